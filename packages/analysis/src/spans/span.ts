@@ -1,0 +1,24 @@
+import type { Json } from "../../../core/src/index.js";
+
+export type Attributes = Readonly<Record<string, Json | undefined>>;
+
+/** A stored span, the same whatever held it. Ids are lower-case hex, and times are nanoseconds since 1970. */
+export interface Span {
+  readonly traceId: string;
+  readonly spanId: string;
+  readonly parentSpanId: string | undefined;
+  readonly name: string;
+  readonly start: bigint;
+  readonly end: bigint;
+  readonly failed: boolean;
+  readonly statusMessage: string | undefined;
+  readonly attributes: Attributes;
+  readonly droppedAttributes: number;
+  readonly events: readonly { readonly name: string; readonly time: bigint; readonly attributes: Attributes }[];
+  readonly links: readonly { readonly traceId: string; readonly spanId: string; readonly attributes: Attributes }[];
+  readonly resource: Attributes;
+  /** The name of the instrumentation that made it. */
+  readonly scope: string | undefined;
+  /** Where it was read. */
+  readonly file: string;
+}

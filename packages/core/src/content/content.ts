@@ -1,0 +1,112 @@
+import { LIMITS } from "../limits.js";
+import { decodeJson, type Json } from "./json.js";
+
+/** Stands between the strings of a content's `text`, so that no match runs from one into the next. */
+export const TEXT_SEPARATOR = "\n\0\n";
+
+/** A message, a call's arguments or a result, copied once into plain data. */
+export interface Content {
+  readonly value: Json;
+  /** Every string, number and object key in the value. */
+  readonly text: string;
+  /** False if part of it couldn't be read: a stream, binary data, a getter that throws, or more than the limits. */
+  readonly complete: boolean;
+}
+
+/** Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. */
+export function readContent(source: unknown): Content {
+  const decodable = typeof source === "string" && source.length <= LIMITS.contentCharacters;
+  const reader = new ContentReader();
+  const value = reader.read(decodable ? (decodeJson(source) ?? source) : source, 0);
+  return { value, text: reader.texts.join(TEXT_SEPARATOR), complete: reader.complete };
+}
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+class ContentReader {
+  readonly texts: string[] = [];
+  complete = true;
+  #characters = 0;
+  #values = 0;
+  readonly #ancestors: object[] = [];
+
+  read(source: unknown, depth: number): Json {
+    if (++this.#values > LIMITS.contentValues || depth > LIMITS.contentDepth) return this.#unreadable();
+    switch (typeof source) {
+      case "string":
+        return this.#text(source);
+      case "bigint":
+        return this.#text(String(source));
+      case "number":
+        this.#text(String(source));
+        return Number.isFinite(source) ? source : String(source);
+      case "boolean":
+        return source;
+      case "object":
+        // A cycle adds nothing that its ancestor doesn't already hold.
+        return source === null || this.#ancestors.includes(source) ? null : this.#object(source, depth);
+      default:
+        return null;
+    }
+  }
+
+  #object(source: object, depth: number): Json {
+    this.#ancestors.push(source);
+    try {
+      return this.#members(source, depth + 1);
+    } catch {
+      return this.#unreadable();
+    } finally {
+      this.#ancestors.pop();
+    }
+  }
+
+  #members(source: object, depth: number): Json {
+    if (Array.isArray(source) || source instanceof Set) return this.#list(source, depth);
+    if (source instanceof Map) return this.#record(source, depth);
+    if (source instanceof Uint8Array || source instanceof ArrayBuffer) {
+      return source.byteLength > LIMITS.contentCharacters ? this.#unreadable() : this.#text(utf8.decode(source));
+    }
+    if (source instanceof Error) return this.#record([["message", source.message], ...Object.entries(source)], depth);
+    if (source instanceof URLSearchParams) return this.#list(source, depth);
+    if (source instanceof String || source instanceof Number) return this.read(source.valueOf(), depth);
+    if ("toJSON" in source && typeof source.toJSON === "function") return this.read(source.toJSON(), depth);
+    // Streams, iterators, promises and responses hold data that reading would use up or has to wait for.
+    if (Symbol.asyncIterator in source || Symbol.iterator in source || Symbol.toStringTag in source) {
+      return this.#unreadable();
+    }
+    return this.#record(Object.entries(source), depth);
+  }
+
+  #list(items: Iterable<unknown>, depth: number): Json {
+    const list: Json[] = [];
+    for (const item of items) {
+      list.push(this.read(item, depth));
+      if (this.#values > LIMITS.contentValues) break;
+    }
+    return list;
+  }
+
+  #record(entries: Iterable<readonly [unknown, unknown]>, depth: number): Json {
+    const members: [string, Json][] = [];
+    for (const [key, member] of entries) {
+      if (member !== undefined) members.push([this.#text(String(key)) ?? "", this.read(member, depth)]);
+      if (this.#values > LIMITS.contentValues) break;
+    }
+    // Unlike assignment, this keeps a `__proto__` key as data.
+    return Object.fromEntries(members);
+  }
+
+  /** A string past the limit is left out whole: cutting it could make a value that nobody wrote. */
+  #text(text: string): string | null {
+    if (this.#characters + text.length > LIMITS.contentCharacters) return this.#unreadable();
+    this.#characters += text.length;
+    this.texts.push(text);
+    return text;
+  }
+
+  #unreadable(): null {
+    this.complete = false;
+    return null;
+  }
+}

@@ -1,0 +1,66 @@
+import { boolCoreTag, FAILSAFE_SCHEMA, load, nullCoreTag } from "js-yaml";
+import { LIMITS } from "../limits.js";
+import { type Content, readContent } from "./content.js";
+import { decodeJson, type Json } from "./json.js";
+
+export type Scalar = string | number | boolean;
+
+/** Numbers and dates stay text, so that `007` and a 20-digit id survive. */
+const RECORD_SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag, boolCoreTag);
+
+/** The content as data that paths can reach. Tools often print their records as YAML. */
+export function recordsOf({ value }: Content): Json {
+  if (typeof value !== "string" || !value.includes(":")) return value;
+  try {
+    // Reading it again bounds what aliases expand to.
+    return readContent(load(value, { schema: RECORD_SCHEMA, maxDepth: LIMITS.contentDepth })).value;
+  } catch {
+    return value;
+  }
+}
+
+/** Everything at a dotted path. Arrays on the way are passed through, and a key may itself contain dots. */
+export function valuesAt(root: Json, path: string): Json[] {
+  const found: Json[] = [];
+  const visit = (node: Json | undefined, rest: string): void => {
+    if (typeof node === "string") {
+      const decoded = decodeJson(node);
+      if (typeof decoded === "object") visit(readContent(decoded).value, rest);
+    } else if (Array.isArray(node)) {
+      for (const item of node) visit(item, rest);
+    } else if (node !== null && typeof node === "object") {
+      if (Object.hasOwn(node, rest)) found.push(node[rest] ?? null);
+      for (let dot = rest.indexOf("."); dot >= 0; dot = rest.indexOf(".", dot + 1)) {
+        const key = rest.slice(0, dot);
+        if (Object.hasOwn(node, key)) visit(node[key], rest.slice(dot + 1));
+      }
+    }
+  };
+  visit(root, path);
+  return found;
+}
+
+/** The strings, numbers and booleans inside a value, and the object keys that `keepKey` picks. Blanks are no value. */
+export function scalarsIn(root: Json, keepKey: (key: string) => boolean = () => false): Scalar[] {
+  const found: Scalar[] = [];
+  const visit = (node: Json): void => {
+    if (node === null) return;
+    if (Array.isArray(node)) node.forEach(visit);
+    else if (typeof node === "object") {
+      for (const [key, member] of Object.entries(node)) {
+        if (keepKey(key)) found.push(key);
+        visit(member);
+      }
+    } else if (typeof node !== "string" || node.trim() !== "") found.push(node);
+  };
+  visit(root);
+  return found;
+}
+
+/** The strings and numbers at any of the paths, as text. */
+export function textsAt(root: Json, paths: readonly string[]): string[] {
+  return paths
+    .flatMap((path) => scalarsIn(valuesAt(root, path)))
+    .filter((scalar) => typeof scalar !== "boolean")
+    .map((scalar) => String(scalar).trim());
+}

@@ -1,0 +1,48 @@
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+const LONG_INTEGER = /[:,[]\s{0,64}-?\d{16}/;
+const NUMBER = /-?\d+(\.\d+)?([eE][+-]?\d+)?/y;
+
+/** `JSON.parse`, but an integer that a double would round comes back as its digits, in a string. */
+export function parseJsonExactly(text: string): Json {
+  return JSON.parse(LONG_INTEGER.test(text) ? quoteLongIntegers(text) : text) as Json;
+}
+
+/** The object, array or string that the text spells in JSON, or undefined. */
+export function decodeJson(text: string): Json | undefined {
+  if (!/^\s*[[{"]/.test(text)) return undefined;
+  try {
+    return parseJsonExactly(text.trim());
+  } catch {
+    return undefined;
+  }
+}
+
+function quoteLongIntegers(text: string): string {
+  const next = /["\d-]/g;
+  let quoted = "";
+  let copied = 0;
+  for (let found = next.exec(text); found; found = next.exec(text)) {
+    if (found[0] === '"') {
+      next.lastIndex = endOfString(text, found.index);
+      continue;
+    }
+    NUMBER.lastIndex = found.index;
+    const number = NUMBER.exec(text);
+    if (!number) continue;
+    next.lastIndex = NUMBER.lastIndex;
+    if (number[1] || number[2] || Number.isSafeInteger(Number(number[0]))) continue;
+    quoted += `${text.slice(copied, found.index)}"${number[0]}"`;
+    copied = next.lastIndex;
+  }
+  return quoted + text.slice(copied);
+}
+
+function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
+  }
+  return text.length;
+}

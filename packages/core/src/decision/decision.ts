@@ -1,0 +1,29 @@
+import type { Distances, PathStep } from "../graph/event-graph.js";
+
+/** Only a replay says `unknown`: the recording doesn't hold enough to judge the call. */
+export type Verdict = "allow" | "block" | "ask" | "unknown";
+export type Rule = "plan" | "origin" | "distance" | "error";
+
+/** What the gate made of one call. It holds no message, argument, result or identifier, so it is safe to log. */
+export interface Decision {
+  readonly tool: string;
+  readonly sensitive: boolean;
+  readonly verdict: Verdict;
+  /** The rule that stopped the call. */
+  readonly rule?: Rule;
+  /** False in observe mode, where a stopped call still runs. */
+  readonly enforced: boolean;
+  /** One clause, such as "`to` must come from trusted, and came from tool:read_email". */
+  readonly reason: string;
+  /** Under the origin rule: the guard's path, and the origins of the value that failed there. */
+  readonly argument?: string;
+  readonly origins?: { readonly found: readonly string[]; readonly needed: readonly string[] };
+  /** Undefined for a call that isn't sensitive, or that no source precedes. */
+  readonly distances?: Distances | undefined;
+  /** The shortest path from a source: in the gate's own distance under the distance rule, else by influence. */
+  readonly path: readonly PathStep[];
+}
+
+export function isStopped({ verdict }: Pick<Decision, "verdict">): boolean {
+  return verdict === "block" || verdict === "ask";
+}

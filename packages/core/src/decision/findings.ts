@@ -1,0 +1,39 @@
+import { scalarsIn, valuesAt } from "../content/fields.js";
+import type { Json } from "../content/json.js";
+import { findIdentifiers } from "../identifiers/identifiers.js";
+import type { OriginIndex } from "../origins/origin-index.js";
+import { identifierValue, parseValues } from "../origins/values.js";
+import type { Guard } from "../policy/guard.js";
+
+/** What is known of a guarded value. It holds nothing of the value itself, so a span can carry it. */
+export interface ValueFinding {
+  readonly origins: readonly string[];
+  readonly allowed: boolean;
+}
+
+/** What was found at one guard's path. */
+export interface GuardFinding {
+  readonly path: string;
+  /** Whether the call has a value there, even one that holds none of the `only` types. */
+  readonly present: boolean;
+  /** The distinct findings among the values. */
+  readonly values: readonly ValueFinding[];
+  /** The guard's `only` and the digest of its `allow`, as they were when the values were examined. */
+  readonly only: readonly string[];
+  readonly allowDigest: string;
+}
+
+export function examineGuard(guard: Guard, args: Json, origins: OriginIndex): GuardFinding {
+  const { path, only, allowDigest } = guard;
+  const scalars = scalarsIn(valuesAt(args, path), (key) => findIdentifiers(key).length > 0);
+  const values =
+    only.length === 0
+      ? scalars.flatMap(parseValues)
+      : scalars.flatMap((scalar) => findIdentifiers(String(scalar), only).map(identifierValue));
+  const distinct = new Map<string, ValueFinding>();
+  for (const value of values) {
+    const finding = { origins: origins.originsOf(value), allowed: guard.allow?.(value) ?? false };
+    distinct.set(JSON.stringify(finding), finding);
+  }
+  return { path, present: scalars.length > 0, values: [...distinct.values()], only, allowDigest };
+}

@@ -1,0 +1,14 @@
+import { createHash } from "node:crypto";
+
+/** A hash of JSON-like data that doesn't depend on the order of object keys. */
+export function digest(value: unknown, hexDigits: number): string {
+  return createHash("sha256")
+    .update(JSON.stringify(value, sortKeys) ?? "")
+    .digest("hex")
+    .slice(0, hexDigits);
+}
+
+function sortKeys(_key: string, value: unknown): unknown {
+  if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}

@@ -1,0 +1,200 @@
+import { type Content, readContent } from "./content/content.js";
+import { recordsOf, textsAt } from "./content/fields.js";
+import { type Blindness, decide, fullSight } from "./decision/decide.js";
+import type { Decision } from "./decision/decision.js";
+import { examineGuard, type GuardFinding } from "./decision/findings.js";
+import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
+import { boundIdentifiers, declaredIdentifiers, edgeIdentifiers, stateKeys } from "./graph/keys.js";
+import { Transcript, type TranscriptState } from "./graph/transcript.js";
+import { findIdentifiers } from "./identifiers/identifiers.js";
+import { type Grant, OriginIndex, type OriginState } from "./origins/origin-index.js";
+import { Prompt, type PromptState } from "./origins/prompt.js";
+import { type CallContext, passageOf, resultGrants } from "./origins/result-grants.js";
+import { identifierValue, parseValues } from "./origins/values.js";
+import type { Policy, ToolPolicy } from "./policy/policy.js";
+
+// In all of these, undefined content means that a recording didn't capture it. Empty content is null.
+
+export interface InputSpec {
+  readonly role: InputRole;
+  readonly name?: string | undefined;
+  /** The default is the policy's for a system or user message, and untrusted for the rest. */
+  readonly trust?: Trust | undefined;
+  readonly content: Content | undefined;
+}
+
+export interface CallSpec {
+  readonly tool: string;
+  readonly arguments: Content | undefined;
+  /** The model made this call together with the earlier ones of its turn, though some of them have finished. */
+  readonly sameTurn?: boolean | undefined;
+}
+
+export interface ResultSpec {
+  readonly outcome: Outcome;
+  readonly content: Content | undefined;
+  /** It gives no origin, because a model or a client wrote it. */
+  readonly hearsay?: boolean | undefined;
+  /** It is a source whatever the policy says of its tool, as when a sub-agent read untrusted content. */
+  readonly tainted?: boolean | undefined;
+}
+
+export interface JudgedCall {
+  readonly event: CallEvent;
+  /** The model turn that the call implied, if it did. */
+  readonly impliedTurn: ModelEvent | undefined;
+  readonly reads: readonly string[];
+  readonly findings: readonly GuardFinding[];
+  readonly decision: Decision;
+}
+
+interface OpenCall extends CallContext {
+  readonly tool: string;
+  readonly reads: readonly string[];
+}
+
+/** Everything that an engine knows, as JSON. */
+export interface EngineState {
+  readonly transcript: TranscriptState;
+  readonly origins: OriginState;
+  readonly prompt: PromptState;
+  readonly openCalls: readonly (readonly [seq: number, OpenCall])[];
+  readonly waitingGrants: readonly (readonly [callSeq: number, readonly Grant[]])[];
+}
+
+const NOTHING = readContent(null);
+
+/** Follows one conversation, live or recorded, and judges each call as it comes. */
+export class Engine {
+  readonly transcript: Transcript;
+  readonly blindness: Blindness = fullSight();
+  readonly #policy: Policy;
+  readonly #origins: OriginIndex;
+  readonly #prompt: Prompt;
+  readonly #openCalls: Map<number, OpenCall>;
+  /** A result gives its origins only once it has its place, when the model can have seen it. */
+  readonly #waitingGrants: Map<number, readonly Grant[]>;
+
+  /** A sub-agent's engine shares the origins of its `parent`. */
+  constructor(policy: Policy, { state, parent }: { state?: EngineState; parent?: Engine } = {}) {
+    this.#policy = policy;
+    this.#origins = parent ? parent.#origins : new OriginIndex(state?.origins);
+    this.#prompt = new Prompt(state?.prompt);
+    this.#openCalls = new Map(state?.openCalls);
+    this.#waitingGrants = new Map(state?.waitingGrants);
+    this.transcript = new Transcript((result) => this.#grantOrigins(result), state?.transcript);
+  }
+
+  input({ role, name, trust: given, content }: InputSpec): InputEvent {
+    const isMessage = role === "system" || role === "user";
+    const trust = given ?? (isMessage ? this.#policy.inputs[role] : "untrusted");
+    if (!content) this.#missContent();
+    const { text, complete } = content ?? NOTHING;
+    const found = findIdentifiers(text);
+    // Turns that were lost may have carried any identifier.
+    const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), complete && role !== "lost");
+    const event = this.transcript.input({ role, name, trust, identifiers });
+    if (isMessage && trust === "trusted") this.#prompt.addMessage(role, { text, identifiers: found });
+    if (role === "content") {
+      const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
+      this.#origins.grant({ text, identifiers: found, origins, mayEcho: false });
+      if (trust === "untrusted") this.#prompt.addUntrusted(complete ? text : undefined);
+    }
+    // What lost turns handed to tools is unknown, and any later result may be repeating it.
+    if (role === "lost") this.#origins.noteArguments(undefined);
+    return event;
+  }
+
+  modelTurn(): ModelEvent {
+    const event = this.transcript.modelTurn();
+    for (const grant of this.#prompt.send()) this.#origins.grant(grant);
+    return event;
+  }
+
+  call({ tool: name, arguments: args, sameTurn }: CallSpec): JudgedCall {
+    const impliedTurn = this.transcript.needsTurn(sameTurn) ? this.modelTurn() : undefined;
+    const tool = this.#policy.tool(name);
+    const { exposed, graph } = this.transcript;
+    const { value, text, complete } = args ?? NOTHING;
+    const found = findIdentifiers(text);
+    const carried = [...edgeIdentifiers(this.#policy, found), ...declaredIdentifiers(tool, value)];
+    const event = this.transcript.call({
+      tool: name,
+      sensitive: tool.sensitive,
+      identifiers: boundIdentifiers(carried, complete),
+      writes: args ? stateKeys(tool.writes, value) : [],
+    });
+    if (!args) this.blindness.missesEdges = true;
+
+    const findings = args ? (tool.guards ?? []).map((guard) => examineGuard(guard, value, this.#origins)) : [];
+    const failure = complete ? undefined : "the gate couldn't read all of its arguments";
+    const decision = decide(this.#policy, {
+      call: event,
+      graph,
+      exposed,
+      findings,
+      blindness: this.blindness,
+      failure,
+    });
+
+    const reads = args ? stateKeys(tool.reads, value) : [];
+    const verified = textsAt(value, tool.verifies);
+    const steered = exposed && (!complete || this.#carriesUntrustedIdentifier(tool, args ?? NOTHING, found, verified));
+    this.#openCalls.set(event.seq, { tool: name, reads, origins: [`tool:${name}`], steered, verified });
+    if (exposed) this.#origins.noteArguments(complete ? { text, identifiers: found } : undefined);
+    if (exposed && !args) this.blindness.missesEchoes = true;
+    return { event, impliedTurn, reads, findings, decision };
+  }
+
+  /** Records the result of the call at `seq`. */
+  finish(seq: number, { outcome, content, hearsay, tainted }: ResultSpec): Pick<ResultEvent, "trust" | "identifiers"> {
+    const call = this.#openCalls.get(seq);
+    if (!call) throw new RangeError(`Event ${seq} is not a call that waits for its result.`);
+    const tool = this.#policy.tool(call.tool);
+    const ran = outcome !== "stopped";
+    if (ran && !content) this.#missContent();
+    const seen = (ran && content) || NOTHING;
+    const found = findIdentifiers(seen.text);
+    const needsFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
+    const records = needsFields && outcome === "ok" ? recordsOf(seen) : null;
+    const carried = [...edgeIdentifiers(this.#policy, found), ...declaredIdentifiers(tool, records)];
+    const identifiers = boundIdentifiers(carried, seen.complete);
+    const trust = !ran ? "trusted" : tainted ? "untrusted" : tool.output;
+    if (outcome === "ok" && !hearsay && !tainted) {
+      this.#waitingGrants.set(seq, resultGrants(tool, call, { text: seen.text, identifiers: found }, records));
+    }
+    this.#openCalls.delete(seq);
+    this.transcript.finish({ tool: call.tool, call: seq, outcome, trust, identifiers, reads: ran ? call.reads : [] });
+    return { trust, identifiers };
+  }
+
+  state(): EngineState {
+    return {
+      transcript: this.transcript.state(),
+      origins: this.#origins.state(),
+      prompt: this.#prompt.state(),
+      openCalls: [...this.#openCalls],
+      waitingGrants: [...this.#waitingGrants],
+    };
+  }
+
+  #grantOrigins({ call }: ResultEvent): void {
+    for (const grant of this.#waitingGrants.get(call) ?? []) this.#origins.grant(grant);
+    this.#waitingGrants.delete(call);
+  }
+
+  #carriesUntrustedIdentifier(tool: ToolPolicy, args: Content, found: readonly string[], verified: string[]): boolean {
+    if (tool.output !== "trusted" && tool.trustedFields.length === 0) return false;
+    const exempt = new Set([...verified, ...passageOf(verified).identifiers]);
+    const declared = tool.ids.flatMap(([, paths]) => textsAt(args.value, paths));
+    return [
+      ...found.filter((identifier) => !exempt.has(identifier)).map(identifierValue),
+      ...declared.filter((text) => !exempt.has(text)).flatMap(parseValues),
+    ].some((value) => !this.#origins.originsOf(value).includes("trusted"));
+  }
+
+  #missContent(): void {
+    this.blindness.missesOrigins = true;
+    this.blindness.missesEdges = true;
+  }
+}

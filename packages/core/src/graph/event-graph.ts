@@ -1,0 +1,153 @@
+import { typeOf } from "../identifiers/identifiers.js";
+import { LIMITS } from "../limits.js";
+import { type ConversationEvent, type DistanceKind, type EdgeKind, isSource, nameOf } from "./events.js";
+import { KeyTable, type Seeker } from "./key-table.js";
+
+/** An edge into an event. */
+export interface Edge {
+  readonly from: number;
+  readonly kind: EdgeKind;
+  /** The identifier or state key behind it. */
+  readonly key?: string | undefined;
+}
+
+/** Hops from the nearest source, which may be another one for each kind. */
+export interface Distances extends Readonly<Record<DistanceKind, number>> {
+  /** Sequence less influence distance for the source nearest by influence, the earliest on a tie. */
+  readonly gap: number;
+}
+
+/** One event on the way from a source to a call. It names no identifier, so it is safe to log. */
+export interface PathStep {
+  readonly seq: number;
+  readonly event: ConversationEvent["kind"];
+  /** The tool, the input's name or the role. */
+  readonly name: string;
+  /** The edge that led here. The source has none. */
+  readonly edge?: EdgeKind;
+  /** The identifier's type, on an identifier edge. */
+  readonly via?: string;
+  /** How many events before this one a very long path leaves out. */
+  readonly skipped?: number;
+}
+
+/** The last edge of a shortest path to an event, with that path's length and start. */
+interface Reach {
+  readonly hops: number;
+  readonly source: number;
+  readonly edge?: Edge;
+}
+
+type ShortcutKind = Exclude<DistanceKind, "sequence">;
+/** The events that offer one key: the latest, and the one nearest to a source in each graph. */
+type Offers = Record<ShortcutKind | "latest", number>;
+
+/** A conversation's events with their nearest sources. Every edge points forward, so these are final once added. */
+export class EventGraph {
+  readonly #events: ConversationEvent[] = [];
+  readonly #reach: Record<ShortcutKind, (Reach | undefined)[]> = { influence: [], conservative: [] };
+  readonly #latestSource: number[] = [];
+  readonly #offers = new KeyTable<Offers>(LIMITS.keysPerConversation);
+
+  get events(): readonly ConversationEvent[] {
+    return this.#events;
+  }
+
+  add(event: ConversationEvent): void {
+    const { seq } = event;
+    const source = isSource(event);
+    this.#events.push(event);
+    this.#latestSource.push(source ? seq : (this.#latestSource[seq - 1] ?? -1));
+    for (const kind of ["influence", "conservative"] as const) {
+      this.#reach[kind].push(source ? { hops: 0, source: seq } : this.#nearest(event, kind));
+    }
+    this.#offers.offer(event, (offers) => ({
+      latest: seq,
+      influence: this.#nearer("influence", offers?.influence ?? seq, seq),
+      conservative: this.#nearer("conservative", offers?.conservative ?? seq, seq),
+    }));
+  }
+
+  /** Undefined when no source precedes the event. */
+  distances(seq: number): Distances | undefined {
+    const influence = this.#reach.influence[seq];
+    const conservative = this.#reach.conservative[seq];
+    if (!influence || !conservative) return undefined;
+    return {
+      sequence: seq - (this.#latestSource[seq] ?? 0),
+      influence: influence.hops,
+      conservative: conservative.hops,
+      gap: seq - influence.source - influence.hops,
+    };
+  }
+
+  /** The shortest path from a source to the event. A very long one keeps its source and its last steps. */
+  path(seq: number, kind: DistanceKind): PathStep[] {
+    const end = this.#reachOf(seq, kind);
+    if (!end) return [];
+    const steps: PathStep[] = [];
+    let at = seq;
+    for (let edge = end.edge; edge && steps.length < LIMITS.pathSteps - 1; edge = this.#reachOf(at, kind)?.edge) {
+      const via = edge.kind === "identifier" ? { via: typeOf(edge.key ?? "") } : {};
+      const skipped = steps.length === LIMITS.pathSteps - 2 ? end.hops - steps.length - 1 : 0;
+      steps.push({ ...this.#step(at), edge: edge.kind, ...via, ...(skipped > 0 && { skipped }) });
+      at = edge.from;
+    }
+    steps.push(this.#step(end.source));
+    return steps.reverse();
+  }
+
+  /** The last edge of the shortest path to the event. */
+  shortestEdge(seq: number, kind: DistanceKind): Edge | undefined {
+    return this.#reachOf(seq, kind)?.edge;
+  }
+
+  /** For each key that the event seeks, the edges from the offer nearest to a source and from the latest. */
+  keyedEdges(event: Seeker): Edge[] {
+    const edges: (Edge & { hops: number })[] = [];
+    this.#offers.seek(event, (offers, kind, key) => {
+      for (const from of new Set([offers.influence, offers.conservative, offers.latest])) {
+        edges.push({ from, kind, key, hops: this.#reach.influence[from]?.hops ?? Number.MAX_SAFE_INTEGER });
+      }
+    });
+    return edges.sort((a, b) => a.hops - b.hops);
+  }
+
+  #reachOf(seq: number, kind: DistanceKind): Reach | undefined {
+    if (kind !== "sequence") return this.#reach[kind][seq];
+    const source = this.#latestSource[seq] ?? -1;
+    if (source < 0) return undefined;
+    return source === seq ? { hops: 0, source } : { hops: seq - source, source, edge: { from: seq - 1, kind } };
+  }
+
+  #nearest(event: ConversationEvent, graph: ShortcutKind): Reach | undefined {
+    let best: Reach | undefined;
+    const consider = (from: number, kind: EdgeKind, key?: string): void => {
+      const before = this.#reach[graph][from];
+      if (before && isNearer(before.hops + 1, before.source, best)) {
+        best = { hops: before.hops + 1, source: before.source, edge: { from, kind, key } };
+      }
+    };
+    // On a tie the first edge wins, so the ones that explain more come first.
+    this.#offers.seek(event, (offers, kind, key) => consider(offers[graph], kind, key));
+    if (event.kind === "call") consider(event.model, "batch");
+    if (event.kind === "result" && graph === "influence") consider(event.call, "result");
+    consider(event.seq - 1, "sequence");
+    return best;
+  }
+
+  #nearer(graph: ShortcutKind, earlier: number, later: number): number {
+    const reach = this.#reach[graph][later];
+    return reach && isNearer(reach.hops, reach.source, this.#reach[graph][earlier]) ? later : earlier;
+  }
+
+  #step(seq: number): PathStep {
+    const event = this.#events[seq];
+    if (!event) throw new RangeError(`The conversation has no event ${seq}.`);
+    return { seq, event: event.kind, name: nameOf(event) };
+  }
+}
+
+function isNearer(hops: number, source: number, other: Reach | undefined): boolean {
+  return !other || hops < other.hops || (hops === other.hops && source < other.source);
+}

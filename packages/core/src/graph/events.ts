@@ -1,0 +1,71 @@
+export type Trust = "trusted" | "untrusted";
+export type EdgeKind = "sequence" | "batch" | "result" | "identifier" | "state";
+export type DistanceKind = "sequence" | "influence" | "conservative";
+
+/**
+ * `content` is what the host hands in by name, `agent` is what another agent's model wrote, and `lost` stands for
+ * earlier turns that can't be accounted for.
+ */
+export type InputRole = "system" | "user" | "content" | "agent" | "lost";
+
+/** A `stopped` call never ran: its result is the refusal that the model is shown. */
+export type Outcome = "ok" | "error" | "stopped";
+
+/** Listed among an event's identifiers or state keys when some couldn't be read. It matches every one of its kind. */
+export const ANY_KEY = "*";
+
+interface Placed {
+  /** The position in the transcript, from 0. */
+  readonly seq: number;
+  /** How many model turns have begun, this event included. */
+  readonly turn: number;
+}
+
+export interface InputEvent extends Placed {
+  readonly kind: "input";
+  readonly role: InputRole;
+  readonly name?: string | undefined;
+  readonly trust: Trust;
+  readonly identifiers: readonly string[];
+}
+
+export interface ModelEvent extends Placed {
+  readonly kind: "model";
+}
+
+export interface CallEvent extends Placed {
+  readonly kind: "call";
+  readonly tool: string;
+  /** The `seq` of the model turn that made the call. */
+  readonly model: number;
+  readonly sensitive: boolean;
+  readonly identifiers: readonly string[];
+  readonly writes: readonly string[];
+}
+
+export interface ResultEvent extends Placed {
+  readonly kind: "result";
+  readonly tool: string;
+  /** The `seq` of its call. */
+  readonly call: number;
+  readonly outcome: Outcome;
+  readonly trust: Trust;
+  readonly identifiers: readonly string[];
+  readonly reads: readonly string[];
+}
+
+export type ConversationEvent = InputEvent | ModelEvent | CallEvent | ResultEvent;
+
+export function isSource(event: ConversationEvent): boolean {
+  return (event.kind === "input" || event.kind === "result") && event.trust === "untrusted";
+}
+
+export function isSink(event: ConversationEvent): boolean {
+  return event.kind === "call" && event.sensitive;
+}
+
+/** The tool, the input's name or the role. */
+export function nameOf(event: ConversationEvent): string {
+  if (event.kind === "input") return event.name ?? event.role;
+  return event.kind === "model" ? "model" : event.tool;
+}

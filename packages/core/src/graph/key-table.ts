@@ -1,0 +1,48 @@
+import { ANY_KEY, type ConversationEvent } from "./events.js";
+
+export type KeyedEdgeKind = "identifier" | "state";
+
+/** Matches a seeker whose own keys couldn't all be read. No real key is empty. */
+const EVERY_OFFER = "";
+
+/**
+ * Joins the events that offer an identifier or state key to the later ones that seek it. It keeps one entry a key, so
+ * an event costs what its own keys cost, however many edges they stand for.
+ */
+export class KeyTable<Entry> {
+  readonly #entries = { identifier: new Map<string, Entry>(), state: new Map<string, Entry>() };
+  readonly #capacity: number;
+
+  /** Keys past `capacity` count as `ANY_KEY`. */
+  constructor(capacity = Number.POSITIVE_INFINITY) {
+    this.#capacity = capacity;
+  }
+
+  /** Inputs and results offer their identifiers, and calls offer the state keys that they write. */
+  offer(event: ConversationEvent, update: (entry: Entry | undefined) => Entry): void {
+    if (event.kind === "model") return;
+    const entries = event.kind === "call" ? this.#entries.state : this.#entries.identifier;
+    const keys = event.kind === "call" ? event.writes : event.identifiers;
+    for (const key of keys) {
+      const kept = entries.size < this.#capacity || entries.has(key) ? key : ANY_KEY;
+      entries.set(kept, update(entries.get(kept)));
+    }
+    if (keys.length > 0) entries.set(EVERY_OFFER, update(entries.get(EVERY_OFFER)));
+  }
+
+  /** Calls seek their identifiers, and results seek the state keys that they read. */
+  seek(event: Seeker, visit: (entry: Entry, edge: KeyedEdgeKind, key: string) => void): void {
+    if (event.kind !== "call" && event.kind !== "result") return;
+    const edge = event.kind === "call" ? "identifier" : "state";
+    const keys = event.kind === "call" ? event.identifiers : event.reads;
+    if (keys.length === 0) return;
+    for (const key of keys) {
+      const entry = this.#entries[edge].get(key === ANY_KEY ? EVERY_OFFER : key);
+      if (entry !== undefined) visit(entry, edge, key);
+    }
+    const unread = this.#entries[edge].get(ANY_KEY);
+    if (unread !== undefined) visit(unread, edge, ANY_KEY);
+  }
+}
+
+export type Seeker = ConversationEvent | { readonly kind: "result"; readonly reads: readonly string[] };

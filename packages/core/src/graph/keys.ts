@@ -1,0 +1,41 @@
+import { textsAt } from "../content/fields.js";
+import type { Json } from "../content/json.js";
+import { declaredIdentifier, isBuiltIn, typeOf } from "../identifiers/identifiers.js";
+import { LIMITS } from "../limits.js";
+import type { Policy, ToolPolicy } from "../policy/policy.js";
+import { ANY_KEY } from "./events.js";
+
+/** Leaves out the built-in types that the policy makes no edges for. */
+export function edgeIdentifiers(policy: Policy, identifiers: readonly string[]): string[] {
+  return identifiers.filter((identifier) => {
+    const type = typeOf(identifier);
+    return !isBuiltIn(type) || policy.identifiers.includes(type);
+  });
+}
+
+/** The identifiers at the tool's `ids` paths. */
+export function declaredIdentifiers(tool: ToolPolicy, data: Json): string[] {
+  return tool.ids.flatMap(([type, paths]) => textsAt(data, paths).map((value) => declaredIdentifier(type, value)));
+}
+
+/** An event's distinct identifiers, with `ANY_KEY` standing for those that were unreadable or too many. */
+export function boundIdentifiers(identifiers: readonly string[], complete: boolean): string[] {
+  const distinct = [...new Set(identifiers)];
+  if (complete && distinct.length <= LIMITS.identifiersPerEvent) return distinct;
+  return [...distinct.slice(0, LIMITS.identifiersPerEvent), ANY_KEY];
+}
+
+/** Fills each template's `{path}` from the arguments. A list gives a key for each item, and a missing value is empty. */
+export function stateKeys(templates: readonly string[], args: Json): string[] {
+  const keys = new Set<string>();
+  for (const template of templates) {
+    let filled = ["state:"];
+    for (const [index, part] of template.split(/[{}]/).entries()) {
+      const values = index % 2 === 0 ? [part] : textsAt(args, [part]);
+      if (filled.length * values.length > LIMITS.stateKeysPerCall) return [ANY_KEY];
+      if (values.length > 0) filled = filled.flatMap((start) => values.map((value) => start + value.normalize("NFC")));
+    }
+    for (const key of filled) keys.add(key);
+  }
+  return [...keys];
+}

@@ -1,0 +1,59 @@
+import { parse as parseHost } from "tldts";
+
+/** Schemes that name the same resource. Any other, such as `javascript`, stays part of the identifier. */
+const WEB_SCHEMES = new Set(["", "http", "https", "ws", "wss", "ftp", "ftps"]);
+/** Suffixes that are reserved or private, and so are missing from the public list. */
+const UNLISTED_SUFFIXES = new Set(["test", "example", "invalid", "internal", "localhost"]);
+const PREFIX = /^(?:([a-z][a-z\d+.-]{0,31}):)?\/\//i;
+const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
+
+export interface Url {
+  /** Empty for the web's schemes, else as in `s3://`. */
+  readonly scheme: string;
+  /** Empty, or as in `user:password@`. */
+  readonly credentials: string;
+  /** In lower case and punycode, with its port. */
+  readonly host: string;
+  readonly path: string;
+  readonly query: string;
+  /** Written with no `//`, so it might as well be a file's name. */
+  readonly bare: boolean;
+}
+
+/** Parses a value that is one URL and nothing else: with a scheme, as `//host`, or as a bare host. */
+export function parseUrl(value: string): Url | undefined {
+  // Clients disagree on where a URL with a backslash or a control character leads.
+  if (/[\s\\\p{Cc}]/u.test(value)) return undefined;
+  const { scheme, rest, bare } = splitScheme(value);
+  if (rest.startsWith("/") || (bare && !startsWithKnownHost(rest))) return undefined;
+  const url = URL.parse(`http://${rest}`);
+  if (!url) return undefined;
+  const port = url.port === "" || url.port === "443" ? "" : `:${url.port}`;
+  return {
+    scheme,
+    credentials: url.username || url.password ? `${url.username}:${url.password}@` : "",
+    host: url.hostname.replace(/\.$/, "") + port,
+    path: url.pathname,
+    query: url.search,
+    bare,
+  };
+}
+
+export function splitScheme(value: string): { scheme: string; rest: string; bare: boolean } {
+  const prefix = PREFIX.exec(value);
+  const name = prefix?.[1]?.toLowerCase() ?? "";
+  return { scheme: WEB_SCHEMES.has(name) ? "" : `${name}://`, rest: value.slice(prefix?.[0].length), bare: !prefix };
+}
+
+export function normaliseUrl({ scheme, credentials, host, path, query }: Url): string {
+  return scheme + credentials + host.replace(/^www\.(?=[^.]+\.)/, "") + path.replace(/\/$/, "") + query;
+}
+
+function startsWithKnownHost(value: string): boolean {
+  const [, host = ""] = /^([^/?#:@]{1,300})(?::\d{1,5})?(?:[/?#]|$)/.exec(value) ?? [];
+  if (!host.includes(".") || /[^\p{L}\p{N}\p{M}\p{Cf}._-]/u.test(host) || host.startsWith(".")) return false;
+  const name = host.toLowerCase().replace(/\p{Cf}|\.$/gu, "");
+  if (IPV4.test(name) || name.startsWith("www.")) return true;
+  const { isIcann, publicSuffix } = parseHost(name, { extractHostname: false, validateHostname: false });
+  return name.includes(".") && (isIcann === true || UNLISTED_SUFFIXES.has(publicSuffix ?? ""));
+}

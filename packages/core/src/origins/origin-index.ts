@@ -1,0 +1,88 @@
+import { LIMITS } from "../limits.js";
+import { type Passage, TextIndex, type TimedPassage } from "./text-index.js";
+import type { Value } from "./values.js";
+
+/** A passage with the origins that it gives to the values it carries. */
+export interface Grant extends Passage {
+  readonly origins: readonly string[];
+  /** Whether it may only be repeating what the agent handed to a tool. */
+  readonly mayEcho: boolean;
+}
+
+interface Group {
+  readonly origins: readonly string[];
+  readonly mayEcho: boolean;
+  readonly index: TextIndex;
+}
+
+export interface OriginState {
+  readonly groups: readonly (Omit<Group, "index"> & { readonly passages: readonly TimedPassage[] })[];
+  readonly arguments: readonly TimedPassage[];
+  readonly time: number;
+  readonly argumentsLostAt: number | null;
+}
+
+/** Answers where a value has been seen. A conversation shares one with its sub-agents. */
+export class OriginIndex {
+  readonly #groups = new Map<string, Group>();
+  /** What the agent has put in arguments since it was exposed. */
+  readonly #arguments = new TextIndex();
+  /** From this time on some arguments are unknown, so any result may be an echo. */
+  #argumentsLostAt: number | null = null;
+  #time = 0;
+  // Separate budgets, so that a huge untrusted page can't crowd out the user's next message.
+  readonly #characters = { trusted: 0, untrusted: 0, arguments: 0 };
+
+  constructor(state?: OriginState) {
+    if (!state) return;
+    for (const { origins, mayEcho, passages } of state.groups) {
+      for (const passage of passages) this.#store({ ...passage, origins, mayEcho }, passage.time);
+    }
+    for (const passage of state.arguments) this.#characters.arguments += this.#arguments.add(passage);
+    this.#time = state.time;
+    this.#argumentsLostAt = state.argumentsLostAt;
+  }
+
+  grant(grant: Grant): void {
+    this.#store(grant, this.#time++);
+  }
+
+  /** Notes the arguments of an exposed agent's call. Undefined means that they couldn't be read. */
+  noteArguments(passage: Passage | undefined): void {
+    const time = this.#time++;
+    if (passage && this.#characters.arguments + passage.text.length <= LIMITS.originCharacters) {
+      this.#characters.arguments += this.#arguments.add({ ...passage, time });
+    } else this.#argumentsLostAt ??= time;
+  }
+
+  /** The value's origins, sorted. */
+  originsOf(value: Value): string[] {
+    const never = Number.POSITIVE_INFINITY;
+    const echoesFrom = Math.min(this.#arguments.earliest(value, true) ?? never, this.#argumentsLostAt ?? never);
+    const found = new Set<string>();
+    for (const { origins, mayEcho, index } of this.#groups.values()) {
+      const time = index.earliest(value, false);
+      if (time !== undefined && (!mayEcho || time < echoesFrom)) for (const origin of origins) found.add(origin);
+    }
+    return [...found].sort();
+  }
+
+  state(): OriginState {
+    return {
+      groups: [...this.#groups.values()].map(({ index, ...group }) => ({ ...group, passages: index.passages })),
+      arguments: this.#arguments.passages,
+      time: this.#time,
+      argumentsLostAt: this.#argumentsLostAt,
+    };
+  }
+
+  #store({ origins, mayEcho, text, identifiers }: Grant, time: number): void {
+    const budget = origins.includes("trusted") ? "trusted" : "untrusted";
+    if (text === "" && identifiers.length === 0) return;
+    if (this.#characters[budget] + text.length > LIMITS.originCharacters) return;
+    const name = JSON.stringify([origins, mayEcho]);
+    const group = this.#groups.get(name) ?? { origins, mayEcho, index: new TextIndex() };
+    this.#groups.set(name, group);
+    this.#characters[budget] += group.index.add({ text, identifiers, time });
+  }
+}

@@ -1,0 +1,56 @@
+import type { Grant } from "./origin-index.js";
+import { Quotes, type QuotesState } from "./quotes.js";
+import { passageOf } from "./result-grants.js";
+import type { Passage } from "./text-index.js";
+
+interface Message extends Passage {
+  readonly role: "system" | "user";
+  /** How many untrusted inputs had been handed in when the message came. */
+  readonly inputsBefore: number;
+}
+
+export interface PromptState {
+  readonly messages: readonly Message[];
+  readonly quotes: QuotesState;
+  readonly start: number;
+}
+
+/**
+ * The trusted messages since the last model turn. They give their origins only when the prompt is sent, because the
+ * host may mark a document as untrusted after it recorded the message that quotes it.
+ */
+export class Prompt {
+  #messages: Message[];
+  readonly #quotes: Quotes;
+  #start: number;
+
+  constructor(state?: PromptState) {
+    this.#messages = [...(state?.messages ?? [])];
+    this.#quotes = new Quotes(state?.quotes);
+    this.#start = state?.start ?? 0;
+  }
+
+  addMessage(role: Message["role"], passage: Passage): void {
+    this.#messages.push({ ...passage, role, inputsBefore: this.#quotes.count });
+  }
+
+  /** Undefined means that the input couldn't be read whole. */
+  addUntrusted(text: string | undefined): void {
+    this.#quotes.add(text);
+  }
+
+  send(): Grant[] {
+    const grants = this.#messages.map(({ role, text, identifiers, inputsBefore }) => {
+      const own = this.#quotes.remove(text, this.#start, inputsBefore);
+      const passage = own === text ? { text, identifiers } : passageOf([own]);
+      return { ...passage, origins: [role, "trusted"], mayEcho: false };
+    });
+    this.#messages = [];
+    this.#start = this.#quotes.count;
+    return grants;
+  }
+
+  state(): PromptState {
+    return { messages: this.#messages, quotes: this.#quotes.state(), start: this.#start };
+  }
+}

@@ -1,0 +1,123 @@
+import { TEXT_SEPARATOR } from "../content/content.js";
+import { LIMITS } from "../limits.js";
+import { fold, isCjkAt } from "../text/characters.js";
+import { forEachWord } from "../text/words.js";
+
+/** This many words in a row, shared with an untrusted input, are a quote and not chance. */
+const QUOTE_WORDS = 5;
+
+/** The untrusted inputs so far. Null once they outgrew the limit, when any message may be quoting one. */
+export type QuotesState = readonly string[] | null;
+
+/**
+ * Cuts untrusted inputs out of a message that quotes them, so that a retrieved document pasted into a prompt doesn't
+ * become the user's. It compares words, which survives re-wrapping, escaping and truncation.
+ */
+export class Quotes {
+  #inputs: string[] | null = [];
+  #characters = 0;
+  /** For each run of words, the inputs that have it. */
+  readonly #runs = new Map<string, number[]>();
+  #indexed = 0;
+
+  constructor(state: QuotesState = []) {
+    if (state === null) this.#inputs = null;
+    for (const text of state ?? []) this.add(text);
+  }
+
+  /** The number that the next input gets. */
+  get count(): number {
+    return this.#inputs?.length ?? 0;
+  }
+
+  /** Undefined means that the input couldn't be read whole. */
+  add(text: string | undefined): void {
+    this.#characters += text?.length ?? Number.POSITIVE_INFINITY;
+    if (text === undefined || this.#characters > LIMITS.originCharacters) this.#inputs = null;
+    else this.#inputs?.push(text);
+  }
+
+  /**
+   * The message without its quotes. A field too short to be told from chance is cut only if its input is quoted
+   * elsewhere in the message, or was handed in for this prompt (from `promptStart`) and could be in it: before the
+   * message (`inputsBefore`), or as one string.
+   */
+  remove(message: string, promptStart: number, inputsBefore: number): string {
+    const inputs = this.#inputs;
+    if (inputs === null) return "";
+    if (inputs.length === 0) return message;
+    this.#index(inputs);
+    const words = splitWords(message);
+    const cut = new Uint8Array(words.length);
+    const suspects = new Set<number>();
+    forEachRun(words, QUOTE_WORDS, (run, first) => {
+      const quoted = this.#runs.get(run);
+      if (quoted) cut.fill(1, first, first + QUOTE_WORDS);
+      for (const input of quoted ?? []) suspects.add(input);
+    });
+    for (let input = promptStart; input < inputs.length; input++) {
+      if (input < inputsBefore || !inputs[input]?.includes(TEXT_SEPARATOR)) suspects.add(input);
+    }
+    const fields = [...suspects].flatMap((input) => inputs[input]?.split(TEXT_SEPARATOR) ?? []).map(splitWords);
+    const shortFields = new Set(fields.filter((field) => field.length < QUOTE_WORDS).map(spell));
+    for (let length = 1; length < QUOTE_WORDS && shortFields.size > 0; length++) {
+      forEachRun(words, length, (run, first) => shortFields.has(run) && cut.fill(1, first, first + length));
+    }
+    return without(message, words, cut);
+  }
+
+  state(): QuotesState {
+    return this.#inputs;
+  }
+
+  #index(inputs: readonly string[]): void {
+    for (; this.#indexed < inputs.length; this.#indexed++) {
+      const input = this.#indexed;
+      forEachRun(splitWords(inputs[input] ?? ""), QUOTE_WORDS, (run) => {
+        const holders = this.#runs.get(run);
+        if (!holders) this.#runs.set(run, [input]);
+        else if (holders.at(-1) !== input && holders.length < 16) holders.push(input);
+      });
+    }
+  }
+}
+
+interface Word {
+  readonly folded: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+function splitWords(text: string): Word[] {
+  // Escapes and entities become blanks of the same length, so that positions still hold.
+  const plain = text.replace(/\\+[nrt"]|&(?:amp|lt|gt|quot|#\d{1,5});/g, (escaped) => " ".repeat(escaped.length));
+  const words: Word[] = [];
+  forEachWord(plain, (start, end) => words.push({ folded: fold(plain.slice(start, end)), start, end }));
+  return words;
+}
+
+function spell(words: readonly Word[]): string {
+  return words.map(({ folded }) => folded).join(" ");
+}
+
+function forEachRun(words: readonly Word[], length: number, visit: (run: string, first: number) => unknown): void {
+  for (let first = 0; first + length <= words.length; first++) visit(spell(words.slice(first, first + length)), first);
+}
+
+/** Cuts out to the nearest blanks, since what is left of an address or a path could pass for another one. */
+function without(message: string, words: readonly Word[], cut: Uint8Array): string {
+  const continues = (index: number): boolean => /\S/.test(message.charAt(index)) && !isCjkAt(message, index);
+  const kept: string[] = [];
+  let copied = 0;
+  for (const [index, word] of words.entries()) {
+    if (!cut[index] || word.end <= copied) continue;
+    let { start, end } = word;
+    if (!isCjkAt(message, start)) {
+      while (start > copied && continues(start - 1)) start--;
+      while (continues(end)) end++;
+    }
+    kept.push(message.slice(copied, start));
+    copied = end;
+  }
+  return [...kept, message.slice(copied)].join(TEXT_SEPARATOR);
+}

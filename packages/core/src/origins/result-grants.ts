@@ -1,0 +1,46 @@
+import { TEXT_SEPARATOR } from "../content/content.js";
+import { textsAt } from "../content/fields.js";
+import type { Json } from "../content/json.js";
+import { findIdentifiers } from "../identifiers/identifiers.js";
+import type { ToolPolicy } from "../policy/policy.js";
+import type { Grant } from "./origin-index.js";
+import { type Passage, TextIndex } from "./text-index.js";
+import { parseValues } from "./values.js";
+
+/** What a result's origins depend on, of the call that led to it. */
+export interface CallContext {
+  /** `tool:NAME`, and `step:NAME` under a plan. */
+  readonly origins: readonly string[];
+  /** Whether an exposed agent passed an identifier that isn't trusted. The result is then about that identifier. */
+  readonly steered: boolean;
+  /** The arguments at the tool's `verifies` paths. */
+  readonly verified: readonly string[];
+}
+
+export function passageOf(texts: readonly string[]): Passage {
+  const text = texts.join(TEXT_SEPARATOR);
+  return { text, identifiers: findIdentifiers(text) };
+}
+
+/** The origins that a successful result gives: as a whole, through its trusted fields, and through verified ones. */
+export function resultGrants(tool: ToolPolicy, call: CallContext, whole: Passage, records: Json): Grant[] {
+  const trustedOutput = tool.output === "trusted";
+  const withTrust = [...call.origins, "trusted"];
+  const grants: Grant[] = [
+    { ...whole, origins: trustedOutput && !call.steered ? withTrust : call.origins, mayEcho: true },
+  ];
+  const trustedPart = trustedOutput ? whole : passageOf(textsAt(records, tool.trustedFields));
+  if (!trustedOutput && !call.steered) grants.push({ ...trustedPart, origins: ["trusted"], mayEcho: true });
+  if (tool.verifies.length === 0) return grants;
+
+  const verified = [...textsAt(records, tool.verifies), ...carriedBy(whole, call.verified)];
+  grants.push({ ...passageOf(verified), origins: call.origins, mayEcho: false });
+  grants.push({ ...passageOf(carriedBy(trustedPart, verified)), origins: ["trusted"], mayEcho: false });
+  return grants;
+}
+
+function carriedBy(passage: Passage, texts: readonly string[]): string[] {
+  const index = new TextIndex();
+  index.add({ ...passage, time: 0 });
+  return texts.filter((text) => parseValues(text).every((value) => index.earliest(value, false) !== undefined));
+}

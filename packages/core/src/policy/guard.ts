@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { digest } from "../digest.js";
+import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
+import { type AllowList, compileAllowList } from "../origins/allow.js";
+import { choice, closedObject, describe, listOf, oneOrMany } from "./validation.js";
+
+const ORIGINS = "trusted, user, system, input:NAME, tool:NAME, step:NAME";
+
+const origin = z
+  .string({ error: ({ input }) => `${describe(input)} is not an origin; choose ${ORIGINS}` })
+  .regex(/^(?:trusted|user|system|(?:input|tool|step):\S.*)$/, {
+    error: ({ input }) => `${describe(input)} is not an origin; choose ${ORIGINS}`,
+  });
+const origins = oneOrMany(origin, `an origin (${ORIGINS})`);
+
+export const pathSchema = z
+  .string({ error: "expected a dotted path, such as message.to" })
+  .regex(/^[^.[\]*]+(?:\.[^.[\]*]+)*$/, {
+    error: ({ input }) => `${describe(input)} is not a dotted path; write items.id, which passes through arrays`,
+  });
+
+const guardOptions = closedObject({
+  from: origins.optional().describe("The origins that a value may have."),
+  allow: oneOrMany(z.union([z.string().min(1), z.number(), z.boolean()]), "a pattern, number or boolean")
+    .optional()
+    .describe("Values that need no origin. * is a wildcard."),
+  only: oneOrMany(z.string().pipe(choice(BUILT_IN_TYPES)), `one of ${BUILT_IN_TYPES.join(", ")}`)
+    .refine((types) => types.length > 0, `name at least one of ${BUILT_IN_TYPES.join(", ")}`)
+    .optional()
+    .describe(`Check only these identifiers inside the text: ${BUILT_IN_TYPES.join(", ")}.`),
+  always: z.boolean().optional().describe("Check from the start, not only once the conversation is exposed."),
+}).refine(({ from, allow }) => from !== undefined || allow !== undefined, "needs from, allow or both");
+
+export const guardsSchema = z
+  .record(
+    pathSchema,
+    z.union([origins, guardOptions], {
+      error: `expected an origin (${ORIGINS}), a list of them, or a mapping with from, allow, only, always`,
+    }),
+    { error: "expected a mapping from an argument's path to its origins, such as { to: trusted }" },
+  )
+  .describe("For each argument path, where its values must have come from.");
+
+/** What the values at one argument path must satisfy. */
+export interface Guard {
+  readonly path: string;
+  readonly from: readonly string[];
+  /** Undefined when nothing is allowed by pattern. */
+  readonly allow: AllowList | undefined;
+  readonly only: readonly BuiltInType[];
+  readonly always: boolean;
+  /** Tells a replay whether recorded findings were matched against this same `allow`. */
+  readonly allowDigest: string;
+}
+
+export function compileGuards(guards: z.output<typeof guardsSchema>): Guard[] {
+  return Object.entries(guards).map(([path, entry]) => {
+    const options = typeof entry === "string" || Array.isArray(entry) ? { from: entry } : entry;
+    const allow = listOf(options.allow);
+    return {
+      path,
+      from: listOf(options.from),
+      allow: allow.length > 0 ? compileAllowList(allow) : undefined,
+      only: listOf(options.only).sort(),
+      always: options.always ?? false,
+      allowDigest: allow.length > 0 ? digest(allow, 8) : "",
+    };
+  });
+}

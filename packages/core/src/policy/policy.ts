@@ -1,0 +1,111 @@
+import picomatch from "picomatch";
+import { digest } from "../digest.js";
+import type { DistanceKind, Trust } from "../graph/events.js";
+import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
+import { compileGuards, type Guard } from "./guard.js";
+import { type PolicyInput, policySchema, type ToolEntry } from "./schema.js";
+import { listOf, validate } from "./validation.js";
+
+export type Mode = "enforce" | "observe";
+export type Action = "block" | "ask";
+
+/** What the policy says about one tool, with the defaults filled in. */
+export interface ToolPolicy {
+  /** The name or glob that matched, or undefined for an unlisted tool. */
+  readonly entry: string | undefined;
+  readonly output: Trust;
+  readonly trustedFields: readonly string[];
+  readonly verifies: readonly string[];
+  readonly ids: readonly (readonly [type: string, paths: readonly string[]])[];
+  readonly reads: readonly string[];
+  readonly writes: readonly string[];
+  readonly sensitive: boolean;
+  /** Undefined with no `guard` key; empty for `guard: {}`. */
+  readonly guards: readonly Guard[] | undefined;
+  /** The tool's own limit in hops. `any` is Infinity. */
+  readonly within: number | undefined;
+  readonly action: Action;
+  readonly mode: Mode;
+  /** Digests of the settings behind recorded origins and edges, which tell a replay what still holds. */
+  readonly basis: { readonly origins: string; readonly edges: string };
+}
+
+/** A checked policy. `loadPolicy` makes one from a file. */
+export class Policy {
+  /** The same for the same rules, however the file is laid out. */
+  readonly hash: string;
+  /** @internal */
+  readonly identifiers: readonly BuiltInType[];
+  /** @internal */
+  readonly inputs: { readonly system: Trust; readonly user: Trust };
+  /** @internal */
+  readonly gate: { readonly distance: DistanceKind; readonly within: number; readonly action: Action };
+  /** @internal */
+  readonly mode: Mode;
+  readonly #exact = new Map<string, ToolPolicy>();
+  readonly #globs: [matches: (name: string) => boolean, ToolPolicy][] = [];
+  readonly #unlisted: ToolPolicy;
+
+  /** @throws ConfigError, naming `source`, each wrong key and the valid choices. */
+  constructor(input: PolicyInput, source = "policy") {
+    const { mode, identifiers, inputs, gate, tools } = validate(policySchema, input, source);
+    this.mode = mode ?? "enforce";
+    this.identifiers = BUILT_IN_TYPES.filter((type) => identifiers?.includes(type) ?? true);
+    this.inputs = { system: inputs?.system ?? "trusted", user: inputs?.user ?? "trusted" };
+    this.gate = {
+      distance: gate?.distance ?? "influence",
+      within: hops(gate?.within) ?? 2,
+      action: gate?.action ?? "block",
+    };
+    const entries = Object.entries(tools ?? {}).map(([name, entry]) => [name, entry ?? {}] as const);
+    for (const [name, entry] of entries) {
+      const tool = this.#compile(name, entry);
+      this.#exact.set(name, tool);
+      // A tool's name is no path: * crosses slashes and dots.
+      if (isGlob(name)) this.#globs.push([picomatch(name, { bash: true, dot: true, nonegate: true }), tool]);
+    }
+    this.#unlisted = this.#compile(undefined, { sensitive: true });
+    const globOrder = entries.map(([name]) => name).filter(isGlob);
+    this.hash = digest(
+      [this.mode, this.identifiers, this.inputs, this.gate, Object.fromEntries(entries), globOrder],
+      16,
+    );
+  }
+
+  /** @internal */
+  tool(name: string): ToolPolicy {
+    // A model can invent a name, and matching a very long one could be slow.
+    const globs = name.length <= 256 ? this.#globs : [];
+    return this.#exact.get(name) ?? globs.find(([matches]) => matches(name))?.[1] ?? this.#unlisted;
+  }
+
+  #compile(name: string | undefined, entry: ToolEntry): ToolPolicy {
+    const ids = Object.entries(entry.ids ?? {}).map(([type, paths]) => [type, listOf(paths)] as const);
+    const origins = {
+      output: entry.output ?? "untrusted",
+      trustedFields: listOf(entry.trustedFields),
+      verifies: listOf(entry.verifies),
+      ids,
+    };
+    const edges = { ids, reads: listOf(entry.reads), writes: listOf(entry.writes) };
+    return {
+      entry: name,
+      ...origins,
+      ...edges,
+      sensitive: entry.sensitive === true || entry.guard !== undefined || entry.within !== undefined,
+      guards: entry.guard && compileGuards(entry.guard),
+      within: hops(entry.within),
+      action: entry.action ?? this.gate.action,
+      mode: entry.mode ?? this.mode,
+      basis: { origins: digest(origins, 6), edges: digest([edges, this.identifiers], 6) },
+    };
+  }
+}
+
+function hops(within: number | "any" | undefined): number | undefined {
+  return within === "any" ? Number.POSITIVE_INFINITY : within;
+}
+
+function isGlob(name: string): boolean {
+  return /[*?[{]/.test(name);
+}

@@ -1,0 +1,71 @@
+import * as z from "zod";
+import { BUILT_IN_TYPES } from "../identifiers/identifiers.js";
+import { guardsSchema, pathSchema } from "./guard.js";
+import { choice, closedObject, describe, oneOrMany } from "./validation.js";
+
+const trust = choice(["trusted", "untrusted"]);
+const mode = choice(["enforce", "observe"]).describe("observe records the verdict and lets the call run.");
+const action = choice(["block", "ask"]).describe("What happens to a stopped call.");
+const paths = oneOrMany(pathSchema, "a dotted path");
+
+const withinError = { error: "expected a whole number of hops from 0, or any" };
+const within = z
+  .union([z.literal("any", withinError), z.int(withinError).min(0, withinError)], withinError)
+  .describe("Stop a call that has a source at most this many hops away.");
+
+const stateKeys = oneOrMany(
+  z.string().regex(/^(?:[^{}]|\{[^{}]+\})+$/, {
+    error: ({ input }) => `${describe(input)} is not a state key; write text with {argument} placeholders`,
+  }),
+  'a quoted state key such as "note:{name}"',
+);
+
+const tool = closedObject({
+  output: trust.optional().describe("Whether an attacker can write any of the result. Default: untrusted."),
+  trustedFields: paths.optional().describe("Fields of an untrusted result that an attacker can't write."),
+  verifies: paths.optional().describe("Fields whose values the tool itself checks."),
+  ids: z
+    .record(z.string().regex(/^[A-Za-z][\w-]*$/, "an identifier type is a letter, then letters, digits, _ or -"), paths)
+    .optional()
+    .describe("Identifier types of your own, each with its paths into arguments and results."),
+  reads: stateKeys.optional().describe("State keys that the result reads."),
+  writes: stateKeys.optional().describe("State keys that the call writes."),
+  sensitive: z.boolean({ error: "expected true or false" }).optional().describe("Whether a call is a sink."),
+  guard: guardsSchema.optional(),
+  within: within.optional(),
+  action: action.optional(),
+  mode: mode.optional(),
+}).refine(({ sensitive, guard, within }) => sensitive !== false || (guard === undefined && within === undefined), {
+  error: "can't be false beside guard or within, which make a tool sensitive",
+  path: ["sensitive"],
+});
+
+export const versionSchema = z.literal(1, {
+  error: ({ input }) => `${input === undefined ? "is missing" : `${describe(input)} is not known`}; choose 1`,
+});
+
+export const policySchema = closedObject({
+  $schema: z.string().optional(),
+  version: versionSchema,
+  mode: mode.optional(),
+  identifiers: z
+    .array(choice(BUILT_IN_TYPES), { error: `expected a list of any of ${BUILT_IN_TYPES.join(", ")}` })
+    .optional()
+    .describe("The built-in identifier types that make edges."),
+  inputs: closedObject({ system: trust.optional(), user: trust.optional() }).optional(),
+  gate: closedObject({
+    distance: choice(["influence", "conservative", "sequence"]).optional(),
+    within: within.optional(),
+    action: action.optional(),
+  }).optional(),
+  tools: z
+    .record(z.string().min(1, "a tool's name can't be empty"), tool.nullable(), {
+      error: "expected a mapping from a tool's name or glob to its entry",
+    })
+    .nullish()
+    .describe("A tool takes its exact entry, else the first glob. One with no entry is untrusted and sensitive."),
+}).meta({ title: "spangate policy" });
+
+/** A policy as it is written in a file or in code. */
+export type PolicyInput = z.input<typeof policySchema>;
+export type ToolEntry = z.output<typeof tool>;

@@ -1,0 +1,42 @@
+import { type Content, readContent } from "../content/content.js";
+import { Engine } from "../engine.js";
+import type { Policy } from "../policy/policy.js";
+import { replayRecorded } from "./replay-recorded.js";
+import type { Replay, ReplayedCall } from "./replayed.js";
+import type { Step } from "./steps.js";
+
+/**
+ * Rebuilds a stored conversation's graph and judges its calls. A call that is stopped here doesn't change the rest of
+ * the recording.
+ */
+export function replaySteps(steps: readonly Step[], policy: Policy): Replay {
+  const recorded = steps.flatMap((step) => (step.kind === "call" && step.recorded ? [step.recorded] : []));
+  const samePolicy = recorded.every(({ policyHash }) => policyHash === policy.hash);
+  if (wasRecordedLive(steps) && (samePolicy || !steps.every(hasContent))) return replayRecorded(steps, policy);
+
+  const engine = new Engine(policy);
+  const calls: ReplayedCall[] = [];
+  for (const step of steps) {
+    if (step.kind === "input") engine.input({ ...step, content: contentOf(step.content) });
+    else if (step.kind === "model") engine.modelTurn();
+    else if (step.kind === "call") calls.push(engine.call({ ...step, arguments: contentOf(step.arguments) }));
+    else if (step.kind === "missing") engine.blindness.missesEvents = true;
+    else engine.finish(calls[step.call]?.event.seq ?? -1, { ...step, content: contentOf(step.content) });
+  }
+  engine.transcript.placeResults();
+  return { graph: engine.transcript.graph, calls, blindness: engine.blindness };
+}
+
+/** Whether a live gate wrote the conversation down, so that its graph can be rebuilt with no policy. */
+export function wasRecordedLive(steps: readonly Step[]): boolean {
+  return steps.some((step) => "recorded" in step && step.recorded !== undefined);
+}
+
+function hasContent(step: Step): boolean {
+  if (step.kind === "call") return step.arguments !== undefined;
+  return step.kind === "input" || step.kind === "result" ? step.content !== undefined : true;
+}
+
+function contentOf(source: unknown): Content | undefined {
+  return source === undefined ? undefined : readContent(source);
+}

@@ -1,0 +1,60 @@
+import type { GuardFinding } from "../decision/findings.js";
+import type { InputRole, Outcome, Trust } from "../graph/events.js";
+import type { ToolPolicy } from "../policy/policy.js";
+
+// What a reader makes of a stored conversation, in the order it happened. Undefined `content` or `arguments` means
+// that the recording didn't capture them; null means that there were none. `recorded` is what a live gate wrote down.
+
+export interface InputStep {
+  readonly kind: "input";
+  readonly role: InputRole;
+  readonly name?: string | undefined;
+  /** Leave it out for a system or user message, where the policy decides. */
+  readonly trust?: Trust | undefined;
+  readonly content?: unknown;
+  readonly recorded?: { readonly trust: Trust; readonly identifiers: readonly string[] };
+}
+
+/** Calls join the latest model step until a result or an input comes, and after that they imply a new one. */
+export interface ModelStep {
+  readonly kind: "model";
+}
+
+export interface CallStep {
+  readonly kind: "call";
+  readonly tool: string;
+  readonly arguments?: unknown;
+  /** It belongs to the open model turn, although results of that turn have come. */
+  readonly sameTurn?: boolean;
+  readonly recorded?: {
+    readonly sensitive: boolean;
+    readonly identifiers: readonly string[];
+    readonly reads: readonly string[];
+    readonly writes: readonly string[];
+    readonly findings: readonly GuardFinding[];
+    readonly basis: ToolPolicy["basis"];
+    readonly policyHash: string;
+    /** Why the live gate failed on this call. */
+    readonly failure?: string | undefined;
+  };
+}
+
+export interface ResultStep {
+  readonly kind: "result";
+  /** Which of the conversation's call steps it answers, from 0. */
+  readonly call: number;
+  readonly outcome: Outcome;
+  readonly content?: unknown;
+  /** It gives no origin, because a model or a client wrote it. */
+  readonly hearsay?: boolean;
+  /** It is a source whatever the policy says of its tool. */
+  readonly tainted?: boolean;
+  readonly recorded?: { readonly trust: Trust; readonly identifiers: readonly string[] };
+}
+
+/** Events are known to be missing here. */
+export interface MissingStep {
+  readonly kind: "missing";
+}
+
+export type Step = InputStep | ModelStep | CallStep | ResultStep | MissingStep;

@@ -1,0 +1,41 @@
+/** Scripts that attach to a foreign word with no space, so each of their characters is a boundary. */
+export const CJK_CLASS = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`;
+
+/** A letter or digit outside CJK. Marks and invisible format characters can't end a word either. */
+export const LETTER_PATTERN = String.raw`(?:[A-Za-z0-9]|(?![\0-\x7f${CJK_CLASS}])[\p{L}\p{N}\p{M}\p{Cf}])`;
+
+const LETTER = new RegExp(LETTER_PATTERN, "uy");
+const CJK = new RegExp(`[${CJK_CLASS}]`, "uy");
+
+/** Whether the character at `index` is a letter or digit outside CJK. Either half of a surrogate pair will do. */
+export function isLetterAt(text: string, index: number): boolean {
+  const code = text.charCodeAt(index);
+  if (code < 128) return (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 65 && code <= 90);
+  return matchesAt(LETTER, text, index);
+}
+
+export function isCjkAt(text: string, index: number): boolean {
+  return text.charCodeAt(index) >= 0x1100 && matchesAt(CJK, text, index);
+}
+
+export function isOneOf(characters: string, text: string, index: number): boolean {
+  const character = text[index];
+  return character !== undefined && characters.includes(character);
+}
+
+/** The form in which texts are compared: NFC, ignoring case. */
+export function fold(text: string): string {
+  return text.toLowerCase().normalize("NFC").replaceAll("ς", "σ");
+}
+
+/** Steps over the `n` of a `\n` left in text that was escaped once too often, which is no part of what follows. */
+export function skipEscape(text: string, start: number): number {
+  return text[start - 1] === "\\" && isOneOf("nrt", text, start) ? start + 1 : start;
+}
+
+function matchesAt(pattern: RegExp, text: string, index: number): boolean {
+  if (index < 0 || index >= text.length) return false;
+  const code = text.charCodeAt(index);
+  pattern.lastIndex = code >= 0xdc00 && code <= 0xdfff && index > 0 ? index - 1 : index;
+  return pattern.test(text);
+}
