@@ -71,14 +71,20 @@ export class Engine {
   readonly #policy: Policy;
   readonly #origins: OriginIndex;
   readonly #prompt: Prompt;
+  /** A host may build a sub-agent's inputs from what the parent's model wrote. */
+  readonly #inputsMayEcho: boolean;
   readonly #openCalls: Map<number, OpenCall>;
   /** A result gives its origins only once it has its place, when the model can have seen it. */
   readonly #waitingGrants: Map<number, readonly Grant[]>;
 
   /** A sub-agent's engine shares the origins of its `parent`. */
-  constructor(policy: Policy, { state, parent }: { state?: EngineState; parent?: Engine } = {}) {
+  constructor(
+    policy: Policy,
+    { state, parent }: { state?: EngineState | undefined; parent?: Engine | undefined } = {},
+  ) {
     this.#policy = policy;
     this.#origins = parent ? parent.#origins : new OriginIndex(state?.origins);
+    this.#inputsMayEcho = parent !== undefined;
     this.#prompt = new Prompt(state?.prompt);
     this.#openCalls = new Map(state?.openCalls);
     this.#waitingGrants = new Map(state?.waitingGrants);
@@ -97,7 +103,7 @@ export class Engine {
     if (isMessage && trust === "trusted") this.#prompt.addMessage(role, { text, identifiers: found });
     if (role === "content") {
       const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
-      this.#origins.grant({ text, identifiers: found, origins, mayEcho: false });
+      this.#origins.grant({ text, identifiers: found, origins, mayEcho: this.#inputsMayEcho });
       if (trust === "untrusted") this.#prompt.addUntrusted(complete ? text : undefined);
     }
     // What lost turns handed to tools is unknown, and any later result may be repeating it.
@@ -107,7 +113,7 @@ export class Engine {
 
   modelTurn(): ModelEvent {
     const event = this.transcript.modelTurn();
-    for (const grant of this.#prompt.send()) this.#origins.grant(grant);
+    for (const grant of this.#prompt.send()) this.#origins.grant({ ...grant, mayEcho: this.#inputsMayEcho });
     return event;
   }
 

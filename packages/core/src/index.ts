@@ -20,3 +20,5 @@ export { replaySteps, wasRecordedLive } from "./replay/replay.js";
 export { replayRecorded } from "./replay/replay-recorded.js";
 export type { Replay, ReplayedCall } from "./replay/replayed.js";
 export type * from "./replay/steps.js";
+export { ATTRIBUTE, SPAN_SCHEMA } from "./span-format/attributes.js";
+export { decodeFinding, encodeFinding } from "./span-format/findings.js";

@@ -1,0 +1,153 @@
+import {
+  ANY_KEY,
+  ATTRIBUTE,
+  type CallStep,
+  decodeFinding,
+  decodeJson,
+  type InputRole,
+  type InputStep,
+  type Json,
+  type ModelStep,
+  parseJsonExactly,
+  type ResultStep,
+  type Trust,
+} from "../../../core/src/index.js";
+import type { Attributes, Span } from "../spans/span.js";
+
+/** The little that one of our event spans contributes to its conversation. */
+export interface OwnRecord {
+  readonly seq: number;
+  readonly step: InputStep | ModelStep | CallStep;
+  /** `after` is how many events had their place when the result arrived. */
+  readonly result?: { readonly after: number; readonly step: Omit<ResultStep, "call"> } | undefined;
+  /** Attributes were dropped or cut short, so edges may be missing. */
+  readonly damaged: boolean;
+}
+
+const ROLES: readonly InputRole[] = ["system", "user", "content", "agent", "lost"];
+const HASHED_KEY = /^[\w-]+:[\da-f]{16}$/;
+
+/** Undefined if the span lacks what places it in its conversation. */
+export function toOwnRecord({ attributes, droppedAttributes }: Span): OwnRecord | undefined {
+  const seq = countIn(attributes[ATTRIBUTE.seq]);
+  const reader = new RecordReader(attributes);
+  const step = reader.step();
+  if (seq === undefined || !step) return undefined;
+  const result = reader.result();
+  return { seq, step, result, damaged: reader.damaged || droppedAttributes > 0 };
+}
+
+// Some stores keep every attribute as a string, and a list as its JSON.
+
+export function countIn(value: Json | undefined): number | undefined {
+  const count = typeof value === "string" && value !== "" ? Number(value) : value;
+  return typeof count === "number" && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
+}
+
+export function textIn(value: Json | undefined): string | undefined {
+  return typeof value === "string" || typeof value === "number" ? String(value) : undefined;
+}
+
+class RecordReader {
+  damaged = false;
+  readonly #attributes: Attributes;
+
+  constructor(attributes: Attributes) {
+    this.#attributes = attributes;
+  }
+
+  step(): OwnRecord["step"] | undefined {
+    const kind = this.#text(ATTRIBUTE.event);
+    if (kind === "model") return { kind };
+    if (kind === "input") return this.#input();
+    return kind === "call" ? this.#call() : undefined;
+  }
+
+  result(): OwnRecord["result"] {
+    const outcome = this.#text(ATTRIBUTE.outcome);
+    const after = countIn(this.#attributes[ATTRIBUTE.resultAfter]);
+    if (after === undefined || (outcome !== "ok" && outcome !== "error" && outcome !== "stopped")) return undefined;
+    const step = {
+      kind: "result",
+      outcome,
+      content: outcome === "stopped" ? null : this.#content(ATTRIBUTE.result),
+      hearsay: this.#flag(ATTRIBUTE.hearsay),
+      tainted: this.#flag(ATTRIBUTE.tainted),
+      recorded: { trust: this.#trust(), identifiers: this.#keys(ATTRIBUTE.resultSourceIds) },
+    } as const;
+    return { after, step };
+  }
+
+  #input(): InputStep | undefined {
+    const role = ROLES.find((each) => each === this.#text(ATTRIBUTE.role));
+    if (!role) return undefined;
+    const trust = this.#trust();
+    return {
+      kind: "input",
+      role,
+      name: this.#text(ATTRIBUTE.inputName),
+      trust: role === "system" || role === "user" ? undefined : trust,
+      content: this.#content(ATTRIBUTE.content),
+      recorded: { trust, identifiers: this.#keys(ATTRIBUTE.sourceIds) },
+    };
+  }
+
+  #call(): CallStep | undefined {
+    const tool = this.#text(ATTRIBUTE.toolName);
+    if (tool === undefined) return undefined;
+    return {
+      kind: "call",
+      tool,
+      arguments: this.#content(ATTRIBUTE.arguments),
+      // Every model turn has a span, so none is left to imply.
+      sameTurn: true,
+      recorded: {
+        sensitive: this.#flag(ATTRIBUTE.sensitive),
+        identifiers: this.#keys(ATTRIBUTE.sourceIds),
+        reads: this.#keys(ATTRIBUTE.reads),
+        writes: this.#keys(ATTRIBUTE.writes),
+        findings: this.#list(ATTRIBUTE.origins).flatMap((item) => decodeFinding(item) ?? []),
+        basis: { origins: this.#text(ATTRIBUTE.originsBasis) ?? "", edges: this.#text(ATTRIBUTE.edgesBasis) ?? "" },
+        policyHash: this.#text(ATTRIBUTE.policyHash) ?? "",
+        failure: this.#text(ATTRIBUTE.rule) === "error" ? "the live gate failed on this call" : undefined,
+      },
+    };
+  }
+
+  #trust(): Trust {
+    return this.#text(ATTRIBUTE.trust) === "trusted" ? "trusted" : "untrusted";
+  }
+
+  #text(name: string): string | undefined {
+    return textIn(this.#attributes[name]);
+  }
+
+  #flag(name: string): boolean {
+    return String(this.#attributes[name]) === "true";
+  }
+
+  #list(name: string): string[] {
+    const value = this.#attributes[name] ?? [];
+    const list = typeof value === "string" ? decodeJson(value) : value;
+    if (Array.isArray(list)) return list.filter((item) => typeof item === "string");
+    this.damaged = true;
+    return [];
+  }
+
+  #keys(name: string): string[] {
+    const listed = this.#list(name);
+    const whole = listed.filter((key) => key === ANY_KEY || HASHED_KEY.test(key));
+    if (whole.length < listed.length) this.damaged = true;
+    return whole;
+  }
+
+  /** Content that a length limit cut off is as good as not captured. */
+  #content(name: string): Json | undefined {
+    const value = this.#attributes[name];
+    try {
+      return typeof value === "string" ? parseJsonExactly(value) : value;
+    } catch {
+      return undefined;
+    }
+  }
+}

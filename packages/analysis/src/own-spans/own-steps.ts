@@ -1,0 +1,63 @@
+import { ANY_KEY, type Step } from "../../../core/src/index.js";
+import type { OwnRecord } from "./own-record.js";
+
+export interface OwnSteps {
+  readonly steps: Step[];
+  readonly incomplete: string[];
+}
+
+/**
+ * Lays a conversation's records out in the order that the live gate saw them. A result takes its place before the
+ * first input or model turn that followed its arrival, so each record's `seq` shows whether anything was lost.
+ */
+export function toSteps(records: readonly OwnRecord[], eventCount: number | undefined): OwnSteps {
+  const steps: Step[] = [];
+  const incomplete = new Set<string>();
+  let waiting: { after: number; step: Step }[] = [];
+  let calls = 0;
+  let nextSeq = 0;
+  const miss = (why: string): void => {
+    incomplete.add(why);
+    if (steps.at(-1)?.kind !== "missing") steps.push({ kind: "missing" });
+  };
+  const placeResults = (before: number): void => {
+    const arrived = waiting.filter(({ after }) => after <= before);
+    waiting = waiting.filter(({ after }) => after > before);
+    for (const { step } of arrived) steps.push(step);
+    nextSeq += arrived.length;
+  };
+
+  for (const { seq, step, result, damaged } of records) {
+    if (step.kind !== "call") placeResults(seq);
+    if (seq !== nextSeq) {
+      // The lost span may be the model turn that these results came before.
+      placeResults(seq - 1);
+      miss("spans are missing");
+    }
+    if (damaged) miss("attributes were dropped or cut short");
+    steps.push(step);
+    nextSeq = seq + 1;
+    if (result) waiting.push({ after: result.after, step: { ...result.step, call: calls } });
+    if (step.kind === "call") calls++;
+  }
+  placeResults(Number.POSITIVE_INFINITY);
+  if (eventCount === undefined) incomplete.add("the span that closes a request is missing, so later spans may be too");
+  else if (nextSeq < eventCount) miss("spans are missing");
+  if (steps.some(listsOnlySomeIdentifiers))
+    incomplete.add("some identifier lists were cut, and match every identifier");
+  return { steps: steps.some(involvesSubAgent) ? steps.map(withoutContent) : steps, incomplete: [...incomplete] };
+}
+
+function listsOnlySomeIdentifiers(step: Step): boolean {
+  if (step.kind === "input" && step.role === "lost") return false;
+  return "recorded" in step && step.recorded?.identifiers.includes(ANY_KEY) === true;
+}
+
+function involvesSubAgent(step: Step): boolean {
+  return (step.kind === "input" && step.role === "agent") || (step.kind === "result" && step.hearsay === true);
+}
+
+/** Agents share origins with their sub-agents, which one conversation's content doesn't show and its findings do. */
+function withoutContent(step: Step): Step {
+  return step.kind === "call" ? { ...step, arguments: undefined } : step;
+}
