@@ -1,0 +1,42 @@
+import { type Content, type Decision, digest, readContent } from "../../core/src/index.js";
+import type { Approval } from "./options.js";
+import type { Settings } from "./settings.js";
+import { report } from "./shielded.js";
+
+export interface Question {
+  readonly conversationId: string;
+  readonly decision: Decision;
+  /** The object that the tool will get, and the copy of it that was judged. */
+  readonly arguments: unknown;
+  readonly judged: Content;
+}
+
+/** Asks the host's approver. It never rejects. */
+export async function seekApproval(
+  { approver, approvalTimeoutMillis }: Settings,
+  question: Question,
+): Promise<Approval> {
+  if (!approver) return "no_approver";
+  const { conversationId, decision, judged } = question;
+  const expiry = new AbortController();
+  const timer = setTimeout(() => expiry.abort(), approvalTimeoutMillis);
+  const timedOut = new Promise<void>((resolve) => expiry.signal.addEventListener("abort", () => resolve()));
+  try {
+    // A copy, so that what the approver sees is what was judged.
+    const request = { conversationId, tool: decision.tool, arguments: structuredClone(judged.value), decision };
+    const answer = await Promise.race([approver({ ...request, signal: expiry.signal }), timedOut]);
+    if (expiry.signal.aborted) return "timeout";
+    if (answer !== true) return "denied";
+    return fingerprint(readContent(question.arguments)) === fingerprint(judged) ? "approved" : "arguments_changed";
+  } catch (error) {
+    if (expiry.signal.aborted) return "timeout";
+    report("the approver failed", error);
+    return "error";
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function fingerprint({ value, complete }: Content): string {
+  return digest([value, complete], 64);
+}

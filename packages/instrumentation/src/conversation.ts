@@ -1,0 +1,115 @@
+import { type InputRole, readContent, type Trust } from "../../core/src/index.js";
+import type { ConversationOptions } from "./options.js";
+import { currentScope, Request } from "./request.js";
+import { checkConversationOptions } from "./settings.js";
+import { sealSnapshot } from "./state/snapshot.js";
+import { type GatedTool, wrapTool } from "./wrap-tool.js";
+
+/** Tells the gate what the model sees and does during one request. `gate.conversation` makes it. */
+export class Conversation {
+  readonly id: string;
+  /** Why earlier turns count as a source, if this request couldn't account for them. */
+  readonly lost: string | undefined;
+  /** @internal */
+  readonly request: Request;
+
+  /** @internal */
+  constructor(request: Request) {
+    this.request = request;
+    this.id = request.id;
+    this.lost = request.lost;
+  }
+
+  system(content: unknown): void {
+    this.#input("system", content);
+  }
+
+  user(content: unknown): void {
+    this.#input("user", content);
+  }
+
+  /** Content that no attacker can write, such as the signed-in user's orders. Its origin is `input:NAME`. */
+  trusted(content: unknown, { name }: { readonly name?: string } = {}): void {
+    this.#input("content", content, name, "trusted");
+  }
+
+  /** Content that an attacker may have written. It gives no `user` or `system` origin inside a message either. */
+  untrusted(content: unknown, { name }: { readonly name?: string } = {}): void {
+    this.#input("content", content, name, "untrusted");
+  }
+
+  /**
+   * Records that the model answered. Optional: without it, a turn is implied before each call. `calls` names the tools
+   * that it asked for, which keeps them in this turn even if you run them one by one.
+   */
+  modelTurn(options: { readonly model?: string; readonly calls?: readonly string[] } = {}): void {
+    this.request.modelTurn(options);
+  }
+
+  /**
+   * Puts the gate in front of a tool, whose first parameter is the call's arguments.
+   *
+   * ```ts
+   * const sendEmail = conversation.tool("send_email", send);
+   * await sendEmail({ to, body }); // rejects with a BlockedError if stopped, and send never runs
+   * ```
+   */
+  tool<Parameters extends unknown[], Result>(
+    name: string,
+    tool: (...parameters: Parameters) => Result,
+  ): GatedTool<Parameters, Result> {
+    return wrapTool(name, tool, (options, run) => this.request.call(options, run));
+  }
+
+  /**
+   * Runs another agent that inherits this one's sources and origins, and passes back what it reads. A conversation
+   * started inside a wrapped tool is a sub-agent without this.
+   */
+  subAgent<Result>(
+    options: Pick<ConversationOptions, "agent" | "labels">,
+    work: (conversation: Conversation) => Result,
+  ): Promise<Awaited<Result>> {
+    checkConversationOptions(options);
+    const { request } = this;
+    const scope = currentScope();
+    const parent = scope?.request === request ? scope : { request };
+    return converse(new Request({ ...options, settings: request.settings, store: request.store, parent }), work);
+  }
+
+  /** The conversation's state as sealed text, for `resume` in any process that has the same `snapshotSecret`. */
+  snapshot(): string {
+    const [secret] = this.request.settings.snapshotSecrets;
+    if (secret === undefined)
+      throw new Error("snapshot() needs a secret to seal it: pass snapshotSecret to createGate.");
+    return this.request.use((live) => {
+      if (live.parent) throw new Error("A sub-agent has no snapshot of its own: take its parent's.");
+      return sealSnapshot(live.snapshot(), secret);
+    });
+  }
+
+  /** Frees the conversation's memory when this request ends. If its id comes back, its turns count as a source. */
+  end(): void {
+    this.request.use((live) => {
+      live.ended = true;
+    });
+  }
+
+  #input(role: InputRole, content: unknown, name?: string, trust?: Trust): void {
+    this.request.input({ role, name, trust, content: readContent(content) });
+  }
+}
+
+/** Runs `work` in the request and closes it. */
+export async function converse<Result>(
+  request: Request,
+  work: (conversation: Conversation) => Result,
+): Promise<Awaited<Result>> {
+  try {
+    const result = await request.enter(() => work(new Conversation(request)));
+    request.close();
+    return result;
+  } catch (error) {
+    request.close({ error });
+    throw error;
+  }
+}

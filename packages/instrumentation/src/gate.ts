@@ -1,0 +1,69 @@
+import { type Conversation, converse } from "./conversation.js";
+import type { ConversationOptions, GateOptions } from "./options.js";
+import { currentScope } from "./request.js";
+import { checkConversationOptions, toSettings } from "./settings.js";
+import { GateSpanProcessor, type SpanProcessor } from "./span-processor.js";
+import { type GatedTool, wrapTool } from "./wrap-tool.js";
+
+/**
+ * Makes a gate. One serves any number of conversations.
+ *
+ * ```ts
+ * const gate = createGate({ policy: "policy.yaml" });
+ * const provider = new NodeTracerProvider({ spanProcessors: [gate.spanProcessor, new BatchSpanProcessor(exporter)] });
+ * ```
+ *
+ * @throws ConfigError if the policy is wrong.
+ */
+export function createGate(options: GateOptions): Gate {
+  return new Gate(new GateSpanProcessor(toSettings(options)));
+}
+
+export class Gate {
+  /** Add it to your tracer provider. Verdicts are the same without it. */
+  readonly spanProcessor: SpanProcessor;
+  /** @internal */
+  readonly processor: GateSpanProcessor;
+
+  /** @internal */
+  constructor(processor: GateSpanProcessor) {
+    this.spanProcessor = processor;
+    this.processor = processor;
+  }
+
+  /**
+   * Runs one request of a conversation.
+   *
+   * ```ts
+   * await gate.conversation({ id: chatId }, async (conversation) => {
+   *   conversation.user(text);
+   *   await conversation.tool("send_email", send)({ to, body });
+   * });
+   * ```
+   */
+  async conversation<Result>(
+    options: ConversationOptions,
+    work: (conversation: Conversation) => Result,
+  ): Promise<Awaited<Result>> {
+    checkConversationOptions(options);
+    return await converse(this.processor.openRequest(options), work);
+  }
+
+  /**
+   * Like `conversation.tool`, for a tool that is defined once: each call belongs to the conversation that it is made
+   * in. Outside any, the gate can't know what the model has read, and counts that as a source.
+   */
+  tool<Parameters extends unknown[], Result>(
+    name: string,
+    tool: (...parameters: Parameters) => Result,
+  ): GatedTool<Parameters, Result> {
+    return wrapTool(name, tool, (options, run) => {
+      const request = currentScope()?.request;
+      if (request?.settings === this.processor.settings) return request.call(options, run);
+      return this.conversation({ continued: true }, (conversation) => {
+        conversation.end();
+        return conversation.request.call(options, run);
+      });
+    });
+  }
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from "node:crypto";
+import { type Content, Engine, type InputSpec, readContent } from "../../core/src/index.js";
+import type { Settings } from "./settings.js";
+import { report } from "./shielded.js";
+import { Recorder } from "./spans/recorder.js";
+import type { RequestSpan } from "./spans/request-span.js";
+import { newSegment, type Segment } from "./state/segment.js";
+import type { Snapshot } from "./state/snapshot.js";
+
+/** Roughly the bytes that an event takes beside its text. */
+const EVENT_WEIGHT = 500;
+
+/** How a sub-agent is tied to the agent that started it. */
+export interface Parent {
+  readonly live: LiveConversation;
+  /** Tells the parent that the sub-agent read something that exposes it. */
+  inherit(content: Content | undefined): void;
+}
+
+export interface LiveOptions {
+  readonly settings: Settings;
+  readonly id: string;
+  readonly snapshot?: Snapshot;
+  readonly parent?: Parent;
+}
+
+/** A conversation's state across its requests: the engine, and the recorder that mirrors it as spans. */
+export class LiveConversation {
+  readonly id: string;
+  readonly settings: Settings;
+  readonly engine: Engine;
+  readonly recorder: Recorder;
+  readonly segment: Segment;
+  readonly parent: Parent | undefined;
+  /** Roughly the bytes that it holds. */
+  weight: number;
+  /** The host is done with it, so it needn't stay in memory. */
+  ended = false;
+  readonly #hashKey: string;
+  /** The tools that the model asked for in its open turn and that haven't been called yet. */
+  #announced: string[] = [];
+
+  constructor({ settings, id, snapshot, parent }: LiveOptions) {
+    this.id = id;
+    this.settings = settings;
+    this.parent = parent;
+    this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: parent?.live.engine });
+    const { graph } = this.engine.transcript;
+    this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
+    this.weight = snapshot?.weight ?? 8 * EVENT_WEIGHT;
+    this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : randomUUID() + randomUUID());
+    this.recorder = new Recorder({
+      settings,
+      conversationId: id,
+      parentConversationId: parent?.live.id,
+      segment: this.segment,
+      graph,
+      hashKey: this.#hashKey,
+      links: snapshot?.links,
+    });
+  }
+
+  /** `fromParent` marks what a sub-agent's parent wrote, which the parent needn't inherit back. */
+  input(request: RequestSpan, spec: InputSpec, fromParent = false): void {
+    const event = this.engine.input(spec);
+    this.changed(spec.content);
+    this.recorder.input(request, event, spec.content);
+    if (event.trust === "untrusted" && !fromParent) this.parent?.inherit(spec.content);
+  }
+
+  /** Records, as a source, that something happened which the gate didn't see. */
+  lose(request: RequestSpan, why: string): void {
+    report(`conversation ${this.id} counts as exposed: ${why}`);
+    this.input(request, { role: "lost", content: readContent(null) });
+  }
+
+  modelTurn(request: RequestSpan, { model, calls = [] }: { model?: string; calls?: readonly string[] }): void {
+    const event = this.engine.modelTurn();
+    this.#announced = [...calls];
+    this.changed();
+    this.recorder.modelTurn(request, event, { model });
+  }
+
+  /** Whether the model asked for this call in its open turn. Each request is honoured once. */
+  claimAnnounced(tool: string): boolean {
+    const index = this.#announced.indexOf(tool);
+    if (index >= 0) this.#announced.splice(index, 1);
+    // A call that wasn't asked for means that the model has spoken again unseen.
+    else this.#announced = [];
+    if (this.engine.transcript.needsTurn(true)) this.#announced = [];
+    return index >= 0;
+  }
+
+  changed(content?: Content): void {
+    this.segment.revision++;
+    this.weight += EVENT_WEIGHT + 2 * (content?.text.length ?? 0);
+  }
+
+  snapshot(): Snapshot {
+    const { id, segment, weight } = this;
+    return {
+      id,
+      segment,
+      weight,
+      hashKey: this.#hashKey,
+      engine: this.engine.state(),
+      links: this.recorder.links.state(),
+    };
+  }
+}

@@ -1,0 +1,58 @@
+import type { TracerProvider } from "@opentelemetry/api";
+import type { Decision, Policy, PolicyInput } from "../../core/src/index.js";
+
+/** What came of an `ask`. Only `approved` lets the call run. */
+export type Approval = "approved" | "denied" | "no_approver" | "timeout" | "error" | "arguments_changed";
+
+/** A decision on a live call. It holds no message, argument, result or identifier, so it is safe to log. */
+export interface GateDecision extends Decision {
+  readonly conversationId: string;
+  readonly callId?: string | undefined;
+  readonly approval?: Approval | undefined;
+  /** Whether the tool is let run: it was allowed, approved, or only observed. */
+  readonly runs: boolean;
+}
+
+export interface ApprovalRequest {
+  readonly conversationId: string;
+  readonly tool: string;
+  /** Untrusted content may have shaped these. Show them as text. */
+  readonly arguments: unknown;
+  readonly decision: Decision;
+  /** Aborts when the time to answer is up. */
+  readonly signal: AbortSignal;
+}
+
+export interface GateOptions {
+  /** The path of a YAML or JSON file, the same as an object, or what `loadPolicy` returned. */
+  readonly policy: string | URL | PolicyInput | Policy;
+  /** Hears of every decision once its outcome is known, whether or not its span is sampled. */
+  readonly onDecision?: ((decision: GateDecision) => unknown) | undefined;
+  /** Answers an `ask`. Anything but `true`, an error or a time-out blocks the call. */
+  readonly approver?: ((request: ApprovalRequest) => boolean | Promise<boolean>) | undefined;
+  /** Default: five minutes. */
+  readonly approvalTimeoutMillis?: number | undefined;
+  /** Keys the hashes in spans, so that they compare across conversations. Default: a random key for each. */
+  readonly hashSecret?: string | undefined;
+  /** Seals snapshots. In a list, the first seals and any may open, which lets you rotate it. */
+  readonly snapshotSecret?: string | readonly string[] | undefined;
+  /** Puts messages, arguments and results on spans in clear. Default: false. */
+  readonly captureContent?: boolean | undefined;
+  /** How many conversations stay in memory between their requests. Default: 10,000. */
+  readonly maxIdleConversations?: number | undefined;
+  /** Default: the global provider. */
+  readonly tracerProvider?: TracerProvider | undefined;
+}
+
+export interface ConversationOptions {
+  /** The same id continues the same graph. Default: the snapshot's id, else a new one. */
+  readonly id?: string | undefined;
+  /** What `snapshot()` returned at the end of the conversation's last request. */
+  readonly resume?: string | null | undefined;
+  /** The model has seen earlier turns. If the gate has no record of them, they count as a source. */
+  readonly continued?: boolean | undefined;
+  /** The agent's name. */
+  readonly agent?: string | undefined;
+  /** Recorded in clear, for grouping reports. */
+  readonly labels?: Readonly<Record<string, string>> | undefined;
+}

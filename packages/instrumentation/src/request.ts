@@ -1,0 +1,146 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { type Content, type InputSpec, readContent } from "../../core/src/index.js";
+import { type CallOptions, LiveCall } from "./live-call.js";
+import { LiveConversation } from "./live-conversation.js";
+import type { ConversationOptions } from "./options.js";
+import type { Settings } from "./settings.js";
+import { RequestSpan } from "./spans/request-span.js";
+import type { ConversationStore, Opened } from "./state/conversation-store.js";
+
+/** The request, and the tool call in it, that the running code belongs to. */
+export interface Scope {
+  readonly request: Request;
+  readonly call?: LiveCall;
+}
+
+// Our own storage: OpenTelemetry's context works only once a host has registered a manager for it.
+const scopes = new AsyncLocalStorage<Scope>();
+
+export function currentScope(): Scope | undefined {
+  return scopes.getStore();
+}
+
+export interface RequestOptions extends ConversationOptions {
+  readonly settings: Settings;
+  readonly store: ConversationStore;
+  /** Makes it a sub-agent's request. */
+  readonly parent?: Scope | undefined;
+}
+
+/** One stretch of work on a conversation, such as an HTTP request, under one span. */
+export class Request {
+  readonly id: string;
+  readonly settings: Settings;
+  readonly store: ConversationStore;
+  /** Why earlier turns couldn't be accounted for when it opened, if they couldn't. */
+  readonly lost: string | undefined;
+  readonly #span: RequestSpan;
+  readonly #live: LiveConversation;
+  #open = true;
+
+  constructor({ settings, store, parent, ...options }: RequestOptions) {
+    const { live, lost } = parent ? openSubAgent(settings, store, parent, options) : store.acquire(options);
+    this.id = live.id;
+    this.settings = settings;
+    this.store = store;
+    this.lost = lost;
+    this.#live = live;
+    this.#span = new RequestSpan(settings, live.recorder.common, options);
+    if (lost) live.lose(this.#span, lost);
+    if (parent) this.input({ role: "user", content: readContent(null) });
+  }
+
+  /** Runs `work` as part of this request. */
+  enter<Result>(work: () => Result): Result {
+    return scopes.run({ request: this }, () => this.#span.run(work));
+  }
+
+  input(spec: InputSpec): void {
+    this.use((live) => {
+      // A sub-agent's user is its parent's model, whose words give no origin and carry the parent's exposure.
+      const parent = spec.role === "user" ? live.parent?.live : undefined;
+      if (!parent) return live.input(this.#span, spec);
+      const trust = parent.engine.transcript.exposedByNextTurn ? "untrusted" : "trusted";
+      live.input(this.#span, { role: "agent", name: "parent", trust, content: spec.content }, true);
+    });
+  }
+
+  modelTurn(options: { model?: string; calls?: readonly string[] }): void {
+    this.use((live) => live.modelTurn(this.#span, options));
+  }
+
+  /** Judges a call, and runs `tool` only if it may. */
+  async call<Result>(options: CallOptions, tool: () => Result): Promise<Awaited<Result>> {
+    const { live, release } = this.hold();
+    try {
+      const call = new LiveCall(live, this.#span, options);
+      // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
+      const blocked = call.settle(call.needsApproval ? await call.ask() : undefined);
+      if (blocked) throw blocked;
+      try {
+        const result = await scopes.run({ request: this, call }, () => call.run(tool));
+        call.finish("ok", result);
+        return result;
+      } catch (error) {
+        call.finish("error", error);
+        throw error;
+      }
+    } finally {
+      release();
+    }
+  }
+
+  close(failure?: { error: unknown }): void {
+    if (!this.#open) return;
+    this.#open = false;
+    const { engine, parent } = this.#live;
+    // The parent gets the origins of the sub-agent's last results.
+    if (parent) engine.transcript.placeResults();
+    else this.store.release(this.#live);
+    this.#span.end(engine.transcript.length, failure);
+  }
+
+  use<Result>(work: (live: LiveConversation) => Result): Result {
+    const { live, release } = this.hold();
+    try {
+      return work(live);
+    } finally {
+      release();
+    }
+  }
+
+  /** Keeps the conversation in memory. A tool or a stream may outlive its request, and the state may be gone by then. */
+  hold(): { readonly live: LiveConversation; release(): void } {
+    if (this.#live.parent) return { live: this.#live, release: () => {} };
+    const { live, lost } = this.store.acquire({ id: this.id, continued: true });
+    if (lost) live.lose(this.#span, lost);
+    return { live, release: () => this.store.release(live) };
+  }
+}
+
+function openSubAgent(
+  settings: Settings,
+  store: ConversationStore,
+  scope: Scope,
+  options: ConversationOptions,
+): Opened {
+  const { request, call } = scope;
+  const name = options.agent ?? "agent";
+  if (call && !call.finished) call.hearsay = true;
+  // Handing over is the parent's model turn, and what it has read by then is the sub-agent's to use.
+  else request.modelTurn({});
+  const inherit = (content: Content | undefined): void => {
+    if (call && !call.finished) call.tainted = true;
+    else request.input({ role: "agent", name, trust: "untrusted", content });
+  };
+  const ownId = options.id === request.id ? undefined : options.id;
+  const hadTurns = (ownId !== undefined && store.lend(ownId)) || options.continued || Boolean(options.resume);
+  return request.use((live) => {
+    live.changed();
+    const id = ownId ?? `${live.id}/${name}-${live.segment.revision}`;
+    return {
+      live: new LiveConversation({ settings, id, parent: { live, inherit } }),
+      lost: hadTurns ? "a sub-agent's earlier turns are not kept" : undefined,
+    };
+  });
+}

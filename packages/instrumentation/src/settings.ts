@@ -1,0 +1,96 @@
+import { type Tracer, trace } from "@opentelemetry/api";
+import { Policy } from "../../core/src/index.js";
+import { loadPolicy } from "./load-policy.js";
+import type { ConversationOptions, GateOptions } from "./options.js";
+
+export const SCOPE_NAME = "spangate";
+const MIN_SECRET_LENGTH = 16;
+/** `setTimeout` fires at once for anything longer. */
+const MAX_TIMEOUT_MILLIS = 2 ** 31 - 1;
+
+/** A gate's options, checked and with their defaults. */
+export interface Settings extends Pick<GateOptions, "onDecision" | "approver" | "hashSecret"> {
+  readonly policy: Policy;
+  readonly approvalTimeoutMillis: number;
+  readonly snapshotSecrets: readonly string[];
+  readonly captureContent: boolean;
+  readonly maxIdleConversations: number;
+  /** Asked for each request, since the provider may be registered after the gate is made. */
+  tracer(): Tracer;
+}
+
+const GATE_OPTIONS: Record<keyof GateOptions, readonly string[]> = {
+  policy: ["string", "object"],
+  onDecision: ["function"],
+  approver: ["function"],
+  approvalTimeoutMillis: ["number"],
+  hashSecret: ["string"],
+  snapshotSecret: ["string", "object"],
+  captureContent: ["boolean"],
+  maxIdleConversations: ["number"],
+  tracerProvider: ["object"],
+};
+
+const CONVERSATION_OPTIONS: Record<keyof ConversationOptions, readonly string[]> = {
+  id: ["string"],
+  resume: ["string"],
+  continued: ["boolean"],
+  agent: ["string"],
+  labels: ["object"],
+};
+
+export function toSettings(options: GateOptions): Settings {
+  checkOptions("createGate", options, GATE_OPTIONS);
+  const { approvalTimeoutMillis = 300_000, maxIdleConversations = 10_000, hashSecret, tracerProvider } = options;
+  const snapshotSecrets = [options.snapshotSecret ?? []].flat();
+  for (const secret of snapshotSecrets) checkSecret("snapshotSecret", secret);
+  if (hashSecret !== undefined) checkSecret("hashSecret", hashSecret);
+  checkCount("approvalTimeoutMillis", approvalTimeoutMillis, MAX_TIMEOUT_MILLIS);
+  checkCount("maxIdleConversations", maxIdleConversations, 10_000_000);
+  return {
+    policy: toPolicy(options.policy),
+    onDecision: options.onDecision,
+    approver: options.approver,
+    approvalTimeoutMillis,
+    hashSecret,
+    snapshotSecrets,
+    captureContent: options.captureContent ?? false,
+    maxIdleConversations,
+    tracer: () => (tracerProvider ?? trace).getTracer(SCOPE_NAME),
+  };
+}
+
+export function checkConversationOptions(options: ConversationOptions): void {
+  checkOptions("conversation", options, CONVERSATION_OPTIONS);
+  // Every caller with a missing id would otherwise share one conversation.
+  if (options.id === "") throw new TypeError("conversation: id is empty; give one, or leave it out to get a new one.");
+}
+
+/** A misspelt option would otherwise turn a safeguard off in silence. */
+export function checkOptions(caller: string, options: object, known: Record<string, readonly string[]>): void {
+  const valid = Object.keys(known).join(", ");
+  if (typeof options !== "object" || options === null) throw new TypeError(`${caller} takes an object with ${valid}.`);
+  for (const [name, value] of Object.entries(options)) {
+    const types = Object.hasOwn(known, name) ? known[name] : undefined;
+    if (!types) throw new TypeError(`${caller}: unknown option "${name}"; valid options are ${valid}.`);
+    if (value !== undefined && value !== null && !types.includes(typeof value)) {
+      throw new TypeError(`${caller}: ${name} must be of type ${types.join(" or ")}, not ${typeof value}.`);
+    }
+  }
+}
+
+function toPolicy(policy: GateOptions["policy"] | undefined): Policy {
+  if (policy === undefined) throw new TypeError("createGate: policy is missing; give a file's path or an object.");
+  if (policy instanceof Policy) return policy;
+  return typeof policy === "string" || policy instanceof URL ? loadPolicy(policy) : new Policy(policy);
+}
+
+function checkSecret(name: string, secret: unknown): void {
+  if (typeof secret === "string" && secret.length >= MIN_SECRET_LENGTH) return;
+  throw new RangeError(`createGate: ${name} must be a string of at least ${MIN_SECRET_LENGTH} characters.`);
+}
+
+function checkCount(name: string, count: number, max: number): void {
+  if (Number.isInteger(count) && count >= 1 && count <= max) return;
+  throw new RangeError(`createGate: ${name} must be a whole number from 1 to ${max}, not ${count}.`);
+}

@@ -1,0 +1,26 @@
+import type { Attributes } from "@opentelemetry/api";
+import { ATTRIBUTE, type Decision, encodeFinding, type GuardFinding, type PathStep } from "../../../core/src/index.js";
+
+/** A decision and its grounds. A call that is neither sensitive nor stopped has none worth recording. */
+export function decisionAttributes(decision: Decision, findings: readonly GuardFinding[]): Attributes {
+  const { sensitive, verdict, rule, reason, enforced, distances, path } = decision;
+  if (!sensitive && verdict === "allow") return { [ATTRIBUTE.sensitive]: false };
+  return {
+    [ATTRIBUTE.sensitive]: sensitive,
+    [ATTRIBUTE.verdict]: verdict,
+    [ATTRIBUTE.rule]: rule,
+    [ATTRIBUTE.enforced]: enforced,
+    [ATTRIBUTE.origins]: findings.length > 0 ? findings.map(encodeFinding) : undefined,
+    [ATTRIBUTE.sequenceDistance]: distances?.sequence,
+    [ATTRIBUTE.influenceDistance]: distances?.influence,
+    [ATTRIBUTE.conservativeDistance]: distances?.conservative,
+    [ATTRIBUTE.gap]: distances?.gap,
+    [ATTRIBUTE.reason]: rule && reason,
+    [ATTRIBUTE.path]: rule && path.length > 0 ? path.map(describeStep) : undefined,
+  };
+}
+
+function describeStep({ seq, event, name, edge, via, skipped }: PathStep): string {
+  const how = edge ? `${skipped ? `${skipped} more, ` : ""}${edge}${via ? ` (${via})` : ""} → ` : "";
+  return `${how}${seq} ${event}${event === "model" ? "" : ` ${name}`}`;
+}

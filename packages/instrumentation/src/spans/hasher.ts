@@ -1,0 +1,30 @@
+import { createHmac } from "node:crypto";
+import { ANY_KEY, typeOf } from "../../../core/src/index.js";
+
+const CACHE_SIZE = 256;
+
+/** Turns `type:value` into `type:hash`, so that spans can be joined on a value without showing it. */
+export class Hasher {
+  readonly #key: string;
+  readonly #cache = new Map<string, string>();
+
+  constructor(key: string) {
+    this.#key = key;
+  }
+
+  hash(identifier: string): string {
+    if (identifier === ANY_KEY) return identifier;
+    let hashed = this.#cache.get(identifier);
+    if (hashed === undefined) {
+      hashed = `${typeOf(identifier)}:${createHmac("sha256", this.#key).update(identifier).digest("hex").slice(0, 16)}`;
+      if (this.#cache.size >= CACHE_SIZE) this.#cache.clear();
+      this.#cache.set(identifier, hashed);
+    }
+    return hashed;
+  }
+
+  /** Undefined for an empty list, which leaves its attribute out. */
+  hashAll(identifiers: readonly string[]): string[] | undefined {
+    return identifiers.length > 0 ? identifiers.map((identifier) => this.hash(identifier)) : undefined;
+  }
+}

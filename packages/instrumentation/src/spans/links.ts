@@ -1,0 +1,54 @@
+import { isSpanContextValid, type Link, type SpanContext, TraceFlags } from "@opentelemetry/api";
+import { ATTRIBUTE, type ConversationEvent, type Edge, type EventGraph } from "../../../core/src/index.js";
+import type { Hasher } from "./hasher.js";
+
+const MAX_LINKS = 32;
+
+export type LinkState = readonly (readonly [seq: number, traceId: string, spanId: string])[];
+
+/** The edges into an event, the ones on its shortest paths first. */
+export function edgesInto(graph: EventGraph, event: ConversationEvent): Edge[] {
+  const { seq } = event;
+  const edges = [graph.shortestEdge(seq, "influence"), graph.shortestEdge(seq, "conservative")];
+  if (event.kind === "call") edges.push({ from: event.model, kind: "batch" });
+  if (seq > 0) edges.push({ from: seq - 1, kind: "sequence" });
+  return [...edges.filter((edge) => edge !== undefined), ...graph.keyedEdges(event).slice(0, MAX_LINKS)];
+}
+
+/** Knows each event's span, and turns edges into links to them. */
+export class Links {
+  readonly #spans = new Map<number, SpanContext>();
+  readonly #graph: EventGraph;
+  readonly #hasher: Hasher;
+
+  constructor(graph: EventGraph, hasher: Hasher, state: LinkState = []) {
+    this.#graph = graph;
+    this.#hasher = hasher;
+    for (const [seq, traceId, spanId] of state) {
+      this.#spans.set(seq, { traceId, spanId, traceFlags: TraceFlags.SAMPLED, isRemote: true });
+    }
+  }
+
+  remember(seq: number, span: SpanContext): void {
+    if (isSpanContextValid(span)) this.#spans.set(seq, span);
+  }
+
+  /** Keeps the first edges and puts them last, because the SDK drops the oldest links at its own limit. */
+  toLinks(edges: readonly Edge[]): Link[] {
+    const links = new Map<string, Link>();
+    for (const { from, kind, key } of edges) {
+      const event = this.#graph.events[from];
+      const context = this.#spans.get(event?.kind === "result" ? event.call : from);
+      const name = `${context?.spanId} ${kind} ${key}`;
+      if (!context || links.has(name)) continue;
+      const sourceId = key === undefined ? {} : { [ATTRIBUTE.sourceId]: this.#hasher.hash(key) };
+      links.set(name, { context, attributes: { [ATTRIBUTE.edge]: kind, ...sourceId } });
+      if (links.size === MAX_LINKS) break;
+    }
+    return [...links.values()].reverse();
+  }
+
+  state(): LinkState {
+    return [...this.#spans].map(([seq, { traceId, spanId }]) => [seq, traceId, spanId]);
+  }
+}

@@ -1,0 +1,87 @@
+import { LRUCache } from "lru-cache";
+import { LiveConversation } from "../live-conversation.js";
+import type { ConversationOptions } from "../options.js";
+import type { Settings } from "../settings.js";
+import { ForgottenIds, generateId } from "./forgotten-ids.js";
+import { includes } from "./segment.js";
+import { openSnapshot, type Snapshot } from "./snapshot.js";
+
+/** Roughly the bytes that idle conversations may hold together. */
+const MAX_IDLE_WEIGHT = 256_000_000;
+
+export interface Opened {
+  readonly live: LiveConversation;
+  /** Why earlier turns can't be accounted for, if they can't. */
+  readonly lost?: string | undefined;
+}
+
+/** The conversations in memory. One in use is never evicted, and an evicted one is never taken for new. */
+export class ConversationStore {
+  readonly #settings: Settings;
+  readonly #inUse = new Map<string, { readonly live: LiveConversation; users: number }>();
+  readonly #idle: LRUCache<string, LiveConversation>;
+  readonly #forgotten = new ForgottenIds();
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+    this.#idle = new LRUCache({
+      max: settings.maxIdleConversations,
+      maxSize: MAX_IDLE_WEIGHT,
+      sizeCalculation: ({ weight }) => weight,
+      dispose: (_, id, reason) => reason === "evict" && this.#forgotten.add(id),
+    });
+  }
+
+  /** Finds, resumes or starts a conversation, and holds it until `release`. */
+  acquire({ id: given, resume, continued }: ConversationOptions): Opened {
+    const opened = resume ? openSnapshot(resume, this.#settings.snapshotSecrets) : undefined;
+    const readable = opened && !("problem" in opened) ? opened : undefined;
+    const id = given ?? readable?.id ?? generateId();
+    const snapshot = readable?.id === id ? readable : undefined;
+    const inMemory = this.#inUse.get(id)?.live ?? this.#idle.peek(id);
+
+    let result: Opened;
+    if (snapshot) result = this.#reconcile(snapshot, inMemory);
+    else {
+      const problem = opened && ("problem" in opened ? opened.problem : "it belongs to another conversation");
+      const hadTurns = continued || (given === id && this.#forgotten.has(id));
+      const missing =
+        !inMemory && hadTurns ? "its earlier turns are not in memory, and no snapshot was given" : undefined;
+      result = {
+        live: inMemory ?? new LiveConversation({ settings: this.#settings, id }),
+        lost: problem ? `its snapshot can't be used: ${problem}` : missing,
+      };
+    }
+    this.#idle.delete(id);
+    this.#inUse.set(id, { live: result.live, users: (this.#inUse.get(id)?.users ?? 0) + 1 });
+    return result;
+  }
+
+  release(live: LiveConversation): void {
+    const entry = this.#inUse.get(live.id);
+    if (!entry || --entry.users > 0) return;
+    this.#inUse.delete(live.id);
+    if (!live.ended) this.#idle.set(live.id, live);
+    // The cache also refuses an entry that is over its size alone.
+    if (!this.#idle.has(live.id)) this.#forgotten.add(live.id);
+  }
+
+  /** Notes that turns happen under this id out of the store's sight, and says whether any had before. */
+  lend(id: string): boolean {
+    const inUse = this.#inUse.get(id)?.live;
+    const known = inUse !== undefined || this.#idle.delete(id) || this.#forgotten.has(id);
+    if (inUse) inUse.ended = true;
+    this.#forgotten.add(id);
+    return known;
+  }
+
+  /** Takes whichever of the snapshot and the memory knows more, so that an old snapshot can't undo what was read. */
+  #reconcile(snapshot: Snapshot, inMemory: LiveConversation | undefined): Opened {
+    if (inMemory && includes(inMemory.segment, snapshot.segment)) return { live: inMemory };
+    const diverged = "it went on in two places at once";
+    if (inMemory && this.#inUse.has(snapshot.id)) return { live: inMemory, lost: diverged };
+    const live = new LiveConversation({ settings: this.#settings, id: snapshot.id, snapshot });
+    if (inMemory && !includes(snapshot.segment, inMemory.segment)) return { live, lost: diverged };
+    return { live, lost: snapshot.engine.openCalls.length > 0 ? "its snapshot was taken while a tool ran" : undefined };
+  }
+}

@@ -1,0 +1,54 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
+import type { EngineState } from "../../../core/src/index.js";
+import type { LinkState } from "../spans/links.js";
+import type { Segment } from "./segment.js";
+
+const HEADER = "spangate.1.";
+const SALT_BYTES = 24;
+const TAG_BYTES = 16;
+
+export interface Snapshot {
+  readonly id: string;
+  readonly segment: Segment;
+  readonly hashKey: string;
+  readonly engine: EngineState;
+  readonly links: LinkState;
+  readonly weight: number;
+}
+
+/** Encrypts and authenticates. The state holds what users and tools wrote, and a host may hand it to a client. */
+export function sealSnapshot(snapshot: Snapshot, secret: string): string {
+  const salt = randomBytes(SALT_BYTES);
+  const cipher = createCipheriv("aes-256-gcm", ...deriveKey(secret, salt));
+  const body = Buffer.concat([cipher.update(JSON.stringify(snapshot), "utf8"), cipher.final()]);
+  return HEADER + Buffer.concat([salt, cipher.getAuthTag(), body]).toString("base64url");
+}
+
+/** The snapshot, or why it can't be used. */
+export function openSnapshot(sealed: string, secrets: readonly string[]): Snapshot | { readonly problem: string } {
+  const text = sealed.trim();
+  if (!text.startsWith(HEADER)) {
+    const isOurs = /^spangate\.\d+\./.test(text);
+    return { problem: isOurs ? "a later release of spangate wrote it" : "it is not a spangate snapshot" };
+  }
+  if (secrets.length === 0) return { problem: "the gate has no snapshotSecret to open it with" };
+  const bytes = Buffer.from(text.slice(HEADER.length), "base64url");
+  for (const secret of secrets) {
+    try {
+      const key = deriveKey(secret, bytes.subarray(0, SALT_BYTES));
+      const decipher = createDecipheriv("aes-256-gcm", ...key, { authTagLength: TAG_BYTES });
+      decipher.setAuthTag(bytes.subarray(SALT_BYTES, SALT_BYTES + TAG_BYTES));
+      const json = Buffer.concat([decipher.update(bytes.subarray(SALT_BYTES + TAG_BYTES)), decipher.final()]);
+      return JSON.parse(json.toString("utf8")) as Snapshot;
+    } catch {
+      // Another secret may have sealed it.
+    }
+  }
+  return { problem: "it was altered, cut off, or sealed with another snapshotSecret" };
+}
+
+/** Each snapshot gets its own key, so no number of them wears the secret out. */
+function deriveKey(secret: string, salt: Uint8Array): [key: Buffer, nonce: Buffer] {
+  const material = Buffer.from(hkdfSync("sha256", secret, salt, HEADER, 44));
+  return [material.subarray(0, 32), material.subarray(32)];
+}
