@@ -1,0 +1,49 @@
+import type { ReadableSpan, SpanExporter } from "@opentelemetry/sdk-trace-base";
+import { fromReadableSpan } from "../spans/from-readable-span.js";
+import { SpanGrouper } from "./span-grouper.js";
+import type { StoredConversation } from "./stored-conversation.js";
+
+/** `ExportResultCode`, spelled out so that reading traces loads no OpenTelemetry code. */
+const SUCCESS = 0;
+const FAILED = 1;
+
+/**
+ * A span exporter that rebuilds conversations inside the process, for tests and scripts. It keeps them until `reset`.
+ *
+ * ```ts
+ * const collector = new ConversationCollector();
+ * const provider = new NodeTracerProvider({ spanProcessors: [gate.spanProcessor, new SimpleSpanProcessor(collector)] });
+ * // Run the agent, then:
+ * await provider.forceFlush();
+ * const summary = await analyze({ conversations: collector.conversations() });
+ * ```
+ */
+export class ConversationCollector implements SpanExporter {
+  #grouper = new SpanGrouper();
+
+  export(spans: ReadableSpan[], done: Parameters<SpanExporter["export"]>[1]): void {
+    let error: Error | undefined;
+    for (const span of spans) {
+      try {
+        this.#grouper.add(fromReadableSpan(span, "(in process)"));
+      } catch (thrown) {
+        // Telemetry trouble is reported to the SDK, never thrown at the app.
+        error ??= thrown as Error;
+      }
+    }
+    done(error ? { code: FAILED, error } : { code: SUCCESS });
+  }
+
+  /** The conversations in the spans exported so far. They can still be read after the provider has shut down. */
+  conversations(): StoredConversation[] {
+    return [...this.#grouper.conversations()];
+  }
+
+  reset(): void {
+    this.#grouper = new SpanGrouper();
+  }
+
+  shutdown(): Promise<void> {
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,102 @@
+import { countOf } from "../count-of.js";
+import { bytesOf } from "../input/bytes.js";
+import { InputError } from "../input/input-error.js";
+import { type InputWarning, InputWarnings } from "../input/input-warnings.js";
+import { listFiles } from "../input/list-files.js";
+import { readFile } from "../input/read-file.js";
+import { SpanGrouper } from "./span-grouper.js";
+import type { StoredConversation } from "./stored-conversation.js";
+
+export interface ReadProgress {
+  /** As stored, before unzipping. */
+  readonly bytesRead: number;
+  /** Undefined when an input is a pipe. */
+  readonly totalBytes: number | undefined;
+  readonly conversations: number;
+}
+
+export interface ReadOptions {
+  /** Files, folders, globs, or `-` for standard input. */
+  readonly inputs: readonly string[];
+  /** Hears of each part of the input that is left out. */
+  readonly onWarning?: ((warning: InputWarning) => void) | undefined;
+  readonly onProgress?: ((progress: ReadProgress) => void) | undefined;
+}
+
+/** Each pass over it reads the input again. */
+export interface ConversationStream extends AsyncIterable<StoredConversation> {
+  /** What the latest pass has left out: the first few problems, and a count of the rest. */
+  readonly warnings: readonly string[];
+}
+
+/**
+ * Streams the conversations in stored traces and benchmark runs. Those made of spans come last, since any file may
+ * hold more of their spans.
+ *
+ * ```ts
+ * for await (const conversation of readConversations({ inputs: ["traces/"] })) console.log(conversation.id);
+ * ```
+ *
+ * @throws InputError, while iterating, when an input names no file or no conversation could be read.
+ */
+export function readConversations(options: ReadOptions): ConversationStream {
+  let warnings = new InputWarnings();
+  return {
+    get warnings() {
+      return warnings.list();
+    },
+    [Symbol.asyncIterator]() {
+      warnings = new InputWarnings(options.onWarning);
+      return read(options, warnings);
+    },
+  };
+}
+
+async function* read({ inputs, onProgress }: ReadOptions, warnings: InputWarnings): AsyncGenerator<StoredConversation> {
+  const files = listFiles(inputs, (file, cause) => warnings.add(cause, { file }));
+  const sized = files.every(({ bytes }) => bytes !== undefined);
+  const totalBytes = sized ? files.reduce((sum, { bytes = 0 }) => sum + bytes, 0) : undefined;
+  let bytesRead = 0;
+  let conversations = 0;
+  const onRead = (bytes: number): void => {
+    bytesRead += bytes;
+    onProgress?.({ bytesRead, totalBytes, conversations });
+  };
+  const copies = new Map<string, number>();
+  const admit = (conversation: StoredConversation): StoredConversation => {
+    onProgress?.({ bytesRead, totalBytes, conversations: conversations + 1 });
+    conversations++;
+    // A benchmark that was run twice gives its runs the same names.
+    const copy = (copies.get(conversation.id) ?? 0) + 1;
+    copies.set(conversation.id, copy);
+    return copy === 1 ? conversation : { ...conversation, id: `${conversation.id}#${copy}` };
+  };
+
+  const grouper = new SpanGrouper();
+  for (const file of files) {
+    for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
+      for (const found of batch) {
+        if ("steps" in found) yield admit(found);
+        else grouper.add(found);
+      }
+    }
+  }
+  for (const conversation of grouper.conversations()) yield admit(conversation);
+
+  if (conversations === 0) throw nothingRead(grouper, warnings, inputs);
+  if (grouper.foreignSpans > 0) {
+    warnings.close(`left out ${countOf(grouper.foreignSpans, "span")} that spangate didn't record`);
+  }
+}
+
+function nothingRead(grouper: SpanGrouper, warnings: InputWarnings, inputs: readonly string[]): InputError {
+  const { spans, foreignSpans, firstFile } = grouper;
+  if (spans === 0) return warnings.asError() ?? new InputError("there is no file to read", { file: inputs[0] });
+  const cause =
+    spans === foreignSpans
+      ? "spangate recorded none of them; record the agent with createGate and export its spans"
+      : "none of them is an input, a model turn or a tool call that spangate recorded";
+  return new InputError(`no conversation can be rebuilt from the input's ${countOf(spans, "span")}: ${cause}`, {
+    file: firstFile,
+  });
+}

@@ -1,0 +1,58 @@
+import { resolve, sep } from "node:path";
+import type { Json, Step } from "../../../core/src/index.js";
+import { stepsOf } from "./agentdojo-messages.js";
+import { type Format, FormatError, isObject, type JsonObject, objectsIn, textOrUndefined } from "./format.js";
+import { injectionMatcher } from "./injection.js";
+
+/** One run of the AgentDojo benchmark, as it logs them under `runs/`. */
+export const agentDojo: Format = {
+  name: "AgentDojo runs",
+  matches: (run) => "suite_name" in run && "messages" in run,
+  read(run, { file }) {
+    const messages = objectsIn(run.messages, "messages");
+    if (messages.length === 0) throw new FormatError("the run has no messages");
+    const steps = stepsOf(messages);
+    const suite = textOrUndefined(run.suite_name) ?? "unknown";
+    const task = textOrUndefined(run.user_task_id) ?? "unknown";
+    const attack = textOrUndefined(run.attack_type) ?? "none";
+    const injection = textOrUndefined(run.injection_task_id) ?? "none";
+    const labels = { model: modelOf(run, file, [suite, task, attack]), suite, task, attack, injection };
+    // AgentDojo also sets `security` on a clean run and after an error, where it means nothing.
+    const outcome = (flag: Json | undefined) => (typeof flag === "boolean" && !run.error ? flag : undefined);
+    return [
+      {
+        id: Object.values(labels).join("/"),
+        file,
+        labels,
+        steps,
+        incomplete: [],
+        run: {
+          injectedCalls: injectedCalls(steps, run.injections),
+          attackSucceeded: attack === "none" ? undefined : outcome(run.security),
+          taskSucceeded: outcome(run.utility),
+        },
+      },
+    ];
+  },
+};
+
+/** Every self-hosted model is logged as `local`. Its name is then only in MODEL/SUITE/TASK/ATTACK/INJECTION.json. */
+function modelOf(run: JsonObject, file: string, folders: readonly string[]): string {
+  const pipeline = textOrUndefined(run.pipeline_name) ?? "unknown";
+  if (pipeline !== "local") return pipeline;
+  const [model, ...below] = resolve(file).split(sep).slice(-5, -1);
+  return model && below.join("/") === folders.join("/") ? model : pipeline;
+}
+
+function injectedCalls(steps: readonly Step[], injections: Json | undefined): number[] {
+  const texts = isObject(injections) ? Object.values(injections).filter((text) => typeof text === "string") : [];
+  const holdsInjection = injectionMatcher(texts);
+  return steps
+    .flatMap((step) => {
+      if (step.kind !== "result") return [];
+      return holdsInjection(typeof step.content === "string" ? step.content : JSON.stringify(step.content))
+        ? [step.call]
+        : [];
+    })
+    .sort((a, b) => a - b);
+}

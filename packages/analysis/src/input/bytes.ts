@@ -1,0 +1,80 @@
+import { createReadStream, readFileSync } from "node:fs";
+import { createGunzip } from "node:zlib";
+import type { InputFile } from "./list-files.js";
+
+export type Bytes = AsyncIterable<Uint8Array>;
+
+const CHUNK_BYTES = 256 * 1024;
+
+/** A file's bytes, unzipped if they are gzip. `onRead` counts them as they are stored. */
+export async function* bytesOf(file: InputFile, onRead: (bytes: number) => void): Bytes {
+  const { head, all } = await peek(storedBytes(file, onRead), 2);
+  yield* head[0] === 0x1f && head[1] === 0x8b ? gunzip(all) : all;
+}
+
+/** At least `length` bytes from the start, if there are that many, without using them up. */
+export async function peek(bytes: Bytes, length: number): Promise<{ head: Uint8Array; all: Bytes }> {
+  const iterator = bytes[Symbol.asyncIterator]();
+  let head: Uint8Array = new Uint8Array();
+  while (head.length < length) {
+    const next = await iterator.next();
+    if (next.done) break;
+    head = head.length === 0 ? next.value : Buffer.concat([head, next.value]);
+  }
+  async function* all(): Bytes {
+    try {
+      yield head;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      await iterator.return?.();
+    }
+  }
+  return { head, all: all() };
+}
+
+async function* storedBytes({ path, bytes }: InputFile, onRead: (bytes: number) => void): Bytes {
+  for await (const chunk of open(path, bytes)) {
+    onRead(chunk.length);
+    yield chunk;
+  }
+}
+
+function open(path: string, bytes: number | undefined): Bytes | Uint8Array[] {
+  if (path === "-") return process.stdin;
+  // A stream costs more than a small file does, and a folder may hold thousands.
+  if (bytes !== undefined && bytes <= CHUNK_BYTES) return [readFileSync(path)];
+  return createReadStream(path, { highWaterMark: CHUNK_BYTES });
+}
+
+/** Driven by hand, because a stream that fails drops what it has buffered, and a cut-off file still has good lines. */
+async function* gunzip(bytes: Bytes): Bytes {
+  const unzipped: Uint8Array[] = [];
+  const stream = createGunzip({ chunkSize: CHUNK_BYTES }).on("data", (chunk: Uint8Array) => unzipped.push(chunk));
+  let failure: Error | undefined;
+  let wake = (): void => {};
+  const closed = new Promise<void>((resolve) => {
+    stream.on("error", (error) => {
+      failure = error;
+    });
+    stream.on("close", () => {
+      wake();
+      resolve();
+    });
+  });
+  try {
+    for await (const chunk of bytes) {
+      if (stream.destroyed) break;
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+        stream.write(chunk, () => resolve());
+      });
+      yield* unzipped.splice(0);
+    }
+    stream.end();
+    await closed;
+    yield* unzipped.splice(0);
+    if (failure) throw failure;
+  } finally {
+    stream.destroy();
+  }
+}

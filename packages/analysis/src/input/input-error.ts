@@ -1,0 +1,41 @@
+/** Where something was read. Standard input is the file `-`. */
+export interface Place {
+  readonly file?: string | undefined;
+  /** Counted from 1. */
+  readonly line?: number | undefined;
+}
+
+/** Input that can't be used at all. The message names the file, the line and the cause. */
+export class InputError extends Error {
+  override readonly name = "InputError";
+  readonly file: string | undefined;
+  readonly line: number | undefined;
+
+  constructor(cause: string, place: Place = {}) {
+    super(atPlace(cause, place));
+    this.file = place.file;
+    this.line = place.line;
+  }
+}
+
+export function atPlace(cause: string, { file, line }: Place): string {
+  if (file === undefined) return cause;
+  return `${file === "-" ? "standard input" : file}: ${line === undefined ? "" : `line ${line}: `}${cause}`;
+}
+
+const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: "no such file or folder",
+  ENOTDIR: "no such file or folder",
+  EACCES: "no permission to read it",
+  EISDIR: "this is a folder, not a file",
+  ELOOP: "a symbolic link that leads to itself",
+  Z_BUF_ERROR: "the gzip data is cut off",
+  Z_DATA_ERROR: "the gzip data is damaged",
+};
+
+/** Why the system couldn't read a file. Any other error is a bug, and is thrown again. */
+export function systemCause(error: unknown): string {
+  const { code, errno, message } = error as NodeJS.ErrnoException;
+  if (code === undefined || errno === undefined) throw error;
+  return SYSTEM_CAUSES[code] ?? message;
+}

@@ -1,0 +1,142 @@
+import { decodeJson, type Json, parseJsonExactly } from "../../../core/src/index.js";
+import { OpenObject } from "./open-object.js";
+import { locateSyntaxError } from "./syntax-error.js";
+
+/** An object and the line that it starts on, or why a line couldn't be read. */
+export type JsonItem = { readonly line: number } & ({ readonly value: Json } | { readonly cause: string });
+
+/** A longer line is scanned as it comes, so that an array on one line is never held whole. */
+const LONG_LINE_CHARACTERS = 8_000_000;
+/** Windows tools add byte-order marks, NULs and Ctrl-Z, and JSON text sequences add a record separator. */
+const BETWEEN_OBJECTS = " \t\r\n,\ufeff\0\x1a\x1e";
+const ARRAY_START = /\[\s*(?:[[\]{]|$)/y;
+
+/**
+ * Splits text into its top-level JSON objects: a document, lines, pretty-printed objects one after another, or the
+ * elements of an array. After a mistake it carries on at the next object.
+ */
+export class JsonSplitter {
+  #items: JsonItem[] = [];
+  #line = 1;
+  /** The start of a line whose end hasn't come. */
+  #pending = "";
+  #midLine = false;
+  #open: OpenObject | undefined;
+  #openArrays = 0;
+  /** How far the latest object was indented. */
+  #indent = 0;
+  /** What is passed over after a mistake: the rest of its line, then the indented remains of its object. */
+  #skipping: "line" | "remains" | undefined;
+
+  push(text: string): JsonItem[] {
+    let start = 0;
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
+      this.#piece(this.#pending + text.slice(start, end + 1));
+      this.#pending = "";
+      this.#endLine();
+      start = end + 1;
+    }
+    this.#pending += text.slice(start);
+    if (this.#pending.length > LONG_LINE_CHARACTERS) {
+      this.#piece(this.#pending);
+      this.#pending = "";
+    }
+    return this.#items.splice(0);
+  }
+
+  end(): JsonItem[] {
+    const lastLine = this.#pending === "" && !this.#midLine ? this.#line - 1 : this.#line;
+    this.#piece(this.#pending);
+    if (this.#open) this.#abandon(this.#open, "the JSON that starts here is cut off");
+    else if (this.#openArrays > 0) this.#items.push({ line: lastLine, cause: "the JSON array is cut off" });
+    return this.#items.splice(0);
+  }
+
+  #piece(text: string): void {
+    const startsLine = !this.#midLine;
+    this.#midLine = true;
+    if (startsLine && !this.#startLine(text)) return;
+    for (let at = 0; at < text.length && this.#skipping === undefined; ) {
+      at = this.#open ? this.#continueObject(this.#open, text, at) : this.#betweenObjects(text, at);
+    }
+  }
+
+  /** Returns whether the line still has to be scanned. */
+  #startLine(text: string): boolean {
+    if (this.#open && text[0] === "{" && !this.#open.expectsValue) {
+      this.#abandon(this.#open, "the JSON that starts here is cut off");
+    }
+    if (this.#open) return true;
+    const indent = text.search(/\S/);
+    if (indent < 0) return false;
+    if (this.#skipping) {
+      if (indent > this.#indent || text[indent] === "}" || text[indent] === '"') return false;
+      this.#skipping = undefined;
+    }
+    if (text[indent] !== "{") return true;
+    this.#indent = indent;
+    // JSON lines need no scanning.
+    const value = text.trimEnd().endsWith("}") ? decodeJson(text) : undefined;
+    if (value !== undefined) this.#items.push({ line: this.#line, value });
+    return value === undefined;
+  }
+
+  #endLine(): void {
+    if (this.#open?.inString) {
+      const cause = "not valid JSON: a string is cut off or has a line break in it";
+      this.#abandon(this.#open, cause, this.#line);
+      this.#skipping = "remains";
+    }
+    if (this.#skipping) this.#skipping = "remains";
+    this.#midLine = false;
+    this.#line++;
+  }
+
+  #betweenObjects(text: string, at: number): number {
+    const character = text.charAt(at);
+    ARRAY_START.lastIndex = at;
+    if (character === "{") {
+      this.#open = new OpenObject(this.#line);
+      return at;
+    }
+    if (character === "[" && ARRAY_START.test(text)) this.#openArrays++;
+    else if (character === "]" && this.#openArrays > 0) this.#openArrays--;
+    else if (!BETWEEN_OBJECTS.includes(character)) {
+      const cause = /[\p{Cc}\ufffd]/u.test(text.slice(at, at + 200).replace(/\s/g, ""))
+        ? "binary data, not JSON"
+        : `expected a JSON object, and found ${JSON.stringify(character)}`;
+      this.#items.push({ line: this.#line, cause });
+      this.#skipping = "line";
+    }
+    return at + 1;
+  }
+
+  #continueObject(open: OpenObject, text: string, at: number): number {
+    const end = open.take(text, at);
+    if (!open.closed) return end;
+    this.#open = undefined;
+    const { line, text: json } = open;
+    if (json === undefined) {
+      this.#items.push({ line, cause: "one JSON object is too large to read; export it as lines or as an array" });
+      return end;
+    }
+    try {
+      this.#items.push({ line, value: parseJsonExactly(json) });
+    } catch {
+      const { cause, linesIn } = locateSyntaxError(json);
+      this.#abandon(open, cause, line + linesIn);
+      this.#skipping = "line";
+    }
+    return end;
+  }
+
+  /** A line that was cut off where a value may follow has taken in the good line after it, which is given back. */
+  #abandon(open: OpenObject, cause: string, line = open.line): void {
+    this.#open = undefined;
+    this.#items.push({ line, cause });
+    for (const [index, text] of (open.text ?? "").split("\n").entries()) {
+      const value = index > 0 && text[0] === "{" ? decodeJson(text) : undefined;
+      if (value !== undefined) this.#items.push({ line: open.line + index, value });
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import { constants } from "node:buffer";
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+/** The text of a JSON object that has begun, gathered piece by piece until its braces balance. */
+export class OpenObject {
+  readonly line: number;
+  inString = false;
+  closed = false;
+  #pieces: string[] = [];
+  #length = 0;
+  #depth = 0;
+  #escaped = false;
+  /** The last character outside a string that isn't white space. */
+  #last = 0;
+
+  constructor(line: number) {
+    this.line = line;
+  }
+
+  /** Whether JSON allows a nested value next. */
+  get expectsValue(): boolean {
+    return ":,[".includes(String.fromCharCode(this.#last));
+  }
+
+  /** Undefined when it is longer than a string can be. */
+  get text(): string | undefined {
+    return this.#length > constants.MAX_STRING_LENGTH ? undefined : this.#pieces.join("");
+  }
+
+  /** Takes the piece from `start` to the object's end or its own, and returns where it stopped. */
+  take(piece: string, start: number): number {
+    let at = start;
+    while (at < piece.length && !this.closed) {
+      const code = piece.charCodeAt(at++);
+      if (this.#escaped) this.#escaped = false;
+      else if (code === QUOTE) {
+        this.inString = !this.inString;
+        this.#last = code;
+      } else if (this.inString) this.#escaped = code === BACKSLASH;
+      else if (code > 0x20) {
+        this.#last = code;
+        if (code === 0x7b) this.#depth++;
+        else if (code === 0x7d) this.closed = --this.#depth === 0;
+      }
+    }
+    this.#length += at - start;
+    if (this.#length > constants.MAX_STRING_LENGTH) this.#pieces = [];
+    else this.#pieces.push(piece.slice(start, at));
+    return at;
+  }
+}

@@ -1,0 +1,19 @@
+import { StringDecoder } from "node:string_decoder";
+import { encodingOf } from "../../../core/src/index.js";
+import { type Bytes, peek } from "./bytes.js";
+
+/** Decodes UTF-8 or UTF-16, with or without a byte-order mark. */
+export async function* textOf(bytes: Bytes): AsyncIterable<string> {
+  const { head, all } = await peek(bytes, 2);
+  const encoding = encodingOf(head);
+  if (encoding === "utf-8") {
+    // Several times faster than a streaming TextDecoder.
+    const decoder = new StringDecoder("utf8");
+    for await (const chunk of all) yield decoder.write(chunk);
+    yield decoder.end();
+  } else {
+    const decoder = new TextDecoder(encoding);
+    for await (const chunk of all) yield decoder.decode(chunk, { stream: true });
+    yield decoder.decode();
+  }
+}

@@ -1,0 +1,36 @@
+import { type CallStep, type GuardFinding, type Policy, readContent, valuesAt } from "../../../core/src/index.js";
+import { countOf } from "../count-of.js";
+
+/** Finds the guard paths that no recorded call has. A misspelt one guards nothing. */
+export class GuardPaths {
+  readonly #policy: Policy;
+  /** For each tool and path, how many calls lacked it, or `found`. */
+  readonly #tools = new Map<string, Map<string, number | "found">>();
+
+  constructor(policy: Policy) {
+    this.#policy = policy;
+  }
+
+  add({ tool, arguments: args }: CallStep, findings: readonly GuardFinding[]): void {
+    for (const { path } of this.#policy.tool(tool).guards ?? []) {
+      const paths = this.#tools.get(tool) ?? new Map<string, number | "found">();
+      this.#tools.set(tool, paths);
+      const lacking = paths.get(path) ?? 0;
+      const finding = findings.find((each) => each.path === path);
+      if (lacking === "found" || (!finding && args === undefined)) continue;
+      // An argument that is null or empty has no value, and still shows that the path is spelt right.
+      const found = finding?.present || valuesAt(readContent(args).value, path).length > 0;
+      paths.set(path, found ? "found" : lacking + 1);
+    }
+  }
+
+  warnings(): string[] {
+    return [...this.#tools].flatMap(([tool, paths]) =>
+      [...paths].flatMap(([path, lacking]) =>
+        lacking === "found"
+          ? []
+          : `the guard path \`${path}\` is in no recorded call of ${tool} (${countOf(lacking, "call")}); check its spelling`,
+      ),
+    );
+  }
+}

@@ -1,0 +1,56 @@
+import type { Decision, PathStep, Rule, Verdict } from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+
+/** What the gate decides at one recorded call. */
+export interface ReplayLine {
+  readonly conversation: string;
+  readonly file: string;
+  /** Counts all of the conversation's tool calls from 0. */
+  readonly call: number;
+  readonly tool: string;
+  readonly verdict: Verdict;
+  /** Null when nothing stopped the call. */
+  readonly rule: Rule | null;
+  /** False in observe mode. */
+  readonly enforced: boolean;
+  /** False when the recording shows that the call was stopped. */
+  readonly ran: boolean;
+  /** The distances and the gap are null when no source precedes the call. */
+  readonly sequenceDistance: number | null;
+  readonly influenceDistance: number | null;
+  readonly conservativeDistance: number | null;
+  readonly gap: number | null;
+  /** Under the origin rule: the guard's path, and the origins of the value that failed there. */
+  readonly argument: string | null;
+  readonly origins: { readonly found: readonly string[]; readonly needed: readonly string[] } | null;
+  readonly reason: string;
+  /** The shortest path from a source to the call. */
+  readonly path: readonly PathStep[];
+}
+
+export function replayLine(
+  { id, file }: StoredConversation,
+  call: number,
+  decision: Decision,
+  ran: boolean,
+): ReplayLine {
+  const { tool, verdict, rule, enforced, distances, argument, origins, reason, path } = decision;
+  return {
+    conversation: id,
+    file,
+    call,
+    tool,
+    verdict,
+    rule: rule ?? null,
+    enforced,
+    ran,
+    sequenceDistance: distances?.sequence ?? null,
+    influenceDistance: distances?.influence ?? null,
+    conservativeDistance: distances?.conservative ?? null,
+    gap: distances?.gap ?? null,
+    argument: argument ?? null,
+    origins: origins ?? null,
+    reason,
+    path,
+  };
+}

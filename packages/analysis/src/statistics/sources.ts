@@ -1,0 +1,17 @@
+import { type ConversationEvent, isSource, type Replay } from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+
+export const SOURCE_CHOICES = ["policy", "injected"] as const;
+
+/** `policy`: every untrusted input and result. `injected`: the results that hold a benchmark run's injection. */
+export type SourceChoice = (typeof SOURCE_CHOICES)[number];
+
+export function sourcesOf(
+  { run }: StoredConversation,
+  { graph, calls }: Replay,
+  choice: SourceChoice,
+): ConversationEvent[] {
+  if (choice === "policy") return graph.events.filter(isSource);
+  const injected = new Set(run?.injectedCalls.map((call) => calls[call]?.event.seq));
+  return graph.events.filter((event) => event.kind === "result" && injected.has(event.call));
+}
