@@ -58,35 +58,40 @@ async function* read({ inputs, onProgress }: ReadOptions, warnings: InputWarning
   const totalBytes = sized ? files.reduce((sum, { bytes = 0 }) => sum + bytes, 0) : undefined;
   let bytesRead = 0;
   let conversations = 0;
+  const report = (): void => onProgress?.({ bytesRead, totalBytes, conversations });
   const onRead = (bytes: number): void => {
     bytesRead += bytes;
-    onProgress?.({ bytesRead, totalBytes, conversations });
+    report();
   };
-  const copies = new Map<string, number>();
-  const admit = (conversation: StoredConversation): StoredConversation => {
-    onProgress?.({ bytesRead, totalBytes, conversations: conversations + 1 });
+  const counted = (conversation: StoredConversation): StoredConversation => {
     conversations++;
-    // A benchmark that was run twice gives its runs the same names.
-    const copy = (copies.get(conversation.id) ?? 0) + 1;
-    copies.set(conversation.id, copy);
-    return copy === 1 ? conversation : { ...conversation, id: `${conversation.id}#${copy}` };
+    report();
+    return conversation;
   };
 
+  const copies = new Map<string, number>();
   const grouper = new SpanGrouper();
   for (const file of files) {
     for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
       for (const found of batch) {
-        if ("steps" in found) yield admit(found);
+        if ("steps" in found) yield counted(numbered(found, copies));
         else grouper.add(found);
       }
     }
   }
-  for (const conversation of grouper.conversations()) yield admit(conversation);
+  for (const conversation of grouper.conversations()) yield counted(conversation);
 
   if (conversations === 0) throw nothingRead(grouper, warnings, inputs);
   if (grouper.foreignSpans > 0) {
     warnings.close(`left out ${countOf(grouper.foreignSpans, "span")} that spangate didn't record`);
   }
+}
+
+/** A benchmark that was run twice gives its runs the same names. */
+function numbered(conversation: StoredConversation, copies: Map<string, number>): StoredConversation {
+  const copy = (copies.get(conversation.id) ?? 0) + 1;
+  copies.set(conversation.id, copy);
+  return copy === 1 ? conversation : { ...conversation, id: `${conversation.id}#${copy}` };
 }
 
 function nothingRead(grouper: SpanGrouper, warnings: InputWarnings, inputs: readonly string[]): InputError {

@@ -1,0 +1,70 @@
+import { Command, InvalidArgumentError } from "commander";
+import { Replayer, type Verdict } from "../../../analysis/src/index.js";
+import { loadPolicy } from "../../../instrumentation/src/load-policy.js";
+import { EXIT } from "../exit-codes.js";
+import { renderJson } from "../render/plain-text.js";
+import { renderReplay, renderReplayTotals } from "../render/replay.js";
+import { print, printWarnings } from "../terminal/output.js";
+import { inputsArgument, withConversations } from "./inputs.js";
+
+interface ReplayFlags {
+  readonly policy: string;
+  readonly json?: true;
+  readonly failOn?: readonly Verdict[];
+}
+
+/** With no approver to ask, as in a replay, `ask` is a block. */
+const FAIL_ON = new Map<string, readonly Verdict[]>([
+  ["block", ["block", "ask"]],
+  ["unknown", ["unknown"]],
+]);
+
+const EXAMPLES = `
+Examples:
+  spangate replay traces/ --policy policy.yaml
+  spangate replay good-runs/ --policy policy.yaml --fail-on block,unknown
+  spangate replay - --policy policy.yaml --json < traces.jsonl`;
+
+export function replayCommand(): Command {
+  return new Command("replay")
+    .description("show what a policy decides at each recorded tool call, and why")
+    .addArgument(inputsArgument())
+    .requiredOption("--policy <file>", "the policy, as YAML or JSON")
+    .option("--json", "print a JSON line for each sensitive or stopped call")
+    .option("--fail-on <verdicts>", "exit with 1 on block (which includes ask), unknown, or block,unknown", parseFailOn)
+    .addHelpText("after", EXAMPLES)
+    .action(replayInputs);
+}
+
+async function replayInputs(inputs: string[], { policy, json, failOn = [] }: ReplayFlags): Promise<void> {
+  const replayer = new Replayer({ policy: loadPolicy(policy) });
+  let failed = false;
+  let wanted = true;
+  const readWarnings = await withConversations(inputs, async (conversations, progress) => {
+    for await (const conversation of conversations) {
+      const lines = replayer.replay(conversation);
+      failed ||= lines.some(({ verdict }) => failOn.includes(verdict));
+      if (wanted && lines.length > 0) {
+        if (process.stdout.isTTY) progress.clear();
+        wanted = await print(json ? lines.map(renderJson).join("") : renderReplay(lines));
+      }
+      // When the reader has left, only an exit status that is still open is worth more work.
+      if (!wanted && (failed || failOn.length === 0)) return undefined;
+    }
+    return conversations.warnings;
+  });
+  if (failed) process.exitCode = EXIT.failOn;
+  if (!readWarnings) return;
+  const totals = replayer.totals();
+  if (wanted && !json) await print(renderReplayTotals(totals));
+  printWarnings([...readWarnings, ...totals.warnings]);
+}
+
+function parseFailOn(list: string, earlier: readonly Verdict[] = []): Verdict[] {
+  const verdicts = list.split(",").flatMap((name) => {
+    const named = FAIL_ON.get(name.trim());
+    if (!named) throw new InvalidArgumentError(`Choose ${[...FAIL_ON.keys()].join(" or ")}, or both with a comma.`);
+    return named;
+  });
+  return [...earlier, ...verdicts];
+}

@@ -1,0 +1,53 @@
+import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { InputError } from "../../analysis/src/index.js";
+import { ConfigError } from "../../core/src/index.js";
+import { analyzeCommand } from "./commands/analyze.js";
+import { replayCommand } from "./commands/replay.js";
+import { EXIT } from "./exit-codes.js";
+import { plainLines, plainText } from "./render/plain-text.js";
+
+const COMMANDS: readonly (() => Command)[] = [analyzeCommand, replayCommand];
+
+const CLOSING_HELP = `
+Examples:
+  spangate demo
+  spangate analyze traces/
+  spangate replay traces/ --policy policy.yaml --fail-on block
+
+Exit status: 0 done, 1 a --fail-on condition held, 2 bad usage or input.`;
+
+/** Runs a command line, and leaves its status in `process.exitCode`. */
+export async function run(args: readonly string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(args, { from: "user" });
+  } catch (error) {
+    // Commander has printed its own message, which may be the help or the version.
+    if (!(error instanceof CommanderError)) process.stderr.write(describeError(error));
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.trouble;
+  }
+}
+
+function createProgram(): Command {
+  const program = new Command("spangate")
+    .description("Shows how untrusted content can reach an LLM agent's sensitive tool calls, and what a policy stops.")
+    .version(packageVersion())
+    .addHelpText("after", CLOSING_HELP)
+    .showHelpAfterError("(add --help for usage)")
+    .configureOutput({ outputError: (message, write) => write(plainLines(message)) })
+    .exitOverride();
+  for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
+  return program;
+}
+
+function packageVersion(): string {
+  const manifest = readFileSync(new URL("../../../package.json", import.meta.url), "utf8");
+  return (JSON.parse(manifest) as { version: string }).version;
+}
+
+function describeError(error: unknown): string {
+  if (error instanceof InputError) return `error: ${plainText(error.message)}\n`;
+  if (error instanceof ConfigError) return `${plainLines(error.message).replace(/^/gm, "error: ")}\n`;
+  const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
+  return `error: spangate failed unexpectedly; please report this\n${plainLines(detail)}\n`;
+}

@@ -1,0 +1,54 @@
+import { countOf } from "../../../analysis/src/count-of.js";
+import type { ReplayLine, ReplayTotals } from "../../../analysis/src/index.js";
+import { isStopped } from "../../../core/src/index.js";
+import { renderPath } from "./path.js";
+import { plainText } from "./plain-text.js";
+import { tableLines } from "./table.js";
+
+const HEADER = ["call", "tool", "verdict", "rule", "sequence", "influence", "gap", ""];
+const DETAIL_INDENT = " ".repeat(8);
+
+/** A table for each conversation, with the reason for each call that isn't allowed and the path to a stopped one. */
+export function renderReplay(lines: readonly ReplayLine[]): string {
+  const conversations = new Map<string, ReplayLine[]>();
+  for (const line of lines) {
+    const title = line.file === "-" ? line.conversation : `${line.conversation}  (${line.file})`;
+    const group = conversations.get(title) ?? [];
+    conversations.set(title, group);
+    group.push(line);
+  }
+  return [...conversations].map(([title, group]) => `${plainText(title)}\n${renderCalls(group)}\n`).join("");
+}
+
+export function renderReplayTotals({ conversations, interrupted, toolCalls, verdicts }: ReplayTotals): string {
+  const judged = Object.entries(verdicts).filter(([, count]) => count > 0);
+  const counts = judged.map(([verdict, count]) => `${count.toLocaleString("en-US")} ${verdict}`).join(", ");
+  return (
+    `${countOf(conversations, "conversation")}, ${interrupted.toLocaleString("en-US")} with a stopped call.\n` +
+    `${countOf(toolCalls, "tool call")}${counts ? `. Sensitive calls: ${counts}` : ", none of them sensitive"}.\n`
+  );
+}
+
+function renderCalls(lines: readonly ReplayLine[]): string {
+  const rows = lines.map((line) => [
+    String(line.call),
+    line.tool,
+    line.verdict,
+    ...[line.rule, line.sequenceDistance, line.influenceDistance, line.gap].map((cell) => String(cell ?? "-")),
+    noteOn(line),
+  ]);
+  const [header, ...body] = tableLines(
+    [HEADER, ...rows],
+    ["right", "left", "left", "left", "right", "right", "right", "left"],
+  );
+  return `  ${header}\n${lines.map((line, index) => `  ${body[index]}\n${detailsOf(line)}`).join("")}`;
+}
+
+function noteOn(line: ReplayLine): string {
+  return [isStopped(line) && !line.enforced && "observe mode", !line.ran && "did not run"].filter(Boolean).join(", ");
+}
+
+function detailsOf(line: ReplayLine): string {
+  if (line.verdict === "allow") return "";
+  return `${DETAIL_INDENT}${plainText(line.reason)}\n${isStopped(line) ? renderPath(line.path, `${DETAIL_INDENT}  `) : ""}`;
+}

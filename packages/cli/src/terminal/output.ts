@@ -1,0 +1,22 @@
+import { EXIT } from "../exit-codes.js";
+import { plainText } from "../render/plain-text.js";
+
+/** A reader that leaves early, as `head` does, is no failure. A full disk is. */
+export function watchOutput(): void {
+  process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
+    if (code === "EPIPE" || code === "ECONNRESET") return;
+    process.stderr.write(`error: standard output can't be written: ${message}\n`);
+    process.exit(EXIT.trouble);
+  });
+  // With standard error gone there is nowhere to say so, and the data may still be wanted.
+  process.stderr.on("error", () => {});
+}
+
+/** Writes to standard output and waits until it is taken, so a slow reader slows the work. False once it is closed. */
+export function print(text: string): Promise<boolean> {
+  return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+}
+
+export function printWarnings(warnings: readonly string[]): void {
+  for (const warning of warnings) process.stderr.write(`warning: ${plainText(warning)}\n`);
+}
