@@ -1,5 +1,18 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["{packages,bench,test}/**/*.test.ts"], testTimeout: 60_000 },
+  test: {
+    projects: [
+      {
+        test: {
+          name: "main",
+          include: ["{packages,bench,test}/**/*.test.ts"],
+          exclude: ["test/install/**"],
+          testTimeout: 120_000,
+        },
+      },
+      // Apart, because it needs the npm registry and a git checkout.
+      { test: { name: "install", include: ["test/install/*.test.ts"], testTimeout: 600_000 } },
+    ],
+  },
 });

@@ -1,0 +1,13 @@
+import { Command } from "commander";
+import { print } from "../terminal/output.js";
+
+export function demoCommand(): Command {
+  return new Command("demo")
+    .description("run an example mail agent behind the gate, store its trace, and analyse it")
+    .option("--out <folder>", "where to keep the trace and the policies (default: a new temporary folder)")
+    .action(async ({ out }: { out?: string }) => {
+      // Loaded late, so that the other commands don't pay for the OpenTelemetry SDK.
+      const { runDemo } = await import("../demo/run-demo.js");
+      await print(await runDemo(out));
+    });
+}
