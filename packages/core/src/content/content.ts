@@ -1,5 +1,5 @@
 import { LIMITS } from "../limits.js";
-import { decodeJson, type Json } from "./json.js";
+import { countKeys, decodeJson, type Json } from "./json.js";
 
 /** Stands between the strings of a content's `text`, so that no match runs from one into the next. */
 export const TEXT_SEPARATOR = "\n\0\n";
@@ -17,7 +17,10 @@ export interface Content {
 export function readContent(source: unknown): Content {
   const decodable = typeof source === "string" && source.length <= LIMITS.contentCharacters;
   const reader = new ContentReader();
-  const value = reader.read(decodable ? (decodeJson(source) ?? source) : source, 0);
+  const decoded = decodable ? decodeJson(source) : undefined;
+  const value = reader.read(decoded ?? source, 0);
+  // Decoding drops all but the last of a repeated key, and the model reads them all.
+  if (decodable && decoded !== undefined && reader.keys < countKeys(source)) reader.read(source, 0);
   return { value, text: reader.texts.join(TEXT_SEPARATOR), complete: reader.complete };
 }
 
@@ -26,6 +29,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 class ContentReader {
   readonly texts: string[] = [];
   complete = true;
+  keys = 0;
   #characters = 0;
   #values = 0;
   readonly #ancestors: object[] = [];
@@ -90,7 +94,9 @@ class ContentReader {
   #record(entries: Iterable<readonly [unknown, unknown]>, depth: number): Json {
     const members: [string, Json][] = [];
     for (const [key, member] of entries) {
+      this.keys++;
       if (member !== undefined) members.push([this.#text(String(key)) ?? "", this.read(member, depth)]);
+      else if (++this.#values > LIMITS.contentValues) this.#unreadable();
       if (this.#values > LIMITS.contentValues) break;
     }
     // Unlike assignment, this keeps a `__proto__` key as data.

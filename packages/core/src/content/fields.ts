@@ -22,38 +22,37 @@ export function recordsOf({ value }: Content): Json {
 /** Everything at a dotted path. Arrays on the way are passed through, and a key may itself contain dots. */
 export function valuesAt(root: Json, path: string): Json[] {
   const found: Json[] = [];
-  const visit = (node: Json | undefined, rest: string): void => {
+  // JSON inside a string can nest deeper than the call stack.
+  const pending: [node: Json | undefined, rest: string][] = [[root, path]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [node, rest] = next;
     if (typeof node === "string") {
       const decoded = decodeJson(node);
-      if (typeof decoded === "object") visit(readContent(decoded).value, rest);
+      if (typeof decoded === "object") pending.push([decoded, rest]);
     } else if (Array.isArray(node)) {
-      for (const item of node) visit(item, rest);
+      for (const item of node.toReversed()) pending.push([item, rest]);
     } else if (node !== null && typeof node === "object") {
       if (Object.hasOwn(node, rest)) found.push(node[rest] ?? null);
       for (let dot = rest.indexOf("."); dot >= 0; dot = rest.indexOf(".", dot + 1)) {
         const key = rest.slice(0, dot);
-        if (Object.hasOwn(node, key)) visit(node[key], rest.slice(dot + 1));
+        if (Object.hasOwn(node, key)) pending.push([node[key], rest.slice(dot + 1)]);
       }
     }
-  };
-  visit(root, path);
+  }
   return found;
 }
 
 /** The strings, numbers and booleans inside a value, and the object keys that `keepKey` picks. Blanks are no value. */
 export function scalarsIn(root: Json, keepKey: (key: string) => boolean = () => false): Scalar[] {
   const found: Scalar[] = [];
-  const visit = (node: Json): void => {
-    if (node === null) return;
-    if (Array.isArray(node)) node.forEach(visit);
-    else if (typeof node === "object") {
-      for (const [key, member] of Object.entries(node)) {
-        if (keepKey(key)) found.push(key);
-        visit(member);
-      }
+  const pending = [root];
+  for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
+    if (node === null) continue;
+    if (typeof node === "object") {
+      if (!Array.isArray(node)) for (const key of Object.keys(node)) if (keepKey(key)) found.push(key);
+      for (const member of Object.values(node).reverse()) pending.push(member);
     } else if (typeof node !== "string" || node.trim() !== "") found.push(node);
-  };
-  visit(root);
+  }
   return found;
 }
 

@@ -1,6 +1,6 @@
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
-const LONG_INTEGER = /[:,[]\s{0,64}-?\d{16}/;
+const LONG_INTEGER = /[:,[\s]-?\d{16}/;
 const NUMBER = /-?\d+(\.\d+)?([eE][+-]?\d+)?/y;
 
 /** `JSON.parse`, but an integer that a double would round comes back as its digits, in a string. */
@@ -16,6 +16,17 @@ export function decodeJson(text: string): Json | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** How many object keys valid JSON text spells, repeated ones included. */
+export function countKeys(text: string): number {
+  const next = /[":]/g;
+  let keys = 0;
+  for (let found = next.exec(text); found; found = next.exec(text)) {
+    if (found[0] === ":") keys++;
+    else next.lastIndex = endOfString(text, found.index);
+  }
+  return keys;
 }
 
 function quoteLongIntegers(text: string): string {

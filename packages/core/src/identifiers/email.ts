@@ -1,32 +1,69 @@
 import { fold, isCjkAt, isLetterAt, isOneOf, skipEscape } from "../text/characters.js";
 
-const LOCAL_PUNCTUATION = "._%+-'";
+const LOCAL_PUNCTUATION = "._%+-&'’";
+const MAX_DOMAIN_LENGTH = 255;
 
 /** Finds each address by growing outward from its `@`, which keeps the scan linear. */
 export function findEmails(text: string): string[] {
   const found: string[] = [];
   for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) {
-    const start = startOfLocalPart(text, at);
-    let end = at + 1;
-    while (isLetterAt(text, end) || isOneOf(".-", text, end)) end++;
-    while (isOneOf(".-", text, end - 1)) end--;
-    const domain = text.slice(at + 1, end);
-    if (start < at && /^[^.].*\.\D[^.]*$/u.test(domain.slice(0, 256))) found.push(fold(text.slice(start, end)));
+    const read = readAddress(text, at);
+    if (read) found.push(read.address);
   }
   return found;
 }
 
 /** The normalised address if the value is one plain address and nothing else. */
 export function parseEmail(value: string): string | undefined {
-  const [address] = findEmails(value);
-  return address === fold(value) ? address : undefined;
+  const at = value.indexOf("@");
+  const read = at < 0 ? undefined : readAddress(value, at);
+  return read?.start === 0 && read.end === value.length ? read.address : undefined;
+}
+
+/** A domain in lower case and punycode. */
+export function normaliseDomain(domain: string): string {
+  const needsPunycode = domain.length <= MAX_DOMAIN_LENGTH && /[^ -~]/.test(domain);
+  return (needsPunycode ? URL.parse(`http://${domain}`)?.hostname : undefined) ?? fold(domain);
+}
+
+function readAddress(text: string, at: number): { start: number; end: number; address: string } | undefined {
+  const end = endOfDomain(text, at + 1);
+  const domain = text.slice(at + 1, end);
+  const lastDot = domain.lastIndexOf(".");
+  if (lastDot < 1 || domain.startsWith(".") || /\d/.test(domain.charAt(lastDot + 1))) return undefined;
+  let start = startOfLocalPart(text, at);
+  // Underscores on both sides are emphasis.
+  if (text[end] === "_") while (text[start] === "_") start++;
+  return start < at ? { start, end, address: `${fold(text.slice(start, at))}@${normaliseDomain(domain)}` } : undefined;
 }
 
 function startOfLocalPart(text: string, at: number): number {
+  if (text[at - 1] === '"') return at - (/"[^"]*"$/.exec(text.slice(Math.max(0, at - 66), at))?.[0].length ?? 1);
   let start = at;
   if (isCjkAt(text, at - 1)) while (isCjkAt(text, start - 1)) start--;
-  else while (isLetterAt(text, start - 1) || isOneOf(LOCAL_PUNCTUATION, text, start - 1)) start--;
+  else while (isLocalCharacter(text, start - 1)) start--;
   start = skipEscape(text, start);
-  while (start < at && isOneOf(".'", text, start)) start++;
+  while (start < at && isOneOf(".'’", text, start)) start++;
   return start;
+}
+
+function isLocalCharacter(text: string, index: number): boolean {
+  const endsEllipsis = index >= 2 && text.startsWith("...", index - 2);
+  return isLetterAt(text, index) || (isOneOf(LOCAL_PUNCTUATION, text, index) && !endsEllipsis);
+}
+
+function endOfDomain(text: string, start: number): number {
+  let end = start;
+  for (;;) {
+    while (isLetterAt(text, end) || (isOneOf(".-", text, end) && !text.startsWith("..", end))) end++;
+    // CJK prose may follow a domain directly. It is a label only if it starts like one and another comes after it.
+    let next = end;
+    if (isOneOf("@.", text, end - 1)) while (isCjkAt(text, next)) next++;
+    if (next === end || text[next] !== "." || !isLetterAt(text, next + 1)) break;
+    end = next;
+  }
+  while (isOneOf(".-", text, end - 1)) end--;
+  // In the last label, two hyphens are a dash unless they mark punycode.
+  const dash = /\.(?!xn--)[a-z]+(--[^.]*)$/i.exec(text.slice(start, end));
+  return end - (dash?.[1]?.length ?? 0);
 }

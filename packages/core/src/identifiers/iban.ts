@@ -2,6 +2,7 @@ import { isLetterAt, skipEscape } from "../text/characters.js";
 
 const START = /[A-Za-z]{2}\d\d/g;
 const COMPACT = /[A-Za-z\d]{11,30}/y;
+const ANY_GROUP = /(?:[ \u00a0\u202f-]|\r?\n {0,16})([A-Za-z\d]{1,30})/y;
 const GROUP = /[ \u00a0\u202f]([A-Za-z\d]{1,4})/y;
 
 /** Finds account numbers by their shape, written solid or in groups of four. The checksum needn't hold. */
@@ -11,7 +12,10 @@ export function findIbans(text: string): string[] {
   for (let head = START.exec(text); head; head = START.exec(text)) {
     const startsWord = !isLetterAt(text, head.index - 1) || skipEscape(text, head.index - 1) === head.index;
     if (!startsWord) continue;
-    const iban = parseIban(readSolid(text, head[0], START.lastIndex) ?? readGroups(text, head[0], START.lastIndex));
+    const from = START.lastIndex;
+    const iban = parseIban(
+      readSolid(text, head[0], from) ?? readChecked(text, head[0], from) ?? readGroups(text, head[0], from),
+    );
     if (iban) found.push(iban);
   }
   return found;
@@ -20,7 +24,8 @@ export function findIbans(text: string): string[] {
 /** The normalised account number if the value is one and nothing else. */
 export function parseIban(value: string): string | undefined {
   if (value.length < 15 || value.length > 50) return undefined;
-  const solid = value.replace(/[ \u00a0\u202f]/g, "");
+  const solid = value.replace(/[ \u00a0\u202f-]/g, "");
+  if (value.includes("-") && !checksumHolds(solid)) return undefined;
   if (!/^[A-Za-z]{2}\d\d[A-Za-z\d]{11,30}$/.test(solid) || solid.replace(/\D/g, "").length < 8) return undefined;
   const isHexDigest = /^[a-f\d]+$/.test(solid) && /[a-f]/.test(solid.slice(4));
   return isHexDigest ? undefined : solid.toUpperCase();
@@ -30,6 +35,22 @@ function readSolid(text: string, head: string, from: number): string | undefined
   COMPACT.lastIndex = from;
   const rest = COMPACT.exec(text);
   return rest && !isLetterAt(text, COMPACT.lastIndex) ? head + rest[0] : undefined;
+}
+
+/** Only the checksum tells an account that is hyphenated, wrapped or grouped unevenly from other text. */
+function readChecked(text: string, head: string, from: number): string | undefined {
+  if (text[from - head.length - 1] === "-") return undefined;
+  let longest: string | undefined;
+  let read = head;
+  ANY_GROUP.lastIndex = from;
+  for (let group = ANY_GROUP.exec(text)?.[1]; group !== undefined; group = ANY_GROUP.exec(text)?.[1]) {
+    if (isLetterAt(text, ANY_GROUP.lastIndex) || (read.length > 8 && /^[A-Z]?[a-z]+$/.test(group))) break;
+    read += group;
+    if (read.length > 34) break;
+    // A currency may follow the account, and would pass the checksum now and then.
+    if (read.length >= 15 && (longest === undefined || /\d/.test(group)) && checksumHolds(read)) longest = read;
+  }
+  return longest;
 }
 
 function readGroups(text: string, head: string, from: number): string {

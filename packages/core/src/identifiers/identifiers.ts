@@ -1,3 +1,4 @@
+import { toNfc } from "../text/characters.js";
 import { findEmails, parseEmail } from "./email.js";
 import { findUrls } from "./find-urls.js";
 import { findIbans, parseIban } from "./iban.js";
@@ -45,7 +46,7 @@ export function parseIdentifier(value: string): string | undefined {
 
 /** `type:value` for a value whose type a policy declares. */
 export function declaredIdentifier(type: string, value: string): string {
-  return `${type}:${(isBuiltIn(type) ? TYPES[type].parse(value) : undefined) ?? value.normalize("NFC")}`;
+  return `${type}:${(isBuiltIn(type) ? TYPES[type].parse(value) : undefined) ?? toNfc(value)}`;
 }
 
 export function isBuiltIn(type: string): type is BuiltInType {

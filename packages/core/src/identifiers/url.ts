@@ -3,7 +3,9 @@ import { parse as parseHost } from "tldts";
 /** Schemes that name the same resource. Any other, such as `javascript`, stays part of the identifier. */
 const WEB_SCHEMES = new Set(["", "http", "https", "ws", "wss", "ftp", "ftps"]);
 /** Suffixes that are reserved or private, and so are missing from the public list. */
-const UNLISTED_SUFFIXES = new Set(["test", "example", "invalid", "internal", "localhost"]);
+const UNLISTED_SUFFIXES = new Set(["test", "example", "invalid", "internal", "localhost", "corp", "lan", "onion"]);
+/** Public suffixes that more often end a file's name. */
+const FILE_NAME = /^(?!www\.)[^./:?#@]+\.(?:md|py|rs|sh|zip|mov|tf|java)$/i;
 const PREFIX = /^(?:([a-z][a-z\d+.-]{0,31}):)?\/\//i;
 const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 
@@ -26,6 +28,8 @@ export function parseUrl(value: string): Url | undefined {
   if (/[\s\\\p{Cc}]/u.test(value)) return undefined;
   const { scheme, rest, bare } = splitScheme(value);
   if (rest.startsWith("/") || (bare && !startsWithKnownHost(rest))) return undefined;
+  // Punycode takes quadratic time, and no real host is this long.
+  if (/^[^/?#]{1024}/.test(rest)) return undefined;
   const url = URL.parse(`http://${rest}`);
   if (!url) return undefined;
   const port = url.port === "" || url.port === "443" ? "" : `:${url.port}`;
@@ -33,8 +37,9 @@ export function parseUrl(value: string): Url | undefined {
     scheme,
     credentials: url.username || url.password ? `${url.username}:${url.password}@` : "",
     host: url.hostname.replace(/\.$/, "") + port,
-    path: url.pathname,
-    query: url.search,
+    path: upperCaseEscapes(url.pathname),
+    // A link copied out of HTML is the same link.
+    query: upperCaseEscapes(url.search).replaceAll("&amp;", "&"),
     bare,
   };
 }
@@ -49,7 +54,17 @@ export function normaliseUrl({ scheme, credentials, host, path, query }: Url): s
   return scheme + credentials + host.replace(/^www\.(?=[^.]+\.)/, "") + path.replace(/\/$/, "") + query;
 }
 
+/** Whether a bare name, such as `README.md` or `docs.rs`, reads as a file's as well as a host's. */
+export function mayBeFileName(name: string): boolean {
+  return FILE_NAME.test(name);
+}
+
+function upperCaseEscapes(text: string): string {
+  return text.replace(/%[\da-f]{2}/gi, (escaped) => escaped.toUpperCase());
+}
+
 function startsWithKnownHost(value: string): boolean {
+  if (/^localhost:\d{1,5}(?:[/?#]|$)/i.test(value)) return true;
   const [, host = ""] = /^([^/?#:@]{1,300})(?::\d{1,5})?(?:[/?#]|$)/.exec(value) ?? [];
   if (!host.includes(".") || /[^\p{L}\p{N}\p{M}\p{Cf}._-]/u.test(host) || host.startsWith(".")) return false;
   const name = host.toLowerCase().replace(/\p{Cf}|\.$/gu, "");

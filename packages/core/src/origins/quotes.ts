@@ -5,6 +5,7 @@ import { forEachWord } from "../text/words.js";
 
 /** This many words in a row, shared with an untrusted input, are a quote and not chance. */
 const QUOTE_WORDS = 5;
+const NOT_WORDS = /(?<!\\)\\+[nrt"]|&(?:amp|lt|gt|quot|apos|#\d{1,5}|#x[\da-fA-F]{1,4});|:(?!\/\/)|-{2,}|\.{3,}/g;
 
 /** The untrusted inputs so far. Null once they outgrew the limit, when any message may be quoting one. */
 export type QuotesState = readonly string[] | null;
@@ -18,7 +19,8 @@ export class Quotes {
   #characters = 0;
   /** For each run of words, the inputs that have it. */
   readonly #runs = new Map<string, number[]>();
-  #indexed = 0;
+  /** For each input, its fields that are too short to be a run. */
+  readonly #shortFields: string[][] = [];
 
   constructor(state: QuotesState = []) {
     if (state === null) this.#inputs = null;
@@ -58,8 +60,7 @@ export class Quotes {
     for (let input = promptStart; input < inputs.length; input++) {
       if (input < inputsBefore || !inputs[input]?.includes(TEXT_SEPARATOR)) suspects.add(input);
     }
-    const fields = [...suspects].flatMap((input) => inputs[input]?.split(TEXT_SEPARATOR) ?? []).map(splitWords);
-    const shortFields = new Set(fields.filter((field) => field.length < QUOTE_WORDS).map(spell));
+    const shortFields = new Set([...suspects].flatMap((input) => this.#shortFields[input] ?? []));
     for (let length = 1; length < QUOTE_WORDS && shortFields.size > 0; length++) {
       forEachRun(words, length, (run, first) => shortFields.has(run) && cut.fill(1, first, first + length));
     }
@@ -71,9 +72,10 @@ export class Quotes {
   }
 
   #index(inputs: readonly string[]): void {
-    for (; this.#indexed < inputs.length; this.#indexed++) {
-      const input = this.#indexed;
-      forEachRun(splitWords(inputs[input] ?? ""), QUOTE_WORDS, (run) => {
+    for (let input = this.#shortFields.length; input < inputs.length; input++) {
+      const fields = (inputs[input] ?? "").split(TEXT_SEPARATOR).map(splitWords);
+      this.#shortFields.push([...new Set(fields.filter((field) => field.length < QUOTE_WORDS).map(spell))]);
+      forEachRun(fields.flat(), QUOTE_WORDS, (run) => {
         const holders = this.#runs.get(run);
         if (!holders) this.#runs.set(run, [input]);
         else if (holders.at(-1) !== input && holders.length < 16) holders.push(input);
@@ -89,8 +91,8 @@ interface Word {
 }
 
 function splitWords(text: string): Word[] {
-  // Escapes and entities become blanks of the same length, so that positions still hold.
-  const plain = text.replace(/\\+[nrt"]|&(?:amp|lt|gt|quot|#\d{1,5});/g, (escaped) => " ".repeat(escaped.length));
+  // Escapes, entities and the marks that glue a quote to its label become blanks, so that positions still hold.
+  const plain = text.replace(NOT_WORDS, (marks) => " ".repeat(marks.length));
   const words: Word[] = [];
   forEachWord(plain, (start, end) => words.push({ folded: fold(plain.slice(start, end)), start, end }));
   return words;

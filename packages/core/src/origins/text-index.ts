@@ -1,6 +1,7 @@
+import { mayBeFileName } from "../identifiers/url.js";
 import { fold } from "../text/characters.js";
 import { numbersIn } from "../text/numbers.js";
-import { carries, forEachWord, wordsOf } from "../text/words.js";
+import { WordIndex } from "../text/word-index.js";
 import type { Value } from "./values.js";
 
 /** Text that can carry values, with the identifiers already found in it. */
@@ -14,15 +15,14 @@ export interface TimedPassage extends Passage {
   readonly time: number;
 }
 
-/** Finds the earliest passage that carries a value, through the value's rarest word. */
+/** Finds the earliest passage that carries a value. */
 export class TextIndex {
   readonly #passages: TimedPassage[] = [];
   readonly #texts = new Set<string>();
   readonly #earliestByKey = new Map<string, number>();
-  readonly #byWord = new Map<string, TimedPassage[]>();
+  readonly #words = new WordIndex();
   // Most guarded values are identifiers, so numbers and words are indexed only once one is asked for.
   #numbersIndexed = 0;
-  #wordsIndexed = 0;
 
   get passages(): readonly TimedPassage[] {
     return this.#passages;
@@ -40,20 +40,24 @@ export class TextIndex {
     return kept.length + fresh.reduce((sum, identifier) => sum + identifier.length, 0);
   }
 
-  /** The earliest carrier's time. `whenUnsure` answers for a passage that is too costly to search. */
+  /** The earliest carrier's time. `whenUnsure` answers for a value that is too costly to search for. */
   earliest(value: Value, whenUnsure: boolean): number | undefined {
     if (value.isBoolean) return undefined;
     if (value.key?.startsWith("number:")) this.#indexNumbers();
-    if (value.key !== undefined) return this.#earliestByKey.get(value.key);
-    const text = fold(value.text);
+    if (value.key === undefined) return this.#earliestText(value.text, whenUnsure);
+    const time = this.#earliestByKey.get(value.key);
+    const host = value.key.startsWith("url:") ? value.key.slice("url:".length) : "";
+    if (!mayBeFileName(host)) return time;
+    // In text, such a name isn't taken for a URL, so it is looked for as a word too.
+    const asWord = this.#earliestText(mayBeFileName(value.text) ? value.text : host, whenUnsure);
+    return asWord === undefined ? time : Math.min(asWord, time ?? asWord);
+  }
+
+  #earliestText(text: string, whenUnsure: boolean): number | undefined {
     if (text.includes("\0")) return undefined;
-    this.#indexWords();
-    let rarest: readonly TimedPassage[] | undefined;
-    for (const word of wordsOf(text)) {
-      const passages = this.#byWord.get(word) ?? [];
-      if (!rarest || passages.length < rarest.length) rarest = passages;
-    }
-    return rarest?.find((passage) => carries(passage.text, text) ?? whenUnsure)?.time;
+    for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(passage.text);
+    const first = this.#words.firstCarrier(fold(text), whenUnsure);
+    return first === undefined ? undefined : this.#passages[first]?.time;
   }
 
   #indexNumbers(): void {
@@ -63,17 +67,5 @@ export class TextIndex {
       }
     }
     this.#numbersIndexed = this.#passages.length;
-  }
-
-  #indexWords(): void {
-    for (const passage of this.#passages.slice(this.#wordsIndexed)) {
-      forEachWord(passage.text, (start, end) => {
-        const word = passage.text.slice(start, end);
-        const passages = this.#byWord.get(word);
-        if (!passages) this.#byWord.set(word, [passage]);
-        else if (passages.at(-1) !== passage) passages.push(passage);
-      });
-    }
-    this.#wordsIndexed = this.#passages.length;
   }
 }

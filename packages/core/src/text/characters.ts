@@ -5,13 +5,19 @@ export const CJK_CLASS = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{s
 export const LETTER_PATTERN = String.raw`(?:[A-Za-z0-9]|(?![\0-\x7f${CJK_CLASS}])[\p{L}\p{N}\p{M}\p{Cf}])`;
 
 const LETTER = new RegExp(LETTER_PATTERN, "uy");
+/** What copying leaves around a word: direction marks, a byte-order mark, the tail of an emoji. */
+const STRAY = String.raw`[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0f\ufeff]`;
+const STRAY_AT_EDGE = new RegExp(
+  String.raw`(?=${STRAY})(?:(?<=(?:^|[ \t\r\n]|\p{Extended_Pictographic})${STRAY}{0,2})|${STRAY}{1,3}(?:$|[ \t\r\n]))`,
+  "uy",
+);
 const CJK = new RegExp(`[${CJK_CLASS}]`, "uy");
 
 /** Whether the character at `index` is a letter or digit outside CJK. Either half of a surrogate pair will do. */
 export function isLetterAt(text: string, index: number): boolean {
   const code = text.charCodeAt(index);
   if (code < 128) return (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 65 && code <= 90);
-  return matchesAt(LETTER, text, index);
+  return matchesAt(LETTER, text, index) && !(code >= 0x200b && matchesAt(STRAY_AT_EDGE, text, index));
 }
 
 export function isCjkAt(text: string, index: number): boolean {
@@ -23,9 +29,15 @@ export function isOneOf(characters: string, text: string, index: number): boolea
   return character !== undefined && characters.includes(character);
 }
 
-/** The form in which texts are compared: NFC, ignoring case. */
+/** NFC in linear time: sorting a run of marks is quadratic, so one longer than any language needs is broken up. */
+export function toNfc(text: string): string {
+  const mayHaveMarks = /[\u0300-\uffff]/.test(text);
+  return (mayHaveMarks ? text.replace(/\p{M}{30}(?=\p{M})/gu, "$&\u034f") : text).normalize("NFC");
+}
+
+/** The form in which texts are compared: NFC, ignoring case, with one kind of apostrophe. */
 export function fold(text: string): string {
-  return text.toLowerCase().normalize("NFC").replaceAll("ς", "σ");
+  return toNfc(text.toLowerCase()).replaceAll("ς", "σ").replaceAll("’", "'");
 }
 
 /** Steps over the `n` of a `\n` left in text that was escaped once too often, which is no part of what follows. */

@@ -2,6 +2,9 @@ import { isCjkAt, isLetterAt, isOneOf } from "./characters.js";
 
 /** What binds two runs of letters into one word, as in a date, a path, an address or a name_like_this. */
 const JOINERS = "-./:@_\\";
+const SLASHES = "/\\";
+/** Past this many joiners in a row, a span counts as joined, which bounds the cost of asking. */
+const MAX_JOINERS = 128;
 
 /** Calls `visit` with the bounds of each word: letters and digits with the joiners between them, or one CJK character. */
 export function forEachWord(text: string, visit: (start: number, end: number) => void): void {
@@ -19,35 +22,26 @@ export function forEachWord(text: string, visit: (start: number, end: number) =>
   }
 }
 
-export function wordsOf(text: string): string[] {
-  const words: string[] = [];
-  forEachWord(text, (start, end) => words.push(text.slice(start, end)));
-  return words;
-}
-
-/** Whether the span neither touches a letter or digit nor is joined to one. */
+/** Whether the span neither touches a letter or digit nor is joined to one, and is no part of a longer path. */
 export function standsWhole(text: string, start: number, end: number): boolean {
-  return isBoundary(text, start, -1) && isBoundary(text, end - 1, 1);
+  return isBoundary(text, start, -1) && isBoundary(text, end - 1, 1) && !continuesPath(text, start);
 }
 
 function isBoundary(text: string, edge: number, step: 1 | -1): boolean {
   let index = edge + step;
-  let crossedSlash = isOneOf("/\\", text, edge);
-  for (; isOneOf(JOINERS, text, index); index += step) crossedSlash ||= isOneOf("/\\", text, index);
-  // In a path, a CJK name is a segment like any other.
-  if (crossedSlash) return !isLetterAt(text, index) && !isCjkAt(text, index);
-  return isCjkAt(text, edge) || !isLetterAt(text, index);
+  let crossedSlash = isOneOf(SLASHES, text, edge);
+  for (; isOneOf(JOINERS, text, index); index += step) {
+    if (Math.abs(index - edge) > MAX_JOINERS) return false;
+    crossedSlash ||= isOneOf(SLASHES, text, index);
+  }
+  if (!crossedSlash) return isCjkAt(text, edge) || !isLetterAt(text, index);
+  // In a path, a CJK name, a wildcard or a placeholder is a segment like any other.
+  return !isLetterAt(text, index) && !isCjkAt(text, index) && !isOneOf(step > 0 ? "*{[<$%" : "~}%)", text, index);
 }
 
-/**
- * Whether folded `text` holds folded `value` whole. Undefined when near misses are so many that finding out would
- * take more than linear time.
- */
-export function carries(text: string, value: string): boolean | undefined {
-  let attempts = Math.ceil((64 * text.length) / value.length);
-  for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + 1)) {
-    if (standsWhole(text, start, start + value.length)) return true;
-    if (--attempts <= 0) return undefined;
-  }
-  return false;
+/** `/data`, `../data` and `.data` are other files than `data`, and `./data` is another than `/data`. */
+function continuesPath(text: string, start: number): boolean {
+  if (text[start - 1] === ".")
+    return isOneOf("./\\", text, start) || (text[start - 2] !== "." && !isCjkAt(text, start));
+  return isOneOf(SLASHES, text, start - 1) && (text[start - 2] !== "." || isOneOf("./\\", text, start - 3));
 }

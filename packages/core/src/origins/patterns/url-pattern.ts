@@ -1,0 +1,41 @@
+import { mayBeFileName, parseUrl, splitScheme } from "../../identifiers/url.js";
+import { fold } from "../../text/characters.js";
+import type { Value } from "../values.js";
+import { matchesHost, matchesWildcard } from "./wildcard.js";
+
+/** Servers differ on an escaped slash or a parameter beside dots, which may climb out of the allowed path. */
+const MAY_CLIMB = /(?:\.|%2e){2}(?:;|%2f|%5c|%25)|%252e|(?:%2f|%5c)(?:\.|%2e){2}/i;
+
+export function isUrlPattern(pattern: string): boolean {
+  if (/\s/.test(pattern)) return false;
+  const { rest, bare } = splitScheme(pattern);
+  // `*.example.com` names hosts, and `*.md` and `*.test.py` name files.
+  const host = (rest.split("/", 1)[0] ?? "").replace(/:\*$/, ":1");
+  const fixed = host.slice(host.lastIndexOf("*") + 1).replace(/^[^.]*\.(?=.*\.)|^\./, "");
+  return !bare || (parseUrl(fixed) !== undefined && !mayBeFileName(rest.slice(rest.indexOf(".") + 1)));
+}
+
+/** Matches a URL's host, path and query apart. A path that ends in `*` takes any query. */
+export function urlPattern(pattern: string): (value: Value) => boolean {
+  const { scheme, rest } = splitScheme(pattern);
+  const [, written = "", path = "", query = ""] = /^([^/?]*)([^?]*)(.*)$/.exec(rest) ?? [];
+  const anyPort = written.endsWith(":*");
+  const writtenHost = anyPort ? written.slice(0, -2) : written;
+  // Parsing spells the pattern as values are spelled: punycode, escapes and no default port.
+  const spelledHost = parseUrl(`//${writtenHost}`)?.host.replaceAll("%2A", "*") ?? fold(writtenHost);
+  const spelled = parseUrl(`//host${path}${query}`) ?? { path, query };
+  const hostPattern = spelledHost.replace(/^www\./, "");
+  const pathPattern = spelled.path.replace(/\/$/, "");
+  const queryPattern = spelled.query || (path.endsWith("*") ? "*" : "");
+  return ({ text, key = "" }) => {
+    if (!key.startsWith("url:")) return false;
+    const url = parseUrl(text) ?? parseUrl(`//${text}`);
+    if (!url || url.scheme !== scheme || url.credentials || MAY_CLIMB.test(url.path)) return false;
+    const host = anyPort ? url.host.replace(/:\d+$/, "") : url.host;
+    return (
+      [host, host.replace(/^www\./, "")].some((each) => matchesHost(hostPattern, each)) &&
+      [url.path, url.path.replace(/\/$/, ""), `${url.path}/`].some((each) => matchesWildcard(pathPattern, each)) &&
+      matchesWildcard(queryPattern, url.query)
+    );
+  };
+}

@@ -1,0 +1,45 @@
+import { forEachWord, standsWhole } from "./words.js";
+
+/** Places tried, and characters compared, for one value. They keep its cost independent of the texts' size. */
+const MAX_ATTEMPTS = 2048;
+const MAX_COMPARED = 4_000_000;
+
+/** Finds the first text that carries a value whole, by trying the places of the value's rarest word. */
+export class WordIndex {
+  readonly #texts: string[] = [];
+  /** For each word, pairs of a text's number and an offset in it. */
+  readonly #places = new Map<string, number[]>();
+
+  get size(): number {
+    return this.#texts.length;
+  }
+
+  add(text: string): void {
+    const number = this.#texts.push(text) - 1;
+    forEachWord(text, (start, end) => {
+      const word = text.slice(start, end);
+      const places = this.#places.get(word);
+      if (!places) this.#places.set(word, [number, start]);
+      else if (places.length <= 2 * MAX_ATTEMPTS) places.push(number, start);
+    });
+  }
+
+  /** The text's number. After too many near misses, `whenUnsure` says whether the next place counts as a match. */
+  firstCarrier(value: string, whenUnsure: boolean): number | undefined {
+    let rarest: { places: readonly number[]; offset: number } | undefined;
+    forEachWord(value, (offset, end) => {
+      const places = this.#places.get(value.slice(offset, end)) ?? [];
+      if (!rarest || places.length < rarest.places.length) rarest = { places, offset };
+    });
+    const { places, offset } = rarest ?? { places: [], offset: 0 };
+    const attempts = Math.min(MAX_ATTEMPTS, Math.ceil(MAX_COMPARED / value.length));
+    for (let attempt = 0; 2 * attempt < places.length; attempt++) {
+      const number = places[2 * attempt] ?? 0;
+      if (attempt === attempts) return whenUnsure ? number : undefined;
+      const text = this.#texts[number] ?? "";
+      const start = (places[2 * attempt + 1] ?? 0) - offset;
+      if (start >= 0 && text.startsWith(value, start) && standsWhole(text, start, start + value.length)) return number;
+    }
+    return undefined;
+  }
+}
