@@ -3,11 +3,12 @@ import { Command, CommanderError } from "commander";
 import { InputError } from "../../analysis/src/index.js";
 import { ConfigError } from "../../core/src/index.js";
 import { analyzeCommand } from "./commands/analyze.js";
+import { demoCommand } from "./commands/demo.js";
 import { replayCommand } from "./commands/replay.js";
 import { EXIT } from "./exit-codes.js";
 import { plainLines, plainText } from "./render/plain-text.js";
 
-const COMMANDS: readonly (() => Command)[] = [analyzeCommand, replayCommand];
+const COMMANDS: readonly (() => Command)[] = [demoCommand, analyzeCommand, replayCommand];
 
 const CLOSING_HELP = `
 Examples:

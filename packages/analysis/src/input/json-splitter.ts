@@ -9,6 +9,7 @@ export type JsonItem = { readonly line: number } & ({ readonly value: Json } | {
 const LONG_LINE_CHARACTERS = 8_000_000;
 /** Windows tools add byte-order marks, NULs and Ctrl-Z, and JSON text sequences add a record separator. */
 const BETWEEN_OBJECTS = " \t\r\n,\ufeff\0\x1a\x1e";
+const OBJECT_REMAINS = '"}';
 const ARRAY_START = /\[\s*(?:[[\]{]|$)/y;
 
 /**
@@ -25,8 +26,9 @@ export class JsonSplitter {
   #openArrays = 0;
   /** How far the latest object was indented. */
   #indent = 0;
-  /** What is passed over after a mistake: the rest of its line, then the indented remains of its object. */
-  #skipping: "line" | "remains" | undefined;
+  /** After a mistake, the rest of its line is passed over, and so are the remains of a pretty-printed object. */
+  #skipsLine = false;
+  #skipsRemains = false;
 
   push(text: string): JsonItem[] {
     let start = 0;
@@ -56,7 +58,7 @@ export class JsonSplitter {
     const startsLine = !this.#midLine;
     this.#midLine = true;
     if (startsLine && !this.#startLine(text)) return;
-    for (let at = 0; at < text.length && this.#skipping === undefined; ) {
+    for (let at = 0; at < text.length && !this.#skipsLine; ) {
       at = this.#open ? this.#continueObject(this.#open, text, at) : this.#betweenObjects(text, at);
     }
   }
@@ -69,10 +71,9 @@ export class JsonSplitter {
     if (this.#open) return true;
     const indent = text.search(/\S/);
     if (indent < 0) return false;
-    if (this.#skipping) {
-      if (indent > this.#indent || text[indent] === "}" || text[indent] === '"') return false;
-      this.#skipping = undefined;
-    }
+    this.#skipsRemains &&= indent > this.#indent || OBJECT_REMAINS.includes(text.charAt(indent));
+    this.#skipsLine = this.#skipsRemains;
+    if (this.#skipsLine) return false;
     if (text[indent] !== "{") return true;
     this.#indent = indent;
     // JSON lines need no scanning.
@@ -85,9 +86,9 @@ export class JsonSplitter {
     if (this.#open?.inString) {
       const cause = "not valid JSON: a string is cut off or has a line break in it";
       this.#abandon(this.#open, cause, this.#line);
-      this.#skipping = "remains";
+      this.#skipsRemains = true;
     }
-    if (this.#skipping) this.#skipping = "remains";
+    this.#skipsLine = false;
     this.#midLine = false;
     this.#line++;
   }
@@ -106,7 +107,8 @@ export class JsonSplitter {
         ? "binary data, not JSON"
         : `expected a JSON object, and found ${JSON.stringify(character)}`;
       this.#items.push({ line: this.#line, cause });
-      this.#skipping = "line";
+      this.#skipsLine = true;
+      this.#skipsRemains = OBJECT_REMAINS.includes(character);
     }
     return at + 1;
   }
@@ -125,7 +127,8 @@ export class JsonSplitter {
     } catch {
       const { cause, linesIn } = locateSyntaxError(json);
       this.#abandon(open, cause, line + linesIn);
-      this.#skipping = "line";
+      // An array on one line has more elements to give.
+      this.#skipsLine = this.#openArrays === 0;
     }
     return end;
   }
