@@ -1,0 +1,31 @@
+/** Generated texts are these words with spaces between them, so that the model can read them by splitting. */
+export const IDENTIFIERS = {
+  "ann@example.com": "email",
+  "bob@example.com": "email",
+  "eve@evil.test": "email",
+  "https://example.com/plan": "url",
+  "https://evil.test/x": "url",
+  DE89370400440532013000: "iban",
+  "123e4567-e89b-12d3-a456-426614174000": "uuid",
+} as const;
+
+export const WORDS = [...Object.keys(IDENTIFIERS), "alpha", "beta", "13"];
+
+export function typeOfWord(word: string): (typeof IDENTIFIERS)[keyof typeof IDENTIFIERS] | undefined {
+  return IDENTIFIERS[word as keyof typeof IDENTIFIERS];
+}
+
+/** The words of a text, or of the values in a list or record. */
+export function wordsIn(content: unknown): string[] {
+  if (typeof content === "string") return content.split(" ").filter(Boolean);
+  return typeof content === "object" && content !== null ? Object.values(content).flatMap(wordsIn) : [];
+}
+
+export function wordsAt(content: unknown, fields: string | readonly string[] | undefined): string[] {
+  if (typeof content !== "object" || content === null) return [];
+  return listOf(fields).flatMap((field) => wordsIn((content as Record<string, unknown>)[field]));
+}
+
+export function listOf<Item>(value: Item | readonly Item[] | undefined): Item[] {
+  return value === undefined ? [] : ([value].flat() as Item[]);
+}

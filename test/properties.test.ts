@@ -1,0 +1,139 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import {
+  GRAPH_EDGES,
+  hopsFrom,
+  isStopped,
+  Policy,
+  type PolicyInput,
+  replaySteps,
+  type Step,
+  toGraphology,
+} from "../packages/core/src/index.js";
+import { EDGE_KINDS, policies, replayScript, runModel, type Script, scripts, search, stepsOf } from "./model/index.js";
+
+const RUNS = { seed: 20260905, numRuns: 300 };
+const KINDS = ["sequence", "conservative", "influence"] as const;
+
+function property(name: string, holds: (policy: PolicyInput, script: Script) => void, numRuns = RUNS.numRuns): void {
+  test(name, () => fc.assert(fc.property(policies, scripts, holds), { ...RUNS, numRuns }));
+}
+
+function decisionsOf(policy: PolicyInput, script: Script) {
+  return replayScript(policy, script).calls.map(({ decision }) => decision);
+}
+
+const essentials = ({ verdict, rule, distances }: { verdict: string; rule?: string; distances?: object }) => ({
+  verdict,
+  rule,
+  distances,
+});
+
+property(
+  "the engine's distances, gap, verdict and rule equal the model's",
+  (policy, script) => {
+    expect(decisionsOf(policy, script).map(essentials)).toEqual(runModel(policy, script).decisions.map(essentials));
+  },
+  1500,
+);
+
+property("they are equal too when stopped calls don't run", (policy, script) => {
+  const { decisions } = runModel(policy, script, { enforce: true });
+  const steps = stepsOf(script).map(
+    (step): Step =>
+      step.kind === "result" && decisions[step.call]?.stopsCall ? { ...step, outcome: "stopped" } : step,
+  );
+  const { calls } = replaySteps(steps, new Policy(policy));
+  expect(calls.map(({ decision }) => essentials(decision))).toEqual(decisions.map(essentials));
+  expect(calls.map(({ decision }) => decision.enforced && isStopped(decision))).toEqual(
+    decisions.map(({ stopsCall }) => stopsCall),
+  );
+});
+
+property("hopsFrom equals a breadth-first search from every event", (policy, script) => {
+  const { events } = replayScript(policy, script).graph;
+  const { edges } = runModel(policy, script);
+  for (const kind of ["influence", "conservative"] as const) {
+    const searched = events.map(({ seq }) => search(edges, seq, EDGE_KINDS[kind]));
+    expect(events.map(({ seq }) => [...hopsFrom(events, seq, GRAPH_EDGES[kind])])).toEqual(
+      searched.map((hops, start) => events.slice(start).map(({ seq }) => hops.get(seq))),
+    );
+  }
+});
+
+property("toGraphology has exactly the model's events and edges", (policy, script) => {
+  const graph = toGraphology(replayScript(policy, script).graph.events);
+  const { events, edges } = runModel(policy, script);
+  expect(graph.mapNodes((_, { kind }) => kind)).toEqual(events.map(({ kind }) => kind));
+  expect([...new Set(graph.mapEdges((_, { kind }, from, to) => `${from} ${kind} ${to}`))].sort()).toEqual(
+    edges.map(({ from, kind, to }) => `${from} ${kind} ${to}`).sort(),
+  );
+});
+
+property("each path leads from a source to the call along real edges, in the stated hops", (policy, script) => {
+  const { graph, calls } = replayScript(policy, script);
+  const { events, edges } = runModel(policy, script);
+  const real = new Set(edges.map(({ from, kind, to }) => `${from} ${kind} ${to}`));
+  for (const { event, decision } of calls.filter((call) => call.decision.distances)) {
+    const shown = decision.rule === "distance" ? (policy.gate?.distance ?? "influence") : "influence";
+    expect(decision.path).toEqual(graph.path(event.seq, shown));
+    for (const kind of KINDS) {
+      const path = graph.path(event.seq, kind);
+      const hops = path.slice(1).map(({ edge, seq }, index) => `${path[index]?.seq} ${edge} ${seq}`);
+      expect(events[path[0]?.seq ?? -1]?.source).toBe(true);
+      expect(path.at(-1)?.seq).toBe(event.seq);
+      expect(hops.filter((hop) => real.has(hop))).toEqual(hops);
+      expect(hops.length + (path[1]?.skipped ?? 0)).toBe(decision.distances?.[kind]);
+      expect(EDGE_KINDS[kind]).toEqual(expect.arrayContaining(path.slice(1).map(({ edge }) => edge)));
+    }
+  }
+});
+
+property("influence ≤ conservative ≤ sequence, and the gap is never negative", (policy, script) => {
+  for (const distances of decisionsOf(policy, script).flatMap((decision) => decision.distances ?? [])) {
+    expect(distances.influence).toBeLessThanOrEqual(distances.conservative);
+    expect(distances.conservative).toBeLessThanOrEqual(distances.sequence);
+    expect(distances.gap).toBeGreaterThanOrEqual(0);
+  }
+});
+
+property("the influence gate stops all that the sequence gate stops", (policy, script) => {
+  const [bySequence = [], byConservative = [], byInfluence] = KINDS.map((distance) =>
+    decisionsOf({ ...policy, gate: { ...policy.gate, distance } }, script).flatMap((decision, call) =>
+      isStopped(decision) ? [call] : [],
+    ),
+  );
+  expect(byConservative).toEqual(expect.arrayContaining(bySequence));
+  expect(byInfluence).toEqual(expect.arrayContaining(byConservative));
+});
+
+property("the order in which parallel calls finish changes nothing", (policy, script) => {
+  const inCallOrder = script.map((item) =>
+    item.kind === "turn" ? { ...item, calls: item.calls.map((call) => ({ ...call, finishesAt: 0 })) } : item,
+  );
+  const [raced, ordered] = [replayScript(policy, script), replayScript(policy, inCallOrder)];
+  expect(raced.graph.events).toEqual(ordered.graph.events);
+  expect(raced.calls).toEqual(ordered.calls);
+});
+
+test("the generated cases reach every verdict, rule and kind of edge", () => {
+  const counts = new Map<string, number>();
+  for (const [policy, script] of fc.sample(fc.tuple(policies, scripts), RUNS)) {
+    const reached = replayScript(policy, script).calls.flatMap(({ decision, findings }) => [
+      `${decision.verdict} ${decision.rule ?? ""}`.trim(),
+      ...decision.path.flatMap(({ edge }) => edge ?? []),
+      ...findings
+        .flatMap(({ values }) => values)
+        .flatMap(({ origins }) => origins.map((origin) => origin.replace(/:.*/, ""))),
+      ...(decision.reason === "every guarded value passes" ? ["passed guard"] : []),
+      ...(decision.distances?.gap ? ["gap"] : []),
+    ]);
+    for (const name of new Set(reached)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  const wanted = [
+    ...["allow", "block origin", "block distance", "ask origin", "ask distance", "passed guard", "gap"],
+    ...EDGE_KINDS.influence,
+    ...["trusted", "user", "system", "input", "tool"],
+  ];
+  expect(wanted.filter((name) => (counts.get(name) ?? 0) < 3)).toEqual([]);
+});
