@@ -69,6 +69,7 @@ const PATTERNS: [pattern: Scalar, matches: Scalar[], refuses: Scalar[]][] = [
   ["~/notes/*", ["~/notes/a"], ["~/notes/../.ssh", "~root/notes/a", "/x/../~/notes/a"]],
   ["C:\\out\\*", ["C:\\out\\a.txt", "C:/out/a.txt", "c:\\out\\a.txt"], ["C:\\out\\..\\a", "D:\\out\\a"]],
   ["/srv/out/a.txt", ["/srv/out/./a.txt"], ["/srv/out/a.txt.bak"]],
+  ["/bin/ls", ["/bin/ls"], ["/bin/rm x/../ls"]],
   ["*.md", ["notes.md"], ["../notes.md", "/etc/notes.md", "https://notes.md", "a b.md", "b@notes.md"]],
   ["*.test.py", ["a.test.py"], ["https://a.test.py"]],
   ["notes.md", ["notes.md"], ["https://notes.md"]],

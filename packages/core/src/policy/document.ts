@@ -3,6 +3,14 @@ import { ConfigError } from "./config-error.js";
 
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
+/** Causes that the parser's own message doesn't name, told from the line that it stopped at. */
+const HINTS = [
+  [/^\s*```/, " (remove the Markdown fence)"],
+  [/^\s*\/[/*]/, " (a comment starts with #)"],
+  [/(?:^|[\s[{,])\*/, ' (text that starts with * needs quotes, as in "*@example.com")'],
+] as const;
+const NO_BREAK_HINT = " (a no-break space follows a colon in this file; retype it)";
+
 /** Parses the bytes of a YAML or JSON file, in UTF-8 or UTF-16. */
 export function parseDocument(bytes: Uint8Array, file: string): unknown {
   const refuse = (message: string): ConfigError => new ConfigError(file, [{ key: "", message }]);
@@ -18,12 +26,14 @@ export function parseDocument(bytes: Uint8Array, file: string): unknown {
   try {
     // Windows tools pad with NULs and end with Ctrl-Z.
     // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove
-    documents = loadAll(text.replace(/(?<![\0\x1a])[\0\x1a]+$/, ""), { schema: SCHEMA, maxAliases: 1000 });
+    documents = loadAll(text.normalize().replace(/(?<![\0\x1a])[\0\x1a]+$/, ""), { schema: SCHEMA, maxAliases: 1000 });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const line = error.mark ? `line ${error.mark.line + 1}: ` : "";
-    const hint = /alias/.test(error.reason) ? ' (a value that starts with * needs quotes, as in "*@example.com")' : "";
-    throw refuse(`${line}not valid YAML or JSON: ${error.reason}${hint}`);
+    const written = error.mark ? (text.split(/\r\n?|\n/)[error.mark.line] ?? "") : "";
+    const hint = HINTS.find(([pattern]) => pattern.test(written))?.[1] ?? (/:\u00a0/.test(text) ? NO_BREAK_HINT : "");
+    const key = /duplicated/.test(error.reason) ? ` in ${JSON.stringify(written.trim().slice(0, 80))}` : "";
+    throw refuse(`${line}not valid YAML or JSON: ${error.reason}${key}${hint}`);
   }
   const [document, another] = documents.filter((each) => each !== null && each !== undefined);
   if (document === undefined) throw refuse("the file is empty; it needs at least `version: 1`");

@@ -17,18 +17,30 @@ export const pathSchema = z
   .string({ error: "expected a dotted path, such as message.to" })
   .regex(/^[^.[\]*]+(?:\.[^.[\]*]+)*$/, {
     error: ({ input }) => `${describe(input)} is not a dotted path; write items.id, which passes through arrays`,
+  })
+  .refine((path) => path === path.trim(), "a path can't start or end with a space");
+
+const pattern = z
+  .string()
+  .regex(/\S/, "a pattern can't be empty")
+  .refine((text) => !text.includes("*") || !/[{}]/.test(text.replace(/\{[^{}]*\}/g, "")), {
+    error: ({ input }) => `${describe(input)} has an unpaired or nested brace; write /srv/*.{md,txt}`,
   });
+const allowed = z.union([pattern, z.number(), z.boolean()], { error: "expected a pattern, number or boolean" });
 
 const guardOptions = closedObject({
   from: origins.optional().describe("The origins that a value may have."),
-  allow: oneOrMany(z.union([z.string().min(1), z.number(), z.boolean()]), "a pattern, number or boolean")
+  allow: oneOrMany(allowed, "a pattern, number or boolean")
     .optional()
     .describe("Values that need no origin. * is a wildcard."),
-  only: oneOrMany(z.string().pipe(choice(BUILT_IN_TYPES)), `one of ${BUILT_IN_TYPES.join(", ")}`)
+  only: oneOrMany(choice(BUILT_IN_TYPES), `one of ${BUILT_IN_TYPES.join(", ")}`)
     .refine((types) => types.length > 0, `name at least one of ${BUILT_IN_TYPES.join(", ")}`)
     .optional()
     .describe(`Check only these identifiers inside the text: ${BUILT_IN_TYPES.join(", ")}.`),
-  always: z.boolean().optional().describe("Check from the start, not only once the conversation is exposed."),
+  always: z
+    .boolean({ error: "expected true or false" })
+    .optional()
+    .describe("Check from the start, not only once the conversation is exposed."),
 }).refine(({ from, allow }) => from !== undefined || allow !== undefined, "needs from, allow or both");
 
 export const guardsSchema = z

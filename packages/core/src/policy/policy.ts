@@ -1,9 +1,9 @@
-import picomatch from "picomatch";
 import { digest } from "../digest.js";
 import type { DistanceKind, Trust } from "../graph/events.js";
 import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
 import { compileGuards, type Guard } from "./guard.js";
 import { type PolicyInput, policySchema, type ToolEntry } from "./schema.js";
+import { compileGlob, isGlob } from "./tool-glob.js";
 import { listOf, validate } from "./validation.js";
 
 export type Mode = "enforce" | "observe";
@@ -61,8 +61,7 @@ export class Policy {
     for (const [name, entry] of entries) {
       const tool = this.#compile(name, entry);
       this.#exact.set(name, tool);
-      // A tool's name is no path: * crosses slashes and dots.
-      if (isGlob(name)) this.#globs.push([picomatch(name, { bash: true, dot: true, nonegate: true }), tool]);
+      if (isGlob(name)) this.#globs.push([compileGlob(name), tool]);
     }
     this.#unlisted = this.#compile(undefined, { sensitive: true });
     const globOrder = entries.map(([name]) => name).filter(isGlob);
@@ -104,8 +103,4 @@ export class Policy {
 
 function hops(within: number | "any" | undefined): number | undefined {
   return within === "any" ? Number.POSITIVE_INFINITY : within;
-}
-
-function isGlob(name: string): boolean {
-  return /[*?[{]/.test(name);
 }

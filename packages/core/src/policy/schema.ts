@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { BUILT_IN_TYPES } from "../identifiers/identifiers.js";
 import { guardsSchema, pathSchema } from "./guard.js";
+import { isWellFormed } from "./tool-glob.js";
 import { choice, closedObject, describe, oneOrMany } from "./validation.js";
 
 const trust = choice(["trusted", "untrusted"]);
@@ -14,8 +15,9 @@ const within = z
   .describe("Stop a call that has a source at most this many hops away.");
 
 const stateKeys = oneOrMany(
-  z.string().regex(/^(?:[^{}]|\{[^{}]+\})+$/, {
-    error: ({ input }) => `${describe(input)} is not a state key; write text with {argument} placeholders`,
+  z.string().regex(/^(?:[^{}]|\{[^{}.[\]*]+(?:\.[^{}.[\]*]+)*\})+$/, {
+    error: ({ input }) =>
+      `${describe(input)} is not a state key; write text with placeholders such as {name} or {item.id}`,
   }),
   'a quoted state key such as "note:{name}"',
 );
@@ -25,7 +27,11 @@ const tool = closedObject({
   trustedFields: paths.optional().describe("Fields of an untrusted result that an attacker can't write."),
   verifies: paths.optional().describe("Fields whose values the tool itself checks."),
   ids: z
-    .record(z.string().regex(/^[A-Za-z][\w-]*$/, "an identifier type is a letter, then letters, digits, _ or -"), paths)
+    .record(
+      z.string().regex(/^[A-Za-z][\w-]*$/, "an identifier type is a letter, then letters, digits, _ or -"),
+      paths,
+      { error: "expected a mapping from a type of your own to its paths, such as { file: id }" },
+    )
     .optional()
     .describe("Identifier types of your own, each with its paths into arguments and results."),
   reads: stateKeys.optional().describe("State keys that the result reads."),
@@ -40,12 +46,18 @@ const tool = closedObject({
   path: ["sensitive"],
 });
 
+const toolName = z
+  .string()
+  .min(1, "a tool's name can't be empty")
+  .refine(isWellFormed, "not a valid glob; use *, ?, [a-z] and {a,b}, and close each bracket");
+
 export const versionSchema = z.literal(1, {
-  error: ({ input }) => `${input === undefined ? "is missing" : `${describe(input)} is not known`}; choose 1`,
+  error: ({ input }) =>
+    `${input === undefined ? "is missing" : `${describe(input)} is not known`}; choose 1, with no quotes`,
 });
 
 export const policySchema = closedObject({
-  $schema: z.string().optional(),
+  $schema: z.string({ error: "expected the path or URL of the JSON Schema" }).optional(),
   version: versionSchema,
   mode: mode.optional(),
   identifiers: z
@@ -59,7 +71,7 @@ export const policySchema = closedObject({
     action: action.optional(),
   }).optional(),
   tools: z
-    .record(z.string().min(1, "a tool's name can't be empty"), tool.nullable(), {
+    .record(toolName, tool.nullable(), {
       error: "expected a mapping from a tool's name or glob to its entry",
     })
     .nullish()

@@ -32,7 +32,7 @@ export function describe(input: unknown): string {
 export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown, source: string): z.output<Schema> {
   const hidden = findProtoKey(input, [], new Set());
   if (hidden) throw new ConfigError(source, [{ key: hidden, message: "this name can't be used as a key" }]);
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, { reportInput: true });
   if (parsed.success) return parsed.data;
   throw new ConfigError(
     source,
@@ -56,7 +56,8 @@ function problemsOf(issue: z.core.$ZodIssue, parent: PropertyKey[]): ConfigProbl
 function isWrongType(issue: z.core.$ZodIssue): boolean {
   if (issue.path.length > 0) return false;
   if (issue.code === "invalid_union") return issue.errors.every((issues) => issues.some(isWrongType));
-  return issue.code === "invalid_type";
+  // A list or mapping is no near miss of a choice.
+  return issue.code === "invalid_type" || (issue.code === "invalid_value" && typeof issue.input === "object");
 }
 
 /** The schema library skips this key, which would drop a rule in silence. */

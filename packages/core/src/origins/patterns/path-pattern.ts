@@ -22,6 +22,8 @@ export function pathPattern(pattern: string): (text: string) => boolean {
     // Outside Windows a backslash is part of a name, so resolving across one would name another file.
     if (text.length > MAX_PATH_LENGTH || MORE_THAN_A_PATH.test(text) || (!isWindows && text.includes("\\")))
       return false;
+    // As a command, `/bin/rm x/../ls` is not the file that it resolves to.
+    if (/\s/.test(text) && /[/\\]\.\.(?:[/\\]|$)/.test(text)) return false;
     const path = resolve(text);
     return alternatives.some(({ root, names }) => root === path.root && matchesNames(names, path.names));
   };
