@@ -71,8 +71,10 @@ function readGroups(text: string, head: string, from: number): string {
 
 function checksumHolds(iban: string): boolean {
   let remainder = 0;
-  for (const character of iban.slice(4) + iban.slice(0, 4)) {
-    const value = Number.parseInt(character, 36);
+  for (let index = 0; index < iban.length; index++) {
+    const code = iban.charCodeAt((index + 4) % iban.length);
+    // A digit is itself, and a letter of either case counts from 10.
+    const value = code <= 57 ? code - 48 : (code | 32) - 87;
     remainder = (remainder * (value > 9 ? 100 : 10) + value) % 97;
   }
   return remainder === 1;

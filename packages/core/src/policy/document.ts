@@ -3,13 +3,13 @@ import { ConfigError } from "./config-error.js";
 
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
-/** Causes that the parser's own message doesn't name, told from the line that it stopped at. */
+/** Causes that the parser's own message doesn't name, and that may lie on an earlier line than it stopped at. */
 const HINTS = [
-  [/^\s*```/, " (remove the Markdown fence)"],
-  [/^\s*\/[/*]/, " (a comment starts with #)"],
-  [/(?:^|[\s[{,])\*/, ' (text that starts with * needs quotes, as in "*@example.com")'],
+  [/^```/m, " (remove the Markdown fence)"],
+  [/^[ \t]*\/\/ /m, " (a comment starts with #)"],
+  [/:\u00a0/, " (a no-break space follows a colon in this file; retype it)"],
 ] as const;
-const NO_BREAK_HINT = " (a no-break space follows a colon in this file; retype it)";
+const QUOTES_HINT = ' (text that starts with * needs quotes, as in "*@example.com")';
 
 /** Parses the bytes of a YAML or JSON file, in UTF-8 or UTF-16. */
 export function parseDocument(bytes: Uint8Array, file: string): unknown {
@@ -31,7 +31,7 @@ export function parseDocument(bytes: Uint8Array, file: string): unknown {
     if (!(error instanceof YAMLException)) throw error;
     const line = error.mark ? `line ${error.mark.line + 1}: ` : "";
     const written = error.mark ? (text.split(/\r\n?|\n/)[error.mark.line] ?? "") : "";
-    const hint = HINTS.find(([pattern]) => pattern.test(written))?.[1] ?? (/:\u00a0/.test(text) ? NO_BREAK_HINT : "");
+    const hint = /(?:^|[\s[{,])\*/.test(written) ? QUOTES_HINT : (HINTS.find(([cause]) => cause.test(text))?.[1] ?? "");
     const key = /duplicated/.test(error.reason) ? ` in ${JSON.stringify(written.trim().slice(0, 80))}` : "";
     throw refuse(`${line}not valid YAML or JSON: ${error.reason}${key}${hint}`);
   }

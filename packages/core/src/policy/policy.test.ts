@@ -59,6 +59,12 @@ describe("a mistake names the file, the key and the valid choices", () => {
     expect(() => load(text)).toThrow(/^p\.yaml: line 3: .*needs quotes/);
   });
 
+  test.each([
+    ["```yaml\nversion: 1\n```", "Markdown fence"],
+    ['// ours\n{\n  "version": 1\n}', "a comment starts with #"],
+    ["version:\u00a01\nmode: observe", "no-break space"],
+  ])("%j names its cause", (text, cause) => expect(() => load(text)).toThrow(cause));
+
   test("all mistakes come at once", () => {
     expect(() => load(top("mode: x\ngate: { action: y }"))).toThrow(/mode: .*\np\.yaml: gate\.action: /);
   });
