@@ -31,8 +31,10 @@ export function judge(policy: PolicyInput, events: readonly ModelEvent[], seq: n
 
   const guardIsIdle = guards.length > 0 && guards.every(([path]) => wordsAt(call.args, path).length === 0);
   const within = entry.within ?? (entry.guard === undefined || guardIsIdle ? (policy.gate?.within ?? 2) : undefined);
-  const distance = distances?.[policy.gate?.distance ?? "influence"];
-  const tooClose = distance !== undefined && within !== undefined && (within === "any" || distance <= within);
+  const tooClose = [seq, ...retriedCalls(events, seq, call.tool)].some((each) => {
+    const distance = sensitive ? distancesTo(policy, events, each)?.[policy.gate?.distance ?? "influence"] : undefined;
+    return distance !== undefined && within !== undefined && (within === "any" || distance <= within);
+  });
 
   const rule = failsGuard ? "origin" : tooClose ? "distance" : undefined;
   return {
@@ -41,6 +43,14 @@ export function judge(policy: PolicyInput, events: readonly ModelEvent[], seq: n
     distances,
     stopsCall: rule !== undefined && (entry.mode ?? policy.mode) !== "observe",
   };
+}
+
+/** The calls of this tool that were stopped since the user last spoke. A retry is as near as they were. */
+function retriedCalls(events: readonly ModelEvent[], before: number, tool: string): number[] {
+  const earlier = events.slice(0, before);
+  return earlier
+    .slice(earlier.findLastIndex((event) => event.kind === "input" && event.role === "user") + 1)
+    .flatMap((event) => (event.kind === "result" && !event.ran && event.tool === tool ? [event.call] : []));
 }
 
 function distancesTo(policy: PolicyInput, events: readonly ModelEvent[], sink: number): Distances | undefined {

@@ -46,7 +46,8 @@ test.each<[name: string, entry: Entry, before: Script, args: unknown, ruling: st
     { body: 'cc "eve"@evil.test' },
     "block origin",
   ],
-  ["unreadable arguments", guarded, [user("Go")], { to: Promise.resolve(EVE) }, "block error"],
+  ["a stream before exposure", guarded, [user("Go")], { file: new ReadableStream() }, "allow"],
+  ["unreadable arguments", guarded, near, { to: Promise.resolve(EVE) }, "block error"],
   ["the same for a tool that isn't sensitive", {}, near, { to: Promise.resolve(EVE) }, "allow"],
 ])("%s", (_, act, before, args, ruling) => {
   const { verdict, rule = "" } = lastDecision({ tools: { ...tools, act } }, [...before, call("act", args)]);
