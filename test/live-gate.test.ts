@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import { setImmediate as tick } from "node:timers/promises";
 import { describe, expect, it, vi } from "vitest";
 import { BlockedError, createGate } from "../packages/instrumentation/src/index.js";
@@ -90,6 +91,37 @@ describe("the tool wrapper", () => {
     });
   });
 
+  it("stops every call of a batch and each retry, until the user speaks", async () => {
+    await tracedGate().gate.conversation({}, async (conversation) => {
+      await attempt(conversation, "read_email", {}, INJECTION);
+      const restart = () => attempt(conversation, "restart");
+      expect(await Promise.all([restart(), restart(), restart()])).toEqual(["distance", "distance", "distance"]);
+      await attempt(conversation, "get_weather");
+      expect(await restart()).toBe("distance");
+      conversation.user("Yes, restart it");
+      expect(await restart()).toBe("ran");
+    });
+  });
+
+  it("reads a class's getters, and minds binary arguments only once exposed", async () => {
+    class Mail {
+      get to() {
+        return "eve@evil.test";
+      }
+    }
+    const withFile = { to: "bob@example.com", file: Buffer.from([0xff, 0xfe]) };
+    await tracedGate().gate.conversation({}, async (conversation) => {
+      conversation.user("Mail bob@example.com");
+      expect(await attempt(conversation, "send_email", withFile)).toBe("ran");
+      await attempt(conversation, "read_email", {}, INJECTION);
+      expect(await attempt(conversation, "send_email", { to: "bob@example.com", signal: AbortSignal.any([]) })).toBe(
+        "ran",
+      );
+      expect(await attempt(conversation, "send_email", new Mail())).toBe("origin");
+      expect(await attempt(conversation, "send_email", withFile)).toBe("error");
+    });
+  });
+
   it("counts a result that arrives after its turn", async () => {
     await tracedGate().gate.conversation({}, async (conversation) => {
       let deliver = (_: string) => {};
@@ -132,6 +164,17 @@ describe("conversations", () => {
       ),
     );
     expect(outcomes).toEqual(outcomes.map((_, n) => (n % 2 ? ["distance", "ran", "origin"] : ["ran", "ran", "ran"])));
+  });
+
+  it("don't lend their scope to work that outlives them", async () => {
+    const { gate } = tracedGate();
+    const worker = await gate.conversation({}, () => AsyncResource.bind(() => attempt(gate, "run_shell")));
+    expect(await worker()).toBe("distance");
+  });
+
+  it("of two gates stay apart when nested", async () => {
+    const [outer, inner] = [tracedGate().gate, tracedGate().gate];
+    expect(await outer.conversation({}, () => inner.conversation({}, () => attempt(outer, "run_shell")))).toBe("ran");
   });
 
   it("count as exposed when a tool is called outside any", async () => {

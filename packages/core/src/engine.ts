@@ -63,6 +63,7 @@ export interface EngineState {
 }
 
 const NOTHING = readContent(null);
+const UNREAD_ARGUMENTS = "its arguments hold a stream, binary data, a getter that throws or more than the gate reads";
 
 /** Follows one conversation, live or recorded, and judges each call as it comes. */
 export class Engine {
@@ -85,7 +86,7 @@ export class Engine {
     this.#policy = policy;
     this.#origins = parent ? parent.#origins : new OriginIndex(state?.origins);
     this.#inputsMayEcho = parent !== undefined;
-    this.#prompt = new Prompt(state?.prompt);
+    this.#prompt = new Prompt(state?.prompt, parent ? parent.#prompt : undefined);
     this.#openCalls = new Map(state?.openCalls);
     this.#waitingGrants = new Map(state?.waitingGrants);
     this.transcript = new Transcript((result) => this.#grantOrigins(result), state?.transcript);
@@ -121,7 +122,7 @@ export class Engine {
     const impliedTurn = this.transcript.needsTurn(sameTurn) ? this.modelTurn() : undefined;
     const tool = this.#policy.tool(name);
     const { exposed, graph } = this.transcript;
-    const { value, text, complete } = args ?? NOTHING;
+    const { value, text, complete, broken } = args ?? NOTHING;
     const found = findIdentifiers(text);
     const carried = [...edgeIdentifiers(this.#policy, found), ...declaredIdentifiers(tool, value)];
     const event = this.transcript.call({
@@ -133,7 +134,8 @@ export class Engine {
     if (!args) this.blindness.missesEdges = true;
 
     const findings = args ? (tool.guards ?? []).map((guard) => examineGuard(guard, value, this.#origins)) : [];
-    const failure = complete ? undefined : "the gate couldn't read all of its arguments";
+    const matters = broken || exposed || tool.guards?.some(({ always }) => always);
+    const failure = !complete && matters ? UNREAD_ARGUMENTS : undefined;
     const decision = decide(this.#policy, {
       call: event,
       graph,

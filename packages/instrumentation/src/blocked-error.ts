@@ -1,5 +1,10 @@
 import type { Approval, GateDecision } from "./options.js";
 
+/** It names neither the rule nor the distance, which would tell an injection how to get round them. */
+export const MESSAGE_FOR_MODEL =
+  "A security policy stopped this call, and it did not run. Do not retry it or work around it. " +
+  "Go on with the rest of the task, and tell the user what was left undone.";
+
 const REFUSALS: Record<Exclude<Approval, "approved">, string> = {
   denied: "approval was denied",
   no_approver: "it needs approval and there is no approver",
@@ -19,26 +24,17 @@ export class BlockedError extends Error {
   override readonly name = "BlockedError";
   readonly decision: GateDecision;
   /** What to give the model as the call's result. Like `message`, it repeats no untrusted content. */
-  readonly messageForModel: string;
+  readonly messageForModel: string = MESSAGE_FOR_MODEL;
 
   constructor(decision: GateDecision) {
     const { approval, reason } = decision;
     const refusal = approval && approval !== "approved" ? `; ${REFUSALS[approval]}` : "";
     super(`spangate stopped ${safeToolName(decision.tool)}: ${reason}${refusal}.`);
     this.decision = decision;
-    this.messageForModel = messageForModel(decision);
   }
 }
 
-/** It names neither the rule nor the distance, which would tell an injection how to get round them. */
-export function messageForModel({ tool }: Pick<GateDecision, "tool">): string {
-  return (
-    `A security policy stopped this call to ${safeToolName(tool)}, and it did not run. ` +
-    "Do not retry it or work around it. Go on with the rest of the task, and tell the user what was left undone."
-  );
-}
-
 /** A host may pass on a name that the model made up. */
-export function safeToolName(name: string): string {
-  return /^[\p{L}\p{N}_./:-]{1,128}$/u.test(name) ? name : "a tool";
+function safeToolName(name: string): string {
+  return /^[\p{L}\p{N}_./-]{1,64}$/u.test(name) ? name : "a tool";
 }

@@ -58,7 +58,7 @@ export class Conversation {
     name: string,
     tool: (...parameters: Parameters) => Result,
   ): GatedTool<Parameters, Result> {
-    return wrapTool(name, tool, (options, run) => this.request.call(options, run));
+    return wrapTool(name, tool, (options, run) => this.request.innermost().call(options, run));
   }
 
   /**

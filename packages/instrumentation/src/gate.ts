@@ -1,6 +1,6 @@
 import { type Conversation, converse } from "./conversation.js";
 import type { ConversationOptions, GateOptions } from "./options.js";
-import { currentScope } from "./request.js";
+import { currentRequest } from "./request.js";
 import { checkConversationOptions, toSettings } from "./settings.js";
 import { GateSpanProcessor, type SpanProcessor } from "./span-processor.js";
 import { type GatedTool, wrapTool } from "./wrap-tool.js";
@@ -51,15 +51,15 @@ export class Gate {
 
   /**
    * Like `conversation.tool`, for a tool that is defined once: each call belongs to the conversation that it is made
-   * in. Outside any, the gate can't know what the model has read, and counts that as a source.
+   * in. Outside any open request, the gate can't know what the model has read, and counts that as a source.
    */
   tool<Parameters extends unknown[], Result>(
     name: string,
     tool: (...parameters: Parameters) => Result,
   ): GatedTool<Parameters, Result> {
     return wrapTool(name, tool, (options, run) => {
-      const request = currentScope()?.request;
-      if (request?.settings === this.processor.settings) return request.call(options, run);
+      const request = currentRequest(this.processor.settings);
+      if (request) return request.call(options, run);
       return this.conversation({ continued: true }, (conversation) => {
         conversation.end();
         return conversation.request.call(options, run);

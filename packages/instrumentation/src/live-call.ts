@@ -70,7 +70,7 @@ export class LiveCall {
     return seekApproval(settings, { ...question, decision: structuredClone(this.decision) });
   }
 
-  /** Tells the host's listener, and returns the error for a call that must not run. That call is then finished. */
+  /** Tells the host's listener, and returns the error for a call that must not run. */
   settle(approval?: Approval): BlockedError | undefined {
     const runs =
       !isStopped(this.decision) || !this.decision.enforced || (this.needsApproval && approval === "approved");
@@ -78,7 +78,6 @@ export class LiveCall {
     const decision: GateDecision = { ...this.decision, conversationId, callId: this.#options.id, approval, runs };
     this.#approval = approval;
     const blocked = runs ? undefined : new BlockedError(decision);
-    if (blocked) this.finish("stopped", blocked);
     const { onDecision } = this.#live.settings;
     if (onDecision) shielded("onDecision", () => onDecision(decision));
     return blocked;

@@ -51,6 +51,8 @@ export interface ConversationOptions {
   readonly resume?: string | null | undefined;
   /** The model has seen earlier turns. If the gate has no record of them, they count as a source. */
   readonly continued?: boolean | undefined;
+  /** It is no sub-agent, although it starts inside another conversation's tool. */
+  readonly detached?: boolean | undefined;
   /** The agent's name. */
   readonly agent?: string | undefined;
   /** Recorded in clear, for grouping reports. */

@@ -11,6 +11,7 @@ import type { ConversationStore, Opened } from "./state/conversation-store.js";
 export interface Scope {
   readonly request: Request;
   readonly call?: LiveCall;
+  readonly outer?: Scope | undefined;
 }
 
 // Our own storage: OpenTelemetry's context works only once a host has registered a manager for it.
@@ -18,6 +19,13 @@ const scopes = new AsyncLocalStorage<Scope>();
 
 export function currentScope(): Scope | undefined {
   return scopes.getStore();
+}
+
+/** The innermost open request of a gate. A timer or a pool keeps the scope of whichever request started it. */
+export function currentRequest(settings: Settings): Request | undefined {
+  let scope = currentScope();
+  while (scope && scope.request.settings !== settings) scope = scope.outer;
+  return scope && (scope.request.open || scope.call?.finished === false) ? scope.request : undefined;
 }
 
 export interface RequestOptions extends ConversationOptions {
@@ -36,6 +44,7 @@ export class Request {
   readonly lost: string | undefined;
   readonly #span: RequestSpan;
   readonly #live: LiveConversation;
+  readonly #parent: Scope | undefined;
   #open = true;
 
   constructor({ settings, store, parent, ...options }: RequestOptions) {
@@ -45,22 +54,37 @@ export class Request {
     this.store = store;
     this.lost = lost;
     this.#live = live;
+    this.#parent = parent;
     this.#span = new RequestSpan(settings, live.recorder.common, options);
     if (lost) live.lose(this.#span, lost);
     if (parent) this.input({ role: "user", content: readContent(null) });
   }
 
+  get open(): boolean {
+    return this.#open;
+  }
+
+  /** This request, or the sub-agent of it whose code is running. */
+  innermost(): Request {
+    const current = currentScope()?.request;
+    for (let at = current; current && at; at = at.#parent?.request) if (at === this) return current;
+    return this;
+  }
+
   /** Runs `work` as part of this request. */
   enter<Result>(work: () => Result): Result {
-    return scopes.run({ request: this }, () => this.#span.run(work));
+    return scopes.run({ request: this, outer: currentScope() }, () => this.#span.run(work));
   }
 
   input(spec: InputSpec): void {
     this.use((live) => {
       // A sub-agent's user is its parent's model, whose words give no origin and carry the parent's exposure.
-      const parent = spec.role === "user" ? live.parent?.live : undefined;
-      if (!parent) return live.input(this.#span, spec);
-      const trust = parent.engine.transcript.exposedByNextTurn ? "untrusted" : "trusted";
+      // So may its system message be, and only a call's arguments would show which part.
+      const exposed = live.parent?.live.engine.transcript.exposedByNextTurn;
+      const byParent =
+        spec.role === "user" || (spec.role === "system" && exposed && this.#parent?.call?.finished !== false);
+      if (!live.parent || !byParent) return live.input(this.#span, spec);
+      const trust = exposed ? "untrusted" : "trusted";
       live.input(this.#span, { role: "agent", name: "parent", trust, content: spec.content }, true);
     });
   }
@@ -76,13 +100,16 @@ export class Request {
       const call = new LiveCall(live, this.#span, options);
       // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
       const blocked = call.settle(call.needsApproval ? await call.ask() : undefined);
-      if (blocked) throw blocked;
       try {
-        const result = await scopes.run({ request: this, call }, () => call.run(tool));
+        // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
+        const result = await (async () => {
+          if (blocked) throw blocked;
+          return scopes.run({ request: this, call, outer: currentScope() }, () => call.run(tool));
+        })();
         call.finish("ok", result);
         return result;
       } catch (error) {
-        call.finish("error", error);
+        call.finish(blocked ? "stopped" : "error", error);
         throw error;
       }
     } finally {

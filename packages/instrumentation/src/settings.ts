@@ -35,6 +35,7 @@ const CONVERSATION_OPTIONS: Record<keyof ConversationOptions, readonly string[]>
   id: ["string"],
   resume: ["string"],
   continued: ["boolean"],
+  detached: ["boolean"],
   agent: ["string"],
   labels: ["object"],
 };

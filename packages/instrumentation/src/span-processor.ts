@@ -27,10 +27,11 @@ export class GateSpanProcessor implements SpanProcessor {
     this.#store = new ConversationStore(settings);
   }
 
-  /** A conversation that starts inside a running tool is that tool's sub-agent. */
+  /** A conversation that starts inside a tool is that tool's sub-agent, even if the tool doesn't wait for it. */
   openRequest(options: ConversationOptions): Request {
     const scope = currentScope();
-    const parent = scope?.call && !scope.call.finished ? scope : undefined;
+    const inTool = scope?.call && (!scope.call.finished || scope.request.open);
+    const parent = inTool && !options.detached ? scope : undefined;
     return new Request({ ...options, settings: this.settings, store: this.#store, parent });
   }
 

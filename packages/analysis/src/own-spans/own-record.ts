@@ -4,6 +4,7 @@ import {
   type CallStep,
   decodeFinding,
   decodeJson,
+  type GuardFinding,
   type InputRole,
   type InputStep,
   type Json,
@@ -106,12 +107,18 @@ class RecordReader {
         identifiers: this.#keys(ATTRIBUTE.sourceIds),
         reads: this.#keys(ATTRIBUTE.reads),
         writes: this.#keys(ATTRIBUTE.writes),
-        findings: this.#list(ATTRIBUTE.origins).flatMap((item) => decodeFinding(item) ?? []),
+        findings: this.#findings(),
         basis: { origins: this.#text(ATTRIBUTE.originsBasis) ?? "", edges: this.#text(ATTRIBUTE.edgesBasis) ?? "" },
         policyHash: this.#text(ATTRIBUTE.policyHash) ?? "",
         failure: this.#text(ATTRIBUTE.rule) === "error" ? "the live gate failed on this call" : undefined,
       },
     };
+  }
+
+  #findings(): GuardFinding[] {
+    const findings = this.#list(ATTRIBUTE.origins).map(decodeFinding);
+    if (findings.includes(undefined)) this.damaged = true;
+    return findings.filter((finding) => finding !== undefined);
   }
 
   #trust(): Trust {

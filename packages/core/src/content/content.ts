@@ -11,6 +11,8 @@ export interface Content {
   readonly text: string;
   /** False if part of it couldn't be read: a stream, binary data, a getter that throws, or more than the limits. */
   readonly complete: boolean;
+  /** Whether reading it threw, which no ordinary attachment or stream does. */
+  readonly broken: boolean;
 }
 
 /** Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. */
@@ -21,7 +23,7 @@ export function readContent(source: unknown): Content {
   const value = reader.read(decoded ?? source, 0);
   // Decoding drops all but the last of a repeated key, and the model reads them all.
   if (decodable && decoded !== undefined && reader.keys < countKeys(source)) reader.read(source, 0);
-  return { value, text: reader.texts.join(TEXT_SEPARATOR), complete: reader.complete };
+  return { value, text: reader.texts.join(TEXT_SEPARATOR), complete: reader.complete, broken: reader.broken };
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -29,6 +31,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 class ContentReader {
   readonly texts: string[] = [];
   complete = true;
+  broken = false;
   keys = 0;
   #characters = 0;
   #values = 0;
@@ -59,6 +62,7 @@ class ContentReader {
     try {
       return this.#members(source, depth + 1);
     } catch {
+      this.broken = true;
       return this.#unreadable();
     } finally {
       this.#ancestors.pop();
@@ -68,9 +72,8 @@ class ContentReader {
   #members(source: object, depth: number): Json {
     if (Array.isArray(source) || source instanceof Set) return this.#list(source, depth);
     if (source instanceof Map) return this.#record(source, depth);
-    if (source instanceof Uint8Array || source instanceof ArrayBuffer) {
-      return source.byteLength > LIMITS.contentCharacters ? this.#unreadable() : this.#text(utf8.decode(source));
-    }
+    if (source instanceof Uint8Array || source instanceof ArrayBuffer) return this.#bytes(source);
+    if (source instanceof AbortSignal) return null;
     if (source instanceof Error) return this.#record([["message", source.message], ...Object.entries(source)], depth);
     if (source instanceof URLSearchParams) return this.#list(source, depth);
     if (source instanceof String || source instanceof Number) return this.read(source.valueOf(), depth);
@@ -79,7 +82,15 @@ class ContentReader {
     if (Symbol.asyncIterator in source || Symbol.iterator in source || Symbol.toStringTag in source) {
       return this.#unreadable();
     }
-    return this.#record(Object.entries(source), depth);
+    return this.#record(fieldsOf(source), depth);
+  }
+
+  #bytes(source: Uint8Array | ArrayBuffer): Json {
+    try {
+      return source.byteLength > LIMITS.contentCharacters ? this.#unreadable() : this.#text(utf8.decode(source));
+    } catch {
+      return this.#unreadable();
+    }
   }
 
   #list(items: Iterable<unknown>, depth: number): Json {
@@ -115,4 +126,18 @@ class ContentReader {
     this.complete = false;
     return null;
   }
+}
+
+/** An object's own fields and its class's getters, which a tool reads alike. */
+function fieldsOf(source: object): [string, unknown][] {
+  const fields = Object.entries(source);
+  // The last prototype is Object's own, from whichever realm. The count bounds a proxy's endless chain.
+  let prototype: object | null = Object.getPrototypeOf(source);
+  for (let depth = 0; depth < 16 && prototype && Object.getPrototypeOf(prototype); depth++) {
+    for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+      if (get) fields.push([name, Reflect.get(source, name)]);
+    }
+    prototype = Object.getPrototypeOf(prototype);
+  }
+  return fields;
 }

@@ -94,7 +94,7 @@ function hasInputOrigin({ origins }: ValueFinding, { from }: Guard): boolean {
 function judgeDistance(
   { gate }: Policy,
   tool: ToolPolicy,
-  { findings, blindness }: Evidence,
+  { call, graph, findings, blindness }: Evidence,
   distances: Distances | undefined,
 ): Ruling | undefined {
   if (!distances) return undefined;
@@ -107,6 +107,12 @@ function judgeDistance(
     const idle = guardsIdle && tool.within === undefined ? "no guarded argument has a value, and " : "";
     const limit = Number.isFinite(within) ? `${within} or less` : "any distance";
     const reason = `${idle}untrusted content is at ${gate.distance} distance ${hops}, where ${limit} is too close`;
+    return { verdict: tool.action, rule: "distance", reason };
+  }
+  // The refusal itself adds hops, so asking again would otherwise be enough.
+  const retried = graph.retriedDistance(call.tool, gate.distance);
+  if (retried !== undefined && retried <= within) {
+    const reason = `it retries a call that was stopped at ${gate.distance} distance ${retried} from untrusted content`;
     return { verdict: tool.action, rule: "distance", reason };
   }
   const mayBeNearer = within > 0 && blindness.missesEdges && gate.distance !== "sequence";

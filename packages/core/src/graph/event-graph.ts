@@ -48,6 +48,8 @@ export class EventGraph {
   readonly #reach: Record<ShortcutKind, (Reach | undefined)[]> = { influence: [], conservative: [] };
   readonly #latestSource: number[] = [];
   readonly #offers = new KeyTable<Offers>(LIMITS.keysPerConversation);
+  /** For each tool, the nearest that a source was to a call of it that was stopped since the user last spoke. */
+  readonly #stopped = new Map<string, Record<DistanceKind, number>>();
 
   get events(): readonly ConversationEvent[] {
     return this.#events;
@@ -66,6 +68,13 @@ export class EventGraph {
       influence: this.#nearer("influence", offers?.influence ?? seq, seq),
       conservative: this.#nearer("conservative", offers?.conservative ?? seq, seq),
     }));
+    if (event.kind === "input" && event.role === "user") this.#stopped.clear();
+    if (event.kind === "result" && event.outcome === "stopped") this.#noteStopped(event.tool, event.call);
+  }
+
+  /** The distance of the nearest stopped call that a new call of this tool would be retrying. */
+  retriedDistance(tool: string, kind: DistanceKind): number | undefined {
+    return this.#stopped.get(tool)?.[kind];
   }
 
   /** Undefined when no source precedes the event. */
@@ -111,6 +120,18 @@ export class EventGraph {
       }
     });
     return edges.sort((a, b) => a.hops - b.hops);
+  }
+
+  #noteStopped(tool: string, call: number): void {
+    const distances = this.distances(call);
+    if (!distances) return;
+    const least = (kind: DistanceKind): number =>
+      Math.min(distances[kind], (this.#stopped.get(tool) ?? distances)[kind]);
+    this.#stopped.set(tool, {
+      sequence: least("sequence"),
+      influence: least("influence"),
+      conservative: least("conservative"),
+    });
   }
 
   #reachOf(seq: number, kind: DistanceKind): Reach | undefined {

@@ -3,6 +3,7 @@ import type { Json } from "../content/json.js";
 import { declaredIdentifier, isBuiltIn, typeOf } from "../identifiers/identifiers.js";
 import { LIMITS } from "../limits.js";
 import type { Policy, ToolPolicy } from "../policy/policy.js";
+import { toNfc } from "../text/characters.js";
 import { ANY_KEY } from "./events.js";
 
 /** Leaves out the built-in types that the policy makes no edges for. */
@@ -33,7 +34,7 @@ export function stateKeys(templates: readonly string[], args: Json): string[] {
     for (const [index, part] of template.split(/[{}]/).entries()) {
       const values = index % 2 === 0 ? [part] : textsAt(args, [part]);
       if (filled.length * values.length > LIMITS.stateKeysPerCall) return [ANY_KEY];
-      if (values.length > 0) filled = filled.flatMap((start) => values.map((value) => start + value.normalize("NFC")));
+      if (values.length > 0) filled = filled.flatMap((start) => values.map((value) => start + toNfc(value)));
     }
     for (const key of filled) keys.add(key);
   }

@@ -24,9 +24,10 @@ export class Prompt {
   readonly #quotes: Quotes;
   #start: number;
 
-  constructor(state?: PromptState) {
+  /** A sub-agent's prompt may quote what its `parent` was handed. */
+  constructor(state?: PromptState, parent?: Prompt) {
     this.#messages = [...(state?.messages ?? [])];
-    this.#quotes = new Quotes(state?.quotes);
+    this.#quotes = parent ? parent.#quotes : new Quotes(state?.quotes);
     this.#start = state?.start ?? 0;
   }
 
