@@ -4,6 +4,7 @@ export { decodeJson, type Json, parseJsonExactly } from "./content/json.js";
 export type { Blindness } from "./decision/decide.js";
 export { type Decision, isStopped, type Rule, type Verdict } from "./decision/decision.js";
 export type { GuardFinding } from "./decision/findings.js";
+export type * from "./dialects/observation.js";
 export { digest } from "./digest.js";
 export { Engine, type EngineState, type InputSpec, type JudgedCall, type ResultSpec } from "./engine.js";
 export type { Distances, Edge, EventGraph, PathStep } from "./graph/event-graph.js";

@@ -1,4 +1,4 @@
-import type { Step } from "../../../core/src/index.js";
+import type { Step, ToolDefinition } from "../../../core/src/index.js";
 
 /** A conversation as a reader found it, before any policy is applied. */
 export interface StoredConversation {
@@ -9,6 +9,8 @@ export interface StoredConversation {
   readonly steps: readonly Step[];
   /** Why its graph may lack events or edges, each a clause that is the same for every conversation it applies to. */
   readonly incomplete: readonly string[];
+  /** The tools that the model was offered, where the recording shows them. */
+  readonly definitions?: readonly ToolDefinition[];
   /** How many of its first calls it shares with a branch that was already read. They are counted there. */
   readonly sharedCalls?: number;
   /** Only for a benchmark's run. */
