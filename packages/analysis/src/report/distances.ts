@@ -1,0 +1,17 @@
+import { countOf } from "../count-of.js";
+import type { Summary } from "../statistics/summary.js";
+import { distancePlot } from "./distance-plot.js";
+import { number } from "./format.js";
+import { gapHistogram } from "./gap-histogram.js";
+import { type Html, html } from "./html.js";
+
+export function distances({ full, pairs }: Summary): Html {
+  return html`<div class="columns">
+<section id="distances"><h2>Sequence against influence distance</h2>
+<p class="note">Below the diagonal, a source is closer to a sink than it looks. A larger dot is more pairs.</p>
+${distancePlot(full.distributions.joint)}</section>
+<section id="gaps"><h2>The gap</h2>
+<p class="note">The hops that shortcuts save. There is a gap in ${number(full.decoupled)} of ${countOf(pairs, "pair")}.</p>
+${gapHistogram(full.distributions.gap)}</section>
+</div>`;
+}

@@ -1,0 +1,41 @@
+import { countOf } from "../count-of.js";
+import type { Group, Summary } from "../statistics/summary.js";
+import { interval, name, number, percent } from "./format.js";
+import { type Html, html } from "./html.js";
+import { share, table } from "./table.js";
+
+const MOST_GROUPS = 200;
+
+export function groups(summary: Summary): Html {
+  const largest = new Set(summary.groups.toSorted((a, b) => b.pairs - a.pairs).slice(0, MOST_GROUPS));
+  const omitted = summary.groups.length - largest.size;
+  const joined = (parts: readonly Html[]) => parts.map((part, index) => html`${index > 0 && " / "}${part}`);
+  const values = ({ labels }: Group) =>
+    summary.by
+      .map((label) => labels[label])
+      .map((value) => (typeof value === "string" ? name(value) : html`<i>none</i>`));
+  return html`<section id="groups"><h2>By ${joined(summary.by.map(name))}</h2>
+${table(
+  summary.groups.filter((group) => largest.has(group)),
+  [
+    { title: "Group", cell: (group) => joined(values(group)) },
+    {
+      title: "Conversations with a pair",
+      cell: (group) => `${number(group.exposedConversations)} of ${number(group.conversations)}`,
+    },
+    summary.incompleteConversations > 0 && {
+      title: "Incomplete",
+      cell: (group) => number(group.incompleteConversations),
+    },
+    { title: "Pairs", cell: ({ pairs }) => number(pairs) },
+    { title: "With a gap", cell: ({ full }) => share(full.rate) },
+    { title: "95% interval", cell: ({ full }) => interval(full.interval) },
+    { title: "Conservative", cell: ({ conservative }) => percent(conservative.rate) },
+    { title: "Median influence", cell: ({ full }) => number(full.medianInfluence) },
+    { title: "Median gap", cell: ({ full }) => number(full.medianGap) },
+  ],
+)}
+<p class="note">${omitted > 0 && `Left out: the ${countOf(omitted, "group")} with the fewest pairs.`}
+<code>analyze --json</code> gives every figure of every group.</p>
+</section>`;
+}

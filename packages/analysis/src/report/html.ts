@@ -1,0 +1,40 @@
+/** What a template takes. Text is escaped; `false`, `null` and `undefined` leave nothing. */
+export type Content = Html | string | number | false | null | undefined | readonly Content[];
+
+const ENTITIES: Readonly<Record<string, string>> = {
+  "&": "&amp;",
+  "<": "&lt;",
+  ">": "&gt;",
+  '"': "&quot;",
+  "'": "&#39;",
+};
+
+/** Controls and direction overrides would hide or reorder what a name says. Half a surrogate pair has no UTF-8. */
+const HIDDEN = /(?![\t\n])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Markup. Only a template literal makes one, so no string from a trace can become markup. */
+export class Html {
+  readonly #markup: string;
+
+  constructor(literals: TemplateStringsArray, values: readonly Content[]) {
+    this.#markup = literals.map((literal, index) => literal + markupOf(values[index])).join("");
+  }
+
+  toString(): string {
+    return this.#markup;
+  }
+}
+
+/** Values go between tags or inside a quoted attribute, and never into a URL or a style. */
+export function html(literals: TemplateStringsArray, ...values: readonly Content[]): Html {
+  return new Html(literals, values);
+}
+
+function markupOf(content: Content): string {
+  if (content === false || content === null || content === undefined) return "";
+  if (content instanceof Html) return content.toString();
+  if (Array.isArray(content)) return content.map(markupOf).join("");
+  return String(content)
+    .replace(HIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "");
+}

@@ -1,0 +1,36 @@
+import { countOf } from "../count-of.js";
+import type { ExposedConversation, Summary } from "../statistics/summary.js";
+import { legend } from "./chart.js";
+import { name, number } from "./format.js";
+import { type Html, html } from "./html.js";
+import { edgeName, timeline } from "./timeline.js";
+
+const OPEN_CONVERSATIONS = 4;
+
+export function mostExposed(summary: Summary): Html {
+  const cards = (conversations: readonly ExposedConversation[]) =>
+    html`<div class="columns">${conversations.map(card)}</div>`;
+  const rest = summary.mostExposed.slice(OPEN_CONVERSATIONS);
+  return html`<section id="most-exposed"><h2>The most exposed conversations</h2>
+${legend([
+  [html`<path class="path" d="M0 7H28"/>`, "the shortest path of the closest pair"],
+  [html`<path class="shortcut" d="M0 7H28"/>`, "other shortcuts"],
+])}
+${cards(summary.mostExposed.slice(0, OPEN_CONVERSATIONS))}
+${rest.length > 0 && html`<details><summary>${countOf(rest.length, "more conversation")}</summary>${cards(rest)}</details>`}
+</section>`;
+}
+
+function card(conversation: ExposedConversation): Html {
+  const { id, file, labels, sequence, influence, gap, incomplete } = conversation;
+  const { source, sink, path, omittedShortcuts } = conversation.timeline;
+  const taken = [...new Set(path.filter(({ kind }) => kind !== "sequence").map(edgeName))];
+  return html`<article><h3>${name(id)}</h3>
+<p class="note">${name(file)}${Object.entries(labels).map(([label, value]) => html` · ${name(label)}: ${name(value)}`)}</p>
+<p>From event ${source} to event ${sink}: <strong>influence distance ${number(influence)}</strong>, sequence distance
+${number(sequence)}, gap ${number(gap)}. ${taken.length > 0 && html`Shortcuts on the path: <bdi>${taken.join(", ")}</bdi>.`}
+${incomplete && html`<strong>Incomplete: the source may be closer.</strong>`}</p>
+${timeline(conversation.timeline)}
+${omittedShortcuts > 0 && html`<p class="note">Not drawn: ${countOf(omittedShortcuts, "more shortcut")}.</p>`}
+</article>`;
+}
