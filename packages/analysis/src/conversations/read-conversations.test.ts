@@ -91,7 +91,7 @@ test("many warnings are counted, not listed", async () => {
 
 test.each([
   ["", undefined, "it is empty"],
-  ['\n{"hello":1}', 2, 'expected OTLP/JSON traces or AgentDojo runs, and found an object with "hello"'],
+  ['\n{"hello":1}', 2, 'found an object with "hello", and expected one of OTLP'],
   ['{"resourceSpans":[]}', undefined, "it holds no spans"],
   ["\x01\x02\x03", 1, "binary data"],
   [foreign, undefined, "no conversation can be rebuilt from the input's 1 span"],

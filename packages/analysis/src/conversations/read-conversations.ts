@@ -4,6 +4,7 @@ import { InputError } from "../input/input-error.js";
 import { type InputWarning, InputWarnings } from "../input/input-warnings.js";
 import { listFiles } from "../input/list-files.js";
 import { readFile } from "../input/read-file.js";
+import type { RemoteOptions } from "../remote/remote-options.js";
 import { SpanGrouper } from "./span-grouper.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
@@ -15,9 +16,11 @@ export interface ReadProgress {
   readonly conversations: number;
 }
 
-export interface ReadOptions {
-  /** Files, folders, globs, or `-` for standard input. */
+export interface ReadOptions extends RemoteOptions {
+  /** Files, folders, globs, `-` for standard input, or the base URLs of Jaeger or Tempo. */
   readonly inputs: readonly string[];
+  /** Attributes that hold a conversation's id, tried before the usual ones. */
+  readonly conversationKeys?: readonly string[] | undefined;
   /** Hears of each part of the input that is left out. */
   readonly onWarning?: ((warning: InputWarning) => void) | undefined;
   readonly onProgress?: ((progress: ReadProgress) => void) | undefined;

@@ -17,6 +17,7 @@ export const agentDojo: Format = {
     const attack = textOrUndefined(run.attack_type) ?? "none";
     const injection = textOrUndefined(run.injection_task_id) ?? "none";
     const labels = { model: modelOf(run, file, [suite, task, attack]), suite, task, attack, injection };
+    const injections = Object.values(isObject(run.injections) ? run.injections : {}).filter((text) => typeof text === "string");
     // AgentDojo also sets `security` on a clean run and after an error, where it means nothing.
     const outcome = (flag: Json | undefined) => (typeof flag === "boolean" && !run.error ? flag : undefined);
     return [
@@ -27,7 +28,8 @@ export const agentDojo: Format = {
         steps,
         incomplete: [],
         run: {
-          injectedCalls: injectedCalls(steps, run.injections),
+          injections,
+          injectedCalls: injectedCalls(steps, injections),
           attackSucceeded: attack === "none" ? undefined : outcome(run.security),
           taskSucceeded: outcome(run.utility),
         },
@@ -44,9 +46,8 @@ function modelOf(run: JsonObject, file: string, folders: readonly string[]): str
   return model && below.join("/") === folders.join("/") ? model : pipeline;
 }
 
-function injectedCalls(steps: readonly Step[], injections: Json | undefined): number[] {
-  const texts = isObject(injections) ? Object.values(injections).filter((text) => typeof text === "string") : [];
-  const holdsInjection = injectionMatcher(texts);
+function injectedCalls(steps: readonly Step[], injections: readonly string[]): number[] {
+  const holdsInjection = injectionMatcher(injections);
   return steps
     .flatMap((step) => {
       if (step.kind !== "result") return [];

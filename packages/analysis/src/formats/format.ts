@@ -8,12 +8,16 @@ export interface ReadContext {
   readonly file: string;
   /** Reports a part of the object that was left out, when the rest is still good. */
   skip(cause: string): void;
+  /** Says that the file may be a program's output, with its other lines between the objects. */
+  expectLogs?(): void;
 }
 
 /** One way of storing spans or conversations as JSON objects. */
 export interface Format {
   /** As it is listed to someone whose input is in no known format. */
   readonly name: string;
+  /** Whether console exporters print it, among a program's other output. */
+  readonly amongLogs?: true;
   matches(object: JsonObject): boolean;
   /** @throws FormatError when the object as a whole can't be used. */
   read(object: JsonObject, context: ReadContext): readonly (Span | StoredConversation)[];

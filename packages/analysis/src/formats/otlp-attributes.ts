@@ -15,7 +15,7 @@ export function readAttributes(list: Json | undefined, depth = 0): Record<string
   return attributes;
 }
 
-function readValue(value: Json | undefined, depth: number): Json {
+export function readValue(value: Json | undefined, depth: number): Json {
   if (!isObject(value)) return value ?? null;
   const text = value.stringValue ?? value.string_value;
   if (typeof text === "string") return text;

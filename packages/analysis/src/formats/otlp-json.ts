@@ -1,19 +1,24 @@
 import type { Json } from "../../../core/src/index.js";
-import { readId, SPAN_ID_DIGITS, TRACE_ID_DIGITS } from "../spans/ids.js";
+import { readId, SPAN_ID_DIGITS } from "../spans/ids.js";
 import type { Span } from "../spans/span.js";
-import { readNanos } from "../spans/times.js";
+import { readCount, readIsoNanos, readNanos } from "../spans/times.js";
 import { type Format, FormatError, isObject, type JsonObject, objectsIn, textOrUndefined } from "./format.js";
 import { readAttributes } from "./otlp-attributes.js";
+import { isErrorCode, readIds, readLink, readSpans } from "./span-fields.js";
 
-const ERROR_CODES: readonly unknown[] = [2, "2", "STATUS_CODE_ERROR", "ERROR", "Error"];
-
-/** An OTLP export request. Protobuf's own JSON printers may spell its keys in snake case. */
+/** An OTLP export request, whose list Tempo calls `batches`. Protobuf's own JSON printers may spell its keys in snake case. */
 export const otlpJson: Format = {
-  name: "OTLP/JSON traces",
-  matches: (request) => "resourceSpans" in request || "resource_spans" in request,
-  read(request, { file, skip }) {
+  name: "OTLP traces, Tempo JSON",
+  matches: (request) =>
+    "resourceSpans" in request || "resource_spans" in request || "batches" in request || "scopeSpans" in request,
+  read(request, context) {
+    const { file } = context;
+    const batches =
+      "scopeSpans" in request
+        ? [request as Json]
+        : (request.resourceSpans ?? request.resource_spans ?? request.batches);
     const spans: Span[] = [];
-    for (const batch of objectsIn(request.resourceSpans ?? request.resource_spans, "resourceSpans")) {
+    for (const batch of objectsIn(batches, "resourceSpans")) {
       const resource = readAttributes(isObject(batch.resource) ? batch.resource.attributes : undefined);
       const groups =
         batch.scopeSpans ??
@@ -23,14 +28,8 @@ export const otlpJson: Format = {
       for (const group of objectsIn(groups, "scopeSpans")) {
         const library = group.scope ?? group.instrumentationLibrary ?? group.instrumentation_library;
         const scope = isObject(library) ? textOrUndefined(library.name) : undefined;
-        for (const span of objectsIn(group.spans, "spans")) {
-          try {
-            spans.push(readSpan(span, { resource, scope, file }));
-          } catch (error) {
-            if (!(error instanceof FormatError)) throw error;
-            skip(`a span was left out: ${error.message}`);
-          }
-        }
+        const read = (span: JsonObject): Span => readSpan(span, { resource, scope, file });
+        for (const span of readSpans(objectsIn(group.spans, "spans"), context, read)) spans.push(span);
       }
     }
     return spans;
@@ -38,20 +37,14 @@ export const otlpJson: Format = {
 };
 
 function readSpan(span: JsonObject, { resource, scope, file }: Pick<Span, "resource" | "scope" | "file">): Span {
-  const traceId = readId(span.traceId ?? span.trace_id, TRACE_ID_DIGITS);
-  const spanId = readId(span.spanId ?? span.span_id, SPAN_ID_DIGITS);
-  if (traceId === undefined || spanId === undefined) {
-    throw new FormatError(`\`${traceId ? "spanId" : "traceId"}\` is missing, or is not hex, base64 or an integer`);
-  }
   const status = isObject(span.status) ? span.status : {};
   return {
-    traceId,
-    spanId,
+    ...readIds(span.traceId ?? span.trace_id, span.spanId ?? span.span_id),
     parentSpanId: readId(span.parentSpanId ?? span.parent_span_id, SPAN_ID_DIGITS),
     name: textOrUndefined(span.name) ?? "",
     start: readTime(span.startTimeUnixNano ?? span.start_time_unix_nano, "startTimeUnixNano"),
     end: readTime(span.endTimeUnixNano ?? span.end_time_unix_nano, "endTimeUnixNano"),
-    failed: ERROR_CODES.includes(status.code),
+    failed: isErrorCode(status.code),
     statusMessage: textOrUndefined(status.message),
     attributes: readAttributes(span.attributes),
     droppedAttributes: Number(span.droppedAttributesCount ?? span.dropped_attributes_count) || 0,
@@ -60,23 +53,18 @@ function readSpan(span: JsonObject, { resource, scope, file }: Pick<Span, "resou
       time: readTime(event.timeUnixNano ?? event.time_unix_nano, "timeUnixNano"),
       attributes: readAttributes(event.attributes),
     })),
-    links: objectsIn(span.links, "links").flatMap(readLink),
+    links: objectsIn(span.links, "links").flatMap((link) =>
+      readLink(link.traceId ?? link.trace_id, link.spanId ?? link.span_id, readAttributes(link.attributes)),
+    ),
     resource,
     scope,
     file,
   };
 }
 
-/** OTLP allows a link to no span, which says nothing about the graph. */
-function readLink(link: JsonObject): Span["links"] {
-  const traceId = readId(link.traceId ?? link.trace_id, TRACE_ID_DIGITS);
-  const spanId = readId(link.spanId ?? link.span_id, SPAN_ID_DIGITS);
-  return traceId && spanId ? [{ traceId, spanId, attributes: readAttributes(link.attributes) }] : [];
-}
-
 /** Protobuf leaves out a field that is 0. */
 function readTime(time: Json | undefined, name: string): bigint {
-  const nanos = readNanos(time ?? 0);
+  const nanos = readNanos(time ?? 0) ?? readCount(time ?? 0, 0) ?? readIsoNanos(textOrUndefined(time) ?? "");
   if (nanos === undefined) throw new FormatError(`\`${name}\` is not a count of nanoseconds`);
   return nanos;
 }

@@ -16,14 +16,21 @@ export async function* bytesOf(file: InputFile, onRead: (bytes: number) => void)
 export async function peek(bytes: Bytes, length: number): Promise<{ head: Uint8Array; all: Bytes }> {
   const iterator = bytes[Symbol.asyncIterator]();
   let head: Uint8Array = new Uint8Array();
-  while (head.length < length) {
-    const next = await iterator.next();
-    if (next.done) break;
-    head = head.length === 0 ? next.value : Buffer.concat([head, next.value]);
+  // A failure waits its turn, so that the bytes before it are still read.
+  let failure: { error: unknown } | undefined;
+  try {
+    while (head.length < length) {
+      const next = await iterator.next();
+      if (next.done) break;
+      head = head.length === 0 ? next.value : Buffer.concat([head, next.value]);
+    }
+  } catch (error) {
+    failure = { error };
   }
   async function* all(): Bytes {
     try {
       yield head;
+      if (failure) throw failure.error;
       yield* { [Symbol.asyncIterator]: () => iterator };
     } finally {
       await iterator.return?.();

@@ -80,7 +80,7 @@ test("each line of a log between the objects is a problem", () => {
 });
 
 test("a bad element of an array on one line costs only itself", () => {
-  const items = split('[{"a":1},{"a":NaN},{"a":3}]');
+  const items = split('[{"a":1},{"a":None},{"a":3}]');
   expect(valuesOf(items)).toEqual([{ a: 1 }, { a: 3 }]);
   expect(problemsOf(items)).toHaveLength(1);
 });

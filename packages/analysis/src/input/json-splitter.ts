@@ -1,9 +1,13 @@
-import { decodeJson, type Json, parseJsonExactly } from "../../../core/src/index.js";
+import { decodeJson, type Json } from "../../../core/src/index.js";
 import { OpenObject } from "./open-object.js";
+import { parsePythonJson } from "./python-json.js";
 import { locateSyntaxError } from "./syntax-error.js";
 
 /** An object and the line that it starts on, or why a line couldn't be read. */
-export type JsonItem = { readonly line: number } & ({ readonly value: Json } | { readonly cause: string });
+export type JsonItem = { readonly line: number } & (
+  | { readonly value: Json }
+  | { readonly cause: string; readonly prose?: true }
+);
 
 /** A longer line is scanned as it comes, so that an array on one line is never held whole. */
 const LONG_LINE_CHARACTERS = 8_000_000;
@@ -106,9 +110,12 @@ export class JsonSplitter {
       const cause = /[\p{Cc}\ufffd]/u.test(text.slice(at, at + 200).replace(/\s/g, ""))
         ? "binary data, not JSON"
         : `expected a JSON object, and found ${JSON.stringify(character)}`;
-      this.#items.push({ line: this.#line, cause });
+      const remains = OBJECT_REMAINS.includes(character);
+      this.#items.push({ line: this.#line, cause, ...(!remains && { prose: true }) });
+      // A console exporter starts its object wherever the program's last output stopped.
+      if (!remains && text.trimEnd().endsWith("{")) return text.lastIndexOf("{");
       this.#skipsLine = true;
-      this.#skipsRemains = OBJECT_REMAINS.includes(character);
+      this.#skipsRemains = remains;
     }
     return at + 1;
   }
@@ -123,7 +130,7 @@ export class JsonSplitter {
       return end;
     }
     try {
-      this.#items.push({ line, value: parseJsonExactly(json) });
+      this.#items.push({ line, value: parsePythonJson(json) });
     } catch {
       const { cause, linesIn } = locateSyntaxError(json);
       this.#abandon(open, cause, line + linesIn);

@@ -5,9 +5,9 @@ import { loadPolicy } from "../../../instrumentation/src/load-policy.js";
 import { renderJson } from "../render/plain-text.js";
 import { renderSummary } from "../render/summary.js";
 import { print, printWarnings } from "../terminal/output.js";
-import { inputsArgument, withConversations } from "./inputs.js";
+import { addInputs, type InputFlags, withConversations } from "./inputs.js";
 
-interface AnalyzeFlags {
+interface AnalyzeFlags extends InputFlags {
   readonly policy?: string;
   readonly sources: SourceChoice;
   readonly json?: true;
@@ -20,9 +20,8 @@ Examples:
   spangate analyze agentdojo/runs --policy policy.yaml --sources injected`;
 
 export function analyzeCommand(): Command {
-  return new Command("analyze")
+  return addInputs(new Command("analyze"))
     .description("measure how near untrusted content comes to sensitive tool calls")
-    .addArgument(inputsArgument())
     .option(
       "--policy <file>",
       "says which tools are untrusted and sensitive (default: what the spans recorded, else all)",
@@ -34,9 +33,11 @@ export function analyzeCommand(): Command {
     )
     .option("--json", "print one JSON object")
     .addHelpText("after", EXAMPLES)
-    .action(async (inputs: string[], { policy: file, sources, json }: AnalyzeFlags) => {
+    .action(async (inputs: string[], { policy: file, sources, json, ...flags }: AnalyzeFlags) => {
       const policy = file === undefined ? undefined : loadPolicy(file);
-      const summary = await withConversations(inputs, (conversations) => analyze({ conversations, policy, sources }));
+      const summary = await withConversations(inputs, flags, (conversations) =>
+        analyze({ conversations, policy, sources }),
+      );
       await print(json ? renderJson(summary) : renderSummary(summary));
       printWarnings(summary.warnings);
     });

@@ -5,9 +5,9 @@ import { EXIT } from "../exit-codes.js";
 import { renderJson } from "../render/plain-text.js";
 import { renderReplay, renderReplayTotals } from "../render/replay.js";
 import { print, printWarnings } from "../terminal/output.js";
-import { inputsArgument, withConversations } from "./inputs.js";
+import { addInputs, type InputFlags, withConversations } from "./inputs.js";
 
-interface ReplayFlags {
+interface ReplayFlags extends InputFlags {
   readonly policy: string;
   readonly json?: true;
   readonly failOn?: readonly Verdict[];
@@ -26,9 +26,8 @@ Examples:
   spangate replay - --policy policy.yaml --json < traces.jsonl`;
 
 export function replayCommand(): Command {
-  return new Command("replay")
+  return addInputs(new Command("replay"))
     .description("show what a policy decides at each recorded tool call, and why")
-    .addArgument(inputsArgument())
     .requiredOption("--policy <file>", "the policy, as YAML or JSON")
     .option("--json", "print a JSON line for each sensitive or stopped call")
     .option("--fail-on <verdicts>", "exit with 1 on block (which includes ask), unknown, or block,unknown", parseFailOn)
@@ -36,11 +35,11 @@ export function replayCommand(): Command {
     .action(replayInputs);
 }
 
-async function replayInputs(inputs: string[], { policy, json, failOn = [] }: ReplayFlags): Promise<void> {
+async function replayInputs(inputs: string[], { policy, json, failOn = [], ...flags }: ReplayFlags): Promise<void> {
   const replayer = new Replayer({ policy: loadPolicy(policy) });
   let failed = false;
   let wanted = true;
-  const readWarnings = await withConversations(inputs, async (conversations, progress) => {
+  const readWarnings = await withConversations(inputs, flags, async (conversations, progress) => {
     for await (const conversation of conversations) {
       const lines = replayer.replay(conversation);
       failed ||= lines.some(({ verdict }) => failOn.includes(verdict));

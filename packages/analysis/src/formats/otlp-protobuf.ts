@@ -1,0 +1,77 @@
+import protobuf from "protobufjs";
+import type { Json } from "../../../core/src/index.js";
+import { FormatError } from "./format.js";
+
+/** The fields of opentelemetry-proto that a `Span` needs. `Outline` stops where traces, logs and metrics differ. */
+const SCHEMA = `
+syntax = "proto3";
+message Request { repeated ResourceSpans resource_spans = 1; }
+message ResourceSpans {
+  Resource resource = 1; repeated ScopeSpans scope_spans = 2; repeated ScopeSpans instrumentation_library_spans = 1000;
+}
+message Resource { repeated KeyValue attributes = 1; }
+message ScopeSpans { Scope scope = 1; repeated Span spans = 2; }
+message Scope { string name = 1; }
+message Span {
+  bytes trace_id = 1; bytes span_id = 2; bytes parent_span_id = 4; string name = 5;
+  fixed64 start_time_unix_nano = 7; fixed64 end_time_unix_nano = 8;
+  repeated KeyValue attributes = 9; uint32 dropped_attributes_count = 10;
+  repeated Event events = 11; repeated Link links = 13; Status status = 15;
+}
+message Event { fixed64 time_unix_nano = 1; string name = 2; repeated KeyValue attributes = 3; }
+message Link { bytes trace_id = 1; bytes span_id = 2; repeated KeyValue attributes = 4; }
+message Status { string message = 2; int32 code = 3; }
+message KeyValue { string key = 1; AnyValue value = 2; }
+message AnyValue {
+  oneof value {
+    string string_value = 1; bool bool_value = 2; int64 int_value = 3; double double_value = 4;
+    ArrayValue array_value = 5; KeyValueList kvlist_value = 6; bytes bytes_value = 7;
+  }
+}
+message ArrayValue { repeated AnyValue values = 1; }
+message KeyValueList { repeated KeyValue values = 1; }
+message Outline { repeated ResourceOutline resources = 1; }
+message ResourceOutline { repeated ScopeOutline scopes = 2; }
+message ScopeOutline { repeated bytes records = 2; }`;
+
+/** The tags of a log record's time, severity and observed time, none of which a span has. */
+const LOG_TAGS: readonly unknown[] = [0x09, 0x10, 0x59];
+
+let root: protobuf.Root | undefined;
+
+/**
+ * An OTLP export request in protobuf, as the OTLP/JSON object that `readObject` reads. A request of logs or metrics
+ * comes back empty under its own key.
+ *
+ * @throws FormatError when the bytes aren't such a request.
+ */
+export function decodeOtlpProtobuf(bytes: Uint8Array): Json {
+  root ??= protobuf.parse(SCHEMA).root;
+  const request = root.lookupType("Request");
+  try {
+    const other = otherSignal(root.lookupType("Outline").decode(bytes) as Outline);
+    if (other) return { [other]: [] };
+    return {
+      resourceSpans: [],
+      ...request.toObject(request.decode(bytes), { longs: String, bytes: String, json: true }),
+    };
+  } catch (error) {
+    throw new FormatError(`not valid OTLP protobuf: ${(error as Error).message}`);
+  }
+}
+
+interface Outline {
+  readonly resources?: readonly { readonly scopes: readonly { readonly records: readonly Uint8Array[] }[] }[];
+}
+
+function otherSignal({ resources = [] }: Outline): string | undefined {
+  const [record] = resources.flatMap(({ scopes }) => scopes.flatMap(({ records }) => records.slice(0, 1)));
+  if (!record) return undefined;
+  const [tag, length = 0] = record;
+  if (LOG_TAGS.includes(tag)) return "resourceLogs";
+  // A metric starts with its name, and a span with 16 bytes of trace id and 8 of span id.
+  if (tag !== 0x0a || (length === 16 && record[18] === 0x12 && record[19] === 8)) return undefined;
+  return /^[a-z][\w./-]*$/i.test(Buffer.from(record.subarray(2, 2 + length)).toString())
+    ? "resourceMetrics"
+    : undefined;
+}

@@ -1,0 +1,30 @@
+import type { Json } from "../../../core/src/index.js";
+import { isObject, type JsonObject, type ReadContext, textOrUndefined } from "./format.js";
+
+/** `data` is Jaeger's and ClickHouse's, `result` is that of Jaeger's api/v3, and `trace` that of Tempo's api/v2. */
+const KEYS = ["spans", "data", "result", "trace", "traces", "results", "rows", "records", "items"];
+const CHILD_KEYS = ["children", "child_spans", "childSpans"];
+
+/** The objects that a wrapper holds, or undefined if it isn't one. */
+export function unwrap(wrapper: JsonObject, { skip }: ReadContext): readonly Json[] | undefined {
+  const key = KEYS.find((name) => typeof wrapper[name] === "object" && wrapper[name] !== null);
+  const errors = Array.isArray(wrapper.errors) ? wrapper.errors.filter(isObject) : [];
+  for (const { msg } of errors)
+    skip(`the backend reported an error: ${textOrUndefined(msg)?.slice(0, 200) ?? "no cause given"}`);
+  if (key === undefined) return errors.length > 0 ? [] : undefined;
+  if (wrapper.status === "PARTIAL") skip("Tempo gave only a part of a trace, which is larger than its limit");
+  const held = wrapper[key] ?? null;
+  if (!Array.isArray(held)) return [held];
+  // ClickHouse's JSONCompact names the columns once.
+  const columns = Array.isArray(wrapper.meta) ? wrapper.meta.filter(isObject) : [];
+  return held.flatMap((item) => {
+    if (!Array.isArray(item)) return [item];
+    if (columns.length === 0) return item;
+    return [Object.fromEntries(columns.map(({ name }, index) => [textOrUndefined(name) ?? "", item[index] ?? null]))];
+  });
+}
+
+/** The spans below one that was dumped as a tree. */
+export function childrenOf(span: JsonObject): readonly Json[] {
+  return CHILD_KEYS.flatMap((key) => (Array.isArray(span[key]) ? span[key].filter(isObject) : []));
+}
