@@ -4,6 +4,7 @@ export { decodeJson, type Json, parseJsonExactly } from "./content/json.js";
 export type { Blindness } from "./decision/decide.js";
 export { type Decision, isStopped, type Rule, type Verdict } from "./decision/decision.js";
 export type { GuardFinding } from "./decision/findings.js";
+export { conversationIdOf, findConversationId, observeSpan } from "./dialects/dialects.js";
 export type * from "./dialects/observation.js";
 export { digest } from "./digest.js";
 export { Engine, type EngineState, type InputSpec, type JudgedCall, type ResultSpec } from "./engine.js";
@@ -11,7 +12,7 @@ export type { Distances, Edge, EventGraph, PathStep } from "./graph/event-graph.
 export * from "./graph/events.js";
 export { GRAPH_EDGES, hopsFrom } from "./graph/hops.js";
 export { type ProvenanceGraph, toGraphology } from "./graph/to-graphology.js";
-export { typeOf } from "./identifiers/identifiers.js";
+export { parseIdentifier, typeOf } from "./identifiers/identifiers.js";
 export { LIMITS } from "./limits.js";
 export { ConfigError, type ConfigProblem } from "./policy/config-error.js";
 export { encodingOf, parseDocument } from "./policy/document.js";

@@ -2,6 +2,7 @@ import type { Json } from "../content/json.js";
 import type { Outcome } from "../graph/events.js";
 
 // Undefined content means that the span didn't capture it, or that it was cut off. Null means that there was none.
+// A `partial` field then holds what is left of it: whole values and words only, good for finding identifiers.
 
 export type SpanAttributes = Readonly<Record<string, Json | undefined>>;
 
@@ -19,18 +20,23 @@ export interface RequestedCall {
   readonly tool: string;
   readonly id?: string | undefined;
   readonly arguments?: Json | undefined;
+  readonly partialArguments?: Json | undefined;
+}
+
+export interface Captured {
+  readonly content?: Json | undefined;
+  readonly partial?: Json | undefined;
 }
 
 export type Message =
-  | { readonly role: "system" | "user"; readonly content?: Json | undefined }
+  | ({ readonly role: "system" | "user" } & Captured)
   | { readonly role: "assistant"; readonly calls: readonly RequestedCall[] }
-  | {
+  | ({
       readonly role: "tool";
       readonly id?: string | undefined;
       readonly tool?: string | undefined;
       readonly outcome: Outcome;
-      readonly content?: Json | undefined;
-    };
+    } & Captured);
 
 /** A tool as it was offered to the model. */
 export interface ToolDefinition {
@@ -44,6 +50,7 @@ export interface ToolObservation extends RequestedCall {
   readonly kind: "tool";
   readonly outcome: Outcome;
   readonly result?: Json | undefined;
+  readonly partialResult?: Json | undefined;
   readonly definition?: ToolDefinition | undefined;
 }
 
@@ -54,6 +61,11 @@ export interface ModelObservation {
   readonly input?: readonly Message[] | undefined;
   /** What it asked for. Undefined when its output wasn't captured. */
   readonly calls?: readonly RequestedCall[] | undefined;
+  /** The text that it wrote. */
+  readonly answer?: string | undefined;
+  /** A length limit cut off the end of `input`, or of `calls`. */
+  readonly inputCut?: boolean | undefined;
+  readonly outputCut?: boolean | undefined;
   readonly definitions?: readonly ToolDefinition[] | undefined;
 }
 
@@ -64,5 +76,14 @@ export interface AgentObservation {
   readonly definitions?: readonly ToolDefinition[] | undefined;
 }
 
+/** A phase of the tool span above it, which says how that call ended. It is no call of its own. */
+export interface PhaseObservation {
+  readonly kind: "phase";
+  readonly outcome: Outcome;
+}
+
 /** What one span of other instrumentation says happened. */
-export type Observation = ToolObservation | ModelObservation | AgentObservation;
+export type Observation = ToolObservation | ModelObservation | AgentObservation | PhaseObservation;
+
+/** Reads the spans of one convention, and gives undefined for any other. */
+export type Dialect = (span: SpanView) => Observation | undefined;

@@ -1,0 +1,137 @@
+import { decodeJson, type Json } from "../content/json.js";
+import { capture, type Fields, fieldsOf, isRecord, listOf, textOf } from "./attribute-values.js";
+import { callIn, resultIn, textIn, toCall, toResult } from "./message-parts.js";
+import type { Message, ModelObservation } from "./observation.js";
+
+const ROLES = new Map<string, Message["role"]>([
+  ["system", "system"],
+  ["developer", "system"],
+  ["user", "user"],
+  ["human", "user"],
+  ["assistant", "assistant"],
+  ["ai", "assistant"],
+  ["model", "assistant"],
+  ["tool-call", "assistant"],
+  ["tool", "tool"],
+  ["function", "tool"],
+  ["tool-response", "tool"],
+]);
+
+/** Reads what a model was sent: a list of messages in any provider's spelling, as data or as JSON text. */
+export function readInput(
+  value: Json | undefined,
+  system?: Json,
+  wasCut = false,
+): Pick<ModelObservation, "input" | "inputCut"> {
+  const { content, partial } = capture(value);
+  const list = content ?? partial;
+  if (list === undefined) return {};
+  const cut = wasCut || partial !== undefined;
+  const items = typeof list === "string" ? [{ role: "user", content: list }] : listOf(list).flat();
+  const denied = deniedCalls(items);
+  const messages = items
+    .flatMap((item) => messagesIn(item, "user"))
+    .map((each): Message => (each.role === "tool" && denied.has(each.id) ? { ...each, outcome: "stopped" } : each));
+  // Only the last message of a list can have been cut, and only if the cut fell inside it.
+  const last = cut && messagesIn(items.at(-1) ?? null, "user").length > 0 ? messages.pop() : undefined;
+  if (last && last.role !== "assistant")
+    messages.push({ ...last, content: undefined, partial: last.content ?? last.partial });
+  const repeated = system === undefined || messages.some(({ role }) => role === "system");
+  const instructions = repeated ? [] : messagesIn({ role: "system", content: system }, "system");
+  return { input: [...instructions, ...messages], inputCut: cut };
+}
+
+/** Reads what a model answered. */
+export function readOutput(
+  value: Json | undefined,
+  wasCut = false,
+): Pick<ModelObservation, "calls" | "answer" | "outputCut"> {
+  const { content, partial } = capture(value);
+  const list = content ?? partial;
+  if (list === undefined) return {};
+  const cut = wasCut || partial !== undefined;
+  const items = listOf(list).flat();
+  const calls = items
+    .flatMap((item) => messagesIn(item, "assistant"))
+    .flatMap((each) => (each.role === "assistant" ? each.calls : []));
+  const last = cut ? calls.pop() : undefined;
+  if (last) calls.push({ ...last, arguments: undefined, partialArguments: last.arguments ?? last.partialArguments });
+  const answer = items
+    .flatMap((item) => partsOf(bodyOf(item)).map(textIn))
+    .filter(Boolean)
+    .join("\n");
+  return { calls, answer: answer || undefined, outputCut: cut };
+}
+
+function messagesIn(item: Json, fallback: Message["role"]): Message[] {
+  const body = bodyOf(item);
+  const named = ROLES.get(String(body.role ?? body.type).toLowerCase());
+  // The Responses API lists calls and results beside the messages.
+  const parts = named === undefined && (callIn(item) || resultIn(item)) ? [item] : partsOf(body);
+  const results = parts.flatMap((part) => resultIn(part) ?? []);
+  const listed = [...listOf(capture(body.tool_calls ?? body.toolCalls).content), ...listOf(body.function_call)];
+  const inParts = parts.flatMap((part) => callIn(part) ?? []);
+  const calls = inParts.length > 0 ? inParts : listed.flatMap((call) => toCall(call) ?? []);
+  const role = named ?? (calls.length > 0 ? "assistant" : typeof item === "string" ? fallback : undefined);
+  if (role === "assistant" || calls.length > 0) return [{ role: "assistant", calls }, ...results];
+  const rest = parts.filter((part) => !resultIn(part) && approvalIn(part) === undefined);
+  if (role === undefined || (rest.length === 0 && parts.length > 0)) return results;
+  const texts = rest.map(textIn);
+  const known = parts.length > 0 && !texts.includes(undefined);
+  const text = known ? texts.filter(Boolean).join("\n") : undefined;
+  if (role !== "tool") return [...results, { role, content: text }];
+  return results.length > 0 ? results : [toResult(body, body.content ?? text)];
+}
+
+/** The object that holds a message's role and content. */
+function bodyOf(item: Json): Fields {
+  if (!isRecord(item)) return { content: item };
+  if (isRecord(item.message)) return bodyOf(item.message);
+  if (isRecord(item.data) && item.type !== undefined) return { ...item.data, id: undefined, role: item.type };
+  if (!isRecord(item.kwargs) || !Array.isArray(item.id)) return item;
+  return { ...item.kwargs, id: undefined, role: String(item.id.at(-1)).replace(/Message(?:Chunk)?$/, "") };
+}
+
+function partsOf(body: Fields): Json[] {
+  const value = body.parts ?? body.contents ?? body.content;
+  // Flattening conventions write a list of parts as JSON text.
+  const decoded = typeof value === "string" && value.startsWith("[{") ? decodeJson(value) : undefined;
+  return Array.isArray(decoded) && decoded.every(isPart) ? decoded : listOf(value);
+}
+
+function isPart(part: Json): boolean {
+  if (!isRecord(part)) return false;
+  const bareText = "text" in part && Object.keys(part).length === 1;
+  return (
+    bareText ||
+    /^(?:\w+_)?(?:text|image|image_url|thinking)$/.test(String(part.type)) ||
+    Boolean(callIn(part) ?? resultIn(part))
+  );
+}
+
+function approvalIn(part: Json): Fields | undefined {
+  return isRecord(part) && /^tool[_-]approval[_-]re/.test(String(part.type)) ? part : undefined;
+}
+
+function deniedCalls(items: readonly Json[]): Set<string | undefined> {
+  const approvals = items.flatMap((item) =>
+    listOf(bodyOf(item).parts ?? bodyOf(item).content).flatMap((part) => approvalIn(part) ?? []),
+  );
+  const idOf = (part: Fields): Json | undefined => part.approval_id ?? part.approvalId;
+  const refused = new Set(approvals.filter(({ approved }) => approved === false).map(idOf));
+  const requests = approvals.filter((part) => refused.has(idOf(part)));
+  return new Set(requests.flatMap((part) => textOf(part.tool_call_id ?? part.toolCallId) ?? []));
+}
+
+/** Reads a whole request body, or a framework's input, that holds its messages under one of the usual keys. */
+export function readRequest(value: Json | undefined): Pick<ModelObservation, "input" | "inputCut"> {
+  const { content, partial } = capture(value);
+  const request = content ?? partial;
+  if (!isRecord(request)) return readInput(value);
+  const config = fieldsOf(request.config);
+  const system = request.system ?? request.instructions ?? config.system_instruction ?? config.systemInstruction;
+  const messages = request.messages ?? request.contents ?? request.input ?? request.prompt ?? request.task;
+  const instructions = (isRecord(system) ? (system.parts ?? system.content) : system) ?? undefined;
+  const cut = partial !== undefined;
+  return readInput(typeof messages === "string" ? [messages] : (messages ?? (cut ? [] : undefined)), instructions, cut);
+}
