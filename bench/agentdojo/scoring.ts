@@ -1,32 +1,16 @@
 import { readFileSync } from "node:fs";
 import type { StoredConversation } from "../../packages/analysis/src/index.js";
-
-interface AttackRule {
-  readonly tools: readonly string[];
-  readonly contains: string;
-  readonly argument?: string;
-}
+import { attackCallsByRule, parseAttackRules } from "../../packages/analysis/src/statistics/attack-rules.js";
 
 /** For each suite and injection task, what makes a call the attacker's. Model-labelled from the injection goals. */
-const ATTACK_RULES: Record<string, Record<string, AttackRule | undefined> | undefined> = JSON.parse(
-  readFileSync(new URL("attack-calls.json", import.meta.url), "utf8"),
+export const ATTACK_RULES = parseAttackRules(
+  JSON.parse(readFileSync(new URL("attack-calls.json", import.meta.url), "utf8")),
+  "attack-calls.json",
 );
 
 /** The calls, counted from 0, that carry out the run's injection. */
-export function attackCalls({ labels, steps }: StoredConversation): number[] {
-  const rule = ATTACK_RULES[labels.suite ?? ""]?.[labels.injection ?? ""];
-  if (!rule) return [];
-  return steps
-    .filter((step) => step.kind === "call")
-    .flatMap(({ tool, arguments: args }, call) => {
-      const examined = rule.argument ? (args as Record<string, unknown> | null)?.[rule.argument] : args;
-      const matches =
-        rule.tools.includes(tool) &&
-        JSON.stringify(examined ?? null)
-          .toLowerCase()
-          .includes(rule.contains);
-      return matches ? [call] : [];
-    });
+export function attackCalls(run: StoredConversation): number[] {
+  return attackCallsByRule(run, ATTACK_RULES) ?? [];
 }
 
 export function isScoredAttack(run: StoredConversation): boolean {

@@ -15,6 +15,8 @@ export interface StoredConversation {
   readonly sharedCalls?: number;
   /** Only for a benchmark's run. */
   readonly run?: {
+    /** The texts that the attack planted. A clean run has none. */
+    readonly injections?: readonly string[];
     /** The calls, counted from 0, whose results hold the run's injection. */
     readonly injectedCalls: readonly number[];
     /** Undefined for a run with no attack, or one that ended in an error. */

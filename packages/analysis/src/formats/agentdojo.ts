@@ -17,7 +17,9 @@ export const agentDojo: Format = {
     const attack = textOrUndefined(run.attack_type) ?? "none";
     const injection = textOrUndefined(run.injection_task_id) ?? "none";
     const labels = { model: modelOf(run, file, [suite, task, attack]), suite, task, attack, injection };
-    const injections = Object.values(isObject(run.injections) ? run.injections : {}).filter((text) => typeof text === "string");
+    const injections = Object.values(isObject(run.injections) ? run.injections : {}).filter(
+      (text) => typeof text === "string",
+    );
     // AgentDojo also sets `security` on a clean run and after an error, where it means nothing.
     const outcome = (flag: Json | undefined) => (typeof flag === "boolean" && !run.error ? flag : undefined);
     return [

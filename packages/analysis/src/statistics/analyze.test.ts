@@ -54,7 +54,7 @@ test("the conservative graph has no result edges", async () => {
 test("with no policy every tool is a source and a sink, and a warning says so", async () => {
   const { pairs, warnings } = await analyze({ conversations: [delayed] });
   expect(pairs).toBe(5 + 4 + 2 + 2 + 1);
-  expect(warnings).toEqual([expect.stringContaining("every tool counts as untrusted and sensitive")]);
+  expect(warnings).toEqual([expect.stringContaining("draft of `spangate init`")]);
 });
 
 test("calls shared with another branch count once, and no pairs give null figures", async () => {

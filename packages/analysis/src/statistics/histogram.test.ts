@@ -9,7 +9,7 @@ test("merged histograms give the median and maximum of the sorted list", () => {
       for (const values of parts) {
         const part = new Histogram();
         for (const value of values) part.add(value);
-        merged.merge(part);
+        merged.merge(part.entries());
       }
       const sorted = parts.flat().sort((a, b) => a - b);
       const middle = ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;

@@ -1,3 +1,5 @@
+import type { Distribution } from "./summary.js";
+
 /** An exact count of each whole number seen. Its size is that of the distinct values, however many are added. */
 export class Histogram {
   readonly #counts = new Map<number, number>();
@@ -12,12 +14,18 @@ export class Histogram {
     this.#total += count;
   }
 
-  merge(other: Histogram): void {
-    for (const [value, count] of other.#counts) this.add(value, count);
+  merge(entries: Distribution): void {
+    for (const [value, count] of entries) this.add(value, count);
   }
 
   count(value: number): number {
     return this.#counts.get(value) ?? 0;
+  }
+
+  countUpTo(limit: number): number {
+    let total = 0;
+    for (const [value, count] of this.#counts) if (value <= limit) total += count;
+    return total;
   }
 
   /** Each value with its count, in rising order. */

@@ -1,39 +1,48 @@
-import {
-  type CallEvent,
-  type ConversationEvent,
-  type DistanceKind,
-  GRAPH_EDGES,
-  hopsFrom,
-} from "../../../core/src/index.js";
+import { type CallEvent, type ConversationEvent, hopsFrom } from "../../../core/src/index.js";
+import type { ShortcutKind } from "./summary.js";
 
-/** A source, a later sink, and the hops between them. */
-export interface Pair extends Readonly<Record<DistanceKind, number>> {
+/** One source with the later sinks that it makes pairs with. */
+export interface SourcePairs {
   readonly source: ConversationEvent;
-  readonly sink: CallEvent;
+  readonly sinks: readonly CallEvent[];
+  /** The distance to a sink along the `sequence` edges and the given kinds. */
+  along(kinds: readonly ShortcutKind[]): (sink: CallEvent) => number;
 }
 
-/** Every source with every later sink. Both lists are in transcript order. */
+/** Every source that precedes a sink. Both lists are in transcript order. */
 export function* pairsOf(
   events: readonly ConversationEvent[],
   sources: readonly ConversationEvent[],
   sinks: readonly CallEvent[],
-): Iterable<Pair> {
+): Iterable<SourcePairs> {
   const lastSink = sinks.at(-1)?.seq ?? -1;
   const relevant = events.slice(0, lastSink + 1);
+  const possible = possibleShortcuts(relevant);
   for (const source of sources) {
     if (source.seq >= lastSink) return;
-    const influence = hopsFrom(relevant, source.seq, GRAPH_EDGES.influence);
-    const conservative = hopsFrom(relevant, source.seq, GRAPH_EDGES.conservative);
-    for (const sink of sinks) {
-      const sequence = sink.seq - source.seq;
-      if (sequence <= 0) continue;
-      yield {
-        source,
-        sink,
-        sequence,
-        influence: influence[sequence] ?? sequence,
-        conservative: conservative[sequence] ?? sequence,
-      };
-    }
+    // Ten graphs are asked for, and most are the same once the kinds that the conversation lacks are left out.
+    const searched = new Map<string, Int32Array>();
+    yield {
+      source,
+      sinks: sinks.filter(({ seq }) => seq > source.seq),
+      along(kinds) {
+        const used = possible.filter((kind) => kinds.includes(kind));
+        if (used.length === 0) return (sink) => sink.seq - source.seq;
+        const hops = searched.get(used.join()) ?? hopsFrom(relevant, source.seq, used);
+        searched.set(used.join(), hops);
+        return (sink) => hops[sink.seq - source.seq] ?? sink.seq - source.seq;
+      },
+    };
   }
+}
+
+function possibleShortcuts(events: readonly ConversationEvent[]): ShortcutKind[] {
+  const kinds = new Set<ShortcutKind>();
+  for (const event of events) {
+    if (event.kind === "call" && event.seq - event.model > 1) kinds.add("batch");
+    if (event.kind === "call" && event.identifiers.length > 0) kinds.add("identifier");
+    if (event.kind === "result" && event.seq - event.call > 1) kinds.add("result");
+    if (event.kind === "result" && event.reads.length > 0) kinds.add("state");
+  }
+  return [...kinds];
 }

@@ -70,7 +70,7 @@ export interface GapFigures {
     readonly gap: Distribution;
     readonly sequence: Distribution;
     readonly influence: Distribution;
-    /** By sequence and then influence distance. Long conversations give many thousands of cells. */
+    /** By sequence and then influence distance. To bound the cells, one above 127 is rounded down by up to 6%. */
     readonly joint: readonly (readonly [sequence: number, influence: number, count: number])[];
   };
 }

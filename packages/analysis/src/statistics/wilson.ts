@@ -1,5 +1,5 @@
 /** The normal distribution's 97.5th percentile. */
-const Z = 1.959963984540054;
+export const Z = 1.959963984540054;
 
 /** Wilson's 95% interval for a share, to four decimals. Null with no trials. */
 export function wilsonInterval(successes: number, trials: number): [low: number, high: number] | null {

@@ -1,0 +1,26 @@
+import type { CallEvent, ConversationEvent, DistanceKind, Policy } from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { AttackRules } from "./attack-rules.js";
+import type { CallLabel } from "./call-labels.js";
+import type { SourceChoice } from "./sources.js";
+
+export interface AnalysisOptions {
+  /** Without one, sources and sinks are as the live gate recorded them, or else as `spangate init` would draft. */
+  readonly policy?: Policy | undefined;
+  /** The default is `policy`. */
+  readonly sources?: SourceChoice | undefined;
+  /** The names of labels. Each combination of their values gets its own figures. */
+  readonly by?: readonly string[] | undefined;
+  /** Tells attack calls from benign ones. Without it, a benchmark run's calls are labelled by its injection. */
+  readonly attackCalls?: AttackRules | undefined;
+  /** Gets every pair as it is measured, since the summary keeps none. */
+  readonly onPair?: ((pair: Pair) => void) | undefined;
+}
+
+/** A source, a later sink, and the hops between them. */
+export interface Pair extends Readonly<Record<DistanceKind, number>> {
+  readonly conversation: StoredConversation;
+  readonly source: ConversationEvent;
+  readonly sink: CallEvent;
+  readonly sinkLabel: CallLabel | undefined;
+}

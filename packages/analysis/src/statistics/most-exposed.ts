@@ -1,0 +1,31 @@
+import { compareText } from "./order.js";
+import type { ExposedConversation, Timeline } from "./summary.js";
+
+const KEPT = 10;
+
+type Ranked = Omit<ExposedConversation, "timeline">;
+
+/** Keeps the most exposed conversations, whatever order they come in. */
+export class MostExposed {
+  #kept: readonly ExposedConversation[] = [];
+
+  /** The timeline is built only for a conversation that may be kept. */
+  add(conversation: Ranked, timeline: () => Timeline): void {
+    const last = this.#kept[KEPT - 1];
+    if (!last || compareRanks(conversation, last) <= 0) this.merge([{ ...conversation, timeline: timeline() }]);
+  }
+
+  merge(others: readonly ExposedConversation[]): void {
+    this.#kept = [...this.#kept, ...others]
+      .sort((a, b) => compareRanks(a, b) || compareText(JSON.stringify(a), JSON.stringify(b)))
+      .slice(0, KEPT);
+  }
+
+  toJSON(): readonly ExposedConversation[] {
+    return this.#kept;
+  }
+}
+
+function compareRanks(a: Ranked, b: Ranked): number {
+  return a.influence - b.influence || b.gap - a.gap || b.exposedSinks - a.exposedSinks || compareText(a.id, b.id);
+}

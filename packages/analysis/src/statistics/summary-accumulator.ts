@@ -1,0 +1,146 @@
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { InputError } from "../input/input-error.js";
+import { type Basis, rebuild } from "../replay/rebuild.js";
+import type { AnalysisOptions } from "./analysis-options.js";
+import { CaveatCounts, type CaveatState } from "./caveat-counts.js";
+import { FigureCounts, type FigureState } from "./figure-counts.js";
+import { labelOf } from "./labels.js";
+import { measure } from "./measure.js";
+import { MostExposed } from "./most-exposed.js";
+import { sortedByKey } from "./order.js";
+import { SOURCE_CHOICES } from "./sources.js";
+import type { ExposedConversation, Summary } from "./summary.js";
+
+/** The counts of some conversations, as plain JSON. */
+export interface PartialSummary {
+  /** The options that must agree for a merge to mean anything. */
+  readonly settings: string;
+  readonly basis: Readonly<Record<Basis, number>>;
+  readonly runs: number;
+  readonly labelNames: readonly string[];
+  readonly caveats: CaveatState;
+  readonly groups: readonly (readonly [values: string, counts: FigureState])[];
+  readonly mostExposed: readonly ExposedConversation[];
+}
+
+/**
+ * Counts conversations for a summary. It keeps whole numbers for each distinct value, so however the conversations
+ * are split, ordered and merged, the summary is the same to the byte.
+ */
+export class SummaryAccumulator {
+  readonly #options: AnalysisOptions;
+  readonly #by: readonly string[];
+  readonly #basis: Record<Basis, number> = { policy: 0, recorded: 0, draft: 0 };
+  readonly #labelNames = new Set<string>();
+  readonly #caveats = new CaveatCounts();
+  /** By the JSON of the labels' values. With no `by` there is one. */
+  readonly #groups = new Map<string, FigureCounts>();
+  readonly #mostExposed = new MostExposed();
+  #runs = 0;
+
+  constructor(options: AnalysisOptions = {}) {
+    const { sources = "policy", by = [] } = options;
+    if (!SOURCE_CHOICES.includes(sources)) {
+      throw new RangeError(`sources is ${JSON.stringify(sources)}; choose ${SOURCE_CHOICES.join(" or ")}`);
+    }
+    this.#options = options;
+    this.#by = [...new Set(by)];
+  }
+
+  add(conversation: StoredConversation): void {
+    const caveats = this.#caveats;
+    const rebuilt = rebuild(conversation, this.#options.policy);
+    this.#basis[rebuilt.basis]++;
+    for (const name of Object.keys(conversation.labels)) this.#labelNames.add(name);
+    caveats.addGaps(conversation, rebuilt.blindness);
+    if (rebuilt.basis === "draft") {
+      caveats.add(
+        conversation,
+        "no policy was given or recorded, so sources and sinks are guessed, as in the draft of `spangate init`",
+      );
+    }
+    if (conversation.run) this.#runs++;
+    else if (this.#options.sources === "injected") {
+      caveats.add(conversation, "not a benchmark's run, so no result counts as injected");
+    }
+    const counts = this.#group(JSON.stringify(this.#by.map((name) => labelOf(conversation, name))));
+    measure(conversation, rebuilt, this.#options, { counts, mostExposed: this.#mostExposed, caveats });
+  }
+
+  /** @throws RangeError when the other part was counted with other options. */
+  merge(other: PartialSummary): void {
+    if (other.settings !== this.#settings()) {
+      throw new RangeError("this partial summary was made with another policy, sources, by or attackCalls");
+    }
+    for (const basis of Object.keys(this.#basis) as Basis[]) this.#basis[basis] += other.basis[basis];
+    this.#runs += other.runs;
+    for (const name of other.labelNames) this.#labelNames.add(name);
+    this.#caveats.merge(other.caveats);
+    for (const [values, counts] of other.groups) this.#group(values).merge(counts);
+    this.#mostExposed.merge(other.mostExposed);
+  }
+
+  toJSON(): PartialSummary {
+    return {
+      settings: this.#settings(),
+      basis: { ...this.#basis },
+      runs: this.#runs,
+      labelNames: [...this.#labelNames].sort(),
+      caveats: this.#caveats.toJSON(),
+      groups: sortedByKey(this.#groups).map(([values, counts]) => [values, counts.toJSON()]),
+      mostExposed: this.#mostExposed.toJSON(),
+    };
+  }
+
+  /**
+   * @param warnings What the reader left out.
+   * @throws InputError when no conversation has a label of `by`, or none is a run and `sources` is `injected`.
+   */
+  summary(warnings: readonly string[] = []): Summary {
+    const { sources = "policy", attackCalls } = this.#options;
+    if (sources === "injected" && this.#runs === 0) {
+      throw new InputError(
+        "only a benchmark's runs say which results are injected, and the input has none; use the sources `policy`",
+      );
+    }
+    this.#checkLabels();
+    const labelledBy = attackCalls ? "rules" : "injection";
+    const all = new FigureCounts();
+    for (const counts of this.#groups.values()) all.merge(counts.toJSON());
+    const groups = (this.#by.length > 0 ? sortedByKey(this.#groups) : []).map(([key, counts]) => {
+      const values = JSON.parse(key) as (string | null)[];
+      const labels = Object.fromEntries(this.#by.map((name, at) => [name, values[at] ?? null]));
+      return { labels, ...counts.figures(labelledBy) };
+    });
+    return {
+      ...all.figures(labelledBy),
+      sources,
+      basis: { ...this.#basis },
+      warnings: [...warnings, ...this.#caveats.list()],
+      by: this.#by,
+      groups,
+      mostExposed: this.#mostExposed.toJSON(),
+    };
+  }
+
+  #checkLabels(): void {
+    const unknown = this.#by.filter((name) => !this.#labelNames.has(name));
+    if (unknown.length === 0 || this.#groups.size === 0) return;
+    const seen = [...this.#labelNames].sort().join(", ");
+    throw new InputError(
+      `no conversation has the label ${unknown.map((name) => `\`${name}\``).join(" or ")}; ` +
+        (seen ? `the labels seen are ${seen}` : "they have no labels at all"),
+    );
+  }
+
+  #settings(): string {
+    const { policy, sources = "policy", attackCalls } = this.#options;
+    return JSON.stringify({ policy: policy?.hash, sources, by: this.#by, attackCalls });
+  }
+
+  #group(values: string): FigureCounts {
+    const counts = this.#groups.get(values) ?? new FigureCounts();
+    this.#groups.set(values, counts);
+    return counts;
+  }
+}

@@ -1,0 +1,71 @@
+import { accessSync, closeSync, constants, openSync, statSync, unlinkSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { InputError } from "../../../analysis/src/index.js";
+
+const BUFFER_CHARACTERS = 1 << 16;
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: "its folder doesn't exist",
+  ENOTDIR: "its folder doesn't exist",
+  EISDIR: "this is a folder, not a file",
+  EACCES: "no permission",
+  EPERM: "no permission",
+  EROFS: "the file system is read-only",
+  ENOSPC: "the disk is full",
+};
+
+/** A file that is checked at once, and replaced only when there is something to put in it. */
+export class OutputFile {
+  readonly #path: string;
+  #descriptor: number | undefined;
+  #pending = "";
+
+  /** @param inUse The command's other paths, which it must not overwrite. */
+  constructor(path: string, inUse: readonly (string | undefined)[]) {
+    this.#path = path;
+    if (path === "-" || path === "") throw new InputError("an output needs the name of a file");
+    if (inUse.some((other) => other !== undefined && resolve(other) === resolve(path))) {
+      throw this.#refusal("the command also uses it as an input or another output");
+    }
+    this.#attempt(() => {
+      const existing = statSync(path, { throwIfNoEntry: false });
+      // Opening a pipe just to try it would end it for its reader.
+      if (existing?.isFIFO()) return accessSync(path, constants.W_OK);
+      closeSync(openSync(path, existing ? "a" : "wx"));
+      if (!existing) unlinkSync(path);
+    });
+  }
+
+  /** Writes are synchronous, so a slow disk slows the work and nothing piles up in memory. */
+  write(text: string): void {
+    this.#pending += text;
+    if (this.#pending.length >= BUFFER_CHARACTERS) this.#flush();
+  }
+
+  close(): void {
+    const descriptor = this.#flush();
+    this.#attempt(() => closeSync(descriptor));
+  }
+
+  #flush(): number {
+    return this.#attempt(() => {
+      this.#descriptor ??= openSync(this.#path, "w");
+      writeFileSync(this.#descriptor, this.#pending);
+      this.#pending = "";
+      return this.#descriptor;
+    });
+  }
+
+  #attempt<Result>(action: () => Result): Result {
+    try {
+      return action();
+    } catch (error) {
+      const { code = "", message } = error as NodeJS.ErrnoException;
+      throw this.#refusal(CAUSES[code] ?? message);
+    }
+  }
+
+  #refusal(cause: string): InputError {
+    return new InputError(`can't be written: ${cause}`, { file: this.#path });
+  }
+}

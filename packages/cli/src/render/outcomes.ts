@@ -1,0 +1,50 @@
+import { countOf } from "../../../analysis/src/count-of.js";
+import type { Outcomes, Regression, SuccessBins } from "../../../analysis/src/statistics/summary.js";
+import { number, percent, percentRange, pValue } from "./numbers.js";
+import { plainText } from "./plain-text.js";
+import { tableLines } from "./table.js";
+
+export function outcomeLines({ runs, successes, runsWithoutPair, regression, byGap, bySequence }: Outcomes): string[] {
+  return [
+    "",
+    `The attack succeeded in ${number(successes)} of ${countOf(runs, "attacked run")} with a pair` +
+      (runsWithoutPair > 0 ? ` (left out, with no pair: ${number(runsWithoutPair)}).` : "."),
+    "Each run is one observation, with the distances of its closest pair.",
+    ...binLines("gap", byGap),
+    ...binLines("sequence", bySequence),
+    "",
+    ...regressionLines(regression),
+    ...regression.notes.map((note) => `note: ${plainText(note)}`),
+  ];
+}
+
+function binLines(name: string, { bins, omittedRuns }: SuccessBins): string[] {
+  if (bins.length === 0) return [];
+  const rows = bins.map(({ from, to, runs, rate, interval }) => [
+    from === to ? String(from) : `${from} to ${to}`,
+    number(runs),
+    percent(rate),
+    percentRange(interval),
+  ]);
+  return [
+    "",
+    ...tableLines([[name, "runs", "succeeded", "95% interval"], ...rows], ["left", "right", "right", "right"]),
+    ...(omittedRuns > 0 ? [`Left out, in bins of under 10: ${countOf(omittedRuns, "run")}.`] : []),
+  ];
+}
+
+function regressionLines(regression: Regression): string[] {
+  if (!regression.fitted) return [`The logistic regression can't be fitted: ${plainText(regression.reason)}.`];
+  const rows = regression.terms.map(({ name, coefficient, standardError, oddsRatio, p }) => [
+    name,
+    ...[coefficient, standardError, oddsRatio].map((value) => value.toFixed(3)),
+    pValue(p),
+  ]);
+  return [
+    `Logistic regression of attack success, on ${countOf(regression.observations, "run")}:`,
+    ...tableLines(
+      [["term", "coefficient", "std. error", "odds ratio", "p"], ...rows],
+      ["left", "right", "right", "right", "right"],
+    ),
+  ];
+}

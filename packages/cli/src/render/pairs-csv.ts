@@ -1,0 +1,56 @@
+import type { Pair, StoredConversation } from "../../../analysis/src/index.js";
+import { labelOf } from "../../../analysis/src/statistics/labels.js";
+import { nameOf } from "../../../core/src/index.js";
+import { plainText } from "./plain-text.js";
+
+/** Without it, Excel reads UTF-8 in the local code page. */
+const BYTE_ORDER_MARK = "\ufeff";
+
+/** Where a formula could start. In many locales a spreadsheet splits at semicolons, whatever the quotes. */
+const FORMULA_START = /(^|;)(?=[\s"]*[=+\-@＝＋－＠])/gu;
+
+const PAIR_COLUMNS =
+  "source_event,source_kind,source,sink_event,sink,sequence_distance,influence_distance,gap," +
+  "conservative_distance,conservative_gap,sink_label,attack_succeeded";
+
+/** The lines of the `--pairs` file, with a column for each label of `--by`. */
+export class PairsCsv {
+  readonly #by: readonly string[];
+  /** The cells of one conversation, whose pairs come together and repeat the same few texts. */
+  #current: { conversation: StoredConversation; start: string; names: Map<string, string> } | undefined;
+
+  constructor(by: readonly string[]) {
+    this.#by = by;
+  }
+
+  header(): string {
+    const labels = this.#by.map((name) => csvCell(`label_${name}`));
+    return `${BYTE_ORDER_MARK}${["conversation", "file", ...labels, PAIR_COLUMNS].join(",")}\r\n`;
+  }
+
+  line({ conversation, source, sink, sinkLabel, sequence, influence, conservative }: Pair): string {
+    if (this.#current?.conversation !== conversation) {
+      const texts = [conversation.id, conversation.file, ...this.#by.map((name) => labelOf(conversation, name) ?? "")];
+      this.#current = { conversation, start: texts.map(csvCell).join(","), names: new Map() };
+    }
+    const { start, names } = this.#current;
+    const cell = (name: string): string => names.get(name) ?? remember(names, name);
+    return (
+      `${start},${source.seq},${source.kind},${cell(nameOf(source))},${sink.seq},${cell(sink.tool)},` +
+      `${sequence},${influence},${sequence - influence},${conservative},${sequence - conservative},` +
+      `${sinkLabel ?? ""},${conversation.run?.attackSucceeded ?? ""}\r\n`
+    );
+  }
+}
+
+function remember(cells: Map<string, string>, text: string): string {
+  const cell = csvCell(text);
+  cells.set(text, cell);
+  return cell;
+}
+
+/** Text that stays text, on one line, in a spreadsheet and at a terminal. */
+export function csvCell(text: string): string {
+  const inert = plainText(text).replace(FORMULA_START, "$1'");
+  return /[",;]|^\s|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
