@@ -4,11 +4,12 @@ import { InputError } from "../../analysis/src/index.js";
 import { ConfigError } from "../../core/src/index.js";
 import { analyzeCommand } from "./commands/analyze.js";
 import { demoCommand } from "./commands/demo.js";
+import { initCommand } from "./commands/init.js";
 import { replayCommand } from "./commands/replay.js";
 import { EXIT } from "./exit-codes.js";
 import { plainLines, plainText } from "./render/plain-text.js";
 
-const COMMANDS: readonly (() => Command)[] = [demoCommand, analyzeCommand, replayCommand];
+const COMMANDS: readonly (() => Command)[] = [demoCommand, analyzeCommand, replayCommand, initCommand];
 
 const CLOSING_HELP = `
 Examples:

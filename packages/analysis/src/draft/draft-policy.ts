@@ -1,0 +1,61 @@
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { countOf } from "../count-of.js";
+import { InputError } from "../input/input-error.js";
+import { toFlowYaml } from "../yaml-text.js";
+import { canBeListed, type DraftedTool, draftTools } from "./draft.js";
+import type { Guess } from "./guess-entry.js";
+import { ToolUsages } from "./tool-usage.js";
+
+export interface DraftOptions {
+  readonly conversations: AsyncIterable<StoredConversation> | Iterable<StoredConversation>;
+}
+
+/**
+ * Drafts a policy in observe mode from the tools, arguments and schemas seen, as commented YAML.
+ *
+ * ```ts
+ * await writeFile("policy.yaml", await draftPolicy({ conversations: readConversations({ inputs: ["traces/"] }) }));
+ * ```
+ *
+ * @throws InputError when the conversations have no tool.
+ */
+export async function draftPolicy({ conversations }: DraftOptions): Promise<string> {
+  const usages = new ToolUsages();
+  let count = 0;
+  for await (const conversation of conversations) {
+    usages.add(conversation);
+    count++;
+  }
+  const read = countOf(count, "conversation");
+  if (usages.byName.size === 0)
+    throw new InputError(`no tool appears in the input's ${read}, so there is nothing to draft`);
+  const unlisted = [...usages.byName.keys()].filter((name) => !canBeListed(name));
+  return [
+    `# Drafted by spangate init from ${read}. Each line marked "guess" comes from names and`,
+    "# arguments alone: check it, then see what it would stop with `spangate replay`.",
+    "version: 1",
+    "mode: observe # records verdicts and stops nothing; change it to enforce when replay looks right",
+    "inputs:",
+    "  user: trusted # guess: say untrusted if the public can write to this agent",
+    "",
+    "# A tool with no entry is untrusted and sensitive.",
+    ...unlisted.map((name) => `# Left out, because its name would be a pattern: ${toFlowYaml(name.slice(0, 80))}`),
+    "tools:",
+    ...draftTools(usages).flatMap(toolLines),
+    "",
+  ].join("\n");
+}
+
+function toolLines({ name, calls, guesses }: DraftedTool): string[] {
+  return [
+    `  ${toFlowYaml(name)}: # ${calls > 0 ? countOf(calls, "call") : "offered, never called"}`,
+    ...guesses.flatMap(guessLines),
+  ];
+}
+
+function guessLines({ keys: { guard, ...keys }, why }: Guess): string[] {
+  const lines = (members: object, indent: string): string[] =>
+    Object.entries(members).map(([key, value]) => `${indent}${toFlowYaml(key)}: ${toFlowYaml(value)}`);
+  const [first, ...rest] = guard ? ["    guard:", ...lines(guard, "      ")] : lines(keys, "    ");
+  return [`${first} # guess: ${why}`, ...rest];
+}
