@@ -20,7 +20,9 @@ export function answer(summary: Summary): Html {
       tile("Median influence distance", number(full.medianInfluence), `by sequence: ${number(full.medianSequence)}`),
       tile("Median gap", number(full.medianGap), `largest: ${number(full.maxGap)}`),
     ],
-  ]}</dl>`;
+  ]}</dl>
+<p class="note">A source is untrusted content, a sink is a sensitive call, and a hop leads from one event to another.
+<a href="#terms">All terms</a></p>`;
 }
 
 function exposure({ conversations, exposedConversations, sinks, sweep, closestTools, sources }: Summary): Html {

@@ -1,5 +1,4 @@
 import { scaleLinear, scaleSymlog } from "d3-scale";
-import { percent } from "./format.js";
 import { type Content, type Html, html } from "./html.js";
 
 export interface Axis {
@@ -27,7 +26,7 @@ export function countAxis(title: string, { min = 0, max, pad = 0 }: { min?: numb
 
 /** Logarithmic once the distances are long, since the short ones matter most. */
 export function distanceAxis(title: string, max: number): Axis {
-  if (max <= 40) return countAxis(title, { max: max + 1 });
+  if (max <= 80) return countAxis(title, { max: max + 1 });
   const steps = max > 1000 ? [1] : [1, 3];
   const ticks = Array.from({ length: Math.floor(Math.log10(max)) + 1 }, (_, power) => 10 ** power)
     .flatMap((decade) => steps.map((step) => step * decade))
@@ -40,7 +39,7 @@ export function distanceAxis(title: string, max: number): Axis {
 }
 
 export function rateAxis(title: string): Axis {
-  return { title, place: (rate) => rate * 100, ticks: [0, 0.25, 0.5, 0.75, 1].map((tick) => [tick, percent(tick)]) };
+  return { title, place: (rate) => rate * 100, ticks: [0, 0.25, 0.5, 0.75, 1].map((tick) => [tick, `${tick * 100}%`]) };
 }
 
 export const percentage = (value: number): string => `${value.toFixed(2)}%`;

@@ -18,7 +18,8 @@ export function percent(rate: number | null): string {
   if (rate === null) return NONE;
   if (rate > 0 && rate < 0.0005) return "<0.1%";
   if (rate < 1 && rate >= 0.9995) return ">99.9%";
-  return rate.toLocaleString("en-US", { style: "percent", maximumFractionDigits: 1 });
+  const digits = Number.isInteger(rate) ? 0 : 1;
+  return rate.toLocaleString("en-US", { style: "percent", minimumFractionDigits: digits, maximumFractionDigits: 1 });
 }
 
 export function interval(bounds: readonly [low: number, high: number] | null): string {

@@ -4,7 +4,7 @@ import { chart, countAxis, legend, percentage } from "./chart.js";
 import { number, range } from "./format.js";
 import { type Html, html } from "./html.js";
 
-const MOST_BARS = 50;
+const MOST_BARS = 60;
 
 /** So that a rare gap still shows beside a common one. In percent of the axis. */
 const LEAST_HEIGHT = 0.8;

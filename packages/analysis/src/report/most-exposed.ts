@@ -5,7 +5,7 @@ import { name, number } from "./format.js";
 import { type Html, html } from "./html.js";
 import { edgeName, timeline } from "./timeline.js";
 
-const OPEN_CONVERSATIONS = 4;
+const OPEN_CONVERSATIONS = 2;
 
 export function mostExposed(summary: Summary): Html {
   const cards = (conversations: readonly ExposedConversation[]) =>

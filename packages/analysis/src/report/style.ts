@@ -24,12 +24,16 @@ bdi { overflow-wrap: anywhere; }
 .answer { font-size: 1.15rem; }
 .tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(8.5rem, 1fr)); gap: .7rem; margin: 1rem 0; }
 .tiles div { padding: .7rem .9rem; border: 1px solid var(--line); border-radius: 8px; background: var(--panel); }
+.tiles div { display: grid; grid-row: span 3; grid-template-rows: subgrid; gap: 0; }
 .tiles dt, .tiles dd { margin: 0; color: var(--soft); font-size: .85rem; }
 .tiles .value { color: var(--ink); font-size: 1.7rem; font-weight: 650; line-height: 1.3; }
 .caution { margin-top: 1rem; padding: .8rem 1rem; border-left: 5px solid var(--caution-line); background: var(--caution); }
 .caution ul { margin: .4rem 0; padding-left: 1.2rem; }
 .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 22rem), 1fr)); gap: 0 2.5rem; }
 .columns > * { min-width: 0; }
+.columns > section { display: flex; flex-direction: column; }
+.columns > section > .note { flex: 1; }
+a { color: var(--blue); }
 summary { margin: .5rem 0; color: var(--blue); cursor: pointer; }
 .terms dt { float: left; margin-right: .4em; font-weight: 650; }
 .terms dd { margin: 0 0 .4rem; }
@@ -38,9 +42,10 @@ table { width: 100%; margin: .6rem 0; border-collapse: collapse; font-size: .9re
 th, td { padding: .35rem .5rem; border-bottom: 1px solid var(--line); text-align: left; font-weight: 400; }
 thead th { color: var(--soft); font-size: .8rem; font-weight: 600; vertical-align: bottom; }
 .figure { text-align: right; }
+:not(.brief) > table thead .figure { width: 9%; }
 .brief th, .brief td { padding-block: .2rem; }
 .share { width: 3rem; height: .55rem; margin-left: .5rem; }
-td:has(.share) { white-space: nowrap; }
+td.figure { white-space: nowrap; }
 
 .chart { padding-right: 1rem; }
 .chart p { color: var(--soft); font-size: .8rem; }
@@ -69,7 +74,7 @@ article { margin-top: 1rem; padding: 0 1rem .8rem; border: 1px solid var(--line)
 .timeline .on-path { background: var(--panel); color: var(--ink); font-weight: 650; }
 .tag { padding: 0 .35em; border: 1px solid; border-radius: 4px; font-size: .75rem; line-height: 1.3; }
 .on-path .tag { color: var(--orange); }
-.shortcut { fill: none; stroke: var(--blue); stroke-width: 1.2; stroke-dasharray: 4 3; }
+.shortcut { fill: none; stroke: var(--blue); stroke-width: 1.2; stroke-opacity: .7; stroke-dasharray: 4 3; }
 .path { fill: none; stroke: var(--orange); stroke-width: 3.5; }
 .stop { fill: var(--orange); }
 
@@ -77,6 +82,7 @@ article { margin-top: 1rem; padding: 0 1rem .8rem; border: 1px solid var(--line)
   body { padding: 1.2rem .9rem; }
   h1 { font-size: 1.5rem; }
   article { padding: 0 .5rem .5rem; }
+  td.figure { white-space: normal; }
   .brief th, .brief td { padding: .3rem .2rem; font-size: .8rem; }
   .brief .share { display: none; }
   :not(.brief) > table {
@@ -92,6 +98,8 @@ article { margin-top: 1rem; padding: 0 1rem .8rem; border: 1px solid var(--line)
 }
 @media print {
   body { max-width: none; padding: 0; font-size: 12px; }
+  th, td { padding-inline: .25rem; }
+  td.figure { white-space: normal; }
   h2, h3 { break-after: avoid; }
   tr, article, .chart, .tiles { break-inside: avoid; }
   details::details-content { content-visibility: visible; }

@@ -9,7 +9,8 @@ type Row = GateComparison & Partial<LabelledComparison> & { readonly k: number }
 
 const LABELS = {
   rules: "The given rules tell attack calls from benign ones.",
-  injection: "The runs' injections tell attack calls from benign ones.",
+  injection:
+    "A call counts as an attack when it follows an injection and carries a value from it that the user didn't give. That is a guess.",
 };
 
 const GATES = {
