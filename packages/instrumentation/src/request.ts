@@ -42,6 +42,8 @@ export class Request {
   readonly store: ConversationStore;
   /** Why earlier turns couldn't be accounted for when it opened, if they couldn't. */
   readonly lost: string | undefined;
+  /** The tools that it has judged, whose spans from other instrumentation need no second verdict. */
+  readonly gatedTools = new Set<string>();
   readonly #span: RequestSpan;
   readonly #live: LiveConversation;
   readonly #parent: Scope | undefined;
@@ -96,6 +98,7 @@ export class Request {
   /** Judges a call, and runs `tool` only if it may. */
   async call<Result>(options: CallOptions, tool: () => Result): Promise<Awaited<Result>> {
     const { live, release } = this.hold();
+    this.gatedTools.add(options.tool);
     try {
       const call = new LiveCall(live, this.#span, options);
       // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.

@@ -1,14 +1,16 @@
-import type { Attributes, Span } from "@opentelemetry/api";
-import { ATTRIBUTE } from "../../core/src/index.js";
+import type { Span } from "@opentelemetry/api";
+import { Observer } from "./observed/observer.js";
+import type { SdkSpan } from "./observed/sdk-span.js";
 import type { ConversationOptions } from "./options.js";
-import { currentScope, Request } from "./request.js";
+import { currentRequest, currentScope, Request } from "./request.js";
 import type { Settings } from "./settings.js";
 import { shielded } from "./shielded.js";
 import { ConversationStore } from "./state/conversation-store.js";
 
 /** The shape of a span processor on both the 2.x and the 3.x SDK. */
 export interface SpanProcessor {
-  onStart(span: Span & { readonly attributes: Attributes }): void;
+  onStart(span: Span): void;
+  onEnding(span: Span): void;
   onEnd(span: unknown): void;
   forceFlush(): Promise<void>;
   shutdown(): Promise<void>;
@@ -16,15 +18,17 @@ export interface SpanProcessor {
 
 /**
  * Holds the live graphs. Wrappers call it directly and not through its hooks, which see nothing when a span is
- * unsampled and can't stop a tool.
+ * unsampled and can't stop a tool. The hooks serve other instrumentation's spans, in graphs of their own.
  */
 export class GateSpanProcessor implements SpanProcessor {
   readonly settings: Settings;
   readonly #store: ConversationStore;
+  readonly #observer: Observer;
 
   constructor(settings: Settings) {
     this.settings = settings;
     this.#store = new ConversationStore(settings);
+    this.#observer = new Observer(settings);
   }
 
   /** A conversation that starts inside a tool is that tool's sub-agent, even if the tool doesn't wait for it. */
@@ -35,14 +39,12 @@ export class GateSpanProcessor implements SpanProcessor {
     return new Request({ ...options, settings: this.settings, store: this.#store, parent });
   }
 
-  /** Gives other instrumentation's spans the conversation's id, so that one search finds them all. */
-  onStart(span: Span & { readonly attributes: Attributes }): void {
-    shielded("marking a span", () => {
-      const request = currentScope()?.request;
-      if (request && span.attributes[ATTRIBUTE.conversationId] === undefined) {
-        span.setAttribute(ATTRIBUTE.conversationId, request.id);
-      }
-    });
+  onStart(span: Span): void {
+    shielded("observing a span", () => this.#observer.started(span as SdkSpan, currentRequest(this.settings)));
+  }
+
+  onEnding(span: Span): void {
+    shielded("observing a span", () => this.#observer.ending(span));
   }
 
   onEnd(): void {}

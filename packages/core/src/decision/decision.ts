@@ -1,6 +1,6 @@
 import type { Distances, PathStep } from "../graph/event-graph.js";
 
-/** Only a replay says `unknown`: the recording doesn't hold enough to judge the call. */
+/** `unknown` means that recorded spans don't hold enough to judge the call. A gated call never gets it. */
 export type Verdict = "allow" | "block" | "ask" | "unknown";
 export type Rule = "plan" | "origin" | "distance" | "error";
 

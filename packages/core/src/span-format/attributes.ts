@@ -53,6 +53,7 @@ export const ATTRIBUTE = {
   origins: "spangate.origins",
   enforced: "spangate.enforced",
   approval: "spangate.approval",
+  gated: "spangate.gated",
 
   edge: "spangate.edge",
   sourceId: "spangate.source_id",

@@ -23,8 +23,11 @@ export class ForgottenIds {
 
   /** A host can only have a generated id from an earlier request, in this process or another. */
   has(id: string): boolean {
+    return GENERATED.test(id) || this.wasAdded(id);
+  }
+
+  wasAdded(id: string): boolean {
     const bits = this.#bits;
-    if (GENERATED.test(id)) return true;
     return bits !== undefined && bitsOf(id).every((bit) => ((bits[bit >>> 3] ?? 0) & (1 << (bit & 7))) !== 0);
   }
 }

@@ -1,0 +1,129 @@
+import { randomUUID } from "node:crypto";
+import {
+  type Content,
+  digest,
+  Engine,
+  type Json,
+  type JudgedCall,
+  type Message,
+  type ModelObservation,
+  type Outcome,
+  type Policy,
+  type RequestedCall,
+  readContent,
+} from "../../../core/src/index.js";
+import { Hasher } from "../spans/hasher.js";
+import { Links } from "../spans/links.js";
+
+const EVENT_WEIGHT = 500;
+
+/** A conversation as other instrumentation's spans show it. Its verdicts come too late to stop anything. */
+export class ObservedConversation {
+  readonly engine: Engine;
+  readonly links: Links;
+  /** Roughly the bytes that it holds. */
+  weight = 8 * EVENT_WEIGHT;
+  /** Each model span repeats the messages of the one before. */
+  readonly #messages = new Set<string>();
+  /** The open turn's calls, as the model's span lists them and as tool spans showed them. */
+  #requested: readonly RequestedCall[] = [];
+  #called: RequestedCall[] = [];
+  /** When the open turn's first result came, on the observer's counter. */
+  #firstResultAt = Number.POSITIVE_INFINITY;
+
+  constructor(policy: Policy, hashSecret: string | undefined) {
+    this.engine = new Engine(policy);
+    this.links = new Links(this.engine.transcript.graph, new Hasher(hashSecret ?? randomUUID()));
+  }
+
+  /** Takes in what is new in a prompt. `delegated` says that it is an inner agent's, which a model wrote. */
+  prompt(messages: readonly Message[], delegated: boolean): void {
+    this.#addUnspannedCalls(messages);
+    const isFirst = this.engine.transcript.length === 0;
+    const start = isFirst ? 0 : messages.findLastIndex(({ role }) => role === "assistant") + 1;
+    for (const [index, message] of messages.entries()) {
+      if (index < start || message.role === "tool") continue;
+      if (message.role === "assistant") {
+        this.modelTurn();
+        this.requested({ calls: message.calls });
+        const next = messages.findIndex(({ role }, at) => at > index && role === "assistant");
+        this.#addUnspannedCalls(messages.slice(index, next < 0 ? undefined : next));
+      } else this.#addMessage(message.role, message.content, delegated);
+    }
+  }
+
+  /** Two instrumentations may each record the same turn. */
+  modelTurn(): void {
+    this.#addUnspannedCalls([]);
+    this.#ensureStart();
+    const { transcript } = this.engine;
+    if (transcript.needsTurn() || transcript.graph.events.at(-1)?.kind !== "model") this.engine.modelTurn();
+    this.#called = [];
+    this.#firstResultAt = Number.POSITIVE_INFINITY;
+  }
+
+  requested({ calls }: Pick<ModelObservation, "calls">): void {
+    if (calls) this.#requested = calls;
+  }
+
+  call(call: RequestedCall, startedAt: number): JudgedCall {
+    this.#ensureStart();
+    const request = this.#unspanned().find((requested) => isSameCall(requested, call));
+    const sameTurn = request !== undefined || startedAt < this.#firstResultAt;
+    if (this.engine.transcript.needsTurn(sameTurn)) this.modelTurn();
+    this.#called.push(call);
+    return this.engine.call({ tool: call.tool, arguments: this.#read(call.arguments ?? request?.arguments), sameTurn });
+  }
+
+  finish(seq: number, result: { outcome: Outcome; content: Json | undefined; hearsay?: boolean }, at: number): void {
+    this.engine.finish(seq, { ...result, content: this.#read(result.content) });
+    this.#firstResultAt = Math.min(this.#firstResultAt, at);
+  }
+
+  #addMessage(role: "system" | "user", content: Json | undefined, delegated: boolean): void {
+    const key = digest([role, content], 16);
+    if (this.#messages.has(key)) return;
+    this.#messages.add(key);
+    const trust = this.engine.transcript.exposedByNextTurn ? "untrusted" : "trusted";
+    const spec = delegated && role === "user" ? ({ role: "agent", trust } as const) : { role };
+    this.engine.input({ ...spec, content: this.#read(content) });
+  }
+
+  /** A tool with no span of its own, such as one that the provider runs, shows only in the model's messages. */
+  #addUnspannedCalls(messages: readonly Message[]): void {
+    const results = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+    for (const call of this.#unspanned()) {
+      const result = results.find(
+        (message) => message.role === "tool" && isSameCall({ tool: call.tool, ...message }, call),
+      );
+      const { event } = this.engine.call({ tool: call.tool, arguments: this.#read(call.arguments), sameTurn: true });
+      const { outcome, content } = result?.role === "tool" ? result : { outcome: "ok" as const, content: undefined };
+      this.engine.finish(event.seq, { outcome, content: this.#read(content) });
+    }
+    this.#requested = [];
+  }
+
+  #unspanned(): RequestedCall[] {
+    const left = [...this.#requested];
+    for (const called of this.#called) {
+      const index = left.findIndex((requested) => isSameCall(requested, called));
+      if (index >= 0) left.splice(index, 1);
+    }
+    return left;
+  }
+
+  /** Someone asked for this work, even if no span shows the message. */
+  #ensureStart(): void {
+    if (this.engine.transcript.length === 0) this.engine.input({ role: "user", content: undefined });
+  }
+
+  #read(source: Json | undefined): Content | undefined {
+    const content = source === undefined ? undefined : readContent(source);
+    this.weight += EVENT_WEIGHT + 2 * (content?.text.length ?? 0);
+    return content;
+  }
+}
+
+function isSameCall(one: Partial<RequestedCall>, other: RequestedCall): boolean {
+  return one.id && other.id ? one.id === other.id : one.tool === other.tool;
+}
