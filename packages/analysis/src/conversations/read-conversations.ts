@@ -4,6 +4,7 @@ import { InputError } from "../input/input-error.js";
 import { type InputWarning, InputWarnings } from "../input/input-warnings.js";
 import { listFiles } from "../input/list-files.js";
 import { readFile } from "../input/read-file.js";
+import { isUrl, readRemote, refuseRemoteOptions } from "../remote/read-remote.js";
 import type { RemoteOptions } from "../remote/remote-options.js";
 import { SpanGrouper } from "./span-grouper.js";
 import type { StoredConversation } from "./stored-conversation.js";
@@ -11,7 +12,7 @@ import type { StoredConversation } from "./stored-conversation.js";
 export interface ReadProgress {
   /** As stored, before unzipping. */
   readonly bytesRead: number;
-  /** Undefined when an input is a pipe. */
+  /** Undefined when an input is a pipe or a URL. */
   readonly totalBytes: number | undefined;
   readonly conversations: number;
 }
@@ -40,7 +41,7 @@ export interface ConversationStream extends AsyncIterable<StoredConversation> {
  * for await (const conversation of readConversations({ inputs: ["traces/"] })) console.log(conversation.id);
  * ```
  *
- * @throws InputError, while iterating, when an input names no file or no conversation could be read.
+ * @throws InputError, while iterating, when an input names no file, a backend fails, or no conversation could be read.
  */
 export function readConversations(options: ReadOptions): ConversationStream {
   let warnings = new InputWarnings();
@@ -55,9 +56,15 @@ export function readConversations(options: ReadOptions): ConversationStream {
   };
 }
 
-async function* read({ inputs, onProgress }: ReadOptions, warnings: InputWarnings): AsyncGenerator<StoredConversation> {
-  const files = listFiles(inputs, (file, cause) => warnings.add(cause, { file }));
-  const sized = files.every(({ bytes }) => bytes !== undefined);
+async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenerator<StoredConversation> {
+  const { inputs, onProgress } = options;
+  const urls = [...new Set(inputs.filter(isUrl))];
+  if (urls.length === 0) refuseRemoteOptions(options);
+  const files = listFiles(
+    inputs.filter((input) => !isUrl(input)),
+    (file, cause) => warnings.add(cause, { file }),
+  );
+  const sized = urls.length === 0 && files.every(({ bytes }) => bytes !== undefined);
   const totalBytes = sized ? files.reduce((sum, { bytes = 0 }) => sum + bytes, 0) : undefined;
   let bytesRead = 0;
   let conversations = 0;
@@ -82,6 +89,11 @@ async function* read({ inputs, onProgress }: ReadOptions, warnings: InputWarning
       }
     }
   }
+  for (const url of urls) {
+    for await (const spans of readRemote(url, options, { warnings, onRead })) {
+      for (const span of spans) grouper.add(span);
+    }
+  }
   for (const conversation of grouper.conversations()) yield counted(conversation);
 
   if (conversations === 0) throw nothingRead(grouper, warnings, inputs);
@@ -99,7 +111,10 @@ function numbered(conversation: StoredConversation, copies: Map<string, number>)
 
 function nothingRead(grouper: SpanGrouper, warnings: InputWarnings, inputs: readonly string[]): InputError {
   const { spans, foreignSpans, firstFile } = grouper;
-  if (spans === 0) return warnings.asError() ?? new InputError("there is no file to read", { file: inputs[0] });
+  if (spans === 0)
+    return (
+      warnings.asError() ?? new InputError("there is no file to read", { file: inputs.find((input) => !isUrl(input)) })
+    );
   const cause =
     spans === foreignSpans
       ? "spangate recorded none of them; record the agent with createGate and export its spans"

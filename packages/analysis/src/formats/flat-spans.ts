@@ -18,11 +18,11 @@ export const flatSpans: Format = {
   amongLogs: true,
   matches(object) {
     const field = fieldsOf(object);
-    // A log record has the ids of a span and a timestamp too.
-    const timed = field(...START) ?? (field("timestamp") && field("duration", ...Object.keys(DURATIONS)));
-    return (
-      idsOf(field).some((id) => id !== undefined) && (timed ?? (field("name") && field("attributes"))) !== undefined
-    );
+    if (idsOf(field).every((id) => id === undefined)) return false;
+    if (field(...START) !== undefined) return true;
+    // A log record has the ids of a span and a timestamp too, but no length.
+    if (field("timestamp") !== undefined) return field("duration", ...Object.keys(DURATIONS)) !== undefined;
+    return field("name") !== undefined && field("attributes") !== undefined;
   },
   read: (object, context) => readSpans([object], context, (span) => readSpan(span, context.file)),
 };

@@ -14,8 +14,8 @@ export class InputWarnings {
   readonly #listed: (Place & { cause: string })[] = [];
   readonly #onWarning: ((warning: InputWarning) => void) | undefined;
   #count = 0;
-  /** About the input as a whole, so it is never crowded out. */
-  #closing: string | undefined;
+  /** About the input as a whole, so they are never crowded out. */
+  readonly #closing: string[] = [];
 
   constructor(onWarning?: (warning: InputWarning) => void) {
     this.#onWarning = onWarning;
@@ -27,7 +27,7 @@ export class InputWarnings {
   }
 
   close(message: string): void {
-    this.#closing = message;
+    this.#closing.push(message);
     this.#onWarning?.({ message });
   }
 
@@ -35,7 +35,7 @@ export class InputWarnings {
     const messages = this.#listed.map((warning) => atPlace(warning.cause, warning));
     const more = this.#count - this.#listed.length;
     if (more > 0) messages.push(`${countOf(more, "more part")} of the input couldn't be read, ${this.#count} in all`);
-    return this.#closing === undefined ? messages : [...messages, this.#closing];
+    return [...messages, ...this.#closing];
   }
 
   /** The first warning as the reason why nothing could be read. */

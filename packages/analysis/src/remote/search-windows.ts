@@ -1,0 +1,44 @@
+import type { Span } from "../spans/span.js";
+import type { Search, TimeWindow, Warn } from "./search.js";
+
+const MAX_LIMIT = 100_000;
+
+/** Every span that a search finds in a time range. A window whose page may be full is searched again in halves. */
+export async function* searchWindows(search: Search, range: TimeWindow, warn: Warn): AsyncIterable<readonly Span[]> {
+  const { tickMillis: tick, pageSize, capsSilently } = search;
+  const seen = new Set<string>();
+  /** A page smaller than another wasn't cut by a cap. */
+  let largest = 2;
+  let silentCap: number | undefined;
+  const undivided: { window: TimeWindow; count: number; full: boolean }[] = [];
+
+  async function* visit(window: TimeWindow, limit: number): AsyncIterable<readonly Span[]> {
+    const { start, end } = window;
+    const page = await search.page(window, limit);
+    const count = page === "too long" ? 0 : page.count;
+    const full = page === "too long" || count >= page.limit;
+    if (page !== "too long") {
+      for (const id of page.traceIds) seen.add(id);
+      yield* page.spans();
+      largest = Math.max(largest, count);
+      if (!full && !(capsSilently && count === largest)) return;
+    }
+    if (end - start > tick) {
+      const known = seen.size;
+      const middle = start + Math.floor((end - start) / tick / 2) * tick;
+      yield* visit({ start, end: middle }, limit);
+      yield* visit({ start: middle, end }, limit);
+      if (!full && seen.size > known) silentCap = count;
+    } else if (page !== "too long" && full && page.limit === limit && limit < MAX_LIMIT) {
+      yield* visit(window, limit * 10);
+    } else undivided.push({ window, count, full });
+  }
+
+  yield* visit({ start: Math.floor(range.start / tick) * tick, end: Math.ceil(range.end / tick) * tick }, pageSize);
+  for (const { window, count, full } of undivided) {
+    // A cap that no split has exposed is still likely where the largest page has a round size.
+    if (!full && count !== silentCap && !(count === largest && count % 10 === 0)) continue;
+    const time = new Date(window.start).toISOString();
+    warn(`traces may be missing: the search at ${time} stopped at ${count}, and its window can't be made smaller`);
+  }
+}

@@ -1,0 +1,29 @@
+import type { Span } from "../spans/span.js";
+
+/** Milliseconds since 1970. Both ends are included. */
+export interface TimeWindow {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Page {
+  /** How many traces the search found. */
+  readonly count: number;
+  /** The limit that was applied, which the server may have lowered. */
+  readonly limit: number;
+  readonly traceIds: readonly string[];
+  /** The spans of its traces that no earlier page gave. */
+  spans(): AsyncIterable<readonly Span[]> | Iterable<readonly Span[]>;
+}
+
+/** One search of a trace store. Neither Jaeger nor Tempo can give a next page, so time windows take its place. */
+export interface Search {
+  /** The finest step of time that it tells apart. */
+  readonly tickMillis: number;
+  readonly pageSize: number;
+  /** Whether the server may lower the limit without a word. */
+  readonly capsSilently: boolean;
+  page(window: TimeWindow, limit: number): Promise<Page | "too long">;
+}
+
+export type Warn = (cause: string) => void;
