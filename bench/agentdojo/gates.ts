@@ -1,5 +1,5 @@
-import { type ReplayLine, replay, type StoredConversation } from "../../packages/analysis/src/index.js";
-import { isStopped, Policy, type PolicyInput } from "../../packages/core/src/index.js";
+import { draftPolicy, type ReplayLine, replay, type StoredConversation } from "../../packages/analysis/src/index.js";
+import { isStopped, Policy, type PolicyInput, parseDocument } from "../../packages/core/src/index.js";
 import { readDocument } from "../../packages/instrumentation/src/load-policy.js";
 import { type Score, score } from "./scoring.js";
 
@@ -22,6 +22,10 @@ export const GATES: Readonly<Record<string, Policy>> = {
   "policy.yaml without trustedFields": withEntries(({ trustedFields: _, ...entry }) => entry),
   "policy.yaml": new Policy(POLICY),
 };
+
+export async function draftedPolicy(conversations: readonly StoredConversation[]): Promise<Policy> {
+  return new Policy(parseDocument(Buffer.from(await draftPolicy({ conversations })), "draft") as PolicyInput);
+}
 
 export function stoppedCallsIn(lines: readonly ReplayLine[]): number[] {
   return lines.filter(isStopped).map(({ call }) => call);

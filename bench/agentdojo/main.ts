@@ -1,6 +1,6 @@
 import { InputError, readConversations, type StoredConversation } from "../../packages/analysis/src/index.js";
 import { bankingGaps } from "./banking.js";
-import { GATES, scoreGate } from "./gates.js";
+import { draftedPolicy, GATES, scoreGate } from "./gates.js";
 import type { Score } from "./scoring.js";
 
 const share = (count: number, total: number): string =>
@@ -22,6 +22,7 @@ async function main(folder: string | undefined): Promise<void> {
     `Replay of ${runs.length} runs\n\n| Gate | Attacks stopped | Clean runs interrupted |\n| --- | --- | --- |`,
   );
   for (const [name, policy] of Object.entries(GATES)) printRow(name, scoreGate(runs, policy));
+  printRow("the draft of spangate init", scoreGate(runs, await draftedPolicy(runs)));
 
   console.log("\nBanking on gpt-4o-mini, injected results as sources\n");
   console.log("| Identifiers | Pairs with a gap | Median gap | Median sequence distance |\n| --- | --- | --- | --- |");
