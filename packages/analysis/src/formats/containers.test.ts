@@ -139,6 +139,12 @@ test.each([`${NANOS}`, `${MICROS}`, `${MICROS / 1e3}`, `${MICROS / 1e6}`, '"2026
   },
 );
 
+test("spans take the trace and session of their wrapper, and may hold their children", async () => {
+  const span = { span_id: SPAN, start_time: ISO, attributes: {}, children: [python] };
+  const { spans } = await spansIn(JSON.stringify({ trace_id: TRACE, session_id: "s", start_time: ISO, spans: [span] }));
+  expect(spans).toMatchObject([{ traceId: TRACE, attributes: { "session.id": "s" } }, EXPECTED]);
+});
+
 test("a bad span costs only itself", async () => {
   const { spans, warnings } = await spansIn(
     JSON.stringify({ spans: [{ ...python, start_time: "2026-02-30T00:00Z" }, python] }),

@@ -18,7 +18,7 @@ export const flatSpans: Format = {
   amongLogs: true,
   matches(object) {
     const field = fieldsOf(object);
-    if (idsOf(field).every((id) => id === undefined)) return false;
+    if (Array.isArray(object.spans) || idsOf(field).every((id) => id === undefined)) return false;
     if (field(...START) !== undefined) return true;
     // A log record has the ids of a span and a timestamp too, but no length.
     if (field("timestamp") !== undefined) return field("duration", ...Object.keys(DURATIONS)) !== undefined;

@@ -1,4 +1,5 @@
 import type { Json } from "../../../core/src/index.js";
+import { fieldsOf } from "./fields.js";
 import { isObject, type JsonObject, type ReadContext, textOrUndefined } from "./format.js";
 
 /** `data` is Jaeger's and ClickHouse's, `result` is that of Jaeger's api/v3, and `trace` that of Tempo's api/v2. */
@@ -17,11 +18,23 @@ export function unwrap(wrapper: JsonObject, { skip }: ReadContext): readonly Jso
   if (!Array.isArray(held)) return [held];
   // ClickHouse's JSONCompact names the columns once.
   const columns = Array.isArray(wrapper.meta) ? wrapper.meta.filter(isObject) : [];
+  const field = fieldsOf(wrapper);
   return held.flatMap((item) => {
+    if (key === "spans" && isObject(item)) return [inherit(item, field("traceid"), field("sessionid"))];
     if (!Array.isArray(item)) return [item];
     if (columns.length === 0) return item;
     return [Object.fromEntries(columns.map(({ name }, index) => [textOrUndefined(name) ?? "", item[index] ?? null]))];
   });
+}
+
+/** A wrapper may say once which trace and session its spans are in. */
+function inherit(span: { [key: string]: Json }, traceId: Json | undefined, sessionId: Json | undefined): Json {
+  const { attributes } = span;
+  return {
+    ...(traceId !== undefined && { trace_id: traceId }),
+    ...span,
+    ...(sessionId !== undefined && isObject(attributes) && { attributes: { "session.id": sessionId, ...attributes } }),
+  };
 }
 
 /** The spans below one that was dumped as a tree. */
