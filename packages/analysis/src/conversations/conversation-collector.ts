@@ -1,6 +1,6 @@
 import type { ReadableSpan, SpanExporter } from "@opentelemetry/sdk-trace-base";
 import { fromReadableSpan } from "../spans/from-readable-span.js";
-import { SpanGrouper } from "./span-grouper.js";
+import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
 /** `ExportResultCode`, spelled out so that reading traces loads no OpenTelemetry code. */
@@ -19,7 +19,13 @@ const FAILED = 1;
  * ```
  */
 export class ConversationCollector implements SpanExporter {
-  #grouper = new SpanGrouper();
+  readonly #options: GroupOptions;
+  #grouper: SpanGrouper;
+
+  constructor(options: GroupOptions = {}) {
+    this.#options = options;
+    this.#grouper = new SpanGrouper(options);
+  }
 
   export(spans: ReadableSpan[], done: Parameters<SpanExporter["export"]>[1]): void {
     let error: Error | undefined;
@@ -39,8 +45,13 @@ export class ConversationCollector implements SpanExporter {
     return [...this.#grouper.conversations()];
   }
 
+  /** What was left out of them, and why. */
+  warnings(): string[] {
+    return this.#grouper.warnings();
+  }
+
   reset(): void {
-    this.#grouper = new SpanGrouper();
+    this.#grouper = new SpanGrouper(this.#options);
   }
 
   shutdown(): Promise<void> {

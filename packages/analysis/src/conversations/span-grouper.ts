@@ -1,21 +1,28 @@
+import { countOf } from "../count-of.js";
+import { ForeignSpans, type Rebuilt } from "../foreign-spans/foreign-spans.js";
 import { isOwnSpan, OwnSpans } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
+export interface GroupOptions {
+  /** Attributes that hold a conversation's id, tried before the well-known ones. */
+  readonly conversationKeys?: readonly string[] | undefined;
+}
+
 /** Gathers spans, from any number of files and in any order, into conversations. */
 export class SpanGrouper {
   readonly #own = new OwnSpans();
+  readonly #foreign: ForeignSpans;
+  #rebuilt: Rebuilt | undefined;
   #spans = 0;
-  #foreignSpans = 0;
   #firstFile: string | undefined;
+
+  constructor({ conversationKeys = [] }: GroupOptions = {}) {
+    this.#foreign = new ForeignSpans(conversationKeys);
+  }
 
   get spans(): number {
     return this.#spans;
-  }
-
-  /** How many spans were of a kind that no conversation is rebuilt from. */
-  get foreignSpans(): number {
-    return this.#foreignSpans;
   }
 
   get firstFile(): string | undefined {
@@ -25,11 +32,33 @@ export class SpanGrouper {
   add(span: Span): void {
     this.#spans++;
     this.#firstFile ??= span.file;
-    if (isOwnSpan(span)) this.#own.add(span);
-    else this.#foreignSpans++;
+    this.#rebuilt = undefined;
+    if (isOwnSpan(span)) {
+      this.#own.add(span);
+      this.#foreign.addOwn(span);
+    } else this.#foreign.add(span);
   }
 
-  conversations(): Iterable<StoredConversation> {
-    return this.#own.conversations();
+  *conversations(): Iterable<StoredConversation> {
+    yield* this.#own.conversations();
+    yield* this.#rebuild().conversations;
+  }
+
+  /** What was left out of the conversations, each with its cause and cure. */
+  warnings(): string[] {
+    return this.#rebuild().leftOut.warnings();
+  }
+
+  /** The whole message for when there is no conversation. */
+  whyEmpty(): string {
+    const cause =
+      this.#rebuild().leftOut.cause() ??
+      "they belong to requests that spangate recorded, and its own spans are missing; export those too";
+    return `no conversation can be rebuilt from the input's ${countOf(this.#spans, "span")}: ${cause}`;
+  }
+
+  #rebuild(): Rebuilt {
+    this.#rebuilt ??= this.#foreign.rebuild();
+    return this.#rebuilt;
   }
 }

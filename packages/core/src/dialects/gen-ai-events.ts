@@ -26,7 +26,7 @@ export function messageEvents(events: Events): Json[] | undefined {
 export function choiceEvents(events: Events): Json[] | undefined {
   const choices = events
     .filter(({ name }) => name === "gen_ai.choice")
-    .map(({ attributes }) => {
+    .map(({ attributes }): Json => {
       const body = bodyOf(attributes);
       const message = readable(body.message) ?? body;
       return isRecord(message) ? { ...message, role: "assistant" } : { role: "assistant", content: message };

@@ -114,9 +114,8 @@ function approvalIn(part: Json): Fields | undefined {
 }
 
 function deniedCalls(items: readonly Json[]): Set<string | undefined> {
-  const approvals = items.flatMap((item) =>
-    listOf(bodyOf(item).parts ?? bodyOf(item).content).flatMap((part) => approvalIn(part) ?? []),
-  );
+  const parts = items.flatMap((item) => listOf(bodyOf(item).parts ?? bodyOf(item).content));
+  const approvals = parts.map(approvalIn).filter((part) => part !== undefined);
   const idOf = (part: Fields): Json | undefined => part.approval_id ?? part.approvalId;
   const refused = new Set(approvals.filter(({ approved }) => approved === false).map(idOf));
   const requests = approvals.filter((part) => refused.has(idOf(part)));

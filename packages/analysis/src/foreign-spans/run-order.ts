@@ -1,0 +1,26 @@
+import type { History } from "./histories.js";
+import { descendants, type SpanNode } from "./trace-tree.js";
+
+/**
+ * The nodes of one agent's run, without what ran inside its tools. Structure and then time give the order, except that
+ * a model turn always comes after those whose messages it repeats: clocks tie and drift.
+ */
+export function inRunOrder(roots: readonly SpanNode[]): SpanNode[] {
+  const nodes = descendants(roots, ({ activity }) => activity.kind !== "tool");
+  const firstSent = new Map<History, SpanNode>();
+  for (const node of nodes) {
+    const { kind, history } = node.activity;
+    if (kind === "model" && history && !firstSent.has(history)) firstSent.set(history, node);
+  }
+  const ordered = new Set<SpanNode>();
+  for (const node of nodes) {
+    const earlier: SpanNode[] = [];
+    for (let at = node.activity.history?.before; at; at = at.before) {
+      const sender = firstSent.get(at);
+      if (sender && ordered.has(sender)) break;
+      if (sender) earlier.push(sender);
+    }
+    for (const each of [...earlier.reverse(), node]) ordered.add(each);
+  }
+  return [...ordered];
+}

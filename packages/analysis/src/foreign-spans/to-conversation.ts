@@ -1,0 +1,53 @@
+import type { RequestedCall, ToolDefinition } from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { Activity } from "./foreign-record.js";
+import type { Part } from "./join-traces.js";
+import { CUT_OFF, StepWriter } from "./step-writer.js";
+import { descendants } from "./trace-tree.js";
+
+export function toConversation(
+  id: string,
+  parts: readonly Part[],
+  countedElsewhere: (call: RequestedCall) => boolean,
+): { conversation: StoredConversation; structuredOutputs: number } {
+  const roots = parts.flatMap((part) => part.roots);
+  const activities = descendants(roots).map(({ activity }) => activity);
+  const writer = new StepWriter(countedElsewhere);
+  writer.run(roots);
+  const { steps, incomplete, structuredOutputs } = writer;
+  if (activities.some(({ historyCut, callsCut }) => historyCut || callsCut)) incomplete.add(CUT_OFF);
+  if (activities.some(({ droppedAttributes }) => droppedAttributes)) {
+    incomplete.add("some spans dropped attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT");
+  }
+  if (parts.some(({ orphaned }) => orphaned))
+    incomplete.add("some spans have a parent that isn't in the input, so others may be missing too");
+  if (parts.length === 1 && parts[0]?.lone && activities[0]?.call) {
+    incomplete.add("it is one tool call in a trace of its own, so what came before it is unknown");
+  }
+  const definitions = definitionsOf(activities);
+  const conversation = {
+    id,
+    file: activities[0]?.file ?? "",
+    labels: labelsOf(activities),
+    steps,
+    incomplete: [...incomplete],
+    ...(definitions.length > 0 && { definitions }),
+  };
+  return { conversation, structuredOutputs };
+}
+
+function labelsOf(activities: readonly Activity[]): Record<string, string> {
+  const nameOf = (wanted: string) => activities.find(({ kind, name }) => kind === wanted && name)?.name;
+  const service =
+    activities.find((activity) => activity.service && activity.kind !== "agent")?.service ?? activities[0]?.service;
+  const labels = Object.entries({ service, agent: nameOf("agent"), model: nameOf("model") });
+  return Object.fromEntries(labels.filter((label): label is [string, string] => label[1] !== undefined));
+}
+
+function definitionsOf(activities: readonly Activity[]): ToolDefinition[] {
+  const byName = new Map<string, ToolDefinition>();
+  for (const definition of [...new Set(activities.map(({ definitions }) => definitions ?? []))].flat()) {
+    if (byName.get(definition.name)?.schema === undefined) byName.set(definition.name, definition);
+  }
+  return [...byName.values()];
+}
