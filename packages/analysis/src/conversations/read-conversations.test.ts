@@ -78,7 +78,7 @@ test("bad lines and files are warnings, and the rest is read", async () => {
     `${lines}: line 3: the JSON that starts here is cut off`,
     `${notes}: line 1: expected a JSON object, and found "#"; nothing else in the file could be read`,
     `${empty}: it is empty`,
-    "left out 1 span that spangate didn't record",
+    expect.stringContaining("left out 1 span"),
   ]);
   expect(heard).toEqual(warnings);
 });

@@ -1,4 +1,3 @@
-import { countOf } from "../count-of.js";
 import { bytesOf } from "../input/bytes.js";
 import { InputError } from "../input/input-error.js";
 import { type InputWarning, InputWarnings } from "../input/input-warnings.js";
@@ -57,7 +56,7 @@ export function readConversations(options: ReadOptions): ConversationStream {
 }
 
 async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenerator<StoredConversation> {
-  const { inputs, onProgress } = options;
+  const { inputs, conversationKeys, onProgress } = options;
   const urls = [...new Set(inputs.filter(isUrl))];
   if (urls.length === 0) refuseRemoteOptions(options);
   const files = listFiles(
@@ -80,7 +79,7 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
   };
 
   const copies = new Map<string, number>();
-  const grouper = new SpanGrouper();
+  const grouper = new SpanGrouper({ conversationKeys });
   for (const file of files) {
     for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
       for (const found of batch) {
@@ -97,9 +96,7 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
   for (const conversation of grouper.conversations()) yield counted(conversation);
 
   if (conversations === 0) throw nothingRead(grouper, warnings, inputs);
-  if (grouper.foreignSpans > 0) {
-    warnings.close(`left out ${countOf(grouper.foreignSpans, "span")} that spangate didn't record`);
-  }
+  for (const message of grouper.warnings()) warnings.close(message);
 }
 
 /** A benchmark that was run twice gives its runs the same names. */
@@ -110,16 +107,8 @@ function numbered(conversation: StoredConversation, copies: Map<string, number>)
 }
 
 function nothingRead(grouper: SpanGrouper, warnings: InputWarnings, inputs: readonly string[]): InputError {
-  const { spans, foreignSpans, firstFile } = grouper;
-  if (spans === 0)
-    return (
-      warnings.asError() ?? new InputError("there is no file to read", { file: inputs.find((input) => !isUrl(input)) })
-    );
-  const cause =
-    spans === foreignSpans
-      ? "spangate recorded none of them; record the agent with createGate and export its spans"
-      : "none of them is an input, a model turn or a tool call that spangate recorded";
-  return new InputError(`no conversation can be rebuilt from the input's ${countOf(spans, "span")}: ${cause}`, {
-    file: firstFile,
-  });
+  if (grouper.spans > 0) return new InputError(grouper.whyEmpty(), { file: grouper.firstFile });
+  return (
+    warnings.asError() ?? new InputError("there is no file to read", { file: inputs.find((input) => !isUrl(input)) })
+  );
 }
