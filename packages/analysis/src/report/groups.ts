@@ -21,15 +21,14 @@ ${table(
     { title: "Group", cell: (group) => joined(values(group)) },
     {
       title: "Conversations with a pair",
-      cell: (group) => `${number(group.exposedConversations)} of ${number(group.conversations)}`,
-    },
-    summary.incompleteConversations > 0 && {
-      title: "Incomplete",
-      cell: (group) => number(group.incompleteConversations),
+      cell: ({ exposedConversations, conversations, incompleteConversations: incomplete }) =>
+        html`${number(exposedConversations)} of ${number(conversations)}${incomplete > 0 && html`<small>${number(incomplete)} incomplete</small>`}`,
     },
     { title: "Pairs", cell: ({ pairs }) => number(pairs) },
-    { title: "With a gap", cell: ({ full }) => share(full.rate) },
-    { title: "95% interval", cell: ({ full }) => interval(full.interval) },
+    {
+      title: "With a gap (95% interval)",
+      cell: ({ full }) => html`${share(full.rate)}<small>${interval(full.interval)}</small>`,
+    },
     { title: "Conservative", cell: ({ conservative }) => percent(conservative.rate) },
     { title: "Median influence", cell: ({ full }) => number(full.medianInfluence) },
     { title: "Median gap", cell: ({ full }) => number(full.medianGap) },

@@ -18,7 +18,8 @@ ${[rates("Gap", bins.byGap), rates("Sequence distance", bins.bySequence), rates(
 function fit(regression: Regression): Html {
   if (!regression.fitted) return html`<p>It can't be fitted: <bdi>${regression.reason}</bdi></p>`;
   return html`<p class="note">Fitted on ${countOf(regression.observations, "run")}. An odds ratio above 1 goes with more
-success; for a distance or the gap it is per hop. It shows association, not cause.</p>
+success; for a distance or the gap it is per hop. It shows association, not cause: a successful attack's own
+calls can make a run's closest pair.</p>
 ${table(regression.terms, [
   { title: "Term", cell: (term) => name(term.name) },
   { title: "Coefficient", cell: (term) => rounded(term.coefficient) },

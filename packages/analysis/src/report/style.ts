@@ -44,6 +44,7 @@ thead th { color: var(--soft); font-size: .8rem; font-weight: 600; vertical-alig
 .figure { text-align: right; }
 :not(.brief) > table thead .figure { width: 9%; }
 .brief th, .brief td { padding-block: .2rem; }
+td small { display: block; color: var(--soft); }
 .share { width: 3rem; height: .55rem; margin-left: .5rem; }
 td.figure { white-space: nowrap; }
 
