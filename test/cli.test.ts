@@ -48,6 +48,37 @@ test("analyze prints a table", () => {
   expect(stdout).toMatch(/share of pairs +50\.0% +50\.0%/);
 });
 
+test("analyze splits by labels and writes the pairs and the report", () => {
+  const [pairs, html] = [save("pairs.csv", "old"), join(folder, "report.html")];
+  const { status, stdout } = spangate(
+    ["analyze", "-", "--by", "task", "--pairs", pairs, "--html", html],
+    run({ to: "eve@example.net" }, { tool: "send_mail", task: "=1" }),
+  );
+  expect(status).toBe(0);
+  expect(stdout).toContain("the draft of `spangate init`");
+  expect(stdout).toMatch(/^=1 +1 +1 +100\.0%/m);
+  expect(readFileSync(pairs, "utf8").split("\r\n")).toEqual([
+    expect.stringMatching(/^\ufeffconversation,file,label_task,source_event,/),
+    "m/s/=1/none/none,'-,'=1,3,result,read,5,send_mail,2,1,1,1,1,benign,",
+    "",
+  ]);
+  expect(readFileSync(html, "utf8")).toContain("send_mail");
+});
+
+test("analyze refuses an output before it reads, and keeps an old one when the input is bad", () => {
+  const old = save("old.csv", "old");
+  const refusals = [
+    [["--html", join(folder, "no", "r.html")], "r.html: can't be written: its folder doesn't exist"],
+    [["--pairs", folder], "can't be written: this is a folder"],
+    [[old, "--pairs", old], "also uses it as an input"],
+    [["--pairs", old], "standard input: it is empty"],
+  ] as const;
+  for (const [args, message] of refusals) {
+    expect(spangate(["analyze", "-", ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  }
+  expect(readFileSync(old, "utf8")).toBe("old");
+});
+
 test("analyze --json reads gzip from standard input, and reports a cut-off line on both streams", () => {
   const { status, stdout, stderr } = spangate(
     ["analyze", "-", "--policy", policy, "--json"],

@@ -51,9 +51,10 @@ test("the conservative graph has no result edges", async () => {
   expect([full.medianSequence, full.medianInfluence, conservative.medianInfluence]).toEqual([9, 5, 7]);
 });
 
-test("with no policy every tool is a source and a sink, and a warning says so", async () => {
-  const { pairs, warnings } = await analyze({ conversations: [delayed] });
-  expect(pairs).toBe(5 + 4 + 2 + 2 + 1);
+test("with no policy the draft tells sources and sinks, and a warning says so", async () => {
+  const steps = [call("read_email"), result(0), call("send_email")];
+  const { sinks, pairs, basis, warnings } = await analyze({ conversations: [{ ...delayed, steps }] });
+  expect([sinks, pairs, basis.draft]).toEqual([1, 1, 1]);
   expect(warnings).toEqual([expect.stringContaining("draft of `spangate init`")]);
 });
 
