@@ -11,8 +11,6 @@ const BASES: Readonly<Record<Basis, Html>> = {
 <code>--policy</code>`,
 };
 
-const OPEN_WARNINGS = 6;
-
 /** Who decided what is untrusted and what is sensitive. */
 export function basis(summary: Summary): Html | false {
   const used = (Object.keys(BASES) as Basis[]).filter((kind) => summary.basis[kind] > 0);
@@ -32,15 +30,12 @@ export function unseen({ warnings, conversations, incompleteConversations: incom
   if (warnings.length === 0 && incomplete === 0) {
     return html`<p id="unseen" class="note">The analysis found no sign of missing spans or content.</p>`;
   }
-  const list = (items: readonly string[]) => html`<ul>${items.map((item) => html`<li><bdi>${item}</bdi></li>`)}</ul>`;
-  const rest = warnings.slice(OPEN_WARNINGS);
   return html`<section id="unseen" class="caution"><h2>What the analysis couldn't see</h2>
 ${
   incomplete > 0 &&
   html`<p><strong>Events or content are missing from ${number(incomplete)} of ${countOf(conversations, "conversation")}.</strong>
 That hides sources and shortcuts, so your agents may be more exposed than this page shows.</p>`
 }
-${list(warnings.slice(0, OPEN_WARNINGS))}
-${rest.length > 0 && html`<details><summary>${countOf(rest.length, "more warning")}</summary>${list(rest)}</details>`}
+<ul>${warnings.map((warning) => html`<li><bdi>${warning}</bdi></li>`)}</ul>
 </section>`;
 }

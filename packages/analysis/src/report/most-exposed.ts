@@ -29,7 +29,7 @@ function card(conversation: ExposedConversation): Html {
 <p class="note">${name(file)}${Object.entries(labels).map(([label, value]) => html` · ${name(label)}: ${name(value)}`)}</p>
 <p>From event ${source} to event ${sink}: <strong>influence distance ${number(influence)}</strong>, sequence distance
 ${number(sequence)}, gap ${number(gap)}. ${taken.length > 0 && html`Shortcuts on the path: <bdi>${taken.join(", ")}</bdi>.`}
-${incomplete && html`<strong>Incomplete: the source may be closer.</strong>`}</p>
+${incomplete && html`<strong>Some of its events or content are missing.</strong>`}</p>
 ${timeline(conversation.timeline)}
 ${omittedShortcuts > 0 && html`<p class="note">Not drawn: ${countOf(omittedShortcuts, "more shortcut")}.</p>`}
 </article>`;
