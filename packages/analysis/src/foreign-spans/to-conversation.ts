@@ -3,7 +3,7 @@ import type { StoredConversation } from "../conversations/stored-conversation.js
 import type { Activity } from "./foreign-record.js";
 import type { Part } from "./join-traces.js";
 import { CUT_OFF, StepWriter } from "./step-writer.js";
-import { descendants } from "./trace-tree.js";
+import { descendants, type SpanNode } from "./trace-tree.js";
 
 export function toConversation(
   id: string,
@@ -11,7 +11,8 @@ export function toConversation(
   countedElsewhere: (call: RequestedCall) => boolean,
 ): { conversation: StoredConversation; structuredOutputs: number } {
   const roots = parts.flatMap((part) => part.roots);
-  const activities = descendants(roots).map(({ activity }) => activity);
+  const nodes = descendants(roots);
+  const activities = nodes.map(({ activity }) => activity);
   const writer = new StepWriter(countedElsewhere);
   writer.run(roots);
   const { steps, incomplete, structuredOutputs } = writer;
@@ -28,7 +29,7 @@ export function toConversation(
   const conversation = {
     id,
     file: activities[0]?.file ?? "",
-    labels: labelsOf(activities),
+    labels: labelsOf(nodes),
     steps,
     incomplete: [...incomplete],
     ...(definitions.length > 0 && { definitions }),
@@ -36,11 +37,13 @@ export function toConversation(
   return { conversation, structuredOutputs };
 }
 
-function labelsOf(activities: readonly Activity[]): Record<string, string> {
-  const nameOf = (wanted: string) => activities.find(({ kind, name }) => kind === wanted && name)?.name;
-  const service =
-    activities.find((activity) => activity.service && activity.kind !== "agent")?.service ?? activities[0]?.service;
-  const labels = Object.entries({ service, agent: nameOf("agent"), model: nameOf("model") });
+function labelsOf(nodes: readonly SpanNode[]): Record<string, string> {
+  const nameOf = (wanted: string, among: readonly (SpanNode | undefined)[]) =>
+    among.find((node) => node?.activity.kind === wanted && node.activity.name)?.activity.name;
+  // A workflow or a gateway may wrap the agent that does the work.
+  const first = nodes.find(({ activity }) => activity.kind !== "agent") ?? nodes[0];
+  const agent = nameOf("agent", [first?.parent, ...nodes]);
+  const labels = Object.entries({ service: first?.activity.service, agent, model: nameOf("model", nodes) });
   return Object.fromEntries(labels.filter((label): label is [string, string] => label[1] !== undefined));
 }
 

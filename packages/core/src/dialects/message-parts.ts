@@ -25,7 +25,9 @@ export function toCall(value: Json): RequestedCall | undefined {
   const tool = textOf(named.name ?? named.toolName ?? named["tool.name"]);
   if (tool === undefined) return undefined;
   const { content, partial } = capture(named.arguments ?? named.args ?? named.input ?? named["tool.args"]);
-  return { tool, id: idIn(call), arguments: content === "" ? null : content, partialArguments: partial };
+  // Some instrumentation records the Responses API's item id, which no result or tool span names, as the call's.
+  const id = idIn(call)?.startsWith("fc_") ? undefined : idIn(call);
+  return { tool, id, arguments: content === "" ? null : content, partialArguments: partial };
 }
 
 export function resultIn(part: Json): ToolMessage | undefined {
@@ -34,6 +36,10 @@ export function resultIn(part: Json): ToolMessage | undefined {
   const gemini = part.function_response ?? part.functionResponse;
   if (isRecord(gemini)) return toResult(gemini, fromAdkResponse(gemini.response));
   if (!RESULT.test(String(part.type))) return undefined;
+  // Only the AI SDK writes here. The same words inside a result could be the tool's own.
+  if (part.type === "tool-result" && isRecord(part.output) && part.output.type === "execution-denied") {
+    return { ...toResult(part, null), outcome: "stopped" };
+  }
   const value = [part.response, part.result, part.output, part.content].find((each) => each !== undefined);
   return toResult(part, value);
 }

@@ -58,8 +58,6 @@ function open(value: Json | undefined): Opened | undefined {
     const outcome = message.status === "error" ? "error" : undefined;
     return { inner: message.content, outcome, id: textOf(message.tool_call_id), tool: textOf(message.name) };
   }
-  if (value.type === "execution-denied" && hasOnly(value, ["type", "reason"]))
-    return { inner: null, outcome: "stopped" };
   if (
     "value" in value &&
     AI_SDK_TYPES.includes(String(value.type)) &&
