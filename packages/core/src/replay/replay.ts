@@ -1,9 +1,10 @@
 import { type Content, readContent } from "../content/content.js";
 import { Engine } from "../engine.js";
+import type { Trust } from "../graph/events.js";
 import type { Policy } from "../policy/policy.js";
 import { replayRecorded } from "./replay-recorded.js";
 import type { Replay, ReplayedCall } from "./replayed.js";
-import type { Step } from "./steps.js";
+import type { InputStep, Step } from "./steps.js";
 
 /**
  * Rebuilds a stored conversation's graph and judges its calls. A call that is stopped here doesn't change the rest of
@@ -17,7 +18,8 @@ export function replaySteps(steps: readonly Step[], policy: Policy): Replay {
   const engine = new Engine(policy);
   const calls: ReplayedCall[] = [];
   for (const step of steps) {
-    if (step.kind === "input") engine.input({ ...step, content: contentOf(step.content) });
+    if (step.kind === "input")
+      engine.input({ ...step, trust: trustOf(step, engine), content: contentOf(step.content) });
     else if (step.kind === "model") engine.modelTurn();
     else if (step.kind === "call") calls.push(engine.call({ ...step, arguments: contentOf(step.arguments) }));
     else if (step.kind === "missing") engine.blindness.missesEvents = true;
@@ -30,6 +32,11 @@ export function replaySteps(steps: readonly Step[], policy: Policy): Replay {
 /** Whether a live gate wrote the conversation down, so that its graph can be rebuilt with no policy. */
 export function wasRecordedLive(steps: readonly Step[]): boolean {
   return steps.some((step) => "recorded" in step && step.recorded !== undefined);
+}
+
+/** What a model wrote for another agent is a source if that model was exposed, which depends on the policy. */
+function trustOf({ role, trust }: InputStep, { transcript }: Engine): Trust | undefined {
+  return trust ?? (role === "agent" && !transcript.exposedByNextTurn ? "trusted" : undefined);
 }
 
 function hasContent(step: Step): boolean {
