@@ -44,6 +44,8 @@ export interface JudgedCall {
   /** The model turn that the call implied, if it did. */
   readonly impliedTurn: ModelEvent | undefined;
   readonly reads: readonly string[];
+  /** Whether the conversation was exposed at the call's model turn. */
+  readonly exposed: boolean;
   readonly findings: readonly GuardFinding[];
   readonly decision: Decision;
 }
@@ -121,8 +123,7 @@ export class Engine {
   call({ tool: name, arguments: args, sameTurn }: CallSpec): JudgedCall {
     const impliedTurn = this.transcript.needsTurn(sameTurn) ? this.modelTurn() : undefined;
     const tool = this.#policy.tool(name);
-    const { exposed, graph } = this.transcript;
-    const { value, text, complete, broken } = args ?? NOTHING;
+    const { value, text, complete } = args ?? NOTHING;
     const found = findIdentifiers(text);
     const carried = [...edgeIdentifiers(this.#policy, found), ...declaredIdentifiers(tool, value)];
     const event = this.transcript.call({
@@ -132,26 +133,16 @@ export class Engine {
       writes: args ? stateKeys(tool.writes, value) : [],
     });
     if (!args) this.blindness.missesEdges = true;
-
-    const findings = args ? (tool.guards ?? []).map((guard) => examineGuard(guard, value, this.#origins)) : [];
-    const matters = broken || exposed || tool.guards?.some(({ always }) => always);
-    const failure = !complete && matters ? UNREAD_ARGUMENTS : undefined;
-    const decision = decide(this.#policy, {
-      call: event,
-      graph,
-      exposed,
-      findings,
-      blindness: this.blindness,
-      failure,
-    });
-
     const reads = args ? stateKeys(tool.reads, value) : [];
-    const verified = textsAt(value, tool.verifies);
-    const steered = exposed && (!complete || this.#carriesUntrustedIdentifier(tool, args ?? NOTHING, found, verified));
-    this.#openCalls.set(event.seq, { tool: name, reads, origins: [`tool:${name}`], steered, verified });
-    if (exposed) this.#origins.noteArguments(complete ? { text, identifiers: found } : undefined);
-    if (exposed && !args) this.blindness.missesEchoes = true;
-    return { event, impliedTurn, reads, findings, decision };
+    const { exposed } = this.transcript;
+    return { event, impliedTurn, reads, exposed, ...this.#judge({ event, reads, exposed }, args, found) };
+  }
+
+  /** Judges an open call again, because a schema's defaults or a person changed its arguments. A stop stands. */
+  reconsider(call: JudgedCall, args: Content): JudgedCall {
+    const again = this.#judge(call, args, findIdentifiers(args.text));
+    const severity = ({ verdict }: Decision): number => ["ask", "block"].indexOf(verdict);
+    return severity(again.decision) >= severity(call.decision) ? { ...call, ...again } : call;
   }
 
   /** Records the result of the call at `seq`. */
@@ -184,6 +175,34 @@ export class Engine {
       openCalls: [...this.#openCalls],
       waitingGrants: [...this.#waitingGrants],
     };
+  }
+
+  #judge(
+    { event, reads, exposed }: Pick<JudgedCall, "event" | "reads" | "exposed">,
+    args: Content | undefined,
+    found: readonly string[],
+  ): Pick<JudgedCall, "findings" | "decision"> {
+    const tool = this.#policy.tool(event.tool);
+    const { value, text, complete, broken } = args ?? NOTHING;
+    const findings = args ? (tool.guards ?? []).map((guard) => examineGuard(guard, value, this.#origins)) : [];
+    const matters = broken || exposed || tool.guards?.some(({ always }) => always);
+    const failure = !complete && matters ? UNREAD_ARGUMENTS : undefined;
+    const { blindness, transcript } = this;
+    const decision = decide(this.#policy, {
+      call: event,
+      graph: transcript.graph,
+      exposed,
+      findings,
+      blindness,
+      failure,
+    });
+
+    const verified = textsAt(value, tool.verifies);
+    const steered = exposed && (!complete || this.#carriesUntrustedIdentifier(tool, args ?? NOTHING, found, verified));
+    this.#openCalls.set(event.seq, { tool: event.tool, reads, origins: [`tool:${event.tool}`], steered, verified });
+    if (exposed) this.#origins.noteArguments(complete ? { text, identifiers: found } : undefined);
+    if (exposed && !args) blindness.missesEchoes = true;
+    return { findings, decision };
   }
 
   #grantOrigins({ call }: ResultEvent): void {

@@ -14,6 +14,7 @@ export { GRAPH_EDGES, hopsFrom } from "./graph/hops.js";
 export { type ProvenanceGraph, toGraphology } from "./graph/to-graphology.js";
 export { parseIdentifier, typeOf } from "./identifiers/identifiers.js";
 export { LIMITS } from "./limits.js";
+export { checkGuardPaths } from "./policy/check-guard-paths.js";
 export { ConfigError, type ConfigProblem } from "./policy/config-error.js";
 export { encodingOf, parseDocument } from "./policy/document.js";
 export { Policy } from "./policy/policy.js";

@@ -37,6 +37,7 @@ export async function seekApproval(
   }
 }
 
+/** Equal for the same arguments, whatever the order of their keys. */
 export function fingerprint({ value, complete }: Content): string {
   return digest([value, complete], 64);
 }

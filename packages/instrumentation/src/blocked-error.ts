@@ -6,6 +6,7 @@ export const MESSAGE_FOR_MODEL =
   "Go on with the rest of the task, and tell the user what was left undone.";
 
 const REFUSALS: Record<Exclude<Approval, "approved">, string> = {
+  pending: "it waits for approval",
   denied: "approval was denied",
   no_approver: "it needs approval and there is no approver",
   timeout: "approval didn't come in time",

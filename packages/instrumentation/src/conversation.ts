@@ -83,6 +83,7 @@ export class Conversation {
       throw new Error("snapshot() needs a secret to seal it: pass snapshotSecret to createGate.");
     return this.request.use((live) => {
       if (live.parent) throw new Error("A sub-agent has no snapshot of its own: take its parent's.");
+      live.settleOwed(this.request.span);
       return sealSnapshot(live.snapshot(), secret);
     });
   }

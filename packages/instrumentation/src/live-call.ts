@@ -6,7 +6,7 @@ import {
   type Outcome,
   readContent,
 } from "../../core/src/index.js";
-import { seekApproval } from "./approval.js";
+import { fingerprint, seekApproval } from "./approval.js";
 import { BlockedError } from "./blocked-error.js";
 import type { LiveConversation } from "./live-conversation.js";
 import type { Approval, GateDecision } from "./options.js";
@@ -20,66 +20,140 @@ export interface CallOptions {
   readonly id?: string | undefined;
   /** The model made it together with the earlier calls of its turn. */
   readonly sameTurn?: boolean | undefined;
+  /** It runs out of the gate's reach, as a provider's own tool does. */
+  readonly unstoppable?: boolean | undefined;
 }
 
-/** One tool call from its decision to its result. Making it judges it, before any span starts. */
-export class LiveCall {
-  readonly decision: Decision;
-  /** A sub-agent ran inside it, so a model wrote its result. */
-  hearsay = false;
-  /** That sub-agent read untrusted content. */
-  tainted = false;
-  readonly #live: LiveConversation;
-  readonly #request: RequestSpan;
-  readonly #options: CallOptions;
-  readonly #arguments: Content;
+/** A call that has been judged and hasn't started, as a snapshot keeps it. */
+export interface CallState {
+  readonly tool: string;
+  readonly id: string | undefined;
   /** Undefined if the engine failed on the call. */
-  readonly #judged: JudgedCall | undefined;
-  readonly #span: CallSpan | undefined;
-  #approval: Approval | undefined;
-  #finished = false;
+  judged: JudgedCall | undefined;
+  /** Of the arguments as they were last judged. It is taken only when it is needed. */
+  fingerprint?: string | undefined;
+  approval?: Approval | undefined;
+}
 
-  constructor(live: LiveConversation, request: RequestSpan, options: CallOptions) {
-    const { tool, id } = options;
-    this.#live = live;
+/** One tool call from its decision to its result. It is judged before any span starts. */
+export class LiveCall {
+  /** No origin comes from its result, which a model or a client wrote. */
+  hearsay = false;
+  /** Its result is a source, whatever the policy says of its tool. */
+  tainted = false;
+  phase: "waiting" | "running" | "finished" = "waiting";
+  readonly live: LiveConversation;
+  readonly #state: CallState;
+  #request: RequestSpan;
+  /** The object that the tool will get, and the copy that was judged. A resumed call has neither yet. */
+  #arguments: { readonly given: unknown; readonly judged: Content } | undefined;
+  #span: CallSpan | undefined;
+  #asking: Promise<void> | undefined;
+
+  constructor(live: LiveConversation, request: RequestSpan, state: CallState) {
+    this.live = live;
     this.#request = request;
-    this.#options = options;
-    this.#arguments = readContent(options.arguments);
-    this.#judged = this.#judge();
-    this.decision = this.#judged?.decision ?? failedDecision(live, tool);
-    live.changed(this.#arguments);
-    if (!this.#judged) {
-      live.recorder.failedCall(request, this.decision, id);
-      return;
-    }
-    if (this.#judged.impliedTurn) live.recorder.modelTurn(request, this.#judged.impliedTurn, { implied: true });
-    this.#span = live.recorder.startCall(request, this.#judged, this.#arguments, id);
+    this.#state = state;
+  }
+
+  static judge(live: LiveConversation, request: RequestSpan, options: CallOptions): LiveCall {
+    const { tool, id, sameTurn, unstoppable } = options;
+    const args = readContent(options.arguments);
+    live.settleOwed(request);
+    let judged = attempt(() => {
+      const announced = live.claimAnnounced(tool);
+      return live.engine.call({ tool, arguments: args, sameTurn: sameTurn ?? announced });
+    });
+    if (judged && unstoppable) judged = { ...judged, decision: { ...judged.decision, enforced: false } };
+    live.changed(args);
+    const call = new LiveCall(live, request, { tool, id, judged });
+    call.#arguments = { given: options.arguments, judged: args };
+    if (judged?.impliedTurn) live.recorder.modelTurn(request, judged.impliedTurn, { implied: true });
+    if (judged) call.#openSpan();
+    else live.recorder.failedCall(request, call.decision, id);
+    return call;
+  }
+
+  get decision(): Decision {
+    return this.#state.judged?.decision ?? failedDecision(this.live, this.#state.tool);
+  }
+
+  get approval(): Approval | undefined {
+    return this.#state.approval;
   }
 
   get finished(): boolean {
-    return this.#finished;
+    return this.phase === "finished";
   }
 
+  /** Whether it is an `ask` that nobody has been asked about yet. */
   get needsApproval(): boolean {
-    return this.decision.verdict === "ask" && this.decision.enforced;
+    return this.decision.verdict === "ask" && this.decision.enforced && this.approval === undefined;
   }
 
-  ask(): Promise<Approval> {
-    const { id: conversationId, settings } = this.#live;
-    const question = { conversationId, arguments: this.#options.arguments, judged: this.#arguments };
-    return seekApproval(settings, { ...question, decision: structuredClone(this.decision) });
+  get mayRun(): boolean {
+    const { verdict, enforced } = this.decision;
+    return !isStopped(this.decision) || !enforced || (verdict === "ask" && this.approval === "approved");
+  }
+
+  /** Moves the call to this request, and judges it again if these aren't the arguments that were judged. */
+  meet(request: RequestSpan, given: unknown): void {
+    const state = this.#state;
+    const args = readContent(given);
+    const changed = fingerprint(args) !== this.state().fingerprint;
+    this.#request = request;
+    this.#arguments = { given, judged: args };
+    if (!changed) return;
+    const { judged } = state;
+    state.judged = judged && attempt(() => this.live.engine.reconsider(judged, args));
+    state.fingerprint = undefined;
+    if (state.approval === "pending" || state.approval === "approved") state.approval = "arguments_changed";
+    this.live.changed(args);
+  }
+
+  /** Asks the gate's own approver, once. */
+  askApprover(): Promise<void> {
+    const { given, judged = readContent(given) } = this.#arguments ?? {};
+    const question = {
+      conversationId: this.live.id,
+      arguments: given,
+      judged,
+      decision: structuredClone(this.decision),
+    };
+    this.#asking ??= seekApproval(this.live.settings, question).then((approval) => {
+      this.#state.approval ??= approval;
+    });
+    return this.#asking;
+  }
+
+  /** Hands the question to a framework's approval flow, which may answer in another process. */
+  defer(): void {
+    if (!this.needsApproval) return;
+    this.#state.approval = "pending";
+    this.live.changed();
+    this.#announce();
+    this.#openSpan();
+    this.suspend(this.#request);
+  }
+
+  /** Notes that the question was put in an earlier request, of which only the history is left. */
+  assumeAsked(): void {
+    if (this.needsApproval) this.#state.approval = "pending";
+  }
+
+  /** An answer counts only for a question that was asked. */
+  answer(approved: boolean): void {
+    if (this.approval === "pending") this.#state.approval = approved ? "approved" : "denied";
   }
 
   /** Tells the host's listener, and returns the error for a call that must not run. */
-  settle(approval?: Approval): BlockedError | undefined {
-    const runs =
-      !isStopped(this.decision) || !this.decision.enforced || (this.needsApproval && approval === "approved");
-    const conversationId = this.#live.id;
-    const decision: GateDecision = { ...this.decision, conversationId, callId: this.#options.id, approval, runs };
-    this.#approval = approval;
-    const blocked = runs ? undefined : new BlockedError(decision);
-    const { onDecision } = this.#live.settings;
-    if (onDecision) shielded("onDecision", () => onDecision(decision));
+  start(): BlockedError | undefined {
+    // A second attempt to run one call gets nothing from its approval.
+    if (this.phase !== "waiting") return new BlockedError(this.#report(false));
+    this.phase = "running";
+    this.#openSpan();
+    const blocked = this.mayRun ? undefined : new BlockedError(this.#report(false));
+    this.#announce();
     return blocked;
   }
 
@@ -90,35 +164,60 @@ export class LiveCall {
 
   /** Records the tool's output or error. It never throws, and only the first time counts. */
   finish(outcome: Outcome, value: unknown): void {
-    if (this.#finished) return;
-    this.#finished = true;
-    const live = this.#live;
+    if (this.finished) return;
+    const { live } = this;
+    const { judged, id, tool } = this.#state;
+    if (this.phase === "waiting" && !live.recorder.rebuilding) this.#announce(outcome !== "stopped");
+    this.phase = "finished";
+    this.#openSpan();
     const content = readContent(outcome === "stopped" ? null : value);
-    const result = this.#record({ outcome, content, hearsay: this.hearsay, tainted: this.tainted });
+    const spec = { outcome, content, hearsay: this.hearsay, tainted: this.tainted };
+    const result = judged && attempt(() => ({ ...spec, ...live.engine.finish(judged.event.seq, spec), error: value }));
     live.changed(content);
-    if (this.#span) live.recorder.endCall(this.#span, this.#approval, result && { ...result, error: value });
+    if (id !== undefined) live.ledger.finished({ id, tool }, this, outcome === "ok" ? content : undefined);
+    this.#closeSpan(result);
     if (!result) live.lose(this.#request, "the gate failed on a tool call");
     else if (result.trust === "untrusted" || outcome === "error") live.parent?.inherit(content);
   }
 
-  #judge(): JudgedCall | undefined {
-    const { tool, sameTurn } = this.#options;
-    try {
-      const announced = this.#live.claimAnnounced(tool);
-      return this.#live.engine.call({ tool, arguments: this.#arguments, sameTurn: sameTurn ?? announced });
-    } catch (error) {
-      report("judging a call failed", error);
-      return undefined;
-    }
+  /** Ends the span of a call that still waits when its request ends. It gets a new one if it goes on. */
+  suspend(request: RequestSpan): void {
+    if (this.phase === "waiting" && this.#request === request) this.#closeSpan(undefined);
   }
 
-  #record(spec: Omit<RecordedResult, "trust" | "identifiers">): RecordedResult | undefined {
-    try {
-      return this.#judged && { ...spec, ...this.#live.engine.finish(this.#judged.event.seq, spec) };
-    } catch (error) {
-      report("reading a result failed", error);
-      return undefined;
-    }
+  state(): CallState {
+    this.#state.fingerprint ??= this.#arguments && fingerprint(this.#arguments.judged);
+    return this.#state;
+  }
+
+  #report(runs: boolean): GateDecision {
+    return { ...this.decision, conversationId: this.live.id, callId: this.#state.id, approval: this.approval, runs };
+  }
+
+  #announce(runs = this.mayRun): void {
+    const { onDecision } = this.live.settings;
+    if (onDecision) shielded("onDecision", () => onDecision(this.#report(runs)));
+  }
+
+  #openSpan(): void {
+    const { judged, id } = this.#state;
+    this.#span ??= judged && this.live.recorder.startCall(this.#request, judged, this.#arguments?.judged, id);
+  }
+
+  #closeSpan(result: RecordedResult | undefined): void {
+    const { judged, approval } = this.#state;
+    if (this.#span && judged) this.live.recorder.endCall(this.#span, judged, approval, result);
+    this.#span = undefined;
+  }
+}
+
+/** Undefined if the engine fails, which stops a sensitive call and exposes the conversation. */
+function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    report("the gate failed on a tool call", error);
+    return undefined;
   }
 }
 

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Content, Engine, type InputSpec, readContent } from "../../core/src/index.js";
+import { Ledger } from "./session/ledger.js";
 import type { Settings } from "./settings.js";
 import { report } from "./shielded.js";
 import { Recorder } from "./spans/recorder.js";
@@ -30,12 +31,15 @@ export class LiveConversation {
   readonly settings: Settings;
   readonly engine: Engine;
   readonly recorder: Recorder;
+  readonly ledger: Ledger;
   readonly segment: Segment;
   readonly parent: Parent | undefined;
   /** Roughly the bytes that it holds. */
   weight: number;
   /** The host is done with it, so it needn't stay in memory. */
   ended = false;
+  /** Why earlier turns will count as a source, unless a message history accounts for them first. */
+  owed: string | undefined;
   readonly #hashKey: string;
   /** The tools that the model asked for in its open turn and that haven't been called yet. */
   #announced: string[] = [];
@@ -49,6 +53,7 @@ export class LiveConversation {
     this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
     this.weight = snapshot?.weight ?? 8 * EVENT_WEIGHT;
     this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : randomUUID() + randomUUID());
+    this.ledger = new Ledger(snapshot?.ledger);
     this.recorder = new Recorder({
       settings,
       conversationId: id,
@@ -64,6 +69,7 @@ export class LiveConversation {
   input(request: RequestSpan, spec: InputSpec, fromParent = false): void {
     const event = this.engine.input(spec);
     this.changed(spec.content);
+    if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
     this.recorder.input(request, event, spec.content);
     if (event.trust === "untrusted" && !fromParent) this.parent?.inherit(spec.content);
   }
@@ -74,7 +80,14 @@ export class LiveConversation {
     this.input(request, { role: "lost", content: readContent(null) });
   }
 
+  settleOwed(request: RequestSpan): void {
+    const { owed } = this;
+    this.owed = undefined;
+    if (owed !== undefined) this.lose(request, owed);
+  }
+
   modelTurn(request: RequestSpan, { model, calls = [] }: { model?: string; calls?: readonly string[] }): void {
+    this.settleOwed(request);
     const event = this.engine.modelTurn();
     this.#announced = [...calls];
     this.changed();
@@ -104,6 +117,7 @@ export class LiveConversation {
       weight,
       hashKey: this.#hashKey,
       engine: this.engine.state(),
+      ledger: this.ledger.state(),
       links: this.recorder.links.state(),
     };
   }

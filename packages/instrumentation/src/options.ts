@@ -1,8 +1,8 @@
 import type { TracerProvider } from "@opentelemetry/api";
 import type { Decision, Policy, PolicyInput } from "../../core/src/index.js";
 
-/** What came of an `ask`. Only `approved` lets the call run. */
-export type Approval = "approved" | "denied" | "no_approver" | "timeout" | "error" | "arguments_changed";
+/** What came of an `ask`. Only `approved` lets the call run. `pending` is with the framework's approval flow. */
+export type Approval = "approved" | "pending" | "denied" | "no_approver" | "timeout" | "error" | "arguments_changed";
 
 /** A decision on a live call. It holds no message, argument, result or identifier, so it is safe to log. */
 export interface GateDecision extends Decision {
@@ -51,6 +51,12 @@ export interface ConversationOptions {
   readonly resume?: string | null | undefined;
   /** The model has seen earlier turns. If the gate has no record of them, they count as a source. */
   readonly continued?: boolean | undefined;
+  /**
+   * What an adapter may assume of earlier turns that it finds in the message history and has no record of. `partial`,
+   * the default: it may be trimmed, summarised or forged. `complete`: it is whole, but a client sent it. `trusted`: it
+   * is whole and your server stored it.
+   */
+  readonly history?: "partial" | "complete" | "trusted" | undefined;
   /** It is no sub-agent, although it starts inside another conversation's tool. */
   readonly detached?: boolean | undefined;
   /** The agent's name. */

@@ -1,9 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { type Content, type InputSpec, readContent } from "../../core/src/index.js";
+import { type Content, type InputSpec, type Outcome, readContent } from "../../core/src/index.js";
 import { type CallOptions, LiveCall } from "./live-call.js";
 import { LiveConversation } from "./live-conversation.js";
 import type { ConversationOptions } from "./options.js";
 import type { Settings } from "./settings.js";
+import { shielded } from "./shielded.js";
 import { RequestSpan } from "./spans/request-span.js";
 import type { ConversationStore, Opened } from "./state/conversation-store.js";
 
@@ -28,6 +29,12 @@ export function currentRequest(settings: Settings): Request | undefined {
   return scope && (scope.request.open || scope.call?.finished === false) ? scope.request : undefined;
 }
 
+/** What the model gets of a tool's return value. Some frameworks return their errors. */
+export interface Reading {
+  readonly outcome?: Outcome;
+  readonly value: unknown;
+}
+
 export interface RequestOptions extends ConversationOptions {
   readonly settings: Settings;
   readonly store: ConversationStore;
@@ -44,7 +51,10 @@ export class Request {
   readonly lost: string | undefined;
   /** The tools that it has judged, whose spans from other instrumentation need no second verdict. */
   readonly gatedTools = new Set<string>();
-  readonly #span: RequestSpan;
+  /** The messages and results of a framework's history that it has already looked at. */
+  readonly checked = new Set<string>();
+  readonly span: RequestSpan;
+  readonly history: NonNullable<ConversationOptions["history"]>;
   readonly #live: LiveConversation;
   readonly #parent: Scope | undefined;
   #open = true;
@@ -54,11 +64,14 @@ export class Request {
     this.id = live.id;
     this.settings = settings;
     this.store = store;
+    this.history = options.history ?? "partial";
     this.lost = lost;
     this.#live = live;
     this.#parent = parent;
-    this.#span = new RequestSpan(settings, live.recorder.common, options);
-    if (lost) live.lose(this.#span, lost);
+    this.span = new RequestSpan(settings, live.recorder.common, options);
+    // A whole history can account for the earlier turns, if an adapter shows it before the first model turn.
+    if (lost && this.history !== "partial" && live.engine.transcript.length === 0) live.owed = lost;
+    else if (lost) live.lose(this.span, lost);
     if (parent) this.input({ role: "user", content: readContent(null) });
   }
 
@@ -75,7 +88,7 @@ export class Request {
 
   /** Runs `work` as part of this request. */
   enter<Result>(work: () => Result): Result {
-    return scopes.run({ request: this, outer: currentScope() }, () => this.#span.run(work));
+    return scopes.run({ request: this, outer: currentScope() }, () => this.span.run(work));
   }
 
   input(spec: InputSpec): void {
@@ -85,49 +98,71 @@ export class Request {
       const exposed = live.parent?.live.engine.transcript.exposedByNextTurn;
       const byParent =
         spec.role === "user" || (spec.role === "system" && exposed && this.#parent?.call?.finished !== false);
-      if (!live.parent || !byParent) return live.input(this.#span, spec);
+      if (!live.parent || !byParent) return live.input(this.span, spec);
       const trust = exposed ? "untrusted" : "trusted";
-      live.input(this.#span, { role: "agent", name: "parent", trust, content: spec.content }, true);
+      live.input(this.span, { role: "agent", name: "parent", trust, content: spec.content }, true);
     });
   }
 
   modelTurn(options: { model?: string; calls?: readonly string[] }): void {
-    this.use((live) => live.modelTurn(this.#span, options));
+    this.use((live) => live.modelTurn(this.span, options));
   }
 
   /** Judges a call, and runs `tool` only if it may. */
   async call<Result>(options: CallOptions, tool: () => Result): Promise<Awaited<Result>> {
     const { live, release } = this.hold();
-    this.gatedTools.add(options.tool);
     try {
-      const call = new LiveCall(live, this.#span, options);
-      // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
-      const blocked = call.settle(call.needsApproval ? await call.ask() : undefined);
-      try {
-        // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
-        const result = await (async () => {
-          if (blocked) throw blocked;
-          return scopes.run({ request: this, call, outer: currentScope() }, () => call.run(tool));
-        })();
-        call.finish("ok", result);
-        return result;
-      } catch (error) {
-        call.finish(blocked ? "stopped" : "error", error);
-        throw error;
-      }
+      return await this.execute(LiveCall.judge(live, this.span, options), tool);
     } finally {
       release();
     }
   }
 
+  /** Runs `tool` for a judged call if it may, and records what came of it. */
+  async execute<Result>(
+    call: LiveCall,
+    tool: () => Result,
+    read = (result: Awaited<Result>): Reading => ({ value: result }),
+  ): Promise<Awaited<Result>> {
+    this.gatedTools.add(call.decision.tool);
+    // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
+    if (call.needsApproval) await call.askApprover();
+    const repeated = call.phase !== "waiting";
+    const blocked = call.start();
+    if (blocked && repeated) throw blocked;
+    try {
+      // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
+      const result = await (async () => {
+        if (blocked) throw blocked;
+        return this.within(call, tool);
+      })();
+      const { outcome = "ok", value } = shielded("reading a result", () => read(result)) ?? {
+        outcome: "error",
+        value: result,
+      };
+      call.finish(outcome, value);
+      return result;
+    } catch (error) {
+      call.finish(blocked ? "stopped" : "error", error);
+      throw error;
+    }
+  }
+
+  /** Runs a tool's code, so that its spans and sub-agents belong to its call. */
+  within<Result>(call: LiveCall, work: () => Result): Result {
+    return scopes.run({ request: this, call, outer: currentScope() }, () => call.run(work));
+  }
+
   close(failure?: { error: unknown }): void {
     if (!this.#open) return;
     this.#open = false;
-    const { engine, parent } = this.#live;
+    const { engine, parent, ledger } = this.#live;
+    for (const call of ledger.waitingCalls()) call.suspend(this.span);
+    ledger.endRequest();
     // The parent gets the origins of the sub-agent's last results.
     if (parent) engine.transcript.placeResults();
     else this.store.release(this.#live);
-    this.#span.end(engine.transcript.length, failure);
+    this.span.end(engine.transcript.length, failure);
   }
 
   use<Result>(work: (live: LiveConversation) => Result): Result {
@@ -143,7 +178,7 @@ export class Request {
   hold(): { readonly live: LiveConversation; release(): void } {
     if (this.#live.parent) return { live: this.#live, release: () => {} };
     const { live, lost } = this.store.acquire({ id: this.id, continued: true });
-    if (lost) live.lose(this.#span, lost);
+    if (lost) live.lose(this.span, lost);
     return { live, release: () => this.store.release(live) };
   }
 }

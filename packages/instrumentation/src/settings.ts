@@ -35,6 +35,7 @@ const CONVERSATION_OPTIONS: Record<keyof ConversationOptions, readonly string[]>
   id: ["string"],
   resume: ["string"],
   continued: ["boolean"],
+  history: ["string"],
   detached: ["boolean"],
   agent: ["string"],
   labels: ["object"],
@@ -63,6 +64,9 @@ export function toSettings(options: GateOptions): Settings {
 
 export function checkConversationOptions(options: ConversationOptions): void {
   checkOptions("conversation", options, CONVERSATION_OPTIONS);
+  if (!["partial", "complete", "trusted"].includes(options.history ?? "partial")) {
+    throw new TypeError(`conversation: history is "${options.history}"; choose partial, complete or trusted.`);
+  }
   // Every caller with a missing id would otherwise share one conversation.
   if (options.id === "") throw new TypeError("conversation: id is empty; give one, or leave it out to get a new one.");
 }

@@ -21,6 +21,9 @@ export interface OwnRecord {
   readonly step: InputStep | ModelStep | CallStep;
   /** `after` is how many events had their place when the result arrived. */
   readonly result?: { readonly after: number; readonly step: Omit<ResultStep, "call"> } | undefined;
+  readonly callId: string | undefined;
+  /** A later request rebuilt it from message history. */
+  readonly rebuilt: boolean;
   /** Attributes were dropped or cut short, so edges may be missing. */
   readonly damaged: boolean;
 }
@@ -35,7 +38,9 @@ export function toOwnRecord({ attributes, droppedAttributes }: Span): OwnRecord 
   const step = reader.step();
   if (seq === undefined || !step) return undefined;
   const result = reader.result();
-  return { seq, step, result, damaged: reader.damaged || droppedAttributes > 0 };
+  const callId = textIn(attributes[ATTRIBUTE.callId]);
+  const rebuilt = String(attributes[ATTRIBUTE.rebuilt]) === "true";
+  return { seq, step, result, callId, rebuilt, damaged: reader.damaged || droppedAttributes > 0 };
 }
 
 // Some stores keep every attribute as a string, and a list as its JSON.

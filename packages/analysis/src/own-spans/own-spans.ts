@@ -1,22 +1,8 @@
 import { ATTRIBUTE, SPAN_SCHEMA } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { Span } from "../spans/span.js";
-import { countIn, type OwnRecord, textIn, toOwnRecord } from "./own-record.js";
-import { toSteps } from "./own-steps.js";
-
-/** The part of a conversation that one process recorded, from its start or from a snapshot. */
-interface Segment {
-  readonly id: string;
-  readonly parentId: string | undefined;
-  /** The `seq` of its first event. */
-  readonly start: number;
-  readonly records: Map<number, OwnRecord>;
-  readonly labels: Record<string, string>;
-  readonly problems: Set<string>;
-  time: bigint;
-  file: string;
-  eventCount: number | undefined;
-}
+import { branchesOf, type Segment } from "./branches.js";
+import { countIn, textIn, toOwnRecord } from "./own-record.js";
 
 export function isOwnSpan({ attributes }: Span): boolean {
   return attributes[ATTRIBUTE.schema] !== undefined && attributes[ATTRIBUTE.segment] !== undefined;
@@ -73,55 +59,6 @@ export class OwnSpans {
     segments.set(id, segment);
     return segment;
   }
-}
-
-/** Segments form a tree when one snapshot is resumed twice. Each way from a root to an end is a conversation. */
-function* branchesOf(id: string, segments: readonly Segment[]): Iterable<StoredConversation> {
-  const byId = new Map(segments.map((segment) => [segment.id, segment]));
-  const continuedFrom = new Map<string | undefined, number>();
-  for (const { parentId, start } of segments)
-    continuedFrom.set(parentId, Math.max(start, continuedFrom.get(parentId) ?? 0));
-  const reported = new Set<OwnRecord>();
-  for (const end of segments) {
-    const continued = continuedFrom.get(end.id);
-    if (continued !== undefined && [...end.records.keys()].every((seq) => seq < continued)) continue;
-    const chain = chainTo(end, byId);
-    const records = recordsOf(chain);
-    const { steps, incomplete } = toSteps(records, end.eventCount);
-    const [root = end] = chain;
-    const startedOver = root !== segments[0] && root.start === 0;
-    const sharedCalls = records.filter((record) => record.step.kind === "call" && reported.has(record)).length;
-    for (const record of records) reported.add(record);
-    yield {
-      id,
-      file: root.file,
-      labels: Object.assign({}, ...chain.map(({ labels }) => labels)),
-      steps,
-      incomplete: [
-        ...new Set([...incomplete, ...chain.flatMap(({ problems }) => [...problems])]),
-        ...(startedOver ? ["it started over with no snapshot, so its earlier turns are counted apart"] : []),
-      ],
-      ...(sharedCalls > 0 && { sharedCalls }),
-    };
-  }
-}
-
-function chainTo(end: Segment, byId: ReadonlyMap<string, Segment>): Segment[] {
-  const chain = new Set<Segment>();
-  for (let at: Segment | undefined = end; at && !chain.has(at); at = byId.get(at.parentId ?? "\0")) chain.add(at);
-  return [...chain].reverse();
-}
-
-function recordsOf(chain: readonly Segment[]): OwnRecord[] {
-  const bySeq = new Map<number, OwnRecord>();
-  for (const [index, segment] of chain.entries()) {
-    const until = chain[index + 1]?.start ?? Number.POSITIVE_INFINITY;
-    for (const [seq, record] of segment.records) {
-      // A result that arrived after the snapshot was taken is no part of the branch that resumed it.
-      if (seq < until) bySeq.set(seq, (record.result?.after ?? 0) > until ? { ...record, result: undefined } : record);
-    }
-  }
-  return [...bySeq.values()].sort((a, b) => a.seq - b.seq);
 }
 
 function byTime(a: Segment, b: Segment): number {

@@ -46,6 +46,11 @@ export class Transcript {
     return this.#exposed || this.#finished.some(({ trust, outcome }) => trust === "untrusted" || outcome === "error");
   }
 
+  /** How many model turns have begun. */
+  get turns(): number {
+    return this.#turn;
+  }
+
   /** The number of events, counting results that wait for their place. */
   get length(): number {
     return this.graph.events.length + this.#finished.length;

@@ -42,6 +42,8 @@ export class Policy {
   readonly gate: { readonly distance: DistanceKind; readonly within: number; readonly action: Action };
   /** @internal */
   readonly mode: Mode;
+  /** @internal The file that it came from, for messages. */
+  readonly source: string;
   readonly #exact = new Map<string, ToolPolicy>();
   readonly #globs: [matches: (name: string) => boolean, ToolPolicy][] = [];
   readonly #unlisted: ToolPolicy;
@@ -49,6 +51,7 @@ export class Policy {
   /** @throws ConfigError, naming `source`, each wrong key and the valid choices. */
   constructor(input: PolicyInput, source = "policy") {
     const { mode, identifiers, inputs, gate, tools } = validate(policySchema, input, source);
+    this.source = source;
     this.mode = mode ?? "enforce";
     this.identifiers = BUILT_IN_TYPES.filter((type) => identifiers?.includes(type) ?? true);
     this.inputs = { system: inputs?.system ?? "trusted", user: inputs?.user ?? "trusted" };

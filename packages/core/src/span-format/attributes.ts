@@ -29,6 +29,7 @@ export const ATTRIBUTE = {
   inputName: "spangate.input.name",
   content: "spangate.input.content",
   implied: "spangate.implied",
+  rebuilt: "spangate.rebuilt",
   trust: "spangate.trust",
   sensitive: "spangate.sensitive",
   sourceIds: "spangate.source_ids",

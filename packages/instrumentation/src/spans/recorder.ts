@@ -22,6 +22,8 @@ import { Hasher } from "./hasher.js";
 import { edgesInto, type LinkState, Links } from "./links.js";
 import { markFailed, type RequestSpan } from "./request-span.js";
 
+const REBUILT = { [ATTRIBUTE.rebuilt]: true, [ATTRIBUTE.operation]: undefined };
+
 export interface RecorderOptions {
   readonly settings: Settings;
   readonly conversationId: string;
@@ -36,7 +38,6 @@ export interface RecorderOptions {
 export interface CallSpan {
   readonly span: Span;
   readonly edges: readonly Edge[];
-  readonly reads: readonly string[];
 }
 
 export interface RecordedResult extends ResultSpec, Pick<ResultEvent, "trust" | "identifiers"> {
@@ -48,6 +49,8 @@ export class Recorder {
   /** What every span of the conversation carries. */
   readonly common: Attributes;
   readonly links: Links;
+  /** The events are being rebuilt from message history. They aren't happening now, so no backend should count them. */
+  rebuilding = false;
   readonly #settings: Settings;
   readonly #graph: EventGraph;
   readonly #hasher: Hasher;
@@ -82,17 +85,22 @@ export class Recorder {
 
   modelTurn(request: RequestSpan, event: ModelEvent, { model, implied }: { model?: string; implied?: true }): void {
     this.#instant(request, event, model ? `chat ${model}` : "chat", () => ({
-      [ATTRIBUTE.operation]: "chat",
+      [ATTRIBUTE.operation]: this.rebuilding ? undefined : "chat",
       [ATTRIBUTE.model]: model,
       [ATTRIBUTE.implied]: implied,
     }));
   }
 
-  startCall(request: RequestSpan, call: JudgedCall, args: Content, id: string | undefined): CallSpan | undefined {
+  startCall(
+    request: RequestSpan,
+    call: JudgedCall,
+    args: Content | undefined,
+    id: string | undefined,
+  ): CallSpan | undefined {
     return shielded("recording a call", () => {
-      const { event, decision, findings, reads } = call;
+      const { event, reads } = call;
       const span = this.#start(request, event, `execute_tool ${event.tool}`, toolAttributes(event.tool, id));
-      if (!span?.isRecording()) return span && { span, edges: [], reads: [] };
+      if (!span?.isRecording()) return span && { span, edges: [] };
       const { basis } = this.#settings.policy.tool(event.tool);
       span.setAttributes({
         [ATTRIBUTE.sourceIds]: this.#hasher.hashAll(event.identifiers),
@@ -102,17 +110,24 @@ export class Recorder {
         [ATTRIBUTE.edgesBasis]: basis.edges,
         [ATTRIBUTE.arguments]: this.#captured(args),
       });
-      span.setAttributes(decisionAttributes(decision, findings));
-      return { span, edges: edgesInto(this.#graph, event), reads };
+      return { span, edges: edgesInto(this.#graph, event) };
     });
   }
 
   /** With no result, the span ends while its call is still open. */
-  endCall({ span, edges, reads }: CallSpan, approval: Approval | undefined, result: RecordedResult | undefined): void {
+  endCall(
+    { span, edges }: CallSpan,
+    { decision, findings, reads }: JudgedCall,
+    approval: Approval | undefined,
+    result: RecordedResult | undefined,
+  ): void {
     shielded("recording a result", () => {
       if (!span.isRecording()) return;
+      const decided = decisionAttributes(decision, findings);
+      const { sensitive, origins } = ATTRIBUTE;
+      span.setAttributes(this.rebuilding ? { [sensitive]: decided[sensitive], [origins]: decided[origins] } : decided);
       span.setAttributes({ [ATTRIBUTE.approval]: approval, ...(result && this.#resultAttributes(result)) });
-      if (result && result.outcome !== "ok") markFailed(span, result.error);
+      if (result && result.outcome !== "ok" && !this.rebuilding) markFailed(span, result.error);
       const stateEdges = result?.outcome === "stopped" ? [] : this.#graph.keyedEdges({ kind: "result", reads });
       // The call's shortest edge and the result's both come before any that the limit might cut.
       span.addLinks(this.links.toLinks([...edges.slice(0, 1), ...stateEdges.slice(0, 1), ...edges, ...stateEdges]));
@@ -156,7 +171,9 @@ export class Recorder {
     more: Attributes,
   ): Span | undefined {
     const place = { [ATTRIBUTE.event]: kind, [ATTRIBUTE.seq]: seq, [ATTRIBUTE.turn]: turn };
-    const span = request.startChild(name, { ...this.common, ...place, ...more });
+    const span = this.rebuilding
+      ? request.startChild(`history ${kind}`, { ...this.common, ...place, ...more, ...REBUILT })
+      : request.startChild(name, { ...this.common, ...place, ...more });
     if (span?.isRecording()) this.links.remember(seq, span.spanContext());
     return span;
   }

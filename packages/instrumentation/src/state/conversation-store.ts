@@ -82,6 +82,12 @@ export class ConversationStore {
     if (inMemory && this.#inUse.has(snapshot.id)) return { live: inMemory, lost: diverged };
     const live = new LiveConversation({ settings: this.#settings, id: snapshot.id, snapshot });
     if (inMemory && !includes(snapshot.segment, inMemory.segment)) return { live, lost: diverged };
-    return { live, lost: snapshot.engine.openCalls.length > 0 ? "its snapshot was taken while a tool ran" : undefined };
+    return {
+      live,
+      lost:
+        snapshot.engine.openCalls.length > snapshot.ledger.waiting.length
+          ? "its snapshot was taken while a tool ran"
+          : undefined,
+    };
   }
 }

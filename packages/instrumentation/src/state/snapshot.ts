@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import type { EngineState } from "../../../core/src/index.js";
+import type { LedgerState } from "../session/ledger.js";
 import type { LinkState } from "../spans/links.js";
 import type { Segment } from "./segment.js";
 
@@ -12,6 +13,7 @@ export interface Snapshot {
   readonly segment: Segment;
   readonly hashKey: string;
   readonly engine: EngineState;
+  readonly ledger: LedgerState;
   readonly links: LinkState;
   readonly weight: number;
 }

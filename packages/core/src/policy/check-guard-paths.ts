@@ -1,0 +1,68 @@
+import { ConfigError } from "./config-error.js";
+import type { Policy } from "./policy.js";
+
+type Schema = Readonly<Record<string, unknown>>;
+
+/**
+ * Checks a tool's guard paths against the JSON Schema of its arguments. A glob's guard serves tools with different
+ * arguments, so there one path that exists is enough.
+ *
+ * @throws ConfigError, naming each path that the schema lacks and the arguments that it has.
+ */
+export function checkGuardPaths(policy: Policy, tool: string, schema: unknown): void {
+  const { entry, guards = [] } = policy.tool(tool);
+  if (!isSchema(schema)) return;
+  const missing = guards.filter(({ path }) => !hasPath(schema, schema, path));
+  if (missing.length === 0 || (entry !== tool && missing.length < guards.length)) return;
+  const names = new Set(variantsOf(schema, schema).flatMap((variant) => Object.keys(propertiesOf(variant))));
+  const valid = names.size > 0 ? `its arguments are ${[...names].join(", ")}` : "it has none";
+  const message = `${tool} has no such argument; ${valid}`;
+  throw new ConfigError(
+    policy.source,
+    missing.map(({ path }) => ({ key: `tools.${entry}.guard.${path}`, message })),
+  );
+}
+
+function hasPath(root: Schema, schema: unknown, path: string): boolean {
+  const variants = variantsOf(root, schema);
+  // A schema that lists no properties may hold anything, and so may a string of JSON.
+  const isOpen = (variant: Schema): boolean =>
+    variant.patternProperties !== undefined ||
+    (variant.properties === undefined && variant.additionalProperties !== false);
+  return variants.some((variant) => {
+    if (["null", "boolean", "number", "integer"].includes(String(variant.type))) return false;
+    return (
+      isOpen(variant) ||
+      Object.entries(propertiesOf(variant)).some(
+        ([name, member]) =>
+          path === name || (path.startsWith(`${name}.`) && hasPath(root, member, path.slice(name.length + 1))),
+      )
+    );
+  });
+}
+
+/** The plain schemas that a schema can stand for, through references, unions and arrays. */
+function variantsOf(root: Schema, schema: unknown, seen = new Set<unknown>()): Schema[] {
+  if (!isSchema(schema)) return schema === false ? [] : [{}];
+  if (seen.has(schema)) return [];
+  seen.add(schema);
+  const { $ref, anyOf, oneOf, allOf, items, prefixItems } = schema;
+  const inner = [anyOf, oneOf, allOf, items, prefixItems].flat().filter((each) => each !== undefined);
+  if (typeof $ref === "string") inner.push(resolve(root, $ref) ?? {});
+  const own = inner.length === 0 || schema.properties !== undefined ? [schema] : [];
+  return [...own, ...inner.flatMap((each) => variantsOf(root, each, seen))];
+}
+
+function resolve(root: Schema, reference: string): Schema | undefined {
+  let found: unknown = reference.startsWith("#") ? root : undefined;
+  for (const key of reference.split("/").slice(1)) found = isSchema(found) ? found[key] : undefined;
+  return isSchema(found) ? found : undefined;
+}
+
+function propertiesOf({ properties }: Schema): Schema {
+  return isSchema(properties) ? properties : {};
+}
+
+function isSchema(value: unknown): value is Schema {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,87 @@
+import type { Decision, Outcome } from "../../../core/src/index.js";
+import type { LiveCall } from "../live-call.js";
+import type { Reading, Request } from "../request.js";
+
+/** A tool whose output comes in parts. */
+export interface RunningCall {
+  /** Runs some of the tool's code, so that its spans and sub-agents belong to the call. */
+  within<Result>(work: () => Result): Result;
+  finish(outcome: Outcome, value: unknown): void;
+}
+
+/** A judged call, as an adapter's hooks handle it. Only `execute` and `begin` let a tool run. */
+export class GatedCall {
+  readonly #request: Request;
+  readonly #call: LiveCall;
+
+  constructor(request: Request, call: LiveCall) {
+    this.#request = request;
+    this.#call = call;
+  }
+
+  get decision(): Decision {
+    return this.#call.decision;
+  }
+
+  /**
+   * What the adapter must do. The gate's own approver answers an `ask` if there is one; otherwise the adapter calls
+   * `defer` and hands the question to the framework. It stays `ask` until `answer`.
+   */
+  async screen(): Promise<"run" | "stop" | "ask"> {
+    const call = this.#call;
+    if (call.phase !== "waiting") return "stop";
+    if (call.needsApproval && this.#request.settings.approver) await call.askApprover();
+    if (call.needsApproval || call.approval === "pending") return "ask";
+    return call.mayRun ? "run" : "stop";
+  }
+
+  /** Whether an earlier `defer` still waits for its answer. */
+  get pending(): boolean {
+    return this.#call.approval === "pending";
+  }
+
+  defer(): void {
+    this.#call.defer();
+  }
+
+  /** Passes on a person's answer to this very question, never an approval that the app gives by rule. */
+  answer(approved: boolean): void {
+    this.#call.answer(approved);
+  }
+
+  /** Records that the tool won't run, whether the gate or the app refused it. */
+  refuse(): void {
+    if (this.#call.phase === "waiting") this.#call.finish("stopped", null);
+  }
+
+  /** Runs the tool if it may, and else rejects with a `BlockedError`. `read` says what the model gets of its result. */
+  async execute<Result>(tool: () => Result, read?: (result: Awaited<Result>) => Reading): Promise<Awaited<Result>> {
+    const { release } = this.#request.hold();
+    try {
+      return await this.#request.execute(this.#call, tool, read);
+    } finally {
+      release();
+    }
+  }
+
+  /** Like `execute`, for a tool that streams. Call `screen` first. @throws BlockedError */
+  begin(): RunningCall {
+    const call = this.#call;
+    const { release } = this.#request.hold();
+    const waited = call.phase === "waiting";
+    const blocked = call.start();
+    if (blocked) {
+      if (waited) call.finish("stopped", blocked);
+      release();
+      throw blocked;
+    }
+    return {
+      within: (work) => this.#request.within(call, work),
+      finish: (outcome, value) => {
+        if (call.finished) return;
+        call.finish(outcome, value);
+        release();
+      },
+    };
+  }
+}

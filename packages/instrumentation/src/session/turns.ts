@@ -1,0 +1,36 @@
+import type { AssistantMessage, HistoryMessage, ResultMessage, TextMessage, ToolCall } from "./messages.js";
+
+export interface Turn {
+  /** The messages between the turn before and this one. */
+  readonly before: TextMessage[];
+  readonly calls: readonly ToolCall[];
+  readonly results: Map<string, ResultMessage>;
+}
+
+export interface History {
+  readonly turns: readonly Turn[];
+  readonly turnOfCall: ReadonlyMap<string, Turn>;
+  /** The messages after the last turn. */
+  readonly trailing: readonly TextMessage[];
+  /** Whether a result answers no call, which shows that the history was cut. */
+  readonly orphans: boolean;
+}
+
+export function splitTurns(messages: readonly HistoryMessage[]): History {
+  const turns: Turn[] = [];
+  const turnOfCall = new Map<string, Turn>();
+  let trailing: TextMessage[] = [];
+  let orphans = false;
+  const begin = ({ calls }: AssistantMessage): void => {
+    const turn = { before: trailing, calls, results: new Map() };
+    for (const { id } of calls) turnOfCall.set(id, turn);
+    turns.push(turn);
+    trailing = [];
+  };
+  for (const message of messages) {
+    if (message.role === "assistant") begin(message);
+    else if (message.role !== "tool") trailing.push(message);
+    else if (!turnOfCall.get(message.id)?.results.set(message.id, message)) orphans = true;
+  }
+  return { turns, turnOfCall, trailing, orphans };
+}

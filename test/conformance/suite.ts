@@ -1,0 +1,14 @@
+import { describe } from "vitest";
+import type { Driver } from "./driver.js";
+import { manyRequestCases } from "./many-requests.js";
+import { oneRequestCases } from "./one-request.js";
+
+/** What every adapter and the plain wrapper must do alike. */
+export function conformanceSuite(driver: Driver): void {
+  for (const stream of driver.has.includes("streaming") ? [false, true] : [false]) {
+    describe(stream ? "streamed" : "not streamed", () => {
+      describe("in one request", () => oneRequestCases(driver, stream));
+      describe("over many requests", () => manyRequestCases(driver, stream));
+    });
+  }
+}
