@@ -1,5 +1,10 @@
 import { defineConfig } from "vitest/config";
 
+/** These frameworks need Node 22, and `npm run install:node22` first. */
+const NODE_22 = ["test/node22/**/*.test.ts", "packages/adapters/src/{ai-sdk,openai-agents}/**/*.test.ts"];
+/** These need the npm registry and a git checkout. */
+const INSTALL = ["test/install/*.test.ts"];
+
 export default defineConfig({
   test: {
     projects: [
@@ -7,12 +12,12 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["{packages,bench,test}/**/*.test.ts"],
-          exclude: ["test/install/**"],
+          exclude: [...NODE_22, ...INSTALL],
           testTimeout: 120_000,
         },
       },
-      // Apart, because it needs the npm registry and a git checkout.
-      { test: { name: "install", include: ["test/install/*.test.ts"], testTimeout: 600_000 } },
+      { test: { name: "node22", include: NODE_22, testTimeout: 120_000 } },
+      { test: { name: "install", include: INSTALL, testTimeout: 600_000 } },
     ],
   },
 });
