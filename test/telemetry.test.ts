@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
 import { inspect } from "node:util";
-import { AlwaysOffSampler, BatchSpanProcessor, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { describe, expect, it } from "vitest";
 import { replay } from "../packages/analysis/src/index.js";
 import { Policy } from "../packages/core/src/index.js";
+import { AlwaysOffSampler, BatchSpanProcessor, SimpleSpanProcessor } from "./support/sdk.js";
 import { attempt, conversationsIn, MAIL_POLICY, SECRET, tracedGate } from "./support/traced-gate.js";
 
 const fail = () => {

@@ -1,5 +1,3 @@
-import { InMemorySpanExporter, type ReadableSpan, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
 import { ConversationCollector } from "../../packages/analysis/src/index.js";
 import {
   BlockedError,
@@ -7,6 +5,7 @@ import {
   type GateDecision,
   type GateOptions,
 } from "../../packages/instrumentation/src/index.js";
+import { InMemorySpanExporter, NodeTracerProvider, type ReadableSpan, SimpleSpanProcessor } from "./sdk.js";
 
 export const MAIL_POLICY = {
   version: 1,

@@ -1,6 +1,5 @@
-import { SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
 import { expect, test } from "vitest";
+import { NodeTracerProvider, SimpleSpanProcessor } from "../../../../test/support/sdk.js";
 import { Policy } from "../../../core/src/index.js";
 import { BlockedError, createGate } from "../../../instrumentation/src/index.js";
 import { analyze, ConversationCollector, replay } from "../index.js";

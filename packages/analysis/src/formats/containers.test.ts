@@ -1,6 +1,6 @@
 import { ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
-import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { expect, test } from "vitest";
+import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "../../../../test/support/sdk.js";
 import { spansIn } from "../../../../test/support/spans-in.js";
 import { fromReadableSpan } from "../spans/from-readable-span.js";
 
