@@ -6,6 +6,8 @@ export { type Decision, isStopped, type Rule, type Verdict } from "./decision/de
 export type { GuardFinding } from "./decision/findings.js";
 export { conversationIdOf, findConversationId, observeSpan } from "./dialects/dialects.js";
 export type * from "./dialects/observation.js";
+export { isMarkedAsReturned } from "./dialects/returned-text.js";
+export { sameTool } from "./dialects/same-tool.js";
 export { digest } from "./digest.js";
 export { Engine, type EngineState, type InputSpec, type JudgedCall, type ResultSpec } from "./engine.js";
 export type { Distances, Edge, EventGraph, PathStep } from "./graph/event-graph.js";

@@ -55,7 +55,7 @@ export class ForeignSpans {
       if (found.length === 0 && !this.#ownCalls.has(traceId)) leftOut.add("noActivity", records.size);
       return found;
     });
-    const groups = [...joinTraces(parts)];
+    const groups = [...joinTraces(parts, () => leftOut.repeatedRecordings++)];
     const scattered = scatteredServices(groups);
     const conversations: StoredConversation[] = [];
     for (const [id, group] of groups) {

@@ -13,6 +13,7 @@ const CAUSES = {
 export class LeftOut {
   readonly #spans = new Map<keyof typeof CAUSES, number>();
   structuredOutputs = 0;
+  repeatedRecordings = 0;
 
   add(cause: keyof typeof CAUSES, spans: number): void {
     this.#spans.set(cause, (this.#spans.get(cause) ?? 0) + spans);
@@ -20,12 +21,17 @@ export class LeftOut {
 
   warnings(): string[] {
     const warnings = [...this.#spans].map(([cause, spans]) => `left out ${countOf(spans, "span")}: ${CAUSES[cause]}`);
-    if (this.structuredOutputs === 0) return warnings;
-    const calls = countOf(this.structuredOutputs, "call");
-    return [
-      ...warnings,
-      `took ${calls} as structured output: the model was offered that tool alone, and nothing ran or answered it`,
-    ];
+    if (this.structuredOutputs > 0) {
+      warnings.push(
+        `took ${countOf(this.structuredOutputs, "call")} as structured output: the model was offered that tool alone, and nothing ran or answered it`,
+      );
+    }
+    if (this.repeatedRecordings > 0) {
+      warnings.push(
+        `kept ${countOf(this.repeatedRecordings, "trace")} apart from an earlier one with the same conversation id, because each starts afresh and repeats its first call and call id; a number follows the id`,
+      );
+    }
+    return warnings;
   }
 
   /** The cause that says most. */

@@ -1,19 +1,16 @@
-import type { Message, RequestedCall } from "../../../core/src/index.js";
+import { isMarkedAsReturned, type Message, type RequestedCall } from "../../../core/src/index.js";
 import type { Call, Entry, Turn } from "./entries.js";
 import { answerKey } from "./foreign-record.js";
 import { messagesOf } from "./histories.js";
 import { CallIndex, mergeRequests } from "./same-call.js";
 import { descendants, type SpanNode } from "./trace-tree.js";
 
-/** How frameworks open a user-role message that holds what a tool or another agent returned. */
-const RETURNED =
-  /^\s*(?:Observation:|Call id:|For context:|Tool (?:result|output|response)s?\b[^\n]{0,80}:|<(?:tool_re(?:sponse|sult)|function_results)\b)/i;
-
 /** What the model and agent spans of a run say happened, with each message that they repeat taken once. */
 export function entriesFromMessages(nodes: readonly SpanNode[]): Entry[] {
   const reader = new MessageReader();
   for (const [position, node] of nodes.entries()) {
     if (node.activity.kind === "model") reader.model(node, position);
+    else if (node.activity.kind === "tool") reader.toolRan();
     else if (node.activity.kind === "agent" && !modelShowsInput(node)) reader.history(node, position);
   }
   return reader.entries;
@@ -36,6 +33,12 @@ class MessageReader {
   readonly #inputs = { system: 0, user: 0 };
   readonly #answers = new Set<string | undefined>();
   #position = 0;
+  /** A tool ran since the last model turn, and no tool message has carried its result. */
+  #resultDue = false;
+
+  toolRan(): void {
+    this.#resultDue = true;
+  }
 
   model(node: SpanNode, position: number): void {
     const { history, calls, answer } = node.activity;
@@ -48,6 +51,7 @@ class MessageReader {
     this.entries.push(turn);
     for (const request of calls ?? []) this.#addCall(turn, request);
     this.#answers.add(answer);
+    this.#resultDue = false;
   }
 
   history(node: SpanNode, position: number): void {
@@ -56,6 +60,7 @@ class MessageReader {
     const claimed = new Set<Call>();
     const counts = new Map<Message, number>();
     const inputs = { system: 0, user: 0 };
+    const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
     let open: { id: string | undefined; call: Call }[] = [];
     for (const [index, message] of messages.entries()) {
       if (message.role === "assistant") {
@@ -65,6 +70,7 @@ class MessageReader {
         continue;
       }
       if (message.role === "tool") {
+        if (index > lastReply) this.#resultDue = false;
         const answered =
           open.find(({ id }) => id !== undefined && id === message.id) ??
           open.find(
@@ -113,7 +119,7 @@ class MessageReader {
     const waiting =
       last?.kind === "turn" && last.span?.traceId === node.traceId && last.calls.some(({ answer }) => !answer);
     const marked =
-      RETURNED.test(text) &&
+      isMarkedAsReturned(text) &&
       (afterModel || last?.kind === "turn" || last?.kind === "result" || text.startsWith("For context:"));
     if (
       role === "user" &&
@@ -127,8 +133,11 @@ class MessageReader {
       this.entries.push({ kind: "turn", position, calls: [] });
     }
     this.#inputs[role]++;
-    const byModel = role === "user" && this.#answers.has(answerKey(text));
-    this.entries.push({ kind: "input", position, role: byModel ? "agent" : role, content, partial });
+    const before = last?.kind === "turn" && last.span?.traceId === node.traceId ? last.span.activity : undefined;
+    // The application wrote it in the middle of its loop, as with a ReAct scratchpad.
+    const mayHoldResult = this.#resultDue && before?.history !== undefined && !before.historyCut;
+    const relayed = role === "user" && (mayHoldResult || this.#answers.has(answerKey(text)));
+    this.entries.push({ kind: "input", position, role: relayed ? "agent" : role, content, partial });
   }
 
   /** The calls of an earlier message, which are added if no span has shown them. */

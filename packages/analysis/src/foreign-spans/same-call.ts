@@ -1,4 +1,4 @@
-import { digest, type Json, type RequestedCall, type ToolObservation } from "../../../core/src/index.js";
+import { digest, type Json, type RequestedCall, sameTool, type ToolObservation } from "../../../core/src/index.js";
 import { append } from "./append.js";
 
 const signatures = new WeakMap<RequestedCall, string>();
@@ -12,12 +12,6 @@ export function signatureOf(call: RequestedCall): string {
   const signature = signatures.get(call) ?? digest([call.tool, call.arguments], 24);
   signatures.set(call, signature);
   return signature;
-}
-
-/** An MCP client often puts the server's name before the tool's. */
-export function sameTool(a: string, b: string): boolean {
-  const [short, long] = a.length < b.length ? [a, b] : [b, a];
-  return long.endsWith(short) && (a === b || /[_.:/-]/.test(long.charAt(long.length - short.length - 1)));
 }
 
 /** Whether nothing in the two records says that they are different calls. */

@@ -33,6 +33,9 @@ export class StepWriter {
     if (depth === 0 && firstTurn >= 0 && !opening.some((entry) => entry.kind === "input" && entry.role === "user")) {
       this.steps.push({ kind: "input", role: "user" });
     }
+    const first = nodes.find(({ activity }) => activity.history || activity.historyCut);
+    // Later prompts repeat what other spans show, but the lost end of the first may have held results.
+    if (first?.activity.historyCut) this.steps.push({ kind: "missing" });
     const lastSent = entries.findLastIndex((entry) => entry.kind === "turn" && entry.span?.activity.history);
     for (const [index, entry] of entries.entries()) {
       if (entry.kind === "turn")

@@ -1,6 +1,7 @@
+import { sameTool } from "../../../core/src/index.js";
 import type { Activity } from "./foreign-record.js";
 import { messagesOf } from "./histories.js";
-import { argumentsAgree, mayBeSameCall, mergeToolSpans, sameTool } from "./same-call.js";
+import { argumentsAgree, mayBeSameCall, mergeToolSpans } from "./same-call.js";
 import { adopt, byTime, descendants, isWithin, overlap, type SpanNode } from "./trace-tree.js";
 
 /** Makes one node of each model turn and each nested record of a call, and puts sub-agents under their calls. */

@@ -24,6 +24,7 @@ export function toConversation(
     incomplete.add("some spans have a parent that isn't in the input, so others may be missing too");
   if (parts.length === 1 && parts[0]?.lone && activities[0]?.call) {
     incomplete.add("it is one tool call in a trace of its own, so what came before it is unknown");
+    steps.unshift({ kind: "missing" });
   }
   const definitions = definitionsOf(activities);
   const conversation = {

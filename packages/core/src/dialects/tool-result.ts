@@ -14,6 +14,7 @@ export interface ToolResult extends Captured {
 const REFUSALS = new Set([
   "Tool execution was not approved.",
   "Tool execution denied.",
+  "Tool call execution denied.",
   "The tool call was denied.",
   "This tool call is rejected.",
   "This tool call requires confirmation, please approve or reject.",

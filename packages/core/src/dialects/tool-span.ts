@@ -26,7 +26,9 @@ export function observeTool(span: SpanView, found: ToolAttributes): ToolObservat
   const exception = span.events.find(({ name }) => name === "exception")?.attributes;
   const errorType = textOf(span.attributes["error.type"]);
   const failed = span.failed || found.failed === true || errorType !== undefined;
-  const stopped = result.outcome === "stopped" || NOT_RUN.test(errorType ?? String(exception?.["exception.type"]));
+  // Later Pydantic AI releases don't record a deferral as an error.
+  const raised = span.attributes["pydantic_ai.tool.deferral.name"] ?? errorType ?? exception?.["exception.type"];
+  const stopped = result.outcome === "stopped" || NOT_RUN.test(String(raised));
   const error = failed ? (textOf(exception?.["exception.message"]) ?? textOf(span.statusMessage)) : undefined;
   const description = textOf(found.description);
   const schema = readable(found.schema);

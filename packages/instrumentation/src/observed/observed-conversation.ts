@@ -3,6 +3,7 @@ import {
   type Content,
   digest,
   Engine,
+  isMarkedAsReturned,
   type Json,
   type JudgedCall,
   type Message,
@@ -11,6 +12,7 @@ import {
   type Policy,
   type RequestedCall,
   readContent,
+  sameTool,
 } from "../../../core/src/index.js";
 import { Hasher } from "../spans/hasher.js";
 import { Links } from "../spans/links.js";
@@ -30,6 +32,11 @@ export class ObservedConversation {
   #called: RequestedCall[] = [];
   /** When the open turn's first result came, on the observer's counter. */
   #firstResultAt = Number.POSITIVE_INFINITY;
+  #calls = 0;
+  /** The digests of what models wrote. */
+  readonly #answers = new Set<string>();
+  /** The trace of the last prompt that was seen whole. */
+  #promptedIn: string | undefined;
 
   constructor(policy: Policy, hashSecret: string | undefined) {
     this.engine = new Engine(policy);
@@ -37,10 +44,20 @@ export class ObservedConversation {
   }
 
   /** Takes in what is new in a prompt. `delegated` says that it is an inner agent's, which a model wrote. */
-  prompt(messages: readonly Message[], delegated: boolean): void {
+  prompt(
+    { input: messages = [], inputCut }: Pick<ModelObservation, "input" | "inputCut">,
+    traceId: string,
+    delegated: boolean,
+  ): void {
+    const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+    const inLoop = this.#promptedIn === traceId && this.#called.length + this.#requested.length > 0;
+    // A result that no tool message carries comes back in a user message.
+    const resultDue = inLoop && !messages.slice(lastReply + 1).some(({ role }) => role === "tool");
+    const spanned = this.#called.length > 0;
+    if (messages.length > 0) this.#promptedIn = inputCut ? undefined : traceId;
     this.#addUnspannedCalls(messages);
     const isFirst = this.engine.transcript.length === 0;
-    const start = isFirst ? 0 : messages.findLastIndex(({ role }) => role === "assistant") + 1;
+    const start = isFirst ? 0 : lastReply + 1;
     for (const [index, message] of messages.entries()) {
       if (index < start || message.role === "tool") continue;
       if (message.role === "assistant") {
@@ -48,8 +65,24 @@ export class ObservedConversation {
         this.requested({ calls: message.calls });
         const next = messages.findIndex(({ role }, at) => at > index && role === "assistant");
         this.#addUnspannedCalls(messages.slice(index, next < 0 ? undefined : next));
-      } else this.#addMessage(message.role, message.content, delegated);
+      } else if (
+        message.role === "user" &&
+        index > 0 &&
+        !spanned &&
+        isMarkedAsReturned(String(message.content)) &&
+        messages[index - 1]?.role !== "system"
+      ) {
+        this.engine.input({
+          role: "content",
+          name: "tool result",
+          trust: "untrusted",
+          content: this.#read(message.content),
+        });
+      } else this.#addMessage(message.role, message.content, delegated || resultDue);
     }
+    // The model has read results that no span showed, or may have.
+    const results = messages.filter(({ role }) => role === "tool").length;
+    if (results > this.#calls || (isFirst && inputCut)) this.engine.blindness.missesEvents = true;
   }
 
   /** Two instrumentations may each record the same turn. */
@@ -62,7 +95,8 @@ export class ObservedConversation {
     this.#firstResultAt = Number.POSITIVE_INFINITY;
   }
 
-  requested({ calls }: Pick<ModelObservation, "calls">): void {
+  requested({ calls, answer }: Pick<ModelObservation, "calls" | "answer">): void {
+    if (answer) this.#answers.add(digest(answer.trim(), 16));
     if (calls) this.#requested = calls;
   }
 
@@ -72,6 +106,7 @@ export class ObservedConversation {
     const sameTurn = request !== undefined || startedAt < this.#firstResultAt;
     if (this.engine.transcript.needsTurn(sameTurn)) this.modelTurn();
     this.#called.push(call);
+    this.#calls++;
     return this.engine.call({ tool: call.tool, arguments: this.#read(call.arguments ?? request?.arguments), sameTurn });
   }
 
@@ -85,7 +120,8 @@ export class ObservedConversation {
     if (this.#messages.has(key)) return;
     this.#messages.add(key);
     const trust = this.engine.transcript.exposedByNextTurn ? "untrusted" : "trusted";
-    const spec = delegated && role === "user" ? ({ role: "agent", trust } as const) : { role };
+    const relayed = delegated || this.#answers.has(digest(String(content).trim(), 16));
+    const spec = relayed && role === "user" ? ({ role: "agent", trust } as const) : { role };
     this.engine.input({ ...spec, content: this.#read(content) });
   }
 
@@ -96,6 +132,7 @@ export class ObservedConversation {
       const result = results.find(
         (message) => message.role === "tool" && isSameCall({ tool: call.tool, ...message }, call),
       );
+      this.#calls++;
       const { event } = this.engine.call({ tool: call.tool, arguments: this.#read(call.arguments), sameTurn: true });
       const { outcome, content } = result?.role === "tool" ? result : { outcome: "ok" as const, content: undefined };
       this.engine.finish(event.seq, { outcome, content: this.#read(content) });
@@ -125,5 +162,5 @@ export class ObservedConversation {
 }
 
 function isSameCall(one: Partial<RequestedCall>, other: RequestedCall): boolean {
-  return one.id && other.id ? one.id === other.id : one.tool === other.tool;
+  return one.id && other.id ? one.id === other.id : one.tool !== undefined && sameTool(one.tool, other.tool);
 }

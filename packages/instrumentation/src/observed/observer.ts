@@ -5,7 +5,9 @@ import {
   conversationIdOf,
   type JudgedCall,
   type Observation,
+  type Outcome,
   observeSpan,
+  sameTool,
   type ToolObservation,
 } from "../../../core/src/index.js";
 import type { Request } from "../request.js";
@@ -31,6 +33,8 @@ interface OpenSpan {
   readonly request: Request | undefined;
   /** What of it is already in the graph. */
   entered?: Entered;
+  /** How the call ended, where only a span of one of its phases says so. */
+  outcome?: Outcome;
   ended?: true;
 }
 
@@ -92,6 +96,8 @@ export class Observer {
     if (!trace || !open) return;
     try {
       const observation = observeSpan(viewOf(open.span));
+      if (observation?.kind === "phase" && observation.outcome !== "ok" && open.parent)
+        open.parent.outcome ??= observation.outcome;
       if (observation?.kind === "tool" || observation?.kind === "model") this.#observe(trace, open, observation);
     } finally {
       open.ended = true;
@@ -105,7 +111,12 @@ export class Observer {
     for (const earlier of trace.spans.values()) {
       if (earlier === open) break;
       const sofar = earlier.entered ? undefined : observeSpan(viewOf(earlier.span));
-      if (sofar && sofar.kind !== "phase" && isSettled(sofar)) this.#enter(trace, earlier, sofar);
+      if (!sofar || sofar.kind === "phase") continue;
+      const encloses = sofar.kind === "tool" && isInside(open, earlier);
+      // It is the enclosing call again, which will be judged once it shows its arguments.
+      if (encloses && !isSettled(sofar) && observation.kind === "tool" && sameTool(sofar.tool, observation.tool))
+        return;
+      if (encloses || isSettled(sofar)) this.#enter(trace, earlier, sofar);
     }
     const entered = open.entered ?? this.#enter(trace, open, observation);
     if (observation.kind === "model") entered.conversation.requested(observation);
@@ -120,12 +131,12 @@ export class Observer {
     open.entered = { id, conversation };
     if (observation.kind !== "tool") {
       if (enclosing) enclosing.delegated = true;
-      conversation.prompt(observation.input ?? [], enclosing !== undefined);
+      conversation.prompt(observation, open.span.spanContext().traceId, enclosing !== undefined);
       if (observation.kind === "model") {
         conversation.modelTurn();
         open.entered.isTurn = true;
       }
-    } else if (enclosing?.call?.event.tool !== observation.tool || enclosing.delegated) {
+    } else if (!enclosing?.call || !sameTool(enclosing.call.event.tool, observation.tool) || enclosing.delegated) {
       // Otherwise it is the enclosing call again, as a second instrumentation or an MCP client saw it.
       const call = conversation.call(observation, (open.parent?.entered?.isTurn ? open.parent : open).startedAt);
       conversation.links.remember(call.event.seq, open.span.spanContext());
@@ -137,11 +148,8 @@ export class Observer {
   #finishCall(trace: OpenTrace, open: OpenSpan, seen: ToolObservation, entered: Entered, call: JudgedCall): void {
     const { span, request } = open;
     const { id, conversation, edges = [], delegated } = entered;
-    conversation.finish(
-      call.event.seq,
-      { outcome: seen.outcome, content: seen.result, hearsay: delegated },
-      this.#clock++,
-    );
+    const outcome = open.outcome ?? seen.outcome;
+    conversation.finish(call.event.seq, { outcome, content: seen.result, hearsay: delegated }, this.#clock++);
     if (trace.gatedTools.has(seen.tool) || request?.gatedTools.has(seen.tool)) return;
 
     const decision = { ...call.decision, enforced: false };
@@ -156,7 +164,7 @@ export class Observer {
         ...conversation.engine.transcript.graph.keyedEdges({ kind: "result", reads: call.reads }),
       ]),
     );
-    const reported = { ...decision, conversationId: id, callId: seen.id, runs: seen.outcome !== "stopped" };
+    const reported = { ...decision, conversationId: id, callId: seen.id, runs: outcome !== "stopped" };
     shielded("onDecision", () => this.#settings.onDecision?.(reported));
   }
 
@@ -196,6 +204,11 @@ export class Observer {
 /** Whether an open span already shows what the graph needs of it. Some instrumentation fills it in at the end. */
 function isSettled(observation: Happening): boolean {
   return observation.kind === "tool" ? observation.arguments !== undefined : observation.input !== undefined;
+}
+
+function isInside(open: OpenSpan, outer: OpenSpan): boolean {
+  for (let at = open.parent; at; at = at.parent) if (at === outer) return true;
+  return false;
 }
 
 function enclosingCall(open: OpenSpan): Entered | undefined {
