@@ -21,7 +21,7 @@ export interface OfferedTool {
 }
 
 /** Stands for a result that the provider didn't show, which may have carried any identifier. */
-const UNSEEN = { [Symbol.toStringTag]: "unseen" };
+export const UNSEEN = { [Symbol.toStringTag]: "unseen" };
 const warned = new WeakMap<Settings, Set<string>>();
 
 export function settingsOf(target: Target): Settings {
