@@ -6,6 +6,7 @@ import type { ConversationOptions } from "./options.js";
 import type { Settings } from "./settings.js";
 import { shielded } from "./shielded.js";
 import { RequestSpan } from "./spans/request-span.js";
+import { type KeyedInput, standingInputs } from "./standing-inputs.js";
 import type { ConversationStore, Opened } from "./state/conversation-store.js";
 
 /** The request, and the tool call in it, that the running code belongs to. */
@@ -73,6 +74,7 @@ export class Request {
     if (lost && this.history !== "partial" && live.engine.transcript.length === 0) live.owed = lost;
     else if (lost) live.lose(this.span, lost);
     if (parent) this.input({ role: "user", content: readContent(null) });
+    else for (const input of [...standingInputs(settings).values()].flat()) this.inputOnce(input);
   }
 
   get open(): boolean {
@@ -101,6 +103,14 @@ export class Request {
       if (!live.parent || !byParent) return live.input(this.span, spec);
       const trust = exposed ? "untrusted" : "trusted";
       live.input(this.span, { role: "agent", name: "parent", trust, content: spec.content }, true);
+    });
+  }
+
+  inputOnce({ key, ...spec }: KeyedInput): void {
+    this.use(({ ledger, engine }) => {
+      if (ledger.turnOfMessage(key) !== undefined) return;
+      ledger.noteMessage(key, engine.transcript.turns);
+      this.input(spec);
     });
   }
 
