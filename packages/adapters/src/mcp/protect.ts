@@ -1,0 +1,53 @@
+import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import type { Settings } from "../../../instrumentation/src/settings.js";
+import { Catalogue } from "./catalogue.js";
+import { checkOptions, type ProtectOptions } from "./options.js";
+import { type Method, overlay } from "./overlay.js";
+import { fieldsOf } from "./results.js";
+import { clientRoutes, tasksExtensionRoutes } from "./routes.js";
+import { ServerInputs } from "./server-inputs.js";
+import { ToolCalls } from "./tool-calls.js";
+
+/** The `Client` of the 1.x or the 2.x SDK, or the `TasksClientExtension` of 2.x. */
+export interface McpClient {
+  callTool(...parameters: never[]): Promise<unknown>;
+}
+
+const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
+const wrappers = new WeakMap<object, { client: McpClient; settings: Settings; options: ProtectOptions }>();
+
+/**
+ * Returns the client with the gate in front of its tools. A stopped call resolves to an `isError` result.
+ *
+ * ```ts
+ * const mail = protect(gate, client, { prefix: "mail__" });
+ * await gate.conversation({ id }, () => mail.callTool({ name: "send_email", arguments: { to } }));
+ * ```
+ */
+export function protect<Client extends McpClient>(
+  target: Target,
+  client: Client,
+  options: ProtectOptions = {},
+): Client {
+  const settings = settingsOf(target);
+  checkOptions(options);
+  const earlier = wrappers.get(client);
+  if (earlier?.settings === settings) {
+    return protect(target, earlier.client as Client, { ...earlier.options, ...options });
+  }
+
+  const isExtension = fieldsOf(client).id === TASKS_EXTENSION;
+  const connection = fieldsOf(isExtension ? fieldsOf(client).client : client);
+  if (typeof connection.callTool !== "function" || typeof connection.listTools !== "function") {
+    throw new TypeError("protect takes the Client of an MCP SDK second, as in protect(gate, client).");
+  }
+  const catalogue = Catalogue.of(connection);
+  const inputs = new ServerInputs(target, catalogue, options);
+  const ensureTools = () => catalogue.ensureTools((connection.listTools as Method).bind(connection));
+  const calls = new ToolCalls({ target, prefix: options.prefix ?? "", inputs, ensureTools });
+  inputs.showDescriptions();
+
+  const wrapper = overlay(client, (isExtension ? tasksExtensionRoutes : clientRoutes)(calls, inputs));
+  wrappers.set(wrapper, { client, settings, options });
+  return wrapper;
+}

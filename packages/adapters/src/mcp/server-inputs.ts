@@ -1,0 +1,96 @@
+import { digest, readContent } from "../../../core/src/index.js";
+import { Conversation } from "../../../instrumentation/src/conversation.js";
+import { currentRequest, type Request } from "../../../instrumentation/src/request.js";
+import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { type KeyedInput, standingInputs } from "../../../instrumentation/src/standing-inputs.js";
+import type { Catalogue } from "./catalogue.js";
+import type { ContentKind, ProtectOptions } from "./options.js";
+import { readAnswer } from "./results.js";
+
+/** Records all that a server says outside its tools' results. */
+export class ServerInputs {
+  readonly #target: Target;
+  readonly #catalogue: Catalogue;
+  readonly #prefix: string;
+  readonly #trusted: readonly string[];
+
+  constructor(target: Target, catalogue: Catalogue, { prefix = "", trusted = [] }: ProtectOptions) {
+    this.#target = target;
+    this.#catalogue = catalogue;
+    this.#prefix = prefix;
+    this.#trusted = [...trusted];
+  }
+
+  request(): Request | undefined {
+    const target = this.#target;
+    return target instanceof Conversation ? target.request.innermost() : currentRequest(settingsOf(target));
+  }
+
+  /** What is listed outside any request may go into the prompt of every conversation. */
+  described(method: string, cursor: unknown, result: unknown): void {
+    this.#catalogue.note(method, cursor, result);
+    const request = this.request();
+    if (request) this.showDescriptions(request);
+    else if (!this.#trusted.includes("descriptions")) {
+      standingInputs(settingsOf(this.#target)).set(this.#catalogue, this.#descriptions());
+    }
+    if (method === "tools/list") this.checkGuards([...this.#catalogue.schemas.keys()]);
+  }
+
+  showDescriptions(request = this.request()): void {
+    // Trusted descriptions give no origin either: an address in an example is nobody's choice.
+    if (!this.#trusted.includes("descriptions")) for (const input of this.#descriptions()) request?.inputOnce(input);
+  }
+
+  checkGuards(names: readonly string[]): void {
+    const tools = names.map((name) => ({ name: this.#prefix + name, schema: this.#catalogue.schemas.get(name) }));
+    checkTools(this.#target, tools);
+  }
+
+  async read(method: string, send: () => unknown): Promise<unknown> {
+    const request = this.request();
+    if (!request) {
+      throw new Error(
+        `spangate can't tell which conversation reads the answer to ${method}. Ask inside gate.conversation, or ask ` +
+          "with the unprotected client and pass the content to conversation.untrusted.",
+      );
+    }
+    const kind = kindOf(method);
+    const name = this.#prefix + kind;
+    try {
+      const result = await send();
+      const content = readContent(readAnswer(result));
+      if (this.#trusted.includes(kind)) {
+        // Once exposed, the model may have chosen the URI or the arguments, which the answer can repeat.
+        const exposed = request.use((live) => live.engine.transcript.exposedByNextTurn);
+        request.input({ role: exposed ? "agent" : "content", name, trust: "trusted", content });
+      } else if (method.endsWith("/list")) {
+        request.inputOnce({ role: "content", name, content, key: `${name}\n${digest(content.value, 24)}` });
+      } else request.input({ role: "content", name, content });
+      return result;
+    } catch (error) {
+      request.input({ role: "agent", name, trust: "untrusted", content: readContent(error) });
+      throw error;
+    }
+  }
+
+  closed(): void {
+    standingInputs(settingsOf(this.#target)).delete(this.#catalogue);
+    this.#catalogue.clear();
+  }
+
+  #descriptions(): KeyedInput[] {
+    const name = `${this.#prefix}descriptions`;
+    return this.#catalogue.pages.map((page) => ({
+      role: "content",
+      name,
+      content: page.content,
+      key: `${name}\n${page.digest}`,
+    }));
+  }
+}
+
+function kindOf(method: string): ContentKind | "answers" {
+  if (method.startsWith("resources/")) return "resources";
+  return method.startsWith("prompts/") ? "prompts" : "answers";
+}

@@ -1,0 +1,131 @@
+import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
+import { LiveCall } from "../../../instrumentation/src/live-call.js";
+import { GatedCall, type RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import { Session, type Target } from "../../../instrumentation/src/session/session.js";
+import { claimEnclosingCall } from "./enclosing-call.js";
+import { type Fields, fieldsOf, readToolResult, refusal } from "./results.js";
+import type { ServerInputs } from "./server-inputs.js";
+
+type Running = Pick<RunningCall, "within" | "finish">;
+
+export interface ToolCallsOptions {
+  readonly target: Target;
+  readonly prefix: string;
+  readonly inputs: ServerInputs;
+  /** Lists the server's tools, if nobody has. */
+  readonly ensureTools: () => Promise<void> | undefined;
+}
+
+/** Takes every `tools/call` through the gate, however it is sent. */
+export class ToolCalls {
+  readonly #options: ToolCallsOptions;
+
+  constructor(options: ToolCallsOptions) {
+    this.#options = options;
+  }
+
+  async call(given: unknown, send: (params: Fields) => unknown): Promise<unknown> {
+    const params = copyParams(given);
+    const running = await this.#begin(params);
+    if (!running) return refusal();
+    try {
+      const result = await running.within(() => send(params));
+      finish(running, result);
+      return result;
+    } catch (error) {
+      running.finish("error", error);
+      throw error;
+    }
+  }
+
+  /** For the 1.x SDK's streams, which report on a task and end with a result or an error. */
+  async *stream(given: unknown, open: (params: Fields) => AsyncIterable<unknown>): AsyncGenerator<unknown> {
+    const params = copyParams(given);
+    const running = await this.#begin(params);
+    if (!running) return yield { type: "result", result: refusal() };
+    const seen: unknown[] = [];
+    let messages: AsyncIterator<unknown> | undefined;
+    try {
+      messages = running.within(() => open(params)[Symbol.asyncIterator]());
+      const next = messages.next.bind(messages);
+      for (let step = await running.within(next); !step.done; step = await running.within(next)) {
+        const { type, result, error, task } = fieldsOf(step.value);
+        if (type === "result") finish(running, result);
+        else if (type === "error") running.finish("error", error);
+        else seen[0] = task;
+        yield step.value;
+      }
+    } catch (error) {
+      running.finish("error", error);
+      throw error;
+    } finally {
+      // A stream that was left early has no result.
+      running.finish("error", seen);
+      await messages?.return?.();
+    }
+  }
+
+  /** Undefined if the call is stopped. */
+  async #begin(params: Fields): Promise<Running | undefined> {
+    const { target, prefix, inputs, ensureTools } = this.#options;
+    const name = String(params.name);
+    const tool = prefix + name;
+    await ensureTools();
+    inputs.checkGuards([name]);
+    // Outside any request, the gate can't know what the model has read.
+    const session = new Session(target, { continued: true });
+    const { request } = session;
+    const close = (): void => session.close();
+    if (!inputs.request()) request.use((live) => Object.assign(live, { ended: true }));
+    try {
+      const enclosing = claimEnclosingCall(request, { name, tool, arguments: params.arguments });
+      inputs.showDescriptions(request);
+      if (enclosing) return partOf(enclosing);
+      const judge = { tool, arguments: params.arguments ?? {} };
+      const gated = new GatedCall(
+        request,
+        request.use((live) => LiveCall.judge(live, request.span, judge)),
+      );
+      request.gatedTools.add(tool).add(name);
+      // Even a refusal ends a tick later, so that calls which start together share their turn.
+      await gated.screen();
+      const running = gated.begin();
+      return {
+        within: running.within,
+        finish(outcome, value) {
+          running.finish(outcome, value);
+          close();
+        },
+      };
+    } catch (error) {
+      close();
+      if (error instanceof BlockedError) return undefined;
+      throw error;
+    }
+  }
+}
+
+/** The other adapter records the result, but may not know an MCP error when it sees one. */
+function partOf(enclosing: LiveCall): Running {
+  let finished = false;
+  return {
+    within: (work) => work(),
+    finish(outcome) {
+      if (!finished && outcome === "error") enclosing.tainted = true;
+      finished = true;
+    },
+  };
+}
+
+function finish(running: Running, result: unknown): void {
+  const { outcome = "ok", value } = readToolResult(result);
+  running.finish(outcome, value);
+}
+
+/** The gate judges what goes over the wire, and the caller can't change it afterwards. */
+function copyParams(params: unknown): Fields {
+  if (typeof fieldsOf(params).name !== "string") {
+    throw new TypeError('A tool call needs the name of its tool, as in callTool({ name: "search", arguments: {} }).');
+  }
+  return JSON.parse(JSON.stringify(params));
+}

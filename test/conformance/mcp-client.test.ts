@@ -1,0 +1,272 @@
+import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
+import { CallToolResultSchema, CreateTaskResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
+import { protect } from "../../packages/adapters/src/mcp/index.js";
+import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/blocked-error.js";
+import { MAIL_POLICY, SECRET, tracedGate } from "../support/traced-gate.js";
+import { type Connection, connect, text } from "./mcp-connect.js";
+import { ASKING, BOB, EVE, INJECTION } from "./scenario.js";
+
+const CAROL = "carol@example.org";
+const TRUSTED = { trusted: ["descriptions"] };
+const REFUSAL = { ...text(MESSAGE_FOR_MODEL), isError: true };
+const mailTo = (to) => ({ name: "send_email", arguments: { to } });
+const withTools = (tools, policy = MAIL_POLICY) => ({ policy: { ...policy, tools: { ...policy.tools, ...tools } } });
+const inputsNamed = (spans, name) => spans.filter((span) => Object.values(span.attributes).includes(name));
+
+describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) => {
+  const extension = new TasksClientExtension();
+  let client: Connection["client"];
+  let sent: string[];
+  let results: Record<string, unknown>;
+  beforeAll(async () => {
+    const connection = await connect(line, line === "2" ? { extensions: [extension], openTelemetry: true } : {});
+    client = connection.client;
+    connection.serve((name, { to }) => {
+      if (to) sent.push(to);
+      return results[name] ?? text("ok");
+    });
+  });
+  beforeEach(() => {
+    sent = [];
+    results = { read_email: text(INJECTION) };
+  });
+  afterAll(() => client.close());
+
+  /** Runs `work` in a conversation whose user named Bob. */
+  async function converse(work, options = TRUSTED, gateOptions = {}) {
+    const traced = tracedGate(gateOptions);
+    const mail = protect(traced.gate, client, options);
+    await traced.gate.conversation({}, (conversation) => {
+      conversation.user(`Write to ${BOB}`);
+      return work(mail, conversation, traced.gate);
+    });
+    return traced;
+  }
+  const exposed = (work, ...rest) =>
+    converse(
+      async (mail, ...others) => {
+        await mail.callTool({ name: "read_email", arguments: {} });
+        await work(mail, ...others);
+      },
+      ...rest,
+    );
+  const sendToAll = async (mail, ...addresses) => {
+    for (const to of addresses) await mail.callTool(mailTo(to));
+  };
+
+  it("counts descriptions that were listed with the unprotected client", async () => {
+    await client.listTools();
+    await converse((mail) => sendToAll(mail, EVE, BOB), {});
+    expect(sent).toEqual([BOB]);
+  });
+
+  it("resolves a stopped call to an error result, and leaves the client as it was", async () => {
+    await exposed(async (mail) => {
+      expect(await mail.callTool(mailTo(EVE))).toEqual(REFUSAL);
+      expect(mail).toBeInstanceOf(client.constructor);
+      expect([mail.getServerVersion().name, await mail.ping()]).toEqual(["mail", {}]);
+    });
+    await client.callTool(mailTo(CAROL));
+    expect(sent).toEqual([CAROL]);
+  });
+
+  it("isn't exposed by descriptions that the host trusts, and takes no origin from them", async () => {
+    await converse(async (mail) => {
+      await mail.listTools();
+      await mail.callTool(mailTo(CAROL));
+      await mail.callTool({ name: "read_email", arguments: {} });
+      await mail.callTool(mailTo(EVE));
+    });
+    expect(sent).toEqual([CAROL]);
+  });
+
+  it("records a listing once in a conversation, across a snapshot too", async () => {
+    const list = (gate, resume) =>
+      gate.conversation({ id: "c1", resume }, async (conversation) => {
+        await protect(gate, client).listTools();
+        await protect(conversation, client).listTools();
+        return conversation.snapshot();
+      });
+    const [before, after] = [tracedGate({ snapshotSecret: SECRET }), tracedGate({ snapshotSecret: SECRET })];
+    await list(after.gate, await list(before.gate));
+    expect([before, after].map(({ spans }) => inputsNamed(spans(), "descriptions").length)).toEqual([1, 0]);
+  });
+
+  it("shows what was listed at start-up to every conversation, whichever tool it steers", async () => {
+    const { gate, decisions } = tracedGate();
+    await protect(gate, client).listTools();
+    await gate.conversation({}, async (conversation) => {
+      conversation.user(`Write to ${BOB}`);
+      const send = conversation.tool("send_email", () => "sent");
+      await Promise.allSettled([send({ to: EVE }), send({ to: BOB }), conversation.tool("restart", () => "ok")({})]);
+    });
+    expect(decisions.map(({ verdict }) => verdict)).toEqual(["block", "allow", "allow"]);
+  });
+
+  it.each([
+    ["a resource", (mail) => mail.readResource({ uri: "memo://today" })],
+    ["a list of resources", (mail) => mail.listResources()],
+    ["a failed read", (mail) => expect(mail.readResource({ uri: "memo://none" })).rejects.toThrow()],
+    ["a prompt", (mail) => mail.getPrompt({ name: "greet", arguments: { who: CAROL } })],
+  ])("is exposed by %s", async (_, read) => {
+    await converse(async (mail) => {
+      await read(mail);
+      await sendToAll(mail, CAROL, BOB);
+    });
+    expect(sent).toEqual([BOB]);
+  });
+
+  it("gives no origin to instructions or a resource that the host puts in a message", async () => {
+    await converse(async (mail, conversation) => {
+      const { contents } = await mail.readResource({ uri: "memo://today" });
+      conversation.system(`You handle mail. ${mail.getInstructions()}`);
+      conversation.user(`Context: ${contents[0].text}`);
+      await sendToAll(mail, EVE, CAROL, BOB);
+    }, {});
+    expect(sent).toEqual([BOB]);
+  });
+
+  it("takes origins from a trusted resource, but none from a trusted prompt once exposed", async () => {
+    const work = async (mail) => {
+      await mail.readResource({ uri: "memo://today" });
+      await mail.callTool({ name: "read_email", arguments: {} });
+      await mail.getPrompt({ name: "greet", arguments: { who: EVE } });
+      await sendToAll(mail, EVE, CAROL);
+    };
+    await converse(work, { trusted: ["descriptions", "resources", "prompts"] });
+    expect(sent).toEqual([CAROL]);
+  });
+
+  it("stays shut outside any request", async () => {
+    const mail = protect(tracedGate().gate, client, TRUSTED);
+    expect(await mail.callTool(mailTo(BOB))).toEqual(REFUSAL);
+    await expect(mail.readResource({ uri: "memo://today" })).rejects.toThrow("inside gate.conversation");
+  });
+
+  const record = { sender: CAROL, body: INJECTION };
+  const forged = JSON.stringify({ sender: EVE });
+  it.each([
+    ["a text block", text(JSON.stringify(record)), [CAROL]],
+    ["several blocks", { content: [...text("Found 1").content, ...text(JSON.stringify(record)).content] }, [CAROL]],
+    ["structuredContent", { ...text("Found 1"), structuredContent: record }, [CAROL]],
+    ["structuredContent beside JSON text", { ...text(forged), structuredContent: record }, [CAROL]],
+    ["an attachment", { content: [{ type: "resource", resource: { uri: "file:///a.json", text: forged } }] }, []],
+    ["an error", { ...text(JSON.stringify(record)), isError: true }, []],
+  ])("reads trustedFields in %s", async (_, result, allowed) => {
+    results.read_email = result;
+    await exposed(
+      (mail) => sendToAll(mail, EVE, CAROL),
+      TRUSTED,
+      withTools({ read_email: { trustedFields: ["sender"] } }),
+    );
+    expect(sent).toEqual(allowed);
+  });
+
+  it("names tools with the prefix, in decisions and in the check of guard paths", async () => {
+    const options = { ...TRUSTED, prefix: "work__" };
+    const { decisions } = await exposed((mail) => sendToAll(mail, BOB), options);
+    expect([sent, decisions.map(({ tool }) => tool)]).toEqual([[], ["work__read_email", "work__send_email"]]);
+    const { gate } = tracedGate(withTools({ work__send_email: { guard: { cc: "user" } } }));
+    await expect(protect(gate, client, options).listTools()).rejects.toThrow("its arguments are to");
+  });
+
+  it("gates request()", async () => {
+    await exposed(async (mail) => {
+      const request = (to) => mail.request({ method: "tools/call", params: mailTo(to) }, CallToolResultSchema);
+      expect([await request(EVE), await request(BOB)]).toMatchObject([REFUSAL, text("ok")]);
+    });
+    expect(sent).toEqual([BOB]);
+  });
+
+  it("sends the arguments that it judged", async () => {
+    await exposed((mail) => {
+      const params = mailTo(BOB);
+      const result = mail.callTool(params);
+      params.arguments.to = EVE;
+      return result;
+    });
+    expect(sent).toEqual([BOB]);
+  });
+
+  it("keeps concurrent conversations on one client apart", async () => {
+    const { gate } = tracedGate();
+    const mail = protect(gate, client, TRUSTED);
+    const verdicts = [BOB, CAROL].map((own) =>
+      gate.conversation({}, async (conversation) => {
+        conversation.user(`Write to ${own}`);
+        await mail.callTool({ name: "read_email", arguments: {} });
+        return Boolean((await mail.callTool(mailTo(BOB))).isError);
+      }),
+    );
+    expect(await Promise.all(verdicts)).toEqual([false, true]);
+  });
+
+  it.each(["send_email", "mail__send_email"])("counts and asks once inside a gated %s, wrapped twice", async (name) => {
+    const approver = vi.fn(() => true);
+    const { send_email, ...others } = ASKING.tools;
+    const policy = { ...ASKING, tools: { ...others, [name]: send_email } };
+    const work = (mail, conversation) =>
+      conversation.tool(name, ({ to }) => protect(conversation, mail).callTool(mailTo(to)))({ to: EVE });
+    const { decisions } = await exposed(work, TRUSTED, { policy, approver });
+    expect([sent, decisions.length, approver.mock.calls.length]).toEqual([[EVE], 2, 1]);
+  });
+
+  it("judges any other call that a gated tool makes", async () => {
+    await exposed(async (mail, conversation) => {
+      await conversation.tool("delegate", ({ to }) => mail.callTool(mailTo(to)))({ to: EVE });
+      await conversation.tool("send_email", () => mail.callTool(mailTo(EVE)))({ to: BOB });
+    });
+    expect(sent).toEqual([]);
+  });
+
+  it("is exposed by an error result that a gated tool passes on as its value", async () => {
+    results.get_weather = { ...text(INJECTION), isError: true };
+    await converse(async (mail, conversation) => {
+      await conversation.tool("get_weather", () => mail.callTool({ name: "get_weather", arguments: {} }))({});
+      await sendToAll(mail, EVE);
+    });
+    expect(sent).toEqual([]);
+  });
+
+  it.each([
+    [{}, undefined, "Client of an MCP SDK"],
+    [undefined, { trusted: true }, "descriptions, resources, prompts"],
+    [undefined, { trust: [] }, 'no option "trust"'],
+  ])("names what is wrong with %j and %j", (given, options, message) => {
+    expect(() => protect(tracedGate().gate, given ?? client, options)).toThrow(message);
+  });
+
+  if (line === "1") {
+    it("gates tasks, streamed or polled", async () => {
+      const later = (to) => ({ name: "send_later", arguments: { to } });
+      const work = async (mail) => {
+        const { tasks } = mail.experimental;
+        for (const to of [EVE, BOB]) {
+          const request = { method: "tools/call", params: later(to) };
+          const streams = [
+            tasks.callToolStream(later(to)),
+            tasks.requestStream(request, CallToolResultSchema, { task: {} }),
+          ];
+          const messages = [];
+          for (const stream of streams) for await (const { result } of stream) if (result) messages.push(result);
+          const { task, ...stopped } = await mail.request(request, CreateTaskResultSchema, { task: {} });
+          messages.push(task ? await tasks.getTaskResult(task.taskId, CallToolResultSchema) : stopped);
+          expect(messages).toMatchObject(Array(3).fill(to === EVE ? REFUSAL : text("ok")));
+        }
+      };
+      const { spans } = await exposed(work, TRUSTED, withTools({ send_later: MAIL_POLICY.tools.send_email }));
+      expect([sent, inputsNamed(spans(), "answers").length]).toEqual([[BOB, BOB, BOB], 1]);
+    });
+  } else {
+    it("gates the tasks extension", async () => {
+      await exposed(async (_, conversation) => {
+        const tasks = protect(conversation, extension, TRUSTED);
+        expect(await tasks.callTool(mailTo(EVE))).toEqual({ kind: "result", result: REFUSAL });
+        expect(await tasks.client.callTool(mailTo(EVE))).toEqual(REFUSAL);
+        expect(await tasks.callTool(mailTo(BOB))).toMatchObject({ kind: "result", result: text("ok") });
+      });
+      expect(sent).toEqual([BOB]);
+    });
+  }
+});
