@@ -33,6 +33,8 @@ export interface CallState {
   /** Of the arguments as they were last judged. It is taken only when it is needed. */
   fingerprint?: string | undefined;
   approval?: Approval | undefined;
+  /** It started with this decision and was interrupted. What it had read by then still counts. */
+  paused?: { readonly hearsay: boolean; readonly tainted: boolean; announced: boolean } | undefined;
 }
 
 /** One tool call from its decision to its result. It is judged before any span starts. */
@@ -54,6 +56,8 @@ export class LiveCall {
     this.live = live;
     this.#request = request;
     this.#state = state;
+    this.hearsay = state.paused?.hearsay ?? false;
+    this.tainted = state.paused?.tainted ?? false;
   }
 
   static judge(live: LiveConversation, request: RequestSpan, options: CallOptions): LiveCall {
@@ -107,6 +111,7 @@ export class LiveCall {
     const { judged } = state;
     state.judged = judged && attempt(() => this.live.engine.reconsider(judged, args));
     state.fingerprint = undefined;
+    if (state.paused) state.paused.announced = false;
     if (state.approval === "pending" || state.approval === "approved") state.approval = "arguments_changed";
     this.live.changed(args);
   }
@@ -153,8 +158,15 @@ export class LiveCall {
     this.phase = "running";
     this.#openSpan();
     const blocked = this.mayRun ? undefined : new BlockedError(this.#report(false));
-    this.#announce();
+    if (!this.#state.paused?.announced) this.#announce();
     return blocked;
+  }
+
+  /** Makes a running call wait again, as when its framework interrupts it. */
+  pause(): void {
+    this.phase = "waiting";
+    this.#state.paused = { hearsay: this.hearsay, tainted: this.tainted, announced: true };
+    this.live.changed();
   }
 
   /** Runs the tool with the call's span active. */

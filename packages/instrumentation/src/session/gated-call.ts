@@ -7,6 +7,10 @@ export interface RunningCall {
   /** Runs some of the tool's code, so that its spans and sub-agents belong to the call. */
   within<Result>(work: () => Result): Result;
   finish(outcome: Outcome, value: unknown): void;
+  /** The framework interrupted the tool and will start it again. The call waits, with its verdict and approval. */
+  pause(): void;
+  /** A model wrote the result, so it gives no origin, or an unprotected agent ran tools for it, so it is a source. */
+  distrust(as: "hearsay" | "source"): void;
 }
 
 /** A judged call, as an adapter's hooks handle it. Only `execute` and `begin` let a tool run. */
@@ -77,6 +81,15 @@ export class GatedCall {
     }
     return {
       within: (work) => this.#request.within(call, work),
+      pause: () => {
+        if (call.phase !== "running") return;
+        call.pause();
+        release();
+      },
+      distrust: (as) => {
+        call.hearsay = true;
+        call.tainted ||= as === "source";
+      },
       finish: (outcome, value) => {
         if (call.finished) return;
         call.finish(outcome, value);
