@@ -1,0 +1,67 @@
+import { AIMessage, type BaseMessage, type ToolCall as Call, ChatMessage, ToolMessage } from "@langchain/core/messages";
+import type { Reading } from "../../../instrumentation/src/request.js";
+import type { HistoryMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
+import { type Session, UNSEEN } from "../../../instrumentation/src/session/session.js";
+import { wasHandedOver } from "./handoffs.js";
+import { providerCallsOf } from "./provider-calls.js";
+
+export function toCall({ id, name, args }: Call): ToolCall {
+  return { id: id ?? "", tool: name, arguments: args };
+}
+
+/** What the model gets of a tool message, which is never its artifact. */
+export function readResult({ content, status, additional_kwargs: extra }: ToolMessage): Required<Reading> {
+  const rejected = extra?.lc_source === "hitl_interrupt_decision" && Object(extra.lc_data).decision === "reject";
+  const isText = Array.isArray(content) && content.every(({ type }) => type === "text");
+  return {
+    outcome: rejected ? "stopped" : status === "error" ? "error" : "ok",
+    value: isText ? content.map(({ text }) => text).join("\n") : content,
+  };
+}
+
+export function showPrompt(session: Session, messages: readonly BaseMessage[]): void {
+  const lastTurn = messages.findLastIndex(AIMessage.isInstance);
+  session.prompt(
+    messages.flatMap((message, index): HistoryMessage[] => {
+      if (AIMessage.isInstance(message)) return turnsOf(message);
+      if (ToolMessage.isInstance(message)) return resultOf(message);
+      const text = textOf(message);
+      const role = ChatMessage.isInstance(message) ? message.role : message.type;
+      // In an earlier run, only its place shows that a tool put a message there.
+      const fromTool = (index < lastTurn && messages[index - 1]?.type === "tool") || wasHandedOver(session, text);
+      if (fromTool || message.additional_kwargs?.lc_source) return [{ role: "summary", text }];
+      if (role === "system" || role === "developer") return [{ role: "system", text }];
+      return [{ role: role === "human" || role === "user" ? "user" : "summary", text }];
+    }),
+  );
+}
+
+/** Records the model's answer and judges its calls. */
+export function showAnswer(session: Session, message: AIMessage, key?: string): void {
+  for (const call of providerCallsOf(message)) session.ranByProvider(call);
+  const { model_name: name, model = name }: Record<string, unknown> = message.response_metadata ?? {};
+  const calls = (message.tool_calls ?? []).map(toCall);
+  session.modelTurn({ model: typeof model === "string" ? model : undefined, calls, key });
+}
+
+/** `text` runs the blocks together, which would join an address to the next word. */
+export function textOf({ content }: Pick<BaseMessage, "content">): string {
+  if (typeof content === "string") return content;
+  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}
+
+/** The model had read each of the provider's results before it made its own calls. */
+function turnsOf(message: AIMessage): HistoryMessage[] {
+  const earlier = providerCallsOf(message).flatMap((call): HistoryMessage[] => [
+    { role: "assistant", calls: [call] },
+    { role: "tool", id: call.id, outcome: call.failed ? "error" : "ok", content: call.result ?? UNSEEN },
+  ]);
+  return [...earlier, { role: "assistant", calls: (message.tool_calls ?? []).map(toCall) }];
+}
+
+function resultOf(message: ToolMessage): HistoryMessage[] {
+  const { outcome, value } = readResult(message);
+  // What contextEditingMiddleware leaves of an old result is no forgery.
+  const cleared = value === "[cleared]" && Object(message.response_metadata).context_editing?.cleared;
+  return [{ role: "tool", id: message.tool_call_id, outcome: cleared ? "error" : outcome, content: value }];
+}

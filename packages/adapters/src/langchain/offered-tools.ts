@@ -1,0 +1,28 @@
+import { isLangChainTool } from "@langchain/core/tools";
+import { toJsonSchema } from "@langchain/core/utils/json_schema";
+import type { OfferedTool } from "../../../instrumentation/src/session/session.js";
+
+const described = new WeakMap<object, OfferedTool>();
+
+export function describeTool(tool: object): OfferedTool {
+  const offered = described.get(tool) ?? describe(tool);
+  described.set(tool, offered);
+  return offered;
+}
+
+function describe(tool: object): OfferedTool {
+  const { name, type, invoke, function: declared } = Object(tool);
+  if (typeof invoke === "function") return { name, schema: schemaOf(tool) };
+  // A bare declaration comes back as a call, which the gate sees.
+  if (declared) return { name: declared.name, schema: declared.parameters };
+  return { name: String(name ?? type ?? Object.keys(tool)[0]), unstoppable: true };
+}
+
+function schemaOf(tool: object): unknown {
+  try {
+    return isLangChainTool(tool) ? toJsonSchema(tool.schema) : undefined;
+  } catch {
+    // Not every zod type has a JSON Schema. The guards hold all the same.
+    return undefined;
+  }
+}

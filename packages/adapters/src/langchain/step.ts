@@ -1,0 +1,68 @@
+import type { BaseMessage } from "@langchain/core/messages";
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { Conversation } from "../../../instrumentation/src/conversation.js";
+import { currentScope, Request } from "../../../instrumentation/src/request.js";
+import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import type { ProtectOptions } from "./options.js";
+
+export interface Step {
+  readonly target: Target;
+  readonly options: ProtectOptions;
+  readonly configurable: RunnableConfig["configurable"];
+  readonly messages: readonly BaseMessage[];
+}
+
+/** The agents that run inside a tool call, by their graph's namespace. */
+const subAgents = new WeakMap<object, Map<string, Request>>();
+/** With no thread id, only the model's answers tie one step of a run to the next. */
+const conversationOfAnswer = new WeakMap<BaseMessage, string>();
+
+/** Runs one step of a graph. No hook spans a whole run, so a request that the adapter opens lasts one step. */
+export async function inStep<Result>(step: Step, work: (session: Session) => Promise<Result>): Promise<Result> {
+  const { session, close } = open(step);
+  try {
+    return await session.request.enter(() => work(session));
+  } finally {
+    close();
+  }
+}
+
+export function noteAnswer({ request }: Session, answer: BaseMessage): void {
+  conversationOfAnswer.set(answer, request.id);
+}
+
+/** Call it inside a tool call. Its sub-agents then stay open from step to step, until the returned function runs. */
+export function hostSubAgents(): () => void {
+  const call = currentScope()?.call;
+  const agents = new Map<string, Request>();
+  if (call) subAgents.set(call, agents);
+  return () => {
+    if (call) subAgents.delete(call);
+    for (const request of agents.values()) request.close();
+  };
+}
+
+function open({ target, options, configurable, messages }: Step): { session: Session; close(): void } {
+  const scope = currentScope();
+  const settings = settingsOf(target);
+  // A conversation that the tool opened itself has entered a scope with no call.
+  if (scope?.call?.phase !== "running" || scope.request.settings !== settings) {
+    const session = new Session(target, { ...options, id: idOf(configurable, messages) });
+    return { session, close: () => session.close() };
+  }
+  const agents = subAgents.get(scope.call);
+  const graph = String(configurable?.checkpoint_ns).split("|").slice(0, -1).join("|");
+  const request =
+    agents?.get(graph) ?? new Request({ ...options, settings, store: scope.request.store, parent: scope });
+  agents?.set(graph, request);
+  return { session: new Session(new Conversation(request)), close: () => (agents ? undefined : request.close()) };
+}
+
+function idOf(configurable: Step["configurable"], messages: readonly BaseMessage[]): string | undefined {
+  const thread: unknown = configurable?.thread_id;
+  if (thread !== undefined && thread !== null && thread !== "") return String(thread);
+  // A later user message starts another run, and several may branch from one history.
+  const run = messages.slice(messages.findLastIndex(({ type }) => type === "human") + 1);
+  const last = run.findLast((message) => conversationOfAnswer.has(message));
+  return last && conversationOfAnswer.get(last);
+}

@@ -1,0 +1,39 @@
+import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
+import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { Session } from "../../../instrumentation/src/session/session.js";
+import { showAnswer, showPrompt, toCall } from "./history.js";
+import { noteAnswer } from "./step.js";
+
+/** The calls that a tool node runs for these messages. */
+export function unansweredCalls(messages: readonly BaseMessage[]): ToolCall[] {
+  const answered = new Set(messages.filter(ToolMessage.isInstance).map(({ tool_call_id: id }) => id));
+  const calls = messages.findLast(AIMessage.isInstance)?.tool_calls ?? [];
+  return calls.map(toCall).filter(({ id }) => !answered.has(id));
+}
+
+/** Records the model's answers since the last that the gate saw, which a tool node learns of only from the state. */
+export function catchUp(session: Session, messages: readonly BaseMessage[]): void {
+  const turns = messages.flatMap((message, index) =>
+    AIMessage.isInstance(message) ? [{ message, index, key: keyOf(message, index) }] : [],
+  );
+  const last = turns.at(-1);
+  const latestKey = session.request.use(({ ledger }) => ledger.turnKey);
+  const seen = turns.findLastIndex(({ key }) => key === latestKey);
+  for (const turn of turns.slice(seen < 0 ? -1 : seen + 1)) {
+    // Calls that ran somewhere else are the history's to account for.
+    if (turn !== last && turn.message.tool_calls?.length) continue;
+    if (turn === last && latestKey === undefined && isJudged(session, turn.message)) continue;
+    showPrompt(session, messages.slice(0, turn.index));
+    showAnswer(session, turn.message, turn.key);
+  }
+  if (last) noteAnswer(session, last.message);
+}
+
+/** Whether the gate has judged this answer's calls. A person may have edited some of them since. */
+export function isJudged({ request }: Session, answer: AIMessage): boolean {
+  return request.use(({ ledger }) => (answer.tool_calls ?? []).some((call) => ledger.knows(toCall(call))));
+}
+
+function keyOf({ id, tool_calls: calls = [] }: AIMessage, index: number): string {
+  return [id ?? index, ...calls.map((call) => call.id).sort()].join("\n");
+}
