@@ -1,0 +1,27 @@
+import { Agent, getHandoff, getTransferMessage, type run } from "@openai/agents";
+import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+
+export type AnyAgent = Parameters<typeof run>[0];
+
+/** The agents that `protect` returned. */
+export const targets = new WeakMap<AnyAgent, Target>();
+
+/** These agents and all that their handoffs lead to. */
+export function reachableAgents(roots: readonly AnyAgent[]): AnyAgent[] {
+  const agents = new Set(roots);
+  for (const { handoffs } of agents) for (const next of handoffs) agents.add(next instanceof Agent ? next : next.agent);
+  return [...agents];
+}
+
+/** One run is one conversation, so a protected agent anywhere among its handoffs protects all of it. */
+export function targetOf(roots: readonly AnyAgent[]): Target | undefined {
+  const found = reachableAgents(roots).flatMap((agent) => targets.get(agent) ?? []);
+  if (new Set(found.map(settingsOf)).size > 1) throw new Error("Agents that hand off to each other need one gate.");
+  return found[0];
+}
+
+/** The tool name of each handoff, and the result that the SDK gives it. */
+export function transfersOf(roots: readonly AnyAgent[]): Map<string, string> {
+  const handoffs = reachableAgents(roots).flatMap((agent) => agent.handoffs.map((next) => getHandoff(next)));
+  return new Map(handoffs.map(({ toolName, agent }) => [toolName, getTransferMessage(agent)]));
+}

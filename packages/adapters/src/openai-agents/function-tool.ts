@@ -1,0 +1,65 @@
+import {
+  defineToolInputGuardrail,
+  type FunctionTool,
+  getCurrentTraceContext,
+  NoopSpan,
+  NoopTrace,
+  ToolGuardrailFunctionOutputFactory,
+  withTraceContext,
+} from "@openai/agents";
+import { contentOf } from "./items.js";
+import type { ToolUse } from "./tool-use.js";
+
+/** A copy of the tool for one call. */
+export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
+  const invoke: FunctionTool["invoke"] = (context, input, details) => {
+    let failed = false;
+    return use.execute<unknown>({
+      run: () =>
+        noticingErrors(
+          () => tool.invoke(context, input, details),
+          () => {
+            failed = true;
+          },
+        ),
+      read: (result) => ({ outcome: failed ? "error" : "ok", value: contentOf(result) }),
+      refusal(message) {
+        // These expect the tool's own output.
+        Object.assign(copy, { outputGuardrails: [], customDataExtractor: undefined });
+        return message;
+      },
+      signal: details?.signal,
+    });
+  };
+  // The SDK finds a tool's parser and checks its MCP server by the identity of `invoke`, before the guardrails run.
+  const arm = defineToolInputGuardrail({
+    name: "spangate",
+    async run() {
+      copy.invoke = invoke;
+      return ToolGuardrailFunctionOutputFactory.allow();
+    },
+  });
+  const copy: FunctionTool = Object.create(Object.getPrototypeOf(tool), Object.getOwnPropertyDescriptors(tool));
+  copy.inputGuardrails = [arm, ...(tool.inputGuardrails ?? [])];
+  // The SDK parses more strictly for a rule that is a function, so an allowed call keeps the app's.
+  if (use.stopped) copy.needsApproval = (...given) => use.needsApproval(() => tool.needsApproval(...given));
+  return copy;
+}
+
+/** `errorFunction` turns an error into an ordinary result. The only sign is an error on the SDK's current span. */
+function noticingErrors<Result>(work: () => Promise<Result>, onError: () => void): Promise<Result> {
+  const context = getCurrentTraceContext();
+  const span = context?.span ?? new NoopSpan({ type: "custom", name: "tool", data: {} }, undefined as never);
+  const watched = new Proxy(span, {
+    get(target, key) {
+      const value: unknown = Reflect.get(target, key);
+      if (typeof value !== "function") return value;
+      return (...given: unknown[]) => {
+        if (key === "setError") onError();
+        return Reflect.apply(value, target, given);
+      };
+    },
+    set: (target, key, value) => Reflect.set(target, key, value),
+  });
+  return withTraceContext({ trace: context?.trace ?? new NoopTrace(), span: watched }, work);
+}

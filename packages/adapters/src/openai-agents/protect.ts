@@ -1,0 +1,46 @@
+import { Agent } from "@openai/agents";
+import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
+import { offeredTools } from "./offered-tools.js";
+import { currentRun, hookRunner } from "./runner-hook.js";
+
+/**
+ * Returns an agent to run in place of this one. The gate covers the whole run: handoffs, agents used as tools, and
+ * tools from MCP servers. Runs of the original stay as they were.
+ *
+ * ```ts
+ * const agent = protect(gate, mailAgent);
+ * await gate.conversation({ id }, () => run(agent, text));
+ * ```
+ *
+ * @throws ConfigError if a guard path isn't in its tool's schema.
+ */
+export function protect<Protected extends AnyAgent>(target: Target, agent: Protected): Protected {
+  const settings = settingsOf(target);
+  if (!(agent instanceof Agent))
+    throw new TypeError("protect needs an Agent from the ES module build of the @openai/agents that spangate loads.");
+  const earlier = targetOf([agent]);
+  if (earlier && settingsOf(earlier) !== settings) throw new Error(`Another gate already protects ${agent.name}.`);
+  checkTools(target, offeredTools(reachableAgents([agent]).flatMap(({ tools }) => tools)));
+  hookRunner();
+
+  // Unlike clone(), this keeps a subclass and the listeners.
+  const prototype: Protected = Object.getPrototypeOf(agent);
+  const copy: Protected = Object.create(prototype, {
+    ...Object.getOwnPropertyDescriptors(agent),
+    clone: {
+      configurable: true,
+      value: (config: Parameters<AnyAgent["clone"]>[0]) => protect(target, prototype.clone.call(copy, config)),
+    },
+    getSystemPrompt: {
+      configurable: true,
+      async value(context: Parameters<AnyAgent["getSystemPrompt"]>[0]) {
+        if (!currentRun())
+          throw new Error(`spangate can't follow this run of ${agent.name}: protect the agent that starts it.`);
+        return prototype.getSystemPrompt.call(copy, context);
+      },
+    },
+  });
+  targets.set(copy, target);
+  return copy;
+}

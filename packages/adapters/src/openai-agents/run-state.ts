@@ -1,0 +1,38 @@
+import type { AgentInputItem, RunState } from "@openai/agents";
+import type { AnyAgent } from "./agents.js";
+
+// What the adapter reads of a run's state, which the SDK exports but doesn't promise to keep.
+
+export type State = RunState<unknown, AnyAgent>;
+/** A model's answer, with each call matched to the tool that is about to run it. */
+export type Answer = NonNullable<State["_lastProcessedResponse"]>;
+
+const ANSWER = "_lastProcessedResponse";
+
+/** Tells `listener` of each answer before its tools run. It replaces an earlier listener. */
+export function watchAnswers(state: State, listener: (answer: Answer) => void): void {
+  if (!Object.hasOwn(state, ANSWER)) throw new Error("spangate doesn't support this version of @openai/agents.");
+  let value = state[ANSWER];
+  Object.defineProperty(state, ANSWER, {
+    get: () => value,
+    set(answer: Answer | undefined) {
+      value = answer;
+      if (answer) listener(answer);
+    },
+  });
+}
+
+/** Unlike `state.history`, it keeps the calls that have no result yet. */
+export function itemsOf({ _originalInput: input, _generatedItems: generated }: State): AgentInputItem[] {
+  const items = generated.flatMap((item) => (item.type === "tool_approval_item" ? [] : (item.rawItem ?? [])));
+  return [...(typeof input === "string" ? [{ role: "user" as const, content: input }] : input), ...items];
+}
+
+/** Whether someone approved or rejected this very call, as opposed to every call of its tool. */
+export function wasAnswered({ _context: context, _currentAgent: agent }: State, id: string): boolean {
+  const internal = context as unknown as {
+    _toJSONForRunState(agents: Map<AnyAgent, string>): { approvalInvocations?: { invocations: object }[] };
+  };
+  const { approvalInvocations = [] } = internal._toJSONForRunState(new Map([[agent, agent.name]]));
+  return approvalInvocations.some(({ invocations }) => Object.hasOwn(invocations, id));
+}
