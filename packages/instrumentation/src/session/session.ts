@@ -91,9 +91,9 @@ export class Session {
     });
   }
 
-  /** Judges one more call of the open model turn. */
-  add(call: ToolCall): void {
-    this.#judge(call, { sameTurn: true });
+  /** Judges one more call of the open model turn. A client runs an `unstoppable` one, whatever the verdict. */
+  add(call: ToolCall & { readonly unstoppable?: boolean }): void {
+    this.#judge(call, { sameTurn: true, unstoppable: call.unstoppable });
   }
 
   /**
