@@ -1,7 +1,6 @@
-import { createRequire } from "node:module";
 import { context, trace } from "@opentelemetry/api";
 import { expect, it } from "vitest";
-import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from "./sdk.js";
+import { InMemorySpanExporter, majorOf, NodeTracerProvider, SimpleSpanProcessor } from "./sdk.js";
 
 const line = process.env.SPANGATE_TEST_SDK ?? "2";
 
@@ -16,8 +15,7 @@ it(`runs the tests on the ${line}.x SDK, with its API and its context manager`, 
   span.end();
 
   expect(active).toBe(span);
-  const major = (version) => version.split(".")[0];
-  expect(major(exporter.getFinishedSpans()[0].resource.attributes["telemetry.sdk.version"])).toBe(line);
-  expect(major(createRequire(import.meta.url)("@opentelemetry/context-async-hooks/package.json").version)).toBe(line);
+  expect(exporter.getFinishedSpans()[0].resource.attributes["telemetry.sdk.version"].split(".")[0]).toBe(line);
+  expect(majorOf("context-async-hooks")).toBe(line);
   expect(globalThis[Symbol.for("opentelemetry.js.api.1")].version).toMatch(line === "2" ? /^1\.9\./ : /^1\.10\./);
 });

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { readFileSync } from "node:fs";
 import { context, trace } from "@opentelemetry/api";
 import type * as Base from "@opentelemetry/sdk-trace-base";
 import type * as Node from "@opentelemetry/sdk-trace-node";
@@ -7,7 +7,11 @@ import type * as Node from "@opentelemetry/sdk-trace-node";
 
 export type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
 
-export const SDK_VERSION: string = createRequire(import.meta.url)("@opentelemetry/sdk-trace/package.json").version;
+/** Read from the file, which 3.x doesn't export. */
+export function majorOf(name: string): string {
+  const manifest = new URL(`../../node_modules/@opentelemetry/${name}/package.json`, import.meta.url);
+  return JSON.parse(readFileSync(manifest, "utf8")).version.split(".")[0];
+}
 
 async function secondLine() {
   const { NodeTracerProvider } = await import("@opentelemetry/sdk-trace-node");
@@ -48,4 +52,4 @@ export const {
   InMemorySpanExporter,
   NodeTracerProvider,
   SimpleSpanProcessor,
-} = (await (SDK_VERSION.startsWith("2.") ? secondLine() : thirdLine())) as typeof Base & typeof Node;
+} = (await (majorOf("sdk-trace") === "2" ? secondLine() : thirdLine())) as typeof Base & typeof Node;
