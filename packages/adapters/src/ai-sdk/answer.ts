@@ -1,0 +1,122 @@
+import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
+import { readContent } from "../../../core/src/index.js";
+import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { Session } from "../../../instrumentation/src/session/session.js";
+
+type Part = Awaited<ReturnType<NonNullable<LanguageModelMiddleware["wrapGenerate"]>>>["content"][number];
+type CallPart = Extract<Part, { type: "tool-call" }>;
+type ResultPart = Extract<Part, { type: "tool-result" }>;
+
+/**
+ * One answer of the model. The approval hook shows only valid calls, one at a time, so this listens to the model for
+ * the rest: what the provider ran or cited, and the calls that the SDK rejected.
+ */
+export class Answer {
+  readonly model: Exclude<LanguageModel, string>;
+  readonly #session: Session;
+  #unrecorded: Part[] = [];
+  #heard = false;
+  #turnOpen = false;
+  #providerRan = false;
+
+  constructor(session: Session, model: LanguageModel) {
+    this.#session = session;
+    this.model = wrapLanguageModel({
+      model: typeof model === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model,
+      middleware: {
+        wrapGenerate: async ({ doGenerate }) => {
+          const result = await doGenerate();
+          for (const part of result.content) this.#hear(part);
+          this.#heard = true;
+          return result;
+        },
+        wrapStream: async ({ doStream }) => {
+          // A retry drops the calls of the attempt before.
+          this.#unrecorded = this.#unrecorded.filter((part) => !isLocalCall(part));
+          const result = await doStream();
+          this.#heard = true;
+          const stream = result.stream.pipeThrough(
+            new TransformStream({
+              transform: (part, controller) => {
+                this.#hear(part);
+                controller.enqueue(part);
+              },
+            }),
+          );
+          return { ...result, stream };
+        },
+      },
+    });
+  }
+
+  /** Judges a call, as it was parsed and repaired, after recording what came before it. */
+  add(call: ToolCall & { readonly unstoppable?: boolean }): void {
+    const index = this.#unrecorded.findIndex((part) => isLocalCall(part) && part.toolCallId === call.id);
+    if (index >= 0) this.#record(this.#unrecorded.splice(0, index + 1).slice(0, -1));
+    else this.#record(this.#take((part) => !isLocalCall(part)));
+    this.#openTurn();
+    this.#session.add(call);
+  }
+
+  /** Whether the model made this call and it hasn't been judged. */
+  awaits(id: string): boolean {
+    return this.#unrecorded.some((part) => isLocalCall(part) && part.toolCallId === id);
+  }
+
+  /** Records the rest. It is safe to repeat. */
+  end(): void {
+    this.#record(this.#unrecorded.splice(0));
+    if (this.#heard) this.#openTurn();
+  }
+
+  #hear(part: { readonly type: string }): void {
+    if (["tool-call", "tool-result", "source"].includes(part.type)) this.#unrecorded.push(part as Part);
+  }
+
+  #take(matches: (part: Part) => boolean): Part[] {
+    const taken = this.#unrecorded.filter(matches);
+    this.#unrecorded = this.#unrecorded.filter((part) => !matches(part));
+    return taken;
+  }
+
+  #record(parts: readonly Part[]): void {
+    const results = new Map(parts.flatMap((part) => (part.type === "tool-result" ? [[part.toolCallId, part]] : [])));
+    const calls = new Set(parts.flatMap((part) => (part.type === "tool-call" ? part.toolCallId : [])));
+    for (const part of parts) {
+      if (part.type === "tool-call" && part.providerExecuted) this.#byProvider(part, results.get(part.toolCallId));
+      else if (part.type === "tool-call") this.#reject(part);
+      else if (part.type === "tool-result" && !calls.has(part.toolCallId)) this.#byProvider(part, part);
+    }
+    // Some providers search with no tool call, and show only what they cite.
+    const cited = parts.filter(({ type }) => type === "source");
+    if (cited.length === 0 || this.#providerRan) return;
+    this.#session.request.input({ role: "content", name: "provider", trust: "untrusted", content: readContent(cited) });
+    this.#turnOpen = false;
+  }
+
+  #byProvider(part: CallPart | ResultPart, result: ResultPart | undefined): void {
+    this.#session.ranByProvider({ ...toCall(part), result: result?.result, failed: result?.isError });
+    this.#providerRan = true;
+    this.#turnOpen = false;
+  }
+
+  #reject(part: CallPart): void {
+    const call = toCall(part);
+    this.#openTurn();
+    this.#session.add(call);
+    this.#session.call(call).refuse();
+  }
+
+  #openTurn(): void {
+    if (!this.#turnOpen) this.#session.modelTurn({ model: this.model.modelId });
+    this.#turnOpen = true;
+  }
+}
+
+function isLocalCall(part: Part): part is CallPart {
+  return part.type === "tool-call" && !part.providerExecuted;
+}
+
+function toCall(part: CallPart | ResultPart): ToolCall {
+  return { id: part.toolCallId, tool: part.toolName, arguments: part.type === "tool-call" ? part.input : null };
+}

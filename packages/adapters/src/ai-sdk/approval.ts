@@ -1,0 +1,67 @@
+import { asSchema, type Tool, type ToolApprovalConfiguration, type ToolApprovalStatus, type ToolSet } from "ai";
+import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
+import type { Runs } from "./runs.js";
+
+export type ToolApproval = ToolApprovalConfiguration<ToolSet, unknown>;
+type ApprovalHook = Extract<ToolApproval, (...parameters: never) => unknown>;
+type Question = Parameters<ApprovalHook>[0];
+
+/** The stricter of the gate's answer and the app's. */
+export function gateApproval(runs: Runs, apps: ToolApproval | undefined): ApprovalHook {
+  return async (question) => {
+    const { toolCall, tools, messages } = question;
+    if (toolCall.providerExecuted) return askApp(apps, question);
+    const run = runs.ofMessages(messages);
+    const gated = run.judge(toolCall, {
+      id: toolCall.toolCallId,
+      tool: toolCall.toolName,
+      arguments: toolCall.input,
+      // A client gets the call whatever this hook says, and a denial would only hide its result.
+      unstoppable: !own(tools, toolCall.toolName)?.execute,
+    });
+    const status = await askApp(apps, question);
+    if ((typeof status === "object" ? status.type : status) === "denied") {
+      gated.refuse();
+      return status;
+    }
+    const next = await gated.screen();
+    if (next === "run") return status;
+    // On resuming, the SDK takes anything but a denial for a yes.
+    if (next === "stop" || run.resuming) {
+      gated.refuse();
+      return { type: "denied", reason: MESSAGE_FOR_MODEL };
+    }
+    gated.defer();
+    const appsReason = typeof status === "object" && status.type === "user-approval" ? status.reason : undefined;
+    return { type: "user-approval", reason: appsReason ?? "A security policy needs a person to approve this call." };
+  };
+}
+
+/** What the SDK would have decided: once there is a hook, it no longer looks at `needsApproval`. */
+async function askApp(apps: ToolApproval | undefined, question: Question): Promise<ToolApprovalStatus> {
+  if (typeof apps === "function") return apps(question);
+  const { toolCall, tools, toolsContext, messages, runtimeContext } = question;
+  const { toolCallId, toolName, input } = toolCall;
+  const tool = own(tools, toolName);
+  const context = (): Promise<never> => validContext(tool, own(toolsContext, toolName)) as Promise<never>;
+  const rule = own(apps, toolName);
+  if (typeof rule === "function")
+    return rule(input as never, { toolCallId, messages, toolContext: await context(), runtimeContext });
+  if (rule != null) return rule;
+  const needed =
+    typeof tool?.needsApproval === "function"
+      ? await tool.needsApproval(input as never, { toolCallId, messages, context: await context() })
+      : tool?.needsApproval;
+  return needed ? "user-approval" : "not-applicable";
+}
+
+async function validContext(tool: Tool | undefined, context: unknown): Promise<unknown> {
+  const result = tool?.contextSchema && (await asSchema(tool.contextSchema).validate?.(context));
+  if (result?.success === false) throw result.error;
+  return result ? result.value : context;
+}
+
+/** A model or a client chooses the name, which may be `constructor`. */
+function own<Value>(record: Readonly<Record<string, Value>> | undefined, name: string): Value | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}

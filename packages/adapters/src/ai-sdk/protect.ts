@@ -1,0 +1,138 @@
+import type {
+  Instructions,
+  ModelMessage,
+  OutputInterface,
+  PrepareStepFunction,
+  TelemetryOptions,
+  ToolLoopAgentSettings,
+  ToolSet,
+} from "ai";
+import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { gateApproval, type ToolApproval } from "./approval.js";
+import { Joiner } from "./join.js";
+import { userTextsOf } from "./run.js";
+import { Runs } from "./runs.js";
+import type { CallOptions, Context } from "./settings.js";
+import { joinTelemetry } from "./telemetry.js";
+import { checkToolSet, gateTools } from "./tools.js";
+
+type Callback<Event = unknown> = (event: Event & { callId: string }) => unknown;
+type OnStart = Callback<{ instructions: Instructions | undefined; messages: ModelMessage[] }>;
+
+/** What an agent's `prepareCall` may replace. */
+interface Hooks {
+  tools?: ToolSet;
+  toolApproval?: ToolApproval;
+  prepareStep?: PrepareStepFunction<ToolSet>;
+  onStepError?: Callback<{ error: unknown }>;
+  telemetry?: TelemetryOptions;
+  experimental_telemetry?: TelemetryOptions;
+}
+
+interface Options extends Hooks {
+  prepareCall?: (options: Hooks) => Hooks | undefined | PromiseLike<Hooks | undefined>;
+  onStart?: OnStart;
+  experimental_onStart?: OnStart;
+  onStepEnd?: Callback;
+  onStepFinish?: Callback;
+  onEnd?: Callback;
+  onFinish?: Callback;
+  onAbort?: Callback;
+}
+
+/**
+ * Puts the gate in front of the tools of `generateText`, `streamText` or a `ToolLoopAgent`. Give it all the options.
+ * With a gate as the target, each run joins the `gate.conversation` that it starts in.
+ *
+ * ```ts
+ * const agent = new ToolLoopAgent(protect(gate, { model, tools }));
+ * await gate.conversation({ id: chatId }, () => agent.generate({ prompt }));
+ * ```
+ *
+ * @throws ConfigError if the policy guards an argument that a tool doesn't have.
+ */
+export function protect<
+  Tools extends ToolSet,
+  Runtime extends Context = Context,
+  Output extends OutputInterface = OutputInterface<string, string, never>,
+>(target: Target, options: CallOptions<Tools, Runtime, Output>): CallOptions<NoInfer<Tools>, Runtime, Output>;
+export function protect<
+  Call = never,
+  Tools extends ToolSet = Record<never, never>,
+  Runtime extends Context = Context,
+  Output extends OutputInterface = never,
+>(
+  target: Target,
+  options: ToolLoopAgentSettings<Call, Tools, Runtime, Output>,
+): ToolLoopAgentSettings<Call, NoInfer<Tools>, Runtime, Output>;
+export function protect(target: Target, options: object): object {
+  const runs = Runs.of(settingsOf(target));
+  if (typeof options !== "object" || options === null || !("model" in options))
+    throw new TypeError(
+      "protect() takes the options of generateText, streamText or new ToolLoopAgent, with the model.",
+    );
+  const apps = options as Options;
+  const joiner = new Joiner(target);
+  const hooks = gateHooks(target, runs, apps);
+  const onStart = before(apps.onStart ?? apps.experimental_onStart, (event) => {
+    if (!runs.has(event.callId)) runs.start(event, joiner.join());
+  });
+  const added: Options = {
+    ...hooks,
+    onStepEnd: before(apps.onStepEnd ?? apps.onStepFinish, ({ callId }) => runs.endStep(callId)),
+    onEnd: before(apps.onEnd ?? apps.onFinish, ({ callId }) => runs.close(callId)),
+    onAbort: before(apps.onAbort, ({ callId }) => runs.close(callId)),
+    async prepareCall(call) {
+      joiner.expect();
+      // The app gets its own settings back, and may replace them.
+      const replaced = (Object.keys(hooks) as (keyof Hooks)[]).filter((key) => call[key] === hooks[key]);
+      if (!apps.prepareCall && replaced.length === Object.keys(hooks).length) return call;
+      const plain = { ...call, ...Object.fromEntries(replaced.map((key) => [key, apps[key]])) };
+      const prepared = (await apps.prepareCall?.(plain)) ?? plain;
+      return { ...prepared, ...gateHooks(target, runs, prepared) };
+    },
+  };
+  return {
+    ...options,
+    ...added,
+    // Reading the options is all that streamText does before it returns.
+    get onStart() {
+      joiner.expect();
+      return onStart;
+    },
+  };
+}
+
+function gateHooks(target: Target, runs: Runs, apps: Hooks): Hooks {
+  const checked = checkToolSet(target, apps.tools);
+  return {
+    ...(apps.tools && { tools: gateTools(runs, apps.tools) }),
+    toolApproval: gateApproval(runs, apps.toolApproval),
+    telemetry: joinTelemetry(runs, apps.telemetry ?? apps.experimental_telemetry),
+    onStepError: before(apps.onStepError, ({ callId, error }) => runs.close(callId, { error })),
+    async prepareStep(step) {
+      const run = runs.ofStep(step);
+      await checked;
+      // The history as it came, before the app trims or summarises it.
+      run.prompt(step);
+      const userTexts = userTextsOf(step.messages);
+      const changes = await apps.prepareStep?.(step);
+      const messages = changes?.messages ?? step.messages;
+      const instructions = changes?.instructions ?? changes?.system ?? step.instructions;
+      if (changes?.messages || instructions !== step.instructions) run.rewritten({ instructions, messages }, userTexts);
+      return {
+        ...changes,
+        model: run.beginStep(changes?.model ?? step.model),
+        messages: runs.mark(run, messages, step.experimental_steeringMessages),
+      };
+    },
+  };
+}
+
+/** Ours comes first, so that a snapshot taken in the app's callback is up to date. */
+function before<Event>(apps: ((event: Event) => unknown) | undefined, ours: (event: Event) => void) {
+  return (event: Event): unknown => {
+    ours(event);
+    return apps?.(event);
+  };
+}

@@ -1,0 +1,32 @@
+import type { Telemetry, TelemetryOptions } from "ai";
+import type { Runs } from "./runs.js";
+
+/**
+ * The app's telemetry, with its spans started inside the request that a run opened for itself. Outside it they would
+ * look like a second, ungated conversation.
+ */
+export function joinTelemetry(runs: Runs, apps: TelemetryOptions | undefined): TelemetryOptions {
+  return {
+    ...apps,
+    // What registerTelemetry keeps, which may come after protect.
+    get integrations() {
+      return [apps?.integrations ?? globalThis.AI_SDK_TELEMETRY_INTEGRATIONS ?? []]
+        .flat()
+        .map((each) => join(runs, each));
+    },
+  };
+}
+
+function join(runs: Runs, integration: Telemetry): Telemetry {
+  return new Proxy(
+    {},
+    {
+      get(_, key) {
+        const member: unknown = Reflect.get(integration, key);
+        if (typeof member !== "function") return member;
+        if (!String(key).endsWith("Start")) return member.bind(integration);
+        return (event: { callId: string }) => runs.enter(event.callId, () => member.call(integration, event));
+      },
+    },
+  );
+}
