@@ -72,6 +72,7 @@ export class GatedCall {
   begin(): RunningCall {
     const call = this.#call;
     const { release } = this.#request.hold();
+    this.#request.gatedTools.add(call.decision.tool);
     const waited = call.phase === "waiting";
     const blocked = call.start();
     if (blocked) {
