@@ -15,7 +15,7 @@ import {
   tool,
   toolRetryMiddleware,
 } from "langchain";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import { protect, spangateMiddleware } from "../../packages/adapters/src/langchain/index.js";
 import { providerCallsOf } from "../../packages/adapters/src/langchain/provider-calls.js";
@@ -276,6 +276,9 @@ describe("with OpenInference's instrumentation on", () => {
     ["graph", false],
   ])("counts each call of the %s once, inside gate.conversation: %s", async (kind, inside) => {
     const { gate, provider, decisions, spans } = tracedGate();
+    // LangChain's background queue may start a step's spans after the step's own request has closed.
+    vi.stubEnv("LANGCHAIN_CALLBACKS_BACKGROUND", String(inside));
+    onTestFinished(() => void vi.unstubAllEnvs());
     instrumentation.setTracerProvider(provider);
     instrumentation.manuallyInstrument(callbacks);
     const [model, tools] = [new ScriptedModel(attack()), setUp().tools()];
@@ -283,9 +286,8 @@ describe("with OpenInference's instrumentation on", () => {
       kind === "agent"
         ? createAgent({ model, tools, middleware: [spangateMiddleware(gate)] })
         : graphOf(model, protect(gate, new ToolNode(tools)));
-    const run = () => runnable.invoke(ask(), thread());
+    const run = () => runnable.invoke(ask(), thread()).then(awaitAllCallbacks);
     await (inside ? gate.conversation({ id: "t" }, run) : run());
-    await awaitAllCallbacks();
     expect(spans().filter(({ attributes }) => attributes["openinference.span.kind"] === "TOOL")).toHaveLength(2);
     expect(decisions.map(({ verdict }) => verdict)).toEqual(["allow", "block", "allow"]);
     const conversations = conversationsIn(spans());

@@ -1,6 +1,6 @@
 import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import { getCurrentTaskInput, isGraphBubbleUp } from "@langchain/langgraph";
-import { type AgentMiddleware, createMiddleware } from "langchain";
+import type { AgentMiddleware } from "langchain";
 import { checkTools, type Target } from "../../../instrumentation/src/session/session.js";
 import { showAnswer, showPrompt, toCall } from "./history.js";
 import { describeTool } from "./offered-tools.js";
@@ -26,7 +26,8 @@ export function spangateMiddleware(
   /** In a version 1 agent, one task runs all the calls, and the first of them asks for the rest. */
   const asked = new WeakMap<object, Promise<void>>();
 
-  return createMiddleware({
+  // Not createMiddleware: an app with only LangGraph has no `langchain` package to load.
+  return {
     name: "spangate",
     wrapModelCall: (request, handler) => {
       const { tools, systemMessage, messages, state, runtime } = request;
@@ -65,7 +66,7 @@ export function spangateMiddleware(
         return run.perform(async () => handler({ ...request, tool: checked }));
       });
     },
-  });
+  };
 }
 
 /** With a structured response, the handler gives the messages that it made. */
