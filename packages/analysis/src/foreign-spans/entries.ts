@@ -1,4 +1,4 @@
-import type { Captured, Outcome, RequestedCall } from "../../../core/src/index.js";
+import type { Captured, Outcome, RequestedCall, RetrievalObservation } from "../../../core/src/index.js";
 import type { SpanNode } from "./trace-tree.js";
 
 // One agent's run while it is being pieced together. `position` is the place, in the run's order, of the span that
@@ -39,4 +39,8 @@ export interface LooseResult extends Answer {
   readonly id?: string | undefined;
 }
 
-export type Entry = Turn | Input | LooseResult;
+export interface Retrieval extends RetrievalObservation {
+  readonly position: number;
+}
+
+export type Entry = Turn | Input | LooseResult | Retrieval;

@@ -5,6 +5,7 @@ import {
   type Outcome,
   observeSpan,
   type RequestedCall,
+  type RetrievalObservation,
   type ToolDefinition,
   type ToolObservation,
 } from "../../../core/src/index.js";
@@ -22,7 +23,7 @@ export interface ForeignRecord {
   readonly activity: Activity | undefined;
 }
 
-/** What an agent, model or tool span says. Each kind fills in its own fields. */
+/** What an agent, model, tool or retrieval span says. Each kind fills in its own fields. */
 export interface Activity {
   readonly kind: Observation["kind"];
   readonly file: string;
@@ -40,6 +41,7 @@ export interface Activity {
   readonly answer?: string | undefined;
   readonly definitions?: readonly ToolDefinition[] | undefined;
   readonly call?: ToolObservation | undefined;
+  readonly retrieval?: RetrievalObservation | undefined;
   readonly outcome?: Outcome | undefined;
 }
 
@@ -57,6 +59,7 @@ export function activityOf(span: Span, histories: Histories): Activity | undefin
   const recorder = `${service} ${span.scope} ${span.name}`;
   const common = { kind: seen.kind, file: span.file, service, recorder, droppedAttributes: span.droppedAttributes > 0 };
   if (seen.kind === "phase") return { ...common, outcome: seen.outcome };
+  if (seen.kind === "retrieval") return { ...common, retrieval: seen };
   if (seen.kind === "tool") {
     const { definition, ...call } = seen;
     return { ...common, call, definitions: definition && histories.definitions([definition]) };

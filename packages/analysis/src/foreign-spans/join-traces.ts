@@ -46,7 +46,8 @@ export function joinTraces(parts: readonly Part[], onRepeat: () => void): Map<st
     const repeat = conversationId === undefined ? undefined : repeats.get(conversationId);
     const named = repeat === undefined ? conversationId : `${conversationId} (${repeat})`;
     const repeated = history.flatMap((message) => (message.role === "assistant" ? message.calls : [])).map(makerOf);
-    const opening = nodes.find(({ activity }) => activity.kind !== "agent")?.activity.call;
+    const opening = nodes.find(({ activity }) => activity.kind !== "agent" && activity.kind !== "retrieval")?.activity
+      .call;
     const asker = opening && makerOf(opening);
     const earlier = repeated.findLast(Boolean) ?? (asker?.waits ? asker : undefined);
     const group = named ?? earlier?.group ?? part.traceId;

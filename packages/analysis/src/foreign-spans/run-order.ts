@@ -1,12 +1,12 @@
 import type { History } from "./histories.js";
-import { descendants, type SpanNode } from "./trace-tree.js";
+import { descendants, isWithin, type SpanNode } from "./trace-tree.js";
 
 /**
  * The nodes of one agent's run, without what ran inside its tools. Structure and then time give the order, except that
  * a model turn always comes after those whose messages it repeats: clocks tie and drift.
  */
 export function inRunOrder(roots: readonly SpanNode[]): SpanNode[] {
-  const nodes = descendants(roots, ({ activity }) => activity.kind !== "tool");
+  const nodes = withRetrievalsPlaced(descendants(roots, ({ activity }) => activity.kind !== "tool"));
   const firstSent = new Map<History, SpanNode>();
   for (const node of nodes) {
     const { kind, history } = node.activity;
@@ -23,4 +23,17 @@ export function inRunOrder(roots: readonly SpanNode[]): SpanNode[] {
     for (const each of [...earlier.reverse(), node]) ordered.add(each);
   }
   return [...ordered];
+}
+
+/** A retrieval's documents come after what ran inside it, and before the turn of a model span that it ran inside. */
+function withRetrievalsPlaced(nodes: readonly SpanNode[]): SpanNode[] {
+  const placed = [...nodes];
+  for (const node of nodes) {
+    const turn = node.parent?.activity.kind === "model" ? node.parent : undefined;
+    if (node.activity.kind !== "retrieval" || (!turn && node.children.length === 0)) continue;
+    const from = placed.indexOf(node);
+    const to = turn ? placed.indexOf(turn) : placed.findLastIndex((each) => isWithin(each, node));
+    placed.splice(to, 0, ...placed.splice(from, 1));
+  }
+  return placed;
 }

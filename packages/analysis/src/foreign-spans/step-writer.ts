@@ -7,6 +7,8 @@ import { withToolSpans } from "./tool-entries.js";
 import { descendants, type SpanNode } from "./trace-tree.js";
 
 export const CUT_OFF = "a length limit cut off some content; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT";
+const NO_DOCUMENTS =
+  "a retrieval doesn't show its documents, so they can't be told from a prompt's own words; turn on content capture";
 
 /** Sub-agents nest this deep only in damaged data. */
 const MAX_DEPTH = 100;
@@ -46,9 +48,14 @@ export class StepWriter {
 
   #input(entry: Exclude<Entry, Turn>, depth: number): void {
     const content = this.#content(entry);
-    if (entry.kind === "result") {
+    if (entry.kind === "retrieval" && content === undefined) {
+      this.incomplete.add(NO_DOCUMENTS);
+      this.steps.push({ kind: "missing" });
+    }
+    if (entry.kind !== "input") {
       this.#hasRead = true;
-      this.steps.push({ kind: "input", role: "content", name: "tool result", trust: "untrusted", content });
+      const name = entry.kind === "retrieval" ? entry.name : "tool result";
+      this.steps.push({ kind: "input", role: "content", name, trust: "untrusted", content });
       return;
     }
     const role: Input["role"] = entry.role === "user" && depth > 0 ? "agent" : entry.role;

@@ -1,4 +1,4 @@
-import { sameTool } from "../../../core/src/index.js";
+import { type RetrievalObservation, sameTool } from "../../../core/src/index.js";
 import type { Activity } from "./foreign-record.js";
 import { messagesOf } from "./histories.js";
 import { argumentsAgree, mayBeSameCall, mergeToolSpans } from "./same-call.js";
@@ -9,6 +9,7 @@ export function tidy(roots: readonly SpanNode[]): SpanNode[] {
   for (const node of descendants(roots).reverse()) {
     if (node.activity.kind === "tool") foldIntoTool(node);
     if (node.activity.kind === "model") foldIntoModel(node);
+    if (node.activity.retrieval) foldIntoRetrieval(node, node.activity.retrieval);
     node.children = withoutTwins(node.children);
   }
   const tops = withoutTwins(roots);
@@ -34,6 +35,13 @@ function foldIntoTool(node: SpanNode): void {
       absorb(node, child);
     }
   }
+}
+
+/** Nested retrievals are one, and the outermost that shows its documents says what was handed on. */
+function foldIntoRetrieval(node: SpanNode, { content, partial }: RetrievalObservation): void {
+  const inner = descendants(node.children).filter(({ activity }) => activity.retrieval);
+  const repeats = (content ?? partial) === undefined && inner.length > 0 ? [node] : inner;
+  for (const each of repeats) each.activity = { ...each.activity, retrieval: undefined };
 }
 
 function foldIntoModel(node: SpanNode): void {
@@ -105,7 +113,10 @@ function absorb(node: SpanNode, child: SpanNode): void {
 
 /** Some instrumentation hangs an agent that ran as a tool beside its caller, so that only the times show the call. */
 function adoptSubAgents(nodes: readonly SpanNode[]): void {
-  const tools = nodes.filter(({ activity, children }) => activity.kind === "tool" && children.length === 0);
+  const tools = nodes.filter(
+    ({ activity, children }) =>
+      activity.kind === "tool" && children.every((child) => child.activity.kind === "retrieval"),
+  );
   for (const agent of nodes) {
     if (agent.activity.kind !== "agent" || agent.end <= agent.start || agent.parent?.activity.kind === "tool") continue;
     const around = tools.filter((tool) => tool.start <= agent.start && agent.end <= tool.end && !isWithin(tool, agent));

@@ -3,7 +3,7 @@ import type { Call, Entry, LooseResult, Turn } from "./entries.js";
 import { argumentsAgree, CallIndex } from "./same-call.js";
 import { overlap, type SpanNode } from "./trace-tree.js";
 
-/** Gives each tool span to the call that a model asked for, and makes a call of each that is left. */
+/** Gives each tool span to the call that a model asked for, and makes a call of each that is left. Places retrievals too. */
 export function withToolSpans(entries: readonly Entry[], nodes: readonly SpanNode[]): Entry[] {
   const index = new CallIndex<Call>();
   for (const call of callsIn(entries)) index.add(call.request, call);
@@ -11,6 +11,7 @@ export function withToolSpans(entries: readonly Entry[], nodes: readonly SpanNod
   let next = 0;
   for (const [position, node] of nodes.entries()) {
     for (let entry = entries[next]; entry && entry.position <= position; entry = entries[++next]) merged.push(entry);
+    if (node.activity.retrieval) merged.push({ ...node.activity.retrieval, position });
     const seen = node.activity.call;
     if (!seen) continue;
     const [twin] = index.find(seen, ({ spans }) => spans.some((span) => isTwin(span, node)));
@@ -74,7 +75,7 @@ function withResultsPlaced(entries: readonly Entry[]): Entry[] {
   const kept: Entry[] = [];
   const byId = new Map<string | undefined, Call>();
   for (const [index, entry] of entries.entries()) {
-    const last = kept.at(-1);
+    const last = kept.findLast(({ kind }) => kind !== "retrieval");
     if (entry.kind === "turn") for (const call of entry.calls) byId.set(call.request.id, call);
     const named = entry.kind === "result" && entry.id !== undefined ? byId.get(entry.id) : undefined;
     const calls = named ? [named] : last?.kind === "turn" ? last.calls : [];

@@ -1,6 +1,6 @@
 import type { Activity, ForeignRecord } from "./foreign-record.js";
 
-/** An agent, model or tool span, among its like. Spans of any other kind are passed through. */
+/** An agent, model, tool or retrieval span, among its like. Spans of any other kind are passed through. */
 export interface SpanNode {
   readonly traceId: string;
   readonly start: bigint;

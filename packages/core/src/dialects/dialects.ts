@@ -7,13 +7,24 @@ import type { Dialect, Observation, SpanView } from "./observation.js";
 import { openInference } from "./open-inference.js";
 import { openLlmetry } from "./open-llmetry.js";
 import { pydanticAi } from "./pydantic-ai.js";
+import { retrieval } from "./retrieval.js";
 
 export { conversationIdOf, findConversationId } from "./conversation-id.js";
 
-/** The first that knows a span reads it. Most build on the GenAI conventions, which therefore come last. */
-const DIALECTS: readonly Dialect[] = [claudeCode, googleAdk, aiSdk, openInference, mcp, openLlmetry, pydanticAi, genAi];
+/** The first that knows a span reads it. Most build on the GenAI conventions, which therefore follow them. */
+const DIALECTS: readonly Dialect[] = [
+  claudeCode,
+  googleAdk,
+  aiSdk,
+  openInference,
+  mcp,
+  openLlmetry,
+  pydanticAi,
+  genAi,
+  retrieval,
+];
 
-/** What a span of other instrumentation says happened, or undefined if it is no agent, model or tool span. Never throws. */
+/** What a span of other instrumentation says happened, or undefined if it is no agent, model, tool or retrieval span. Never throws. */
 export function observeSpan(span: SpanView): Observation | undefined {
   for (const dialect of DIALECTS) {
     try {

@@ -82,8 +82,16 @@ export interface PhaseObservation {
   readonly outcome: Outcome;
 }
 
+/** Documents that were fetched for a prompt. Anyone may have written them. */
+export interface RetrievalObservation extends Captured {
+  readonly kind: "retrieval";
+  /** The name of the input that it becomes. */
+  readonly name: string;
+}
+
 /** What one span of other instrumentation says happened. */
-export type Observation = ToolObservation | ModelObservation | AgentObservation | PhaseObservation;
+export type Observation =
+  ToolObservation | ModelObservation | AgentObservation | PhaseObservation | RetrievalObservation;
 
 /** Reads the spans of one convention, and gives undefined for any other. */
 export type Dialect = (span: SpanView) => Observation | undefined;

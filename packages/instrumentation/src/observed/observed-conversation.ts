@@ -11,6 +11,7 @@ import {
   type Outcome,
   type Policy,
   type RequestedCall,
+  type RetrievalObservation,
   readContent,
   sameTool,
 } from "../../../core/src/index.js";
@@ -37,10 +38,16 @@ export class ObservedConversation {
   readonly #answers = new Set<string>();
   /** The trace of the last prompt that was seen whole. */
   #promptedIn: string | undefined;
+  /** They wait for the next prompt or turn, since the open turn's calls were made without them. */
+  readonly #retrieved: { name: string; content: Content | undefined; whole: boolean }[] = [];
 
   constructor(policy: Policy, hashSecret: string | undefined) {
     this.engine = new Engine(policy);
     this.links = new Links(this.engine.transcript.graph, new Hasher(hashSecret ?? randomUUID()));
+  }
+
+  retrieved({ name, content, partial }: RetrievalObservation): void {
+    this.#retrieved.push({ name, content: this.#read(content ?? partial), whole: content !== undefined });
   }
 
   /** Takes in what is new in a prompt. `delegated` says that it is an inner agent's, which a model wrote. */
@@ -57,6 +64,7 @@ export class ObservedConversation {
     if (messages.length > 0) this.#promptedIn = inputCut ? undefined : traceId;
     this.#addUnspannedCalls(messages);
     const isFirst = this.engine.transcript.length === 0;
+    if (messages.length > 0) this.#addRetrieved();
     const start = isFirst ? 0 : lastReply + 1;
     for (const [index, message] of messages.entries()) {
       if (index < start || message.role === "tool") continue;
@@ -89,6 +97,7 @@ export class ObservedConversation {
   modelTurn(): void {
     this.#addUnspannedCalls([]);
     this.#ensureStart();
+    this.#addRetrieved();
     const { transcript } = this.engine;
     if (transcript.needsTurn() || transcript.graph.events.at(-1)?.kind !== "model") this.engine.modelTurn();
     this.#called = [];
@@ -104,7 +113,8 @@ export class ObservedConversation {
     this.#ensureStart();
     const request = this.#unspanned().find((requested) => isSameCall(requested, call));
     const sameTurn = request !== undefined || startedAt < this.#firstResultAt;
-    if (this.engine.transcript.needsTurn(sameTurn)) this.modelTurn();
+    const followsRetrieval = request === undefined && this.#retrieved.length > 0;
+    if (followsRetrieval || this.engine.transcript.needsTurn(sameTurn)) this.modelTurn();
     this.#called.push(call);
     this.#calls++;
     return this.engine.call({ tool: call.tool, arguments: this.#read(call.arguments ?? request?.arguments), sameTurn });
@@ -113,6 +123,14 @@ export class ObservedConversation {
   finish(seq: number, result: { outcome: Outcome; content: Json | undefined; hearsay?: boolean }, at: number): void {
     this.engine.finish(seq, { ...result, content: this.#read(result.content) });
     this.#firstResultAt = Math.min(this.#firstResultAt, at);
+  }
+
+  #addRetrieved(): void {
+    for (const { name, content, whole } of this.#retrieved.splice(0)) {
+      this.engine.input({ role: "content", name, trust: "untrusted", content });
+      // What no span showed of the documents would pass for the user's words.
+      if (!whole) this.engine.blindness.missesEvents = true;
+    }
   }
 
   #addMessage(role: "system" | "user", content: Json | undefined, delegated: boolean): void {

@@ -7,6 +7,7 @@ import {
   type Observation,
   type Outcome,
   observeSpan,
+  type RetrievalObservation,
   sameTool,
   type ToolObservation,
 } from "../../../core/src/index.js";
@@ -17,13 +18,14 @@ import { decisionAttributes } from "../spans/decision-attributes.js";
 import { edgesInto } from "../spans/links.js";
 import { ForgottenIds } from "../state/forgotten-ids.js";
 import { ObservedConversation } from "./observed-conversation.js";
+import { PendingRetrievals } from "./pending-retrievals.js";
 import { type SdkSpan, viewOf } from "./sdk-span.js";
 
 const MAX_OPEN_TRACES = 50_000;
 const MAX_OPEN_SPANS_PER_TRACE = 2_000;
 const MAX_WEIGHT = 128_000_000;
 
-type Happening = Exclude<Observation, { kind: "phase" }>;
+type Happening = Exclude<Observation, { kind: "phase" | "retrieval" }>;
 
 interface OpenSpan {
   readonly span: SdkSpan;
@@ -53,6 +55,7 @@ interface OpenTrace {
   readonly spans: Map<string, OpenSpan>;
   /** The tools that the gate itself judged in this trace. */
   readonly gatedTools: Set<unknown>;
+  readonly retrievals: PendingRetrievals<OpenSpan>;
   conversationId?: string | undefined;
 }
 
@@ -80,7 +83,7 @@ export class Observer {
     const conversationId = span.attributes[ATTRIBUTE.conversationId] ?? request?.id;
     if (request) span.setAttributes({ [ATTRIBUTE.gated]: true, [ATTRIBUTE.conversationId]: conversationId });
     if (!trace) {
-      trace = { spans: new Map(), gatedTools: new Set() };
+      trace = { spans: new Map(), gatedTools: new Set(), retrievals: new PendingRetrievals() };
       this.#traces.set(traceId, trace);
     }
     if (trace.spans.size >= MAX_OPEN_SPANS_PER_TRACE) return;
@@ -98,7 +101,10 @@ export class Observer {
       const observation = observeSpan(viewOf(open.span));
       if (observation?.kind === "phase" && observation.outcome !== "ok" && open.parent)
         open.parent.outcome ??= observation.outcome;
+      if (observation?.kind === "retrieval") noteRetrieval(trace, open, observation);
+      if (observation?.kind === "tool") trace.retrievals.dropInside(open);
       if (observation?.kind === "tool" || observation?.kind === "model") this.#observe(trace, open, observation);
+      if (trace.spans.size === 1) this.#keepRetrievals(trace, open);
     } finally {
       open.ended = true;
       trace.spans.delete(spanId);
@@ -111,7 +117,7 @@ export class Observer {
     for (const earlier of trace.spans.values()) {
       if (earlier === open) break;
       const sofar = earlier.entered ? undefined : observeSpan(viewOf(earlier.span));
-      if (!sofar || sofar.kind === "phase") continue;
+      if (!sofar || sofar.kind === "phase" || sofar.kind === "retrieval") continue;
       const encloses = sofar.kind === "tool" && isInside(open, earlier);
       // It is the enclosing call again, which will be judged once it shows its arguments.
       if (encloses && !isSettled(sofar) && observation.kind === "tool" && sameTool(sofar.tool, observation.tool))
@@ -129,6 +135,8 @@ export class Observer {
     const conversation = this.#conversationOf(id);
     const enclosing = enclosingCall(open);
     open.entered = { id, conversation };
+    const acts = observation.kind !== "model" || Boolean(observation.calls?.length);
+    for (const seen of trace.retrievals.take((tool) => acts && isInside(open, tool))) conversation.retrieved(seen);
     if (observation.kind !== "tool") {
       if (enclosing) enclosing.delegated = true;
       conversation.prompt(observation, open.span.spanContext().traceId, enclosing !== undefined);
@@ -168,6 +176,18 @@ export class Observer {
     shielded("onDecision", () => this.#settings.onDecision?.(reported));
   }
 
+  /** What a trace retrieved last may be read in the conversation's next trace. */
+  #keepRetrievals(trace: OpenTrace, last: OpenSpan): void {
+    const left = trace.retrievals.take();
+    if (left.length === 0) return;
+    const id = this.#conversationIdOf(trace, last);
+    // With no id and no caller, nothing can follow.
+    if (id === last.span.spanContext().traceId && !last.span.parentSpanContext) return;
+    const conversation = this.#conversationOf(id);
+    for (const seen of left) conversation.retrieved(seen);
+    this.#keep({ id, conversation });
+  }
+
   /** Often only the root span has the id. */
   #conversationIdOf(trace: OpenTrace, open: OpenSpan): string {
     for (let at: OpenSpan | undefined = open; at && trace.conversationId === undefined; at = at.parent) {
@@ -199,6 +219,14 @@ export class Observer {
     this.#conversations.set(id, conversation, { size: conversation.weight });
     if (!this.#conversations.has(id)) this.#forgotten.add(id);
   }
+}
+
+function noteRetrieval(trace: OpenTrace, open: OpenSpan, seen: RetrievalObservation): void {
+  const ancestors: OpenSpan[] = [];
+  for (let at = open.parent; at; at = at.parent) ancestors.push(at);
+  const kinds = ancestors.map(({ span }) => observeSpan(viewOf(span))?.kind);
+  const owner = kinds.findIndex((kind) => kind === "tool" || kind === "agent");
+  trace.retrievals.add(open, { seen, ancestors, tool: kinds[owner] === "tool" ? ancestors[owner] : undefined });
 }
 
 /** Whether an open span already shows what the graph needs of it. Some instrumentation fills it in at the end. */
