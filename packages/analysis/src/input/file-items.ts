@@ -32,7 +32,8 @@ export async function* fileItems(bytes: Bytes): AsyncIterable<readonly FileItem[
   yield splitter.end();
 }
 
-function packingOf(head: Buffer): string | undefined {
+/** Why a file that may hold traces in another packing can't be read. */
+export function packingOf(head: Buffer): string | undefined {
   const has = (magic: string, at = 0): boolean => head.toString("latin1", at, at + magic.length) === magic;
   if (has("\x28\xb5\x2f\xfd")) return "it is compressed with zstd; unpack it first, with zstd -d";
   if (has("\x28\xb5\x2f\xfd", 4))
