@@ -186,7 +186,7 @@ export class LiveCall {
     const spec = { outcome, content, hearsay: this.hearsay, tainted: this.tainted };
     const result = judged && attempt(() => ({ ...spec, ...live.engine.finish(judged.event.seq, spec), error: value }));
     live.changed(content);
-    if (id !== undefined) live.ledger.finished({ id, tool }, this, outcome === "ok" ? content : undefined);
+    if (id !== undefined) live.ledger.finished({ id, tool }, this, outcome, content);
     this.#closeSpan(result);
     if (!result) live.lose(this.#request, "the gate failed on a tool call");
     else if (result.trust === "untrusted" || outcome === "error") live.parent?.inherit(content);

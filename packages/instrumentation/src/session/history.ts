@@ -54,10 +54,11 @@ export class HistoryReader {
 
   #compare(call: ToolCall, result: ResultMessage): void {
     const key = `${call.tool}\n${call.id}`;
-    if (this.#request.checked.has(key) || result.outcome !== "ok") return;
+    if (this.#request.checked.has(key)) return;
     this.#request.checked.add(key);
+    if (isRefusal(result.content)) return;
     const content = readContent(result.content);
-    const confirmed = this.#live.ledger.confirms(call, content) || this.#request.history === "trusted";
+    const confirmed = this.#live.ledger.confirms(call, result.outcome, content) || this.#request.history === "trusted";
     if (!confirmed) this.#request.input({ role: "agent", name: "history", trust: "untrusted", content });
   }
 

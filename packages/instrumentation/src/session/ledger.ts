@@ -1,11 +1,11 @@
-import { type Content, digest, isStopped } from "../../../core/src/index.js";
+import { type Content, digest, isStopped, type Outcome } from "../../../core/src/index.js";
 import type { CallState, LiveCall } from "../live-call.js";
 import type { ToolCall } from "./messages.js";
 
 type CallName = Pick<ToolCall, "id" | "tool">;
 
 interface FinishedCall {
-  /** The forms in which its result has been seen. With none, any will do. */
+  /** The forms in which its result has been seen, or its outcome if that wasn't `ok`. */
   readonly results: string[];
   /** Its state, if its verdict wasn't `allow`: it must not get a fresh one by being handed in again. */
   stopped?: CallState | undefined;
@@ -60,11 +60,11 @@ export class Ledger {
     return [...this.#open.values()].filter(({ phase }) => phase === "waiting");
   }
 
-  finished(name: CallName, call: LiveCall, result: Content | undefined): void {
+  finished(name: CallName, call: LiveCall, outcome: Outcome, result: Content): void {
     const key = keyOf(name);
     if (this.#open.get(key) === call) this.#open.delete(key);
     const record = this.#finished.get(key) ?? { results: [] };
-    if (result) record.results.push(formOf(result));
+    record.results.push(outcome === "ok" ? formOf(result) : outcome);
     record.stopped = isStopped(call.decision) && call.decision.enforced ? call.state() : undefined;
     this.#finished.set(key, record);
     this.#fresh.add(key);
@@ -78,15 +78,15 @@ export class Ledger {
    * Whether a history shows a finished call's result as it was, and remembers the form. A framework may reshape a
    * result on its way to the model, so its first form in the request that ran it is right too.
    */
-  confirms(name: CallName, result: Content): boolean {
+  confirms(name: CallName, outcome: Outcome, result: Content): boolean {
     const key = keyOf(name);
     const record = this.#finished.get(key);
     const form = formOf(result);
     const fresh = this.#fresh.delete(key);
     if (!record || record.results.includes(form)) return true;
-    const unchecked = record.results.length === 0;
     record.results.push(form);
-    return fresh || unchecked;
+    // An error has exposed the conversation already, and a denial holds the words of whoever denied it.
+    return fresh || record.results.includes("error") || (outcome === "stopped" && record.results.includes(outcome));
   }
 
   /** From here on, histories may have passed through a client. */
