@@ -74,9 +74,9 @@ test("bad lines and files are warnings, and the rest is read", async () => {
   const { tasks, warnings } = await read([folder], { onWarning: ({ message }) => heard.push(message) });
   expect(tasks).toEqual(["a"]);
   expect(warnings).toEqual([
+    `passed over 1 file with no JSON, gzip or protobuf at the start: ${notes}`,
     `${lines}: line 1: expected a JSON object, and found "o"`,
     `${lines}: line 3: the JSON that starts here is cut off`,
-    `${notes}: line 1: expected a JSON object, and found "#"; nothing else in the file could be read`,
     `${empty}: it is empty`,
     expect.stringContaining("left out 1 span"),
   ]);

@@ -8,7 +8,7 @@ const CHUNK_BYTES = 256 * 1024;
 const NAMED = 3;
 /** Byte-order marks and blanks, and then an object, an array of them, or nothing yet. */
 const JSON_START = /^[\s\xef\xbb\xbf\xfe\xff]*(?:\{|\[\s*(?:[[\]{]|$)|$)/;
-const SPAN_KEY = /"(?:span|trace)_?id"\s*:/i;
+const SPAN_KEY = /"(?:(?:span|trace)_?id|suite_name)"\s*:/i;
 
 /** Whether a file is plainly no trace. One that can't be opened isn't, so that reading it names the cause. */
 export function isOtherFile(path: string): boolean {

@@ -1,5 +1,6 @@
 import type { HrTime, Attributes as SdkAttributes } from "@opentelemetry/api";
 import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
+import { type Json, readContent } from "../../../core/src/index.js";
 import type { Attributes, Span } from "./span.js";
 
 /** `SpanStatusCode.ERROR`, spelled out so that reading traces loads no OpenTelemetry code. */
@@ -43,7 +44,8 @@ function attributesOf(attributes: SdkAttributes = {}): Attributes {
   return Object.fromEntries(
     Object.entries(attributes).map(([key, value]) => [
       key,
-      Array.isArray(value) ? value.map((item) => item ?? null) : value,
+      // From API 1.10 on, an attribute may be any value.
+      typeof value === "object" ? readContent(value).value : (value as Json | undefined),
     ]),
   );
 }

@@ -71,8 +71,8 @@ function open(value: Json | undefined): Opened | undefined {
   if (!value.content.every((block) => isRecord(block) && "type" in block)) return undefined;
   const texts = textsOf(value.content);
   const structured = value.structuredContent ?? value.structured_content ?? texts;
-  // Paths pass through a list, so both forms stay in reach where they differ.
-  const inner = JSON.stringify(structured) === JSON.stringify(texts) ? texts : [structured, texts];
+  // Paths pass through the list to the structured form. Text beside it may be a stranger's, and must forge no field.
+  const inner = JSON.stringify(structured) === JSON.stringify(texts) ? texts : [structured, { "(text)": texts }];
   return { inner, outcome: (value.isError ?? value.is_error) === true ? "error" : undefined };
 }
 
