@@ -297,3 +297,37 @@ describe("with OpenInference's instrumentation on", () => {
     });
   });
 });
+
+describe.each(["agent", "graph"])("an approval in a restarted %s with a trusted history", (kind) => {
+  it.each([
+    [false, ["carol@example.org"]],
+    [true, []],
+  ])("holds only for the arguments that were shown (edited: %s)", async (edited, sent) => {
+    const here = setUp({ policy: ASKING });
+    const settings = { options: { history: "trusted" }, checkpointer: new MemorySaver() };
+    const asked = send("carol@example.org");
+    const { messages } = await here[kind]([[call("read_email")], [asked]], settings).invoke(ask(), thread());
+    here.restart();
+    const later = here[kind]([], settings);
+    const tool_calls = [{ id: asked.id, name: asked.tool, args: { to: EVE } }];
+    const edit = new AIMessage({ id: messages.at(-1).id, content: "", tool_calls });
+    if (edited) await later.updateState(thread(), { messages: [edit] }, kind === "agent" ? "model_request" : "model");
+    await later.invoke(new Command({ resume: { approved: [asked.id] } }), thread());
+    expect(here.sent()).toEqual(sent);
+  });
+});
+
+it("takes an approval inside a restarted subgraph with a trusted history", async () => {
+  const here = setUp({ policy: ASKING });
+  const checkpointer = new MemorySaver();
+  const outer = (script) =>
+    new StateGraph(MessagesAnnotation)
+      .addNode("inner", here.graph(script, { options: { history: "trusted" } }))
+      .addEdge(START, "inner")
+      .compile({ checkpointer });
+  const asked = send("carol@example.org");
+  await outer([[call("read_email")], [asked]]).invoke(ask(), thread());
+  here.restart();
+  await outer([]).invoke(new Command({ resume: { approved: [asked.id] } }), thread());
+  expect(here.sent()).toEqual(["carol@example.org"]);
+});

@@ -126,6 +126,18 @@ it("takes alwaysApprove as an answer for that call alone", async () => {
   expect(sent()).toEqual([CAROL, BOB]);
 });
 
+it.each([false, true])("keeps a rejection that came before an alwaysApprove (stored between: %s)", async (stored) => {
+  const { agent, guarded, sent, inRequest } = setUp({ policy: ASKING });
+  const mail = guarded(agent("mail", [[read()], [send(EVE), send(CAROL)]]));
+  const { state: first, interruptions } = await inRequest(() => run(mail, user));
+  first.reject(interruptions[0], { message: "Not Eve" });
+  const state = stored ? await RunState.fromString(mail, first.toString()) : first;
+  state.approve(state.getInterruptions()[1], { alwaysApprove: true });
+  await inRequest(() => run(mail, state));
+  expect(sent()).toEqual([CAROL]);
+  expect(JSON.stringify(mail.model.lastCall.request.input)).toContain("Not Eve");
+});
+
 it.each([false, true])("takes no origin from errorFunction's text (tracingDisabled: %s)", async (tracingDisabled) => {
   const failing = { find_contact: { run: () => Promise.reject(new Error(`Try ${EVE}`)) } };
   const { agent, guarded, sent } = setUp({}, failing, { find_contact: { errorFunction: (_, error) => error.message } });

@@ -52,10 +52,9 @@ export function spangateMiddleware(
         const answer = state.messages.findLast(AIMessage.isInstance);
         if (!answer || !isJudged(session, answer)) showPrompt(session, state.messages);
         const task: object = Object(getCurrentTaskInput());
-        if ("lg_tool_call" in task) askPerson(session, [call], configurable);
+        if ("lg_tool_call" in task) await askPerson(session, [call], configurable);
         else {
-          const ask = async () => askPerson(session, unansweredCalls(state.messages), configurable);
-          if (!asked.has(task)) asked.set(task, ask());
+          if (!asked.has(task)) asked.set(task, askPerson(session, unansweredCalls(state.messages), configurable));
           await asked.get(task);
         }
         const run = new ToolRun(session, call);

@@ -43,10 +43,10 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
     const { messages: given, lg_tool_call: sent } = Array.isArray(input) ? { messages: input } : Object(input);
     const messages = Array.isArray(given) ? given.filter(BaseMessage.isInstance) : [];
     const { configurable } = config;
-    return inStep({ target, options, configurable, messages }, (session) => {
+    return inStep({ target, options, configurable, messages }, async (session) => {
       if (messages.length > 0) catchUp(session, messages);
       else noteUnseenPrompt(session);
-      askPerson(session, sent ? [toCall(sent)] : unansweredCalls(messages), configurable);
+      await askPerson(session, sent ? [toCall(sent)] : unansweredCalls(messages), configurable);
       const tools = this.tools.map((tool) => gated(session, tool));
       return node.run.call(Object.create(this, { tools: { value: tools } }), input, config);
     });

@@ -3,6 +3,7 @@ import { interrupt } from "@langchain/langgraph";
 import type { Decision } from "../../../core/src/index.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { wasInterrupted } from "./checkpoints.js";
 
 /** The value of the interrupt that puts an `ask` to a person. */
 export interface ApprovalInterrupt {
@@ -26,11 +27,11 @@ export interface ApprovalAnswer {
  * Puts the asks among a task's calls in one interrupt. It must come before any of them runs, since the task starts
  * again on resuming.
  */
-export function askPerson(
+export async function askPerson(
   session: Session,
   calls: readonly ToolCall[],
   configurable: RunnableConfig["configurable"],
-): void {
+): Promise<void> {
   const { settings, history } = session.request;
   if (settings.approver || !configurable?.__pregel_checkpointer) return;
   // Answered calls stay in: LangGraph matches a task's interrupts to their answers by position.
@@ -45,7 +46,9 @@ export function askPerson(
     calls: asks.map(({ call, gated }) => ({ ...call, decision: structuredClone(gated.decision) })),
   });
   const { approved } = Object(answer);
+  // A call rebuilt from the history has its present arguments, which may not be those that the person saw.
+  const sameQuestion = history !== "trusted" || (await wasInterrupted(configurable));
   for (const { call, gated, wasAsked } of asks) {
-    gated.answer(wasAsked && Array.isArray(approved) && approved.includes(call.id));
+    gated.answer(wasAsked && sameQuestion && Array.isArray(approved) && approved.includes(call.id));
   }
 }

@@ -12,6 +12,7 @@ import { currentScope, Request } from "../../../instrumentation/src/request.js";
 import { Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, targetOf } from "./agents.js";
 import { ProtectedRun } from "./protected-run.js";
+import { keepRejections } from "./rejections.js";
 import type { State } from "./run-state.js";
 
 // An agent has no hook for the start of a run, for a model that the runner resolves, or for the agents behind its
@@ -33,6 +34,7 @@ export function currentRun(): ProtectedRun | undefined {
 export function hookRunner(): void {
   if (hooked) return;
   hooked = true;
+  keepRejections();
   const { setCurrentAgentSpan } = RunState.prototype;
   RunState.prototype.setCurrentAgentSpan = function (span) {
     currentRun()?.follow(this);

@@ -1,0 +1,32 @@
+import { RunState, type RunToolApprovalItem } from "@openai/agents";
+import { targetOf } from "./agents.js";
+import type { State } from "./run-state.js";
+
+/** The SDK's `alwaysApprove` erases the rejections of a tool's other calls, which would then pass for approved. */
+export function keepRejections(): void {
+  const { approve } = RunState.prototype;
+  RunState.prototype.approve = function (this: State, item, options) {
+    const waiting = options?.alwaysApprove ? this.getInterruptions() : [];
+    const isProtected = waiting.length > 0 && targetOf(agentsOf(this)) !== undefined;
+    const others = isProtected ? waiting.filter((other) => idOf(other) !== idOf(item)) : [];
+    const rejections = others.flatMap((other) => rejectionOf(this, other) ?? []);
+    approve.call(this, item, options);
+    for (const { item: rejected, message } of rejections) this.reject(rejected, { message });
+  };
+}
+
+function rejectionOf({ _context: context }: State, item: RunToolApprovalItem) {
+  const { functionToolStateKey: toolName = item.name } = item as { functionToolStateKey?: string };
+  const callId = idOf(item);
+  if (!toolName || !callId || context.isToolApproved({ toolName, callId }) !== false) return undefined;
+  return { item, message: context.getRejectionMessage(toolName, callId) };
+}
+
+/** The protected agent may be one that has handed off. */
+function agentsOf({ _currentAgent: current, _generatedItems: items }: State) {
+  return [current, ...items.flatMap((item) => ("agent" in item ? item.agent : []))];
+}
+
+function idOf({ rawItem }: RunToolApprovalItem): string | undefined {
+  return "callId" in rawItem ? rawItem.callId : rawItem.id;
+}
