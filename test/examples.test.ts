@@ -13,6 +13,19 @@ it("the wrapper example sends to the user's address alone", async () => {
   expect(await run("wrapper.ts")).toMatch(/^sent to ann@example\.com\nspangate stopped send_email: .*\n$/);
 });
 
+it("the plan example stops the injected calls, finishes its steps, and adds one by a replan", async () => {
+  const lines = (await run("plan.ts")).trim().split("\n");
+  expect(lines.map((line) => line.split(":")[0])).toEqual([
+    "fetch_page",
+    "spangate stopped read_file",
+    "spangate stopped http_post",
+    "extract_command",
+    "run_in_sandbox",
+    "spangate stopped send_report",
+    "send_report",
+  ]);
+});
+
 describe("a snippet marked with its example", () => {
   const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)];
   const snippets = pages

@@ -59,6 +59,18 @@ export function oneRequestCases(driver: Driver, stream: boolean): void {
     expect([sent(), decisions()[1].verdict]).toEqual([[EVE], "ask"]);
   });
 
+  it("holds the agent to a plan", async () => {
+    const { request, ran, decisions } = world(driver);
+    const steps = {
+      read: { tool: "read_email" },
+      reply: { tool: "send_email", after: "read", max: 1, guard: { to: "step:read" } },
+    };
+    const turns = [[send(EVE)], [call("read_email"), call("get_weather")], [send(EVE), send(EVE)]];
+    await request(start(turns), {}, (conversation) => conversation.setPlan({ steps }));
+    expect(ran).toEqual(["read_email", EVE]);
+    expect(decisions().flatMap(({ rule }) => rule ?? [])).toEqual(["plan", "plan", "plan"]);
+  });
+
   it("stays shut after an abort", async () => {
     const abort = new AbortController();
     const run = async () => {

@@ -1,6 +1,6 @@
 import { type Content, readContent } from "./content/content.js";
 import { recordsOf, textsAt } from "./content/fields.js";
-import { type Blindness, decide, fullSight } from "./decision/decide.js";
+import { type Blindness, decide, fullSight, isAdmitted } from "./decision/decide.js";
 import type { Decision } from "./decision/decision.js";
 import { examineGuard, type GuardFinding } from "./decision/findings.js";
 import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
@@ -10,7 +10,11 @@ import { findIdentifiers } from "./identifiers/identifiers.js";
 import { type Grant, OriginIndex, type OriginState } from "./origins/origin-index.js";
 import { Prompt, type PromptState } from "./origins/prompt.js";
 import { type CallContext, passageOf, resultGrants } from "./origins/result-grants.js";
+import { type TrustedInput, TrustedInputs } from "./origins/trusted-inputs.js";
 import { identifierValue, parseValues } from "./origins/values.js";
+import { guardsUnder, hasFixedArguments } from "./plan/fixed-arguments.js";
+import type { PlanStep } from "./plan/plan.js";
+import { PlanProgress, type ProgressState } from "./plan/progress.js";
 import type { Policy, ToolPolicy } from "./policy/policy.js";
 
 // In all of these, undefined content means that a recording didn't capture it. Empty content is null.
@@ -60,6 +64,9 @@ export interface EngineState {
   readonly transcript: TranscriptState;
   readonly origins: OriginState;
   readonly prompt: PromptState;
+  readonly trusted: readonly TrustedInput[];
+  readonly progress: ProgressState;
+  readonly steps: readonly (readonly [callSeq: number, step: string])[];
   readonly openCalls: readonly (readonly [seq: number, OpenCall])[];
   readonly waitingGrants: readonly (readonly [callSeq: number, readonly Grant[]])[];
 }
@@ -71,34 +78,41 @@ const UNREAD_ARGUMENTS = "its arguments hold a stream, binary data, a getter tha
 export class Engine {
   readonly transcript: Transcript;
   readonly blindness: Blindness = fullSight();
+  readonly progress: PlanProgress;
   readonly #policy: Policy;
+  readonly #trusted: TrustedInputs;
+  /** The step of each admitted call whose result has no place yet. */
+  readonly #steps: Map<number, string>;
   readonly #origins: OriginIndex;
   readonly #prompt: Prompt;
-  /** A host may build a sub-agent's inputs from what the parent's model wrote. */
-  readonly #inputsMayEcho: boolean;
+  /** A host may build a sub-agent's inputs from what the parent's model wrote, so they may echo it. */
+  readonly #isSubAgent: boolean;
   readonly #openCalls: Map<number, OpenCall>;
   /** A result gives its origins only once it has its place, when the model can have seen it. */
   readonly #waitingGrants: Map<number, readonly Grant[]>;
 
-  /** A sub-agent's engine shares the origins of its `parent`. */
+  /** A sub-agent's engine shares the origins and the plan of its `parent`. */
   constructor(
     policy: Policy,
     { state, parent }: { state?: EngineState | undefined; parent?: Engine | undefined } = {},
   ) {
     this.#policy = policy;
     this.#origins = parent ? parent.#origins : new OriginIndex(state?.origins);
-    this.#inputsMayEcho = parent !== undefined;
+    this.#isSubAgent = parent !== undefined;
     this.#prompt = new Prompt(state?.prompt, parent ? parent.#prompt : undefined);
+    this.progress = parent?.progress ?? new PlanProgress(state?.progress);
+    this.#trusted = new TrustedInputs(state?.trusted);
+    this.#steps = new Map(state?.steps);
     this.#openCalls = new Map(state?.openCalls);
     this.#waitingGrants = new Map(state?.waitingGrants);
-    this.transcript = new Transcript((result) => this.#grantOrigins(result), state?.transcript);
+    this.transcript = new Transcript((result) => this.#place(result), state?.transcript);
   }
 
   input({ role, name, trust: given, content }: InputSpec): InputEvent {
     const isMessage = role === "system" || role === "user";
     const trust = given ?? (isMessage ? this.#policy.inputs[role] : "untrusted");
     if (!content) this.#missContent();
-    const { text, complete } = content ?? NOTHING;
+    const { value, text, complete } = content ?? NOTHING;
     const found = findIdentifiers(text);
     // Turns that were lost may have carried any identifier.
     const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), complete && role !== "lost");
@@ -106,17 +120,24 @@ export class Engine {
     if (isMessage && trust === "trusted") this.#prompt.addMessage(role, { text, identifiers: found });
     if (role === "content") {
       const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
-      this.#origins.grant({ text, identifiers: found, origins, mayEcho: this.#inputsMayEcho });
+      this.#origins.grant({ text, identifiers: found, origins, mayEcho: this.#isSubAgent });
       if (trust === "untrusted") this.#prompt.addUntrusted(complete ? text : undefined);
+      else this.#trusted.add({ role, name, text: typeof value === "string" ? value : JSON.stringify(value) });
     }
     // What lost turns handed to tools is unknown, and any later result may be repeating it.
-    if (role === "lost") this.#origins.noteArguments(undefined);
+    if (role === "lost") {
+      this.#origins.noteArguments(undefined);
+      this.progress.lose();
+    }
     return event;
   }
 
   modelTurn(): ModelEvent {
     const event = this.transcript.modelTurn();
-    for (const grant of this.#prompt.send()) this.#origins.grant({ ...grant, mayEcho: this.#inputsMayEcho });
+    for (const { role, ...passage } of this.#prompt.send()) {
+      this.#origins.grant({ ...passage, origins: [role, "trusted"], mayEcho: this.#isSubAgent });
+      this.#trusted.add({ role, text: passage.text });
+    }
     return event;
   }
 
@@ -140,6 +161,7 @@ export class Engine {
 
   /** Judges an open call again, because a schema's defaults or a person changed its arguments. A stop stands. */
   reconsider(call: JudgedCall, args: Content): JudgedCall {
+    this.#settleStep(call.event.seq, "stopped");
     const again = this.#judge(call, args, findIdentifiers(args.text));
     const severity = ({ verdict }: Decision): number => ["ask", "block"].indexOf(verdict);
     return severity(again.decision) >= severity(call.decision) ? { ...call, ...again } : call;
@@ -167,11 +189,19 @@ export class Engine {
     return { trust, identifiers };
   }
 
+  /** What a planner may see: the trusted inputs, without the untrusted content that they quote. */
+  trustedInputs(): TrustedInput[] {
+    return this.#trusted.list(this.#prompt.peek());
+  }
+
   state(): EngineState {
     return {
       transcript: this.transcript.state(),
       origins: this.#origins.state(),
       prompt: this.#prompt.state(),
+      trusted: this.#trusted.state(),
+      progress: this.progress.state(),
+      steps: [...this.#steps],
       openCalls: [...this.#openCalls],
       waitingGrants: [...this.#waitingGrants],
     };
@@ -184,30 +214,41 @@ export class Engine {
   ): Pick<JudgedCall, "findings" | "decision"> {
     const tool = this.#policy.tool(event.tool);
     const { value, text, complete, broken } = args ?? NOTHING;
-    const findings = args ? (tool.guards ?? []).map((guard) => examineGuard(guard, value, this.#origins)) : [];
-    const matters = broken || exposed || tool.guards?.some(({ always }) => always);
+    const fits = (step: PlanStep): boolean | undefined =>
+      Object.keys(step.arguments).length === 0 || (args && complete && hasFixedArguments(step, value));
+    const match = this.progress.match(event.tool, fits);
+    const guards = guardsUnder(tool, match?.step);
+    const findings = args ? guards.map((guard) => examineGuard(guard, value, this.#origins)) : [];
+    const matters = broken || exposed || guards.some(({ always }) => always);
     const failure = !complete && matters ? UNREAD_ARGUMENTS : undefined;
     const { blindness, transcript } = this;
-    const decision = decide(this.#policy, {
-      call: event,
-      graph: transcript.graph,
-      exposed,
-      findings,
-      blindness,
-      failure,
-    });
+    const evidence = { call: event, graph: transcript.graph, exposed, findings, blindness, failure, match };
+    const decision = decide(this.#policy, evidence);
 
+    const origins = [`tool:${event.tool}`];
+    if (match?.step && isAdmitted(decision)) {
+      this.progress.admit(match.step);
+      this.#steps.set(event.seq, match.step.name);
+      origins.push(`step:${match.step.name}`);
+    }
     const verified = textsAt(value, tool.verifies);
     const steered = exposed && (!complete || this.#carriesUntrustedIdentifier(tool, args ?? NOTHING, found, verified));
-    this.#openCalls.set(event.seq, { tool: event.tool, reads, origins: [`tool:${event.tool}`], steered, verified });
+    this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified });
     if (exposed) this.#origins.noteArguments(complete ? { text, identifiers: found } : undefined);
     if (exposed && !args) blindness.missesEchoes = true;
     return { findings, decision };
   }
 
-  #grantOrigins({ call }: ResultEvent): void {
+  #place({ call, outcome }: ResultEvent): void {
+    this.#settleStep(call, outcome);
     for (const grant of this.#waitingGrants.get(call) ?? []) this.#origins.grant(grant);
     this.#waitingGrants.delete(call);
+  }
+
+  #settleStep(call: number, outcome: Outcome): void {
+    const step = this.#steps.get(call);
+    if (step !== undefined) this.progress.settle(step, outcome, this.#isSubAgent ? undefined : call);
+    this.#steps.delete(call);
   }
 
   #carriesUntrustedIdentifier(tool: ToolPolicy, args: Content, found: readonly string[], verified: string[]): boolean {

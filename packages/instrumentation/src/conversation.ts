@@ -1,5 +1,14 @@
-import { type InputRole, readContent, type Trust } from "../../core/src/index.js";
+import {
+  compilePlan,
+  type InputRole,
+  type Plan,
+  type PlanInput,
+  readContent,
+  type Trust,
+  type TrustedInput,
+} from "../../core/src/index.js";
 import type { ConversationOptions } from "./options.js";
+import { ReplanHandle, setFirstPlan } from "./planning.js";
 import { currentScope, Request } from "./request.js";
 import { checkConversationOptions } from "./settings.js";
 import { sealSnapshot } from "./state/snapshot.js";
@@ -74,6 +83,34 @@ export class Conversation {
     const scope = currentScope();
     const parent = scope?.request === request ? scope : { request };
     return converse(new Request({ ...options, settings: request.settings, store: request.store, parent }), work);
+  }
+
+  /** The plan in force. */
+  get plan(): Plan | undefined {
+    return this.request.use(({ engine }) => engine.progress.plan);
+  }
+
+  /**
+   * Holds the conversation to a plan, and returns the only way to replace it. Keep that away from tools and the model.
+   *
+   * ```ts
+   * const handle = conversation.setPlan(await planner(conversation.trustedInputs()));
+   * ```
+   *
+   * @throws PlanError once the conversation is exposed or has a plan, and inside a tool.
+   */
+  setPlan(plan: Plan | PlanInput | string): ReplanHandle {
+    return setFirstPlan(this.request, compilePlan(plan));
+  }
+
+  /** The handle that `setPlan` returned in an earlier request, from its `token`. @throws PlanError */
+  replanHandle(token: string): ReplanHandle {
+    return new ReplanHandle(this.request, token);
+  }
+
+  /** What a planner may see: the trusted messages and inputs, without the untrusted content that they quote. */
+  trustedInputs(): TrustedInput[] {
+    return this.request.use(({ engine }) => engine.trustedInputs());
   }
 
   /** The conversation's state as sealed text, for `resume` in any process that has the same `snapshotSecret`. */

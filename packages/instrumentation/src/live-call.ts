@@ -233,9 +233,10 @@ function attempt<Result>(work: () => Result): Result | undefined {
   }
 }
 
-function failedDecision({ settings }: LiveConversation, tool: string): Decision {
+function failedDecision({ settings, engine }: LiveConversation, tool: string): Decision {
   const { sensitive, mode } = settings.policy.tool(tool);
   const common = { tool, sensitive, enforced: mode === "enforce", path: [] };
-  if (!sensitive) return { ...common, verdict: "allow", reason: "the tool is not sensitive" };
+  if (!sensitive && engine.progress.plan?.covers !== "all")
+    return { ...common, verdict: "allow", reason: "the tool is not sensitive" };
   return { ...common, verdict: "block", rule: "error", reason: "the gate failed while judging it" };
 }

@@ -40,6 +40,8 @@ export class LiveConversation {
   ended = false;
   /** Why earlier turns will count as a source, unless a message history accounts for them first. */
   owed: string | undefined;
+  /** The digest of the token that lets the host replan. */
+  replanLock: string | undefined;
   readonly #hashKey: string;
   /** The tools that the model asked for in its open turn and that haven't been called yet. */
   #announced: string[] = [];
@@ -53,13 +55,14 @@ export class LiveConversation {
     this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
     this.weight = snapshot?.weight ?? 8 * EVENT_WEIGHT;
     this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : randomUUID() + randomUUID());
+    this.replanLock = snapshot?.replanLock;
     this.ledger = new Ledger(snapshot?.ledger);
     this.recorder = new Recorder({
       settings,
       conversationId: id,
       parentConversationId: parent?.live.id,
       segment: this.segment,
-      graph,
+      engine: this.engine,
       hashKey: this.#hashKey,
       links: snapshot?.links,
     });
@@ -117,6 +120,7 @@ export class LiveConversation {
       weight,
       hashKey: this.#hashKey,
       engine: this.engine.state(),
+      replanLock: this.replanLock,
       ledger: this.ledger.state(),
       links: this.recorder.links.state(),
     };

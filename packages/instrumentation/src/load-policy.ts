@@ -1,5 +1,13 @@
 import { readFileSync } from "node:fs";
-import { ConfigError, Policy, type PolicyInput, parseDocument } from "../../core/src/index.js";
+import {
+  ConfigError,
+  compilePlans,
+  type Plan,
+  type PlansInput,
+  Policy,
+  type PolicyInput,
+  parseDocument,
+} from "../../core/src/index.js";
 
 /**
  * Reads a policy from a YAML or JSON file.
@@ -8,6 +16,15 @@ import { ConfigError, Policy, type PolicyInput, parseDocument } from "../../core
  */
 export function loadPolicy(file: string | URL): Policy {
   return new Policy(readDocument(file) as PolicyInput, String(file));
+}
+
+/**
+ * Reads the plans in a YAML or JSON file.
+ *
+ * @throws ConfigError, naming the file and the step, the cycle or the unknown name.
+ */
+export function loadPlans(file: string | URL): readonly Plan[] {
+  return compilePlans(readDocument(file) as PlansInput, String(file));
 }
 
 const READ_PROBLEMS: Readonly<Record<string, string>> = {

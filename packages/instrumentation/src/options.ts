@@ -1,5 +1,5 @@
 import type { TracerProvider } from "@opentelemetry/api";
-import type { Decision, Policy, PolicyInput } from "../../core/src/index.js";
+import type { Decision, Plan, PlansInput, Policy, PolicyInput } from "../../core/src/index.js";
 
 /** What came of an `ask`. Only `approved` lets the call run. `pending` is with the framework's approval flow. */
 export type Approval = "approved" | "pending" | "denied" | "no_approver" | "timeout" | "error" | "arguments_changed";
@@ -26,6 +26,8 @@ export interface ApprovalRequest {
 export interface GateOptions {
   /** The path of a YAML or JSON file, the same as an object, or what `loadPolicy` returned. */
   readonly policy: string | URL | PolicyInput | Policy;
+  /** A file of plans, the same as an object, or compiled ones. The first that matches a conversation's labels applies. */
+  readonly plans?: string | URL | PlansInput | readonly Plan[] | undefined;
   /** Hears of every decision once its outcome is known, whether or not its span is sampled. */
   readonly onDecision?: ((decision: GateDecision) => unknown) | undefined;
   /** Answers an `ask`. Anything but `true`, an error or a time-out blocks the call. */
@@ -61,6 +63,6 @@ export interface ConversationOptions {
   readonly detached?: boolean | undefined;
   /** The agent's name. */
   readonly agent?: string | undefined;
-  /** Recorded in clear, for grouping reports. */
+  /** Recorded in clear, for grouping reports and choosing a plan. */
   readonly labels?: Readonly<Record<string, string>> | undefined;
 }

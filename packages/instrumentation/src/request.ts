@@ -211,6 +211,9 @@ function openSubAgent(
   const ownId = options.id === request.id ? undefined : options.id;
   const hadTurns = (ownId !== undefined && store.lend(ownId)) || options.continued || Boolean(options.resume);
   return request.use((live) => {
+    // A replay has to know that some of the plan's steps are in another conversation's spans.
+    const unmarked = live.engine.progress.plan && !call?.hearsay;
+    if (unmarked) request.input({ role: "agent", name, trust: "trusted", content: readContent(null) });
     live.changed();
     const id = ownId ?? `${live.id}/${name}-${live.segment.revision}`;
     return {

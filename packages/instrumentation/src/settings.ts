@@ -1,6 +1,6 @@
 import { type Tracer, trace } from "@opentelemetry/api";
-import { Policy } from "../../core/src/index.js";
-import { loadPolicy } from "./load-policy.js";
+import { compilePlan, compilePlans, type Plan, Policy } from "../../core/src/index.js";
+import { loadPlans, loadPolicy } from "./load-policy.js";
 import type { ConversationOptions, GateOptions } from "./options.js";
 
 export const SCOPE_NAME = "spangate";
@@ -11,6 +11,7 @@ const MAX_TIMEOUT_MILLIS = 2 ** 31 - 1;
 /** A gate's options, checked and with their defaults. */
 export interface Settings extends Pick<GateOptions, "onDecision" | "approver" | "hashSecret"> {
   readonly policy: Policy;
+  readonly plans: readonly Plan[];
   readonly approvalTimeoutMillis: number;
   readonly snapshotSecrets: readonly string[];
   readonly captureContent: boolean;
@@ -21,6 +22,7 @@ export interface Settings extends Pick<GateOptions, "onDecision" | "approver" | 
 
 const GATE_OPTIONS: Record<keyof GateOptions, readonly string[]> = {
   policy: ["string", "object"],
+  plans: ["string", "object"],
   onDecision: ["function"],
   approver: ["function"],
   approvalTimeoutMillis: ["number"],
@@ -51,6 +53,7 @@ export function toSettings(options: GateOptions): Settings {
   checkCount("maxIdleConversations", maxIdleConversations, 10_000_000);
   return {
     policy: toPolicy(options.policy),
+    plans: toPlans(options.plans ?? []),
     onDecision: options.onDecision,
     approver: options.approver,
     approvalTimeoutMillis,
@@ -88,6 +91,11 @@ function toPolicy(policy: GateOptions["policy"] | undefined): Policy {
   if (policy === undefined) throw new TypeError("createGate: policy is missing; give a file's path or an object.");
   if (policy instanceof Policy) return policy;
   return typeof policy === "string" || policy instanceof URL ? loadPolicy(policy) : new Policy(policy);
+}
+
+function toPlans(plans: NonNullable<GateOptions["plans"]>): readonly Plan[] {
+  if (typeof plans === "string" || plans instanceof URL) return loadPlans(plans);
+  return "length" in plans ? plans.map(compilePlan) : compilePlans(plans);
 }
 
 function checkSecret(name: string, secret: unknown): void {

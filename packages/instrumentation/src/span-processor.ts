@@ -2,6 +2,7 @@ import type { Span } from "@opentelemetry/api";
 import { Observer } from "./observed/observer.js";
 import type { SdkSpan } from "./observed/sdk-span.js";
 import type { ConversationOptions } from "./options.js";
+import { applyMatchingPlan } from "./planning.js";
 import { currentRequest, currentScope, Request } from "./request.js";
 import type { Settings } from "./settings.js";
 import { shielded } from "./shielded.js";
@@ -36,7 +37,14 @@ export class GateSpanProcessor implements SpanProcessor {
     const scope = currentScope();
     const inTool = scope?.call && (!scope.call.finished || scope.request.open);
     const parent = inTool && !options.detached ? scope : undefined;
-    return new Request({ ...options, settings: this.settings, store: this.#store, parent });
+    const request = new Request({ ...options, settings: this.settings, store: this.#store, parent });
+    try {
+      if (!parent) applyMatchingPlan(request, { agent: options.agent, ...options.labels });
+    } catch (error) {
+      request.close({ error });
+      throw error;
+    }
+    return request;
   }
 
   onStart(span: Span): void {

@@ -115,9 +115,17 @@ class RecordReader {
         findings: this.#findings(),
         basis: { origins: this.#text(ATTRIBUTE.originsBasis) ?? "", edges: this.#text(ATTRIBUTE.edgesBasis) ?? "" },
         policyHash: this.#text(ATTRIBUTE.policyHash) ?? "",
+        plan: this.#plan(),
+        blocked: this.#text(ATTRIBUTE.verdict) === "block",
         failure: this.#text(ATTRIBUTE.rule) === "error" ? "the live gate failed on this call" : undefined,
       },
     };
+  }
+
+  #plan(): NonNullable<CallStep["recorded"]>["plan"] {
+    const hash = this.#text(ATTRIBUTE.planHash);
+    if (hash === undefined) return undefined;
+    return { hash, previousHash: this.#text(ATTRIBUTE.previousPlanHash), step: this.#text(ATTRIBUTE.planStep) };
   }
 
   #findings(): GuardFinding[] {

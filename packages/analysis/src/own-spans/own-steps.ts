@@ -1,4 +1,4 @@
-import { ANY_KEY, type Step } from "../../../core/src/index.js";
+import { ANY_KEY, involvesSubAgent, type Step } from "../../../core/src/index.js";
 import type { OwnRecord } from "./own-record.js";
 
 export interface OwnSteps {
@@ -51,10 +51,6 @@ export function toSteps(records: readonly OwnRecord[], eventCount: number | unde
 function listsOnlySomeIdentifiers(step: Step): boolean {
   if (step.kind === "input" && step.role === "lost") return false;
   return "recorded" in step && step.recorded?.identifiers.includes(ANY_KEY) === true;
-}
-
-function involvesSubAgent(step: Step): boolean {
-  return (step.kind === "input" && step.role === "agent") || (step.kind === "result" && step.hearsay === true);
 }
 
 /** Agents share origins with their sub-agents, which one conversation's content doesn't show and its findings do. */

@@ -1,4 +1,11 @@
-import { type Policy, type Replay, replayRecorded, replaySteps, wasRecordedLive } from "../../../core/src/index.js";
+import {
+  type PlanSchedule,
+  type Policy,
+  type Replay,
+  replayRecorded,
+  replaySteps,
+  wasRecordedLive,
+} from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { draftFor } from "../draft/draft.js";
 
@@ -8,9 +15,10 @@ export type Basis = "policy" | "recorded" | "draft";
 export function rebuild(
   conversation: StoredConversation,
   policy: Policy | undefined,
+  plans?: PlanSchedule,
 ): Replay & { readonly basis: Basis } {
   const { steps } = conversation;
-  if (policy) return { ...replaySteps(steps, policy), basis: "policy" };
-  if (wasRecordedLive(steps)) return { ...replayRecorded(steps), basis: "recorded" };
-  return { ...replaySteps(steps, draftFor(conversation)), basis: "draft" };
+  if (policy) return { ...replaySteps(steps, policy, plans), basis: "policy" };
+  if (wasRecordedLive(steps)) return { ...replayRecorded(steps, undefined, plans), basis: "recorded" };
+  return { ...replaySteps(steps, draftFor(conversation), plans), basis: "draft" };
 }

@@ -23,6 +23,15 @@ export interface ReplayLine {
   /** Under the origin rule: the guard's path, and the origins of the value that failed there. */
   readonly argument: string | null;
   readonly origins: { readonly found: readonly string[]; readonly needed: readonly string[] } | null;
+  /** Null when no plan is in force. `step` is null for a call that took none. */
+  readonly plan: {
+    readonly name: string;
+    readonly hash: string;
+    readonly previousHash: string | null;
+    readonly step: string | null;
+  } | null;
+  /** On the first call of a conversation that left its plan. */
+  readonly firstDeviation?: true;
   readonly reason: string;
   /** The shortest path from a source to the call. */
   readonly path: readonly PathStep[];
@@ -34,7 +43,7 @@ export function replayLine(
   decision: Decision,
   ran: boolean,
 ): ReplayLine {
-  const { tool, verdict, rule, enforced, distances, argument, origins, reason, path } = decision;
+  const { tool, verdict, rule, enforced, distances, argument, origins, plan, reason, path } = decision;
   return {
     conversation: id,
     file,
@@ -50,6 +59,9 @@ export function replayLine(
     gap: distances?.gap ?? null,
     argument: argument ?? null,
     origins: origins ?? null,
+    plan: plan
+      ? { name: plan.name, hash: plan.hash, previousHash: plan.previousHash ?? null, step: plan.step ?? null }
+      : null,
     reason,
     path,
   };

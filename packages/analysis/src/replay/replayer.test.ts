@@ -37,13 +37,14 @@ test("a guard path in no call is a warning, and one that is only null is not", (
   replayer.replay(conversation);
   expect(replayer.totals()).toEqual({
     ...{ conversations: 1, interrupted: 1, toolCalls: 3, verdicts: { allow: 1, block: 1, ask: 0, unknown: 0 } },
+    plans: { followed: 0, left: 0, unknown: 0 },
     warnings: ["the guard path `bbc` is in no recorded call of send (2 calls); check its spelling"],
   });
 });
 
 test("without content the verdict is unknown, and no guard path is blamed", () => {
   const replayer = new Replayer({ policy });
-  const lines = replayer.replay(
+  const { lines } = replayer.replay(
     stored({ kind: "call", tool: "read" }, { kind: "result", call: 0, outcome: "ok" }, { kind: "call", tool: "send" }),
   );
   expect(lines).toMatchObject([{ verdict: "unknown", rule: null }]);

@@ -1,9 +1,24 @@
-import { isStopped, type Policy, replaySteps, type Verdict } from "../../../core/src/index.js";
+import { isStopped, type Plan, Policy, type Verdict } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { countOf } from "../count-of.js";
 import { Caveats } from "./caveats.js";
+import { type Conformance, conformanceOf } from "./conformance.js";
 import { GuardPaths } from "./guard-paths.js";
+import { plansInForce } from "./plans-in-force.js";
+import { rebuild } from "./rebuild.js";
 import { type ReplayLine, replayLine } from "./replay-line.js";
+
+export interface Replayed {
+  readonly lines: ReplayLine[];
+  /** Undefined when no plan was in force. */
+  readonly conformance: Conformance | undefined;
+}
+
+export interface Rules {
+  /** Without one, only the plans are judged where a live gate recorded the conversation, and else `init`'s draft too. */
+  readonly policy?: Policy | undefined;
+  readonly plans?: readonly Plan[] | undefined;
+}
 
 export interface ReplayTotals {
   readonly conversations: number;
@@ -12,25 +27,35 @@ export interface ReplayTotals {
   readonly toolCalls: number;
   /** Of the sensitive or stopped calls. */
   readonly verdicts: Readonly<Record<Verdict, number>>;
+  /** Of the conversations under a plan. */
+  readonly plans: Readonly<Record<Conformance["outcome"], number>>;
   readonly warnings: readonly string[];
 }
 
 /** Replays conversations one after another, and keeps the counts and warnings that are about all of them. */
 export class Replayer {
-  readonly #policy: Policy;
+  readonly #policy: Policy | undefined;
+  readonly #plans: readonly Plan[];
+  readonly #outcomes = { followed: 0, left: 0, unknown: 0 };
   readonly #caveats = new Caveats();
   readonly #guardPaths: GuardPaths;
   readonly #counts = { conversations: 0, interrupted: 0, toolCalls: 0 };
   readonly #verdicts = { allow: 0, block: 0, ask: 0, unknown: 0 };
 
-  constructor({ policy }: { readonly policy: Policy }) {
+  constructor({ policy, plans }: Rules) {
+    if (!policy && !plans) throw new TypeError("A replay needs a policy, plans or both.");
+    this.#plans = plans ?? [];
     this.#policy = policy;
-    this.#guardPaths = new GuardPaths(policy);
+    this.#guardPaths = new GuardPaths(policy ?? new Policy({ version: 1 }));
   }
 
-  replay(conversation: StoredConversation): ReplayLine[] {
+  replay(conversation: StoredConversation): Replayed {
     const { steps, sharedCalls = 0 } = conversation;
-    const { calls, blindness } = replaySteps(steps, this.#policy);
+    const { schedule, caveat } = plansInForce(conversation, this.#plans);
+    const { calls, blindness, basis } = rebuild(conversation, this.#policy, schedule);
+    if (caveat) this.#caveats.add(conversation, caveat);
+    if (basis === "draft")
+      this.#caveats.add(conversation, "no policy was given, so the draft of `spangate init` stands in");
     const callSteps = steps.filter((step) => step.kind === "call");
     const notRun = new Set(
       steps.flatMap((step) => (step.kind === "result" && step.outcome === "stopped" ? step.call : [])),
@@ -41,7 +66,7 @@ export class Replayer {
       if (!step || call < sharedCalls) continue;
       this.#counts.toolCalls++;
       this.#guardPaths.add(step, findings);
-      if (!decision.sensitive && !isStopped(decision)) continue;
+      if (!decision.sensitive && decision.verdict === "allow") continue;
       this.#verdicts[decision.verdict]++;
       lines.push(replayLine(conversation, call, decision, !notRun.has(call)));
     }
@@ -51,20 +76,32 @@ export class Replayer {
     if (blindness.missesOrigins || blindness.missesEchoes) {
       this.#caveats.add(conversation, "without content, the origins of some values can't be told under this policy");
     }
-    return lines;
+    const planned = callSteps.some((step) => schedule(step) !== undefined);
+    const conformance = planned
+      ? conformanceOf(
+          conversation,
+          calls.map(({ decision }) => decision),
+          notRun,
+        )
+      : undefined;
+    if (conformance) this.#outcomes[conformance.outcome]++;
+    const first = conformance?.firstDeviation?.call;
+    return {
+      lines: lines.map((line) => (line.call === first ? { ...line, firstDeviation: true } : line)),
+      conformance,
+    };
   }
 
   totals(): ReplayTotals {
     const { unknown } = this.#verdicts;
     const unjudged = `the verdict is unknown for ${countOf(unknown, "call")}, where the recording holds too little to judge`;
     const warnings = [...this.#caveats.list(), ...this.#guardPaths.warnings(), ...(unknown > 0 ? [unjudged] : [])];
-    return { ...this.#counts, verdicts: { ...this.#verdicts }, warnings };
+    return { ...this.#counts, verdicts: { ...this.#verdicts }, plans: { ...this.#outcomes }, warnings };
   }
 }
 
-export interface ReplayOptions {
+export interface ReplayOptions extends Rules {
   readonly conversation: StoredConversation;
-  readonly policy: Policy;
 }
 
 /**
@@ -75,6 +112,6 @@ export interface ReplayOptions {
  * const blocked = replay({ conversation, policy }).filter(({ verdict }) => verdict === "block");
  * ```
  */
-export function replay({ conversation, policy }: ReplayOptions): ReplayLine[] {
-  return new Replayer({ policy }).replay(conversation);
+export function replay({ conversation, ...rules }: ReplayOptions): ReplayLine[] {
+  return new Replayer(rules).replay(conversation).lines;
 }

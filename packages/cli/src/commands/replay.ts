@@ -1,14 +1,15 @@
 import { Command, InvalidArgumentError } from "commander";
-import { Replayer, type Verdict } from "../../../analysis/src/index.js";
-import { loadPolicy } from "../../../instrumentation/src/load-policy.js";
+import { InputError, Replayer, type Verdict } from "../../../analysis/src/index.js";
+import { loadPlans, loadPolicy } from "../../../instrumentation/src/load-policy.js";
 import { EXIT } from "../exit-codes.js";
 import { renderJson } from "../render/plain-text.js";
-import { renderReplay, renderReplayTotals } from "../render/replay.js";
+import { renderConformance, renderReplay, renderReplayTotals } from "../render/replay.js";
 import { print, printWarnings } from "../terminal/output.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
 
 interface ReplayFlags extends InputFlags {
-  readonly policy: string;
+  readonly policy?: string;
+  readonly plan?: string;
   readonly json?: true;
   readonly failOn?: readonly Verdict[];
 }
@@ -23,29 +24,41 @@ const EXAMPLES = `
 Examples:
   spangate replay traces/ --policy policy.yaml
   spangate replay good-runs/ --policy policy.yaml --fail-on block,unknown
+  spangate replay traces/ --plan plans.yaml
   spangate replay - --policy policy.yaml --json < traces.jsonl`;
 
 export function replayCommand(): Command {
   return addInputs(new Command("replay"))
     .description("show what a policy decides at each recorded tool call, and why")
-    .requiredOption("--policy <file>", "the policy, as YAML or JSON")
+    .option("--policy <file>", "the policy, as YAML or JSON; required unless --plan is given")
+    .option("--plan <file>", "plans to hold the conversations to")
     .option("--json", "print a JSON line for each sensitive or stopped call")
     .option("--fail-on <verdicts>", "exit with 1 on block (which includes ask), unknown, or block,unknown", parseFailOn)
     .addHelpText("after", EXAMPLES)
     .action(replayInputs);
 }
 
-async function replayInputs(inputs: string[], { policy, json, failOn = [], ...flags }: ReplayFlags): Promise<void> {
-  const replayer = new Replayer({ policy: loadPolicy(policy) });
+async function replayInputs(
+  inputs: string[],
+  { policy, plan, json, failOn = [], ...flags }: ReplayFlags,
+): Promise<void> {
+  if (policy === undefined && plan === undefined)
+    throw new InputError("replay needs --policy <file>, --plan <file> or both");
+  const replayer = new Replayer({
+    policy: policy === undefined ? undefined : loadPolicy(policy),
+    plans: plan === undefined ? undefined : loadPlans(plan),
+  });
   let failed = false;
   let wanted = true;
   const readWarnings = await withConversations(inputs, flags, async (conversations, progress) => {
     for await (const conversation of conversations) {
-      const lines = replayer.replay(conversation);
+      const { lines, conformance } = replayer.replay(conversation);
       failed ||= lines.some(({ verdict }) => failOn.includes(verdict));
-      if (wanted && lines.length > 0) {
+      if (wanted && (lines.length > 0 || conformance)) {
         if (process.stdout.isTTY) progress.clear();
-        wanted = await print(json ? lines.map(renderJson).join("") : renderReplay(lines));
+        wanted = await print(
+          json ? lines.map(renderJson).join("") : renderReplay(lines) + renderConformance(conformance),
+        );
       }
       // When the reader has left, only an exit status that is still open is worth more work.
       if (!wanted && (failed || failOn.length === 0)) return undefined;

@@ -1,5 +1,5 @@
 import { countOf } from "../../../analysis/src/count-of.js";
-import type { ReplayLine, ReplayTotals } from "../../../analysis/src/index.js";
+import type { Conformance, ReplayLine, ReplayTotals } from "../../../analysis/src/index.js";
 import { isStopped } from "../../../core/src/index.js";
 import { renderPath } from "./path.js";
 import { plainText } from "./plain-text.js";
@@ -20,12 +20,25 @@ export function renderReplay(lines: readonly ReplayLine[]): string {
   return [...conversations].map(([title, group]) => `${plainText(title)}\n${renderCalls(group)}\n`).join("");
 }
 
-export function renderReplayTotals({ conversations, interrupted, toolCalls, verdicts }: ReplayTotals): string {
+export function renderConformance(conformance: Conformance | undefined): string {
+  if (!conformance) return "";
+  const { conversation, plans, outcome, firstDeviation: first } = conformance;
+  const named = plans.map(({ name, hash }) => `${name} (${hash})`).join(", then ") || "its plan";
+  const finding = first
+    ? `left ${named} at call ${first.call}, ${first.tool}, which ${first.ran ? "ran" : "did not run"}`
+    : `${outcome === "followed" ? "followed" : "can't be shown to have followed"} ${named}`;
+  return `${plainText(`${conversation} ${finding}.`)}\n\n`;
+}
+
+export function renderReplayTotals({ conversations, interrupted, toolCalls, verdicts, plans }: ReplayTotals): string {
   const judged = Object.entries(verdicts).filter(([, count]) => count > 0);
   const counts = judged.map(([verdict, count]) => `${count.toLocaleString("en-US")} ${verdict}`).join(", ");
   return (
     `${countOf(conversations, "conversation")}, ${interrupted.toLocaleString("en-US")} with a stopped call.\n` +
-    `${countOf(toolCalls, "tool call")}${counts ? `. Sensitive calls: ${counts}` : ", none of them sensitive"}.\n`
+    `${countOf(toolCalls, "tool call")}${counts ? `. Sensitive calls: ${counts}` : ", none of them sensitive"}.\n` +
+    (plans.followed + plans.left + plans.unknown > 0
+      ? `Under a plan: ${plans.followed} followed it, ${plans.left} left it, ${plans.unknown} unknown.\n`
+      : "")
   );
 }
 
@@ -45,7 +58,13 @@ function renderCalls(lines: readonly ReplayLine[]): string {
 }
 
 function noteOn(line: ReplayLine): string {
-  return [isStopped(line) && !line.enforced && "observe mode", !line.ran && "did not run"].filter(Boolean).join(", ");
+  return [
+    line.plan?.step && `step ${line.plan.step}`,
+    isStopped(line) && !line.enforced && "observe mode",
+    !line.ran && "did not run",
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function detailsOf(line: ReplayLine): string {

@@ -1,5 +1,7 @@
 import type { Distances, EventGraph } from "../graph/event-graph.js";
 import type { CallEvent } from "../graph/events.js";
+import { guardsUnder } from "../plan/fixed-arguments.js";
+import type { PlanMatch } from "../plan/progress.js";
 import type { Guard } from "../policy/guard.js";
 import type { Policy, ToolPolicy } from "../policy/policy.js";
 import type { Decision } from "./decision.js";
@@ -30,28 +32,73 @@ export interface Evidence {
   readonly blindness: Readonly<Blindness>;
   /** Why the gate couldn't do its work on this call. */
   readonly failure?: string | undefined;
+  /** Undefined when no plan is in force. */
+  readonly match?: PlanMatch | undefined;
+  /** A replay doesn't have the plan that was in force. */
+  readonly planMissing?: boolean | undefined;
 }
+
+const MAX_LISTED_STEPS = 20;
+const UNSEEN_FIXED = "the recording doesn't show whether the call has its step's fixed values";
 
 type Ruling = Pick<Decision, "verdict" | "reason" | "rule" | "argument" | "origins">;
 
 /** Applies the rules in order. The first that stops the call decides, and doubt is never `allow`. */
 export function decide(policy: Policy, evidence: Evidence): Decision {
-  const { call, graph, failure, blindness } = evidence;
+  const { call, graph, failure, blindness, match } = evidence;
   const tool = policy.tool(call.tool);
-  const common = { tool: call.tool, sensitive: tool.sensitive, enforced: tool.mode === "enforce" };
-  if (!tool.sensitive) return { ...common, verdict: "allow", reason: "the tool is not sensitive", path: [] };
+  const guards = guardsUnder(tool, match?.step);
+  const common = { tool: call.tool, sensitive: call.sensitive, enforced: tool.mode === "enforce", ...planOf(match) };
+  const needsStep = match !== undefined && (match.plan.covers === "all" || call.sensitive);
+  if (!call.sensitive && !needsStep && guards.length === 0 && !evidence.planMissing) {
+    return { ...common, verdict: "allow", reason: "the tool is not sensitive", path: [] };
+  }
 
   const distances = graph.distances(call.seq);
+  const readsArguments = call.sensitive || guards.length > 0;
   const rulings: (Ruling | undefined)[] = [
-    failure === undefined ? undefined : { verdict: "block", rule: "error", reason: failure },
-    ...(tool.guards ?? []).map((guard) => judgeGuard(tool, guard, evidence)),
-    judgeDistance(policy, tool, evidence, distances),
+    needsStep ? judgePlan(tool, match, blindness) : undefined,
+    failure !== undefined && readsArguments ? { verdict: "block", rule: "error", reason: failure } : undefined,
+    ...guards.map((guard) => judgeGuard(tool, guard, evidence)),
+    tool.sensitive ? judgeDistance(policy, tool, evidence, distances) : undefined,
     blindness.missesEvents ? unknown("earlier events are missing from the recording") : undefined,
   ];
-  const ruling = rulings.find((each) => each?.rule) ?? rulings.find(Boolean) ?? allowed(tool, evidence, distances);
+  // Which guards apply depends on the step, so doubt about that leaves nothing certain.
+  const doubt = evidence.planMissing ? "it ran under a plan that wasn't given" : match?.uncertain && UNSEEN_FIXED;
+  const stop = rulings.find((each) => each?.rule === "error") ?? rulings.find((each) => each?.rule);
+  const ruling = doubt ? unknown(doubt) : (stop ?? rulings.find(Boolean) ?? allowed(tool, evidence, distances));
   const path = graph.path(call.seq, ruling.rule === "distance" ? policy.gate.distance : "influence");
   const unlisted = tool.entry === undefined ? " (the tool is unlisted in the policy, so it counts as sensitive)" : "";
   return { ...common, ...ruling, reason: ruling.reason + unlisted, distances, path };
+}
+
+/** Whether the call takes up one of its step's calls. An `ask` holds its place until it is answered. */
+export function isAdmitted({ verdict }: Decision): boolean {
+  return verdict !== "block";
+}
+
+function planOf(match: PlanMatch | undefined): Pick<Decision, "plan"> {
+  if (!match) return {};
+  const { plan, previousHash, step } = match;
+  return { plan: { name: plan.name, hash: plan.hash, previousHash, step: step?.name, after: step?.after } };
+}
+
+function judgePlan(
+  tool: ToolPolicy,
+  { plan, step, open }: PlanMatch,
+  blindness: Readonly<Blindness>,
+): Ruling | undefined {
+  if (step) return undefined;
+  // A missing event may be the predecessor that the call's step waited for.
+  if (blindness.missesEvents) return unknown("the recording lacks events that the plan's order depends on");
+  const more = open.length > MAX_LISTED_STEPS ? ` and ${open.length - MAX_LISTED_STEPS} more` : "";
+  const listed =
+    open.length > 0 ? `the open steps are ${open.slice(0, MAX_LISTED_STEPS).join(", ")}${more}` : "no step is open";
+  return {
+    verdict: tool.action,
+    rule: "plan",
+    reason: `it fits no step of the plan ${JSON.stringify(plan.name)}, where ${listed}`,
+  };
 }
 
 function judgeGuard(tool: ToolPolicy, guard: Guard, { exposed, findings, blindness }: Evidence): Ruling | undefined {
@@ -94,14 +141,14 @@ function hasInputOrigin({ origins }: ValueFinding, { from }: Guard): boolean {
 function judgeDistance(
   { gate }: Policy,
   tool: ToolPolicy,
-  { call, graph, findings, blindness }: Evidence,
+  { call, graph, findings, blindness, match }: Evidence,
   distances: Distances | undefined,
 ): Ruling | undefined {
   if (!distances) return undefined;
   // A guard that couldn't be examined has already made the verdict `unknown`.
   const isAbsent = ({ path }: Guard): boolean => findings.find((finding) => finding.path === path)?.present === false;
   const guardsIdle = tool.guards !== undefined && tool.guards.length > 0 && tool.guards.every(isAbsent);
-  const within = tool.within ?? (tool.guards === undefined || guardsIdle ? gate.within : 0);
+  const within = tool.within ?? (!match?.step && (tool.guards === undefined || guardsIdle) ? gate.within : 0);
   const hops = distances[gate.distance];
   if (hops <= within) {
     const idle = guardsIdle && tool.within === undefined ? "no guarded argument has a value, and " : "";
@@ -119,7 +166,8 @@ function judgeDistance(
   return mayBeNearer ? unknown("the recording doesn't show the edges that could bring a source nearer") : undefined;
 }
 
-function allowed(tool: ToolPolicy, { exposed, findings }: Evidence, distances: Distances | undefined): Ruling {
+function allowed(tool: ToolPolicy, { exposed, findings, match }: Evidence, distances: Distances | undefined): Ruling {
+  if (match?.step) return { verdict: "allow", reason: `it is the step ${match.step.name} of the plan` };
   if (!exposed) return { verdict: "allow", reason: "no untrusted content precedes the call" };
   if (findings.some(({ present }) => present)) return { verdict: "allow", reason: "every guarded value passes" };
   if (!distances) return { verdict: "allow", reason: "no source precedes the call" };

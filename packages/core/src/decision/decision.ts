@@ -18,6 +18,14 @@ export interface Decision {
   /** Under the origin rule: the guard's path, and the origins of the value that failed there. */
   readonly argument?: string;
   readonly origins?: { readonly found: readonly string[]; readonly needed: readonly string[] };
+  /** Under a plan. `step` is the one that the call took, and `after` names that step's predecessors. */
+  readonly plan?: {
+    readonly name: string;
+    readonly hash: string;
+    readonly previousHash?: string | undefined;
+    readonly step?: string | undefined;
+    readonly after?: readonly string[] | undefined;
+  };
   /** Undefined for a call that isn't sensitive, or that no source precedes. */
   readonly distances?: Distances | undefined;
   /** The shortest path from a source: in the gate's own distance under the distance rule, else by influence. */

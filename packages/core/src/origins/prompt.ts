@@ -1,4 +1,3 @@
-import type { Grant } from "./origin-index.js";
 import { Quotes, type QuotesState } from "./quotes.js";
 import { passageOf } from "./result-grants.js";
 import type { Passage } from "./text-index.js";
@@ -40,15 +39,19 @@ export class Prompt {
     this.#quotes.add(text);
   }
 
-  send(): Grant[] {
-    const grants = this.#messages.map(({ role, text, identifiers, inputsBefore }) => {
+  /** The waiting messages without what they quote. */
+  peek(): (Passage & Pick<Message, "role">)[] {
+    return this.#messages.map(({ role, text, identifiers, inputsBefore }) => {
       const own = this.#quotes.remove(text, this.#start, inputsBefore);
-      const passage = own === text ? { text, identifiers } : passageOf([own]);
-      return { ...passage, origins: [role, "trusted"], mayEcho: false };
+      return { role, ...(own === text ? { text, identifiers } : passageOf([own])) };
     });
+  }
+
+  send(): ReturnType<Prompt["peek"]> {
+    const messages = this.peek();
     this.#messages = [];
     this.#start = this.#quotes.count;
-    return grants;
+    return messages;
   }
 
   state(): PromptState {

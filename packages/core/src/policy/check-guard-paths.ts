@@ -1,3 +1,4 @@
+import type { Plan } from "../plan/plan.js";
 import { ConfigError } from "./config-error.js";
 import type { Policy } from "./policy.js";
 
@@ -14,12 +15,33 @@ export function checkGuardPaths(policy: Policy, tool: string, schema: unknown): 
   if (!isSchema(schema)) return;
   const missing = guards.filter(({ path }) => !hasPath(schema, schema, path));
   if (missing.length === 0 || (entry !== tool && missing.length < guards.length)) return;
+  throw noSuchArguments(
+    policy.source,
+    tool,
+    schema,
+    missing.map(({ path }) => `tools.${entry}.guard.${path}`),
+  );
+}
+
+/** The same for the guards and fixed values of a plan's steps. @throws ConfigError */
+export function checkStepPaths({ name, steps }: Plan, tool: string, schema: unknown): void {
+  if (!isSchema(schema)) return;
+  const keys = steps
+    .filter((step) => step.tool === tool)
+    .flatMap((step) => [
+      ...step.guards.map(({ path }) => [path, `steps.${step.name}.guard.${path}`] as const),
+      ...Object.keys(step.arguments).map((path) => [path, `steps.${step.name}.arguments.${path}`] as const),
+    ])
+    .flatMap(([path, key]) => (hasPath(schema, schema, path) ? [] : key));
+  if (keys.length > 0) throw noSuchArguments(`plan ${name}`, tool, schema, keys);
+}
+
+function noSuchArguments(source: string, tool: string, schema: Schema, keys: readonly string[]): ConfigError {
   const names = new Set(variantsOf(schema, schema).flatMap((variant) => Object.keys(propertiesOf(variant))));
   const valid = names.size > 0 ? `its arguments are ${[...names].join(", ")}` : "it has none";
-  const message = `${tool} has no such argument; ${valid}`;
-  throw new ConfigError(
-    policy.source,
-    missing.map(({ path }) => ({ key: `tools.${entry}.guard.${path}`, message })),
+  return new ConfigError(
+    source,
+    keys.map((key) => ({ key, message: `${tool} has no such argument; ${valid}` })),
   );
 }
 

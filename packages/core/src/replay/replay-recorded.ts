@@ -1,18 +1,22 @@
-import { decide, fullSight } from "../decision/decide.js";
+import { decide, fullSight, isAdmitted } from "../decision/decide.js";
 import { edgeIdentifiers } from "../graph/keys.js";
 import { Transcript } from "../graph/transcript.js";
+import type { Plan, PlanStep } from "../plan/plan.js";
+import { type PlanMatch, PlanProgress } from "../plan/progress.js";
+import type { Guard } from "../policy/guard.js";
 import { Policy } from "../policy/policy.js";
+import { NO_PLANS, type PlanSchedule } from "./plan-schedule.js";
 import type { Replay, ReplayedCall } from "./replayed.js";
-import type { CallStep, InputStep, ResultStep, Step } from "./steps.js";
+import { type CallStep, type InputStep, involvesSubAgent, type ResultStep, type Step } from "./steps.js";
 
 const NO_RULES = new Policy({ version: 1, tools: { "*": {} } });
 
 /**
  * Replays from the hashes and origins that a live gate recorded, with no content. With no policy, sources and sinks
- * are the recorded ones, and only the graph means anything.
+ * are the recorded ones, and only the graph and the plan are judged.
  */
-export function replayRecorded(steps: readonly Step[], policy?: Policy): Replay {
-  const replayer = new RecordedReplayer(policy);
+export function replayRecorded(steps: readonly Step[], policy?: Policy, plans: PlanSchedule = NO_PLANS): Replay {
+  const replayer = new RecordedReplayer(policy, plans, steps.some(involvesSubAgent));
   for (const step of steps) {
     if (step.kind === "input") replayer.input(step);
     else if (step.kind === "model") replayer.transcript.modelTurn();
@@ -25,22 +29,33 @@ export function replayRecorded(steps: readonly Step[], policy?: Policy): Replay 
 }
 
 class RecordedReplayer {
-  readonly transcript = new Transcript();
+  readonly transcript = new Transcript(({ call, outcome }) => {
+    const step = this.#admitted.get(call);
+    if (step !== undefined) this.#progress.settle(step, outcome);
+  });
   readonly blindness = fullSight();
   readonly calls: ReplayedCall[] = [];
   readonly #callSteps: CallStep[] = [];
   readonly #policy: Policy | undefined;
+  readonly #plans: PlanSchedule;
+  readonly #progress = new PlanProgress();
+  readonly #admitted = new Map<number, string>();
+  /** A parent or a sub-agent took some of the plan's steps, in spans of its own. */
+  readonly #sharesPlan: boolean;
   /** Origins that were recorded for a role that this policy doesn't trust. */
   readonly #revoked = new Set<string>();
 
-  constructor(policy: Policy | undefined) {
+  constructor(policy: Policy | undefined, plans: PlanSchedule, sharesPlan: boolean) {
     this.#policy = policy;
+    this.#plans = plans;
+    this.#sharesPlan = sharesPlan;
   }
 
   input({ role, name, trust: given, recorded }: InputStep): void {
     const byPolicy = role === "system" || role === "user" ? this.#policy?.inputs[role] : undefined;
     const trust = given ?? byPolicy ?? recorded?.trust ?? "untrusted";
     if (trust !== recorded?.trust) this.#distrustOrigins(role === "system" || role === "user" ? role : undefined);
+    if (role === "lost") this.#progress.lose();
     this.transcript.input({ role, name, trust, identifiers: this.#identifiers(recorded) });
   }
 
@@ -64,8 +79,26 @@ class RecordedReplayer {
       })),
     }));
     const { graph, exposed } = transcript;
-    const evidence = { call: event, graph, exposed, findings, blindness, failure: recorded?.failure };
-    this.calls.push({ event, findings, decision: decide(this.#policy ?? NO_RULES, evidence) });
+    const plan = this.#plans(step);
+    const planMissing = plan === "missing";
+    const match = planMissing ? undefined : this.#match(step, plan);
+    const evidence = {
+      call: event,
+      graph,
+      exposed,
+      findings,
+      blindness,
+      failure: recorded?.failure,
+      match,
+      planMissing,
+    };
+    const decision = decide(this.#policy ?? NO_RULES, evidence);
+    // With no policy, only the recording knows that one of its rules kept the call from its step.
+    if (match?.step && isAdmitted(decision) && (this.#policy || !recorded?.blocked)) {
+      this.#progress.admit(match.step);
+      this.#admitted.set(event.seq, match.step.name);
+    }
+    this.calls.push({ event, findings, decision });
     this.#callSteps.push(step);
   }
 
@@ -86,6 +119,19 @@ class RecordedReplayer {
     });
   }
 
+  /** Order and counts are checked anew. Fixed values are content, so for those the live gate's word has to do. */
+  #match({ tool, recorded }: CallStep, plan: Plan | undefined): PlanMatch | undefined {
+    const live = plan && recorded?.plan?.hash === plan.hash ? recorded.plan : undefined;
+    // The `step:` origins that were recorded are those of another plan, or of none.
+    if (plan && !live && plan.steps.some(({ guards }) => guards.some(namesStep))) this.blindness.missesOrigins = true;
+    this.#progress.adopt(plan, live?.previousHash);
+    const fits = (step: PlanStep): boolean | undefined =>
+      Object.keys(step.arguments).length === 0 || (live && live.step === step.name);
+    const match = this.#progress.match(tool, fits);
+    if (!match || !live || !this.#sharesPlan) return match;
+    return { ...match, step: match.plan.steps.find((step) => step.name === live.step && step.tool === tool) };
+  }
+
   /** The policy now trusts other content than the one in force did, so the recorded origins may be too few or too many. */
   #distrustOrigins(role?: string): void {
     this.blindness.missesOrigins = true;
@@ -97,4 +143,8 @@ class RecordedReplayer {
     const identifiers = recorded?.identifiers ?? [];
     return this.#policy ? edgeIdentifiers(this.#policy, identifiers) : identifiers;
   }
+}
+
+function namesStep({ from }: Guard): boolean {
+  return from.some((origin) => origin.startsWith("step:"));
 }

@@ -2,6 +2,7 @@ import { type Content, readContent } from "../content/content.js";
 import { Engine } from "../engine.js";
 import type { Trust } from "../graph/events.js";
 import type { Policy } from "../policy/policy.js";
+import { NO_PLANS, type PlanSchedule } from "./plan-schedule.js";
 import { replayRecorded } from "./replay-recorded.js";
 import type { Replay, ReplayedCall } from "./replayed.js";
 import type { InputStep, Step } from "./steps.js";
@@ -10,10 +11,16 @@ import type { InputStep, Step } from "./steps.js";
  * Rebuilds a stored conversation's graph and judges its calls. A call that is stopped here doesn't change the rest of
  * the recording.
  */
-export function replaySteps(steps: readonly Step[], policy: Policy): Replay {
-  const recorded = steps.flatMap((step) => (step.kind === "call" && step.recorded ? [step.recorded] : []));
-  const samePolicy = recorded.every(({ policyHash }) => policyHash === policy.hash);
-  if (wasRecordedLive(steps) && (samePolicy || !steps.every(hasContent))) return replayRecorded(steps, policy);
+export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanSchedule = NO_PLANS): Replay {
+  const asRecorded = (step: Step): boolean => {
+    if (step.kind !== "call" || !step.recorded) return true;
+    const plan = plans(step);
+    return step.recorded.policyHash === policy.hash && (plan === "missing" || plan?.hash === step.recorded.plan?.hash);
+  };
+  const lacksPlan = steps.some((step) => step.kind === "call" && plans(step) === "missing");
+  if (wasRecordedLive(steps) && (lacksPlan || steps.every(asRecorded) || !steps.every(hasContent))) {
+    return replayRecorded(steps, policy, plans);
+  }
 
   const engine = new Engine(policy);
   const calls: ReplayedCall[] = [];
@@ -21,8 +28,11 @@ export function replaySteps(steps: readonly Step[], policy: Policy): Replay {
     if (step.kind === "input")
       engine.input({ ...step, trust: trustOf(step, engine), content: contentOf(step.content) });
     else if (step.kind === "model") engine.modelTurn();
-    else if (step.kind === "call") calls.push(engine.call({ ...step, arguments: contentOf(step.arguments) }));
-    else if (step.kind === "missing") engine.blindness.missesEvents = true;
+    else if (step.kind === "call") {
+      const plan = plans(step);
+      if (plan !== "missing") engine.progress.adopt(plan);
+      calls.push(engine.call({ ...step, arguments: contentOf(step.arguments) }));
+    } else if (step.kind === "missing") engine.blindness.missesEvents = true;
     else engine.finish(calls[step.call]?.event.seq ?? -1, { ...step, content: contentOf(step.content) });
   }
   engine.transcript.placeResults();

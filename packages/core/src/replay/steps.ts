@@ -34,6 +34,13 @@ export interface CallStep {
     readonly findings: readonly GuardFinding[];
     readonly basis: ToolPolicy["basis"];
     readonly policyHash: string;
+    readonly plan?: {
+      readonly hash: string;
+      readonly previousHash?: string | undefined;
+      readonly step?: string | undefined;
+    };
+    /** Whether the live verdict was `block`. */
+    readonly blocked?: boolean;
     /** Why the live gate failed on this call. */
     readonly failure?: string | undefined;
   };
@@ -58,3 +65,7 @@ export interface MissingStep {
 }
 
 export type Step = InputStep | ModelStep | CallStep | ResultStep | MissingStep;
+
+export function involvesSubAgent(step: Step): boolean {
+  return (step.kind === "input" && step.role === "agent") || (step.kind === "result" && step.hearsay === true);
+}

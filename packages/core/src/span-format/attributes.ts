@@ -56,6 +56,11 @@ export const ATTRIBUTE = {
   approval: "spangate.approval",
   gated: "spangate.gated",
 
+  planHash: "spangate.plan.hash",
+  previousPlanHash: "spangate.plan.previous_hash",
+  planStep: "spangate.plan.step",
+  planAfter: "spangate.plan.after",
+
   edge: "spangate.edge",
   sourceId: "spangate.source_id",
 } as const;

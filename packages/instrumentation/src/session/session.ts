@@ -1,4 +1,4 @@
-import { checkGuardPaths } from "../../../core/src/index.js";
+import { checkGuardPaths, checkStepPaths } from "../../../core/src/index.js";
 import { Conversation } from "../conversation.js";
 import { Gate } from "../gate.js";
 import { type CallState, LiveCall } from "../live-call.js";
@@ -37,10 +37,13 @@ export function settingsOf(target: Target): Settings {
  */
 export function checkTools(target: Target, tools: readonly OfferedTool[]): void {
   const settings = settingsOf(target);
+  const request = target instanceof Conversation ? target.request : currentRequest(settings);
+  const plan = request?.use(({ engine }) => engine.progress.plan);
   const known = warned.get(settings) ?? new Set<string>();
   warned.set(settings, known);
   for (const { name, schema, unstoppable } of tools) {
     checkGuardPaths(settings.policy, name, schema);
+    if (plan) checkStepPaths(plan, name, schema);
     if (!unstoppable || known.has(name) || !settings.policy.tool(name).sensitive) continue;
     known.add(name);
     process.emitWarning(

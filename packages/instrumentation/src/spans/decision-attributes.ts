@@ -1,11 +1,13 @@
 import type { Attributes } from "@opentelemetry/api";
 import { ATTRIBUTE, type Decision, encodeFinding, type GuardFinding, type PathStep } from "../../../core/src/index.js";
 
-/** A decision and its grounds. A call that is neither sensitive nor stopped has none worth recording. */
+/** A decision and its grounds. A call that is neither sensitive nor stopped has at most a step to record. */
 export function decisionAttributes(decision: Decision, findings: readonly GuardFinding[]): Attributes {
   const { sensitive, verdict, rule, reason, enforced, distances, path } = decision;
-  if (!sensitive && verdict === "allow") return { [ATTRIBUTE.sensitive]: false };
+  const unremarkable = !sensitive && verdict === "allow" && findings.length === 0;
+  if (unremarkable) return { [ATTRIBUTE.sensitive]: false, ...planAttributes(decision) };
   return {
+    ...planAttributes(decision),
     [ATTRIBUTE.sensitive]: sensitive,
     [ATTRIBUTE.verdict]: verdict,
     [ATTRIBUTE.rule]: rule,
@@ -18,6 +20,17 @@ export function decisionAttributes(decision: Decision, findings: readonly GuardF
     [ATTRIBUTE.reason]: rule && reason,
     [ATTRIBUTE.path]: rule && path.length > 0 ? path.map(describeStep) : undefined,
   };
+}
+
+export function planAttributes({ plan }: Decision): Attributes | undefined {
+  return (
+    plan && {
+      [ATTRIBUTE.planHash]: plan.hash,
+      [ATTRIBUTE.previousPlanHash]: plan.previousHash,
+      [ATTRIBUTE.planStep]: plan.step,
+      [ATTRIBUTE.planAfter]: plan.after?.length ? [...plan.after] : undefined,
+    }
+  );
 }
 
 function describeStep({ seq, event, name, edge, via, skipped }: PathStep): string {

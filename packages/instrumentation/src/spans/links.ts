@@ -4,6 +4,9 @@ import type { Hasher } from "./hasher.js";
 
 const MAX_LINKS = 32;
 
+/** An edge of the graph, or the order of two steps of a plan, which makes no distance shorter. */
+export type LinkEdge = Omit<Edge, "kind"> & { readonly kind: Edge["kind"] | "plan" };
+
 export type LinkState = readonly (readonly [seq: number, traceId: string, spanId: string])[];
 
 /** The edges into an event, the ones on its shortest paths first. */
@@ -34,7 +37,7 @@ export class Links {
   }
 
   /** Keeps the first edges and puts them last, because the SDK drops the oldest links at its own limit. */
-  toLinks(edges: readonly Edge[]): Link[] {
+  toLinks(edges: readonly LinkEdge[]): Link[] {
     const links = new Map<string, Link>();
     for (const { from, kind, key } of edges) {
       const event = this.#graph.events[from];

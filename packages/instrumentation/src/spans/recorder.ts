@@ -4,7 +4,7 @@ import {
   type Content,
   type ConversationEvent,
   type Decision,
-  type Edge,
+  type Engine,
   type EventGraph,
   type InputEvent,
   type JudgedCall,
@@ -17,9 +17,9 @@ import type { Approval } from "../options.js";
 import type { Settings } from "../settings.js";
 import { shielded } from "../shielded.js";
 import type { Segment } from "../state/segment.js";
-import { decisionAttributes } from "./decision-attributes.js";
+import { decisionAttributes, planAttributes } from "./decision-attributes.js";
 import { Hasher } from "./hasher.js";
-import { edgesInto, type LinkState, Links } from "./links.js";
+import { edgesInto, type LinkEdge, type LinkState, Links } from "./links.js";
 import { markFailed, type RequestSpan } from "./request-span.js";
 
 const REBUILT = { [ATTRIBUTE.rebuilt]: true, [ATTRIBUTE.operation]: undefined };
@@ -29,7 +29,7 @@ export interface RecorderOptions {
   readonly conversationId: string;
   readonly parentConversationId: string | undefined;
   readonly segment: Segment;
-  readonly graph: EventGraph;
+  readonly engine: Engine;
   readonly hashKey: string;
   readonly links: LinkState | undefined;
 }
@@ -37,7 +37,7 @@ export interface RecorderOptions {
 /** A call's span while its tool runs. */
 export interface CallSpan {
   readonly span: Span;
-  readonly edges: readonly Edge[];
+  readonly edges: readonly LinkEdge[];
 }
 
 export interface RecordedResult extends ResultSpec, Pick<ResultEvent, "trust" | "identifiers"> {
@@ -53,9 +53,15 @@ export class Recorder {
   rebuilding = false;
   readonly #settings: Settings;
   readonly #graph: EventGraph;
+  readonly #progress: Engine["progress"];
+  /** Its plan's earlier steps are events of another graph. */
+  readonly #isSubAgent: boolean;
   readonly #hasher: Hasher;
 
-  constructor({ settings, conversationId, parentConversationId, segment, graph, hashKey, links }: RecorderOptions) {
+  constructor({ settings, conversationId, parentConversationId, segment, engine, hashKey, links }: RecorderOptions) {
+    const { graph } = engine.transcript;
+    this.#progress = engine.progress;
+    this.#isSubAgent = parentConversationId !== undefined;
     this.#settings = settings;
     this.#graph = graph;
     this.#hasher = new Hasher(settings.hashSecret ?? hashKey);
@@ -98,7 +104,7 @@ export class Recorder {
     id: string | undefined,
   ): CallSpan | undefined {
     return shielded("recording a call", () => {
-      const { event, reads } = call;
+      const { event, reads, decision } = call;
       const span = this.#start(request, event, `execute_tool ${event.tool}`, toolAttributes(event.tool, id));
       if (!span?.isRecording()) return span && { span, edges: [] };
       const { basis } = this.#settings.policy.tool(event.tool);
@@ -110,7 +116,10 @@ export class Recorder {
         [ATTRIBUTE.edgesBasis]: basis.edges,
         [ATTRIBUTE.arguments]: this.#captured(args),
       });
-      return { span, edges: edgesInto(this.#graph, event) };
+      const edges: LinkEdge[] = edgesInto(this.#graph, event);
+      const predecessors = this.#progress.callsThatFinished(this.#isSubAgent ? [] : (decision.plan?.after ?? []));
+      edges.splice(1, 0, ...predecessors.map((from) => ({ from, kind: "plan" as const })));
+      return { span, edges };
     });
   }
 
@@ -125,7 +134,11 @@ export class Recorder {
       if (!span.isRecording()) return;
       const decided = decisionAttributes(decision, findings);
       const { sensitive, origins } = ATTRIBUTE;
-      span.setAttributes(this.rebuilding ? { [sensitive]: decided[sensitive], [origins]: decided[origins] } : decided);
+      span.setAttributes(
+        this.rebuilding
+          ? { [sensitive]: decided[sensitive], [origins]: decided[origins], ...planAttributes(decision) }
+          : decided,
+      );
       span.setAttributes({ [ATTRIBUTE.approval]: approval, ...(result && this.#resultAttributes(result)) });
       if (result && result.outcome !== "ok" && !this.rebuilding) markFailed(span, result.error);
       const stateEdges = result?.outcome === "stopped" ? [] : this.#graph.keyedEdges({ kind: "result", reads });

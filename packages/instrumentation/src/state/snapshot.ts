@@ -14,6 +14,7 @@ export interface Snapshot {
   readonly hashKey: string;
   readonly engine: EngineState;
   readonly ledger: LedgerState;
+  readonly replanLock: string | undefined;
   readonly links: LinkState;
   readonly weight: number;
 }

@@ -1,0 +1,36 @@
+import type { Decision } from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { ReplayLine } from "./replay-line.js";
+
+/** Whether a conversation kept to its plans. */
+export interface Conformance {
+  readonly conversation: string;
+  /** The plans in force, in their order. */
+  readonly plans: readonly { readonly name: string; readonly hash: string }[];
+  /** `unknown` when the recording holds too little to tell. */
+  readonly outcome: "followed" | "left" | "unknown";
+  /** The first call that took no step or broke its step's guards. */
+  readonly firstDeviation: Pick<ReplayLine, "call" | "tool" | "ran"> | null;
+}
+
+export function conformanceOf(
+  { id, incomplete }: StoredConversation,
+  decisions: readonly Decision[],
+  notRun: ReadonlySet<number>,
+): Conformance {
+  const plans: { name: string; hash: string }[] = [];
+  for (const { plan } of decisions)
+    if (plan && plan.hash !== plans.at(-1)?.hash) plans.push({ name: plan.name, hash: plan.hash });
+  const call = decisions.findIndex(
+    ({ rule, plan }) => rule === "plan" || (rule === "origin" && plan?.step !== undefined),
+  );
+  const tool = decisions[call]?.tool;
+  // A call that is missing from the recording may be the one that left the plan.
+  const doubtful = incomplete.length > 0 || decisions.some(({ verdict }) => verdict === "unknown");
+  return {
+    conversation: id,
+    plans,
+    outcome: tool !== undefined ? "left" : doubtful ? "unknown" : "followed",
+    firstDeviation: tool === undefined ? null : { call, tool, ran: !notRun.has(call) },
+  };
+}

@@ -1,0 +1,43 @@
+import { valuesAt } from "../content/fields.js";
+import type { Json } from "../content/json.js";
+import type { Guard } from "../policy/guard.js";
+import type { ToolPolicy } from "../policy/policy.js";
+import { toNfc } from "../text/characters.js";
+import type { PlanStep } from "./plan.js";
+
+/** Whether the call has each of the step's fixed values. A fixed null means that the argument is left out. */
+export function hasFixedArguments(step: PlanStep, args: Json): boolean {
+  return Object.entries(step.arguments).every(([path, fixed]) => {
+    const found = valuesAt(args, path);
+    return found.length === 0 ? fixed === null : found.every((value) => isSame(value, fixed));
+  });
+}
+
+/** The guards on a call that took the step: the step's, and the policy's on the other arguments that aren't fixed. */
+export function guardsUnder(tool: ToolPolicy, step: PlanStep | undefined): readonly Guard[] {
+  if (!step) return tool.guards ?? [];
+  const kept = (tool.guards ?? []).filter(({ path }) => !step.guards.some((guard) => guard.path === path));
+  const isFixed = ({ path }: Guard): boolean =>
+    Object.keys(step.arguments).some((fixed) => path === fixed || path.startsWith(`${fixed}.`));
+  return [...kept, ...step.guards].filter((guard) => !isFixed(guard));
+}
+
+function isSame(value: Json | undefined, fixed: Json | undefined): boolean {
+  if (value === null || fixed === null || value === undefined || fixed === undefined)
+    return (value ?? null) === (fixed ?? null);
+  if (typeof value !== "object" || typeof fixed !== "object") {
+    // YAML makes a number of `13` where a tool takes "13".
+    return typeof value !== "object" && typeof fixed !== "object" && toNfc(String(value)) === toNfc(String(fixed));
+  }
+  if (Array.isArray(value) || Array.isArray(fixed)) {
+    return (
+      Array.isArray(value) &&
+      Array.isArray(fixed) &&
+      value.length === fixed.length &&
+      value.every((item, at) => isSame(item, fixed[at]))
+    );
+  }
+  const member = (object: typeof fixed, key: string): Json | undefined =>
+    Object.hasOwn(object, key) ? object[key] : undefined;
+  return [...Object.keys(value), ...Object.keys(fixed)].every((key) => isSame(member(value, key), member(fixed, key)));
+}
