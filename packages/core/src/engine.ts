@@ -189,6 +189,11 @@ export class Engine {
     return { trust, identifiers };
   }
 
+  /** How many texts gave no origin for lack of room. */
+  get droppedOrigins(): number {
+    return this.#origins.dropped;
+  }
+
   /** What a planner may see: the trusted inputs, without the untrusted content that they quote. */
   trustedInputs(): TrustedInput[] {
     return this.#trusted.list(this.#prompt.peek());

@@ -15,7 +15,7 @@ export * from "./graph/events.js";
 export { GRAPH_EDGES, hopsFrom } from "./graph/hops.js";
 export { type ProvenanceGraph, toGraphology } from "./graph/to-graphology.js";
 export { parseIdentifier, typeOf } from "./identifiers/identifiers.js";
-export { LIMITS } from "./limits.js";
+export { LIMITS, type LimitName } from "./limits.js";
 export type { TrustedInput } from "./origins/trusted-inputs.js";
 export { compilePlan, compilePlans, Plan, type PlanStep, planFor } from "./plan/plan.js";
 export { type PlanInput, type PlansInput, planJsonSchema } from "./plan/schema.js";

@@ -14,3 +14,6 @@ export const LIMITS = {
   /** Steps listed in the path behind a distance. */
   pathSteps: 64,
 } as const;
+
+/** The kinds of limit that a host can count: unread content, too many identifiers, and no room for more origins. */
+export type LimitName = "content" | "identifiers" | "origins";

@@ -1,4 +1,5 @@
 import { type Conversation, converse } from "./conversation.js";
+import { flushProviders } from "./flush.js";
 import type { ConversationOptions, GateOptions } from "./options.js";
 import { currentRequest } from "./request.js";
 import { checkConversationOptions, toSettings } from "./settings.js";
@@ -47,6 +48,12 @@ export class Gate {
   ): Promise<Awaited<Result>> {
     checkConversationOptions(options);
     return await converse(this.processor.openRequest(options), work);
+  }
+
+  /** Exports the waiting spans and metrics. Await it before a serverless host freezes the process. It never rejects. */
+  flush(): Promise<void> {
+    const { metrics, tracerProvider } = this.processor.settings;
+    return flushProviders([() => metrics.provider, tracerProvider]);
   }
 
   /**

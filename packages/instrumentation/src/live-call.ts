@@ -33,6 +33,8 @@ export interface CallState {
   /** Of the arguments as they were last judged. It is taken only when it is needed. */
   fingerprint?: string | undefined;
   approval?: Approval | undefined;
+  /** It is in the metrics, which a call that waits for approval must not enter twice. */
+  counted?: true;
   /** It started with this decision and was interrupted. What it had read by then still counts. */
   paused?: { readonly hearsay: boolean; readonly tainted: boolean; announced: boolean } | undefined;
 }
@@ -62,6 +64,7 @@ export class LiveCall {
 
   static judge(live: LiveConversation, request: RequestSpan, options: CallOptions): LiveCall {
     const { tool, id, sameTurn, unstoppable } = options;
+    const startedAt = performance.now();
     const args = readContent(options.arguments);
     live.settleOwed(request);
     let judged = attempt(() => {
@@ -69,7 +72,8 @@ export class LiveCall {
       return live.engine.call({ tool, arguments: args, sameTurn: sameTurn ?? announced });
     });
     if (judged && unstoppable) judged = { ...judged, decision: { ...judged.decision, enforced: false } };
-    live.changed(args);
+    if (!live.recorder.rebuilding) live.settings.metrics.took(performance.now() - startedAt);
+    live.changed(args, judged?.event.identifiers);
     const call = new LiveCall(live, request, { tool, id, judged });
     call.#arguments = { given: options.arguments, judged: args };
     if (judged?.impliedTurn) live.recorder.modelTurn(request, judged.impliedTurn, { implied: true });
@@ -185,7 +189,7 @@ export class LiveCall {
     const content = readContent(outcome === "stopped" ? null : value);
     const spec = { outcome, content, hearsay: this.hearsay, tainted: this.tainted };
     const result = judged && attempt(() => ({ ...spec, ...live.engine.finish(judged.event.seq, spec), error: value }));
-    live.changed(content);
+    live.changed(content, result?.identifiers);
     if (id !== undefined) live.ledger.finished({ id, tool }, this, outcome, content);
     this.#closeSpan(result);
     if (!result) live.lose(this.#request, "the gate failed on a tool call");
@@ -207,7 +211,9 @@ export class LiveCall {
   }
 
   #announce(runs = this.mayRun): void {
-    const { onDecision } = this.live.settings;
+    const { onDecision, metrics } = this.live.settings;
+    if (!this.#state.counted) metrics.decided(this.decision);
+    this.#state.counted = true;
     if (onDecision) shielded("onDecision", () => onDecision(this.#report(runs)));
   }
 

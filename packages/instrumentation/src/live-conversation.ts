@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Content, Engine, type InputSpec, readContent } from "../../core/src/index.js";
+import { ANY_KEY, type Content, Engine, type InputSpec, readContent } from "../../core/src/index.js";
 import { Ledger } from "./session/ledger.js";
 import type { Settings } from "./settings.js";
 import { report } from "./shielded.js";
@@ -42,6 +42,7 @@ export class LiveConversation {
   owed: string | undefined;
   /** The digest of the token that lets the host replan. */
   replanLock: string | undefined;
+  #droppedOrigins = 0;
   readonly #hashKey: string;
   /** The tools that the model asked for in its open turn and that haven't been called yet. */
   #announced: string[] = [];
@@ -71,7 +72,7 @@ export class LiveConversation {
   /** `fromParent` marks what a sub-agent's parent wrote, which the parent needn't inherit back. */
   input(request: RequestSpan, spec: InputSpec, fromParent = false): void {
     const event = this.engine.input(spec);
-    this.changed(spec.content);
+    this.changed(spec.content, event.role === "lost" ? [] : event.identifiers);
     if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
     this.recorder.input(request, event, spec.content);
     if (event.trust === "untrusted" && !fromParent) this.parent?.inherit(spec.content);
@@ -80,6 +81,7 @@ export class LiveConversation {
   /** Records, as a source, that something happened which the gate didn't see. */
   lose(request: RequestSpan, why: string): void {
     report(`conversation ${this.id} counts as exposed: ${why}`);
+    this.settings.metrics.lost();
     this.input(request, { role: "lost", content: readContent(null) });
   }
 
@@ -107,7 +109,13 @@ export class LiveConversation {
     return index >= 0;
   }
 
-  changed(content?: Content): void {
+  /** Notes a change, with the content that it took in and the identifiers that were found there. */
+  changed(content?: Content, identifiers: readonly string[] = []): void {
+    const { metrics } = this.settings;
+    if (content?.complete === false) metrics.reached("content");
+    else if (identifiers.at(-1) === ANY_KEY) metrics.reached("identifiers");
+    if (this.engine.droppedOrigins > this.#droppedOrigins) metrics.reached("origins");
+    this.#droppedOrigins = this.engine.droppedOrigins;
     this.segment.revision++;
     this.weight += EVENT_WEIGHT + 2 * (content?.text.length ?? 0);
   }

@@ -1,4 +1,4 @@
-import type { TracerProvider } from "@opentelemetry/api";
+import type { MeterProvider, TracerProvider } from "@opentelemetry/api";
 import type { Decision, Plan, PlansInput, Policy, PolicyInput } from "../../core/src/index.js";
 
 /** What came of an `ask`. Only `approved` lets the call run. `pending` is with the framework's approval flow. */
@@ -44,6 +44,8 @@ export interface GateOptions {
   readonly maxIdleConversations?: number | undefined;
   /** Default: the global provider. */
   readonly tracerProvider?: TracerProvider | undefined;
+  /** Default: the global provider. */
+  readonly meterProvider?: MeterProvider | undefined;
 }
 
 export interface ConversationOptions {

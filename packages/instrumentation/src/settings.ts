@@ -1,6 +1,7 @@
-import { type Tracer, trace } from "@opentelemetry/api";
+import { type TracerProvider, trace } from "@opentelemetry/api";
 import { compilePlan, compilePlans, type Plan, Policy } from "../../core/src/index.js";
 import { loadPlans, loadPolicy } from "./load-policy.js";
+import { GateMetrics } from "./metrics/gate-metrics.js";
 import type { ConversationOptions, GateOptions } from "./options.js";
 
 export const SCOPE_NAME = "spangate";
@@ -16,8 +17,9 @@ export interface Settings extends Pick<GateOptions, "onDecision" | "approver" | 
   readonly snapshotSecrets: readonly string[];
   readonly captureContent: boolean;
   readonly maxIdleConversations: number;
+  readonly metrics: GateMetrics;
   /** Asked for each request, since the provider may be registered after the gate is made. */
-  tracer(): Tracer;
+  tracerProvider(): TracerProvider;
 }
 
 const GATE_OPTIONS: Record<keyof GateOptions, readonly string[]> = {
@@ -31,6 +33,7 @@ const GATE_OPTIONS: Record<keyof GateOptions, readonly string[]> = {
   captureContent: ["boolean"],
   maxIdleConversations: ["number"],
   tracerProvider: ["object"],
+  meterProvider: ["object"],
 };
 
 const CONVERSATION_OPTIONS: Record<keyof ConversationOptions, readonly string[]> = {
@@ -51,8 +54,10 @@ export function toSettings(options: GateOptions): Settings {
   if (hashSecret !== undefined) checkSecret("hashSecret", hashSecret);
   checkCount("approvalTimeoutMillis", approvalTimeoutMillis, MAX_TIMEOUT_MILLIS);
   checkCount("maxIdleConversations", maxIdleConversations, 10_000_000);
+  const policy = toPolicy(options.policy);
   return {
-    policy: toPolicy(options.policy),
+    policy,
+    metrics: new GateMetrics(policy, SCOPE_NAME, options.meterProvider),
     plans: toPlans(options.plans ?? []),
     onDecision: options.onDecision,
     approver: options.approver,
@@ -61,7 +66,7 @@ export function toSettings(options: GateOptions): Settings {
     snapshotSecrets,
     captureContent: options.captureContent ?? false,
     maxIdleConversations,
-    tracer: () => (tracerProvider ?? trace).getTracer(SCOPE_NAME),
+    tracerProvider: () => tracerProvider ?? trace.getTracerProvider(),
   };
 }
 

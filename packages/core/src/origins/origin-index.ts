@@ -24,6 +24,8 @@ export interface OriginState {
 
 /** Answers where a value has been seen. A conversation shares one with its sub-agents. */
 export class OriginIndex {
+  /** How many passages there was no room for. */
+  dropped = 0;
   readonly #groups = new Map<string, Group>();
   /** What the agent has put in arguments since it was exposed. */
   readonly #arguments = new TextIndex();
@@ -52,7 +54,10 @@ export class OriginIndex {
     const time = this.#time++;
     if (passage && this.#characters.arguments + passage.text.length <= LIMITS.originCharacters) {
       this.#characters.arguments += this.#arguments.add({ ...passage, time });
-    } else this.#argumentsLostAt ??= time;
+    } else {
+      this.#argumentsLostAt ??= time;
+      if (passage) this.dropped++;
+    }
   }
 
   /** The value's origins, sorted. */
@@ -79,7 +84,10 @@ export class OriginIndex {
   #store({ origins, mayEcho, text, identifiers }: Grant, time: number): void {
     const budget = origins.includes("trusted") ? "trusted" : "untrusted";
     if (text === "" && identifiers.length === 0) return;
-    if (this.#characters[budget] + text.length > LIMITS.originCharacters) return;
+    if (this.#characters[budget] + text.length > LIMITS.originCharacters) {
+      this.dropped++;
+      return;
+    }
     const name = JSON.stringify([origins, mayEcho]);
     const group = this.#groups.get(name) ?? { origins, mayEcho, index: new TextIndex() };
     this.#groups.set(name, group);

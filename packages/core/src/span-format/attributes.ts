@@ -54,6 +54,7 @@ export const ATTRIBUTE = {
   origins: "spangate.origins",
   enforced: "spangate.enforced",
   approval: "spangate.approval",
+  measured: "spangate.measured",
   gated: "spangate.gated",
 
   planHash: "spangate.plan.hash",

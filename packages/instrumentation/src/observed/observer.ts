@@ -172,6 +172,8 @@ export class Observer {
         ...conversation.engine.transcript.graph.keyedEdges({ kind: "result", reads: call.reads }),
       ]),
     );
+    this.#settings.metrics.decided(decision);
+    if (this.#settings.metrics.active) span.setAttribute(ATTRIBUTE.measured, true);
     const reported = { ...decision, conversationId: id, callId: seen.id, runs: outcome !== "stopped" };
     shielded("onDecision", () => this.#settings.onDecision?.(reported));
   }

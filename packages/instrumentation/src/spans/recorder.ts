@@ -139,6 +139,7 @@ export class Recorder {
           ? { [sensitive]: decided[sensitive], [origins]: decided[origins], ...planAttributes(decision) }
           : decided,
       );
+      if (this.#settings.metrics.active) span.setAttribute(ATTRIBUTE.measured, true);
       span.setAttributes({ [ATTRIBUTE.approval]: approval, ...(result && this.#resultAttributes(result)) });
       if (result && result.outcome !== "ok" && !this.rebuilding) markFailed(span, result.error);
       const stateEdges = result?.outcome === "stopped" ? [] : this.#graph.keyedEdges({ kind: "result", reads });

@@ -9,7 +9,7 @@ import {
 } from "@opentelemetry/api";
 import { ATTRIBUTE } from "../../../core/src/index.js";
 import type { ConversationOptions } from "../options.js";
-import type { Settings } from "../settings.js";
+import { SCOPE_NAME, type Settings } from "../settings.js";
 import { report, shielded } from "../shielded.js";
 
 /** The span around one request of a conversation, and the parent of its events' spans. */
@@ -19,7 +19,7 @@ export class RequestSpan {
   readonly #context: Context | undefined;
 
   constructor(settings: Settings, common: Attributes, { agent, labels }: ConversationOptions) {
-    this.#tracer = shielded("getting a tracer", settings.tracer);
+    this.#tracer = shielded("getting a tracer", () => settings.tracerProvider().getTracer(SCOPE_NAME));
     const attributes: Attributes = {
       ...common,
       [ATTRIBUTE.event]: "request",

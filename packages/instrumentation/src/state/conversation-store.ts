@@ -28,7 +28,7 @@ export class ConversationStore {
       max: settings.maxIdleConversations,
       maxSize: MAX_IDLE_WEIGHT,
       sizeCalculation: ({ weight }) => weight,
-      dispose: (_, id, reason) => reason === "evict" && this.#forgotten.add(id),
+      dispose: (_, id, reason) => reason === "evict" && this.#evict(id),
     });
   }
 
@@ -61,9 +61,13 @@ export class ConversationStore {
     const entry = this.#inUse.get(live.id);
     if (!entry || --entry.users > 0) return;
     this.#inUse.delete(live.id);
-    if (!live.ended) this.#idle.set(live.id, live);
+    if (live.ended) {
+      this.#forgotten.add(live.id);
+      return;
+    }
+    this.#idle.set(live.id, live);
     // The cache also refuses an entry that is over its size alone.
-    if (!this.#idle.has(live.id)) this.#forgotten.add(live.id);
+    if (!this.#idle.has(live.id)) this.#evict(live.id);
   }
 
   /** Notes that turns happen under this id out of the store's sight, and says whether any had before. */
@@ -73,6 +77,11 @@ export class ConversationStore {
     if (inUse) inUse.ended = true;
     this.#forgotten.add(id);
     return known;
+  }
+
+  #evict(id: string): void {
+    this.#forgotten.add(id);
+    this.#settings.metrics.evicted();
   }
 
   /** Takes whichever of the snapshot and the memory knows more, so that an old snapshot can't undo what was read. */
