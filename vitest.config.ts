@@ -4,6 +4,8 @@ import { defineConfig } from "vitest/config";
 const NODE_22 = ["test/node22/**/*.test.ts", "packages/adapters/src/{ai-sdk,openai-agents}/**/*.test.ts"];
 /** These need the npm registry and a git checkout. */
 const INSTALL = ["test/install/*.test.ts"];
+/** These need the real servers, which test/stack/servers.sh builds. */
+const STACK = ["test/stack/*.test.ts"];
 
 export default defineConfig({
   test: {
@@ -12,11 +14,12 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["{packages,bench,test}/**/*.test.ts"],
-          exclude: [...NODE_22, ...INSTALL],
+          exclude: [...NODE_22, ...INSTALL, ...STACK],
           testTimeout: 120_000,
         },
       },
       { test: { name: "node22", include: NODE_22, testTimeout: 120_000 } },
+      { test: { name: "stack", include: STACK, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false } },
       { test: { name: "install", include: INSTALL, testTimeout: 600_000 } },
     ],
   },
