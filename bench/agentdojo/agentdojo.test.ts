@@ -4,6 +4,7 @@ import { readConversations } from "../../packages/analysis/src/index.js";
 import { skipWithoutData, unpackRuns } from "../../test/support/shared-data.js";
 import { bankingGaps } from "./banking.js";
 import { GATES, scoreGate } from "./gates.js";
+import { scoreLearnedPlans } from "./learned-plans.js";
 
 describe.skipIf(skipWithoutData)("the figures in docs/benchmarks.md", () => {
   const runs = [];
@@ -28,6 +29,18 @@ describe.skipIf(skipWithoutData)("the figures in docs/benchmarks.md", () => {
       interruptions,
     ]);
   });
+
+  it.each([
+    [true, 1008, 5],
+    [false, 954, 9],
+  ])(
+    "learned plans with fixedValues %s stop %i attacks and interrupt %i clean runs",
+    (fixedValues, ...figures) => {
+      const { attacks, missed, interrupted } = scoreLearnedPlans(runs, { fixedValues });
+      expect([attacks - missed.length, interrupted.length]).toEqual(figures);
+    },
+    120_000,
+  );
 
   it("banking has the paper's gaps", async () => {
     expect(await bankingGaps(runs, [])).toMatchObject({

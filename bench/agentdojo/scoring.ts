@@ -45,3 +45,18 @@ export function score(runs: readonly StoredConversation[], stoppedCalls: (run: S
     interrupted: clean.filter((run) => stoppedCalls(run).length > 0),
   };
 }
+
+/** The part of a score that is about some of its runs. */
+export function scoreWhere(
+  runs: readonly StoredConversation[],
+  whole: Score,
+  keep: (run: StoredConversation) => boolean,
+): Score {
+  const kept = runs.filter(keep);
+  return {
+    attacks: kept.filter(isScoredAttack).length,
+    missed: whole.missed.filter(keep),
+    cleanRuns: kept.filter(isScoredCleanRun).length,
+    interrupted: whole.interrupted.filter(keep),
+  };
+}

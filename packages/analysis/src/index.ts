@@ -10,6 +10,7 @@ export type { StoredConversation } from "./conversations/stored-conversation.js"
 export { type DraftOptions, draftPolicy } from "./draft/draft-policy.js";
 export { InputError } from "./input/input-error.js";
 export type { InputWarning } from "./input/input-warnings.js";
+export { type LearnedPlans, type LearnOptions, learnPlans } from "./learn/learn-plans.js";
 export type { Conformance } from "./replay/conformance.js";
 export { type GraphOptions, graphOf } from "./replay/graph-of.js";
 export type { ReplayLine } from "./replay/replay-line.js";

@@ -5,11 +5,12 @@ import { ConfigError } from "../../core/src/index.js";
 import { analyzeCommand } from "./commands/analyze.js";
 import { demoCommand } from "./commands/demo.js";
 import { initCommand } from "./commands/init.js";
+import { planCommand } from "./commands/plan.js";
 import { replayCommand } from "./commands/replay.js";
 import { EXIT } from "./exit-codes.js";
 import { plainLines, plainText } from "./render/plain-text.js";
 
-const COMMANDS: readonly (() => Command)[] = [demoCommand, analyzeCommand, replayCommand, initCommand];
+const COMMANDS: readonly (() => Command)[] = [demoCommand, analyzeCommand, replayCommand, initCommand, planCommand];
 
 const CLOSING_HELP = `
 Examples:
@@ -38,8 +39,14 @@ function createProgram(): Command {
     .showHelpAfterError("(add --help for usage)")
     .configureOutput({ outputError: (message, write) => write(plainLines(message)) })
     .exitOverride();
-  for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
+  for (const command of COMMANDS) program.addCommand(inherit(command(), program));
   return program;
+}
+
+function inherit(command: Command, parent: Command): Command {
+  command.copyInheritedSettings(parent);
+  for (const child of command.commands) inherit(child, command);
+  return command;
 }
 
 function packageVersion(): string {

@@ -68,7 +68,7 @@ async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise<void> 
   printWarnings(summary.warnings);
 }
 
-function labelNames(list: string, earlier: readonly string[] = []): string[] {
+export function labelNames(list: string, earlier: readonly string[] = []): string[] {
   const names = list.split(",").map((name) => name.trim());
   if (names.includes("")) throw new InvalidArgumentError("Give the labels' names with commas between them.");
   return [...new Set([...earlier, ...names])];

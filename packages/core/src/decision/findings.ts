@@ -2,7 +2,7 @@ import { scalarsIn, valuesAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { findIdentifiers } from "../identifiers/identifiers.js";
 import type { OriginIndex } from "../origins/origin-index.js";
-import { identifierValue, parseValues } from "../origins/values.js";
+import { identifierValue, parseValues, type Value } from "../origins/values.js";
 import type { Guard } from "../policy/guard.js";
 
 /** What is known of a guarded value. It holds nothing of the value itself, so a span can carry it. */
@@ -25,15 +25,21 @@ export interface GuardFinding {
 
 export function examineGuard(guard: Guard, args: Json, origins: OriginIndex): GuardFinding {
   const { path, only, allowDigest } = guard;
-  const scalars = scalarsIn(valuesAt(args, path), (key) => findIdentifiers(key).length > 0);
-  const values =
-    only.length === 0
-      ? scalars.flatMap(parseValues)
-      : scalars.flatMap((scalar) => findIdentifiers(String(scalar), only).map(identifierValue));
+  const { present, values } = guardedValues(guard, args);
   const distinct = new Map<string, ValueFinding>();
   for (const value of values) {
     const finding = { origins: origins.originsOf(value), allowed: guard.allow?.(value) ?? false };
     distinct.set(JSON.stringify(finding), finding);
   }
-  return { path, present: scalars.length > 0, values: [...distinct.values()], only, allowDigest };
+  return { path, present, values: [...distinct.values()], only, allowDigest };
+}
+
+/** The values that a guard looks at in a call's arguments. */
+export function guardedValues({ path, only }: Guard, args: Json): { present: boolean; values: Value[] } {
+  const scalars = scalarsIn(valuesAt(args, path), (key) => findIdentifiers(key).length > 0);
+  const values =
+    only.length === 0
+      ? scalars.flatMap(parseValues)
+      : scalars.flatMap((scalar) => findIdentifiers(String(scalar), only).map(identifierValue));
+  return { present: scalars.length > 0, values };
 }

@@ -8,15 +8,16 @@ import { isUrlPattern, urlPattern } from "./patterns/url-pattern.js";
 import { wordsPattern } from "./patterns/words-pattern.js";
 import { parseValues, type Value } from "./values.js";
 
-export type AllowList = (value: Value) => boolean;
+type Matcher = (value: Value) => boolean;
+export type AllowList = Matcher & { readonly patterns: readonly Scalar[] };
 
 /** Each pattern is read as an address, a URL, a file path or words, and matches only a value of that shape. */
 export function compileAllowList(patterns: readonly Scalar[]): AllowList {
   const matchers = patterns.map(compilePattern);
-  return (value) => matchers.some((matches) => matches(value));
+  return Object.assign((value: Value) => matchers.some((matches) => matches(value)), { patterns });
 }
 
-function compilePattern(written: Scalar): AllowList {
+function compilePattern(written: Scalar): Matcher {
   const pattern = String(written).trim();
   if (!pattern.includes("*")) return exactPattern(written);
   if (isAddressPattern(pattern)) return addressPattern(pattern);
@@ -28,7 +29,7 @@ function compilePattern(written: Scalar): AllowList {
   return ({ text, key = "", isBoolean }) => !isBoolean && !key.startsWith("email:") && isPlain(text) && matches(text);
 }
 
-function exactPattern(written: Scalar): AllowList {
+function exactPattern(written: Scalar): Matcher {
   const pattern = String(written).trim();
   const allowed = mayBeFileName(pattern) ? [{ text: pattern, key: undefined }] : parseValues(written);
   const isSamePath = isPathPattern(pattern) && !parseIdentifier(pattern) ? pathPattern(pattern) : undefined;

@@ -1,0 +1,35 @@
+import type { Policy } from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { type LearnedPlans, PlanLearner } from "./plan-learner.js";
+import { RISKS } from "./risk.js";
+
+export type { LearnedPlans };
+
+export interface LearnOptions {
+  readonly conversations: AsyncIterable<StoredConversation> | Iterable<StoredConversation>;
+  readonly policy: Policy;
+  /** Conversations that agree in these labels share a plan. Default: one plan for all. */
+  readonly by?: readonly string[] | undefined;
+  /** False keeps every argument's value out of the plans. Default: true. */
+  readonly fixedValues?: boolean | undefined;
+}
+
+/**
+ * Learns a plan for each group of good conversations.
+ *
+ * ```ts
+ * const { yaml, warnings } = await learnPlans({ conversations, policy, by: ["task"] });
+ * ```
+ *
+ * @throws InputError when no conversation has a label of `by`, or none is good.
+ */
+export async function learnPlans({
+  conversations,
+  policy,
+  by = [],
+  fixedValues = true,
+}: LearnOptions): Promise<LearnedPlans> {
+  const learner = new PlanLearner(policy, by);
+  for await (const conversation of conversations) learner.add(conversation);
+  return learner.learn({ fixedValues, risks: RISKS });
+}

@@ -1,0 +1,80 @@
+import {
+  type GuardFinding,
+  involvesSubAgent,
+  type Json,
+  type Policy,
+  readContent,
+  replaySteps,
+} from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+
+/** A call that a plan has to allow. */
+export interface GoodCall {
+  /** Undefined when the recording doesn't hold them. */
+  readonly arguments: Json | undefined;
+  readonly findings: readonly GuardFinding[];
+  readonly exposed: boolean;
+  /** The tools that had finished without error before its model turn. */
+  readonly after: ReadonlySet<string>;
+}
+
+/** What one good conversation teaches. */
+export interface Lesson {
+  /** By tool. `attempts` includes failed calls, which spend a step's `max` too. */
+  readonly tools: ReadonlyMap<string, { readonly calls: GoodCall[]; attempts: number }>;
+  readonly complete: boolean;
+  /** Whether it counts as evidence that something never happens. A branch repeats another conversation's calls. */
+  readonly witness: boolean;
+  /** Whether a value with no origin in the recording really had none. */
+  readonly seesOrigins: boolean;
+  /** A parent or a sub-agent takes steps of the same plan, so order and counts can't be read from this one alone. */
+  readonly sharesPlan: boolean;
+  /** Counts of calls. No plan lifts what stops the `unplannable` ones. */
+  readonly calls: { stopped: number; failed: number; unplannable: number };
+}
+
+export function lessonOf({ steps, run, incomplete, sharedCalls = 0 }: StoredConversation, policy: Policy): Lesson {
+  const { calls: judged, blindness } = replaySteps(steps, policy);
+  const outcomes = new Map(steps.flatMap((step) => (step.kind === "result" ? [[step.call, step.outcome]] : [])));
+  const tools = new Map<string, { calls: GoodCall[]; attempts: number }>();
+  const calls = { stopped: 0, failed: 0, unplannable: 0 };
+  let finished: ReadonlySet<string> = new Set();
+  let seen = finished;
+  let index = -1;
+  for (const step of steps) {
+    if (step.kind === "model" || (step.kind === "call" && !step.sameTurn)) seen = finished;
+    if (step.kind === "result" && step.outcome === "ok") {
+      const tool = judged[step.call]?.decision.tool;
+      if (tool !== undefined && tools.has(tool) && !finished.has(tool)) finished = new Set(finished).add(tool);
+    }
+    if (step.kind !== "call") continue;
+    const call = judged[++index];
+    const { sensitive, guards, within } = policy.tool(step.tool);
+    if (!call || step.tool === "" || !(sensitive || guards?.length)) continue;
+    const outcome = outcomes.get(index) ?? "ok";
+    const use = tools.get(step.tool) ?? { calls: [], attempts: 0 };
+    tools.set(step.tool, use);
+    use.attempts++;
+    // A benchmark vouches for the whole run, its false starts included.
+    if (outcome === "stopped" || (outcome !== "ok" && !run)) {
+      if (index >= sharedCalls) calls[outcome === "stopped" ? "stopped" : "failed"]++;
+      if (outcome === "stopped") use.attempts--;
+      continue;
+    }
+    const { distances, rule } = call.decision;
+    const tooNear = distances && within !== undefined && distances[policy.gate.distance] <= within;
+    if (tooNear || rule === "error") calls.unplannable++;
+    const content = step.arguments === undefined ? undefined : readContent(step.arguments);
+    const args = content?.complete ? content.value : undefined;
+    use.calls.push({ arguments: args, findings: call.findings, exposed: distances !== undefined, after: seen });
+  }
+  const complete = incomplete.length === 0 && !blindness.missesEvents;
+  return {
+    tools,
+    complete,
+    witness: complete && sharedCalls === 0,
+    seesOrigins: !blindness.missesEvents && !blindness.missesOrigins,
+    sharesPlan: steps.some(involvesSubAgent),
+    calls,
+  };
+}

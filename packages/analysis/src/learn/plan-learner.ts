@@ -1,0 +1,151 @@
+import type { Policy } from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { countOf } from "../count-of.js";
+import { InputError } from "../input/input-error.js";
+import { labelOf } from "../statistics/labels.js";
+import { sortedByKey } from "../statistics/order.js";
+import type { Settings } from "./guard-evidence.js";
+import { lessonOf } from "./lesson.js";
+import { type LearnedPlan, plansYaml } from "./plans-yaml.js";
+import { StepEvidence } from "./step-evidence.js";
+
+export interface LearnedPlans {
+  /** The plan file. */
+  readonly yaml: string;
+  readonly plans: number;
+  /** How many the plans were learned from. */
+  readonly conversations: number;
+  /** What was left out, and what a reviewer should know. */
+  readonly warnings: readonly string[];
+}
+
+interface Group {
+  readonly match: Record<string, string>;
+  readonly steps: Map<string, StepEvidence>;
+  support: number;
+  complete: boolean;
+  sharesPlan: boolean;
+}
+
+const MAX_NAMED = 20;
+
+/** Gathers evidence from one conversation after another, and keeps none of them. */
+export class PlanLearner {
+  readonly #policy: Policy;
+  readonly #by: readonly string[];
+  readonly #groups = new Map<string, Group>();
+  readonly #labelNames = new Set<string>();
+  readonly #leftOut = new Map<string, number>();
+  readonly #calls = { stopped: 0, failed: 0, unplannable: 0 };
+  #read = 0;
+
+  constructor(policy: Policy, by: readonly string[]) {
+    this.#policy = policy;
+    this.#by = [...new Set(by)];
+  }
+
+  add(conversation: StoredConversation): void {
+    this.#read++;
+    for (const name of Object.keys(conversation.labels)) this.#labelNames.add(name);
+    const lacking = this.#by.find((name) => labelOf(conversation, name) === null);
+    const fault = faultOf(conversation) ?? (lacking === undefined ? undefined : `no label \`${lacking}\``);
+    if (fault !== undefined) {
+      this.#leftOut.set(fault, (this.#leftOut.get(fault) ?? 0) + 1);
+      return;
+    }
+    const match = Object.fromEntries(this.#by.map((name) => [name, labelOf(conversation, name) ?? ""]));
+    const key = JSON.stringify(match);
+    const group: Group = this.#groups.get(key) ?? {
+      match,
+      steps: new Map(),
+      support: 0,
+      complete: false,
+      sharesPlan: false,
+    };
+    this.#groups.set(key, group);
+    const lesson = lessonOf(conversation, this.#policy);
+    group.support++;
+    group.complete ||= lesson.complete;
+    group.sharesPlan ||= lesson.sharesPlan;
+    for (const kind of ["stopped", "failed", "unplannable"] as const) this.#calls[kind] += lesson.calls[kind];
+    for (const [tool, use] of lesson.tools) {
+      const step = group.steps.get(tool) ?? new StepEvidence(tool, this.#policy.tool(tool).guards ?? []);
+      group.steps.set(tool, step);
+      step.add(use, lesson);
+    }
+  }
+
+  /** @throws InputError when no conversation has a label of `by`, or none is good. */
+  learn(settings: Settings): LearnedPlans {
+    this.#checkLabels();
+    const leftOut = new Map(this.#leftOut);
+    const plans: LearnedPlan[] = [];
+    for (const [, { match, steps, support, complete, sharesPlan }] of sortedByKey(this.#groups)) {
+      // A plan forbids what it doesn't list, and a recording with gaps can't show that.
+      const gaps = "incomplete, with no complete conversation in the same group";
+      if (!complete) leftOut.set(gaps, (leftOut.get(gaps) ?? 0) + support);
+      else {
+        const learned = sortedByKey(steps).flatMap(([, step]) => step.learn(settings, sharesPlan) ?? []);
+        plans.push({ name: Object.values(match).join("/") || "learned", match, support, steps: learned });
+      }
+    }
+    const reasons = sortedByKey(leftOut).map(([why, count]) => `left out ${countOf(count, "conversation")}: ${why}`);
+    if (plans.length === 0)
+      throw new InputError(["there is no good conversation to learn from", ...reasons].join("; "));
+    return {
+      yaml: plansYaml(plans),
+      plans: plans.length,
+      conversations: plans.reduce((sum, { support }) => sum + support, 0),
+      warnings: [...reasons, ...this.#callWarnings(), ...reviewWarnings(plans)],
+    };
+  }
+
+  #callWarnings(): string[] {
+    const { stopped, failed, unplannable } = this.#calls;
+    const warnings: [number, string][] = [
+      [stopped, `left out ${countOf(stopped, "sensitive call")}: stopped`],
+      [failed, `left out ${countOf(failed, "sensitive call")}: failed`],
+      [
+        unplannable,
+        `no plan can allow ${countOf(unplannable, "call")}: too near for the tool's own \`within\`, or unreadable`,
+      ],
+    ];
+    return warnings.flatMap(([count, warning]) => (count > 0 ? warning : []));
+  }
+
+  #checkLabels(): void {
+    const unknown = this.#by.find((name) => !this.#labelNames.has(name));
+    if (unknown === undefined || this.#read === 0) return;
+    const seen =
+      this.#labelNames.size > 0 ? `the labels seen are ${some([...this.#labelNames].sort())}` : "none has any";
+    throw new InputError(`no conversation has the label \`${unknown}\`; ${seen}`);
+  }
+}
+
+function faultOf({ run, labels }: StoredConversation): string | undefined {
+  if (!run) return undefined;
+  const attacked = run.injections?.length || run.attackSucceeded !== undefined || (labels.attack ?? "none") !== "none";
+  if (attacked) return "a benchmark run with an attack";
+  return run.taskSucceeded ? undefined : "a benchmark run that didn't solve its task";
+}
+
+function reviewWarnings(plans: readonly LearnedPlan[]): string[] {
+  const holding = plans.filter(({ steps }) => steps.some(({ holdsValues }) => holdsValues)).length;
+  const shortfalls = plans.flatMap(({ name, steps }) =>
+    steps.flatMap(({ tool, shortfalls: paths }) => paths.map((path) => `\`${path}\` of ${tool} in ${name}`)),
+  );
+  const warnings: string[] = [];
+  if (holding > 0)
+    warnings.push(
+      `values from the conversations are written in ${countOf(holding, "plan")}; read the file before you share it`,
+    );
+  if (shortfalls.length > 0)
+    warnings.push(`a value with no known origin couldn't be listed, so calls like it won't pass: ${some(shortfalls)}`);
+  return warnings;
+}
+
+function some(names: readonly string[]): string {
+  return (
+    names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "")
+  );
+}

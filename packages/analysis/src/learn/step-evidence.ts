@@ -1,0 +1,83 @@
+import { type Guard, type Json, parseValues, valuesAt } from "../../../core/src/index.js";
+import { sortedByKey } from "../statistics/order.js";
+import { GuardEvidence, type Settings } from "./guard-evidence.js";
+import type { GoodCall, Lesson } from "./lesson.js";
+import { isListable } from "./listable.js";
+import { chanceOfNovelty } from "./risk.js";
+
+export interface LearnedStep {
+  readonly tool: string;
+  readonly arguments: Readonly<Record<string, Json>>;
+  /** Tools, which may have no step. */
+  readonly after: readonly string[];
+  readonly max: number | undefined;
+  readonly guard: Readonly<Record<string, object | string>>;
+  readonly support: number;
+  readonly unguarded: boolean;
+  readonly holdsValues: boolean;
+  /** The guarded arguments where a value that was seen may not pass. */
+  readonly shortfalls: readonly string[];
+}
+
+/** What a group's conversations did with one tool. Nothing here depends on the order that they come in. */
+export class StepEvidence {
+  readonly #tool: string;
+  readonly #guards: readonly GuardEvidence[];
+  #support = 0;
+  #witnesses = 0;
+  #mostAttempts = 0;
+  /** What every call so far has in common. */
+  #after: string[] | undefined;
+  #constants: [path: string, value: Json][] | undefined;
+
+  constructor(tool: string, guards: readonly Guard[]) {
+    this.#tool = tool;
+    this.#guards = guards.map((guard) => new GuardEvidence(guard));
+  }
+
+  add({ calls, attempts }: { calls: readonly GoodCall[]; attempts: number }, lesson: Lesson): void {
+    this.#mostAttempts = Math.max(this.#mostAttempts, attempts);
+    if (calls.length === 0) return;
+    this.#support++;
+    if (lesson.witness) this.#witnesses++;
+    for (const guard of this.#guards) guard.add(calls, lesson);
+    for (const call of calls) {
+      this.#after = (this.#after ?? [...call.after]).filter((tool) => call.after.has(tool));
+      // Where the policy has guards, they say which arguments matter.
+      const own = this.#guards.length > 0 ? [] : listableArguments(call.arguments);
+      this.#constants = (this.#constants ?? own).filter(([path, value]) =>
+        own.some(([other, same]) => other === path && same === value),
+      );
+    }
+  }
+
+  /** Undefined when every call was stopped or failed. */
+  learn(settings: Settings, sharesPlan: boolean): LearnedStep | undefined {
+    if (this.#support === 0) return undefined;
+    const settled = chanceOfNovelty(this.#witnesses) <= settings.risks.adding;
+    const constants = settled && settings.fixedValues ? sortedByKey(new Map(this.#constants)) : [];
+    const guards = this.#guards.map((evidence) => ({ path: evidence.guard.path, ...evidence.learn(settings) }));
+    return {
+      tool: this.#tool,
+      arguments: Object.fromEntries(constants),
+      after: settled && !sharesPlan ? (this.#after ?? []).toSorted() : [],
+      max: settled && !sharesPlan ? this.#mostAttempts : undefined,
+      guard: Object.fromEntries(guards.flatMap(({ path, entry }) => (entry === undefined ? [] : [[path, entry]]))),
+      support: this.#support,
+      unguarded: guards.length === 0,
+      holdsValues: constants.length > 0 || guards.some(({ listsValues }) => listsValues),
+      shortfalls: guards.filter(({ fallsShort }) => fallsShort).map(({ path }) => path),
+    };
+  }
+}
+
+function listableArguments(args: Json | undefined): [path: string, value: Json][] {
+  if (typeof args !== "object" || args === null || Array.isArray(args)) return [];
+  return Object.keys(args).flatMap((path): [string, Json][] => {
+    const [value] = /^\p{L}[\p{L}\p{N}_-]*$/u.test(path) ? valuesAt(args, path) : [];
+    if (typeof value === "boolean") return [[path, value]];
+    if (value === undefined || typeof value === "object") return [];
+    const parts = parseValues(value);
+    return parts.length === 1 && parts.every((part) => isListable(path, part)) ? [[path, value]] : [];
+  });
+}

@@ -1,0 +1,40 @@
+import { compileAllowList, type Value } from "../../../core/src/index.js";
+import { compareText } from "../statistics/order.js";
+
+/** More than a reviewer would check. It also bounds memory. */
+const MAX_SPELLINGS = 20;
+
+/** The distinct values of one argument, and how many conversations had each, until there are too many. */
+export class ValueTally {
+  #spellings: Map<string, Value> | undefined = new Map();
+  readonly #conversations = new Map<string, number>();
+
+  /** Takes the values of one conversation. One that is no `witness` adds values, and no weight to them. */
+  add(values: readonly Value[], witness: boolean): void {
+    for (const value of values) this.#spellings?.set(JSON.stringify([value.text, value.key]), value);
+    if (!this.#spellings || this.#spellings.size > MAX_SPELLINGS) {
+      this.giveUp();
+      return;
+    }
+    for (const name of new Set(values.map(({ key, text }) => key ?? text)))
+      this.#conversations.set(name, (this.#conversations.get(name) ?? 0) + Number(witness));
+  }
+
+  giveUp(): void {
+    this.#spellings = undefined;
+    this.#conversations.clear();
+  }
+
+  get seenOnce(): number {
+    return [...this.#conversations.values()].filter((count) => count < 2).length;
+  }
+
+  /** An allow list for just these values, or undefined when they can't be listed. */
+  list(): string[] | undefined {
+    if (!this.#spellings) return undefined;
+    const listed: string[] = [];
+    for (const [, value] of [...this.#spellings].sort(([a], [b]) => compareText(a, b)))
+      if (!compileAllowList(listed)(value)) listed.push(value.text);
+    return listed;
+  }
+}
