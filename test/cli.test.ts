@@ -118,6 +118,20 @@ test.each([
   expect(stderr.includes("the verdict is unknown")).toBe(verdict === "unknown");
 });
 
+test("--fail-on unknown fails a conversation that can't be shown to have followed its plan", () => {
+  const plans = save("plans.yaml", "version: 1\nplans: [{ steps: { read: { tool: read } } }]");
+  const attributes = Object.entries({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "read" }).map(
+    ([key, stringValue]) => ({ key, value: { stringValue } }),
+  );
+  const ids = { traceId: "1".repeat(32), spanId: "2".repeat(16), parentSpanId: "3".repeat(16) };
+  const orphan = { ...ids, name: "execute_tool read", startTimeUnixNano: "1", endTimeUnixNano: "2", attributes };
+  const input = JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [orphan] }] }] });
+  expect(spangate(["replay", "-", "--policy", policy, "--plan", plans, "--fail-on", "unknown"], input)).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/can't be shown to have followed.*none of them sensitive/s),
+  });
+});
+
 test.each([
   [["replay", "-"], "--policy"],
   [["replay", "-", "--policy", policy, "--fail-on", "allow"], "Choose block or unknown"],

@@ -164,7 +164,10 @@ export class Engine {
     this.#settleStep(call.event.seq, "stopped");
     const again = this.#judge(call, args, findIdentifiers(args.text));
     const severity = ({ verdict }: Decision): number => ["ask", "block"].indexOf(verdict);
-    return severity(again.decision) >= severity(call.decision) ? { ...call, ...again } : call;
+    if (severity(again.decision) >= severity(call.decision)) return { ...call, ...again };
+    // The new arguments may have spent another step, and the record must name that one.
+    const { plan } = again.decision;
+    return plan && call.decision.plan?.step ? { ...call, decision: { ...call.decision, plan } } : call;
   }
 
   /** Records the result of the call at `seq`. */

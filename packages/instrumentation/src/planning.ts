@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { compilePlan, digest, type Plan, type PlanInput, planFor } from "../../core/src/index.js";
 import type { LiveConversation } from "./live-conversation.js";
-import { currentScope, type Request } from "./request.js";
+import { currentScope, type Request, type Scope } from "./request.js";
 
 /** A plan couldn't be set or replaced. The conversation goes on as it was. */
 export class PlanError extends Error {
@@ -31,7 +31,7 @@ export class ReplanHandle {
    * Replaces the plan, and returns the new one with the hash of the old. A step that keeps its name keeps its progress.
    * Make the new plan from `conversation.trustedInputs()` alone.
    *
-   * @throws PlanError inside a tool, or if a step's name now stands for another tool.
+   * @throws PlanError inside a tool or a sub-agent, or if a step's name now stands for another tool.
    */
   replan(input: Plan | PlanInput | string): { readonly plan: Plan; readonly previousHash: string | undefined } {
     const plan = compilePlan(input);
@@ -91,6 +91,8 @@ function adopt(live: LiveConversation, plan: Plan): void {
 
 function refuseTools(live: LiveConversation): void {
   let scope = currentScope();
-  while (scope && !(scope.call && scope.request.id === live.id)) scope = scope.outer;
+  const isDelegated = ({ request, call }: Scope): boolean =>
+    request.id === live.id && (call !== undefined || request.innermost() !== request);
+  while (scope && !isDelegated(scope)) scope = scope.outer;
   if (live.parent || scope) throw new PlanError("A tool or a sub-agent can't set or replace a plan.");
 }

@@ -1,4 +1,4 @@
-import type { Decision } from "../../../core/src/index.js";
+import type { Decision, Plan } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { ReplayLine } from "./replay-line.js";
 
@@ -17,20 +17,28 @@ export function conformanceOf(
   { id, incomplete }: StoredConversation,
   decisions: readonly Decision[],
   notRun: ReadonlySet<number>,
+  given: readonly Plan[],
 ): Conformance {
   const plans: { name: string; hash: string }[] = [];
   for (const { plan } of decisions)
     if (plan && plan.hash !== plans.at(-1)?.hash) plans.push({ name: plan.name, hash: plan.hash });
-  const call = decisions.findIndex(
-    ({ rule, plan }) => rule === "plan" || (rule === "origin" && plan?.step !== undefined),
-  );
+  const call = decisions.findIndex((decision) => leavesPlan(decision, given));
   const tool = decisions[call]?.tool;
   // A call that is missing from the recording may be the one that left the plan.
-  const doubtful = incomplete.length > 0 || decisions.some(({ verdict }) => verdict === "unknown");
+  // So may one that the gate failed on.
+  const doubtful =
+    incomplete.length > 0 || decisions.some(({ verdict, rule }) => verdict === "unknown" || rule === "error");
   return {
     conversation: id,
     plans,
     outcome: tool !== undefined ? "left" : doubtful ? "unknown" : "followed",
     firstDeviation: tool === undefined ? null : { call, tool, ran: !notRun.has(call) },
   };
+}
+
+/** A guard of the policy can stop a call that keeps to the plan. */
+function leavesPlan({ rule, plan, argument }: Decision, given: readonly Plan[]): boolean {
+  if (rule !== "origin") return rule === "plan";
+  const step = given.find(({ hash }) => hash === plan?.hash)?.steps.find(({ name }) => name === plan?.step);
+  return step?.guards.some(({ path }) => path === argument) ?? false;
 }

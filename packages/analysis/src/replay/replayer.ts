@@ -82,6 +82,7 @@ export class Replayer {
           conversation,
           calls.map(({ decision }) => decision),
           notRun,
+          this.#plans,
         )
       : undefined;
     if (conformance) this.#outcomes[conformance.outcome]++;

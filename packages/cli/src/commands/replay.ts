@@ -54,6 +54,7 @@ async function replayInputs(
     for await (const conversation of conversations) {
       const { lines, conformance } = replayer.replay(conversation);
       failed ||= lines.some(({ verdict }) => failOn.includes(verdict));
+      failed ||= conformance?.outcome === "unknown" && failOn.includes("unknown");
       if (wanted && (lines.length > 0 || conformance)) {
         if (process.stdout.isTTY) progress.clear();
         wanted = await print(

@@ -19,12 +19,14 @@ export function guardsUnder(tool: ToolPolicy, step: PlanStep | undefined): reado
   const kept = (tool.guards ?? []).filter(({ path }) => !step.guards.some((guard) => guard.path === path));
   const isFixed = ({ path }: Guard): boolean =>
     Object.keys(step.arguments).some((fixed) => path === fixed || path.startsWith(`${fixed}.`));
-  return [...kept, ...step.guards].filter((guard) => !isFixed(guard));
+  return [...step.guards, ...kept].filter((guard) => !isFixed(guard));
 }
 
 function isSame(value: Json | undefined, fixed: Json | undefined): boolean {
   if (value === null || fixed === null || value === undefined || fixed === undefined)
     return (value ?? null) === (fixed ?? null);
+  // To a tool, the text "false" may well be true.
+  if (typeof value === "boolean" || typeof fixed === "boolean") return value === fixed;
   if (typeof value !== "object" || typeof fixed !== "object") {
     // YAML makes a number of `13` where a tool takes "13".
     return typeof value !== "object" && typeof fixed !== "object" && toNfc(String(value)) === toNfc(String(fixed));
