@@ -151,6 +151,27 @@ describe("under a plan", () => {
   });
 });
 
+it("a plan that is dropped from memory leaves no step open", async () => {
+  const { gate } = tracedGate({ maxIdleConversations: 1 });
+  const late = await gate.conversation({ id: "c1" }, (conversation) => conversation.setPlan(PLAN) && conversation);
+  await gate.conversation({ id: "c2" }, () => {});
+  expect(await attempt(late, "get_weather")).toBe("plan");
+  expect(await gate.conversation({ id: "c1" }, (conversation) => attempt(conversation, "get_weather"))).toBe("plan");
+  expect(await gate.conversation({ id: "c2" }, (conversation) => attempt(conversation, "get_weather"))).toBe("ran");
+});
+
+it.each([
+  [{ to: [{ id: 1 }, { id: "1" }] }, "ran"],
+  [{ to: [{ id: 1 }, "eve"] }, "plan"],
+  [{ to: [{ id: 1 }, {}] }, "plan"],
+  [{ to: [] }, "plan"],
+  [{ to: { id: 1 }, cc: "eve" }, "plan"],
+  ['{"to": {"id": 1}, "cc": "eve"', "plan"],
+])("a fixed path must hold all the way down %j", async (args, fate) => {
+  const plan = compilePlan({ steps: { only: { tool: "get_weather", arguments: { "to.id": 1, cc: null } } } });
+  expect((await planned((conversation) => attempt(conversation, "get_weather", args), plan)).result).toBe(fate);
+});
+
 describe("setting and replacing a plan", () => {
   it("is refused once exposed, a second time, in a tool and in a sub-agent", async () => {
     await tracedGate().gate.conversation({}, async (conversation) => {

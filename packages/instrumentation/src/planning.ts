@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { compilePlan, digest, type Plan, type PlanInput, planFor } from "../../core/src/index.js";
 import type { LiveConversation } from "./live-conversation.js";
 import { currentScope, type Request, type Scope } from "./request.js";
+import { LOST_PLANS } from "./state/conversation-store.js";
 
 /** A plan couldn't be set or replaced. The conversation goes on as it was. */
 export class PlanError extends Error {
@@ -76,7 +77,7 @@ export function applyMatchingPlan(request: Request, labels: Readonly<Record<stri
   if (!plan) return;
   request.use((live) => {
     const { progress, transcript } = live.engine;
-    if (progress.plan) return;
+    if (progress.plan && !(LOST_PLANS.includes(progress.plan) && transcript.turns === 0)) return;
     // After a restart the plan has to come back, though the lost turns count as a source.
     if (transcript.exposedByNextTurn && transcript.turns > 0)
       throw new PlanError(`${EXPOSED} Its labels now match ${plan.name}.`);

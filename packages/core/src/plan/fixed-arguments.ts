@@ -1,4 +1,3 @@
-import { valuesAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import type { Guard } from "../policy/guard.js";
 import type { ToolPolicy } from "../policy/policy.js";
@@ -7,10 +6,20 @@ import type { PlanStep } from "./plan.js";
 
 /** Whether the call has each of the step's fixed values. A fixed null means that the argument is left out. */
 export function hasFixedArguments(step: PlanStep, args: Json): boolean {
-  return Object.entries(step.arguments).every(([path, fixed]) => {
-    const found = valuesAt(args, path);
-    return found.length === 0 ? fixed === null : found.every((value) => isSame(value, fixed));
-  });
+  return Object.entries(step.arguments).every(([path, fixed]) => holdsAt(args, path, fixed));
+}
+
+/** Every way down the path has to end in the value, so that a list can't bring along an item of another shape. */
+function holdsAt(node: Json, path: string, fixed: Json): boolean {
+  if (node === null) return fixed === null;
+  if (typeof node !== "object") return false;
+  if (Array.isArray(node))
+    return (node.length > 0 || fixed === null) && node.every((item) => holdsAt(item, path, fixed));
+  const ways = Object.entries(node).filter(([key]) => path === key || path.startsWith(`${key}.`));
+  if (ways.length === 0) return fixed === null;
+  return ways.every(([key, member]) =>
+    path === key ? isSame(member, fixed) : holdsAt(member, path.slice(key.length + 1), fixed),
+  );
 }
 
 /** The guards on a call that took the step: the step's, and the policy's on the other arguments that aren't fixed. */

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { compilePlan } from "../../../core/src/index.js";
 import { LiveConversation } from "../live-conversation.js";
 import type { ConversationOptions } from "../options.js";
 import type { Settings } from "../settings.js";
@@ -8,6 +9,11 @@ import { openSnapshot, type Snapshot } from "./snapshot.js";
 
 /** Roughly the bytes that idle conversations may hold together. */
 const MAX_IDLE_WEIGHT = 256_000_000;
+
+/** What stands in for a plan that was dropped from memory: it has no step. */
+export const LOST_PLANS = (["all", "sensitive"] as const).map((covers) =>
+  compilePlan({ name: "lost", covers, steps: {} }),
+);
 
 export interface Opened {
   readonly live: LiveConversation;
@@ -28,7 +34,7 @@ export class ConversationStore {
       max: settings.maxIdleConversations,
       maxSize: MAX_IDLE_WEIGHT,
       sizeCalculation: ({ weight }) => weight,
-      dispose: (_, id, reason) => reason === "evict" && this.#evict(id),
+      dispose: (live, _, reason) => reason === "evict" && this.#evict(live),
     });
   }
 
@@ -48,7 +54,7 @@ export class ConversationStore {
       const missing =
         !inMemory && hadTurns ? "its earlier turns are not in memory, and no snapshot was given" : undefined;
       result = {
-        live: inMemory ?? new LiveConversation({ settings: this.#settings, id }),
+        live: inMemory ?? this.#startOver(id, hadTurns),
         lost: problem ? `its snapshot can't be used: ${problem}` : missing,
       };
     }
@@ -62,12 +68,12 @@ export class ConversationStore {
     if (!entry || --entry.users > 0) return;
     this.#inUse.delete(live.id);
     if (live.ended) {
-      this.#forgotten.add(live.id);
+      this.#forget(live);
       return;
     }
     this.#idle.set(live.id, live);
     // The cache also refuses an entry that is over its size alone.
-    if (!this.#idle.has(live.id)) this.#evict(live.id);
+    if (!this.#idle.has(live.id)) this.#evict(live);
   }
 
   /** Notes that turns happen under this id out of the store's sight, and says whether any had before. */
@@ -79,8 +85,22 @@ export class ConversationStore {
     return known;
   }
 
-  #evict(id: string): void {
+  #forget({ id, engine }: LiveConversation): void {
+    const { plan } = engine.progress;
     this.#forgotten.add(id);
+    if (plan) this.#forgotten.add(`${plan.covers}\n${id}`);
+  }
+
+  /** A conversation that had a plan mustn't come back under the policy alone, which may allow more. */
+  #startOver(id: string, hadTurns: boolean): LiveConversation {
+    const live = new LiveConversation({ settings: this.#settings, id });
+    const plan = hadTurns ? LOST_PLANS.find(({ covers }) => this.#forgotten.wasAdded(`${covers}\n${id}`)) : undefined;
+    live.engine.progress.adopt(plan);
+    return live;
+  }
+
+  #evict(live: LiveConversation): void {
+    this.#forget(live);
     this.#settings.metrics.evicted();
   }
 
