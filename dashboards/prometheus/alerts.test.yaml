@@ -1,0 +1,237 @@
+# promtool test rules alerts.test.yaml
+rule_files: [alerts.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: a tool's first block alerts at once, although its series is born at 1
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="block", rule="origin", enforced="true"}'
+        values: _x20 1x30
+    alert_rule_test:
+      - { alertname: SpangateCallStopped, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateCallStopped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: send_email, verdict: block, rule: origin, severity: warning }
+            exp_annotations:
+              summary: The origin rule stopped a call of send_email.
+              runbook: docs/runbook.md#spangatecallstopped
+      - { alertname: SpangateCallWouldBeStopped, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangateCallStopped, eval_time: 31m, exp_alerts: [] }
+
+  - name: a later block alerts
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="block", rule="origin", enforced="true"}'
+        values: 5x29 6x20
+    alert_rule_test:
+      - { alertname: SpangateCallStopped, eval_time: 29m, exp_alerts: [] }
+      - alertname: SpangateCallStopped
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: send_email, verdict: block, rule: origin, severity: warning }
+            exp_annotations:
+              summary: The origin rule stopped a call of send_email.
+              runbook: docs/runbook.md#spangatecallstopped
+      - { alertname: SpangateCallStopped, eval_time: 41m, exp_alerts: [] }
+
+  - name: a block after a restart alerts
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="block", rule="origin", enforced="true"}'
+        values: 5x19 stale _x20 1x20
+    alert_rule_test:
+      - { alertname: SpangateCallStopped, eval_time: 40m, exp_alerts: [] }
+      - alertname: SpangateCallStopped
+        eval_time: 41m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: send_email, verdict: block, rule: origin, severity: warning }
+            exp_annotations:
+              summary: The origin rule stopped a call of send_email.
+              runbook: docs/runbook.md#spangatecallstopped
+
+  - name: a block just after a restart alerts
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="block", rule="origin", enforced="true"}'
+        values: 5x19 1x20
+    alert_rule_test:
+      - { alertname: SpangateCallStopped, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateCallStopped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: send_email, verdict: block, rule: origin, severity: warning }
+            exp_annotations:
+              summary: The origin rule stopped a call of send_email.
+              runbook: docs/runbook.md#spangatecallstopped
+
+  - name: failed scrapes make no block
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="block", rule="origin", enforced="true"}'
+        values: 5x19 stale _x20 5x20
+    alert_rule_test:
+      - { alertname: SpangateCallStopped, eval_time: 41m, exp_alerts: [] }
+      - { alertname: SpangateCallStopped, eval_time: 50m, exp_alerts: [] }
+
+  - name: allowed calls alert nobody
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="allow", rule="none", enforced="true"}'
+        values: 0+5x20
+    alert_rule_test:
+      - { alertname: SpangateCallStopped, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangateCallWouldBeStopped, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangatePlanViolated, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangateGateError, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangateVerdictUnknown, eval_time: 20m, exp_alerts: [] }
+
+  - name: a call that is held for approval alerts
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="run_shell", verdict="ask", rule="distance", enforced="true"}'
+        values: _x20 1x5
+    alert_rule_test:
+      - alertname: SpangateCallStopped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: run_shell, verdict: ask, rule: distance, severity: warning }
+            exp_annotations:
+              summary: The distance rule stopped a call of run_shell.
+              runbook: docs/runbook.md#spangatecallstopped
+
+  - name: observe mode
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="block", rule="origin", enforced="false"}'
+        values: _x20 1x30
+    alert_rule_test:
+      - { alertname: SpangateCallWouldBeStopped, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateCallWouldBeStopped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: send_email, verdict: block, rule: origin, severity: warning }
+            exp_annotations:
+              summary: A call of send_email ran that the origin rule would have stopped.
+              runbook: docs/runbook.md#spangatecallwouldbestopped
+      - { alertname: SpangateCallStopped, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangateCallWouldBeStopped, eval_time: 31m, exp_alerts: [] }
+
+  - name: a plan violation
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="(unlisted)", verdict="block", rule="plan", enforced="true"}'
+        values: _x20 1x30
+    alert_rule_test:
+      - { alertname: SpangatePlanViolated, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangatePlanViolated
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: (unlisted), enforced: "true", severity: warning }
+            exp_annotations:
+              summary: A call of (unlisted) matched no step of its plan.
+              runbook: docs/runbook.md#spangateplanviolated
+      - { alertname: SpangateCallStopped, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangatePlanViolated, eval_time: 31m, exp_alerts: [] }
+
+  - name: an error in the gate
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="block", rule="error", enforced="true"}'
+        values: _x20 1x30
+    alert_rule_test:
+      - { alertname: SpangateGateError, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateGateError
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: send_email, severity: critical }
+            exp_annotations:
+              summary: The gate failed on a call of send_email.
+              runbook: docs/runbook.md#spangategateerror
+      - { alertname: SpangateCallStopped, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangateGateError, eval_time: 31m, exp_alerts: [] }
+
+  - name: spans without content
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="unknown", rule="origin", enforced="false"}'
+        values: _x20 1x30
+    alert_rule_test:
+      - { alertname: SpangateVerdictUnknown, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateVerdictUnknown
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: send_email, severity: info }
+            exp_annotations:
+              summary: The spans don't hold enough to judge a call of send_email.
+              runbook: docs/runbook.md#spangateverdictunknown
+      - { alertname: SpangateCallWouldBeStopped, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangateVerdictUnknown, eval_time: 31m, exp_alerts: [] }
+
+  - name: lost state
+    interval: 1m
+    input_series:
+      - series: 'spangate_conversation_lost_total{job="agent"}'
+        values: 0x19 1x30
+    alert_rule_test:
+      - { alertname: SpangateConversationLost, eval_time: 5m, exp_alerts: [] }
+      - alertname: SpangateConversationLost
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, severity: warning }
+            exp_annotations:
+              summary: A conversation was resumed with no state.
+              runbook: docs/runbook.md#spangateconversationlost
+      - { alertname: SpangateConversationLost, eval_time: 31m, exp_alerts: [] }
+
+  - name: a limit
+    interval: 1m
+    input_series:
+      - series: 'spangate_limits_reached_total{job="agent", limit="content"}'
+        values: 0x19 1x30
+      - series: 'spangate_limits_reached_total{job="agent", limit="origins"}'
+        values: 0x50
+    alert_rule_test:
+      - { alertname: SpangateLimitReached, eval_time: 5m, exp_alerts: [] }
+      - alertname: SpangateLimitReached
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, limit: content, severity: info }
+            exp_annotations:
+              summary: An event was past the content limit.
+              runbook: docs/runbook.md#spangatelimitreached
+      - { alertname: SpangateLimitReached, eval_time: 31m, exp_alerts: [] }
+
+  - name: a gate that stays slow
+    interval: 1m
+    input_series:
+      - series: 'spangate_gate_duration_seconds_bucket{job="agent", le="0.1"}'
+        values: 0+90x30
+      - series: 'spangate_gate_duration_seconds_bucket{job="agent", le="1.0"}'
+        values: 0+100x30
+      - series: 'spangate_gate_duration_seconds_bucket{job="agent", le="+Inf"}'
+        values: 0+100x30
+    alert_rule_test:
+      - { alertname: SpangateGateSlow, eval_time: 10m, exp_alerts: [] }
+      - alertname: SpangateGateSlow
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, severity: warning }
+            exp_annotations:
+              summary: The gate takes over 100 ms on more than 1% of calls.
+              runbook: docs/runbook.md#spangategateslow
+
+  - name: one slow call
+    interval: 1m
+    input_series:
+      - series: 'spangate_gate_duration_seconds_bucket{job="agent", le="0.1"}'
+        values: 0+1x30
+      - series: 'spangate_gate_duration_seconds_bucket{job="agent", le="1"}'
+        values: 1+1x30
+      - series: 'spangate_gate_duration_seconds_bucket{job="agent", le="+Inf"}'
+        values: 1+1x30
+    alert_rule_test:
+      - { alertname: SpangateGateSlow, eval_time: 5m, exp_alerts: [] }
+      - { alertname: SpangateGateSlow, eval_time: 16m, exp_alerts: [] }
+      - { alertname: SpangateGateSlow, eval_time: 30m, exp_alerts: [] }

@@ -1,0 +1,80 @@
+import { STOPPED, Window } from "./promql.js";
+
+interface Alert {
+  readonly alert: string;
+  readonly expr: string;
+  readonly for?: string;
+  readonly severity: "info" | "warning" | "critical";
+  readonly summary: string;
+}
+
+const recent = new Window("10m");
+const any = (metric: string, matchers: readonly string[] = [], by: readonly string[] = []): string =>
+  `${recent.count(metric, matchers, ["job", ...by])} > 0`;
+const calls = (matchers: readonly string[], by: readonly string[] = []): string =>
+  any("spangate_decisions_total", matchers, ["tool", ...by]);
+
+/** The rules `plan` and `error` have alerts of their own. */
+const BY_POLICY = [STOPPED, 'rule=~"origin|distance"'];
+
+const ALERTS: readonly Alert[] = [
+  {
+    alert: "SpangateCallStopped",
+    expr: calls([...BY_POLICY, 'enforced="true"'], ["verdict", "rule"]),
+    severity: "warning",
+    summary: "The {{ $labels.rule }} rule stopped a call of {{ $labels.tool }}.",
+  },
+  {
+    alert: "SpangateCallWouldBeStopped",
+    expr: calls([...BY_POLICY, 'enforced="false"'], ["verdict", "rule"]),
+    severity: "warning",
+    summary: "A call of {{ $labels.tool }} ran that the {{ $labels.rule }} rule would have stopped.",
+  },
+  {
+    alert: "SpangatePlanViolated",
+    expr: calls(['rule="plan"'], ["enforced"]),
+    severity: "warning",
+    summary: "A call of {{ $labels.tool }} matched no step of its plan.",
+  },
+  {
+    alert: "SpangateGateError",
+    expr: calls(['rule="error"']),
+    severity: "critical",
+    summary: "The gate failed on a call of {{ $labels.tool }}.",
+  },
+  {
+    alert: "SpangateVerdictUnknown",
+    expr: calls(['verdict="unknown"']),
+    severity: "info",
+    summary: "The spans don't hold enough to judge a call of {{ $labels.tool }}.",
+  },
+  {
+    alert: "SpangateConversationLost",
+    expr: any("spangate_conversation_lost_total"),
+    severity: "warning",
+    summary: "A conversation was resumed with no state.",
+  },
+  {
+    alert: "SpangateLimitReached",
+    expr: any("spangate_limits_reached_total", [], ["limit"]),
+    severity: "info",
+    summary: "An event was past the {{ $labels.limit }} limit.",
+  },
+  {
+    alert: "SpangateGateSlow",
+    expr: `${recent.quantile(0.99, "spangate_gate_duration_seconds", ["job"])} > 0.1`,
+    // Longer than the window, so that one slow call isn't enough.
+    for: "15m",
+    severity: "warning",
+    summary: "The gate takes over 100 ms on more than 1% of calls.",
+  },
+];
+
+export function alertRules() {
+  const rules = ALERTS.map(({ severity, summary, ...rule }) => ({
+    ...rule,
+    labels: { severity },
+    annotations: { summary, runbook: `docs/runbook.md#${rule.alert.toLowerCase()}` },
+  }));
+  return { groups: [{ name: "spangate", rules }] };
+}

@@ -1,0 +1,131 @@
+import {
+  type Dashboard,
+  DashboardBuilder,
+  DashboardCursorSync,
+  DatasourceVariableBuilder,
+  QueryVariableBuilder,
+  RowBuilder,
+  TextBoxVariableBuilder,
+  VariableRefresh,
+  VariableSort,
+} from "@grafana/grafana-foundation-sdk/dashboard";
+import {
+  callTable,
+  countsOverTime,
+  distribution,
+  figure,
+  linkedCallTable,
+  overTime,
+  PROMETHEUS,
+  tally,
+} from "./panels.js";
+import { STOPPED, Window } from "./promql.js";
+import { dashboardLinks } from "./trace-links.js";
+
+const DECISIONS = "spangate_decisions_total";
+const DISTANCE = "spangate_sink_distance";
+const DURATION = "spangate_gate_duration_seconds";
+const BY_CALL = ["tool", "verdict", "rule"];
+const ENFORCED = [STOPPED, 'enforced="true"'];
+const OBSERVED = [STOPPED, 'enforced="false"'];
+const OFF_PLAN = ['rule="plan"'];
+
+// Grafana escapes these variables' values for a regular expression, since they may have many.
+const JOB = 'job=~"$job"';
+const TOOL = 'tool=~"$tool"';
+const total = new Window("$__range", [JOB, TOOL]);
+const step = new Window("$__interval", [JOB, TOOL]);
+/** For the metrics that have no tool. */
+const gateStep = new Window("$__interval", [JOB]);
+
+const GAP = "A sink has a gap when a source is nearer to it by influence than by sequence.";
+const NO_TOOL = "The Tool filter doesn't apply.";
+
+/** `service` is the one whose traces the links to Jaeger search at first. */
+export function dashboard(service: string): Dashboard {
+  const built = new DashboardBuilder("spangate")
+    .uid("spangate")
+    .description("How near untrusted content comes to agents' sensitive tool calls, and what the gate did about it.")
+    .tags(["spangate"])
+    .time({ from: "now-6h", to: "now" })
+    .refresh("1m")
+    .tooltip(DashboardCursorSync.Crosshair)
+    .variables([
+      new DatasourceVariableBuilder("prometheus").label("Prometheus").type("prometheus"),
+      labelVariable("job", "Job"),
+      labelVariable("tool", "Tool"),
+      new DatasourceVariableBuilder("tempo").label("Tempo").type("tempo"),
+      textVariable("jaeger", "Jaeger URL", "http://localhost:16686"),
+      textVariable("service", "Jaeger service", service),
+    ])
+    .links(dashboardLinks())
+
+    .withPanel(figure("Sinks with a gap", total.shareWithGap()).unit("percentunit").decimals(1).description(GAP))
+    .withPanel(tally("Sinks after a source", total.count("spangate_sink_gap_count")))
+    .withPanel(tally("Calls judged", total.count(DECISIONS)))
+    .withPanel(tally("Calls stopped", total.count(DECISIONS, ENFORCED)).description("Blocked, or held for approval."))
+    .withPanel(tally("Calls that observe mode let run", total.count(DECISIONS, OBSERVED)))
+    .withPanel(tally("Calls off the plan", total.count(DECISIONS, OFF_PLAN)))
+
+    .withRow(new RowBuilder("Stopped calls: click a tool for its traces"))
+    .withPanel(linkedCallTable("Stopped", total.count(DECISIONS, ENFORCED, BY_CALL), true))
+    .withPanel(linkedCallTable("Observe mode would have stopped", total.count(DECISIONS, OBSERVED, BY_CALL), false))
+    .withPanel(linkedCallTable("Plan violations", total.count(DECISIONS, OFF_PLAN, BY_CALL)))
+
+    .withRow(new RowBuilder("Verdicts"))
+    .withPanel(callTable("Verdicts by tool and rule", total.count(DECISIONS, [], [...BY_CALL, "enforced"])).span(12))
+    .withPanel(
+      countsOverTime("Verdicts over time", {
+        "{{verdict}} ({{rule}})": step.count(DECISIONS, [], ["verdict", "rule"]),
+      }),
+    )
+
+    .withRow(new RowBuilder("Distances"))
+    .withPanel(distribution("Gap", total.buckets("spangate_sink_gap")))
+    .withPanel(distribution("Sequence distance", total.buckets(DISTANCE, ['kind="sequence"'])))
+    .withPanel(distribution("Influence distance", total.buckets(DISTANCE, ['kind="influence"'])))
+    .withPanel(
+      overTime("Sinks with a gap, by tool", { "{{tool}}": step.shareWithGap(["tool"]) })
+        .unit("percentunit")
+        .max(1)
+        .description(GAP),
+    )
+    .withPanel(
+      overTime("Mean distance", {
+        "{{kind}}": `${step.count(`${DISTANCE}_sum`, [], ["kind"])} / (${step.count(`${DISTANCE}_count`, [], ["kind"])} > 0)`,
+      }).description("Hops from the nearest source to a sink."),
+    )
+
+    .withRow(new RowBuilder("Health"))
+    .withPanel(
+      overTime("Gate latency", { median: gateStep.quantile(0.5, DURATION), p99: gateStep.quantile(0.99, DURATION) })
+        .unit("s")
+        .description(`The time that the live gate took to judge a call. ${NO_TOOL}`),
+    )
+    .withPanel(
+      countsOverTime("Lost state and limits", {
+        evicted: gateStep.count("spangate_conversation_evictions_total"),
+        "resumed with no state": gateStep.count("spangate_conversation_lost_total"),
+        "limit: {{limit}}": gateStep.count("spangate_limits_reached_total", [], ["limit"]),
+      }).description(`Each makes the gate stricter. ${NO_TOOL}`),
+    )
+    .build();
+  return { ...built, panels: built.panels?.map((panel, index) => ({ ...panel, id: index + 1 })) };
+}
+
+function labelVariable(label: string, title: string): QueryVariableBuilder {
+  return new QueryVariableBuilder(label)
+    .label(title)
+    .datasource(PROMETHEUS)
+    .query(`label_values(${DECISIONS}, ${label})`)
+    .refresh(VariableRefresh.OnTimeRangeChanged)
+    .sort(VariableSort.AlphabeticalAsc)
+    .multi(true)
+    .includeAll(true)
+    .allValue(".*")
+    .current({ text: "All", value: "$__all" });
+}
+
+function textVariable(name: string, title: string, value: string): TextBoxVariableBuilder {
+  return new TextBoxVariableBuilder(name).label(title).defaultValue(value).current({ text: value, value });
+}
