@@ -7,10 +7,18 @@ import { demoCommand } from "./commands/demo.js";
 import { initCommand } from "./commands/init.js";
 import { planCommand } from "./commands/plan.js";
 import { replayCommand } from "./commands/replay.js";
+import { serveCommand } from "./commands/serve.js";
 import { EXIT } from "./exit-codes.js";
 import { plainLines, plainText } from "./render/plain-text.js";
 
-const COMMANDS: readonly (() => Command)[] = [demoCommand, analyzeCommand, replayCommand, initCommand, planCommand];
+const COMMANDS: readonly (() => Command)[] = [
+  demoCommand,
+  analyzeCommand,
+  replayCommand,
+  initCommand,
+  planCommand,
+  serveCommand,
+];
 
 const CLOSING_HELP = `
 Examples:

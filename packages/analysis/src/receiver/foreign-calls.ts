@@ -1,0 +1,57 @@
+import { ATTRIBUTE, type Json, type RequestedCall } from "../../../core/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { ForeignSpans } from "../foreign-spans/foreign-spans.js";
+import { signatureOf } from "../foreign-spans/same-call.js";
+import { isOwnSpan } from "../own-spans/own-spans.js";
+import type { Span } from "../spans/span.js";
+import type { CallIdentity, FoundCalls } from "./found-calls.js";
+import { isFlagged } from "./own-calls.js";
+import { Witnesses } from "./witnesses.js";
+
+/**
+ * The calls in other instrumentation's spans. `forgotten` says that earlier spans of theirs were dropped from memory,
+ * so that only message history can show what came before.
+ */
+export function foreignCalls(
+  spans: readonly Span[],
+  conversationKeys: readonly string[],
+  forgotten: boolean,
+): FoundCalls[] {
+  const foreign = new ForeignSpans(conversationKeys);
+  for (const span of spans) {
+    if (isOwnSpan(span)) foreign.addOwn(span);
+    else foreign.add(span);
+  }
+  const witnesses = new Witnesses(spans.filter((span) => !isOwnSpan(span) && !isFlagged(span, ATTRIBUTE.gated)));
+  const blind = forgotten && !witnesses.opensWithHistory;
+  return foreign.rebuild().conversations.map((conversation) => ({
+    conversation: blind ? { ...conversation, steps: [{ kind: "missing" }, ...conversation.steps] } : conversation,
+    calls: identitiesIn(conversation, witnesses),
+  }));
+}
+
+function identitiesIn({ id, labels, steps }: StoredConversation, witnesses: Witnesses): CallIdentity[] {
+  const repeats = new Map<string, number>();
+  return steps
+    .filter((step) => step.kind === "call")
+    .map((step) => {
+      const call: RequestedCall = { tool: step.tool, arguments: step.arguments as Json | undefined };
+      const { ran, asked, repeated } = witnesses.claim(call);
+      const told = asked ?? repeated ?? ran;
+      const callId = told?.call.id ?? ran?.call.id;
+      const scope = callId === undefined ? `in ${id}` : `id ${callId}`;
+      const said = `${labels.service} ${scope} ${signatureOf(told?.call ?? call)}`;
+      repeats.set(said, (repeats.get(said) ?? 0) + 1);
+      const name = `${said} ${repeats.get(said)}`;
+      const direct = [ran, asked].flatMap((witness) => witness?.key ?? []);
+      // Some models reuse call ids, so a name is trusted only where no span of the call's own can settle it.
+      const unrun = `unrun ${name}`;
+      const unrunHere = `${unrun} ${told?.span.traceId}`;
+      return {
+        knownBy: direct.length === 0 ? [name] : [...direct, asked ? unrunHere : unrun],
+        marks: [...direct, name, ...(ran ? [] : [unrun, unrunHere])],
+        leftOut: ran !== undefined && isFlagged(ran.span, ATTRIBUTE.measured),
+        span: ran?.span,
+      };
+    });
+}

@@ -1,0 +1,159 @@
+import { setImmediate } from "node:timers/promises";
+import { InputError } from "../input/input-error.js";
+import { Assembly, type AssemblyOptions, type Group, KEEP_MILLIS } from "./assembly.js";
+import { type Batch, readBatch } from "./batch.js";
+import { JSON_ENCODING } from "./encodings.js";
+import { type JudgeOptions, judge, type ObservedDecision } from "./judge.js";
+import { Ledger } from "./ledger.js";
+import { OtlpServer, type ServerOptions } from "./otlp-server.js";
+import { tryLater } from "./refusal.js";
+import { SpanStore, type StoreOptions } from "./span-store.js";
+
+export type Tally = "accepted" | "rejected" | "evictions" | "judgeErrors" | "storeErrors" | "deletedFiles";
+
+export interface ReceiverOptions extends AssemblyOptions, JudgeOptions, Omit<ServerOptions, "accept" | "trouble"> {
+  readonly store: StoreOptions | undefined;
+  /** Gets each call once. */
+  onDecision(decision: ObservedDecision): void;
+  onCount(tally: Tally, count: number): void;
+}
+
+const PRUNE_MILLIS = 60_000;
+const STORE_RETRY_SECONDS = 5;
+
+/** Takes spans over OTLP/HTTP, stores them, and judges their conversations once these are quiet. */
+export class Receiver {
+  readonly #options: ReceiverOptions;
+  readonly #server: OtlpServer;
+  readonly #assembly: Assembly;
+  readonly #ledger: Ledger;
+  readonly #store: SpanStore | undefined;
+  readonly #timers: NodeJS.Timeout[] = [];
+  #started = false;
+  #settling: Promise<void> | undefined;
+  #storeTrouble: string | undefined;
+
+  constructor(options: ReceiverOptions) {
+    this.#options = options;
+    this.#ledger = new Ledger(options.store?.folder);
+    this.#store = options.store && new SpanStore(options.store, () => options.onCount("deletedFiles", 1));
+    this.#assembly = new Assembly(options, {
+      judge: (group) => this.#judge(group),
+      drop: ({ links }, early) => {
+        for (const link of links) if (link.startsWith("conversation") || early) this.#ledger.add(`dropped ${link}`);
+        if (early) options.onCount("evictions", 1);
+      },
+    });
+    this.#server = new OtlpServer({
+      ...options,
+      accept: (batch) => this.#accept(batch),
+      trouble: () => (this.#started ? this.#storeTrouble : "starting"),
+    });
+  }
+
+  /** The conversations that wait to be judged. */
+  get open(): number {
+    return this.#assembly.open;
+  }
+
+  get heldBytes(): number {
+    return this.#assembly.bytes;
+  }
+
+  /** Resolves to the base URL. The port is taken first, so that a second copy never touches the store. */
+  async start(host: string, port: number): Promise<string> {
+    const url = await this.#server.listen(host, port);
+    try {
+      await this.#recover();
+    } catch (error) {
+      await this.#server.close();
+      throw new InputError(`the store can't be used: ${causeOf(error)}`, { file: this.#options.store?.folder });
+    }
+    this.#started = true;
+    this.#timers.push(
+      setInterval(() => this.#settle(), Math.min(1000, this.#options.idleMillis / 2)),
+      setInterval(() => this.#store?.prune().catch((error) => this.#storeFailed(error)), PRUNE_MILLIS),
+    );
+    return url;
+  }
+
+  /** Open conversations aren't judged, since no scrape could follow. The next start finds them in the store. */
+  async close(): Promise<void> {
+    for (const timer of this.#timers) clearInterval(timer);
+    this.#started = false;
+    await this.#server.close();
+    await this.#settling;
+    await this.#store?.close();
+  }
+
+  async #recover(): Promise<void> {
+    if (!this.#store) return;
+    await this.#store.prepare();
+    this.#ledger.load();
+    let damaged = 0;
+    for await (const line of this.#store.recent(Date.now() - KEEP_MILLIS, this.#options.maxHeldBytes)) {
+      try {
+        this.#assembly.add(readBatch(JSON_ENCODING.decode(Buffer.from(line))), performance.now());
+      } catch {
+        damaged++;
+      }
+    }
+    if (damaged > 0) this.#options.onWarning(`passed over torn or damaged lines in the store: ${damaged}`);
+  }
+
+  async #accept(batch: Batch): Promise<void> {
+    if (this.#timers.length === 0) throw tryLater("starting");
+    if (this.#store && batch.spans.length > 0) {
+      try {
+        await this.#store.append(batch.line);
+        this.#storeTrouble = undefined;
+      } catch (error) {
+        this.#storeTrouble = this.#storeFailed(error);
+        throw tryLater(this.#storeTrouble, STORE_RETRY_SECONDS);
+      }
+    }
+    this.#assembly.add(batch, performance.now());
+    this.#options.onCount("accepted", batch.spans.length);
+    this.#options.onCount("rejected", batch.rejected.length);
+  }
+
+  #settle(): void {
+    const run = async (): Promise<void> => {
+      for (const _ of this.#assembly.settle(performance.now())) {
+        await setImmediate();
+        if (!this.#started) return;
+      }
+    };
+    this.#settling ??= run().finally(() => {
+      this.#settling = undefined;
+    });
+  }
+
+  #judge({ spans, links }: Group): void {
+    const forgotten = [...links].some((link) => this.#ledger.has(`dropped ${link}`));
+    try {
+      for (const decision of judge([...spans.values()], forgotten, this.#ledger, this.#options))
+        this.#options.onDecision(decision);
+    } catch (error) {
+      this.#options.onCount("judgeErrors", 1);
+      this.#options.onWarning(`a conversation couldn't be judged; please report this: ${String(error)}`);
+    }
+    try {
+      this.#ledger.save();
+    } catch (error) {
+      this.#storeFailed(error);
+    }
+  }
+
+  #storeFailed(error: unknown): string {
+    const message = `the store can't be written: ${causeOf(error)}`;
+    this.#options.onCount("storeErrors", 1);
+    if (message !== this.#storeTrouble) this.#options.onWarning(message);
+    return message;
+  }
+}
+
+/** A system error without its path, which is no business of a client. */
+function causeOf(error: unknown): string {
+  return (error as Error).message.split(",", 1)[0] ?? "";
+}

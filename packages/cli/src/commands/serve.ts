@@ -1,0 +1,51 @@
+import { Command, InvalidArgumentError } from "commander";
+import type { ServeFlags } from "../serve/run-serve.js";
+
+const EXAMPLES = `
+A bearer token comes from SPANGATE_TOKEN or --token-file. It covers /v1/traces and /metrics, and not /healthz.
+
+Examples:
+  spangate serve --policy policy.yaml --store traces/
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=http://127.0.0.1:4319/v1/traces python agent.py`;
+
+export function serveCommand(): Command {
+  return new Command("serve")
+    .description("receive traces over OTLP/HTTP, judge their tool calls, and serve Prometheus metrics")
+    .option("--policy <file>", "the policy; without it, what the spans recorded, else the draft of init")
+    .option("--plan <file>", "plans to hold the conversations to")
+    .option("--host <host>", "the address to listen on", parseHost, "127.0.0.1")
+    .option("--port <number>", "the port, or 0 for any free one", parsePort, 4319)
+    .option("--token-file <file>", "a file that holds the bearer token")
+    .option("--idle <seconds>", "how long a conversation must be quiet before it is judged", within(0.01, 3600), 30)
+    .option(
+      "--conversation-key <attribute>",
+      "an attribute that holds the conversation's id (repeatable)",
+      (key, keys: string[] = []) => [...keys, key],
+    )
+    .option("--store <folder>", "keep the spans there, in files that analyze reads")
+    .option("--store-size <MiB>", "delete the oldest files beyond this size", within(0.01, 1e9), 1024)
+    .option("--retention <days>", "delete files older than this", within(0.001, 36_500), 7)
+    .option("--max-body <MiB>", "the largest request, before and after decompression", within(0.001, 256), 20)
+    .option("--max-held <MiB>", "how much of the spans to hold in memory", within(0.001, 65_536), 128)
+    .option("--timeout <seconds>", "how long a request's headers, and then its body, may take", within(0.1, 3600), 30)
+    .addHelpText("after", EXAMPLES)
+    .action(async (flags: ServeFlags) => (await import("../serve/run-serve.js")).runServe(flags));
+}
+
+/** Node takes an empty host, as from an unset variable, for every address. */
+function parseHost(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("Give an address, such as 127.0.0.1.");
+  return text.replace(/^\[(.+)\]$/, "$1");
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
+}
+
+function within(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+  };
+}

@@ -1,0 +1,73 @@
+import { Receiver } from "../../../analysis/src/receiver/receiver.js";
+import { loadPlans, loadPolicy } from "../../../instrumentation/src/load-policy.js";
+import { print, printWarnings } from "../terminal/output.js";
+import { ServeMetrics } from "./serve-metrics.js";
+import { readToken } from "./token.js";
+
+export interface ServeFlags {
+  readonly policy?: string;
+  readonly plan?: string;
+  readonly host: string;
+  readonly port: number;
+  readonly tokenFile?: string;
+  readonly idle: number;
+  readonly conversationKey?: readonly string[];
+  readonly store?: string;
+  readonly storeSize: number;
+  readonly retention: number;
+  readonly maxBody: number;
+  readonly maxHeld: number;
+  readonly timeout: number;
+}
+
+const MIB = 2 ** 20;
+const DAY_MILLIS = 86_400_000;
+const LOOPBACK = /^http:\/\/(127\.|\[::1\])/;
+
+/** Runs the receiver until SIGTERM or SIGINT. */
+export async function runServe(flags: ServeFlags): Promise<void> {
+  const policy = flags.policy === undefined ? undefined : loadPolicy(flags.policy);
+  const token = readToken(flags.tokenFile);
+  const metrics = new ServeMetrics(policy);
+  const receiver = new Receiver({
+    policy,
+    plans: flags.plan === undefined ? undefined : loadPlans(flags.plan),
+    token,
+    conversationKeys: flags.conversationKey ?? [],
+    idleMillis: flags.idle * 1000,
+    timeoutMillis: Math.round(flags.timeout * 1000),
+    maxBodyBytes: Math.round(flags.maxBody * MIB),
+    maxHeldBytes: flags.maxHeld * MIB,
+    store:
+      flags.store === undefined
+        ? undefined
+        : { folder: flags.store, maxBytes: flags.storeSize * MIB, retentionMillis: flags.retention * DAY_MILLIS },
+    metrics: () => metrics.text(),
+    onDecision: (decision) => metrics.decided(decision),
+    onCount: (tally, count) => metrics.count(tally, count),
+    onRefusal: (status) => metrics.refused(status),
+    onWarning: (message) => printWarnings([message]),
+  });
+  metrics.watch(receiver);
+  const url = await receiver.start(flags.host, flags.port);
+  const stopped = untilSignal();
+  if (!policy) printWarnings(["with no --policy, verdicts are those recorded, else those of the draft of `init`"]);
+  if (token === undefined && !LOOPBACK.test(url))
+    printWarnings(["anyone who can reach this port can send spans and read the metrics; set SPANGATE_TOKEN"]);
+  await print(`listening on ${url}\n`);
+  await stopped;
+  await receiver.close();
+  if (flags.store === undefined && receiver.open > 0)
+    printWarnings([`conversations left unjudged: ${receiver.open}; with --store the next start would judge them`]);
+}
+
+/** A second signal ends the process at once. */
+function untilSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      process.off("SIGTERM", stop).off("SIGINT", stop);
+      resolve();
+    };
+    process.on("SIGTERM", stop).on("SIGINT", stop);
+  });
+}

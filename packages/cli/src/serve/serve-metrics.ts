@@ -1,0 +1,92 @@
+import type { Counter, Meter } from "@opentelemetry/api";
+import { PrometheusExporter, PrometheusSerializer } from "@opentelemetry/exporter-prometheus";
+import { MeterProvider } from "@opentelemetry/sdk-metrics";
+import type { ObservedDecision } from "../../../analysis/src/receiver/judge.js";
+import type { Receiver, Tally } from "../../../analysis/src/receiver/receiver.js";
+import type { Policy } from "../../../core/src/index.js";
+import { DecisionMetrics, toolLabel } from "../../../instrumentation/src/metrics/decision-metrics.js";
+import { boundedLabel } from "./bounded-label.js";
+
+const MAX_SERVICES = 50;
+const MAX_TOOLS = 200;
+const MAX_SERIES = 10_000;
+
+const TALLIES: Readonly<Record<Tally, readonly [name: string, description: string]>> = {
+  accepted: ["spans.accepted", "Spans acknowledged, repeats included."],
+  rejected: ["spans.rejected", "Unusable spans in requests that were otherwise accepted."],
+  evictions: ["evictions", "Conversations dropped from memory early, after being judged."],
+  judgeErrors: ["judge.errors", "Times that a conversation could not be judged."],
+  storeErrors: ["store.errors", "Failed writes to the store."],
+  deletedFiles: ["store.deleted_files", "Files deleted for the store's size or retention."],
+};
+
+/** What `/metrics` shows: the decisions, by service, and the receiver's own state. */
+export class ServeMetrics {
+  readonly #reader = new PrometheusExporter({ preventServerStart: true });
+  readonly #meter = new MeterProvider({
+    readers: [this.#reader],
+    views: [{ instrumentName: "*", aggregationCardinalityLimit: MAX_SERIES }],
+  }).getMeter("spangate");
+  readonly #byService = new Map<string, DecisionMetrics>();
+  readonly #tallies = new Map<string, Counter>();
+  readonly #serviceLabel = boundedLabel(MAX_SERVICES);
+  readonly #toolLabel: (tool: string) => string;
+  readonly #refused = this.#meter.createCounter("spangate.receiver.requests.refused", {
+    description: "Requests answered with an error.",
+  });
+
+  constructor(policy: Policy | undefined) {
+    this.#toolLabel = policy ? (tool) => toolLabel(policy, tool) : boundedLabel(MAX_TOOLS);
+    // A rate misses the first event of a series that starts above zero.
+    for (const [tally, [name, description]] of Object.entries(TALLIES)) {
+      this.#tallies.set(tally, this.#meter.createCounter(`spangate.receiver.${name}`, { description }));
+      this.#tallies.get(tally)?.add(0);
+    }
+    for (const status of [400, 401, 413, 415, 503]) this.#refused.add(0, { status });
+  }
+
+  watch(receiver: Receiver): void {
+    const gauge = (name: string, description: string, read: () => number): void =>
+      this.#meter
+        .createObservableGauge(`spangate.receiver.${name}`, { description })
+        .addCallback((result) => result.observe(read()));
+    gauge("conversations.open", "Conversations that wait to be judged.", () => receiver.open);
+    gauge("held_bytes", "The size of the spans in memory.", () => receiver.heldBytes);
+  }
+
+  decided(decision: ObservedDecision): void {
+    const service = this.#serviceLabel(decision.service ?? "unknown_service");
+    const metrics = this.#byService.get(service) ?? new DecisionMetrics(forService(this.#meter, service));
+    this.#byService.set(service, metrics);
+    metrics.decided(this.#toolLabel(decision.tool), decision);
+  }
+
+  count(tally: Tally, count: number): void {
+    this.#tallies.get(tally)?.add(count);
+  }
+
+  refused(status: number): void {
+    this.#refused.add(1, { status });
+  }
+
+  async text(): Promise<string> {
+    const { resourceMetrics } = await this.#reader.collect();
+    // With no target_info and no scope labels, which would only describe the receiver.
+    return new PrometheusSerializer(undefined, false, undefined, true, true).serialize(resourceMetrics);
+  }
+}
+
+/** A meter whose counters and histograms add the label `service`. */
+function forService(meter: Meter, service: string): Meter {
+  const labelled: Pick<Meter, "createCounter" | "createHistogram"> = {
+    createCounter(name, options) {
+      const counter = meter.createCounter(name, options);
+      return { add: (value, labels) => counter.add(value, { ...labels, service }) };
+    },
+    createHistogram(name, options) {
+      const histogram = meter.createHistogram(name, options);
+      return { record: (value, labels) => histogram.record(value, { ...labels, service }) };
+    },
+  };
+  return Object.assign(Object.create(meter) as Meter, labelled);
+}
