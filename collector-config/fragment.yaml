@@ -11,12 +11,14 @@ exporters:
       max_interval: 10s
       max_elapsed_time: 0
     sending_queue:
-      sizer: items
-      queue_size: 100000
+      sizer: bytes
+      queue_size: 268435456 # 256 MiB
       batch:
+        sizer: bytes
         flush_timeout: 200ms
-        min_size: 256
-        max_size: 512
+        min_size: 262144
+        # Spans with message history are large, and a request over serve's --max-body is not retried.
+        max_size: 16777216
 
 service:
   pipelines:

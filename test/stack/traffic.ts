@@ -23,6 +23,8 @@ export function liveAgent(otlpUrl: string, service: string, mode: "enforce" | "o
     onDecision: (decision) => decisions.push(decision),
   });
   const memory = new InMemorySpanExporter();
+  // A shutdown would empty it.
+  memory.shutdown = async () => {};
   const provider: NodeTracerProvider = new NodeTracerProvider({
     resource,
     spanProcessors: [

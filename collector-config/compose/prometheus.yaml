@@ -1,0 +1,21 @@
+# ../prometheus.yaml, with the hosts and paths of compose.yaml.
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files:
+  - alerts.yaml
+
+scrape_configs:
+  # The live gates' metrics and the span metrics. `job` and `instance` stay those of the agent.
+  - job_name: collector
+    honor_labels: true
+    static_configs:
+      - targets: ["collector:8889"]
+  # The Collector's own metrics, which show a queue that fills.
+  - job_name: collector-telemetry
+    static_configs:
+      - targets: ["collector:8888"]
+  - job_name: spangate
+    static_configs:
+      - targets: ["spangate:4319"]
