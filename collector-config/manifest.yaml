@@ -1,6 +1,6 @@
 # A Collector with only the components that these configs use. The contrib distribution has them all too.
 #   go run go.opentelemetry.io/collector/cmd/builder@v0.165.0 --config manifest.yaml
-dist: {name: otelcol, output_path: ./out}
+dist: { name: otelcol, output_path: ./out }
 receivers:
   - gomod: go.opentelemetry.io/collector/receiver/otlpreceiver v0.165.0
 processors:
