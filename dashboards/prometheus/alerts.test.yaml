@@ -235,3 +235,88 @@ tests:
       - { alertname: SpangateGateSlow, eval_time: 5m, exp_alerts: [] }
       - { alertname: SpangateGateSlow, eval_time: 16m, exp_alerts: [] }
       - { alertname: SpangateGateSlow, eval_time: 30m, exp_alerts: [] }
+
+  - name: a receiver goes down, and so does another target
+    interval: 1m
+    input_series:
+      - series: 'up{job="spangate", instance="serve:4319"}'
+        values: 1x9 0x20
+      - series: 'spangate_receiver_held_bytes{job="spangate", instance="serve:4319"}'
+        values: 0x9 stale
+      - series: 'up{job="other", instance="db:9187"}'
+        values: 0x30
+    alert_rule_test:
+      - { alertname: SpangateReceiverDown, eval_time: 12m, exp_alerts: [] }
+      - alertname: SpangateReceiverDown
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: spangate, instance: "serve:4319", severity: warning }
+            exp_annotations:
+              summary: The receiver at serve:4319 can't be scraped.
+              runbook: docs/runbook.md#spangatereceiverdown
+
+  - name: rejected spans
+    interval: 1m
+    input_series:
+      - series: 'spangate_receiver_spans_rejected_total{job="spangate"}'
+        values: 0x19 3x30
+    alert_rule_test:
+      - { alertname: SpangateSpansRefused, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateSpansRefused
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: spangate, severity: warning }
+            exp_annotations:
+              summary: The receiver turned away spans that won't be sent again.
+              runbook: docs/runbook.md#spangatespansrefused
+      - { alertname: SpangateSpansRefused, eval_time: 31m, exp_alerts: [] }
+
+  - name: a request that is too large, among some that are retried
+    interval: 1m
+    input_series:
+      - series: 'spangate_receiver_requests_refused_total{job="spangate", status="413"}'
+        values: _x20 1x30
+      - series: 'spangate_receiver_requests_refused_total{job="spangate", status="503"}'
+        values: 0+1x50
+    alert_rule_test:
+      - { alertname: SpangateSpansRefused, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateSpansRefused
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: spangate, status: "413", severity: warning }
+            exp_annotations:
+              summary: The receiver turned away spans that won't be sent again.
+              runbook: docs/runbook.md#spangatespansrefused
+      - { alertname: SpangateSpansRefused, eval_time: 31m, exp_alerts: [] }
+
+  - name: a full disk
+    interval: 1m
+    input_series:
+      - series: 'spangate_receiver_store_errors_total{job="spangate"}'
+        values: 0x19 1x30
+    alert_rule_test:
+      - { alertname: SpangateStoreFailing, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateStoreFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: spangate, severity: critical }
+            exp_annotations:
+              summary: The receiver failed to write to its store.
+              runbook: docs/runbook.md#spangatestorefailing
+      - { alertname: SpangateStoreFailing, eval_time: 31m, exp_alerts: [] }
+
+  - name: an error while judging
+    interval: 1m
+    input_series:
+      - series: 'spangate_receiver_judge_errors_total{job="spangate"}'
+        values: 0x19 1x30
+    alert_rule_test:
+      - { alertname: SpangateConversationNotJudged, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateConversationNotJudged
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: spangate, severity: warning }
+            exp_annotations:
+              summary: The receiver failed to judge a conversation.
+              runbook: docs/runbook.md#spangateconversationnotjudged
+      - { alertname: SpangateConversationNotJudged, eval_time: 31m, exp_alerts: [] }

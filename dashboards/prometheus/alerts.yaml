@@ -4,7 +4,7 @@ groups:
     rules:
       - alert: SpangateCallStopped
         expr: |-
-          sum by (job, tool, verdict, rule) (
+          sum by (job, service, tool, verdict, rule) (
             (increase(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[10m]) and resets(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[10m]) > 0)
             or (max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[10m]) - last_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[1h] offset 10m) >= 0)
             or max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[10m])
@@ -16,7 +16,7 @@ groups:
           runbook: docs/runbook.md#spangatecallstopped
       - alert: SpangateCallWouldBeStopped
         expr: |-
-          sum by (job, tool, verdict, rule) (
+          sum by (job, service, tool, verdict, rule) (
             (increase(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[10m]) and resets(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[10m]) > 0)
             or (max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[10m]) - last_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[1h] offset 10m) >= 0)
             or max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[10m])
@@ -28,7 +28,7 @@ groups:
           runbook: docs/runbook.md#spangatecallwouldbestopped
       - alert: SpangatePlanViolated
         expr: |-
-          sum by (job, tool, enforced) (
+          sum by (job, service, tool, enforced) (
             (increase(spangate_decisions_total{rule="plan"}[10m]) and resets(spangate_decisions_total{rule="plan"}[10m]) > 0)
             or (max_over_time(spangate_decisions_total{rule="plan"}[10m]) - last_over_time(spangate_decisions_total{rule="plan"}[1h] offset 10m) >= 0)
             or max_over_time(spangate_decisions_total{rule="plan"}[10m])
@@ -40,7 +40,7 @@ groups:
           runbook: docs/runbook.md#spangateplanviolated
       - alert: SpangateGateError
         expr: |-
-          sum by (job, tool) (
+          sum by (job, service, tool) (
             (increase(spangate_decisions_total{rule="error"}[10m]) and resets(spangate_decisions_total{rule="error"}[10m]) > 0)
             or (max_over_time(spangate_decisions_total{rule="error"}[10m]) - last_over_time(spangate_decisions_total{rule="error"}[1h] offset 10m) >= 0)
             or max_over_time(spangate_decisions_total{rule="error"}[10m])
@@ -52,7 +52,7 @@ groups:
           runbook: docs/runbook.md#spangategateerror
       - alert: SpangateVerdictUnknown
         expr: |-
-          sum by (job, tool) (
+          sum by (job, service, tool) (
             (increase(spangate_decisions_total{verdict="unknown"}[10m]) and resets(spangate_decisions_total{verdict="unknown"}[10m]) > 0)
             or (max_over_time(spangate_decisions_total{verdict="unknown"}[10m]) - last_over_time(spangate_decisions_total{verdict="unknown"}[1h] offset 10m) >= 0)
             or max_over_time(spangate_decisions_total{verdict="unknown"}[10m])
@@ -99,3 +99,52 @@ groups:
         annotations:
           summary: The gate takes over 100 ms on more than 1% of calls.
           runbook: docs/runbook.md#spangategateslow
+      - alert: SpangateReceiverDown
+        expr: up == 0 and on (job, instance) last_over_time(spangate_receiver_held_bytes[1d])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The receiver at {{ $labels.instance }} can't be scraped.
+          runbook: docs/runbook.md#spangatereceiverdown
+      - alert: SpangateSpansRefused
+        expr: |-
+          sum by (job) (
+            (increase(spangate_receiver_spans_rejected_total[10m]) and resets(spangate_receiver_spans_rejected_total[10m]) > 0)
+            or (max_over_time(spangate_receiver_spans_rejected_total[10m]) - last_over_time(spangate_receiver_spans_rejected_total[1h] offset 10m) >= 0)
+            or max_over_time(spangate_receiver_spans_rejected_total[10m])
+          ) > 0
+          or sum by (job, status) (
+            (increase(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[10m]) and resets(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[10m]) > 0)
+            or (max_over_time(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[10m]) - last_over_time(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[1h] offset 10m) >= 0)
+            or max_over_time(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[10m])
+          ) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: The receiver turned away spans that won't be sent again.
+          runbook: docs/runbook.md#spangatespansrefused
+      - alert: SpangateStoreFailing
+        expr: |-
+          sum by (job) (
+            (increase(spangate_receiver_store_errors_total[10m]) and resets(spangate_receiver_store_errors_total[10m]) > 0)
+            or (max_over_time(spangate_receiver_store_errors_total[10m]) - last_over_time(spangate_receiver_store_errors_total[1h] offset 10m) >= 0)
+            or max_over_time(spangate_receiver_store_errors_total[10m])
+          ) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: The receiver failed to write to its store.
+          runbook: docs/runbook.md#spangatestorefailing
+      - alert: SpangateConversationNotJudged
+        expr: |-
+          sum by (job) (
+            (increase(spangate_receiver_judge_errors_total[10m]) and resets(spangate_receiver_judge_errors_total[10m]) > 0)
+            or (max_over_time(spangate_receiver_judge_errors_total[10m]) - last_over_time(spangate_receiver_judge_errors_total[1h] offset 10m) >= 0)
+            or max_over_time(spangate_receiver_judge_errors_total[10m])
+          ) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: The receiver failed to judge a conversation.
+          runbook: docs/runbook.md#spangateconversationnotjudged

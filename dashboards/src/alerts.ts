@@ -12,7 +12,7 @@ const recent = new Window("10m");
 const any = (metric: string, matchers: readonly string[] = [], by: readonly string[] = []): string =>
   `${recent.count(metric, matchers, ["job", ...by])} > 0`;
 const calls = (matchers: readonly string[], by: readonly string[] = []): string =>
-  any("spangate_decisions_total", matchers, ["tool", ...by]);
+  any("spangate_decisions_total", matchers, ["service", "tool", ...by]);
 
 /** The rules `plan` and `error` have alerts of their own. */
 const BY_POLICY = [STOPPED, 'rule=~"origin|distance"'];
@@ -67,6 +67,36 @@ const ALERTS: readonly Alert[] = [
     for: "15m",
     severity: "warning",
     summary: "The gate takes over 100 ms on more than 1% of calls.",
+  },
+  {
+    alert: "SpangateReceiverDown",
+    // Its own metric tells which targets are receivers, whatever their job is called.
+    expr: "up == 0 and on (job, instance) last_over_time(spangate_receiver_held_bytes[1d])",
+    for: "5m",
+    severity: "warning",
+    summary: "The receiver at {{ $labels.instance }} can't be scraped.",
+  },
+  {
+    alert: "SpangateSpansRefused",
+    // Clients send a request again after a 503, and not after these.
+    expr: [
+      any("spangate_receiver_spans_rejected_total"),
+      any("spangate_receiver_requests_refused_total", ['status=~"400|401|413|415"'], ["status"]),
+    ].join("\nor "),
+    severity: "warning",
+    summary: "The receiver turned away spans that won't be sent again.",
+  },
+  {
+    alert: "SpangateStoreFailing",
+    expr: any("spangate_receiver_store_errors_total"),
+    severity: "critical",
+    summary: "The receiver failed to write to its store.",
+  },
+  {
+    alert: "SpangateConversationNotJudged",
+    expr: any("spangate_receiver_judge_errors_total"),
+    severity: "warning",
+    summary: "The receiver failed to judge a conversation.",
   },
 ];
 

@@ -32,14 +32,15 @@ const OFF_PLAN = ['rule="plan"'];
 
 // Grafana escapes these variables' values for a regular expression, since they may have many.
 const JOB = 'job=~"$job"';
-const TOOL = 'tool=~"$tool"';
-const total = new Window("$__range", [JOB, TOOL]);
-const step = new Window("$__interval", [JOB, TOOL]);
-/** For the metrics that have no tool. */
+const CALLS = [JOB, 'service=~"$service"', 'tool=~"$tool"'];
+const total = new Window("$__range", CALLS);
+const step = new Window("$__interval", CALLS);
+/** For the metrics that have no tool or service. */
 const gateStep = new Window("$__interval", [JOB]);
+const receiverStep = new Window("$__interval");
 
 const GAP = "A sink has a gap when a source is nearer to it by influence than by sequence.";
-const NO_TOOL = "The Tool filter doesn't apply.";
+const JOB_ONLY = "Only the Job filter applies.";
 
 /** `service` is the one whose traces the links to Jaeger search at first. */
 export function dashboard(service: string): Dashboard {
@@ -53,10 +54,13 @@ export function dashboard(service: string): Dashboard {
     .variables([
       new DatasourceVariableBuilder("prometheus").label("Prometheus").type("prometheus"),
       labelVariable("job", "Job"),
+      labelVariable("service", "Service").description(
+        "Only `spangate serve` sets it. A live gate's service is its job.",
+      ),
       labelVariable("tool", "Tool"),
       new DatasourceVariableBuilder("tempo").label("Tempo").type("tempo"),
       textVariable("jaeger", "Jaeger URL", "http://localhost:16686"),
-      textVariable("service", "Jaeger service", service),
+      textVariable("jaeger_service", "Jaeger service", service),
     ])
     .links(dashboardLinks())
 
@@ -100,30 +104,51 @@ export function dashboard(service: string): Dashboard {
     .withPanel(
       overTime("Gate latency", { median: gateStep.quantile(0.5, DURATION), p99: gateStep.quantile(0.99, DURATION) })
         .unit("s")
-        .description(`The time that the live gate took to judge a call. ${NO_TOOL}`),
+        .description(`The time that the live gate took to judge a call. ${JOB_ONLY}`),
     )
     .withPanel(
       countsOverTime("Lost state and limits", {
         evicted: gateStep.count("spangate_conversation_evictions_total"),
         "resumed with no state": gateStep.count("spangate_conversation_lost_total"),
         "limit: {{limit}}": gateStep.count("spangate_limits_reached_total", [], ["limit"]),
-      }).description(`Each makes the gate stricter. ${NO_TOOL}`),
+      }).description(`Each makes the gate stricter. ${JOB_ONLY}`),
     )
+
+    .withRow(new RowBuilder("Receiver: spangate serve"))
+    .withPanel(
+      countsOverTime("Spans received", {
+        accepted: receiverStep.count("spangate_receiver_spans_accepted_total"),
+        rejected: receiverStep.count("spangate_receiver_spans_rejected_total"),
+      }).span(8),
+    )
+    .withPanel(
+      countsOverTime("Receiver trouble", {
+        "HTTP {{status}}": receiverStep.count("spangate_receiver_requests_refused_total", [], ["status"]),
+        "failed writes": receiverStep.count("spangate_receiver_store_errors_total"),
+        "not judged": receiverStep.count("spangate_receiver_judge_errors_total"),
+        evicted: receiverStep.count("spangate_receiver_evictions_total"),
+      }).span(8),
+    )
+    .withPanel(overTime("Conversations waiting", { open: "sum(spangate_receiver_conversations_open)" }).span(8))
     .build();
   return { ...built, panels: built.panels?.map((panel, index) => ({ ...panel, id: index + 1 })) };
 }
 
 function labelVariable(label: string, title: string): QueryVariableBuilder {
-  return new QueryVariableBuilder(label)
-    .label(title)
-    .datasource(PROMETHEUS)
-    .query(`label_values(${DECISIONS}, ${label})`)
-    .refresh(VariableRefresh.OnTimeRangeChanged)
-    .sort(VariableSort.AlphabeticalAsc)
-    .multi(true)
-    .includeAll(true)
-    .allValue(".*")
-    .current({ text: "All", value: "$__all" });
+  return (
+    new QueryVariableBuilder(label)
+      .label(title)
+      .datasource(PROMETHEUS)
+      .query(`label_values(${DECISIONS}, ${label})`)
+      // Not every Grafana escapes a double quote, so such a value shows only under All.
+      .regex('/^[^"]*$/')
+      .refresh(VariableRefresh.OnTimeRangeChanged)
+      .sort(VariableSort.AlphabeticalAsc)
+      .multi(true)
+      .includeAll(true)
+      .allValue(".*")
+      .current({ text: "All", value: "$__all" })
+  );
 }
 
 function textVariable(name: string, title: string, value: string): TextBoxVariableBuilder {

@@ -21,10 +21,13 @@ export const CLOSE_SEARCHES: readonly Search[] = CLOSE_HOPS.map((hops) => ({
   attributes: { [ATTRIBUTE.verdict]: "allow", [ATTRIBUTE.influenceDistance]: hops },
 }));
 
-export const CLOSE_TRACEQL = `{ span.${ATTRIBUTE.verdict} = "allow" && span.${ATTRIBUTE.influenceDistance} <= ${Math.max(...CLOSE_HOPS)} }`;
+/** Quoted, because Grafana's grammar reads the start of a bare `spangate` as the keyword `span`. */
+const field = (attribute: string): string => `span."${attribute}"`;
+
+export const CLOSE_TRACEQL = `{ ${field(ATTRIBUTE.verdict)} = "allow" && ${field(ATTRIBUTE.influenceDistance)} <= ${Math.max(...CLOSE_HOPS)} }`;
 
 export function traceql({ attributes }: Search): string {
-  const conditions = Object.entries(attributes).map(([key, value]) => `span.${key} = ${JSON.stringify(value)}`);
+  const conditions = Object.entries(attributes).map(([key, value]) => `${field(key)} = ${JSON.stringify(value)}`);
   return `{ ${conditions.join(" && ")} }`;
 }
 

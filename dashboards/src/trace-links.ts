@@ -35,8 +35,12 @@ export function rowLinks(enforced?: boolean): DashboardLinkBuilder[] {
     ...(enforced !== undefined && { [ATTRIBUTE.enforced]: enforced }),
     [cell(key)]: cell(value),
   };
-  const search = { title: "These calls", attributes };
-  return [inJaeger(search), inTempo(search.title, traceql(search))];
+  const searches = [
+    { title: "These calls", attributes },
+    // A verdict of `spangate serve` is on no span.
+    { title: "All calls of this tool", attributes: { [cell(key)]: cell(value) } },
+  ];
+  return searches.flatMap((search) => [inJaeger(search), inTempo(search.title, traceql(search))]);
 }
 
 export function dashboardLinks(): DashboardLinkBuilder[] {
@@ -48,7 +52,7 @@ export function dashboardLinks(): DashboardLinkBuilder[] {
 }
 
 function inJaeger({ title, attributes }: Search): DashboardLinkBuilder {
-  const page = jaegerSearch(variable("service:percentencode"), attributes);
+  const page = jaegerSearch(variable("jaeger_service:percentencode"), attributes);
   const microseconds = `lookback=custom&start=${variable("__from")}000&end=${variable("__to")}000`;
   return link(`${title} (Jaeger)`, `${variable("jaeger:raw")}/${page}&${microseconds}`);
 }
