@@ -32,6 +32,10 @@ export function foreignCalls(
 
 function identitiesIn({ id, labels, steps }: StoredConversation, witnesses: Witnesses): CallIdentity[] {
   const repeats = new Map<string, number>();
+  const numbered = (name: string): string => {
+    repeats.set(name, (repeats.get(name) ?? 0) + 1);
+    return `${name} ${repeats.get(name)}`;
+  };
   return steps
     .filter((step) => step.kind === "call")
     .map((step) => {
@@ -39,17 +43,20 @@ function identitiesIn({ id, labels, steps }: StoredConversation, witnesses: Witn
       const { ran, asked, repeated } = witnesses.claim(call);
       const told = asked ?? repeated ?? ran;
       const callId = told?.call.id ?? ran?.call.id;
-      const scope = callId === undefined ? `in ${id}` : `id ${callId}`;
-      const said = `${labels.service} ${scope} ${signatureOf(told?.call ?? call)}`;
-      repeats.set(said, (repeats.get(said) ?? 0) + 1);
-      const name = `${said} ${repeats.get(said)}`;
+      const signature = signatureOf(told?.call ?? call);
+      // History may repeat a call without its id, and a tool's span may spell the arguments its own way.
+      const plain = [...new Set([signature, signatureOf(call)])].map((each) =>
+        numbered(`${labels.service} in ${id} ${each}`),
+      );
+      const name = callId === undefined ? (plain[0] ?? "") : numbered(`${labels.service} id ${callId} ${signature}`);
       const direct = [ran, asked].flatMap((witness) => witness?.key ?? []);
       // Some models reuse call ids, so a name is trusted only where no span of the call's own can settle it.
       const unrun = `unrun ${name}`;
-      const unrunHere = `${unrun} ${told?.span.traceId}`;
+      const unrunHere = [`${unrun} ${told?.span.traceId}`, `${unrun} ${id}`];
+      const earlier = asked ? unrunHere : [ran ? unrun : name];
       return {
-        knownBy: direct.length === 0 ? [name] : [...direct, asked ? unrunHere : unrun],
-        marks: [...direct, name, ...(ran ? [] : [unrun, unrunHere])],
+        knownBy: [...plain.map((each) => `unrun ${each}`), ...direct, ...earlier],
+        marks: [...direct, name, ...plain, ...(ran ? [] : [unrun, ...unrunHere])],
         leftOut: ran !== undefined && isFlagged(ran.span, ATTRIBUTE.measured),
         span: ran?.span,
       };

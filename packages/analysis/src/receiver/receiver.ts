@@ -19,6 +19,7 @@ export interface ReceiverOptions extends AssemblyOptions, JudgeOptions, Omit<Ser
 }
 
 const PRUNE_MILLIS = 60_000;
+const TROUBLE_MILLIS = 30_000;
 const STORE_RETRY_SECONDS = 5;
 
 /** Takes spans over OTLP/HTTP, stores them, and judges their conversations once these are quiet. */
@@ -29,9 +30,9 @@ export class Receiver {
   readonly #ledger: Ledger;
   readonly #store: SpanStore | undefined;
   readonly #timers: NodeJS.Timeout[] = [];
-  #started = false;
+  #state: "starting" | "running" | "stopping" = "starting";
   #settling: Promise<void> | undefined;
-  #storeTrouble: string | undefined;
+  #failure: { readonly message: string; readonly at: number } | undefined;
 
   constructor(options: ReceiverOptions) {
     this.#options = options;
@@ -47,7 +48,7 @@ export class Receiver {
     this.#server = new OtlpServer({
       ...options,
       accept: (batch) => this.#accept(batch),
-      trouble: () => (this.#started ? this.#storeTrouble : "starting"),
+      trouble: () => (this.#state === "running" ? this.#storeTrouble : this.#state),
     });
   }
 
@@ -69,7 +70,7 @@ export class Receiver {
       await this.#server.close();
       throw new InputError(`the store can't be used: ${causeOf(error)}`, { file: this.#options.store?.folder });
     }
-    this.#started = true;
+    this.#state = "running";
     this.#timers.push(
       setInterval(() => this.#settle(), Math.min(1000, this.#options.idleMillis / 2)),
       setInterval(() => this.#store?.prune().catch((error) => this.#storeFailed(error)), PRUNE_MILLIS),
@@ -80,10 +81,15 @@ export class Receiver {
   /** Open conversations aren't judged, since no scrape could follow. The next start finds them in the store. */
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
-    this.#started = false;
+    this.#state = "stopping";
     await this.#server.close();
     await this.#settling;
     await this.#store?.close();
+  }
+
+  /** It lapses, since a balancer sends nothing to an unhealthy receiver, and then no write could succeed. */
+  get #storeTrouble(): string | undefined {
+    return this.#failure && performance.now() - this.#failure.at < TROUBLE_MILLIS ? this.#failure.message : undefined;
   }
 
   async #recover(): Promise<void> {
@@ -91,7 +97,7 @@ export class Receiver {
     await this.#store.prepare();
     this.#ledger.load();
     let damaged = 0;
-    for await (const line of this.#store.recent(Date.now() - KEEP_MILLIS, this.#options.maxHeldBytes)) {
+    for await (const line of this.#store.recent(KEEP_MILLIS, this.#options.maxHeldBytes)) {
       try {
         this.#assembly.add(readBatch(JSON_ENCODING.decode(Buffer.from(line))), performance.now());
       } catch {
@@ -102,14 +108,13 @@ export class Receiver {
   }
 
   async #accept(batch: Batch): Promise<void> {
-    if (this.#timers.length === 0) throw tryLater("starting");
+    if (this.#state === "starting") throw tryLater("starting");
     if (this.#store && batch.spans.length > 0) {
       try {
         await this.#store.append(batch.line);
-        this.#storeTrouble = undefined;
+        this.#failure = undefined;
       } catch (error) {
-        this.#storeTrouble = this.#storeFailed(error);
-        throw tryLater(this.#storeTrouble, STORE_RETRY_SECONDS);
+        throw tryLater(this.#storeFailed(error), STORE_RETRY_SECONDS);
       }
     }
     this.#assembly.add(batch, performance.now());
@@ -121,7 +126,7 @@ export class Receiver {
     const run = async (): Promise<void> => {
       for (const _ of this.#assembly.settle(performance.now())) {
         await setImmediate();
-        if (!this.#started) return;
+        if (this.#state !== "running") return;
       }
     };
     this.#settling ??= run().finally(() => {
@@ -149,6 +154,7 @@ export class Receiver {
     const message = `the store can't be written: ${causeOf(error)}`;
     this.#options.onCount("storeErrors", 1);
     if (message !== this.#storeTrouble) this.#options.onWarning(message);
+    this.#failure = { message, at: performance.now() };
     return message;
   }
 }

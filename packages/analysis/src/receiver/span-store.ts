@@ -14,7 +14,6 @@ export interface StoreOptions {
 interface OpenFile {
   readonly path: string;
   readonly handle: FileHandle;
-  readonly openedAt: number;
   bytes: number;
 }
 
@@ -28,6 +27,7 @@ export class SpanStore {
   readonly #options: StoreOptions;
   readonly #onDelete: () => void;
   #file: OpenFile | undefined;
+  #openedAt = 0;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(options: StoreOptions, onDelete: () => void) {
@@ -70,16 +70,18 @@ export class SpanStore {
   prune(): Promise<void> {
     return this.#inTurn(async () => {
       const fileMillis = Math.min(MAX_FILE_MILLIS, this.#options.retentionMillis);
-      if (this.#file && Date.now() - this.#file.openedAt > fileMillis) await this.#closeFile();
+      if (this.#file && Date.now() - this.#openedAt > fileMillis) await this.#closeFile();
       await this.#deleteOld(0);
     });
   }
 
-  /** The lines of the newest files, oldest first: those written since `since`, until they hold `maxBytes`. */
-  async *recent(since: number, maxBytes: number): AsyncIterable<string> {
+  /** The lines of the newest files, oldest first: those within `millis` of the last write, until they hold `maxBytes`. */
+  async *recent(millis: number, maxBytes: number): AsyncIterable<string> {
     const paths: string[] = [];
     let bytes = 0;
-    for (const { path, size, mtimeMs } of await this.#newestFirst()) {
+    const files = await this.#newestFirst();
+    const since = (files[0]?.mtimeMs ?? 0) - millis;
+    for (const { path, size, mtimeMs } of files) {
       if (mtimeMs < since || bytes >= maxBytes) break;
       paths.unshift(path);
       bytes += size;
@@ -98,10 +100,12 @@ export class SpanStore {
   }
 
   async #openFile(): Promise<OpenFile> {
-    const now = new Date();
+    // Names must sort in the order of writing, even within a millisecond.
+    this.#openedAt = Math.max(Date.now(), this.#openedAt + 1);
+    const now = new Date(this.#openedAt);
     const name = `spans-${now.toISOString().replace(/[-:.]/g, "")}-${randomBytes(4).toString("hex")}.jsonl`;
     const path = join(this.#options.folder, name);
-    return { path, handle: await open(path, "ax", 0o600), openedAt: now.getTime(), bytes: 0 };
+    return { path, handle: await open(path, "ax", 0o600), bytes: 0 };
   }
 
   async #closeFile(): Promise<void> {

@@ -24,6 +24,8 @@ export class Witnesses {
     repeated: new CallIndex(),
   };
   readonly #claimed = new Set<Witness>();
+  /** The calls that the first prompt already holds, which no later answer can have asked for. */
+  #opening: CallIndex<Witness> | undefined;
 
   constructor(spans: readonly Span[]) {
     const measured = (span: Span): number => Number(isFlagged(span, ATTRIBUTE.measured));
@@ -50,9 +52,6 @@ export class Witnesses {
     }
     this.opensWithHistory = opensWithHistory ?? false;
   }
-
-  /** The calls that the first prompt already holds, which no later answer can have asked for. */
-  #opening: CallIndex<Witness> | undefined;
 
   /** The earliest witnesses of each kind that no earlier call took. Calls must come in their conversation's order. */
   claim(call: RequestedCall): Partial<Record<Kind, Witness | undefined>> {
