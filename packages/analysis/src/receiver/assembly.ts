@@ -145,9 +145,9 @@ function isUnfinished({ spans }: Group): boolean {
 /** The spans of one resource share it, so it is measured once. */
 const measuredResources = new WeakSet<object>();
 
-function sizeOf({ name, statusMessage, attributes, events, links, resource }: Span): number {
+function sizeOf({ name, statusMessage, attributes, events, links, resource, scope }: Span): number {
   const shared = measuredResources.has(resource) ? undefined : resource;
   measuredResources.add(resource);
   const parts = [name, statusMessage, attributes, links, shared, events.map((event) => [event.name, event.attributes])];
-  return SPAN_BYTES + JSON.stringify(parts).length;
+  return SPAN_BYTES + JSON.stringify(parts).length + (scope?.length ?? 0);
 }

@@ -12,6 +12,9 @@ export interface Batch {
   readonly line: string;
 }
 
+/** Each costs a thrown error, and a small gzipped body can hold millions. Above a Collector's default batch. */
+const MAX_REJECTED = 10_000;
+
 /** @throws FormatError when the request as a whole can't be used. */
 export function readBatch(request: Json): Batch {
   if (!isObject(request)) throw new FormatError("the body is not an OTLP export request");
@@ -20,7 +23,11 @@ export function readBatch(request: Json): Batch {
     throw new FormatError("this is OTLP logs or metrics; only traces are received");
   const rejected: string[] = [];
   const traces = { resourceSpans: resourceSpans ?? [] };
-  const found = otlpJson.read(traces, { file: "(received)", skip: (cause) => rejected.push(cause) });
+  const skip = (cause: string): void => {
+    if (rejected.push(cause) > MAX_REJECTED)
+      throw new FormatError(`over ${MAX_REJECTED} spans are unusable; ${rejected[0]}`);
+  };
+  const found = otlpJson.read(traces, { file: "(received)", skip });
   try {
     return { spans: found.filter((item) => "spanId" in item), rejected, line: `${JSON.stringify(traces)}\n` };
   } catch {

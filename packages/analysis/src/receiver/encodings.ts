@@ -2,17 +2,22 @@ import protobuf from "protobufjs";
 import { type Json, parseJsonExactly } from "../../../core/src/index.js";
 import { FormatError } from "../formats/format.js";
 import { decodeOtlpProtobuf } from "../formats/otlp-protobuf.js";
+import { hasMoreParts } from "./protobuf-parts.js";
+import { Refusal } from "./refusal.js";
 
 /** One of OTLP/HTTP's two encodings. A response is in that of its request. */
 export interface Encoding {
   readonly contentType: string;
-  /** @throws FormatError */
+  /** @throws FormatError, or Refusal */
   decode(body: Buffer): Json;
   /** An `ExportTraceServiceResponse`, which is empty unless spans were rejected. */
   success(rejectedSpans: number, errorMessage: string): string | Uint8Array;
   /** A `google.rpc.Status`. OTLP doesn't use its code. */
   failure(message: string): string | Uint8Array;
 }
+
+/** Above what 20 MiB of ordinary spans hold. */
+const MAX_PARTS = 2_000_000;
 
 const RESPONSES = protobuf.parse(`
 syntax = "proto3";
@@ -36,7 +41,11 @@ export const JSON_ENCODING: Encoding = {
 
 const PROTOBUF_ENCODING: Encoding = {
   contentType: "application/x-protobuf",
-  decode: decodeOtlpProtobuf,
+  decode(body) {
+    if (hasMoreParts(body, MAX_PARTS))
+      throw new Refusal(413, `the body has over ${MAX_PARTS} protobuf messages; send smaller batches`);
+    return decodeOtlpProtobuf(body);
+  },
   success: (rejectedSpans, errorMessage) =>
     RESPONSES.lookupType("Response")
       .encode(rejectedSpans > 0 ? { partialSuccess: { rejectedSpans, errorMessage } } : {})

@@ -134,7 +134,21 @@ export class Receiver {
     });
   }
 
-  #judge({ spans, links }: Group): void {
+  /** A restart reads back only the newest files, so a conversation can lose its start without being dropped. */
+  #checkStart({ spans, links }: Group): void {
+    const keys = [...spans.keys()];
+    const start = keys.find((key) => this.#ledger.has(`start ${key}`));
+    for (const link of links) {
+      if (!link.startsWith("conversation")) continue;
+      if (start === undefined && this.#ledger.has(`judged ${link}`)) this.#ledger.add(`dropped ${link}`);
+      this.#ledger.add(`judged ${link}`);
+      this.#ledger.add(`start ${start ?? keys[0]}`);
+    }
+  }
+
+  #judge(group: Group): void {
+    const { spans, links } = group;
+    if (this.#store) this.#checkStart(group);
     const forgotten = [...links].some((link) => this.#ledger.has(`dropped ${link}`));
     try {
       for (const decision of judge([...spans.values()], forgotten, this.#ledger, this.#options))

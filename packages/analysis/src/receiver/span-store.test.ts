@@ -29,3 +29,13 @@ it("deletes its own old files and no others", async () => {
   await store.prune();
   expect(texts()).toEqual(["mine"]);
 });
+
+it.skipIf(process.platform === "win32")("acknowledges no line into a deleted file, and recovers", async () => {
+  const { folder, store, texts } = newStore();
+  await store.append("a\n");
+  rmSync(folder, { recursive: true });
+  await expect(store.append("b\n")).rejects.toThrow("deleted");
+  await store.append("b\n");
+  await store.close();
+  expect(texts()).toEqual(["b\n"]);
+});

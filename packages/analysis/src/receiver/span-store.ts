@@ -36,10 +36,8 @@ export class SpanStore {
   }
 
   async prepare(): Promise<void> {
-    const { folder } = this.#options;
-    const made = await mkdir(folder, { recursive: true, mode: 0o700 });
-    await access(folder, constants.R_OK | constants.W_OK);
-    if (made) await syncFolder(dirname(made));
+    await this.#makeFolder();
+    await access(this.#options.folder, constants.R_OK | constants.W_OK);
     await this.prune();
   }
 
@@ -49,12 +47,17 @@ export class SpanStore {
       const bytes = Buffer.from(line);
       const fileBytes = Math.min(MAX_FILE_BYTES, this.#options.maxBytes / 8);
       if (this.#file && this.#file.bytes + bytes.length > fileBytes) await this.#closeFile();
-      if (!this.#file) await this.#deleteOld(Math.max(fileBytes, bytes.length));
+      if (!this.#file) {
+        await this.#makeFolder();
+        await this.#deleteOld(Math.max(fileBytes, bytes.length));
+      }
       this.#file ??= await this.#openFile();
       const file = this.#file;
       try {
         await file.handle.appendFile(bytes);
         await file.handle.datasync();
+        // Writes to a deleted file succeed, and are lost.
+        if ((await file.handle.stat()).nlink === 0) throw new Error("its open file was deleted");
         if (file.bytes === 0) await syncFolder(this.#options.folder);
         file.bytes += bytes.length;
       } catch (error) {
@@ -97,6 +100,11 @@ export class SpanStore {
     const done = this.#queue.then(work);
     this.#queue = Promise.allSettled([done]).then(() => undefined);
     return done;
+  }
+
+  async #makeFolder(): Promise<void> {
+    const made = await mkdir(this.#options.folder, { recursive: true, mode: 0o700 });
+    if (made) await syncFolder(dirname(made));
   }
 
   async #openFile(): Promise<OpenFile> {
