@@ -1,1 +1,2 @@
 export { protect } from "./protect.js";
+export type { CallOptions } from "./settings.js";

@@ -12,7 +12,7 @@ import { gateApproval, type ToolApproval } from "./approval.js";
 import { Joiner } from "./join.js";
 import { userTextsOf } from "./run.js";
 import { Runs } from "./runs.js";
-import type { CallOptions, Context } from "./settings.js";
+import type { CallOptions } from "./settings.js";
 import { joinTelemetry } from "./telemetry.js";
 import { checkToolSet, gateTools } from "./tools.js";
 
@@ -53,13 +53,13 @@ interface Options extends Hooks {
  */
 export function protect<
   Tools extends ToolSet,
-  Runtime extends Context = Context,
+  Runtime extends Record<string, unknown> = Record<string, unknown>,
   Output extends OutputInterface = OutputInterface<string, string, never>,
 >(target: Target, options: CallOptions<Tools, Runtime, Output>): CallOptions<NoInfer<Tools>, Runtime, Output>;
 export function protect<
   Call = never,
   Tools extends ToolSet = Record<never, never>,
-  Runtime extends Context = Context,
+  Runtime extends Record<string, unknown> = Record<string, unknown>,
   Output extends OutputInterface = never,
 >(
   target: Target,

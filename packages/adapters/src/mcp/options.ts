@@ -1,6 +1,6 @@
-const KINDS = ["descriptions", "resources", "prompts"] as const;
+export type ContentKind = "descriptions" | "resources" | "prompts";
 
-export type ContentKind = (typeof KINDS)[number];
+const KINDS: readonly ContentKind[] = ["descriptions", "resources", "prompts"];
 
 export interface ProtectOptions {
   /** Goes before each tool's name in the policy, decisions and spans. The client's own names don't change. */

@@ -1,1 +1,2 @@
+export type { AnyAgent } from "./agents.js";
 export { protect } from "./protect.js";

@@ -20,7 +20,7 @@ export interface Distances extends Readonly<Record<DistanceKind, number>> {
 /** One event on the way from a source to a call. It names no identifier, so it is safe to log. */
 export interface PathStep {
   readonly seq: number;
-  readonly event: ConversationEvent["kind"];
+  readonly event: "input" | "model" | "call" | "result";
   /** The tool, the input's name or the role. */
   readonly name: string;
   /** The edge that led here. The source has none. */

@@ -14,14 +14,14 @@ export type Outcome = "ok" | "error" | "stopped";
 /** Listed among an event's identifiers or state keys when some couldn't be read. It matches every one of its kind. */
 export const ANY_KEY = "*";
 
-interface Placed {
+export interface EventPosition {
   /** The position in the transcript, from 0. */
   readonly seq: number;
   /** How many model turns have begun, this event included. */
   readonly turn: number;
 }
 
-export interface InputEvent extends Placed {
+export interface InputEvent extends EventPosition {
   readonly kind: "input";
   readonly role: InputRole;
   readonly name?: string | undefined;
@@ -29,11 +29,11 @@ export interface InputEvent extends Placed {
   readonly identifiers: readonly string[];
 }
 
-export interface ModelEvent extends Placed {
+export interface ModelEvent extends EventPosition {
   readonly kind: "model";
 }
 
-export interface CallEvent extends Placed {
+export interface CallEvent extends EventPosition {
   readonly kind: "call";
   readonly tool: string;
   /** The `seq` of the model turn that made the call. */
@@ -43,7 +43,7 @@ export interface CallEvent extends Placed {
   readonly writes: readonly string[];
 }
 
-export interface ResultEvent extends Placed {
+export interface ResultEvent extends EventPosition {
   readonly kind: "result";
   readonly tool: string;
   /** The `seq` of its call. */

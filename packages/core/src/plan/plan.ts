@@ -4,7 +4,8 @@ import { ConfigError } from "../policy/config-error.js";
 import { compileGuards, type Guard } from "../policy/guard.js";
 import { listOf, validate } from "../policy/validation.js";
 import { problemsInSteps } from "./check-steps.js";
-import { type PlanDefinition, type PlanInput, type PlansInput, planSchema, plansSchema } from "./schema.js";
+import type { PlanInput, PlansInput } from "./plan-input.js";
+import { type PlanDefinition, planSchema, plansSchema } from "./schema.js";
 
 export interface PlanStep {
   readonly name: string;

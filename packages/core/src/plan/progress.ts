@@ -1,6 +1,6 @@
 import type { Outcome } from "../graph/events.js";
 import { compilePlan, type Plan, type PlanStep } from "./plan.js";
-import type { PlanInput } from "./schema.js";
+import type { PlanInput } from "./plan-input.js";
 
 /** How a call stands with the plan in force. */
 export interface PlanMatch {

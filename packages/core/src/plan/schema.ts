@@ -2,6 +2,7 @@ import * as z from "zod";
 import { guardsSchema, pathSchema } from "../policy/guard.js";
 import { versionSchema } from "../policy/schema.js";
 import { choice, closedObject, describe, oneOrMany } from "../policy/validation.js";
+import type { PlansInput } from "./plan-input.js";
 
 /** A key that is a number would jump the queue in a JavaScript object, and the order of steps matters. */
 const stepName = z.string({ error: "expected a step's name" }).regex(/^\p{L}[\p{L}\p{N}_.-]{0,127}$/u, {
@@ -49,12 +50,8 @@ export const plansSchema = closedObject({
   $schema: z.string({ error: "expected the path or URL of a schema" }).optional(),
   version: versionSchema,
   plans: z.array(planSchema, { error: "expected a list of plans" }).describe("The first that matches applies."),
-}).meta({ title: "spangate plans" });
+}).meta({ title: "spangate plans" }) satisfies z.ZodType<PlansInput>;
 
-/** One plan, as it is written in a file, in code or by a planner model. */
-export type PlanInput = z.input<typeof planSchema>;
-/** A file of plans. */
-export type PlansInput = z.input<typeof plansSchema>;
 export type PlanDefinition = z.output<typeof planSchema>;
 
 /** The JSON Schema of one plan, to give a planner model. */

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { ConfigError } from "./config-error.js";
 import { parseDocument } from "./document.js";
 import { Policy } from "./policy.js";
-import type { PolicyInput } from "./schema.js";
+import type { PolicyInput } from "./policy-input.js";
 
 const load = (file: string | Buffer) => new Policy(parseDocument(Buffer.from(file), "p.yaml") as PolicyInput, "p.yaml");
 const top = (text: string) => `version: 1\n${text}`;

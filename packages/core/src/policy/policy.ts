@@ -2,7 +2,8 @@ import { digest } from "../digest.js";
 import type { DistanceKind, Trust } from "../graph/events.js";
 import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
 import { compileGuards, type Guard } from "./guard.js";
-import { type PolicyInput, policySchema, type ToolEntry } from "./schema.js";
+import type { PolicyInput } from "./policy-input.js";
+import { policySchema, type ToolEntry } from "./schema.js";
 import { compileGlob, isGlob } from "./tool-glob.js";
 import { listOf, validate } from "./validation.js";
 
@@ -48,7 +49,7 @@ export class Policy {
   readonly #globs: [matches: (name: string) => boolean, ToolPolicy][] = [];
   readonly #unlisted: ToolPolicy;
 
-  /** @throws ConfigError, naming `source`, each wrong key and the valid choices. */
+  /** @internal @throws ConfigError, naming `source`, each wrong key and the valid choices. */
   constructor(input: PolicyInput, source = "policy") {
     const { mode, identifiers, inputs, gate, tools } = validate(policySchema, input, source);
     this.source = source;

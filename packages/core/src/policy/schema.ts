@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { BUILT_IN_TYPES } from "../identifiers/identifiers.js";
 import { guardsSchema, pathSchema } from "./guard.js";
+import type { PolicyInput } from "./policy-input.js";
 import { isWellFormed } from "./tool-glob.js";
 import { choice, closedObject, describe, oneOrMany } from "./validation.js";
 
@@ -76,8 +77,6 @@ export const policySchema = closedObject({
     })
     .nullish()
     .describe("A tool takes its exact entry, else the first glob. One with no entry is untrusted and sensitive."),
-}).meta({ title: "spangate policy" });
+}).meta({ title: "spangate policy" }) satisfies z.ZodType<PolicyInput>;
 
-/** A policy as it is written in a file or in code. */
-export type PolicyInput = z.input<typeof policySchema>;
 export type ToolEntry = z.output<typeof tool>;

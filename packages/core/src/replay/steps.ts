@@ -12,6 +12,7 @@ export interface InputStep {
   /** Leave it out for a system or user message, where the policy decides. */
   readonly trust?: Trust | undefined;
   readonly content?: unknown;
+  /** @internal */
   readonly recorded?: { readonly trust: Trust; readonly identifiers: readonly string[] };
 }
 
@@ -26,6 +27,7 @@ export interface CallStep {
   readonly arguments?: unknown;
   /** It belongs to the open model turn, although results of that turn have come. */
   readonly sameTurn?: boolean;
+  /** @internal */
   readonly recorded?: {
     readonly sensitive: boolean;
     readonly identifiers: readonly string[];
@@ -56,6 +58,7 @@ export interface ResultStep {
   readonly hearsay?: boolean;
   /** It is a source whatever the policy says of its tool. */
   readonly tainted?: boolean;
+  /** @internal */
   readonly recorded?: { readonly trust: Trust; readonly identifiers: readonly string[] };
 }
 

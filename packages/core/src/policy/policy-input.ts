@@ -1,0 +1,48 @@
+import type { DistanceKind, Trust } from "../graph/events.js";
+
+// Spelled out, not inferred from the schema, so that no validator's types are part of the public API.
+
+export type IdentifierType = "email" | "url" | "iban" | "uuid";
+
+/** An origin, a list of origins, or the long form. */
+export type GuardInput =
+  | string
+  | readonly string[]
+  | {
+      readonly from?: string | readonly string[] | undefined;
+      readonly allow?: string | number | boolean | readonly (string | number | boolean)[] | undefined;
+      readonly only?: IdentifierType | readonly IdentifierType[] | undefined;
+      readonly always?: boolean | undefined;
+    };
+
+/** One tool's entry in a policy. */
+export interface ToolPolicyInput {
+  readonly output?: Trust | undefined;
+  readonly trustedFields?: string | readonly string[] | undefined;
+  readonly verifies?: string | readonly string[] | undefined;
+  readonly ids?: Readonly<Record<string, string | readonly string[]>> | undefined;
+  readonly reads?: string | readonly string[] | undefined;
+  readonly writes?: string | readonly string[] | undefined;
+  readonly sensitive?: boolean | undefined;
+  readonly guard?: Readonly<Record<string, GuardInput>> | undefined;
+  readonly within?: number | "any" | undefined;
+  readonly action?: "block" | "ask" | undefined;
+  readonly mode?: "enforce" | "observe" | undefined;
+}
+
+/** A policy as it is written in a file or in code. docs/policy.md describes each key. */
+export interface PolicyInput {
+  readonly $schema?: string | undefined;
+  readonly version: 1;
+  readonly mode?: "enforce" | "observe" | undefined;
+  readonly identifiers?: readonly IdentifierType[] | undefined;
+  readonly inputs?: { readonly system?: Trust | undefined; readonly user?: Trust | undefined } | undefined;
+  readonly gate?:
+    | {
+        readonly distance?: DistanceKind | undefined;
+        readonly within?: number | "any" | undefined;
+        readonly action?: "block" | "ask" | undefined;
+      }
+    | undefined;
+  readonly tools?: Readonly<Record<string, ToolPolicyInput | null>> | null | undefined;
+}
