@@ -188,7 +188,8 @@ export class LiveCall {
     this.#openSpan();
     const content = readContent(outcome === "stopped" ? null : value);
     const spec = { outcome, content, hearsay: this.hearsay, tainted: this.tainted };
-    const result = judged && attempt(() => ({ ...spec, ...live.engine.finish(judged.event.seq, spec), error: value }));
+    const result =
+      judged && attempt(() => Object.assign(live.engine.finish(judged.event.seq, spec), spec, { error: value }));
     live.changed(content, result?.identifiers);
     if (id !== undefined) live.ledger.finished({ id, tool }, this, outcome, content);
     this.#closeSpan(result);

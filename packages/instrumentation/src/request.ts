@@ -142,10 +142,7 @@ export class Request {
     if (blocked && repeated) throw blocked;
     try {
       // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
-      const result = await (async () => {
-        if (blocked) throw blocked;
-        return this.within(call, tool);
-      })();
+      const result = await (blocked ? Promise.reject(blocked) : rejecting(() => this.within(call, tool)));
       const { outcome = "ok", value } = shielded("reading a result", () => read(result)) ?? {
         outcome: "error",
         value: result,
@@ -190,6 +187,15 @@ export class Request {
     const { live, lost } = this.store.acquire({ id: this.id, continued: true });
     if (lost) live.lose(this.span, lost);
     return { live, release: () => this.store.release(live) };
+  }
+}
+
+/** What `work` returns, or a rejection with what it throws. Unlike an async function, it adds no promise of its own. */
+function rejecting<Result>(work: () => Result): Result | Promise<never> {
+  try {
+    return work();
+  } catch (error) {
+    return Promise.reject(error);
   }
 }
 

@@ -38,6 +38,7 @@ export interface Evidence {
   readonly planMissing?: boolean | undefined;
 }
 
+const NOT_SENSITIVE = "the tool is not sensitive";
 const MAX_LISTED_STEPS = 20;
 const UNSEEN_FIXED = "the recording doesn't show whether the call has its step's fixed values";
 
@@ -48,10 +49,19 @@ export function decide(policy: Policy, evidence: Evidence): Decision {
   const { call, graph, failure, blindness, match } = evidence;
   const tool = policy.tool(call.tool);
   const guards = guardsUnder(tool, match?.step);
-  const common = { tool: call.tool, sensitive: call.sensitive, enforced: tool.mode === "enforce", ...planOf(match) };
+  const { sensitive } = call;
+  const enforced = tool.mode === "enforce";
   const needsStep = match !== undefined && (match.plan.covers === "all" || call.sensitive);
   if (!call.sensitive && !needsStep && guards.length === 0 && !evidence.planMissing) {
-    return { ...common, verdict: "allow", reason: "the tool is not sensitive", path: [] };
+    return {
+      tool: call.tool,
+      sensitive,
+      enforced,
+      verdict: "allow",
+      reason: NOT_SENSITIVE,
+      path: [],
+      ...planOf(match),
+    };
   }
 
   const distances = graph.distances(call.seq);
@@ -69,7 +79,18 @@ export function decide(policy: Policy, evidence: Evidence): Decision {
   const ruling = doubt ? unknown(doubt) : (stop ?? rulings.find(Boolean) ?? allowed(tool, evidence, distances));
   const path = graph.path(call.seq, ruling.rule === "distance" ? policy.gate.distance : "influence");
   const unlisted = tool.entry === undefined ? " (the tool is unlisted in the policy, so it counts as sensitive)" : "";
-  return { ...common, ...ruling, reason: ruling.reason + unlisted, distances, path };
+  const { verdict, reason, ...grounds } = ruling;
+  return {
+    tool: call.tool,
+    sensitive,
+    enforced,
+    verdict,
+    reason: reason + unlisted,
+    distances,
+    path,
+    ...grounds,
+    ...planOf(match),
+  };
 }
 
 /** Whether the call takes up one of its step's calls. An `ask` holds its place until it is answered. */

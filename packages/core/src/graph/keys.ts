@@ -1,13 +1,14 @@
 import { textsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
-import { declaredIdentifier, isBuiltIn, typeOf } from "../identifiers/identifiers.js";
+import { BUILT_IN_TYPES, declaredIdentifier, isBuiltIn, typeOf } from "../identifiers/identifiers.js";
 import { LIMITS } from "../limits.js";
 import type { Policy, ToolPolicy } from "../policy/policy.js";
 import { toNfc } from "../text/characters.js";
 import { ANY_KEY } from "./events.js";
 
 /** Leaves out the built-in types that the policy makes no edges for. */
-export function edgeIdentifiers(policy: Policy, identifiers: readonly string[]): string[] {
+export function edgeIdentifiers(policy: Policy, identifiers: readonly string[]): readonly string[] {
+  if (policy.identifiers.length === BUILT_IN_TYPES.length) return identifiers;
   return identifiers.filter((identifier) => {
     const type = typeOf(identifier);
     return !isBuiltIn(type) || policy.identifiers.includes(type);
@@ -21,13 +22,14 @@ export function declaredIdentifiers(tool: ToolPolicy, data: Json): string[] {
 
 /** An event's distinct identifiers, with `ANY_KEY` standing for those that were unreadable or too many. */
 export function boundIdentifiers(identifiers: readonly string[], complete: boolean): string[] {
-  const distinct = [...new Set(identifiers)];
+  const distinct = identifiers.length < 2 ? [...identifiers] : [...new Set(identifiers)];
   if (complete && distinct.length <= LIMITS.identifiersPerEvent) return distinct;
   return [...distinct.slice(0, LIMITS.identifiersPerEvent), ANY_KEY];
 }
 
 /** Fills each template's `{path}` from the arguments. A list gives a key for each item, and a missing value is empty. */
 export function stateKeys(templates: readonly string[], args: Json): string[] {
+  if (templates.length === 0) return [];
   const keys = new Set<string>();
   for (const template of templates) {
     let filled = ["state:"];

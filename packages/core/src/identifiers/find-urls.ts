@@ -37,7 +37,8 @@ function readSlashed(text: string, anchor: number): Reading {
   while (isOneOf("/\\", text, start)) start++;
   const before = text.slice(Math.max(0, anchor - 33), text[anchor] === ":" ? anchor + 1 : anchor);
   const scheme = /https?:$/i.test(before) ? "http:" : (/[a-z][a-z\d]*:$/i.exec(before)?.[0] ?? "");
-  const inLink = LINK_TARGET.test(before);
+  const usual = scheme === "http:" && text.startsWith("//", start - 2);
+  const inLink = !usual && LINK_TARGET.test(before);
   // Without a web scheme, more slashes start a local path, and `a//b` is a path too.
   if (scheme !== "http:" && !inLink && (start > anchor + 2 || (scheme === "" && isLetterAt(text, anchor - 1))))
     return { end: start };
@@ -45,11 +46,17 @@ function readSlashed(text: string, anchor: number): Reading {
   const host = text.slice(start, hostEnd);
   const spelledOut = inLink || (scheme !== "" && text.slice(anchor, start).endsWith("//"));
   if (host === "" || (!spelledOut && !host.includes("."))) return { end: hostEnd };
-  const end = endOfPath(text, hostEnd, before.replace(/[a-z]*:$/i, "").slice(-1));
+  const end = endOfPath(text, hostEnd, characterBeforeScheme(before));
   const written = text.slice(start, end);
   const url = parseUrl(`${scheme}//${written}`);
   // What looks like a link and doesn't parse still has to be accounted for.
   return { end, url: url ? normaliseUrl(url) : spelledOut ? fold(written) : undefined };
+}
+
+function characterBeforeScheme(before: string): string {
+  let end = before.length - 1;
+  if (before[end] === ":") for (end--; /[a-z]/i.test(before.charAt(end)); ) end--;
+  return before.charAt(end);
 }
 
 function readBare(text: string, dot: number, scanned: number): Reading {

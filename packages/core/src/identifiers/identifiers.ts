@@ -30,6 +30,8 @@ export const BUILT_IN_TYPES = Object.keys(TYPES) as [BuiltInType, ...BuiltInType
 
 /** The distinct identifiers in a text, each as `type:value`. */
 export function findIdentifiers(text: string, types: readonly BuiltInType[] = BUILT_IN_TYPES): string[] {
+  // Nothing shorter than `a.co` is an identifier.
+  if (text.length < 4) return [];
   const found = new Set<string>();
   for (const type of types) for (const value of TYPES[type].find(text)) found.add(`${type}:${value}`);
   return [...found];
@@ -54,5 +56,5 @@ export function isBuiltIn(type: string): type is BuiltInType {
 }
 
 export function typeOf(identifier: string): string {
-  return identifier.split(":", 1)[0] ?? "";
+  return identifier.includes(":") ? identifier.slice(0, identifier.indexOf(":")) : identifier;
 }

@@ -7,6 +7,8 @@ const UNLISTED_SUFFIXES = new Set(["test", "example", "invalid", "internal", "lo
 /** Public suffixes that more often end a file's name. */
 const FILE_NAME = /^(?!www\.)[^./:?#@]+\.(?:md|py|rs|sh|zip|mov|tf|java)$/i;
 const PREFIX = /^(?:([a-z][a-z\d+.-]{0,31}):)?\/\//i;
+/** Most URLs are already as the parser would spell them. */
+const PLAIN_URL = /^https?:\/\/((?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,63})(\/[\w/-]*)?$/;
 const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 
 export interface Url {
@@ -24,6 +26,9 @@ export interface Url {
 
 /** Parses a value that is one URL and nothing else: with a scheme, as `//host`, or as a bare host. */
 export function parseUrl(value: string): Url | undefined {
+  const [, host, path = ""] = PLAIN_URL.exec(value) ?? [];
+  if (host && !host.includes("xn--"))
+    return { scheme: "", credentials: "", host, path: path || "/", query: "", bare: false };
   // Clients disagree on where a URL with a backslash or a control character leads.
   if (/[\s\\\p{Cc}]/u.test(value)) return undefined;
   const { scheme, rest, bare } = splitScheme(value);

@@ -53,7 +53,7 @@ export class OriginIndex {
   noteArguments(passage: Passage | undefined): void {
     const time = this.#time++;
     if (passage && this.#characters.arguments + passage.text.length <= LIMITS.originCharacters) {
-      this.#characters.arguments += this.#arguments.add({ ...passage, time });
+      this.#characters.arguments += this.#arguments.add({ text: passage.text, identifiers: passage.identifiers, time });
     } else {
       this.#argumentsLostAt ??= time;
       if (passage) this.dropped++;
@@ -88,7 +88,7 @@ export class OriginIndex {
       this.dropped++;
       return;
     }
-    const name = JSON.stringify([origins, mayEcho]);
+    const name = `${origins.join("\n")}\n${mayEcho}`;
     const group = this.#groups.get(name) ?? { origins, mayEcho, index: new TextIndex() };
     this.#groups.set(name, group);
     this.#characters[budget] += group.index.add({ text, identifiers, time });

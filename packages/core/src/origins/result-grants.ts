@@ -26,17 +26,19 @@ export function passageOf(texts: readonly string[]): Passage {
 export function resultGrants(tool: ToolPolicy, call: CallContext, whole: Passage, records: Json): Grant[] {
   const trustedOutput = tool.output === "trusted";
   const withTrust = [...call.origins, "trusted"];
-  const grants: Grant[] = [
-    { ...whole, origins: trustedOutput && !call.steered ? withTrust : call.origins, mayEcho: true },
-  ];
+  const grants: Grant[] = [grantOf(whole, trustedOutput && !call.steered ? withTrust : call.origins, true)];
   const trustedPart = trustedOutput ? whole : passageOf(textsAt(records, tool.trustedFields));
-  if (!trustedOutput && !call.steered) grants.push({ ...trustedPart, origins: ["trusted"], mayEcho: true });
+  if (!trustedOutput && !call.steered && trustedPart.text !== "") grants.push(grantOf(trustedPart, ["trusted"], true));
   if (tool.verifies.length === 0) return grants;
 
   const verified = [...textsAt(records, tool.verifies), ...carriedBy(whole, call.verified)];
-  grants.push({ ...passageOf(verified), origins: call.origins, mayEcho: false });
-  grants.push({ ...passageOf(carriedBy(trustedPart, verified)), origins: ["trusted"], mayEcho: false });
+  grants.push(grantOf(passageOf(verified), call.origins, false));
+  grants.push(grantOf(passageOf(carriedBy(trustedPart, verified)), ["trusted"], false));
   return grants;
+}
+
+function grantOf({ text, identifiers }: Passage, origins: readonly string[], mayEcho: boolean): Grant {
+  return { text, identifiers, origins, mayEcho };
 }
 
 function carriedBy(passage: Passage, texts: readonly string[]): string[] {

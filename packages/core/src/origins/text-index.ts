@@ -32,8 +32,7 @@ export class TextIndex {
   add({ text, identifiers, time }: TimedPassage): number {
     const fresh = identifiers.filter((identifier) => !this.#earliestByKey.has(identifier));
     for (const identifier of fresh) this.#earliestByKey.set(identifier, time);
-    const folded = fold(text);
-    const kept = this.#texts.has(folded) ? "" : folded;
+    const kept = this.#texts.has(text) ? "" : text;
     if (kept === "" && fresh.length === 0) return 0;
     this.#texts.add(kept);
     this.#passages.push({ text: kept, identifiers: fresh, time });
@@ -55,14 +54,14 @@ export class TextIndex {
 
   #earliestText(text: string, whenUnsure: boolean): number | undefined {
     if (text.includes("\0")) return undefined;
-    for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(passage.text);
+    for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(fold(passage.text));
     const first = this.#words.firstCarrier(fold(text), whenUnsure);
     return first === undefined ? undefined : this.#passages[first]?.time;
   }
 
   #indexNumbers(): void {
     for (const { text, time } of this.#passages.slice(this.#numbersIndexed)) {
-      for (const number of numbersIn(text)) {
+      for (const number of numbersIn(fold(text))) {
         if (!this.#earliestByKey.has(`number:${number}`)) this.#earliestByKey.set(`number:${number}`, time);
       }
     }

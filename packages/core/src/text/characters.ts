@@ -37,6 +37,7 @@ export function toNfc(text: string): string {
 
 /** The form in which texts are compared: NFC, ignoring case, with one kind of apostrophe. */
 export function fold(text: string): string {
+  if (!/[\u0080-\uffff]/.test(text)) return text.toLowerCase();
   return toNfc(text.toLowerCase()).replaceAll("ς", "σ").replaceAll("’", "'");
 }
 

@@ -7,7 +7,6 @@ export function decisionAttributes(decision: Decision, findings: readonly GuardF
   const unremarkable = !sensitive && verdict === "allow" && findings.length === 0;
   if (unremarkable) return { [ATTRIBUTE.sensitive]: false, ...planAttributes(decision) };
   return {
-    ...planAttributes(decision),
     [ATTRIBUTE.sensitive]: sensitive,
     [ATTRIBUTE.verdict]: verdict,
     [ATTRIBUTE.rule]: rule,
@@ -19,6 +18,7 @@ export function decisionAttributes(decision: Decision, findings: readonly GuardF
     [ATTRIBUTE.gap]: distances?.gap,
     [ATTRIBUTE.reason]: rule && reason,
     [ATTRIBUTE.path]: rule && path.length > 0 ? path.map(describeStep) : undefined,
+    ...planAttributes(decision),
   };
 }
 

@@ -1,11 +1,13 @@
-import { createHmac } from "node:crypto";
+import { hash } from "node:crypto";
 import { ANY_KEY, typeOf } from "../../../core/src/index.js";
 
 const CACHE_SIZE = 256;
+const BLOCK_BYTES = 64;
 
 /** Turns `type:value` into `type:hash`, so that spans can be joined on a value without showing it. */
 export class Hasher {
   readonly #key: string;
+  #hmac: ((text: string) => string) | undefined;
   readonly #cache = new Map<string, string>();
 
   constructor(key: string) {
@@ -16,7 +18,8 @@ export class Hasher {
     if (identifier === ANY_KEY) return identifier;
     let hashed = this.#cache.get(identifier);
     if (hashed === undefined) {
-      hashed = `${typeOf(identifier)}:${createHmac("sha256", this.#key).update(identifier).digest("hex").slice(0, 16)}`;
+      this.#hmac ??= hmacWith(this.#key);
+      hashed = `${typeOf(identifier)}:${this.#hmac(identifier).slice(0, 16)}`;
       if (this.#cache.size >= CACHE_SIZE) this.#cache.clear();
       this.#cache.set(identifier, hashed);
     }
@@ -27,4 +30,20 @@ export class Hasher {
   hashAll(identifiers: readonly string[]): string[] | undefined {
     return identifiers.length > 0 ? identifiers.map((identifier) => this.hash(identifier)) : undefined;
   }
+}
+
+/** HMAC-SHA-256 (RFC 2104) from one-shot hashes. For short text, `createHmac` spends most of its time being set up. */
+function hmacWith(secret: string): (text: string) => string {
+  const bytes = Buffer.from(secret);
+  const key = bytes.length > BLOCK_BYTES ? hash("sha256", bytes, "buffer") : bytes;
+  const inner = Buffer.allocUnsafe(BLOCK_BYTES);
+  const outer = Buffer.allocUnsafe(BLOCK_BYTES + 32);
+  for (let at = 0; at < BLOCK_BYTES; at++) {
+    inner[at] = (key[at] ?? 0) ^ 0x36;
+    outer[at] = (key[at] ?? 0) ^ 0x5c;
+  }
+  return (text) => {
+    outer.write(hash("sha256", Buffer.concat([inner, Buffer.from(text)]), "binary"), BLOCK_BYTES, "binary");
+    return hash("sha256", outer, "hex");
+  };
 }

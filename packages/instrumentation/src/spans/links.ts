@@ -1,4 +1,4 @@
-import { isSpanContextValid, type Link, type SpanContext, TraceFlags } from "@opentelemetry/api";
+import { type Attributes, type Link, type SpanContext, TraceFlags } from "@opentelemetry/api";
 import { ATTRIBUTE, type ConversationEvent, type Edge, type EventGraph } from "../../../core/src/index.js";
 import type { Hasher } from "./hasher.js";
 
@@ -32,23 +32,26 @@ export class Links {
     }
   }
 
+  /** Only for a span that is being recorded. */
   remember(seq: number, span: SpanContext): void {
-    if (isSpanContextValid(span)) this.#spans.set(seq, span);
+    this.#spans.set(seq, span);
   }
 
   /** Keeps the first edges and puts them last, because the SDK drops the oldest links at its own limit. */
   toLinks(edges: readonly LinkEdge[]): Link[] {
-    const links = new Map<string, Link>();
-    for (const { from, kind, key } of edges) {
-      const event = this.#graph.events[from];
-      const context = this.#spans.get(event?.kind === "result" ? event.call : from);
-      const name = `${context?.spanId} ${kind} ${key}`;
-      if (!context || links.has(name)) continue;
-      const sourceId = key === undefined ? {} : { [ATTRIBUTE.sourceId]: this.#hasher.hash(key) };
-      links.set(name, { context, attributes: { [ATTRIBUTE.edge]: kind, ...sourceId } });
-      if (links.size === MAX_LINKS) break;
+    const kept: LinkEdge[] = [];
+    const links: Link[] = [];
+    for (const { from: seq, kind, key } of edges) {
+      const event = this.#graph.events[seq];
+      const from = event?.kind === "result" ? event.call : seq;
+      const context = this.#spans.get(from);
+      if (!context || kept.some((edge) => edge.from === from && edge.kind === kind && edge.key === key)) continue;
+      kept.push({ from, kind, key });
+      const attributes: Attributes = { [ATTRIBUTE.edge]: kind };
+      if (key !== undefined) attributes[ATTRIBUTE.sourceId] = this.#hasher.hash(key);
+      if (links.push({ context, attributes }) === MAX_LINKS) break;
     }
-    return [...links.values()].reverse();
+    return links.reverse();
   }
 
   state(): LinkState {

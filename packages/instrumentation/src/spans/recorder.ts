@@ -140,7 +140,8 @@ export class Recorder {
           : decided,
       );
       if (this.#settings.metrics.active) span.setAttribute(ATTRIBUTE.measured, true);
-      span.setAttributes({ [ATTRIBUTE.approval]: approval, ...(result && this.#resultAttributes(result)) });
+      if (approval) span.setAttribute(ATTRIBUTE.approval, approval);
+      if (result) span.setAttributes(this.#resultAttributes(result));
       if (result && result.outcome !== "ok" && !this.rebuilding) markFailed(span, result.error);
       const stateEdges = result?.outcome === "stopped" ? [] : this.#graph.keyedEdges({ kind: "result", reads });
       // The call's shortest edge and the result's both come before any that the limit might cut.
@@ -184,11 +185,13 @@ export class Recorder {
     name: string,
     more: Attributes,
   ): Span | undefined {
-    const place = { [ATTRIBUTE.event]: kind, [ATTRIBUTE.seq]: seq, [ATTRIBUTE.turn]: turn };
-    const span = this.rebuilding
-      ? request.startChild(`history ${kind}`, { ...this.common, ...place, ...more, ...REBUILT })
-      : request.startChild(name, { ...this.common, ...place, ...more });
-    if (span?.isRecording()) this.links.remember(seq, span.spanContext());
+    const span = request.startChild(
+      this.rebuilding ? `history ${kind}` : name,
+      Object.assign(more, this.common, this.rebuilding ? REBUILT : undefined),
+    );
+    if (!span?.isRecording()) return span;
+    span.setAttribute(ATTRIBUTE.event, kind).setAttribute(ATTRIBUTE.seq, seq).setAttribute(ATTRIBUTE.turn, turn);
+    this.links.remember(seq, span.spanContext());
     return span;
   }
 
