@@ -1,4 +1,4 @@
-/** What the engine reads and keeps. Past any of these it grants less and assumes more; it never drops a source. */
+/** Every size in docs/limits.md. Past one, the gate grants less and assumes more; it never drops a source. */
 export const LIMITS = {
   /** Characters read from one message, set of arguments or result. */
   contentCharacters: 4_000_000,
@@ -11,9 +11,34 @@ export const LIMITS = {
   keysPerConversation: 1_000_000,
   /** Characters kept for origins, each for trusted content, untrusted content and the agent's own arguments. */
   originCharacters: 32_000_000,
+  /** Places tried while looking up one value. */
+  nearMisses: 2_048,
+  eventsPerConversation: 500_000,
+  /** Conversations that one gate has a request open on. */
+  openConversations: 100_000,
+  /** Roughly what a gate's idle conversations hold together. */
+  idleBytes: 256_000_000,
+  snapshotCharacters: 256_000_000,
+  /** Source–sink pairs that `analyze` measures in one conversation. */
+  pairsPerConversation: 10_000_000,
+  /** The events from each source to the last sink, summed, which `analyze` has to search. */
+  searchedPerConversation: 100_000_000,
+  /** Characters of one JSON object in a file, or bytes of one protobuf message. A string can't be much longer. */
+  recordSize: 500_000_000,
+  /** Past `unzippedBytes`, gzip data may not have grown more than `unzipRatio` times. */
+  unzippedBytes: 64_000_000,
+  unzipRatio: 500,
   /** Steps listed in the path behind a distance. */
   pathSteps: 64,
 } as const;
 
-/** The kinds of limit that a host can count: unread content, too many identifiers, and no room for more origins. */
-export type LimitName = "content" | "identifiers" | "origins";
+/** The kinds of limit that a host can count. */
+export const LIMIT_NAMES = ["content", "identifiers", "origins", "events", "conversations"] as const;
+export type LimitName = (typeof LIMIT_NAMES)[number];
+
+/** A limit's value as a message shows it. */
+export function limitText(name: keyof typeof LIMITS): string {
+  return String(LIMITS[name]).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export const TOO_MANY_EVENTS = `the conversation reached the limit of ${limitText("eventsPerConversation")} events`;

@@ -1,10 +1,14 @@
 import { createReadStream, readFileSync } from "node:fs";
 import { createGunzip } from "node:zlib";
+import { LIMITS } from "../../../core/src/index.js";
+import { InputError } from "./input-error.js";
 import type { InputFile } from "./list-files.js";
 
 export type Bytes = AsyncIterable<Uint8Array>;
 
 const CHUNK_BYTES = 256 * 1024;
+/** What is unzipped at once, which may grow a thousandfold. */
+const ZIPPED_CHUNK_BYTES = 32 * 1024;
 
 /** A file's bytes, unzipped if they are gzip. `onRead` counts them as they are stored. */
 export async function* bytesOf(file: InputFile, onRead: (bytes: number) => void): Bytes {
@@ -56,7 +60,11 @@ function open(path: string, bytes: number | undefined): Bytes | Uint8Array[] {
 /** Driven by hand, because a stream that fails drops what it has buffered, and a cut-off file still has good lines. */
 async function* gunzip(bytes: Bytes): Bytes {
   const unzipped: Uint8Array[] = [];
-  const stream = createGunzip({ chunkSize: CHUNK_BYTES }).on("data", (chunk: Uint8Array) => unzipped.push(chunk));
+  let total = 0;
+  const stream = createGunzip({ chunkSize: CHUNK_BYTES }).on("data", (chunk: Uint8Array) => {
+    total += chunk.length;
+    unzipped.push(chunk);
+  });
   let failure: Error | undefined;
   let wake = (): void => {};
   const closed = new Promise<void>((resolve) => {
@@ -69,13 +77,17 @@ async function* gunzip(bytes: Bytes): Bytes {
     });
   });
   try {
-    for await (const chunk of bytes) {
+    for await (const chunk of sliced(bytes)) {
       if (stream.destroyed) break;
       await new Promise<void>((resolve) => {
         wake = resolve;
         stream.write(chunk, () => resolve());
       });
       yield* unzipped.splice(0);
+      if (total > Math.max(LIMITS.unzippedBytes, LIMITS.unzipRatio * stream.bytesWritten)) {
+        const cause = `the gzip data grows more than ${LIMITS.unzipRatio} times, so the rest was left out`;
+        throw new InputError(`${cause}; if it really holds traces, unpack it first`);
+      }
     }
     stream.end();
     await closed;
@@ -83,5 +95,11 @@ async function* gunzip(bytes: Bytes): Bytes {
     if (failure) throw failure;
   } finally {
     stream.destroy();
+  }
+}
+
+async function* sliced(bytes: Bytes): Bytes {
+  for await (const chunk of bytes) {
+    for (let at = 0; at < chunk.length; at += ZIPPED_CHUNK_BYTES) yield chunk.subarray(at, at + ZIPPED_CHUNK_BYTES);
   }
 }

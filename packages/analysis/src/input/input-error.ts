@@ -35,6 +35,7 @@ const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
 
 /** Why the system couldn't read a file. Any other error is a bug, and is thrown again. */
 export function systemCause(error: unknown): string {
+  if (error instanceof InputError) return error.message;
   const { code, errno, message } = error as NodeJS.ErrnoException;
   if (code === undefined || errno === undefined) throw error;
   return SYSTEM_CAUSES[code] ?? message;

@@ -1,4 +1,4 @@
-import { constants } from "node:buffer";
+import { LIMITS } from "../../../core/src/index.js";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -24,9 +24,9 @@ export class OpenObject {
     return ":,[".includes(String.fromCharCode(this.#last));
   }
 
-  /** Undefined when it is longer than a string can be. */
+  /** Undefined when it is past the limit. */
   get text(): string | undefined {
-    return this.#length > constants.MAX_STRING_LENGTH ? undefined : this.#pieces.join("");
+    return this.#length > LIMITS.recordSize ? undefined : this.#pieces.join("");
   }
 
   /** Takes the piece from `start` to the object's end or its own, and returns where it stopped. */
@@ -46,7 +46,7 @@ export class OpenObject {
       }
     }
     this.#length += at - start;
-    if (this.#length > constants.MAX_STRING_LENGTH) this.#pieces = [];
+    if (this.#length > LIMITS.recordSize) this.#pieces = [];
     else this.#pieces.push(piece.slice(start, at));
     return at;
   }

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../../core/src/index.js";
 import { FormatError } from "../formats/format.js";
 import { decodeOtlpProtobuf } from "../formats/otlp-protobuf.js";
 import type { Bytes } from "./bytes.js";
@@ -9,7 +10,6 @@ type Framing = (bytes: Buffer) => { readonly start: number; readonly end: number
 /** The tags of the fields 1 and 2, when they hold messages. */
 const FIRST_FIELD = 0x0a;
 const SECOND_FIELD = 0x12;
-const MAX_MESSAGE_BYTES = 512 * 1024 * 1024;
 
 /** The Collector's file exporter writes each request after its length, in four bytes. */
 const lengthPrefixed: Framing = (bytes) => (bytes.length < 4 ? undefined : { start: 4, end: 4 + bytes.readUInt32BE() });
@@ -45,7 +45,7 @@ export async function* protobufItems(bytes: Bytes, framing: Framing): AsyncItera
     if (held < needed) continue;
     let rest = Buffer.concat(chunks);
     for (let frame = framing(rest); frame !== undefined; frame = framing(rest)) {
-      if (frame === "damaged" || frame.end > MAX_MESSAGE_BYTES) {
+      if (frame === "damaged" || frame.end > LIMITS.recordSize) {
         yield [{ cause: `the protobuf is damaged at byte ${offset}, and the rest of the file was left out` }];
         return;
       }
