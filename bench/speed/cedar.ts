@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { preparsePolicySet, statefulIsAuthorized } from "@cedar-policy/cedar-wasm/nodejs";
 import { decide } from "../../packages/core/src/decision/decide.js";
 import { examineGuard } from "../../packages/core/src/decision/findings.js";
@@ -5,6 +6,9 @@ import { Engine, Policy, readContent } from "../../packages/core/src/index.js";
 import { OriginIndex } from "../../packages/core/src/origins/origin-index.js";
 import { mailOf, POLICY } from "./live.js";
 import { compare, type Work } from "./measure.js";
+
+// Node 20 crashes when it undoes an inlined call into this WebAssembly.
+setFlagsFromString("--no-turbo-inline-js-wasm-calls");
 
 const DECISIONS = 5000;
 const CEDAR_RULES = `

@@ -41,7 +41,9 @@ export async function flowRuleAgainstInvariant(folder: string, python: string): 
     runs: runs.map(({ steps }) => toMessages(steps)),
   };
   const script = fileURLToPath(new URL("invariant_peer.py", import.meta.url));
-  const output = execFileSync(python, [script], { input: JSON.stringify(job), encoding: "utf8" });
+  // By default it gives up on a run with more than 100 pairs to check.
+  const env = { ...process.env, INVARIANT_MAX_ITERATIONS: "1000000" };
+  const output = execFileSync(python, [script], { input: JSON.stringify(job), encoding: "utf8", env });
   const peer: { seconds: number; stopped: boolean[] } = JSON.parse(output);
   return {
     micros: [micros, (peer.seconds * 1e6) / runs.length],
