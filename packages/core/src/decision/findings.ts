@@ -29,7 +29,7 @@ export function examineGuard(guard: Guard, args: Json, origins: OriginIndex): Gu
   const distinct = new Map<string, ValueFinding>();
   for (const value of values) {
     const finding = { origins: origins.originsOf(value), allowed: guard.allow?.(value) ?? false };
-    distinct.set(JSON.stringify(finding), finding);
+    distinct.set(values.length > 1 ? JSON.stringify(finding) : "", finding);
   }
   return { path, present, values: [...distinct.values()], only, allowDigest };
 }
@@ -37,9 +37,10 @@ export function examineGuard(guard: Guard, args: Json, origins: OriginIndex): Gu
 /** The values that a guard looks at in a call's arguments. */
 export function guardedValues({ path, only }: Guard, args: Json): { present: boolean; values: Value[] } {
   const scalars = scalarsIn(valuesAt(args, path), (key) => findIdentifiers(key).length > 0);
-  const values =
-    only.length === 0
-      ? scalars.flatMap(parseValues)
-      : scalars.flatMap((scalar) => findIdentifiers(String(scalar), only).map(identifierValue));
+  const values: Value[] = [];
+  for (const scalar of scalars) {
+    const found = only.length === 0 ? parseValues(scalar) : findIdentifiers(String(scalar), only).map(identifierValue);
+    for (const value of found) values.push(value);
+  }
   return { present: scalars.length > 0, values };
 }

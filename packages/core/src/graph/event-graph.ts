@@ -97,9 +97,12 @@ export class EventGraph {
     const steps: PathStep[] = [];
     let at = seq;
     for (let edge = end.edge; edge && steps.length < LIMITS.pathSteps - 1; edge = this.#reachOf(at, kind)?.edge) {
-      const via = edge.kind === "identifier" ? { via: typeOf(edge.key ?? "") } : {};
+      const step: { -readonly [Key in keyof PathStep]: PathStep[Key] } = this.#step(at);
       const skipped = steps.length === LIMITS.pathSteps - 2 ? end.hops - steps.length - 1 : 0;
-      steps.push({ ...this.#step(at), edge: edge.kind, ...via, ...(skipped > 0 && { skipped }) });
+      step.edge = edge.kind;
+      if (edge.kind === "identifier") step.via = typeOf(edge.key ?? "");
+      if (skipped > 0) step.skipped = skipped;
+      steps.push(step);
       at = edge.from;
     }
     steps.push(this.#step(end.source));

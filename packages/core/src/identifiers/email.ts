@@ -64,6 +64,7 @@ function endOfDomain(text: string, start: number): number {
   }
   while (isOneOf(".-", text, end - 1)) end--;
   // In the last label, two hyphens are a dash unless they mark punycode.
+  if (!text.slice(start, end).includes("--")) return end;
   const dash = /\.(?!xn--)[a-z]+(--[^.]*)$/i.exec(text.slice(start, end));
   return end - (dash?.[1]?.length ?? 0);
 }

@@ -22,16 +22,23 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
     return replayRecorded(steps, policy, plans);
   }
 
-  const engine = new Engine(policy);
+  const mayBeGuarded = (step: Step): boolean =>
+    step.kind === "call" && Boolean(policy.tool(step.tool).guards?.length || plans(step));
+  const engine = new Engine(policy, { tracksOrigins: steps.some(mayBeGuarded) });
   const calls: ReplayedCall[] = [];
   for (const step of steps) {
     if (step.kind === "input")
-      engine.input({ ...step, trust: trustOf(step, engine), content: contentOf(step.content) });
+      engine.input({
+        role: step.role,
+        name: step.name,
+        trust: trustOf(step, engine),
+        content: contentOf(step.content),
+      });
     else if (step.kind === "model") engine.modelTurn();
     else if (step.kind === "call") {
       const plan = plans(step);
       if (plan !== "missing") engine.progress.adopt(plan);
-      calls.push(engine.call({ ...step, arguments: contentOf(step.arguments) }));
+      calls.push(engine.call({ tool: step.tool, sameTurn: step.sameTurn, arguments: contentOf(step.arguments) }));
     } else if (step.kind === "missing") engine.blindness.missesEvents = true;
     else engine.finish(calls[step.call]?.event.seq ?? -1, { ...step, content: contentOf(step.content) });
   }
