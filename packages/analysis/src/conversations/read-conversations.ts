@@ -1,11 +1,11 @@
 import { bytesOf } from "../input/bytes.js";
-import { InputError } from "../input/input-error.js";
 import { type InputWarning, InputWarnings } from "../input/input-warnings.js";
 import { listFiles } from "../input/list-files.js";
 import { readFile } from "../input/read-file.js";
 import { isUrl, readRemote, refuseRemoteOptions } from "../remote/read-remote.js";
 import type { RemoteOptions } from "../remote/remote-options.js";
-import { SpanGrouper } from "./span-grouper.js";
+import { BoundedGrouper } from "./bounded-grouper.js";
+import { nothingRead } from "./nothing-read.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
 export interface ReadProgress {
@@ -24,6 +24,8 @@ export interface ReadOptions extends RemoteOptions {
   /** Hears of each part of the input that is left out. */
   readonly onWarning?: ((warning: InputWarning) => void) | undefined;
   readonly onProgress?: ((progress: ReadProgress) => void) | undefined;
+  /** About how many bytes of spans are held in memory before they go to temporary files. The default is 16 MiB. */
+  readonly spillBytes?: number | undefined;
 }
 
 /** Each pass over it reads the input again. */
@@ -40,7 +42,8 @@ export interface ConversationStream extends AsyncIterable<StoredConversation> {
  * for await (const conversation of readConversations({ inputs: ["traces/"] })) console.log(conversation.id);
  * ```
  *
- * @throws InputError, while iterating, when an input names no file, a backend fails, or no conversation could be read.
+ * @throws InputError, while iterating, when an input names no file, a backend fails, temporary files can't be
+ * written, or no conversation could be read.
  */
 export function readConversations(options: ReadOptions): ConversationStream {
   let warnings = new InputWarnings();
@@ -78,37 +81,29 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
     return conversation;
   };
 
-  const copies = new Map<string, number>();
-  const grouper = new SpanGrouper({ conversationKeys });
-  for (const file of files) {
-    for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
-      for (const found of batch) {
-        if ("steps" in found) yield counted(numbered(found, copies));
-        else grouper.add(found);
+  const grouper = new BoundedGrouper({ conversationKeys }, options.spillBytes);
+  try {
+    for (const file of files) {
+      for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
+        for (const found of batch) {
+          if ("steps" in found) {
+            const run = grouper.addRun(found);
+            if (run) yield counted(run);
+          } else grouper.add(found);
+        }
       }
     }
-  }
-  for (const url of urls) {
-    for await (const spans of readRemote(url, options, { warnings, onRead })) {
-      for (const span of spans) grouper.add(span);
+    for (const url of urls) {
+      for await (const spans of readRemote(url, options, { warnings, onRead })) {
+        for (const span of spans) grouper.add(span);
+      }
     }
+    for (const conversation of grouper.conversations()) yield counted(conversation);
+  } finally {
+    grouper.close();
   }
-  for (const conversation of grouper.conversations()) yield counted(conversation);
 
-  if (conversations === 0) throw nothingRead(grouper, warnings, inputs);
-  for (const message of grouper.warnings()) warnings.close(message);
-}
-
-/** A benchmark that was run twice gives its runs the same names. */
-function numbered(conversation: StoredConversation, copies: Map<string, number>): StoredConversation {
-  const copy = (copies.get(conversation.id) ?? 0) + 1;
-  copies.set(conversation.id, copy);
-  return copy === 1 ? conversation : { ...conversation, id: `${conversation.id}#${copy}` };
-}
-
-function nothingRead(grouper: SpanGrouper, warnings: InputWarnings, inputs: readonly string[]): InputError {
-  if (grouper.spans > 0) return new InputError(grouper.whyEmpty(), { file: grouper.firstFile });
-  return (
-    warnings.asError() ?? new InputError("there is no file to read", { file: inputs.find((input) => !isUrl(input)) })
-  );
+  const firstInput = inputs.find((input) => !isUrl(input));
+  if (conversations === 0) throw nothingRead(grouper.grouped, warnings, firstInput);
+  for (const message of grouper.grouped.warnings()) warnings.close(message);
 }

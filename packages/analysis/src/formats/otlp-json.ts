@@ -38,8 +38,11 @@ export const otlpJson: Format = {
 
 function readSpan(span: JsonObject, { resource, scope, file }: Pick<Span, "resource" | "scope" | "file">): Span {
   const status = isObject(span.status) ? span.status : {};
+  // Spreading these would make every span a slow object to build.
+  const { traceId, spanId } = readIds(span.traceId ?? span.trace_id, span.spanId ?? span.span_id);
   return {
-    ...readIds(span.traceId ?? span.trace_id, span.spanId ?? span.span_id),
+    traceId,
+    spanId,
     parentSpanId: readId(span.parentSpanId ?? span.parent_span_id, SPAN_ID_DIGITS),
     name: textOrUndefined(span.name) ?? "",
     start: readTime(span.startTimeUnixNano ?? span.start_time_unix_nano, "startTimeUnixNano"),

@@ -1,0 +1,100 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { Attributes, Span } from "../spans/span.js";
+import { BoundedGrouper } from "./bounded-grouper.js";
+import { SpanGrouper } from "./span-grouper.js";
+
+const json = JSON.stringify;
+const call = (id: number) => ({ type: "tool_call", name: "read", id: `call${id}`, arguments: { id } });
+const asks = (id: number) => ({ role: "assistant", parts: [call(id)] });
+const exchange = (id: number) => [asks(id), { role: "tool", tool_call_id: `call${id}`, content: `mail ${id}` }];
+const model = (earlier: number[], id: number): Attributes => ({
+  "gen_ai.operation.name": "chat",
+  "gen_ai.input.messages": json([{ role: "user", content: "Go" }, ...earlier.flatMap(exchange)]),
+  "gen_ai.output.messages": json([asks(id)]),
+});
+
+function span(trace: number, id: number, start: number, attributes: Attributes, more: Partial<Span> = {}): Span {
+  const ids = { traceId: trace.toString(16).padStart(32, "0"), spanId: `s${id}`, parentSpanId: undefined };
+  const rest = { failed: false, statusMessage: undefined, droppedAttributes: 0, events: [], links: [], resource: {} };
+  const times = { start: BigInt(start), end: BigInt(start + 1) };
+  return { ...ids, ...rest, ...times, name: "span", scope: "a", file: `f${id}`, attributes, ...more };
+}
+
+function expectSame(spans: readonly Span[], limit: number) {
+  const options = { conversationKeys: ["ticket"] };
+  const [whole, bounded] = [new SpanGrouper(options), new BoundedGrouper(options, limit)];
+  for (const each of spans) for (const grouper of [whole, bounded]) grouper.add(each);
+  const conversations = [...bounded.conversations()];
+  bounded.close();
+  expect(bounded.grouped).not.toBeInstanceOf(SpanGrouper);
+  expect(conversations).toEqual([...whole.conversations()]);
+  expect(bounded.grouped.warnings()).toEqual(whole.warnings());
+  expect(bounded.grouped.whyEmpty()).toEqual(whole.whyEmpty());
+  return conversations;
+}
+
+const callId = fc.nat(5);
+const activity = fc.oneof(
+  fc.constantFrom<Attributes>(
+    {},
+    { "gen_ai.operation.name": "invoke_agent" },
+    { "gen_ai.operation.name": "chat" },
+    { "spangate.gated": true },
+    { ...model([], 0), "gen_ai.tool.definitions": json([{ name: "read" }]) },
+  ),
+  { weight: 2, arbitrary: fc.tuple(fc.array(callId, { maxLength: 2 }), callId).map((given) => model(...given)) },
+  fc.tuple(callId, fc.option(fc.nat(2), { freq: 2 })).map(([id, seq]) => ({
+    "gen_ai.operation.name": "execute_tool",
+    "gen_ai.tool.name": "read",
+    "gen_ai.tool.call.id": `call${id}`,
+    ...(seq !== null && {
+      "spangate.schema": 1,
+      "spangate.segment": "a",
+      "spangate.event": "call",
+      "spangate.seq": seq,
+    }),
+  })),
+);
+const named = fc.constantFrom<Attributes>(
+  ...Array(8).fill({}),
+  ...["c", "c (2)", 'é\t"\n\ud800'].map((id) => ({ "gen_ai.conversation.id": id })),
+  { ticket: "c" },
+);
+const anySpan = fc
+  .tuple(fc.nat(14), fc.nat(4), fc.nat(20), activity, named, fc.option(fc.nat(4), { freq: 2 }), fc.nat(1))
+  .map(([trace, id, start, attributes, name, parent, service]) =>
+    span(
+      trace,
+      id,
+      start - 5,
+      { ...attributes, ...name },
+      {
+        parentSpanId: parent === null ? undefined : `s${parent}`,
+        resource: service ? { "service.name": "a" } : {},
+      },
+    ),
+  );
+
+test("any tangle of traces, ids and calls gives the same conversations and warnings through temporary files", () => {
+  const spans = fc.array(anySpan, { minLength: 8, maxLength: 50, size: "max" });
+  fc.assert(
+    fc.property(spans, fc.constantFrom(0, 3_000), (all, limit) => void expectSame(all, limit)),
+    { seed: 7, numRuns: 200 },
+  );
+});
+
+test("a long chain of traces that each continue the last is one conversation", () => {
+  const chain = Array.from({ length: 700 }, (_, at) => span(at + 1, 0, at * 2, model(at > 0 ? [at - 1] : [], at)));
+  expect(expectSame(chain.reverse(), 0)).toHaveLength(1);
+});
+
+test("runs keep their order and their numbers when there are too many ids to remember", () => {
+  const grouper = new BoundedGrouper({}, 100);
+  const early = [..."aabcabca"].flatMap(
+    (id) => grouper.addRun({ id, file: "f", labels: {}, steps: [], incomplete: [] }) ?? [],
+  );
+  expect(early).toHaveLength(3);
+  expect([...early, ...grouper.conversations()].map(({ id }) => id).join(" ")).toBe("a a#2 b c a#3 b#2 c#2 a#4");
+  grouper.close();
+});

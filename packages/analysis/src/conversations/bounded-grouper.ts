@@ -1,0 +1,90 @@
+import type { Json } from "../../../core/src/index.js";
+import { recordsOf, type Sink, type Stream } from "../shuffle/records.js";
+import { Remarks } from "../shuffle/remarks.js";
+import { Scatter } from "../shuffle/scatter.js";
+import { STAGES } from "../shuffle/stages.js";
+import type { Attributes, Span } from "../spans/span.js";
+import { SPILL_BYTES, Spill } from "../spill/spill.js";
+import type { Grouped } from "./nothing-read.js";
+import { numbered } from "./numbered.js";
+import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
+import type { StoredConversation } from "./stored-conversation.js";
+
+const SPAN_BYTES = 400;
+const ENTRY_BYTES = 32;
+
+/** Gives what `SpanGrouper` gives, in the same order, and past a limit does so through temporary files. */
+export class BoundedGrouper {
+  readonly #options: GroupOptions;
+  readonly #limit: number;
+  readonly #spill: Spill<Stream>;
+  readonly #sink: Sink = (stream, line) => this.#spill.add(stream, line);
+  readonly #scatter = new Scatter(this.#sink);
+  readonly #held: Span[] = [];
+  #spanBytes = 0;
+  readonly #copies = new Map<string, number>();
+  #copyBytes = 0;
+  /** Final once the conversations have been read. */
+  grouped: Grouped = new Remarks();
+
+  constructor(options: GroupOptions, limit = SPILL_BYTES) {
+    this.#options = options;
+    this.#limit = limit;
+    this.#spill = new Spill(limit);
+  }
+
+  add(span: Span): void {
+    if (this.#spanBytes > this.#limit) {
+      this.#scatter.span(span);
+      return;
+    }
+    this.#held.push(span);
+    this.#spanBytes += sizeOfSpan(span);
+    if (this.#spanBytes > this.#limit) for (const held of this.#held.splice(0)) this.#scatter.span(held);
+  }
+
+  /** A benchmark's run under an id of its own. Once there are too many ids to remember, it comes with the rest. */
+  addRun(run: StoredConversation): StoredConversation | undefined {
+    const before = this.#copies.get(run.id) ?? 0;
+    if (this.#copyBytes > this.#limit) {
+      this.#scatter.run(run, before);
+      return undefined;
+    }
+    if (before === 0) this.#copyBytes += run.id.length + 2 * ENTRY_BYTES;
+    this.#copies.set(run.id, before + 1);
+    return numbered(run, before + 1);
+  }
+
+  /** Can be read once. */
+  *conversations(): Iterable<StoredConversation> {
+    const spill = this.#spill;
+    this.#scatter.end();
+    for (const { reads, run } of STAGES) while (spill.has(reads[0])) run(spill.take(reads), this.#sink, this.#options);
+    for (const { value } of recordsOf<"conversation">(spill.take(["conversation"]))) yield value;
+    if (this.#spanBytes > this.#limit) {
+      const remarks = new Remarks();
+      for (const { value } of recordsOf<"remark">(spill.take(["remark"]))) remarks.add(value);
+      this.grouped = remarks;
+    } else {
+      const grouper = new SpanGrouper(this.#options);
+      for (const span of this.#held.splice(0)) grouper.add(span);
+      this.grouped = grouper;
+      yield* grouper.conversations();
+    }
+  }
+
+  close(): void {
+    this.#spill.close();
+  }
+}
+
+function sizeOfSpan({ name, statusMessage = "", attributes, resource, events, links }: Span): number {
+  const parts = [{ attributes }, { attributes: resource }, ...events, ...links];
+  return parts.reduce((sum, part) => sum + sizeOf(part.attributes), SPAN_BYTES + name.length + statusMessage.length);
+}
+
+function sizeOf(value: Attributes | Json | undefined): number {
+  if (typeof value === "string") return ENTRY_BYTES + value.length;
+  if (typeof value !== "object" || value === null) return ENTRY_BYTES;
+  return Object.values(value).reduce((sum: number, item) => sum + sizeOf(item), ENTRY_BYTES);
+}

@@ -1,0 +1,26 @@
+import type { GroupOptions } from "../conversations/span-grouper.js";
+import { assembleGroups, judgeStrays } from "./assemble-groups.js";
+import { assembleOwn, numberRuns } from "./direct-stages.js";
+import { followLinks, matchCalls, placeParts } from "./link-parts.js";
+import type { Sink, Stream } from "./records.js";
+import { splitTraces } from "./split-traces.js";
+
+/** A step from records to records. It needs one key's records together and nothing else, so it can run anywhere. */
+export interface Stage {
+  readonly name: string;
+  /** It uses these streams up, and runs for as long as the first has records. */
+  readonly reads: readonly [Stream, ...Stream[]];
+  readonly run: (sortedLines: Iterable<string>, sink: Sink, options: GroupOptions) => void;
+}
+
+/** After the last, only `conversation` and `remark` have records. */
+export const STAGES: readonly Stage[] = [
+  { name: "runs", reads: ["run"], run: numberRuns },
+  { name: "own", reads: ["own"], run: assembleOwn },
+  { name: "traces", reads: ["trace"], run: splitTraces },
+  { name: "calls", reads: ["call"], run: matchCalls },
+  { name: "links", reads: ["news", "link"], run: followLinks },
+  { name: "place", reads: ["unplaced", "link"], run: placeParts },
+  { name: "groups", reads: ["group"], run: assembleGroups },
+  { name: "strays", reads: ["stray"], run: judgeStrays },
+];

@@ -1,0 +1,22 @@
+import type { LeftOut } from "../foreign-spans/left-out.js";
+import { emit, type Sink } from "./records.js";
+
+export type Tally = readonly [
+  what: Parameters<LeftOut["add"]>[0] | "structuredOutputs" | "repeatedRecordings",
+  count: number,
+];
+
+/** Sums what a stage leaves out. Each sum keeps its earliest order, since warnings are listed as their causes arose. */
+export class Tallies {
+  readonly #sums = new Map<Tally[0], { count: number; order: string }>();
+
+  add([what, count]: Tally, order: string): void {
+    const sum = this.#sums.get(what) ?? { count: 0, order };
+    this.#sums.set(what, { count: sum.count + count, order: order < sum.order ? order : sum.order });
+  }
+
+  send(sink: Sink): void {
+    for (const [what, { count, order }] of this.#sums)
+      emit(sink, "remark", { key: "", order, value: { tally: [what, count] } });
+  }
+}
