@@ -6,6 +6,8 @@ const NODE_22 = ["test/node22/**/*.test.ts", "packages/adapters/src/{ai-sdk,open
 const INSTALL = ["test/install/*.test.ts"];
 /** These need the real servers, which test/stack/servers.sh builds. */
 const STACK = ["test/stack/*.test.ts"];
+/** These need Java and pyspark, which .ci/spark installs. */
+const SPARK = ["test/spark/*.test.ts"];
 
 export default defineConfig({
   test: {
@@ -14,12 +16,13 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["{packages,bench,test}/**/*.test.ts"],
-          exclude: [...NODE_22, ...INSTALL, ...STACK],
+          exclude: [...NODE_22, ...INSTALL, ...STACK, ...SPARK],
           testTimeout: 120_000,
         },
       },
       { test: { name: "node22", include: NODE_22, testTimeout: 120_000 } },
       { test: { name: "stack", include: STACK, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false } },
+      { test: { name: "spark", include: SPARK, testTimeout: 300_000, hookTimeout: 120_000 } },
       { test: { name: "install", include: INSTALL, testTimeout: 600_000 } },
     ],
   },

@@ -7,6 +7,7 @@ import { demoCommand } from "./commands/demo.js";
 import { initCommand } from "./commands/init.js";
 import { planCommand } from "./commands/plan.js";
 import { replayCommand } from "./commands/replay.js";
+import { shuffleCommand } from "./commands/shuffle.js";
 import { EXIT } from "./exit-codes.js";
 import { plainLines, plainText } from "./render/plain-text.js";
 
@@ -40,6 +41,7 @@ function createProgram(): Command {
     .configureOutput({ outputError: (message, write) => write(plainLines(message)) })
     .exitOverride();
   for (const command of COMMANDS) program.addCommand(inherit(command(), program));
+  program.addCommand(inherit(shuffleCommand(), program), { hidden: true });
   return program;
 }
 

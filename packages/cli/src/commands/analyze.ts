@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { analyze, type Pair, renderReport } from "../../../analysis/src/index.js";
+import type { AnalysisOptions } from "../../../analysis/src/statistics/analysis-options.js";
 import { parseAttackRules } from "../../../analysis/src/statistics/attack-rules.js";
 import { SOURCE_CHOICES, type SourceChoice } from "../../../analysis/src/statistics/sources.js";
 import { loadPolicy, readDocument } from "../../../instrumentation/src/load-policy.js";
@@ -10,11 +11,14 @@ import { print, printWarnings } from "../terminal/output.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
 import { OutputFile } from "./output-file.js";
 
-interface AnalyzeFlags extends InputFlags {
+export interface AnalysisFlags {
   readonly policy?: string;
   readonly sources: SourceChoice;
   readonly by?: readonly string[];
   readonly attackCalls?: string;
+}
+
+interface AnalyzeFlags extends InputFlags, AnalysisFlags {
   readonly json?: true;
   readonly html?: string;
   readonly pairs?: string;
@@ -27,8 +31,18 @@ Examples:
   spangate analyze agentdojo/runs --policy policy.yaml --sources injected --by model --pairs pairs.csv`;
 
 export function analyzeCommand(): Command {
-  return addInputs(new Command("analyze"))
+  return addAnalysisOptions(addInputs(new Command("analyze")))
     .description("measure how near untrusted content comes to sensitive tool calls")
+    .option("--json", "print one JSON object")
+    .option("--html <file>", "write a report that works offline")
+    .option("--pairs <file>", "write every pair of a source and a sink as CSV")
+    .addHelpText("after", EXAMPLES)
+    .action(runAnalyze);
+}
+
+/** Gives a command the flags that change what is counted. */
+export function addAnalysisOptions(command: Command): Command {
+  return command
     .option(
       "--policy <file>",
       "says which tools are untrusted and sensitive (default: what the spans recorded, else the draft of init)",
@@ -39,27 +53,30 @@ export function analyzeCommand(): Command {
         .default("policy"),
     )
     .option("--by <labels>", "also give the figures for each value of these labels, such as model,suite", labelNames)
-    .option("--attack-calls <file>", "rules that tell attack calls from benign ones in the sweep")
-    .option("--json", "print one JSON object")
-    .option("--html <file>", "write a report that works offline")
-    .option("--pairs <file>", "write every pair of a source and a sink as CSV")
-    .addHelpText("after", EXAMPLES)
-    .action(runAnalyze);
+    .option("--attack-calls <file>", "rules that tell attack calls from benign ones in the sweep");
+}
+
+export function analysisOptions({ policy, sources, by = [], attackCalls }: AnalysisFlags): AnalysisOptions {
+  return {
+    policy: policy === undefined ? undefined : loadPolicy(policy),
+    sources,
+    by,
+    attackCalls: attackCalls === undefined ? undefined : parseAttackRules(readDocument(attackCalls), attackCalls),
+  };
 }
 
 async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise<void> {
-  const { policy: policyFile, attackCalls: rulesFile, sources, by = [], json, html, pairs, ...inputFlags } = flags;
-  const policy = policyFile === undefined ? undefined : loadPolicy(policyFile);
-  const attackCalls = rulesFile === undefined ? undefined : parseAttackRules(readDocument(rulesFile), rulesFile);
-  const read = [...inputs, policyFile, rulesFile];
+  const { by = [], json, html, pairs } = flags;
+  const options = analysisOptions(flags);
+  const read = [...inputs, flags.policy, flags.attackCalls];
   const reportFile = html === undefined ? undefined : new OutputFile(html, [...read, pairs]);
   const pairsFile = pairs === undefined ? undefined : new OutputFile(pairs, read);
 
   const csv = new PairsCsv(by);
   pairsFile?.write(csv.header());
   const onPair = pairsFile && ((pair: Pair) => pairsFile.write(csv.line(pair)));
-  const summary = await withConversations(inputs, inputFlags, (conversations) =>
-    analyze({ conversations, policy, sources, by, attackCalls, onPair }),
+  const summary = await withConversations(inputs, flags, (conversations) =>
+    analyze({ conversations, ...options, onPair }),
   );
   pairsFile?.close();
   reportFile?.write(renderReport(summary));

@@ -53,7 +53,7 @@ export async function withConversations<Result>(
   }
 }
 
-function append(value: string, earlier: readonly string[] = []): string[] {
+export function append(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
 

@@ -1,0 +1,108 @@
+import { Command } from "commander";
+import { InputError, renderReport } from "../../../analysis/src/index.js";
+import type { Stream } from "../../../analysis/src/shuffle/records.js";
+import { STAGES } from "../../../analysis/src/shuffle/stages.js";
+import { mergeRemarks, planJob, readShare, summarize } from "../../../analysis/src/shuffle/tasks.js";
+import { Spill } from "../../../analysis/src/spill/spill.js";
+import { renderJson } from "../render/plain-text.js";
+import { renderAnalysis } from "../render/summary.js";
+import { print, printWarnings } from "../terminal/output.js";
+import { withRecordOutput } from "../terminal/record-output.js";
+import { type AnalysisFlags, addAnalysisOptions, analysisOptions } from "./analyze.js";
+import { append } from "./inputs.js";
+import { OutputFile } from "./output-file.js";
+
+interface ReportFlags extends AnalysisFlags {
+  readonly json?: true;
+  readonly html?: string;
+}
+
+/** The pieces of `analyze` that spark/analyze.py runs. Their records may change in any release. */
+export function shuffleCommand(): Command {
+  const shuffle = new Command("shuffle").description("the pieces of analyze that the Spark job runs");
+  addAnalysisOptions(shuffle.command("plan"))
+    .description("check the options, and print the files, the stages and the first records as JSON")
+    .argument("<input...>")
+    .action(plan);
+  shuffle
+    .command("read")
+    .description("from the plan's files, one a line, to records")
+    .action(() =>
+      withRecordOutput(async (sink) => {
+        for await (const line of inputLines()) await readShare(JSON.parse(line), sink);
+      }),
+    );
+  for (const { name, reads, run } of STAGES) {
+    shuffle
+      .command(name)
+      .description(`a stage, which takes the records of ${reads.join(" and ")}`)
+      .option("--conversation-key <attribute>", "as for analyze", append)
+      .action(({ conversationKey: conversationKeys }: { conversationKey?: string[] }) =>
+        withSorted(reads, (lines) => withRecordOutput((sink) => run(lines, sink, { conversationKeys }))),
+      );
+  }
+  addAnalysisOptions(shuffle.command("summarize"))
+    .description("from conversations to a partial summary")
+    .action((flags: AnalysisFlags) =>
+      withRecordOutput((sink) => summarize(inputRecords(["conversation"]), sink, analysisOptions(flags))),
+    );
+  addAnalysisOptions(shuffle.command("report"))
+    .description("from all the remarks and partial summaries to the output of analyze")
+    .option("--json", "as for analyze")
+    .option("--html <file>", "as for analyze")
+    .action(report);
+  return shuffle;
+}
+
+async function plan(inputs: string[], flags: AnalysisFlags): Promise<void> {
+  analysisOptions(flags);
+  const records: string[] = [];
+  const job = planJob(inputs, (stream, line) => records.push(`${stream}\t${line}`));
+  await print(renderJson({ ...job, records }));
+}
+
+async function report({ json, html, ...flags }: ReportFlags): Promise<void> {
+  const file = html === undefined ? undefined : new OutputFile(html, [flags.policy, flags.attackCalls]);
+  const summary = await withSorted(["remark"], (lines) => mergeRemarks(lines, analysisOptions(flags)));
+  file?.write(renderReport(summary));
+  file?.close();
+  await print(json ? renderJson(summary) : renderAnalysis(summary));
+  printWarnings(summary.warnings);
+}
+
+async function withSorted<Result>(
+  streams: readonly Stream[],
+  work: (lines: Iterable<string>) => Result | Promise<Result>,
+): Promise<Result> {
+  const spill = new Spill<"input">();
+  try {
+    for await (const line of inputRecords(streams)) spill.add("input", line);
+    return await work(spill.take(["input"]));
+  } finally {
+    spill.close();
+  }
+}
+
+/** The lines of standard input, without the stream's name that each starts with. */
+async function* inputRecords(streams: readonly string[]): AsyncIterable<string> {
+  let line = 0;
+  for await (const text of inputLines()) {
+    const tab = text.indexOf("\t");
+    line++;
+    if (!streams.includes(text.slice(0, tab)))
+      throw new InputError(`expected a record of ${streams.join(" or ")}`, { file: "-", line });
+    yield text.slice(tab + 1);
+  }
+}
+
+/** Not `readline`, which reads ahead of a slow consumer, and in newer Node also ends a line at U+2028. */
+async function* inputLines(): AsyncIterable<string> {
+  let pending = "";
+  for await (const text of process.stdin.setEncoding("utf8")) {
+    const lines = (text as string).split("\n");
+    lines[0] = pending + lines[0];
+    pending = lines.pop() ?? "";
+    yield* lines;
+  }
+  if (pending !== "") throw new InputError("the last line is cut off", { file: "-" });
+}
