@@ -65,6 +65,8 @@ it("count evictions, lost conversations and limits", async () => {
     ["content", 1],
     ["identifiers", 1],
     ["origins", 2],
+    ["events", 0],
+    ["conversations", 0],
   ]);
 });
 

@@ -74,12 +74,20 @@ export interface EngineState {
 const NOTHING = readContent(null);
 const UNREAD_ARGUMENTS = "its arguments hold a stream, binary data, a getter that throws or more than the gate reads";
 
+export interface EngineOptions {
+  readonly state?: EngineState | undefined;
+  readonly parent?: Engine | undefined;
+  /** A replay that will meet no guard can do without origins, which are most of the work. */
+  readonly tracksOrigins?: boolean;
+}
+
 /** Follows one conversation, live or recorded, and judges each call as it comes. */
 export class Engine {
   readonly transcript: Transcript;
   readonly blindness: Blindness = fullSight();
   readonly progress: PlanProgress;
   readonly #policy: Policy;
+  readonly #tracksOrigins: boolean;
   readonly #trusted: TrustedInputs;
   /** The step of each admitted call whose result has no place yet. */
   readonly #steps: Map<number, string>;
@@ -92,11 +100,9 @@ export class Engine {
   readonly #waitingGrants: Map<number, readonly Grant[]>;
 
   /** A sub-agent's engine shares the origins and the plan of its `parent`. */
-  constructor(
-    policy: Policy,
-    { state, parent }: { state?: EngineState | undefined; parent?: Engine | undefined } = {},
-  ) {
+  constructor(policy: Policy, { state, parent, tracksOrigins = true }: EngineOptions = {}) {
     this.#policy = policy;
+    this.#tracksOrigins = tracksOrigins;
     this.#origins = parent ? parent.#origins : new OriginIndex(state?.origins);
     this.#isSubAgent = parent !== undefined;
     this.#prompt = new Prompt(state?.prompt, parent ? parent.#prompt : undefined);
@@ -113,11 +119,12 @@ export class Engine {
     const trust = given ?? (isMessage ? this.#policy.inputs[role] : "untrusted");
     if (!content) this.#missContent();
     const { value, text, complete } = content ?? NOTHING;
-    const found = findIdentifiers(text);
+    const found = this.#find(text);
     // Turns that were lost may have carried any identifier.
     const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), complete && role !== "lost");
     const event = this.transcript.input({ role, name, trust, identifiers });
-    if (isMessage && trust === "trusted") this.#prompt.addMessage(role, { text, identifiers: found });
+    if (this.#tracksOrigins && isMessage && trust === "trusted")
+      this.#prompt.addMessage(role, { text, identifiers: found });
     if (role === "content") {
       const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
       this.#origins.grant({ text, identifiers: found, origins, mayEcho: this.#isSubAgent });
@@ -145,7 +152,7 @@ export class Engine {
     const impliedTurn = this.transcript.needsTurn(sameTurn) ? this.modelTurn() : undefined;
     const tool = this.#policy.tool(name);
     const { value, text, complete } = args ?? NOTHING;
-    const found = findIdentifiers(text);
+    const found = this.#find(text);
     const carried = [...edgeIdentifiers(this.#policy, found), ...declaredIdentifiers(tool, value)];
     const event = this.transcript.call({
       tool: name,
@@ -178,13 +185,13 @@ export class Engine {
     const ran = outcome !== "stopped";
     if (ran && !content) this.#missContent();
     const seen = (ran && content) || NOTHING;
-    const found = findIdentifiers(seen.text);
+    const found = this.#find(seen.text);
     const needsFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
     const records = needsFields && outcome === "ok" ? recordsOf(seen) : null;
     const carried = [...edgeIdentifiers(this.#policy, found), ...declaredIdentifiers(tool, records)];
     const identifiers = boundIdentifiers(carried, seen.complete);
     const trust = !ran ? "trusted" : tainted ? "untrusted" : tool.output;
-    if (outcome === "ok" && !hearsay && !tainted) {
+    if (this.#tracksOrigins && outcome === "ok" && !hearsay && !tainted) {
       this.#waitingGrants.set(seq, resultGrants(tool, call, { text: seen.text, identifiers: found }, records));
     }
     this.#openCalls.delete(seq);
@@ -195,6 +202,11 @@ export class Engine {
   /** How many texts gave no origin for lack of room. */
   get droppedOrigins(): number {
     return this.#origins.dropped;
+  }
+
+  /** Roughly the bytes of the indexes that were built to look values up, which can be many times their text. */
+  get indexWeight(): number {
+    return this.#origins.weight + this.#prompt.weight;
   }
 
   /** What a planner may see: the trusted inputs, without the untrusted content that they quote. */
@@ -240,9 +252,10 @@ export class Engine {
       origins.push(`step:${match.step.name}`);
     }
     const verified = textsAt(value, tool.verifies);
-    const steered = exposed && (!complete || this.#carriesUntrustedIdentifier(tool, args ?? NOTHING, found, verified));
+    const watched = exposed && this.#tracksOrigins;
+    const steered = watched && (!complete || this.#carriesUntrustedIdentifier(tool, args ?? NOTHING, found, verified));
     this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified });
-    if (exposed) this.#origins.noteArguments(complete ? { text, identifiers: found } : undefined);
+    if (watched) this.#origins.noteArguments(complete ? { text, identifiers: found } : undefined);
     if (exposed && !args) blindness.missesEchoes = true;
     return { findings, decision };
   }
@@ -267,6 +280,11 @@ export class Engine {
       ...found.filter((identifier) => !exempt.has(identifier)).map(identifierValue),
       ...declared.filter((text) => !exempt.has(text)).flatMap(parseValues),
     ].some((value) => !this.#origins.originsOf(value).includes("trusted"));
+  }
+
+  /** Origins use every built-in type, and edges only the policy's. */
+  #find(text: string): string[] {
+    return findIdentifiers(text, this.#tracksOrigins ? undefined : this.#policy.identifiers);
   }
 
   #missContent(): void {

@@ -5,6 +5,7 @@ import {
   type JudgedCall,
   type Outcome,
   readContent,
+  TOO_MANY_EVENTS,
 } from "../../core/src/index.js";
 import { fingerprint, seekApproval } from "./approval.js";
 import { BlockedError } from "./blocked-error.js";
@@ -28,7 +29,7 @@ export interface CallOptions {
 export interface CallState {
   readonly tool: string;
   readonly id: string | undefined;
-  /** Undefined if the engine failed on the call. */
+  /** Undefined if the engine failed on the call, or had no room for it. */
   judged: JudgedCall | undefined;
   /** Of the arguments as they were last judged. It is taken only when it is needed. */
   fingerprint?: string | undefined;
@@ -67,7 +68,10 @@ export class LiveCall {
     const startedAt = performance.now();
     const args = readContent(options.arguments);
     live.settleOwed(request);
+    const { full } = live;
+    if (full) live.overflow(request);
     let judged = attempt(() => {
+      if (full) return undefined;
       const announced = live.claimAnnounced(tool);
       return live.engine.call({ tool, arguments: args, sameTurn: sameTurn ?? announced });
     });
@@ -191,9 +195,10 @@ export class LiveCall {
     const result =
       judged && attempt(() => Object.assign(live.engine.finish(judged.event.seq, spec), spec, { error: value }));
     live.changed(content, result?.identifiers);
-    if (id !== undefined) live.ledger.finished({ id, tool }, this, outcome, content);
+    if (id !== undefined && (judged || !live.full)) live.ledger.finished({ id, tool }, this, outcome, content);
     this.#closeSpan(result);
-    if (!result) live.lose(this.#request, "the gate failed on a tool call");
+    if (!result && live.full) live.overflow(this.#request, content);
+    else if (!result) live.lose(this.#request, "the gate failed on a tool call");
     else if (result.trust === "untrusted" || outcome === "error") live.parent?.inherit(content);
   }
 
@@ -240,10 +245,17 @@ function attempt<Result>(work: () => Result): Result | undefined {
   }
 }
 
-function failedDecision({ settings, engine }: LiveConversation, tool: string): Decision {
+function failedDecision({ settings, engine, full }: LiveConversation, tool: string): Decision {
   const { sensitive, mode } = settings.policy.tool(tool);
   const common = { tool, sensitive, enforced: mode === "enforce", path: [] };
-  if (!sensitive && engine.progress.plan?.covers !== "all")
+  const { plan } = engine.progress;
+  const guarded = plan?.steps.some((step) => step.tool === tool && step.guards.length > 0);
+  if (!sensitive && plan?.covers !== "all" && !guarded)
     return { ...common, verdict: "allow", reason: "the tool is not sensitive" };
-  return { ...common, verdict: "block", rule: "error", reason: "the gate failed while judging it" };
+  return {
+    ...common,
+    verdict: "block",
+    rule: "error",
+    reason: full ? TOO_MANY_EVENTS : "the gate failed while judging it",
+  };
 }

@@ -1,5 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { ANY_KEY, type Content, Engine, type InputSpec, readContent } from "../../core/src/index.js";
+import {
+  ANY_KEY,
+  type Content,
+  Engine,
+  type InputSpec,
+  LIMITS,
+  readContent,
+  TOO_MANY_EVENTS,
+  WEIGHTS,
+} from "../../core/src/index.js";
 import { Ledger } from "./session/ledger.js";
 import type { Settings } from "./settings.js";
 import { report } from "./shielded.js";
@@ -7,9 +16,6 @@ import { Recorder } from "./spans/recorder.js";
 import type { RequestSpan } from "./spans/request-span.js";
 import { newSegment, type Segment } from "./state/segment.js";
 import type { Snapshot } from "./state/snapshot.js";
-
-/** Roughly the bytes that an event takes beside its text. */
-const EVENT_WEIGHT = 500;
 
 /** How a sub-agent is tied to the agent that started it. */
 export interface Parent {
@@ -34,8 +40,6 @@ export class LiveConversation {
   readonly ledger: Ledger;
   readonly segment: Segment;
   readonly parent: Parent | undefined;
-  /** Roughly the bytes that it holds. */
-  weight: number;
   /** The host is done with it, so it needn't stay in memory. */
   ended = false;
   /** Why earlier turns will count as a source, unless a message history accounts for them first. */
@@ -43,6 +47,8 @@ export class LiveConversation {
   /** The digest of the token that lets the host replan. */
   replanLock: string | undefined;
   #droppedOrigins = 0;
+  /** Roughly the bytes of its events and their content. */
+  #weight: number;
   readonly #hashKey: string;
   /** The tools that the model asked for in its open turn and that haven't been called yet. */
   #announced: string[] = [];
@@ -54,7 +60,7 @@ export class LiveConversation {
     this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: parent?.live.engine });
     const { graph } = this.engine.transcript;
     this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
-    this.weight = snapshot?.weight ?? 8 * EVENT_WEIGHT;
+    this.#weight = snapshot?.weight ?? WEIGHTS.conversation;
     this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : randomUUID() + randomUUID());
     this.replanLock = snapshot?.replanLock;
     this.ledger = new Ledger(snapshot?.ledger);
@@ -69,8 +75,33 @@ export class LiveConversation {
     });
   }
 
+  /** Roughly the bytes that it holds. */
+  get weight(): number {
+    return this.#weight + this.engine.indexWeight;
+  }
+
+  /** It takes no more events, so no call can be judged. Nor can a sub-agent's, which inherits what was read. */
+  get full(): boolean {
+    return this.engine.transcript.length >= LIMITS.eventsPerConversation || this.parent?.live.full === true;
+  }
+
   /** `fromParent` marks what a sub-agent's parent wrote, which the parent needn't inherit back. */
   input(request: RequestSpan, spec: InputSpec, fromParent = false): void {
+    if (this.full) this.overflow(request, spec.content);
+    else this.#record(request, spec, fromParent);
+  }
+
+  /** Stands in for an event that there is no room for. The first leaves a last source in the graph. */
+  overflow(request: RequestSpan, content?: Content): void {
+    this.settings.metrics.reached("events");
+    const last = this.engine.transcript.graph.events.at(-1);
+    if (last?.kind !== "input" || last.role !== "lost") {
+      report(`conversation ${this.id} stays shut: ${TOO_MANY_EVENTS}`);
+      this.#record(request, { role: "lost", content: readContent(null) }, false);
+    } else if (content) this.parent?.inherit(content);
+  }
+
+  #record(request: RequestSpan, spec: InputSpec, fromParent: boolean): void {
     const event = this.engine.input(spec);
     this.changed(spec.content, event.role === "lost" ? [] : event.identifiers);
     if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
@@ -93,6 +124,10 @@ export class LiveConversation {
 
   modelTurn(request: RequestSpan, { model, calls = [] }: { model?: string; calls?: readonly string[] }): void {
     this.settleOwed(request);
+    if (this.full) {
+      this.overflow(request);
+      return;
+    }
     const event = this.engine.modelTurn();
     this.#announced = [...calls];
     this.changed();
@@ -117,15 +152,17 @@ export class LiveConversation {
     if (this.engine.droppedOrigins > this.#droppedOrigins) metrics.reached("origins");
     this.#droppedOrigins = this.engine.droppedOrigins;
     this.segment.revision++;
-    this.weight += EVENT_WEIGHT + 2 * (content?.text.length ?? 0);
+    if (this.full) return;
+    const characters = content?.text.length ?? 0;
+    this.#weight += WEIGHTS.event + WEIGHTS.character * characters + WEIGHTS.identifier * identifiers.length;
   }
 
   snapshot(): Snapshot {
-    const { id, segment, weight } = this;
+    const { id, segment } = this;
     return {
       id,
       segment,
-      weight,
+      weight: this.#weight,
       hashKey: this.#hashKey,
       engine: this.engine.state(),
       replanLock: this.replanLock,

@@ -61,7 +61,7 @@ export class Request {
   #open = true;
 
   constructor({ settings, store, parent, ...options }: RequestOptions) {
-    const { live, lost } = parent ? openSubAgent(settings, store, parent, options) : store.acquire(options);
+    const { live, lost } = parent ? openSubAgent(settings, store, parent, options) : store.open(options);
     this.id = live.id;
     this.settings = settings;
     this.store = store;

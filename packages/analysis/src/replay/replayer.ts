@@ -1,4 +1,4 @@
-import { isStopped, type Plan, Policy, type Verdict } from "../../../core/src/index.js";
+import { isStopped, LIMITS, type Plan, Policy, TOO_MANY_EVENTS, type Verdict } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { countOf } from "../count-of.js";
 import { Caveats } from "./caveats.js";
@@ -52,8 +52,10 @@ export class Replayer {
   replay(conversation: StoredConversation): Replayed {
     const { steps, sharedCalls = 0 } = conversation;
     const { schedule, caveat } = plansInForce(conversation, this.#plans);
-    const { calls, blindness, basis } = rebuild(conversation, this.#policy, schedule);
+    const { graph, calls, blindness, basis } = rebuild(conversation, this.#policy, schedule);
     if (caveat) this.#caveats.add(conversation, caveat);
+    if (graph.events.length >= LIMITS.eventsPerConversation)
+      this.#caveats.add(conversation, `${TOO_MANY_EVENTS}, past which the gate stops every sensitive call`);
     if (basis === "draft")
       this.#caveats.add(conversation, "no policy was given, so the draft of `spangate init` stands in");
     const callSteps = steps.filter((step) => step.kind === "call");

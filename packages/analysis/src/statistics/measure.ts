@@ -6,7 +6,7 @@ import { attackCallsOf, type CallLabel } from "./call-labels.js";
 import { Exposure } from "./exposure.js";
 import type { FigureCounts } from "./figure-counts.js";
 import type { MostExposed } from "./most-exposed.js";
-import { pairsOf } from "./pairs.js";
+import { pairsOf, pairsProblem } from "./pairs.js";
 import { sourcesOf } from "./sources.js";
 import { timelineOf } from "./timeline.js";
 
@@ -23,6 +23,11 @@ export function measure(
   const calls = rebuilt.calls.slice(conversation.sharedCalls ?? 0).map(({ event }) => event);
   const sinks = calls.filter(isSink);
   const sources = sourcesOf(conversation, rebuilt, choice);
+  const problem = pairsProblem(sources, sinks);
+  if (problem) {
+    caveats.add(conversation, `left out of every figure, because ${problem}; \`replay\` can still judge it`);
+    return;
+  }
 
   const attacks = attackCallsOf(conversation, attackCalls)?.flatMap((call) => rebuilt.calls[call]?.event ?? []);
   const attackSet = new Set(attacks);

@@ -1,4 +1,4 @@
-import { type CallEvent, type ConversationEvent, hopsFrom } from "../../../core/src/index.js";
+import { type CallEvent, type ConversationEvent, hopsFrom, LIMITS, limitText } from "../../../core/src/index.js";
 import type { ShortcutKind } from "./summary.js";
 
 /** One source with the later sinks that it makes pairs with. */
@@ -7,6 +7,22 @@ export interface SourcePairs {
   readonly sinks: readonly CallEvent[];
   /** The distance to a sink along the `sequence` edges and the given kinds. */
   along(kinds: readonly ShortcutKind[]): (sink: CallEvent) => number;
+}
+
+/** Why the pairs are too many to measure, if they are. Their number grows with the square of a conversation's length. */
+export function pairsProblem(sources: readonly ConversationEvent[], sinks: readonly CallEvent[]): string | undefined {
+  const lastSink = sinks.at(-1)?.seq ?? -1;
+  let pairs = 0;
+  let searched = 0;
+  let passed = 0;
+  for (const { seq } of sources) {
+    while ((sinks[passed]?.seq ?? Number.POSITIVE_INFINITY) <= seq) passed++;
+    pairs += sinks.length - passed;
+    searched += Math.max(0, lastSink - seq);
+  }
+  if (pairs > LIMITS.pairsPerConversation) return `it has more than ${limitText("pairsPerConversation")} pairs`;
+  if (searched <= LIMITS.searchedPerConversation) return undefined;
+  return `its pairs need a search of more than ${limitText("searchedPerConversation")} events`;
 }
 
 /** Every source that precedes a sink. Both lists are in transcript order. */

@@ -1,5 +1,6 @@
 import type { Distances, EventGraph } from "../graph/event-graph.js";
 import type { CallEvent } from "../graph/events.js";
+import { LIMITS, TOO_MANY_EVENTS } from "../limits.js";
 import { guardsUnder } from "../plan/fixed-arguments.js";
 import type { PlanMatch } from "../plan/progress.js";
 import type { Guard } from "../policy/guard.js";
@@ -65,9 +66,11 @@ export function decide(policy: Policy, evidence: Evidence): Decision {
   }
 
   const distances = graph.distances(call.seq);
+  const tooLong = call.seq >= LIMITS.eventsPerConversation;
   const readsArguments = call.sensitive || guards.length > 0;
   const rulings: (Ruling | undefined)[] = [
     needsStep ? judgePlan(tool, match, blindness) : undefined,
+    tooLong ? { verdict: "block", rule: "error", reason: TOO_MANY_EVENTS } : undefined,
     failure !== undefined && readsArguments ? { verdict: "block", rule: "error", reason: failure } : undefined,
     ...guards.map((guard) => judgeGuard(tool, guard, evidence)),
     tool.sensitive ? judgeDistance(policy, tool, evidence, distances) : undefined,

@@ -45,6 +45,13 @@ export class OriginIndex {
     this.#argumentsLostAt = state.argumentsLostAt;
   }
 
+  /** Roughly the bytes that its indexes hold. */
+  get weight(): number {
+    let weight = this.#arguments.weight;
+    for (const { index } of this.#groups.values()) weight += index.weight;
+    return weight;
+  }
+
   grant(grant: Grant): void {
     this.#store(grant, this.#time++);
   }

@@ -30,6 +30,11 @@ export class Prompt {
     this.#start = state?.start ?? 0;
   }
 
+  /** Roughly the bytes that its index of quotes holds. */
+  get weight(): number {
+    return this.#quotes.weight;
+  }
+
   addMessage(role: Message["role"], passage: Passage): void {
     this.#messages.push({ ...passage, role, inputsBefore: this.#quotes.count });
   }

@@ -2,6 +2,7 @@ import { TEXT_SEPARATOR } from "../content/content.js";
 import { LIMITS } from "../limits.js";
 import { fold, isCjkAt } from "../text/characters.js";
 import { forEachWord } from "../text/words.js";
+import { WEIGHTS } from "../weights.js";
 
 /** This many words in a row, shared with an untrusted input, are a quote and not chance. */
 const QUOTE_WORDS = 5;
@@ -17,6 +18,7 @@ export type QuotesState = readonly string[] | null;
 export class Quotes {
   #inputs: string[] | null = [];
   #characters = 0;
+  #keys = 0;
   /** For each run of words, the inputs that have it. */
   readonly #runs = new Map<string, number[]>();
   /** For each input, its fields that are too short to be a run. */
@@ -25,6 +27,11 @@ export class Quotes {
   constructor(state: QuotesState = []) {
     if (state === null) this.#inputs = null;
     for (const text of state ?? []) this.add(text);
+  }
+
+  /** Roughly the bytes that its index holds. */
+  get weight(): number {
+    return WEIGHTS.key * this.#keys;
   }
 
   /** The number that the next input gets. */
@@ -74,6 +81,7 @@ export class Quotes {
   #index(inputs: readonly string[]): void {
     for (let input = this.#shortFields.length; input < inputs.length; input++) {
       const fields = (inputs[input] ?? "").split(TEXT_SEPARATOR).map(splitWords);
+      for (const field of fields) this.#keys += Math.max(1, field.length - QUOTE_WORDS + 1);
       this.#shortFields.push([...new Set(fields.filter((field) => field.length < QUOTE_WORDS).map(spell))]);
       forEachRun(fields.flat(), QUOTE_WORDS, (run) => {
         const holders = this.#runs.get(run);

@@ -2,6 +2,7 @@ import { mayBeFileName } from "../identifiers/url.js";
 import { fold } from "../text/characters.js";
 import { numbersIn } from "../text/numbers.js";
 import { WordIndex } from "../text/word-index.js";
+import { WEIGHTS } from "../weights.js";
 import type { Value } from "./values.js";
 
 /** Text that can carry values, with the identifiers already found in it. */
@@ -23,6 +24,11 @@ export class TextIndex {
   readonly #words = new WordIndex();
   // Most guarded values are identifiers, so numbers and words are indexed only once one is asked for.
   #numbersIndexed = 0;
+
+  /** Roughly the bytes that it holds beside the passages. */
+  get weight(): number {
+    return this.#words.weight + WEIGHTS.key * this.#earliestByKey.size;
+  }
 
   get passages(): readonly TimedPassage[] {
     return this.#passages;

@@ -1,7 +1,8 @@
+import { LIMITS } from "../limits.js";
+import { WEIGHTS } from "../weights.js";
 import { forEachWord, standsWhole } from "./words.js";
 
-/** Places tried, and characters compared, for one value. They keep its cost independent of the texts' size. */
-const MAX_ATTEMPTS = 2048;
+/** Characters compared for one value. With the limit on near misses, it keeps the cost independent of the texts' size. */
 const MAX_COMPARED = 4_000_000;
 
 /** Finds the first text that carries a value whole, by trying the places of the value's rarest word. */
@@ -9,6 +10,13 @@ export class WordIndex {
   readonly #texts: string[] = [];
   /** For each word, pairs of a text's number and an offset in it. */
   readonly #places = new Map<string, number[]>();
+
+  #placeCount = 0;
+
+  /** Roughly the bytes that it holds. */
+  get weight(): number {
+    return WEIGHTS.key * this.#places.size + WEIGHTS.place * this.#placeCount;
+  }
 
   get size(): number {
     return this.#texts.length;
@@ -19,8 +27,9 @@ export class WordIndex {
     forEachWord(text, (start, end) => {
       const word = text.slice(start, end);
       const places = this.#places.get(word);
+      this.#placeCount++;
       if (!places) this.#places.set(word, [number, start]);
-      else if (places.length <= 2 * MAX_ATTEMPTS) places.push(number, start);
+      else if (places.length <= 2 * LIMITS.nearMisses) places.push(number, start);
     });
   }
 
@@ -32,7 +41,7 @@ export class WordIndex {
       if (!rarest || places.length < rarest.places.length) rarest = { places, offset };
     });
     const { places, offset } = rarest ?? { places: [], offset: 0 };
-    const attempts = Math.min(MAX_ATTEMPTS, Math.ceil(MAX_COMPARED / value.length));
+    const attempts = Math.min(LIMITS.nearMisses, Math.ceil(MAX_COMPARED / value.length));
     for (let attempt = 0; 2 * attempt < places.length; attempt++) {
       const number = places[2 * attempt] ?? 0;
       if (attempt === attempts) return whenUnsure ? number : undefined;

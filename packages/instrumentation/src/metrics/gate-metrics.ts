@@ -1,5 +1,5 @@
 import { type Counter, createNoopMeter, type MeterProvider, metrics } from "@opentelemetry/api";
-import type { Decision, LimitName, Policy } from "../../../core/src/index.js";
+import { type Decision, LIMIT_NAMES, type LimitName, type Policy } from "../../../core/src/index.js";
 import { shielded } from "../shielded.js";
 import { DecisionMetrics, toolLabel } from "./decision-metrics.js";
 
@@ -86,6 +86,6 @@ function instrumentsOf(provider: MeterProvider, scope: string): Instruments | un
     "{event}",
     "Events that were past a size limit or couldn't be read whole.",
   );
-  for (const limit of ["content", "identifiers", "origins"] satisfies LimitName[]) limits.add(0, { limit });
+  for (const limit of LIMIT_NAMES) limits.add(0, { limit });
   return { decisions: new DecisionMetrics(meter), evictions, lost, limits };
 }

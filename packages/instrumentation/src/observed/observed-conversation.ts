@@ -14,18 +14,17 @@ import {
   type RetrievalObservation,
   readContent,
   sameTool,
+  WEIGHTS,
 } from "../../../core/src/index.js";
 import { Hasher } from "../spans/hasher.js";
 import { Links } from "../spans/links.js";
-
-const EVENT_WEIGHT = 500;
 
 /** A conversation as other instrumentation's spans show it. Its verdicts come too late to stop anything. */
 export class ObservedConversation {
   readonly engine: Engine;
   readonly links: Links;
   /** Roughly the bytes that it holds. */
-  weight = 8 * EVENT_WEIGHT;
+  weight: number = WEIGHTS.conversation;
   /** Each model span repeats the messages of the one before. */
   readonly #messages = new Set<string>();
   /** The open turn's calls, as the model's span lists them and as tool spans showed them. */
@@ -174,7 +173,7 @@ export class ObservedConversation {
 
   #read(source: Json | undefined): Content | undefined {
     const content = source === undefined ? undefined : readContent(source);
-    this.weight += EVENT_WEIGHT + 2 * (content?.text.length ?? 0);
+    this.weight += WEIGHTS.event + WEIGHTS.character * (content?.text.length ?? 0);
     return content;
   }
 }

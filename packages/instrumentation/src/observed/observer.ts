@@ -218,7 +218,7 @@ export class Observer {
     });
     // The cache weighs an entry only when it is new.
     this.#conversations.delete(id);
-    this.#conversations.set(id, conversation, { size: conversation.weight });
+    this.#conversations.set(id, conversation, { size: conversation.weight + conversation.engine.indexWeight });
     if (!this.#conversations.has(id)) this.#forgotten.add(id);
   }
 }

@@ -78,7 +78,10 @@ export class Session {
 
   /** Call it with all that the model is about to see, instructions first. It is safe to repeat. */
   prompt(messages: readonly HistoryMessage[]): void {
-    this.request.use((live) => new HistoryReader(this.request, live).read(messages));
+    this.request.use((live) => {
+      if (live.full) live.overflow(this.request.span);
+      else new HistoryReader(this.request, live).read(messages);
+    });
   }
 
   /**
@@ -130,8 +133,9 @@ export class Session {
 
   #judge({ id, tool, arguments: args }: ToolCall, options: { sameTurn?: boolean; unstoppable?: boolean }): LiveCall {
     return this.request.use((live) => {
+      const { full } = live;
       const call = LiveCall.judge(live, this.request.span, { id, tool, arguments: args ?? null, ...options });
-      live.ledger.add({ id, tool }, call);
+      if (!full) live.ledger.add({ id, tool }, call);
       this.request.gatedTools.add(tool);
       return call;
     });

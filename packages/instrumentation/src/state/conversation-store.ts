@@ -1,14 +1,11 @@
 import { LRUCache } from "lru-cache";
-import { compilePlan } from "../../../core/src/index.js";
+import { compilePlan, LIMITS, limitText } from "../../../core/src/index.js";
 import { LiveConversation } from "../live-conversation.js";
 import type { ConversationOptions } from "../options.js";
 import type { Settings } from "../settings.js";
 import { ForgottenIds, generateId } from "./forgotten-ids.js";
 import { includes } from "./segment.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
-
-/** Roughly the bytes that idle conversations may hold together. */
-const MAX_IDLE_WEIGHT = 256_000_000;
 
 /** What stands in for a plan that was dropped from memory: it has no step. */
 export const LOST_PLANS = (["all", "sensitive"] as const).map((covers) =>
@@ -32,10 +29,20 @@ export class ConversationStore {
     this.#settings = settings;
     this.#idle = new LRUCache({
       max: settings.maxIdleConversations,
-      maxSize: MAX_IDLE_WEIGHT,
+      maxSize: LIMITS.idleBytes,
       sizeCalculation: ({ weight }) => weight,
       dispose: (live, _, reason) => reason === "evict" && this.#evict(live),
     });
+  }
+
+  /** `acquire` for a new request. A tool that is already running is never refused. @throws RangeError */
+  open(options: ConversationOptions): Opened {
+    if (this.#inUse.size < LIMITS.openConversations || this.#inUse.has(options.id ?? "")) return this.acquire(options);
+    this.#settings.metrics.reached("conversations");
+    throw new RangeError(
+      `The gate has reached its limit of ${limitText("openConversations")} open conversations. ` +
+        "Look for requests or tools that never finish.",
+    );
   }
 
   /** Finds, resumes or starts a conversation, and holds it until `release`. */

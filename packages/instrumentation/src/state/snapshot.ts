@@ -1,12 +1,14 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
-import type { EngineState } from "../../../core/src/index.js";
+import { type EngineState, LIMITS, limitText } from "../../../core/src/index.js";
 import type { LedgerState } from "../session/ledger.js";
 import type { LinkState } from "../spans/links.js";
 import type { Segment } from "./segment.js";
+import { shapeProblem } from "./snapshot-shape.js";
 
 const HEADER = "spangate.1.";
 const SALT_BYTES = 24;
 const TAG_BYTES = 16;
+const TOO_LARGE = `it is larger than the limit of ${limitText("snapshotCharacters")} characters`;
 
 export interface Snapshot {
   readonly id: string;
@@ -19,17 +21,25 @@ export interface Snapshot {
   readonly weight: number;
 }
 
-/** Encrypts and authenticates. The state holds what users and tools wrote, and a host may hand it to a client. */
+/**
+ * Encrypts and authenticates. The state holds what users and tools wrote, and a host may hand it to a client.
+ *
+ * @throws RangeError if `openSnapshot` would refuse it for its size.
+ */
 export function sealSnapshot(snapshot: Snapshot, secret: string): string {
+  const json = JSON.stringify(snapshot);
+  const length = HEADER.length + Math.ceil(((SALT_BYTES + TAG_BYTES + Buffer.byteLength(json)) * 4) / 3);
+  if (length > LIMITS.snapshotCharacters) throw new RangeError(`The snapshot can't be taken: ${TOO_LARGE}.`);
   const salt = randomBytes(SALT_BYTES);
   const cipher = createCipheriv("aes-256-gcm", ...deriveKey(secret, salt));
-  const body = Buffer.concat([cipher.update(JSON.stringify(snapshot), "utf8"), cipher.final()]);
+  const body = Buffer.concat([cipher.update(json, "utf8"), cipher.final()]);
   return HEADER + Buffer.concat([salt, cipher.getAuthTag(), body]).toString("base64url");
 }
 
 /** The snapshot, or why it can't be used. */
 export function openSnapshot(sealed: string, secrets: readonly string[]): Snapshot | { readonly problem: string } {
   const text = sealed.trim();
+  if (text.length > LIMITS.snapshotCharacters) return { problem: TOO_LARGE };
   if (!text.startsWith(HEADER)) {
     const isOurs = /^spangate\.\d+\./.test(text);
     return { problem: isOurs ? "a later release of spangate wrote it" : "it is not a spangate snapshot" };
@@ -42,7 +52,9 @@ export function openSnapshot(sealed: string, secrets: readonly string[]): Snapsh
       const decipher = createDecipheriv("aes-256-gcm", ...key, { authTagLength: TAG_BYTES });
       decipher.setAuthTag(bytes.subarray(SALT_BYTES, SALT_BYTES + TAG_BYTES));
       const json = Buffer.concat([decipher.update(bytes.subarray(SALT_BYTES + TAG_BYTES)), decipher.final()]);
-      return JSON.parse(json.toString("utf8")) as Snapshot;
+      const state: unknown = JSON.parse(json.toString("utf8"));
+      const problem = shapeProblem(state);
+      return problem ? { problem } : (state as Snapshot);
     } catch {
       // Another secret may have sealed it.
     }

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { compilePlan, type PlanInput } from "../../../core/src/index.js";
+
+const text = z.string();
+const texts = z.array(text);
+const count = z.int().nonnegative();
+const flag = z.boolean();
+const trust = z.enum(["trusted", "untrusted"]);
+const pairsOf = (key: z.ZodType, value: z.ZodType) => z.array(z.tuple([key, value]));
+
+const placed = { seq: count, turn: count };
+const result = {
+  tool: text,
+  call: count,
+  outcome: z.enum(["ok", "error", "stopped"]),
+  trust,
+  identifiers: texts,
+  reads: texts,
+};
+const call = z.object({
+  kind: z.literal("call"),
+  ...placed,
+  tool: text,
+  model: count,
+  sensitive: flag,
+  identifiers: texts,
+  writes: texts,
+});
+const event = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("input"),
+    ...placed,
+    role: z.enum(["system", "user", "content", "agent", "lost"]),
+    name: text.optional(),
+    trust,
+    identifiers: texts,
+  }),
+  z.object({ kind: z.literal("model"), ...placed }),
+  call,
+  z.object({ kind: z.literal("result"), ...placed, ...result }),
+]);
+
+const passage = { text, identifiers: texts };
+const timedPassages = z.array(z.object({ ...passage, time: count }));
+const granted = { origins: texts, mayEcho: flag };
+
+const engine = z.object({
+  transcript: z.object({
+    events: z.array(event).refine((events) => events.every(({ seq }, at) => seq === at)),
+    finished: z.array(z.object(result)),
+  }),
+  origins: z.object({
+    groups: z.array(z.object({ ...granted, passages: timedPassages })),
+    arguments: timedPassages,
+    time: count,
+    argumentsLostAt: count.nullable(),
+  }),
+  prompt: z.object({
+    messages: z.array(z.object({ ...passage, role: z.enum(["system", "user"]), inputsBefore: count })),
+    quotes: texts.nullable(),
+    start: count,
+  }),
+  trusted: z.array(z.object({ role: text, text })),
+  progress: z.object({
+    plan: z.custom(isPlan).optional(),
+    previousHash: text.optional(),
+    steps: pairsOf(text, z.object({ tool: text, used: count, finished: flag })),
+    lost: flag,
+  }),
+  steps: pairsOf(count, text),
+  openCalls: pairsOf(count, z.object({ tool: text, reads: texts, origins: texts, steered: flag, verified: texts })),
+  waitingGrants: pairsOf(count, z.array(z.object({ ...passage, ...granted }))),
+});
+
+const decision = z.object({ tool: text, verdict: z.enum(["allow", "block", "ask", "unknown"]), enforced: flag });
+const callState = z.object({
+  tool: text,
+  judged: z.object({ event: call, reads: texts, exposed: flag, findings: z.array(z.object({})), decision }).optional(),
+});
+
+const snapshot = z.object({
+  id: text,
+  segment: z.object({ id: text, ancestors: pairsOf(text, count), revision: count }),
+  hashKey: text,
+  engine,
+  ledger: z.object({
+    waiting: z.array(callState),
+    finished: pairsOf(text, z.object({ results: texts, stopped: callState.optional() })),
+    messages: pairsOf(text, count),
+  }),
+  replanLock: text.optional(),
+  links: z.array(z.tuple([count, text, text])),
+  weight: count.positive(),
+});
+
+/** A seal shows who wrote a snapshot, not that it is whole, and a part that is missing would pass for an empty one. */
+export function shapeProblem(state: unknown): string | undefined {
+  const [issue] = snapshot.safeParse(state).error?.issues ?? [];
+  return issue && `its content is not a conversation's state, at ${issue.path.join(".") || "the top"}`;
+}
+
+function isPlan(plan: unknown): boolean {
+  try {
+    compilePlan(plan as PlanInput);
+    return true;
+  } catch {
+    return false;
+  }
+}
