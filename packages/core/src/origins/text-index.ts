@@ -2,6 +2,7 @@ import { mayBeFileName } from "../identifiers/url.js";
 import { fold } from "../text/characters.js";
 import { numbersIn } from "../text/numbers.js";
 import { WordIndex } from "../text/word-index.js";
+import { WEIGHTS } from "../weights.js";
 import type { Value } from "./values.js";
 
 /** Text that can carry values, with the identifiers already found in it. */
@@ -24,6 +25,11 @@ export class TextIndex {
   // Most guarded values are identifiers, so numbers and words are indexed only once one is asked for.
   #numbersIndexed = 0;
 
+  /** Roughly the bytes that it holds beside the passages. */
+  get weight(): number {
+    return this.#words.weight + WEIGHTS.key * this.#earliestByKey.size;
+  }
+
   get passages(): readonly TimedPassage[] {
     return this.#passages;
   }
@@ -32,8 +38,7 @@ export class TextIndex {
   add({ text, identifiers, time }: TimedPassage): number {
     const fresh = identifiers.filter((identifier) => !this.#earliestByKey.has(identifier));
     for (const identifier of fresh) this.#earliestByKey.set(identifier, time);
-    const folded = fold(text);
-    const kept = this.#texts.has(folded) ? "" : folded;
+    const kept = this.#texts.has(text) ? "" : text;
     if (kept === "" && fresh.length === 0) return 0;
     this.#texts.add(kept);
     this.#passages.push({ text: kept, identifiers: fresh, time });
@@ -55,14 +60,14 @@ export class TextIndex {
 
   #earliestText(text: string, whenUnsure: boolean): number | undefined {
     if (text.includes("\0")) return undefined;
-    for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(passage.text);
+    for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(fold(passage.text));
     const first = this.#words.firstCarrier(fold(text), whenUnsure);
     return first === undefined ? undefined : this.#passages[first]?.time;
   }
 
   #indexNumbers(): void {
     for (const { text, time } of this.#passages.slice(this.#numbersIndexed)) {
-      for (const number of numbersIn(text)) {
+      for (const number of numbersIn(fold(text))) {
         if (!this.#earliestByKey.has(`number:${number}`)) this.#earliestByKey.set(`number:${number}`, time);
       }
     }
