@@ -8,8 +8,6 @@ const ROOT = join(import.meta.dirname, "..");
 const SCRATCH = join(ROOT, ".api");
 /** Their frameworks install only on Node 22, so they are checked with --node22. */
 const NODE_22 = ["ai-sdk", "openai-agents"];
-/** Constants behind an exported union, which users name instead. api/contract.txt holds their values. */
-const LISTS_OF_CHOICES = ["SOURCE_CHOICES"];
 const isCheck = process.argv.includes("--check");
 const names = ["spangate", ...(process.argv.includes("--node22") ? NODE_22 : ["analysis", "langchain", "mcp"])];
 
@@ -63,7 +61,7 @@ for (const name of names) {
     },
   });
   const problems = forgotten
-    .filter((symbol) => !isInMainEntry(symbol) && !LISTS_OF_CHOICES.includes(symbol))
+    .filter((symbol) => !isInMainEntry(symbol))
     .map((symbol) => `a public signature mentions ${symbol}, which isn't exported`);
   if (isCheck && apiReportChanged) problems.push("the API changed; run `npm run api` and review api/");
   if (!succeeded) problems.push("API Extractor reported errors");

@@ -80,7 +80,7 @@ export class ForeignSpans {
   }
 }
 
-function partsOf(traceId: string, records: ReadonlyMap<string, ForeignRecord>): Part[] {
+export function partsOf(traceId: string, records: ReadonlyMap<string, ForeignRecord>): Part[] {
   const byConversation = new Map<string | undefined, Tree[]>();
   for (const tree of treesOf(traceId, records)) append(byConversation, tree.conversationId, tree);
   return [...byConversation].map(([conversationId, trees]) => ({

@@ -1,10 +1,7 @@
 import { ATTRIBUTE, type RequestedCall } from "../../../core/src/index.js";
 import type { GroupOptions } from "../conversations/span-grouper.js";
-import { append } from "../foreign-spans/append.js";
 import { activityOf, type ForeignRecord, placeOf } from "../foreign-spans/foreign-record.js";
-import type { Part } from "../foreign-spans/join-traces.js";
-import { tidy } from "../foreign-spans/tidy-tree.js";
-import { type Tree, treesOf } from "../foreign-spans/trace-tree.js";
+import { partsOf } from "../foreign-spans/foreign-spans.js";
 import { routePart } from "./link-parts.js";
 import { unpackSpan } from "./packed-span.js";
 import { QuickHistories } from "./quick-histories.js";
@@ -42,18 +39,4 @@ export function splitTraces(lines: Iterable<string>, sink: Sink, { conversationK
     }
   }
   tallies.send(sink);
-}
-
-function partsOf(traceId: string, records: ReadonlyMap<string, ForeignRecord>): Part[] {
-  const byConversation = new Map<string | undefined, Tree[]>();
-  for (const tree of treesOf(traceId, records)) append(byConversation, tree.conversationId, tree);
-  return [...byConversation].map(([conversationId, trees]) => ({
-    traceId,
-    conversationId,
-    start: trees[0]?.root.start ?? 0n,
-    end: trees[0]?.root.end ?? 0n,
-    lone: records.size === 1 && !trees[0]?.orphaned,
-    orphaned: trees.some(({ orphaned, root }) => orphaned && root.activity.kind !== "agent"),
-    roots: tidy(trees.map(({ root }) => root)),
-  }));
 }

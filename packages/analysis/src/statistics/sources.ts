@@ -1,10 +1,10 @@
 import { type ConversationEvent, isSource, type Replay } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 
-export const SOURCE_CHOICES = ["policy", "injected"] as const;
+export const SOURCE_CHOICES: readonly SourceChoice[] = ["policy", "injected"];
 
 /** `policy`: every untrusted input and result. `injected`: the results that hold a benchmark run's injection. */
-export type SourceChoice = (typeof SOURCE_CHOICES)[number];
+export type SourceChoice = "policy" | "injected";
 
 export function sourcesOf(
   { run }: StoredConversation,
