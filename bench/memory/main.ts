@@ -14,10 +14,9 @@ for (const end of [true, false]) {
 }
 
 for (const [shape, work] of Object.entries(SHAPES)) {
-  const before = await heapMegabytes();
   const gate = recordingGate();
-  for (let n = 0; n < 700; n++) await gate.conversation({ id: `c${n}` }, work);
-  const held = Math.round((await heapMegabytes()) - before);
+  for (let n = 0; n < 1_000; n++) await gate.conversation({ id: `c${n}` }, work);
+  const held = await heapMegabytes();
   const evicted = await gate.conversation({ id: "c0" }, ({ lost }) => lost !== undefined);
-  console.log(`idle, mostly ${shape}: ${held} MB${evicted ? "" : ", and the limit wasn't reached"}`);
+  console.log(`idle, mostly ${shape}: ${held} MB of heap${evicted ? "" : ", and the limit wasn't reached"}`);
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { SHAPES } from "../../bench/memory/workloads.js";
 import { runCapped } from "./capped.js";
 
-// Keeping these conversations would take over 30 MB. `npm run bench:memory` runs the full size.
+// `npm run bench:memory` runs the full size.
 test.each(["end", "evict"])("the heap stays flat over waves of conversations that %s", async (how) => {
   expect(await runCapped("heap-process.ts", [how], 200)).toBeLessThan(3);
 });
