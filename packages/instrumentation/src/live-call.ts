@@ -120,7 +120,9 @@ export class LiveCall {
     state.judged = judged && attempt(() => this.live.engine.reconsider(judged, args));
     state.fingerprint = undefined;
     if (state.paused) state.paused.announced = false;
-    if (state.approval === "pending" || state.approval === "approved") state.approval = "arguments_changed";
+    // An approver who is still deciding was shown the old arguments too.
+    const approval = state.approval ?? (this.#asking && "pending");
+    if (approval === "pending" || approval === "approved") state.approval = "arguments_changed";
     this.live.changed(args);
   }
 
