@@ -1,20 +1,12 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { MAIN, scratchFolder } from "./support/cli.js";
 
-const MAIN = ["--import", "tsx", fileURLToPath(new URL("../packages/cli/src/main.ts", import.meta.url))];
-const folder = mkdtempSync(join(tmpdir(), "spangate-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function save(name: string, text: string): string {
-  writeFileSync(join(folder, name), text);
-  return join(folder, name);
-}
+const { folder, save } = scratchFolder();
 
 function spangate(args: string[], input: string | Buffer = "") {
   return spawnSync(process.execPath, [...MAIN, ...args], { input, encoding: "utf8" });

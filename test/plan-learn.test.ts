@@ -1,22 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { learnPlans, replay } from "../packages/analysis/src/index.js";
 import { Policy } from "../packages/core/src/index.js";
 import { loadPlans } from "../packages/instrumentation/src/index.js";
+import { MAIN, scratchFolder } from "./support/cli.js";
 import { attempt, conversationsIn, MAIL_POLICY, tracedGate } from "./support/traced-gate.js";
 
-const MAIN = ["--import", "tsx", fileURLToPath(new URL("../packages/cli/src/main.ts", import.meta.url))];
-const folder = mkdtempSync(join(tmpdir(), "spangate-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-function save(name: string, text: string): string {
-  writeFileSync(join(folder, name), text);
-  return join(folder, name);
-}
+const { folder, save } = scratchFolder();
 
 test("a plan learned from spans with no content lets the live gate finish the task, and no more", async () => {
   const answer = async (conversation) => {
