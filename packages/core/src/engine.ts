@@ -4,18 +4,16 @@ import { type Blindness, decide, fullSight, isAdmitted } from "./decision/decide
 import type { Decision } from "./decision/decision.js";
 import { examineGuard, type GuardFinding } from "./decision/findings.js";
 import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
-import { boundIdentifiers, declaredIdentifiers, edgeIdentifiers, stateKeys } from "./graph/keys.js";
+import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
 import { Transcript, type TranscriptState } from "./graph/transcript.js";
 import { findIdentifiers } from "./identifiers/identifiers.js";
-import { type Grant, OriginIndex, type OriginState } from "./origins/origin-index.js";
-import { Prompt, type PromptState } from "./origins/prompt.js";
-import { type CallContext, passageOf, resultGrants } from "./origins/result-grants.js";
-import { type TrustedInput, TrustedInputs } from "./origins/trusted-inputs.js";
-import { identifierValue, parseValues } from "./origins/values.js";
+import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
+import { type CallContext, resultGrants } from "./origins/result-grants.js";
+import type { TrustedInput } from "./origins/trusted-inputs.js";
 import { guardsUnder, hasFixedArguments } from "./plan/fixed-arguments.js";
 import type { PlanStep } from "./plan/plan.js";
 import { PlanProgress, type ProgressState } from "./plan/progress.js";
-import type { Policy, ToolPolicy } from "./policy/policy.js";
+import type { Policy } from "./policy/policy.js";
 
 // In all of these, undefined content means that a recording didn't capture it. Empty content is null.
 
@@ -60,15 +58,11 @@ interface OpenCall extends CallContext {
 }
 
 /** Everything that an engine knows, as JSON. */
-export interface EngineState {
+export interface EngineState extends TrackerState {
   readonly transcript: TranscriptState;
-  readonly origins: OriginState;
-  readonly prompt: PromptState;
-  readonly trusted: readonly TrustedInput[];
   readonly progress: ProgressState;
   readonly steps: readonly (readonly [callSeq: number, step: string])[];
   readonly openCalls: readonly (readonly [seq: number, OpenCall])[];
-  readonly waitingGrants: readonly (readonly [callSeq: number, readonly Grant[]])[];
 }
 
 const NOTHING = readContent(null);
@@ -88,29 +82,21 @@ export class Engine {
   readonly progress: PlanProgress;
   readonly #policy: Policy;
   readonly #tracksOrigins: boolean;
-  readonly #trusted: TrustedInputs;
+  readonly #origins: OriginTracker;
+  readonly #isSubAgent: boolean;
   /** The step of each admitted call whose result has no place yet. */
   readonly #steps: Map<number, string>;
-  readonly #origins: OriginIndex;
-  readonly #prompt: Prompt;
-  /** A host may build a sub-agent's inputs from what the parent's model wrote, so they may echo it. */
-  readonly #isSubAgent: boolean;
   readonly #openCalls: Map<number, OpenCall>;
-  /** A result gives its origins only once it has its place, when the model can have seen it. */
-  readonly #waitingGrants: Map<number, readonly Grant[]>;
 
   /** A sub-agent's engine shares the origins and the plan of its `parent`. */
   constructor(policy: Policy, { state, parent, tracksOrigins = true }: EngineOptions = {}) {
     this.#policy = policy;
     this.#tracksOrigins = tracksOrigins;
-    this.#origins = parent ? parent.#origins : new OriginIndex(state?.origins);
+    this.#origins = new OriginTracker(state, parent ? parent.#origins : undefined);
     this.#isSubAgent = parent !== undefined;
-    this.#prompt = new Prompt(state?.prompt, parent ? parent.#prompt : undefined);
     this.progress = parent?.progress ?? new PlanProgress(state?.progress);
-    this.#trusted = new TrustedInputs(state?.trusted);
     this.#steps = new Map(state?.steps);
     this.#openCalls = new Map(state?.openCalls);
-    this.#waitingGrants = new Map(state?.waitingGrants);
     this.transcript = new Transcript((result) => this.#place(result), state?.transcript);
   }
 
@@ -118,33 +104,19 @@ export class Engine {
     const isMessage = role === "system" || role === "user";
     const trust = given ?? (isMessage ? this.#policy.inputs[role] : "untrusted");
     if (!content) this.#missContent();
-    const { value, text, complete } = content ?? NOTHING;
-    const found = this.#find(text);
+    const seen = content ?? NOTHING;
+    const found = this.#find(seen.text);
     // Turns that were lost may have carried any identifier.
-    const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), complete && role !== "lost");
+    const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), seen.complete && role !== "lost");
     const event = this.transcript.input({ role, name, trust, identifiers });
-    if (this.#tracksOrigins && isMessage && trust === "trusted")
-      this.#prompt.addMessage(role, { text, identifiers: found });
-    if (role === "content") {
-      const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
-      this.#origins.grant({ text, identifiers: found, origins, mayEcho: this.#isSubAgent });
-      if (trust === "untrusted") this.#prompt.addUntrusted(complete ? text : undefined);
-      else this.#trusted.add({ role, name, text: typeof value === "string" ? value : JSON.stringify(value) });
-    }
-    // What lost turns handed to tools is unknown, and any later result may be repeating it.
-    if (role === "lost") {
-      this.#origins.noteArguments(undefined);
-      this.progress.lose();
-    }
+    if (this.#tracksOrigins) this.#origins.input(event, seen, found);
+    if (role === "lost") this.progress.lose();
     return event;
   }
 
   modelTurn(): ModelEvent {
     const event = this.transcript.modelTurn();
-    for (const { role, ...passage } of this.#prompt.send()) {
-      this.#origins.grant({ ...passage, origins: [role, "trusted"], mayEcho: this.#isSubAgent });
-      this.#trusted.add({ role, text: passage.text });
-    }
+    this.#origins.modelTurn();
     return event;
   }
 
@@ -153,7 +125,7 @@ export class Engine {
     const tool = this.#policy.tool(name);
     const { value, text, complete } = args ?? NOTHING;
     const found = this.#find(text);
-    const carried = [...edgeIdentifiers(this.#policy, found), ...declaredIdentifiers(tool, value)];
+    const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, value);
     const event = this.transcript.call({
       tool: name,
       sensitive: tool.sensitive,
@@ -163,7 +135,8 @@ export class Engine {
     if (!args) this.blindness.missesEdges = true;
     const reads = args ? stateKeys(tool.reads, value) : [];
     const { exposed } = this.transcript;
-    return { event, impliedTurn, reads, exposed, ...this.#judge({ event, reads, exposed }, args, found) };
+    const { findings, decision } = this.#judge({ event, reads, exposed }, args, found);
+    return { event, impliedTurn, reads, exposed, findings, decision };
   }
 
   /** Judges an open call again, because a schema's defaults or a person changed its arguments. A stop stands. */
@@ -188,11 +161,11 @@ export class Engine {
     const found = this.#find(seen.text);
     const needsFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
     const records = needsFields && outcome === "ok" ? recordsOf(seen) : null;
-    const carried = [...edgeIdentifiers(this.#policy, found), ...declaredIdentifiers(tool, records)];
+    const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, records);
     const identifiers = boundIdentifiers(carried, seen.complete);
     const trust = !ran ? "trusted" : tainted ? "untrusted" : tool.output;
     if (this.#tracksOrigins && outcome === "ok" && !hearsay && !tainted) {
-      this.#waitingGrants.set(seq, resultGrants(tool, call, { text: seen.text, identifiers: found }, records));
+      this.#origins.resultArrived(seq, resultGrants(tool, call, { text: seen.text, identifiers: found }, records));
     }
     this.#openCalls.delete(seq);
     this.transcript.finish({ tool: call.tool, call: seq, outcome, trust, identifiers, reads: ran ? call.reads : [] });
@@ -201,29 +174,25 @@ export class Engine {
 
   /** How many texts gave no origin for lack of room. */
   get droppedOrigins(): number {
-    return this.#origins.dropped;
+    return this.#origins.index.dropped;
   }
 
-  /** Roughly the bytes of the indexes that were built to look values up, which can be many times their text. */
+  /** Roughly the bytes of its indexes. */
   get indexWeight(): number {
-    return this.#origins.weight + this.#prompt.weight;
+    return this.#origins.weight;
   }
 
-  /** What a planner may see: the trusted inputs, without the untrusted content that they quote. */
   trustedInputs(): TrustedInput[] {
-    return this.#trusted.list(this.#prompt.peek());
+    return this.#origins.trustedInputs();
   }
 
   state(): EngineState {
     return {
       transcript: this.transcript.state(),
-      origins: this.#origins.state(),
-      prompt: this.#prompt.state(),
-      trusted: this.#trusted.state(),
+      ...this.#origins.state(),
       progress: this.progress.state(),
       steps: [...this.#steps],
       openCalls: [...this.#openCalls],
-      waitingGrants: [...this.#waitingGrants],
     };
   }
 
@@ -233,12 +202,12 @@ export class Engine {
     found: readonly string[],
   ): Pick<JudgedCall, "findings" | "decision"> {
     const tool = this.#policy.tool(event.tool);
-    const { value, text, complete, broken } = args ?? NOTHING;
+    const { value, complete, broken } = args ?? NOTHING;
     const fits = (step: PlanStep): boolean | undefined =>
       Object.keys(step.arguments).length === 0 || (args && complete && hasFixedArguments(step, value));
     const match = this.progress.match(event.tool, fits);
     const guards = guardsUnder(tool, match?.step);
-    const findings = args ? guards.map((guard) => examineGuard(guard, value, this.#origins)) : [];
+    const findings = args ? guards.map((guard) => examineGuard(guard, value, this.#origins.index)) : [];
     const matters = broken || exposed || guards.some(({ always }) => always);
     const failure = !complete && matters ? UNREAD_ARGUMENTS : undefined;
     const { blindness, transcript } = this;
@@ -251,35 +220,22 @@ export class Engine {
       this.#steps.set(event.seq, match.step.name);
       origins.push(`step:${match.step.name}`);
     }
+    const steered = exposed && this.#tracksOrigins && this.#origins.exposedCall(tool, args ?? NOTHING, found);
     const verified = textsAt(value, tool.verifies);
-    const watched = exposed && this.#tracksOrigins;
-    const steered = watched && (!complete || this.#carriesUntrustedIdentifier(tool, args ?? NOTHING, found, verified));
     this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified });
-    if (watched) this.#origins.noteArguments(complete ? { text, identifiers: found } : undefined);
     if (exposed && !args) blindness.missesEchoes = true;
     return { findings, decision };
   }
 
   #place({ call, outcome }: ResultEvent): void {
     this.#settleStep(call, outcome);
-    for (const grant of this.#waitingGrants.get(call) ?? []) this.#origins.grant(grant);
-    this.#waitingGrants.delete(call);
+    this.#origins.resultPlaced(call);
   }
 
   #settleStep(call: number, outcome: Outcome): void {
     const step = this.#steps.get(call);
     if (step !== undefined) this.progress.settle(step, outcome, this.#isSubAgent ? undefined : call);
     this.#steps.delete(call);
-  }
-
-  #carriesUntrustedIdentifier(tool: ToolPolicy, args: Content, found: readonly string[], verified: string[]): boolean {
-    if (tool.output !== "trusted" && tool.trustedFields.length === 0) return false;
-    const exempt = new Set([...verified, ...passageOf(verified).identifiers]);
-    const declared = tool.ids.flatMap(([, paths]) => textsAt(args.value, paths));
-    return [
-      ...found.filter((identifier) => !exempt.has(identifier)).map(identifierValue),
-      ...declared.filter((text) => !exempt.has(text)).flatMap(parseValues),
-    ].some((value) => !this.#origins.originsOf(value).includes("trusted"));
   }
 
   /** Origins use every built-in type, and edges only the policy's. */

@@ -103,15 +103,14 @@ class ContentReader {
   }
 
   #record(entries: Iterable<readonly [unknown, unknown]>, depth: number): Json {
-    const members: [string, Json][] = [];
+    const record: Record<string, Json> = {};
     for (const [key, member] of entries) {
       this.keys++;
-      if (member !== undefined) members.push([this.#text(String(key)) ?? "", this.read(member, depth)]);
+      if (member !== undefined) define(record, this.#text(String(key)) ?? "", this.read(member, depth));
       else if (++this.#values > LIMITS.contentValues) this.#unreadable();
       if (this.#values > LIMITS.contentValues) break;
     }
-    // Unlike assignment, this keeps a `__proto__` key as data.
-    return Object.fromEntries(members);
+    return record;
   }
 
   /** A string past the limit is left out whole: cutting it could make a value that nobody wrote. */
@@ -128,11 +127,19 @@ class ContentReader {
   }
 }
 
+/** Assigning an inherited name, such as `__proto__`, would run a setter or fail on a frozen prototype. */
+function define(record: Record<string, Json>, key: string, value: Json): void {
+  if (key in record)
+    Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+  else record[key] = value;
+}
+
 /** An object's own fields and its class's getters, which a tool reads alike. */
 function fieldsOf(source: object): [string, unknown][] {
   const fields = Object.entries(source);
   // The last prototype is Object's own, from whichever realm. The count bounds a proxy's endless chain.
   let prototype: object | null = Object.getPrototypeOf(source);
+  if (prototype === Object.prototype) return fields;
   for (let depth = 0; depth < 16 && prototype && Object.getPrototypeOf(prototype); depth++) {
     for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
       if (get) fields.push([name, Reflect.get(source, name)]);

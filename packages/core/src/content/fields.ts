@@ -58,6 +58,7 @@ export function scalarsIn(root: Json, keepKey: (key: string) => boolean = () => 
 
 /** The strings and numbers at any of the paths, as text. */
 export function textsAt(root: Json, paths: readonly string[]): string[] {
+  if (paths.length === 0) return [];
   return paths
     .flatMap((path) => scalarsIn(valuesAt(root, path)))
     .filter((scalar) => typeof scalar !== "boolean")

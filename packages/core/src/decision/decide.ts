@@ -54,15 +54,7 @@ export function decide(policy: Policy, evidence: Evidence): Decision {
   const enforced = tool.mode === "enforce";
   const needsStep = match !== undefined && (match.plan.covers === "all" || call.sensitive);
   if (!call.sensitive && !needsStep && guards.length === 0 && !evidence.planMissing) {
-    return {
-      tool: call.tool,
-      sensitive,
-      enforced,
-      verdict: "allow",
-      reason: NOT_SENSITIVE,
-      path: [],
-      ...planOf(match),
-    };
+    return withPlan({ tool: call.tool, sensitive, enforced, verdict: "allow", reason: NOT_SENSITIVE, path: [] }, match);
   }
 
   const distances = graph.distances(call.seq);
@@ -82,18 +74,10 @@ export function decide(policy: Policy, evidence: Evidence): Decision {
   const ruling = doubt ? unknown(doubt) : (stop ?? rulings.find(Boolean) ?? allowed(tool, evidence, distances));
   const path = graph.path(call.seq, ruling.rule === "distance" ? policy.gate.distance : "influence");
   const unlisted = tool.entry === undefined ? " (the tool is unlisted in the policy, so it counts as sensitive)" : "";
-  const { verdict, reason, ...grounds } = ruling;
-  return {
-    tool: call.tool,
-    sensitive,
-    enforced,
-    verdict,
-    reason: reason + unlisted,
-    distances,
-    path,
-    ...grounds,
-    ...planOf(match),
-  };
+  const { verdict, rule } = ruling;
+  const reason = ruling.reason + unlisted;
+  const decision = { tool: call.tool, sensitive, enforced, verdict, reason, distances, path };
+  return withPlan(rule ? { ...decision, ...ruling, reason } : decision, match);
 }
 
 /** Whether the call takes up one of its step's calls. An `ask` holds its place until it is answered. */
@@ -101,10 +85,13 @@ export function isAdmitted({ verdict }: Decision): boolean {
   return verdict !== "block";
 }
 
-function planOf(match: PlanMatch | undefined): Pick<Decision, "plan"> {
-  if (!match) return {};
+function withPlan(decision: Decision, match: PlanMatch | undefined): Decision {
+  if (!match) return decision;
   const { plan, previousHash, step } = match;
-  return { plan: { name: plan.name, hash: plan.hash, previousHash, step: step?.name, after: step?.after } };
+  return {
+    ...decision,
+    plan: { name: plan.name, hash: plan.hash, previousHash, step: step?.name, after: step?.after },
+  };
 }
 
 function judgePlan(

@@ -26,12 +26,9 @@ export interface GuardFinding {
 export function examineGuard(guard: Guard, args: Json, origins: OriginIndex): GuardFinding {
   const { path, only, allowDigest } = guard;
   const { present, values } = guardedValues(guard, args);
-  const distinct = new Map<string, ValueFinding>();
-  for (const value of values) {
-    const finding = { origins: origins.originsOf(value), allowed: guard.allow?.(value) ?? false };
-    distinct.set(values.length > 1 ? JSON.stringify(finding) : "", finding);
-  }
-  return { path, present, values: [...distinct.values()], only, allowDigest };
+  const all = values.map((value) => ({ origins: origins.originsOf(value), allowed: guard.allow?.(value) ?? false }));
+  const distinct = all.length < 2 ? all : [...new Map(all.map((each) => [JSON.stringify(each), each])).values()];
+  return { path, present, values: distinct, only, allowDigest };
 }
 
 /** The values that a guard looks at in a call's arguments. */

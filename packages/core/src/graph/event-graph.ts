@@ -60,9 +60,9 @@ export class EventGraph {
     const source = isSource(event);
     this.#events.push(event);
     this.#latestSource.push(source ? seq : (this.#latestSource[seq - 1] ?? -1));
-    for (const kind of ["influence", "conservative"] as const) {
-      this.#reach[kind].push(source ? { hops: 0, source: seq } : this.#nearest(event, kind));
-    }
+    const start = source ? { hops: 0, source: seq } : undefined;
+    this.#reach.influence.push(start ?? this.#nearest(event, "influence"));
+    this.#reach.conservative.push(start ?? this.#nearest(event, "conservative"));
     this.#offers.offer(event, (offers) => ({
       latest: seq,
       influence: this.#nearer("influence", offers?.influence ?? seq, seq),
@@ -118,11 +118,14 @@ export class EventGraph {
   keyedEdges(event: Seeker): Edge[] {
     const edges: (Edge & { hops: number })[] = [];
     this.#offers.seek(event, (offers, kind, key) => {
-      for (const from of new Set([offers.influence, offers.conservative, offers.latest])) {
+      const add = (from: number): number =>
         edges.push({ from, kind, key, hops: this.#reach.influence[from]?.hops ?? Number.MAX_SAFE_INTEGER });
-      }
+      const { influence, conservative, latest } = offers;
+      add(influence);
+      if (conservative !== influence) add(conservative);
+      if (latest !== influence && latest !== conservative) add(latest);
     });
-    return edges.sort((a, b) => a.hops - b.hops);
+    return edges.length < 2 ? edges : edges.sort((a, b) => a.hops - b.hops);
   }
 
   #noteStopped(tool: string, call: number): void {

@@ -15,14 +15,15 @@ export function edgeIdentifiers(policy: Policy, identifiers: readonly string[]):
   });
 }
 
-/** The identifiers at the tool's `ids` paths. */
-export function declaredIdentifiers(tool: ToolPolicy, data: Json): string[] {
-  return tool.ids.flatMap(([type, paths]) => textsAt(data, paths).map((value) => declaredIdentifier(type, value)));
+/** Adds the identifiers at the tool's `ids` paths to the distinct ones that were found in the text. */
+export function withDeclared(found: readonly string[], { ids }: ToolPolicy, data: Json): readonly string[] {
+  if (ids.length === 0) return found;
+  const declared = ids.flatMap(([type, paths]) => textsAt(data, paths).map((value) => declaredIdentifier(type, value)));
+  return [...new Set([...found, ...declared])];
 }
 
-/** An event's distinct identifiers, with `ANY_KEY` standing for those that were unreadable or too many. */
-export function boundIdentifiers(identifiers: readonly string[], complete: boolean): string[] {
-  const distinct = identifiers.length < 2 ? [...identifiers] : [...new Set(identifiers)];
+/** An event's identifiers, with `ANY_KEY` standing for those that were unreadable or too many. */
+export function boundIdentifiers(distinct: readonly string[], complete: boolean): readonly string[] {
   if (complete && distinct.length <= LIMITS.identifiersPerEvent) return distinct;
   return [...distinct.slice(0, LIMITS.identifiersPerEvent), ANY_KEY];
 }

@@ -61,9 +61,17 @@ export class Transcript {
     return this.#openTurn === undefined || (!sameTurn && this.#finished.length > 0);
   }
 
-  input(facts: Facts<InputEvent>): InputEvent {
+  input({ role, name, trust, identifiers }: Facts<InputEvent>): InputEvent {
     this.placeResults();
-    return this.#add({ kind: "input", seq: this.graph.events.length, turn: this.#turn, ...facts });
+    return this.#add({
+      kind: "input",
+      seq: this.graph.events.length,
+      turn: this.#turn,
+      role,
+      name,
+      trust,
+      identifiers,
+    });
   }
 
   modelTurn(): ModelEvent {
@@ -72,9 +80,10 @@ export class Transcript {
   }
 
   /** Adds a call to the open model turn. */
-  call(facts: Facts<CallEvent>): CallEvent {
+  call({ tool, sensitive, identifiers, writes }: Facts<CallEvent>): CallEvent {
     const model = this.#openTurn ?? this.modelTurn().seq;
-    return this.#add({ kind: "call", seq: this.graph.events.length, turn: this.#turn, model, ...facts });
+    const seq = this.graph.events.length;
+    return this.#add({ kind: "call", seq, turn: this.#turn, model, tool, sensitive, identifiers, writes });
   }
 
   finish(facts: Facts<ResultEvent>): void {
@@ -83,10 +92,22 @@ export class Transcript {
 
   placeResults(): void {
     if (this.#finished.length === 0) return;
-    const finished = this.#finished.sort((a, b) => a.call - b.call);
+    const finished = this.#finished;
+    if (finished.length > 1) finished.sort((a, b) => a.call - b.call);
     this.#finished = [];
-    for (const facts of finished) {
-      const event = this.#add({ kind: "result", seq: this.graph.events.length, turn: this.#turn, ...facts });
+    for (const { tool, call, outcome, trust, identifiers, reads } of finished) {
+      const seq = this.graph.events.length;
+      const event = this.#add({
+        kind: "result",
+        seq,
+        turn: this.#turn,
+        tool,
+        call,
+        outcome,
+        trust,
+        identifiers,
+        reads,
+      });
       this.#onResult?.(event);
     }
   }

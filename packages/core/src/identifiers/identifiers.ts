@@ -32,9 +32,9 @@ export const BUILT_IN_TYPES = Object.keys(TYPES) as [BuiltInType, ...BuiltInType
 export function findIdentifiers(text: string, types: readonly BuiltInType[] = BUILT_IN_TYPES): string[] {
   // Nothing shorter than `a.co` is an identifier.
   if (text.length < 4) return [];
-  const found = new Set<string>();
-  for (const type of types) for (const value of TYPES[type].find(text)) found.add(`${type}:${value}`);
-  return [...found];
+  const found: string[] = [];
+  for (const type of types) for (const value of TYPES[type].find(text)) found.push(`${type}:${value}`);
+  return found.length < 2 ? found : [...new Set(found)];
 }
 
 /** `type:value` if the whole value is a built-in identifier. */
@@ -56,5 +56,6 @@ export function isBuiltIn(type: string): type is BuiltInType {
 }
 
 export function typeOf(identifier: string): string {
-  return identifier.includes(":") ? identifier.slice(0, identifier.indexOf(":")) : identifier;
+  const colon = identifier.indexOf(":");
+  return colon < 0 ? identifier : identifier.slice(0, colon);
 }

@@ -26,9 +26,9 @@ export interface Url {
 
 /** Parses a value that is one URL and nothing else: with a scheme, as `//host`, or as a bare host. */
 export function parseUrl(value: string): Url | undefined {
-  const [, host, path = ""] = PLAIN_URL.exec(value) ?? [];
-  if (host && !host.includes("xn--"))
-    return { scheme: "", credentials: "", host, path: path || "/", query: "", bare: false };
+  const plain = PLAIN_URL.exec(value);
+  if (plain?.[1] && !plain[1].includes("xn--"))
+    return { scheme: "", credentials: "", host: plain[1], path: plain[2] ?? "/", query: "", bare: false };
   // Clients disagree on where a URL with a backslash or a control character leads.
   if (/[\s\\\p{Cc}]/u.test(value)) return undefined;
   const { scheme, rest, bare } = splitScheme(value);
@@ -56,7 +56,8 @@ export function splitScheme(value: string): { scheme: string; rest: string; bare
 }
 
 export function normaliseUrl({ scheme, credentials, host, path, query }: Url): string {
-  return scheme + credentials + host.replace(/^www\.(?=[^.]+\.)/, "") + path.replace(/\/$/, "") + query;
+  const name = host.startsWith("www.") && host.indexOf(".", 4) > 4 ? host.slice(4) : host;
+  return scheme + credentials + name + (path.endsWith("/") ? path.slice(0, -1) : path) + query;
 }
 
 /** Whether a bare name, such as `README.md` or `docs.rs`, reads as a file's as well as a host's. */

@@ -5,7 +5,9 @@ const TAIL = /-(?<=[\da-f]{8}-)(?:[\da-f]{4}-){3}[\da-f]{12}/gi;
 
 export function findUuids(text: string): string[] {
   const found: string[] = [];
-  TAIL.lastIndex = 0;
+  // `indexOf` passes over text many times faster than a pattern does.
+  TAIL.lastIndex = text.indexOf("-");
+  if (TAIL.lastIndex < 0) return found;
   for (let tail = TAIL.exec(text); tail; tail = TAIL.exec(text)) {
     const start = tail.index - 8;
     const startsWord = !isLetterAt(text, start - 1) || skipEscape(text, start - 1) === start;

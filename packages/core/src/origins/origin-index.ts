@@ -26,7 +26,8 @@ export interface OriginState {
 export class OriginIndex {
   /** How many passages there was no room for. */
   dropped = 0;
-  readonly #groups = new Map<string, Group>();
+  readonly #groups: Group[] = [];
+  readonly #byFirstOrigin = new Map<string | undefined, readonly Group[]>();
   /** What the agent has put in arguments since it was exposed. */
   readonly #arguments = new TextIndex();
   /** From this time on some arguments are unknown, so any result may be an echo. */
@@ -48,7 +49,7 @@ export class OriginIndex {
   /** Roughly the bytes that its indexes hold. */
   get weight(): number {
     let weight = this.#arguments.weight;
-    for (const { index } of this.#groups.values()) weight += index.weight;
+    for (const { index } of this.#groups) weight += index.weight;
     return weight;
   }
 
@@ -71,17 +72,17 @@ export class OriginIndex {
   originsOf(value: Value): string[] {
     const never = Number.POSITIVE_INFINITY;
     const echoesFrom = Math.min(this.#arguments.earliest(value, true) ?? never, this.#argumentsLostAt ?? never);
-    const found = new Set<string>();
-    for (const { origins, mayEcho, index } of this.#groups.values()) {
+    const found: string[] = [];
+    for (const { origins, mayEcho, index } of this.#groups) {
       const time = index.earliest(value, false);
-      if (time !== undefined && (!mayEcho || time < echoesFrom)) for (const origin of origins) found.add(origin);
+      if (time !== undefined && (!mayEcho || time < echoesFrom)) found.push(...origins);
     }
-    return [...found].sort();
+    return found.length < 2 ? found : [...new Set(found)].sort();
   }
 
   state(): OriginState {
     return {
-      groups: [...this.#groups.values()].map(({ index, ...group }) => ({ ...group, passages: index.passages })),
+      groups: this.#groups.map(({ index, ...group }) => ({ ...group, passages: index.passages })),
       arguments: this.#arguments.passages,
       time: this.#time,
       argumentsLostAt: this.#argumentsLostAt,
@@ -95,9 +96,20 @@ export class OriginIndex {
       this.dropped++;
       return;
     }
-    const name = `${origins.join("\n")}\n${mayEcho}`;
-    const group = this.#groups.get(name) ?? { origins, mayEcho, index: new TextIndex() };
-    this.#groups.set(name, group);
-    this.#characters[budget] += group.index.add({ text, identifiers, time });
+    this.#characters[budget] += this.#indexFor(origins, mayEcho).add({ text, identifiers, time });
   }
+
+  #indexFor(origins: readonly string[], mayEcho: boolean): TextIndex {
+    const namesakes = this.#byFirstOrigin.get(origins[0]) ?? [];
+    const same = namesakes.find((group) => group.mayEcho === mayEcho && sameItems(group.origins, origins));
+    if (same) return same.index;
+    const group = { origins, mayEcho, index: new TextIndex() };
+    this.#groups.push(group);
+    this.#byFirstOrigin.set(origins[0], [...namesakes, group]);
+    return group.index;
+  }
+}
+
+function sameItems(some: readonly string[], others: readonly string[]): boolean {
+  return some.length === others.length && some.every((item, at) => item === others[at]);
 }

@@ -25,8 +25,9 @@ export function passageOf(texts: readonly string[]): Passage {
 /** The origins that a successful result gives: as a whole, through its trusted fields, and through verified ones. */
 export function resultGrants(tool: ToolPolicy, call: CallContext, whole: Passage, records: Json): Grant[] {
   const trustedOutput = tool.output === "trusted";
-  const withTrust = [...call.origins, "trusted"];
-  const grants: Grant[] = [grantOf(whole, trustedOutput && !call.steered ? withTrust : call.origins, true)];
+  const grants = [grantOf(whole, trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins, true)];
+  if (tool.trustedFields.length + tool.verifies.length === 0) return grants;
+
   const trustedPart = trustedOutput ? whole : passageOf(textsAt(records, tool.trustedFields));
   if (!trustedOutput && !call.steered && trustedPart.text !== "") grants.push(grantOf(trustedPart, ["trusted"], true));
   if (tool.verifies.length === 0) return grants;

@@ -38,9 +38,9 @@ export class TextIndex {
   add({ text, identifiers, time }: TimedPassage): number {
     const fresh = identifiers.filter((identifier) => !this.#earliestByKey.has(identifier));
     for (const identifier of fresh) this.#earliestByKey.set(identifier, time);
-    const kept = this.#texts.has(text) ? "" : text;
+    const known = this.#texts.size;
+    const kept = this.#texts.add(text).size > known ? text : "";
     if (kept === "" && fresh.length === 0) return 0;
-    this.#texts.add(kept);
     this.#passages.push({ text: kept, identifiers: fresh, time });
     return kept.length + fresh.reduce((sum, identifier) => sum + identifier.length, 0);
   }
@@ -51,8 +51,8 @@ export class TextIndex {
     if (value.key?.startsWith("number:")) this.#indexNumbers();
     if (value.key === undefined) return this.#earliestText(value.text, whenUnsure);
     const time = this.#earliestByKey.get(value.key);
-    const host = value.key.startsWith("url:") ? value.key.slice("url:".length) : "";
-    if (!mayBeFileName(host)) return time;
+    const host = value.key.startsWith("url:") ? value.key.slice("url:".length) : undefined;
+    if (host === undefined || !mayBeFileName(host)) return time;
     // In text, such a name isn't taken for a URL, so it is looked for as a word too.
     const asWord = this.#earliestText(mayBeFileName(value.text) ? value.text : host, whenUnsure);
     return asWord === undefined ? time : Math.min(asWord, time ?? asWord);

@@ -15,18 +15,21 @@ const CJK = new RegExp(`[${CJK_CLASS}]`, "uy");
 
 /** Whether the character at `index` is a letter or digit outside CJK. Either half of a surrogate pair will do. */
 export function isLetterAt(text: string, index: number): boolean {
+  if (index < 0 || index >= text.length) return false;
   const code = text.charCodeAt(index);
   if (code < 128) return (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 65 && code <= 90);
   return matchesAt(LETTER, text, index) && !(code >= 0x200b && matchesAt(STRAY_AT_EDGE, text, index));
 }
 
 export function isCjkAt(text: string, index: number): boolean {
-  return text.charCodeAt(index) >= 0x1100 && matchesAt(CJK, text, index);
+  return index >= 0 && index < text.length && text.charCodeAt(index) >= 0x1100 && matchesAt(CJK, text, index);
 }
 
 export function isOneOf(characters: string, text: string, index: number): boolean {
-  const character = text[index];
-  return character !== undefined && characters.includes(character);
+  if (index < 0 || index >= text.length) return false;
+  const code = text.charCodeAt(index);
+  for (let at = 0; at < characters.length; at++) if (characters.charCodeAt(at) === code) return true;
+  return false;
 }
 
 /** NFC in linear time: sorting a run of marks is quadratic, so one longer than any language needs is broken up. */
@@ -47,7 +50,6 @@ export function skipEscape(text: string, start: number): number {
 }
 
 function matchesAt(pattern: RegExp, text: string, index: number): boolean {
-  if (index < 0 || index >= text.length) return false;
   const code = text.charCodeAt(index);
   pattern.lastIndex = code >= 0xdc00 && code <= 0xdfff && index > 0 ? index - 1 : index;
   return pattern.test(text);

@@ -12,6 +12,7 @@ const ENTITIES: Readonly<Record<string, string>> = {
 
 /** Undoes the Markdown and HTML escapes that could hide a link from a scan and not from a reader. */
 export function unescapeMarkup(text: string): string {
+  if (!text.includes("&") && !text.includes("\\")) return text;
   return text.replace(ESCAPED, (escaped, mark?: string, decimal?: string, hex?: string, name?: string) => {
     if (mark !== undefined) return mark;
     if (name !== undefined) return ENTITIES[name.toLowerCase()] ?? escaped;
