@@ -5,13 +5,13 @@ import {
   type JudgedCall,
   type Outcome,
   readContent,
-  TOO_MANY_EVENTS,
 } from "../../core/src/index.js";
 import { fingerprint, seekApproval } from "./approval.js";
 import { BlockedError } from "./blocked-error.js";
+import { attempt, failedDecision } from "./gate-failure.js";
 import type { LiveConversation } from "./live-conversation.js";
 import type { Approval, GateDecision } from "./options.js";
-import { report, shielded } from "./shielded.js";
+import { shielded } from "./shielded.js";
 import type { CallSpan, RecordedResult } from "./spans/recorder.js";
 import { type RequestSpan, runInSpan } from "./spans/request-span.js";
 
@@ -70,11 +70,9 @@ export class LiveCall {
     live.settleOwed(request);
     const { full } = live;
     if (full) live.overflow(request);
-    let judged = attempt(() => {
-      if (full) return undefined;
-      const announced = live.claimAnnounced(tool);
-      return live.engine.call({ tool, arguments: args, sameTurn: sameTurn ?? announced });
-    });
+    const announced = !full && live.claimAnnounced(tool);
+    const spec = { tool, arguments: args, sameTurn: sameTurn ?? announced };
+    let judged = full ? undefined : attempt(() => live.engine.call(spec));
     if (judged && unstoppable) judged = { ...judged, decision: { ...judged.decision, enforced: false } };
     if (!live.recorder.rebuilding) live.settings.metrics.took(performance.now() - startedAt);
     live.changed(args, judged?.event.identifiers);
@@ -194,11 +192,10 @@ export class LiveCall {
     this.#openSpan();
     const content = readContent(outcome === "stopped" ? null : value);
     const spec = { outcome, content, hearsay: this.hearsay, tainted: this.tainted };
-    const result =
-      judged && attempt(() => Object.assign(live.engine.finish(judged.event.seq, spec), spec, { error: value }));
+    const result = judged && attempt(() => live.engine.finish(judged.event.seq, spec));
     live.changed(content, result?.identifiers);
     if (id !== undefined && (judged || !live.full)) live.ledger.finished({ id, tool }, this, outcome, content);
-    this.#closeSpan(result);
+    this.#closeSpan(result && { spec, event: result, error: value });
     if (!result && live.full) live.overflow(this.#request, content);
     else if (!result) live.lose(this.#request, "the gate failed on a tool call");
     else if (result.trust === "untrusted" || outcome === "error") live.parent?.inherit(content);
@@ -235,29 +232,4 @@ export class LiveCall {
     if (this.#span && judged) this.live.recorder.endCall(this.#span, judged, approval, result);
     this.#span = undefined;
   }
-}
-
-/** Undefined if the engine fails, which stops a sensitive call and exposes the conversation. */
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch (error) {
-    report("the gate failed on a tool call", error);
-    return undefined;
-  }
-}
-
-function failedDecision({ settings, engine, full }: LiveConversation, tool: string): Decision {
-  const { sensitive, mode } = settings.policy.tool(tool);
-  const common = { tool, sensitive, enforced: mode === "enforce", path: [] };
-  const { plan } = engine.progress;
-  const guarded = plan?.steps.some((step) => step.tool === tool && step.guards.length > 0);
-  if (!sensitive && plan?.covers !== "all" && !guarded)
-    return { ...common, verdict: "allow", reason: "the tool is not sensitive" };
-  return {
-    ...common,
-    verdict: "block",
-    rule: "error",
-    reason: full ? TOO_MANY_EVENTS : "the gate failed while judging it",
-  };
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import {
   ANY_KEY,
   type Content,
@@ -12,6 +11,7 @@ import {
 import { Ledger } from "./session/ledger.js";
 import type { Settings } from "./settings.js";
 import { report } from "./shielded.js";
+import { newHashKey } from "./spans/hasher.js";
 import { Recorder } from "./spans/recorder.js";
 import type { RequestSpan } from "./spans/request-span.js";
 import { newSegment, type Segment } from "./state/segment.js";
@@ -61,7 +61,7 @@ export class LiveConversation {
     const { graph } = this.engine.transcript;
     this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
     this.#weight = snapshot?.weight ?? WEIGHTS.conversation;
-    this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : randomUUID() + randomUUID());
+    this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : newHashKey());
     this.replanLock = snapshot?.replanLock;
     this.ledger = new Ledger(snapshot?.ledger);
     this.recorder = new Recorder({

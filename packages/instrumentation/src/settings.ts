@@ -81,11 +81,12 @@ export function checkConversationOptions(options: ConversationOptions): void {
 
 /** A misspelt option would otherwise turn a safeguard off in silence. */
 export function checkOptions(caller: string, options: object, known: Record<string, readonly string[]>): void {
-  const valid = Object.keys(known).join(", ");
-  if (typeof options !== "object" || options === null) throw new TypeError(`${caller} takes an object with ${valid}.`);
+  const valid = (): string => Object.keys(known).join(", ");
+  if (typeof options !== "object" || options === null)
+    throw new TypeError(`${caller} takes an object with ${valid()}.`);
   for (const [name, value] of Object.entries(options)) {
     const types = Object.hasOwn(known, name) ? known[name] : undefined;
-    if (!types) throw new TypeError(`${caller}: unknown option "${name}"; valid options are ${valid}.`);
+    if (!types) throw new TypeError(`${caller}: unknown option "${name}"; valid options are ${valid()}.`);
     if (value !== undefined && value !== null && !types.includes(typeof value)) {
       throw new TypeError(`${caller}: ${name} must be of type ${types.join(" or ")}, not ${typeof value}.`);
     }

@@ -1,8 +1,14 @@
-import { hash } from "node:crypto";
+import { isAscii } from "node:buffer";
+import { hash, randomUUID } from "node:crypto";
 import { ANY_KEY, typeOf } from "../../../core/src/index.js";
 
 const CACHE_SIZE = 256;
 const BLOCK_BYTES = 64;
+
+/** 244 random bits in one block. UUIDs come from a pool, and cost much less than `randomBytes`. */
+export function newHashKey(): string {
+  return (randomUUID() + randomUUID()).replaceAll("-", "");
+}
 
 /** Turns `type:value` into `type:hash`, so that spans can be joined on a value without showing it. */
 export class Hasher {
@@ -25,11 +31,6 @@ export class Hasher {
     }
     return hashed;
   }
-
-  /** Undefined for an empty list, which leaves its attribute out. */
-  hashAll(identifiers: readonly string[]): string[] | undefined {
-    return identifiers.length > 0 ? identifiers.map((identifier) => this.hash(identifier)) : undefined;
-  }
 }
 
 /** HMAC-SHA-256 (RFC 2104) from one-shot hashes. For short text, `createHmac` spends most of its time being set up. */
@@ -42,8 +43,11 @@ function hmacWith(secret: string): (text: string) => string {
     inner[at] = (key[at] ?? 0) ^ 0x36;
     outer[at] = (key[at] ?? 0) ^ 0x5c;
   }
+  // A pad that is ASCII is the same as text, which spares a buffer for each hash.
+  const prefix = isAscii(inner) ? inner.toString("ascii") : undefined;
   return (text) => {
-    outer.write(hash("sha256", Buffer.concat([inner, Buffer.from(text)]), "binary"), BLOCK_BYTES, "binary");
+    const digest = hash("sha256", prefix ? prefix + text : Buffer.concat([inner, Buffer.from(text)]), "binary");
+    for (let at = 0; at < digest.length; at++) outer[BLOCK_BYTES + at] = digest.charCodeAt(at);
     return hash("sha256", outer, "hex");
   };
 }

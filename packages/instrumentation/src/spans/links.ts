@@ -12,10 +12,14 @@ export type LinkState = readonly (readonly [seq: number, traceId: string, spanId
 /** The edges into an event, the ones on its shortest paths first. */
 export function edgesInto(graph: EventGraph, event: ConversationEvent): Edge[] {
   const { seq } = event;
-  const edges = [graph.shortestEdge(seq, "influence"), graph.shortestEdge(seq, "conservative")];
-  if (event.kind === "call") edges.push({ from: event.model, kind: "batch" });
-  if (seq > 0) edges.push({ from: seq - 1, kind: "sequence" });
-  return [...edges.filter((edge) => edge !== undefined), ...graph.keyedEdges(event).slice(0, MAX_LINKS)];
+  const edges: Edge[] = [];
+  const influence = graph.shortestEdge(seq, "influence");
+  const conservative = graph.shortestEdge(seq, "conservative");
+  if (influence && conservative) edges.push(influence, conservative);
+  if (event.kind === "call") edges.push({ from: event.model, kind: "batch", key: undefined });
+  if (seq > 0) edges.push({ from: seq - 1, kind: "sequence", key: undefined });
+  for (const edge of graph.keyedEdges(event).slice(0, MAX_LINKS)) edges.push(edge);
+  return edges;
 }
 
 /** Knows each event's span, and turns edges into links to them. */
@@ -37,6 +41,14 @@ export class Links {
     this.#spans.set(seq, span);
   }
 
+  /** The links of a tool's span: the edges into its call, and those from the state keys that its result reads. */
+  ofCall(edges: readonly LinkEdge[], reads: readonly string[]): Link[] {
+    if (reads.length === 0) return this.toLinks(edges);
+    const stateEdges = this.#graph.keyedEdges({ kind: "result", reads });
+    // The call's shortest edge and the result's both come before any that the limit might cut.
+    return this.toLinks([...edges.slice(0, 1), ...stateEdges.slice(0, 1), ...edges, ...stateEdges]);
+  }
+
   /** Keeps the first edges and puts them last, because the SDK drops the oldest links at its own limit. */
   toLinks(edges: readonly LinkEdge[]): Link[] {
     const kept: LinkEdge[] = [];
@@ -47,7 +59,8 @@ export class Links {
       const context = this.#spans.get(from);
       if (!context || kept.some((edge) => edge.from === from && edge.kind === kind && edge.key === key)) continue;
       kept.push({ from, kind, key });
-      const attributes: Attributes = { [ATTRIBUTE.edge]: kind };
+      const attributes: Attributes = {};
+      attributes[ATTRIBUTE.edge] = kind;
       if (key !== undefined) attributes[ATTRIBUTE.sourceId] = this.#hasher.hash(key);
       if (links.push({ context, attributes }) === MAX_LINKS) break;
     }

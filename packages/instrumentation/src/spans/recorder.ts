@@ -40,8 +40,10 @@ export interface CallSpan {
   readonly edges: readonly LinkEdge[];
 }
 
-export interface RecordedResult extends ResultSpec, Pick<ResultEvent, "trust" | "identifiers"> {
-  readonly error?: unknown;
+export interface RecordedResult {
+  readonly spec: ResultSpec;
+  readonly event: Pick<ResultEvent, "trust" | "identifiers">;
+  readonly error: unknown;
 }
 
 /** Writes one conversation's events as spans. None of its methods throws. */
@@ -80,21 +82,21 @@ export class Recorder {
   }
 
   input(request: RequestSpan, event: InputEvent, content: Content | undefined): void {
-    this.#instant(request, event, `input ${event.name ?? event.role}`, () => ({
-      [ATTRIBUTE.role]: event.role,
-      [ATTRIBUTE.inputName]: event.name,
-      [ATTRIBUTE.trust]: event.trust,
-      [ATTRIBUTE.sourceIds]: this.#hasher.hashAll(event.identifiers),
-      [ATTRIBUTE.content]: this.#captured(content),
-    }));
+    this.#instant(request, event, `input ${event.name ?? event.role}`, (span) => {
+      span.setAttribute(ATTRIBUTE.role, event.role);
+      if (event.name !== undefined) span.setAttribute(ATTRIBUTE.inputName, event.name);
+      span.setAttribute(ATTRIBUTE.trust, event.trust);
+      this.#setHashes(span, ATTRIBUTE.sourceIds, event.identifiers);
+      this.#capture(span, ATTRIBUTE.content, content);
+    });
   }
 
   modelTurn(request: RequestSpan, event: ModelEvent, { model, implied }: { model?: string; implied?: true }): void {
-    this.#instant(request, event, model ? `chat ${model}` : "chat", () => ({
-      [ATTRIBUTE.operation]: this.rebuilding ? undefined : "chat",
-      [ATTRIBUTE.model]: model,
-      [ATTRIBUTE.implied]: implied,
-    }));
+    this.#instant(request, event, model ? `chat ${model}` : "chat", (span) => {
+      if (!this.rebuilding) span.setAttribute(ATTRIBUTE.operation, "chat");
+      if (model !== undefined) span.setAttribute(ATTRIBUTE.model, model);
+      if (implied) span.setAttribute(ATTRIBUTE.implied, true);
+    });
   }
 
   startCall(
@@ -105,20 +107,19 @@ export class Recorder {
   ): CallSpan | undefined {
     return shielded("recording a call", () => {
       const { event, reads, decision } = call;
-      const span = this.#start(request, event, `execute_tool ${event.tool}`, toolAttributes(event.tool, id));
+      const span = this.#start(request, event, `execute_tool ${event.tool}`, this.#toolAttributes(event.tool, id));
       if (!span?.isRecording()) return span && { span, edges: [] };
       const { basis } = this.#settings.policy.tool(event.tool);
-      span.setAttributes({
-        [ATTRIBUTE.sourceIds]: this.#hasher.hashAll(event.identifiers),
-        [ATTRIBUTE.reads]: this.#hasher.hashAll(reads),
-        [ATTRIBUTE.writes]: this.#hasher.hashAll(event.writes),
-        [ATTRIBUTE.originsBasis]: basis.origins,
-        [ATTRIBUTE.edgesBasis]: basis.edges,
-        [ATTRIBUTE.arguments]: this.#captured(args),
-      });
+      this.#setHashes(span, ATTRIBUTE.sourceIds, event.identifiers);
+      this.#setHashes(span, ATTRIBUTE.reads, reads);
+      this.#setHashes(span, ATTRIBUTE.writes, event.writes);
+      span.setAttribute(ATTRIBUTE.originsBasis, basis.origins).setAttribute(ATTRIBUTE.edgesBasis, basis.edges);
+      this.#capture(span, ATTRIBUTE.arguments, args);
       const edges: LinkEdge[] = edgesInto(this.#graph, event);
-      const predecessors = this.#progress.callsThatFinished(this.#isSubAgent ? [] : (decision.plan?.after ?? []));
-      edges.splice(1, 0, ...predecessors.map((from) => ({ from, kind: "plan" as const })));
+      if (decision.plan?.after && !this.#isSubAgent) {
+        const predecessors = this.#progress.callsThatFinished(decision.plan.after);
+        edges.splice(1, 0, ...predecessors.map((from) => ({ from, kind: "plan" as const })));
+      }
       return { span, edges };
     });
   }
@@ -141,11 +142,9 @@ export class Recorder {
       );
       if (this.#settings.metrics.active) span.setAttribute(ATTRIBUTE.measured, true);
       if (approval) span.setAttribute(ATTRIBUTE.approval, approval);
-      if (result) span.setAttributes(this.#resultAttributes(result));
-      if (result && result.outcome !== "ok" && !this.rebuilding) markFailed(span, result.error);
-      const stateEdges = result?.outcome === "stopped" ? [] : this.#graph.keyedEdges({ kind: "result", reads });
-      // The call's shortest edge and the result's both come before any that the limit might cut.
-      span.addLinks(this.links.toLinks([...edges.slice(0, 1), ...stateEdges.slice(0, 1), ...edges, ...stateEdges]));
+      if (result) this.#setResult(span, result);
+      if (result && result.spec.outcome !== "ok" && !this.rebuilding) markFailed(span, result.error);
+      span.addLinks(this.links.ofCall(edges, result?.spec.outcome === "stopped" ? [] : reads));
     });
     shielded("ending a span", () => span.end());
   }
@@ -153,28 +152,30 @@ export class Recorder {
   /** A call that the engine failed on has no place in the graph, but its decision is still worth a span. */
   failedCall(request: RequestSpan, decision: Decision, id: string | undefined): void {
     shielded("recording a call", () => {
-      const attributes = { ...this.common, ...toolAttributes(decision.tool, id), ...decisionAttributes(decision, []) };
+      const attributes = { ...this.#toolAttributes(decision.tool, id), ...decisionAttributes(decision, []) };
       request.startChild(`execute_tool ${decision.tool}`, attributes)?.end();
     });
   }
 
-  #resultAttributes({ outcome, trust, identifiers, hearsay, tainted, content }: RecordedResult): Attributes {
-    return {
-      [ATTRIBUTE.outcome]: outcome,
-      [ATTRIBUTE.resultAfter]: this.#graph.events.length,
-      [ATTRIBUTE.trust]: trust,
-      [ATTRIBUTE.resultSourceIds]: this.#hasher.hashAll(identifiers),
-      [ATTRIBUTE.hearsay]: hearsay || undefined,
-      [ATTRIBUTE.tainted]: tainted || undefined,
-      [ATTRIBUTE.result]: outcome === "stopped" ? undefined : this.#captured(content),
-    };
+  #setResult(span: Span, { spec, event: { trust, identifiers } }: RecordedResult): void {
+    const { outcome, hearsay, tainted, content } = spec;
+    span
+      .setAttribute(ATTRIBUTE.outcome, outcome)
+      .setAttribute(ATTRIBUTE.resultAfter, this.#graph.events.length)
+      .setAttribute(ATTRIBUTE.trust, trust);
+    this.#setHashes(span, ATTRIBUTE.resultSourceIds, identifiers);
+    if (hearsay) span.setAttribute(ATTRIBUTE.hearsay, true);
+    if (tainted) span.setAttribute(ATTRIBUTE.tainted, true);
+    if (outcome !== "stopped") this.#capture(span, ATTRIBUTE.result, content);
   }
 
-  #instant(request: RequestSpan, event: ConversationEvent, name: string, details: () => Attributes): void {
+  #instant(request: RequestSpan, event: ConversationEvent, name: string, describe: (span: Span) => void): void {
     shielded("recording an event", () => {
-      const span = this.#start(request, event, name, {});
-      if (span?.isRecording())
-        span.setAttributes(details()).addLinks(this.links.toLinks(edgesInto(this.#graph, event)));
+      const span = this.#start(request, event, name, this.common);
+      if (span?.isRecording()) {
+        describe(span);
+        span.addLinks(this.links.toLinks(edgesInto(this.#graph, event)));
+      }
       span?.end();
     });
   }
@@ -183,27 +184,34 @@ export class Recorder {
     request: RequestSpan,
     { kind, seq, turn }: ConversationEvent,
     name: string,
-    more: Attributes,
+    attributes: Attributes,
   ): Span | undefined {
-    const span = request.startChild(
-      this.rebuilding ? `history ${kind}` : name,
-      Object.assign(more, this.common, this.rebuilding ? REBUILT : undefined),
-    );
+    const span = this.rebuilding
+      ? request.startChild(`history ${kind}`, { ...attributes, ...REBUILT })
+      : request.startChild(name, attributes);
     if (!span?.isRecording()) return span;
     span.setAttribute(ATTRIBUTE.event, kind).setAttribute(ATTRIBUTE.seq, seq).setAttribute(ATTRIBUTE.turn, turn);
     this.links.remember(seq, span.spanContext());
     return span;
   }
 
-  #captured(content: Content | undefined): string | undefined {
-    return this.#settings.captureContent && content?.complete ? JSON.stringify(content.value) : undefined;
+  #toolAttributes(tool: string, id: string | undefined): Attributes {
+    const attributes: Attributes = {};
+    attributes[ATTRIBUTE.operation] = "execute_tool";
+    attributes[ATTRIBUTE.toolName] = tool;
+    if (id !== undefined) attributes[ATTRIBUTE.callId] = id;
+    return Object.assign(attributes, this.common);
   }
-}
 
-function toolAttributes(tool: string, id: string | undefined): Attributes {
-  return {
-    [ATTRIBUTE.operation]: "execute_tool",
-    [ATTRIBUTE.toolName]: tool,
-    ...(id !== undefined && { [ATTRIBUTE.callId]: id }),
-  };
+  #setHashes(span: Span, attribute: string, keys: readonly string[]): void {
+    if (keys.length > 0)
+      span.setAttribute(
+        attribute,
+        keys.map((key) => this.#hasher.hash(key)),
+      );
+  }
+
+  #capture(span: Span, attribute: string, content: Content | undefined): void {
+    if (this.#settings.captureContent && content?.complete) span.setAttribute(attribute, JSON.stringify(content.value));
+  }
 }
