@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { type Content, type InputSpec, type Outcome, readContent } from "../../core/src/index.js";
+import type { BlockedError } from "./blocked-error.js";
 import { type CallOptions, LiveCall } from "./live-call.js";
 import { LiveConversation } from "./live-conversation.js";
 import type { ConversationOptions } from "./options.js";
@@ -119,13 +120,8 @@ export class Request {
   }
 
   /** Judges a call, and runs `tool` only if it may. */
-  async call<Result>(options: CallOptions, tool: () => Result): Promise<Awaited<Result>> {
-    const { live, release } = this.hold();
-    try {
-      return await this.execute(LiveCall.judge(live, this.span, options), tool);
-    } finally {
-      release();
-    }
+  call<Result>(options: CallOptions, tool: () => Result): Promise<Awaited<Result>> {
+    return rejecting(() => this.use((live) => this.execute(LiveCall.judge(live, this.span, options), tool)));
   }
 
   /** Runs `tool` for a judged call if it may, and records what came of it. */
@@ -135,12 +131,15 @@ export class Request {
     read = (result: Awaited<Result>): Reading => ({ value: result }),
   ): Promise<Awaited<Result>> {
     this.gatedTools.add(call.decision.tool);
-    // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
-    if (call.needsApproval) await call.askApprover();
-    const repeated = call.phase !== "waiting";
-    const blocked = call.start();
-    if (blocked && repeated) throw blocked;
+    const { release } = this.hold();
+    let blocked: BlockedError | undefined;
+    let repeated = false;
     try {
+      // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
+      if (call.needsApproval) await call.askApprover();
+      repeated = call.phase !== "waiting";
+      blocked = call.start();
+      if (blocked && repeated) throw blocked;
       // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
       const result = await (blocked ? Promise.reject(blocked) : rejecting(() => this.within(call, tool)));
       const { outcome = "ok", value } = shielded("reading a result", () => read(result)) ?? {
@@ -150,8 +149,11 @@ export class Request {
       call.finish(outcome, value);
       return result;
     } catch (error) {
-      call.finish(blocked ? "stopped" : "error", error);
+      // A second attempt must not end the first.
+      if (!repeated) call.finish(blocked ? "stopped" : "error", error);
       throw error;
+    } finally {
+      release();
     }
   }
 
@@ -184,7 +186,7 @@ export class Request {
   /** Keeps the conversation in memory. A tool or a stream may outlive its request, and the state may be gone by then. */
   hold(): { readonly live: LiveConversation; release(): void } {
     if (this.#live.parent) return { live: this.#live, release: () => {} };
-    const { live, lost } = this.store.acquire({ id: this.id, continued: true });
+    const { live, lost } = this.store.hold(this.id);
     if (lost) live.lose(this.span, lost);
     return { live, release: () => this.store.release(live) };
   }

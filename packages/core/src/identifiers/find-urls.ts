@@ -5,7 +5,7 @@ import { endOfAuthority, endOfFragment, endOfPath, isHostCharacter } from "./url
 
 /** Every URL has `//`, a browser's lenient spelling of it, a dot inside its host, or a port on localhost. */
 const ANCHOR =
-  /\/\/|[/\\]{2}(?<=(?:\]\(|=["'])..)|:(?<=https?:)(?=[/\\]{0,8}[^\s/\\])|\.(?=[\p{L}\p{N}\p{Cf}])|t(?<=localhost)(?=:\d)/giu;
+  /\/\/|[/\\]{2}(?<=(?:\]\(|=["'])..)|:(?<=https?:)(?=[/\\]{0,8}[^\s/\\])|\.(?=[\p{L}\p{N}\p{Cf}])|:(?<=localhost:)(?=\d)/giu;
 /** In the target of a Markdown or HTML link, a client follows what prose would never link. */
 const LINK_TARGET = /(?:\]\(<?|(?:href|src)=["']?)(?:https?:)?$/i;
 const MAX_HOST_LENGTH = 1024;
@@ -17,9 +17,7 @@ export function findUrls(written: string): string[] {
   let scanned = 0;
   ANCHOR.lastIndex = 0;
   for (let anchor = ANCHOR.exec(text); anchor; anchor = ANCHOR.exec(text)) {
-    const { end, url } = isOneOf(":/\\", text, anchor.index)
-      ? readSlashed(text, anchor.index)
-      : readBare(text, anchor.index, scanned);
+    const { end, url } = read(text, anchor.index, scanned);
     if (url !== undefined) found.push(url);
     scanned = Math.max(url === undefined ? end : endOfFragment(text, end), ANCHOR.lastIndex);
     ANCHOR.lastIndex = scanned;
@@ -30,6 +28,13 @@ export function findUrls(written: string): string[] {
 interface Reading {
   readonly end: number;
   readonly url?: string | undefined;
+}
+
+function read(text: string, anchor: number, scanned: number): Reading {
+  if (text[anchor] === ".") return readBare(text, anchor, scanned);
+  const isPort = text[anchor] === ":" && isOneOf("tT", text, anchor - 1);
+  if (!isPort) return readSlashed(text, anchor);
+  return anchor > scanned ? readBare(text, anchor - 1, scanned) : { end: anchor };
 }
 
 function readSlashed(text: string, anchor: number): Reading {

@@ -70,14 +70,13 @@ export class OriginIndex {
 
   /** The value's origins, sorted. */
   originsOf(value: Value): string[] {
-    const never = Number.POSITIVE_INFINITY;
-    const echoesFrom = Math.min(this.#arguments.earliest(value, true) ?? never, this.#argumentsLostAt ?? never);
     const found: string[] = [];
-    for (const { origins, mayEcho, index } of this.#groups) {
-      const time = index.earliest(value, false);
-      if (time !== undefined && (!mayEcho || time < echoesFrom)) found.push(...origins);
-    }
+    for (const group of this.#groups) if (this.#gives(group, value)) found.push(...group.origins);
     return found.length < 2 ? found : [...new Set(found)].sort();
+  }
+
+  isTrusted(value: Value): boolean {
+    return this.#groups.some((group) => group.origins.includes("trusted") && this.#gives(group, value));
   }
 
   state(): OriginState {
@@ -87,6 +86,13 @@ export class OriginIndex {
       time: this.#time,
       argumentsLostAt: this.#argumentsLostAt,
     };
+  }
+
+  #gives({ index, mayEcho }: Group, value: Value): boolean {
+    const time = index.earliest(value, false);
+    if (time === undefined || !mayEcho) return time !== undefined;
+    const never = Number.POSITIVE_INFINITY;
+    return time < Math.min(this.#arguments.earliest(value, true) ?? never, this.#argumentsLostAt ?? never);
   }
 
   #store({ origins, mayEcho, text, identifiers }: Grant, time: number): void {

@@ -94,7 +94,7 @@ export class OriginTracker {
     if (tool.output !== "trusted" && tool.trustedFields.length === 0) return false;
     const verified = textsAt(args, tool.verifies);
     const exempt = verified.length > 0 ? new Set([...verified, ...passageOf(verified).identifiers]) : undefined;
-    const isUntrusted = (value: Value): boolean => !this.index.originsOf(value).includes("trusted");
+    const isUntrusted = (value: Value): boolean => !this.index.isTrusted(value);
     return (
       identifiers.some((identifier) => !exempt?.has(identifier) && isUntrusted(identifierValue(identifier))) ||
       tool.ids.some(([, paths]) =>

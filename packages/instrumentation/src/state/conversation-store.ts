@@ -35,9 +35,9 @@ export class ConversationStore {
     });
   }
 
-  /** `acquire` for a new request. A tool that is already running is never refused. @throws RangeError */
+  /** Finds, resumes or starts a new request's conversation, and holds it until `release`. @throws RangeError */
   open(options: ConversationOptions): Opened {
-    if (this.#inUse.size < LIMITS.openConversations || this.#inUse.has(options.id ?? "")) return this.acquire(options);
+    if (this.#inUse.size < LIMITS.openConversations || this.#inUse.has(options.id ?? "")) return this.#acquire(options);
     this.#settings.metrics.reached("conversations");
     throw new RangeError(
       `The gate has reached its limit of ${limitText("openConversations")} open conversations. ` +
@@ -45,29 +45,12 @@ export class ConversationStore {
     );
   }
 
-  /** Finds, resumes or starts a conversation, and holds it until `release`. */
-  acquire({ id: given, resume, continued }: ConversationOptions): Opened {
-    const opened = resume ? openSnapshot(resume, this.#settings.snapshotSecrets) : undefined;
-    const readable = opened && !("problem" in opened) ? opened : undefined;
-    const id = given ?? readable?.id ?? generateId();
-    const snapshot = readable?.id === id ? readable : undefined;
-    const inMemory = this.#inUse.get(id)?.live ?? this.#idle.peek(id);
-
-    let result: Opened;
-    if (snapshot) result = this.#reconcile(snapshot, inMemory);
-    else {
-      const problem = opened && ("problem" in opened ? opened.problem : "it belongs to another conversation");
-      const hadTurns = continued || (given === id && this.#forgotten.has(id));
-      const missing =
-        !inMemory && hadTurns ? "its earlier turns are not in memory, and no snapshot was given" : undefined;
-      result = {
-        live: inMemory ?? this.#startOver(id, hadTurns),
-        lost: problem ? `its snapshot can't be used: ${problem}` : missing,
-      };
-    }
-    this.#idle.delete(id);
-    this.#inUse.set(id, { live: result.live, users: (this.#inUse.get(id)?.users ?? 0) + 1 });
-    return result;
+  /** Holds a conversation that has had a request, until `release`. A tool that is running is never refused. */
+  hold(id: string): Opened {
+    const entry = this.#inUse.get(id);
+    if (!entry) return this.#acquire({ id, continued: true });
+    entry.users++;
+    return entry;
   }
 
   release(live: LiveConversation): void {
@@ -90,6 +73,30 @@ export class ConversationStore {
     if (inUse) inUse.ended = true;
     this.#forgotten.add(id);
     return known;
+  }
+
+  #acquire({ id: given, resume, continued }: ConversationOptions): Opened {
+    const opened = resume ? openSnapshot(resume, this.#settings.snapshotSecrets) : undefined;
+    const readable = opened && !("problem" in opened) ? opened : undefined;
+    const id = given ?? readable?.id ?? generateId();
+    const snapshot = readable?.id === id ? readable : undefined;
+    const inMemory = this.#inUse.get(id)?.live ?? this.#idle.peek(id);
+
+    let result: Opened;
+    if (snapshot) result = this.#reconcile(snapshot, inMemory);
+    else {
+      const problem = opened && ("problem" in opened ? opened.problem : "it belongs to another conversation");
+      const hadTurns = continued || (given === id && this.#forgotten.has(id));
+      const missing =
+        !inMemory && hadTurns ? "its earlier turns are not in memory, and no snapshot was given" : undefined;
+      result = {
+        live: inMemory ?? this.#startOver(id, hadTurns),
+        lost: problem ? `its snapshot can't be used: ${problem}` : missing,
+      };
+    }
+    this.#idle.delete(id);
+    this.#inUse.set(id, { live: result.live, users: (this.#inUse.get(id)?.users ?? 0) + 1 });
+    return result;
   }
 
   #forget({ id, engine }: LiveConversation): void {
