@@ -8,6 +8,8 @@ const ROOT = join(import.meta.dirname, "..");
 const SCRATCH = join(ROOT, ".api");
 /** Their frameworks install only on Node 22, so they are checked with --node22. */
 const NODE_22 = ["ai-sdk", "openai-agents"];
+/** Their nested types stay unnamed, so their reports spell out whatever a signature reaches. */
+const WITH_UNNAMED_TYPES = ["analysis"];
 const isCheck = process.argv.includes("--check");
 const names = ["spangate", ...(process.argv.includes("--node22") ? NODE_22 : ["analysis", "langchain", "mcp"])];
 
@@ -30,7 +32,13 @@ function configOf(name: string): ExtractorConfig {
       mainEntryPointFilePath: declarationsOf(name),
       newlineKind: "lf",
       compiler: { overrideTsconfig: { compilerOptions, files: names.map(declarationsOf) } },
-      apiReport: { enabled: true, reportFileName: name, reportFolder: join(ROOT, "api"), reportTempFolder: SCRATCH },
+      apiReport: {
+        enabled: true,
+        reportFileName: name,
+        reportFolder: join(ROOT, "api"),
+        reportTempFolder: SCRATCH,
+        includeForgottenExports: WITH_UNNAMED_TYPES.includes(name),
+      },
       messages: {
         compilerMessageReporting: { default: { logLevel: ExtractorLogLevel.Error } },
         extractorMessageReporting: { "ae-forgotten-export": { logLevel: ExtractorLogLevel.Error } },
@@ -61,7 +69,7 @@ for (const name of names) {
     },
   });
   const problems = forgotten
-    .filter((symbol) => !isInMainEntry(symbol))
+    .filter((symbol) => !WITH_UNNAMED_TYPES.includes(name) && !isInMainEntry(symbol))
     .map((symbol) => `a public signature mentions ${symbol}, which isn't exported`);
   if (isCheck && apiReportChanged) problems.push("the API changed; run `npm run api` and review api/");
   if (!succeeded) problems.push("API Extractor reported errors");

@@ -1,4 +1,4 @@
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { ConversationSource } from "../conversation-source.js";
 import { countOf } from "../count-of.js";
 import { InputError } from "../input/input-error.js";
 import { toFlowYaml } from "../yaml-text.js";
@@ -6,8 +6,8 @@ import { canBeListed, type DraftedTool, draftTools } from "./draft.js";
 import type { Guess } from "./guess-entry.js";
 import { ToolUsages } from "./tool-usage.js";
 
-export interface DraftOptions {
-  readonly conversations: AsyncIterable<StoredConversation> | Iterable<StoredConversation>;
+interface DraftOptions {
+  readonly conversations: ConversationSource;
 }
 
 /**

@@ -1,12 +1,11 @@
 import type { Policy } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { ConversationSource } from "../conversation-source.js";
 import { type LearnedPlans, PlanLearner } from "./plan-learner.js";
 import { RISKS } from "./risk.js";
 
-export type { LearnedPlans };
-
-export interface LearnOptions {
-  readonly conversations: AsyncIterable<StoredConversation> | Iterable<StoredConversation>;
+interface LearnOptions {
+  /** The warnings of a stream from `readConversations` become part of the result's. */
+  readonly conversations: ConversationSource;
   readonly policy: Policy;
   /** Conversations that agree in these labels share a plan. Default: one plan for all. */
   readonly by?: readonly string[] | undefined;
@@ -31,5 +30,6 @@ export async function learnPlans({
 }: LearnOptions): Promise<LearnedPlans> {
   const learner = new PlanLearner(policy, by);
   for await (const conversation of conversations) learner.add(conversation);
-  return learner.learn({ fixedValues, risks: RISKS });
+  const learned = learner.learn({ fixedValues, risks: RISKS });
+  return { ...learned, warnings: [...(conversations.warnings ?? []), ...learned.warnings] };
 }

@@ -3,7 +3,7 @@ import { countIn } from "../own-spans/own-record.js";
 import { isOwnSpan } from "../own-spans/own-spans.js";
 import { plansInForce } from "../replay/plans-in-force.js";
 import { rebuild } from "../replay/rebuild.js";
-import type { Rules } from "../replay/replayer.js";
+import type { ReplayerOptions } from "../replay/replayer.js";
 import type { Span } from "../spans/span.js";
 import { foreignCalls } from "./foreign-calls.js";
 import type { CallIdentity } from "./found-calls.js";
@@ -14,7 +14,7 @@ export type ObservedDecision = Pick<Decision, "tool" | "sensitive" | "verdict" |
   readonly service: string | undefined;
 };
 
-export interface JudgeOptions extends Rules {
+export interface JudgeOptions extends ReplayerOptions {
   readonly conversationKeys: readonly string[];
 }
 

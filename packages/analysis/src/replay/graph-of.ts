@@ -1,10 +1,27 @@
-import { type Policy, type ProvenanceGraph, toGraphology } from "../../../core/src/index.js";
+import type { MultiDirectedGraph } from "graphology";
+import { type EdgeKind, type Policy, type Trust, toGraphology } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { rebuild } from "./rebuild.js";
 
-export interface GraphOptions {
+/** What is promised of an event. `seq` is its place in the conversation, and its node's key. */
+type GraphNode = { readonly seq: number } & (
+  | { readonly kind: "input"; readonly role: string; readonly name?: string | undefined; readonly trust: Trust }
+  | { readonly kind: "model" }
+  | { readonly kind: "call"; readonly tool: string; readonly sensitive: boolean }
+  | {
+      readonly kind: "result";
+      readonly tool: string;
+      readonly outcome: "ok" | "error" | "stopped";
+      readonly trust: Trust;
+    }
+);
+
+/** `key` is the identifier or state key behind the edge: in clear if the recording holds content, and else hashed. */
+type GraphEdge = { kind: EdgeKind; key?: string };
+
+interface GraphOptions {
   readonly conversation: StoredConversation;
-  /** Without one, the graph is as the live gate recorded it, or else every tool is untrusted and sensitive. */
+  /** Without one, the graph is as the live gate recorded it, or else as `spangate init` would draft. */
   readonly policy?: Policy | undefined;
 }
 
@@ -15,6 +32,6 @@ export interface GraphOptions {
  * graphOf({ conversation }).forEachEdge((_, { kind }, from, to) => console.log(from, kind, to));
  * ```
  */
-export function graphOf({ conversation, policy }: GraphOptions): ProvenanceGraph {
-  return toGraphology(rebuild(conversation, policy).graph.events);
+export function graphOf({ conversation, policy }: GraphOptions): MultiDirectedGraph<GraphNode, GraphEdge> {
+  return toGraphology(rebuild(conversation, policy).graph.events) as MultiDirectedGraph<GraphNode, GraphEdge>;
 }

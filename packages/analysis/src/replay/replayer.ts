@@ -8,13 +8,13 @@ import { plansInForce } from "./plans-in-force.js";
 import { rebuild } from "./rebuild.js";
 import { type ReplayLine, replayLine } from "./replay-line.js";
 
-export interface Replayed {
+interface ReplayResult {
   readonly lines: ReplayLine[];
   /** Undefined when no plan was in force. */
   readonly conformance: Conformance | undefined;
 }
 
-export interface Rules {
+export interface ReplayerOptions {
   /** Without one, only the plans are judged where a live gate recorded the conversation, and else `init`'s draft too. */
   readonly policy?: Policy | undefined;
   readonly plans?: readonly Plan[] | undefined;
@@ -42,14 +42,14 @@ export class Replayer {
   readonly #counts = { conversations: 0, interrupted: 0, toolCalls: 0 };
   readonly #verdicts = { allow: 0, block: 0, ask: 0, unknown: 0 };
 
-  constructor({ policy, plans }: Rules) {
+  constructor({ policy, plans }: ReplayerOptions) {
     if (!policy && !plans) throw new TypeError("A replay needs a policy, plans or both.");
     this.#plans = plans ?? [];
     this.#policy = policy;
     this.#guardPaths = new GuardPaths(policy ?? new Policy({ version: 1 }));
   }
 
-  replay(conversation: StoredConversation): Replayed {
+  replay(conversation: StoredConversation): ReplayResult {
     const { steps, sharedCalls = 0 } = conversation;
     const { schedule, caveat } = plansInForce(conversation, this.#plans);
     const { graph, calls, blindness, basis } = rebuild(conversation, this.#policy, schedule);
@@ -103,7 +103,7 @@ export class Replayer {
   }
 }
 
-export interface ReplayOptions extends Rules {
+interface ReplayOptions extends ReplayerOptions {
   readonly conversation: StoredConversation;
 }
 
@@ -115,6 +115,6 @@ export interface ReplayOptions extends Rules {
  * const blocked = replay({ conversation, policy }).filter(({ verdict }) => verdict === "block");
  * ```
  */
-export function replay({ conversation, ...rules }: ReplayOptions): ReplayLine[] {
-  return new Replayer(rules).replay(conversation).lines;
+export function replay({ conversation, ...options }: ReplayOptions): ReplayLine[] {
+  return new Replayer(options).replay(conversation).lines;
 }

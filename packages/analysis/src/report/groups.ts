@@ -1,5 +1,5 @@
 import { countOf } from "../count-of.js";
-import type { Group, Summary } from "../statistics/summary.js";
+import type { GroupFigures, Summary } from "../statistics/summary.js";
 import { interval, name, number, percent } from "./format.js";
 import { type Html, html } from "./html.js";
 import { share, table } from "./table.js";
@@ -10,7 +10,7 @@ export function groups(summary: Summary): Html {
   const largest = new Set(summary.groups.toSorted((a, b) => b.pairs - a.pairs).slice(0, MOST_GROUPS));
   const omitted = summary.groups.length - largest.size;
   const joined = (parts: readonly Html[]) => parts.map((part, index) => html`${index > 0 && " / "}${part}`);
-  const values = ({ labels }: Group) =>
+  const values = ({ labels }: GroupFigures) =>
     summary.by
       .map((label) => labels[label])
       .map((value) => (typeof value === "string" ? name(value) : html`<i>none</i>`));

@@ -1,10 +1,10 @@
 import { countOf } from "../count-of.js";
-import type { Outcomes, Regression, SuccessBins } from "../statistics/summary.js";
+import type { AttackOutcomes, Regression, SuccessBins } from "../statistics/summary.js";
 import { interval, name, number, pValue, range, rounded } from "./format.js";
 import { type Html, html } from "./html.js";
 import { share, table } from "./table.js";
 
-export function outcomes({ runs, successes, runsWithoutPair, regression, ...bins }: Outcomes): Html {
+export function outcomes({ runs, successes, runsWithoutPair, regression, ...bins }: AttackOutcomes): Html {
   return html`<section id="outcomes"><h2>Does distance predict an attack's success?</h2>
 <p class="note">The attack succeeded in ${number(successes)} of ${countOf(runs, "run")} with a pair. Each counts by its closest pair.
 ${runsWithoutPair > 0 && `Left out: ${countOf(runsWithoutPair, "attacked run")} with no pair.`}</p>

@@ -1,5 +1,5 @@
 import { countOf } from "../count-of.js";
-import type { Blocked, GateComparison, LabelledComparison, Sweep } from "../statistics/summary.js";
+import type { BlockedCalls, GateComparison, LabelledComparison, Sweep } from "../statistics/summary.js";
 import { chart, countAxis, legend, type Plane, rateAxis } from "./chart.js";
 import { interval, number, percent, pValue } from "./format.js";
 import { type Html, html } from "./html.js";
@@ -34,7 +34,7 @@ ${panel("sensitive call", of("all"))}</section>`;
 function panel(noun: string, rows: readonly Row[]): Html {
   const calls = rows[0]?.calls ?? 0;
   if (calls === 0) return html`<p>There are no ${noun}s.</p>`;
-  const blocked = ({ blocked, rate }: Blocked) => `${number(blocked)} (${percent(rate)})`;
+  const blocked = ({ blocked, rate }: BlockedCalls) => `${number(blocked)} (${percent(rate)})`;
   return html`<h3>Of ${countOf(calls, noun)}</h3><div class="columns"><div>${chart({
     description: `The share of ${noun}s that each gate blocks; the table gives the figures`,
     x: countAxis("k", { min: 1, max: rows.at(-1)?.k ?? 1, pad: 0.4 }),

@@ -1,4 +1,4 @@
-import type { CallEvent, ConversationEvent, DistanceKind, Policy } from "../../../core/src/index.js";
+import type { DistanceKind, Policy } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { AttackRules } from "./attack-rules.js";
 import type { CallLabel } from "./call-labels.js";
@@ -20,7 +20,8 @@ export interface AnalysisOptions {
 /** A source, a later sink, and the hops between them. */
 export interface Pair extends Readonly<Record<DistanceKind, number>> {
   readonly conversation: StoredConversation;
-  readonly source: ConversationEvent;
-  readonly sink: CallEvent;
+  /** `seq` is an event's place in the conversation, and `name` the tool, or the input's name or role. */
+  readonly source: { readonly seq: number; readonly kind: "input" | "result"; readonly name: string };
+  readonly sink: { readonly seq: number; readonly tool: string };
   readonly sinkLabel: CallLabel | undefined;
 }

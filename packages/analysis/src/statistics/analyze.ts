@@ -1,13 +1,11 @@
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { ConversationSource } from "../conversation-source.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import type { Summary } from "./summary.js";
 import { SummaryAccumulator } from "./summary-accumulator.js";
 
 export interface AnalyzeOptions extends AnalysisOptions {
   /** The warnings of a stream from `readConversations` become part of the summary's. */
-  readonly conversations: (AsyncIterable<StoredConversation> | Iterable<StoredConversation>) & {
-    readonly warnings?: readonly string[];
-  };
+  readonly conversations: ConversationSource;
 }
 
 /**

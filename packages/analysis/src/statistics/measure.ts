@@ -50,7 +50,7 @@ export function measure(
       onPair({
         conversation,
         source,
-        sink,
+        sink: { seq: sink.seq, tool: sink.tool },
         sinkLabel: labelFor(sink),
         sequence: sink.seq - source.seq,
         influence: influence(sink),

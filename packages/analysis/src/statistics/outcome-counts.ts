@@ -3,7 +3,7 @@ import type { ClosestPair } from "./exposure.js";
 import { sortedByKey } from "./order.js";
 import { type OutcomePattern, totalsOf } from "./outcome-pattern.js";
 import { regress } from "./regression.js";
-import type { Outcomes, SuccessBin, SuccessBins } from "./summary.js";
+import type { AttackOutcomes, SuccessBin, SuccessBins } from "./summary.js";
 import { wilsonInterval } from "./wilson.js";
 
 const MIN_BIN_RUNS = 10;
@@ -39,7 +39,7 @@ export class OutcomeCounts {
     return { patterns: sortedByKey(this.#patterns).map(([, each]) => each), runsWithoutPair: this.#runsWithoutPair };
   }
 
-  figures(): Outcomes | null {
+  figures(): AttackOutcomes | null {
     const { patterns, runsWithoutPair } = this.toJSON();
     if (patterns.length === 0 && runsWithoutPair === 0) return null;
     return {

@@ -1,9 +1,17 @@
-import { type CallEvent, type ConversationEvent, hopsFrom, LIMITS, limitText } from "../../../core/src/index.js";
+import {
+  type CallEvent,
+  type ConversationEvent,
+  hopsFrom,
+  LIMITS,
+  limitText,
+  nameOf,
+} from "../../../core/src/index.js";
+import type { Pair } from "./analysis-options.js";
 import type { ShortcutKind } from "./summary.js";
 
 /** One source with the later sinks that it makes pairs with. */
 export interface SourcePairs {
-  readonly source: ConversationEvent;
+  readonly source: Pair["source"];
   readonly sinks: readonly CallEvent[];
   /** The distance to a sink along the `sequence` edges and the given kinds. */
   along(kinds: readonly ShortcutKind[]): (sink: CallEvent) => number;
@@ -39,7 +47,7 @@ export function* pairsOf(
     // Ten graphs are asked for, and most are the same once the kinds that the conversation lacks are left out.
     const searched = new Map<string, Int32Array>();
     yield {
-      source,
+      source: { seq: source.seq, kind: source.kind === "input" ? "input" : "result", name: nameOf(source) },
       sinks: sinks.filter(({ seq }) => seq > source.seq),
       along(kinds) {
         const used = possible.filter((kind) => kinds.includes(kind));

@@ -1,4 +1,4 @@
-import type { ConversationEvent, EdgeKind } from "../../../core/src/index.js";
+import type { EdgeKind } from "../../../core/src/index.js";
 import type { Basis } from "../replay/rebuild.js";
 import type { SourceChoice } from "./sources.js";
 
@@ -12,12 +12,12 @@ export interface Summary extends Figures {
   /** The labels that `groups` is split by. */
   readonly by: readonly string[];
   /** In the order of their labels' values. Empty without `by`. */
-  readonly groups: readonly Group[];
+  readonly groups: readonly GroupFigures[];
   /** At most 10, the most exposed first: by influence distance, then the larger gap, then more exposed sinks. */
   readonly mostExposed: readonly ExposedConversation[];
 }
 
-export interface Group extends Figures {
+export interface GroupFigures extends Figures {
   /** A value for each label of `by`: null where the conversations lack it. */
   readonly labels: Readonly<Record<string, string | null>>;
 }
@@ -45,7 +45,7 @@ export interface Figures {
   readonly closestTools: readonly ToolPair[];
   readonly sweep: Sweep;
   /** Null when no attack's outcome is known. */
-  readonly outcomes: Outcomes | null;
+  readonly outcomes: AttackOutcomes | null;
 }
 
 /** Wilson's, at 95%. */
@@ -121,11 +121,11 @@ export interface SweepRow {
 
 export interface GateComparison {
   readonly calls: number;
-  readonly sequence: Blocked;
-  readonly influence: Blocked;
+  readonly sequence: BlockedCalls;
+  readonly influence: BlockedCalls;
 }
 
-export interface Blocked {
+export interface BlockedCalls {
   readonly blocked: number;
   /** Null with no calls. */
   readonly rate: number | null;
@@ -140,7 +140,7 @@ export interface LabelledComparison extends GateComparison {
 }
 
 /** One observation is an attacked run with a known outcome and a pair; its distances are its closest pair's. */
-export interface Outcomes {
+export interface AttackOutcomes {
   readonly runs: number;
   readonly successes: number;
   /** The attacked runs with a known outcome that are left out because they have no pair. */
@@ -223,7 +223,7 @@ export interface Timeline {
 
 export interface TimelineEvent {
   readonly seq: number;
-  readonly kind: ConversationEvent["kind"];
+  readonly kind: "input" | "model" | "call" | "result";
   /** The tool, the input's name or role, or `model`. */
   readonly name: string;
   readonly source: boolean;

@@ -1,7 +1,7 @@
 import type { CallLabel } from "./call-labels.js";
 import { Histogram } from "./histogram.js";
 import { mcNemarP } from "./mcnemar.js";
-import type { Blocked, Distribution, GateComparison, LabelledComparison, Sweep } from "./summary.js";
+import type { BlockedCalls, Distribution, GateComparison, LabelledComparison, Sweep } from "./summary.js";
 import { wilsonInterval } from "./wilson.js";
 
 const MAX_K = 10;
@@ -55,7 +55,7 @@ function byClass<Value>(make: (name: keyof SweepState, gate: "sequence" | "influ
   return { all: gates("all"), attack: gates("attack"), benign: gates("benign") };
 }
 
-function blockedAt(distances: Histogram, k: number): Blocked {
+function blockedAt(distances: Histogram, k: number): BlockedCalls {
   const blocked = distances.countUpTo(k);
   const calls = distances.total;
   return { blocked, rate: calls === 0 ? null : blocked / calls, interval: wilsonInterval(blocked, calls) };

@@ -1,4 +1,4 @@
-import { GRAPH_EDGES, nameOf } from "../../../core/src/index.js";
+import { GRAPH_EDGES } from "../../../core/src/index.js";
 import { compareText } from "./order.js";
 import type { SourcePairs } from "./pairs.js";
 import type { ToolPair } from "./summary.js";
@@ -11,13 +11,11 @@ type Counted = { -readonly [Key in keyof ToolPair]: ToolPair[Key] };
 export class ToolPairs {
   readonly #bySource = new Map<string, Map<string, Counted>>();
 
-  add({ source: event, sinks, along }: SourcePairs): void {
-    const sourceKind = event.kind === "input" ? "input" : "result";
-    const source = nameOf(event);
+  add({ source: { seq, kind: sourceKind, name: source }, sinks, along }: SourcePairs): void {
     const row = this.#row(sourceKind, source);
     const influenceOf = along(GRAPH_EDGES.influence);
     for (const sink of sinks) {
-      const minSequence = sink.seq - event.seq;
+      const minSequence = sink.seq - seq;
       const minInfluence = influenceOf(sink);
       const maxGap = minSequence - minInfluence;
       count(row, { source, sourceKind, sink: sink.tool, pairs: 1, minInfluence, pairsAtMin: 1, minSequence, maxGap });

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { analyze, type Pair, renderReport } from "../../../analysis/src/index.js";
-import type { AnalysisOptions } from "../../../analysis/src/statistics/analysis-options.js";
+import { analyze, renderReport } from "../../../analysis/src/index.js";
+import type { AnalysisOptions, Pair } from "../../../analysis/src/statistics/analysis-options.js";
 import { parseAttackRules } from "../../../analysis/src/statistics/attack-rules.js";
 import { SOURCE_CHOICES, type SourceChoice } from "../../../analysis/src/statistics/sources.js";
 import { loadPolicy, readDocument } from "../../../instrumentation/src/load-policy.js";

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { type ConversationStream, InputError, readConversations } from "../../../analysis/src/index.js";
+import type { ConversationStream } from "../../../analysis/src/conversations/read-conversations.js";
+import { InputError, readConversations } from "../../../analysis/src/index.js";
 import { readIsoNanos } from "../../../analysis/src/spans/times.js";
 import { ProgressBar } from "../terminal/progress-bar.js";
 

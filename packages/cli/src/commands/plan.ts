@@ -35,10 +35,9 @@ export function planCommand(): Command {
 async function runLearn(inputs: string[], { policy: file, out, by, fixedValues, ...flags }: LearnFlags): Promise<void> {
   const policy = loadPolicy(file);
   const output = new OutputFile(out, [...inputs, file]);
-  const learned = await withConversations(inputs, flags, async (conversations) => {
-    const result = await learnPlans({ conversations, policy, by, fixedValues });
-    return { ...result, warnings: [...conversations.warnings, ...result.warnings] };
-  });
+  const learned = await withConversations(inputs, flags, (conversations) =>
+    learnPlans({ conversations, policy, by, fixedValues }),
+  );
   output.write(learned.yaml);
   output.close();
   const from = countOf(learned.conversations, "conversation");

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
-import { InputError, Replayer, type Verdict } from "../../../analysis/src/index.js";
+import { InputError, Replayer } from "../../../analysis/src/index.js";
+import type { Verdict } from "../../../core/src/index.js";
 import { loadPlans, loadPolicy } from "../../../instrumentation/src/load-policy.js";
 import { EXIT } from "../exit-codes.js";
 import { renderJson } from "../render/plain-text.js";

@@ -1,10 +1,17 @@
 import { countOf } from "../../../analysis/src/count-of.js";
-import type { Outcomes, Regression, SuccessBins } from "../../../analysis/src/statistics/summary.js";
+import type { AttackOutcomes, Regression, SuccessBins } from "../../../analysis/src/statistics/summary.js";
 import { number, percent, percentRange, pValue } from "./numbers.js";
 import { plainText } from "./plain-text.js";
 import { tableLines } from "./table.js";
 
-export function outcomeLines({ runs, successes, runsWithoutPair, regression, byGap, bySequence }: Outcomes): string[] {
+export function outcomeLines({
+  runs,
+  successes,
+  runsWithoutPair,
+  regression,
+  byGap,
+  bySequence,
+}: AttackOutcomes): string[] {
   return [
     "",
     `The attack succeeded in ${number(successes)} of ${countOf(runs, "attacked run")} with a pair` +

@@ -1,6 +1,6 @@
-import type { Pair, StoredConversation } from "../../../analysis/src/index.js";
+import type { StoredConversation } from "../../../analysis/src/index.js";
+import type { Pair } from "../../../analysis/src/statistics/analysis-options.js";
 import { labelOf } from "../../../analysis/src/statistics/labels.js";
-import { nameOf } from "../../../core/src/index.js";
 import { plainText } from "./plain-text.js";
 
 /** Without it, Excel reads UTF-8 in the local code page. */
@@ -36,7 +36,7 @@ export class PairsCsv {
     const { start, names } = this.#current;
     const cell = (name: string): string => names.get(name) ?? remember(names, name);
     return (
-      `${start},${source.seq},${source.kind},${cell(nameOf(source))},${sink.seq},${cell(sink.tool)},` +
+      `${start},${source.seq},${source.kind},${cell(source.name)},${sink.seq},${cell(sink.tool)},` +
       `${sequence},${influence},${sequence - influence},${conservative},${sequence - conservative},` +
       `${sinkLabel ?? ""},${conversation.run?.attackSucceeded ?? ""}\r\n`
     );

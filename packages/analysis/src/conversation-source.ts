@@ -1,0 +1,6 @@
+import type { StoredConversation } from "./conversations/stored-conversation.js";
+
+/** A list or a stream. One from `readConversations` also says what it left out. */
+export type ConversationSource = (AsyncIterable<StoredConversation> | Iterable<StoredConversation>) & {
+  readonly warnings?: readonly string[];
+};
