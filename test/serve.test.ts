@@ -270,10 +270,26 @@ it("refuses floods of empty parts, counts a scope's name, and repeats no series"
   const wrap = (tag: number, bytes: Uint8Array) => protobuf.Writer.create().uint32(tag).bytes(bytes).finish();
   const emptyAttributes = wrap(0x0a, wrap(0x0a, Buffer.alloc(4_100_000, Buffer.from([0x0a, 0]))));
   expect((await post(emptyAttributes, PROTOBUF_TYPE)).status).toBe(413);
+  const emptySpans = wrap(0x0a, wrap(0x12, Buffer.alloc(600_000, Buffer.from([0x12, 0]))));
+  expect((await post(emptySpans, PROTOBUF_TYPE)).status).toBe(413);
+  const nested = "[".repeat(2_000_001);
+  expect((await post(nested)).status).toBe(413);
+  expect((await send([toolSpan("nested", "t", {}, nested)])).status).toBe(413);
   expect((await send(Array(10_001).fill({}))).status).toBe(400);
   const scopeSpans = [{ scope: { name: "x".repeat(100_000) }, spans: [toolSpan("scoped", "t")] }];
   await post(JSON.stringify({ resourceSpans: [{ scopeSpans }] }));
   expect(await metric(/held_bytes/)).toBeGreaterThan(100_000);
   for (const half of ["\ud800", "\ud801"]) await send([toolSpan(`c${half.charCodeAt(0)}`, "t")], half);
   expect(await metric(/^spangate_decisions_total.*service="\ufffd"} 2$/)).toBe(2);
+});
+
+it("outlives many large requests at once under a heap cap, by counting their small objects", async () => {
+  const env = { NODE_OPTIONS: "--max-old-space-size=256" };
+  const { send, metric } = await serve(["--max-held", "32", "--store", join(folder, "crowded")], { env });
+  const events = Array(200_000).fill({});
+  const answers = await Promise.all(
+    Array.from({ length: 12 }, (_, at) => send([{ ...toolSpan(`c${at}`, "t"), events }])),
+  );
+  expect(answers.map(({ status }) => status)).toEqual(Array(12).fill(200));
+  expect(await metric(/^spangate_decisions_total/)).toBe(12);
 });

@@ -1,11 +1,12 @@
 import { conversationIdOf } from "../../../core/src/index.js";
 import type { Span } from "../spans/span.js";
 import type { Batch } from "./batch.js";
+import { heldBytesOf } from "./held-bytes.js";
+import { RECEIVER_LIMITS } from "./limits.js";
 
 export interface AssemblyOptions {
   readonly conversationKeys: readonly string[];
   readonly idleMillis: number;
-  /** Of the spans held, by their size as JSON. */
   readonly maxHeldBytes: number;
 }
 
@@ -21,17 +22,14 @@ export interface Group {
 }
 
 export interface AssemblyEvents {
-  judge(group: Group): void;
-  /** `early` is for want of memory, and before its time. */
+  /** `too slow` drops the group, as each new span would have it judged again. */
+  judge(group: Group): "too slow" | undefined;
+  /** `early` is before its time, for want of memory or because it is too slow. */
   drop(group: Group, early: boolean): void;
 }
 
-/** How long a judged conversation is kept, in case it continues. */
-export const KEEP_MILLIS = 3_600_000;
 /** How many idle periods a conversation may wait if it never goes quiet, or a span's parent hasn't come. */
 const PATIENCE = 10;
-/** What a span costs beyond its text. */
-const SPAN_BYTES = 512;
 
 /** Holds spans by conversation, and says when to judge each. */
 export class Assembly {
@@ -58,13 +56,15 @@ export class Assembly {
 
   add({ spans }: Pick<Batch, "spans">, now: number): void {
     for (const span of spans) this.#addSpan(span, now);
-    for (const group of this.#groups) {
-      if (this.#bytes <= this.#options.maxHeldBytes) break;
-      if (!this.#waiting.has(group)) this.#drop(group, true);
-    }
-    for (const group of this.#groups) {
-      if (this.#bytes <= this.#options.maxHeldBytes) break;
-      this.#drop(group, true);
+  }
+
+  /** Drops conversations until the rest fit, those already judged first, pausing after each. */
+  *evict(): Iterable<void> {
+    for (const evenWaiting of [false, true]) {
+      for (const group of this.#groups) {
+        if (this.#bytes <= this.#options.maxHeldBytes) return;
+        if (evenWaiting || !this.#waiting.has(group)) yield this.#drop(group, true);
+      }
     }
   }
 
@@ -73,10 +73,12 @@ export class Assembly {
     const { idleMillis } = this.#options;
     for (const group of this.#waiting) {
       const overdue = now - (group.waitingSince ?? now) >= PATIENCE * idleMillis;
-      if (overdue || (now - group.lastSpanAt >= idleMillis && !isUnfinished(group))) yield this.#judge(group);
+      if (!overdue && (now - group.lastSpanAt < idleMillis || isUnfinished(group))) continue;
+      if (this.#judge(group) === "too slow") this.#drop(group, true);
+      yield;
     }
     for (const group of this.#groups) {
-      if (now - group.lastSpanAt < KEEP_MILLIS) break;
+      if (now - group.lastSpanAt < RECEIVER_LIMITS.keepMillis) break;
       if (!this.#waiting.has(group)) this.#drop(group, false);
     }
   }
@@ -90,7 +92,7 @@ export class Assembly {
     // A span that was exported while it ran comes again when it ends.
     if (known && known.end >= span.end) return;
     const group = this.#groupOf(links);
-    const bytes = sizeOf(span) - (known ? sizeOf(known) : 0);
+    const bytes = heldBytesOf(span) - (known ? heldBytesOf(known) : 0);
     group.spans.set(key, span);
     group.bytes += bytes;
     this.#bytes += bytes;
@@ -117,9 +119,9 @@ export class Assembly {
     return group;
   }
 
-  #judge(group: Group): void {
+  #judge(group: Group): "too slow" | undefined {
     group.waitingSince = undefined;
-    if (this.#waiting.delete(group)) this.#events.judge(group);
+    return this.#waiting.delete(group) ? this.#events.judge(group) : undefined;
   }
 
   #drop(group: Group, early: boolean): void {
@@ -140,14 +142,4 @@ function isUnfinished({ spans }: Group): boolean {
   for (const { traceId, parentSpanId } of spans.values())
     if (parentSpanId !== undefined && !spans.has(traceId + parentSpanId)) return true;
   return false;
-}
-
-/** The spans of one resource share it, so it is measured once. */
-const measuredResources = new WeakSet<object>();
-
-function sizeOf({ name, statusMessage, attributes, events, links, resource, scope }: Span): number {
-  const shared = measuredResources.has(resource) ? undefined : resource;
-  measuredResources.add(resource);
-  const parts = [name, statusMessage, attributes, links, shared, events.map((event) => [event.name, event.attributes])];
-  return SPAN_BYTES + JSON.stringify(parts).length + (scope?.length ?? 0);
 }

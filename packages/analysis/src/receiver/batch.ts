@@ -2,6 +2,7 @@ import type { Json } from "../../../core/src/index.js";
 import { FormatError, isObject } from "../formats/format.js";
 import { otlpJson } from "../formats/otlp-json.js";
 import type { Span } from "../spans/span.js";
+import { RECEIVER_LIMITS } from "./limits.js";
 
 /** One export request. */
 export interface Batch {
@@ -12,9 +13,6 @@ export interface Batch {
   readonly line: string;
 }
 
-/** Each costs a thrown error, and a small gzipped body can hold millions. Above a Collector's default batch. */
-const MAX_REJECTED = 10_000;
-
 /** @throws FormatError when the request as a whole can't be used. */
 export function readBatch(request: Json): Batch {
   if (!isObject(request)) throw new FormatError("the body is not an OTLP export request");
@@ -24,8 +22,8 @@ export function readBatch(request: Json): Batch {
   const rejected: string[] = [];
   const traces = { resourceSpans: resourceSpans ?? [] };
   const skip = (cause: string): void => {
-    if (rejected.push(cause) > MAX_REJECTED)
-      throw new FormatError(`over ${MAX_REJECTED} spans are unusable; ${rejected[0]}`);
+    if (rejected.push(cause) > RECEIVER_LIMITS.rejectedSpans)
+      throw new FormatError(`over ${RECEIVER_LIMITS.rejectedSpans} spans are unusable; ${rejected[0]}`);
   };
   const found = otlpJson.read(traces, { file: "(received)", skip });
   try {

@@ -2,22 +2,20 @@ import protobuf from "protobufjs";
 import { type Json, parseJsonExactly } from "../../../core/src/index.js";
 import { FormatError } from "../formats/format.js";
 import { decodeOtlpProtobuf } from "../formats/otlp-protobuf.js";
-import { hasMoreParts } from "./protobuf-parts.js";
-import { Refusal } from "./refusal.js";
+import { jsonParts, protobufParts } from "./parts.js";
 
 /** One of OTLP/HTTP's two encodings. A response is in that of its request. */
 export interface Encoding {
   readonly contentType: string;
-  /** @throws FormatError, or Refusal */
+  /** Counted before decoding, since two bytes on the wire can take hundreds in memory. */
+  parts(body: Buffer, limit: number): number;
+  /** @throws FormatError */
   decode(body: Buffer): Json;
   /** An `ExportTraceServiceResponse`, which is empty unless spans were rejected. */
   success(rejectedSpans: number, errorMessage: string): string | Uint8Array;
   /** A `google.rpc.Status`. OTLP doesn't use its code. */
   failure(message: string): string | Uint8Array;
 }
-
-/** Above what 20 MiB of ordinary spans hold. */
-const MAX_PARTS = 2_000_000;
 
 const RESPONSES = protobuf.parse(`
 syntax = "proto3";
@@ -27,6 +25,7 @@ message Status { string message = 2; }`).root;
 
 export const JSON_ENCODING: Encoding = {
   contentType: "application/json",
+  parts: jsonParts,
   decode(body) {
     try {
       return parseJsonExactly(new TextDecoder().decode(body));
@@ -41,11 +40,8 @@ export const JSON_ENCODING: Encoding = {
 
 const PROTOBUF_ENCODING: Encoding = {
   contentType: "application/x-protobuf",
-  decode(body) {
-    if (hasMoreParts(body, MAX_PARTS))
-      throw new Refusal(413, `the body has over ${MAX_PARTS} protobuf messages; send smaller batches`);
-    return decodeOtlpProtobuf(body);
-  },
+  parts: protobufParts,
+  decode: decodeOtlpProtobuf,
   success: (rejectedSpans, errorMessage) =>
     RESPONSES.lookupType("Response")
       .encode(rejectedSpans > 0 ? { partialSuccess: { rejectedSpans, errorMessage } } : {})

@@ -5,7 +5,7 @@ import { signatureOf } from "../foreign-spans/same-call.js";
 import { isOwnSpan } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
-import { isFlagged } from "./own-calls.js";
+import { isFlagged } from "./is-flagged.js";
 import { Witnesses } from "./witnesses.js";
 
 /**

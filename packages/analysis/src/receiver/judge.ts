@@ -7,8 +7,9 @@ import type { ReplayerOptions } from "../replay/replayer.js";
 import type { Span } from "../spans/span.js";
 import { foreignCalls } from "./foreign-calls.js";
 import type { CallIdentity } from "./found-calls.js";
+import { isFlagged } from "./is-flagged.js";
 import type { Ledger } from "./ledger.js";
-import { isFlagged, ownCalls } from "./own-calls.js";
+import { ownCalls } from "./own-calls.js";
 
 export type ObservedDecision = Pick<Decision, "tool" | "sensitive" | "verdict" | "rule" | "enforced" | "distances"> & {
   readonly service: string | undefined;

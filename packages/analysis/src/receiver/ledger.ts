@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
-
-const GENERATION_KEYS = 250_000;
+import { RECEIVER_LIMITS } from "./limits.js";
 
 /** Remembers what has been counted, as digests in two generations, so that the oldest are forgotten first. */
 export class Ledger {
@@ -13,7 +12,7 @@ export class Ledger {
   #unsaved: string[] = [];
 
   /** In a folder it outlives the process. Its files are hidden, so `analyze` passes over them. */
-  constructor(folder?: string, generationKeys = GENERATION_KEYS) {
+  constructor(folder?: string, generationKeys: number = RECEIVER_LIMITS.ledgerKeys) {
     this.#path = folder === undefined ? undefined : join(folder, ".counted");
     this.#generationKeys = generationKeys;
   }

@@ -5,9 +5,11 @@ import type { AddressInfo } from "node:net";
 import { FormatError } from "../formats/format.js";
 import { InputError } from "../input/input-error.js";
 import { type Batch, readBatch } from "./batch.js";
-import { encodingOf, JSON_ENCODING } from "./encodings.js";
+import { type Encoding, encodingOf, JSON_ENCODING } from "./encodings.js";
+import { RECEIVER_LIMITS } from "./limits.js";
 import { type BodyLimits, readBody } from "./read-body.js";
 import { Refusal, tryLater } from "./refusal.js";
+import { Turns } from "./turns.js";
 
 export interface ServerOptions extends BodyLimits {
   readonly token: string | undefined;
@@ -26,11 +28,6 @@ interface Reply {
   readonly body: string | Uint8Array;
 }
 
-/** Above the ten senders of a Collector's default queue. */
-const MAX_EXPORTS = 16;
-const MAX_CONNECTIONS = 1024;
-/** Within the ten seconds that Docker allows after SIGTERM. */
-const DRAIN_MILLIS = 5_000;
 const LISTEN_CAUSES: Readonly<Record<string, string>> = {
   EADDRINUSE: "the port is in use; choose another with --port",
   EACCES: "no permission to use this port",
@@ -41,6 +38,8 @@ const LISTEN_CAUSES: Readonly<Record<string, string>> = {
 export class OtlpServer {
   readonly #options: ServerOptions;
   readonly #server: Server;
+  /** A decoded body is many times its size, so only one is in memory at a time. */
+  readonly #decoding = new Turns();
   #exports = 0;
 
   constructor(options: ServerOptions) {
@@ -55,7 +54,7 @@ export class OtlpServer {
       },
       (request, response) => void this.#answer(request, response),
     );
-    this.#server.maxConnections = MAX_CONNECTIONS;
+    this.#server.maxConnections = RECEIVER_LIMITS.connections;
     this.#server.setTimeout(2 * timeoutMillis);
   }
 
@@ -74,7 +73,7 @@ export class OtlpServer {
 
   /** Takes no new connection, and lets the requests under way finish. */
   async close(): Promise<void> {
-    const timer = setTimeout(() => this.#server.closeAllConnections(), DRAIN_MILLIS);
+    const timer = setTimeout(() => this.#server.closeAllConnections(), RECEIVER_LIMITS.drainMillis);
     await new Promise((resolve) => this.#server.close(resolve));
     clearTimeout(timer);
   }
@@ -116,15 +115,23 @@ export class OtlpServer {
   async #export(request: IncomingMessage): Promise<Reply> {
     const encoding = encodingOf(request.headers["content-type"]);
     if (!encoding) throw new Refusal(415, "Content-Type must be application/json or application/x-protobuf");
-    if (this.#exports >= MAX_EXPORTS) throw tryLater(`${MAX_EXPORTS} exports are already under way`);
+    if (this.#exports >= RECEIVER_LIMITS.exports) throw tryLater(`${this.#exports} exports are already under way`);
     this.#exports++;
     try {
-      const batch = readBatch(encoding.decode(await readBody(request, this.#options)));
-      await this.#options.accept(batch);
-      return { type: encoding.contentType, body: encoding.success(batch.rejected.length, batch.rejected[0] ?? "") };
+      const body = await readBody(request, this.#options);
+      return await this.#decoding.take(() => this.#accept(body, encoding));
     } finally {
       this.#exports--;
     }
+  }
+
+  async #accept(body: Buffer, encoding: Encoding): Promise<Reply> {
+    const { parts } = RECEIVER_LIMITS;
+    if (encoding.parts(body, parts) > parts)
+      throw new Refusal(413, `the body has over ${parts} objects, arrays and messages; send smaller batches`);
+    const batch = readBatch(encoding.decode(body));
+    await this.#options.accept(batch);
+    return { type: encoding.contentType, body: encoding.success(batch.rejected.length, batch.rejected[0] ?? "") };
   }
 
   #authorize({ headers }: IncomingMessage): void {

@@ -4,10 +4,7 @@ import { countIn, textIn, toOwnRecord } from "../own-spans/own-record.js";
 import { OwnSpans } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
-
-export function isFlagged({ attributes }: Span, name: string): boolean {
-  return String(attributes[name]) === "true";
-}
+import { isFlagged } from "./is-flagged.js";
 
 /**
  * The calls in spangate's own spans, for each segment that has a `wanted` one. A segment is rebuilt with only those

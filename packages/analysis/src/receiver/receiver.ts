@@ -1,13 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../input/input-error.js";
-import { Assembly, type AssemblyOptions, type Group, KEEP_MILLIS } from "./assembly.js";
+import { Assembly, type AssemblyOptions, type Group } from "./assembly.js";
 import { type Batch, readBatch } from "./batch.js";
 import { JSON_ENCODING } from "./encodings.js";
 import { type JudgeOptions, judge, type ObservedDecision } from "./judge.js";
 import { Ledger } from "./ledger.js";
+import { RECEIVER_LIMITS } from "./limits.js";
 import { OtlpServer, type ServerOptions } from "./otlp-server.js";
 import { tryLater } from "./refusal.js";
 import { SpanStore, type StoreOptions } from "./span-store.js";
+import { withinTime } from "./time-limit.js";
 
 export type Tally = "accepted" | "rejected" | "evictions" | "judgeErrors" | "storeErrors" | "deletedFiles";
 
@@ -97,12 +99,13 @@ export class Receiver {
     await this.#store.prepare();
     this.#ledger.load();
     let damaged = 0;
-    for await (const line of this.#store.recent(KEEP_MILLIS, this.#options.maxHeldBytes)) {
+    for await (const line of this.#store.recent(RECEIVER_LIMITS.keepMillis, this.#options.maxHeldBytes)) {
       try {
         this.#assembly.add(readBatch(JSON_ENCODING.decode(Buffer.from(line))), performance.now());
       } catch {
         damaged++;
       }
+      await this.#evict();
     }
     if (damaged > 0) this.#options.onWarning(`passed over torn or damaged lines in the store: ${damaged}`);
   }
@@ -120,6 +123,11 @@ export class Receiver {
     this.#assembly.add(batch, performance.now());
     this.#options.onCount("accepted", batch.spans.length);
     this.#options.onCount("rejected", batch.rejected.length);
+    await this.#evict();
+  }
+
+  async #evict(): Promise<void> {
+    for (const _ of this.#assembly.evict()) await setImmediate();
   }
 
   #settle(): void {
@@ -146,22 +154,36 @@ export class Receiver {
     }
   }
 
-  #judge(group: Group): void {
+  #judge(group: Group): "too slow" | undefined {
     const { spans, links } = group;
+    const { judgeMillis } = RECEIVER_LIMITS;
     if (this.#store) this.#checkStart(group);
     const forgotten = [...links].some((link) => this.#ledger.has(`dropped ${link}`));
+    let tooSlow = false;
     try {
-      for (const decision of judge([...spans.values()], forgotten, this.#ledger, this.#options))
-        this.#options.onDecision(decision);
+      const decisions = withinTime(judgeMillis, () =>
+        judge([...spans.values()], forgotten, this.#ledger, this.#options),
+      );
+      for (const decision of decisions ?? []) this.#options.onDecision(decision);
+      tooSlow = decisions === undefined;
     } catch (error) {
-      this.#options.onCount("judgeErrors", 1);
-      this.#options.onWarning(`a conversation couldn't be judged; please report this: ${String(error)}`);
+      this.#notJudged(`a conversation couldn't be judged; please report this: ${String(error)}`);
+    }
+    if (tooSlow) {
+      const name = [...links].find((link) => link.startsWith("conversation")) ?? [...links][0];
+      this.#notJudged(`${name?.slice(0, 200)} was dropped, as judging it took over ${judgeMillis / 1000} s`);
     }
     try {
       this.#ledger.save();
     } catch (error) {
       this.#storeFailed(error);
     }
+    return tooSlow ? "too slow" : undefined;
+  }
+
+  #notJudged(warning: string): void {
+    this.#options.onCount("judgeErrors", 1);
+    this.#options.onWarning(warning);
   }
 
   #storeFailed(error: unknown): string {

@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { access, constants, type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { Turns } from "./turns.js";
 
 export interface StoreOptions {
   readonly folder: string;
@@ -26,9 +27,9 @@ const MAX_FILE_MILLIS = 3_600_000;
 export class SpanStore {
   readonly #options: StoreOptions;
   readonly #onDelete: () => void;
+  readonly #turns = new Turns();
   #file: OpenFile | undefined;
   #openedAt = 0;
-  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(options: StoreOptions, onDelete: () => void) {
     this.#options = options;
@@ -43,7 +44,7 @@ export class SpanStore {
 
   /** Resolves once the line is on the disk. When it rejects, none of the line is left. */
   append(line: string): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const bytes = Buffer.from(line);
       const fileBytes = Math.min(MAX_FILE_BYTES, this.#options.maxBytes / 8);
       if (this.#file && this.#file.bytes + bytes.length > fileBytes) await this.#closeFile();
@@ -71,7 +72,7 @@ export class SpanStore {
 
   /** Ends a file that has been open for long, and deletes what is past the retention or the size. */
   prune(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const fileMillis = Math.min(MAX_FILE_MILLIS, this.#options.retentionMillis);
       if (this.#file && Date.now() - this.#openedAt > fileMillis) await this.#closeFile();
       await this.#deleteOld(0);
@@ -93,13 +94,7 @@ export class SpanStore {
   }
 
   close(): Promise<void> {
-    return this.#inTurn(() => this.#closeFile());
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#queue.then(work);
-    this.#queue = Promise.allSettled([done]).then(() => undefined);
-    return done;
+    return this.#turns.take(() => this.#closeFile());
   }
 
   async #makeFolder(): Promise<void> {

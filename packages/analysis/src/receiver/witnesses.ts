@@ -2,7 +2,7 @@ import { ATTRIBUTE, observeSpan, type RequestedCall } from "../../../core/src/in
 import { CallIndex } from "../foreign-spans/same-call.js";
 import { byTime } from "../foreign-spans/trace-tree.js";
 import type { Span } from "../spans/span.js";
-import { isFlagged } from "./own-calls.js";
+import { isFlagged } from "./is-flagged.js";
 
 /** A place where a span shows a call. */
 export interface Witness {

@@ -14,7 +14,7 @@ const MAX_SERIES = 10_000;
 const TALLIES: Readonly<Record<Tally, readonly [name: string, description: string]>> = {
   accepted: ["spans.accepted", "Spans acknowledged, repeats included."],
   rejected: ["spans.rejected", "Unusable spans in requests that were otherwise accepted."],
-  evictions: ["evictions", "Conversations dropped from memory early, after being judged."],
+  evictions: ["evictions", "Conversations dropped from memory early."],
   judgeErrors: ["judge.errors", "Times that a conversation could not be judged."],
   storeErrors: ["store.errors", "Failed writes to the store."],
   deletedFiles: ["store.deleted_files", "Files deleted for the store's size or retention."],

@@ -16,12 +16,23 @@ const NESTED: Readonly<Record<string, Readonly<Record<number, string>>>> = {
 };
 /** A damaged message costs a thrown error. */
 const DAMAGED_PARTS = 100;
+/** A span of 30 bytes becomes several objects. */
+const SPAN_PARTS = 8;
+const OPEN_BRACE = 0x7b;
+const OPEN_BRACKET = 0x5b;
 
-/** Counts messages without building them: two bytes on the wire can take hundreds in memory. */
-export function hasMoreParts(bytes: Uint8Array, limit: number): boolean {
+/** At most how many objects and arrays JSON in these bytes makes. Strings count too, as judging parses their JSON. */
+export function jsonParts(bytes: Uint8Array): number {
+  let parts = 0;
+  for (let at = 0; at < bytes.length; at++) if (bytes[at] === OPEN_BRACE || bytes[at] === OPEN_BRACKET) parts++;
+  return parts;
+}
+
+/** Adds the messages, without building them. It stops counting past `limit`. */
+export function protobufParts(bytes: Uint8Array, limit: number): number {
   const reader = protobuf.Reader.create(bytes);
   const open = [{ kind: "request", end: bytes.length }];
-  let parts = 0;
+  let parts = jsonParts(bytes);
   for (let message = open.at(-1); message && parts <= limit; message = open.at(-1)) {
     if (reader.pos >= message.end) {
       reader.pos = message.end;
@@ -35,7 +46,7 @@ export function hasMoreParts(bytes: Uint8Array, limit: number): boolean {
       else {
         const length = reader.uint32();
         open.push({ kind, end: Math.min(reader.pos + length, message.end) });
-        parts++;
+        parts += kind === "span" ? SPAN_PARTS : 1;
       }
     } catch {
       // The decoder will say what is wrong.
@@ -43,5 +54,5 @@ export function hasMoreParts(bytes: Uint8Array, limit: number): boolean {
       parts += DAMAGED_PARTS;
     }
   }
-  return parts > limit;
+  return parts;
 }
