@@ -1,5 +1,6 @@
 import type { JsonObject } from "../formats/format.js";
 import type { HttpClient, Reply } from "./http-client.js";
+import { RecentIds } from "./recent-ids.js";
 import { spansOf } from "./reply-spans.js";
 import type { Search, TimeWindow, Warn } from "./search.js";
 
@@ -54,7 +55,7 @@ export async function jaegerSearches(
       const names = known.slice(0, 20).join(", ") + (known.length > 20 ? " and more" : "");
       warn(`Jaeger lists no service ${JSON.stringify(service)}; it has ${names || "none"}`);
     }
-    const given = new Set<string>();
+    const given = new RecentIds();
     const chosen = services.length > 0 ? services : known;
     return { searches: chosen.map((service) => searchOf({ api, client, service, given, warn })) };
   }
@@ -66,7 +67,7 @@ interface SearchOptions {
   readonly client: HttpClient;
   readonly service: string;
   /** The spans that any service's pages have given. */
-  readonly given: Set<string>;
+  readonly given: RecentIds;
   readonly warn: Warn;
 }
 
@@ -80,12 +81,11 @@ function searchOf({ api, client, service, given, warn }: SearchOptions): Search 
       const none = (reply.status === 404 && /no traces found/i.test(reply.text)) || isEmpty(reply.json);
       if (!reply.json && !none) throw client.error(client.causeOf(reply));
       const spans = reply.json && !none ? spansOf(reply.json, client, warn) : [];
-      const traceIds = [...new Set(spans.map(({ traceId }) => traceId))];
-      const fresh = spans.filter(({ traceId, spanId }) => !given.has(traceId + spanId));
-      for (const { traceId, spanId } of fresh) given.add(traceId + spanId);
+      const traces = new Set(spans.map(({ traceId }) => traceId)).size;
+      const fresh = given.keepNew(spans, ({ traceId, spanId }) => traceId + spanId);
       // A trace that couldn't be read still took a place on the page.
-      const count = Math.max(traceIds.length, lengthOf(reply.json, "data") + lengthOf(reply.json, "errors"));
-      return { count, limit, traceIds, spans: () => [fresh] };
+      const count = Math.max(traces, lengthOf(reply.json, "data") + lengthOf(reply.json, "errors"));
+      return { count, limit, hasNew: fresh.length > 0, spans: () => [fresh] };
     },
   };
 }

@@ -6,7 +6,7 @@ const MAX_LIMIT = 100_000;
 /** Every span that a search finds in a time range. A window whose page may be full is searched again in halves. */
 export async function* searchWindows(search: Search, range: TimeWindow, warn: Warn): AsyncIterable<readonly Span[]> {
   const { tickMillis: tick, pageSize, capsSilently } = search;
-  const seen = new Set<string>();
+  let pagesWithNew = 0;
   /** A page smaller than another wasn't cut by a cap. */
   let largest = 2;
   let silentCap: number | undefined;
@@ -18,17 +18,17 @@ export async function* searchWindows(search: Search, range: TimeWindow, warn: Wa
     const count = page === "too long" ? 0 : page.count;
     const full = page === "too long" || count >= page.limit;
     if (page !== "too long") {
-      for (const id of page.traceIds) seen.add(id);
+      if (page.hasNew) pagesWithNew++;
       yield* page.spans();
       largest = Math.max(largest, count);
       if (!full && !(capsSilently && count === largest)) return;
     }
     if (end - start > tick) {
-      const known = seen.size;
+      const known = pagesWithNew;
       const middle = start + Math.floor((end - start) / tick / 2) * tick;
       yield* visit({ start, end: middle }, limit);
       yield* visit({ start: middle, end }, limit);
-      if (!full && seen.size > known) silentCap = count;
+      if (!full && pagesWithNew > known) silentCap = count;
     } else if (page !== "too long" && full && page.limit === limit && limit < MAX_LIMIT) {
       yield* visit(window, limit * 10);
     } else undivided.push({ window, count, full });

@@ -11,7 +11,8 @@ export interface Page {
   readonly count: number;
   /** The limit that was applied, which the server may have lowered. */
   readonly limit: number;
-  readonly traceIds: readonly string[];
+  /** Whether it has anything that no earlier page had. */
+  readonly hasNew: boolean;
   /** The spans of its traces that no earlier page gave. */
   spans(): AsyncIterable<readonly Span[]> | Iterable<readonly Span[]>;
 }

@@ -2,6 +2,7 @@ import { isObject, type JsonObject } from "../formats/format.js";
 import { readId, TRACE_ID_DIGITS } from "../spans/ids.js";
 import type { Span } from "../spans/span.js";
 import type { HttpClient, Reply } from "./http-client.js";
+import { RecentIds } from "./recent-ids.js";
 import { spansOf } from "./reply-spans.js";
 import type { Page, Search, TimeWindow, Warn } from "./search.js";
 
@@ -25,7 +26,7 @@ export class TempoSearch implements Search {
   readonly #client: HttpClient;
   readonly #query: string;
   readonly #warn: Warn;
-  readonly #fetched = new Set<string>();
+  readonly #fetched = new RecentIds();
   #maxLimit = Number.POSITIVE_INFINITY;
   #hasV2 = true;
 
@@ -58,14 +59,13 @@ export class TempoSearch implements Search {
       const time = new Date(window.start).toISOString();
       this.#warn(`traces may be missing: Tempo didn't finish its search from ${time}`);
     }
-    return { count: found.length, limit, traceIds, spans: () => this.#spans(traceIds) };
+    const fresh = this.#fetched.keepNew([...new Set(traceIds)], (id) => id);
+    return { count: found.length, limit, hasNew: fresh.length > 0, spans: () => this.#spans(fresh) };
   }
 
   async *#spans(traceIds: readonly string[]): AsyncIterable<readonly Span[]> {
-    const fresh = [...new Set(traceIds)].filter((id) => !this.#fetched.has(id));
-    for (const id of fresh) this.#fetched.add(id);
-    for (let at = 0; at < fresh.length; at += TRACES_AT_ONCE) {
-      const ids = fresh.slice(at, at + TRACES_AT_ONCE);
+    for (let at = 0; at < traceIds.length; at += TRACES_AT_ONCE) {
+      const ids = traceIds.slice(at, at + TRACES_AT_ONCE);
       const replies = await Promise.all(ids.map(async (id) => ({ id, reply: await this.#trace(id) })));
       for (const { id, reply } of replies) {
         const warn: Warn = (cause) => this.#warn(`trace ${id}: ${cause}`);

@@ -1,0 +1,16 @@
+import { LRUCache } from "lru-cache";
+
+/** Twice the largest page. Searches overlap only near each other, so older ids seldom come again. */
+const MAX_IDS = 200_000;
+
+/** What a search has lately given. An id that is forgotten is given twice, and a repeated span counts once. */
+export class RecentIds {
+  readonly #ids = new LRUCache<string, true>({ maxSize: MAX_IDS, sizeCalculation: () => 1 });
+
+  /** The items whose ids no earlier call had. */
+  keepNew<Item>(items: readonly Item[], idOf: (item: Item) => string): Item[] {
+    const fresh = items.filter((item) => !this.#ids.has(idOf(item)));
+    for (const item of items) this.#ids.set(idOf(item), true);
+    return fresh;
+  }
+}
