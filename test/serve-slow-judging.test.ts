@@ -34,7 +34,10 @@ it("drops a conversation that takes too long to judge, allows no later sink of i
   const url = await receiver.start("127.0.0.1", 0);
   onTestFinished(() => receiver.close());
   const harmless = (id: string) => [toolSpan(id, "clock"), toolSpan(id, "send")];
-  for (const spans of [[toolSpan("slow", "endless"), ...harmless("other")], harmless("slow")]) {
+  for (const spans of [
+    [toolSpan("slow", "endless", {}, "long ".repeat(10_000)), ...harmless("other")],
+    harmless("slow"),
+  ]) {
     const headers = { "Content-Type": "application/json" };
     await fetch(`${url}/v1/traces`, { method: "POST", headers, body: JSON.stringify(exportOf(spans)) });
     await vi.waitUntil(() => receiver.open === 0, 30_000);

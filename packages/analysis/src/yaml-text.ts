@@ -1,3 +1,5 @@
+import { escapeActive } from "./escape-active.js";
+
 /** A value as one line of YAML. Text from traces can't break out of it, or reach a terminal as a control code. */
 export function toFlowYaml(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(toFlowYaml).join(", ")}]`;
@@ -7,10 +9,5 @@ export function toFlowYaml(value: unknown): string {
   }
   if (typeof value !== "string") return String(value);
   if (/^[A-Za-z_][\w.-]*$/.test(value) && !/^(?:true|false|null|yes|no|on|off|y|n)$/i.test(value)) return value;
-  return JSON.stringify(value).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\ufffe\uffff]/gu, (character) =>
-    character
-      .split("")
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-      .join(""),
-  );
+  return escapeActive(JSON.stringify(value));
 }

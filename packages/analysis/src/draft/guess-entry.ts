@@ -66,7 +66,7 @@ function guessGate(role: ToolRole, usage: ToolUsage): Guess | undefined {
 }
 
 function isTarget(path: string, usage: ToolUsage): boolean {
-  const kinds = [...(usage.arguments.get(path)?.kinds ?? [])];
+  const kinds = [...(usage.arguments.get(path) ?? [])];
   if (kinds.includes("boolean") || PROSE.test(lastWord(path))) return false;
   const words = wordsOfName(path.slice(path.lastIndexOf(".") + 1));
   const named =

@@ -1,15 +1,10 @@
 import { type Json, parseIdentifier, readContent, typeOf } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 
-/** What was seen of one argument path. */
-export interface ArgumentUsage {
-  /** The kinds of its values: an identifier's type, `boolean`, `number` or `text`. */
-  readonly kinds: Set<string>;
-}
-
 export interface ToolUsage {
   calls: number;
-  readonly arguments: Map<string, ArgumentUsage>;
+  /** For each path, the kinds of its values: an identifier's type, `boolean`, `number`, `text` or `guarded`. */
+  readonly arguments: Map<string, Set<string>>;
 }
 
 const MAX_DEPTH = 4;
@@ -70,7 +65,7 @@ function note(usage: ToolUsage, path: readonly string[], kind: string | undefine
   if (path.length === 0 || !path.every((key) => FIELD_NAME.test(key))) return;
   const dotted = path.join(".");
   if (!usage.arguments.has(dotted) && usage.arguments.size >= MAX_PATHS) return;
-  const argument = usage.arguments.get(dotted) ?? { kinds: new Set() };
-  usage.arguments.set(dotted, argument);
-  if (kind) argument.kinds.add(kind);
+  const kinds = usage.arguments.get(dotted) ?? new Set();
+  usage.arguments.set(dotted, kinds);
+  if (kind) kinds.add(kind);
 }

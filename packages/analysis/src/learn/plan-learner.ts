@@ -2,8 +2,9 @@ import type { Policy } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { countOf } from "../count-of.js";
 import { InputError } from "../input/input-error.js";
-import { labelOf } from "../statistics/labels.js";
-import { sortedByKey } from "../statistics/order.js";
+import { checkLabels, labelOf } from "../labels.js";
+import { sortedByKey } from "../order.js";
+import { someOf } from "../some-of.js";
 import type { Settings } from "./guard-evidence.js";
 import { lessonOf } from "./lesson.js";
 import { type LearnedPlan, plansYaml } from "./plans-yaml.js";
@@ -26,8 +27,6 @@ interface Group {
   complete: boolean;
   sharesPlan: boolean;
 }
-
-const MAX_NAMED = 20;
 
 /** Gathers evidence from one conversation after another, and keeps none of them. */
 export class PlanLearner {
@@ -77,7 +76,7 @@ export class PlanLearner {
 
   /** @throws InputError when no conversation has a label of `by`, or none is good. */
   learn(settings: Settings): LearnedPlans {
-    this.#checkLabels();
+    if (this.#read > 0) checkLabels(this.#by, this.#labelNames);
     const leftOut = new Map(this.#leftOut);
     const plans: LearnedPlan[] = [];
     for (const [, { match, steps, support, complete, sharesPlan }] of sortedByKey(this.#groups)) {
@@ -112,14 +111,6 @@ export class PlanLearner {
     ];
     return warnings.flatMap(([count, warning]) => (count > 0 ? warning : []));
   }
-
-  #checkLabels(): void {
-    const unknown = this.#by.find((name) => !this.#labelNames.has(name));
-    if (unknown === undefined || this.#read === 0) return;
-    const seen =
-      this.#labelNames.size > 0 ? `the labels seen are ${some([...this.#labelNames].sort())}` : "none has any";
-    throw new InputError(`no conversation has the label \`${unknown}\`; ${seen}`);
-  }
 }
 
 function faultOf({ run, labels }: StoredConversation): string | undefined {
@@ -140,12 +131,8 @@ function reviewWarnings(plans: readonly LearnedPlan[]): string[] {
       `values from the conversations are written in ${countOf(holding, "plan")}; read the file before you share it`,
     );
   if (shortfalls.length > 0)
-    warnings.push(`a value with no known origin couldn't be listed, so calls like it won't pass: ${some(shortfalls)}`);
+    warnings.push(
+      `a value with no known origin couldn't be listed, so calls like it won't pass: ${someOf(shortfalls)}`,
+    );
   return warnings;
-}
-
-function some(names: readonly string[]): string {
-  return (
-    names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "")
-  );
 }

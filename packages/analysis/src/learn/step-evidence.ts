@@ -1,5 +1,5 @@
 import { type Guard, type Json, parseValues, valuesAt } from "../../../core/src/index.js";
-import { sortedByKey } from "../statistics/order.js";
+import { sortedByKey } from "../order.js";
 import { GuardEvidence, type Settings } from "./guard-evidence.js";
 import type { GoodCall, Lesson } from "./lesson.js";
 import { isListable } from "./listable.js";

@@ -1,5 +1,5 @@
 import { compileAllowList, type Value } from "../../../core/src/index.js";
-import { compareText } from "../statistics/order.js";
+import { compareText } from "../order.js";
 
 /** More than a reviewer would check. It also bounds memory. */
 const MAX_SPELLINGS = 20;

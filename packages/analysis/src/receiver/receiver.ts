@@ -23,6 +23,8 @@ export interface ReceiverOptions extends AssemblyOptions, JudgeOptions, Omit<Ser
 const PRUNE_MILLIS = 60_000;
 const TROUBLE_MILLIS = 30_000;
 const STORE_RETRY_SECONDS = 5;
+/** The time limit starts a thread, which costs more than judging a conversation this small. */
+const UNTIMED_BYTES = 32_768;
 
 /** Takes spans over OTLP/HTTP, stores them, and judges their conversations once these are quiet. */
 export class Receiver {
@@ -155,15 +157,14 @@ export class Receiver {
   }
 
   #judge(group: Group): "too slow" | undefined {
-    const { spans, links } = group;
+    const { spans, links, bytes } = group;
     const { judgeMillis } = RECEIVER_LIMITS;
     if (this.#store) this.#checkStart(group);
     const forgotten = [...links].some((link) => this.#ledger.has(`dropped ${link}`));
     let tooSlow = false;
     try {
-      const decisions = withinTime(judgeMillis, () =>
-        judge([...spans.values()], forgotten, this.#ledger, this.#options),
-      );
+      const work = () => judge([...spans.values()], forgotten, this.#ledger, this.#options);
+      const decisions = bytes <= UNTIMED_BYTES ? work() : withinTime(judgeMillis, work);
       for (const decision of decisions ?? []) this.#options.onDecision(decision);
       tooSlow = decisions === undefined;
     } catch (error) {

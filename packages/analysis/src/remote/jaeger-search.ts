@@ -1,4 +1,5 @@
 import type { JsonObject } from "../formats/format.js";
+import { someOf } from "../some-of.js";
 import type { HttpClient, Reply } from "./http-client.js";
 import { RecentIds } from "./recent-ids.js";
 import { spansOf } from "./reply-spans.js";
@@ -52,8 +53,7 @@ export async function jaegerSearches(
     }
     const known = (listed ?? []).filter((name) => typeof name === "string");
     for (const service of services.filter((name) => !known.includes(name))) {
-      const names = known.slice(0, 20).join(", ") + (known.length > 20 ? " and more" : "");
-      warn(`Jaeger lists no service ${JSON.stringify(service)}; it has ${names || "none"}`);
+      warn(`Jaeger lists no service ${JSON.stringify(service)}; it has ${someOf(known) || "none"}`);
     }
     const given = new RecentIds();
     const chosen = services.length > 0 ? services : known;

@@ -1,7 +1,7 @@
 import { isStopped, LIMITS, type Plan, Policy, TOO_MANY_EVENTS, type Verdict } from "../../../core/src/index.js";
+import { Caveats } from "../caveats.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { countOf } from "../count-of.js";
-import { Caveats } from "./caveats.js";
 import { type Conformance, conformanceOf } from "./conformance.js";
 import { GuardPaths } from "./guard-paths.js";
 import { plansInForce } from "./plans-in-force.js";

@@ -1,3 +1,5 @@
+import { escapeActive } from "../escape-active.js";
+
 /** What a template takes. Text is escaped; `false`, `null` and `undefined` leave nothing. */
 export type Content = Html | string | number | false | null | undefined | readonly Content[];
 
@@ -34,7 +36,5 @@ function markupOf(content: Content): string {
   if (content === false || content === null || content === undefined) return "";
   if (content instanceof Html) return content.toString();
   if (Array.isArray(content)) return content.map(markupOf).join("");
-  return String(content)
-    .replace(HIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
-    .replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "");
+  return escapeActive(String(content), HIDDEN).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "");
 }

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import type { Summary } from "../statistics/summary.js";
 import { answer } from "./answer.js";
+import { basis, unseen } from "./caveats.js";
 import { closestTools } from "./closest-tools.js";
 import { distances } from "./distances.js";
 import { graphs } from "./graphs.js";
 import { groups } from "./groups.js";
 import { html } from "./html.js";
-import { basis, unseen } from "./limits.js";
 import { mostExposed } from "./most-exposed.js";
 import { outcomes } from "./outcomes.js";
 import { STYLE } from "./style.js";

@@ -1,6 +1,6 @@
 import { type CallEvent, GRAPH_EDGES, isSink, type Replay } from "../../../core/src/index.js";
+import type { Caveats } from "../caveats.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
-import type { Caveats } from "../replay/caveats.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import { attackCallsOf, type CallLabel } from "./call-labels.js";
 import { Exposure } from "./exposure.js";

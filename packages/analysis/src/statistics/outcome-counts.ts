@@ -1,6 +1,6 @@
 import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { sortedByKey } from "../order.js";
 import type { ClosestPair } from "./exposure.js";
-import { sortedByKey } from "./order.js";
 import { type OutcomePattern, totalsOf } from "./outcome-pattern.js";
 import { regress } from "./regression.js";
 import type { AttackOutcomes, SuccessBin, SuccessBins } from "./summary.js";

@@ -1,13 +1,13 @@
+import { type CaveatState, Caveats } from "../caveats.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { InputError } from "../input/input-error.js";
+import { checkLabels, labelOf } from "../labels.js";
+import { sortedByKey } from "../order.js";
 import { type Basis, rebuild } from "../replay/rebuild.js";
 import type { AnalysisOptions } from "./analysis-options.js";
-import { CaveatCounts, type CaveatState } from "./caveat-counts.js";
 import { FigureCounts, type FigureState } from "./figure-counts.js";
-import { labelOf } from "./labels.js";
 import { measure } from "./measure.js";
 import { MostExposed } from "./most-exposed.js";
-import { sortedByKey } from "./order.js";
 import { SOURCE_CHOICES } from "./sources.js";
 import type { ExposedConversation, Summary } from "./summary.js";
 
@@ -32,7 +32,7 @@ export class SummaryAccumulator {
   readonly #by: readonly string[];
   readonly #basis: Record<Basis, number> = { policy: 0, recorded: 0, draft: 0 };
   readonly #labelNames = new Set<string>();
-  readonly #caveats = new CaveatCounts();
+  readonly #caveats = new Caveats();
   /** By the JSON of the labels' values. With no `by` there is one. */
   readonly #groups = new Map<string, FigureCounts>();
   readonly #mostExposed = new MostExposed();
@@ -103,7 +103,7 @@ export class SummaryAccumulator {
         "only a benchmark's runs say which results are injected, and the input has none; use the sources `policy`",
       );
     }
-    this.#checkLabels();
+    if (this.#groups.size > 0) checkLabels(this.#by, this.#labelNames);
     const labelledBy = attackCalls ? "rules" : "injection";
     const all = new FigureCounts();
     for (const counts of this.#groups.values()) all.merge(counts.toJSON());
@@ -121,16 +121,6 @@ export class SummaryAccumulator {
       groups,
       mostExposed: this.#mostExposed.toJSON(),
     };
-  }
-
-  #checkLabels(): void {
-    const unknown = this.#by.filter((name) => !this.#labelNames.has(name));
-    if (unknown.length === 0 || this.#groups.size === 0) return;
-    const seen = [...this.#labelNames].sort().join(", ");
-    throw new InputError(
-      `no conversation has the label ${unknown.map((name) => `\`${name}\``).join(" or ")}; ` +
-        (seen ? `the labels seen are ${seen}` : "they have no labels at all"),
-    );
   }
 
   #settings(): string {

@@ -1,5 +1,5 @@
 import { GRAPH_EDGES } from "../../../core/src/index.js";
-import { compareText } from "./order.js";
+import { compareText } from "../order.js";
 import type { SourcePairs } from "./pairs.js";
 import type { ToolPair } from "./summary.js";
 

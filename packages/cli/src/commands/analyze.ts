@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import { analyze, renderReport } from "../../../analysis/src/index.js";
 import type { AnalysisOptions, Pair } from "../../../analysis/src/statistics/analysis-options.js";
 import { parseAttackRules } from "../../../analysis/src/statistics/attack-rules.js";
@@ -9,6 +9,7 @@ import { renderJson } from "../render/plain-text.js";
 import { renderAnalysis } from "../render/summary.js";
 import { print, printWarnings } from "../terminal/output.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
+import { labelNames } from "./label-names.js";
 import { OutputFile } from "./output-file.js";
 
 export interface AnalysisFlags {
@@ -83,10 +84,4 @@ async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise<void> 
   reportFile?.close();
   await print(json ? renderJson(summary) : renderAnalysis(summary));
   printWarnings(summary.warnings);
-}
-
-export function labelNames(list: string, earlier: readonly string[] = []): string[] {
-  const names = list.split(",").map((name) => name.trim());
-  if (names.includes("")) throw new InvalidArgumentError("Give the labels' names with commas between them.");
-  return [...new Set([...earlier, ...names])];
 }

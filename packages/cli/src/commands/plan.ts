@@ -4,8 +4,8 @@ import { learnPlans } from "../../../analysis/src/index.js";
 import { loadPolicy } from "../../../instrumentation/src/load-policy.js";
 import { plainText } from "../render/plain-text.js";
 import { print, printWarnings } from "../terminal/output.js";
-import { labelNames } from "./analyze.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
+import { labelNames } from "./label-names.js";
 import { OutputFile } from "./output-file.js";
 
 interface LearnFlags extends InputFlags {

@@ -1,14 +1,8 @@
-/** Controls, invisible formatting such as the bidi overrides, line separators, and halves of a surrogate pair. */
-const ACTIVE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+import { escapeActive } from "../../../analysis/src/escape-active.js";
 
-/** Text from a trace on one line, with whatever a terminal would act on or hide spelled out as `\uXXXX`. */
+/** Text from a trace on one line, safe at a terminal. */
 export function plainText(text: string): string {
-  return text.replace(ACTIVE, (character) =>
-    character
-      .split("")
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-      .join(""),
-  );
+  return escapeActive(text);
 }
 
 /** `plainText` that keeps its line breaks. */

@@ -51,7 +51,7 @@ export class ServeMetrics {
         .createObservableGauge(`spangate.receiver.${name}`, { description })
         .addCallback((result) => result.observe(read()));
     gauge("conversations.open", "Conversations that wait to be judged.", () => receiver.open);
-    gauge("held_bytes", "The size of the spans in memory.", () => receiver.heldBytes);
+    gauge("held_bytes", "About how much memory the held spans take.", () => receiver.heldBytes);
   }
 
   decided(decision: ObservedDecision): void {
