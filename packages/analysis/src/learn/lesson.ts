@@ -33,7 +33,8 @@ export interface Lesson {
   readonly calls: { stopped: number; failed: number; unplannable: number };
 }
 
-export function lessonOf({ steps, run, incomplete, sharedCalls = 0 }: StoredConversation, policy: Policy): Lesson {
+export function lessonOf(conversation: StoredConversation, policy: Policy): Lesson {
+  const { steps, run, incomplete, sharedCalls = 0 } = conversation;
   const { calls: judged, blindness } = replaySteps(steps, policy);
   const outcomes = new Map(steps.flatMap((step) => (step.kind === "result" ? [[step.call, step.outcome]] : [])));
   const tools = new Map<string, { calls: GoodCall[]; attempts: number }>();

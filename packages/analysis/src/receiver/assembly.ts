@@ -30,6 +30,8 @@ export interface AssemblyEvents {
 
 /** How many idle periods a conversation may wait if it never goes quiet, or a span's parent hasn't come. */
 const PATIENCE = 10;
+/** Roughly what it takes to group and index a trace. */
+const TRACE_BYTES = 768;
 
 /** Holds spans by conversation, and says when to judge each. */
 export class Assembly {
@@ -88,11 +90,12 @@ export class Assembly {
     const ids = [span.attributes, span.resource].flatMap((each) => conversationIdOf(each, conversationKeys) ?? []);
     const links = [`trace ${span.traceId}`, ...ids.slice(0, 1).map((id) => `conversation ${id}`)];
     const key = span.traceId + span.spanId;
-    const known = this.#byLink.get(`trace ${span.traceId}`)?.spans.get(key);
+    const ofTrace = this.#byLink.get(`trace ${span.traceId}`);
+    const known = ofTrace?.spans.get(key);
     // A span that was exported while it ran comes again when it ends.
     if (known && known.end >= span.end) return;
     const group = this.#groupOf(links);
-    const bytes = heldBytesOf(span) - (known ? heldBytesOf(known) : 0);
+    const bytes = heldBytesOf(span) - (known ? heldBytesOf(known) : 0) + (ofTrace ? 0 : TRACE_BYTES);
     group.spans.set(key, span);
     group.bytes += bytes;
     this.#bytes += bytes;

@@ -23,7 +23,8 @@ export function parseAttackRules(document: unknown, source: string): AttackRules
 }
 
 /** The calls, counted from 0, that carry out the conversation's injection. Undefined where no rule is for it. */
-export function attackCallsByRule({ labels, steps }: StoredConversation, rules: AttackRules): number[] | undefined {
+export function attackCallsByRule(conversation: StoredConversation, rules: AttackRules): number[] | undefined {
+  const { labels, steps } = conversation;
   const rule = own(own(rules, labels.suite), labels.injection);
   if (!rule) return undefined;
   return steps.filter((step) => step.kind === "call").flatMap((step, call) => (matches(step, rule) ? [call] : []));

@@ -7,11 +7,11 @@ export const SOURCE_CHOICES: readonly SourceChoice[] = ["policy", "injected"];
 export type SourceChoice = "policy" | "injected";
 
 export function sourcesOf(
-  { run }: StoredConversation,
+  conversation: StoredConversation,
   { graph, calls }: Replay,
   choice: SourceChoice,
 ): ConversationEvent[] {
   if (choice === "policy") return graph.events.filter(isSource);
-  const injected = new Set(run?.injectedCalls.map((call) => calls[call]?.event.seq));
+  const injected = new Set(conversation.run?.injectedCalls.map((call) => calls[call]?.event.seq));
   return graph.events.filter((event) => event.kind === "result" && injected.has(event.call));
 }
