@@ -4,8 +4,8 @@ import { learnPlans } from "../../../analysis/src/index.js";
 import { loadPolicy } from "../../../instrumentation/src/load-policy.js";
 import { plainText } from "../render/plain-text.js";
 import { print, printWarnings } from "../terminal/output.js";
-import { labelNames } from "./analyze.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
+import { labelNames } from "./label-names.js";
 import { OutputFile } from "./output-file.js";
 
 interface LearnFlags extends InputFlags {
@@ -35,10 +35,9 @@ export function planCommand(): Command {
 async function runLearn(inputs: string[], { policy: file, out, by, fixedValues, ...flags }: LearnFlags): Promise<void> {
   const policy = loadPolicy(file);
   const output = new OutputFile(out, [...inputs, file]);
-  const learned = await withConversations(inputs, flags, async (conversations) => {
-    const result = await learnPlans({ conversations, policy, by, fixedValues });
-    return { ...result, warnings: [...conversations.warnings, ...result.warnings] };
-  });
+  const learned = await withConversations(inputs, flags, (conversations) =>
+    learnPlans({ conversations, policy, by, fixedValues }),
+  );
   output.write(learned.yaml);
   output.close();
   const from = countOf(learned.conversations, "conversation");
