@@ -1,8 +1,8 @@
 /** Scripts that attach to a foreign word with no space, so each of their characters is a boundary. */
-export const CJK_CLASS = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`;
+const CJK_CLASS = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`;
 
 /** A letter or digit outside CJK. Marks and invisible format characters can't end a word either. */
-export const LETTER_PATTERN = String.raw`(?:[A-Za-z0-9]|(?![\0-\x7f${CJK_CLASS}])[\p{L}\p{N}\p{M}\p{Cf}])`;
+const LETTER_PATTERN = String.raw`(?:[A-Za-z0-9]|(?![\0-\x7f${CJK_CLASS}])[\p{L}\p{N}\p{M}\p{Cf}])`;
 
 const LETTER = new RegExp(LETTER_PATTERN, "uy");
 /** What copying leaves around a word: direction marks, a byte-order mark, the tail of an emoji. */
