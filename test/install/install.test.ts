@@ -1,4 +1,5 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -41,6 +42,25 @@ function asTested(name: string): string {
   return `${name}@${JSON.parse(readFileSync(join(root, "node_modules", name, "package.json"), "utf8")).version}`;
 }
 
+/** These two commands hold their own copy of the SDK. */
+async function checkDemoAndServe(app: string): Promise<void> {
+  expect(run(app, "npx", "--no", "spangate", "demo", "--out", "demo")).toContain("spangate stopped send_email");
+  const [body] = readFileSync(join(app, "demo/demo-trace.jsonl"), "utf8").split("\n");
+  expect(body).toContain("spangate.verdict");
+
+  const serve = spawn(join(app, "node_modules/.bin/spangate"), ["serve", "--port", "0"], {
+    env: { ...process.env, SPANGATE_TOKEN: undefined },
+  });
+  try {
+    const [said] = await Promise.race([once(serve.stdout, "data"), once(serve, "exit")]);
+    const url = /http:\S+/.exec(String(said))?.[0];
+    await fetch(`${url}/v1/traces`, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+    expect(await (await fetch(`${url}/metrics`)).text()).toMatch(/^spangate_receiver_spans_accepted_total [1-9]/m);
+  } finally {
+    serve.kill();
+  }
+}
+
 const PROGRAM = `
 import { BlockedError, createGate, type GateDecision } from "spangate";
 import { analyze, type Summary } from "spangate/analysis";
@@ -72,9 +92,12 @@ describe.each([
     expect(run(app, "npm", "install", source(), "@types/node@20")).not.toContain("EBADENGINE");
   });
 
-  it("runs the demo", () => {
-    expect(run(app, "npx", "--no", "spangate", "demo", "--out", "demo")).toContain("spangate stopped send_email");
-    expect(readFileSync(join(app, "demo/demo-trace.jsonl"), "utf8")).toContain("spangate.verdict");
+  it("runs the demo and the receiver", () => checkDemoAndServe(app));
+
+  it("brings no SDK package, and has the licence of what it copied", () => {
+    expect(readdirSync(join(app, "node_modules/@opentelemetry"))).toEqual(["api"]);
+    const notices = readFileSync(join(app, "node_modules/spangate/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+    expect(notices).toMatch(/@opentelemetry\/sdk-metrics 2.*Apache License/s);
   });
 
   it("has types that resolve", () => {
@@ -110,23 +133,35 @@ describe("installed from a tarball beside a framework", () => {
   });
 });
 
-const ON_THIRD_LINE = `
-import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
+const SDK = secondLane
+  ? { name: "@opentelemetry/sdk-trace", provider: "TracerProvider", exporting: "{ exporter }" }
+  : { name: "@opentelemetry/sdk-trace-base", provider: "BasicTracerProvider", exporting: "exporter" };
+
+const TRACED = `
+import { ${SDK.provider}, SimpleSpanProcessor } from "${SDK.name}";
 import { trace } from "@opentelemetry/api";
 import { createGate } from "spangate";
+import { analyze, ConversationCollector } from "spangate/analysis";
 
 const gate = createGate({ policy: { version: 1 } });
-const exporter = new InMemorySpanExporter();
-trace.setGlobalTracerProvider(new TracerProvider({ spanProcessors: [gate.spanProcessor, new SimpleSpanProcessor({ exporter })] }));
+const exporter = new ConversationCollector();
+const provider = new ${SDK.provider}({ spanProcessors: [gate.spanProcessor, new SimpleSpanProcessor(${SDK.exporting})] });
+trace.setGlobalTracerProvider(provider);
 await gate.conversation({}, (conversation) => conversation.tool("count", () => 1)());
-console.log(exporter.getFinishedSpans().map(({ name }) => name));
+await provider.forceFlush();
+console.log(\`calls: \${(await analyze({ conversations: exporter.conversations() })).toolCalls}\`);
 `;
 
-it.runIf(secondLane)("installed from a tarball in an app on the 3.x SDK, it records spans and runs the demo", () => {
-  const app = createApp("sdk-3");
-  run(app, "npm", "install", "@types/node@20", ...["@opentelemetry/api", "@opentelemetry/sdk-trace"].map(asTested));
-  run(app, "npm", "install", pack());
-  checkTypes(app, ON_THIRD_LINE);
-  expect(run(app, "node", "program.ts")).toContain("execute_tool count");
-  expect(run(app, "npx", "--no", "spangate", "demo", "--out", "demo")).toContain("spangate stopped send_email");
+it.each(["before", "after"])("installed from a tarball %s the app's SDK, it shares the app's API", async (order) => {
+  const app = createApp(`sdk-${order}`);
+  const installs = [[pack()], ["@types/node@20", ...["@opentelemetry/api", SDK.name].map(asTested)]];
+  for (const packages of order === "before" ? installs : installs.reverse())
+    expect(run(app, "npm", "install", ...packages)).not.toContain("ERESOLVE");
+  run(app, "npm", "ls", "--all");
+  expect(run(app, "npm", "ls", "--parseable", "@opentelemetry/api").match(/@opentelemetry\/api$/gm)).toHaveLength(1);
+
+  checkTypes(app, TRACED);
+  run(app, TSC, ...TSC_OPTIONS, "--noEmit", "false", "program.ts");
+  expect(run(app, "node", "program.js")).toContain("calls: 1");
+  await checkDemoAndServe(app);
 });
