@@ -232,7 +232,8 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
   it.each([
     [{}, undefined, "Client of an MCP SDK"],
     [undefined, { trusted: true }, "descriptions, resources, prompts"],
-    [undefined, { trust: [] }, 'no option "trust"'],
+    [undefined, { trust: [] }, 'unknown option "trust"; valid options are prefix, trusted'],
+    [undefined, { prefix: 1 }, "prefix must be of type string"],
   ])("names what is wrong with %j and %j", (given, options, message) => {
     expect(() => protect(tracedGate().gate, given ?? client, options)).toThrow(message);
   });

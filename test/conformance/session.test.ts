@@ -1,5 +1,6 @@
 import { BlockedError } from "../../packages/instrumentation/src/index.js";
-import { checkTools, Session } from "../../packages/instrumentation/src/session/session.js";
+import { checkTools } from "../../packages/instrumentation/src/session/check-tools.js";
+import { Session } from "../../packages/instrumentation/src/session/session.js";
 import { conformanceSuite } from "./suite.js";
 
 // The smallest agent loop on the interface that adapters share. It shows the order in which they must call it.

@@ -1,2 +1,2 @@
+export type { GenerateOptions } from "./generate-options.js";
 export { protect } from "./protect.js";
-export type { CallOptions } from "./settings.js";

@@ -1,7 +1,6 @@
 import type { AssistantModelMessage, Instructions, ModelMessage, ToolResultPart } from "ai";
 import type { HistoryMessage, ResultMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
-
-type Reading = Pick<ResultMessage, "outcome" | "content">;
+import { textOf } from "../message-text.js";
 
 /** A prompt of the AI SDK, as a session reads it. */
 export function toHistory(instructions: Instructions | undefined, messages: readonly ModelMessage[]): HistoryMessage[] {
@@ -38,13 +37,8 @@ export function answersIn(messages: readonly ModelMessage[]): Map<string, { appr
   return answers;
 }
 
-export function textOf({ content }: ModelMessage): string {
-  if (typeof content === "string") return content;
-  return content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
-}
-
 /** What the model gets of a result, without the envelope. */
-export function readOutput(output: ToolResultPart["output"]): Reading {
+export function readOutput(output: ToolResultPart["output"]): Pick<ResultMessage, "outcome" | "content"> {
   if (output.type === "execution-denied") return { outcome: "stopped", content: null };
   if (output.type === "error-text" || output.type === "error-json") return { outcome: "error", content: output.value };
   if (output.type !== "content") return { outcome: "ok", content: output.value };

@@ -9,10 +9,10 @@ import type {
 } from "ai";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
+import type { GenerateOptions } from "./generate-options.js";
 import { Joiner } from "./join.js";
 import { userTextsOf } from "./run.js";
 import { Runs } from "./runs.js";
-import type { CallOptions } from "./settings.js";
 import { joinTelemetry } from "./telemetry.js";
 import { checkToolSet, gateTools } from "./tools.js";
 
@@ -55,7 +55,8 @@ export function protect<
   Tools extends ToolSet,
   Runtime extends Record<string, unknown> = Record<string, unknown>,
   Output extends OutputInterface = OutputInterface<string, string, never>,
->(target: Target, options: CallOptions<Tools, Runtime, Output>): CallOptions<NoInfer<Tools>, Runtime, Output>;
+>(target: Target, options: GenerateOptions<Tools, Runtime, Output>): GenerateOptions<NoInfer<Tools>, Runtime, Output>;
+/** The same, for the settings of a `ToolLoopAgent`. */
 export function protect<
   Call = never,
   Tools extends ToolSet = Record<never, never>,

@@ -2,10 +2,11 @@ import type { Instructions, LanguageModel, ModelMessage } from "ai";
 import type { GatedCall } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { textOf } from "../message-text.js";
 import { Answer } from "./answer.js";
-import { answersIn, textOf, toHistory } from "./messages.js";
+import { answersIn, toHistory } from "./messages.js";
 
-export interface Prompt {
+interface Prompt {
   readonly instructions: Instructions | undefined;
   readonly messages: readonly ModelMessage[];
 }

@@ -1,7 +1,8 @@
 import { asSchema, type Tool, type ToolExecutionOptions, type ToolSet } from "ai";
 import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
+import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
-import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { watchInnerAgents } from "./inner-agents.js";
 import { readOutput } from "./messages.js";
 import type { Runs } from "./runs.js";

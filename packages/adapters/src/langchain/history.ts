@@ -1,7 +1,8 @@
 import { AIMessage, type BaseMessage, type ToolCall as Call, ChatMessage, ToolMessage } from "@langchain/core/messages";
-import type { Reading } from "../../../instrumentation/src/request.js";
-import type { HistoryMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
-import { type Session, UNSEEN } from "../../../instrumentation/src/session/session.js";
+import type { ToolResult } from "../../../instrumentation/src/session/gated-call.js";
+import { type HistoryMessage, type ToolCall, UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import type { Session } from "../../../instrumentation/src/session/session.js";
+import { textOf } from "../message-text.js";
 import { wasHandedOver } from "./handoffs.js";
 import { providerCallsOf } from "./provider-calls.js";
 
@@ -10,12 +11,12 @@ export function toCall({ id, name, args }: Call): ToolCall {
 }
 
 /** What the model gets of a tool message, which is never its artifact. */
-export function readResult({ content, status, additional_kwargs: extra }: ToolMessage): Required<Reading> {
+export function readResult({ content, status, additional_kwargs: extra }: ToolMessage): ToolResult {
   const rejected = extra?.lc_source === "hitl_interrupt_decision" && Object(extra.lc_data).decision === "reject";
   const isText = Array.isArray(content) && content.every(({ type }) => type === "text");
   return {
     outcome: rejected ? "stopped" : status === "error" ? "error" : "ok",
-    value: isText ? content.map(({ text }) => text).join("\n") : content,
+    value: isText ? textOf({ content }) : content,
   };
 }
 
@@ -42,12 +43,6 @@ export function showAnswer(session: Session, message: AIMessage, key?: string): 
   const { model_name: name, model = name }: Record<string, unknown> = message.response_metadata ?? {};
   const calls = (message.tool_calls ?? []).map(toCall);
   session.modelTurn({ model: typeof model === "string" ? model : undefined, calls, key });
-}
-
-/** `text` runs the blocks together, which would join an address to the next word. */
-export function textOf({ content }: Pick<BaseMessage, "content">): string {
-  if (typeof content === "string") return content;
-  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 }
 
 /** The model had read each of the provider's results before it made its own calls. */

@@ -1,10 +1,11 @@
 import { AIMessage, type BaseMessage } from "@langchain/core/messages";
 import { getCurrentTaskInput, isGraphBubbleUp } from "@langchain/langgraph";
 import type { AgentMiddleware } from "langchain";
-import { checkTools, type Target } from "../../../instrumentation/src/session/session.js";
+import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
+import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { showAnswer, showPrompt, toCall } from "./history.js";
 import { describeTool } from "./offered-tools.js";
-import { checkMiddleware, type MiddlewareOptions } from "./options.js";
+import { checkMiddlewareOptions, type MiddlewareOptions } from "./options.js";
 import { askPerson } from "./questions.js";
 import { inStep, noteAnswer } from "./step.js";
 import { type Invokable, ToolRun, withInvoke } from "./tool-run.js";
@@ -19,10 +20,11 @@ import { isJudged, unansweredCalls } from "./turn.js";
  */
 export function spangateMiddleware(
   target: Target,
-  middlewareOptions: MiddlewareOptions = {},
+  options: MiddlewareOptions = {},
 ): AgentMiddleware<undefined, undefined, unknown, readonly []> {
-  checkMiddleware(target, middlewareOptions);
-  const { toolErrors, ...options } = middlewareOptions;
+  settingsOf(target);
+  checkMiddlewareOptions(options);
+  const { toolErrors, ...forRequests } = options;
   /** In a version 1 agent, one task runs all the calls, and the first of them asks for the rest. */
   const asked = new WeakMap<object, Promise<void>>();
 
@@ -32,7 +34,7 @@ export function spangateMiddleware(
     wrapModelCall: (request, handler) => {
       const { tools, systemMessage, messages, state, runtime } = request;
       checkTools(target, tools.map(describeTool));
-      const step = { target, options, configurable: runtime.configurable, messages: state.messages };
+      const step = { target, options: forRequests, configurable: runtime.configurable, messages: state.messages };
       return inStep(step, async (session) => {
         showPrompt(session, systemMessage.text ? [systemMessage, ...messages] : messages);
         const response = await handler(request);
@@ -48,7 +50,7 @@ export function spangateMiddleware(
       const { configurable } = runtime;
       const tool = request.tool as (typeof request.tool & Invokable) | undefined;
       const call = toCall({ ...toolCall, name: tool?.name ?? toolCall.name });
-      return inStep({ target, options, configurable, messages: state.messages }, async (session) => {
+      return inStep({ target, options: forRequests, configurable, messages: state.messages }, async (session) => {
         const answer = state.messages.findLast(AIMessage.isInstance);
         if (!answer || !isJudged(session, answer)) showPrompt(session, state.messages);
         const task: object = Object(getCurrentTaskInput());

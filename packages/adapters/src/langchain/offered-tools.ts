@@ -1,6 +1,6 @@
 import { isLangChainTool } from "@langchain/core/tools";
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
-import type { OfferedTool } from "../../../instrumentation/src/session/session.js";
+import type { OfferedTool } from "../../../instrumentation/src/session/check-tools.js";
 
 const described = new WeakMap<object, OfferedTool>();
 

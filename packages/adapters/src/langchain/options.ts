@@ -1,5 +1,4 @@
 import type { ConversationOptions } from "../../../instrumentation/src/options.js";
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { checkConversationOptions, checkOptions } from "../../../instrumentation/src/settings.js";
 
 /** For the requests that the adapter opens itself, when it has a gate and runs outside `gate.conversation`. */
@@ -15,14 +14,12 @@ export interface MiddlewareOptions extends ProtectOptions {
 
 const REQUEST_OPTIONS = { history: ["string"], agent: ["string"], labels: ["object"] };
 
-export function checkProtect(target: Target, options: ProtectOptions): void {
-  settingsOf(target);
+export function checkProtectOptions(options: ProtectOptions): void {
   checkOptions("protect", options, REQUEST_OPTIONS);
   checkConversationOptions(options);
 }
 
-export function checkMiddleware(target: Target, options: MiddlewareOptions): void {
-  settingsOf(target);
+export function checkMiddlewareOptions(options: MiddlewareOptions): void {
   checkOptions("spangateMiddleware", options, { ...REQUEST_OPTIONS, toolErrors: ["string"] });
   const { toolErrors = "report", ...rest } = options;
   checkConversationOptions(rest);

@@ -1,11 +1,12 @@
 import { BaseMessage, type ToolCall as Call } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { ToolNode } from "@langchain/langgraph/prebuilt";
-import { checkTools, type Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
+import { type Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
 import { toCall } from "./history.js";
 import { describeTool } from "./offered-tools.js";
-import { checkProtect, type ProtectOptions } from "./options.js";
+import { checkProtectOptions, type ProtectOptions } from "./options.js";
 import { askPerson } from "./questions.js";
 import { inStep } from "./step.js";
 import { type Invokable, ToolRun, withInvoke } from "./tool-run.js";
@@ -29,8 +30,8 @@ const protections = new WeakMap<object, { readonly settings: Settings; readonly 
  * @throws ConfigError if a guard path isn't in its tool's schema.
  */
 export function protect<Node extends ToolNode>(target: Target, toolNode: Node, options: ProtectOptions = {}): Node {
-  checkProtect(target, options);
   const settings = settingsOf(target);
+  checkProtectOptions(options);
   const earlier = protections.get(toolNode);
   const node = (earlier?.settings === settings ? earlier.inner : toolNode) as NodeInside;
   if (typeof node?.run !== "function" || !Array.isArray(node.tools)) {

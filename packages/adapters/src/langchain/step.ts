@@ -1,11 +1,11 @@
 import type { BaseMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { currentScope, Request } from "../../../instrumentation/src/request.js";
+import { currentScope } from "../../../instrumentation/src/request.js";
 import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { namespaceOfGraph } from "./checkpoints.js";
 import type { ProtectOptions } from "./options.js";
 
-export interface Step {
+interface Step {
   readonly target: Target;
   readonly options: ProtectOptions;
   readonly configurable: RunnableConfig["configurable"];
@@ -13,7 +13,7 @@ export interface Step {
 }
 
 /** The agents that run inside a tool call, by their graph's namespace. */
-const subAgents = new WeakMap<object, Map<string, Request>>();
+const subAgents = new WeakMap<object, Map<string, Session>>();
 /** With no thread id, only the model's answers tie one step of a run to the next. */
 const conversationOfAnswer = new WeakMap<BaseMessage, string>();
 
@@ -34,11 +34,11 @@ export function noteAnswer({ request }: Session, answer: BaseMessage): void {
 /** Call it inside a tool call. Its sub-agents then stay open from step to step, until the returned function runs. */
 export function hostSubAgents(): () => void {
   const call = currentScope()?.call;
-  const agents = new Map<string, Request>();
+  const agents = new Map<string, Session>();
   if (call) subAgents.set(call, agents);
   return () => {
     if (call) subAgents.delete(call);
-    for (const request of agents.values()) request.close();
+    for (const session of agents.values()) session.close();
   };
 }
 
@@ -51,11 +51,10 @@ function open({ target, options, configurable, messages }: Step): { session: Ses
     return { session, close: () => session.close() };
   }
   const agents = subAgents.get(scope.call);
-  const graph = String(configurable?.checkpoint_ns).split("|").slice(0, -1).join("|");
-  const request =
-    agents?.get(graph) ?? new Request({ ...options, settings, store: scope.request.store, parent: scope });
-  agents?.set(graph, request);
-  return { session: new Session(new Conversation(request)), close: () => (agents ? undefined : request.close()) };
+  const graph = namespaceOfGraph(configurable);
+  const session = agents?.get(graph) ?? Session.ofSubAgent(scope, options);
+  agents?.set(graph, session);
+  return { session, close: () => (agents ? undefined : session.close()) };
 }
 
 function idOf(configurable: Step["configurable"], messages: readonly BaseMessage[]): string | undefined {

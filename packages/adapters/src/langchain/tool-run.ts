@@ -4,12 +4,12 @@ import type { RunnableConfig } from "@langchain/core/runnables";
 import { isCommand, isGraphBubbleUp, isParentCommand } from "@langchain/langgraph";
 import { readContent } from "../../../core/src/index.js";
 import { BlockedError, MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
-import type { Reading } from "../../../instrumentation/src/request.js";
-import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import type { RunningCall, ToolResult } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { textOf } from "../message-text.js";
 import { messagesIn, noteHandedOver } from "./handoffs.js";
-import { readResult, textOf } from "./history.js";
+import { readResult } from "./history.js";
 import { InnerAgentWatch } from "./inner-agent-watch.js";
 import { hostSubAgents } from "./step.js";
 
@@ -82,13 +82,13 @@ export class ToolRun {
     return admitted?.running;
   }
 
-  #finish({ outcome = "ok", value }: Reading): void {
+  #finish({ outcome, value }: ToolResult): void {
     this.#leave()?.finish(outcome, value);
   }
 
-  #read(result: unknown): Reading {
+  #read(result: unknown): ToolResult {
     if (ToolMessage.isInstance(result)) return readResult(result);
-    if (!isCommand(result)) return { value: result };
+    if (!isCommand(result)) return { outcome: "ok", value: result };
     const messages = messagesIn(result);
     const own = messages.filter(ToolMessage.isInstance).findLast(({ tool_call_id: id }) => id === this.#call.id);
     const session = this.#session;
@@ -100,7 +100,7 @@ export class ToolRun {
     for (const text of added) noteHandedOver(session, text);
     if (own) return readResult(own);
     this.#admitted?.running.distrust("hearsay");
-    return { value: added.join("\n") };
+    return { outcome: "ok", value: added.join("\n") };
   }
 
   #refusal(): ToolMessage {

@@ -3,7 +3,7 @@ import { fingerprint } from "../../../instrumentation/src/approval.js";
 import type { LiveCall } from "../../../instrumentation/src/live-call.js";
 import { currentScope, type Request } from "../../../instrumentation/src/request.js";
 
-export interface McpCall {
+interface McpCall {
   /** The server's name for the tool. */
   readonly name: string;
   /** The policy's name for it. */

@@ -1,2 +1,2 @@
-export type { ContentKind, ProtectOptions } from "./options.js";
-export { type McpClient, protect } from "./protect.js";
+export type { ProtectOptions } from "./options.js";
+export { protect } from "./protect.js";

@@ -1,36 +1,32 @@
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
 import { Catalogue } from "./catalogue.js";
-import { checkOptions, type ProtectOptions } from "./options.js";
+import { checkProtectOptions, type ProtectOptions } from "./options.js";
 import { type Method, overlay } from "./overlay.js";
 import { fieldsOf } from "./results.js";
 import { clientRoutes, tasksExtensionRoutes } from "./routes.js";
 import { ServerInputs } from "./server-inputs.js";
 import { ToolCalls } from "./tool-calls.js";
 
-/** The `Client` of the 1.x or the 2.x SDK, or the `TasksClientExtension` of 2.x. */
-export interface McpClient {
-  callTool(...parameters: never[]): Promise<unknown>;
-}
-
 const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
-const wrappers = new WeakMap<object, { client: McpClient; settings: Settings; options: ProtectOptions }>();
+const wrappers = new WeakMap<object, { client: object; settings: Settings; options: ProtectOptions }>();
 
 /**
- * Returns the client with the gate in front of its tools. A stopped call resolves to an `isError` result.
+ * Returns the client with the gate in front of its tools. A stopped call resolves to an `isError` result. It takes the
+ * `Client` of the 1.x or the 2.x SDK, or the `TasksClientExtension` of 2.x.
  *
  * ```ts
  * const mail = protect(gate, client, { prefix: "mail__" });
  * await gate.conversation({ id }, () => mail.callTool({ name: "send_email", arguments: { to } }));
  * ```
  */
-export function protect<Client extends McpClient>(
+export function protect<Client extends { callTool(...parameters: never[]): Promise<unknown> }>(
   target: Target,
   client: Client,
   options: ProtectOptions = {},
 ): Client {
   const settings = settingsOf(target);
-  checkOptions(options);
+  checkProtectOptions(options);
   const earlier = wrappers.get(client);
   if (earlier?.settings === settings) {
     return protect(target, earlier.client as Client, { ...earlier.options, ...options });
@@ -42,9 +38,10 @@ export function protect<Client extends McpClient>(
     throw new TypeError("protect takes the Client of an MCP SDK second, as in protect(gate, client).");
   }
   const catalogue = Catalogue.of(connection);
-  const inputs = new ServerInputs(target, catalogue, options);
+  const prefix = options.prefix ?? "";
+  const inputs = new ServerInputs(target, catalogue, { ...options, prefix });
   const ensureTools = () => catalogue.ensureTools((connection.listTools as Method).bind(connection));
-  const calls = new ToolCalls({ target, prefix: options.prefix ?? "", inputs, ensureTools });
+  const calls = new ToolCalls({ target, prefix, inputs, ensureTools });
   inputs.showDescriptions();
 
   const wrapper = overlay(client, (isExtension ? tasksExtensionRoutes : clientRoutes)(calls, inputs));

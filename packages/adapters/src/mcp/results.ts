@@ -1,6 +1,6 @@
 import { readContent } from "../../../core/src/index.js";
 import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
-import type { Reading } from "../../../instrumentation/src/request.js";
+import type { ToolResult } from "../../../instrumentation/src/session/gated-call.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -20,7 +20,7 @@ export function refusal(): Fields {
  * A tool's result without MCP's envelope. A policy's paths pass through a list, so they reach `structuredContent`, or
  * without it each text block. The rest is kept from them: a mail's body or attachment may be JSON with the same keys.
  */
-export function readToolResult(result: unknown): Reading {
+export function readToolResult(result: unknown): ToolResult {
   const { content, toolResult, structuredContent = toolResult, isError, ...rest } = fieldsOf(result);
   const outcome = isError ? "error" : "ok";
   // A task's handle, or a request for more input.

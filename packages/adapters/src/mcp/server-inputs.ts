@@ -1,10 +1,9 @@
 import { digest, readContent } from "../../../core/src/index.js";
-import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { currentRequest, type Request } from "../../../instrumentation/src/request.js";
-import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
+import { requestOf, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { type KeyedInput, standingInputs } from "../../../instrumentation/src/standing-inputs.js";
 import type { Catalogue } from "./catalogue.js";
-import type { ContentKind, ProtectOptions } from "./options.js";
+import type { ProtectOptions } from "./options.js";
 import { readAnswer } from "./results.js";
 
 /** Records all that a server says outside its tools' results. */
@@ -21,15 +20,10 @@ export class ServerInputs {
     this.#trusted = [...trusted];
   }
 
-  request(): Request | undefined {
-    const target = this.#target;
-    return target instanceof Conversation ? target.request.innermost() : currentRequest(settingsOf(target));
-  }
-
   /** What is listed outside any request may go into the prompt of every conversation. */
   described(method: string, cursor: unknown, result: unknown): void {
     this.#catalogue.note(method, cursor, result);
-    const request = this.request();
+    const request = requestOf(this.#target);
     if (request) this.showDescriptions(request);
     else if (!this.#trusted.includes("descriptions")) {
       standingInputs(settingsOf(this.#target)).set(this.#catalogue, this.#descriptions());
@@ -37,7 +31,7 @@ export class ServerInputs {
     if (method === "tools/list") this.checkGuards([...this.#catalogue.schemas.keys()]);
   }
 
-  showDescriptions(request = this.request()): void {
+  showDescriptions(request = requestOf(this.#target)): void {
     // Trusted descriptions give no origin either: an address in an example is nobody's choice.
     if (!this.#trusted.includes("descriptions")) for (const input of this.#descriptions()) request?.inputOnce(input);
   }
@@ -48,7 +42,7 @@ export class ServerInputs {
   }
 
   async read(method: string, send: () => unknown): Promise<unknown> {
-    const request = this.request();
+    const request = requestOf(this.#target);
     if (!request) {
       throw new Error(
         `spangate can't tell which conversation reads the answer to ${method}. Ask inside gate.conversation, or ask ` +
@@ -90,7 +84,7 @@ export class ServerInputs {
   }
 }
 
-function kindOf(method: string): ContentKind | "answers" {
+function kindOf(method: string): "resources" | "prompts" | "answers" {
   if (method.startsWith("resources/")) return "resources";
   return method.startsWith("prompts/") ? "prompts" : "answers";
 }

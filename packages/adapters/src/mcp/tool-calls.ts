@@ -1,6 +1,5 @@
-import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
-import { LiveCall } from "../../../instrumentation/src/live-call.js";
-import { GatedCall, type RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import type { LiveCall } from "../../../instrumentation/src/live-call.js";
+import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
 import { Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { claimEnclosingCall } from "./enclosing-call.js";
 import { type Fields, fieldsOf, readToolResult, refusal } from "./results.js";
@@ -8,7 +7,7 @@ import type { ServerInputs } from "./server-inputs.js";
 
 type Running = Pick<RunningCall, "within" | "finish">;
 
-export interface ToolCallsOptions {
+interface ToolCallsOptions {
   readonly target: Target;
   readonly prefix: string;
   readonly inputs: ServerInputs;
@@ -43,7 +42,7 @@ export class ToolCalls {
     const params = copyParams(given);
     const running = await this.#begin(params);
     if (!running) return yield { type: "result", result: refusal() };
-    const seen: unknown[] = [];
+    let lastStatus: unknown;
     let messages: AsyncIterator<unknown> | undefined;
     try {
       messages = running.within(() => open(params)[Symbol.asyncIterator]());
@@ -52,7 +51,7 @@ export class ToolCalls {
         const { type, result, error, task } = fieldsOf(step.value);
         if (type === "result") finish(running, result);
         else if (type === "error") running.finish("error", error);
-        else seen[0] = task;
+        else lastStatus = task;
         yield step.value;
       }
     } catch (error) {
@@ -60,7 +59,7 @@ export class ToolCalls {
       throw error;
     } finally {
       // A stream that was left early has no result.
-      running.finish("error", seen);
+      running.finish("error", lastStatus ?? null);
       await messages?.return?.();
     }
   }
@@ -75,34 +74,33 @@ export class ToolCalls {
     // Outside any request, the gate can't know what the model has read.
     const session = new Session(target, { continued: true });
     const { request } = session;
-    const close = (): void => session.close();
-    if (!inputs.request()) request.use((live) => Object.assign(live, { ended: true }));
+    if (session.ownsRequest) request.use((live) => Object.assign(live, { ended: true }));
+    let running: RunningCall | undefined;
     try {
       const enclosing = claimEnclosingCall(request, { name, tool, arguments: params.arguments });
       inputs.showDescriptions(request);
       if (enclosing) return partOf(enclosing);
-      const judge = { tool, arguments: params.arguments ?? {} };
-      const gated = new GatedCall(
-        request,
-        request.use((live) => LiveCall.judge(live, request.span, judge)),
-      );
-      request.gatedTools.add(tool).add(name);
+      const gated = session.callWithoutId({ tool, arguments: params.arguments ?? {} });
+      // The MCP SDK's own spans have no prefix.
+      request.gatedTools.add(name);
       // Even a refusal ends a tick later, so that calls which start together share their turn.
       await gated.screen();
-      const running = gated.begin();
-      return {
-        within: running.within,
-        finish(outcome, value) {
-          running.finish(outcome, value);
-          close();
-        },
-      };
-    } catch (error) {
-      close();
-      if (error instanceof BlockedError) return undefined;
-      throw error;
+      running = gated.tryBegin();
+      return running && closing(session, running);
+    } finally {
+      if (!running) session.close();
     }
   }
+}
+
+function closing(session: Session, running: RunningCall): Running {
+  return {
+    within: running.within,
+    finish(outcome, value) {
+      running.finish(outcome, value);
+      session.close();
+    },
+  };
 }
 
 /** The other adapter records the result, but may not know an MCP error when it sees one. */
@@ -118,7 +116,7 @@ function partOf(enclosing: LiveCall): Running {
 }
 
 function finish(running: Running, result: unknown): void {
-  const { outcome = "ok", value } = readToolResult(result);
+  const { outcome, value } = readToolResult(result);
   running.finish(outcome, value);
 }
 

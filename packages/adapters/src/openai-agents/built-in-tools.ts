@@ -45,11 +45,12 @@ export function gatePatch(tool: PatchTool, use: ToolUse): PatchTool {
 export function gateComputer({ computer: tool, toolCall }: ComputerAction, use: ToolUse, state: State): typeof tool {
   use.onComputer = true;
   const context = state._context;
-  const approved = use.answered && context.isToolApproved({ toolName: tool.name, callId: use.id }) === true;
+  const sdkWouldRun = context.isToolApproved({ toolName: tool.name, callId: use.id }) === true;
+  const approved = sdkWouldRun && use.answered;
   if (approved) use.gated.answer(true);
   if (!use.stopped || approved) return tool;
-  const standing = context.isToolApproved({ toolName: tool.name, callId: use.id }) === true;
-  if (standing || !use.defer())
+  // Under a standing approval the SDK would ask nobody.
+  if (sdkWouldRun || !use.defer())
     context.rejectTool(new RunToolApprovalItem(toolCall, state._currentAgent, tool.name), {
       message: MESSAGE_FOR_MODEL,
     });

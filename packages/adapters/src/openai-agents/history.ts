@@ -2,7 +2,7 @@ import type { AgentInputItem } from "@openai/agents";
 import type { HistoryMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
 import { callOf, hostedCallOf, resultOf } from "./items.js";
 
-export interface Prompt {
+interface Prompt {
   readonly instructions?: string | undefined;
   readonly input: readonly AgentInputItem[];
   /** The provider keeps the earlier turns, so `input` has only what is new. */

@@ -1,2 +1,1 @@
-export type { AnyAgent } from "./agents.js";
 export { protect } from "./protect.js";

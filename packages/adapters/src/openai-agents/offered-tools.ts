@@ -1,5 +1,5 @@
 import type { Tool } from "@openai/agents";
-import type { OfferedTool } from "../../../instrumentation/src/session/session.js";
+import type { OfferedTool } from "../../../instrumentation/src/session/check-tools.js";
 
 /** The SDK's tools under the names that a policy uses. */
 export function offeredTools(tools: readonly Tool[]): OfferedTool[] {

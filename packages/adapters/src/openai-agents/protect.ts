@@ -1,5 +1,6 @@
-import { Agent } from "@openai/agents";
-import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { Agent, type run } from "@openai/agents";
+import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
+import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
 import { offeredTools } from "./offered-tools.js";
 import { currentRun, hookRunner } from "./runner-hook.js";
@@ -15,7 +16,7 @@ import { currentRun, hookRunner } from "./runner-hook.js";
  *
  * @throws ConfigError if a guard path isn't in its tool's schema.
  */
-export function protect<Protected extends AnyAgent>(target: Target, agent: Protected): Protected {
+export function protect<Protected extends Parameters<typeof run>[0]>(target: Target, agent: Protected): Protected {
   const settings = settingsOf(target);
   if (!(agent instanceof Agent))
     throw new TypeError("protect needs an Agent from the ES module build of the @openai/agents that spangate loads.");

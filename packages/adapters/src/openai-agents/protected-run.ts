@@ -1,15 +1,17 @@
 import type { AgentInputItem, FunctionTool } from "@openai/agents";
-import { checkTools, type Session, type Target, UNSEEN } from "../../../instrumentation/src/session/session.js";
+import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
+import { UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import type { Session, Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, transfersOf } from "./agents.js";
 import { gateComputer, gatePatch, gateShell } from "./built-in-tools.js";
 import { gateFunction } from "./function-tool.js";
 import { historyOf } from "./history.js";
 import { callOf, hostedCallOf, resultOf } from "./items.js";
 import { offeredTools } from "./offered-tools.js";
-import { type Answer, itemsOf, type State, watchAnswers } from "./run-state.js";
+import { type Answer, itemsOf, type State, UNSUPPORTED, watchAnswers } from "./run-state.js";
 import { ToolUse } from "./tool-use.js";
 
-export interface RunSetting {
+interface RunSetting {
   readonly target: Target;
   readonly session: Session;
   readonly agent: AnyAgent;
@@ -60,7 +62,7 @@ export class ProtectedRun {
 
   prompt({ input, instructions }: { input: AgentInputItem[]; instructions?: string }): void {
     const state = this.#state;
-    if (!state) throw new Error("spangate doesn't support this version of @openai/agents.");
+    if (!state) throw new Error(UNSUPPORTED);
     const agent = state._currentAgent;
     if (!this.#checkedAgents.has(agent)) checkTools(this.setting.target, offeredTools(agent.tools));
     this.#checkedAgents.add(agent);

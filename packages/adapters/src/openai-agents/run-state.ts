@@ -7,11 +7,12 @@ export type State = RunState<unknown, AnyAgent>;
 /** A model's answer, with each call matched to the tool that is about to run it. */
 export type Answer = NonNullable<State["_lastProcessedResponse"]>;
 
+export const UNSUPPORTED = "spangate doesn't support this version of @openai/agents.";
 const ANSWER = "_lastProcessedResponse";
 
 /** Tells `listener` of each answer before its tools run. It replaces an earlier listener. */
 export function watchAnswers(state: State, listener: (answer: Answer) => void): void {
-  if (!Object.hasOwn(state, ANSWER)) throw new Error("spangate doesn't support this version of @openai/agents.");
+  if (!Object.hasOwn(state, ANSWER)) throw new Error(UNSUPPORTED);
   let value = state[ANSWER];
   Object.defineProperty(state, ANSWER, {
     get: () => value,

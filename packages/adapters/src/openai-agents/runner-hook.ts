@@ -8,7 +8,7 @@ import {
   StreamedRunResult,
 } from "@openai/agents";
 import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { currentScope, Request } from "../../../instrumentation/src/request.js";
+import { currentScope, type Request } from "../../../instrumentation/src/request.js";
 import { Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, targetOf } from "./agents.js";
 import { ProtectedRun } from "./protected-run.js";
@@ -16,7 +16,7 @@ import { keepRejections } from "./rejections.js";
 import type { State } from "./run-state.js";
 
 // An agent has no hook for the start of a run, for a model that the runner resolves, or for the agents behind its
-// tools. So two methods of the SDK are wrapped, and they do nothing in a run that isn't protected.
+// tools. So some methods of the SDK are wrapped, and they do nothing in a run that isn't protected.
 
 type Input = string | AgentInputItem[] | State;
 type Options = NonStreamRunOptions<unknown>;
@@ -31,6 +31,12 @@ export function currentRun(): ProtectedRun | undefined {
   return runs.getStore()?.run;
 }
 
+/** The current run, or the protected one that an unprotected run is inside. */
+function nearestRun(): ProtectedRun | undefined {
+  const store = runs.getStore();
+  return store?.run ?? store?.outer;
+}
+
 export function hookRunner(): void {
   if (hooked) return;
   hooked = true;
@@ -42,8 +48,7 @@ export function hookRunner(): void {
   };
   const original = Runner.prototype.run as Run;
   const run: Run = async function (agent, input, options) {
-    const store = runs.getStore();
-    const outer = store?.run ?? store?.outer;
+    const outer = nearestRun();
     const inTool = currentScope()?.call?.finished === false;
     const own = targetOf(input instanceof RunState ? [agent, input._currentAgent] : [agent]);
     const target = own ?? (inTool ? outer?.setting.target : undefined);
@@ -72,9 +77,9 @@ async function runProtected(
     (needsId ? await options.session?.getSessionId() : undefined);
   const joined = new Session(target, { id, agent: agent.name });
   const subAgent = openSubAgent(joined.request, agent);
-  const session = subAgent ? new Session(new Conversation(subAgent)) : joined;
+  const session = subAgent ?? joined;
   // A sub-agent's questions aren't in a snapshot, so only a trusted history can show that one was asked.
-  const canDefer = !subAgent || subAgent.history === "trusted";
+  const canDefer = !subAgent || subAgent.request.history === "trusted";
   const run = new ProtectedRun({ target, session, agent, model: runner.config.model, serverManaged, canDefer });
   const end = (failure?: { error: unknown }): void => {
     try {
@@ -115,11 +120,9 @@ async function runProtected(
 }
 
 /** A run inside a tool or a guardrail of the same conversation has a prompt that a model or a tool wrote. */
-function openSubAgent(request: Request, agent: AnyAgent): Request | undefined {
+function openSubAgent(request: Request, agent: AnyAgent): Session | undefined {
   const scope = currentScope();
-  const store = runs.getStore();
-  const inRun = (store?.run ?? store?.outer)?.setting.session.request === request;
+  const inRun = nearestRun()?.setting.session.request === request;
   if (scope?.request !== request || !(inRun || scope.call?.finished === false)) return undefined;
-  const { settings, history } = request;
-  return new Request({ agent: agent.name, history, settings, store: request.store, parent: scope });
+  return Session.ofSubAgent(scope, { agent: agent.name, history: request.history });
 }

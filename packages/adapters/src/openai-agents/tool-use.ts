@@ -1,6 +1,5 @@
-import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
-import type { Reading } from "../../../instrumentation/src/request.js";
-import type { GatedCall, RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
+import type { GatedCall, ToolResult } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { type State, wasAnswered } from "./run-state.js";
@@ -14,7 +13,7 @@ interface Setting {
 
 interface Execution<Result> {
   run(): Promise<Result>;
-  read(result: Result): Reading;
+  read(result: Result): ToolResult;
   /** What the SDK gets in place of a stopped call's result. */
   refusal(message: string): Result;
   readonly signal?: AbortSignal | undefined;
@@ -61,19 +60,14 @@ export class ToolUse {
     if (this.answered) this.gated.answer(true);
     await this.gated.screen();
     signal?.throwIfAborted();
-    let running: RunningCall;
-    try {
-      running = this.gated.begin();
-    } catch (error) {
-      if (error instanceof BlockedError) return refusal(error.messageForModel);
-      throw error;
-    }
+    const running = this.gated.tryBegin();
+    if (!running) return refusal(MESSAGE_FOR_MODEL);
     // After a time-out the SDK goes on without the tool.
     const abandon = (): void => running.finish("error", signal?.reason);
     signal?.addEventListener("abort", abandon);
     try {
       const result = await running.within(run);
-      const { outcome = "ok", value } = read(result);
+      const { outcome, value } = read(result);
       running.finish(outcome, value);
       return result;
     } catch (error) {
@@ -86,11 +80,7 @@ export class ToolUse {
 
   /** Records the result of a call that was handed its own tool, unless the gate had stopped it. */
   ranOutside(result: unknown): void {
-    try {
-      this.gated.begin().finish("ok", result);
-    } catch (error) {
-      if (!(error instanceof BlockedError)) throw error;
-    }
+    this.gated.tryBegin()?.finish("ok", result);
   }
 
   /** Records that the SDK dealt with the call without running it. It does nothing to one that ran. */

@@ -1,8 +1,15 @@
 import type { Decision, Outcome } from "../../../core/src/index.js";
+import { BlockedError } from "../blocked-error.js";
 import type { LiveCall } from "../live-call.js";
-import type { Reading, Request } from "../request.js";
+import type { Request } from "../request.js";
 
-/** A tool whose output comes in parts. */
+/** What the model gets of a tool's return value. Some frameworks return their errors. */
+export interface ToolResult {
+  readonly outcome: Outcome;
+  readonly value: unknown;
+}
+
+/** A call that the gate has let start. */
 export interface RunningCall {
   /** Runs some of the tool's code, so that its spans and sub-agents belong to the call. */
   within<Result>(work: () => Result): Result;
@@ -13,7 +20,7 @@ export interface RunningCall {
   distrust(as: "hearsay" | "source"): void;
 }
 
-/** A judged call, as an adapter's hooks handle it. Only `execute` and `begin` let a tool run. */
+/** A judged call, as an adapter's hooks handle it. Only `execute`, `begin` and `tryBegin` let a tool run. */
 export class GatedCall {
   readonly #request: Request;
   readonly #call: LiveCall;
@@ -58,17 +65,17 @@ export class GatedCall {
     if (this.#call.phase === "waiting") this.#call.finish("stopped", null);
   }
 
-  /** Runs the tool if it may, and else rejects with a `BlockedError`. `read` says what the model gets of its result. */
-  async execute<Result>(tool: () => Result, read?: (result: Awaited<Result>) => Reading): Promise<Awaited<Result>> {
+  /** Runs the tool if it may, and else rejects with a `BlockedError`. */
+  async execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
     const { release } = this.#request.hold();
     try {
-      return await this.#request.execute(this.#call, tool, read);
+      return await this.#request.execute(this.#call, tool);
     } finally {
       release();
     }
   }
 
-  /** Like `execute`, for a tool that streams. Call `screen` first. @throws BlockedError */
+  /** Like `execute`, for a tool that the framework runs or that streams. Call `screen` first. @throws BlockedError */
   begin(): RunningCall {
     const call = this.#call;
     const { release } = this.#request.hold();
@@ -97,5 +104,15 @@ export class GatedCall {
         release();
       },
     };
+  }
+
+  /** Like `begin`, but undefined for a call that is stopped. */
+  tryBegin(): RunningCall | undefined {
+    try {
+      return this.begin();
+    } catch (error) {
+      if (error instanceof BlockedError) return undefined;
+      throw error;
+    }
   }
 }

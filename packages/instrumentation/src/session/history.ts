@@ -3,7 +3,9 @@ import { MESSAGE_FOR_MODEL } from "../blocked-error.js";
 import { LiveCall } from "../live-call.js";
 import type { LiveConversation } from "../live-conversation.js";
 import type { Request } from "../request.js";
+import { keyOf } from "./ledger.js";
 import type { HistoryMessage, ResultMessage, TextMessage, ToolCall } from "./messages.js";
+import { openCall } from "./open-call.js";
 import { type History, splitTurns, type Turn } from "./turns.js";
 
 /** Brings a conversation up to date with the messages that its model is about to see. */
@@ -46,14 +48,14 @@ export class HistoryReader {
       const result = turn.results.get(call.id);
       // Some providers use an id again, and then it names the later call.
       if (!result || turnOfCall.get(call.id) !== turn) continue;
-      const open = this.#live.ledger.open(call, (state) => new LiveCall(this.#live, this.#request.span, state));
+      const open = openCall(this.#live, this.#request, call);
       if (open?.phase === "waiting") this.#finish(open, result);
       else if (!open) this.#compare(call, result);
     }
   }
 
   #compare(call: ToolCall, result: ResultMessage): void {
-    const key = `${call.tool}\n${call.id}`;
+    const key = keyOf(call);
     if (this.#request.checked.has(key)) return;
     this.#request.checked.add(key);
     if (isRefusal(result.content)) return;

@@ -122,7 +122,7 @@ export class Ledger {
   }
 }
 
-function keyOf({ id, tool }: CallName): string {
+export function keyOf({ id, tool }: CallName): string {
   return `${tool}\n${id}`;
 }
 

@@ -2,6 +2,9 @@ import type { Outcome } from "../../../core/src/index.js";
 
 // A framework's messages, as an adapter hands them to a session.
 
+/** Stands for a result that the provider didn't show, which may have carried any identifier. */
+export const UNSEEN = { [Symbol.toStringTag]: "unseen" };
+
 export interface ToolCall {
   readonly id: string;
   readonly tool: string;

@@ -1,28 +1,16 @@
-import { checkGuardPaths, checkStepPaths } from "../../../core/src/index.js";
 import { Conversation } from "../conversation.js";
 import { Gate } from "../gate.js";
-import { type CallState, LiveCall } from "../live-call.js";
+import { LiveCall } from "../live-call.js";
 import type { ConversationOptions } from "../options.js";
-import { currentRequest, type Request } from "../request.js";
+import { currentRequest, Request, type Scope } from "../request.js";
 import { checkConversationOptions, type Settings } from "../settings.js";
 import { GatedCall } from "./gated-call.js";
 import { HistoryReader } from "./history.js";
-import type { HistoryMessage, ToolCall } from "./messages.js";
+import { type HistoryMessage, type ToolCall, UNSEEN } from "./messages.js";
+import { openCall } from "./open-call.js";
 
 /** What an adapter protects with: one request of a conversation, or a gate, which stands for its current request. */
 export type Target = Conversation | Gate;
-
-export interface OfferedTool {
-  readonly name: string;
-  /** The JSON Schema of its arguments. */
-  readonly schema?: unknown;
-  /** The provider or a client runs it, so the gate can't stop it. */
-  readonly unstoppable?: boolean | undefined;
-}
-
-/** Stands for a result that the provider didn't show, which may have carried any identifier. */
-export const UNSEEN = { [Symbol.toStringTag]: "unseen" };
-const warned = new WeakMap<Settings, Set<string>>();
 
 export function settingsOf(target: Target): Settings {
   if (target instanceof Conversation) return target.request.settings;
@@ -30,50 +18,40 @@ export function settingsOf(target: Target): Settings {
   throw new TypeError("Give the adapter what createGate returned, or the conversation that gate.conversation passes.");
 }
 
-/**
- * Checks guard paths against the tools' schemas, and warns once of each sensitive tool that can't be stopped.
- *
- * @throws ConfigError
- */
-export function checkTools(target: Target, tools: readonly OfferedTool[]): void {
-  const settings = settingsOf(target);
-  const request = target instanceof Conversation ? target.request : currentRequest(settings);
-  const plan = request?.use(({ engine }) => engine.progress.plan);
-  const known = warned.get(settings) ?? new Set<string>();
-  warned.set(settings, known);
-  for (const { name, schema, unstoppable } of tools) {
-    checkGuardPaths(settings.policy, name, schema);
-    if (plan) checkStepPaths(plan, name, schema);
-    if (!unstoppable || known.has(name) || !settings.policy.tool(name).sensitive) continue;
-    known.add(name);
-    process.emitWarning(
-      `spangate can't stop ${JSON.stringify(name)}, which runs outside this process. Its results still count. ` +
-        "Give it a policy entry that isn't sensitive to accept that.",
-      { code: "SPANGATE_UNSTOPPABLE_TOOL" },
-    );
-  }
+/** The open request that the running code belongs to. */
+export function requestOf(target: Target): Request | undefined {
+  return target instanceof Conversation ? target.request.innermost() : currentRequest(settingsOf(target));
 }
 
 /** What every adapter drives: it tells the session what the model sees and asks for, and lets it run each tool. */
 export class Session {
   readonly request: Request;
-  readonly #ownsRequest: boolean;
+  /** Whether the session opened its request, which the adapter must then `close`. */
+  readonly ownsRequest: boolean;
 
-  /**
-   * Joins the target's request. With a gate and no open request it opens one with `options`, which the adapter must
-   * `close`.
-   */
+  /** Joins the target's request. With a gate and no open request it opens one with `options`. */
   constructor(target: Target, options: ConversationOptions = {}) {
     const settings = settingsOf(target);
     if (target instanceof Conversation) {
       this.request = target.request.innermost();
-      this.#ownsRequest = false;
+      this.ownsRequest = false;
       return;
     }
     checkConversationOptions(options);
     const current = currentRequest(settings);
-    this.#ownsRequest = current === undefined;
+    this.ownsRequest = current === undefined;
     this.request = current ?? target.processor.openRequest(options);
+  }
+
+  /** Joins a request that someone else closes. */
+  static on(request: Request): Session {
+    return new Session(new Conversation(request));
+  }
+
+  /** Opens the request of an agent that runs inside `parent`. */
+  static ofSubAgent(parent: Scope, options: ConversationOptions = {}): Session {
+    const { settings, store } = parent.request;
+    return Object.assign(Session.on(new Request({ ...options, settings, store, parent })), { ownsRequest: true });
   }
 
   /** Call it with all that the model is about to see, instructions first. It is safe to repeat. */
@@ -109,14 +87,20 @@ export class Session {
   call(call: ToolCall): GatedCall {
     const { request } = this;
     return request.use((live) => {
-      const wake = (state: CallState): LiveCall => new LiveCall(live, request.span, state);
-      const open = live.ledger.open(call, wake);
+      const open = openCall(live, request, call);
       if (open?.phase === "waiting") open.meet(request.span, call.arguments);
       if (open && (open.phase === "waiting" || open.decision.verdict !== "allow")) return new GatedCall(request, open);
       const stopped = live.ledger.stoppedState(call);
       if (!stopped) return new GatedCall(request, this.#judge(call, {}));
-      return new GatedCall(request, Object.assign(wake(stopped), { phase: "finished" }));
+      return new GatedCall(request, Object.assign(new LiveCall(live, request.span, stopped), { phase: "finished" }));
     });
+  }
+
+  /** Judges a call that has no id, so that no history or later hook can name it again. */
+  callWithoutId(call: Omit<ToolCall, "id">): GatedCall {
+    const { request } = this;
+    request.gatedTools.add(call.tool);
+    return request.use((live) => new GatedCall(request, LiveCall.judge(live, request.span, call)));
   }
 
   /**
@@ -128,7 +112,7 @@ export class Session {
   }
 
   close(failure?: { error: unknown }): void {
-    if (this.#ownsRequest) this.request.close(failure);
+    if (this.ownsRequest) this.request.close(failure);
   }
 
   #judge({ id, tool, arguments: args }: ToolCall, options: { sameTurn?: boolean; unstoppable?: boolean }): LiveCall {

@@ -1,7 +1,7 @@
 import type { generateText, OutputInterface, streamText, ToolSet } from "ai";
 
 /** The options of `generateText` or `streamText`. One type for both, so that callbacks get their parameters' types. */
-export type CallOptions<
+export type GenerateOptions<
   Tools extends ToolSet,
   Runtime extends Record<string, unknown>,
   Output extends OutputInterface,

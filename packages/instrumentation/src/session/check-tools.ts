@@ -1,0 +1,36 @@
+import { checkGuardPaths, checkStepPaths } from "../../../core/src/index.js";
+import type { Settings } from "../settings.js";
+import { requestOf, settingsOf, type Target } from "./session.js";
+
+export interface OfferedTool {
+  readonly name: string;
+  /** The JSON Schema of its arguments. */
+  readonly schema?: unknown;
+  /** The provider or a client runs it, so the gate can't stop it. */
+  readonly unstoppable?: boolean | undefined;
+}
+
+const warned = new WeakMap<Settings, Set<string>>();
+
+/**
+ * Checks guard paths against the tools' schemas, and warns once of each sensitive tool that can't be stopped.
+ *
+ * @throws ConfigError
+ */
+export function checkTools(target: Target, tools: readonly OfferedTool[]): void {
+  const settings = settingsOf(target);
+  const plan = requestOf(target)?.use(({ engine }) => engine.progress.plan);
+  const known = warned.get(settings) ?? new Set<string>();
+  warned.set(settings, known);
+  for (const { name, schema, unstoppable } of tools) {
+    checkGuardPaths(settings.policy, name, schema);
+    if (plan) checkStepPaths(plan, name, schema);
+    if (!unstoppable || known.has(name) || !settings.policy.tool(name).sensitive) continue;
+    known.add(name);
+    process.emitWarning(
+      `spangate can't stop ${JSON.stringify(name)}, which runs outside this process. Its results still count. ` +
+        "Give it a policy entry that isn't sensitive to accept that.",
+      { code: "SPANGATE_UNSTOPPABLE_TOOL" },
+    );
+  }
+}
