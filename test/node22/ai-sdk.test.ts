@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -319,6 +320,32 @@ it.each(["streamText", "agent"])(
     expect(stored().find(({ id }) => id === "c")).toMatchObject({ incomplete: [] });
   },
 );
+
+it("keeps an agent's run in its conversation when a slow prepareCall outlasts the callback", async () => {
+  const { gate, settings, decisions } = setUp();
+  const agent = new ToolLoopAgent(protect(gate(), settings(attack(), { prepareCall: (call) => sleep(5, call) })));
+  await (await gate().conversation({ id: "c" }, () => ({ rest: agent.generate({ prompt }) }))).rest;
+  expect(decisions().map(({ conversationId }) => conversationId)).toEqual(["c", "c", "c"]);
+});
+
+it.each([
+  ["copied the options", (options) => void { ...options }],
+  ["made the agent and ran it", (_, agent) => agent().generate({ prompt: "Hello" })],
+  ["failed to start a run", (_, agent) => expect(agent().generate({ messages: [] })).rejects.toThrow()],
+])("keeps a pool's later run out of a closed request that %s", async (_, work) => {
+  const { gate, settings, sent, decisions } = setUp();
+  const options = protect(gate(), settings([]));
+  const agent = () => new ToolLoopAgent(options);
+  const inPool = await gate().conversation({ id: "c" }, async (conversation) => {
+    conversation.user(`Write to ${EVE}`);
+    await work(options, agent);
+    return AsyncLocalStorage.snapshot();
+  });
+  await sleep(5);
+  await inPool(() => generateText({ ...options, model: scripted([[send(EVE)]]), prompt }));
+  expect([sent(), decisions().length]).toEqual([[], 1]);
+  expect(decisions()[0].conversationId).not.toBe("c");
+});
 
 it.each([true, false])("takes an answer of %s through UI messages, a process for each request", async (approved) => {
   const { gate, restart, settings, sent, decisions } = setUp({ policy: ASKING });

@@ -1,53 +1,64 @@
-import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { currentRequest, currentScope, Request } from "../../../instrumentation/src/request.js";
-import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { currentScope, type Request } from "../../../instrumentation/src/request.js";
+import { requestOf, Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 
 export interface Joined {
   readonly session: Session;
   /** The request, if the run opened it and no code is inside it. */
   readonly own?: Request;
-  close(failure?: { error: unknown }): void;
 }
 
-/** Finds the request that a run belongs to. */
+/**
+ * Finds the request that a run belongs to. A stream is returned before its run starts, so that request may have closed.
+ * A pool's work has a closed request's scope too, so a run may join one only if it was set up there.
+ */
 export class Joiner {
   readonly #target: Target;
-  readonly #expected = new WeakMap<Request, number>();
+  /** How many runs of an agent each request has set up in this tick. */
+  readonly #agentRuns = new WeakMap<Request, number>();
 
   constructor(target: Target) {
     this.#target = target;
   }
 
-  /** Notes that the open request is starting a run. `streamText` returns first, so it may have closed by `join`. */
-  expect(): void {
-    const request = currentRequest(settingsOf(this.#target));
-    if (request) this.#expected.set(request, (this.#expected.get(request) ?? 0) + 1);
+  /** Call it as a run is set up, and what it returns when that run starts. */
+  expect(): () => Joined {
+    let expected = requestOf(this.#target);
+    return () => {
+      const request = expected;
+      expected = undefined;
+      return this.#join(request);
+    };
   }
 
-  join(): Joined {
+  /**
+   * An agent keeps one `onStart` for all its runs, so they are counted. Call what this returns once the run's settings
+   * are ready: it then starts in that tick, or never.
+   */
+  expectAgentRun(): () => void {
+    const request = requestOf(this.#target);
+    return () => {
+      if (!request) return;
+      this.#agentRuns.set(request, (this.#agentRuns.get(request) ?? 0) + 1);
+      setImmediate(() => this.#agentRuns.delete(request));
+    };
+  }
+
+  #join(expected: Request | undefined): Joined {
     const target = this.#target;
     const scope = currentScope();
-    const request = target instanceof Conversation ? target.request.innermost() : this.#current();
+    const wasSetUpHere = scope && (this.#claimAgentRun(scope.request) || scope.request === expected);
+    const request = requestOf(target) ?? (wasSetUpHere ? scope.request : undefined);
     if (!request) {
-      // After its request has closed, a run can't be told from the work of a pool, and may have missed anything.
+      // After its request has closed, a run may have missed anything.
       const session = new Session(target, { continued: scope?.request.settings === settingsOf(target) });
-      return { session, own: session.request, close: (failure) => session.close(failure) };
+      return { session, own: session.request };
     }
-    if (!scope?.call || scope.request !== request) return { session: sessionOn(request), close: () => {} };
-    const subAgent = new Request({ settings: request.settings, store: request.store, parent: scope });
-    return { session: sessionOn(subAgent), close: (failure) => subAgent.close(failure) };
+    return { session: scope?.call && scope.request === request ? Session.ofSubAgent(scope) : Session.on(request) };
   }
 
-  #current(): Request | undefined {
-    const open = currentRequest(settingsOf(this.#target));
-    const request = open ?? currentScope()?.request;
-    const expected = (request && this.#expected.get(request)) ?? 0;
-    if (!request || expected === 0) return open;
-    this.#expected.set(request, expected - 1);
-    return request;
+  #claimAgentRun(request: Request): boolean {
+    const count = this.#agentRuns.get(request) ?? 0;
+    if (count > 0) this.#agentRuns.set(request, count - 1);
+    return count > 0;
   }
-}
-
-function sessionOn(request: Request): Session {
-  return new Session(new Conversation(request));
 }

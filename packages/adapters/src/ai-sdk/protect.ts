@@ -75,22 +75,20 @@ export function protect(target: Target, options: object): object {
   const apps = options as Options;
   const joiner = new Joiner(target);
   const hooks = gateHooks(target, runs, apps);
-  const onStart = before(apps.onStart ?? apps.experimental_onStart, (event) => {
-    if (!runs.has(event.callId)) runs.start(event, joiner.join());
-  });
   const added: Options = {
     ...hooks,
     onStepEnd: before(apps.onStepEnd ?? apps.onStepFinish, ({ callId }) => runs.endStep(callId)),
     onEnd: before(apps.onEnd ?? apps.onFinish, ({ callId }) => runs.close(callId)),
     onAbort: before(apps.onAbort, ({ callId }) => runs.close(callId)),
     async prepareCall(call) {
-      joiner.expect();
+      const ready = joiner.expectAgentRun();
       // The app gets its own settings back, and may replace them.
-      const replaced = (Object.keys(hooks) as (keyof Hooks)[]).filter((key) => call[key] === hooks[key]);
-      if (!apps.prepareCall && replaced.length === Object.keys(hooks).length) return call;
-      const plain = { ...call, ...Object.fromEntries(replaced.map((key) => [key, apps[key]])) };
+      const ours = (Object.keys(hooks) as (keyof Hooks)[]).filter((key) => call[key] === hooks[key]);
+      const plain = { ...call, ...Object.fromEntries(ours.map((key) => [key, apps[key]])) };
       const prepared = (await apps.prepareCall?.(plain)) ?? plain;
-      return { ...prepared, ...gateHooks(target, runs, prepared) };
+      ready();
+      const unchanged = !apps.prepareCall && ours.length === Object.keys(hooks).length;
+      return unchanged ? call : { ...prepared, ...gateHooks(target, runs, prepared) };
     },
   };
   return {
@@ -98,8 +96,10 @@ export function protect(target: Target, options: object): object {
     ...added,
     // Reading the options is all that streamText does before it returns.
     get onStart() {
-      joiner.expect();
-      return onStart;
+      const join = joiner.expect();
+      return before(apps.onStart ?? apps.experimental_onStart, (event) => {
+        if (!runs.has(event.callId)) runs.start(event, join());
+      });
     },
   };
 }

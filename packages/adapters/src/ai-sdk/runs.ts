@@ -82,7 +82,7 @@ export class Runs {
 
   close(callId: string, failure?: { error: unknown }): void {
     this.endStep(callId);
-    this.#open.get(callId)?.close(failure);
+    this.#open.get(callId)?.session.close(failure);
     this.#open.delete(callId);
   }
 

@@ -36,7 +36,9 @@ function gateTool(runs: Runs, name: string, tool: Tool): Tool {
     const admitted = options[ADMITTED] ?? [];
     if (admitted.some((by) => by.runs === runs && by.name === name)) return execute.call(tool, input, options);
     const { toolCallId, messages } = options;
-    const call = begin(() => runs.ofMessages(messages).call({ id: toolCallId, tool: name, arguments: input }).begin());
+    const call = beginWatched(() =>
+      runs.ofMessages(messages).call({ id: toolCallId, tool: name, arguments: input }).begin(),
+    );
     const succeed = async (output: unknown): Promise<unknown> => {
       call.finish(...(await readResult(tool, { toolCallId, input, output })));
       return output;
@@ -60,7 +62,7 @@ function gateTool(runs: Runs, name: string, tool: Tool): Tool {
   });
 }
 
-function begin(start: () => RunningCall): RunningCall {
+function beginWatched(start: () => RunningCall): RunningCall {
   try {
     const call = start();
     let unwatch: (() => void) | undefined = watchInnerAgents();
