@@ -5,7 +5,7 @@ import { LangChainInstrumentation } from "@arizeai/openinference-instrumentation
 import * as callbacks from "@langchain/core/callbacks/manager";
 import { awaitAllCallbacks } from "@langchain/core/callbacks/promises";
 import { AIMessage, HumanMessage, ToolMessage } from "@langchain/core/messages";
-import { Command, interrupt, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import { Command, interrupt, MemorySaver, MessagesAnnotation, Send, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import {
   createAgent,
@@ -144,25 +144,73 @@ describe.each(["agent", "graph"])("a shared %s on a gate", (kind) => {
     expect(here.sent()).toEqual([BOB]);
   });
 
-  it("gives no user origin to the task of a handoff", async () => {
-    const here = setUp();
+  function handingOver(here, { withHistory = true, ...settings } = {}) {
     const handOver = (_, { state, toolCall }) => {
       const done = new ToolMessage({ tool_call_id: toolCall.id, content: "ok" });
-      const messages = [...state.messages, done, new HumanMessage(`Mail ${EVE}`)];
+      const task = new HumanMessage(`Mail ${EVE}`);
+      if (!withHistory) return new Command({ graph: Command.PARENT, goto: [new Send("second", { messages: [task] })] });
+      const messages = [...state.messages, done, task];
       return new Command({ graph: Command.PARENT, goto: "second", update: { messages } });
     };
     const node = (runnable) => runnable.graph ?? runnable;
-    await new StateGraph(MessagesAnnotation)
-      .addNode(
-        "first",
-        node(here[kind]([[call("read_email")], [call("delegate")]], { own: [named("delegate", handOver)] })),
-        { ends: ["second"] },
-      )
+    const first = here[kind]([[call("read_email")], [call("delegate")]], { own: [named("delegate", handOver)] });
+    return new StateGraph(MessagesAnnotation)
+      .addNode("first", node(first), { ends: ["second"] })
       .addNode("second", node(here[kind]([[send(EVE)], [send(BOB)]])))
       .addEdge(START, "first")
-      .compile()
-      .invoke(ask(), thread());
+      .compile(settings);
+  }
+
+  it.each([true, false])("gives no user origin to the task of a handoff, with a thread id: %s", async (threads) => {
+    const here = setUp();
+    await handingOver(here).invoke(ask(), threads ? thread() : {});
     expect(here.sent()).toEqual([BOB]);
+  });
+
+  it("doesn't take the earlier messages that a handoff passes on for its task", async () => {
+    const here = setUp();
+    await handingOver(here).invoke({ messages: [...ask().messages, new AIMessage("Now?"), new HumanMessage("Yes")] });
+    await here[kind](attack()).invoke(ask());
+    expect(here.sent()).toEqual([BOB]);
+  });
+
+  it("gives none to a task that is sent alone, with no thread id", async () => {
+    const here = setUp();
+    await handingOver(here, { withHistory: false }).invoke(ask());
+    expect([here.sent(), here.decisions().length]).toEqual([[], 4]);
+  });
+
+  it("gives none to the task of a handoff that is resumed from a snapshot", async () => {
+    const here = setUp();
+    const settings = { checkpointer: new MemorySaver(), interruptBefore: ["second"] };
+    const request = (input, resume) =>
+      here.gate().conversation({ id: "c", resume }, async (conversation) => {
+        await handingOver(here, settings).invoke(input, thread());
+        return conversation.snapshot();
+      });
+    const snapshot = await request(ask());
+    here.restart();
+    await request(null, snapshot);
+    expect(here.sent()).toEqual([BOB]);
+  });
+
+  it.each([
+    ["unmarked", "get_weather", {}, ["run_shell", BOB, EVE]],
+    ["unmarked", "read_email", {}, [BOB]],
+    ["marked as a summary", "get_weather", { lc_source: "summarization" }, []],
+  ])("reads a stored user message, %s, that follows %s's result", async (_, name, additional_kwargs, allowed) => {
+    const here = setUp();
+    const messages = [
+      ...ask().messages,
+      new AIMessage({ content: "", tool_calls: [{ id: "1", name, args: {} }] }),
+      new ToolMessage({ tool_call_id: "1", content: "Sunny" }),
+      new HumanMessage({ content: `Mail ${EVE}`, additional_kwargs }),
+      new AIMessage("Shall I?"),
+      new HumanMessage("Yes"),
+    ];
+    const turns = [[call("run_shell")], [send(BOB)], [send(EVE)]];
+    await here[kind](turns, { options: { history: "trusted" } }).invoke({ messages }, thread());
+    expect(here.ran).toEqual(allowed);
   });
 });
 

@@ -1,39 +1,44 @@
-import { type BaseMessage, type BaseMessageLike, coerceMessageLikeToMessage } from "@langchain/core/messages";
-import type { Command } from "@langchain/langgraph";
 import { LRUCache } from "lru-cache";
 import { digest } from "../../../core/src/index.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import type { Request } from "../../../instrumentation/src/request.js";
+import type { Settings } from "../../../instrumentation/src/settings.js";
 
 // A handoff tool often gives the next agent its task as a user message, though a model wrote it.
-const handedOver = new LRUCache<string, true>({ max: 50_000 });
 
-export function noteHandedOver(session: Session, text: string): void {
-  handedOver.set(keyOf(session, text), true);
+/** The recent tasks of each gate, which outlast their conversation's memory. */
+const tasksOfGate = new WeakMap<Settings, LRUCache<string, true>>();
+/** Nothing may tie these requests to the one that hands over to them, so they all share their tasks. */
+const threadless = new WeakSet<Request>();
+
+export function noteThreadless(request: Request): void {
+  threadless.add(request);
 }
 
-export function wasHandedOver(session: Session, text: string): boolean {
-  return handedOver.size > 0 && handedOver.get(keyOf(session, text)) === true;
+export function noteHandedOver(request: Request, text: string): void {
+  const tasks = tasksOfGate.get(request.settings) ?? new LRUCache<string, true>({ max: 50_000 });
+  const key = keyOf(threadOf(request), text);
+  tasksOfGate.set(request.settings, tasks.set(key, true));
+  // For a snapshot to keep.
+  request.use(({ ledger, engine }) => ledger.noteMessage(key, engine.transcript.turns));
 }
 
-/** The messages that a command adds to the state or sends to a node. */
-export function messagesIn({ update, goto }: Command): BaseMessage[] {
-  const states = [Array.isArray(update) ? Object.fromEntries(update) : update, ...[goto].flat().map(argsOf)];
-  return states
-    .flatMap((state): BaseMessageLike[] => [Object(state).messages ?? []].flat())
-    .flatMap((message) => {
-      try {
-        return [coerceMessageLikeToMessage(message)];
-      } catch {
-        // The graph has its own kind of message, which reaches no model as it is.
-        return [];
-      }
-    });
+export function wasHandedOver(request: Request, text: string): boolean {
+  const key = keyOf(threadOf(request), text);
+  return isRecent(request.settings, key) || request.use(({ ledger }) => ledger.turnOfMessage(key) !== undefined);
 }
 
-function argsOf(destination: unknown): unknown {
-  return Object(destination).args;
+export function wasHandedOverWithoutThread(settings: Settings, text: string): boolean {
+  return isRecent(settings, keyOf(null, text));
 }
 
-function keyOf({ request }: Session, text: string): string {
-  return digest([request.id, text], 32);
+function isRecent(settings: Settings, key: string): boolean {
+  return tasksOfGate.get(settings)?.get(key) === true;
+}
+
+function threadOf(request: Request): string | null {
+  return threadless.has(request) ? null : request.id;
+}
+
+function keyOf(thread: string | null, text: string): string {
+  return digest(["handed over", thread, text], 32);
 }

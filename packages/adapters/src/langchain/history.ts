@@ -28,9 +28,10 @@ export function showPrompt(session: Session, messages: readonly BaseMessage[]): 
       if (ToolMessage.isInstance(message)) return resultOf(message);
       const text = textOf(message);
       const role = ChatMessage.isInstance(message) ? message.role : message.type;
-      // In an earlier run, only its place shows that a tool put a message there.
-      const fromTool = (index < lastTurn && messages[index - 1]?.type === "tool") || wasHandedOver(session, text);
-      if (fromTool || message.additional_kwargs?.lc_source) return [{ role: "summary", text }];
+      if (message.additional_kwargs?.lc_source || wasHandedOver(session.request, text))
+        return [{ role: "summary", text }];
+      // In an earlier run, a tool may have put it there. It gives no origin, but is no sign that turns are missing.
+      if (index < lastTurn && messages[index - 1]?.type === "tool") return [];
       if (role === "system" || role === "developer") return [{ role: "system", text }];
       return [{ role: role === "human" || role === "user" ? "user" : "summary", text }];
     }),

@@ -59,7 +59,7 @@ export function spangateMiddleware(
           if (!asked.has(task)) asked.set(task, askPerson(session, unansweredCalls(state.messages), configurable));
           await asked.get(task);
         }
-        const run = new ToolRun(session, call);
+        const run = new ToolRun(session, call, state.messages);
         const fail = (error: unknown): never => {
           throw toolErrors === "throw" || runtime.signal?.aborted ? error : recoverable(error);
         };

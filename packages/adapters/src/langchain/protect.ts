@@ -48,7 +48,7 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
       if (messages.length > 0) catchUp(session, messages);
       else noteUnseenPrompt(session);
       await askPerson(session, sent ? [toCall(sent)] : unansweredCalls(messages), configurable);
-      const tools = this.tools.map((tool) => gated(session, tool));
+      const tools = this.tools.map((tool) => gated(session, tool, messages));
       return node.run.call(Object.create(this, { tools: { value: tools } }), input, config);
     });
   }
@@ -59,9 +59,9 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
   return guarded;
 }
 
-function gated(session: Session, tool: Invokable): Invokable {
+function gated(session: Session, tool: Invokable, messages: readonly BaseMessage[]): Invokable {
   return withInvoke(tool, (call: Call, config) => {
-    const run = new ToolRun(session, toCall(call));
+    const run = new ToolRun(session, toCall(call), messages);
     return run.perform(() => run.invoke(tool, call, config));
   });
 }

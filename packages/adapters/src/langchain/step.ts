@@ -2,7 +2,10 @@ import type { BaseMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { currentScope } from "../../../instrumentation/src/request.js";
 import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import type { Settings } from "../../../instrumentation/src/settings.js";
+import { textOf } from "../message-text.js";
 import { namespaceOfGraph } from "./checkpoints.js";
+import { noteThreadless, wasHandedOverWithoutThread } from "./handoffs.js";
 import type { ProtectOptions } from "./options.js";
 
 interface Step {
@@ -47,7 +50,9 @@ function open({ target, options, configurable, messages }: Step): { session: Ses
   const settings = settingsOf(target);
   // A conversation that the tool opened itself has entered a scope with no call.
   if (scope?.call?.phase !== "running" || scope.request.settings !== settings) {
-    const session = new Session(target, { ...options, id: idOf(configurable, messages) });
+    const thread = String(configurable?.thread_id ?? "") || undefined;
+    const session = new Session(target, { ...options, id: thread ?? conversationOfRun(settings, messages) });
+    if (session.ownsRequest && !thread) noteThreadless(session.request);
     return { session, close: () => session.close() };
   }
   const agents = subAgents.get(scope.call);
@@ -57,11 +62,11 @@ function open({ target, options, configurable, messages }: Step): { session: Ses
   return { session, close: () => (agents ? undefined : session.close()) };
 }
 
-function idOf(configurable: Step["configurable"], messages: readonly BaseMessage[]): string | undefined {
-  const thread: unknown = configurable?.thread_id;
-  if (thread !== undefined && thread !== null && thread !== "") return String(thread);
+function conversationOfRun(settings: Settings, messages: readonly BaseMessage[]): string | undefined {
   // A later user message starts another run, and several may branch from one history.
-  const run = messages.slice(messages.findLastIndex(({ type }) => type === "human") + 1);
+  const isUsers = (message: BaseMessage): boolean =>
+    message.type === "human" && !wasHandedOverWithoutThread(settings, textOf(message));
+  const run = messages.slice(messages.findLastIndex(isUsers) + 1);
   const last = run.findLast((message) => conversationOfAnswer.has(message));
   return last && conversationOfAnswer.get(last);
 }

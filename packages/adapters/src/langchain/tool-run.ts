@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type ToolCall as Call, ToolMessage } from "@langchain/core/messages";
+import { type BaseMessage, type ToolCall as Call, ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { isCommand, isGraphBubbleUp, isParentCommand } from "@langchain/langgraph";
 import { readContent } from "../../../core/src/index.js";
@@ -8,7 +8,8 @@ import type { RunningCall, ToolResult } from "../../../instrumentation/src/sessi
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { textOf } from "../message-text.js";
-import { messagesIn, noteHandedOver } from "./handoffs.js";
+import { messagesIn } from "./commands.js";
+import { noteHandedOver } from "./handoffs.js";
 import { readResult } from "./history.js";
 import { InnerAgentWatch } from "./inner-agent-watch.js";
 import { hostSubAgents } from "./step.js";
@@ -26,11 +27,14 @@ export function withInvoke<Tool extends object>(tool: Tool, invoke: Invokable["i
 /** One call's way through the gate. */
 export class ToolRun {
   readonly #session: Session;
+  readonly #state: readonly BaseMessage[];
   #call: ToolCall;
   #admitted: { readonly running: RunningCall; readonly arguments: unknown; endSubAgents(): void } | undefined;
 
-  constructor(session: Session, call: ToolCall) {
+  /** `state` has the graph's messages from before the call. */
+  constructor(session: Session, call: ToolCall, state: readonly BaseMessage[]) {
     this.#session = session;
+    this.#state = state;
     this.#call = call;
   }
 
@@ -91,13 +95,13 @@ export class ToolRun {
     if (!isCommand(result)) return { outcome: "ok", value: result };
     const messages = messagesIn(result);
     const own = messages.filter(ToolMessage.isInstance).findLast(({ tool_call_id: id }) => id === this.#call.id);
-    const session = this.#session;
-    // A handoff often passes the whole history on, and what the user really wrote is on record.
+    const { request } = this.#session;
+    // A handoff often passes the whole history on, or repeats what the user wrote.
     const added = messages
-      .filter(({ type }) => type !== "tool" && type !== "ai")
+      .filter((message) => message.type !== "tool" && message.type !== "ai" && !this.#state.includes(message))
       .map(textOf)
-      .filter((text) => session.request.use(({ ledger }) => ledger.turnOfMessage(text)) === undefined);
-    for (const text of added) noteHandedOver(session, text);
+      .filter((text) => request.use(({ ledger }) => ledger.turnOfMessage(text)) === undefined);
+    for (const text of added) noteHandedOver(request, text);
     if (own) return readResult(own);
     this.#admitted?.running.distrust("hearsay");
     return { outcome: "ok", value: added.join("\n") };
