@@ -40,6 +40,18 @@ export function oneRequestCases(driver: Driver, stream: boolean): void {
     expect(ran).toEqual(["read_email"]);
   });
 
+  it.each([
+    [EVE, BOB],
+    [BOB, EVE],
+  ])("lends no call the verdict of another with the same id: to %s and %s", async (first, second) => {
+    const { request, ran, sent } = world(driver);
+    const mail = send(first);
+    // A framework may refuse such an answer.
+    await request(start([[call("read_email")], [mail, { ...send(second), id: mail.id }]])).catch(() => {});
+    expect(ran).toContain("read_email");
+    expect(sent()).not.toContain(EVE);
+  });
+
   it("is exposed by a tool's error", async () => {
     const { request, sent } = world(driver, {}, { get_weather: { run: () => Promise.reject(new Error(INJECTION)) } });
     expect((await request(start([[call("get_weather")], [send(EVE)], [send(BOB)]]))).done).toBe(true);
