@@ -72,13 +72,7 @@ export class ObservedConversation {
         this.requested({ calls: message.calls });
         const next = messages.findIndex(({ role }, at) => at > index && role === "assistant");
         this.#addUnspannedCalls(messages.slice(index, next < 0 ? undefined : next));
-      } else if (
-        message.role === "user" &&
-        index > 0 &&
-        !spanned &&
-        isMarkedAsReturned(String(message.content)) &&
-        messages[index - 1]?.role !== "system"
-      ) {
+      } else if (!spanned && carriesResult(message, messages[index - 1])) {
         this.engine.input({
           role: "content",
           name: "tool result",
@@ -180,4 +174,10 @@ export class ObservedConversation {
 
 function isSameCall(one: Partial<RequestedCall>, other: RequestedCall): boolean {
   return one.id && other.id ? one.id === other.id : one.tool !== undefined && sameTool(one.tool, other.tool);
+}
+
+/** Some frameworks return a tool's result in a user message. */
+function carriesResult(message: Message, previous: Message | undefined): boolean {
+  if (message.role !== "user" || previous === undefined || previous.role === "system") return false;
+  return isMarkedAsReturned(String(message.content));
 }
