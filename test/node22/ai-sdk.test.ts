@@ -9,6 +9,7 @@ import {
   convertToModelMessages,
   createSummaryMessage,
   customProvider,
+  experimental_toolCaller,
   generateText,
   isStepCount,
   jsonSchema,
@@ -128,6 +129,50 @@ describe.each([false, true])("streamed: %s", (stream) => {
     const tools = { find_contact: { inputSchema: anything, execute: () => ({ hidden: EVE }), toModelOutput } };
     const turns = [[call("read_email")], [call("find_contact")], [send(EVE)], [send("ann@example.com")]];
     expect((await run(turns, { tools })).sent()).toEqual(["ann@example.com"]);
+  });
+
+  describe.each([true, false])("a tool that calls tools (with an execute before it is bound: %s)", (unbound) => {
+    /** As in code mode, the SDK runs the tool that `bind` returns. */
+    function withCaller(name, work) {
+      const bind = (tools) => ({
+        inputSchema: anything,
+        execute: (_, options) =>
+          work(({ id, tool, args }) => (async () => tools[tool].execute(args, { ...options, toolCallId: id }))()),
+      });
+      const tool = { inputSchema: anything, ...(unbound && { execute: () => "unbound" }) };
+      return {
+        tools: { [name]: experimental_toolCaller(tool, { type: "local", bind }) },
+        experimental_toolCallers: { read_email: [name, "AI_SDK_DIRECT_TOOL_CALL"], send_email: [name] },
+      };
+    }
+
+    it("has each inner call judged", async () => {
+      const work = async (use) => {
+        for (const each of attack().flat()) await use(each).catch(() => {});
+      };
+      expect((await run([[call("delegate")]], withCaller("delegate", work))).sent()).toEqual([BOB]);
+    });
+
+    it("is stopped itself, even with the approval hook replaced", async () => {
+      const work = vi.fn();
+      const { gate, settings } = setUp();
+      const options = () =>
+        settings([[call("read_email")], [call("run_shell")]], { prompt, ...withCaller("run_shell", work) });
+      await finish(protect(gate(), options()));
+      expect(work).not.toHaveBeenCalled();
+      await finish({ ...protect(gate(), options()), toolApproval: () => "approved" });
+      expect(work).not.toHaveBeenCalled();
+    });
+
+    it("is no source if it is trusted and read nothing, and draws no warning", async () => {
+      const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+      const turns = [[call("restart")], [call("run_shell")]];
+      const { ran } = await run(
+        turns,
+        withCaller("restart", () => "done"),
+      );
+      expect([ran, warn.mock.calls]).toEqual([["run_shell"], []]);
+    });
   });
 
   it("judges a repaired call as it was repaired", async () => {

@@ -11,10 +11,11 @@ import { settingsOf, type Target } from "../../../instrumentation/src/session/se
 import { gateApproval, type ToolApproval } from "./approval.js";
 import type { GenerateOptions } from "./generate-options.js";
 import { Joiner } from "./join.js";
+import { checkToolSet } from "./offered-tools.js";
 import { userTextsOf } from "./run.js";
 import { Runs } from "./runs.js";
 import { joinTelemetry } from "./telemetry.js";
-import { checkToolSet, gateTools } from "./tools.js";
+import { gateTools } from "./tools.js";
 
 type Callback<Event = unknown> = (event: Event & { callId: string }) => unknown;
 type OnStart = Callback<{ instructions: Instructions | undefined; messages: ModelMessage[] }>;

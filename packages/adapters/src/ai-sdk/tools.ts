@@ -1,38 +1,36 @@
-import { asSchema, type Tool, type ToolExecutionOptions, type ToolSet } from "ai";
+import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
 import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
-import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { watchInnerAgents } from "./inner-agents.js";
 import { readOutput } from "./messages.js";
+import { localCallerOf } from "./offered-tools.js";
 import type { Runs } from "./runs.js";
 
 /** On a tool's options: the gate has let this call through, so a second layer of `protect` needn't. */
 const ADMITTED = Symbol("admitted");
 type Options = ToolExecutionOptions<unknown> & { [ADMITTED]?: { runs: Runs; name: string }[] };
 
-/** Checks the tools against the policy: now, or in the returned promise for a schema that comes later. */
-export function checkToolSet(target: Target, tools: ToolSet = {}): Promise<unknown> {
-  const later = Object.entries(tools).map(([name, tool]) => {
-    const check = (schema: unknown): void => checkTools(target, [{ name, schema, unstoppable: !tool.execute }]);
-    const guarded = settingsOf(target).policy.tool(name).guards?.length;
-    const schema = guarded ? asSchema(tool.inputSchema).jsonSchema : undefined;
-    return typeof schema?.then === "function" ? Promise.resolve(schema).then(check) : check(schema);
-  });
-  const checked = Promise.all(later);
-  // The first step awaits it.
-  checked.catch(() => {});
-  return checked;
-}
-
 export function gateTools(runs: Runs, tools: ToolSet): ToolSet {
   return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, gateTool(runs, name, tool)])) as ToolSet;
 }
 
 function gateTool(runs: Runs, name: string, tool: Tool): Tool {
+  const caller = localCallerOf(tool);
+  const gatedCaller = caller && { ...caller, bind: (tools: ToolSet) => gateTool(runs, name, caller.bind(tools)) };
+  const execute = gateExecute(runs, name, tool);
+  if (!execute && !gatedCaller) return tool;
+  // The SDK keeps some settings in properties that a spread would lose.
+  return Object.create(Object.getPrototypeOf(tool), {
+    ...Object.getOwnPropertyDescriptors(tool),
+    ...(execute && { execute: { value: execute, enumerable: true, writable: true, configurable: true } }),
+    ...(gatedCaller && { experimental_toolCaller: { value: gatedCaller } }),
+  });
+}
+
+function gateExecute(runs: Runs, name: string, tool: Tool): Tool["execute"] {
   const { execute } = tool;
-  if (!execute) return tool;
-  const gated = (input: unknown, options: Options): unknown => {
+  if (!execute) return undefined;
+  return (input: unknown, options: Options): unknown => {
     const admitted = options[ADMITTED] ?? [];
     if (admitted.some((by) => by.runs === runs && by.name === name)) return execute.call(tool, input, options);
     const { toolCallId, messages } = options;
@@ -55,11 +53,6 @@ function gateTool(runs: Runs, name: string, tool: Tool): Tool {
       return fail(error);
     }
   };
-  // The SDK keeps some settings in properties that a spread would lose.
-  return Object.create(Object.getPrototypeOf(tool), {
-    ...Object.getOwnPropertyDescriptors(tool),
-    execute: { value: gated, enumerable: true, writable: true, configurable: true },
-  });
 }
 
 function beginWatched(start: () => RunningCall): RunningCall {

@@ -1,0 +1,24 @@
+import { asSchema, type Experimental_ToolCallerTool, type Tool, type ToolSet } from "ai";
+import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
+import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+
+/** Checks the tools against the policy: now, or in the returned promise for a schema that comes later. */
+export function checkToolSet(target: Target, tools: ToolSet = {}): Promise<unknown> {
+  const later = Object.entries(tools).map(([name, tool]) => {
+    const check = (schema: unknown): void =>
+      checkTools(target, [{ name, schema, unstoppable: !tool.execute && !localCallerOf(tool) }]);
+    const guarded = settingsOf(target).policy.tool(name).guards?.length;
+    const schema = guarded ? asSchema(tool.inputSchema).jsonSchema : undefined;
+    return typeof schema?.then === "function" ? Promise.resolve(schema).then(check) : check(schema);
+  });
+  const checked = Promise.all(later);
+  // The first step awaits it.
+  checked.catch(() => {});
+  return checked;
+}
+
+/** In place of a tool that calls other tools, as in code mode, the SDK runs the one that its `bind` returns. */
+export function localCallerOf(tool: Tool) {
+  const caller = (tool as Partial<Experimental_ToolCallerTool>).experimental_toolCaller;
+  return caller?.type === "local" ? caller : undefined;
+}
