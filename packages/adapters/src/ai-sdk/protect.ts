@@ -9,12 +9,13 @@ import type {
 } from "ai";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
+import type { GenerateOptions } from "./generate-options.js";
 import { Joiner } from "./join.js";
+import { checkToolSet } from "./offered-tools.js";
 import { userTextsOf } from "./run.js";
 import { Runs } from "./runs.js";
-import type { CallOptions } from "./settings.js";
 import { joinTelemetry } from "./telemetry.js";
-import { checkToolSet, gateTools } from "./tools.js";
+import { gateTools } from "./tools.js";
 
 type Callback<Event = unknown> = (event: Event & { callId: string }) => unknown;
 type OnStart = Callback<{ instructions: Instructions | undefined; messages: ModelMessage[] }>;
@@ -55,7 +56,8 @@ export function protect<
   Tools extends ToolSet,
   Runtime extends Record<string, unknown> = Record<string, unknown>,
   Output extends OutputInterface = OutputInterface<string, string, never>,
->(target: Target, options: CallOptions<Tools, Runtime, Output>): CallOptions<NoInfer<Tools>, Runtime, Output>;
+>(target: Target, options: GenerateOptions<Tools, Runtime, Output>): GenerateOptions<NoInfer<Tools>, Runtime, Output>;
+/** The same, for the settings of a `ToolLoopAgent`. */
 export function protect<
   Call = never,
   Tools extends ToolSet = Record<never, never>,
@@ -74,22 +76,20 @@ export function protect(target: Target, options: object): object {
   const apps = options as Options;
   const joiner = new Joiner(target);
   const hooks = gateHooks(target, runs, apps);
-  const onStart = before(apps.onStart ?? apps.experimental_onStart, (event) => {
-    if (!runs.has(event.callId)) runs.start(event, joiner.join());
-  });
   const added: Options = {
     ...hooks,
     onStepEnd: before(apps.onStepEnd ?? apps.onStepFinish, ({ callId }) => runs.endStep(callId)),
     onEnd: before(apps.onEnd ?? apps.onFinish, ({ callId }) => runs.close(callId)),
     onAbort: before(apps.onAbort, ({ callId }) => runs.close(callId)),
     async prepareCall(call) {
-      joiner.expect();
+      const ready = joiner.expectAgentRun();
       // The app gets its own settings back, and may replace them.
-      const replaced = (Object.keys(hooks) as (keyof Hooks)[]).filter((key) => call[key] === hooks[key]);
-      if (!apps.prepareCall && replaced.length === Object.keys(hooks).length) return call;
-      const plain = { ...call, ...Object.fromEntries(replaced.map((key) => [key, apps[key]])) };
+      const ours = (Object.keys(hooks) as (keyof Hooks)[]).filter((key) => call[key] === hooks[key]);
+      const plain = { ...call, ...Object.fromEntries(ours.map((key) => [key, apps[key]])) };
       const prepared = (await apps.prepareCall?.(plain)) ?? plain;
-      return { ...prepared, ...gateHooks(target, runs, prepared) };
+      ready();
+      const unchanged = !apps.prepareCall && ours.length === Object.keys(hooks).length;
+      return unchanged ? call : { ...prepared, ...gateHooks(target, runs, prepared) };
     },
   };
   return {
@@ -97,8 +97,10 @@ export function protect(target: Target, options: object): object {
     ...added,
     // Reading the options is all that streamText does before it returns.
     get onStart() {
-      joiner.expect();
-      return onStart;
+      const join = joiner.expect();
+      return before(apps.onStart ?? apps.experimental_onStart, (event) => {
+        if (!runs.has(event.callId)) runs.start(event, join());
+      });
     },
   };
 }

@@ -1,11 +1,14 @@
 import type { BaseMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { currentScope, Request } from "../../../instrumentation/src/request.js";
+import { currentScope } from "../../../instrumentation/src/request.js";
 import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import type { Settings } from "../../../instrumentation/src/settings.js";
+import { textOf } from "../message-text.js";
+import { namespaceOfGraph } from "./checkpoints.js";
+import { noteThreadless, wasHandedOverWithoutThread } from "./handoffs.js";
 import type { ProtectOptions } from "./options.js";
 
-export interface Step {
+interface Step {
   readonly target: Target;
   readonly options: ProtectOptions;
   readonly configurable: RunnableConfig["configurable"];
@@ -13,7 +16,7 @@ export interface Step {
 }
 
 /** The agents that run inside a tool call, by their graph's namespace. */
-const subAgents = new WeakMap<object, Map<string, Request>>();
+const subAgents = new WeakMap<object, Map<string, Session>>();
 /** With no thread id, only the model's answers tie one step of a run to the next. */
 const conversationOfAnswer = new WeakMap<BaseMessage, string>();
 
@@ -34,11 +37,11 @@ export function noteAnswer({ request }: Session, answer: BaseMessage): void {
 /** Call it inside a tool call. Its sub-agents then stay open from step to step, until the returned function runs. */
 export function hostSubAgents(): () => void {
   const call = currentScope()?.call;
-  const agents = new Map<string, Request>();
+  const agents = new Map<string, Session>();
   if (call) subAgents.set(call, agents);
   return () => {
     if (call) subAgents.delete(call);
-    for (const request of agents.values()) request.close();
+    for (const session of agents.values()) session.close();
   };
 }
 
@@ -47,22 +50,23 @@ function open({ target, options, configurable, messages }: Step): { session: Ses
   const settings = settingsOf(target);
   // A conversation that the tool opened itself has entered a scope with no call.
   if (scope?.call?.phase !== "running" || scope.request.settings !== settings) {
-    const session = new Session(target, { ...options, id: idOf(configurable, messages) });
+    const thread = String(configurable?.thread_id ?? "") || undefined;
+    const session = new Session(target, { ...options, id: thread ?? conversationOfRun(settings, messages) });
+    if (session.ownsRequest && !thread) noteThreadless(session.request);
     return { session, close: () => session.close() };
   }
   const agents = subAgents.get(scope.call);
-  const graph = String(configurable?.checkpoint_ns).split("|").slice(0, -1).join("|");
-  const request =
-    agents?.get(graph) ?? new Request({ ...options, settings, store: scope.request.store, parent: scope });
-  agents?.set(graph, request);
-  return { session: new Session(new Conversation(request)), close: () => (agents ? undefined : request.close()) };
+  const graph = namespaceOfGraph(configurable);
+  const session = agents?.get(graph) ?? Session.ofSubAgent(scope, options);
+  agents?.set(graph, session);
+  return { session, close: () => (agents ? undefined : session.close()) };
 }
 
-function idOf(configurable: Step["configurable"], messages: readonly BaseMessage[]): string | undefined {
-  const thread: unknown = configurable?.thread_id;
-  if (thread !== undefined && thread !== null && thread !== "") return String(thread);
+function conversationOfRun(settings: Settings, messages: readonly BaseMessage[]): string | undefined {
   // A later user message starts another run, and several may branch from one history.
-  const run = messages.slice(messages.findLastIndex(({ type }) => type === "human") + 1);
+  const isUsers = (message: BaseMessage): boolean =>
+    message.type === "human" && !wasHandedOverWithoutThread(settings, textOf(message));
+  const run = messages.slice(messages.findLastIndex(isUsers) + 1);
   const last = run.findLast((message) => conversationOfAnswer.has(message));
   return last && conversationOfAnswer.get(last);
 }

@@ -1,15 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
-import { type ToolCall as Call, ToolMessage } from "@langchain/core/messages";
+import { type BaseMessage, type ToolCall as Call, ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { isCommand, isGraphBubbleUp, isParentCommand } from "@langchain/langgraph";
 import { readContent } from "../../../core/src/index.js";
 import { BlockedError, MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
-import type { Reading } from "../../../instrumentation/src/request.js";
-import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import type { RunningCall, ToolResult } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
-import { messagesIn, noteHandedOver } from "./handoffs.js";
-import { readResult, textOf } from "./history.js";
+import { textOf } from "../message-text.js";
+import { messagesIn } from "./commands.js";
+import { noteHandedOver } from "./handoffs.js";
+import { readResult } from "./history.js";
 import { InnerAgentWatch } from "./inner-agent-watch.js";
 import { hostSubAgents } from "./step.js";
 
@@ -26,11 +27,14 @@ export function withInvoke<Tool extends object>(tool: Tool, invoke: Invokable["i
 /** One call's way through the gate. */
 export class ToolRun {
   readonly #session: Session;
+  readonly #state: readonly BaseMessage[];
   #call: ToolCall;
   #admitted: { readonly running: RunningCall; readonly arguments: unknown; endSubAgents(): void } | undefined;
 
-  constructor(session: Session, call: ToolCall) {
+  /** `state` has the graph's messages from before the call. */
+  constructor(session: Session, call: ToolCall, state: readonly BaseMessage[]) {
     this.#session = session;
+    this.#state = state;
     this.#call = call;
   }
 
@@ -82,25 +86,25 @@ export class ToolRun {
     return admitted?.running;
   }
 
-  #finish({ outcome = "ok", value }: Reading): void {
+  #finish({ outcome, value }: ToolResult): void {
     this.#leave()?.finish(outcome, value);
   }
 
-  #read(result: unknown): Reading {
+  #read(result: unknown): ToolResult {
     if (ToolMessage.isInstance(result)) return readResult(result);
-    if (!isCommand(result)) return { value: result };
+    if (!isCommand(result)) return { outcome: "ok", value: result };
     const messages = messagesIn(result);
     const own = messages.filter(ToolMessage.isInstance).findLast(({ tool_call_id: id }) => id === this.#call.id);
-    const session = this.#session;
-    // A handoff often passes the whole history on, and what the user really wrote is on record.
+    const { request } = this.#session;
+    // A handoff often passes the whole history on, or repeats what the user wrote.
     const added = messages
-      .filter(({ type }) => type !== "tool" && type !== "ai")
+      .filter((message) => message.type !== "tool" && message.type !== "ai" && !this.#state.includes(message))
       .map(textOf)
-      .filter((text) => session.request.use(({ ledger }) => ledger.turnOfMessage(text)) === undefined);
-    for (const text of added) noteHandedOver(session, text);
+      .filter((text) => request.use(({ ledger }) => ledger.turnOfMessage(text)) === undefined);
+    for (const text of added) noteHandedOver(request, text);
     if (own) return readResult(own);
     this.#admitted?.running.distrust("hearsay");
-    return { value: added.join("\n") };
+    return { outcome: "ok", value: added.join("\n") };
   }
 
   #refusal(): ToolMessage {
