@@ -1,4 +1,4 @@
-import type { ReadableSpan, SpanExporter } from "@opentelemetry/sdk-trace-base";
+import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import { fromReadableSpan } from "../spans/from-readable-span.js";
 import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
 import type { StoredConversation } from "./stored-conversation.js";
@@ -18,7 +18,7 @@ const FAILED = 1;
  * const summary = await analyze({ conversations: collector.conversations() });
  * ```
  */
-export class ConversationCollector implements SpanExporter {
+export class ConversationCollector {
   readonly #options: GroupOptions;
   #grouper: SpanGrouper;
 
@@ -27,11 +27,12 @@ export class ConversationCollector implements SpanExporter {
     this.#grouper = new SpanGrouper(options);
   }
 
-  export(spans: ReadableSpan[], done: Parameters<SpanExporter["export"]>[1]): void {
+  // The types name no SDK package, since an app may have either line of the SDK, or none.
+  export(spans: readonly object[], done: (result: { code: 0 | 1; error?: Error }) => void): void {
     let error: Error | undefined;
     for (const span of spans) {
       try {
-        this.#grouper.add(fromReadableSpan(span, "(in process)"));
+        this.#grouper.add(fromReadableSpan(span as ReadableSpan, "(in process)"));
       } catch (thrown) {
         // Telemetry trouble is reported to the SDK, never thrown at the app.
         error ??= thrown as Error;
