@@ -9,7 +9,8 @@ import {
 } from "../../core/src/index.js";
 import type { ConversationOptions } from "./options.js";
 import { ReplanHandle, setFirstPlan } from "./planning.js";
-import { currentScope, Request } from "./request.js";
+import { Request } from "./request.js";
+import { currentScope } from "./scope.js";
 import { checkConversationOptions } from "./settings.js";
 import { sealSnapshot } from "./state/snapshot.js";
 import { type GatedTool, wrapTool } from "./wrap-tool.js";

@@ -1,7 +1,7 @@
 import { type Conversation, converse } from "./conversation.js";
 import { flushProviders } from "./flush.js";
 import type { ConversationOptions, GateOptions } from "./options.js";
-import { currentRequest } from "./request.js";
+import { currentRequest } from "./scope.js";
 import { checkConversationOptions, toSettings } from "./settings.js";
 import { GateSpanProcessor, type SpanProcessor } from "./span-processor.js";
 import { type GatedTool, wrapTool } from "./wrap-tool.js";

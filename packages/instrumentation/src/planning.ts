@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { compilePlan, digest, type Plan, type PlanInput, planFor } from "../../core/src/index.js";
 import type { LiveConversation } from "./live-conversation.js";
-import { currentScope, type Request, type Scope } from "./request.js";
+import type { Request } from "./request.js";
+import { currentScope, type Scope } from "./scope.js";
 import { LOST_PLANS } from "./state/conversation-store.js";
 
 /** A plan couldn't be set or replaced. The conversation goes on as it was. */

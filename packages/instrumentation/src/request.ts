@@ -1,41 +1,14 @@
-import { AsyncLocalStorage } from "node:async_hooks";
-import { type Content, type InputSpec, type Outcome, readContent } from "../../core/src/index.js";
+import { type InputSpec, readContent } from "../../core/src/index.js";
 import type { BlockedError } from "./blocked-error.js";
 import { type CallOptions, LiveCall } from "./live-call.js";
-import { LiveConversation } from "./live-conversation.js";
+import type { LiveConversation } from "./live-conversation.js";
 import type { ConversationOptions } from "./options.js";
+import { currentScope, runInScope, type Scope } from "./scope.js";
 import type { Settings } from "./settings.js";
-import { shielded } from "./shielded.js";
 import { RequestSpan } from "./spans/request-span.js";
 import { type KeyedInput, standingInputs } from "./standing-inputs.js";
-import type { ConversationStore, Opened } from "./state/conversation-store.js";
-
-/** The request, and the tool call in it, that the running code belongs to. */
-export interface Scope {
-  readonly request: Request;
-  readonly call?: LiveCall;
-  readonly outer?: Scope | undefined;
-}
-
-// Our own storage: OpenTelemetry's context works only once a host has registered a manager for it.
-const scopes = new AsyncLocalStorage<Scope>();
-
-export function currentScope(): Scope | undefined {
-  return scopes.getStore();
-}
-
-/** The innermost open request of a gate. A timer or a pool keeps the scope of whichever request started it. */
-export function currentRequest(settings: Settings): Request | undefined {
-  let scope = currentScope();
-  while (scope && scope.request.settings !== settings) scope = scope.outer;
-  return scope && (scope.request.open || scope.call?.finished === false) ? scope.request : undefined;
-}
-
-/** What the model gets of a tool's return value. Some frameworks return their errors. */
-export interface Reading {
-  readonly outcome?: Outcome;
-  readonly value: unknown;
-}
+import type { ConversationStore } from "./state/conversation-store.js";
+import { openSubAgent } from "./sub-agent.js";
 
 export interface RequestOptions extends ConversationOptions {
   readonly settings: Settings;
@@ -91,7 +64,7 @@ export class Request {
 
   /** Runs `work` as part of this request. */
   enter<Result>(work: () => Result): Result {
-    return scopes.run({ request: this, outer: currentScope() }, () => this.span.run(work));
+    return runInScope(this, undefined, () => this.span.run(work));
   }
 
   input(spec: InputSpec): void {
@@ -125,11 +98,7 @@ export class Request {
   }
 
   /** Runs `tool` for a judged call if it may, and records what came of it. */
-  async execute<Result>(
-    call: LiveCall,
-    tool: () => Result,
-    read = (result: Awaited<Result>): Reading => ({ value: result }),
-  ): Promise<Awaited<Result>> {
+  async execute<Result>(call: LiveCall, tool: () => Result): Promise<Awaited<Result>> {
     this.gatedTools.add(call.decision.tool);
     const { release } = this.hold();
     let blocked: BlockedError | undefined;
@@ -142,11 +111,7 @@ export class Request {
       if (blocked && repeated) throw blocked;
       // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
       const result = await (blocked ? Promise.reject(blocked) : rejecting(() => this.within(call, tool)));
-      const { outcome = "ok", value } = shielded("reading a result", () => read(result)) ?? {
-        outcome: "error",
-        value: result,
-      };
-      call.finish(outcome, value);
+      call.finish("ok", result);
       return result;
     } catch (error) {
       // A second attempt must not end the first.
@@ -159,7 +124,7 @@ export class Request {
 
   /** Runs a tool's code, so that its spans and sub-agents belong to its call. */
   within<Result>(call: LiveCall, work: () => Result): Result {
-    return scopes.run({ request: this, call, outer: currentScope() }, () => call.run(work));
+    return runInScope(this, call, () => call.run(work));
   }
 
   close(failure?: { error: unknown }): void {
@@ -199,34 +164,4 @@ function rejecting<Result>(work: () => Result): Result | Promise<never> {
   } catch (error) {
     return Promise.reject(error);
   }
-}
-
-function openSubAgent(
-  settings: Settings,
-  store: ConversationStore,
-  scope: Scope,
-  options: ConversationOptions,
-): Opened {
-  const { request, call } = scope;
-  const name = options.agent ?? "agent";
-  if (call && !call.finished) call.hearsay = true;
-  // Handing over is the parent's model turn, and what it has read by then is the sub-agent's to use.
-  else request.modelTurn({});
-  const inherit = (content: Content | undefined): void => {
-    if (call && !call.finished) call.tainted = true;
-    else request.input({ role: "agent", name, trust: "untrusted", content });
-  };
-  const ownId = options.id === request.id ? undefined : options.id;
-  const hadTurns = (ownId !== undefined && store.lend(ownId)) || options.continued || Boolean(options.resume);
-  return request.use((live) => {
-    // A replay has to know that some of the plan's steps are in another conversation's spans.
-    const unmarked = live.engine.progress.plan && !call?.hearsay;
-    if (unmarked) request.input({ role: "agent", name, trust: "trusted", content: readContent(null) });
-    live.changed();
-    const id = ownId ?? `${live.id}/${name}-${live.segment.revision}`;
-    return {
-      live: new LiveConversation({ settings, id, parent: { live, inherit } }),
-      lost: hadTurns ? "a sub-agent's earlier turns are not kept" : undefined,
-    };
-  });
 }

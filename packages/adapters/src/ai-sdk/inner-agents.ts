@@ -1,5 +1,5 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import { currentScope } from "../../../instrumentation/src/request.js";
+import { currentScope } from "../../../instrumentation/src/scope.js";
 import { Runs } from "./runs.js";
 
 const CHANNEL = "tracing:ai:telemetry:start";

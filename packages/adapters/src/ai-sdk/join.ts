@@ -1,4 +1,5 @@
-import { currentScope, type Request } from "../../../instrumentation/src/request.js";
+import type { Request } from "../../../instrumentation/src/request.js";
+import { currentScope } from "../../../instrumentation/src/scope.js";
 import { requestOf, Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 
 export interface Joined {

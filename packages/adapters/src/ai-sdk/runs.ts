@@ -1,5 +1,5 @@
 import type { Instructions, ModelMessage } from "ai";
-import { currentScope, type Scope } from "../../../instrumentation/src/request.js";
+import { currentScope, type Scope } from "../../../instrumentation/src/scope.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
 import type { Joined } from "./join.js";
 import { Run } from "./run.js";

@@ -1,6 +1,6 @@
 import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import { mergeConfigs, type RunnableConfig } from "@langchain/core/runnables";
-import { currentScope } from "../../../instrumentation/src/request.js";
+import { currentScope } from "../../../instrumentation/src/scope.js";
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
 
 /** Notices a model or an unprotected agent inside a tool. Make it inside the call. */

@@ -1,6 +1,6 @@
 import type { BaseMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { currentScope } from "../../../instrumentation/src/request.js";
+import { currentScope } from "../../../instrumentation/src/scope.js";
 import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
 import { textOf } from "../message-text.js";

@@ -1,7 +1,8 @@
 import { readContent } from "../../../core/src/index.js";
 import { fingerprint } from "../../../instrumentation/src/approval.js";
 import type { LiveCall } from "../../../instrumentation/src/live-call.js";
-import { currentScope, type Request } from "../../../instrumentation/src/request.js";
+import type { Request } from "../../../instrumentation/src/request.js";
+import { currentScope } from "../../../instrumentation/src/scope.js";
 
 interface McpCall {
   /** The server's name for the tool. */

@@ -8,7 +8,8 @@ import {
   StreamedRunResult,
 } from "@openai/agents";
 import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { currentScope, type Request } from "../../../instrumentation/src/request.js";
+import type { Request } from "../../../instrumentation/src/request.js";
+import { currentScope } from "../../../instrumentation/src/scope.js";
 import { Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, targetOf } from "./agents.js";
 import { ProtectedRun } from "./protected-run.js";

@@ -66,13 +66,8 @@ export class GatedCall {
   }
 
   /** Runs the tool if it may, and else rejects with a `BlockedError`. */
-  async execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
-    const { release } = this.#request.hold();
-    try {
-      return await this.#request.execute(this.#call, tool);
-    } finally {
-      release();
-    }
+  execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
+    return this.#request.execute(this.#call, tool);
   }
 
   /** Like `execute`, for a tool that the framework runs or that streams. Call `screen` first. @throws BlockedError */

@@ -1,0 +1,29 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { LiveCall } from "./live-call.js";
+import type { Request } from "./request.js";
+import type { Settings } from "./settings.js";
+
+/** The request, and the tool call in it, that the running code belongs to. */
+export interface Scope {
+  readonly request: Request;
+  readonly call?: LiveCall | undefined;
+  readonly outer?: Scope | undefined;
+}
+
+// Our own storage: OpenTelemetry's context works only once a host has registered a manager for it.
+const scopes = new AsyncLocalStorage<Scope>();
+
+export function currentScope(): Scope | undefined {
+  return scopes.getStore();
+}
+
+/** The innermost open request of a gate. A timer or a pool keeps the scope of whichever request started it. */
+export function currentRequest(settings: Settings): Request | undefined {
+  let scope = currentScope();
+  while (scope && scope.request.settings !== settings) scope = scope.outer;
+  return scope && (scope.request.open || scope.call?.finished === false) ? scope.request : undefined;
+}
+
+export function runInScope<Result>(request: Request, call: LiveCall | undefined, work: () => Result): Result {
+  return scopes.run({ request, call, outer: currentScope() }, work);
+}

@@ -1,0 +1,37 @@
+import { type Content, readContent } from "../../core/src/index.js";
+import { LiveConversation } from "./live-conversation.js";
+import type { ConversationOptions } from "./options.js";
+import type { Scope } from "./scope.js";
+import type { Settings } from "./settings.js";
+import type { ConversationStore, Opened } from "./state/conversation-store.js";
+
+/** Starts the conversation of an agent that runs in `scope`, and ties it to the conversation there. */
+export function openSubAgent(
+  settings: Settings,
+  store: ConversationStore,
+  scope: Scope,
+  options: ConversationOptions,
+): Opened {
+  const { request, call } = scope;
+  const name = options.agent ?? "agent";
+  if (call && !call.finished) call.hearsay = true;
+  // Handing over is the parent's model turn, and what it has read by then is the sub-agent's to use.
+  else request.modelTurn({});
+  const inherit = (content: Content | undefined): void => {
+    if (call && !call.finished) call.tainted = true;
+    else request.input({ role: "agent", name, trust: "untrusted", content });
+  };
+  const ownId = options.id === request.id ? undefined : options.id;
+  const hadTurns = (ownId !== undefined && store.lend(ownId)) || options.continued || Boolean(options.resume);
+  return request.use((live) => {
+    // A replay has to know that some of the plan's steps are in another conversation's spans.
+    const unmarked = live.engine.progress.plan && !call?.hearsay;
+    if (unmarked) request.input({ role: "agent", name, trust: "trusted", content: readContent(null) });
+    live.changed();
+    const id = ownId ?? `${live.id}/${name}-${live.segment.revision}`;
+    return {
+      live: new LiveConversation({ settings, id, parent: { live, inherit } }),
+      lost: hadTurns ? "a sub-agent's earlier turns are not kept" : undefined,
+    };
+  });
+}
