@@ -5,6 +5,7 @@ import { readConversations } from "../packages/analysis/src/index.js";
 import { InputWarnings } from "../packages/analysis/src/input/input-warnings.js";
 import { readRemote } from "../packages/analysis/src/remote/read-remote.js";
 import type { RemoteOptions } from "../packages/analysis/src/remote/remote-options.js";
+import { MAIN } from "./support/cli.js";
 import { type Handler, jaegerApi, jaegerV3Api, serve, tempoApi } from "./support/trace-backends.js";
 
 const START = Date.parse("2026-03-01T00:00Z");
@@ -142,7 +143,7 @@ test("the command line's flags reach the backend", { timeout: 60_000 }, async ()
     return api(at, request);
   });
   const flags = ["--service", "mail", "--since", "2026-03-01", "--until", "2026-03-01T02:00+01:00"];
-  const args = ["--import", "tsx", "packages/cli/src/main.ts", "analyze", url, ...flags, "--header", "X-Key: a:b"];
+  const args = [...MAIN, "analyze", url, ...flags, "--header", "X-Key: a:b"];
   const failure = await promisify(execFile)(process.execPath, args).catch((error) => error);
   expect(failure).toMatchObject({ code: 2, stderr: expect.stringContaining("1 span") });
   expect(asked).toEqual([["a:b", { service: "mail", start: `${START}000`, end: `${START + 36e5}000`, limit: "100" }]]);

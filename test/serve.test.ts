@@ -10,12 +10,13 @@ import { ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
 import protobuf from "protobufjs";
 import { afterAll, afterEach, expect, it, vi } from "vitest";
 import { analyze, readConversations } from "../packages/analysis/src/index.js";
+import { MAIN } from "./support/cli.js";
 import { attack, exportOf, toolSpan } from "./support/serve-spans.js";
 import { attempt, MAIL_POLICY, tracedGate } from "./support/traced-gate.js";
 
 vi.setConfig({ testTimeout: 90_000 });
 
-const MAIN = [process.execPath, "--import", "tsx", join(import.meta.dirname, "../packages/cli/src/main.ts")];
+const COMMAND = [process.execPath, ...MAIN];
 const JSON_TYPE = { "Content-Type": "application/json" };
 const PROTOBUF_TYPE = { "Content-Type": "application/x-protobuf" };
 const folder = mkdtempSync(join(tmpdir(), "spangate-serve-"));
@@ -28,7 +29,7 @@ afterEach(() => {
 afterAll(() => rmSync(folder, { recursive: true }));
 
 function launch(args: string[], { env = {}, wrapper = [] as string[] } = {}) {
-  const [command, ...rest] = [...wrapper, ...MAIN, "serve", "--port", "0", "--idle", "0.05", ...args];
+  const [command, ...rest] = [...wrapper, ...COMMAND, "serve", "--port", "0", "--idle", "0.05", ...args];
   const child = spawn(command, rest, { env: { ...process.env, SPANGATE_TOKEN: undefined, ...env } });
   children.push(child);
   let stderr = "";

@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { MAIL_POLICY } from "../../packages/cli/src/demo/mail-agent.js";
+import { MAIN } from "../support/cli.js";
 import { freePorts, PROGRAMS, ROOT, type Server, skipWithout, startServer } from "./programs.js";
 
 export const CONFIG = join(ROOT, "collector-config");
@@ -73,7 +74,7 @@ export async function startStack(options: StackOptions = {}) {
     serve: () =>
       startServer(
         [
-          ...[process.execPath, "--import=tsx", "packages/cli/src/main.ts", "serve", "--idle=2"],
+          ...[process.execPath, ...MAIN, "serve", "--idle=2"],
           ...[`--port=${ports.serve}`, `--store=${files.store}`, `--policy=${files.policy}`],
         ],
         { readyUrl: `${urls.serve}/healthz` },
