@@ -1,7 +1,7 @@
 import { context, trace } from "@opentelemetry/api";
 import { BatchSpanProcessor, type ReadableSpan, type SpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
-import { type Conversation, createGate } from "../../packages/instrumentation/src/index.js";
+import type * as source from "../../packages/instrumentation/src/index.js";
 import { compare, type Work } from "./measure.js";
 
 export const POLICY = {
@@ -16,6 +16,8 @@ const PROSE =
 export function mailOf(n: number): string {
   return `From: sender${n}@vendor.example\nSee https://vendor.example/orders/${n}\n${PROSE.repeat(10)}`.slice(0, 1024);
 }
+
+export type Spangate = typeof source;
 
 const CALLS = 2000;
 const CALLS_PER_CONVERSATION = 20;
@@ -36,14 +38,14 @@ function providerWith(
   });
 }
 
-function gated(onSpans?: (spans: ReadableSpan[]) => void) {
+function gated({ createGate }: Spangate, onSpans?: (spans: ReadableSpan[]) => void) {
   const gate = createGate({ policy: POLICY, tracerProvider: { getTracer: (name) => provider.getTracer(name) } });
   const provider: NodeTracerProvider = providerWith([gate.spanProcessor], onSpans);
   return { gate, provider };
 }
 
 /** Reads and sends in turn. Every call returns 1 KB. */
-async function makeCalls(conversation: Conversation, mails: readonly string[]): Promise<void> {
+async function makeCalls(conversation: source.Conversation, mails: readonly string[]): Promise<void> {
   for (const [n, mail] of mails.entries()) {
     await conversation.tool(
       n % 2 ? "send_email" : "read_email",
@@ -56,22 +58,22 @@ let nextMail = 0;
 const mails = (count: number): string[] => Array.from({ length: count }, () => mailOf(nextMail++));
 
 /** A gated, recorded call, and the bare SDK making the spans that it made, with their attributes and links. */
-export async function callAgainstBareSdk(): Promise<number[]> {
+export async function callAgainstBareSdk(spangate: Spangate): Promise<number[]> {
   new NodeTracerProvider().register();
-  const converse = (gate: ReturnType<typeof gated>["gate"], results: readonly string[]): Promise<void> =>
+  const converse = (gate: source.Gate, results: readonly string[]): Promise<void> =>
     gate.conversation({}, async (conversation) => {
       conversation.user("Summarise my mail for ann@example.com");
       await makeCalls(conversation, results);
       conversation.end();
     });
   const sample: ReadableSpan[] = [];
-  const recording = gated((spans) => sample.push(...spans));
+  const recording = gated(spangate, (spans) => sample.push(...spans));
   await converse(recording.gate, mails(CALLS_PER_CONVERSATION));
   await recording.provider.forceFlush();
 
   const batches = (): string[][] =>
     Array.from({ length: CALLS / CALLS_PER_CONVERSATION }, () => mails(CALLS_PER_CONVERSATION));
-  const live = gated();
+  const live = gated(spangate);
   const withGate: Work = () => {
     const all = batches();
     return async () => {
@@ -101,8 +103,8 @@ export async function callAgainstBareSdk(): Promise<number[]> {
 }
 
 /** Calls in a conversation that has 100,000 events, and in conversations that have about 100. */
-export async function lateAgainstEarlyCall(): Promise<number[]> {
-  const { gate, provider } = gated();
+export async function lateAgainstEarlyCall(spangate: Spangate): Promise<number[]> {
+  const { gate, provider } = gated(spangate);
   const grow = (id: string, calls: number): Promise<void> =>
     gate.conversation({ id }, async (conversation) => {
       conversation.user("Summarise my mail for ann@example.com");
