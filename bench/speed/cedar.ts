@@ -1,11 +1,17 @@
 import { setFlagsFromString } from "node:v8";
 import { preparsePolicySet, statefulIsAuthorized } from "@cedar-policy/cedar-wasm/nodejs";
-import { decide } from "../../packages/core/src/decision/decide.js";
-import { examineGuard } from "../../packages/core/src/decision/findings.js";
-import { Engine, Policy, readContent } from "../../packages/core/src/index.js";
-import { OriginIndex } from "../../packages/core/src/origins/origin-index.js";
+import type * as rules from "../../packages/core/src/decision/decide.js";
+import type * as guarding from "../../packages/core/src/decision/findings.js";
+import type * as core from "../../packages/core/src/index.js";
+import type * as index from "../../packages/core/src/origins/origin-index.js";
+import { importBuilt } from "./built.js";
 import { mailOf, POLICY } from "./live.js";
 import { compare, type Work } from "./measure.js";
+
+const { Engine, Policy, readContent } = await importBuilt<typeof core>("core/src/index.js");
+const { decide } = await importBuilt<typeof rules>("core/src/decision/decide.js");
+const { examineGuard } = await importBuilt<typeof guarding>("core/src/decision/findings.js");
+const { OriginIndex } = await importBuilt<typeof index>("core/src/origins/origin-index.js");
 
 // Node 20 crashes when it undoes an inlined call into this WebAssembly.
 setFlagsFromString("--no-turbo-inline-js-wasm-calls");

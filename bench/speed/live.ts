@@ -1,8 +1,11 @@
 import { context, trace } from "@opentelemetry/api";
 import { BatchSpanProcessor, type ReadableSpan, type SpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
-import type * as source from "../../packages/instrumentation/src/index.js";
+import type * as spangate from "../../packages/instrumentation/src/index.js";
+import { importBuilt } from "./built.js";
 import { compare, type Work } from "./measure.js";
+
+const { createGate } = await importBuilt<typeof spangate>("instrumentation/src/index.js");
 
 export const POLICY = {
   version: 1,
@@ -16,8 +19,6 @@ const PROSE =
 export function mailOf(n: number): string {
   return `From: sender${n}@vendor.example\nSee https://vendor.example/orders/${n}\n${PROSE.repeat(10)}`.slice(0, 1024);
 }
-
-export type Spangate = typeof source;
 
 const CALLS = 2000;
 const CALLS_PER_CONVERSATION = 20;
@@ -38,14 +39,14 @@ function providerWith(
   });
 }
 
-function gated({ createGate }: Spangate, onSpans?: (spans: ReadableSpan[]) => void) {
+function gated(onSpans?: (spans: ReadableSpan[]) => void) {
   const gate = createGate({ policy: POLICY, tracerProvider: { getTracer: (name) => provider.getTracer(name) } });
   const provider: NodeTracerProvider = providerWith([gate.spanProcessor], onSpans);
   return { gate, provider };
 }
 
 /** Reads and sends in turn. Every call returns 1 KB. */
-async function makeCalls(conversation: source.Conversation, mails: readonly string[]): Promise<void> {
+async function makeCalls(conversation: spangate.Conversation, mails: readonly string[]): Promise<void> {
   for (const [n, mail] of mails.entries()) {
     await conversation.tool(
       n % 2 ? "send_email" : "read_email",
@@ -58,22 +59,22 @@ let nextMail = 0;
 const mails = (count: number): string[] => Array.from({ length: count }, () => mailOf(nextMail++));
 
 /** A gated, recorded call, and the bare SDK making the spans that it made, with their attributes and links. */
-export async function callAgainstBareSdk(spangate: Spangate): Promise<number[]> {
+export async function callAgainstBareSdk(): Promise<number[]> {
   new NodeTracerProvider().register();
-  const converse = (gate: source.Gate, results: readonly string[]): Promise<void> =>
+  const converse = (gate: spangate.Gate, results: readonly string[]): Promise<void> =>
     gate.conversation({}, async (conversation) => {
       conversation.user("Summarise my mail for ann@example.com");
       await makeCalls(conversation, results);
       conversation.end();
     });
   const sample: ReadableSpan[] = [];
-  const recording = gated(spangate, (spans) => sample.push(...spans));
+  const recording = gated((spans) => sample.push(...spans));
   await converse(recording.gate, mails(CALLS_PER_CONVERSATION));
   await recording.provider.forceFlush();
 
   const batches = (): string[][] =>
     Array.from({ length: CALLS / CALLS_PER_CONVERSATION }, () => mails(CALLS_PER_CONVERSATION));
-  const live = gated(spangate);
+  const live = gated();
   const withGate: Work = () => {
     const all = batches();
     return async () => {
@@ -103,8 +104,8 @@ export async function callAgainstBareSdk(spangate: Spangate): Promise<number[]> 
 }
 
 /** Calls in a conversation that has 100,000 events, and in conversations that have about 100. */
-export async function lateAgainstEarlyCall(spangate: Spangate): Promise<number[]> {
-  const { gate, provider } = gated(spangate);
+export async function lateAgainstEarlyCall(): Promise<number[]> {
+  const { gate, provider } = gated();
   const grow = (id: string, calls: number): Promise<void> =>
     gate.conversation({ id }, async (conversation) => {
       conversation.user("Summarise my mail for ann@example.com");

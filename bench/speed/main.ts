@@ -1,12 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { buildInto } from "../traces/build.js";
 import { decisionAgainstCedar } from "./cedar.js";
 import { flowRuleAgainstInvariant } from "./invariant.js";
-import { callAgainstBareSdk, lateAgainstEarlyCall, type Spangate } from "./live.js";
+import { callAgainstBareSdk, lateAgainstEarlyCall } from "./live.js";
 
 const { runs, python } = parseArgs({
   options: { runs: { type: "string" }, python: { type: "string", default: "python3" } },
@@ -23,14 +18,5 @@ if (runs) {
   const peer = await flowRuleAgainstInvariant(runs, python);
   printRow(`A run, against Invariant; ${peer.agreed} of ${peer.runs} verdicts agree`, peer.micros, true);
 } else console.error("For Invariant, add --runs PATH/TO/agentdojo/runs, and --python with invariant-ai installed.");
-
-// tsx names each function as it is made, a cost that users don't pay and the SDK's own code wouldn't share.
-const folder = mkdtempSync(join(tmpdir(), "spangate-bench-"));
-try {
-  buildInto(folder);
-  const spangate: Spangate = await import(pathToFileURL(join(folder, "dist/instrumentation/src/index.js")).href);
-  printRow("A gated, recorded call, against the bare SDK", await callAgainstBareSdk(spangate));
-  printRow("A call at event 100,000, against one at event 100", await lateAgainstEarlyCall(spangate));
-} finally {
-  rmSync(folder, { recursive: true });
-}
+printRow("A gated, recorded call, against the bare SDK", await callAgainstBareSdk());
+printRow("A call at event 100,000, against one at event 100", await lateAgainstEarlyCall());
