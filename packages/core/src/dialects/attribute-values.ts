@@ -26,6 +26,11 @@ export function listOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [value];
 }
 
+/** `flat()`, which is slow even when there is nothing to do. */
+export function flattened(list: readonly Json[]): readonly Json[] {
+  return list.some(Array.isArray) ? list.flat() : list;
+}
+
 /** Reads a value that may be JSON text, cut off, or hidden. */
 export function capture(value: Json | undefined): Captured {
   if (typeof value !== "string") return { content: value };

@@ -2,8 +2,27 @@ import type { Json } from "../content/json.js";
 import { capture, fieldsOf, listOf, readable, textOf } from "./attribute-values.js";
 import type { ToolDefinition } from "./observation.js";
 
+/** An agent offers the same tools on every turn, and their schemas are often the longest text in a span. */
+const recent: { readonly value: Json; readonly definitions: readonly ToolDefinition[] | undefined }[] = [];
+const RECENT_LISTS = 8;
+
 /** Reads the tools that a model was offered, in any provider's spelling. */
-export function readDefinitions(value: Json | undefined): ToolDefinition[] | undefined {
+export function readDefinitions(value: Json | undefined): readonly ToolDefinition[] | undefined {
+  if (value === undefined) return undefined;
+  if (!listOf(value).every((text) => typeof text === "string")) return decode(value);
+  const known = recent.find((each) => sameTexts(each.value, value));
+  if (known) return known.definitions;
+  const definitions = decode(value);
+  if (recent.unshift({ value: Array.isArray(value) ? [...value] : value, definitions }) > RECENT_LISTS) recent.pop();
+  return definitions;
+}
+
+function sameTexts(a: Json, b: Json): boolean {
+  if (!Array.isArray(a) || !Array.isArray(b)) return a === b;
+  return a.length === b.length && a.every((text, at) => text === b[at]);
+}
+
+function decode(value: Json): ToolDefinition[] | undefined {
   const { content, partial } = capture(value);
   const items = content === undefined ? listOf(partial).slice(0, -1) : listOf(content);
   const definitions = items.flatMap(definitionsIn);

@@ -1,7 +1,8 @@
 import { decodeJson, type Json } from "../content/json.js";
-import { capture, type Fields, fieldsOf, isRecord, listOf, textOf } from "./attribute-values.js";
+import { capture, type Fields, fieldsOf, flattened, isRecord, listOf, textOf } from "./attribute-values.js";
+import { GrowingList } from "./growing-list.js";
 import { callIn, resultIn, textIn, toCall, toResult } from "./message-parts.js";
-import type { Message, ModelObservation } from "./observation.js";
+import type { Message, ModelObservation, RequestedCall } from "./observation.js";
 
 const ROLES = new Map<string, Message["role"]>([
   ["system", "system"],
@@ -17,28 +18,41 @@ const ROLES = new Map<string, Message["role"]>([
   ["tool-response", "tool"],
 ]);
 
+/** What an item of a list of messages says. */
+interface Item {
+  readonly messages: readonly Message[];
+  readonly approvals: readonly Fields[];
+}
+
+const inputs = new GrowingList((item): Item => ({ messages: messagesIn(item, "user"), approvals: approvalsIn(item) }));
+
 /** Reads what a model was sent: a list of messages in any provider's spelling, as data or as JSON text. */
 export function readInput(
   value: Json | undefined,
   system?: Json,
   wasCut = false,
 ): Pick<ModelObservation, "input" | "inputCut"> {
-  const { content, partial } = capture(value);
-  const list = content ?? partial;
-  if (list === undefined) return {};
-  const cut = wasCut || partial !== undefined;
-  const items = typeof list === "string" ? [{ role: "user", content: list }] : listOf(list).flat();
+  let items = typeof value === "string" ? inputs.read(value) : undefined;
+  let cut = wasCut;
+  if (!items) {
+    const { content, partial } = capture(value);
+    const list = content ?? partial;
+    if (list === undefined) return {};
+    cut ||= partial !== undefined;
+    items = inputs.itemsOf(typeof list === "string" ? [{ role: "user", content: list }] : listOf(list));
+  }
   const denied = deniedCalls(items);
-  const messages = items
-    .flatMap((item) => messagesIn(item, "user"))
-    .map((each): Message => (each.role === "tool" && denied.has(each.id) ? { ...each, outcome: "stopped" } : each));
+  const messages: Message[] = [];
+  for (const item of items)
+    for (const each of item.messages)
+      messages.push(each.role === "tool" && denied?.has(each.id) ? { ...each, outcome: "stopped" } : each);
   // Only the last message of a list can have been cut, and only if the cut fell inside it.
-  const last = cut && messagesIn(items.at(-1) ?? null, "user").length > 0 ? messages.pop() : undefined;
+  const last = cut && items.at(-1)?.messages.length ? messages.pop() : undefined;
   if (last && last.role !== "assistant")
     messages.push({ ...last, content: undefined, partial: last.content ?? last.partial });
   const repeated = system === undefined || messages.some(({ role }) => role === "system");
-  const instructions = repeated ? [] : messagesIn({ role: "system", content: system }, "system");
-  return { input: [...instructions, ...messages], inputCut: cut };
+  const input = repeated ? messages : [...messagesIn({ role: "system", content: system }, "system"), ...messages];
+  return { input, inputCut: cut };
 }
 
 /** Reads what a model answered. */
@@ -50,17 +64,16 @@ export function readOutput(
   const list = content ?? partial;
   if (list === undefined) return {};
   const cut = wasCut || partial !== undefined;
-  const items = listOf(list).flat();
-  const calls = items
-    .flatMap((item) => messagesIn(item, "assistant"))
-    .flatMap((each) => (each.role === "assistant" ? each.calls : []));
+  const calls: RequestedCall[] = [];
+  const texts: string[] = [];
+  for (const item of flattened(listOf(list))) {
+    for (const each of messagesIn(item, "assistant"))
+      if (each.role === "assistant") for (const call of each.calls) calls.push(call);
+    for (const text of partsOf(bodyOf(item)).map(textIn)) if (text) texts.push(text);
+  }
   const last = cut ? calls.pop() : undefined;
   if (last) calls.push({ ...last, arguments: undefined, partialArguments: last.arguments ?? last.partialArguments });
-  const answer = items
-    .flatMap((item) => partsOf(bodyOf(item)).map(textIn))
-    .filter(Boolean)
-    .join("\n");
-  return { calls, answer: answer || undefined, outputCut: cut };
+  return { calls, answer: texts.join("\n") || undefined, outputCut: cut };
 }
 
 function messagesIn(item: Json, fallback: Message["role"]): Message[] {
@@ -68,13 +81,26 @@ function messagesIn(item: Json, fallback: Message["role"]): Message[] {
   const named = ROLES.get(String(body.role ?? body.type).toLowerCase());
   // The Responses API lists calls and results beside the messages.
   const parts = named === undefined && (callIn(item) || resultIn(item)) ? [item] : partsOf(body);
-  const results = parts.flatMap((part) => resultIn(part) ?? []);
-  const listed = [...listOf(capture(body.tool_calls ?? body.toolCalls).content), ...listOf(body.function_call)];
-  const inParts = parts.flatMap((part) => callIn(part) ?? []);
-  const calls = inParts.length > 0 ? inParts : listed.flatMap((call) => toCall(call) ?? []);
+  const results: Message[] = [];
+  const rest: Json[] = [];
+  const calls: RequestedCall[] = [];
+  for (const part of parts) {
+    const result = resultIn(part);
+    if (result) results.push(result);
+    else if (!isApproval(part)) rest.push(part);
+    const call = callIn(part);
+    if (call) calls.push(call);
+  }
+  if (calls.length === 0) {
+    for (const listed of listOf(capture(body.tool_calls ?? body.toolCalls).content).concat(
+      listOf(body.function_call),
+    )) {
+      const call = toCall(listed);
+      if (call) calls.push(call);
+    }
+  }
   const role = named ?? (calls.length > 0 ? "assistant" : typeof item === "string" ? fallback : undefined);
   if (role === "assistant" || calls.length > 0) return [{ role: "assistant", calls }, ...results];
-  const rest = parts.filter((part) => !resultIn(part) && approvalIn(part) === undefined);
   if (role === undefined || (rest.length === 0 && parts.length > 0)) return results;
   const texts = rest.map(textIn);
   const known = parts.length > 0 && !texts.includes(undefined);
@@ -109,13 +135,18 @@ function isPart(part: Json): boolean {
   );
 }
 
-function approvalIn(part: Json): Fields | undefined {
-  return isRecord(part) && /^tool[_-]approval[_-]re/.test(String(part.type)) ? part : undefined;
+function isApproval(part: Json): part is { [key: string]: Json } {
+  return isRecord(part) && /^tool[_-]approval[_-]re/.test(String(part.type));
 }
 
-function deniedCalls(items: readonly Json[]): Set<string | undefined> {
-  const parts = items.flatMap((item) => listOf(bodyOf(item).parts ?? bodyOf(item).content));
-  const approvals = parts.map(approvalIn).filter((part) => part !== undefined);
+function approvalsIn(item: Json): Fields[] {
+  const body = bodyOf(item);
+  return listOf(body.parts ?? body.content).filter(isApproval);
+}
+
+function deniedCalls(items: readonly Item[]): Set<string | undefined> | undefined {
+  if (items.every(({ approvals }) => approvals.length === 0)) return undefined;
+  const approvals = items.flatMap((item) => item.approvals);
   const idOf = (part: Fields): Json | undefined => part.approval_id ?? part.approvalId;
   const refused = new Set(approvals.filter(({ approved }) => approved === false).map(idOf));
   const requests = approvals.filter((part) => refused.has(idOf(part)));

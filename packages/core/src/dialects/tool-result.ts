@@ -27,7 +27,9 @@ const AI_SDK_TYPES = ["text", "json", "content", "error-text", "error-json"];
 
 /** Takes off the envelopes that frameworks put round a result, so that a policy's paths see what the tool returned. */
 export function readResult(value: Json | undefined): ToolResult {
-  let result: ToolResult = { outcome: "ok" };
+  let outcome: Outcome = "ok";
+  let id: string | undefined;
+  let tool: string | undefined;
   let cut = false;
   for (let next = value, depth = 0; ; depth++) {
     const { content, partial } = capture(next);
@@ -35,11 +37,12 @@ export function readResult(value: Json | undefined): ToolResult {
     const inner = partial ?? content;
     const opened = depth < 8 ? open(inner) : undefined;
     if (!opened) {
-      if (cut) return { ...result, partial: inner ?? null };
-      return { ...result, content: inner, ...(isRefusal(inner) && { outcome: "stopped" }) };
+      if (cut) return { outcome, id, tool, partial: inner ?? null };
+      return { outcome: isRefusal(inner) ? "stopped" : outcome, id, tool, content: inner };
     }
-    const { outcome = result.outcome, id, tool } = opened;
-    result = { outcome, id: result.id ?? id, tool: result.tool ?? tool };
+    outcome = opened.outcome ?? outcome;
+    id ??= opened.id;
+    tool ??= opened.tool;
     next = opened.inner;
   }
 }
