@@ -74,11 +74,12 @@ def main(args):
             streams.difference_update(wanted)
         return spark.union(found or [spark.emptyRDD()]).filter(lambda line: stream_of(line) in wanted)
 
-    pipe(spark.parallelize([json.dumps(file) for file in plan["files"]], partitions), "read")
+    files = spark.parallelize([json.dumps(file) for file in plan["files"]], partitions)
+    pipe(files, "read", *flags("conversation-key"))
     for stage in plan["stages"]:
         while any(stage["reads"][0] in streams for _, streams in outputs):
             keyed = take(*stage["reads"]).keyBy(lambda line: line.split("\t", 2)[1])
-            pipe(keyed.partitionBy(partitions).values(), stage["name"], *flags("conversation-key"))
+            pipe(keyed.partitionBy(partitions).values(), stage["name"])
     pipe(take("conversation").coalesce(partitions), "summarize", *counting)
 
     command = [*engine, "report", *counting, *flags("html"), *(["--json"] if args.json else [])]

@@ -19,7 +19,7 @@ export class BoundedGrouper {
   readonly #limit: number;
   readonly #spill: Spill<Stream>;
   readonly #sink: Sink = (stream, line) => this.#spill.add(stream, line);
-  readonly #scatter = new Scatter(this.#sink);
+  readonly #scatter: Scatter;
   readonly #held: Span[] = [];
   #spanBytes = 0;
   readonly #copies = new Map<string, number>();
@@ -31,6 +31,7 @@ export class BoundedGrouper {
     this.#options = options;
     this.#limit = limit;
     this.#spill = new Spill(limit);
+    this.#scatter = new Scatter(this.#sink, options);
   }
 
   add(span: Span): void {
@@ -59,7 +60,7 @@ export class BoundedGrouper {
   *conversations(): Iterable<StoredConversation> {
     const spill = this.#spill;
     this.#scatter.end();
-    for (const { reads, run } of STAGES) while (spill.has(reads[0])) run(spill.take(reads), this.#sink, this.#options);
+    for (const { reads, run } of STAGES) while (spill.has(reads[0])) run(spill.take(reads), this.#sink);
     for (const { value } of recordsOf<"conversation">(spill.take(["conversation"]))) yield value;
     if (this.#spanBytes > this.#limit) {
       const remarks = new Remarks();

@@ -1,4 +1,3 @@
-import { countOf } from "../count-of.js";
 import { ForeignSpans, type Rebuilt } from "../foreign-spans/foreign-spans.js";
 import { isOwnSpan, OwnSpans } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
@@ -51,10 +50,7 @@ export class SpanGrouper {
 
   /** The whole message for when there is no conversation. */
   whyEmpty(): string {
-    const cause =
-      this.#rebuild().leftOut.cause() ??
-      "they belong to requests that spangate recorded, and its own spans are missing; export those too";
-    return `no conversation can be rebuilt from the input's ${countOf(this.#spans, "span")}: ${cause}`;
+    return this.#rebuild().leftOut.whyEmpty(this.#spans);
   }
 
   #rebuild(): Rebuilt {

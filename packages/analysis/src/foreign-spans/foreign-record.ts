@@ -1,6 +1,4 @@
 import {
-  digest,
-  findConversationId,
   type Observation,
   type Outcome,
   observeSpan,
@@ -9,17 +7,12 @@ import {
   type ToolDefinition,
   type ToolObservation,
 } from "../../../core/src/index.js";
-import { textIn } from "../own-spans/own-record.js";
-import type { Span } from "../spans/span.js";
+import type { ForeignSpan } from "./foreign-span.js";
 import type { Histories, History } from "./histories.js";
+import { keyOfJson } from "./same-json.js";
 
 /** What is kept of any span: enough to find its descendants' place and conversation. */
-export interface ForeignRecord {
-  readonly spanId: string;
-  readonly parentSpanId: string | undefined;
-  readonly start: bigint;
-  readonly end: bigint;
-  readonly conversation: { readonly id: string; readonly rank: number } | undefined;
+export interface ForeignRecord extends Pick<ForeignSpan, "parentSpanId" | "start" | "end" | "conversation"> {
   readonly activity: Activity | undefined;
 }
 
@@ -37,7 +30,7 @@ export interface Activity {
   readonly historyCut?: boolean | undefined;
   readonly calls?: readonly RequestedCall[] | undefined;
   readonly callsCut?: boolean | undefined;
-  /** The digest of the text that the model wrote. */
+  /** A key for the text that the model wrote. */
   readonly answer?: string | undefined;
   readonly definitions?: readonly ToolDefinition[] | undefined;
   readonly call?: ToolObservation | undefined;
@@ -45,41 +38,33 @@ export interface Activity {
   readonly outcome?: Outcome | undefined;
 }
 
-export function placeOf(span: Span, conversationKeys: readonly string[]): ForeignRecord {
-  const { spanId, parentSpanId, start, end, attributes, resource } = span;
-  const conversation =
-    findConversationId(attributes, conversationKeys) ?? findConversationId(resource, conversationKeys);
-  return { spanId, parentSpanId, start, end, conversation, activity: undefined };
-}
-
-export function activityOf(span: Span, histories: Histories): Activity | undefined {
+export function activityOf(span: ForeignSpan, histories: Histories): Activity | undefined {
   const seen = observeSpan(span);
   if (!seen) return undefined;
-  const service = textIn(span.resource["service.name"]);
-  const recorder = `${service} ${span.scope} ${span.name}`;
-  const common = { kind: seen.kind, file: span.file, service, recorder, droppedAttributes: span.droppedAttributes > 0 };
-  if (seen.kind === "phase") return { ...common, outcome: seen.outcome };
-  if (seen.kind === "retrieval") return { ...common, retrieval: seen };
-  if (seen.kind === "tool") {
-    const { definition, ...call } = seen;
-    return { ...common, call, definitions: definition && histories.definitions([definition]) };
-  }
-  const history = seen.input && histories.add(seen.input);
-  const definitions = seen.definitions && histories.definitions(seen.definitions);
-  if (seen.kind === "agent") return { ...common, name: seen.agent, history, definitions };
-  const { model: name, calls, inputCut: historyCut, outputCut: callsCut } = seen;
+  const model = seen.kind === "model" ? seen : undefined;
+  const tool = seen.kind === "tool" ? seen : undefined;
+  const prompted = seen.kind === "agent" ? seen : model;
+  const definitions = tool?.definition ? [tool.definition] : prompted?.definitions;
+  // One shape for every kind keeps all the code that reads them fast.
   return {
-    ...common,
-    name,
-    history,
-    historyCut,
-    calls,
-    callsCut,
-    definitions,
-    answer: seen.answer && answerKey(seen.answer),
+    kind: seen.kind,
+    file: span.file,
+    service: span.service,
+    recorder: `${span.service} ${span.scope} ${span.name}`,
+    droppedAttributes: span.droppedAttributes > 0,
+    name: seen.kind === "agent" ? seen.agent : model?.model,
+    history: prompted?.input && histories.add(prompted.input),
+    historyCut: model?.inputCut,
+    calls: model?.calls,
+    callsCut: model?.outputCut,
+    answer: model?.answer && answerKey(model.answer),
+    definitions: definitions && histories.definitions(definitions),
+    call: tool?.definition ? { ...tool, definition: undefined } : tool,
+    retrieval: seen.kind === "retrieval" ? seen : undefined,
+    outcome: seen.kind === "phase" ? seen.outcome : undefined,
   };
 }
 
 export function answerKey(text: string): string {
-  return digest(text.trim(), 16);
+  return keyOfJson(text.trim());
 }

@@ -1,30 +1,42 @@
-import { digest, type Message, type ToolDefinition } from "../../../core/src/index.js";
+import type { Message, ToolDefinition } from "../../../core/src/index.js";
+import { keyOfJson, sameJson } from "./same-json.js";
 
 /** A list of messages, as its last one and the list before it. Equal lists are one object, and so are equal messages. */
 export interface History {
   readonly message: Message;
   readonly before: History | undefined;
-  readonly id: number;
 }
 
 /** Every model span repeats its history and its tools. Keeping each once makes memory grow with the turns, not their square. */
 export class Histories {
-  readonly #messages = new Map<string, Message>();
-  readonly #histories = new Map<string, History>();
+  /** Each message, with the lists that end in it by the list before. */
+  readonly #messages = new Map<string, { message: Message; ends: Map<History | undefined, History> }>();
+  /** What last followed each list. That is nearly always what follows it next, and is cheaper to compare than to look up. */
+  readonly #latest = new Map<History | undefined, History>();
   readonly #definitions = new Map<string, readonly ToolDefinition[]>();
+  #latestDefinitions: readonly ToolDefinition[] | undefined;
 
   add(messages: readonly Message[]): History | undefined {
     let history: History | undefined;
-    for (const given of messages) {
-      const hash = digest(given, 24);
-      const message = keep(this.#messages, hash, given);
-      history = keep(this.#histories, `${history?.id}:${hash}`, { message, before: history, id: this.#histories.size });
-    }
+    for (const message of messages) history = this.extend(history, message);
+    return history;
+  }
+
+  extend(before: History | undefined, given: Message): History {
+    const latest = this.#latest.get(before);
+    if (latest && sameJson(latest.message, given)) return latest;
+    const { message, ends } = keep(this.#messages, keyOfJson(given), { message: given, ends: new Map() });
+    const history = keep(ends, before, { message, before });
+    this.#latest.set(before, history);
     return history;
   }
 
   definitions(list: readonly ToolDefinition[]): readonly ToolDefinition[] {
-    return keep(this.#definitions, digest(list, 24), list);
+    const latest = this.#latestDefinitions;
+    if (latest && sameJson(latest, list)) return latest;
+    // Most traces have one list, which then needs no key.
+    this.#latestDefinitions = latest ? keep(this.#definitions, keyOfJson(list), list) : list;
+    return this.#latestDefinitions;
   }
 }
 
@@ -34,7 +46,8 @@ export function messagesOf(history: History | undefined): Message[] {
   return messages.reverse();
 }
 
-function keep<Value>(kept: Map<string, Value>, key: string, value: Value): Value {
-  if (!kept.has(key)) kept.set(key, value);
-  return kept.get(key) ?? value;
+function keep<Key, Value>(kept: Map<Key, Value>, key: Key, value: Value): Value {
+  const known = kept.get(key);
+  if (known === undefined) kept.set(key, value);
+  return known ?? value;
 }

@@ -9,34 +9,41 @@ const CAUSES = {
     "no dialect that spangate reads shows a model turn or a tool call there; export the spans of the agent's GenAI instrumentation",
 } as const;
 
-/** Counts the spans that no conversation could be made of, by cause. */
+/** Spans that no conversation could be made of, by cause, or something else that the user should hear of. */
+export type Tally = readonly [what: keyof typeof CAUSES | "structuredOutputs" | "repeatedRecordings", count: number];
+
+/** Sums the tallies, and words them. */
 export class LeftOut {
   readonly #spans = new Map<keyof typeof CAUSES, number>();
-  structuredOutputs = 0;
-  repeatedRecordings = 0;
+  readonly #others = { structuredOutputs: 0, repeatedRecordings: 0 };
 
-  add(cause: keyof typeof CAUSES, spans: number): void {
-    this.#spans.set(cause, (this.#spans.get(cause) ?? 0) + spans);
+  add([what, count]: Tally): void {
+    if (what === "structuredOutputs" || what === "repeatedRecordings") this.#others[what] += count;
+    else this.#spans.set(what, (this.#spans.get(what) ?? 0) + count);
   }
 
   warnings(): string[] {
+    const { structuredOutputs, repeatedRecordings } = this.#others;
     const warnings = [...this.#spans].map(([cause, spans]) => `left out ${countOf(spans, "span")}: ${CAUSES[cause]}`);
-    if (this.structuredOutputs > 0) {
+    if (structuredOutputs > 0) {
       warnings.push(
-        `took ${countOf(this.structuredOutputs, "call")} as structured output: the model was offered that tool alone, and nothing ran or answered it`,
+        `took ${countOf(structuredOutputs, "call")} as structured output: the model was offered that tool alone, and nothing ran or answered it`,
       );
     }
-    if (this.repeatedRecordings > 0) {
+    if (repeatedRecordings > 0) {
       warnings.push(
-        `kept ${countOf(this.repeatedRecordings, "trace")} apart from an earlier one with the same conversation id, because each starts afresh and repeats its first call and call id; a number follows the id`,
+        `kept ${countOf(repeatedRecordings, "trace")} apart from an earlier one with the same conversation id, because each starts afresh and repeats its first call and call id; a number follows the id`,
       );
     }
     return warnings;
   }
 
-  /** The cause that says most. */
-  cause(): string | undefined {
+  /** The whole message for when there is no conversation, with the cause that says most. */
+  whyEmpty(spans: number): string {
     const cause = (["scattered", "noContent", "noActivity"] as const).find((each) => this.#spans.has(each));
-    return cause && CAUSES[cause];
+    const why = cause
+      ? CAUSES[cause]
+      : "they belong to requests that spangate recorded, and its own spans are missing; export those too";
+    return `no conversation can be rebuilt from the input's ${countOf(spans, "span")}: ${why}`;
   }
 }

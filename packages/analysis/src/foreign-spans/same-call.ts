@@ -1,17 +1,15 @@
 import { digest, type Json, type RequestedCall, sameTool, type ToolObservation } from "../../../core/src/index.js";
 import { append } from "./append.js";
-
-const signatures = new WeakMap<RequestedCall, string>();
+import { keyOfJson, sameJson } from "./same-json.js";
 
 /** Some instrumentation records a lone argument without its name, or the arguments as Python prints them. */
-export function hasNamedArguments({ arguments: args }: RequestedCall): boolean {
+function hasNamedArguments({ arguments: args }: RequestedCall): boolean {
   return typeof args === "object" && args !== null && !Array.isArray(args);
 }
 
+/** A short name for the call's tool and arguments, which doesn't show them. */
 export function signatureOf(call: RequestedCall): string {
-  const signature = signatures.get(call) ?? digest([call.tool, call.arguments], 24);
-  signatures.set(call, signature);
-  return signature;
+  return digest(keyOfJson([call.tool, call.arguments]), 24);
 }
 
 /** Whether nothing in the two records says that they are different calls. */
@@ -26,7 +24,7 @@ export function argumentsAgree(a: RequestedCall, b: RequestedCall): boolean {
   if (!hasNamedArguments(a) || !hasNamedArguments(b)) return true;
   const theirs = new Map<string, Json>(Object.entries(b.arguments ?? {}));
   return Object.entries(a.arguments ?? {}).every(
-    ([key, value]) => !theirs.has(key) || digest(theirs.get(key), 16) === digest(value, 16),
+    ([key, value]) => !theirs.has(key) || sameJson(theirs.get(key), value),
   );
 }
 
@@ -56,27 +54,45 @@ export function mergeToolSpans(a: ToolObservation, b: ToolObservation): ToolObse
   };
 }
 
+/** The kinds of match, closest first, each as the key that two calls share. A call may have none. */
+const MATCHES: readonly ((call: RequestedCall) => string | undefined)[] = [
+  (call) => (call.id === undefined ? undefined : keyOfJson([call.id, call.tool, call.arguments])),
+  ({ id }) => id,
+  (call) => keyOfJson([call.tool, call.arguments]),
+  ({ tool }) => tool,
+  ({ tool }) => tool.split(/[_.:/-]/).at(-1),
+];
+
+interface Indexed<Item> {
+  readonly call: RequestedCall;
+  readonly item: Item;
+}
+
 /** Finds the items that may be a given call, by its id, else its arguments, else its tool. */
 export class CallIndex<Item> {
-  readonly #items = new Map<string, { call: RequestedCall; item: Item }[]>();
+  readonly #all: Indexed<Item>[] = [];
+  /** Each is brought up to date when it is asked, and most searches end at the first. */
+  readonly #indexes = MATCHES.map((keyOf) => ({
+    keyOf,
+    size: 0,
+    lists: new Map<string | undefined, Indexed<Item>[]>(),
+  }));
 
   add(call: RequestedCall, item: Item): void {
-    for (const key of keysOf(call)) append(this.#items, key, { call, item });
+    this.#all.push({ call, item });
   }
 
   /** The items of the closest kind of match among those that `accept` takes, in the order they were added. */
   find(call: RequestedCall, accept: (item: Item) => boolean): Item[] {
-    for (const key of keysOf(call)) {
-      const found = (this.#items.get(key) ?? []).filter((each) => accept(each.item) && mayBeSameCall(each.call, call));
+    for (const index of this.#indexes) {
+      const { keyOf, lists } = index;
+      const key = keyOf(call);
+      if (key === undefined) continue;
+      for (const each of this.#all.slice(index.size)) append(lists, keyOf(each.call), each);
+      index.size = this.#all.length;
+      const found = (lists.get(key) ?? []).filter((each) => accept(each.item) && mayBeSameCall(each.call, call));
       if (found.length > 0) return found.map(({ item }) => item);
     }
     return [];
   }
-}
-
-function keysOf(call: RequestedCall): string[] {
-  const { id, tool } = call;
-  const signature = signatureOf(call);
-  const loose = [`tool ${tool}`, `end ${tool.split(/[_.:/-]/).at(-1)}`];
-  return [...(id === undefined ? [] : [`both ${id} ${signature}`, `id ${id}`]), `arguments ${signature}`, ...loose];
 }

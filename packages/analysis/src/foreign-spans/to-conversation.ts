@@ -1,7 +1,7 @@
 import type { RequestedCall, ToolDefinition } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { Activity } from "./foreign-record.js";
-import type { Part } from "./join-traces.js";
+import type { Part } from "./part.js";
 import { CUT_OFF, StepWriter } from "./step-writer.js";
 import { descendants, type SpanNode } from "./trace-tree.js";
 

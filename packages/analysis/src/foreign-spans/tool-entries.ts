@@ -1,6 +1,7 @@
 import type { ToolObservation } from "../../../core/src/index.js";
 import type { Call, Entry, LooseResult, Turn } from "./entries.js";
 import { argumentsAgree, CallIndex } from "./same-call.js";
+import { sameJson } from "./same-json.js";
 import { overlap, type SpanNode } from "./trace-tree.js";
 
 /** Gives each tool span to the call that a model asked for, and makes a call of each that is left. Places retrievals too. */
@@ -33,7 +34,7 @@ export function withToolSpans(entries: readonly Entry[], nodes: readonly SpanNod
   return withResultsPlaced(merged);
 }
 
-export function callsIn(entries: readonly Entry[]): Call[] {
+function callsIn(entries: readonly Entry[]): Call[] {
   return entries.flatMap((entry) => (entry.kind === "turn" ? entry.calls : []));
 }
 
@@ -59,7 +60,7 @@ function isResumed({ activity: { call } }: SpanNode, later: ToolObservation): bo
     (call.outcome === "stopped" ||
       call.result === undefined ||
       later.result === undefined ||
-      JSON.stringify(call.result) === JSON.stringify(later.result))
+      sameJson(call.result, later.result))
   );
 }
 

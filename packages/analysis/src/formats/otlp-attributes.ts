@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
 import { LIMITS } from "../../../core/src/index.js";
+import { setAttribute } from "../spans/span.js";
 import { FormatError, isObject, objectsIn } from "./format.js";
 
 /** OTLP's list of keys and typed values, as a plain object. */
@@ -7,10 +8,7 @@ export function readAttributes(list: Json | undefined, depth = 0): Record<string
   const attributes: Record<string, Json> = {};
   for (const { key, value } of objectsIn(list, "attributes")) {
     if (typeof key !== "string") throw new FormatError("an attribute has no `key`");
-    // Assigning to this key would set the prototype.
-    if (key === "__proto__")
-      Object.defineProperty(attributes, key, { value: readValue(value, depth), enumerable: true, configurable: true });
-    else attributes[key] = readValue(value, depth);
+    setAttribute(attributes, key, readValue(value, depth));
   }
   return attributes;
 }

@@ -9,15 +9,16 @@ export function readSpans(
   { skip }: ReadContext,
   read: (object: JsonObject) => Span,
 ): Span[] {
-  return objects.flatMap((object) => {
+  const spans: Span[] = [];
+  for (const object of objects) {
     try {
-      return [read(object)];
+      spans.push(read(object));
     } catch (error) {
       if (!(error instanceof FormatError)) throw error;
       skip(`a span was left out: ${error.message}`);
-      return [];
     }
-  });
+  }
+  return spans;
 }
 
 export function readIds(trace: Json | undefined, span: Json | undefined): Pick<Span, "traceId" | "spanId"> {

@@ -39,5 +39,6 @@ function inherit(span: { [key: string]: Json }, traceId: Json | undefined, sessi
 
 /** The spans below one that was dumped as a tree. */
 export function childrenOf(span: JsonObject): readonly Json[] {
+  if (!CHILD_KEYS.some((key) => key in span)) return [];
   return CHILD_KEYS.flatMap((key) => (Array.isArray(span[key]) ? span[key].filter(isObject) : []));
 }

@@ -32,7 +32,10 @@ const ROLES: readonly InputRole[] = ["system", "user", "content", "agent", "lost
 const HASHED_KEY = /^[\w-]+:[\da-f]{16}$/;
 
 /** Undefined if the span lacks what places it in its conversation. */
-export function toOwnRecord({ attributes, droppedAttributes }: Span): OwnRecord | undefined {
+export function toOwnRecord({
+  attributes,
+  droppedAttributes,
+}: Pick<Span, "attributes" | "droppedAttributes">): OwnRecord | undefined {
   const seq = countIn(attributes[ATTRIBUTE.seq]);
   const reader = new RecordReader(attributes);
   const step = reader.step();

@@ -1,8 +1,15 @@
-import { ATTRIBUTE, SPAN_SCHEMA } from "../../../core/src/index.js";
+import { ATTRIBUTE, type Json, SPAN_SCHEMA } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { Span } from "../spans/span.js";
 import { branchesOf, type Segment } from "./branches.js";
 import { countIn, textIn, toOwnRecord } from "./own-record.js";
+
+/** As much of one of spangate's own spans as its conversation needs. */
+export type OwnSpan = Pick<Span, "traceId" | "start" | "file" | "droppedAttributes" | "resource" | "attributes">;
+
+export function ownConversationId({ attributes, traceId }: OwnSpan): string {
+  return textIn(attributes[ATTRIBUTE.conversationId]) ?? traceId;
+}
 
 export function isOwnSpan({ attributes }: Span): boolean {
   return attributes[ATTRIBUTE.schema] !== undefined && attributes[ATTRIBUTE.segment] !== undefined;
@@ -12,7 +19,7 @@ export function isOwnSpan({ attributes }: Span): boolean {
 export class OwnSpans {
   readonly #conversations = new Map<string, Map<string, Segment>>();
 
-  add(span: Span): void {
+  add(span: OwnSpan): void {
     const { attributes } = span;
     const segment = this.#segmentOf(span);
     if (span.start < segment.time) Object.assign(segment, { time: span.start, file: span.file });
@@ -21,7 +28,7 @@ export class OwnSpans {
       segment.problems.add(`spans in format ${schema ?? "unknown"} were left out; this release reads ${SPAN_SCHEMA}`);
       return;
     }
-    Object.assign(segment.labels, labelsOf(span));
+    addLabels(segment.labels, span);
     if (attributes[ATTRIBUTE.event] === "request") {
       const count = countIn(attributes[ATTRIBUTE.eventCount]);
       if (count !== undefined) segment.eventCount = Math.max(count, segment.eventCount ?? 0);
@@ -40,8 +47,9 @@ export class OwnSpans {
     for (const { id, segments } of all) yield* branchesOf(id, segments);
   }
 
-  #segmentOf({ attributes, traceId, start, file }: Span): Segment {
-    const conversationId = textIn(attributes[ATTRIBUTE.conversationId]) ?? traceId;
+  #segmentOf(span: OwnSpan): Segment {
+    const { attributes, start, file } = span;
+    const conversationId = ownConversationId(span);
     const segments = this.#conversations.get(conversationId) ?? new Map<string, Segment>();
     this.#conversations.set(conversationId, segments);
     const id = textIn(attributes[ATTRIBUTE.segment]) ?? "";
@@ -65,17 +73,15 @@ function byTime(a: Segment, b: Segment): number {
   return Number(a.time - b.time) || a.start - b.start || (a.id < b.id ? -1 : 1);
 }
 
-function labelsOf({ attributes, resource }: Span): Record<string, string> {
-  const labels: [string, string | undefined][] = [
-    ["service", textIn(resource["service.name"])],
-    ["agent", textIn(attributes[ATTRIBUTE.agentName])],
-    ["model", textIn(attributes[ATTRIBUTE.model])],
-  ];
-  if (attributes[ATTRIBUTE.event] === "request") {
-    for (const [name, value] of Object.entries(attributes)) {
-      if (name.startsWith(ATTRIBUTE.labelPrefix))
-        labels.push([name.slice(ATTRIBUTE.labelPrefix.length), textIn(value)]);
-    }
-  }
-  return Object.fromEntries(labels.filter((label): label is [string, string] => label[1] !== undefined));
+function addLabels(labels: Segment["labels"], { attributes, resource }: OwnSpan): void {
+  const add = (name: string, value: Json | undefined): void => {
+    const text = textIn(value);
+    if (text !== undefined) labels[name] = text;
+  };
+  add("service", resource["service.name"]);
+  add("agent", attributes[ATTRIBUTE.agentName]);
+  add("model", attributes[ATTRIBUTE.model]);
+  if (attributes[ATTRIBUTE.event] !== "request") return;
+  for (const name in attributes)
+    if (name.startsWith(ATTRIBUTE.labelPrefix)) add(name.slice(ATTRIBUTE.labelPrefix.length), attributes[name]);
 }

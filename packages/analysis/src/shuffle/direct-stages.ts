@@ -1,6 +1,6 @@
 import { numbered } from "../conversations/numbered.js";
 import { OwnSpans } from "../own-spans/own-spans.js";
-import { unpackSpan } from "./packed-span.js";
+import { unpackOwnSpan } from "./packed-span.js";
 import { byKey, countOrder, emit, type Sink, timeOrder } from "./records.js";
 
 // Runs and spangate's own spans name their conversation, so they need one stage each. In the output, runs come
@@ -17,11 +17,10 @@ export function numberRuns(lines: Iterable<string>, sink: Sink): void {
 }
 
 export function assembleOwn(lines: Iterable<string>, sink: Sink): void {
-  for (const [id, records] of byKey<"own">(lines)) {
+  for (const [id, records] of byKey<"own">(lines, unpackOwnSpan)) {
     const own = new OwnSpans();
     let start: bigint | undefined;
-    for (const { value } of records) {
-      const span = unpackSpan(value);
+    for (const { value: span } of records) {
       if (start === undefined || span.start < start) start = span.start;
       own.add(span);
     }

@@ -1,19 +1,17 @@
-import type { Message, RequestedCall, ToolDefinition } from "../../../core/src/index.js";
+import type { Message, ToolDefinition } from "../../../core/src/index.js";
 import type { Activity } from "../foreign-spans/foreign-record.js";
-import type { History } from "../foreign-spans/histories.js";
-import type { Part } from "../foreign-spans/join-traces.js";
+import { Histories, type History } from "../foreign-spans/histories.js";
+import type { Part } from "../foreign-spans/part.js";
 import { adopt, type SpanNode } from "../foreign-spans/trace-tree.js";
-import type { QuickHistories } from "./quick-histories.js";
 
 /** A part as JSON. What its spans share is listed once and named by its index, which is -1 for none. */
 export interface PackedPart extends Omit<Part, "roots" | "start" | "end"> {
   readonly start: string;
   readonly end: string;
   readonly nodes: readonly PackedNode[];
-  readonly histories: readonly (readonly [message: Message, before: number])[];
+  readonly messages: readonly Message[];
+  readonly histories: readonly (readonly [message: number, before: number])[];
   readonly definitions: readonly (readonly ToolDefinition[])[];
-  /** The calls that spangate recorded in the trace, if it recorded a request there. */
-  readonly ownCalls: readonly RequestedCall[] | undefined;
 }
 
 type PackedNode = readonly [
@@ -22,50 +20,82 @@ type PackedNode = readonly [
   end: string,
   history: number,
   definitions: number,
-  activity: Omit<Activity, "history" | "definitions">,
+  activity: Activity,
 ];
 
-export function packPart({ roots, start, end, ...part }: Part, ownCalls: PackedPart["ownCalls"]): PackedPart {
-  const histories = new Map<History | undefined, number>();
-  const lists = new Map<readonly ToolDefinition[] | undefined, number>();
+export function packPart({ traceId, conversationId, start, end, lone, orphaned, ownCalls, roots }: Part): PackedPart {
+  const messages = new Map<Message, number>();
+  const histories = new Map<History, number>();
+  const lists = new Map<readonly ToolDefinition[], number>();
   const queue = roots.map((node) => ({ node, parent: -1 }));
   const nodes: PackedNode[] = [];
   for (const { node, parent } of queue) {
-    const { history, definitions, ...activity } = node.activity;
+    const { history, definitions } = node.activity;
     const unlisted: History[] = [];
     for (let at = history; at && !histories.has(at); at = at.before) unlisted.push(at);
-    for (const each of unlisted.reverse()) histories.set(each, histories.size);
-    if (definitions && !lists.has(definitions)) lists.set(definitions, lists.size);
+    for (const each of unlisted.reverse()) indexIn(histories, each);
     for (const child of node.children) queue.push({ node: child, parent: nodes.length });
+    const activity = { ...node.activity, history: undefined, definitions: undefined };
     const times = [String(node.start), String(node.end)] as const;
-    nodes.push([parent, ...times, histories.get(history) ?? -1, lists.get(definitions) ?? -1, activity]);
+    nodes.push([parent, times[0], times[1], indexIn(histories, history), indexIn(lists, definitions), activity]);
   }
   return {
-    ...part,
+    traceId,
+    conversationId,
     start: String(start),
     end: String(end),
-    nodes,
-    histories: [...histories.keys()].flatMap((each) =>
-      each ? [[each.message, histories.get(each.before) ?? -1]] : [],
-    ),
-    definitions: [...lists.keys()].filter((list) => list !== undefined),
+    lone,
+    orphaned,
     ownCalls,
+    nodes,
+    histories: Array.from(histories.keys(), (each) => [
+      indexIn(messages, each.message),
+      indexIn(histories, each.before),
+    ]),
+    messages: [...messages.keys()],
+    definitions: [...lists.keys()],
   };
 }
 
-/** The parts of one group share `known`, so that equal histories are one object again. */
-export function unpackPart(packed: PackedPart, known: QuickHistories): Part {
-  const { traceId, conversationId, lone, orphaned } = packed;
+/** The parts of one group, each with its order. Equal histories are one object again. */
+export function unpackParts(records: Iterable<{ order: string; value: PackedPart }>): Map<Part, string> {
+  const all = [...records];
+  // Within one part they already are.
+  const known = all.length > 1 ? new Histories() : undefined;
+  return new Map(all.map(({ order, value }) => [unpackPart(value, known), order]));
+}
+
+function unpackPart(packed: PackedPart, known: Histories | undefined): Part {
+  const { traceId, conversationId, lone, orphaned, ownCalls } = packed;
   const histories: History[] = [];
-  for (const [message, before] of packed.histories) histories.push(known.extend(histories[before], message));
+  for (const [messageAt, beforeAt] of packed.histories) {
+    const message = packed.messages[messageAt] as Message;
+    const before = itemAt(histories, beforeAt);
+    histories.push(known?.extend(before, message) ?? { message, before });
+  }
   const nodes: SpanNode[] = [];
   for (const [parent, start, end, history, definitions, rest] of packed.nodes) {
-    const activity = Object.assign(rest, { history: histories[history], definitions: packed.definitions[definitions] });
+    const activity = Object.assign(rest, {
+      history: itemAt(histories, history),
+      definitions: itemAt(packed.definitions, definitions),
+    });
     const node = { traceId, start: BigInt(start), end: BigInt(end), activity, parent: undefined, children: [] };
-    const above = nodes[parent];
+    const above = itemAt(nodes, parent);
     if (above) adopt(above, node);
     nodes.push(node);
   }
   const roots = nodes.filter(({ parent }) => !parent);
-  return { traceId, conversationId, lone, orphaned, start: BigInt(packed.start), end: BigInt(packed.end), roots };
+  const [start, end] = [BigInt(packed.start), BigInt(packed.end)];
+  return { traceId, conversationId, start, end, lone, orphaned, ownCalls, roots };
+}
+
+/** Lists the item if it is new. */
+function indexIn<Item>(listed: Map<Item, number>, item: Item | undefined): number {
+  if (item === undefined) return -1;
+  if (!listed.has(item)) listed.set(item, listed.size);
+  return listed.get(item) ?? -1;
+}
+
+function itemAt<Item>(items: readonly Item[], index: number): Item | undefined {
+  return index < 0 ? undefined : items[index];
 }

@@ -1,60 +1,97 @@
-import type { Attributes, Span } from "../spans/span.js";
+/// <reference lib="es2024.string" />
+import type { Json } from "../../../core/src/index.js";
+import type { ForeignSpan } from "../foreign-spans/foreign-span.js";
+import type { OwnSpan } from "../own-spans/own-spans.js";
+import { type Attributes, setAttribute } from "../spans/span.js";
+import { jsonText } from "./json-text.js";
 
-/** A span as JSON, with no field names. */
-export type PackedSpan = readonly [
-  traceId: string,
-  spanId: string,
-  parentSpanId: string | null,
-  name: string,
-  start: string,
-  end: string,
-  failed: boolean,
-  statusMessage: string | null,
-  attributes: Attributes,
-  droppedAttributes: number,
-  events: readonly (readonly [name: string, time: string, attributes: Attributes])[],
-  links: Span["links"],
-  resource: Attributes,
-  scope: string | null,
-  file: string,
-];
+// A packed span is fields with tabs between: its facts as a JSON array, then each attribute's key and value. Most of a
+// span is JSON inside strings, and escaping and parsing that again would cost more than reading it did. So a string
+// stands as it is wherever it can.
 
-export function packSpan(span: Span): PackedSpan {
-  return [
-    span.traceId,
+/** Opens a field that is JSON. */
+const MARK = "\x01";
+
+export function packOwnSpan({ traceId, start, file, droppedAttributes, resource, attributes }: OwnSpan): string {
+  return pack([traceId, String(start), file, droppedAttributes, resource["service.name"]], attributes);
+}
+
+export function unpackOwnSpan(text: string): OwnSpan {
+  const { facts, attributes } = unpack(text);
+  const [traceId, start, file, droppedAttributes, service] = facts;
+  return { traceId, start: BigInt(start), file, droppedAttributes, resource: { "service.name": service }, attributes };
+}
+
+export function packForeignSpan(span: ForeignSpan): string {
+  const facts = [
     span.spanId,
-    span.parentSpanId ?? null,
+    span.parentSpanId,
     span.name,
     String(span.start),
     String(span.end),
     span.failed,
-    span.statusMessage ?? null,
-    span.attributes,
+    span.statusMessage,
     span.droppedAttributes,
-    span.events.map(({ name, time, attributes }) => [name, String(time), attributes]),
-    span.links,
-    span.resource,
-    span.scope ?? null,
+    span.scope,
     span.file,
+    span.service,
+    span.conversation,
+    span.events.map(({ name, attributes }) => ({ name, attributes })),
   ];
+  return pack(facts, span.attributes);
 }
 
-export function unpackSpan(packed: PackedSpan): Span {
+export function unpackForeignSpan(text: string): ForeignSpan {
+  const { facts, attributes } = unpack(text);
   return {
-    traceId: packed[0],
-    spanId: packed[1],
-    parentSpanId: packed[2] ?? undefined,
-    name: packed[3],
-    start: BigInt(packed[4]),
-    end: BigInt(packed[5]),
-    failed: packed[6],
-    statusMessage: packed[7] ?? undefined,
-    attributes: packed[8],
-    droppedAttributes: packed[9],
-    events: packed[10].map(([name, time, attributes]) => ({ name, time: BigInt(time), attributes })),
-    links: packed[11],
-    resource: packed[12],
-    scope: packed[13] ?? undefined,
-    file: packed[14],
+    spanId: facts[0],
+    parentSpanId: facts[1] ?? undefined,
+    name: facts[2],
+    start: BigInt(facts[3]),
+    end: BigInt(facts[4]),
+    failed: facts[5],
+    statusMessage: facts[6] ?? undefined,
+    droppedAttributes: facts[7],
+    scope: facts[8] ?? undefined,
+    file: facts[9],
+    service: facts[10] ?? undefined,
+    conversation: facts[11] ?? undefined,
+    events: facts[12],
+    attributes,
   };
+}
+
+function pack(facts: readonly unknown[], attributes: Attributes): string {
+  const fields = [jsonText(facts)];
+  for (const key in attributes) {
+    const value = attributes[key];
+    if (value !== undefined) fields.push(toField(key), toField(value));
+  }
+  return fields.join("\t");
+}
+
+function unpack(text: string) {
+  const fields = text.split("\t");
+  const attributes: Record<string, Json> = {};
+  for (let at = 1; at < fields.length; at += 2)
+    setAttribute(attributes, fromField(fields[at]) as string, detached(fromField(fields[at + 1])));
+  return { facts: JSON.parse(fields[0] ?? ""), attributes };
+}
+
+/** V8 keeps a whole line for as long as a piece of it is in use, and a model span's line holds all its history. */
+function detached(value: Json): Json {
+  return typeof value === "string" ? ` ${value}`.slice(1) : value;
+}
+
+function toField(value: Json): string {
+  return typeof value === "string" && isPlain(value) ? value : MARK + jsonText(value);
+}
+
+/** Half of a surrogate pair wouldn't survive UTF-8. */
+function isPlain(text: string): boolean {
+  return text[0] !== MARK && !text.includes("\t") && !text.includes("\n") && text.isWellFormed();
+}
+
+function fromField(field = ""): Json {
+  return field[0] === MARK ? JSON.parse(field.slice(1)) : field;
 }

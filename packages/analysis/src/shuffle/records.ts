@@ -1,9 +1,12 @@
 import type { RequestedCall } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { Assembled } from "../foreign-spans/assemble.js";
+import type { ForeignSpan } from "../foreign-spans/foreign-span.js";
+import type { Tally } from "../foreign-spans/left-out.js";
+import type { OwnSpan } from "../own-spans/own-spans.js";
 import type { PartialSummary } from "../statistics/summary-accumulator.js";
+import { jsonText } from "./json-text.js";
 import type { PackedPart } from "./packed-part.js";
-import type { PackedSpan } from "./packed-span.js";
-import type { Tally } from "./tallies.js";
 
 /** Where a part belongs: in a named group, or wherever an earlier part does. */
 export type Target = { readonly group: string } | { readonly part: string };
@@ -16,22 +19,18 @@ export interface Link {
   readonly asked?: boolean;
 }
 
-/** What becomes of a group of parts. */
-export interface Assembled {
-  readonly conversation?: StoredConversation;
-  readonly tally?: Tally;
-}
-
 /** The records of each stream, with what their key is. */
 export interface Streams {
   /** A benchmark run's id: the run, or how many with that id came before any was shuffled. */
   run: StoredConversation | number;
   /** A conversation's id: spangate's own spans. */
-  own: PackedSpan;
+  own: OwnSpan;
   /** A trace's id: other spans, and a note of each call or request that spangate recorded there. */
-  trace: PackedSpan | { readonly own: RequestedCall | null };
-  /** A call: the parts that make it, and those with no conversation id that open with it. */
-  call: { readonly to: Target; readonly waits: boolean } | { readonly part: string; readonly rank: number };
+  trace: ForeignSpan | { readonly own: RequestedCall | undefined };
+  /** A call: the parts that make it. */
+  made: { readonly to: Target; readonly waits: boolean };
+  /** A call: the parts with no conversation id that open with it. */
+  sought: { readonly part: string; readonly rank: number };
   /** A part: its best link so far. */
   link: Link;
   /** A part: a better link, or a later part's question where this one belongs. */
@@ -65,26 +64,39 @@ export interface ShuffleRecord<Value> {
 }
 
 export function emit<Name extends Stream>(sink: Sink, stream: Name, record: ShuffleRecord<Streams[Name]>): void {
-  sink(stream, `${JSON.stringify(record.key)}\t${record.order}\t${JSON.stringify(record.value)}`);
+  sink(stream, lineOf(record.key, record.order, jsonText(record.value)));
 }
 
-export function* recordsOf<Name extends Stream>(lines: Iterable<string>): Iterable<ShuffleRecord<Streams[Name]>> {
+export function lineOf(key: string, order: string, value: string): string {
+  return `${JSON.stringify(key)}\t${order}\t${value}`;
+}
+
+/** Values are JSON, except for spans. */
+type ReadValue<Name extends Stream> = (text: string) => Streams[Name];
+
+export function* recordsOf<Name extends Stream>(
+  lines: Iterable<string>,
+  read: ReadValue<Name> = JSON.parse,
+): Iterable<ShuffleRecord<Streams[Name]>> {
+  let keyText = "";
+  let key = "";
   for (const line of lines) {
     const keyEnd = line.indexOf("\t");
     const orderEnd = line.indexOf("\t", keyEnd + 1);
-    yield {
-      key: JSON.parse(line.slice(0, keyEnd)),
-      order: line.slice(keyEnd + 1, orderEnd),
-      value: JSON.parse(line.slice(orderEnd + 1)),
-    };
+    if (line.slice(0, keyEnd) !== keyText) {
+      keyText = line.slice(0, keyEnd);
+      key = JSON.parse(keyText);
+    }
+    yield { key, order: line.slice(keyEnd + 1, orderEnd), value: read(line.slice(orderEnd + 1)) };
   }
 }
 
 /** Each key's records in turn. They are streamed, so the caller reads them all before it asks for the next key. */
 export function* byKey<Name extends Stream>(
   lines: Iterable<string>,
+  read?: ReadValue<Name>,
 ): Iterable<[key: string, records: Iterable<ShuffleRecord<Streams[Name]>>]> {
-  const records = recordsOf<Name>(lines)[Symbol.iterator]();
+  const records = recordsOf<Name>(lines, read)[Symbol.iterator]();
   let next = records.next();
   function* sameKey(key: string) {
     for (; !next.done && next.value.key === key; next = records.next()) yield next.value;

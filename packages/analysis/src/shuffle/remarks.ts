@@ -1,4 +1,3 @@
-import { countOf } from "../count-of.js";
 import { LeftOut } from "../foreign-spans/left-out.js";
 import type { Streams } from "./records.js";
 
@@ -12,11 +11,7 @@ export class Remarks {
     if ("spans" in remark) {
       this.spans += remark.spans;
       this.firstFile ??= remark.file;
-    } else if ("tally" in remark) {
-      const [what, count] = remark.tally;
-      if (what === "structuredOutputs" || what === "repeatedRecordings") this.#leftOut[what] += count;
-      else this.#leftOut.add(what, count);
-    }
+    } else if ("tally" in remark) this.#leftOut.add(remark.tally);
   }
 
   warnings(): string[] {
@@ -24,9 +19,6 @@ export class Remarks {
   }
 
   whyEmpty(): string {
-    const cause =
-      this.#leftOut.cause() ??
-      "they belong to requests that spangate recorded, and its own spans are missing; export those too";
-    return `no conversation can be rebuilt from the input's ${countOf(this.spans, "span")}: ${cause}`;
+    return this.#leftOut.whyEmpty(this.spans);
   }
 }

@@ -1,14 +1,16 @@
-import { ATTRIBUTE } from "../../../core/src/index.js";
+import type { GroupOptions } from "../conversations/span-grouper.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
-import { textIn } from "../own-spans/own-record.js";
-import { isOwnSpan } from "../own-spans/own-spans.js";
+import { toForeignSpan } from "../foreign-spans/foreign-span.js";
+import { ownCallOf } from "../foreign-spans/foreign-trace.js";
+import { isOwnSpan, ownConversationId } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
-import { packSpan } from "./packed-span.js";
-import { countOrder, emit, type Sink } from "./records.js";
+import { packForeignSpan, packOwnSpan } from "./packed-span.js";
+import { countOrder, emit, lineOf, type Sink } from "./records.js";
 
 /** Turns what is read into the shuffle's first records, which keep the order that it was read in. */
 export class Scatter {
   readonly #sink: Sink;
+  readonly #conversationKeys: GroupOptions["conversationKeys"];
   readonly #prefix: string;
   #count = 0;
   #spans = 0;
@@ -16,26 +18,25 @@ export class Scatter {
   #notedTrace: string | undefined;
 
   /** @param place Where this share of the input stands among the others. */
-  constructor(sink: Sink, place = 0) {
+  constructor(sink: Sink, { conversationKeys }: GroupOptions = {}, place = 0) {
+    this.#conversationKeys = conversationKeys;
     this.#sink = sink;
     this.#prefix = countOrder(place);
   }
 
   span(span: Span): void {
-    const { traceId, attributes } = span;
+    const { traceId } = span;
     const order = this.#order();
     this.#spans++;
     this.#firstFile ??= span.file;
     if (!isOwnSpan(span)) {
-      emit(this.#sink, "trace", { key: traceId, order, value: packSpan(span) });
+      this.#sink("trace", lineOf(traceId, order, packForeignSpan(toForeignSpan(span, this.#conversationKeys))));
       return;
     }
-    const key = textIn(attributes[ATTRIBUTE.conversationId]) ?? traceId;
-    emit(this.#sink, "own", { key, order, value: packSpan(span) });
-    const tool = textIn(attributes[ATTRIBUTE.toolName]);
-    if (tool === undefined && traceId === this.#notedTrace) return;
+    this.#sink("own", lineOf(ownConversationId(span), order, packOwnSpan(span)));
+    const own = ownCallOf(span);
+    if (!own && traceId === this.#notedTrace) return;
     this.#notedTrace = traceId;
-    const own = tool === undefined ? null : { tool, id: textIn(attributes[ATTRIBUTE.callId]) };
     emit(this.#sink, "trace", { key: traceId, order, value: { own } });
   }
 

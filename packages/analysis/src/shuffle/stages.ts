@@ -1,4 +1,3 @@
-import type { GroupOptions } from "../conversations/span-grouper.js";
 import { assembleGroups, judgeStrays } from "./assemble-groups.js";
 import { assembleOwn, numberRuns } from "./direct-stages.js";
 import { followLinks, matchCalls, placeParts } from "./link-parts.js";
@@ -10,15 +9,15 @@ export interface Stage {
   readonly name: string;
   /** It uses these streams up, and runs for as long as the first has records. */
   readonly reads: readonly [Stream, ...Stream[]];
-  readonly run: (sortedLines: Iterable<string>, sink: Sink, options: GroupOptions) => void;
+  readonly run: (sortedLines: Iterable<string>, sink: Sink) => void;
 }
 
-/** After the last, only `conversation` and `remark` have records. */
+/** They lead to the streams `conversation` and `remark`. */
 export const STAGES: readonly Stage[] = [
   { name: "runs", reads: ["run"], run: numberRuns },
   { name: "own", reads: ["own"], run: assembleOwn },
   { name: "traces", reads: ["trace"], run: splitTraces },
-  { name: "calls", reads: ["call"], run: matchCalls },
+  { name: "calls", reads: ["sought", "made"], run: matchCalls },
   { name: "links", reads: ["news", "link"], run: followLinks },
   { name: "place", reads: ["unplaced", "link"], run: placeParts },
   { name: "groups", reads: ["group"], run: assembleGroups },

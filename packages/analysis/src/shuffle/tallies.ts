@@ -1,10 +1,5 @@
-import type { LeftOut } from "../foreign-spans/left-out.js";
+import type { Tally } from "../foreign-spans/left-out.js";
 import { emit, type Sink } from "./records.js";
-
-export type Tally = readonly [
-  what: Parameters<LeftOut["add"]>[0] | "structuredOutputs" | "repeatedRecordings",
-  count: number,
-];
 
 /** Sums what a stage leaves out. Each sum keeps its earliest order, since warnings are listed as their causes arose. */
 export class Tallies {

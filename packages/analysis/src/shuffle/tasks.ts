@@ -1,4 +1,5 @@
 import { nothingRead } from "../conversations/nothing-read.js";
+import type { GroupOptions } from "../conversations/span-grouper.js";
 import { bytesOf } from "../input/bytes.js";
 import { InputError } from "../input/input-error.js";
 import { InputWarnings } from "../input/input-warnings.js";
@@ -39,11 +40,11 @@ export function planJob(inputs: readonly string[], sink: Sink): Job {
   };
 }
 
-export async function readShare(file: Share, sink: Sink): Promise<void> {
+export async function readShare(file: Share, sink: Sink, options: GroupOptions): Promise<void> {
   // A worker that lacks the file must fail, or the report would depend on where a task ran.
   if (listFiles([file.path], () => {})[0]?.path !== file.path)
     throw new InputError("this worker doesn't have the file", { file: file.path });
-  const scatter = new Scatter(sink, file.place);
+  const scatter = new Scatter(sink, options, file.place);
   const warnings = new InputWarnings(({ message }) => scatter.warning(message));
   const bytes = bytesOf(file, () => {});
   for await (const batch of readFile(file.path, bytes, warnings)) {

@@ -2,6 +2,12 @@ import type { Json } from "../../../core/src/index.js";
 
 export type Attributes = Readonly<Record<string, Json | undefined>>;
 
+export function setAttribute(attributes: Record<string, Json>, key: string, value: Json): void {
+  // Assigning to this key would set the prototype.
+  if (key === "__proto__") Object.defineProperty(attributes, key, { value, enumerable: true, configurable: true });
+  else attributes[key] = value;
+}
+
 /** A stored span, the same whatever held it. Ids are lower-case hex, and times are nanoseconds since 1970. */
 export interface Span {
   readonly traceId: string;

@@ -1,36 +1,26 @@
-interface Head {
-  line: string;
-  readonly rest: Iterator<string>;
-}
+import type { ByteRecord } from "./byte-record.js";
+import type { RecordCursor } from "./record-cursor.js";
 
-/** The lines of sorted sources, in one order. */
-export function* mergeSorted(sources: readonly Iterable<string>[]): Iterable<string> {
-  const heap: Head[] = [];
-  for (const source of sources) {
-    const rest = source[Symbol.iterator]();
-    const first = rest.next();
-    if (!first.done) heap.push({ line: first.value, rest });
-  }
+/** The records of sorted runs, in one order. Each is good until the next is asked for. */
+export function* mergeSorted(cursors: readonly RecordCursor[]): Iterable<ByteRecord> {
   // A sorted list is a heap.
-  heap.sort((a, b) => (a.line < b.line ? -1 : 1));
+  const heap = cursors.filter((cursor) => cursor.advance()).sort((a, b) => (a.head < b.head ? -1 : 1));
   for (let least = heap[0]; least; least = heap[0]) {
-    yield least.line;
-    const next = least.rest.next();
-    if (!next.done) least.line = next.value;
-    const moved = next.done ? heap.pop() : least;
+    yield least.take();
+    const moved = least.advance() ? least : heap.pop();
     if (moved && heap.length > 0) sink(heap, moved);
   }
 }
 
-function sink(heap: Head[], head: Head): void {
+function sink(heap: RecordCursor[], cursor: RecordCursor): void {
   let at = 0;
   for (;;) {
     const left = heap[2 * at + 1];
     const right = heap[2 * at + 2];
-    const child = left && right && right.line < left.line ? right : left;
-    if (!child || head.line <= child.line) break;
+    const child = left && right && right.head < left.head ? right : left;
+    if (!child || cursor.head <= child.head) break;
     heap[at] = child;
     at = 2 * at + (child === left ? 1 : 2);
   }
-  heap[at] = head;
+  heap[at] = cursor;
 }

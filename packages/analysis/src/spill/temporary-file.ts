@@ -40,11 +40,13 @@ export class TemporaryFile {
     }
   }
 
-  read(into: Buffer, start: number, end: number): Buffer {
-    const length = Math.min(into.length, end - start);
-    const read = attempt(() => readSync(this.#descriptor, into, 0, length, start));
-    if (read === 0) throw refusal("a file is cut off");
-    return into.subarray(0, read);
+  /** Fills the buffer with the bytes from `start` on. */
+  read(into: Uint8Array, start: number): void {
+    for (let at = 0; at < into.length; ) {
+      const read = attempt(() => readSync(this.#descriptor, into, at, into.length - at, start + at));
+      if (read === 0) throw refusal("a file is cut off");
+      at += read;
+    }
   }
 
   close(): void {

@@ -27,19 +27,17 @@ export function shuffleCommand(): Command {
   shuffle
     .command("read")
     .description("from the plan's files, one a line, to records")
-    .action(() =>
+    .option("--conversation-key <attribute>", "as for analyze", append)
+    .action(({ conversationKey: conversationKeys }: { conversationKey?: string[] }) =>
       withRecordOutput(async (sink) => {
-        for await (const line of inputLines()) await readShare(JSON.parse(line), sink);
+        for await (const line of inputLines()) await readShare(JSON.parse(line), sink, { conversationKeys });
       }),
     );
   for (const { name, reads, run } of STAGES) {
     shuffle
       .command(name)
       .description(`a stage, which takes the records of ${reads.join(" and ")}`)
-      .option("--conversation-key <attribute>", "as for analyze", append)
-      .action(({ conversationKey: conversationKeys }: { conversationKey?: string[] }) =>
-        withSorted(reads, (lines) => withRecordOutput((sink) => run(lines, sink, { conversationKeys }))),
-      );
+      .action(() => withSorted(reads, (lines) => withRecordOutput((sink) => run(lines, sink))));
   }
   addAnalysisOptions(shuffle.command("summarize"))
     .description("from conversations to a partial summary")
