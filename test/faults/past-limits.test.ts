@@ -12,7 +12,7 @@ test.each<[limit: string, heapMegabytes: number, refusal: string]>([
   ["pairs", 256, "1 conversation (long): left out of every figure, because it has more than 10,000,000 pairs"],
   ["search", 256, "its pairs need a search of more than 100,000,000 events"],
   ["gzip", 256, "the gzip data grows more than 500 times"],
-  ["line", 768, "one JSON object is too large to read"],
+  ["line", 128, "one JSON object is too large to read"],
 ])("past the limit on %s, with a heap of %i MB, the input is refused", async (limit, heapMegabytes, refusal) => {
   expect(await runCapped("past-limits.ts", [limit], heapMegabytes)).toContain(refusal);
 });

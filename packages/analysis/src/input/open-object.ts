@@ -1,4 +1,5 @@
 import { LIMITS } from "../../../core/src/index.js";
+import { LongText } from "../spill/long-text.js";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -8,7 +9,7 @@ export class OpenObject {
   readonly line: number;
   inString = false;
   closed = false;
-  #pieces: string[] = [];
+  readonly #text = new LongText();
   #length = 0;
   #depth = 0;
   #escaped = false;
@@ -26,7 +27,7 @@ export class OpenObject {
 
   /** Undefined when it is past the limit. */
   get text(): string | undefined {
-    return this.#length > LIMITS.recordSize ? undefined : this.#pieces.join("");
+    return this.#length > LIMITS.recordSize ? undefined : this.#text.read();
   }
 
   /** Takes the piece from `start` to the object's end or its own, and returns where it stopped. */
@@ -46,8 +47,8 @@ export class OpenObject {
       }
     }
     this.#length += at - start;
-    if (this.#length > LIMITS.recordSize) this.#pieces = [];
-    else this.#pieces.push(piece.slice(start, at));
+    if (this.#length > LIMITS.recordSize) this.#text.clear();
+    else this.#text.add(piece.slice(start, at));
     return at;
   }
 }
