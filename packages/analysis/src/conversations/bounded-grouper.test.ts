@@ -98,3 +98,15 @@ test("runs keep their order and their numbers when there are too many ids to rem
   expect([...early, ...grouper.conversations()].map(({ id }) => id).join(" ")).toBe("a a#2 b c a#3 b#2 c#2 a#4");
   grouper.close();
 });
+
+test.each([Infinity, 0])("arguments nested deeper than the stack cost no call, with %d bytes in memory", (limit) => {
+  const deep = `{"a":${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
+  const asking = `[{"role":"assistant","parts":[{"type":"tool_call","name":"read","id":"c","arguments":${deep}}]}]`;
+  const grouper = new BoundedGrouper({}, limit);
+  grouper.add(span(1, 1, 0, { ...model([], 0), "gen_ai.output.messages": asking }));
+  grouper.add(span(1, 2, 2, { "gen_ai.tool.name": "read", "gen_ai.tool.call.arguments": deep }));
+  grouper.add(span(1, 3, 4, { ...model([], 1), "gen_ai.input.messages": asking, other: JSON.parse(deep) }));
+  const steps = [...grouper.conversations()].flatMap((conversation) => conversation.steps);
+  grouper.close();
+  expect(steps.filter(({ kind }) => kind === "call")).toHaveLength(2);
+});

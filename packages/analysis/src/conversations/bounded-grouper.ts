@@ -1,4 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
+import { type Json, LIMITS } from "../../../core/src/index.js";
 import { recordsOf, type Sink, type Stream } from "../shuffle/records.js";
 import { Remarks } from "../shuffle/remarks.js";
 import { Scatter } from "../shuffle/scatter.js";
@@ -84,8 +84,8 @@ function sizeOfSpan({ name, statusMessage = "", attributes, resource, events, li
   return parts.reduce((sum, part) => sum + sizeOf(part.attributes), SPAN_BYTES + name.length + statusMessage.length);
 }
 
-function sizeOf(value: Attributes | Json | undefined): number {
+function sizeOf(value: Attributes | Json | undefined, depth = 0): number {
   if (typeof value === "string") return ENTRY_BYTES + value.length;
-  if (typeof value !== "object" || value === null) return ENTRY_BYTES;
-  return Object.values(value).reduce((sum: number, item) => sum + sizeOf(item), ENTRY_BYTES);
+  if (typeof value !== "object" || value === null || depth > LIMITS.contentDepth) return ENTRY_BYTES;
+  return Object.values(value).reduce((sum: number, item) => sum + sizeOf(item, depth + 1), ENTRY_BYTES);
 }

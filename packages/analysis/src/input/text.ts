@@ -2,6 +2,9 @@ import { StringDecoder } from "node:string_decoder";
 import { encodingOf } from "../../../core/src/index.js";
 import { type Bytes, peek } from "./bytes.js";
 
+/** V8 gives a much longer string memory pages of its own, which is slower. */
+const TEXT_BYTES = 60_000;
+
 /** Decodes UTF-8 or UTF-16, with or without a byte-order mark. */
 export async function* textOf(bytes: Bytes): AsyncIterable<string> {
   const { head, all } = await peek(bytes, 2);
@@ -9,7 +12,8 @@ export async function* textOf(bytes: Bytes): AsyncIterable<string> {
   if (encoding === "utf-8") {
     // Several times faster than a streaming TextDecoder.
     const decoder = new StringDecoder("utf8");
-    for await (const chunk of all) yield decoder.write(chunk);
+    for await (const chunk of all)
+      for (let at = 0; at < chunk.length; at += TEXT_BYTES) yield decoder.write(chunk.subarray(at, at + TEXT_BYTES));
     yield decoder.end();
   } else {
     const decoder = new TextDecoder(encoding);

@@ -2,6 +2,7 @@ import { type ByteRecord, FRAME_BYTES, headOf } from "./byte-record.js";
 import type { TemporaryFile } from "./temporary-file.js";
 
 const READ_BYTES = 32 * 1024;
+const USUAL_HEAD_BYTES = 1024;
 
 /** Stands at one record of a run at a time. */
 export class RecordCursor {
@@ -29,8 +30,13 @@ export class RecordCursor {
     const frame = this.#buffered(this.#end, this.#end + FRAME_BYTES);
     this.#start = this.#end + FRAME_BYTES;
     this.#end = this.#start + this.#buffer.readUInt32LE(frame);
-    const { bytes, start, end } = this.take();
-    this.head = headOf(bytes, start, end);
+    const length = Math.min(this.#end - this.#start, USUAL_HEAD_BYTES);
+    const start = this.#buffered(this.#start, this.#start + length);
+    this.head = headOf(this.#buffer, start, start + length);
+    if (this.head.length === USUAL_HEAD_BYTES) {
+      const whole = this.take();
+      this.head = headOf(whole.bytes, whole.start, whole.end);
+    }
     return true;
   }
 

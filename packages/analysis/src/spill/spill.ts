@@ -23,11 +23,11 @@ export class Spill<Name extends string> {
   #used = 0;
 
   constructor(limit = SPILL_BYTES) {
-    this.#limit = limit;
+    this.#limit = Math.max(0, Math.min(Math.floor(limit), MOST_BUFFER_BYTES));
   }
 
   add(name: Name, line: string): void {
-    this.#buffer ??= Buffer.allocUnsafe(Math.min(this.#limit, MOST_BUFFER_BYTES));
+    this.#buffer ??= Buffer.allocUnsafe(this.#limit);
     const stream = this.#streams.get(name) ?? this.#open(name);
     const most = line.length * MOST_BYTES_A_CHARACTER;
     if (most >= this.#buffer.length) {
