@@ -3,6 +3,7 @@ import { createGunzip } from "node:zlib";
 import { LIMITS } from "../../../core/src/index.js";
 import { InputError } from "./input-error.js";
 import type { InputFile } from "./list-files.js";
+import { isGzip } from "./packing.js";
 
 export type Bytes = AsyncIterable<Uint8Array>;
 
@@ -13,7 +14,7 @@ const ZIPPED_CHUNK_BYTES = 32 * 1024;
 /** A file's bytes, unzipped if they are gzip. `onRead` counts them as they are stored. */
 export async function* bytesOf(file: InputFile, onRead: (bytes: number) => void): Bytes {
   const { head, all } = await peek(storedBytes(file, onRead), 2);
-  yield* head[0] === 0x1f && head[1] === 0x8b ? gunzip(all) : all;
+  yield* isGzip(head) ? gunzip(all) : all;
 }
 
 /** At least `length` bytes from the start, if there are that many, without using them up. */

@@ -1,17 +1,10 @@
-import type { Json } from "../../../core/src/index.js";
 import { type Bytes, peek } from "./bytes.js";
+import type { FileItem } from "./file-item.js";
 import { systemCause } from "./input-error.js";
 import { JsonSplitter } from "./json-splitter.js";
+import { HEAD_BYTES, packingOf } from "./packing.js";
 import { framingOf, protobufItems } from "./protobuf-items.js";
 import { textOf } from "./text.js";
-
-/** An object, or why a part couldn't be read. `prose` marks a line that made no attempt to be JSON. */
-export type FileItem = { readonly line?: number } & (
-  | { readonly value: Json }
-  | { readonly cause: string; readonly prose?: true }
-);
-
-const HEAD_BYTES = 512;
 
 /** The top-level objects in the bytes, a chunk's worth at a time. What can't be read is an item too. */
 export async function* fileItems(bytes: Bytes): AsyncIterable<readonly FileItem[]> {
@@ -30,14 +23,4 @@ export async function* fileItems(bytes: Bytes): AsyncIterable<readonly FileItem[
     yield [{ cause: systemCause(error) }];
   }
   yield splitter.end();
-}
-
-/** Why a file that may hold traces in another packing can't be read. */
-export function packingOf(head: Buffer): string | undefined {
-  const has = (magic: string, at = 0): boolean => head.toString("latin1", at, at + magic.length) === magic;
-  if (has("\x28\xb5\x2f\xfd")) return "it is compressed with zstd; unpack it first, with zstd -d";
-  if (has("\x28\xb5\x2f\xfd", 4))
-    return "the Collector compressed it with zstd; turn off the file exporter's `compression`";
-  if (has("PK\x03\x04") || has("ustar\0", 257) || has("ustar  \0", 257)) return "it is an archive; unpack it first";
-  return has("PAR1") ? "it is Parquet; export the spans as JSON" : undefined;
 }

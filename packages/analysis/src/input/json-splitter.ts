@@ -1,13 +1,8 @@
-import { decodeJson, type Json } from "../../../core/src/index.js";
+import { decodeJson } from "../../../core/src/index.js";
+import type { FileItem } from "./file-item.js";
 import { OpenObject } from "./open-object.js";
 import { parsePythonJson } from "./python-json.js";
 import { locateSyntaxError } from "./syntax-error.js";
-
-/** An object and the line that it starts on, or why a line couldn't be read. */
-export type JsonItem = { readonly line: number } & (
-  | { readonly value: Json }
-  | { readonly cause: string; readonly prose?: true }
-);
 
 /** A longer line is scanned as it comes, so that an array on one line is never held whole. */
 const LONG_LINE_CHARACTERS = 8_000_000;
@@ -21,7 +16,7 @@ const ARRAY_START = /\[\s*(?:[[\]{]|$)/y;
  * elements of an array. After a mistake it carries on at the next object.
  */
 export class JsonSplitter {
-  #items: JsonItem[] = [];
+  #items: FileItem[] = [];
   #line = 1;
   /** The start of a line whose end hasn't come. */
   #pending = "";
@@ -34,7 +29,7 @@ export class JsonSplitter {
   #skipsLine = false;
   #skipsRemains = false;
 
-  push(text: string): JsonItem[] {
+  push(text: string): FileItem[] {
     let start = 0;
     for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
       this.#piece(this.#pending + text.slice(start, end + 1));
@@ -50,7 +45,7 @@ export class JsonSplitter {
     return this.#items.splice(0);
   }
 
-  end(): JsonItem[] {
+  end(): FileItem[] {
     const lastLine = this.#pending === "" && !this.#midLine ? this.#line - 1 : this.#line;
     this.#piece(this.#pending);
     if (this.#open) this.#abandon(this.#open, "the JSON that starts here is cut off");

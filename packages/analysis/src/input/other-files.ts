@@ -1,9 +1,8 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { countOf } from "../count-of.js";
-import { packingOf } from "./file-items.js";
+import { HEAD_BYTES, isGzip, packingOf } from "./packing.js";
 import { framingOf } from "./protobuf-items.js";
 
-const HEAD_BYTES = 512;
 const CHUNK_BYTES = 256 * 1024;
 const NAMED = 3;
 /** Byte-order marks and blanks, and then an object, an array of them, or nothing yet. */
@@ -16,8 +15,7 @@ export function isOtherFile(path: string): boolean {
   try {
     file = openSync(path, "r");
     const head = readAt(file, 0, HEAD_BYTES);
-    const isGzip = head[0] === 0x1f && head[1] === 0x8b;
-    if (isGzip || framingOf(head) || packingOf(head) || JSON_START.test(asciiOf(head))) return false;
+    if (isGzip(head) || framingOf(head) || packingOf(head) || JSON_START.test(asciiOf(head))) return false;
     // A program's output may come before its console exporter's spans. The chunks overlap, so that no key is split.
     for (let at = 0; ; at += CHUNK_BYTES - HEAD_BYTES) {
       const chunk = readAt(file, at, CHUNK_BYTES);

@@ -2,7 +2,7 @@ import { LIMITS } from "../../../core/src/index.js";
 import { FormatError } from "../formats/format.js";
 import { decodeOtlpProtobuf } from "../formats/otlp-protobuf.js";
 import type { Bytes } from "./bytes.js";
-import type { FileItem } from "./file-items.js";
+import type { FileItem } from "./file-item.js";
 
 /** Where the next message starts and ends, or undefined while too few bytes have come to tell. */
 type Framing = (bytes: Buffer) => { readonly start: number; readonly end: number } | "damaged" | undefined;

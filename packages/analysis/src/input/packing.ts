@@ -1,0 +1,16 @@
+/** How much of a file's start tells what it is. */
+export const HEAD_BYTES = 512;
+
+export function isGzip(head: Uint8Array): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+/** Why a file that may hold traces in another packing can't be read. */
+export function packingOf(head: Buffer): string | undefined {
+  const has = (magic: string, at = 0): boolean => head.toString("latin1", at, at + magic.length) === magic;
+  if (has("\x28\xb5\x2f\xfd")) return "it is compressed with zstd; unpack it first, with zstd -d";
+  if (has("\x28\xb5\x2f\xfd", 4))
+    return "the Collector compressed it with zstd; turn off the file exporter's `compression`";
+  if (has("PK\x03\x04") || has("ustar\0", 257) || has("ustar  \0", 257)) return "it is an archive; unpack it first";
+  return has("PAR1") ? "it is Parquet; export the spans as JSON" : undefined;
+}
