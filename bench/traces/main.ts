@@ -41,15 +41,19 @@ try {
   const command = buildInto(folder);
   execFileSync(process.execPath, [command, "demo", "--out", folder]);
   const fixtures = join(ROOT, "test/fixtures/traces");
-  const recordings = [
-    join(folder, "demo-trace.jsonl"),
-    ...globSync("*.jsonl", { cwd: fixtures, absolute: true }).sort(),
-  ];
+  const own = [join(folder, "demo-trace.jsonl")];
+  const foreign = globSync("*.jsonl", { cwd: fixtures, absolute: true }).sort();
+  const recordings = [...own, ...foreign];
   const data = join(folder, "traces.jsonl");
   const input = [data, "--policy", join(folder, "demo-policy.yaml"), "--json"];
+  const parse = [join(ROOT, "bench/traces/parse-only.mjs"), data];
 
+  for (const [kind, some] of Object.entries({ own, foreign })) {
+    generate(data, some, megabytes * 1e6);
+    measure(`analyze ${kind} spans`, [command, "analyze", ...input], measure(`parse ${kind} spans`, parse));
+  }
   generate(data, recordings, megabytes * 1e6);
-  const parsing = measure(`read and parse ${megabytes} MB`, [join(ROOT, "bench/traces/parse-only.mjs"), data]);
+  const parsing = measure(`read and parse ${megabytes} MB`, parse);
   measure(`replay ${megabytes} MB`, [command, "replay", ...input], parsing);
   const small = measure(`analyze ${megabytes} MB`, [command, "analyze", ...input], parsing);
   generate(data, recordings, megabytes * 1e7);
