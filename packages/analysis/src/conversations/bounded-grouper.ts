@@ -1,4 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
+import { type Json, LIMITS } from "../../../core/src/index.js";
 import { recordsOf, type Sink, type Stream } from "../shuffle/records.js";
 import { Remarks } from "../shuffle/remarks.js";
 import { Scatter } from "../shuffle/scatter.js";
@@ -19,7 +19,7 @@ export class BoundedGrouper {
   readonly #limit: number;
   readonly #spill: Spill<Stream>;
   readonly #sink: Sink = (stream, line) => this.#spill.add(stream, line);
-  readonly #scatter = new Scatter(this.#sink);
+  readonly #scatter: Scatter;
   readonly #held: Span[] = [];
   #spanBytes = 0;
   readonly #copies = new Map<string, number>();
@@ -31,6 +31,7 @@ export class BoundedGrouper {
     this.#options = options;
     this.#limit = limit;
     this.#spill = new Spill(limit);
+    this.#scatter = new Scatter(this.#sink, options);
   }
 
   add(span: Span): void {
@@ -59,7 +60,7 @@ export class BoundedGrouper {
   *conversations(): Iterable<StoredConversation> {
     const spill = this.#spill;
     this.#scatter.end();
-    for (const { reads, run } of STAGES) while (spill.has(reads[0])) run(spill.take(reads), this.#sink, this.#options);
+    for (const { reads, run } of STAGES) while (spill.has(reads[0])) run(spill.take(reads), this.#sink);
     for (const { value } of recordsOf<"conversation">(spill.take(["conversation"]))) yield value;
     if (this.#spanBytes > this.#limit) {
       const remarks = new Remarks();
@@ -83,8 +84,8 @@ function sizeOfSpan({ name, statusMessage = "", attributes, resource, events, li
   return parts.reduce((sum, part) => sum + sizeOf(part.attributes), SPAN_BYTES + name.length + statusMessage.length);
 }
 
-function sizeOf(value: Attributes | Json | undefined): number {
+function sizeOf(value: Attributes | Json | undefined, depth = 0): number {
   if (typeof value === "string") return ENTRY_BYTES + value.length;
-  if (typeof value !== "object" || value === null) return ENTRY_BYTES;
-  return Object.values(value).reduce((sum: number, item) => sum + sizeOf(item), ENTRY_BYTES);
+  if (typeof value !== "object" || value === null || depth > LIMITS.contentDepth) return ENTRY_BYTES;
+  return Object.values(value).reduce((sum: number, item) => sum + sizeOf(item, depth + 1), ENTRY_BYTES);
 }
