@@ -23,6 +23,8 @@ export const LIMITS = {
   pairsPerConversation: 10_000_000,
   /** The events from each source to the last sink, summed, which `analyze` has to search. */
   searchedPerConversation: 100_000_000,
+  /** Earlier tool spans, still running or with the same id, that a stored one is compared with to count a call once. */
+  callsCompared: 500,
   /** Characters of one JSON object in a file, or bytes of one protobuf message. A string can't be much longer. */
   recordSize: 500_000_000,
   /** Past `unzippedBytes`, gzip data may not have grown more than `unzipRatio` times. */

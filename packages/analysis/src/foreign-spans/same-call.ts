@@ -3,7 +3,7 @@ import { append } from "./append.js";
 import { keyOfJson, sameJson } from "./same-json.js";
 
 /** Some instrumentation records a lone argument without its name, or the arguments as Python prints them. */
-function hasNamedArguments({ arguments: args }: RequestedCall): boolean {
+function isNamed(args: unknown): args is Record<string, Json> {
   return typeof args === "object" && args !== null && !Array.isArray(args);
 }
 
@@ -21,16 +21,14 @@ export function mayBeSameCall(a: RequestedCall, b: RequestedCall): boolean {
 
 /** A framework may fill in defaults, so only the arguments that both have are compared. */
 export function argumentsAgree(a: RequestedCall, b: RequestedCall): boolean {
-  if (!hasNamedArguments(a) || !hasNamedArguments(b)) return true;
-  const theirs = new Map<string, Json>(Object.entries(b.arguments ?? {}));
-  return Object.entries(a.arguments ?? {}).every(
-    ([key, value]) => !theirs.has(key) || sameJson(theirs.get(key), value),
-  );
+  const [mine, theirs] = [a.arguments, b.arguments];
+  if (!isNamed(mine) || !isNamed(theirs)) return true;
+  return Object.keys(mine).every((key) => !Object.hasOwn(theirs, key) || sameJson(theirs[key], mine[key]));
 }
 
 /** The fuller account of a call's request. */
 export function mergeRequests(first: RequestedCall, second: RequestedCall): RequestedCall {
-  const useSecond = first.arguments === undefined || (!hasNamedArguments(first) && hasNamedArguments(second));
+  const useSecond = first.arguments === undefined || (!isNamed(first.arguments) && isNamed(second.arguments));
   return {
     tool: first.tool,
     id: first.id ?? second.id,

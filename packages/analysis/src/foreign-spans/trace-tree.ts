@@ -32,16 +32,22 @@ export function treesOf(traceId: string, records: ReadonlyMap<string, ForeignRec
   const idOfTrace = idOf(ordered.find(idOf));
   const roots: { root: SpanNode; line: ForeignRecord[] }[] = [];
   for (const [record, node] of nodes) {
-    const line = ancestorsOf(record, records);
-    const above = line.slice(1).find((each) => nodes.has(each));
+    const above = ancestorsOf(record, records, (each) => each !== record && nodes.has(each)).at(-1);
     const parent = above && nodes.get(above);
-    if (parent && !isWithin(parent, node)) adopt(parent, node);
-    else roots.push({ root: node, line });
+    // Only a node that has children can close a cycle.
+    const inCycle = parent === node || (parent && node.children.length > 0 && isWithin(parent, node));
+    if (parent && !inCycle) adopt(parent, node);
+    else roots.push({ root: node, line: ancestorsOf(record, records) });
   }
   const idsBelow = new Map<SpanNode, string>();
+  const climbed = new Set<SpanNode>();
   for (const [record, node] of nodes) {
     const id = idOf(record);
-    if (id !== undefined && !idsBelow.has(rootOf(node))) idsBelow.set(rootOf(node), id);
+    // The earliest id reaches the root first, and later ones stop where they meet its way.
+    for (let at: SpanNode | undefined = node; id !== undefined && at && !climbed.has(at); at = at.parent) {
+      climbed.add(at);
+      if (!at.parent) idsBelow.set(at, id);
+    }
   }
   // The outermost id wins, since a sub-agent often has a session of its own.
   return roots.map(({ root, line }) => ({
@@ -80,15 +86,16 @@ export function byTime(a: { start: bigint; end: bigint }, b: { start: bigint; en
   return Number(a.start - b.start) || Number(a.end - b.end);
 }
 
-function rootOf(node: SpanNode): SpanNode {
-  let root = node;
-  while (root.parent) root = root.parent;
-  return root;
-}
-
-function ancestorsOf(record: ForeignRecord, records: ReadonlyMap<string, ForeignRecord>): ForeignRecord[] {
+/** The record and those above it, up to the first that is the `last`. */
+function ancestorsOf(
+  record: ForeignRecord,
+  records: ReadonlyMap<string, ForeignRecord>,
+  last?: (record: ForeignRecord) => boolean,
+): ForeignRecord[] {
   const line = new Set<ForeignRecord>();
-  for (let at: ForeignRecord | undefined = record; at && !line.has(at); at = records.get(at.parentSpanId ?? ""))
+  for (let at: ForeignRecord | undefined = record; at && !line.has(at); at = records.get(at.parentSpanId ?? "")) {
     line.add(at);
+    if (last?.(at)) break;
+  }
   return [...line];
 }
