@@ -7,6 +7,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { generate } from "../bench/traces/generate.js";
 import { analyze, readConversations } from "../packages/analysis/src/index.js";
 import { runDemo } from "../packages/cli/src/demo/run-demo.js";
+import { MAIN } from "./support/cli.js";
 import { DATA, skipWithoutData } from "./support/shared-data.js";
 
 const folder = mkdtempSync(join(tmpdir(), "spangate-"));
@@ -40,7 +41,7 @@ describe.runIf(process.platform === "linux")("the command's temporary files", ()
   const large = join(folder, "large.jsonl");
   const temporary = join(folder, "tmp");
   const env = { ...process.env, TMPDIR: temporary, TSX_DISABLE_CACHE: "1" };
-  const analyzing = ["--import", "tsx", "packages/cli/src/main.ts", "analyze"];
+  const analyzing = [...MAIN, "analyze"];
   const left = () => readdirSync(temporary).filter((name) => name.startsWith("spangate"));
   beforeAll(() => {
     mkdirSync(temporary);

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { buildInto } from "../traces/build.js";
+import { buildInto } from "../build.js";
 
 const folder = mkdtempSync(join(tmpdir(), "spangate-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { globSync } from "tinyglobby";
-import { buildInto, ROOT } from "./build.js";
+import { buildInto, ROOT } from "../build.js";
 import { generate } from "./generate.js";
 
 interface Usage {

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { buildInto, ROOT } from "../../bench/traces/build.js";
+import { buildInto, ROOT } from "../../bench/build.js";
 import { generate } from "../../bench/traces/generate.js";
 import { Cluster } from "./cluster.js";
 
