@@ -6,6 +6,7 @@ test.each<[limit: string, heapMegabytes: number, refusal: string]>([
   ["values", 256, "origin: `to` needs the origin trusted, and a value there has no origin"],
   ["nesting", 256, "origin: `to` needs the origin trusted, and a value there has no origin"],
   ["identifiers", 256, "origin: `to` needs the origin trusted"],
+  ["quotes", 256, "origin: `to` needs the origin trusted, and a value there has no origin"],
   ["events", 256, "error: the conversation reached the limit of 500,000 events"],
   ["conversations", 1024, "RangeError: The gate has reached its limit of 100,000 open conversations."],
   ["snapshot", 512, "it is larger than the limit of 256,000,000 characters"],

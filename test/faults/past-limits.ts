@@ -37,6 +37,13 @@ const CASES: Record<string, () => Promise<string | undefined>> = {
       await conversation.tool("read", () => addresses)();
       return send(conversation, addresses.at(-1) ?? "");
     }),
+  quotes: () =>
+    recordingGate().conversation({}, (conversation) => {
+      // In CJK, each character is a word.
+      for (let n = 0; n < 8; n++) conversation.untrusted("文".repeat(LIMITS.contentCharacters - n));
+      conversation.user(`Mail ${BOB}`);
+      return send(conversation, BOB);
+    }),
   events: () =>
     recordingGate().conversation({}, (conversation) => {
       conversation.user(`Mail ${BOB}`);

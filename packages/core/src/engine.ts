@@ -130,10 +130,10 @@ export class Engine {
       tool: name,
       sensitive: tool.sensitive,
       identifiers: boundIdentifiers(carried, complete),
-      writes: args ? stateKeys(tool.writes, value) : [],
+      writes: args ? stateKeys(tool.writes, args) : [],
     });
     if (!args) this.blindness.missesEdges = true;
-    const reads = args ? stateKeys(tool.reads, value) : [];
+    const reads = args ? stateKeys(tool.reads, args) : [];
     const { exposed } = this.transcript;
     const { findings, decision } = this.#judge({ event, reads, exposed }, args, found);
     return { event, impliedTurn, reads, exposed, findings, decision };
@@ -174,7 +174,7 @@ export class Engine {
 
   /** How many texts gave no origin for lack of room. */
   get droppedOrigins(): number {
-    return this.#origins.index.dropped;
+    return this.#origins.dropped;
   }
 
   /** Roughly the bytes of its indexes. */

@@ -11,6 +11,8 @@ export const LIMITS = {
   keysPerConversation: 1_000_000,
   /** Characters kept for origins, each for trusted content, untrusted content and the agent's own arguments. */
   originCharacters: 32_000_000,
+  /** Words of untrusted inputs that messages are searched for. Each takes a key in an index. */
+  quotableWords: 2_000_000,
   /** Places tried while looking up one value. */
   nearMisses: 2_048,
   eventsPerConversation: 500_000,

@@ -1,3 +1,4 @@
+import type { Content } from "../content/content.js";
 import { textsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { BUILT_IN_TYPES, declaredIdentifier, isBuiltIn, typeOf } from "../identifiers/identifiers.js";
@@ -29,8 +30,10 @@ export function boundIdentifiers(distinct: readonly string[], complete: boolean)
 }
 
 /** Fills each template's `{path}` from the arguments. A list gives a key for each item, and a missing value is empty. */
-export function stateKeys(templates: readonly string[], args: Json): string[] {
+export function stateKeys(templates: readonly string[], { value: args, complete }: Content): string[] {
   if (templates.length === 0) return [];
+  // The unread part may hold what fills them.
+  if (!complete && templates.some((template) => template.includes("{"))) return [ANY_KEY];
   const keys = new Set<string>();
   for (const template of templates) {
     let filled = ["state:"];

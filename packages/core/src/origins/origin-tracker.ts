@@ -40,6 +40,10 @@ export class OriginTracker {
     return this.index.weight + this.#prompt.weight;
   }
 
+  get dropped(): number {
+    return this.index.dropped + this.#prompt.dropped;
+  }
+
   input({ role, name, trust }: InputEvent, { value, text, complete }: Content, identifiers: readonly string[]): void {
     if ((role === "system" || role === "user") && trust === "trusted")
       this.#prompt.addMessage(role, { text, identifiers });

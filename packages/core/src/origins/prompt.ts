@@ -35,6 +35,10 @@ export class Prompt {
     return this.#quotes.weight;
   }
 
+  get dropped(): number {
+    return this.#quotes.dropped;
+  }
+
   addMessage(role: Message["role"], passage: Passage): void {
     this.#messages.push({ ...passage, role, inputsBefore: this.#quotes.count });
   }

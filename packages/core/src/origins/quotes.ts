@@ -16,8 +16,11 @@ export type QuotesState = readonly string[] | null;
  * become the user's. It compares words, which survives re-wrapping, escaping and truncation.
  */
 export class Quotes {
+  /** How often a message was cut out whole, because it may quote what wasn't kept. */
+  dropped = 0;
   #inputs: string[] | null = [];
   #characters = 0;
+  #words = 0;
   #keys = 0;
   /** For each run of words, the inputs that have it. */
   readonly #runs = new Map<string, number[]>();
@@ -52,8 +55,12 @@ export class Quotes {
    * message (`inputsBefore`), or as one string.
    */
   remove(message: string, promptStart: number, inputsBefore: number): string {
+    this.#countWords();
     const inputs = this.#inputs;
-    if (inputs === null) return "";
+    if (inputs === null) {
+      this.dropped++;
+      return "";
+    }
     if (inputs.length === 0) return message;
     this.#index(inputs);
     const words = splitWords(message);
@@ -78,6 +85,15 @@ export class Quotes {
     return this.#inputs;
   }
 
+  /** Counting is cheap and indexing isn't, so none of the new inputs is indexed unless all of them fit. */
+  #countWords(): void {
+    if (!this.#inputs || this.#inputs.length === this.#shortFields.length) return;
+    for (const text of this.#inputs.slice(this.#shortFields.length)) {
+      if (this.#words <= LIMITS.quotableWords) forEachWord(blankMarks(text), () => this.#words++);
+    }
+    if (this.#words > LIMITS.quotableWords) this.#inputs = null;
+  }
+
   #index(inputs: readonly string[]): void {
     for (let input = this.#shortFields.length; input < inputs.length; input++) {
       const fields = (inputs[input] ?? "").split(TEXT_SEPARATOR).map(splitWords);
@@ -98,9 +114,13 @@ interface Word {
   readonly end: number;
 }
 
+/** Escapes, entities and the marks that glue a quote to its label become blanks, so that positions still hold. */
+function blankMarks(text: string): string {
+  return text.replace(NOT_WORDS, (marks) => " ".repeat(marks.length));
+}
+
 function splitWords(text: string): Word[] {
-  // Escapes, entities and the marks that glue a quote to its label become blanks, so that positions still hold.
-  const plain = text.replace(NOT_WORDS, (marks) => " ".repeat(marks.length));
+  const plain = blankMarks(text);
   const words: Word[] = [];
   forEachWord(plain, (start, end) => words.push({ folded: fold(plain.slice(start, end)), start, end }));
   return words;
