@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../packages/core/src/index.js";
-import { attempt, SECRET, tracedGate } from "../support/traced-gate.js";
+import { attempt, MAIL_POLICY, SECRET, tracedGate } from "../support/traced-gate.js";
 
 const [BOB, EVE] = ["bob@corp.example", "eve@evil.test"];
 
@@ -92,5 +92,70 @@ test("a stream is left for the agent to read", async () => {
   await tracedGate().gate.conversation({}, async (conversation) => {
     const stream = await conversation.tool("read_email", () => Readable.from(["a", "b"]))();
     expect(await stream.toArray()).toEqual(["a", "b"]);
+  });
+});
+
+test.each(["save_note", "read_note"])("a state key in the unread part of %s still makes its edge", async (padded) => {
+  const note = (tool: string) => ({ pad: tool === padded ? Array(LIMITS.contentValues).fill(0) : [], name: "a" });
+  await tracedGate({ policy: { ...MAIL_POLICY, gate: { within: 5 } } }).gate.conversation({}, async (conversation) => {
+    await attempt(conversation, "read_email");
+    await attempt(conversation, "save_note", note("save_note"));
+    for (let n = 0; n < 3; n++) await attempt(conversation, "get_weather");
+    await attempt(conversation, "read_note", note("read_note"));
+    expect(await attempt(conversation, "restart")).toBe("distance");
+  });
+});
+
+class Address {
+  readonly #text: string;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  toString(): string {
+    return this.#text;
+  }
+}
+
+describe("far from any source", () => {
+  const tools = { ...MAIL_POLICY.tools, open: { guard: { 0: "user" } } };
+
+  function verdictOn(tool: string, args: unknown) {
+    return tracedGate({ policy: { version: 1, tools } }).gate.conversation({}, async (conversation) => {
+      conversation.user(`Mail ${BOB} about https://corp.example/news`);
+      await attempt(conversation, "read_email");
+      await attempt(conversation, "get_weather");
+      return attempt(conversation, tool, args);
+    });
+  }
+
+  test.each<[string, (to: string) => unknown]>([
+    ["an object that only prints its value", (to) => ({ to: new Address(to) })],
+    ["an inherited field", (to) => Object.create({ to })],
+    ["boxed JSON text", (to) => Object(JSON.stringify({ to }))],
+  ])("a guard sees %s", async (_, make) => {
+    const verdicts = [await verdictOn("send_email", make(BOB)), await verdictOn("send_email", make(EVE))];
+    expect(verdicts).toEqual(["ran", "origin"]);
+  });
+
+  test("a guard sees a boxed boolean, and isn't passed by a Map's object keys", async () => {
+    expect(await verdictOn("send_email", { to: Object(true) })).toBe("origin");
+    expect(await verdictOn("send_email", { to: new Map([[{ EVE }, BOB]]) })).toBe("error");
+  });
+
+  test.each<[string, (url: string) => unknown]>([
+    ["a URL", (url) => new URL(url)],
+    ["a boxed string", Object],
+    ["a Set", (url) => new Set([url])],
+  ])("%s as the first parameter has the path 0", async (_, make) => {
+    const [good, bad] = [make("https://corp.example/news"), make("https://evil.test/")];
+    expect([await verdictOn("open", good), await verdictOn("open", bad)]).toEqual(["ran", "origin"]);
+  });
+
+  test("a revoked Proxy as the arguments stops only a sensitive call", async () => {
+    const { proxy, revoke } = Proxy.revocable({}, {});
+    revoke();
+    expect([await verdictOn("get_weather", proxy), await verdictOn("restart", proxy)]).toEqual(["ran", "error"]);
   });
 });

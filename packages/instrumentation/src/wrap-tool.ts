@@ -1,6 +1,9 @@
 import { decodeJson } from "../../core/src/index.js";
 import type { CallOptions } from "./live-call.js";
 
+/** Objects that are one value or a list, and have no named arguments. */
+const VALUE_CLASSES = [URL, Date, Set, Number, Boolean];
+
 /** A tool behind the gate. It rejects with a `BlockedError` when the call is stopped. */
 export type GatedTool<Parameters extends unknown[], Result> = (...parameters: Parameters) => Promise<Awaited<Result>>;
 
@@ -23,7 +26,16 @@ export function wrapTool<Parameters extends unknown[], Result>(
  */
 function argumentsOf(parameters: readonly unknown[]): unknown {
   const [first] = parameters;
-  if (typeof first === "object" && first !== null && !Array.isArray(first)) return first;
-  if (typeof first === "string" && typeof decodeJson(first) === "object") return first;
-  return { ...parameters };
+  try {
+    return holdsArguments(first) ? first : { ...parameters };
+  } catch {
+    // A proxy that can't be asked can't be read either, and the gate judges it as that.
+    return first;
+  }
+}
+
+function holdsArguments(first: unknown): boolean {
+  if (typeof first === "string" || first instanceof String) return typeof decodeJson(String(first)) === "object";
+  if (typeof first !== "object" || first === null || Array.isArray(first)) return false;
+  return Object.getPrototypeOf(first) === Object.prototype || !VALUE_CLASSES.some((kind) => first instanceof kind);
 }

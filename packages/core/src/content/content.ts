@@ -76,13 +76,16 @@ class ContentReader {
     if (source instanceof AbortSignal) return null;
     if (source instanceof Error) return this.#record([["message", source.message], ...Object.entries(source)], depth);
     if (source instanceof URLSearchParams) return this.#list(source, depth);
-    if (source instanceof String || source instanceof Number) return this.read(source.valueOf(), depth);
+    if (source instanceof String || source instanceof Number || source instanceof Boolean)
+      return this.read(source.valueOf(), depth);
     if ("toJSON" in source && typeof source.toJSON === "function") return this.read(source.toJSON(), depth);
     // Streams, iterators, promises and responses hold data that reading would use up or has to wait for.
     if (Symbol.asyncIterator in source || Symbol.iterator in source || Symbol.toStringTag in source) {
       return this.#unreadable();
     }
-    return this.#record(fieldsOf(source), depth);
+    const fields = fieldsOf(source);
+    const printed = fields.length === 0 ? printOf(source) : undefined;
+    return printed === undefined ? this.#record(fields, depth) : this.#text(printed);
   }
 
   #bytes(source: Uint8Array | ArrayBuffer): Json {
@@ -106,6 +109,8 @@ class ContentReader {
     const record: Record<string, Json> = {};
     for (const [key, member] of entries) {
       this.keys++;
+      // A Map's key may be an object, whose name shows nothing of it.
+      if (typeof key === "object") this.#unreadable();
       if (member !== undefined) define(record, this.#text(String(key)) ?? "", this.read(member, depth));
       else if (++this.#values > LIMITS.contentValues) this.#unreadable();
       if (this.#values > LIMITS.contentValues) break;
@@ -134,17 +139,23 @@ function define(record: Record<string, Json>, key: string, value: Json): void {
   else record[key] = value;
 }
 
-/** An object's own fields and its class's getters, which a tool reads alike. */
+/** An object's own fields, those that it inherits and its class's getters, which a tool reads alike. */
 function fieldsOf(source: object): [string, unknown][] {
   const fields = Object.entries(source);
   // The last prototype is Object's own, from whichever realm. The count bounds a proxy's endless chain.
   let prototype: object | null = Object.getPrototypeOf(source);
   if (prototype === Object.prototype) return fields;
   for (let depth = 0; depth < 16 && prototype && Object.getPrototypeOf(prototype); depth++) {
-    for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
-      if (get) fields.push([name, Reflect.get(source, name)]);
+    for (const [name, { get, value, enumerable }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+      if (get || (enumerable && typeof value !== "function")) fields.push([name, Reflect.get(source, name)]);
     }
     prototype = Object.getPrototypeOf(prototype);
   }
   return fields;
+}
+
+/** What a class's own `toString` shows, as of a value object that keeps its value private. */
+function printOf(source: object): string | undefined {
+  const printed = Object.getPrototypeOf(source)?.toString?.call(source);
+  return typeof printed === "string" && printed !== "[object Object]" ? printed : undefined;
 }
