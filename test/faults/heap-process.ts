@@ -1,5 +1,7 @@
 import { heapMegabytes, recordingGate, runWave, SHAPES } from "../../bench/memory/workloads.js";
 
+type Work = (typeof SHAPES)[string];
+
 /** The megabytes that the heap grows by over four waves, after a first that warms it up. */
 async function growth(end: boolean): Promise<number> {
   const gate = recordingGate(end ? undefined : 500);
@@ -13,10 +15,11 @@ async function growth(end: boolean): Promise<number> {
 }
 
 /** For each shape, the bytes that its idle conversations hold over the bytes that the gate counts for them. */
-async function heldOverCounted(): Promise<Record<string, number>> {
+async function heldOverCounted(host: (work: Work) => Work): Promise<Record<string, number>> {
   const gate = recordingGate();
   const ratios: Record<string, number> = {};
-  for (const [shape, work] of Object.entries(SHAPES)) {
+  for (const [shape, shaped] of Object.entries(SHAPES)) {
+    const work = host(shaped);
     await gate.conversation({}, work);
     const before = await heapMegabytes();
     let counted = 0;
@@ -31,5 +34,28 @@ async function heldOverCounted(): Promise<Record<string, number>> {
   return ratios;
 }
 
-const [, , task] = process.argv;
-console.log(JSON.stringify(task === "weights" ? await heldOverCounted() : await growth(task === "end")));
+/** The megabytes held after 1,000 jobs, each of which starts the next from its own async context. */
+async function heldByChain(): Promise<number> {
+  const gate = recordingGate();
+  const before = await heapMegabytes();
+  return new Promise((resolve) => {
+    const job = (left: number) =>
+      gate.conversation({}, async (conversation) => {
+        conversation.end();
+        await conversation.tool("read", () => Buffer.alloc(50_000, "word ").toString())();
+        if (left > 0) setImmediate(job, left - 1);
+        else resolve((await heapMegabytes()) - before);
+      });
+    job(1_000);
+  });
+}
+
+const [, , task = ""] = process.argv;
+const TASKS: Record<string, () => Promise<unknown>> = {
+  end: () => growth(true),
+  evict: () => growth(false),
+  weights: () => heldOverCounted((work) => work),
+  delegated: () => heldOverCounted((work) => (parent) => parent.tool("find", () => parent.subAgent({}, work))()),
+  chain: heldByChain,
+};
+console.log(JSON.stringify(await TASKS[task]?.()));

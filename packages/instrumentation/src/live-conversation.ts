@@ -154,7 +154,10 @@ export class LiveConversation {
     this.segment.revision++;
     if (this.full) return;
     const characters = content?.text.length ?? 0;
-    this.#weight += WEIGHTS.event + WEIGHTS.character * characters + WEIGHTS.identifier * identifiers.length;
+    const taken = WEIGHTS.character * characters + WEIGHTS.identifier * identifiers.length;
+    this.#weight += WEIGHTS.event + taken;
+    // What a sub-agent reads outlives it, in the origins that it shares.
+    for (let above = this.parent?.live; above; above = above.parent?.live) above.#weight += taken;
   }
 
   snapshot(): Snapshot {

@@ -7,7 +7,7 @@ import type { Settings } from "./settings.js";
 export interface Scope {
   readonly request: Request;
   readonly call?: LiveCall | undefined;
-  readonly outer?: Scope | undefined;
+  outer?: Scope | undefined;
 }
 
 // Our own storage: OpenTelemetry's context works only once a host has registered a manager for it.
@@ -21,9 +21,22 @@ export function currentScope(): Scope | undefined {
 export function currentRequest(settings: Settings): Request | undefined {
   let scope = currentScope();
   while (scope && scope.request.settings !== settings) scope = scope.outer;
-  return scope && (scope.request.open || scope.call?.finished === false) ? scope.request : undefined;
+  return scope && !hasEnded(scope) ? scope.request : undefined;
 }
 
 export function runInScope<Result>(request: Request, call: LiveCall | undefined, work: () => Result): Result {
-  return scopes.run({ request, call, outer: currentScope() }, work);
+  const outer = currentScope();
+  if (!call) shorten(outer);
+  return scopes.run({ request, call, outer }, work);
+}
+
+/** A job that starts the next would otherwise keep every earlier one in memory. One ended scope stands for a row. */
+function shorten(scope: Scope | undefined): void {
+  for (let at = scope; at; at = at.outer) {
+    while (at.outer && hasEnded(at) && hasEnded(at.outer)) at.outer = at.outer.outer;
+  }
+}
+
+function hasEnded({ request, call }: Scope): boolean {
+  return !request.open && call?.finished !== false;
 }
