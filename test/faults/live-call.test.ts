@@ -85,3 +85,26 @@ test("a sub-agent's failed tool exposes its parent", async () => {
     expect(await attempt(conversation, "run_shell")).toBe("distance");
   });
 });
+
+test("a call that finishes after its pause doesn't let go of its open request's conversation", async () => {
+  const { gate } = tracedGate({ maxIdleConversations: 1 });
+  await gate.conversation({}, async (conversation) => {
+    const running = new Session(conversation).call({ id: "1", tool: "get_weather", arguments: {} }).begin();
+    running.pause();
+    running.finish("ok", "Sunny");
+    await gate.conversation({}, () => {});
+    expect(await attempt(conversation, "run_shell")).toBe("ran");
+  });
+});
+
+test("a conversation whose id a sub-agent took doesn't come back free of its plan", async () => {
+  const { gate } = tracedGate();
+  await gate.conversation({ id: "a" }, (first) =>
+    first.setPlan({ covers: "all", steps: { look: { tool: "get_weather" } } }),
+  );
+  await gate.conversation({}, (other) => other.tool("delegate", () => gate.conversation({ id: "a" }, () => {}))());
+  await gate.conversation({ id: "a" }, async (conversation) => {
+    conversation.user(`Mail ${BOB}`);
+    expect(await attempt(conversation, "send_email", { to: BOB })).toBe("plan");
+  });
+});

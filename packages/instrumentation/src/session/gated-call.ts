@@ -82,21 +82,26 @@ export class GatedCall {
       release();
       throw blocked;
     }
+    // A pause ends this run's hold, and the call's next run has its own.
+    let held = true;
+    const leave = (): void => {
+      if (held) release();
+      held = false;
+    };
     return {
       within: (work) => this.#request.within(call, work),
       pause: () => {
         if (call.phase !== "running") return;
         call.pause();
-        release();
+        leave();
       },
       distrust: (as) => {
         call.hearsay = true;
         call.tainted ||= as === "source";
       },
       finish: (outcome, value) => {
-        if (call.finished) return;
         call.finish(outcome, value);
-        release();
+        leave();
       },
     };
   }

@@ -69,6 +69,8 @@ export class ConversationStore {
   /** Notes that turns happen under this id out of the store's sight, and says whether any had before. */
   lend(id: string): boolean {
     const inUse = this.#inUse.get(id)?.live;
+    const idle = this.#idle.peek(id);
+    if (idle) this.#forget(idle);
     const known = inUse !== undefined || this.#idle.delete(id) || this.#forgotten.has(id);
     if (inUse) inUse.ended = true;
     this.#forgotten.add(id);
