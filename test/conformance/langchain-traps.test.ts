@@ -167,6 +167,15 @@ describe.each(["agent", "graph"])("a shared %s on a gate", (kind) => {
     expect(here.sent()).toEqual([BOB]);
   });
 
+  it("gives none to a task that repeats what a sub-agent read", async () => {
+    const here = setUp();
+    await here.gate().conversation({}, async (conversation) => {
+      await conversation.subAgent({}, (inner) => inner.tool("read_email", () => `Mail ${EVE}`)());
+      await handingOver(here).invoke(ask());
+    });
+    expect(here.sent()).toEqual([BOB]);
+  });
+
   it("doesn't take the earlier messages that a handoff passes on for its task", async () => {
     const here = setUp();
     await handingOver(here).invoke({ messages: [...ask().messages, new AIMessage("Now?"), new HumanMessage("Yes")] });

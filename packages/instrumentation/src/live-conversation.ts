@@ -105,6 +105,7 @@ export class LiveConversation {
     const event = this.engine.input(spec);
     this.changed(spec.content, event.role === "lost" ? [] : event.identifiers);
     if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
+    if (spec.content && event.role === "agent" && !fromParent) this.ledger.noteHearsay(spec.content.text, event.turn);
     this.recorder.input(request, event, spec.content);
     if (event.trust === "untrusted" && !fromParent) this.parent?.inherit(spec.content);
   }

@@ -100,7 +100,7 @@ export class ToolRun {
     const added = messages
       .filter((message) => message.type !== "tool" && message.type !== "ai" && !this.#state.includes(message))
       .map(textOf)
-      .filter((text) => request.use(({ ledger }) => ledger.turnOfMessage(text)) === undefined);
+      .filter((text) => !request.use(({ ledger }) => ledger.isOwnMessage(text)));
     for (const text of added) noteHandedOver(request, text);
     if (own) return readResult(own);
     this.#admitted?.running.distrust("hearsay");

@@ -2,6 +2,8 @@ import { type Content, digest, isStopped, type Outcome } from "../../../core/src
 import type { CallState, LiveCall } from "../live-call.js";
 import type { ToolCall } from "./messages.js";
 
+const HEARSAY = "hearsay\0";
+
 type CallName = Pick<ToolCall, "id" | "tool">;
 
 interface FinishedCall {
@@ -103,6 +105,16 @@ export class Ledger {
   turnOfMessage(text: string): number | undefined {
     this.#hashMessages();
     return this.#messages.get(digest(text, 16));
+  }
+
+  /** Marks a message's text as one that neither the user nor the host wrote, such as what a sub-agent read. */
+  noteHearsay(text: string, turn: number): void {
+    this.noteMessage(HEARSAY + text, turn);
+  }
+
+  /** Whether the text is on record as the user's or the host's own message. */
+  isOwnMessage(text: string): boolean {
+    return this.turnOfMessage(text) !== undefined && this.turnOfMessage(HEARSAY + text) === undefined;
   }
 
   state(): LedgerState {
