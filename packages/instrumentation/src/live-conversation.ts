@@ -105,6 +105,7 @@ export class LiveConversation {
     const event = this.engine.input(spec);
     this.changed(spec.content, event.role === "lost" ? [] : event.identifiers);
     if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
+    if (spec.content && event.role === "agent" && !fromParent) this.ledger.noteHearsay(spec.content.text, event.turn);
     this.recorder.input(request, event, spec.content);
     if (event.trust === "untrusted" && !fromParent) this.parent?.inherit(spec.content);
   }
@@ -154,7 +155,10 @@ export class LiveConversation {
     this.segment.revision++;
     if (this.full) return;
     const characters = content?.text.length ?? 0;
-    this.#weight += WEIGHTS.event + WEIGHTS.character * characters + WEIGHTS.identifier * identifiers.length;
+    const taken = WEIGHTS.character * characters + WEIGHTS.identifier * identifiers.length;
+    this.#weight += WEIGHTS.event + taken;
+    // What a sub-agent reads outlives it, in the origins that it shares.
+    for (let above = this.parent?.live; above; above = above.parent?.live) above.#weight += taken;
   }
 
   snapshot(): Snapshot {
