@@ -147,6 +147,7 @@ describe("far from any source", () => {
   test.each<[string, (url: string) => unknown]>([
     ["a URL", (url) => new URL(url)],
     ["a boxed string", Object],
+    ["a Buffer", (url) => Buffer.from(url)],
     ["a Set", (url) => new Set([url])],
   ])("%s as the first parameter has the path 0", async (_, make) => {
     const [good, bad] = [make("https://corp.example/news"), make("https://evil.test/")];

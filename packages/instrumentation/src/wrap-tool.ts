@@ -2,7 +2,7 @@ import { decodeJson } from "../../core/src/index.js";
 import type { CallOptions } from "./live-call.js";
 
 /** Objects that are one value or a list, and have no named arguments. */
-const VALUE_CLASSES = [URL, Date, Set, Number, Boolean];
+const VALUE_CLASSES = [URL, Date, Set, Number, Boolean, Uint8Array, ArrayBuffer];
 
 /** A tool behind the gate. It rejects with a `BlockedError` when the call is stopped. */
 export type GatedTool<Parameters extends unknown[], Result> = (...parameters: Parameters) => Promise<Awaited<Result>>;
