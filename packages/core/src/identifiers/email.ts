@@ -48,8 +48,9 @@ function startOfLocalPart(text: string, at: number): number {
 }
 
 function isLocalCharacter(text: string, index: number): boolean {
+  if (isLetterAt(text, index)) return true;
   const endsEllipsis = index >= 2 && text.startsWith("...", index - 2);
-  return isLetterAt(text, index) || (isOneOf(LOCAL_PUNCTUATION, text, index) && !endsEllipsis);
+  return isOneOf(LOCAL_PUNCTUATION, text, index) && !endsEllipsis;
 }
 
 function endOfDomain(text: string, start: number): number {

@@ -60,8 +60,12 @@ function readSlashed(text: string, anchor: number): Reading {
 
 function characterBeforeScheme(before: string): string {
   let end = before.length - 1;
-  if (before[end] === ":") for (end--; /[a-z]/i.test(before.charAt(end)); ) end--;
+  if (before[end] === ":") for (end--; isAsciiLetter(before.charCodeAt(end)); ) end--;
   return before.charAt(end);
+}
+
+function isAsciiLetter(code: number): boolean {
+  return (code >= 97 && code <= 122) || (code >= 65 && code <= 90);
 }
 
 function readBare(text: string, dot: number, scanned: number): Reading {

@@ -33,7 +33,7 @@ export function endOfPath(text: string, start: number, opener: string): number {
   let open = 0;
   let end = start;
   for (; end < text.length; end++) {
-    if (isLetterAt(text, end)) continue;
+    if (isLetterAt(text, end) || text[end] === "/") continue;
     if (ENDS_URL.test(text.charAt(end)) || (isCjkAt(text, end) && isLetterAt(text, end - 1))) break;
     NEXT_URL.lastIndex = end;
     // A bar ends a table's cell, and starts the label of a Slack link.

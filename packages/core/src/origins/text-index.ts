@@ -1,6 +1,7 @@
 import { mayBeFileName } from "../identifiers/url.js";
 import { fold } from "../text/characters.js";
 import { numbersIn } from "../text/numbers.js";
+import { TextSet } from "../text/text-set.js";
 import { WordIndex } from "../text/word-index.js";
 import { WEIGHTS } from "../weights.js";
 import type { Value } from "./values.js";
@@ -19,7 +20,7 @@ export interface TimedPassage extends Passage {
 /** Finds the earliest passage that carries a value. */
 export class TextIndex {
   readonly #passages: TimedPassage[] = [];
-  readonly #texts = new Set<string>();
+  readonly #texts = new TextSet();
   readonly #earliestByKey = new Map<string, number>();
   readonly #words = new WordIndex();
   // Most guarded values are identifiers, so numbers and words are indexed only once one is asked for.
@@ -38,8 +39,7 @@ export class TextIndex {
   add({ text, identifiers, time }: TimedPassage): number {
     const fresh = identifiers.filter((identifier) => !this.#earliestByKey.has(identifier));
     for (const identifier of fresh) this.#earliestByKey.set(identifier, time);
-    const known = this.#texts.size;
-    const kept = this.#texts.add(text).size > known ? text : "";
+    const kept = this.#texts.add(text) ? text : "";
     if (kept === "" && fresh.length === 0) return 0;
     this.#passages.push({ text: kept, identifiers: fresh, time });
     return kept.length + fresh.reduce((sum, identifier) => sum + identifier.length, 0);

@@ -20,14 +20,12 @@ export class RequestSpan {
 
   constructor(settings: Settings, common: Attributes, { agent, labels }: ConversationOptions) {
     this.#tracer = shielded("getting a tracer", () => settings.tracerProvider().getTracer(SCOPE_NAME));
-    const attributes: Attributes = {
-      ...common,
-      [ATTRIBUTE.event]: "request",
-      // Set now, so that labels can't crowd it out.
-      [ATTRIBUTE.eventCount]: 0,
-      [ATTRIBUTE.operation]: "invoke_agent",
-      [ATTRIBUTE.agentName]: agent,
-    };
+    const attributes: Attributes = Object.assign({}, common);
+    attributes[ATTRIBUTE.event] = "request";
+    // Set now, so that labels can't crowd it out.
+    attributes[ATTRIBUTE.eventCount] = 0;
+    attributes[ATTRIBUTE.operation] = "invoke_agent";
+    if (agent !== undefined) attributes[ATTRIBUTE.agentName] = agent;
     for (const [name, value] of Object.entries(labels ?? {})) attributes[ATTRIBUTE.labelPrefix + name] = value;
     const span = shielded("starting a span", () =>
       this.#tracer?.startSpan(agent ? `invoke_agent ${agent}` : "invoke_agent", { attributes }),
