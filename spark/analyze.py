@@ -43,6 +43,10 @@ def stream_of(line):
     return line[: line.index("\t")]
 
 
+def only(records, streams):
+    return records.filter(lambda line: stream_of(line) in streams)
+
+
 def main(args):
     def flags(*names):
         return [f"--{name}={value}" for name in names for value in getattr(args, name.replace("-", "_"))]
@@ -69,10 +73,11 @@ def main(args):
         outputs.append((records, set(streams)))
 
     def take(*wanted):
-        found = [records for records, streams in outputs if streams.intersection(wanted)]
+        # A step's records are filtered on their own, or those of a stream that was already taken would come again.
+        found = [only(records, streams & {*wanted}) for records, streams in outputs if streams & {*wanted}]
         for _, streams in outputs:
             streams.difference_update(wanted)
-        return spark.union(found or [spark.emptyRDD()]).filter(lambda line: stream_of(line) in wanted)
+        return spark.union(found or [spark.emptyRDD()])
 
     files = spark.parallelize([json.dumps(file) for file in plan["files"]], partitions)
     pipe(files, "read", *flags("conversation-key"))

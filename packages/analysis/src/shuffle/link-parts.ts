@@ -56,6 +56,8 @@ export function placeParts(lines: Iterable<string>, sink: Sink): void {
   for (const [order, records] of byKey<"link" | "unplaced">(lines)) {
     let to: Target | undefined;
     for (const { value } of records) {
+      // Records of one order come in any order, so a second link would make the result a matter of chance.
+      if ("to" in value && to) throw new Error("a part has two links, so a stream was read twice");
       if ("to" in value) to = value.to;
       else if (to && "group" in to) emit(sink, "group", { key: to.group, order, value });
       else throw new Error("a part was placed before its links had been followed to their end");
