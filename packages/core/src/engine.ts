@@ -220,8 +220,8 @@ export class Engine {
       this.#steps.set(event.seq, match.step.name);
       origins.push(`step:${match.step.name}`);
     }
-    const steered = exposed && this.#tracksOrigins && this.#origins.exposedCall(tool, args ?? NOTHING, found);
     const verified = textsAt(value, tool.verifies);
+    const steered = exposed && this.#tracksOrigins && this.#origins.exposedCall(tool, args ?? NOTHING, found, verified);
     this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified });
     if (exposed && !args) blindness.missesEchoes = true;
     return { findings, decision };

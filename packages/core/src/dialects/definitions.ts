@@ -1,4 +1,5 @@
 import type { Json } from "../content/json.js";
+import { sameItems } from "../same-items.js";
 import { capture, fieldsOf, listOf, readable, textOf } from "./attribute-values.js";
 import type { ToolDefinition } from "./observation.js";
 
@@ -18,8 +19,7 @@ export function readDefinitions(value: Json | undefined): readonly ToolDefinitio
 }
 
 function sameTexts(a: Json, b: Json): boolean {
-  if (!Array.isArray(a) || !Array.isArray(b)) return a === b;
-  return a.length === b.length && a.every((text, at) => text === b[at]);
+  return Array.isArray(a) && Array.isArray(b) ? sameItems(a, b) : a === b;
 }
 
 function decode(value: Json): ToolDefinition[] | undefined {

@@ -1,4 +1,5 @@
 import { LIMITS } from "../limits.js";
+import { sameItems } from "../same-items.js";
 import { type Passage, TextIndex, type TimedPassage } from "./text-index.js";
 import type { Value } from "./values.js";
 
@@ -71,12 +72,14 @@ export class OriginIndex {
   /** The value's origins, sorted. */
   originsOf(value: Value): string[] {
     const found: string[] = [];
-    for (const group of this.#groups) if (this.#gives(group, value)) found.push(...group.origins);
+    const gives = this.#giving(value);
+    for (const group of this.#groups) if (gives(group)) found.push(...group.origins);
     return found.length < 2 ? found : [...new Set(found)].sort();
   }
 
   isTrusted(value: Value): boolean {
-    return this.#groups.some((group) => group.origins.includes("trusted") && this.#gives(group, value));
+    const gives = this.#giving(value);
+    return this.#groups.some((group) => group.origins.includes("trusted") && gives(group));
   }
 
   state(): OriginState {
@@ -88,11 +91,16 @@ export class OriginIndex {
     };
   }
 
-  #gives({ index, mayEcho }: Group, value: Value): boolean {
-    const time = index.earliest(value, false);
-    if (time === undefined || !mayEcho) return time !== undefined;
+  /** Says whether a group gives the value its origins. The arguments are searched once, and only if that matters. */
+  #giving(value: Value): (group: Group) => boolean {
     const never = Number.POSITIVE_INFINITY;
-    return time < Math.min(this.#arguments.earliest(value, true) ?? never, this.#argumentsLostAt ?? never);
+    let echoesFrom: number | undefined;
+    return ({ index, mayEcho }) => {
+      const time = index.earliest(value, false);
+      if (time === undefined || !mayEcho) return time !== undefined;
+      echoesFrom ??= Math.min(this.#arguments.earliest(value, true) ?? never, this.#argumentsLostAt ?? never);
+      return time < echoesFrom;
+    };
   }
 
   #store({ origins, mayEcho, text, identifiers }: Grant, time: number): void {
@@ -114,8 +122,4 @@ export class OriginIndex {
     this.#byFirstOrigin.set(origins[0], [...namesakes, group]);
     return group.index;
   }
-}
-
-function sameItems(some: readonly string[], others: readonly string[]): boolean {
-  return some.length === others.length && some.every((item, at) => item === others[at]);
 }

@@ -65,8 +65,8 @@ export class OriginTracker {
   }
 
   /** Notes a call of an exposed agent, and says whether it is steered: its result can then give no `trusted`. */
-  exposedCall(tool: ToolPolicy, args: Content, identifiers: readonly string[]): boolean {
-    const steered = !args.complete || this.#carriesUntrusted(tool, args.value, identifiers);
+  exposedCall(tool: ToolPolicy, args: Content, identifiers: readonly string[], verified: readonly string[]): boolean {
+    const steered = !args.complete || this.#carriesUntrusted(tool, args.value, identifiers, verified);
     this.index.noteArguments(args.complete ? { text: args.text, identifiers } : undefined);
     return steered;
   }
@@ -94,9 +94,13 @@ export class OriginTracker {
     };
   }
 
-  #carriesUntrusted(tool: ToolPolicy, args: Json, identifiers: readonly string[]): boolean {
+  #carriesUntrusted(
+    tool: ToolPolicy,
+    args: Json,
+    identifiers: readonly string[],
+    verified: readonly string[],
+  ): boolean {
     if (tool.output !== "trusted" && tool.trustedFields.length === 0) return false;
-    const verified = textsAt(args, tool.verifies);
     const exempt = verified.length > 0 ? new Set([...verified, ...passageOf(verified).identifiers]) : undefined;
     const isUntrusted = (value: Value): boolean => !this.index.isTrusted(value);
     return (
