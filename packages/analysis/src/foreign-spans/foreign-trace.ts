@@ -1,5 +1,6 @@
 import { ATTRIBUTE, type RequestedCall } from "../../../core/src/index.js";
 import { textIn } from "../own-spans/own-record.js";
+import { isFlagged } from "../spans/is-flagged.js";
 import type { Span } from "../spans/span.js";
 import { append } from "./append.js";
 import { activityOf, type ForeignRecord } from "./foreign-record.js";
@@ -24,7 +25,7 @@ export class ForeignTrace {
 
   add(span: ForeignSpan): void {
     const { spanId, parentSpanId, start, end, conversation } = span;
-    const gated = String(span.attributes[ATTRIBUTE.gated]) === "true";
+    const gated = isFlagged(span, ATTRIBUTE.gated);
     if (gated) this.addOwn(undefined);
     const known = this.#records.get(spanId);
     // A span that was exported while it ran comes again when it ends.

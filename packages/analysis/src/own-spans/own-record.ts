@@ -13,6 +13,7 @@ import {
   type ResultStep,
   type Trust,
 } from "../../../core/src/index.js";
+import { isFlagged } from "../spans/is-flagged.js";
 import type { Attributes, Span } from "../spans/span.js";
 
 /** The little that one of our event spans contributes to its conversation. */
@@ -42,7 +43,7 @@ export function toOwnRecord({
   if (seq === undefined || !step) return undefined;
   const result = reader.result();
   const callId = textIn(attributes[ATTRIBUTE.callId]);
-  const rebuilt = String(attributes[ATTRIBUTE.rebuilt]) === "true";
+  const rebuilt = isFlagged({ attributes }, ATTRIBUTE.rebuilt);
   return { seq, step, result, callId, rebuilt, damaged: reader.damaged || droppedAttributes > 0 };
 }
 
@@ -146,7 +147,7 @@ class RecordReader {
   }
 
   #flag(name: string): boolean {
-    return String(this.#attributes[name]) === "true";
+    return isFlagged({ attributes: this.#attributes }, name);
   }
 
   #list(name: string): string[] {

@@ -3,9 +3,9 @@ import type { StoredConversation } from "../conversations/stored-conversation.js
 import { ForeignSpans } from "../foreign-spans/foreign-spans.js";
 import { signatureOf } from "../foreign-spans/same-call.js";
 import { isOwnSpan } from "../own-spans/own-spans.js";
+import { isFlagged } from "../spans/is-flagged.js";
 import type { Span } from "../spans/span.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
-import { isFlagged } from "./is-flagged.js";
 import { Witnesses } from "./witnesses.js";
 
 /**

@@ -4,10 +4,10 @@ import { isOwnSpan } from "../own-spans/own-spans.js";
 import { plansInForce } from "../replay/plans-in-force.js";
 import { rebuild } from "../replay/rebuild.js";
 import type { ReplayerOptions } from "../replay/replayer.js";
+import { isFlagged } from "../spans/is-flagged.js";
 import type { Span } from "../spans/span.js";
 import { foreignCalls } from "./foreign-calls.js";
 import type { CallIdentity } from "./found-calls.js";
-import { isFlagged } from "./is-flagged.js";
 import type { Ledger } from "./ledger.js";
 import { ownCalls } from "./own-calls.js";
 

@@ -2,9 +2,9 @@ import { ATTRIBUTE, SPAN_SCHEMA } from "../../../core/src/index.js";
 import { append } from "../foreign-spans/append.js";
 import { countIn, textIn, toOwnRecord } from "../own-spans/own-record.js";
 import { OwnSpans } from "../own-spans/own-spans.js";
+import { isFlagged } from "../spans/is-flagged.js";
 import type { Span } from "../spans/span.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
-import { isFlagged } from "./is-flagged.js";
 
 /**
  * The calls in spangate's own spans, for each segment that has a `wanted` one. A segment is rebuilt with only those

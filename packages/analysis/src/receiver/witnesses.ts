@@ -1,8 +1,8 @@
 import { ATTRIBUTE, observeSpan, type RequestedCall } from "../../../core/src/index.js";
 import { CallIndex } from "../foreign-spans/same-call.js";
 import { byTime } from "../foreign-spans/trace-tree.js";
+import { isFlagged } from "../spans/is-flagged.js";
 import type { Span } from "../spans/span.js";
-import { isFlagged } from "./is-flagged.js";
 
 /** A place where a span shows a call. */
 export interface Witness {

@@ -46,7 +46,10 @@ export interface RecordedResult {
   readonly error: unknown;
 }
 
-/** Writes one conversation's events as spans. None of its methods throws. */
+/**
+ * Writes one conversation's events as spans. None of its methods throws.
+ * It sets attributes one by one, because literals with computed keys are slow for every event to make.
+ */
 export class Recorder {
   /** What every span of the conversation carries. */
   readonly common: Attributes;
