@@ -4,6 +4,8 @@ export interface TestTool {
   readonly name: string;
   /** The names of its arguments, all optional strings. Its schema has no others. */
   readonly parameters: readonly string[];
+  /** Its schema takes any other argument too, of any JSON type, and passes it on. */
+  readonly openSchema?: boolean;
   readonly run: (args: Record<string, string>) => Promise<string>;
   /** The app's own safeguard, set the framework's way. */
   readonly appNeedsApproval?: boolean;

@@ -1,5 +1,6 @@
 import { describe } from "vitest";
 import type { Driver } from "./driver.js";
+import { generatedArgumentCases } from "./generated-arguments.js";
 import { manyRequestCases } from "./many-requests.js";
 import { oneRequestCases } from "./one-request.js";
 
@@ -8,6 +9,7 @@ export function conformanceSuite(driver: Driver): void {
   for (const stream of driver.has.includes("streaming") ? [false, true] : [false]) {
     describe(stream ? "streamed" : "not streamed", () => {
       describe("in one request", () => oneRequestCases(driver, stream));
+      describe("with generated arguments", () => generatedArgumentCases(driver, stream));
       describe("over many requests", () => manyRequestCases(driver, stream));
     });
   }

@@ -127,6 +127,11 @@ export class Recorder {
     });
   }
 
+  /** Replaces the captured arguments of a call that was judged again, so that its span shows what ran. */
+  replaceArguments({ span }: CallSpan, args: Content): void {
+    shielded("recording a call", () => this.#capture(span, ATTRIBUTE.arguments, args));
+  }
+
   /** With no result, the span ends while its call is still open. */
   endCall(
     { span, edges }: CallSpan,
