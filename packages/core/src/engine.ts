@@ -106,8 +106,9 @@ export class Engine {
     if (!content) this.#missContent();
     const seen = content ?? NOTHING;
     const found = this.#find(seen.text);
-    // Turns that were lost may have carried any identifier.
-    const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), seen.complete && role !== "lost");
+    // The gate can't read lost turns or an attachment, so they may have carried any identifier.
+    const readWhole = seen.complete && role !== "lost" && role !== "attachment";
+    const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), readWhole);
     const event = this.transcript.input({ role, name, trust, identifiers });
     if (this.#tracksOrigins) this.#origins.input(event, seen, found);
     if (role === "lost") this.progress.lose();

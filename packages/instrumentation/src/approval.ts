@@ -2,6 +2,7 @@ import { type Content, type Decision, digest, readContent } from "../../core/src
 import type { Approval } from "./options.js";
 import type { Settings } from "./settings.js";
 import { report } from "./shielded.js";
+import { warnOnce } from "./warn-once.js";
 
 export interface Question {
   readonly conversationId: string;
@@ -35,6 +36,15 @@ export async function seekApproval(
   } finally {
     clearTimeout(timer);
   }
+}
+
+export function warnOfUnrecordedApproval(settings: Settings): void {
+  warnOnce(
+    settings,
+    "SPANGATE_APPROVAL_WITHOUT_RECORD",
+    "spangate refused an approved call, because it has no record of the question and so can't tell what was approved. " +
+      'Pass the snapshot of the request that asked as resume, or history: "trusted" if your server keeps the history.',
+  );
 }
 
 /** Equal for the same arguments, whatever the order of their keys. */

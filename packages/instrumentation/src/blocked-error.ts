@@ -9,6 +9,7 @@ const REFUSALS: Record<Exclude<Approval, "approved">, string> = {
   pending: "it waits for approval",
   denied: "approval was denied",
   no_approver: "it needs approval and there is no approver",
+  no_record: "its approval arrived, but the gate has no record of the question",
   timeout: "approval didn't come in time",
   error: "the approver failed",
   arguments_changed: "its arguments changed while it waited for approval",

@@ -6,11 +6,12 @@ import {
   type Outcome,
   readContent,
 } from "../../core/src/index.js";
-import { fingerprint, seekApproval } from "./approval.js";
+import { fingerprint, seekApproval, warnOfUnrecordedApproval } from "./approval.js";
 import { BlockedError } from "./blocked-error.js";
 import { attempt, failedDecision } from "./gate-failure.js";
 import type { LiveConversation } from "./live-conversation.js";
 import type { Approval, GateDecision } from "./options.js";
+import type { ResultMark } from "./session/result-mark.js";
 import { shielded } from "./shielded.js";
 import type { CallSpan, RecordedResult } from "./spans/recorder.js";
 import { type RequestSpan, runInSpan } from "./spans/request-span.js";
@@ -54,6 +55,7 @@ export class LiveCall {
   #arguments: { readonly given: unknown; readonly judged: Content } | undefined;
   #span: CallSpan | undefined;
   #asking: Promise<void> | undefined;
+  #failed = false;
 
   constructor(live: LiveConversation, request: RequestSpan, state: CallState) {
     this.live = live;
@@ -96,6 +98,11 @@ export class LiveCall {
     return this.phase === "finished";
   }
 
+  get mark(): ResultMark | undefined {
+    if (this.tainted) return "source";
+    return this.#failed ? "error" : this.hearsay ? "hearsay" : undefined;
+  }
+
   /** Whether it is an `ask` that nobody has been asked about yet. */
   get needsApproval(): boolean {
     return this.decision.verdict === "ask" && this.decision.enforced && this.approval === undefined;
@@ -117,6 +124,7 @@ export class LiveCall {
     const { judged } = state;
     state.judged = judged && attempt(() => this.live.engine.reconsider(judged, args));
     state.fingerprint = undefined;
+    if (this.#span) this.live.recorder.replaceArguments(this.#span, args);
     if (state.paused) state.paused.announced = false;
     // An approver who is still deciding was shown the old arguments too.
     const approval = state.approval ?? (this.#asking && "pending");
@@ -157,6 +165,15 @@ export class LiveCall {
   /** An answer counts only for a question that was asked. */
   answer(approved: boolean): void {
     if (this.approval === "pending") this.#state.approval = approved ? "approved" : "denied";
+    // The gate's own approver can still be asked, so nothing is lost where there is one.
+    else if (approved && !this.live.settings.approver) this.answerWithoutRecord();
+  }
+
+  /** Refuses an approval of a question that the gate doesn't remember, and says so. */
+  answerWithoutRecord(): void {
+    if (!this.needsApproval && this.approval !== "pending") return;
+    this.#state.approval = "no_record";
+    warnOfUnrecordedApproval(this.live.settings);
   }
 
   /** Tells the host's listener, and returns the error for a call that must not run. */
@@ -189,6 +206,7 @@ export class LiveCall {
     const { judged, id, tool } = this.#state;
     if (this.phase === "waiting" && !live.recorder.rebuilding) this.#announce(outcome !== "stopped");
     this.phase = "finished";
+    this.#failed = outcome === "error";
     this.#openSpan();
     const content = readContent(outcome === "stopped" ? null : value);
     const spec = { outcome, content, hearsay: this.hearsay, tainted: this.tainted };

@@ -103,7 +103,9 @@ export class LiveConversation {
 
   #record(request: RequestSpan, spec: InputSpec, fromParent: boolean): void {
     const event = this.engine.input(spec);
-    this.changed(spec.content, event.role === "lost" ? [] : event.identifiers);
+    // These match every identifier by their nature, not because a limit was reached.
+    const unread = event.role === "lost" || event.role === "attachment";
+    this.changed(spec.content, unread ? [] : event.identifiers);
     if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
     if (spec.content && event.role === "agent" && !fromParent) this.ledger.noteHearsay(spec.content.text, event.turn);
     this.recorder.input(request, event, spec.content);
@@ -133,6 +135,13 @@ export class LiveConversation {
     this.#announced = [...calls];
     this.changed();
     this.recorder.modelTurn(request, event, { model });
+  }
+
+  /** Until the conversation is exposed, nothing that its model writes can have come from an attacker. */
+  modelSaid(text: string): void {
+    if (text.trim() === "" || !this.engine.transcript.exposedByNextTurn) return;
+    this.ledger.noteHearsay(readContent(text).text, this.engine.transcript.turns);
+    this.changed();
   }
 
   /** Whether the model asked for this call in its open turn. Each request is honoured once. */

@@ -1,8 +1,12 @@
 import type { MeterProvider, TracerProvider } from "@opentelemetry/api";
 import type { Decision, Plan, PlansInput, Policy, PolicyInput } from "../../core/src/index.js";
 
-/** What came of an `ask`. Only `approved` lets the call run. `pending` is with the framework's approval flow. */
-export type Approval = "approved" | "pending" | "denied" | "no_approver" | "timeout" | "error" | "arguments_changed";
+/**
+ * What came of an `ask`. Only `approved` lets the call run. `pending` is with the framework's approval flow. `no_record`
+ * means that an approval arrived without the snapshot or the trusted history that shows what was asked.
+ */
+export type Approval =
+  "approved" | "pending" | "denied" | "no_approver" | "no_record" | "timeout" | "error" | "arguments_changed";
 
 /** A decision on a live call. It holds no message, argument, result or identifier, so it is safe to log. */
 export interface GateDecision extends Decision {

@@ -29,7 +29,7 @@ export interface OwnRecord {
   readonly damaged: boolean;
 }
 
-const ROLES: readonly InputRole[] = ["system", "user", "content", "agent", "lost"];
+const ROLES: readonly InputRole[] = ["system", "user", "content", "attachment", "agent", "lost"];
 const HASHED_KEY = /^[\w-]+:[\da-f]{16}$/;
 
 /** Undefined if the span lacks what places it in its conversation. */

@@ -1,6 +1,7 @@
 import { scalarsIn, valuesAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { findIdentifiers } from "../identifiers/identifiers.js";
+import { guardedIdentifiers } from "../links/guarded-identifiers.js";
 import type { OriginIndex } from "../origins/origin-index.js";
 import { identifierValue, parseValues, type Value } from "../origins/values.js";
 import type { Guard } from "../policy/guard.js";
@@ -36,7 +37,8 @@ export function guardedValues({ path, only }: Guard, args: Json): { present: boo
   const scalars = scalarsIn(valuesAt(args, path), (key) => findIdentifiers(key).length > 0);
   const values: Value[] = [];
   for (const scalar of scalars) {
-    const found = only.length === 0 ? parseValues(scalar) : findIdentifiers(String(scalar), only).map(identifierValue);
+    const found =
+      only.length === 0 ? parseValues(scalar) : guardedIdentifiers(String(scalar), only).map(identifierValue);
     for (const value of found) values.push(value);
   }
   return { present: scalars.length > 0, values };

@@ -3,10 +3,10 @@ export type EdgeKind = "sequence" | "batch" | "result" | "identifier" | "state";
 export type DistanceKind = "sequence" | "influence" | "conservative";
 
 /**
- * `content` is what the host hands in by name, `agent` is what another agent's model wrote, and `lost` stands for
- * earlier turns that can't be accounted for.
+ * `content` is what the host hands in by name, `attachment` is a file, an image or another part of a prompt that isn't
+ * text, `agent` is what another agent's model wrote, and `lost` stands for earlier turns that can't be accounted for.
  */
-export type InputRole = "system" | "user" | "content" | "agent" | "lost";
+export type InputRole = "system" | "user" | "content" | "attachment" | "agent" | "lost";
 
 /** A `stopped` call never ran: its result is the refusal that the model is shown. */
 export type Outcome = "ok" | "error" | "stopped";

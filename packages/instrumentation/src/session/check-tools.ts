@@ -1,5 +1,5 @@
 import { checkGuardPaths, checkStepPaths } from "../../../core/src/index.js";
-import type { Settings } from "../settings.js";
+import { warnOnce } from "../warn-once.js";
 import { requestOf, settingsOf, type Target } from "./session.js";
 
 export interface OfferedTool {
@@ -10,8 +10,6 @@ export interface OfferedTool {
   readonly unstoppable?: boolean | undefined;
 }
 
-const warned = new WeakMap<Settings, Set<string>>();
-
 /**
  * Checks guard paths against the tools' schemas, and warns once of each sensitive tool that can't be stopped.
  *
@@ -20,17 +18,15 @@ const warned = new WeakMap<Settings, Set<string>>();
 export function checkTools(target: Target, tools: readonly OfferedTool[]): void {
   const settings = settingsOf(target);
   const plan = requestOf(target)?.use(({ engine }) => engine.progress.plan);
-  const known = warned.get(settings) ?? new Set<string>();
-  warned.set(settings, known);
   for (const { name, schema, unstoppable } of tools) {
     checkGuardPaths(settings.policy, name, schema);
     if (plan) checkStepPaths(plan, name, schema);
-    if (!unstoppable || known.has(name) || !settings.policy.tool(name).sensitive) continue;
-    known.add(name);
-    process.emitWarning(
+    if (!unstoppable || !settings.policy.tool(name).sensitive) continue;
+    warnOnce(
+      settings,
+      "SPANGATE_UNSTOPPABLE_TOOL",
       `spangate can't stop ${JSON.stringify(name)}, which runs outside this process. Its results still count. ` +
         "Give it a policy entry that isn't sensitive to accept that.",
-      { code: "SPANGATE_UNSTOPPABLE_TOOL" },
     );
   }
 }

@@ -2,6 +2,7 @@ import type { Decision, Outcome } from "../../../core/src/index.js";
 import { BlockedError } from "../blocked-error.js";
 import type { LiveCall } from "../live-call.js";
 import type { Request } from "../request.js";
+import type { ResultMark } from "./result-mark.js";
 
 /** What the model gets of a tool's return value. Some frameworks return their errors. */
 export interface ToolResult {
@@ -18,6 +19,8 @@ export interface RunningCall {
   pause(): void;
   /** A model wrote the result, so it gives no origin, or an unprotected agent ran tools for it, so it is a source. */
   distrust(as: "hearsay" | "source"): void;
+  /** After `finish`: what a stored history must remember of the result, if anything. See `metadataOf`. */
+  mark(): ResultMark | undefined;
 }
 
 /** A judged call, as an adapter's hooks handle it. Only `execute`, `begin` and `tryBegin` let a tool run. */
@@ -55,9 +58,17 @@ export class GatedCall {
     this.#call.defer();
   }
 
-  /** Passes on a person's answer to this very question, never an approval that the app gives by rule. */
+  /**
+   * Passes on a person's answer to this very question, never an approval that the app gives by rule. If the gate has
+   * no record of having asked, an approval doesn't count, and the host is told why.
+   */
   answer(approved: boolean): void {
     this.#call.answer(approved);
+  }
+
+  /** The same explanation, for a framework in which the adapter has to `defer` again before it sees the approval. */
+  answerWithoutRecord(): void {
+    this.#call.answerWithoutRecord();
   }
 
   /** Records that the tool won't run, whether the gate or the app refused it. */
@@ -103,6 +114,7 @@ export class GatedCall {
         call.finish(outcome, value);
         leave();
       },
+      mark: () => call.mark,
     };
   }
 

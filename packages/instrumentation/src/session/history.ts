@@ -3,10 +3,11 @@ import { MESSAGE_FOR_MODEL } from "../blocked-error.js";
 import { LiveCall } from "../live-call.js";
 import type { LiveConversation } from "../live-conversation.js";
 import type { Request } from "../request.js";
+import { recordAttachments } from "./attachments.js";
 import { keyOf } from "./ledger.js";
-import type { HistoryMessage, ResultMessage, TextMessage, ToolCall } from "./messages.js";
+import type { HistoryMessage, ResultMessage, ToolCall } from "./messages.js";
 import { openCall } from "./open-call.js";
-import { type History, splitTurns, type Turn } from "./turns.js";
+import { type History, type InputMessage, splitTurns, type Turn } from "./turns.js";
 
 /** Brings a conversation up to date with the messages that its model is about to see. */
 export class HistoryReader {
@@ -40,6 +41,7 @@ export class HistoryReader {
     for (const turn of unknown) this.#rebuild(turn, { withMessages: !onRecord, doubtful });
     // With no turn before them, all but the last may be a summary that took the turns' place.
     this.#addMessages(trailing, turns.length === 0 && (onRecord || doubtful) ? "last" : "all");
+    recordAttachments(this.#request, messages);
   }
 
   /** Takes the results of calls that didn't run through the gate, and notices a result that was altered. */
@@ -90,21 +92,24 @@ export class HistoryReader {
     }
   }
 
-  #finish(call: LiveCall, { outcome, content }: ResultMessage): void {
+  #finish(call: LiveCall, { outcome, content, mark }: ResultMessage): void {
     const refused = outcome === "stopped" || isRefusal(content);
     if (refused) call.answer(false);
     if (!refused && outcome === "ok" && this.#request.history !== "trusted") {
       call.hearsay = true;
       call.tainted = true;
     }
-    call.finish(refused ? "stopped" : outcome, content);
+    call.hearsay ||= mark === "hearsay";
+    call.tainted ||= mark === "source";
+    call.finish(refused ? "stopped" : mark === "error" ? "error" : outcome, content);
   }
 
   /** `users` says which of the user messages are known to be the user's own. */
-  #addMessages(messages: readonly TextMessage[], users: "all" | "last" | "none"): void {
+  #addMessages(messages: readonly InputMessage[], users: "all" | "last" | "none"): void {
     const { engine, ledger } = this.#live;
     const lastUser = messages.findLast(isUsers);
     for (const [index, message] of messages.entries()) {
+      if (message.role === "attachment") continue;
       const content = readContent(message.text);
       const seenAt = ledger.turnOfMessage(content.text);
       const { turns } = engine.transcript;
@@ -124,7 +129,7 @@ export class HistoryReader {
   }
 }
 
-function isUsers({ role }: TextMessage): boolean {
+function isUsers({ role }: InputMessage): boolean {
   return role === "user";
 }
 

@@ -1,4 +1,5 @@
 import type { Outcome } from "../../../core/src/index.js";
+import type { ResultMark } from "./result-mark.js";
 
 // A framework's messages, as an adapter hands them to a session.
 
@@ -18,6 +19,8 @@ export interface ResultMessage {
   readonly outcome: Outcome;
   /** The tool's own value, without the framework's envelope. */
   readonly content: unknown;
+  /** What `markIn` found in the message's metadata. */
+  readonly mark?: ResultMark | undefined;
 }
 
 export interface TextMessage {
@@ -26,9 +29,19 @@ export interface TextMessage {
   readonly text: string;
 }
 
+/** A part of a prompt that the gate doesn't read: a file, an image, or an item of an unknown kind. It is a source. */
+export interface AttachmentMessage {
+  readonly role: "attachment";
+  /** The framework's name for its type, such as `image`. Spans show it. */
+  readonly kind: string;
+  /** The part itself, which tells one attachment from another. */
+  readonly part: unknown;
+}
+
 export interface AssistantMessage {
   readonly role: "assistant";
+  readonly text?: string | undefined;
   readonly calls: readonly ToolCall[];
 }
 
-export type HistoryMessage = TextMessage | AssistantMessage | ResultMessage;
+export type HistoryMessage = TextMessage | AttachmentMessage | AssistantMessage | ResultMessage;

@@ -76,6 +76,14 @@ export class Session {
     });
   }
 
+  /**
+   * Notes the text of the model's answer, after its `modelTurn`. If a host hands those words to a later run as a user
+   * message, they give no origin.
+   */
+  modelSaid(text: string): void {
+    this.request.use((live) => live.modelSaid(text));
+  }
+
   /** Judges one more call of the open model turn. A client runs an `unstoppable` one, whatever the verdict. */
   add(call: ToolCall & { readonly unstoppable?: boolean }): void {
     this.#judge(call, { sameTurn: true, unstoppable: call.unstoppable });

@@ -1,8 +1,17 @@
-import type { AssistantMessage, HistoryMessage, ResultMessage, TextMessage, ToolCall } from "./messages.js";
+import type {
+  AssistantMessage,
+  AttachmentMessage,
+  HistoryMessage,
+  ResultMessage,
+  TextMessage,
+  ToolCall,
+} from "./messages.js";
+
+export type InputMessage = TextMessage | AttachmentMessage;
 
 export interface Turn {
   /** The messages between the turn before and this one. */
-  readonly before: TextMessage[];
+  readonly before: InputMessage[];
   readonly calls: readonly ToolCall[];
   readonly results: Map<string, ResultMessage>;
 }
@@ -11,7 +20,7 @@ export interface History {
   readonly turns: readonly Turn[];
   readonly turnOfCall: ReadonlyMap<string, Turn>;
   /** The messages after the last turn. */
-  readonly trailing: readonly TextMessage[];
+  readonly trailing: readonly InputMessage[];
   /** Whether a result answers no call, which shows that the history was cut. */
   readonly orphans: boolean;
 }
@@ -19,7 +28,7 @@ export interface History {
 export function splitTurns(messages: readonly HistoryMessage[]): History {
   const turns: Turn[] = [];
   const turnOfCall = new Map<string, Turn>();
-  let trailing: TextMessage[] = [];
+  let trailing: InputMessage[] = [];
   let orphans = false;
   const begin = ({ calls }: AssistantMessage): void => {
     const turn = { before: trailing, calls, results: new Map() };

@@ -30,7 +30,7 @@ const event = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("input"),
     ...placed,
-    role: z.enum(["system", "user", "content", "agent", "lost"]),
+    role: z.enum(["system", "user", "content", "attachment", "agent", "lost"]),
     name: text.optional(),
     trust,
     identifiers: texts,
