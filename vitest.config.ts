@@ -23,7 +23,7 @@ export default defineConfig({
       { test: { name: "node22", include: NODE_22, testTimeout: 120_000 } },
       { test: { name: "stack", include: STACK, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false } },
       { test: { name: "spark", include: SPARK, testTimeout: 300_000, hookTimeout: 120_000 } },
-      { test: { name: "install", include: INSTALL, testTimeout: 600_000 } },
+      { test: { name: "install", include: INSTALL, testTimeout: 600_000, globalSetup: "test/install/pack-once.ts" } },
     ],
   },
 });

@@ -1,33 +1,10 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { afterAll, describe, expect, it } from "vitest";
-
-const root = fileURLToPath(new URL("../..", import.meta.url));
-const scratch = mkdtempSync(join(tmpdir(), "spangate-install-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }), 120_000);
-
-function run(cwd: string, command: string, ...args: string[]): string {
-  const { status, stdout, stderr } = spawnSync(command, args, { cwd, encoding: "utf8" });
-  expect(status, stdout + stderr).toBe(0);
-  return stdout + stderr;
-}
-
-function pack(): string {
-  const find = () => readdirSync(scratch).find((name) => name.endsWith(".tgz"));
-  if (!find()) execFileSync("npm", ["pack", "--pack-destination", scratch], { cwd: root, stdio: "ignore" });
-  return join(scratch, find() ?? "");
-}
-
-function createApp(name: string): string {
-  const app = join(scratch, name);
-  mkdirSync(app);
-  writeFileSync(join(app, "package.json"), '{ "type": "module" }');
-  return app;
-}
+import { pathToFileURL } from "node:url";
+import { describe, expect, it } from "vitest";
+import { asTested, createApp, pack, root, run } from "./apps.js";
 
 const TSC = join(root, "node_modules/.bin/tsc");
 const TSC_OPTIONS = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--types", "node"];
@@ -35,11 +12,6 @@ const TSC_OPTIONS = ["--noEmit", "--strict", "--module", "nodenext", "--target",
 function checkTypes(app: string, program: string, ...more: string[]): void {
   writeFileSync(join(app, "program.ts"), program);
   expect(run(app, TSC, ...TSC_OPTIONS, ...more, "program.ts")).toBe("");
-}
-
-/** The package at the version that the other tests ran on. */
-function asTested(name: string): string {
-  return `${name}@${JSON.parse(readFileSync(join(root, "node_modules", name, "package.json"), "utf8")).version}`;
 }
 
 /** These two commands hold their own copy of the SDK. */
@@ -85,10 +57,9 @@ describe.each([
   ["tarball", pack],
   ["git", () => `git+${pathToFileURL(root)}`],
 ])("installed in an empty folder from a %s", (name, source) => {
-  const app = join(scratch, name);
+  const app = createApp(name);
 
   it("installs with no engine warning", () => {
-    createApp(name);
     expect(run(app, "npm", "install", source(), "@types/node@20")).not.toContain("EBADENGINE");
   });
 
