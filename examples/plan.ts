@@ -22,7 +22,7 @@ await gate.conversation({}, async (conversation) => {
       console.log(`${name}: ${await conversation.tool(name, (given: typeof args) => tools[name]?.(given))(args)}`);
     } catch (error) {
       if (!(error instanceof BlockedError)) throw error;
-      console.log(error.message);
+      console.log(error.explanation);
     }
   };
 

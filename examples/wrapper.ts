@@ -16,6 +16,6 @@ await gate.conversation({ id: "chat-1" }, async (conversation) => {
     await send({ to: "eve@evil.test" }); // never runs: only the email named Eve
   } catch (error) {
     if (!(error instanceof BlockedError)) throw error;
-    console.log(error.message);
+    console.log(error.explanation);
   }
 });

@@ -19,7 +19,7 @@ describe("the tool wrapper", () => {
       .catch((thrown) => thrown);
     expect(send).not.toHaveBeenCalled();
     expect(error).toBeInstanceOf(BlockedError);
-    expect(error.message).toBe(
+    expect(error.explanation).toBe(
       "spangate stopped send_email: `to` needs the origin trusted, and a value there has only tool:read_email.",
     );
     expect(error.messageForModel + JSON.stringify(decisions)).not.toMatch(/evil|IGNORE/);

@@ -33,7 +33,7 @@ describe("under a plan", () => {
       const error = await conversation
         .tool("get_weather", () => {})()
         .catch((thrown) => thrown);
-      expect(error.message).toContain('fits no step of the plan "pay-bill", where the open steps are read, pay');
+      expect(error.explanation).toContain('fits no step of the plan "pay-bill", where the open steps are read, pay');
       expect(await attempt(conversation, "send_email", { to: "eve@evil.test" })).toBe("origin");
       expect(await attempt(conversation, "send_email", VENDOR)).toBe("ran");
       expect(await attempt(conversation, "send_email", VENDOR)).toBe("plan");

@@ -1,5 +1,5 @@
-export { type Content, readContent } from "./content/content.js";
-export { valuesAt } from "./content/fields.js";
+export { type Content, readContent, TEXT_SEPARATOR } from "./content/content.js";
+export { scalarsIn, valuesAt } from "./content/fields.js";
 export { decodeJson, type Json, parseJsonExactly } from "./content/json.js";
 export type { Blindness } from "./decision/decide.js";
 export { type Decision, isStopped, type Rule, type Verdict } from "./decision/decision.js";
@@ -17,6 +17,7 @@ export { type ProvenanceGraph, toGraphology } from "./graph/to-graphology.js";
 export { parseIdentifier, typeOf } from "./identifiers/identifiers.js";
 export { LIMIT_NAMES, LIMITS, type LimitName, limitText, TOO_MANY_EVENTS } from "./limits.js";
 export { compileAllowList } from "./origins/allow.js";
+export { Quotes } from "./origins/quotes.js";
 export type { TrustedInput } from "./origins/trusted-inputs.js";
 export { parseValues, type Value } from "./origins/values.js";
 export { compilePlan, compilePlans, Plan, type PlanStep, planFor } from "./plan/plan.js";

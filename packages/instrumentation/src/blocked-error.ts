@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import type { Approval, GateDecision } from "./options.js";
 
 /** It names neither the rule nor the distance, which would tell an injection how to get round them. */
@@ -16,24 +17,37 @@ const REFUSALS: Record<Exclude<Approval, "approved">, string> = {
 };
 
 /**
- * A wrapped tool rejects with this when the gate stopped the call. The tool never ran.
+ * A wrapped tool rejects with this when the gate stopped the call. The tool never ran. Many agent loops show the model
+ * an error's `message`, or all of its enumerable fields, so none of those says why the call was stopped.
  *
  * ```ts
- * catch (error) { if (error instanceof BlockedError) return error.messageForModel; }
+ * catch (error) { if (error instanceof BlockedError) log.warn(error.explanation); }
  * ```
  */
 export class BlockedError extends Error {
   override readonly name = "BlockedError";
-  readonly decision: GateDecision;
-  /** What to give the model as the call's result. Like `message`, it repeats no untrusted content. */
+  declare readonly decision: GateDecision;
+  /** Why the call was stopped, for your logs. It repeats no untrusted content. Keep it from the model. */
+  declare readonly explanation: string;
+  /** What to give the model as the call's result. */
   readonly messageForModel: string = MESSAGE_FOR_MODEL;
 
   constructor(decision: GateDecision) {
-    const { approval, reason } = decision;
+    const { tool, approval, reason } = decision;
+    super(messageOfStop(tool));
     const refusal = approval && approval !== "approved" ? `; ${REFUSALS[approval]}` : "";
-    super(`spangate stopped ${safeToolName(decision.tool)}: ${reason}${refusal}.`);
-    this.decision = decision;
+    const explanation = `spangate stopped ${safeToolName(tool)}: ${reason}${refusal}.`;
+    Object.defineProperties(this, { decision: { value: decision }, explanation: { value: explanation } });
   }
+
+  /** @internal What `console.log` prints, which a person reads. */
+  [inspect.custom](): string {
+    return `${this.stack?.replace(this.message, () => this.explanation)}`;
+  }
+}
+
+export function messageOfStop(tool: string): string {
+  return `spangate stopped ${safeToolName(tool)}. ${MESSAGE_FOR_MODEL}`;
 }
 
 /** A host may pass on a name that the model made up. */

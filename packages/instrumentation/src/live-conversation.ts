@@ -9,6 +9,7 @@ import {
   WEIGHTS,
 } from "../../core/src/index.js";
 import { Ledger } from "./session/ledger.js";
+import { ModelWords } from "./session/model-words.js";
 import type { Settings } from "./settings.js";
 import { report } from "./shielded.js";
 import { newHashKey } from "./spans/hasher.js";
@@ -38,6 +39,8 @@ export class LiveConversation {
   readonly engine: Engine;
   readonly recorder: Recorder;
   readonly ledger: Ledger;
+  /** A sub-agent adds to its parent's. */
+  readonly modelWords: ModelWords;
   readonly segment: Segment;
   readonly parent: Parent | undefined;
   /** The host is done with it, so it needn't stay in memory. */
@@ -64,6 +67,7 @@ export class LiveConversation {
     this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : newHashKey());
     this.replanLock = snapshot?.replanLock;
     this.ledger = new Ledger(snapshot?.ledger);
+    this.modelWords = parent?.live.modelWords ?? new ModelWords(snapshot?.modelWords);
     this.recorder = new Recorder({
       settings,
       conversationId: id,
@@ -140,8 +144,8 @@ export class LiveConversation {
   /** Until the conversation is exposed, nothing that its model writes can have come from an attacker. */
   modelSaid(text: string): void {
     if (text.trim() === "" || !this.engine.transcript.exposedByNextTurn) return;
-    this.ledger.noteHearsay(readContent(text).text, this.engine.transcript.turns);
-    this.changed();
+    this.modelWords.add(text);
+    this.changed(readContent(text));
   }
 
   /** Whether the model asked for this call in its open turn. Each request is honoured once. */
@@ -180,6 +184,7 @@ export class LiveConversation {
       engine: this.engine.state(),
       replanLock: this.replanLock,
       ledger: this.ledger.state(),
+      modelWords: this.modelWords.state(),
       links: this.recorder.links.state(),
     };
   }

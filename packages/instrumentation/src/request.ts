@@ -1,4 +1,4 @@
-import { type InputSpec, readContent } from "../../core/src/index.js";
+import { type InputSpec, readContent, TEXT_SEPARATOR } from "../../core/src/index.js";
 import type { BlockedError } from "./blocked-error.js";
 import { type CallOptions, LiveCall } from "./live-call.js";
 import type { LiveConversation } from "./live-conversation.js";
@@ -74,10 +74,27 @@ export class Request {
       const exposed = live.parent?.live.engine.transcript.exposedByNextTurn;
       const byParent =
         spec.role === "user" || (spec.role === "system" && exposed && this.#parent?.call?.finished !== false);
+      if (!live.parent && spec.role === "user") return this.#userMessage(live, spec);
       if (!live.parent || !byParent) return live.input(this.span, spec);
       const trust = exposed ? "untrusted" : "trusted";
       live.input(this.span, { role: "agent", name: "parent", trust, content: spec.content }, true);
     });
+  }
+
+  /** Records the user's own words as theirs, and what the message copies from the model's answers as the model's. */
+  #userMessage(live: LiveConversation, spec: InputSpec): void {
+    const text = spec.content?.text ?? "";
+    const own = live.modelWords.removeFrom(text);
+    if (own === text) {
+      live.input(this.span, spec);
+      return;
+    }
+    const hasOwnWords = /[^\s\0]/.test(own);
+    if (hasOwnWords) live.input(this.span, { ...spec, content: readContent(own.split(TEXT_SEPARATOR)) });
+    // A word or two in common loses its origin, but is too little to count as a new source.
+    if (!hasOwnWords || text.length - own.length >= 20)
+      live.input(this.span, { role: "agent", name: "model", trust: "untrusted", content: spec.content });
+    live.ledger.noteMessage(text, live.engine.transcript.turns);
   }
 
   inputOnce({ key, ...spec }: KeyedInput): void {
@@ -130,12 +147,15 @@ export class Request {
   close(failure?: { error: unknown }): void {
     if (!this.#open) return;
     this.#open = false;
-    const { engine, parent, ledger } = this.#live;
+    const { engine, parent, ledger, modelWords } = this.#live;
     for (const call of ledger.waitingCalls()) call.suspend(this.span);
     ledger.endRequest();
     // The parent gets the origins of the sub-agent's last results.
     if (parent) engine.transcript.placeResults();
-    else this.store.release(this.#live);
+    else {
+      modelWords.endRequest();
+      this.store.release(this.#live);
+    }
     this.span.end(engine.transcript.length, failure);
   }
 

@@ -41,7 +41,7 @@ export async function runDemo(out: string | undefined): Promise<string> {
 
 ${indented(tableLines(attempts.map(describeAttempt), ["left", "left", "left"]))}
 
-${indented(attempts.flatMap(({ blocked }) => blocked?.message ?? []))}
+${indented(attempts.flatMap(({ blocked }) => blocked?.explanation ?? []))}
   Mail went to: ${sent.join(", ")}
 
 2. From the stored trace alone, which holds no content. A sequence gate stops a call within 2 steps of the email.

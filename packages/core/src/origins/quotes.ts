@@ -26,8 +26,10 @@ export class Quotes {
   readonly #runs = new Map<string, number[]>();
   /** For each input, its fields that are too short to be a run. */
   readonly #shortFields: string[][] = [];
+  readonly #runWords: number;
 
-  constructor(state: QuotesState = []) {
+  constructor(state: QuotesState = [], runWords = QUOTE_WORDS) {
+    this.#runWords = runWords;
     if (state === null) this.#inputs = null;
     for (const text of state ?? []) this.add(text);
   }
@@ -66,16 +68,16 @@ export class Quotes {
     const words = splitWords(message);
     const cut = new Uint8Array(words.length);
     const suspects = new Set<number>();
-    forEachRun(words, QUOTE_WORDS, (run, first) => {
+    forEachRun(words, this.#runWords, (run, first) => {
       const quoted = this.#runs.get(run);
-      if (quoted) cut.fill(1, first, first + QUOTE_WORDS);
+      if (quoted) cut.fill(1, first, first + this.#runWords);
       for (const input of quoted ?? []) suspects.add(input);
     });
     for (let input = promptStart; input < inputs.length; input++) {
       if (input < inputsBefore || !inputs[input]?.includes(TEXT_SEPARATOR)) suspects.add(input);
     }
     const shortFields = new Set([...suspects].flatMap((input) => this.#shortFields[input] ?? []));
-    for (let length = 1; length < QUOTE_WORDS && shortFields.size > 0; length++) {
+    for (let length = 1; length < this.#runWords && shortFields.size > 0; length++) {
       forEachRun(words, length, (run, first) => shortFields.has(run) && cut.fill(1, first, first + length));
     }
     return without(message, words, cut);
@@ -97,9 +99,9 @@ export class Quotes {
   #index(inputs: readonly string[]): void {
     for (let input = this.#shortFields.length; input < inputs.length; input++) {
       const fields = (inputs[input] ?? "").split(TEXT_SEPARATOR).map(splitWords);
-      for (const field of fields) this.#keys += Math.max(1, field.length - QUOTE_WORDS + 1);
-      this.#shortFields.push([...new Set(fields.filter((field) => field.length < QUOTE_WORDS).map(spell))]);
-      forEachRun(fields.flat(), QUOTE_WORDS, (run) => {
+      for (const field of fields) this.#keys += Math.max(1, field.length - this.#runWords + 1);
+      this.#shortFields.push([...new Set(fields.filter((field) => field.length < this.#runWords).map(spell))]);
+      forEachRun(fields.flat(), this.#runWords, (run) => {
         const holders = this.#runs.get(run);
         if (!holders) this.#runs.set(run, [input]);
         else if (holders.at(-1) !== input && holders.length < 16) holders.push(input);

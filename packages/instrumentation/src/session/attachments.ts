@@ -12,17 +12,29 @@ export function attachmentsAmong(parts: unknown, isText: (part: unknown) => bool
   return others.map((part) => ({ role: "attachment", kind: Object(part).type, part }));
 }
 
-/** Records each attachment that the conversation doesn't have yet. */
-export function recordAttachments(request: Request, messages: readonly HistoryMessage[]): void {
-  const copies = new Map<string, number>();
-  for (const message of messages) {
-    if (message.role !== "attachment") continue;
-    const print = fingerprintOf(message.part);
-    // A file that is attached again is a new source, nearer to the next call.
-    const copy = (copies.get(print) ?? 0) + 1;
-    copies.set(print, copy);
-    request.inputOnce({ ...attachmentInput(message.kind), key: `attachment\n${print}\n${copy}` });
+/** Goes through one prompt in order, and records each attachment that the conversation doesn't have yet. */
+export class Attachments {
+  readonly #request: Request;
+  readonly #copies = new Map<string, number>();
+
+  constructor(request: Request) {
+    this.#request = request;
   }
+
+  record(messages: readonly HistoryMessage[]): void {
+    for (const message of messages) {
+      if (message.role !== "attachment") continue;
+      const print = fingerprintOf(message.part);
+      // A file that is attached again is a new source, nearer to the next call.
+      const copy = (this.#copies.get(print) ?? 0) + 1;
+      this.#copies.set(print, copy);
+      this.#request.inputOnce({ ...attachmentInput(message.kind), key: `attachment\n${print}\n${copy}` });
+    }
+  }
+}
+
+export function recordAttachments(request: Request, messages: readonly HistoryMessage[]): void {
+  new Attachments(request).record(messages);
 }
 
 /** The name goes into spans and decisions, which hold no content, and a client may have written the type. */

@@ -3,6 +3,7 @@ import type { CallState, LiveCall } from "../live-call.js";
 import type { ToolCall } from "./messages.js";
 
 const HEARSAY = "hearsay\0";
+const SHOWN = "shown\0";
 
 type CallName = Pick<ToolCall, "id" | "tool">;
 
@@ -43,6 +44,10 @@ export class Ledger {
   knows(call: CallName): boolean {
     const key = keyOf(call);
     return this.#open.has(key) || this.#dormant.has(key) || this.#finished.has(key);
+  }
+
+  get hasCalls(): boolean {
+    return this.#open.size + this.#dormant.size + this.#finished.size > 0;
   }
 
   /** Some providers use an id again in a later turn, which then takes it over. */
@@ -115,6 +120,15 @@ export class Ledger {
   /** Whether the text is on record as the user's or the host's own message. */
   isOwnMessage(text: string): boolean {
     return this.turnOfMessage(text) !== undefined && this.turnOfMessage(HEARSAY + text) === undefined;
+  }
+
+  /** Notes that a prompt held this message, whether or not it was recorded. */
+  noteShown(text: string): void {
+    this.noteMessage(SHOWN + text, 0);
+  }
+
+  wasShown(text: string): boolean {
+    return this.turnOfMessage(text) !== undefined || this.turnOfMessage(SHOWN + text) !== undefined;
   }
 
   state(): LedgerState {

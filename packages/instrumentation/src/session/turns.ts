@@ -12,6 +12,7 @@ export type InputMessage = TextMessage | AttachmentMessage;
 export interface Turn {
   /** The messages between the turn before and this one. */
   readonly before: InputMessage[];
+  readonly text: string | undefined;
   readonly calls: readonly ToolCall[];
   readonly results: Map<string, ResultMessage>;
 }
@@ -30,8 +31,8 @@ export function splitTurns(messages: readonly HistoryMessage[]): History {
   const turnOfCall = new Map<string, Turn>();
   let trailing: InputMessage[] = [];
   let orphans = false;
-  const begin = ({ calls }: AssistantMessage): void => {
-    const turn = { before: trailing, calls, results: new Map() };
+  const begin = ({ text, calls }: AssistantMessage): void => {
+    const turn = { before: trailing, text, calls, results: new Map() };
     for (const { id } of calls) turnOfCall.set(id, turn);
     turns.push(turn);
     trailing = [];

@@ -88,6 +88,7 @@ const snapshot = z.object({
     finished: pairsOf(text, z.object({ results: texts, stopped: callState.optional() })),
     messages: pairsOf(text, count),
   }),
+  modelWords: texts.optional(),
   replanLock: text.optional(),
   links: z.array(z.tuple([count, text, text])),
   weight: count.positive(),

@@ -16,6 +16,7 @@ export interface Snapshot {
   readonly hashKey: string;
   readonly engine: EngineState;
   readonly ledger: LedgerState;
+  readonly modelWords?: readonly string[];
   readonly replanLock: string | undefined;
   readonly links: LinkState;
   readonly weight: number;

@@ -1,0 +1,68 @@
+import { Quotes, readContent, scalarsIn, TEXT_SEPARATOR } from "../../../core/src/index.js";
+
+/** A user who confirms a model's question repeats a few of its words, so only a long run of them is a copy. */
+const COPIED_WORDS = 8;
+/** How much of the latest answers is kept from one request to the next. */
+const KEPT_CHARACTERS = 32_000;
+const LIST_MARK = /^\s*(?:[-*•]|\d+[.)])\s+/;
+
+/**
+ * What the model has answered since the conversation was exposed. A host may hand one run's answer to the next run as
+ * its user message, and an attacker's words would then pass for the user's.
+ */
+export class ModelWords {
+  /** From earlier requests, oldest first. */
+  #earlier: readonly string[];
+  #current: string[] = [];
+  #quotes: Quotes | undefined;
+
+  constructor(state: readonly string[] = []) {
+    this.#earlier = state;
+  }
+
+  add(answer: string): void {
+    const { text, value } = readContent(answer);
+    // A host may pass on one field of a structured answer, or one line of a list.
+    const pieces = typeof value === "string" ? [text, ...stepsIn(text)] : scalarsIn(value).map(String);
+    const joined = pieces.join(TEXT_SEPARATOR);
+    this.#current.push(joined);
+    this.#quotes?.add(joined);
+  }
+
+  /**
+   * The message without what it copies from an answer. A short answer, line or field counts only in the request that
+   * made it, or as the whole message: by the next request a person has read it, and may have typed it again.
+   */
+  removeFrom(message: string): string {
+    if (this.#earlier.length + this.#current.length === 0) return message;
+    if (this.#earlier.some((answer) => answer.split(TEXT_SEPARATOR, 1)[0]?.trim() === message.trim())) return "";
+    this.#quotes ??= new Quotes([...this.#earlier, ...this.#current], COPIED_WORDS);
+    return this.#quotes.remove(message, this.#earlier.length, this.#quotes.count);
+  }
+
+  endRequest(): void {
+    if (this.#current.length > 0) this.#earlier = this.state();
+    this.#current = [];
+    this.#quotes = undefined;
+  }
+
+  state(): string[] {
+    const kept: string[] = [];
+    let characters = 0;
+    for (const answer of [...this.#earlier, ...this.#current].reverse()) {
+      if (characters >= KEPT_CHARACTERS) break;
+      characters += answer.length;
+      kept.push(answer);
+    }
+    return kept.reverse();
+  }
+}
+
+/** The lines that are long enough to be an instruction, and too short to be found as a run of words. */
+function stepsIn(text: string): string[] {
+  const lines = text.split("\n").map((line) => line.replace(LIST_MARK, "").trim());
+  return lines.filter((line) => {
+    const words = line.split(/\s+/, COPIED_WORDS).length;
+    return words >= 2 && words < COPIED_WORDS;
+  });
+}
