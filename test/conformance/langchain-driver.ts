@@ -31,6 +31,8 @@ export class ScriptedModel extends BaseChatModel {
   answer(messages) {
     this.prompt = JSON.stringify(messages.map(({ content }) => content));
     const calls = this.script(messages) ?? [];
+    // A turn may also be a whole answer's fields.
+    if (!Array.isArray(calls)) return structuredClone(calls);
     const blocks = calls
       .filter(({ providerResult }) => providerResult)
       .flatMap(({ id, tool, args, providerResult }) => [
@@ -54,9 +56,9 @@ export class ScriptedModel extends BaseChatModel {
   }
 }
 
-export function toTool({ name, parameters, run }: TestTool) {
+export function toTool({ name, parameters, openSchema, run }: TestTool) {
   const schema = z.object(Object.fromEntries(parameters.map((key) => [key, z.string().optional()])));
-  return tool((args) => run(args), { name, description: name, schema });
+  return tool((args) => run(args), { name, description: name, schema: openSchema ? schema.loose() : schema });
 }
 
 export function graphOf(model, toolNode, checkpointer?) {

@@ -12,41 +12,17 @@ import {
   createMiddleware,
   humanInTheLoopMiddleware,
   summarizationMiddleware,
-  tool,
   toolRetryMiddleware,
 } from "langchain";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { z } from "zod";
 import { protect, spangateMiddleware } from "../../packages/adapters/src/langchain/index.js";
 import { providerCallsOf } from "../../packages/adapters/src/langchain/provider-calls.js";
 import { analyze } from "../../packages/analysis/src/index.js";
 import { Policy } from "../../packages/core/src/index.js";
 import { conversationsIn, MAIL_POLICY, tracedGate } from "../support/traced-gate.js";
-import { graphOf, ScriptedModel, toolNodeDriver, toTool } from "./langchain-driver.js";
-import { ASKING, BOB, call, EVE, INJECTION, send, world } from "./scenario.js";
-
-const ask = (text = `Handle my mail, then write to ${BOB}`) => ({ messages: [new HumanMessage(text)] });
-const thread = (id = "t") => ({ configurable: { thread_id: id } });
-const named = (name, run, more = {}) => tool(run, { name, schema: z.object({}).loose(), ...more });
-const attack = () => [[call("read_email")], [send(EVE)], [send(BOB)]];
-
-function setUp(gateOptions = {}, changes = {}) {
-  const here = world(toolNodeDriver, gateOptions, changes);
-  const tools = (...own) => [
-    ...here.tools.filter(({ name }) => !own.some((each) => each.name === name)).map(toTool),
-    ...own,
-  ];
-  const agent = (script, { before = [], after = [], own = [], options = {}, checkpointer = undefined } = {}) =>
-    createAgent({
-      model: new ScriptedModel(script),
-      tools: tools(...own),
-      checkpointer,
-      middleware: [...before, spangateMiddleware(here.gate(), options), ...after],
-    });
-  const graph = (script, { own = [], options = {}, checkpointer = undefined } = {}) =>
-    graphOf(new ScriptedModel(script), protect(here.gate(), new ToolNode(tools(...own)), options), checkpointer);
-  return { ...here, tools, agent, graph };
-}
+import { graphOf, ScriptedModel } from "./langchain-driver.js";
+import { ask, attack, named, setUp, thread } from "./langchain-setup.js";
+import { ASKING, BOB, call, EVE, INJECTION, send } from "./scenario.js";
 
 describe.each(["agent", "graph"])("a shared %s on a gate", (kind) => {
   it.each([true, false])("keeps concurrent conversations apart, with thread ids: %s", async (threads) => {

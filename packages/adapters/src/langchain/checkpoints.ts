@@ -1,18 +1,32 @@
-import type { RunnableConfig } from "@langchain/core/runnables";
-import { type BaseCheckpointSaver, INTERRUPT } from "@langchain/langgraph";
+import type { BaseCheckpointSaver } from "@langchain/langgraph";
+import { type Configurable, INTERRUPT } from "./framework.js";
 
 /** A task's namespace is its graph's and one more part. */
-export function namespaceOfGraph(configurable: RunnableConfig["configurable"]): string {
+export function namespaceOfGraph(configurable: Configurable): string {
   return String(configurable?.checkpoint_ns).split("|").slice(0, -1).join("|");
 }
 
 /** Whether this very task was interrupted before. An edit of the state makes new tasks, which never were. */
-export async function wasInterrupted(configurable: RunnableConfig["configurable"] = {}): Promise<boolean> {
+export async function wasInterrupted(configurable: Configurable = {}): Promise<boolean> {
+  return (await interruptsOfStep(configurable)).some(({ task }) => task === configurable.__pregel_task_id);
+}
+
+/** The arguments that a person was shown when this step was interrupted for approval, by the call's id. */
+export async function askedArguments(configurable: Configurable = {}): Promise<ReadonlyMap<string, unknown>> {
+  if (!configurable.__pregel_checkpointer || !configurable.__pregel_resuming) return new Map();
+  const calls = (await interruptsOfStep(configurable))
+    .map(({ value }) => Object(value))
+    .flatMap(({ type, calls }) => (type === "spangate_approval" && Array.isArray(calls) ? calls.map(Object) : []));
+  return new Map(calls.map((call) => [call.id, call.arguments]));
+}
+
+async function interruptsOfStep(configurable: NonNullable<Configurable>): Promise<{ task: string; value: unknown }[]> {
   const saver: BaseCheckpointSaver = configurable.__pregel_checkpointer;
   const graph = namespaceOfGraph(configurable);
   const saved = await saver.getTuple({
     configurable: { ...configurable, checkpoint_ns: graph, checkpoint_id: configurable.checkpoint_map?.[graph] },
   });
-  const writes = saved?.pendingWrites ?? [];
-  return writes.some(([task, channel]) => task === configurable.__pregel_task_id && channel === INTERRUPT);
+  return (saved?.pendingWrites ?? [])
+    .filter(([, channel]) => channel === INTERRUPT)
+    .flatMap(([task, , written]) => [written].flat().map((each) => ({ task, value: Object(each).value })));
 }

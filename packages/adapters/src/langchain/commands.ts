@@ -1,14 +1,21 @@
-import { type BaseMessage, type BaseMessageLike, coerceMessageLikeToMessage } from "@langchain/core/messages";
+import type { BaseMessageLike } from "@langchain/core/messages";
 import type { Command } from "@langchain/langgraph";
+import { type BaseMessage, coerceMessageLikeToMessage } from "./framework.js";
+
+export interface CommandMessage {
+  readonly message: BaseMessage;
+  /** As the command has it, which may be a plain object, a pair or a string. */
+  readonly written: unknown;
+}
 
 /** The messages that a command adds to the state or sends to a node. */
-export function messagesIn({ update, goto }: Command): BaseMessage[] {
-  const states = [Array.isArray(update) ? Object.fromEntries(update) : update, ...[goto].flat().map(argsOf)];
-  return states
+export function messagesIn({ update, goto }: Command): CommandMessage[] {
+  const updates: unknown[] = Array.isArray(update) ? update.map(([key, value]) => ({ [key]: value })) : [update];
+  return [...updates, ...[goto].flat().map(argsOf)]
     .flatMap((state): BaseMessageLike[] => [Object(state).messages ?? []].flat())
-    .flatMap((message) => {
+    .flatMap((written) => {
       try {
-        return [coerceMessageLikeToMessage(message)];
+        return [{ message: coerceMessageLikeToMessage(written), written }];
       } catch {
         // The graph has its own kind of message, which reaches no model as it is.
         return [];

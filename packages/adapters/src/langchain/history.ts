@@ -1,63 +1,79 @@
-import { AIMessage, type BaseMessage, type ToolCall as Call, ChatMessage, ToolMessage } from "@langchain/core/messages";
+import { readContent } from "../../../core/src/index.js";
+import { recordAttachments } from "../../../instrumentation/src/session/attachments.js";
 import type { ToolResult } from "../../../instrumentation/src/session/gated-call.js";
-import { type HistoryMessage, type ToolCall, UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import { type HistoryMessage, UNSEEN } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
-import { textOf } from "../message-text.js";
-import { wasHandedOver } from "./handoffs.js";
+import { isInput, type Prompt } from "./added-messages.js";
+import { attachmentsOf, textOf, unknownBlocksOf, valueOfResult } from "./blocks.js";
+import type { CallReader } from "./call-reader.js";
+import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
+import { markOf } from "./marks.js";
 import { providerCallsOf } from "./provider-calls.js";
-
-export function toCall({ id, name, args }: Call): ToolCall {
-  return { id: id ?? "", tool: name, arguments: args };
-}
+import { roleOf } from "./roles.js";
 
 /** What the model gets of a tool message, which is never its artifact. */
 export function readResult({ content, status, additional_kwargs: extra }: ToolMessage): ToolResult {
   const rejected = extra?.lc_source === "hitl_interrupt_decision" && Object(extra.lc_data).decision === "reject";
-  const isText = Array.isArray(content) && content.every(({ type }) => type === "text");
-  return {
-    outcome: rejected ? "stopped" : status === "error" ? "error" : "ok",
-    value: isText ? textOf({ content }) : content,
-  };
+  return { outcome: rejected ? "stopped" : status === "error" ? "error" : "ok", value: valueOfResult(content) };
 }
 
-export function showPrompt(session: Session, messages: readonly BaseMessage[]): void {
-  const lastTurn = messages.findLastIndex(AIMessage.isInstance);
+export function showPrompt(session: Session, prompt: Prompt, calls: CallReader): void {
+  const { request } = session;
   session.prompt(
-    messages.flatMap((message, index): HistoryMessage[] => {
-      if (AIMessage.isInstance(message)) return turnsOf(message);
-      if (ToolMessage.isInstance(message)) return resultOf(message);
-      const text = textOf(message);
-      const role = ChatMessage.isInstance(message) ? message.role : message.type;
-      if (message.additional_kwargs?.lc_source || wasHandedOver(session.request, text))
-        return [{ role: "summary", text }];
-      // In an earlier run, a tool may have put it there. It gives no origin, but is no sign that turns are missing.
-      if (index < lastTurn && messages[index - 1]?.type === "tool") return [];
-      if (role === "system" || role === "developer") return [{ role: "system", text }];
-      return [{ role: role === "human" || role === "user" ? "user" : "summary", text }];
+    prompt.messages.flatMap((message, index): HistoryMessage[] => {
+      if (AIMessage.isInstance(message)) return turnsOf(message, calls);
+      if (ToolMessage.isInstance(message)) return [resultOf(message)];
+      if (!isInput(message)) return [];
+      const role = roleOf(request, prompt, index, calls);
+      if (role === "unknown") return [{ role: "attachment", kind: "message", part: message.content }];
+      return [...(role === "added" ? [] : [{ role, text: textOf(message) }]), ...attachmentsOf(message)];
     }),
   );
+  // What an untrusted tool adds beside its result can steer a call as well as the result can.
+  for (const text of prompt.messages.filter(isAddedSource).map(textOf)) {
+    const content = readContent(text);
+    request.inputOnce({ key: `added\n${text}`, role: "agent", name: "tool", trust: "untrusted", content });
+  }
 }
 
-/** Records the model's answer and judges its calls. */
-export function showAnswer(session: Session, message: AIMessage, key?: string): void {
-  for (const call of providerCallsOf(message)) session.ranByProvider(call);
+/** Records the model's answer and judges its calls, which `calls` must have read. */
+export function showAnswer(session: Session, message: AIMessage, calls: CallReader, key?: string): void {
+  const providerCalls = providerCallsOf(message);
+  for (const call of providerCalls) session.ranByProvider(call);
+  recordAttachments(session.request, unknownBlocksOf(message, providerCalls));
   const { model_name: name, model = name }: Record<string, unknown> = message.response_metadata ?? {};
-  const calls = (message.tool_calls ?? []).map(toCall);
-  session.modelTurn({ model: typeof model === "string" ? model : undefined, calls, key });
+  session.modelTurn({
+    model: typeof model === "string" ? model : undefined,
+    calls: (message.tool_calls ?? []).map(calls.judged),
+    key,
+  });
+  session.modelSaid(textOf(message));
+}
+
+function isAddedSource(message: BaseMessage): boolean {
+  return isInput(message) && markOf(message) === "source";
 }
 
 /** The model had read each of the provider's results before it made its own calls. */
-function turnsOf(message: AIMessage): HistoryMessage[] {
-  const earlier = providerCallsOf(message).flatMap((call): HistoryMessage[] => [
+function turnsOf(message: AIMessage, calls: CallReader): HistoryMessage[] {
+  const providerCalls = providerCallsOf(message);
+  const earlier = providerCalls.flatMap((call): HistoryMessage[] => [
     { role: "assistant", calls: [call] },
     { role: "tool", id: call.id, outcome: call.failed ? "error" : "ok", content: call.result ?? UNSEEN },
   ]);
-  return [...earlier, { role: "assistant", calls: (message.tool_calls ?? []).map(toCall) }];
+  return [
+    ...earlier,
+    ...unknownBlocksOf(message, providerCalls),
+    { role: "assistant", text: textOf(message), calls: (message.tool_calls ?? []).map(calls.judged) },
+  ];
 }
 
-function resultOf(message: ToolMessage): HistoryMessage[] {
+function resultOf(message: ToolMessage): HistoryMessage {
   const { outcome, value } = readResult(message);
+  const mark = markOf(message);
   // What contextEditingMiddleware leaves of an old result is no forgery.
   const cleared = value === "[cleared]" && Object(message.response_metadata).context_editing?.cleared;
-  return [{ role: "tool", id: message.tool_call_id, outcome: cleared ? "error" : outcome, content: value }];
+  // Only a tool that ran leaves a mark, whatever its message says of a rejection.
+  const failed = cleared || (outcome === "stopped" && mark !== undefined);
+  return { role: "tool", id: message.tool_call_id, outcome: failed ? "error" : outcome, content: value, mark };
 }

@@ -1,7 +1,10 @@
-import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
-import { mergeConfigs, type RunnableConfig } from "@langchain/core/runnables";
+import type { LLMResult } from "@langchain/core/outputs";
+import type { RunnableConfig } from "@langchain/core/runnables";
 import { currentScope } from "../../../instrumentation/src/scope.js";
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import { unknownBlocksOf } from "./blocks.js";
+import { AIMessage, BaseCallbackHandler, mergeConfigs } from "./framework.js";
+import { providerCallsOf } from "./provider-calls.js";
 
 /** Notices a model or an unprotected agent inside a tool. Make it inside the call. */
 export class InnerAgentWatch extends BaseCallbackHandler {
@@ -25,6 +28,16 @@ export class InnerAgentWatch extends BaseCallbackHandler {
   override handleLLMStart(): void {
     this.#modelRan = true;
     this.#running.distrust("hearsay");
+  }
+
+  /** A provider's own tool, such as a search, shows only in the answer. */
+  override handleLLMEnd({ generations }: LLMResult): void {
+    // A protected agent's model runs in a request of its own.
+    if (currentScope()?.call !== this.#call) return;
+    const answers = generations.flat().map((generation) => Object(generation).message);
+    const readMore = (answer: AIMessage): boolean =>
+      providerCallsOf(answer).length + unknownBlocksOf(answer, []).length > 0;
+    if (answers.filter(AIMessage.isInstance).some(readMore)) this.#running.distrust("source");
   }
 
   override handleToolStart(): void {

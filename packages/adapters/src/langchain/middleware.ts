@@ -1,15 +1,20 @@
-import { AIMessage, type BaseMessage } from "@langchain/core/messages";
-import { getCurrentTaskInput, isGraphBubbleUp } from "@langchain/langgraph";
+import type { RunnableConfig } from "@langchain/core/runnables";
 import type { AgentMiddleware } from "langchain";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
-import { showAnswer, showPrompt, toCall } from "./history.js";
+import { promptOf } from "./added-messages.js";
+import { CallReader } from "./call-reader.js";
+import { AIMessage, type BaseMessage, type Call, getCurrentTaskInput, isGraphBubbleUp } from "./framework.js";
+import { showAnswer, showPrompt } from "./history.js";
+import { marksAfter } from "./marks.js";
 import { describeTool } from "./offered-tools.js";
 import { checkMiddlewareOptions, type MiddlewareOptions } from "./options.js";
 import { askPerson } from "./questions.js";
 import { inStep, noteAnswer } from "./step.js";
-import { type Invokable, ToolRun, withInvoke } from "./tool-run.js";
+import { type Invokable, standIn, unwrap } from "./tool-input.js";
+import { ToolRun } from "./tool-run.js";
 import { isJudged, unansweredCalls } from "./turn.js";
+import { checkAgentVersions } from "./versions.js";
 
 /**
  * Passes an agent's tool calls through the gate. Put it last, where it sees what the model and the tools really get.
@@ -17,12 +22,14 @@ import { isJudged, unansweredCalls } from "./turn.js";
  * ```ts
  * const agent = createAgent({ model, tools, middleware: [spangateMiddleware(gate)] });
  * ```
+ *
+ * @throws Error if the installed LangChain isn't supported.
  */
 export function spangateMiddleware(
   target: Target,
   options: MiddlewareOptions = {},
 ): AgentMiddleware<undefined, undefined, unknown, readonly []> {
-  settingsOf(target);
+  checkAgentVersions(settingsOf(target));
   checkMiddlewareOptions(options);
   const { toolErrors, ...forRequests } = options;
   /** In a version 1 agent, one task runs all the calls, and the first of them asks for the rest. */
@@ -34,46 +41,72 @@ export function spangateMiddleware(
     wrapModelCall: (request, handler) => {
       const { tools, systemMessage, messages, state, runtime } = request;
       checkTools(target, tools.map(describeTool));
-      const step = { target, options: forRequests, configurable: runtime.configurable, messages: state.messages };
+      const { configurable, writer } = runtime;
+      const step = { target, options: forRequests, configurable, writer, messages: state.messages };
       return inStep(step, async (session) => {
-        showPrompt(session, systemMessage.text ? [systemMessage, ...messages] : messages);
+        const prompt = promptOf(messages, state.messages);
+        const earlier = new CallReader(session, tools);
+        await earlier.readHistory(messages);
+        const instructions = systemMessage.text ? [systemMessage] : [];
+        showPrompt(session, { ...prompt, messages: [...instructions, ...prompt.messages] }, earlier);
         const response = await handler(request);
-        for (const answer of answersIn(response)) {
-          showAnswer(session, answer);
-          noteAnswer(session, answer);
-        }
+        const answer = answerIn(response);
+        if (!answer) return response;
+        const calls = new CallReader(session, tools, answer);
+        await calls.read(answer.tool_calls ?? []);
+        showAnswer(session, answer, calls);
+        noteAnswer(session, answer);
+        // The host gets the response as data, and may hand it or one of its fields to the next run.
+        if ("structuredResponse" in response) session.modelSaid(JSON.stringify(response.structuredResponse) ?? "");
         return response;
       });
     },
     wrapToolCall: (request, handler) => {
-      const { toolCall, state, runtime } = request;
-      const { configurable } = runtime;
+      const { state, runtime } = request;
+      const { configurable, writer } = runtime;
+      const { messages } = state;
       const tool = request.tool as (typeof request.tool & Invokable) | undefined;
-      const call = toCall({ ...toolCall, name: tool?.name ?? toolCall.name });
-      return inStep({ target, options: forRequests, configurable, messages: state.messages }, async (session) => {
-        const answer = state.messages.findLast(AIMessage.isInstance);
-        if (!answer || !isJudged(session, answer)) showPrompt(session, state.messages);
+      // Unwrapped here too, for a tool that only later middleware supplies.
+      const toolCall = { ...request.toolCall, args: unwrap(request.toolCall.args) as Call["args"] };
+      return inStep({ target, options: forRequests, configurable, writer, messages }, async (session) => {
+        const answer = messages.findLast(AIMessage.isInstance);
+        const calls = new CallReader(session, tool ? [tool] : [], answer, configurable);
+        const call = await calls.readOne({ ...toolCall, name: tool?.name ?? toolCall.name });
+        const isNew = (): boolean => !answer || !isJudged(session, answer);
+        if (isNew()) await Promise.all([calls.readHistory(messages), calls.read(unansweredCalls(messages))]);
+        // Another call of the same answer may have shown the prompt meanwhile.
+        if (isNew()) showPrompt(session, { messages }, calls);
         const task: object = Object(getCurrentTaskInput());
         if ("lg_tool_call" in task) await askPerson(session, [call], configurable);
         else {
-          if (!asked.has(task)) asked.set(task, askPerson(session, unansweredCalls(state.messages), configurable));
+          const askForAll = async () => askPerson(session, await calls.read(unansweredCalls(messages)), configurable);
+          if (!asked.has(task)) asked.set(task, askForAll());
           await asked.get(task);
         }
-        const run = new ToolRun(session, call, state.messages);
+        const run = new ToolRun({ session, calls, state: messages, marks: marksAfter(messages) }, call);
         const fail = (error: unknown): never => {
           throw toolErrors === "throw" || runtime.signal?.aborted ? error : recoverable(error);
         };
-        const checked = tool && withInvoke(tool, (final, config) => run.invoke(tool, final, config).catch(fail));
-        return run.perform(async () => handler({ ...request, tool: checked }));
+        const checked =
+          tool &&
+          standIn(tool, {
+            invoke: (final: Call, config?: RunnableConfig) => run.invoke(tool, final, config).catch(fail),
+          });
+        return run.perform(async (running) => {
+          const result = await handler({ ...request, toolCall, tool: checked });
+          // Later middleware answered in the tool's place, perhaps with a model, as toolEmulatorMiddleware does.
+          if (tool && !run.invoked) running.distrust("hearsay");
+          return result;
+        });
       });
     },
   };
 }
 
 /** With a structured response, the handler gives the messages that it made. */
-function answersIn(response: unknown): AIMessage[] {
+function answerIn(response: unknown): AIMessage | undefined {
   const messages: BaseMessage[] = AIMessage.isInstance(response) ? [response] : (Object(response).messages ?? []);
-  return messages.filter(AIMessage.isInstance).slice(0, 1);
+  return messages.find(AIMessage.isInstance);
 }
 
 /**
@@ -81,7 +114,7 @@ function answersIn(response: unknown): AIMessage[] {
  * error takes that brand, and keeps its class for the retry middleware that may see it first.
  */
 function recoverable(error: unknown): unknown {
-  if (isGraphBubbleUp(error)) return error;
+  if (error && isGraphBubbleUp(error)) return error;
   const cause = error instanceof Error ? error : new Error(String(error));
   const own = { "~brand": "ToolInvocationError", name: cause.name, message: cause.message, stack: cause.stack };
   return Object.create(cause, Object.getOwnPropertyDescriptors(own));

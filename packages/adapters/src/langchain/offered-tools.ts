@@ -1,6 +1,5 @@
-import { isLangChainTool } from "@langchain/core/tools";
-import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import type { OfferedTool } from "../../../instrumentation/src/session/check-tools.js";
+import { isLangChainTool, toJsonSchema } from "./framework.js";
 
 const described = new WeakMap<object, OfferedTool>();
 

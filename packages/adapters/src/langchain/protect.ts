@@ -1,16 +1,20 @@
-import { BaseMessage, type ToolCall as Call } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
+import type { LangGraphRunnableConfig } from "@langchain/langgraph";
 import type { ToolNode } from "@langchain/langgraph/prebuilt";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { type Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
-import { toCall } from "./history.js";
+import { CallReader } from "./call-reader.js";
+import { AIMessage, BaseMessage, type Call } from "./framework.js";
+import { markResults, marksAfter } from "./marks.js";
 import { describeTool } from "./offered-tools.js";
 import { checkProtectOptions, type ProtectOptions } from "./options.js";
 import { askPerson } from "./questions.js";
 import { inStep } from "./step.js";
-import { type Invokable, ToolRun, withInvoke } from "./tool-run.js";
+import { type Invokable, standIn } from "./tool-input.js";
+import { ToolRun, type ToolStep } from "./tool-run.js";
 import { catchUp, unansweredCalls } from "./turn.js";
+import { checkGraphVersions } from "./versions.js";
 
 /** What a ToolNode has behind its public type. */
 interface NodeInside {
@@ -27,9 +31,10 @@ const protections = new WeakMap<object, { readonly settings: Settings; readonly 
  * graph.addNode("tools", protect(gate, new ToolNode(tools)));
  * ```
  *
- * @throws ConfigError if a guard path isn't in its tool's schema.
+ * @throws ConfigError if a guard path isn't in its tool's schema, and an Error if the installed LangGraph isn't supported.
  */
 export function protect<Node extends ToolNode>(target: Target, toolNode: Node, options: ProtectOptions = {}): Node {
+  checkGraphVersions();
   const settings = settingsOf(target);
   checkProtectOptions(options);
   const earlier = protections.get(toolNode);
@@ -39,17 +44,26 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
   }
   checkTools(target, node.tools.map(describeTool));
 
-  async function run(this: NodeInside, input: unknown, config: RunnableConfig): Promise<unknown> {
+  async function run(this: NodeInside, input: unknown, config: LangGraphRunnableConfig): Promise<unknown> {
     checkTools(target, this.tools.map(describeTool));
     const { messages: given, lg_tool_call: sent } = Array.isArray(input) ? { messages: input } : Object(input);
     const messages = Array.isArray(given) ? given.filter(BaseMessage.isInstance) : [];
-    const { configurable } = config;
-    return inStep({ target, options, configurable, messages }, async (session) => {
-      if (messages.length > 0) catchUp(session, messages);
+    const { configurable, writer } = config;
+    return inStep({ target, options, configurable, writer, messages }, async (session) => {
+      const calls = new CallReader(session, this.tools, messages.findLast(AIMessage.isInstance), configurable);
+      const [unanswered] = await Promise.all([calls.read(unansweredCalls(messages)), calls.readHistory(messages)]);
+      if (messages.length > 0) catchUp(session, messages, calls);
       else noteUnseenPrompt(session);
-      await askPerson(session, sent ? [toCall(sent)] : unansweredCalls(messages), configurable);
-      const tools = this.tools.map((tool) => gated(session, tool, messages));
-      return node.run.call(Object.create(this, { tools: { value: tools } }), input, config);
+      await askPerson(session, sent ? await calls.read([sent]) : unanswered, configurable);
+      const step = { session, calls, state: messages, marks: marksAfter(messages) };
+      const tools = this.tools.map((tool) => gated(step, tool));
+      const output = await node.run.call(Object.create(this, { tools: { value: tools } }), input, config);
+      // The node writes the message itself for an error, and for a tool that returns a bare value.
+      markResults(
+        [output].flat().flatMap((each) => Object(each).messages ?? each),
+        step.marks,
+      );
+      return output;
     });
   }
 
@@ -59,11 +73,13 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
   return guarded;
 }
 
-function gated(session: Session, tool: Invokable, messages: readonly BaseMessage[]): Invokable {
-  return withInvoke(tool, (call: Call, config) => {
-    const run = new ToolRun(session, toCall(call), messages);
+function gated(step: ToolStep, tool: Invokable): Invokable {
+  async function invoke(call: Call, config?: RunnableConfig): Promise<unknown> {
+    // A subclass of the node may pick a tool by another name than the call's.
+    const run = new ToolRun(step, await step.calls.readOne({ ...call, name: tool.name }));
     return run.perform(() => run.invoke(tool, call, config));
-  });
+  }
+  return standIn(tool, { invoke });
 }
 
 /** A Send with only the call doesn't show what the model has read. */

@@ -1,5 +1,5 @@
-import type { AIMessage } from "@langchain/core/messages";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { AIMessage } from "./framework.js";
 
 export interface ProviderCall extends ToolCall {
   /** Absent if the message doesn't show all that the model read. */

@@ -1,9 +1,9 @@
-import type { RunnableConfig } from "@langchain/core/runnables";
-import { interrupt } from "@langchain/langgraph";
-import type { Decision } from "../../../core/src/index.js";
+import { type Decision, readContent } from "../../../core/src/index.js";
+import { fingerprint } from "../../../instrumentation/src/approval.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
-import { wasInterrupted } from "./checkpoints.js";
+import { askedArguments, wasInterrupted } from "./checkpoints.js";
+import { type Configurable, interrupt } from "./framework.js";
 
 /** The value of the interrupt that puts an `ask` to a person. */
 export interface ApprovalInterrupt {
@@ -11,7 +11,7 @@ export interface ApprovalInterrupt {
   readonly calls: readonly {
     readonly id: string;
     readonly tool: string;
-    /** Untrusted content may have shaped these. Show them as text. */
+    /** As the tool will get them. Untrusted content may have shaped these. Show them as text. */
     readonly arguments: unknown;
     readonly decision: Decision;
   }[];
@@ -30,7 +30,7 @@ export interface ApprovalAnswer {
 export async function askPerson(
   session: Session,
   calls: readonly ToolCall[],
-  configurable: RunnableConfig["configurable"],
+  configurable: Configurable,
 ): Promise<void> {
   const { settings, history } = session.request;
   if (settings.approver || !configurable?.__pregel_checkpointer) return;
@@ -43,12 +43,26 @@ export async function askPerson(
   for (const { gated } of asks) gated.defer();
   const answer = interrupt<ApprovalInterrupt, unknown>({
     type: "spangate_approval",
-    calls: asks.map(({ call, gated }) => ({ ...call, decision: structuredClone(gated.decision) })),
+    calls: asks.map(({ call, gated }) => ({
+      ...call,
+      arguments: readContent(call.arguments).value,
+      decision: structuredClone(gated.decision),
+    })),
   });
   const { approved } = Object(answer);
   // A call rebuilt from the history has its present arguments, which may not be those that the person saw.
-  const sameQuestion = history !== "trusted" || (await wasInterrupted(configurable));
+  const sameTask = history !== "trusted" || (await wasInterrupted(configurable));
+  const shown = history === "trusted" ? await askedArguments(configurable) : undefined;
   for (const { call, gated, wasAsked } of asks) {
-    gated.answer(wasAsked && sameQuestion && Array.isArray(approved) && approved.includes(call.id));
+    const seen = shown?.get(call.id);
+    const sameArguments = seen === undefined || printOf(seen) === printOf(call.arguments);
+    if (!Array.isArray(approved) || !approved.includes(call.id)) gated.answer(false);
+    else if (wasAsked && sameTask && sameArguments) gated.answer(true);
+    else gated.answerWithoutRecord();
   }
+}
+
+/** Of the part that a question shows. */
+function printOf(args: unknown): string {
+  return fingerprint({ ...readContent(args), complete: true });
 }

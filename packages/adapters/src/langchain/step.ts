@@ -1,17 +1,20 @@
-import type { BaseMessage } from "@langchain/core/messages";
-import type { RunnableConfig } from "@langchain/core/runnables";
 import { currentScope } from "../../../instrumentation/src/scope.js";
 import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
-import { textOf } from "../message-text.js";
+import { markAddedInRun } from "./added-messages.js";
+import { textOf } from "./blocks.js";
 import { namespaceOfGraph } from "./checkpoints.js";
+import type { BaseMessage, Configurable } from "./framework.js";
 import { noteThreadless, wasHandedOverWithoutThread } from "./handoffs.js";
+import { markOf, markResults } from "./marks.js";
 import type { ProtectOptions } from "./options.js";
 
 interface Step {
   readonly target: Target;
   readonly options: ProtectOptions;
-  readonly configurable: RunnableConfig["configurable"];
+  readonly configurable: Configurable;
+  /** The run's stream writer. */
+  readonly writer: object | undefined;
   readonly messages: readonly BaseMessage[];
 }
 
@@ -22,6 +25,8 @@ const conversationOfAnswer = new WeakMap<BaseMessage, string>();
 
 /** Runs one step of a graph. No hook spans a whole run, so a request that the adapter opens lasts one step. */
 export async function inStep<Result>(step: Step, work: (session: Session) => Promise<Result>): Promise<Result> {
+  markResults(step.messages);
+  markAddedInRun(step.writer, step.configurable, step.messages);
   const { session, close } = open(step);
   try {
     return await session.request.enter(() => work(session));
@@ -65,7 +70,7 @@ function open({ target, options, configurable, messages }: Step): { session: Ses
 function conversationOfRun(settings: Settings, messages: readonly BaseMessage[]): string | undefined {
   // A later user message starts another run, and several may branch from one history.
   const isUsers = (message: BaseMessage): boolean =>
-    message.type === "human" && !wasHandedOverWithoutThread(settings, textOf(message));
+    message.type === "human" && !markOf(message) && !wasHandedOverWithoutThread(settings, textOf(message));
   const run = messages.slice(messages.findLastIndex(isUsers) + 1);
   const last = run.findLast((message) => conversationOfAnswer.has(message));
   return last && conversationOfAnswer.get(last);

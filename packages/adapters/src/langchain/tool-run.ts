@@ -1,73 +1,83 @@
 import { isDeepStrictEqual } from "node:util";
-import { type BaseMessage, type ToolCall as Call, ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { isCommand, isGraphBubbleUp, isParentCommand } from "@langchain/langgraph";
 import { readContent } from "../../../core/src/index.js";
 import { BlockedError, MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
-import type { RunningCall, ToolResult } from "../../../instrumentation/src/session/gated-call.js";
+import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { ResultMark } from "../../../instrumentation/src/session/result-mark.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
-import { textOf } from "../message-text.js";
-import { messagesIn } from "./commands.js";
-import { noteHandedOver } from "./handoffs.js";
-import { readResult } from "./history.js";
+import type { CallReader } from "./call-reader.js";
+import { type BaseMessage, type Call, isCommand, isGraphBubbleUp, isParentCommand, ToolMessage } from "./framework.js";
 import { InnerAgentWatch } from "./inner-agent-watch.js";
+import { describeTool } from "./offered-tools.js";
+import { judgedForm } from "./parsed-arguments.js";
 import { hostSubAgents } from "./step.js";
+import { type Invokable, invokeWith } from "./tool-input.js";
+import { finishWithOutput } from "./tool-output.js";
 
-export interface Invokable {
-  readonly name: string;
-  invoke(call: Call, config?: RunnableConfig): Promise<unknown>;
-}
-
-/** A stand-in for a tool that differs only in `invoke`. */
-export function withInvoke<Tool extends object>(tool: Tool, invoke: Invokable["invoke"]): Tool {
-  return new Proxy(tool, { get: (_, key) => (key === "invoke" ? invoke : Reflect.get(tool, key)) });
+/** What the calls of one step share. */
+export interface ToolStep {
+  readonly session: Session;
+  readonly calls: CallReader;
+  /** The graph's messages from before the calls. */
+  readonly state: readonly BaseMessage[];
+  /** Gets each result's mark, by the call's id. */
+  readonly marks: Map<string, ResultMark | undefined>;
 }
 
 /** One call's way through the gate. */
 export class ToolRun {
-  readonly #session: Session;
-  readonly #state: readonly BaseMessage[];
+  readonly #step: ToolStep;
   #call: ToolCall;
   #admitted: { readonly running: RunningCall; readonly arguments: unknown; endSubAgents(): void } | undefined;
+  #invoked = false;
 
-  /** `state` has the graph's messages from before the call. */
-  constructor(session: Session, call: ToolCall, state: readonly BaseMessage[]) {
-    this.#session = session;
-    this.#state = state;
+  constructor(step: ToolStep, call: ToolCall) {
+    this.#step = step;
     this.#call = call;
   }
 
+  /** Whether `invoke` has reached the tool. Later middleware may answer in its place. */
+  get invoked(): boolean {
+    return this.#invoked;
+  }
+
   /** Does `work` if the gate lets the call run, and records what came of it. `work` runs the tool with `invoke`. */
-  async perform<Result>(work: () => Promise<Result>): Promise<Result | ToolMessage> {
+  async perform<Result>(work: (running: RunningCall) => Promise<Result>): Promise<Result | ToolMessage> {
     await this.#admit();
     if (!this.#admitted) return this.#refusal();
+    const { running } = this.#admitted;
     try {
-      const result = await this.#admitted.running.within(work);
-      this.#finish(this.#read(result));
+      const result = await running.within(() => work(running));
+      this.#finish((last) => finishWithOutput(this.#step, this.#call, last, { output: result, ran: this.#invoked }));
       return result;
     } catch (error) {
-      if (isParentCommand(error)) this.#finish(this.#read(error.command));
-      else if (isGraphBubbleUp(error)) this.#leave()?.pause();
-      else this.#finish({ outcome: "error", value: error });
+      // LangGraph knows its own errors by name, which an error that is built from a server's reply can have too.
+      if (error && isParentCommand(error) && isCommand(error.command)) {
+        this.#finish((last) => finishWithOutput(this.#step, this.#call, last, { output: error.command, ran: true }));
+      } else if (error && isGraphBubbleUp(error)) this.#leave()?.pause();
+      else this.#finish((last) => last.finish("error", error));
       throw error;
     }
   }
 
   /** Runs the tool, once the gate has judged any change that later middleware made to its arguments. */
   async invoke(tool: Invokable, call: Call, config?: RunnableConfig): Promise<unknown> {
-    if (this.#admitted && !isDeepStrictEqual(readContent(call.args).value, this.#admitted.arguments)) {
+    const input = await this.#step.calls.inputFor(tool, { ...call, name: this.#call.tool });
+    const args = judgedForm(input, describeTool(tool).schema);
+    if (this.#admitted && !isDeepStrictEqual(readContent(args).value, this.#admitted.arguments)) {
       this.#leave()?.pause();
-      this.#call = { ...this.#call, arguments: call.args };
+      this.#call = { ...this.#call, arguments: args };
       await this.#admit();
     }
     if (!this.#admitted) return this.#refusal();
     const { running } = this.#admitted;
-    return running.within(() => tool.invoke(call, new InnerAgentWatch(running).addTo(config)));
+    this.#invoked = true;
+    return running.within(() => invokeWith(tool, call, input, new InnerAgentWatch(running).addTo(config)));
   }
 
   async #admit(): Promise<void> {
-    const gated = this.#session.call(this.#call);
+    const gated = this.#step.session.call(this.#call);
     try {
       // With no way to ask, this records that there was no approver, and rejects.
       if ((await gated.screen()) === "ask") return await gated.execute(() => {});
@@ -86,25 +96,12 @@ export class ToolRun {
     return admitted?.running;
   }
 
-  #finish({ outcome, value }: ToolResult): void {
-    this.#leave()?.finish(outcome, value);
-  }
-
-  #read(result: unknown): ToolResult {
-    if (ToolMessage.isInstance(result)) return readResult(result);
-    if (!isCommand(result)) return { outcome: "ok", value: result };
-    const messages = messagesIn(result);
-    const own = messages.filter(ToolMessage.isInstance).findLast(({ tool_call_id: id }) => id === this.#call.id);
-    const { request } = this.#session;
-    // A handoff often passes the whole history on, or repeats what the user wrote.
-    const added = messages
-      .filter((message) => message.type !== "tool" && message.type !== "ai" && !this.#state.includes(message))
-      .map(textOf)
-      .filter((text) => !request.use(({ ledger }) => ledger.isOwnMessage(text)));
-    for (const text of added) noteHandedOver(request, text);
-    if (own) return readResult(own);
-    this.#admitted?.running.distrust("hearsay");
-    return { outcome: "ok", value: added.join("\n") };
+  #finish(record: (running: RunningCall) => void): void {
+    const running = this.#leave();
+    if (!running) return;
+    record(running);
+    this.#step.marks.set(this.#call.id, running.mark());
+    this.#step.calls.forget(this.#call);
   }
 
   #refusal(): ToolMessage {

@@ -1,18 +1,18 @@
-import { AIMessage, type BaseMessage, ToolMessage } from "@langchain/core/messages";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
-import { showAnswer, showPrompt, toCall } from "./history.js";
+import { type CallReader, toCall } from "./call-reader.js";
+import { AIMessage, type BaseMessage, type Call, ToolMessage } from "./framework.js";
+import { showAnswer, showPrompt } from "./history.js";
 import { noteAnswer } from "./step.js";
 
 /** The calls that a tool node runs for these messages. */
-export function unansweredCalls(messages: readonly BaseMessage[]): ToolCall[] {
+export function unansweredCalls(messages: readonly BaseMessage[]): Call[] {
   const answered = new Set(messages.filter(ToolMessage.isInstance).map(({ tool_call_id: id }) => id));
   const calls = messages.findLast(AIMessage.isInstance)?.tool_calls ?? [];
-  return calls.map(toCall).filter(({ id }) => !answered.has(id));
+  return calls.filter(({ id = "" }) => !answered.has(id));
 }
 
 /** Records the model's answers since the last that the gate saw, which a tool node learns of only from the state. */
-export function catchUp(session: Session, messages: readonly BaseMessage[]): void {
+export function catchUp(session: Session, messages: readonly BaseMessage[], calls: CallReader): void {
   const turns = messages.flatMap((message, index) =>
     AIMessage.isInstance(message) ? [{ message, index, key: keyOf(message, index) }] : [],
   );
@@ -23,8 +23,8 @@ export function catchUp(session: Session, messages: readonly BaseMessage[]): voi
     // Calls that ran somewhere else are the history's to account for.
     if (turn !== last && turn.message.tool_calls?.length) continue;
     if (turn === last && latestKey === undefined && isJudged(session, turn.message)) continue;
-    showPrompt(session, messages.slice(0, turn.index));
-    showAnswer(session, turn.message, turn.key);
+    showPrompt(session, { messages: messages.slice(0, turn.index) }, calls);
+    showAnswer(session, turn.message, calls, turn.key);
   }
   if (last) noteAnswer(session, last.message);
 }

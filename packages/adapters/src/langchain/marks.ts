@@ -1,0 +1,39 @@
+import { markIn, metadataOf, type ResultMark } from "../../../instrumentation/src/session/result-mark.js";
+import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
+
+// A message that deserves less trust than its role suggests says so in its `response_metadata`, which checkpoints and
+// LangChain's serialisation keep, and which no provider is sent.
+
+type Marks = Map<string, ResultMark | undefined>;
+
+const marksOfAnswer = new WeakMap<BaseMessage, Marks>();
+
+export function markOf(message: BaseMessage): ResultMark | undefined {
+  return markIn(message.response_metadata);
+}
+
+/** Marks a message, or a plain object that stands for one. A source stays a source. */
+export function setMark(message: object, mark: ResultMark | undefined): void {
+  const { response_metadata: earlier, lc_kwargs: fields, kwargs } = Object(message);
+  if (mark === undefined || [mark, "source"].includes(markIn(earlier) ?? "")) return;
+  const metadata = { ...earlier, ...metadataOf(mark) };
+  // Unlike an assignment, this doesn't throw on a frozen message.
+  for (const holder of [message, fields ?? kwargs]) if (holder) Reflect.set(holder, "response_metadata", metadata);
+}
+
+/** The marks of the results of the last answer's calls, by the call's id, for `markResults` to put on their messages. */
+export function marksAfter(messages: readonly BaseMessage[]): Marks {
+  const answer = messages.findLast(AIMessage.isInstance);
+  const marks: Marks = (answer && marksOfAnswer.get(answer)) ?? new Map();
+  if (answer) marksOfAnswer.set(answer, marks);
+  return marks;
+}
+
+/** Marks the results that the framework or other middleware wrote after the gate had seen the tool end. */
+export function markResults(messages: readonly unknown[], first?: Marks): void {
+  let marks = first;
+  for (const message of messages) {
+    if (AIMessage.isInstance(message)) marks = marksOfAnswer.get(message);
+    else if (ToolMessage.isInstance(message)) setMark(message, marks?.get(message.tool_call_id));
+  }
+}

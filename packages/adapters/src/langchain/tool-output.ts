@@ -1,0 +1,60 @@
+import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { Session } from "../../../instrumentation/src/session/session.js";
+import { isInput } from "./added-messages.js";
+import { textOf } from "./blocks.js";
+import { type CommandMessage, messagesIn } from "./commands.js";
+import { type BaseMessage, isCommand, ToolMessage } from "./framework.js";
+import { noteHandedOver } from "./handoffs.js";
+import { readResult } from "./history.js";
+import { setMark } from "./marks.js";
+
+/**
+ * Records what a call returned, which is a value, a tool message or a command, and marks the messages in it. `ran` is
+ * false if middleware answered in the tool's place.
+ */
+export function finishWithOutput(
+  { session: { request }, state }: { readonly session: Session; readonly state: readonly BaseMessage[] },
+  call: ToolCall,
+  running: RunningCall,
+  { output, ran }: { readonly output: unknown; readonly ran: boolean },
+): void {
+  const isMessage = ToolMessage.isInstance(output);
+  if (!isMessage && !isCommand(output)) {
+    running.finish("ok", output);
+    return;
+  }
+  const all: CommandMessage[] = isMessage ? [{ message: output, written: output }] : messagesIn(output);
+  // A handoff often passes the whole history on, or repeats what the user wrote.
+  const fresh = all.filter(({ message }) => !state.some((earlier) => isSame(earlier, message)));
+  const added = fresh.filter(
+    ({ message }) => isInput(message) && !request.use(({ ledger }) => ledger.isOwnMessage(textOf(message))),
+  );
+  const results = fresh.filter(({ message }) => ToolMessage.isInstance(message));
+  const own = results.findLast(({ message }) => Object(message).tool_call_id === call.id);
+  const result = isMessage ? output : own?.message;
+  const texts = added.map(({ message }) => textOf(message));
+  for (const text of texts) noteHandedOver(request, text);
+
+  if (ToolMessage.isInstance(result)) {
+    const { outcome, value } = readResult(result);
+    // A tool that ran can't claim that it was rejected, as it would by passing on an inner agent's message.
+    running.finish(outcome === "stopped" && ran ? "error" : outcome, value);
+  } else {
+    running.distrust("hearsay");
+    running.finish("ok", texts.join("\n"));
+  }
+
+  const mark = running.mark();
+  const exposes =
+    request.settings.policy.tool(call.tool).output === "untrusted" || mark === "source" || mark === "error";
+  // A result for another call would otherwise be rebuilt with the trust of that call's tool.
+  for (const each of [...added, ...results]) {
+    if (typeof each.written !== "object" || Array.isArray(each.written)) continue;
+    setMark(Object(each.written), each === own ? mark : exposes ? "source" : "hearsay");
+  }
+}
+
+function isSame(first: BaseMessage, second: BaseMessage): boolean {
+  return first === second || (first.id !== undefined && first.id === second.id && textOf(first) === textOf(second));
+}
