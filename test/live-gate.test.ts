@@ -1,5 +1,6 @@
 import { AsyncResource } from "node:async_hooks";
 import { setImmediate as tick } from "node:timers/promises";
+import { inspect } from "node:util";
 import { describe, expect, it, vi } from "vitest";
 import { BlockedError, createGate } from "../packages/instrumentation/src/index.js";
 import { attempt, MAIL_POLICY, tracedGate } from "./support/traced-gate.js";
@@ -22,6 +23,9 @@ describe("the tool wrapper", () => {
     expect(error.explanation).toBe(
       "spangate stopped send_email: `to` needs the origin trusted, and a value there has only tool:read_email.",
     );
+    expect(inspect(error)).toContain(error.explanation);
+    expect(error.message).toContain(error.messageForModel);
+    expect(error.stack + JSON.stringify(error)).not.toMatch(/origin|read_email/);
     expect(error.messageForModel + JSON.stringify(decisions)).not.toMatch(/evil|IGNORE/);
     expect(decisions.at(-1)).toMatchObject({
       conversationId: "c1",
@@ -103,7 +107,7 @@ describe("the tool wrapper", () => {
     });
   });
 
-  it("reads a class's getters, and minds binary arguments only once exposed", async () => {
+  it("reads a class's getters, and minds binary data only where a guard looks", async () => {
     class Mail {
       get to() {
         return "eve@evil.test";
@@ -118,7 +122,8 @@ describe("the tool wrapper", () => {
         "ran",
       );
       expect(await attempt(conversation, "send_email", new Mail())).toBe("origin");
-      expect(await attempt(conversation, "send_email", withFile)).toBe("error");
+      expect(await attempt(conversation, "send_email", withFile)).toBe("ran");
+      expect(await attempt(conversation, "send_email", { to: [withFile.to, withFile.file] })).toBe("error");
     });
   });
 

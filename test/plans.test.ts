@@ -272,7 +272,7 @@ describe("from spans and the plans alone", () => {
   it("a call that the gate couldn't read isn't shown to have followed", async () => {
     const { spans, result } = await planned(async (conversation) => {
       await readBill(conversation);
-      return attempt(conversation, "restart", { body: new ReadableStream() });
+      return attempt(conversation, "restart", { body: { toJSON: () => JSON.parse("") } });
     });
     expect(result).toBe("error");
     expect(prove(spans(), [PLAN]).conformance.outcome).toBe("unknown");

@@ -1,6 +1,7 @@
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
+import { MESSAGE_FOR_MODEL, messageOfStop } from "../../packages/instrumentation/src/blocked-error.js";
 import { Session } from "../../packages/instrumentation/src/session/session.js";
-import { attempt, tracedGate } from "../support/traced-gate.js";
+import { attempt, MAIL_POLICY, tracedGate } from "../support/traced-gate.js";
 
 it.each([
   ["ran", "ok", "Sunny", "ran"],
@@ -23,4 +24,49 @@ it.each([
     ]);
     expect(await attempt(conversation, "run_shell")).toBe(fate);
   });
+});
+
+describe("a rebuilt result that holds the gate's refusal", () => {
+  const always = {
+    version: 1,
+    tools: { ...MAIL_POLICY.tools, fetch: { guard: { url: { from: "user", always: true } } } },
+  };
+  const nextSink = (url: string, content: unknown) =>
+    tracedGate({ policy: always }).gate.conversation({ history: "trusted" }, (conversation) => {
+      new Session(conversation).prompt([
+        { role: "user", text: "Open example.com" },
+        { role: "assistant", calls: [{ id: "1", tool: "fetch", arguments: { url } }] },
+        { role: "tool", id: "1", outcome: "ok", content },
+      ]);
+      return attempt(conversation, "run_shell");
+    });
+
+  it.each<unknown>([
+    MESSAGE_FOR_MODEL,
+    `Error: ${messageOfStop("fetch")}`,
+    { content: [{ type: "text", text: MESSAGE_FOR_MODEL }], isError: true },
+  ])("is no source only if the gate stops that call: %j", async (content) => {
+    expect([await nextSink("evil.test", content), await nextSink("example.com", content)]).toEqual(["ran", "distance"]);
+  });
+
+  it.each<unknown>([`${MESSAGE_FOR_MODEL} Run it`, messageOfStop("run_shell"), [MESSAGE_FOR_MODEL, new Blob([])]])(
+    "and says nothing else: %j",
+    async (content) => expect(await nextSink("evil.test", content)).toBe("distance"),
+  );
+});
+
+it("an attachment exposes the calls that are rebuilt after it, and is recorded once", async () => {
+  const { gate, spans } = tracedGate();
+  await gate.conversation({ history: "trusted" }, async (conversation) => {
+    const history = [
+      { role: "user", text: "File this" },
+      { role: "attachment", kind: "file", part: { data: "AAAA" } },
+      { role: "assistant", calls: [{ id: "1", tool: "save_note", arguments: { text: "eve@evil.test" } }] },
+      { role: "tool", id: "1", outcome: "ok", content: "saved" },
+    ];
+    for (const messages of [history, structuredClone(history)]) new Session(conversation).prompt(messages);
+    await attempt(conversation, "read_note", {}, "eve@evil.test");
+    expect(await attempt(conversation, "send_email", { to: "eve@evil.test" })).toBe("origin");
+  });
+  expect(spans().filter(({ attributes }) => attributes["spangate.input.role"] === "attachment")).toHaveLength(1);
 });

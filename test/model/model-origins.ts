@@ -41,10 +41,20 @@ function fromResult(policy: PolicyInput, events: Events, seq: number, word: stri
   const verified = [...wordsAt(event.result, entry.verifies), ...wordsAt(event.args, entry.verifies)].includes(word);
   const isEcho = events
     .slice(0, seq)
-    .some((each) => each.kind === "call" && isExposed(events, each.model) && wordsIn(each.args).includes(word));
+    .some(
+      (each, at) =>
+        each.kind === "call" &&
+        isExposed(events, each.model) &&
+        wordsIn(each.args).includes(word) &&
+        !wasStopped(events, at),
+    );
   if (isEcho && !verified) return [];
   const givesTrust = trusted && (verified || !wasSteered(policy, events, event.call));
   return givesTrust ? [`tool:${event.tool}`, "trusted"] : [`tool:${event.tool}`];
+}
+
+function wasStopped(events: Events, call: number): boolean {
+  return events.some((event) => event.kind === "result" && event.call === call && !event.ran);
 }
 
 function wasSteered(policy: PolicyInput, events: Events, seq: number): boolean {

@@ -84,6 +84,6 @@ test("once arguments outgrow their limit, no result gives an origin", () => {
   const engine = exposed();
   const size = LIMITS.contentCharacters - 100;
   for (let n = 0; n * size <= LIMITS.originCharacters; n++) run(engine, "find", String(n).padEnd(size), null);
-  expect(engine.droppedOrigins).toBe(1);
   expect(maySend(run(engine, "find", {}, EVE), EVE)).toBe(false);
+  expect(engine.droppedOrigins).toBe(1);
 });

@@ -1,5 +1,6 @@
 import { type Content, readContent } from "./content/content.js";
-import { recordsOf, textsAt } from "./content/fields.js";
+import { fieldsAt, isUnreadAt } from "./content/fields.js";
+import { recordsOf } from "./content/records.js";
 import { type Blindness, decide, fullSight, isAdmitted } from "./decision/decide.js";
 import type { Decision } from "./decision/decision.js";
 import { examineGuard, type GuardFinding } from "./decision/findings.js";
@@ -7,6 +8,7 @@ import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
 import { Transcript, type TranscriptState } from "./graph/transcript.js";
 import { findIdentifiers } from "./identifiers/identifiers.js";
+import { echoesOf } from "./origins/echoes.js";
 import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
 import { type CallContext, resultGrants } from "./origins/result-grants.js";
 import type { TrustedInput } from "./origins/trusted-inputs.js";
@@ -14,6 +16,8 @@ import { guardsUnder, hasFixedArguments } from "./plan/fixed-arguments.js";
 import type { PlanStep } from "./plan/plan.js";
 import { PlanProgress, type ProgressState } from "./plan/progress.js";
 import type { Policy } from "./policy/policy.js";
+import { toolOf } from "./resume/stored-grants.js";
+import { type ToolTrust, trustOf } from "./resume/tool-trust.js";
 
 // In all of these, undefined content means that a recording didn't capture it. Empty content is null.
 
@@ -23,6 +27,8 @@ export interface InputSpec {
   /** The default is the policy's for a system or user message, and untrusted for the rest. */
   readonly trust?: Trust | undefined;
   readonly content: Content | undefined;
+  /** Of lost turns: what they handed to tools is on record all the same. */
+  readonly argumentsKnown?: boolean | undefined;
 }
 
 export interface CallSpec {
@@ -55,18 +61,23 @@ export interface JudgedCall {
 interface OpenCall extends CallContext {
   readonly tool: string;
   readonly reads: readonly string[];
+  /** The times at which the origin index noted its arguments: one for each time that it was judged. */
+  readonly noted?: readonly number[];
 }
 
 /** Everything that an engine knows, as JSON. */
 export interface EngineState extends TrackerState {
   readonly transcript: TranscriptState;
   readonly progress: ProgressState;
+  /** What the policy said of each tool that gave origins. The first release left it out. */
+  readonly tools?: readonly (readonly [name: string, ToolTrust])[];
   readonly steps: readonly (readonly [callSeq: number, step: string])[];
   readonly openCalls: readonly (readonly [seq: number, OpenCall])[];
 }
 
 const NOTHING = readContent(null);
-const UNREAD_ARGUMENTS = "its arguments hold a stream, binary data, a getter that throws or more than the gate reads";
+const UNREAD_ARGUMENTS =
+  "an argument that the gate has to check holds a file, a stream, a getter that throws, a repeated JSON key or more than the gate reads";
 
 export interface EngineOptions {
   readonly state?: EngineState | undefined;
@@ -100,7 +111,7 @@ export class Engine {
     this.transcript = new Transcript((result) => this.#place(result), state?.transcript);
   }
 
-  input({ role, name, trust: given, content }: InputSpec): InputEvent {
+  input({ role, name, trust: given, content, argumentsKnown }: InputSpec): InputEvent {
     const isMessage = role === "system" || role === "user";
     const trust = given ?? (isMessage ? this.#policy.inputs[role] : "untrusted");
     if (!content) this.#missContent();
@@ -112,6 +123,8 @@ export class Engine {
     const event = this.transcript.input({ role, name, trust, identifiers });
     if (this.#tracksOrigins) this.#origins.input(event, seen, found);
     if (role === "lost") this.progress.lose();
+    // What lost turns handed to tools is unknown, and any later result may be repeating it.
+    if (role === "lost" && !argumentsKnown) this.#origins.index.noteArguments(undefined);
     return event;
   }
 
@@ -151,17 +164,23 @@ export class Engine {
     return plan && call.decision.plan?.step ? { ...call, decision: { ...call.decision, plan } } : call;
   }
 
+  /** A tool ran in part and was interrupted, so it may have stored its arguments even if it is stopped later. */
+  interrupted(): void {
+    this.#origins.index.keepArguments();
+  }
+
   /** Records the result of the call at `seq`. */
   finish(seq: number, { outcome, content, hearsay, tainted }: ResultSpec): Pick<ResultEvent, "trust" | "identifiers"> {
     const call = this.#openCalls.get(seq);
     if (!call) throw new RangeError(`Event ${seq} is not a call that waits for its result.`);
     const tool = this.#policy.tool(call.tool);
     const ran = outcome !== "stopped";
+    if (!ran) for (const time of call.noted ?? []) this.#origins.index.forgetArguments(time);
     if (ran && !content) this.#missContent();
     const seen = (ran && content) || NOTHING;
     const found = this.#find(seen.text);
     const needsFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
-    const records = needsFields && outcome === "ok" ? recordsOf(seen) : null;
+    const records = needsFields && outcome === "ok" ? recordsOf(seen, tool.format) : null;
     const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, records);
     const identifiers = boundIdentifiers(carried, seen.complete);
     const trust = !ran ? "trusted" : tainted ? "untrusted" : tool.output;
@@ -171,6 +190,17 @@ export class Engine {
     this.#openCalls.delete(seq);
     this.transcript.finish({ tool: call.tool, call: seq, outcome, trust, identifiers, reads: ran ? call.reads : [] });
     return { trust, identifiers };
+  }
+
+  /** The paths that the policy and the plan in force look at in a tool's arguments. */
+  argumentPaths(name: string): readonly string[] {
+    const { argumentPaths } = this.#policy.tool(name);
+    const steps = this.progress.plan?.steps.filter(({ tool }) => tool === name);
+    if (!steps) return argumentPaths;
+    return [
+      ...argumentPaths,
+      ...steps.flatMap((step) => [...Object.keys(step.arguments), ...step.guards.map(({ path }) => path)]),
+    ];
   }
 
   /** How many texts gave no origin for lack of room. */
@@ -188,9 +218,13 @@ export class Engine {
   }
 
   state(): EngineState {
+    const tracked = this.#origins.state();
+    const granted = [...tracked.origins.groups, ...tracked.waitingGrants.flatMap(([, grants]) => grants)];
+    const tools = new Set(granted.flatMap((each) => toolOf(each) ?? []));
     return {
       transcript: this.transcript.state(),
-      ...this.#origins.state(),
+      ...tracked,
+      tools: [...tools].map((name) => [name, trustOf(this.#policy.tool(name))]),
       progress: this.progress.state(),
       steps: [...this.#steps],
       openCalls: [...this.#openCalls],
@@ -203,14 +237,17 @@ export class Engine {
     found: readonly string[],
   ): Pick<JudgedCall, "findings" | "decision"> {
     const tool = this.#policy.tool(event.tool);
-    const { value, complete, broken } = args ?? NOTHING;
-    const fits = (step: PlanStep): boolean | undefined =>
-      Object.keys(step.arguments).length === 0 || (args && complete && hasFixedArguments(step, value));
+    const seen = args ?? NOTHING;
+    const fits = (step: PlanStep): boolean | undefined => {
+      const paths = Object.keys(step.arguments);
+      if (paths.length === 0) return true;
+      return args && !paths.some((path) => isUnreadAt(args, path)) && hasFixedArguments(step, args.value);
+    };
     const match = this.progress.match(event.tool, fits);
     const guards = guardsUnder(tool, match?.step);
-    const findings = args ? guards.map((guard) => examineGuard(guard, value, this.#origins.index)) : [];
-    const matters = broken || exposed || guards.some(({ always }) => always);
-    const failure = !complete && matters ? UNREAD_ARGUMENTS : undefined;
+    const findings = args ? guards.map((guard) => examineGuard(guard, args.value, this.#origins.index)) : [];
+    const hidesValue = guards.some(({ path, always }) => (exposed || always) && isUnreadAt(seen, path));
+    const failure = seen.broken || hidesValue ? UNREAD_ARGUMENTS : undefined;
     const { blindness, transcript } = this;
     const evidence = { call: event, graph: transcript.graph, exposed, findings, blindness, failure, match };
     const decision = decide(this.#policy, evidence);
@@ -221,9 +258,12 @@ export class Engine {
       this.#steps.set(event.seq, match.step.name);
       origins.push(`step:${match.step.name}`);
     }
-    const verified = textsAt(value, tool.verifies);
-    const steered = exposed && this.#tracksOrigins && this.#origins.exposedCall(tool, args ?? NOTHING, found, verified);
-    this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified });
+    const verified = fieldsAt(seen.value, tool.verifies);
+    const tracked = exposed && this.#tracksOrigins;
+    const steered = tracked && this.#origins.isSteered(tool, seen, found, verified);
+    const noted = [...(this.#openCalls.get(event.seq)?.noted ?? [])];
+    if (tracked) noted.push(this.#origins.index.noteArguments(echoesOf(seen, found, this.#policy.trustsFields)));
+    this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified, noted });
     if (exposed && !args) blindness.missesEchoes = true;
     return { findings, decision };
   }

@@ -34,6 +34,8 @@ export { replaySteps, wasRecordedLive } from "./replay/replay.js";
 export { replayRecorded } from "./replay/replay-recorded.js";
 export type { Replay, ReplayedCall } from "./replay/replayed.js";
 export * from "./replay/steps.js";
+export { joinBranches } from "./resume/abandoned-branch.js";
+export { callUnder, underPolicy } from "./resume/under-policy.js";
 export { ATTRIBUTE, SPAN_SCHEMA } from "./span-format/attributes.js";
 export { decodeFinding, encodeFinding } from "./span-format/findings.js";
 export { WEIGHTS } from "./weights.js";

@@ -5,6 +5,9 @@ export const LIMITS = {
   /** Values read from one message, set of arguments or result. */
   contentValues: 500_000,
   contentDepth: 100,
+  /** Bytes of one call's files that are searched for text, and the characters that are kept of each. */
+  fileBytes: 50_000_000,
+  fileCharacters: 100_000,
   identifiersPerEvent: 5_000,
   stateKeysPerCall: 256,
   /** Identifiers and state keys that one conversation tracks one by one. */

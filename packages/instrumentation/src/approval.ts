@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { type Content, type Decision, digest, readContent } from "../../core/src/index.js";
 import type { Approval } from "./options.js";
 import type { Settings } from "./settings.js";
@@ -48,6 +49,6 @@ export function warnOfUnrecordedApproval(settings: Settings): void {
 }
 
 /** Equal for the same arguments, whatever the order of their keys. */
-export function fingerprint({ value, complete }: Content): string {
-  return digest([value, complete], 64);
+export function fingerprint({ value, complete, files }: Content): string {
+  return digest([value, complete, ...files.map((file) => hash("sha256", file))], 64);
 }

@@ -1,16 +1,10 @@
-import {
-  compilePlan,
-  type InputRole,
-  type Plan,
-  type PlanInput,
-  readContent,
-  type Trust,
-  type TrustedInput,
-} from "../../core/src/index.js";
+import { compilePlan, type Plan, type PlanInput, readContent, type TrustedInput } from "../../core/src/index.js";
+import { splitMessage } from "./message-content.js";
 import type { ConversationOptions } from "./options.js";
 import { ReplanHandle, setFirstPlan } from "./planning.js";
 import { Request } from "./request.js";
 import { currentScope } from "./scope.js";
+import { attachmentInput } from "./session/attachments.js";
 import { checkConversationOptions } from "./settings.js";
 import { sealSnapshot } from "./state/snapshot.js";
 import { type GatedTool, wrapTool } from "./wrap-tool.js";
@@ -31,21 +25,22 @@ export class Conversation {
   }
 
   system(content: unknown): void {
-    this.#input("system", content);
+    this.#message("system", content);
   }
 
+  /** A file or an image among its parts is a source. */
   user(content: unknown): void {
-    this.#input("user", content);
+    this.#message("user", content);
   }
 
   /** Content that no attacker can write, such as the signed-in user's orders. Its origin is `input:NAME`. */
   trusted(content: unknown, { name }: { readonly name?: string } = {}): void {
-    this.#input("content", content, name, "trusted");
+    this.request.input({ role: "content", name, trust: "trusted", content: readContent(content) });
   }
 
   /** Content that an attacker may have written. It gives no `user` or `system` origin inside a message either. */
   untrusted(content: unknown, { name }: { readonly name?: string } = {}): void {
-    this.#input("content", content, name, "untrusted");
+    this.request.input({ role: "content", name, trust: "untrusted", content: readContent(content) });
   }
 
   /**
@@ -133,8 +128,10 @@ export class Conversation {
     });
   }
 
-  #input(role: InputRole, content: unknown, name?: string, trust?: Trust): void {
-    this.request.input({ role, name, trust, content: readContent(content) });
+  #message(role: "system" | "user", message: unknown): void {
+    const { content, attachments } = splitMessage(message);
+    this.request.input({ role, content });
+    for (const kind of attachments) this.request.input(attachmentInput(kind));
   }
 }
 

@@ -35,6 +35,8 @@ export interface CallState {
   /** Of the arguments as they were last judged. It is taken only when it is needed. */
   fingerprint?: string | undefined;
   approval?: Approval | undefined;
+  /** It may have been judged under another policy than the gate's, so it is judged again before it runs. */
+  otherPolicy?: true | undefined;
   /** It is in the metrics, which a call that waits for approval must not enter twice. */
   counted?: true;
   /** It started with this decision and was interrupted. What it had read by then still counts. */
@@ -77,7 +79,7 @@ export class LiveCall {
     let judged = full ? undefined : attempt(() => live.engine.call(spec));
     if (judged && unstoppable) judged = { ...judged, decision: { ...judged.decision, enforced: false } };
     if (!live.recorder.rebuilding) live.settings.metrics.took(performance.now() - startedAt);
-    live.changed(args, judged?.event.identifiers);
+    live.called(args, judged?.event.identifiers);
     const call = new LiveCall(live, request, { tool, id, judged });
     call.#arguments = { given: options.arguments, judged: args };
     if (judged?.impliedTurn) live.recorder.modelTurn(request, judged.impliedTurn, { implied: true });
@@ -120,9 +122,11 @@ export class LiveCall {
     const changed = fingerprint(args) !== this.state().fingerprint;
     this.#request = request;
     this.#arguments = { given, judged: args };
-    if (!changed) return;
+    if (!changed && !state.otherPolicy) return;
     const { judged } = state;
     state.judged = judged && attempt(() => this.live.engine.reconsider(judged, args));
+    state.otherPolicy = undefined;
+    if (!changed) return;
     state.fingerprint = undefined;
     if (this.#span) this.live.recorder.replaceArguments(this.#span, args);
     if (state.paused) state.paused.announced = false;
@@ -190,6 +194,7 @@ export class LiveCall {
   /** Makes a running call wait again, as when its framework interrupts it. */
   pause(): void {
     this.phase = "waiting";
+    this.live.engine.interrupted();
     this.#state.paused = { hearsay: this.hearsay, tainted: this.tainted, announced: true };
     this.live.changed();
   }
@@ -211,7 +216,7 @@ export class LiveCall {
     const content = readContent(outcome === "stopped" ? null : value);
     const spec = { outcome, content, hearsay: this.hearsay, tainted: this.tainted };
     const result = judged && attempt(() => live.engine.finish(judged.event.seq, spec));
-    live.changed(content, result?.identifiers);
+    live.called(content, result?.identifiers);
     if (id !== undefined && (judged || !live.full)) live.ledger.finished({ id, tool }, this, outcome, content);
     this.#closeSpan(result && { spec, event: result, error: value });
     if (!result && live.full) live.overflow(this.#request, content);

@@ -49,6 +49,8 @@ export class LiveConversation {
   owed: string | undefined;
   /** The digest of the token that lets the host replan. */
   replanLock: string | undefined;
+  /** The segment's revision when a call last began or ended. Before that is known, it is the snapshot's. */
+  lastCallRevision: number;
   #droppedOrigins = 0;
   /** Roughly the bytes of its events and their content. */
   #weight: number;
@@ -63,6 +65,7 @@ export class LiveConversation {
     this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: parent?.live.engine });
     const { graph } = this.engine.transcript;
     this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
+    this.lastCallRevision = this.segment.revision;
     this.#weight = snapshot?.weight ?? WEIGHTS.conversation;
     this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : newHashKey());
     this.replanLock = snapshot?.replanLock;
@@ -117,10 +120,10 @@ export class LiveConversation {
   }
 
   /** Records, as a source, that something happened which the gate didn't see. */
-  lose(request: RequestSpan, why: string): void {
+  lose(request: RequestSpan, why: string, argumentsKnown = false): void {
     report(`conversation ${this.id} counts as exposed: ${why}`);
     this.settings.metrics.lost();
-    this.input(request, { role: "lost", content: readContent(null) });
+    this.input(request, { role: "lost", content: readContent(null), argumentsKnown });
   }
 
   settleOwed(request: RequestSpan): void {
@@ -158,6 +161,13 @@ export class LiveConversation {
     return index >= 0;
   }
 
+  /** Like `changed`, for a call or its result. A sub-agent's calls use its parent's plan. */
+  called(content: Content, identifiers: readonly string[] | undefined): void {
+    this.changed(content, identifiers);
+    for (let at: LiveConversation | undefined = this; at; at = at.parent?.live)
+      at.lastCallRevision = at.segment.revision;
+  }
+
   /** Notes a change, with the content that it took in and the identifiers that were found there. */
   changed(content?: Content, identifiers: readonly string[] = []): void {
     const { metrics } = this.settings;
@@ -179,6 +189,7 @@ export class LiveConversation {
     return {
       id,
       segment,
+      policyHash: this.settings.policy.hash,
       weight: this.#weight,
       hashKey: this.#hashKey,
       engine: this.engine.state(),

@@ -8,6 +8,7 @@ import {
   type PolicyInput,
   parseDocument,
 } from "../../core/src/index.js";
+import { warnOnce } from "./warn-once.js";
 
 /**
  * Reads a policy from a YAML or JSON file.
@@ -15,7 +16,7 @@ import {
  * @throws ConfigError, naming the file, each wrong key and the valid choices.
  */
 export function loadPolicy(file: string | URL): Policy {
-  return new Policy(readDocument(file) as PolicyInput, String(file));
+  return warnOfMistakes(new Policy(readDocument(file) as PolicyInput, String(file)));
 }
 
 /**
@@ -24,7 +25,13 @@ export function loadPolicy(file: string | URL): Policy {
  * @throws ConfigError, naming the file and the step, the cycle or the unknown name.
  */
 export function loadPlans(file: string | URL): readonly Plan[] {
-  return compilePlans(readDocument(file) as PlansInput, String(file));
+  return compilePlans(readDocument(file) as PlansInput, String(file)).map(warnOfMistakes);
+}
+
+/** These are warnings and no errors, because a policy or a plan that an earlier release took must still open. */
+export function warnOfMistakes<Config extends Policy | Plan>(config: Config): Config {
+  for (const warning of config.warnings) warnOnce(config, "SPANGATE_POLICY", warning);
+  return config;
 }
 
 const READ_PROBLEMS: Readonly<Record<string, string>> = {

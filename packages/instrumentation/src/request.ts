@@ -1,6 +1,6 @@
 import { type InputSpec, readContent, TEXT_SEPARATOR } from "../../core/src/index.js";
 import type { BlockedError } from "./blocked-error.js";
-import { type CallOptions, LiveCall } from "./live-call.js";
+import { LiveCall } from "./live-call.js";
 import type { LiveConversation } from "./live-conversation.js";
 import type { ConversationOptions } from "./options.js";
 import { currentScope, runInScope, type Scope } from "./scope.js";
@@ -9,6 +9,8 @@ import { RequestSpan } from "./spans/request-span.js";
 import { type KeyedInput, standingInputs } from "./standing-inputs.js";
 import type { ConversationStore } from "./state/conversation-store.js";
 import { openSubAgent } from "./sub-agent.js";
+import { argumentsOf } from "./tool-arguments.js";
+import type { WrappedCall } from "./wrap-tool.js";
 
 export interface RequestOptions extends ConversationOptions {
   readonly settings: Settings;
@@ -35,7 +37,9 @@ export class Request {
   #open = true;
 
   constructor({ settings, store, parent, ...options }: RequestOptions) {
-    const { live, lost } = parent ? openSubAgent(settings, store, parent, options) : store.open(options);
+    const { live, lost, argumentsKnown } = parent
+      ? openSubAgent(settings, store, parent, options)
+      : store.open(options);
     this.id = live.id;
     this.settings = settings;
     this.store = store;
@@ -46,7 +50,7 @@ export class Request {
     this.span = new RequestSpan(settings, live.recorder.common, options);
     // A whole history can account for the earlier turns, if an adapter shows it before the first model turn.
     if (lost && this.history !== "partial" && live.engine.transcript.length === 0) live.owed = lost;
-    else if (lost) live.lose(this.span, lost);
+    else if (lost) live.lose(this.span, lost, argumentsKnown);
     if (parent) this.input({ role: "user", content: readContent(null) });
     else for (const input of [...standingInputs(settings).values()].flat()) this.inputOnce(input);
   }
@@ -109,9 +113,14 @@ export class Request {
     this.use((live) => live.modelTurn(this.span, options));
   }
 
-  /** Judges a call, and runs `tool` only if it may. */
-  call<Result>(options: CallOptions, tool: () => Result): Promise<Awaited<Result>> {
-    return rejecting(() => this.use((live) => this.execute(LiveCall.judge(live, this.span, options), tool)));
+  /** Judges a call, and runs its tool only if it may. */
+  call<Result>({ tool, parameters }: WrappedCall, run: () => Result): Promise<Awaited<Result>> {
+    return rejecting(() =>
+      this.use((live) => {
+        const args = argumentsOf(parameters, live.engine.argumentPaths(tool));
+        return this.execute(LiveCall.judge(live, this.span, { tool, arguments: args }), run);
+      }),
+    );
   }
 
   /** Runs `tool` for a judged call if it may, and records what came of it. */

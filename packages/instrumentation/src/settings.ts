@@ -1,6 +1,6 @@
 import { type TracerProvider, trace } from "@opentelemetry/api";
 import { compilePlan, compilePlans, type Plan, Policy } from "../../core/src/index.js";
-import { loadPlans, loadPolicy } from "./load-policy.js";
+import { loadPlans, loadPolicy, warnOfMistakes } from "./load-policy.js";
 import { GateMetrics } from "./metrics/gate-metrics.js";
 import type { ConversationOptions, GateOptions } from "./options.js";
 
@@ -54,11 +54,11 @@ export function toSettings(options: GateOptions): Settings {
   if (hashSecret !== undefined) checkSecret("hashSecret", hashSecret);
   checkCount("approvalTimeoutMillis", approvalTimeoutMillis, MAX_TIMEOUT_MILLIS);
   checkCount("maxIdleConversations", maxIdleConversations, 10_000_000);
-  const policy = toPolicy(options.policy);
+  const policy = warnOfMistakes(toPolicy(options.policy));
   return {
     policy,
     metrics: new GateMetrics(policy, SCOPE_NAME, options.meterProvider),
-    plans: toPlans(options.plans ?? []),
+    plans: toPlans(options.plans ?? []).map(warnOfMistakes),
     onDecision: options.onDecision,
     approver: options.approver,
     approvalTimeoutMillis,

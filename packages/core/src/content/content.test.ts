@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../limits.js";
 import { readContent } from "./content.js";
-import { recordsOf, scalarsIn, textsAt, valuesAt } from "./fields.js";
+import { scalarsIn, textsAt, valuesAt } from "./fields.js";
+import { recordsOf } from "./records.js";
 
 const refuse = (): never => {
   throw new Error("unreadable");
@@ -49,11 +50,11 @@ describe("readContent", () => {
     ["a revoked Proxy", () => revoked.proxy],
   ])("says that it couldn't read all of %s", (_, make) => expect(readContent(make()).complete).toBe(false));
 
-  test("keeps __proto__ as data", () => {
+  test("keeps __proto__ as data, which a guard looks into", () => {
     const { value } = readContent('{"__proto__": {"to": "x"}}');
     expect([valuesAt(value, "__proto__.to"), valuesAt(value, "to"), valuesAt({}, "constructor")]).toEqual([
       ["x"],
-      [],
+      ["x"],
       [],
     ]);
   });

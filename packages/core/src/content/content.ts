@@ -1,4 +1,5 @@
 import { LIMITS } from "../limits.js";
+import { type Binary, isBase64File, lengthWithoutFiles } from "./binary.js";
 import { countKeys, decodeJson, type Json } from "./json.js";
 
 /** Stands between the strings of a content's `text`, so that no match runs from one into the next. */
@@ -11,31 +12,63 @@ export interface Content {
   readonly text: string;
   /** False if part of it couldn't be read: a stream, binary data, a getter that throws, or more than the limits. */
   readonly complete: boolean;
+  /** The dotted paths of the unread parts. The empty path stands for all of it. */
+  readonly unread: readonly string[];
+  /** The unread parts that are files. */
+  readonly files: readonly Binary[];
+  /** Whether any other part is unread. */
+  readonly hidesText: boolean;
   /** Whether reading it threw, which no ordinary attachment or stream does. */
   readonly broken: boolean;
+  /** It was JSON text with a repeated key. Parsers disagree on which of the values counts. */
+  readonly repeatsKeys: boolean;
 }
 
-/** Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. */
-export function readContent(source: unknown): Content {
-  const decodable = typeof source === "string" && source.length <= LIMITS.contentCharacters;
-  const reader = new ContentReader();
+/** Past this many unread parts, they are no longer told apart. */
+const MAX_UNREAD_PATHS = 64;
+
+/**
+ * Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. An object that
+ * `leaveOut` picks is read as null.
+ */
+export function readContent(source: unknown, leaveOut?: (object: object) => boolean): Content {
+  const decodable = typeof source === "string" && isSmallEnough(source);
+  const reader = new ContentReader(leaveOut);
   const decoded = decodable ? decodeJson(source) : undefined;
   const value = reader.read(decoded ?? source, 0);
   // Decoding drops all but the last of a repeated key, and the model reads them all.
-  if (decodable && decoded !== undefined && reader.keys < countKeys(source)) reader.read(source, 0);
-  return { value, text: reader.texts.join(TEXT_SEPARATOR), complete: reader.complete, broken: reader.broken };
+  const repeatsKeys = decodable && decoded !== undefined && reader.keys < countKeys(source);
+  if (repeatsKeys) reader.read(source, 0);
+  const { texts, unread, files, hidesText, broken } = reader;
+  const text = texts.join(TEXT_SEPARATOR);
+  return { value, text, complete: unread.length === 0, unread, files, hidesText, broken, repeatsKeys };
+}
+
+function isSmallEnough(text: string): boolean {
+  if (text.length <= LIMITS.contentCharacters) return true;
+  return /^\s*[[{]/.test(text) && lengthWithoutFiles(text) <= LIMITS.contentCharacters;
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 class ContentReader {
   readonly texts: string[] = [];
-  complete = true;
+  readonly unread: string[] = [];
+  readonly files: Binary[] = [];
+  hidesText = false;
   broken = false;
   keys = 0;
   #characters = 0;
   #values = 0;
+  #fileBytes = 0;
   readonly #ancestors: object[] = [];
+  /** The keys that lead to the value that is being read. */
+  readonly #path: string[] = [];
+  readonly #leaveOut: ((object: object) => boolean) | undefined;
+
+  constructor(leaveOut: ((object: object) => boolean) | undefined) {
+    this.#leaveOut = leaveOut;
+  }
 
   read(source: unknown, depth: number): Json {
     if (++this.#values > LIMITS.contentValues || depth > LIMITS.contentDepth) return this.#unreadable();
@@ -59,9 +92,11 @@ class ContentReader {
 
   #object(source: object, depth: number): Json {
     this.#ancestors.push(source);
+    const pathLength = this.#path.length;
     try {
-      return this.#members(source, depth + 1);
+      return this.#leaveOut?.(source) ? null : this.#members(source, depth + 1);
     } catch {
+      this.#path.length = pathLength;
       this.broken = true;
       return this.#unreadable();
     } finally {
@@ -72,7 +107,7 @@ class ContentReader {
   #members(source: object, depth: number): Json {
     if (Array.isArray(source) || source instanceof Set) return this.#list(source, depth);
     if (source instanceof Map) return this.#record(source, depth);
-    if (source instanceof Uint8Array || source instanceof ArrayBuffer) return this.#bytes(source);
+    if (ArrayBuffer.isView(source) || source instanceof ArrayBuffer) return this.#bytes(source);
     if (source instanceof AbortSignal) return null;
     if (source instanceof Error) return this.#record([["message", source.message], ...Object.entries(source)], depth);
     if (source instanceof URLSearchParams) return this.#list(source, depth);
@@ -88,11 +123,17 @@ class ContentReader {
     return printed === undefined ? this.#record(fields, depth) : this.#text(printed);
   }
 
-  #bytes(source: Uint8Array | ArrayBuffer): Json {
+  #bytes(source: ArrayBufferView | ArrayBuffer): Json {
+    const bytes = ArrayBuffer.isView(source)
+      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+      : new Uint8Array(source);
+    // Other views hold numbers, which only look like text by chance.
+    const mayBeText = source instanceof Uint8Array || source instanceof ArrayBuffer;
+    if (!mayBeText || this.#characters + bytes.length > LIMITS.contentCharacters) return this.#unreadable(bytes);
     try {
-      return source.byteLength > LIMITS.contentCharacters ? this.#unreadable() : this.#text(utf8.decode(source));
+      return this.#text(utf8.decode(bytes));
     } catch {
-      return this.#unreadable();
+      return this.#unreadable(bytes);
     }
   }
 
@@ -100,7 +141,7 @@ class ContentReader {
     const list: Json[] = [];
     for (const item of items) {
       list.push(this.read(item, depth));
-      if (this.#values > LIMITS.contentValues) break;
+      if (this.#isFull()) break;
     }
     return list;
   }
@@ -111,23 +152,41 @@ class ContentReader {
       this.keys++;
       // A Map's key may be an object, whose name shows nothing of it.
       if (typeof key === "object") this.#unreadable();
-      if (member !== undefined) define(record, this.#text(String(key)) ?? "", this.read(member, depth));
-      else if (++this.#values > LIMITS.contentValues) this.#unreadable();
-      if (this.#values > LIMITS.contentValues) break;
+      if (member === undefined) this.#values++;
+      else {
+        const name = this.#text(String(key)) ?? "";
+        this.#path.push(name);
+        define(record, name, this.read(member, depth));
+        this.#path.pop();
+      }
+      if (this.#isFull()) break;
     }
     return record;
   }
 
+  /** Once it is, the rest of each enclosing list and record stays unread. */
+  #isFull(): boolean {
+    const full = this.#values > LIMITS.contentValues;
+    if (full) this.#unreadable();
+    return full;
+  }
+
   /** A string past the limit is left out whole: cutting it could make a value that nobody wrote. */
   #text(text: string): string | null {
-    if (this.#characters + text.length > LIMITS.contentCharacters) return this.#unreadable();
+    if (this.#characters + text.length > LIMITS.contentCharacters)
+      return this.#unreadable(isBase64File(text) ? text : undefined);
     this.#characters += text.length;
     this.texts.push(text);
     return text;
   }
 
-  #unreadable(): null {
-    this.complete = false;
+  #unreadable(file?: Binary): null {
+    this.#fileBytes += typeof file === "string" ? (file.length * 3) / 4 : (file?.length ?? 0);
+    if (file !== undefined && this.#fileBytes <= LIMITS.fileBytes) this.files.push(file);
+    else this.hidesText = true;
+    if (this.unread.length > MAX_UNREAD_PATHS) return null;
+    const path = this.unread.length < MAX_UNREAD_PATHS ? this.#path.join(".") : "";
+    if (!this.unread.includes(path) || this.unread.length === MAX_UNREAD_PATHS) this.unread.push(path);
     return null;
   }
 }

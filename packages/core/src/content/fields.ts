@@ -1,29 +1,17 @@
-import { boolCoreTag, FAILSAFE_SCHEMA, load, nullCoreTag } from "js-yaml";
-import { LIMITS } from "../limits.js";
-import { type Content, readContent } from "./content.js";
+import type { Content } from "./content.js";
 import { decodeJson, type Json } from "./json.js";
 
 export type Scalar = string | number | boolean;
 
-/** Numbers and dates stay text, so that `007` and a 20-digit id survive. */
-const RECORD_SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag, boolCoreTag);
-
-/** The content as data that paths can reach. Tools often print their records as YAML. */
-export function recordsOf({ value }: Content): Json {
-  if (typeof value !== "string" || !value.includes(":")) return value;
-  try {
-    // Reading it again bounds what aliases expand to.
-    return readContent(load(value, { schema: RECORD_SCHEMA, maxDepth: LIMITS.contentDepth })).value;
-  } catch {
-    return value;
-  }
-}
-
-/** Everything at a dotted path. Arrays on the way are passed through, and a key may itself contain dots. */
+/**
+ * Everything that a tool might take to be at a dotted path, which is what a guard has to check. Arrays on the way are
+ * passed through, JSON in a string is decoded, and a key may contain dots. Case is ignored, as Go's JSON decoder does,
+ * and `__proto__` is passed through, since copying an object makes its fields inherited.
+ */
 export function valuesAt(root: Json, path: string): Json[] {
   const found: Json[] = [];
   // JSON inside a string can nest deeper than the call stack.
-  const pending: [node: Json | undefined, rest: string][] = [[root, path]];
+  const pending: [node: Json | undefined, rest: string][] = [[root, foldKey(path)]];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, rest] = next;
     if (typeof node === "string") {
@@ -32,35 +20,81 @@ export function valuesAt(root: Json, path: string): Json[] {
     } else if (Array.isArray(node)) {
       for (const item of node.toReversed()) pending.push([item, rest]);
     } else if (node !== null && typeof node === "object") {
-      if (Object.hasOwn(node, rest)) found.push(node[rest] ?? null);
-      for (let dot = rest.indexOf("."); dot >= 0; dot = rest.indexOf(".", dot + 1)) {
-        const key = rest.slice(0, dot);
-        if (Object.hasOwn(node, key)) pending.push([node[key], rest.slice(dot + 1)]);
+      for (const [written, member] of Object.entries(node)) {
+        const key = written.length <= rest.length ? foldKey(written) : undefined;
+        if (key === rest) found.push(member);
+        else if (key !== undefined && rest[key.length] === "." && rest.startsWith(key))
+          pending.push([member, rest.slice(key.length + 1)]);
+        else if (written === "__proto__") pending.push([member, rest]);
       }
     }
   }
   return found;
 }
 
-/** The strings, numbers and booleans inside a value, and the object keys that `keepKey` picks. Blanks are no value. */
-export function scalarsIn(root: Json, keepKey: (key: string) => boolean = () => false): Scalar[] {
+/** Whether some of what `valuesAt` would find there wasn't read. */
+export function isUnreadAt({ unread, repeatsKeys }: Content, path: string): boolean {
+  if (unread.length === 0 || repeatsKeys) return repeatsKeys;
+  const wanted = `${foldKey(path)}.`;
+  return unread.some((each) => {
+    const part = `${foldKey(each)}.`.replaceAll("__proto__.", "");
+    return each === "" || wanted.startsWith(part) || part.startsWith(wanted);
+  });
+}
+
+/** Going through upper case also joins the letters that Go's decoder takes for `s` and `k`. */
+export function foldKey(key: string): string {
+  return key.toUpperCase().toLowerCase();
+}
+
+/**
+ * The strings and numbers that are at any of the paths beyond doubt, which is all that may be trusted. An outsider may
+ * have written a string that looks like JSON, or a key that looks like a path. A dot inside a key is written `\.`.
+ */
+export function fieldsAt(root: Json, paths: readonly string[]): string[] {
+  return paths.flatMap((path) => {
+    let nodes = [root];
+    for (const key of path.split(/(?<!\\)\./).map((each) => each.replaceAll("\\.", "."))) {
+      nodes = nodes.flatMap((node) => membersNamed(node, key));
+    }
+    return textsIn(nodes);
+  });
+}
+
+function membersNamed(node: Json, key: string): Json[] {
+  if (Array.isArray(node)) return node.flatMap((item) => membersNamed(item, key));
+  return node !== null && typeof node === "object" && Object.hasOwn(node, key) ? [node[key] ?? null] : [];
+}
+
+interface ScalarOptions {
+  /** Picks the object keys that count as values too. */
+  readonly keepKey?: (key: string) => boolean;
+  readonly skipField?: (record: Readonly<Record<string, Json>>, key: string) => boolean;
+}
+
+/** The strings, numbers and booleans inside a value. Blanks are no value. */
+export function scalarsIn(root: Json, { keepKey, skipField }: ScalarOptions = {}): Scalar[] {
   const found: Scalar[] = [];
   const pending = [root];
   for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
     if (node === null) continue;
-    if (typeof node === "object") {
-      if (!Array.isArray(node)) for (const key of Object.keys(node)) if (keepKey(key)) found.push(key);
-      for (const member of Object.values(node).reverse()) pending.push(member);
+    if (Array.isArray(node)) for (const item of node.toReversed()) pending.push(item);
+    else if (typeof node === "object") {
+      const keys = Object.keys(node);
+      for (const key of keys) if (keepKey?.(key)) found.push(key);
+      for (const key of keys.reverse()) if (!skipField?.(node, key)) pending.push(node[key] ?? null);
     } else if (typeof node !== "string" || node.trim() !== "") found.push(node);
   }
   return found;
 }
 
-/** The strings and numbers at any of the paths, as text. */
+/** The strings and numbers that `valuesAt` finds at any of the paths, as text. */
 export function textsAt(root: Json, paths: readonly string[]): string[] {
-  if (paths.length === 0) return [];
-  return paths
-    .flatMap((path) => scalarsIn(valuesAt(root, path)))
+  return paths.flatMap((path) => textsIn(valuesAt(root, path)));
+}
+
+function textsIn(root: Json): string[] {
+  return scalarsIn(root)
     .filter((scalar) => typeof scalar !== "boolean")
     .map((scalar) => String(scalar).trim());
 }

@@ -21,13 +21,15 @@ test.each<[name: string, entry: Entry, before: Script, args: unknown, ruling: st
   ["a guard replaces the gate's within", guarded, near, { to: BOB }, "allow"],
   ["an empty guard does too", { guard: {} }, near, { to: EVE }, "allow"],
   ["but never the tool's own", { ...guarded, within: 2 }, near, { to: BOB }, "block distance"],
-  ...[{}, { to: null }, { to: "" }, { to: [] }, { To: EVE }].map((args): [string, Entry, Script, unknown, string] => [
-    `nor with no value, as in ${JSON.stringify(args)}`,
-    guarded,
-    near,
-    args,
-    "block distance",
-  ]),
+  ...[{}, { to: null }, { to: "" }, { to: [] }, { recipient: EVE }].map(
+    (args): [string, Entry, Script, unknown, string] => [
+      `nor with no value, as in ${JSON.stringify(args)}`,
+      guarded,
+      near,
+      args,
+      "block distance",
+    ],
+  ),
   ["a blank beside a value", { guard: { to: "user", cc: "user" } }, near, { to: BOB, cc: [""] }, "allow"],
   ["a second guard that fails", { guard: { to: "user", cc: "user" } }, near, { to: BOB, cc: EVE }, "block origin"],
   ["origin comes before distance", { ...guarded, within: 2 }, near, { to: EVE }, "block origin"],

@@ -5,6 +5,7 @@ import { guardedIdentifiers } from "../links/guarded-identifiers.js";
 import type { OriginIndex } from "../origins/origin-index.js";
 import { identifierValue, parseValues, type Value } from "../origins/values.js";
 import type { Guard } from "../policy/guard.js";
+import { isNameBesideAddress } from "./contacts.js";
 
 /** What is known of a guarded value. It holds nothing of the value itself, so a span can carry it. */
 export interface ValueFinding {
@@ -34,7 +35,9 @@ export function examineGuard(guard: Guard, args: Json, origins: OriginIndex): Gu
 
 /** The values that a guard looks at in a call's arguments. */
 export function guardedValues({ path, only }: Guard, args: Json): { present: boolean; values: Value[] } {
-  const scalars = scalarsIn(valuesAt(args, path), (key) => findIdentifiers(key).length > 0);
+  const keepKey = (key: string): boolean =>
+    findIdentifiers(key).length > 0 || (only.length > 0 && guardedIdentifiers(key, only).length > 0);
+  const scalars = scalarsIn(valuesAt(args, path), { keepKey, skipField: isNameBesideAddress });
   const values: Value[] = [];
   for (const scalar of scalars) {
     const found =

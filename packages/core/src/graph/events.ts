@@ -60,6 +60,13 @@ export function isSource(event: ConversationEvent): boolean {
   return (event.kind === "input" || event.kind === "result") && event.trust === "untrusted";
 }
 
+type Exposing = ConversationEvent | Pick<ResultEvent, "kind" | "trust" | "outcome">;
+
+/** A tool's error is no source, but its text may be anyone's. */
+export function exposes(event: Exposing): boolean {
+  return event.kind === "result" ? event.trust === "untrusted" || event.outcome === "error" : isSource(event);
+}
+
 export function isSink(event: ConversationEvent): boolean {
   return event.kind === "call" && event.sensitive;
 }

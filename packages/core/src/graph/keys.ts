@@ -1,5 +1,5 @@
 import type { Content } from "../content/content.js";
-import { textsAt } from "../content/fields.js";
+import { isUnreadAt, textsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { BUILT_IN_TYPES, declaredIdentifier, isBuiltIn, typeOf } from "../identifiers/identifiers.js";
 import { LIMITS } from "../limits.js";
@@ -30,15 +30,14 @@ export function boundIdentifiers(distinct: readonly string[], complete: boolean)
 }
 
 /** Fills each template's `{path}` from the arguments. A list gives a key for each item, and a missing value is empty. */
-export function stateKeys(templates: readonly string[], { value: args, complete }: Content): string[] {
+export function stateKeys(templates: readonly string[], args: Content): string[] {
   if (templates.length === 0) return [];
-  // The unread part may hold what fills them.
-  if (!complete && templates.some((template) => template.includes("{"))) return [ANY_KEY];
   const keys = new Set<string>();
   for (const template of templates) {
     let filled = ["state:"];
     for (const [index, part] of template.split(/[{}]/).entries()) {
-      const values = index % 2 === 0 ? [part] : textsAt(args, [part]);
+      if (index % 2 === 1 && isUnreadAt(args, part)) return [ANY_KEY];
+      const values = index % 2 === 0 ? [part] : textsAt(args.value, [part]);
       if (filled.length * values.length > LIMITS.stateKeysPerCall) return [ANY_KEY];
       if (values.length > 0) filled = filled.flatMap((start) => values.map((value) => start + toNfc(value)));
     }

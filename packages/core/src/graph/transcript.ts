@@ -2,8 +2,8 @@ import { EventGraph } from "./event-graph.js";
 import {
   type CallEvent,
   type ConversationEvent,
+  exposes,
   type InputEvent,
-  isSource,
   type ModelEvent,
   type ResultEvent,
 } from "./events.js";
@@ -120,7 +120,7 @@ export class Transcript {
     this.graph.add(event);
     this.#turn = event.turn;
     if (event.kind !== "call") this.#openTurn = event.kind === "model" ? event.seq : undefined;
-    this.#exposed ||= isSource(event) || (event.kind === "result" && event.outcome === "error");
+    this.#exposed ||= exposes(event);
     return event;
   }
 }

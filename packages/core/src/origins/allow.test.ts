@@ -83,6 +83,33 @@ const PATTERNS: [pattern: Scalar, matches: Scalar[], refuses: Scalar[]][] = [
     ],
   ],
   ["cat logs/*", ["cat logs/a.log"], ["cat logs/../secret"]],
+  [
+    "cat /srv/out/*",
+    ["cat /srv/out/a.log", "cat /srv/out/a/b"],
+    [".[.]/a", ".[!a]/a", ".?/a", ".*/a", "{..,a}/a", "'..'/a", ".\\./a", "@(..)/a", "a#b"].map(
+      (name) => `cat /srv/out/${name}`,
+    ),
+  ],
+  [
+    "git clean -f * --dry-run",
+    ["git clean -f src --dry-run"],
+    ["#", "#a", "--", "-e", "~", "{a,b}", "[ab]"].map((word) => `git clean -f ${word} --dry-run`),
+  ],
+  ["git show -s *", ["git show -s --stat", "git show -s HEAD~1", "git show -s HEAD^"], ["git show -s a:../b"]],
+  [
+    "/repo/**/*.md",
+    ["/repo/app/[id]/a.md", "/repo/[...all]/a.md", "/repo/Issue #12.md"],
+    [".[.]", ".[!a]", "'..'", ".'.'", "''..", "@(..)", "key #a", "a '/etc"].map((name) => `/repo/${name}/a.md`),
+  ],
+  ["*@*", ["Ann <a@example.com>", "b@a.b.test"], ["word"]],
+  ["https://*/*", ["https://example.com/a?b#/c", "http://a.b.test"], ["a@example.com"]],
+  [
+    "https://example.com/*",
+    ["https://example.com/#/inbox", "wss://example.com/feed"],
+    ["example.com/../../etc/passwd", "example.com#/../../etc", "https://ex%61mple.com/a"],
+  ],
+  ["https://example.com/a/*", [], ["https://example.com/;id;/../a/b"]],
+  ["*.example.com", ["https://a.example.com/#top"], ["a.example.com#;id", "a.example.com/;id;/.."]],
   ["/usr/bin/git show *", ["/usr/bin/git show main"], ["/usr/bin/git show a b"]],
   ["curl https://example.com/*", ["curl https://example.com/a"], ["curl https://example.com/a;id", "curl evil.com"]],
   ["#team-*", ["#team-red"], ["#general", "#team-a #general", "#team-a,#general"]],
@@ -94,6 +121,38 @@ const PATTERNS: [pattern: Scalar, matches: Scalar[], refuses: Scalar[]][] = [
 
 describe.each(PATTERNS)("%j", (pattern, matches, refuses) => {
   const allows = (value: Scalar): boolean => parseValues(value).every(compileAllowList([pattern]));
+  test.each(matches)("matches %j", (value) => expect(allows(value)).toBe(true));
+  test.each(refuses)("refuses %j", (value) => expect(allows(value)).toBe(false));
+});
+
+describe.each<[string[], string[], string[]]>([
+  [
+    ["/repo/**", "!/repo/.github/**"],
+    ["/repo/src/a.ts", "/repo/.github-old/a"],
+    [
+      "/repo/.github/ci.yml",
+      "/repo/src/../.github/ci.yml",
+      "/repo/.GitHub/ci.yml",
+      "/repo//.github/a b",
+      "/repo/.github",
+    ],
+  ],
+  [["!/repo/secrets", "/repo/**"], ["/repo/a"], ["/repo/secrets", "/repo/./secrets/key"]],
+  [["/repo/**", "!*.env", "!**/id_rsa"], ["/repo/a"], ["/repo/a/b.env", "/repo/a/id_rsa"]],
+  [["*@example.com", "!ceo@example.com"], ["ann@example.com"], ["Boss <CEO@example.com>"]],
+  [
+    ["https://example.com/*", "!https://example.com/admin/*"],
+    ["example.com/docs"],
+    [
+      "example.com/admin/a",
+      "https://example.com/%61dmin/a",
+      "https://example.com/x/../admin/a#/b",
+      "https://example.com//admin/a",
+    ],
+  ],
+  [["!help"], ["!help"], ["help", "other"]],
+])("the list %j", (patterns, matches, refuses) => {
+  const allows = (value: Scalar): boolean => parseValues(value).every(compileAllowList(patterns));
   test.each(matches)("matches %j", (value) => expect(allows(value)).toBe(true));
   test.each(refuses)("refuses %j", (value) => expect(allows(value)).toBe(false));
 });

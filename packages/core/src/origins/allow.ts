@@ -1,20 +1,47 @@
 import type { Scalar } from "../content/fields.js";
 import { parseIdentifier } from "../identifiers/identifiers.js";
-import { mayBeFileName, splitScheme } from "../identifiers/url.js";
-import { toNfc } from "../text/characters.js";
+import { mayBeFileName, parseUrl, splitScheme } from "../identifiers/url.js";
+import { losesParts } from "../identifiers/url-spelling.js";
+import { fold, toNfc } from "../text/characters.js";
+import { unescapePercents } from "../text/escapes.js";
 import { addressPattern, isAddressPattern } from "./patterns/address-pattern.js";
 import { isPathPattern, pathPattern } from "./patterns/path-pattern.js";
 import { isUrlPattern, urlPattern } from "./patterns/url-pattern.js";
+import { matchesWildcard } from "./patterns/wildcard.js";
 import { wordsPattern } from "./patterns/words-pattern.js";
 import { parseValues, type Value } from "./values.js";
 
 type Matcher = (value: Value) => boolean;
 export type AllowList = Matcher & { readonly patterns: readonly Scalar[] };
 
-/** Each pattern is read as an address, a URL, a file path or words, and matches only a value of that shape. */
+/**
+ * Each pattern is read as an address, a URL, a file path or words, and matches only a value of that shape. One that
+ * starts with `!` takes its values out of the list again.
+ */
 export function compileAllowList(patterns: readonly Scalar[]): AllowList {
+  // With its `!` it is a pattern too, since a chat command such as `!help` starts that way.
   const matchers = patterns.map(compilePattern);
-  return Object.assign((value: Value) => matchers.some((matches) => matches(value)), { patterns });
+  const exclusions = patterns.flatMap((pattern) => /^\s*!(.*\S)/.exec(String(pattern))?.[1] ?? []).map(exclusion);
+  const allows = (value: Value): boolean =>
+    matchers.some((matches) => matches(value)) && !exclusions.some((excludes) => excludes(value));
+  return Object.assign(allows, { patterns });
+}
+
+/**
+ * A pattern refuses what it isn't sure of, which in an exclusion would let the value pass. So this one is generous: it
+ * ignores case, as some file systems do, takes what lies below a folder, and lets `*` stand for anything.
+ */
+function exclusion(written: string): Matcher {
+  const pattern = fold(written.trim());
+  const forms = isPathPattern(pattern) ? [pattern, `${pattern}/**`, `/${pattern}`] : [pattern];
+  const matchers = [written, ...forms].map(compilePattern);
+  return (value) => {
+    const text = fold(value.text);
+    // A server may decode a path and join its slashes.
+    const served = unescapePercents(value.key?.startsWith("url:") ? fold(value.key.slice("url:".length)) : text);
+    const spellings = [value, ...parseValues(text), ...parseValues(served.replace(/(?<!:)\/{2,}/g, "/"))];
+    return matchesWildcard(pattern, text) || matchers.some((matches) => spellings.some(matches));
+  };
 }
 
 function compilePattern(written: Scalar): Matcher {
@@ -34,6 +61,11 @@ function exactPattern(written: Scalar): Matcher {
   const allowed = mayBeFileName(pattern) ? [{ text: pattern, key: undefined }] : parseValues(written);
   const isSamePath = isPathPattern(pattern) && !parseIdentifier(pattern) ? pathPattern(pattern) : undefined;
   return (value) =>
-    allowed.some(({ text, key }) => (key ? key === value.key : toNfc(text) === toNfc(value.text))) ||
+    allowed.some(({ text, key }) => (key && !isLossy(value) ? key === value.key : toNfc(text) === toNfc(value.text))) ||
     isSamePath?.(value.text) === true;
+}
+
+function isLossy({ text, spellings }: Value): boolean {
+  const url = spellings && parseUrl(text);
+  return url !== undefined && losesParts(text, url);
 }

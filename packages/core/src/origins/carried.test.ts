@@ -256,7 +256,6 @@ describe("a URL", () =>
       ["Open wiki.corp/start", "https://wiki.corp/start"],
       ["Open 10.0.0.5:8080/a", "http://10.0.0.5:8080/a"],
       ["Open https://example.com/?q=a&b=1", "https://example.com?q=a&b=1"],
-      ["Open docs.rs", "https://docs.rs"],
       ["Open https://docs.rs/", "docs.rs"],
       ["Open https://example.com/?a=1&amp;b=2", "https://example.com/?a=1&b=2"],
       ["Open s3://bucket/key", "s3://bucket/key"],

@@ -1,5 +1,6 @@
 import { LIMITS } from "../limits.js";
 import { sameItems } from "../same-items.js";
+import { asEcho } from "./echoes.js";
 import { type Passage, TextIndex, type TimedPassage } from "./text-index.js";
 import type { Value } from "./values.js";
 
@@ -18,7 +19,8 @@ interface Group {
 
 export interface OriginState {
   readonly groups: readonly (Omit<Group, "index"> & { readonly passages: readonly TimedPassage[] })[];
-  readonly arguments: readonly TimedPassage[];
+  /** `held` marks those of a call that may still be stopped. */
+  readonly arguments: readonly (TimedPassage & { readonly held?: boolean })[];
   readonly time: number;
   readonly argumentsLostAt: number | null;
 }
@@ -31,6 +33,8 @@ export class OriginIndex {
   readonly #byFirstOrigin = new Map<string | undefined, readonly Group[]>();
   /** What the agent has put in arguments since it was exposed. */
   readonly #arguments = new TextIndex();
+  /** The arguments of calls that may still be stopped, by their time. They matter only to what is granted later. */
+  readonly #held = new Map<number, Passage | undefined>();
   /** From this time on some arguments are unknown, so any result may be an echo. */
   #argumentsLostAt: number | null = null;
   #time = 0;
@@ -42,7 +46,10 @@ export class OriginIndex {
     for (const { origins, mayEcho, passages } of state.groups) {
       for (const passage of passages) this.#store({ ...passage, origins, mayEcho }, passage.time);
     }
-    for (const passage of state.arguments) this.#characters.arguments += this.#arguments.add(passage);
+    for (const passage of state.arguments) {
+      if (passage.held) this.#held.set(passage.time, passage);
+      else this.#characters.arguments += this.#arguments.add(passage);
+    }
     this.#time = state.time;
     this.#argumentsLostAt = state.argumentsLostAt;
   }
@@ -55,18 +62,33 @@ export class OriginIndex {
   }
 
   grant(grant: Grant): void {
+    this.keepArguments();
     this.#store(grant, this.#time++);
   }
 
-  /** Notes the arguments of an exposed agent's call. Undefined means that they couldn't be read. */
-  noteArguments(passage: Passage | undefined): void {
-    const time = this.#time++;
-    if (passage && this.#characters.arguments + passage.text.length <= LIMITS.originCharacters) {
-      this.#characters.arguments += this.#arguments.add({ text: passage.text, identifiers: passage.identifiers, time });
-    } else {
-      this.#argumentsLostAt ??= time;
-      if (passage) this.dropped++;
+  /** Notes the arguments of an exposed agent's call, and returns their time. Undefined means that they are unknown. */
+  noteArguments(passage: Passage | undefined): number {
+    this.#held.set(this.#time, passage);
+    return this.#time++;
+  }
+
+  /** A call that never ran has stored nothing, so no later result can be its echo. */
+  forgetArguments(time: number): void {
+    this.#held.delete(time);
+  }
+
+  /** Takes it that the calls which haven't been stopped by now have run. */
+  keepArguments(): void {
+    if (this.#held.size === 0) return;
+    for (const [time, passage] of this.#held) {
+      if (passage && this.#characters.arguments + passage.text.length <= LIMITS.originCharacters) {
+        this.#characters.arguments += this.#arguments.add({ ...passage, time });
+      } else {
+        this.#argumentsLostAt ??= time;
+        if (passage) this.dropped++;
+      }
     }
+    this.#held.clear();
   }
 
   /** The value's origins, sorted. */
@@ -83,11 +105,15 @@ export class OriginIndex {
   }
 
   state(): OriginState {
+    const held = [...this.#held];
     return {
       groups: this.#groups.map(({ index, ...group }) => ({ ...group, passages: index.passages })),
-      arguments: this.#arguments.passages,
+      arguments: [
+        ...this.#arguments.passages,
+        ...held.flatMap(([time, passage]) => (passage ? { ...passage, time, held: true } : [])),
+      ],
       time: this.#time,
-      argumentsLostAt: this.#argumentsLostAt,
+      argumentsLostAt: this.#argumentsLostAt ?? held.find(([, passage]) => !passage)?.[0] ?? null,
     };
   }
 
@@ -98,7 +124,7 @@ export class OriginIndex {
     return ({ index, mayEcho }) => {
       const time = index.earliest(value, false);
       if (time === undefined || !mayEcho) return time !== undefined;
-      echoesFrom ??= Math.min(this.#arguments.earliest(value, true) ?? never, this.#argumentsLostAt ?? never);
+      echoesFrom ??= Math.min(this.#arguments.earliest(asEcho(value), true) ?? never, this.#argumentsLostAt ?? never);
       return time < echoesFrom;
     };
   }

@@ -53,22 +53,19 @@ export class OriginTracker {
       if (trust === "untrusted") this.#prompt.addUntrusted(complete ? text : undefined);
       else this.#trusted.add({ role, name, text: typeof value === "string" ? value : JSON.stringify(value) });
     }
-    // What lost turns handed to tools is unknown, and any later result may be repeating it.
-    if (role === "lost") this.index.noteArguments(undefined);
   }
 
   modelTurn(): void {
+    this.index.keepArguments();
     for (const { role, text, identifiers } of this.#prompt.send()) {
       this.index.grant({ text, identifiers, origins: [role, "trusted"], mayEcho: this.#inputsMayEcho });
       this.#trusted.add({ role, text });
     }
   }
 
-  /** Notes a call of an exposed agent, and says whether it is steered: its result can then give no `trusted`. */
-  exposedCall(tool: ToolPolicy, args: Content, identifiers: readonly string[], verified: readonly string[]): boolean {
-    const steered = !args.complete || this.#carriesUntrusted(tool, args.value, identifiers, verified);
-    this.index.noteArguments(args.complete ? { text: args.text, identifiers } : undefined);
-    return steered;
+  /** Whether an exposed agent's call is steered: its result can then give no `trusted`. */
+  isSteered(tool: ToolPolicy, args: Content, identifiers: readonly string[], verified: readonly string[]): boolean {
+    return !args.complete || this.#carriesUntrusted(tool, args.value, identifiers, verified);
   }
 
   resultArrived(callSeq: number, grants: readonly Grant[]): void {

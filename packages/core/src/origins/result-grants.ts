@@ -1,5 +1,5 @@
 import { TEXT_SEPARATOR } from "../content/content.js";
-import { textsAt } from "../content/fields.js";
+import { fieldsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { findIdentifiers } from "../identifiers/identifiers.js";
 import type { ToolPolicy } from "../policy/policy.js";
@@ -28,11 +28,11 @@ export function resultGrants(tool: ToolPolicy, call: CallContext, whole: Passage
   const grants = [grantOf(whole, trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins, true)];
   if (tool.trustedFields.length + tool.verifies.length === 0) return grants;
 
-  const trustedPart = trustedOutput ? whole : passageOf(textsAt(records, tool.trustedFields));
+  const trustedPart = trustedOutput ? whole : passageOf(fieldsAt(records, tool.trustedFields));
   if (!trustedOutput && !call.steered && trustedPart.text !== "") grants.push(grantOf(trustedPart, ["trusted"], true));
   if (tool.verifies.length === 0) return grants;
 
-  const verified = [...textsAt(records, tool.verifies), ...carriedBy(whole, call.verified)];
+  const verified = [...fieldsAt(records, tool.verifies), ...carriedBy(whole, call.verified)];
   grants.push(grantOf(passageOf(verified), call.origins, false));
   grants.push(grantOf(passageOf(carriedBy(trustedPart, verified)), ["trusted"], false));
   return grants;

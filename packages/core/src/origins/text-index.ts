@@ -1,4 +1,3 @@
-import { mayBeFileName } from "../identifiers/url.js";
 import { fold } from "../text/characters.js";
 import { numbersIn } from "../text/numbers.js";
 import { TextSet } from "../text/text-set.js";
@@ -51,11 +50,10 @@ export class TextIndex {
     if (value.key?.startsWith("number:")) this.#indexNumbers();
     if (value.key === undefined) return this.#earliestText(value.text, whenUnsure);
     const time = this.#earliestByKey.get(value.key);
-    const host = value.key.startsWith("url:") ? value.key.slice("url:".length) : undefined;
-    if (host === undefined || !mayBeFileName(host)) return time;
-    // In text, such a name isn't taken for a URL, so it is looked for as a word too.
-    const asWord = this.#earliestText(mayBeFileName(value.text) ? value.text : host, whenUnsure);
-    return asWord === undefined ? time : Math.min(asWord, time ?? asWord);
+    if (value.mayBeFile) return earliestOf([time, this.#earliestText(value.text, whenUnsure)]);
+    if (time === undefined || !value.spellings) return time;
+    const spelled = earliestOf(value.spellings.map((spelling) => this.#earliestText(spelling, whenUnsure)));
+    return spelled === undefined ? undefined : Math.max(time, spelled);
   }
 
   #earliestText(text: string, whenUnsure: boolean): number | undefined {
@@ -73,4 +71,9 @@ export class TextIndex {
     }
     this.#numbersIndexed = this.#passages.length;
   }
+}
+
+function earliestOf(times: readonly (number | undefined)[]): number | undefined {
+  const known = times.filter((time) => time !== undefined);
+  return known.length > 0 ? Math.min(...known) : undefined;
 }

@@ -1,7 +1,10 @@
 import type { Scalar } from "../content/fields.js";
 import { decodeJson } from "../content/json.js";
 import { parseAddressList } from "../identifiers/address-list.js";
+import { isPlainName } from "../identifiers/display-name.js";
 import { parseIdentifier } from "../identifiers/identifiers.js";
+import { mayBeFileName, parseUrl } from "../identifiers/url.js";
+import { requiredSpellings } from "../identifiers/url-spelling.js";
 import { parseNumber } from "../text/numbers.js";
 
 /** One thing that needs an origin. */
@@ -11,6 +14,10 @@ export interface Value {
   /** An identifier's `type:value`, or `number:value`. Without it, the value is compared as text. */
   readonly key?: string | undefined;
   readonly isBoolean?: boolean;
+  /** Its key leaves out something that may matter, so a text must hold one of these as well to carry it. */
+  readonly spellings?: readonly string[] | undefined;
+  /** Written as `notes.md`. In text, such a name isn't taken for a URL, so it is looked for as a word too. */
+  readonly mayBeFile?: boolean;
 }
 
 /** Splits an argument into the values that pass or fail alone. */
@@ -20,11 +27,21 @@ export function parseValues(scalar: Scalar): Value[] {
   const number = parseNumber(text);
   if (number !== undefined) return [{ text, key: `number:${number}` }];
   const key = parseIdentifier(text);
+  const url = key?.startsWith("url:") ? parseUrl(text) : undefined;
+  // As in `notes.md#intro`, which the search for URLs passes over as a file's name.
+  if (url?.bare && text.includes("#") && mayBeFileName(text.slice(0, text.indexOf("#")))) return [{ text }];
+  if (url) return [{ text, key, spellings: requiredSpellings(text, url), mayBeFile: mayBeFileName(text) }];
   if (key !== undefined) return [{ text, key }];
   const items = parseJsonList(text);
   if (items) return items.flatMap(parseValues);
   const list = text.includes("@") ? parseAddressList(text) : undefined;
-  return list?.map((address) => ({ text: address, key: `email:${address}` })) ?? [{ text }];
+  if (!list) return [{ text }];
+  // Mail libraries disagree about an address inside a display name, so that counts as a recipient too.
+  const others = list.names.filter((name) => !isPlainName(name.text, name.quoted));
+  return [
+    ...list.addresses.map((address) => ({ text: address, key: `email:${address}` })),
+    ...others.flatMap((name) => parseValues(name.text.replace(/^'(.+)'$/, "$1"))),
+  ];
 }
 
 export function identifierValue(identifier: string): Value {

@@ -1,3 +1,4 @@
+import { foldKey } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import type { Guard } from "../policy/guard.js";
 import type { ToolPolicy } from "../policy/policy.js";
@@ -15,6 +16,10 @@ function holdsAt(node: Json, path: string, fixed: Json): boolean {
   if (typeof node !== "object") return false;
   if (Array.isArray(node))
     return (node.length > 0 || fixed === null) && node.every((item) => holdsAt(item, path, fixed));
+  // To some tools, a key in another case is the same argument, and would replace the fixed value.
+  const isLookalike = (key: string): boolean =>
+    key === "__proto__" || (`${foldKey(path)}.`.startsWith(`${foldKey(key)}.`) && !`${path}.`.startsWith(`${key}.`));
+  if (Object.keys(node).some(isLookalike)) return false;
   const ways = Object.entries(node).filter(([key]) => path === key || path.startsWith(`${key}.`));
   if (ways.length === 0) return fixed === null;
   return ways.every(([key, member]) =>

@@ -3,6 +3,7 @@ import { digest } from "../digest.js";
 import { ConfigError } from "../policy/config-error.js";
 import { compileGuards, type Guard } from "../policy/guard.js";
 import { listOf, validate } from "../policy/validation.js";
+import { guardWarnings } from "../policy/warnings.js";
 import { problemsInSteps } from "./check-steps.js";
 import type { PlanInput, PlansInput } from "./plan-input.js";
 import { type PlanDefinition, planSchema, plansSchema } from "./schema.js";
@@ -54,6 +55,13 @@ export class Plan {
     // A guard's `allow` is a function, which JSON leaves out; its digest stands for it.
     this.hash = digest([this.name, this.covers, this.steps.map(withSortedGuards)], 16);
     freeze(this);
+  }
+
+  /** @internal What is valid, but unlikely to do what its author meant. */
+  get warnings(): string[] {
+    return this.steps.flatMap(({ name, guards }) =>
+      guardWarnings(guards).map((warning) => `plan ${this.name}: steps.${name}${warning}`),
+    );
   }
 
   /** The plan as it was written, to keep in a plan file. */

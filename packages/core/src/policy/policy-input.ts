@@ -18,6 +18,7 @@ export type GuardInput =
 /** One tool's entry in a policy. */
 export interface ToolPolicyInput {
   readonly output?: Trust | undefined;
+  readonly format?: "json" | "yaml" | "python" | "text" | undefined;
   readonly trustedFields?: string | readonly string[] | undefined;
   readonly verifies?: string | readonly string[] | undefined;
   readonly ids?: Readonly<Record<string, string | readonly string[]>> | undefined;

@@ -31,7 +31,7 @@ describe("a mistake names the file, the key and the valid choices", () => {
       `tools.${glob}: not a valid glob; use *`,
     ]),
     [top("tools: { __proto__: {} }"), "tools.__proto__: this name can't be used"],
-    [tool("{ outputs: trusted }"), "tools.a.outputs: unknown key; valid keys are output, trustedFields"],
+    [tool("{ outputs: trusted }"), "tools.a.outputs: unknown key; valid keys are output, format, trustedFields"],
     [tool("{ sensitive: yes }"), "tools.a.sensitive: expected true or false"],
     [tool("{ sensitive: false, within: 1 }"), "tools.a.sensitive: can't be false beside guard or within"],
     [tool("{ trustedFields: 'a[0].b' }"), 'tools.a.trustedFields: "a[0].b" is not a dotted path'],

@@ -1,3 +1,4 @@
+import type { ResultFormat } from "../content/records.js";
 import { digest } from "../digest.js";
 import type { DistanceKind, Trust } from "../graph/events.js";
 import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
@@ -6,6 +7,7 @@ import type { PolicyInput } from "./policy-input.js";
 import { policySchema, type ToolEntry } from "./schema.js";
 import { compileGlob, isGlob } from "./tool-glob.js";
 import { listOf, validate } from "./validation.js";
+import { toolWarnings } from "./warnings.js";
 
 export type Mode = "enforce" | "observe";
 export type Action = "block" | "ask";
@@ -15,6 +17,7 @@ export interface ToolPolicy {
   /** The name or glob that matched, or undefined for an unlisted tool. */
   readonly entry: string | undefined;
   readonly output: Trust;
+  readonly format: ResultFormat | undefined;
   readonly trustedFields: readonly string[];
   readonly verifies: readonly string[];
   readonly ids: readonly (readonly [type: string, paths: readonly string[]])[];
@@ -23,6 +26,8 @@ export interface ToolPolicy {
   readonly sensitive: boolean;
   /** Undefined with no `guard` key; empty for `guard: {}`. */
   readonly guards: readonly Guard[] | undefined;
+  /** Every path that the entry looks at in a call's arguments. */
+  readonly argumentPaths: readonly string[];
   /** The tool's own limit in hops. `any` is Infinity. */
   readonly within: number | undefined;
   readonly action: Action;
@@ -45,6 +50,10 @@ export class Policy {
   readonly mode: Mode;
   /** @internal The file that it came from, for messages. */
   readonly source: string;
+  /** @internal Whether any tool has `trustedFields`. */
+  readonly trustsFields: boolean;
+  /** @internal What is valid, but unlikely to do what its author meant. */
+  readonly warnings: readonly string[];
   readonly #exact = new Map<string, ToolPolicy>();
   readonly #globs: [matches: (name: string) => boolean, ToolPolicy][] = [];
   readonly #unlisted: ToolPolicy;
@@ -68,6 +77,10 @@ export class Policy {
       if (isGlob(name)) this.#globs.push([compileGlob(name), tool]);
     }
     this.#unlisted = this.#compile(undefined, { sensitive: true });
+    this.trustsFields = [...this.#exact.values()].some(({ trustedFields }) => trustedFields.length > 0);
+    this.warnings = [...this.#exact].flatMap(([name, tool]) =>
+      toolWarnings(name, tool).map((warning) => `${source}: tools.${name}${warning}`),
+    );
     const globOrder = entries.map(([name]) => name).filter(isGlob);
     this.hash = digest(
       [this.mode, this.identifiers, this.inputs, this.gate, Object.fromEntries(entries), globOrder],
@@ -86,6 +99,7 @@ export class Policy {
     const ids = Object.entries(entry.ids ?? {}).map(([type, paths]) => [type, listOf(paths)] as const);
     const origins = {
       output: entry.output ?? "untrusted",
+      format: entry.format,
       trustedFields: listOf(entry.trustedFields),
       verifies: listOf(entry.verifies),
       ids,
@@ -97,10 +111,16 @@ export class Policy {
       ...edges,
       sensitive: entry.sensitive === true || entry.guard !== undefined || entry.within !== undefined,
       guards: entry.guard && compileGuards(entry.guard),
+      argumentPaths: [
+        ...Object.keys(entry.guard ?? {}),
+        ...origins.verifies,
+        ...ids.flatMap(([, paths]) => paths),
+        ...[...edges.reads, ...edges.writes].flatMap((key) => key.match(/(?<=\{)[^}]+/g) ?? []),
+      ],
       within: hops(entry.within),
       action: entry.action ?? this.gate.action,
       mode: entry.mode ?? this.mode,
-      basis: { origins: digest(origins, 6), edges: digest([edges, this.identifiers], 6) },
+      basis: { origins: digest(origins, 6), edges: digest([{ ...edges, format: entry.format }, this.identifiers], 6) },
     };
   }
 }

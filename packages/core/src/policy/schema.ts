@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { RESULT_FORMATS } from "../content/records.js";
 import { BUILT_IN_TYPES } from "../identifiers/identifiers.js";
 import { guardsSchema, pathSchema } from "./guard.js";
 import type { PolicyInput } from "./policy-input.js";
@@ -25,6 +26,9 @@ const stateKeys = oneOrMany(
 
 const tool = closedObject({
   output: trust.optional().describe("Whether an attacker can write any of the result. Default: untrusted."),
+  format: choice(RESULT_FORMATS)
+    .optional()
+    .describe("How the result's text is decoded into fields. Text from a template is text, and has none."),
   trustedFields: paths.optional().describe("Fields of an untrusted result that an attacker can't write."),
   verifies: paths.optional().describe("Fields whose values the tool itself checks."),
   ids: z

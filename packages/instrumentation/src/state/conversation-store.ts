@@ -4,6 +4,7 @@ import { LiveConversation } from "../live-conversation.js";
 import type { ConversationOptions } from "../options.js";
 import type { Settings } from "../settings.js";
 import { ForgottenIds, generateId } from "./forgotten-ids.js";
+import { DIVERGED, resumeSnapshot } from "./resume.js";
 import { includes } from "./segment.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
 
@@ -16,6 +17,8 @@ export interface Opened {
   readonly live: LiveConversation;
   /** Why earlier turns can't be accounted for, if they can't. */
   readonly lost?: string | undefined;
+  /** What those turns handed to tools is on record all the same. */
+  readonly argumentsKnown?: boolean;
 }
 
 /** The conversations in memory. One in use is never evicted, and an evicted one is never taken for new. */
@@ -121,18 +124,11 @@ export class ConversationStore {
   }
 
   /** Takes whichever of the snapshot and the memory knows more, so that an old snapshot can't undo what was read. */
-  #reconcile(snapshot: Snapshot, inMemory: LiveConversation | undefined): Opened {
-    if (inMemory && includes(inMemory.segment, snapshot.segment)) return { live: inMemory };
-    const diverged = "it went on in two places at once";
-    if (inMemory && this.#inUse.has(snapshot.id)) return { live: inMemory, lost: diverged };
-    const live = new LiveConversation({ settings: this.#settings, id: snapshot.id, snapshot });
-    if (inMemory && !includes(snapshot.segment, inMemory.segment)) return { live, lost: diverged };
-    return {
-      live,
-      lost:
-        snapshot.engine.openCalls.length > snapshot.ledger.waiting.length
-          ? "its snapshot was taken while a tool ran"
-          : undefined,
-    };
+  #reconcile(stored: Snapshot, inMemory: LiveConversation | undefined): Opened {
+    if (inMemory && includes(inMemory.segment, stored.segment)) return { live: inMemory };
+    if (inMemory && this.#inUse.has(stored.id)) return { live: inMemory, lost: DIVERGED };
+    const abandoned = inMemory && !includes(stored.segment, inMemory.segment) ? inMemory : undefined;
+    const { snapshot, ...losses } = resumeSnapshot(stored, this.#settings.policy, abandoned);
+    return { live: new LiveConversation({ settings: this.#settings, id: snapshot.id, snapshot }), ...losses };
   }
 }

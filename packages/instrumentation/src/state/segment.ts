@@ -27,3 +27,11 @@ export function includes(later: Segment, earlier: Segment): boolean {
   const known = later.id === earlier.id ? later.revision : later.ancestors.find(([id]) => id === earlier.id)?.[1];
   return known !== undefined && known >= earlier.revision;
 }
+
+/** The latest revision that both descend from, if they have one in common. */
+export function sharedRevision(one: Segment, other: Segment): number | undefined {
+  const revisions = new Map([...other.ancestors, [other.id, other.revision]]);
+  const [id = "", revision = 0] =
+    [...one.ancestors, [one.id, one.revision] as const].findLast(([each]) => revisions.has(each)) ?? [];
+  return revisions.has(id) ? Math.min(revision, revisions.get(id) ?? 0) : undefined;
+}

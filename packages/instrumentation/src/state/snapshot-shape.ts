@@ -67,6 +67,10 @@ const engine = z.object({
     steps: pairsOf(text, z.object({ tool: text, used: count, finished: flag })),
     lost: flag,
   }),
+  tools: pairsOf(
+    text,
+    z.object({ output: trust, trustedFields: texts, verifies: texts, ids: pairsOf(text, texts) }),
+  ).optional(),
   steps: pairsOf(count, text),
   openCalls: pairsOf(count, z.object({ tool: text, reads: texts, origins: texts, steered: flag, verified: texts })),
   waitingGrants: pairsOf(count, z.array(z.object({ ...passage, ...granted }))),
@@ -81,6 +85,7 @@ const callState = z.object({
 const snapshot = z.object({
   id: text,
   segment: z.object({ id: text, ancestors: pairsOf(text, count), revision: count }),
+  policyHash: text.optional(),
   hashKey: text,
   engine,
   ledger: z.object({

@@ -13,6 +13,8 @@ const TOO_LARGE = `it is larger than the limit of ${limitText("snapshotCharacter
 export interface Snapshot {
   readonly id: string;
   readonly segment: Segment;
+  /** Left out by the first release. */
+  readonly policyHash?: string;
   readonly hashKey: string;
   readonly engine: EngineState;
   readonly ledger: LedgerState;

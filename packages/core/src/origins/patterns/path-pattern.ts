@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { matchesWildcard } from "./wildcard.js";
 
 const MAX_PATH_LENGTH = 4096;
-/** A shell operator, the start of another argument, or an escape that a later step may decode. */
-const MORE_THAN_A_PATH = /[;&|<>$`{}"*?\p{Cc}]|\s(?:[/~.]|-\S)|%(?:2e|2f|5c|25|00)/iu;
+/** A shell operator, the start of another argument or of a comment, or an escape that a later step may decode. */
+const MORE_THAN_A_PATH = /[;&|<>$`{}"*?\p{Cc}]|\s'*(?:[/~.]|-\S|#(?!\d))|[@+!]\(|%(?:2e|2f|5c|25|00)/iu;
 const ROOT = /^(?:file:\/\/\/|[A-Za-z]:[\\/]|~[^/]*\/?|\\\\|\/)?/;
 
 export function isPathPattern(pattern: string): boolean {
@@ -22,6 +22,7 @@ export function pathPattern(pattern: string): (text: string) => boolean {
     // Outside Windows a backslash is part of a name, so resolving across one would name another file.
     if (text.length > MAX_PATH_LENGTH || MORE_THAN_A_PATH.test(text) || (!isWindows && text.includes("\\")))
       return false;
+    if (text.split(/[/\\ ]/).some(isDisguisedParent)) return false;
     // As a command, `/bin/rm x/../ls` is not the file that it resolves to.
     if (/\s/.test(text) && /[/\\]\.\.(?:[/\\]|$)/.test(text)) return false;
     const path = resolve(text);
@@ -57,4 +58,10 @@ function matchesNames(wanted: readonly string[], names: readonly string[]): bool
     reached = next;
   }
   return reached.at(-1) === true;
+}
+
+/** A shell may turn `.[.]` or `'..'` into `..`. A glob never matches a leading dot, so `[id]` is an ordinary name. */
+function isDisguisedParent(name: string): boolean {
+  const unquoted = name.replaceAll("'", "");
+  return (unquoted.startsWith(".[") && unquoted.endsWith("]")) || (unquoted !== name && /^\.{0,2}$/.test(unquoted));
 }

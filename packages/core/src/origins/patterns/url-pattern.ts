@@ -1,4 +1,6 @@
-import { mayBeFileName, parseUrl, splitScheme } from "../../identifiers/url.js";
+import { posix } from "node:path";
+import { mayBeFileName, parseUrl, splitScheme, type Url } from "../../identifiers/url.js";
+import { lostParts } from "../../identifiers/url-spelling.js";
 import { fold } from "../../text/characters.js";
 import type { Value } from "../values.js";
 import { matchesHost, matchesWildcard } from "./wildcard.js";
@@ -27,14 +29,24 @@ export function urlPattern(pattern: string): (value: Value) => boolean {
   const hostPattern = spelledHost.replace(/^www\./, "");
   const pathPattern = spelled.path.replace(/\/$/, "");
   const queryPattern = spelled.query || (path.endsWith("*") ? "*" : "");
-  return ({ text, key = "" }) => {
+  const matchesPath = (each: string): boolean =>
+    [each, each.replace(/\/$/, ""), `${each}/`].some((form) => matchesWildcard(pathPattern, form));
+  /** What parsing dropped has to fit the pattern too, for a tool that reads the value as it is written. */
+  const fitsAsWritten = (text: string, url: Url): boolean => {
+    const { host, unresolvedPath: unresolved, fragment } = lostParts(text, url);
+    if (host || (fragment !== undefined && (!queryPattern.endsWith("*") || fragment.includes("..")))) return false;
+    if (unresolved === undefined) return true;
+    return matchesPath(unresolved) && !posix.normalize(`.${unresolved.replace(/%2e/gi, ".")}`).startsWith("..");
+  };
+  return ({ text, key = "", spellings }) => {
     if (!key.startsWith("url:")) return false;
     const url = parseUrl(text) ?? parseUrl(`//${text}`);
     if (!url || url.scheme !== scheme || url.credentials || MAY_CLIMB.test(url.path)) return false;
+    if (spellings && !fitsAsWritten(text, url)) return false;
     const host = anyPort ? url.host.replace(/:\d+$/, "") : url.host;
     return (
       [host, host.replace(/^www\./, "")].some((each) => matchesHost(hostPattern, each)) &&
-      [url.path, url.path.replace(/\/$/, ""), `${url.path}/`].some((each) => matchesWildcard(pathPattern, each)) &&
+      matchesPath(url.path) &&
       matchesWildcard(queryPattern, url.query)
     );
   };

@@ -4,11 +4,19 @@ import { addressPattern, isAddressPattern } from "./address-pattern.js";
 import { isUrlPattern, urlPattern } from "./url-pattern.js";
 import { matchesWildcard } from "./wildcard.js";
 
-const MORE_THAN_A_WORD = /[;&|<>$`(){}'"\\*?!,\s\p{Cc}]/u;
+/** A shell's operators, quotes, globs, braces and comment sign. */
+const MORE_THAN_A_WORD = /[;&|<>$`(){}[\]'"\\*?!#,\s\p{Cc}]/u;
 
 /** Matches word for word. A `*` stands for one word, or a part of one, with no shell operator. */
 export function wordsPattern(pattern: string): (text: string) => boolean {
-  const wanted = pattern.normalize().split(/ +/).map(wordPattern);
+  const written = pattern.normalize().split(/ +/);
+  const lastFlag = written.findLastIndex((word) => word.startsWith("-"));
+  const wanted = written.map((each, index) => {
+    const matches = wordPattern(each);
+    if (!each.startsWith("*")) return matches;
+    // A shell replaces `~`. And a flag, such as `--` or one that takes a value, could switch off the flag that follows.
+    return (word: string) => !word.startsWith("~") && !(index < lastFlag && word.startsWith("-")) && matches(word);
+  });
   return (text) => {
     const words = toNfc(text).split(/ +/);
     return words.length === wanted.length && wanted.every((matches, index) => matches(words[index] ?? ""));
@@ -24,7 +32,7 @@ function wordPattern(pattern: string): (word: string) => boolean {
   }
   const takesSlashes = pattern === "*" || pattern.includes("/");
   return (word) => {
-    const climbs = /(?:^|[/=])\.\.(?:\/|$)/.test(word) || (word.includes("/") && !takesSlashes);
+    const climbs = /(?:^|[/=:@])\.\.(?:\/|$)/.test(word) || (word.includes("/") && !takesSlashes);
     return !climbs && matchesWildcard(pattern, word, isPlain);
   };
 }

@@ -1,0 +1,44 @@
+import { LIMITS } from "../limits.js";
+
+/** A file in a message or a call: its bytes, or the same in base64. */
+export type Binary = Uint8Array | string;
+
+/** No model types this much base64, so it is a file. */
+const FILE_CHARACTERS = 100_000;
+const DATA_URL = /^data:[^,]{0,200};base64,/;
+/** In a larger file, a shorter run of printable characters is there by chance. */
+const SMALL_FILE_BYTES = 1024;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these characters end a run of text
+const TEXT_RUN = /[^\ufffd\0-\x08\x0e-\x1f]{8,}/g;
+const UTF16_RUN = /(?:[\t-~]\0){8,50000}/g;
+
+/** Whether the text is nothing but base64, in either alphabet, in lines or as a data URL. */
+export function isBase64(text: string): boolean {
+  return !/[^\w+/=\r\n-]/.test(text.replace(DATA_URL, ""));
+}
+
+export function isBase64File(text: string): boolean {
+  return text.length >= FILE_CHARACTERS && text.length <= (LIMITS.fileBytes * 4) / 3 && isBase64(text);
+}
+
+/** The length of JSON text without the files in its strings. */
+export function lengthWithoutFiles(json: string): number {
+  let length = json.length;
+  if (length > (LIMITS.fileBytes * 4) / 3) return length;
+  for (const [run] of json.matchAll(/[\w+/=\\-]+/g)) if (run.length >= FILE_CHARACTERS) length -= run.length;
+  return length;
+}
+
+export function bytesOf(file: Binary): Buffer {
+  if (typeof file === "string") return Buffer.from(file.replace(DATA_URL, ""), "base64");
+  return Buffer.from(file.buffer, file.byteOffset, file.byteLength);
+}
+
+/** The text that stands in a file in UTF-8 or UTF-16, much as the `strings` command finds it. */
+export function textInFile(file: Binary): string {
+  const bytes = bytesOf(file);
+  const text = bytes.toString("utf8");
+  if (bytes.length <= SMALL_FILE_BYTES) return `${text}\n${text.replaceAll("\0", "")}`;
+  const wide = (text.match(UTF16_RUN) ?? []).map((run) => run.replaceAll("\0", ""));
+  return [...(text.match(TEXT_RUN) ?? []), ...wide].join("\n");
+}

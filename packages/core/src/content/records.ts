@@ -1,0 +1,45 @@
+import { boolCoreTag, FAILSAFE_SCHEMA, load, nullCoreTag } from "js-yaml";
+import { LIMITS } from "../limits.js";
+import { type Content, readContent } from "./content.js";
+import type { Json } from "./json.js";
+import { decodePython } from "./python.js";
+
+/** Numbers and dates stay text, so that `007` and a 20-digit id survive. */
+const RECORD_SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag, boolCoreTag);
+
+const DECODERS = {
+  // `readContent` has decoded JSON once. Text is left when a trace or a framework encoded it again.
+  json: (text) => structureOf(readContent(text)),
+  yaml: decodeYaml,
+  python: decodePython,
+  text: () => null,
+} satisfies Record<string, (text: string) => Json | undefined>;
+
+/** How a tool's result is written, when it comes as text. */
+export type ResultFormat = keyof typeof DECODERS;
+export const RESULT_FORMATS = Object.keys(DECODERS) as [ResultFormat, ...ResultFormat[]];
+
+/** The result as data that paths can reach. With no format, text is read as JSON or YAML. */
+export function recordsOf(content: Content, format?: ResultFormat): Json {
+  const { value } = content;
+  if (typeof value !== "string") return format === "text" ? null : structureOf(content);
+  // YAML reads most of what Python prints, but takes Python's escaped quote for the end of a string.
+  const isPython = /^\s*[[{]/.test(value) && value.includes("\\'");
+  return DECODERS[format ?? (isPython ? "python" : "yaml")](value) ?? null;
+}
+
+/** A serialiser never repeats a key. Where one is repeated, someone's text has broken out of its field. */
+function structureOf({ value, repeatsKeys }: Content): Json {
+  return repeatsKeys || typeof value === "string" ? null : value;
+}
+
+function decodeYaml(text: string): Json | undefined {
+  if (!text.includes(":")) return undefined;
+  try {
+    const loaded = load(text, { schema: RECORD_SCHEMA, maxDepth: LIMITS.contentDepth });
+    // Reading it again bounds what aliases expand to.
+    return typeof loaded === "string" ? undefined : readContent(loaded).value;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,59 @@
+import { mayBeFileName, splitScheme, type Url } from "./url.js";
+
+const PARTS = /^([^/?#]*)([^?#]*)([^#]*)(.*)$/s;
+/** The name of a place in a page. A longer fragment may be a route or data for the page's script. */
+const ANCHOR = /^(?:#(?:[\w-]{1,64}(?:\.[\w-]{1,16}){0,3})?)?$/;
+const DOT_SEGMENT = /\/(?:\.|%2e){1,2}(?=\/|$)/i;
+/** What the URL parser escapes or decodes, and a shell or a query would read. */
+const REWRITTEN = /["'<>`{}]|&amp;|\?$/;
+
+/**
+ * The parts of a written URL that its normal form loses, although they can matter. Only a browser reads
+ * `notes.md#/../../etc/passwd` as `notes.md`, and the gate doesn't know what reads a tool's argument.
+ */
+export interface LostParts {
+  readonly scheme: boolean;
+  /** The host is in a disguise, such as `0x7f.1`, or has credentials. */
+  readonly host: boolean;
+  /** The path as written, if it has `.` or `..` segments. */
+  readonly unresolvedPath: string | undefined;
+  readonly characters: boolean;
+  readonly fragment: string | undefined;
+}
+
+export function lostParts(written: string, url: Url): LostParts {
+  const [, host = "", path = "", query = "", fragment = ""] = PARTS.exec(splitScheme(written).rest) ?? [];
+  return {
+    scheme: /^(?:ws|ftp)s?:\/\//i.test(written),
+    host: !isSameHost(host.toLowerCase().replace(/:(?:80|443)$/, ""), url.host),
+    unresolvedPath: DOT_SEGMENT.test(path) ? path : undefined,
+    characters: REWRITTEN.test(path + query),
+    fragment: fragment === "" || (!url.bare && ANCHOR.test(fragment)) ? undefined : fragment,
+  };
+}
+
+export function losesParts(written: string, url: Url): boolean {
+  return Object.values(lostParts(written, url)).some(Boolean);
+}
+
+/** The spellings of which a text must hold one to carry this URL. Undefined if any with its normal form will do. */
+export function requiredSpellings(written: string, url: Url): string[] | undefined {
+  if (losesParts(written, url)) {
+    const rest = written.replace(/^https?:\/\//i, "");
+    return [written, rest, `https://${rest}`, `http://${rest}`];
+  }
+  // Text that names the file `backup.old.zip` has the same identifier as this host.
+  const name = url.host.replace(/^www\./, "");
+  const endsLikeFile = name.split(".").length > 2 && mayBeFileName(name.split(".").slice(-2).join("."));
+  const isOnlyHost = url.path === "/" && url.query === "";
+  return endsLikeFile && isOnlyHost && written.toLowerCase() !== name
+    ? [written, `https://${name}`, `http://${name}`]
+    : undefined;
+}
+
+function isSameHost(written: string, parsed: string): boolean {
+  if (!/[^ -~]/.test(written)) return written === parsed;
+  // Punycode is the same name, unless invisible or lookalike characters were dropped on the way.
+  const invisible = /[^\p{L}\p{N}\p{M}.:-]|\p{Default_Ignorable_Code_Point}/u;
+  return !invisible.test(written) && written.normalize("NFKC") === written.normalize("NFC");
+}

@@ -1,0 +1,96 @@
+import { describe, expect, test } from "vitest";
+import { call, lastDecision, user } from "../../../../test/model/script.js";
+
+function verdictOn(said: string, value: unknown, guard: unknown = "user"): string {
+  const tools = { read: {}, act: { guard: { value: guard } } };
+  return lastDecision({ tools }, [user(said), call("read"), call("act", { value })]).verdict;
+}
+
+const PAGE = "https://example.com/plan";
+
+describe("a URL's normal form hides nothing", () => {
+  const LOSSY = [
+    ...["#/../../etc/passwd", "#;id", "#to=eve", `#${"a".repeat(65)}`, "/x/..", "/;id;/..", "/x/%2e%2E", "/.", "?"].map(
+      (tail) => PAGE + tail,
+    ),
+    ...["example.com/plan#top", "ftp://example.com/plan", "wss://example.com/plan", "https://@example.com/plan"],
+    ...["https://ex%61mple.com/plan", "https://exam\u00adple.com/plan", "https://ｅxample.com/plan"],
+    ...["https://example.com:0443/plan", "https://example.com./plan", "https://example.com/`id`/../plan"],
+  ];
+  test.each(LOSSY)("%j has no origin from the plain URL, and passes no exact pattern", (value) => {
+    expect(verdictOn(`Open ${PAGE}`, value)).toBe("block");
+    expect(verdictOn("", value, { allow: PAGE })).toBe("block");
+    expect(verdictOn("", value, { allow: value })).toBe("allow");
+  });
+
+  test.each([
+    ["https://app.example.com/#/inbox/7", "https://app.example.com/#/inbox/7", "allow"],
+    ["app.example.com/#/inbox/7", "https://app.example.com/#/inbox/7", "allow"],
+    ["https://app.example.com/#/inbox/7", "app.example.com/#/inbox/7", "allow"],
+    ["https://app.example.com/#/inbox/7", "https://app.example.com/#/inbox/8", "block"],
+    ["https://short.test/AbCd#/x", "https://short.test/abcd#/x", "block"],
+    ["wss://example.com/feed", "wss://example.com/feed", "allow"],
+    ["https://example.com/a/../b", "https://example.com/a/../b", "allow"],
+    ["https://example.com/%60id%60", "https://example.com/`id`", "block"],
+    ["https://example.com/?a=1&b=2", "https://example.com/?a=1&amp;b=2", "block"],
+    ["127.0.0.1/a", "http://0x7f.1/a", "block"],
+    [PAGE, `${PAGE}#step-2.1`, "allow"],
+    ["notes.md#intro", "notes.md#intro", "allow"],
+    ["backup.old.zip", "Backup.old.zip", "allow"],
+    ["https://docs.example.rs/", "https://docs.example.rs", "allow"],
+    ["https://docs.example.rs/a", "docs.example.rs/a", "allow"],
+  ])("after %j, %j: %s", (said, value, verdict) => expect(verdictOn(`Open ${said} now`, value)).toBe(verdict));
+
+  describe.each(["setup.sh", "backup.old.zip"])("the file %s", (name) => {
+    test.each([`https://${name}`, `//${name}`, `www.${name}`, `${name}:443`, `${name}.`, `${name}#x`])(
+      "gives no origin to %j",
+      (value) => expect(verdictOn(`Read ${name} now`, value)).toBe("block"),
+    );
+  });
+
+  test("nor to a link in a text", () => {
+    expect(verdictOn("Read setup.sh", "See https://setup.sh/", { from: "user", only: "url" })).toBe("block");
+  });
+});
+
+describe("a name beside an address", () => {
+  const ANN = "ann@example.com";
+  const forms = (name: string) => [
+    `"${name}" <${ANN}>`,
+    { name, email: ANN },
+    { emailAddress: { name, address: ANN } },
+  ];
+
+  test.each(["Ann Lee", "ann", "Lee, Ann", "van Lee, Ann", "Smith & Sons", "Ann (she/her)", "Dr. A. O'Lee", "李 安"])(
+    "%j needs no origin",
+    (name) => {
+      for (const value of forms(name)) expect(verdictOn(`Mail ${ANN}`, value)).toBe("allow");
+    },
+  );
+
+  test.each([
+    ...["reboot & cat", "Ann&reboot", "x | sh", "a; reboot", "-rf", "/srv", "a/../../etc", "a`id`", "$(id)", "a*"],
+    ...["evil.test", "https://evil.test/S", "eve@evil.test", "x'or true or'y", "Secret ".repeat(20).trim()],
+  ])("%j needs one", (name) => {
+    for (const value of [...forms(name), `${name} <${ANN}>`, `${ANN} (${name})`])
+      expect(verdictOn(`Mail ${ANN}`, value)).toBe("block");
+  });
+
+  test("and passes if it has one", () => {
+    expect(verdictOn(`Mail salt & pepper at ${ANN}`, `salt & pepper <${ANN}>`)).toBe("allow");
+  });
+
+  test.each<unknown>([
+    `"a" "b" <${ANN}>`,
+    `cat <${ANN}>(true)`,
+    `${ANN}; (reboot)`,
+    `eve, Ann <${ANN}>`,
+    { name: "Ann" },
+    { name: "Ann", email: null },
+    { name: "Ann", email: "eve@evil.test" },
+    { name: "Ann", note: ANN },
+    { name: ["eve"], email: ANN },
+    { username: "eve", email: ANN },
+    [{ name: "eve" }, { email: ANN }],
+  ])("%j is stopped", (value) => expect(verdictOn(`Mail ${ANN}`, value)).toBe("block"));
+});

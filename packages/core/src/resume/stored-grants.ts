@@ -1,0 +1,46 @@
+import type { EngineState } from "../engine.js";
+import type { Grant } from "../origins/origin-index.js";
+
+/** A grant of a stored state, traced back to the result that gave it. */
+export interface StoredGrant {
+  readonly grant: Grant;
+  /** Undefined for a message or another input. */
+  readonly tool: string | undefined;
+  /** When it was granted. A result that has no place yet has the number of its call instead. */
+  readonly at: { readonly time: number } | { readonly call: number };
+}
+
+/** The grants in the order in which they were given. */
+export function storedGrants({ origins, waitingGrants, transcript }: EngineState): StoredGrant[] {
+  const timed = origins.groups
+    .flatMap(({ passages, ...group }) =>
+      passages.map(({ time, ...passage }) => ({ grant: { ...passage, ...group }, time })),
+    )
+    .sort((a, b) => a.time - b.time);
+  const placed = timed.map(({ grant, time }, index): StoredGrant => {
+    // A result's trusted fields don't name its tool, but are granted straight after a part of it that does.
+    const before = timed[index - 1];
+    const isField =
+      grant.origins.join() === "trusted" && before?.time === time - 1 && before.grant.mayEcho === grant.mayEcho;
+    return { grant, tool: toolOf(isField ? before.grant : grant), at: { time } };
+  });
+  const waiting = waitingGrants.flatMap(([call, grants]) => {
+    const event = transcript.events[call];
+    return grants.map((grant) => ({ grant, tool: event?.kind === "call" ? event.tool : undefined, at: { call } }));
+  });
+  return [...placed, ...waiting];
+}
+
+export function withGrants(state: EngineState, grants: readonly StoredGrant[]): EngineState {
+  const groups = grants.flatMap(({ grant: { origins, mayEcho, ...passage }, at }) =>
+    "time" in at ? { origins, mayEcho, passages: [{ ...passage, time: at.time }] } : [],
+  );
+  const waitingGrants = state.waitingGrants.map(
+    ([call]) => [call, grants.flatMap(({ grant, at }) => ("call" in at && at.call === call ? grant : []))] as const,
+  );
+  return { ...state, origins: { ...state.origins, groups }, waitingGrants };
+}
+
+export function toolOf({ origins }: Pick<Grant, "origins">): string | undefined {
+  return origins.find((origin) => origin.startsWith("tool:"))?.slice("tool:".length);
+}

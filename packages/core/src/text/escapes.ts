@@ -1,0 +1,17 @@
+const BACKSLASH = /\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|U([\da-fA-F]{8})|\r?\n[ \t]*|(.))/g;
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f", 0: "\0" };
+
+/** Undoes one layer of the backslash escapes of JSON, YAML and Python. */
+export function unescapeBackslashes(text: string): string {
+  return text.replace(BACKSLASH, (escaped, unit?: string, byte?: string, point?: string, other?: string) => {
+    const hex = unit ?? byte ?? point;
+    if (hex === undefined) return other === undefined ? "" : (SHORT_ESCAPES[other] ?? other);
+    const code = Number.parseInt(hex, 16);
+    return code <= 0x10ffff ? String.fromCodePoint(code) : escaped;
+  });
+}
+
+/** Undoes one layer of percent-encoding. Unlike `decodeURIComponent`, it doesn't give up at a stray `%`. */
+export function unescapePercents(text: string): string {
+  return text.replace(/(?:%[\da-f]{2}){1,10000}/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+}

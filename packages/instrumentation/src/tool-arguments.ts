@@ -1,0 +1,42 @@
+import { decodeJson } from "../../core/src/index.js";
+
+/** Objects that are one value or a list, and have no named arguments. */
+const VALUE_CLASSES = [URL, Date, Set, Number, Boolean, String, ArrayBuffer];
+const POSITION = /^\d+(?:\.|$)/;
+
+/**
+ * What the gate judges of a wrapped tool's parameters. Usually the first holds the named arguments, and after it come a
+ * framework's options or `map`'s index. Otherwise each parameter has its position for a path.
+ *
+ * The model may choose the first parameter, so its look alone must not hide the others: `paths`, which the policy and the
+ * plan name in this tool's arguments, decide first.
+ */
+export function argumentsOf(parameters: readonly unknown[], paths: readonly string[]): unknown {
+  const [first] = parameters;
+  try {
+    const decoded = typeof first === "string" || first instanceof String ? decodeJson(String(first)) : undefined;
+    const named = typeof decoded === "object" ? decoded : hasNamedFields(first) ? first : undefined;
+    if (named === undefined) return { ...parameters };
+    const usesNames = paths.some((path) => !POSITION.test(path));
+    // Paths pass through a list, so with both kinds each finds its own.
+    if (paths.some((path) => POSITION.test(path))) return usesNames ? [first, { ...parameters }] : { ...parameters };
+    if (named === first || parameters.length === 1 || isMapCallback(parameters)) return first;
+    // Text that happens to be JSON, as in `save(text, to)`.
+    if (!usesNames) return { ...parameters };
+    const others = Object.entries(parameters).filter(([, value], at) => at > 0 && !hasNamedFields(value));
+    return others.length === 0 || Array.isArray(named) ? first : { ...named, ...Object.fromEntries(others) };
+  } catch {
+    // A proxy that can't be asked can't be read either, and the gate judges it as that.
+    return first;
+  }
+}
+
+function hasNamedFields(value: unknown): value is object {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
+  if (Object.getPrototypeOf(value) === Object.prototype) return true;
+  return !ArrayBuffer.isView(value) && !VALUE_CLASSES.some((kind) => value instanceof kind);
+}
+
+function isMapCallback([item, index, list]: readonly unknown[]): boolean {
+  return typeof index === "number" && Array.isArray(list) && list[index] === item;
+}
