@@ -171,8 +171,9 @@ export class LiveConversation {
   /** Notes a change, with the content that it took in and the identifiers that were found there. */
   changed(content?: Content, identifiers: readonly string[] = []): void {
     const { metrics } = this.settings;
-    if (content?.complete === false) metrics.reached("content");
-    else if (identifiers.at(-1) === ANY_KEY) metrics.reached("identifiers");
+    // A file is unread too, but is ordinary work and no cause for an alert.
+    if (content?.hidesText) metrics.reached("content");
+    else if (content?.complete !== false && identifiers.at(-1) === ANY_KEY) metrics.reached("identifiers");
     if (this.engine.droppedOrigins > this.#droppedOrigins) metrics.reached("origins");
     this.#droppedOrigins = this.engine.droppedOrigins;
     this.segment.revision++;
