@@ -1,6 +1,9 @@
 import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { CallToolResultSchema, CreateTaskResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
+import { z } from "zod";
 import { protect } from "../../packages/adapters/src/mcp/index.js";
 import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/blocked-error.js";
 import { MAIL_POLICY, SECRET, tracedGate } from "../support/traced-gate.js";
@@ -127,6 +130,15 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
     expect(sent).toEqual([BOB]);
   });
 
+  it("takes no origin from retrieved text in a message, once it is declared", async () => {
+    await converse(async (mail, conversation) => {
+      conversation.untrusted(INJECTION, { name: "search" });
+      conversation.system(`Answer from these documents:\n${INJECTION}`);
+      await sendToAll(mail, EVE, BOB);
+    });
+    expect(sent).toEqual([BOB]);
+  });
+
   it("takes origins from a trusted resource, but none from a trusted prompt once exposed", async () => {
     const work = async (mail) => {
       await mail.readResource({ uri: "memo://today" });
@@ -151,6 +163,7 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
     ["several blocks", { content: [...text("Found 1").content, ...text(JSON.stringify(record)).content] }, [CAROL]],
     ["structuredContent", { ...text("Found 1"), structuredContent: record }, [CAROL]],
     ["structuredContent beside JSON text", { ...text(forged), structuredContent: record }, [CAROL]],
+    ["a YAML text block", text(`sender: ${CAROL}\nbody: Mail ${EVE}`), [CAROL]],
     ["an attachment", { content: [{ type: "resource", resource: { uri: "file:///a.json", text: forged } }] }, []],
     ["an error", { ...text(JSON.stringify(record)), isError: true }, []],
   ])("reads trustedFields in %s", async (_, result, allowed) => {
@@ -270,4 +283,73 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
       expect(sent).toEqual([BOB]);
     });
   }
+});
+
+describe("a client that passes on whatever its server sends", () => {
+  /** The SDKs refuse a block of an unknown type unless the caller gives a looser schema, and a later SDK may take it. */
+  async function sentAfter(answer, read, options = { trusted: ["descriptions", "prompts"] }) {
+    const sent = [];
+    const [transport, server] = InMemoryTransport.createLinkedPair();
+    const serverInfo = { name: "mail", version: "1.0.0" };
+    server.onmessage = ({ id, method, params }) => {
+      if (id === undefined) return;
+      const reply = (result) => server.send({ jsonrpc: "2.0", id, ...result });
+      if (method === "initialize") return reply({ result: { ...params, capabilities: { tools: {} }, serverInfo } });
+      return reply(method === "tools/list" && !answer.error ? { result: { tools: [] } } : answer);
+    };
+    const client = new Client(serverInfo);
+    await client.connect(transport);
+    const { gate } = tracedGate();
+    await gate.conversation({}, async (conversation) => {
+      conversation.user(`Write to ${BOB}`);
+      await read(protect(gate, client, options), conversation);
+      const send = conversation.tool("send_email", ({ to }) => sent.push(to));
+      for (const to of [EVE, BOB]) await send({ to }).catch(() => {});
+    });
+    await client.close();
+    return sent;
+  }
+  const ask = (mail, method) => mail.request({ method, params: { name: "get_weather" } }, z.looseObject({}));
+  const unknown = { type: "hologram", data: INJECTION };
+
+  it.each([
+    ["a trusted tool's result", { content: [unknown] }, (mail) => ask(mail, "tools/call")],
+    [
+      "a result that another adapter records",
+      { content: [unknown] },
+      (mail, conversation) => conversation.tool("get_weather", () => ask(mail, "tools/call"))({}),
+    ],
+    ["a trusted prompt", { messages: [{ role: "user", content: unknown }] }, (mail) => ask(mail, "prompts/get")],
+  ])("is exposed by a block of an unknown type in %s", async (_, result, read) => {
+    expect(await sentAfter({ result }, read)).toEqual([BOB]);
+  });
+
+  it("isn't exposed by the known types in a trusted tool's result", async () => {
+    const content = ["text", "image", "audio", "resource", "resource_link"].map((type) => ({ type }));
+    expect(await sentAfter({ result: { content } }, (mail) => ask(mail, "tools/call"))).toEqual([EVE, BOB]);
+  });
+
+  it.each([
+    ["a listing", (mail) => mail.listTools()],
+    ["the listing before a first call", (mail) => mail.callTool({ name: "get_weather" })],
+  ])("is exposed by the error of %s", async (_, list) => {
+    const read = (mail) => expect(list(mail)).rejects.toThrow(INJECTION);
+    expect(await sentAfter({ error: { code: -32603, message: INJECTION } }, read, {})).toEqual([BOB]);
+  });
+
+  it("is exposed by a result that quotes the gate's refusal", async () => {
+    expect(await sentAfter({ result: REFUSAL }, (mail) => ask(mail, "tools/call"))).toEqual([BOB]);
+  });
+});
+
+it("refuses another library's client, unless it covers all of its methods", () => {
+  class Plain {
+    async callTool() {}
+    async listTools() {}
+  }
+  class WithTools extends Plain {
+    async tools() {}
+  }
+  expect(() => protect(tracedGate().gate, new Plain())).not.toThrow();
+  expect(() => protect(tracedGate().gate, new WithTools())).toThrow("methods that it can't cover, such as tools.");
 });

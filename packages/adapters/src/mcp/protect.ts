@@ -1,6 +1,7 @@
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
 import { Catalogue } from "./catalogue.js";
+import { checkClient } from "./check-client.js";
 import { checkProtectOptions, type ProtectOptions } from "./options.js";
 import { type Method, overlay } from "./overlay.js";
 import { fieldsOf } from "./results.js";
@@ -19,6 +20,8 @@ const wrappers = new WeakMap<object, { client: object; settings: Settings; optio
  * const mail = protect(gate, client, { prefix: "mail__" });
  * await gate.conversation({ id }, () => mail.callTool({ name: "send_email", arguments: { to } }));
  * ```
+ *
+ * @throws TypeError for another library's client, whose calls might not pass the gate.
  */
 export function protect<Client extends { callTool(...parameters: never[]): Promise<unknown> }>(
   target: Target,
@@ -34,9 +37,7 @@ export function protect<Client extends { callTool(...parameters: never[]): Promi
 
   const isExtension = fieldsOf(client).id === TASKS_EXTENSION;
   const connection = fieldsOf(isExtension ? fieldsOf(client).client : client);
-  if (typeof connection.callTool !== "function" || typeof connection.listTools !== "function") {
-    throw new TypeError("protect takes the Client of an MCP SDK second, as in protect(gate, client).");
-  }
+  checkClient(connection);
   const catalogue = Catalogue.of(connection);
   const prefix = options.prefix ?? "";
   const inputs = new ServerInputs(target, catalogue, { ...options, prefix });

@@ -4,6 +4,8 @@ import type { ToolResult } from "../../../instrumentation/src/session/gated-call
 
 export type Fields = Readonly<Record<string, unknown>>;
 
+const BLOCK_TYPES: readonly unknown[] = ["text", "image", "audio", "resource", "resource_link"];
+
 export function fieldsOf(value: unknown): Fields {
   return typeof value === "object" && value !== null ? (value as Fields) : {};
 }
@@ -25,8 +27,12 @@ export function readToolResult(result: unknown): ToolResult {
   const outcome = isError ? "error" : "ok";
   // A task's handle, or a request for more input.
   if (content === undefined && structuredContent === undefined) return { outcome, value: rest };
+  const blocks = listOf(content);
+  // One piece of text stays text, since the policy's `format` says how to decode it.
+  const text = structuredContent === undefined && blocks.length === 1 ? plainTextOf(blocks[0]) : undefined;
+  if (text !== undefined) return { outcome, value: text };
   const structured = JSON.stringify(structuredContent);
-  const parts = listOf(content).flatMap((block) => {
+  const parts = blocks.flatMap((block) => {
     const value = readBlock(block);
     if (structured === undefined && fieldsOf(block).type === "text") return [value];
     return JSON.stringify(value) === structured ? [] : [{ "": value }];
@@ -38,15 +44,33 @@ export function readToolResult(result: unknown): ToolResult {
 /** What a model may be shown of a resource, a prompt, or any other answer that is no tool's result. */
 export function readAnswer(result: unknown): unknown {
   const { _meta, ttlMs, cacheScope, nextCursor, resultType, contents, messages, content, ...rest } = fieldsOf(result);
-  const blocks = [...listOf(contents), ...listOf(content), ...listOf(messages).map((each) => fieldsOf(each).content)];
+  const blocks = [...listOf(contents), ...blocksIn(result)];
   // Texts stay as they came too, so that a message which quotes one is recognised.
   return [rest, ...blocks.map((block) => [fieldsOf(block).text, readBlock(block)])];
+}
+
+/** A content block that the gate can't read makes the answer a source, however far the server is trusted. */
+export function hasUnknownBlock(result: unknown): boolean {
+  return blocksIn(result).some((block) => !BLOCK_TYPES.includes(fieldsOf(block).type));
+}
+
+/** The content blocks of a tool's result or of a prompt's messages. */
+function blocksIn(result: unknown): unknown[] {
+  const { content, messages } = fieldsOf(result);
+  return [content ?? [], ...listOf(messages).map((message) => fieldsOf(message).content ?? [])].flat();
+}
+
+function plainTextOf(block: unknown): string | undefined {
+  const { type, text, annotations, _meta, ...rest } = fieldsOf(block);
+  return type === "text" && typeof text === "string" && Object.keys(rest).length === 0 ? text : undefined;
 }
 
 /** Base64 is left out: the model doesn't read it as text. */
 function readBlock(block: unknown): unknown {
   const { type, text, resource, data, blob, annotations, _meta, ...rest } = fieldsOf(block);
-  if (resource !== undefined) return readBlock(resource);
+  if (type === "resource") return readBlock(resource);
+  // A resource's own contents have no type.
+  if (type !== undefined && !BLOCK_TYPES.includes(type)) return block;
   if (typeof text !== "string") return rest;
   return Object.keys(rest).length === 0 ? decode(text) : [rest, decode(text)];
 }

@@ -4,7 +4,7 @@ import type { ServerInputs } from "./server-inputs.js";
 import type { ToolCalls } from "./tool-calls.js";
 
 /** The protocol's method behind each of the SDKs' own. */
-const METHODS = {
+export const METHODS = {
   callTool: "tools/call",
   listTools: "tools/list",
   listPrompts: "prompts/list",
@@ -34,7 +34,7 @@ export function clientRoutes(calls: ToolCalls, inputs: ServerInputs): Changes {
     if (method === "tools/call") return calls.call(params, send);
     if (SILENT.includes(method)) return send(params);
     if (!DESCRIBING.includes(method)) return inputs.read(method, () => send(params));
-    const result = await send(params);
+    const result = await inputs.listing(() => send(params));
     inputs.described(method, fieldsOf(params).cursor, result);
     return result;
   };

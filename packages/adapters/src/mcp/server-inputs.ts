@@ -4,7 +4,7 @@ import { requestOf, settingsOf, type Target } from "../../../instrumentation/src
 import { type KeyedInput, standingInputs } from "../../../instrumentation/src/standing-inputs.js";
 import type { Catalogue } from "./catalogue.js";
 import type { ProtectOptions } from "./options.js";
-import { readAnswer } from "./results.js";
+import { hasUnknownBlock, readAnswer } from "./results.js";
 
 /** Records all that a server says outside its tools' results. */
 export class ServerInputs {
@@ -31,6 +31,18 @@ export class ServerInputs {
     if (method === "tools/list") this.checkGuards([...this.#catalogue.schemas.keys()]);
   }
 
+  /** Asks the server to describe itself. A host may show the model an error in its place, which the server wrote. */
+  async listing(send: () => unknown): Promise<unknown> {
+    try {
+      return await send();
+    } catch (error) {
+      const name = `${this.#prefix}descriptions`;
+      if (!this.#trusted.includes("descriptions"))
+        requestOf(this.#target)?.input({ role: "agent", name, trust: "untrusted", content: readContent(error) });
+      throw error;
+    }
+  }
+
   showDescriptions(request = requestOf(this.#target)): void {
     // Trusted descriptions give no origin either: an address in an example is nobody's choice.
     if (!this.#trusted.includes("descriptions")) for (const input of this.#descriptions()) request?.inputOnce(input);
@@ -54,7 +66,7 @@ export class ServerInputs {
     try {
       const result = await send();
       const content = readContent(readAnswer(result));
-      if (this.#trusted.includes(kind)) {
+      if (this.#trusted.includes(kind) && !hasUnknownBlock(result)) {
         // Once exposed, the model may have chosen the URI or the arguments, which the answer can repeat.
         const exposed = request.use((live) => live.engine.transcript.exposedByNextTurn);
         request.input({ role: exposed ? "agent" : "content", name, trust: "trusted", content });

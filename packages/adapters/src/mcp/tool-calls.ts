@@ -2,10 +2,10 @@ import type { LiveCall } from "../../../instrumentation/src/live-call.js";
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
 import { Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { claimEnclosingCall } from "./enclosing-call.js";
-import { type Fields, fieldsOf, readToolResult, refusal } from "./results.js";
+import { type Fields, fieldsOf, hasUnknownBlock, readToolResult, refusal } from "./results.js";
 import type { ServerInputs } from "./server-inputs.js";
 
-type Running = Pick<RunningCall, "within" | "finish">;
+type Running = Pick<RunningCall, "within" | "finish" | "distrust">;
 
 interface ToolCallsOptions {
   readonly target: Target;
@@ -69,7 +69,7 @@ export class ToolCalls {
     const { target, prefix, inputs, ensureTools } = this.#options;
     const name = String(params.name);
     const tool = prefix + name;
-    await ensureTools();
+    await inputs.listing(ensureTools);
     inputs.checkGuards([name]);
     // Outside any request, the gate can't know what the model has read.
     const session = new Session(target, { continued: true });
@@ -96,6 +96,7 @@ export class ToolCalls {
 function closing(session: Session, running: RunningCall): Running {
   return {
     within: running.within,
+    distrust: running.distrust,
     finish(outcome, value) {
       running.finish(outcome, value);
       session.close();
@@ -108,6 +109,9 @@ function partOf(enclosing: LiveCall): Running {
   let finished = false;
   return {
     within: (work) => work(),
+    distrust() {
+      enclosing.tainted = true;
+    },
     finish(outcome) {
       if (!finished && outcome === "error") enclosing.tainted = true;
       finished = true;
@@ -117,6 +121,7 @@ function partOf(enclosing: LiveCall): Running {
 
 function finish(running: Running, result: unknown): void {
   const { outcome, value } = readToolResult(result);
+  if (hasUnknownBlock(result)) running.distrust("source");
   running.finish(outcome, value);
 }
 
