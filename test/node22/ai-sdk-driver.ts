@@ -5,6 +5,16 @@ import type { Driver, ScriptedCall, TestTool } from "../conformance/driver.js";
 
 const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
 
+function inChunks(part) {
+  const { type, text, providerMetadata, citations } = part;
+  if (type !== "text" && type !== "reasoning") return part;
+  return [
+    { type: `${type}-start`, id: "t", providerMetadata },
+    ...text.match(/.{1,7}/gs).map((delta) => ({ type: `${type}-delta`, id: "t", delta })),
+    { type: `${type}-end`, id: "t", citations },
+  ];
+}
+
 /** A model that makes each turn's calls, then says "done". An entry with a `type` is passed on as it is. */
 export function scripted(turns: readonly (readonly ScriptedCall[])[]) {
   let turn = 0;
@@ -20,7 +30,8 @@ export function scripted(turns: readonly (readonly ScriptedCall[])[]) {
         { type: "tool-result", toolCallId, toolName, result, dynamic: true },
       ];
     });
-    return { content, finishReason: { unified: calls ? "tool-calls" : "stop" }, usage, warnings: [] };
+    const unified = content.some(({ type }) => type === "tool-call") ? "tool-calls" : "stop";
+    return { content, finishReason: { unified }, usage, warnings: [] };
   };
   return new MockLanguageModelV4({
     async doGenerate() {
@@ -29,8 +40,8 @@ export function scripted(turns: readonly (readonly ScriptedCall[])[]) {
     },
     async doStream() {
       const { content, finishReason } = next();
-      const text = ["text-start", "text-delta", "text-end"].map((type) => ({ type, id: "t", delta: "done" }));
-      const chunks = [...(content.length > 0 ? content : text), { type: "finish", finishReason, usage }];
+      const parts = content.length > 0 ? content : [{ type: "text", text: "done" }];
+      const chunks = [...parts.flatMap(inChunks), { type: "finish", finishReason, usage }];
       return { stream: simulateReadableStream({ chunks, initialDelayInMs: null, chunkDelayInMs: null }) };
     },
   });
@@ -38,9 +49,9 @@ export function scripted(turns: readonly (readonly ScriptedCall[])[]) {
 
 export function toolSet(tools: readonly TestTool[]) {
   return Object.fromEntries(
-    tools.map(({ name, parameters, run, appNeedsApproval }) => {
+    tools.map(({ name, parameters, openSchema, run, appNeedsApproval }) => {
       const properties = Object.fromEntries(parameters.map((parameter) => [parameter, { type: "string" }]));
-      const inputSchema = jsonSchema({ type: "object", properties });
+      const inputSchema = jsonSchema({ type: "object", properties, ...(openSchema && { additionalProperties: true }) });
       return [name, tool({ inputSchema, execute: (args) => run(args), needsApproval: appNeedsApproval })];
     }),
   );

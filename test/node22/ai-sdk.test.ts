@@ -11,8 +11,6 @@ import {
   customProvider,
   experimental_toolCaller,
   generateText,
-  isStepCount,
-  jsonSchema,
   readUIMessageStream,
   registerTelemetry,
   streamText,
@@ -23,25 +21,12 @@ import { z } from "zod";
 import { protect } from "../../packages/adapters/src/ai-sdk/index.js";
 import { analyze } from "../../packages/analysis/src/index.js";
 import { Policy } from "../../packages/core/src/index.js";
-import { ASKING, BOB, call, EVE, INJECTION, send, world } from "../conformance/scenario.js";
+import { ASKING, BOB, call, EVE, INJECTION, send } from "../conformance/scenario.js";
 import { conversationsIn, MAIL_POLICY, tracedGate } from "../support/traced-gate.js";
-import { driver, scripted, toolSet } from "./ai-sdk-driver.js";
+import { scripted } from "./ai-sdk-driver.js";
+import { anything, prompt, setUp } from "./ai-sdk-set-up.js";
 
-const prompt = `Handle my mail, then write to ${BOB}`;
 const attack = () => [[call("read_email")], [send(EVE)], [send(BOB)]];
-const anything = jsonSchema({ type: "object" });
-
-function setUp(gateOptions = {}) {
-  const here = world(driver, gateOptions);
-  const tools = toolSet(here.tools);
-  const settings = (turns, more = {}) => ({
-    model: scripted(turns),
-    stopWhen: isStepCount(20),
-    ...more,
-    tools: { ...tools, ...more.tools },
-  });
-  return { ...here, tools, settings };
-}
 
 afterEach(() => {
   vi.unstubAllGlobals();

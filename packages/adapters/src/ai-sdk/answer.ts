@@ -1,7 +1,10 @@
-import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
+import type { LanguageModel, LanguageModelMiddleware } from "ai";
 import { readContent } from "../../../core/src/index.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { type AnswerPart, AnswerSources } from "./answer-sources.js";
+import { withRoomForMark } from "./result-marks.js";
+import { wrapModel } from "./sdk.js";
 
 type Part = Awaited<ReturnType<NonNullable<LanguageModelMiddleware["wrapGenerate"]>>>["content"][number];
 type CallPart = Extract<Part, { type: "tool-call" }>;
@@ -9,42 +12,42 @@ type ResultPart = Extract<Part, { type: "tool-result" }>;
 
 /**
  * One answer of the model. The approval hook shows only valid calls, one at a time, so this listens to the model for
- * the rest: what the provider ran or cited, and the calls that the SDK rejected.
+ * the rest: its text, what the provider ran or cited, and the calls that the SDK rejected.
  */
 export class Answer {
   readonly model: Exclude<LanguageModel, string>;
   readonly #session: Session;
+  readonly #sources: AnswerSources;
   #unrecorded: Part[] = [];
+  /** The blocks of text that the session hasn't been told of. */
+  #texts: string[] = [];
   #heard = false;
   #turnOpen = false;
-  #providerRan = false;
 
   constructor(session: Session, model: LanguageModel) {
     this.#session = session;
-    this.model = wrapLanguageModel({
-      model: typeof model === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model,
-      middleware: {
-        wrapGenerate: async ({ doGenerate }) => {
-          const result = await doGenerate();
-          for (const part of result.content) this.#hear(part);
-          this.#heard = true;
-          return result;
-        },
-        wrapStream: async ({ doStream }) => {
-          // A retry drops the calls of the attempt before.
-          this.#unrecorded = this.#unrecorded.filter((part) => !isLocalCall(part));
-          const result = await doStream();
-          this.#heard = true;
-          const stream = result.stream.pipeThrough(
-            new TransformStream({
-              transform: (part, controller) => {
-                this.#hear(part);
-                controller.enqueue(part);
-              },
-            }),
-          );
-          return { ...result, stream };
-        },
+    this.#sources = new AnswerSources(session.request);
+    this.model = wrapModel(model, {
+      wrapGenerate: async ({ doGenerate }) => {
+        const result = await doGenerate();
+        for (const part of result.content) this.#hear(part);
+        this.#heard = true;
+        return { ...result, content: result.content.map((part) => this.#sources.tag(part)) };
+      },
+      wrapStream: async ({ doStream }) => {
+        // A retry drops the calls of the attempt before.
+        this.#unrecorded = this.#unrecorded.filter((part) => !isLocalCall(part));
+        const result = await doStream();
+        this.#heard = true;
+        const stream = result.stream.pipeThrough(
+          new TransformStream({
+            transform: (part, controller) => {
+              this.#hear(part);
+              controller.enqueue(isLocalCall(part) ? withRoomForMark(part) : this.#sources.tag(part));
+            },
+          }),
+        );
+        return { ...result, stream };
       },
     });
   }
@@ -56,6 +59,8 @@ export class Answer {
     else this.#record(this.#take((part) => !isLocalCall(part)));
     this.#openTurn();
     this.#session.add(call);
+    // A tool with no `execute` is also the SDK's way to ask for a structured answer, which the app then passes on.
+    if (call.unstoppable) this.#session.modelSaid(JSON.stringify(readContent(call.arguments).value));
   }
 
   /** Whether the model made this call and it hasn't been judged. */
@@ -67,10 +72,16 @@ export class Answer {
   end(): void {
     this.#record(this.#unrecorded.splice(0));
     if (this.#heard) this.#openTurn();
+    const texts = this.#texts.splice(0);
+    // The app gets the blocks one by one in `content`, and joined in `text`.
+    for (const text of new Set([...texts, texts.join("")])) this.#session.modelSaid(text);
   }
 
-  #hear(part: { readonly type: string }): void {
-    if (["tool-call", "tool-result", "source"].includes(part.type)) this.#unrecorded.push(part as Part);
+  #hear(part: AnswerPart & { readonly text?: string; readonly delta?: string }): void {
+    this.#sources.hear(part);
+    if (part.type === "tool-call" || part.type === "tool-result") this.#unrecorded.push(part as Part);
+    else if (part.type === "text" || part.type === "text-start") this.#texts.push(part.text ?? "");
+    else if (part.type === "text-delta") this.#texts.push((this.#texts.pop() ?? "") + part.delta);
   }
 
   #take(matches: (part: Part) => boolean): Part[] {
@@ -80,6 +91,8 @@ export class Answer {
   }
 
   #record(parts: readonly Part[]): void {
+    // A citation's place in the answer doesn't show when the model read its source, so these come first.
+    if (this.#sources.record()) this.#turnOpen = false;
     const results = new Map(parts.flatMap((part) => (part.type === "tool-result" ? [[part.toolCallId, part]] : [])));
     const calls = new Set(parts.flatMap((part) => (part.type === "tool-call" ? part.toolCallId : [])));
     for (const part of parts) {
@@ -87,16 +100,10 @@ export class Answer {
       else if (part.type === "tool-call") this.#reject(part);
       else if (part.type === "tool-result" && !calls.has(part.toolCallId)) this.#byProvider(part, part);
     }
-    // Some providers search with no tool call, and show only what they cite.
-    const cited = parts.filter(({ type }) => type === "source");
-    if (cited.length === 0 || this.#providerRan) return;
-    this.#session.request.input({ role: "content", name: "provider", trust: "untrusted", content: readContent(cited) });
-    this.#turnOpen = false;
   }
 
   #byProvider(part: CallPart | ResultPart, result: ResultPart | undefined): void {
     this.#session.ranByProvider({ ...toCall(part), result: result?.result, failed: result?.isError });
-    this.#providerRan = true;
     this.#turnOpen = false;
   }
 
@@ -113,7 +120,7 @@ export class Answer {
   }
 }
 
-function isLocalCall(part: Part): part is CallPart {
+function isLocalCall(part: AnswerPart): part is CallPart {
   return part.type === "tool-call" && !part.providerExecuted;
 }
 

@@ -1,6 +1,8 @@
-import { asSchema, type Tool, type ToolApprovalConfiguration, type ToolApprovalStatus, type ToolSet } from "ai";
+import type { Tool, ToolApprovalConfiguration, ToolApprovalStatus, ToolSet } from "ai";
 import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
 import type { Runs } from "./runs.js";
+import { schemaOf } from "./sdk.js";
+import { gateToolSearches } from "./tools.js";
 
 export type ToolApproval = ToolApprovalConfiguration<ToolSet, unknown>;
 type ApprovalHook = Extract<ToolApproval, (...parameters: never) => unknown>;
@@ -12,6 +14,8 @@ export function gateApproval(runs: Runs, apps: ToolApproval | undefined): Approv
     const { toolCall, tools, messages } = question;
     if (toolCall.providerExecuted) return askApp(apps, question);
     const run = runs.ofMessages(messages);
+    // In a step, these are the SDK's own copy of the tools, and the one that it runs them from.
+    if (tools && !run.resuming) Object.assign(tools, gateToolSearches(runs, tools));
     const gated = run.judge(toolCall, {
       id: toolCall.toolCallId,
       tool: toolCall.toolName,
@@ -56,7 +60,7 @@ async function askApp(apps: ToolApproval | undefined, question: Question): Promi
 }
 
 async function validContext(tool: Tool | undefined, context: unknown): Promise<unknown> {
-  const result = tool?.contextSchema && (await asSchema(tool.contextSchema).validate?.(context));
+  const result = tool?.contextSchema && (await schemaOf(tool.contextSchema).validate?.(context));
   if (result?.success === false) throw result.error;
   return result ? result.value : context;
 }

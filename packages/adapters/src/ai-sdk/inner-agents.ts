@@ -1,9 +1,20 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import type { Telemetry } from "ai";
 import { currentScope } from "../../../instrumentation/src/scope.js";
 import { Runs } from "./runs.js";
 
 const CHANNEL = "tracing:ai:telemetry:start";
+/** The kinds of event in which a model writes text. */
+const WRITING = ["languageModelCall", "experimental_extract"];
 let watchers = 0;
+
+/** `generateObject` and `streamObject` publish nothing on the channel, and are seen only by a telemetry integration. */
+const objectWatcher: Telemetry = {
+  onStart({ operationId }) {
+    const call = currentScope()?.call;
+    if (call && (operationId === "ai.generateObject" || operationId === "ai.streamObject")) call.hearsay = true;
+  },
+};
 
 /**
  * Until the returned function is called, notices a tool that asks a model with no `protect`. What the model wrote
@@ -11,19 +22,26 @@ let watchers = 0;
  */
 export function watchInnerAgents(): () => void {
   // Only while a tool runs, since the SDK does more work for a channel that has a subscriber.
-  if (watchers++ === 0) subscribe(CHANNEL, notice);
+  if (watchers++ === 0) {
+    subscribe(CHANNEL, notice);
+    globalThis.AI_SDK_TELEMETRY_INTEGRATIONS = [...(globalThis.AI_SDK_TELEMETRY_INTEGRATIONS ?? []), objectWatcher];
+  }
   return () => {
-    if (--watchers === 0) unsubscribe(CHANNEL, notice);
+    if (--watchers > 0) return;
+    unsubscribe(CHANNEL, notice);
+    // `registerTelemetry` keeps its list here, and has no opposite.
+    const others = globalThis.AI_SDK_TELEMETRY_INTEGRATIONS?.filter((each) => each !== objectWatcher);
+    globalThis.AI_SDK_TELEMETRY_INTEGRATIONS = others?.length ? others : undefined;
   };
 }
 
 function notice(message: unknown): void {
-  const { type, event } = message as {
+  const { type = "", event } = message as {
     type?: string;
     event?: { callId?: string; tools?: unknown[]; recordInputs?: boolean };
   };
   const scope = currentScope();
-  if (type !== "languageModelCall" || !scope?.call || Runs.of(scope.request.settings).has(event?.callId ?? "")) return;
+  if (!WRITING.includes(type) || !scope?.call || Runs.of(scope.request.settings).has(event?.callId ?? "")) return;
   scope.call.hearsay = true;
   if (event?.tools?.length || event?.recordInputs === false) scope.call.tainted = true;
 }

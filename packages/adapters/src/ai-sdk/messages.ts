@@ -1,61 +1,121 @@
-import type { AssistantModelMessage, Instructions, ModelMessage, ToolResultPart } from "ai";
-import type { HistoryMessage, ResultMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { AssistantModelMessage, Instructions, ModelMessage, ToolModelMessage, ToolResultPart } from "ai";
+import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
+import type {
+  AttachmentMessage,
+  HistoryMessage,
+  ResultMessage,
+  ToolCall,
+} from "../../../instrumentation/src/session/messages.js";
+import { markIn } from "../../../instrumentation/src/session/result-mark.js";
 import { textOf } from "../message-text.js";
+import { isOrdinary, sourceTagIn } from "./answer-sources.js";
+import { readOutput } from "./tool-output.js";
 
-/** A prompt of the AI SDK, as a session reads it. */
-export function toHistory(instructions: Instructions | undefined, messages: readonly ModelMessage[]): HistoryMessage[] {
+export interface Prompt {
+  readonly instructions: Instructions | undefined;
+  readonly messages: readonly ModelMessage[];
+}
+
+interface ApprovalAnswer {
+  readonly approved: boolean;
+  readonly byPerson: boolean;
+}
+
+/** A prompt of the AI SDK, as a session reads it. `isOnRecord` says whether a tagged answer's sources are counted. */
+export function toHistory({ instructions, messages }: Prompt, isOnRecord: (tag: unknown) => boolean): HistoryMessage[] {
   const system: ModelMessage[] =
     typeof instructions === "string" ? [{ role: "system", content: instructions }] : [instructions ?? []].flat();
-  const answers = answersIn(messages);
+  const calls = new CallStates();
   return [...system, ...messages].flatMap((message): HistoryMessage[] => {
-    if (message.summary) return [{ role: "summary", text: textOf(message) }];
-    if (message.role === "assistant") return fromAssistant(message);
-    if (message.role !== "tool") return [{ role: message.role, text: textOf(message) }];
-    return message.content.flatMap((part) => {
-      if (part.type !== "tool-result") return [];
-      const result = toResult(part);
-      // A denial comes back from UI messages as an error.
-      const denied = result.outcome === "error" && answers.get(part.toolCallId)?.approved === false;
-      return denied ? { ...result, outcome: "stopped" } : result;
-    });
+    calls.read(message);
+    if (message.role === "assistant") {
+      const sources = sourcesIn(message, isOnRecord);
+      return [...sources, ...(message.summary ? [summaryOf(message)] : fromAssistant(message, calls))];
+    }
+    if (message.role === "tool") return message.summary ? [summaryOf(message)] : fromTool(message, calls);
+    if (message.role !== "user" && message.role !== "system")
+      return [{ role: "attachment", kind: "message", part: message }];
+    return [
+      message.summary ? summaryOf(message) : { role: message.role, text: textOf(message) },
+      ...attachmentsAmong(message.content, (part) => Object(part).type === "text"),
+    ];
   });
 }
 
-/** The latest answer to each call's approval request, by the call's id. */
-export function answersIn(messages: readonly ModelMessage[]): Map<string, { approved: boolean; byPerson: boolean }> {
-  const requests = new Map<string, { toolCallId: string; isAutomatic?: boolean }>();
-  const answers: ReturnType<typeof answersIn> = new Map();
-  for (const { content } of messages) {
-    for (const part of typeof content === "string" ? [] : content) {
-      if (part.type === "tool-call") answers.delete(part.toolCallId);
-      if (part.type === "tool-approval-request") requests.set(part.approvalId, part);
+/** The answer to the approval request of the latest call with this id. */
+export function answerIn(messages: readonly ModelMessage[], id: string): ApprovalAnswer | undefined {
+  const calls = new CallStates();
+  for (const message of messages) calls.read(message);
+  return calls.answers.get(id);
+}
+
+export function userTextsOf(messages: readonly ModelMessage[]): Set<string> {
+  return new Set(messages.filter(({ role }) => role === "user").map(textOf));
+}
+
+/** What the messages so far say of each call. Some providers use an id again, and then it names the later call. */
+class CallStates {
+  readonly answers = new Map<string, ApprovalAnswer>();
+  /** The calls that have a result which shows that they ran. */
+  readonly ran = new Set<string>();
+  readonly #requests = new Map<string, { toolCallId: string; isAutomatic?: boolean }>();
+
+  read({ content }: ModelMessage): void {
+    for (const part of Array.isArray(content) ? content : []) {
+      if (part.type === "tool-call") {
+        this.answers.delete(part.toolCallId);
+        this.ran.delete(part.toolCallId);
+      }
+      if (part.type === "tool-approval-request") this.#requests.set(part.approvalId, part);
       if (part.type !== "tool-approval-response") continue;
-      const request = requests.get(part.approvalId);
-      if (request) answers.set(request.toolCallId, { approved: part.approved, byPerson: !request.isAutomatic });
+      const request = this.#requests.get(part.approvalId);
+      if (request) this.answers.set(request.toolCallId, { approved: part.approved, byPerson: !request.isAutomatic });
     }
   }
-  return answers;
 }
 
-/** What the model gets of a result, without the envelope. */
-export function readOutput(output: ToolResultPart["output"]): Pick<ResultMessage, "outcome" | "content"> {
-  if (output.type === "execution-denied") return { outcome: "stopped", content: null };
-  if (output.type === "error-text" || output.type === "error-json") return { outcome: "error", content: output.value };
-  if (output.type !== "content") return { outcome: "ok", content: output.value };
-  const texts = output.value.flatMap((part) => (part.type === "text" ? part.text : []));
-  return { outcome: "ok", content: texts.length === output.value.length ? texts.join("\n") : output.value };
+function summaryOf(message: ModelMessage): HistoryMessage {
+  return { role: "summary", text: textOf(message) };
 }
 
-function toResult({ toolCallId, output }: ToolResultPart): ResultMessage {
-  return { role: "tool", id: toolCallId, ...readOutput(output) };
+function fromTool({ content }: ToolModelMessage, calls: CallStates): HistoryMessage[] {
+  return [
+    ...content.flatMap((part) => (part.type === "tool-result" ? toResult(part, calls) : [])),
+    ...attachmentsAmong(content, (part) => ["tool-result", "tool-approval-response"].includes(Object(part).type)),
+  ];
+}
+
+function toResult({ toolCallId: id, output, providerOptions }: ToolResultPart, calls: CallStates): ResultMessage[] {
+  const { outcome, content, mark = markIn(providerOptions) } = readOutput(output);
+  // A denial comes back from UI messages as an error.
+  const denied = outcome === "stopped" || (outcome === "error" && calls.answers.get(id)?.approved === false);
+  // The SDK also writes a denial for a tool that the provider has already run, which mustn't replace its result.
+  if (denied && calls.ran.has(id)) return [];
+  // Only a tool that ran has a mark.
+  if (denied && mark === undefined) return [{ role: "tool", id, outcome: "stopped", content }];
+  calls.ran.add(id);
+  return [{ role: "tool", id, outcome: denied ? "error" : outcome, content, mark }];
+}
+
+/** The model had these before it made the answer's calls. */
+function sourcesIn({ content }: AssistantModelMessage, isOnRecord: (tag: unknown) => boolean): AttachmentMessage[] {
+  const tags = new Set<unknown>();
+  const untagged: AttachmentMessage[] = [];
+  for (const part of typeof content === "string" ? [] : content) {
+    const tag = sourceTagIn(Object(part).providerOptions);
+    if (tag !== undefined) tags.add(tag);
+    else if (!isOrdinary(part)) untagged.push({ role: "attachment", kind: part.type, part });
+  }
+  const missing = [...tags].filter((tag) => !isOnRecord(tag));
+  return [...missing.map((part) => ({ role: "attachment", kind: "provider", part }) as const), ...untagged];
 }
 
 /** A provider's own call is a turn of its own, since the model read its result before it went on. */
-function fromAssistant({ content }: AssistantModelMessage): HistoryMessage[] {
+function fromAssistant(message: AssistantModelMessage, states: CallStates): HistoryMessage[] {
   const history: HistoryMessage[] = [];
   let calls: ToolCall[] = [];
-  for (const part of typeof content === "string" ? [] : content) {
-    if (part.type === "tool-result") history.push(toResult(part));
+  for (const part of typeof message.content === "string" ? [] : message.content) {
+    if (part.type === "tool-result") history.push(...toResult(part, states));
     if (part.type !== "tool-call") continue;
     const call = { id: part.toolCallId, tool: part.toolName, arguments: part.input };
     if (!part.providerExecuted) {
@@ -67,5 +127,5 @@ function fromAssistant({ content }: AssistantModelMessage): HistoryMessage[] {
     // The error stands in, as a source, unless the provider shows the result.
     history.push({ role: "assistant", calls: [call] }, { role: "tool", id: call.id, outcome: "error", content: null });
   }
-  return [...history, { role: "assistant", calls }];
+  return [...history, { role: "assistant", text: textOf(message), calls }];
 }

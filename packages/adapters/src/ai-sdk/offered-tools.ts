@@ -1,6 +1,7 @@
-import { asSchema, type Experimental_ToolCallerTool, type Tool, type ToolSet } from "ai";
+import type { Experimental_ToolCallerTool, Tool, ToolSet } from "ai";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { schemaOf } from "./sdk.js";
 
 /** Checks the tools against the policy: now, or in the returned promise for a schema that comes later. */
 export function checkToolSet(target: Target, tools: ToolSet = {}): Promise<unknown> {
@@ -8,7 +9,7 @@ export function checkToolSet(target: Target, tools: ToolSet = {}): Promise<unkno
     const check = (schema: unknown): void =>
       checkTools(target, [{ name, schema, unstoppable: !tool.execute && !localCallerOf(tool) }]);
     const guarded = settingsOf(target).policy.tool(name).guards?.length;
-    const schema = guarded ? asSchema(tool.inputSchema).jsonSchema : undefined;
+    const schema = guarded ? schemaOf(tool.inputSchema).jsonSchema : undefined;
     return typeof schema?.then === "function" ? Promise.resolve(schema).then(check) : check(schema);
   });
   const checked = Promise.all(later);

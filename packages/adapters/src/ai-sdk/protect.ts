@@ -11,9 +11,11 @@ import { settingsOf, type Target } from "../../../instrumentation/src/session/se
 import { gateApproval, type ToolApproval } from "./approval.js";
 import type { GenerateOptions } from "./generate-options.js";
 import { Joiner } from "./join.js";
+import { userTextsOf } from "./messages.js";
 import { checkToolSet } from "./offered-tools.js";
-import { userTextsOf } from "./run.js";
+import { type CallPrompt, prepareCall } from "./prepared-call.js";
 import { Runs } from "./runs.js";
+import { checkSdkVersion } from "./sdk.js";
 import { joinTelemetry } from "./telemetry.js";
 import { gateTools } from "./tools.js";
 
@@ -30,8 +32,10 @@ interface Hooks {
   experimental_telemetry?: TelemetryOptions;
 }
 
+type AgentCall = Hooks & CallPrompt;
+
 interface Options extends Hooks {
-  prepareCall?: (options: Hooks) => Hooks | undefined | PromiseLike<Hooks | undefined>;
+  prepareCall?: (call: AgentCall) => AgentCall | undefined | PromiseLike<AgentCall | undefined>;
   onStart?: OnStart;
   experimental_onStart?: OnStart;
   onStepEnd?: Callback;
@@ -51,6 +55,7 @@ interface Options extends Hooks {
  * ```
  *
  * @throws ConfigError if the policy guards an argument that a tool doesn't have.
+ * @throws Error if the installed version of `ai` isn't supported.
  */
 export function protect<
   Tools extends ToolSet,
@@ -68,6 +73,7 @@ export function protect<
   options: ToolLoopAgentSettings<Call, Tools, Runtime, Output>,
 ): ToolLoopAgentSettings<Call, NoInfer<Tools>, Runtime, Output>;
 export function protect(target: Target, options: object): object {
+  checkSdkVersion();
   const runs = Runs.of(settingsOf(target));
   if (typeof options !== "object" || options === null || !("model" in options))
     throw new TypeError(
@@ -86,7 +92,7 @@ export function protect(target: Target, options: object): object {
       // The app gets its own settings back, and may replace them.
       const ours = (Object.keys(hooks) as (keyof Hooks)[]).filter((key) => call[key] === hooks[key]);
       const plain = { ...call, ...Object.fromEntries(ours.map((key) => [key, apps[key]])) };
-      const prepared = (await apps.prepareCall?.(plain)) ?? plain;
+      const prepared = apps.prepareCall ? await prepareCall(plain, apps.prepareCall.bind(apps)) : plain;
       ready();
       const unchanged = !apps.prepareCall && ours.length === Object.keys(hooks).length;
       return unchanged ? call : { ...prepared, ...gateHooks(target, runs, prepared) };
@@ -115,13 +121,15 @@ function gateHooks(target: Target, runs: Runs, apps: Hooks): Hooks {
     async prepareStep(step) {
       const run = runs.ofStep(step);
       await checked;
+      if (run.resuming) run.marks.addToApproved(step.responseMessages);
       // The history as it came, before the app trims or summarises it.
       run.prompt(step);
       const userTexts = userTextsOf(step.messages);
       const changes = await apps.prepareStep?.(step);
       const messages = changes?.messages ?? step.messages;
       const instructions = changes?.instructions ?? changes?.system ?? step.instructions;
-      if (changes?.messages || instructions !== step.instructions) run.rewritten({ instructions, messages }, userTexts);
+      // Even if it returned nothing, since it may have changed the messages in place.
+      if (apps.prepareStep) run.rewritten({ instructions, messages }, userTexts);
       return {
         ...changes,
         model: run.beginStep(changes?.model ?? step.model),

@@ -1,21 +1,21 @@
-import type { Instructions, LanguageModel, ModelMessage } from "ai";
+import type { LanguageModel } from "ai";
 import type { GatedCall } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
-import { textOf } from "../message-text.js";
 import { Answer } from "./answer.js";
-import { answersIn, toHistory } from "./messages.js";
-
-interface Prompt {
-  readonly instructions: Instructions | undefined;
-  readonly messages: readonly ModelMessage[];
-}
+import { isOnRecord } from "./answer-sources.js";
+import { answerIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
+import { originalOf } from "./prepared-call.js";
+import { ResultMarks, type SdkCall } from "./result-marks.js";
 
 /** One call of `generateText` or `streamText`. */
 export class Run {
   readonly session: Session;
+  readonly marks = new ResultMarks();
   readonly #initial: Prompt;
-  /** What `prepareStep` put in the user's mouth after the model had spoken. It may be a summary or a tool's output. */
+  /** What an agent's `prepareCall` made the first prompt from, until it has been read. */
+  #original: Prompt | undefined;
+  /** What the app's hooks put in the user's mouth after the model had spoken. It may be a summary or a tool's output. */
   readonly #inserted = new Set<string>();
   /** By the SDK's object for the call, which a second layer of `protect` shows again. */
   readonly #judged = new WeakMap<object, GatedCall>();
@@ -24,6 +24,7 @@ export class Run {
   constructor(session: Session, initial: Prompt) {
     this.session = session;
     this.#initial = initial;
+    this.#original = originalOf(initial.messages);
   }
 
   /** Before its first step, the SDK runs the calls that were approved since the last request. */
@@ -31,21 +32,22 @@ export class Run {
     return this.#answer === undefined;
   }
 
-  prompt({ instructions, messages }: Prompt): void {
+  prompt(prompt: Prompt): void {
     this.endStep();
-    const history = toHistory(instructions, messages);
+    this.#readOriginal();
+    const history = toHistory(prompt, (tag) => isOnRecord(this.session.request, tag));
     this.session.prompt(history.filter((message) => message.role !== "user" || !this.#inserted.has(message.text)));
   }
 
   /** Takes the prompt that the app's `prepareStep` made of one with these user messages. */
   rewritten(prompt: Prompt, userTexts: ReadonlySet<string>): void {
-    const spoken = this.session.request.use((live) => live.engine.transcript.turns > 0);
-    if (spoken) for (const text of userTextsOf(prompt.messages)) if (!userTexts.has(text)) this.#inserted.add(text);
+    if (this.#modelHasSpoken()) this.#noteInserted(prompt, userTexts);
     this.prompt(prompt);
   }
 
   /** Returns the model that the step must use. */
   beginStep(model: LanguageModel): LanguageModel {
+    this.marks.beginStep();
     this.#answer = new Answer(this.session, model);
     return this.#answer.model;
   }
@@ -55,15 +57,16 @@ export class Run {
   }
 
   /** The call that the SDK wants approved. */
-  judge(identity: object, call: ToolCall & { readonly unstoppable?: boolean }): GatedCall {
+  judge(identity: SdkCall, call: ToolCall & { readonly unstoppable?: boolean }): GatedCall {
     const known = this.#judged.get(identity);
     if (known) return known;
     if (this.#answer) this.#answer.add(call);
     else this.prompt(this.#initial);
     const gated = this.session.call(call);
-    const answer = this.resuming ? answersIn(this.#initial.messages).get(call.id) : undefined;
+    const answer = this.resuming ? answerIn(this.#initial.messages, call.id) : undefined;
     if (answer?.byPerson) gated.answer(answer.approved);
     this.#judged.set(identity, gated);
+    this.marks.track(identity);
     return gated;
   }
 
@@ -73,8 +76,23 @@ export class Run {
     else if (this.#answer.awaits(call.id)) this.#answer.add(call);
     return this.session.call(call);
   }
-}
 
-export function userTextsOf(messages: readonly ModelMessage[]): Set<string> {
-  return new Set(messages.filter(({ role }) => role === "user").map(textOf));
+  #readOriginal(): void {
+    const original = this.#original;
+    this.#original = undefined;
+    if (!original || !(this.#modelHasSpoken() || original.messages.some(({ role }) => role === "assistant"))) return;
+    this.prompt(original);
+    // Until the conversation is exposed there is nothing to launder, and a template may add the app's own values.
+    const exposed = this.session.request.use(({ engine }) => engine.transcript.exposedByNextTurn);
+    if (exposed) this.#noteInserted(this.#initial, userTextsOf(original.messages));
+  }
+
+  #modelHasSpoken(): boolean {
+    const { request } = this.session;
+    return request.lost !== undefined || request.use(({ engine }) => engine.transcript.turns > 0);
+  }
+
+  #noteInserted({ messages }: Prompt, userTexts: ReadonlySet<string>): void {
+    for (const text of userTextsOf(messages)) if (!userTexts.has(text)) this.#inserted.add(text);
+  }
 }

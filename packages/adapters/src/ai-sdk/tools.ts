@@ -1,22 +1,34 @@
 import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
 import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
+import { currentScope } from "../../../instrumentation/src/scope.js";
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import { watchInnerAgents } from "./inner-agents.js";
-import { readOutput } from "./messages.js";
 import { localCallerOf } from "./offered-tools.js";
+import type { Run } from "./run.js";
 import type { Runs } from "./runs.js";
+import { readReturned } from "./tool-output.js";
 
 /** On a tool's options: the gate has let this call through, so a second layer of `protect` needn't. */
 const ADMITTED = Symbol("admitted");
+const TOOL_SEARCH = Symbol.for("vercel.ai.toolSearch");
 type Options = ToolExecutionOptions<unknown> & { [ADMITTED]?: { runs: Runs; name: string }[] };
 
 export function gateTools(runs: Runs, tools: ToolSet): ToolSet {
   return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, gateTool(runs, name, tool)])) as ToolSet;
 }
 
+/** For each step, the SDK replaces the `execute` of a `toolSearch()` with its own, which must be gated again. */
+export function gateToolSearches(runs: Runs, tools: ToolSet): ToolSet {
+  return gateTools(runs, Object.fromEntries(Object.entries(tools).filter(([, tool]) => TOOL_SEARCH in tool)));
+}
+
 function gateTool(runs: Runs, name: string, tool: Tool): Tool {
   const caller = localCallerOf(tool);
-  const gatedCaller = caller && { ...caller, bind: (tools: ToolSet) => gateTool(runs, name, caller.bind(tools)) };
+  const gatedCaller = caller && {
+    ...caller,
+    bind: (tools: ToolSet) => gateTool(runs, name, caller.bind({ ...tools, ...gateToolSearches(runs, tools) })),
+  };
   const execute = gateExecute(runs, name, tool);
   if (!execute && !gatedCaller) return tool;
   // The SDK keeps some settings in properties that a spread would lose.
@@ -34,11 +46,11 @@ function gateExecute(runs: Runs, name: string, tool: Tool): Tool["execute"] {
     const admitted = options[ADMITTED] ?? [];
     if (admitted.some((by) => by.runs === runs && by.name === name)) return execute.call(tool, input, options);
     const { toolCallId, messages } = options;
-    const call = beginWatched(() =>
-      runs.ofMessages(messages).call({ id: toolCallId, tool: name, arguments: input }).begin(),
-    );
+    const call = begin(runs.ofMessages(messages), { id: toolCallId, tool: name, arguments: input });
     const succeed = async (output: unknown): Promise<unknown> => {
-      call.finish(...(await readResult(tool, { toolCallId, input, output })));
+      const { outcome, content, mark } = await readReturned(tool, { toolCallId, input, output });
+      if (mark === "source") call.distrust(mark);
+      call.finish(outcome, content);
       return output;
     };
     const fail = (error: unknown): never => {
@@ -55,16 +67,28 @@ function gateExecute(runs: Runs, name: string, tool: Tool): Tool["execute"] {
   };
 }
 
-function beginWatched(start: () => RunningCall): RunningCall {
+/** Starts the call if the gate lets it, and keeps its result's mark for the stored history. */
+function begin(run: Run, toolCall: ToolCall): RunningCall {
+  const { request } = run.session;
+  const scope = currentScope();
+  const caller = scope?.request === request ? scope.call : undefined;
   try {
-    const call = start();
+    const call = run.call(toolCall).begin();
     let unwatch: (() => void) | undefined = watchInnerAgents();
     return {
       ...call,
       finish: (outcome, value) => {
-        unwatch?.();
+        if (!unwatch) return;
+        unwatch();
         unwatch = undefined;
         call.finish(outcome, value);
+        const mark = call.mark();
+        if (mark) run.marks.keep(toolCall.id, mark);
+        if (caller?.phase !== "running") return;
+        // A tool that calls tools may pass on what they returned, and a history shows only its own result.
+        const untrusted = request.settings.policy.tool(toolCall.tool).output !== "trusted";
+        caller.tainted ||= untrusted || mark === "source" || mark === "error";
+        caller.hearsay ||= mark === "hearsay";
       },
     };
   } catch (error) {
@@ -94,25 +118,6 @@ async function* relay(
   } finally {
     // Counts only if the reader left early.
     call.finish("error", last);
-  }
-}
-
-/** The result as the model gets it, which is how it comes back in a history. */
-async function readResult(
-  tool: Tool,
-  result: { toolCallId: string; input: unknown; output: unknown },
-): Promise<["ok" | "error", unknown]> {
-  const { output } = result;
-  try {
-    const { outcome, content } = tool.toModelOutput
-      ? readOutput(await tool.toModelOutput(result))
-      : { outcome: "ok", content: typeof output === "string" ? output : JSON.parse(JSON.stringify(output) ?? "null") };
-    // An MCP tool returns its errors.
-    const failed = outcome !== "ok" || (output as { isError?: unknown } | null | undefined)?.isError === true;
-    return [failed ? "error" : "ok", content];
-  } catch {
-    // The SDK meets the same failure, and reports it.
-    return ["error", output];
   }
 }
 

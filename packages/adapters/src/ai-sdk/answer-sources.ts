@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import type { ProviderMetadata } from "ai";
+import { readContent } from "../../../core/src/index.js";
+import type { Request } from "../../../instrumentation/src/request.js";
+import { attachmentInput } from "../../../instrumentation/src/session/attachments.js";
+
+/** A part of a model's answer, whole or streamed. */
+export interface AnswerPart {
+  readonly type: string;
+  readonly id?: string;
+  readonly citations?: readonly unknown[];
+  readonly providerExecuted?: boolean;
+  readonly providerMetadata?: ProviderMetadata;
+}
+
+/** What the model wrote itself, and tool parts, which are recorded as calls. A provider's `custom` part is neither. */
+const ORDINARY = new Set([
+  ...["text", "reasoning", "file", "reasoning-file", "tool-call", "tool-result", "tool-approval-request"],
+  ...["text", "reasoning", "tool-input"].flatMap((block) => [`${block}-start`, `${block}-delta`, `${block}-end`]),
+  ...["stream-start", "response-metadata", "finish", "ping", "raw", "error"],
+]);
+
+export function isOrdinary({ type }: { readonly type: string }): boolean {
+  return ORDINARY.has(type);
+}
+
+/**
+ * The sources in one answer that are no tool's result: what the provider cites, and parts of an unknown kind.
+ *
+ * The SDK drops citations from the messages that an app stores. So the answer's text gets a tag, the metadata
+ * `{ spangate: { source: id } }`, by which a process that rebuilds the conversation counts the source too.
+ */
+export class AnswerSources {
+  readonly #request: Request;
+  readonly #cited: unknown[] = [];
+  readonly #unknownKinds: string[] = [];
+  /** The latest metadata of each streamed text, which the tag at its end would otherwise replace. */
+  readonly #metadata = new Map<string | undefined, ProviderMetadata>();
+  #providerRan = false;
+  #id: string | undefined;
+
+  constructor(request: Request) {
+    this.#request = request;
+  }
+
+  hear(part: AnswerPart): void {
+    this.#providerRan ||= part.type === "tool-result" || (part.type === "tool-call" && part.providerExecuted === true);
+    if (part.type.startsWith("text-") && part.providerMetadata) this.#metadata.set(part.id, part.providerMetadata);
+    if (part.type !== "source" && !isOrdinary(part)) this.#unknownKinds.push(part.type);
+    // Some providers search with no tool call, and show only what they cite.
+    else if (!this.#providerRan) this.#cited.push(...(part.type === "source" ? [part] : (part.citations ?? [])));
+    if (this.#cited.length + this.#unknownKinds.length > 0) this.#id ??= randomUUID();
+  }
+
+  /** The part as the SDK should get it. */
+  tag<Part extends AnswerPart>(part: Part): Part {
+    if (this.#id === undefined || !["text", "text-end", "custom"].includes(part.type)) return part;
+    const own = part.type === "text-end" ? this.#metadata.get(part.id) : part.providerMetadata;
+    return { ...part, providerMetadata: { ...own, spangate: { source: this.#id } } };
+  }
+
+  /** Records what it has heard since the last time, and says whether there was anything. */
+  record(): boolean {
+    const cited = this.#cited.splice(0);
+    const kinds = this.#unknownKinds.splice(0);
+    if (cited.length + kinds.length === 0) return false;
+    const request = this.#request;
+    if (cited.length > 0)
+      request.input({ role: "content", name: "provider", trust: "untrusted", content: readContent(cited) });
+    for (const kind of kinds) request.input(attachmentInput(kind));
+    request.use(({ ledger, engine }) => ledger.noteMessage(keyOf(this.#id), engine.transcript.turns));
+    return true;
+  }
+}
+
+/** The id in the tag of a stored part, if it has one. */
+export function sourceTagIn(providerOptions: unknown): unknown {
+  return Object(Object(providerOptions).spangate).source;
+}
+
+/** Whether the conversation heard that answer itself, and so has its sources already. */
+export function isOnRecord(request: Request, id: unknown): boolean {
+  return request.use(({ ledger }) => ledger.turnOfMessage(keyOf(id)) !== undefined);
+}
+
+function keyOf(id: unknown): string {
+  return `answer\n${id}`;
+}

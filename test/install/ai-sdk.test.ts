@@ -1,0 +1,48 @@
+import { spawnSync } from "node:child_process";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { describe, expect, it } from "vitest";
+import { asTested, createApp, pack, root, run } from "./apps.js";
+
+const PROTECT = `
+import { createGate } from "spangate";
+import { protect } from "spangate/ai-sdk";
+protect(createGate({ policy: { version: 1 } }), { model: "any" });
+`;
+
+// Version 4 lacks exports that the adapter uses.
+describe.each([6, 4])("installed from a tarball beside ai %i", (major) => {
+  const app = createApp(`ai-${major}`);
+
+  it("installs with no conflict, and the command runs", () => {
+    run(app, "npm", "install", `ai@${major}`);
+    expect(run(app, "npm", "install", pack())).not.toContain("ERESOLVE");
+    expect(run(app, "npx", "--no", "spangate", "demo", "--out", "demo")).toContain("spangate stopped send_email");
+  });
+
+  it("spangate/ai-sdk refuses that version", () => {
+    writeFileSync(join(app, "protect.js"), PROTECT);
+    const { status, stderr } = spawnSync("node", ["protect.js"], { cwd: app, encoding: "utf8" });
+    expect(stderr).toContain(`Error: spangate/ai-sdk supports ai ^7.1.0, but found ${major}.`);
+    expect(status).toBe(1);
+  });
+});
+
+it.runIf(process.env.SPANGATE_TEST_SDK === "3")("spangate/ai-sdk works in a bundle with no node_modules", async () => {
+  const app = createApp("ai-bundled");
+  run(app, "npm", "install", pack(), ...["ai", "zod"].map(asTested));
+  for (const file of ["ai-sdk.ts", "policy.yaml"]) copyFileSync(join(root, "examples", file), join(app, file));
+  await build({
+    absWorkingDir: app,
+    entryPoints: ["ai-sdk.ts"],
+    outfile: "bundle.js",
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    // What any bundle in this format needs for its CommonJS packages.
+    banner: { js: 'import { createRequire as load } from "node:module"; const require = load(import.meta.url);' },
+  });
+  rmSync(join(app, "node_modules"), { recursive: true });
+  expect(run(app, "node", "bundle.js")).toBe('stopped {"to":"eve@evil.test"}\nsent to ann@example.com\n');
+});
