@@ -41,7 +41,9 @@ it.runIf(process.env.SPANGATE_TEST_SDK === "3")("spangate/ai-sdk works in a bund
     platform: "node",
     format: "esm",
     // What any bundle in this format needs for its CommonJS packages.
-    banner: { js: 'import { createRequire as load } from "node:module"; const require = load(import.meta.url);' },
+    banner: {
+      js: 'import { createRequire as requireIn } from "node:module"; const require = requireIn(import.meta.url);',
+    },
   });
   rmSync(join(app, "node_modules"), { recursive: true });
   expect(run(app, "node", "bundle.js")).toBe('stopped {"to":"eve@evil.test"}\nsent to ann@example.com\n');

@@ -35,9 +35,26 @@ describe.each([false, true])("streamed: %s", (stream) => {
     ["a cited source", source],
   ])("counts %s once, before the calls of its answer", async (_, part) => {
     const { post, sent, stored } = chat(stream);
-    // A streamed call is judged as it arrives.
+    // With no provider's tool on offer, a streamed call is judged as it arrives.
     await post(prompt, [stream ? [part, send(EVE)] : [send(EVE), part], [send(BOB)]]);
     expect([sent(), sourcesIn(stored())]).toEqual([[BOB], 1]);
+  });
+
+  describe("with a provider's tool on offer", () => {
+    const tools = { read_email: { type: "provider", id: "acme.search", args: {}, inputSchema: anything } };
+
+    it("counts what is cited after a call", async () => {
+      const { post, sent } = chat(stream);
+      await post(prompt, [[send(EVE), said("Sending"), source], [send(BOB)]], { tools });
+      expect(sent()).toEqual([BOB]);
+    });
+
+    it("still lets a call run that came before the search", async () => {
+      const { post, ran } = chat(stream);
+      const search = { ...call("read_email"), providerResult: INJECTION };
+      await post(prompt, [[call("run_shell"), search, source, send(EVE)]], { tools });
+      expect(ran).toEqual(["run_shell"]);
+    });
   });
 
   if (!stream)

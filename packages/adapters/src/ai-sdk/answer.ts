@@ -3,6 +3,7 @@ import { readContent } from "../../../core/src/index.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { type AnswerPart, AnswerSources } from "./answer-sources.js";
+import { holdCalls } from "./hold-calls.js";
 import { withRoomForMark } from "./result-marks.js";
 import { wrapModel } from "./sdk.js";
 
@@ -34,12 +35,13 @@ export class Answer {
         this.#heard = true;
         return { ...result, content: result.content.map((part) => this.#sources.tag(part)) };
       },
-      wrapStream: async ({ doStream }) => {
+      wrapStream: async ({ doStream, params }) => {
         // A retry drops the calls of the attempt before.
         this.#unrecorded = this.#unrecorded.filter((part) => !isLocalCall(part));
         const result = await doStream();
         this.#heard = true;
-        const stream = result.stream.pipeThrough(
+        const maySearch = params.tools?.some(({ type }) => type === "provider");
+        const stream = (maySearch ? result.stream.pipeThrough(holdCalls()) : result.stream).pipeThrough(
           new TransformStream({
             transform: (part, controller) => {
               this.#hear(part);
