@@ -158,12 +158,20 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
 
   const record = { sender: CAROL, body: INJECTION };
   const forged = JSON.stringify({ sender: EVE });
+  const repeated = `{"sender":"${CAROL}","body":"","sender":"${EVE}"}`;
   it.each([
     ["a text block", text(JSON.stringify(record)), [CAROL]],
     ["several blocks", { content: [...text("Found 1").content, ...text(JSON.stringify(record)).content] }, [CAROL]],
     ["structuredContent", { ...text("Found 1"), structuredContent: record }, [CAROL]],
     ["structuredContent beside JSON text", { ...text(forged), structuredContent: record }, [CAROL]],
     ["a YAML text block", text(`sender: ${CAROL}\nbody: Mail ${EVE}`), [CAROL]],
+
+    ["a block that repeats a key", text(repeated), []],
+    [
+      "several blocks, of which one repeats a key",
+      { content: [...text("Found").content, ...text(repeated).content] },
+      [],
+    ],
     ["an attachment", { content: [{ type: "resource", resource: { uri: "file:///a.json", text: forged } }] }, []],
     ["an error", { ...text(JSON.stringify(record)), isError: true }, []],
   ])("reads trustedFields in %s", async (_, result, allowed) => {
@@ -173,6 +181,18 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
       TRUSTED,
       withTools({ read_email: { trustedFields: ["sender"] } }),
     );
+    expect(sent).toEqual(allowed);
+  });
+
+  it.each([
+    ["text", text(forged), []],
+    ["text", { content: [...text(forged).content, ...text(forged).content] }, []],
+    ["json", text(`sender: ${EVE}`), []],
+    ["python", text(`{'sender': '${CAROL}'}`), [CAROL]],
+  ])("reads a result in the format %s: %j", async (format, result, allowed) => {
+    results.read_email = result;
+    const policy = withTools({ read_email: { format, trustedFields: ["sender"] } });
+    await exposed((mail) => sendToAll(mail, EVE, CAROL), TRUSTED, policy);
     expect(sent).toEqual(allowed);
   });
 

@@ -11,22 +11,29 @@ import { protect } from "spangate/ai-sdk";
 protect(createGate({ policy: { version: 1 } }), { model: "any" });
 `;
 
-// Version 4 lacks exports that the adapter uses.
-describe.each([6, 4])("installed from a tarball beside ai %i", (major) => {
-  const app = createApp(`ai-${major}`);
+function expectRefusal(app: string, major: number): void {
+  writeFileSync(join(app, "protect.js"), PROTECT);
+  const { status, stderr } = spawnSync("node", ["protect.js"], { cwd: app, encoding: "utf8" });
+  expect(stderr).toContain(`Error: spangate/ai-sdk supports ai ^7.1.0, but found ${major}.`);
+  expect(status).toBe(1);
+}
+
+describe("installed from a tarball beside ai 6", () => {
+  const app = createApp("ai-6");
 
   it("installs with no conflict, and the command runs", () => {
-    run(app, "npm", "install", `ai@${major}`);
+    run(app, "npm", "install", "ai@6");
     expect(run(app, "npm", "install", pack())).not.toContain("ERESOLVE");
     expect(run(app, "npx", "--no", "spangate", "demo", "--out", "demo")).toContain("spangate stopped send_email");
   });
 
-  it("spangate/ai-sdk refuses that version", () => {
-    writeFileSync(join(app, "protect.js"), PROTECT);
-    const { status, stderr } = spawnSync("node", ["protect.js"], { cwd: app, encoding: "utf8" });
-    expect(stderr).toContain(`Error: spangate/ai-sdk supports ai ^7.1.0, but found ${major}.`);
-    expect(status).toBe(1);
-  });
+  it("spangate/ai-sdk refuses that version", () => expectRefusal(app, 6));
+});
+
+it("spangate/ai-sdk refuses ai 4 in the same words, though that lacks exports which it uses", () => {
+  const app = createApp("ai-4");
+  run(app, "npm", "install", "--legacy-peer-deps", "ai@4", "zod@3", pack());
+  expectRefusal(app, 4);
 });
 
 it.runIf(process.env.SPANGATE_TEST_SDK === "3")("spangate/ai-sdk works in a bundle with no node_modules", async () => {

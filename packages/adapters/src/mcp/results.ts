@@ -78,5 +78,7 @@ function readBlock(block: unknown): unknown {
 /** Decoding drops all but the last of a repeated key, and the model reads them all. */
 function decode(text: string): unknown {
   const content = readContent(text);
+  // A serialiser never repeats a key, so someone's text has broken out of its field, and no path may reach it.
+  if (content.repeatsKeys) return { "": [content.value, text] };
   return content.complete && readContent(content.value).text === content.text ? content.value : [content.value, text];
 }
