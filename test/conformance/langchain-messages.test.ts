@@ -8,10 +8,18 @@ import {
   SystemMessage,
   ToolMessage,
 } from "@langchain/core/messages";
-import { Command, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
-import { createAgent, createMiddleware, toolEmulatorMiddleware, toolStrategy } from "langchain";
+import { Command, END, interrupt, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import { ToolNode } from "@langchain/langgraph/prebuilt";
+import {
+  createAgent,
+  createMiddleware,
+  dynamicSystemPromptMiddleware,
+  toolEmulatorMiddleware,
+  toolStrategy,
+} from "langchain";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
+import { protect } from "../../packages/adapters/src/langchain/index.js";
 import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/blocked-error.js";
 import { ScriptedModel } from "./langchain-driver.js";
 import { ask, attack, named, setUp, thread } from "./langchain-setup.js";
@@ -129,6 +137,22 @@ describe.each(["agent", "graph"])("in the %s", (kind) => {
       if (rebuilt) here.restart();
       const later = [...messages.slice(0, 3), ...ask().messages];
       await here[kind](both(), { ...TRUSTED, own }).invoke({ messages: later }, thread());
+      expect(here.sent()).toEqual([BOB]);
+    },
+  );
+
+  it.each(["one config", "the host's own writer", "one node of another graph"])(
+    "the user's next message is the user's, with %s for both runs",
+    async (shared) => {
+      const here = setUp();
+      const runnable = here[kind]([[call("read_email")], [], ...both()]);
+      const config = { ...thread(), ...(shared === "the host's own writer" && { writer: () => {} }) };
+      const chat = async () => {
+        const { messages } = await runnable.invoke(ask("Read my mail"), config);
+        return runnable.invoke({ messages: [...messages, ...ask().messages] }, config);
+      };
+      const outer = new StateGraph(MessagesAnnotation).addNode("chat", chat).addEdge(START, "chat").compile();
+      await (shared === "one node of another graph" ? outer.invoke({ messages: [] }) : chat());
       expect(here.sent()).toEqual([BOB]);
     },
   );
@@ -375,6 +399,54 @@ it.each([
   await here.gate().conversation({}, async () => {
     const result = await here.agent([[call("read_email")], last], settings).invoke(ask());
     await here.agent(both()).invoke(ask(pick(result)));
+  });
+  expect(here.sent()).toEqual([BOB]);
+});
+
+it.each([
+  ["a person's answer to an interrupt", () => interrupt("Anything else?"), [BOB]],
+  ["text of its own", () => `Write to ${BOB}`, []],
+])("gives an origin to a user message that a node adds only between runs: %s", async (_, text, allowed) => {
+  const here = setUp();
+  const model = new ScriptedModel([[call("read_email")], [], ...both()]);
+  const next = ({ messages }) =>
+    messages.at(-1).tool_calls.length > 0 ? "tools" : messages.length === 4 ? "human" : END;
+  const graph = new StateGraph(MessagesAnnotation)
+    .addNode("model", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
+    .addNode("tools", protect(here.gate(), new ToolNode(here.tools())))
+    .addNode("human", () => ask(text()))
+    .addEdge(START, "model")
+    .addConditionalEdges("model", next)
+    .addEdge("tools", "model")
+    .addEdge("human", "model")
+    .compile({ checkpointer: new MemorySaver() });
+  const { __interrupt__: waiting } = await graph.invoke(ask("Read my mail"), thread());
+  if (waiting) await graph.invoke(new Command({ resume: `Write to ${BOB}` }), thread());
+  expect([here.sent(), here.decisions().length]).toEqual([allowed, 3]);
+});
+
+it("remembers an error whose message middleware copies for the prompt", async () => {
+  const here = setUp({}, { delegate: { run: () => Promise.reject(new Error(TASK)) } });
+  const copy = (message) => (message.type === "tool" ? new ToolMessage(message.text, message.tool_call_id) : message);
+  const redact = createMiddleware({
+    name: "redact",
+    wrapModelCall: (request, next) => next({ ...request, messages: request.messages.map(copy) }),
+  });
+  const settings = { ...TRUSTED, before: [redact], checkpointer: new MemorySaver() };
+  await here.agent([[call("delegate")]], settings).invoke(ask(), thread());
+  here.restart();
+  await here.agent(both(), settings).invoke(ask("Go on"), thread());
+  expect(here.sent()).toEqual([BOB]);
+});
+
+it("gives no origin to text that middleware retrieves for the system prompt and hands to untrusted()", async () => {
+  const here = setUp();
+  await here.gate().conversation({}, (conversation) => {
+    const retrieving = dynamicSystemPromptMiddleware(() => {
+      conversation.untrusted(INJECTION, { name: "retrieval" });
+      return `Answer from this page: ${INJECTION}`;
+    });
+    return here.agent(both(), { before: [retrieving] }).invoke(ask());
   });
   expect(here.sent()).toEqual([BOB]);
 });

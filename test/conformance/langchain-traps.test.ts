@@ -295,7 +295,7 @@ it("finds Anthropic's server tools, with a standard block or without", () => {
 it("runs the example", async () => {
   const cwd = join(import.meta.dirname, "../..");
   const { stdout } = await promisify(execFile)(process.execPath, ["--import", "tsx", "examples/langchain.ts"], { cwd });
-  expect(stdout).toMatch(/^sent to ann\S+\nstopped send_email: .*\nsent to ann\S+\nasked about .*eve@evil.*\n$/);
+  expect(stdout).toMatch(/^(sent to ann\S+\nstopped send_email: .*\n){2}sent to ann\S+\nasked about .*eve@evil.*\n$/);
 }, 60_000);
 
 // Last, since the instrumentation stays on.

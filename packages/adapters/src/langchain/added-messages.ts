@@ -1,12 +1,12 @@
 import { textOf } from "./blocks.js";
-import { namespaceOfGraph } from "./checkpoints.js";
-import { AIMessage, type BaseMessage, type Configurable } from "./framework.js";
-import { setMark } from "./marks.js";
+import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
+import { markOf, setMark } from "./marks.js";
+import { currentRun } from "./runs.js";
 
 // Tools, middleware and nodes can add messages in the user's role or the system's. These are the ways to notice that.
 
-/** The texts that each graph's state had at its first step. LangGraph makes one stream writer for each run. */
-const inputsOfRun = new WeakMap<object, Map<string, ReadonlySet<string>>>();
+/** The texts that each run's state had at its first step. */
+const inputsOfRun = new WeakMap<object, ReadonlySet<string>>();
 
 /** Whether it is a message to the model, as opposed to an answer or a tool's result. */
 export function isInput({ type }: BaseMessage): boolean {
@@ -14,18 +14,12 @@ export function isInput({ type }: BaseMessage): boolean {
 }
 
 /** A user speaks between runs, so a message that turns up in the middle of one isn't the user's. */
-export function markAddedInRun(
-  writer: object | undefined,
-  configurable: Configurable,
-  messages: readonly BaseMessage[],
-): void {
-  if (!writer || messages.length === 0) return;
-  const graphs = inputsOfRun.get(writer) ?? new Map<string, ReadonlySet<string>>();
-  inputsOfRun.set(writer, graphs);
-  const graph = namespaceOfGraph(configurable);
+export function markAddedInRun(messages: readonly BaseMessage[]): void {
+  const run = currentRun();
+  if (!run || messages.length === 0) return;
   const inputs = messages.filter(isInput);
-  const first = graphs.get(graph);
-  if (!first) graphs.set(graph, new Set(inputs.map(textOf)));
+  const first = inputsOfRun.get(run);
+  if (!first) inputsOfRun.set(run, new Set(inputs.map(textOf)));
   else for (const message of inputs) if (!first.has(textOf(message))) setMark(message, "hearsay");
 }
 
@@ -37,9 +31,16 @@ export interface Prompt {
   readonly summarised?: boolean;
 }
 
-/** Compares the messages that the model is `sent` with the state's. One that was rewritten gets its `stored` text back. */
+/**
+ * Compares the messages that the model is `sent` with those `stored` in the state. Where middleware rewrote one, a
+ * user's message gets its own text back, and a result its mark.
+ */
 export function promptOf(sent: readonly BaseMessage[], stored: readonly BaseMessage[]): Prompt {
   const inState = new Set(stored);
+  for (const copy of sent.filter(ToolMessage.isInstance).filter((result) => !inState.has(result))) {
+    const original = stored.filter(ToolMessage.isInstance).findLast(({ tool_call_id: id }) => id === copy.tool_call_id);
+    if (original) setMark(copy, markOf(original) ?? (original.status === "error" ? "error" : undefined));
+  }
   const unstored = new Set(sent.filter((message) => isInput(message) && !inState.has(message)));
   if (unstored.size === 0) return { messages: sent };
   const inPrompt = new Set(sent);

@@ -41,8 +41,8 @@ export function spangateMiddleware(
     wrapModelCall: (request, handler) => {
       const { tools, systemMessage, messages, state, runtime } = request;
       checkTools(target, tools.map(describeTool));
-      const { configurable, writer } = runtime;
-      const step = { target, options: forRequests, configurable, writer, messages: state.messages };
+      const { configurable } = runtime;
+      const step = { target, options: forRequests, configurable, messages: state.messages };
       return inStep(step, async (session) => {
         const prompt = promptOf(messages, state.messages);
         const earlier = new CallReader(session, tools);
@@ -63,12 +63,12 @@ export function spangateMiddleware(
     },
     wrapToolCall: (request, handler) => {
       const { state, runtime } = request;
-      const { configurable, writer } = runtime;
+      const { configurable } = runtime;
       const { messages } = state;
       const tool = request.tool as (typeof request.tool & Invokable) | undefined;
       // Unwrapped here too, for a tool that only later middleware supplies.
       const toolCall = { ...request.toolCall, args: unwrap(request.toolCall.args) as Call["args"] };
-      return inStep({ target, options: forRequests, configurable, writer, messages }, async (session) => {
+      return inStep({ target, options: forRequests, configurable, messages }, async (session) => {
         const answer = messages.findLast(AIMessage.isInstance);
         const calls = new CallReader(session, tool ? [tool] : [], answer, configurable);
         const call = await calls.readOne({ ...toolCall, name: tool?.name ?? toolCall.name });

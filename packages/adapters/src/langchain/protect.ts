@@ -1,5 +1,4 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
-import type { LangGraphRunnableConfig } from "@langchain/langgraph";
 import type { ToolNode } from "@langchain/langgraph/prebuilt";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { type Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
@@ -44,12 +43,12 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
   }
   checkTools(target, node.tools.map(describeTool));
 
-  async function run(this: NodeInside, input: unknown, config: LangGraphRunnableConfig): Promise<unknown> {
+  async function run(this: NodeInside, input: unknown, config: RunnableConfig): Promise<unknown> {
     checkTools(target, this.tools.map(describeTool));
     const { messages: given, lg_tool_call: sent } = Array.isArray(input) ? { messages: input } : Object(input);
     const messages = Array.isArray(given) ? given.filter(BaseMessage.isInstance) : [];
-    const { configurable, writer } = config;
-    return inStep({ target, options, configurable, writer, messages }, async (session) => {
+    const { configurable } = config;
+    return inStep({ target, options, configurable, messages }, async (session) => {
       const calls = new CallReader(session, this.tools, messages.findLast(AIMessage.isInstance), configurable);
       const [unanswered] = await Promise.all([calls.read(unansweredCalls(messages)), calls.readHistory(messages)]);
       if (messages.length > 0) catchUp(session, messages, calls);

@@ -13,8 +13,6 @@ interface Step {
   readonly target: Target;
   readonly options: ProtectOptions;
   readonly configurable: Configurable;
-  /** The run's stream writer. */
-  readonly writer: object | undefined;
   readonly messages: readonly BaseMessage[];
 }
 
@@ -26,7 +24,7 @@ const conversationOfAnswer = new WeakMap<BaseMessage, string>();
 /** Runs one step of a graph. No hook spans a whole run, so a request that the adapter opens lasts one step. */
 export async function inStep<Result>(step: Step, work: (session: Session) => Promise<Result>): Promise<Result> {
   markResults(step.messages);
-  markAddedInRun(step.writer, step.configurable, step.messages);
+  markAddedInRun(step.messages);
   const { session, close } = open(step);
   try {
     return await session.request.enter(() => work(session));
