@@ -70,3 +70,24 @@ it("an attachment exposes the calls that are rebuilt after it, and is recorded o
   });
   expect(spans().filter(({ attributes }) => attributes["spangate.input.role"] === "attachment")).toHaveLength(1);
 });
+
+it.each([
+  ["an untrusted tool", (conversation) => attempt(conversation, "read_email"), "source"],
+  [
+    "a tool that fails",
+    (conversation) =>
+      conversation
+        .tool("get_weather", () => Promise.reject())()
+        .catch(() => {}),
+    "source",
+  ],
+  ["untrusted()", (conversation) => conversation.untrusted("A page"), "source"],
+  ["a trusted tool", (conversation) => attempt(conversation, "get_weather"), undefined],
+])("a trusted tool that uses %s inside gets the mark for its history", async (_, inner, mark) => {
+  await tracedGate().gate.conversation({}, async (conversation) => {
+    const running = new Session(conversation).call({ id: "1", tool: "find_contact", arguments: {} }).begin();
+    await running.within(() => inner(conversation));
+    running.finish("ok", "ann@example.com");
+    expect(running.mark()).toBe(mark);
+  });
+});

@@ -32,7 +32,7 @@ describe("installed from a tarball beside ai 6", () => {
 
 it("spangate/ai-sdk refuses ai 4 in the same words, though that lacks exports which it uses", () => {
   const app = createApp("ai-4");
-  run(app, "npm", "install", "--legacy-peer-deps", "ai@4", "zod@3", pack());
+  run(app, "npm", "install", "ai@4", "zod@3", pack());
   expectRefusal(app, 4);
 });
 

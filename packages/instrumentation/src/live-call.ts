@@ -49,6 +49,8 @@ export class LiveCall {
   hearsay = false;
   /** Its result is a source, whatever the policy says of its tool. */
   tainted = false;
+  /** A source was recorded while its tool ran, as by a wrapped tool inside it. A history shows only this call. */
+  enclosesSource = false;
   phase: "waiting" | "running" | "finished" = "waiting";
   readonly live: LiveConversation;
   readonly #state: CallState;
@@ -101,7 +103,7 @@ export class LiveCall {
   }
 
   get mark(): ResultMark | undefined {
-    if (this.tainted) return "source";
+    if (this.tainted || this.enclosesSource) return "source";
     return this.#failed ? "error" : this.hearsay ? "hearsay" : undefined;
   }
 
@@ -221,7 +223,7 @@ export class LiveCall {
     this.#closeSpan(result && { spec, event: result, error: value });
     if (!result && live.full) live.overflow(this.#request, content);
     else if (!result) live.lose(this.#request, "the gate failed on a tool call");
-    else if (result.trust === "untrusted" || outcome === "error") live.parent?.inherit(content);
+    else if (result.trust === "untrusted" || outcome === "error") live.exposedBy(content);
   }
 
   /** Ends the span of a call that still waits when its request ends. It gets a new one if it goes on. */

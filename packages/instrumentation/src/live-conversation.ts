@@ -8,6 +8,7 @@ import {
   TOO_MANY_EVENTS,
   WEIGHTS,
 } from "../../core/src/index.js";
+import { currentScope } from "./scope.js";
 import { Ledger } from "./session/ledger.js";
 import { ModelWords } from "./session/model-words.js";
 import type { Settings } from "./settings.js";
@@ -116,7 +117,15 @@ export class LiveConversation {
     if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
     if (spec.content && event.role === "agent" && !fromParent) this.ledger.noteHearsay(spec.content.text, event.turn);
     this.recorder.input(request, event, spec.content);
-    if (event.trust === "untrusted" && !fromParent) this.parent?.inherit(spec.content);
+    if (event.trust === "untrusted" && !fromParent) this.exposedBy(spec.content);
+  }
+
+  /** Tells of a source or a tool's error to what encloses it: the parent agent, and the calls that are running it. */
+  exposedBy(content: Content | undefined): void {
+    this.parent?.inherit(content);
+    for (let scope = currentScope(); scope; scope = scope.outer) {
+      if (scope.call?.live === this && !scope.call.finished) scope.call.enclosesSource = true;
+    }
   }
 
   /** Records, as a source, that something happened which the gate didn't see. */
