@@ -17,7 +17,7 @@ export const scripted = (turns) =>
     [assistantMessage("done")],
   ]);
 
-export const toolOf = ({ name, parameters, run, appNeedsApproval }: TestTool, more = {}) =>
+export const toolOf = ({ name, parameters, run, appNeedsApproval, openSchema = false }: TestTool, more = {}) =>
   tool({
     name,
     description: name,
@@ -26,7 +26,7 @@ export const toolOf = ({ name, parameters, run, appNeedsApproval }: TestTool, mo
       type: "object",
       properties: Object.fromEntries(parameters.map((key) => [key, { type: "string" }])),
       required: [],
-      additionalProperties: false,
+      additionalProperties: openSchema,
     },
     needsApproval: appNeedsApproval ?? false,
     execute: run,

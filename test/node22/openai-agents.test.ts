@@ -13,21 +13,7 @@ import { analyze } from "../../packages/analysis/src/index.js";
 import { ASKING, BOB, call, EVE, INJECTION, send, world } from "../conformance/scenario.js";
 import { conversationsIn, MAIL_POLICY, tracedGate } from "../support/traced-gate.js";
 import { driver, itemOf, scripted, toolOf } from "./openai-agents-driver.js";
-
-const user = `Handle my mail, then write to ${BOB}`;
-const read = () => call("read_email");
-const CAROL = "carol@example.org";
-
-function setUp(gateOptions = {}, changes = {}, toolOptions = {}) {
-  const here = world(driver, gateOptions, changes);
-  const tools = here.tools
-    .filter(({ name }) => name !== "delegate")
-    .map((each) => toolOf(each, toolOptions[each.name]));
-  const agent = (name, turns, more = {}) => new Agent({ name, model: scripted(turns), tools, ...more });
-  const inRequest = (work, options = {}) => here.gate().conversation({ id: "c1", ...options }, work);
-  const guarded = (each) => protect(here.gate(), each);
-  return { ...here, agent, inRequest, guarded };
-}
+import { CAROL, read, setUp, user } from "./openai-agents-set-up.js";
 
 it("runs the example", async () => {
   const { stdout } = await promisify(execFile)(process.execPath, ["--import", "tsx", "examples/openai-agents.ts"]);

@@ -1,7 +1,7 @@
-import { Agent, getHandoff, getTransferMessage, type run } from "@openai/agents";
+import * as sdk from "@openai/agents";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 
-export type AnyAgent = Parameters<typeof run>[0];
+export type AnyAgent = Parameters<typeof sdk.run>[0];
 
 /** The agents that `protect` returned. */
 export const targets = new WeakMap<AnyAgent, Target>();
@@ -9,7 +9,8 @@ export const targets = new WeakMap<AnyAgent, Target>();
 /** These agents and all that their handoffs lead to. */
 export function reachableAgents(roots: readonly AnyAgent[]): AnyAgent[] {
   const agents = new Set(roots);
-  for (const { handoffs } of agents) for (const next of handoffs) agents.add(next instanceof Agent ? next : next.agent);
+  for (const { handoffs } of agents)
+    for (const next of handoffs) agents.add(next instanceof sdk.Agent ? next : next.agent);
   return [...agents];
 }
 
@@ -22,6 +23,6 @@ export function targetOf(roots: readonly AnyAgent[]): Target | undefined {
 
 /** The tool name of each handoff, and the result that the SDK gives it. */
 export function transfersOf(roots: readonly AnyAgent[]): Map<string, string> {
-  const handoffs = reachableAgents(roots).flatMap((agent) => agent.handoffs.map((next) => getHandoff(next)));
-  return new Map(handoffs.map(({ toolName, agent }) => [toolName, getTransferMessage(agent)]));
+  const handoffs = reachableAgents(roots).flatMap((agent) => agent.handoffs.map((next) => sdk.getHandoff(next)));
+  return new Map(handoffs.map(({ toolName, agent }) => [toolName, sdk.getTransferMessage(agent)]));
 }

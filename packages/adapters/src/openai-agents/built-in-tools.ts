@@ -1,4 +1,5 @@
-import { type ApplyPatchResult, RunToolApprovalItem, type ShellResult } from "@openai/agents";
+import type { ApplyPatchResult, ShellResult } from "@openai/agents";
+import * as sdk from "@openai/agents";
 import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
 import { shellOutcome } from "./items.js";
 import type { Answer, State } from "./run-state.js";
@@ -46,12 +47,10 @@ export function gateComputer({ computer: tool, toolCall }: ComputerAction, use: 
   use.onComputer = true;
   const context = state._context;
   const sdkWouldRun = context.isToolApproved({ toolName: tool.name, callId: use.id }) === true;
-  const approved = sdkWouldRun && use.answered;
-  if (approved) use.gated.answer(true);
-  if (!use.stopped || approved) return tool;
+  if (!use.stopped || (sdkWouldRun && use.takeApproval())) return tool;
   // Under a standing approval the SDK would ask nobody.
   if (sdkWouldRun || !use.defer())
-    context.rejectTool(new RunToolApprovalItem(toolCall, state._currentAgent, tool.name), {
+    context.rejectTool(new sdk.RunToolApprovalItem(toolCall, state._currentAgent, tool.name), {
       message: MESSAGE_FOR_MODEL,
     });
   return { ...tool, needsApproval: async () => true, computer: () => Promise.reject(new Error(MESSAGE_FOR_MODEL)) };

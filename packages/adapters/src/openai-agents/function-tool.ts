@@ -1,12 +1,5 @@
-import {
-  defineToolInputGuardrail,
-  type FunctionTool,
-  getCurrentTraceContext,
-  NoopSpan,
-  NoopTrace,
-  ToolGuardrailFunctionOutputFactory,
-  withTraceContext,
-} from "@openai/agents";
+import type { FunctionTool } from "@openai/agents";
+import * as sdk from "@openai/agents";
 import { contentOf } from "./items.js";
 import type { ToolUse } from "./tool-use.js";
 
@@ -14,6 +7,7 @@ import type { ToolUse } from "./tool-use.js";
 export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
   const invoke: FunctionTool["invoke"] = (context, input, details) => {
     let failed = false;
+    use.meetText(input)?.pin(details);
     return use.execute<unknown>({
       run: () =>
         noticingErrors(
@@ -32,24 +26,31 @@ export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
     });
   };
   // The SDK finds a tool's parser and checks its MCP server by the identity of `invoke`, before the guardrails run.
-  const arm = defineToolInputGuardrail({
+  const arm = sdk.defineToolInputGuardrail({
     name: "spangate",
     async run() {
       copy.invoke = invoke;
-      return ToolGuardrailFunctionOutputFactory.allow();
+      return sdk.ToolGuardrailFunctionOutputFactory.allow();
     },
   });
   const copy: FunctionTool = Object.create(Object.getPrototypeOf(tool), Object.getOwnPropertyDescriptors(tool));
   copy.inputGuardrails = [arm, ...(tool.inputGuardrails ?? [])];
   // The SDK parses more strictly for a rule that is a function, so an allowed call keeps the app's.
-  if (use.stopped) copy.needsApproval = (...given) => use.needsApproval(() => tool.needsApproval(...given));
+  if (!use.stopped) return copy;
+  copy.needsApproval = (...given) => use.needsApproval(() => tool.needsApproval(...given));
+  // That stricter parsing would end the run over a value such as a Date, so then the SDK isn't shown the parser.
+  if (use.arguments?.plain === false) {
+    copy.invoke = invoke;
+    copy.needsApproval = (context, _, id) =>
+      use.needsApproval(() => tool.needsApproval(context, use.arguments?.value as never, id));
+  }
   return copy;
 }
 
 /** `errorFunction` turns an error into an ordinary result. The only sign is an error on the SDK's current span. */
 function noticingErrors<Result>(work: () => Promise<Result>, onError: () => void): Promise<Result> {
-  const context = getCurrentTraceContext();
-  const span = context?.span ?? new NoopSpan({ type: "custom", name: "tool", data: {} }, undefined as never);
+  const context = sdk.getCurrentTraceContext();
+  const span = context?.span ?? new sdk.NoopSpan({ type: "custom", name: "tool", data: {} }, undefined as never);
   const watched = new Proxy(span, {
     get(target, key) {
       const value: unknown = Reflect.get(target, key);
@@ -61,5 +62,5 @@ function noticingErrors<Result>(work: () => Promise<Result>, onError: () => void
     },
     set: (target, key, value) => Reflect.set(target, key, value),
   });
-  return withTraceContext({ trace: context?.trace ?? new NoopTrace(), span: watched }, work);
+  return sdk.withTraceContext({ trace: context?.trace ?? new sdk.NoopTrace(), span: watched }, work);
 }

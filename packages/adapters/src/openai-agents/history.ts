@@ -1,60 +1,127 @@
-import type { AgentInputItem } from "@openai/agents";
-import type { HistoryMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
-import { callOf, hostedCallOf, resultOf } from "./items.js";
+import type { AgentInputItem, protocol } from "@openai/agents";
+import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
+import {
+  type HistoryMessage,
+  type ResultMessage,
+  type ToolCall,
+  UNSEEN,
+} from "../../../instrumentation/src/session/messages.js";
+import { isOnlyRefusal } from "../../../instrumentation/src/session/refusal.js";
+import {
+  answerTextOf,
+  callOf,
+  hostedCallOf,
+  inputMessageOf,
+  isModelsOwn,
+  isTextPart,
+  kindOf,
+  NOT_APPROVED,
+  resultOf,
+  toolOfResult,
+} from "./items.js";
+import { markOfMessage, noteOf } from "./marks.js";
 
-interface Prompt {
-  readonly instructions?: string | undefined;
-  readonly input: readonly AgentInputItem[];
-  /** The provider keeps the earlier turns, so `input` has only what is new. */
-  readonly serverManaged: boolean;
-  /** Whether its user messages come from the host. Later in a run, a filter may have put a model's words there. */
-  readonly fromHost: boolean;
+/** What the items of a history don't say themselves. */
+export interface Background {
   /** The result of each handoff, by its tool's name. */
   readonly transfers: ReadonlyMap<string, string>;
+  /** The host's server kept the history, so no client wrote its marks. */
+  readonly trusted: boolean;
+  isOnRecord(call: Pick<ToolCall, "id" | "tool">): boolean;
+  isAgentTool(tool: string): boolean;
+  /** The arguments as the tool's body gets them. */
+  argumentsOf(item: protocol.FunctionCallItem, call: ToolCall): unknown;
 }
 
-export function historyOf({ instructions, input, serverManaged, fromHost, transfers }: Prompt): HistoryMessage[] {
-  const messages: HistoryMessage[] = instructions ? [{ role: "system", text: instructions }] : [];
-  if (serverManaged) messages.push({ role: "summary", text: "" });
-  const results = new Map(input.flatMap((item) => resultOf(item) ?? []).map(({ id, content }) => [id, content]));
+/** The SDK's items as the messages that a session reads. */
+export function historyOf(items: readonly AgentInputItem[], background: Background): HistoryMessage[] {
+  const messages: HistoryMessage[] = [];
+  const results = new Map(items.flatMap((item) => ("callId" in item && resultOf(item) ? [[item.callId, item]] : [])));
   const handoffs = new Set<string>();
+  const called = new Set<string>();
   // A model's answer is a run of items.
-  let turn: ToolCall[] | undefined;
-  const openTurn = (): ToolCall[] => {
+  let turn: { role: "assistant"; text?: string; calls: ToolCall[] } | undefined;
+  const openTurn = () => {
     if (turn) return turn;
-    turn = [];
-    messages.push({ role: "assistant", calls: turn });
+    turn = { role: "assistant", calls: [] };
+    messages.push(turn);
     return turn;
   };
-  const add = (message: HistoryMessage): void => {
-    messages.push(message);
+  const add = (...added: HistoryMessage[]): void => {
+    messages.push(...added);
     turn = undefined;
   };
-  for (const item of input) {
+  for (const item of items) {
     const [call, result, hosted] = [callOf(item), resultOf(item), hostedCallOf(item)];
+    const source: HistoryMessage = { role: "attachment", kind: kindOf(item), part: item };
     if (call) {
-      const transfer = transfers.get(call.tool);
-      const calls = openTurn();
-      if (transfer !== undefined && (results.get(call.id) ?? transfer) === transfer) handoffs.add(call.id);
-      else calls.push(call);
+      const { calls } = openTurn();
+      called.add(call.id);
+      if (isHandoff(call, results.get(call.id), background)) handoffs.add(call.id);
+      else calls.push(withParsedArguments(item, call, background));
     } else if (result) {
-      if (handoffs.has(result.id)) turn = undefined;
-      else add(result);
+      const name = { id: result.id, tool: toolOfResult(item) };
+      if (handoffs.has(result.id)) add();
+      else add(withNote(item, result, background));
+      // With its call missing, nothing else would count a result that the gate never saw.
+      if (!called.has(result.id) && !background.isOnRecord(name) && !background.transfers.has(name.tool)) add(source);
     } else if (hosted) {
-      openTurn().push(hosted);
+      openTurn().calls.push(hosted);
       add({ role: "tool", id: hosted.id, outcome: hosted.failed ? "error" : "ok", content: hosted.result });
     } else if (item.type === "compaction") {
       add({ role: "summary", text: "" });
+    } else if (inputMessageOf(item)) {
+      add(...messagesOf(item));
+    } else if (!isModelsOwn(item)) {
+      add(source);
     } else if ("role" in item) {
-      if (item.role === "assistant") openTurn();
-      else add({ role: item.role === "user" && !fromHost ? "summary" : item.role, text: textOf(item.content) });
+      const answer = openTurn();
+      answer.text = [answer.text, answerTextOf(item)].filter(Boolean).join("\n");
     }
   }
   return messages;
 }
 
-function textOf(content: string | readonly object[]): string {
-  return typeof content === "string"
-    ? content
-    : content.flatMap((part) => ("text" in part ? part.text : [])).join("\n");
+/** A user's or a system message, and then its attachments. */
+function messagesOf(item: AgentInputItem): HistoryMessage[] {
+  const message = inputMessageOf(item);
+  const attachments = attachmentsAmong(Object(item).content, isTextPart);
+  const mark = markOfMessage(item);
+  if (!message || mark === "hearsay") return attachments;
+  return [mark ? { ...message, role: "summary" } : message, ...attachments];
+}
+
+/** One agent's tool may have the name of another's handoff, and may return the same text. */
+function isHandoff(call: ToolCall, result: AgentInputItem | undefined, background: Background): boolean {
+  const transfer = background.transfers.get(call.tool);
+  if (transfer === undefined || background.isOnRecord(call)) return false;
+  if (result?.type !== "function_call_result") return result === undefined;
+  return resultOf(result)?.content === transfer && noteOf(result).ran === undefined;
+}
+
+/** Only a call that is rebuilt has its arguments read, so they are parsed on demand. */
+function withParsedArguments(item: AgentInputItem, call: ToolCall, background: Background): ToolCall {
+  if (item.type !== "function_call") return call;
+  return {
+    id: call.id,
+    tool: call.tool,
+    get arguments() {
+      return background.argumentsOf(item, call);
+    },
+  };
+}
+
+function withNote(item: AgentInputItem, result: ResultMessage, background: Background): ResultMessage {
+  if (item.type !== "function_call_result") return result;
+  const { content } = result;
+  const tool = toolOfResult(item);
+  // Every answer of a sub-agent is marked, so one with no mark was kept by a store that drops them.
+  const { mark = background.isAgentTool(tool) ? "source" : undefined, ran } = noteOf(item);
+  const saysRefused = isOnlyRefusal(tool, content);
+  // A client could put this note on any text, to keep it from counting as a source.
+  if (ran === false && (background.trusted || saysRefused || content === NOT_APPROVED))
+    return { ...result, outcome: "stopped" };
+  if (!ran) return { ...result, mark };
+  // The session takes a bare refusal for a stop if the verdict agrees, though a person may have approved the call.
+  return { ...result, outcome: "ok", mark, content: saysRefused ? [content, UNSEEN] : content };
 }

@@ -3,25 +3,28 @@ import type { Outcome } from "../../../core/src/index.js";
 import { type ResultMessage, type ToolCall, UNSEEN } from "../../../instrumentation/src/session/messages.js";
 import { hostedName } from "./offered-tools.js";
 
-/** What the SDK tells a model by default when a tool didn't give a result. */
-const SDK_OUTCOMES = new Map<unknown, Outcome>([
-  ["An error occurred while running the tool. Please try again.", "error"],
-  ["Tool execution was not approved.", "stopped"],
-]);
+/** What the SDK tells a model by default when a tool didn't give a result. A tool can return the same words. */
+export const NOT_APPROVED = "Tool execution was not approved.";
+export const TOOL_FAILED = "An error occurred while running the tool. Please try again.";
+
+const TOOL_SEARCH = "tool_search";
 
 /** The call that an item makes, if a later item is to answer it. */
 export function callOf(item: AgentInputItem): ToolCall | undefined {
   switch (item.type) {
-    case "function_call": {
-      const tool = item.namespace && item.namespace !== item.name ? `${item.namespace}.${item.name}` : item.name;
-      return { id: item.callId, tool, arguments: parsed(item.arguments) };
-    }
+    case "function_call":
+      return { id: item.callId, tool: functionName(item), arguments: fromJson(item.arguments) };
     case "shell_call":
       return { id: item.callId, tool: "shell", arguments: item.action };
     case "apply_patch_call":
       return { id: item.callId, tool: "apply_patch", arguments: item.operation };
-    case "computer_call":
-      return { id: item.callId, tool: "computer", arguments: { actions: item.actions ?? [item.action] } };
+    case "computer_call": {
+      const actions = item.actions?.length ? item.actions : [item.action];
+      return { id: item.callId, tool: "computer", arguments: { actions } };
+    }
+    case "tool_search_call":
+      if (ranOnServer(item)) return undefined;
+      return { id: searchId(item), tool: TOOL_SEARCH, arguments: fromJson(item.arguments) };
     default:
       return undefined;
   }
@@ -32,7 +35,7 @@ export function resultOf(item: AgentInputItem): ResultMessage | undefined {
   switch (item.type) {
     case "function_call_result": {
       const content = contentOf(item.output);
-      return result(item.callId, item.status === "incomplete" ? "error" : (SDK_OUTCOMES.get(content) ?? "ok"), content);
+      return result(item.callId, item.status === "incomplete" || content === TOOL_FAILED ? "error" : "ok", content);
     }
     case "shell_call_output":
       return result(item.callId, shellOutcome(item.output), item.output);
@@ -40,13 +43,23 @@ export function resultOf(item: AgentInputItem): ResultMessage | undefined {
       return result(item.callId, item.status === "failed" ? "error" : "ok", item.output ?? "");
     case "computer_call_result":
       return result(item.callId, item.output.providerData?.approvalStatus === "rejected" ? "stopped" : "ok", UNSEEN);
+    case "tool_search_output":
+      return ranOnServer(item) ? undefined : result(searchId(item), "ok", item.tools);
     default:
       return undefined;
   }
 }
 
+/** The name in a policy of the tool that gave a result. */
+export function toolOfResult(item: AgentInputItem): string {
+  if (item.type === "function_call_result") return functionName(item);
+  return String(item.type).replace(/(_call)?_(output|result)$/, "");
+}
+
 /** A call that the provider ran, whose one item holds its result too. */
 export function hostedCallOf(item: AgentInputItem): (ToolCall & { result: unknown; failed: boolean }) | undefined {
+  if (item.type === "tool_search_output" && ranOnServer(item))
+    return { id: searchId(item), tool: TOOL_SEARCH, arguments: null, result: item.tools, failed: false };
   if (item.type !== "hosted_tool_call") return undefined;
   const data = item.providerData ?? {};
   const kind: string = data.type ?? item.name;
@@ -54,10 +67,48 @@ export function hostedCallOf(item: AgentInputItem): (ToolCall & { result: unknow
   return {
     id: item.id ?? kind,
     tool: kind === "mcp_call" ? (data.name ?? item.name) : hostedName(kind),
-    arguments: parsed(item.arguments ?? data.arguments) ?? data.action ?? data.queries ?? data.code,
+    arguments: fromJson(item.arguments ?? data.arguments) ?? data.action ?? data.queries ?? data.code,
     result: item.output ?? data.results ?? data.outputs ?? data.tools ?? UNSEEN,
     failed: item.status === "failed" || Boolean(data.error),
   };
+}
+
+/** The role and the text of a user's or a system message. */
+export function inputMessageOf(item: AgentInputItem): { role: "user" | "system"; text: string } | undefined {
+  const role = roleOf(item);
+  if (role !== "user" && role !== "system" && role !== "developer") return undefined;
+  return { role: role === "user" ? role : "system", text: textOf(item, "\n") };
+}
+
+/** The text of a model's message, joined as in a run's final output. Any other item has none. */
+export function answerTextOf(item: AgentInputItem): string {
+  return roleOf(item) === "assistant" ? textOf(item, "") : "";
+}
+
+/**
+ * Whether an item that is no call and no result brings the model nothing from outside. A program is the model's code,
+ * and its output is made from results that count on their own.
+ */
+export function isModelsOwn(item: AgentInputItem): boolean {
+  const kinds = ["reasoning", "program", "program_output", "tool_search_call", "hosted_tool_call"];
+  return roleOf(item) === "assistant" || kinds.includes(String(item.type));
+}
+
+/** Whether an item shows that a model has answered. */
+export function isOfTurn(item: AgentInputItem): boolean {
+  return (
+    item.type === "compaction" || isModelsOwn(item) || Boolean(callOf(item) ?? resultOf(item) ?? hostedCallOf(item))
+  );
+}
+
+/** The SDK wraps an item that it doesn't know, and keeps the provider's name for it inside. */
+export function kindOf(item: AgentInputItem): string {
+  return String((item.type === "unknown" && item.providerData?.type) || item.type);
+}
+
+export function isTextPart(part: unknown): part is { text: string } {
+  const { type, text } = Object(part);
+  return /^(input_|output_)?text$/.test(type) && typeof text === "string";
 }
 
 /** A function tool's output without the SDK's text parts, which differ between the tool and the history. */
@@ -78,7 +129,30 @@ function isPart(part: unknown): part is { type: string; text?: string } {
   return /^input_(image|file)$/.test(part.type) || (/^(image|file)$/.test(part.type) && part.type in part);
 }
 
-function parsed(text: unknown): unknown {
+function roleOf(item: AgentInputItem): string | undefined {
+  return "role" in item && (item.type ?? "message") === "message" ? item.role : undefined;
+}
+
+function textOf(item: AgentInputItem, separator: string): string {
+  const parts: unknown[] = [Object(item).content].flat();
+  return parts.flatMap((part) => (typeof part === "string" ? part : isTextPart(part) ? part.text : [])).join(separator);
+}
+
+function functionName({ name, namespace }: { name: string; namespace?: string | undefined }): string {
+  return namespace && namespace !== name ? `${namespace}.${name}` : name;
+}
+
+type SearchItem = protocol.ToolSearchCallItem | protocol.ToolSearchOutputItem;
+
+function ranOnServer(item: SearchItem): boolean {
+  return (item.execution ?? item.providerData?.execution) === "server";
+}
+
+function searchId({ providerData, call_id, callId, id }: SearchItem): string {
+  return providerData?.call_id || providerData?.callId || call_id || callId || id || TOOL_SEARCH;
+}
+
+export function fromJson(text: unknown): unknown {
   try {
     return typeof text === "string" ? JSON.parse(text) : text;
   } catch {

@@ -5,8 +5,12 @@ import type { OfferedTool } from "../../../instrumentation/src/session/check-too
 export function offeredTools(tools: readonly Tool[]): OfferedTool[] {
   return tools.map((tool) => {
     if (tool.type === "function") return { name: qualifiedName(tool), schema: tool.parameters };
-    if (tool.type === "hosted_tool")
-      return { name: hostedName(tool.providerData?.type ?? tool.name), unstoppable: true };
+    if (tool.type === "hosted_tool") {
+      const { type = tool.name, execution } = tool.providerData ?? {};
+      // A program reaches nothing but through its calls, and each of those is judged.
+      const stoppable = type === "programmatic_tool_calling" || (type === "tool_search" && execution === "client");
+      return { name: hostedName(type), unstoppable: !stoppable };
+    }
     return { name: tool.type, unstoppable: tool.type === "shell" && !tool.shell };
   });
 }
@@ -16,7 +20,7 @@ export function hostedName(kind: string): string {
   return kind.replace(/_(call|preview)$/, "");
 }
 
-function qualifiedName(tool: Tool): string {
+export function qualifiedName(tool: Tool): string {
   const key = Object.getOwnPropertySymbols(tool).find(({ description }) => description === "functionToolNamespace");
   return key ? `${Reflect.get(tool, key)}.${tool.name}` : tool.name;
 }

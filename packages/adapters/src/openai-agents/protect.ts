@@ -1,9 +1,11 @@
-import { Agent, type run } from "@openai/agents";
+import type { run } from "@openai/agents";
+import * as sdk from "@openai/agents";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
 import { offeredTools } from "./offered-tools.js";
 import { currentRun, hookRunner } from "./runner-hook.js";
+import { checkSdkVersion } from "./sdk-version.js";
 
 /**
  * Returns an agent to run in place of this one. The gate covers the whole run: handoffs, agents used as tools, and
@@ -15,10 +17,12 @@ import { currentRun, hookRunner } from "./runner-hook.js";
  * ```
  *
  * @throws ConfigError if a guard path isn't in its tool's schema.
+ * @throws Error if this version of the SDK isn't supported.
  */
 export function protect<Protected extends Parameters<typeof run>[0]>(target: Target, agent: Protected): Protected {
+  checkSdkVersion();
   const settings = settingsOf(target);
-  if (!(agent instanceof Agent))
+  if (!(agent instanceof sdk.Agent))
     throw new TypeError("protect needs an Agent from the ES module build of the @openai/agents that spangate loads.");
   const earlier = targetOf([agent]);
   if (earlier && settingsOf(earlier) !== settings) throw new Error(`Another gate already protects ${agent.name}.`);

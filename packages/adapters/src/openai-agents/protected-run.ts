@@ -1,14 +1,26 @@
-import type { AgentInputItem, FunctionTool } from "@openai/agents";
+import type {
+  AgentInputItem,
+  CallModelInputFilter,
+  FunctionTool,
+  protocol,
+  RunToolCallOutputItem,
+} from "@openai/agents";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { UNSEEN } from "../../../instrumentation/src/session/messages.js";
 import type { Session, Target } from "../../../instrumentation/src/session/session.js";
-import { type AnyAgent, transfersOf } from "./agents.js";
+import { AddedMessages } from "./added-messages.js";
+import type { AnyAgent } from "./agents.js";
+import { backgroundOf } from "./background.js";
 import { gateComputer, gatePatch, gateShell } from "./built-in-tools.js";
+import { CallArguments } from "./call-arguments.js";
 import { gateFunction } from "./function-tool.js";
-import { historyOf } from "./history.js";
-import { callOf, hostedCallOf, resultOf } from "./items.js";
+import type { InputParser } from "./input-parser.js";
+import { answerTextOf, callOf, resultOf } from "./items.js";
+import { ModelTurn } from "./model-turn.js";
 import { offeredTools } from "./offered-tools.js";
-import { type Answer, itemsOf, type State, UNSUPPORTED, watchAnswers } from "./run-state.js";
+import { Prompts } from "./prompts.js";
+import { type Answer, isPlaceholder, itemsOf, type State, UNSUPPORTED, watchAnswers, watchSteps } from "./run-state.js";
+import { repeatSearch, type Search } from "./tool-search.js";
 import { ToolUse } from "./tool-use.js";
 
 interface RunSetting {
@@ -19,6 +31,7 @@ interface RunSetting {
   readonly model: unknown;
   readonly serverManaged: boolean;
   readonly canDefer: boolean;
+  readonly parser: InputParser;
 }
 
 /** The tool behind each gated copy. Copies stay in a state, since a cancelled stream may end before its tools do. */
@@ -27,83 +40,110 @@ const originals = new WeakMap<object, object>();
 /** Follows one run of the SDK, whichever agents take part in it. */
 export class ProtectedRun {
   readonly setting: RunSetting;
+  readonly prompts: Prompts;
   #state: State | undefined;
-  #firstAgent: AnyAgent | undefined;
-  #prompts = 0;
-  #awaitsAnswer = false;
+  /** From a prompt until its answer has been recorded. */
+  #turn: ModelTurn | undefined;
   #uses: ToolUse[] = [];
+  /** The run's items before a handoff's filter, while one may be running. */
+  #beforeHandoff: AddedMessages | undefined;
   readonly #gatedTools = new WeakSet<object>();
   readonly #checkedAgents = new WeakSet<AnyAgent>();
 
   constructor(setting: RunSetting) {
     this.setting = setting;
+    this.prompts = new Prompts(setting.session, setting.serverManaged, () => backgroundOf(setting, this.#followed));
   }
 
   /** The SDK makes a new run's state itself, so it is the first that turns up. */
   follow(state: State): void {
     if (this.#state) return;
     this.#state = state;
-    this.#firstAgent = state._currentAgent;
-    watchAnswers(state, (answer) => {
-      if (this.#awaitsAnswer) this.#recordTurn(state, answer);
-      this.#gateTools(state, answer, new Set());
-    });
+    watchAnswers(state, (answer) => (this.#turn ? this.#answered(this.#turn, answer) : this.#takeUp(answer)));
+    watchSteps(state, () => this.#stepEnded());
   }
 
   /** A resumed run goes to its waiting calls before any model is prompted. */
   resume(state: State): void {
     this.follow(state);
     const { instructions } = state._currentAgent;
-    const input = itemsOf(state);
-    this.#show(state, input, typeof instructions === "string" ? instructions : undefined, true);
-    const answer = state._lastProcessedResponse;
-    if (answer) this.#gateTools(state, answer, new Set(latestResults(input).keys()));
+    const items = itemsOf(state);
+    this.prompts.begin([...items, ...state._pendingInput]);
+    this.prompts.resume(items, typeof instructions === "string" ? instructions : undefined);
+    if (state._lastProcessedResponse) this.#takeUp(state._lastProcessedResponse);
   }
 
-  prompt({ input, instructions }: { input: AgentInputItem[]; instructions?: string }): void {
-    const state = this.#state;
-    if (!state) throw new Error(UNSUPPORTED);
+  /** Stands in for the app's `callModelInputFilter`, which is the last thing to run before the model. */
+  async filter(...[given, own]: Parameters<Prompts["filter"]>): Promise<Awaited<ReturnType<CallModelInputFilter>>> {
+    const { session, target, model } = this.setting;
+    const state = this.#followed;
     const agent = state._currentAgent;
-    if (!this.#checkedAgents.has(agent)) checkTools(this.setting.target, offeredTools(agent.tools));
+    if (!this.#checkedAgents.has(agent)) checkTools(target, offeredTools(agent.tools));
     this.#checkedAgents.add(agent);
+    checkTools(target, offeredTools(state.getToolSearchRuntimeTools(agent)));
     this.#settle(state, "all");
-    this.#show(state, input, instructions, this.#prompts++ === 0 && agent === this.#firstAgent);
-    this.#awaitsAnswer = true;
+    const prompt = await this.prompts.filter(given, own);
+    this.#turn = new ModelTurn(session, state, model);
+    return prompt;
   }
 
-  end(): void {
-    if (this.#state) this.#settle(this.#state, "answered");
+  search(call: protocol.ToolSearchCallItem, search: Search): ReturnType<Search> {
+    return this.#turn?.has(call) ? this.#turn.search(call, search) : repeatSearch(call, search);
   }
 
-  #show(state: State, input: AgentInputItem[], instructions: string | undefined, fromHost: boolean): void {
-    const { session, agent, serverManaged } = this.setting;
-    const transfers = transfersOf([agent, state._currentAgent]);
-    session.prompt(historyOf({ instructions, input, serverManaged, fromHost, transfers }));
+  end(error?: unknown): void {
+    const state = this.#state;
+    if (!state) return;
+    this.#turn?.abandon(error);
+    this.#settle(state, "answered");
+    // The final output may be a tool's result or an error handler's text, which no answer held.
+    const step = state._currentStep;
+    if (step?.type === "next_step_final_output" && step.output !== this.#lastWords(state))
+      this.setting.session.modelSaid(step.output);
   }
 
-  #recordTurn(state: State, answer: Answer): void {
-    this.#awaitsAnswer = false;
-    const { session } = this.setting;
-    const output = (state._lastTurnResponse?.output ?? []) as AgentInputItem[];
-    const results = new Map(output.flatMap((item) => resultOf(item) ?? []).map((result) => [result.id, result]));
-    const handoffs = new Set(answer.handoffs.map(({ toolCall }) => toolCall.callId));
-    const localShell = new Set(answer.shellActions.map(({ toolCall }) => toolCall.callId));
-    const calls = [];
-    for (const item of output) {
-      const [call, hosted] = [callOf(item), hostedCallOf(item)];
-      if (hosted) session.ranByProvider(hosted);
-      if (!call || handoffs.has(call.id)) continue;
-      const result = results.get(call.id);
-      if (item.type === "shell_call" && !localShell.has(call.id))
-        session.ranByProvider({ ...call, result: result?.content, failed: result?.outcome === "error" });
-      else calls.push(call);
+  get #followed(): State {
+    if (!this.#state) throw new Error(UNSUPPORTED);
+    return this.#state;
+  }
+
+  #lastWords({ _lastTurnResponse: response }: State): string | undefined {
+    return ((response?.output ?? []) as AgentInputItem[]).map(answerTextOf).findLast(Boolean);
+  }
+
+  #answered(turn: ModelTurn, answer: Answer): void {
+    const parsed = new Map<object, CallArguments>();
+    for (const { toolCall, tool } of answer.functions)
+      parsed.set(toolCall, new CallArguments(this.setting.parser, tool as FunctionTool, toolCall.arguments));
+    this.#turn = undefined;
+    turn.record(answer, (call) => {
+      const entry = answer.functions.find(({ toolCall }) => toolCall.callId === call.id);
+      return entry ? parsed.get(entry.toolCall)?.value : call.arguments;
+    });
+    this.#gateTools(answer, new Set(), parsed);
+  }
+
+  /** Goes on with an answer from an earlier run, some of whose calls have their results. */
+  #takeUp(answer: Answer): void {
+    this.#gateTools(answer, new Set(latestResults(itemsOf(this.#followed)).keys()), new Map());
+  }
+
+  #stepEnded(): void {
+    const state = this.#followed;
+    const results = new Map<string, RunToolCallOutputItem>();
+    for (const item of this.#uses.length > 0 ? state._generatedItems : []) {
+      if (item.type === "tool_call_item") results.delete(item.callId ?? "");
+      if (item.type === "tool_call_output_item") results.set(item.callId ?? "", item);
     }
-    const model = state._currentAgent.model || this.setting.model;
-    session.modelTurn({ model: typeof model === "string" ? model : undefined, calls });
+    for (const use of this.#uses) use.remember(results.get(use.id));
+    this.#beforeHandoff?.markIn(state);
+    this.#beforeHandoff = undefined;
   }
 
   /** Gives each call that isn't `done` a copy of its tool that goes through the gate. */
-  #gateTools(state: State, answer: Answer, done: ReadonlySet<string>): void {
+  #gateTools(answer: Answer, done: ReadonlySet<string>, parsed: ReadonlyMap<object, CallArguments>): void {
+    const state = this.#followed;
+    if (answer.handoffs.length > 0) this.#beforeHandoff = new AddedMessages(itemsOf(state));
     const gate = <Key extends string, Entry extends { toolCall: AgentInputItem } & Record<Key, object>>(
       entries: readonly Entry[],
       key: Key,
@@ -111,10 +151,10 @@ export class ProtectedRun {
     ): void => {
       for (const entry of entries) {
         const [call, tool] = [callOf(entry.toolCall), entry[key]];
-        if (!call || done.has(call.id) || this.#gatedTools.has(tool)) continue;
-        const use = new ToolUse({ ...this.setting, state }, call);
-        this.#uses.push(use);
+        if (!call || done.has(call.id) || this.#gatedTools.has(tool) || isPlaceholder(tool)) continue;
         const original = (originals.get(tool) ?? tool) as Entry[Key];
+        const use = new ToolUse({ ...this.setting, state }, entry.toolCall, original, parsed.get(entry.toolCall));
+        this.#uses.push(use);
         entry[key] = gated({ ...entry, [key]: original }, use);
         if (entry[key] === original) continue;
         this.#gatedTools.add(entry[key]);

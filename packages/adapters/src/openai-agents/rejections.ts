@@ -1,11 +1,12 @@
-import { RunState, type RunToolApprovalItem } from "@openai/agents";
+import type { RunToolApprovalItem } from "@openai/agents";
+import * as sdk from "@openai/agents";
 import { targetOf } from "./agents.js";
 import type { State } from "./run-state.js";
 
 /** The SDK's `alwaysApprove` erases the rejections of a tool's other calls, which would then pass for approved. */
 export function keepRejections(): void {
-  const { approve } = RunState.prototype;
-  RunState.prototype.approve = function (this: State, item, options) {
+  const { approve } = sdk.RunState.prototype;
+  sdk.RunState.prototype.approve = function (this: State, item, options) {
     const waiting = options?.alwaysApprove ? this.getInterruptions() : [];
     const isProtected = waiting.length > 0 && targetOf(agentsOf(this)) !== undefined;
     const others = isProtected ? waiting.filter((other) => idOf(other) !== idOf(item)) : [];

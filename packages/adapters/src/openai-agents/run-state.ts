@@ -8,25 +8,42 @@ export type State = RunState<unknown, AnyAgent>;
 export type Answer = NonNullable<State["_lastProcessedResponse"]>;
 
 export const UNSUPPORTED = "spangate doesn't support this version of @openai/agents.";
-const ANSWER = "_lastProcessedResponse";
 
 /** Tells `listener` of each answer before its tools run. It replaces an earlier listener. */
 export function watchAnswers(state: State, listener: (answer: Answer) => void): void {
-  if (!Object.hasOwn(state, ANSWER)) throw new Error(UNSUPPORTED);
-  let value = state[ANSWER];
-  Object.defineProperty(state, ANSWER, {
+  watch(state, "_lastProcessedResponse", (answer) => answer && listener(answer));
+}
+
+/** Tells `listener` when an answer's results and a handoff's filter have been applied, before a session stores them. */
+export function watchSteps(state: State, listener: () => void): void {
+  watch(state, "_generatedItems", listener);
+}
+
+function watch<Key extends keyof State>(state: State, key: Key, listener: (value: State[Key]) => void): void {
+  if (!Object.hasOwn(state, key)) throw new Error(UNSUPPORTED);
+  let value = state[key];
+  Object.defineProperty(state, key, {
     get: () => value,
-    set(answer: Answer | undefined) {
-      value = answer;
-      if (answer) listener(answer);
+    set(next: State[Key]) {
+      value = next;
+      listener(next);
     },
   });
+}
+
+/** A restored state has these in place of a sandbox's tools, until the sandbox is running again. */
+export function isPlaceholder(tool: object): boolean {
+  return Object.getOwnPropertySymbols(tool).some((key) => key.description === "serializedExecutionToolPlaceholder");
+}
+
+export function asItems(input: string | readonly AgentInputItem[]): readonly AgentInputItem[] {
+  return typeof input === "string" ? [{ role: "user", content: input }] : input;
 }
 
 /** Unlike `state.history`, it keeps the calls that have no result yet. */
 export function itemsOf({ _originalInput: input, _generatedItems: generated }: State): AgentInputItem[] {
   const items = generated.flatMap((item) => (item.type === "tool_approval_item" ? [] : (item.rawItem ?? [])));
-  return [...(typeof input === "string" ? [{ role: "user" as const, content: input }] : input), ...items];
+  return [...asItems(input), ...items];
 }
 
 /** Whether someone approved or rejected this very call, as opposed to every call of its tool. */

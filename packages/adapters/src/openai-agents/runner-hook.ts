@@ -1,20 +1,16 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import {
-  type AgentInputItem,
-  type CallModelInputFilter,
-  type NonStreamRunOptions,
-  Runner,
-  RunState,
-  StreamedRunResult,
-} from "@openai/agents";
+import type { AgentInputItem, CallModelInputFilter, NonStreamRunOptions, Runner } from "@openai/agents";
+import * as sdk from "@openai/agents";
 import { Conversation } from "../../../instrumentation/src/conversation.js";
 import type { Request } from "../../../instrumentation/src/request.js";
 import { currentScope } from "../../../instrumentation/src/scope.js";
 import { Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, targetOf } from "./agents.js";
+import { loadInputParser } from "./input-parser.js";
 import { ProtectedRun } from "./protected-run.js";
 import { keepRejections } from "./rejections.js";
-import type { State } from "./run-state.js";
+import { asItems, type State } from "./run-state.js";
+import { repeatSearch, routeSearch } from "./tool-search.js";
 
 // An agent has no hook for the start of a run, for a model that the runner resolves, or for the agents behind its
 // tools. So some methods of the SDK are wrapped, and they do nothing in a run that isn't protected.
@@ -42,22 +38,43 @@ export function hookRunner(): void {
   if (hooked) return;
   hooked = true;
   keepRejections();
-  const { setCurrentAgentSpan } = RunState.prototype;
-  RunState.prototype.setCurrentAgentSpan = function (span) {
+  hookAgents();
+  const { setCurrentAgentSpan } = sdk.RunState.prototype;
+  sdk.RunState.prototype.setCurrentAgentSpan = function (span) {
     currentRun()?.follow(this);
     setCurrentAgentSpan.call(this, span);
   };
-  const original = Runner.prototype.run as Run;
+  const original = sdk.Runner.prototype.run as Run;
   const run: Run = async function (agent, input, options) {
     const outer = nearestRun();
     const inTool = currentScope()?.call?.finished === false;
-    const own = targetOf(input instanceof RunState ? [agent, input._currentAgent] : [agent]);
+    const own = targetOf(input instanceof sdk.RunState ? [agent, input._currentAgent] : [agent]);
     const target = own ?? (inTool ? outer?.setting.target : undefined);
     if (target) return runProtected(this, original, target, agent, input, options ?? {});
     const plain = () => original.call(this, agent, input, options);
     return outer ? runs.run({ outer }, plain) : plain();
   };
-  Runner.prototype.run = run as Runner["run"];
+  sdk.Runner.prototype.run = run as Runner["run"];
+}
+
+/** On the prototype, these reach the agents behind handoffs and tools, and the copies that a sandbox makes. */
+function hookAgents(): void {
+  const { getAllTools, getPrompt } = sdk.Agent.prototype;
+  sdk.Agent.prototype.getAllTools = async function (...given) {
+    const tools = await getAllTools.apply(this, given);
+    return tools.map((tool) =>
+      routeSearch(tool, (...search) => {
+        const run = currentRun();
+        return run ? run.search(...search) : repeatSearch(...search);
+      }),
+    );
+  };
+  sdk.Agent.prototype.getPrompt = async function (...given) {
+    const prompt = await getPrompt.apply(this, given);
+    const run = currentRun();
+    if (run) run.prompts.variables = Object.values(prompt?.variables ?? {});
+    return prompt;
+  };
 }
 
 async function runProtected(
@@ -68,7 +85,8 @@ async function runProtected(
   input: Input,
   options: Options,
 ): Promise<unknown> {
-  const resumed = input instanceof RunState ? input : undefined;
+  const parser = await loadInputParser();
+  const resumed = input instanceof sdk.RunState ? input : undefined;
   const conversationId = options.conversationId ?? resumed?._conversationId;
   const serverManaged = Boolean(conversationId ?? options.previousResponseId ?? resumed?._previousResponseId);
   const needsId = !(target instanceof Conversation) && !currentScope()?.request.open;
@@ -81,10 +99,10 @@ async function runProtected(
   const session = subAgent ?? joined;
   // A sub-agent's questions aren't in a snapshot, so only a trusted history can show that one was asked.
   const canDefer = !subAgent || subAgent.request.history === "trusted";
-  const run = new ProtectedRun({ target, session, agent, model: runner.config.model, serverManaged, canDefer });
+  const run = new ProtectedRun({ target, session, agent, model: runner.config.model, serverManaged, canDefer, parser });
   const end = (failure?: { error: unknown }): void => {
     try {
-      run.end();
+      run.end(failure?.error);
     } finally {
       subAgent?.close(failure);
       joined.close(failure);
@@ -92,18 +110,17 @@ async function runProtected(
   };
 
   const own = options.callModelInputFilter ?? runner.config.callModelInputFilter;
-  const filter: CallModelInputFilter = async (given) => {
-    const data = own ? await own(given) : given.modelData;
-    run.prompt(data);
-    return data;
-  };
+  const filter: CallModelInputFilter = (given) => run.filter(given, own);
   const callModelInputFilter = Object.assign(filter, own ?? { preserveInputIdentity: true });
+  const callback = options.sessionInputCallback ?? runner.config.sessionInputCallback;
+  const sessionInputCallback = callback && run.prompts.watchCallback(callback);
   let result: unknown;
   try {
     result = await runs.run({ run }, () =>
       session.request.enter(() => {
-        if (resumed) run.resume(resumed);
-        return original.call(runner, agent, input, { ...options, callModelInputFilter });
+        if (input instanceof sdk.RunState) run.resume(input);
+        else run.prompts.begin(asItems(input));
+        return original.call(runner, agent, input, { ...options, callModelInputFilter, sessionInputCallback });
       }),
     );
   } catch (error) {
@@ -111,7 +128,7 @@ async function runProtected(
     throw error;
   }
   conversationIds.set((result as { state: State }).state, joined.request.id);
-  if (result instanceof StreamedRunResult)
+  if (result instanceof sdk.StreamedRunResult)
     result.completed.then(
       () => end(),
       (error) => end({ error }),

@@ -1,12 +1,18 @@
+import type { AgentInputItem, FunctionTool, RunToolCallOutputItem } from "@openai/agents";
 import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
-import type { GatedCall, ToolResult } from "../../../instrumentation/src/session/gated-call.js";
+import type { GatedCall, RunningCall, ToolResult } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js";
+import type { InputParser } from "./input-parser.js";
+import { callOf, contentOf, NOT_APPROVED, TOOL_FAILED } from "./items.js";
+import { noteOnResult } from "./marks.js";
 import { type State, wasAnswered } from "./run-state.js";
 
 interface Setting {
   readonly session: Session;
   readonly state: State;
+  readonly parser: InputParser;
   /** Whether an answer that comes in a later run could be matched to its question. */
   readonly canDefer: boolean;
 }
@@ -22,15 +28,43 @@ interface Execution<Result> {
 /** One call of a model's answer, on its way through the SDK's approval flow to its tool. */
 export class ToolUse {
   readonly id: string;
-  readonly gated: GatedCall;
+  gated: GatedCall;
+  /** Only a function call has them. */
+  arguments: CallArguments | undefined;
   /** The SDK drives a computer itself, so only the result shows that the call ran. */
   onComputer = false;
   readonly #setting: Setting;
+  readonly #item: AgentInputItem;
+  readonly #tool: object;
+  /** The item's arguments when they were last judged, as JSON. */
+  #judged = "";
+  #running: RunningCall | undefined;
+  #stoppedByGate = false;
+  #returned: { readonly value: unknown } | undefined;
 
-  constructor(setting: Setting, call: ToolCall) {
-    this.id = call.id;
-    this.gated = setting.session.call(call);
+  /** `parsed` is what the call was judged on, if that happened in this run. */
+  constructor(setting: Setting, item: AgentInputItem, tool: object, parsed?: CallArguments) {
     this.#setting = setting;
+    this.#item = item;
+    this.#tool = tool;
+    this.id = this.#call.id;
+    this.arguments = parsed ?? (item.type === "function_call" ? this.#parse(item.arguments) : undefined);
+    const kept = item.type === "function_call" && !parsed ? keptArguments(setting.state, item) : undefined;
+    if (kept) this.arguments?.restore(kept.value);
+    this.gated = this.#meet();
+    // A state may have passed through a client, so only a question on record shows that the schema made these.
+    if (kept && !this.gated.pending && this.arguments) {
+      this.arguments = this.#parse(this.arguments.text);
+      this.gated = this.#meet();
+    }
+  }
+
+  /** The arguments for the text that the tool is really given. A guardrail or a hook may have changed it. */
+  meetText(text: string): CallArguments | undefined {
+    if (text === this.arguments?.text) return this.arguments;
+    this.arguments = this.#parse(text);
+    this.gated = this.#meet();
+    return this.arguments;
   }
 
   get stopped(): boolean {
@@ -38,9 +72,12 @@ export class ToolUse {
     return enforced && verdict !== "allow";
   }
 
-  /** Whether the gate's question about this call was put through the SDK, and someone answered it. */
-  get answered(): boolean {
-    return this.gated.pending && wasAnswered(this.#setting.state, this.id);
+  /** Passes on an approval of this very call, and says whether it counts. Call it only if the SDK would run the call. */
+  takeApproval(): boolean {
+    if (!this.stopped || !wasAnswered(this.#setting.state, this.id)) return false;
+    const asked = this.gated.pending;
+    this.gated.answer(true);
+    return asked;
   }
 
   /** Hands an `ask` to the SDK's approval flow, and says whether it waits there. */
@@ -57,16 +94,21 @@ export class ToolUse {
 
   /** Call it only once the SDK has let the call through. */
   async execute<Result>({ run, read, refusal, signal }: Execution<Result>): Promise<Result> {
-    if (this.answered) this.gated.answer(true);
+    // The SDK hands a shell's action or a patch to the app's hooks, and then the same object to the tool.
+    if (!this.arguments && JSON.stringify(this.#call.arguments) !== this.#judged) this.gated = this.#meet();
+    this.takeApproval();
     await this.gated.screen();
     signal?.throwIfAborted();
     const running = this.gated.tryBegin();
+    this.#stoppedByGate = !running;
     if (!running) return refusal(MESSAGE_FOR_MODEL);
+    this.#running = running;
     // After a time-out the SDK goes on without the tool.
     const abandon = (): void => running.finish("error", signal?.reason);
     signal?.addEventListener("abort", abandon);
     try {
       const result = await running.within(run);
+      this.#returned = { value: result };
       const { outcome, value } = read(result);
       running.finish(outcome, value);
       return result;
@@ -88,4 +130,44 @@ export class ToolUse {
     this.gated.answer(false);
     this.gated.refuse();
   }
+
+  /** Leaves in the state what a later request will need: notes on the call's result, or its arguments if it waits. */
+  remember(result: RunToolCallOutputItem | undefined): void {
+    if (!result && this.arguments) keepArguments(this.#setting.state, this.id, this.arguments);
+    if (result?.rawItem.type !== "function_call_result") return;
+    if (!this.#running) {
+      // When the model repeats a call's id, the SDK runs it once, and this may be the result of that other attempt.
+      const mayHaveRun = result.executionStatus === "executed" || result.rawItem.status === "incomplete";
+      // The SDK or a guardrail wrote the text of a call that didn't run, and may have repeated its arguments.
+      if (this.#stoppedByGate || !mayHaveRun) noteOnResult(result.rawItem, { mark: "hearsay", ran: false });
+      return;
+    }
+    const replaced = !this.#returned || !Object.is(this.#returned.value, result.output);
+    noteOnResult(result.rawItem, {
+      mark: this.#running.mark() ?? (replaced ? "hearsay" : undefined),
+      ran: readsAsNoResult(contentOf(result.rawItem.output)) || undefined,
+    });
+  }
+
+  get #call(): ToolCall {
+    return callOf(this.#item) as ToolCall;
+  }
+
+  #parse(text: string): CallArguments {
+    return new CallArguments(this.#setting.parser, this.#tool as FunctionTool, text);
+  }
+
+  #meet(): GatedCall {
+    const call = this.#call;
+    if (this.arguments) return this.#setting.session.call({ ...call, arguments: this.arguments.value });
+    this.#judged = JSON.stringify(call.arguments);
+    return this.#setting.session.call(call);
+  }
+}
+
+/** Whether a result has the words of the SDK's denial, error or handoff, or of the gate's refusal. */
+function readsAsNoResult(content: unknown): boolean {
+  if (typeof content !== "string") return false;
+  const isTransfer = content.startsWith('{"assistant":');
+  return isTransfer || content === NOT_APPROVED || content === TOOL_FAILED || content.includes(MESSAGE_FOR_MODEL);
 }

@@ -1,0 +1,36 @@
+import type { AgentInputItem, protocol } from "@openai/agents";
+import { markIn, metadataOf, type ResultMark } from "../../../instrumentation/src/session/result-mark.js";
+
+// What a stored history must remember that its text doesn't show. Histories, sessions and serialised states keep any
+// `providerData`, but the SDK copies an item's own into its request, where an unknown field is an error. Marks go in
+// the two places that it leaves out: the `providerData` of a result's output, and the reserved key `role` of a
+// message's. Users store these shapes, so they can't change.
+
+export interface ResultNote {
+  readonly mark?: ResultMark | undefined;
+  /** Whether the tool ran. It is noted when it didn't, and when its result reads as if it hadn't. */
+  readonly ran?: boolean | undefined;
+}
+
+export function noteOnResult(item: protocol.FunctionCallResultItem, { mark, ran }: ResultNote): void {
+  const [part] = [item.output].flat();
+  if (typeof part !== "object" || (mark === undefined && ran === undefined)) return;
+  const spangate = { ...(mark && metadataOf(mark).spangate), ...(ran !== undefined && { ran }) };
+  part.providerData = { ...part.providerData, spangate };
+}
+
+export function noteOf({ output }: protocol.FunctionCallResultItem): ResultNote {
+  const metadata: unknown = Object([output].flat()[0]).providerData;
+  const ran: unknown = Object(Object(metadata).spangate).ran;
+  // A tool can write the parts of a list, metadata included, but only the SDK makes a single part.
+  return { mark: markIn(metadata), ran: ran === true || (ran === false && !Array.isArray(output)) ? ran : undefined };
+}
+
+/** A filter's message is `hearsay`, or a `source` if it took the place of turns. */
+export function messageMetadata({ providerData }: AgentInputItem, mark: ResultMark): Record<string, unknown> {
+  return { ...providerData, role: metadataOf(mark) };
+}
+
+export function markOfMessage({ providerData }: AgentInputItem): ResultMark | undefined {
+  return markIn(providerData?.role);
+}

@@ -1,0 +1,148 @@
+import type { AgentInputItem, CallModelInputFilter, SessionInputCallback } from "@openai/agents";
+import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
+import type { HistoryMessage } from "../../../instrumentation/src/session/messages.js";
+import type { Session } from "../../../instrumentation/src/session/session.js";
+import { AddedMessages } from "./added-messages.js";
+import { type Background, historyOf } from "./history.js";
+import { inputMessageOf, isOfTurn, isTextPart } from "./items.js";
+import { markOfMessage } from "./marks.js";
+
+type FilterArguments = Parameters<CallModelInputFilter>[0];
+type Prompt = FilterArguments["modelData"];
+
+/** How a sandbox agent's instructions set off the memory that a model wrote in earlier runs. */
+const MEMORY_BEGINS = "= MEMORY_SUMMARY BEGINS =";
+const MEMORY_ENDS = "= MEMORY_SUMMARY ENDS =";
+
+/**
+ * Shows the session each prompt of one run. Once a model has spoken, only the messages that the host passed to the run
+ * give origins: a filter or a stored session may have put a model's words in any other.
+ */
+export class Prompts {
+  /** The variables of the agent's prompt template, which may be files. */
+  variables: unknown[] = [];
+  readonly #session: Session;
+  readonly #background: () => Background;
+  /** The provider keeps the earlier turns, so a prompt has only what is new. */
+  readonly #serverManaged: boolean;
+  /** The host's new messages, until the first prompt has been shown. */
+  #new: readonly AgentInputItem[] | undefined;
+  /** The history and the input as they were before a session's input callback. */
+  #beforeCallback: readonly AgentInputItem[] | undefined;
+  /** The prompt from before any model spoke. */
+  #opening: readonly AgentInputItem[] = [];
+
+  constructor(session: Session, serverManaged: boolean, background: () => Background) {
+    this.#session = session;
+    this.#serverManaged = serverManaged;
+    this.#background = background;
+  }
+
+  /** Takes the input that the host passed to the run. */
+  begin(input: readonly AgentInputItem[]): void {
+    const start = input.findLastIndex(isOfTurn) + 1;
+    this.#new = input.slice(start).flatMap(textOnly);
+  }
+
+  /** A resumed run goes to its waiting calls before any model is prompted. */
+  resume(items: readonly AgentInputItem[], instructions: string | undefined): void {
+    this.#show(instructions, historyOf(items, this.#background()));
+  }
+
+  watchCallback(callback: SessionInputCallback): SessionInputCallback {
+    return async (history, input) => {
+      const before = [...history, ...input];
+      const added = new AddedMessages(before);
+      this.#beforeCallback = structuredClone(before);
+      const after = await callback(history, input);
+      // The SDK has its own error for anything but a list.
+      return Array.isArray(after) && this.#modelHasSpoken(this.#beforeCallback) ? added.mark(after) : after;
+    };
+  }
+
+  /** Runs the app's filter, if it has one, and shows the session what comes out. */
+  async filter(given: FilterArguments, own: CallModelInputFilter | undefined): Promise<Prompt> {
+    const { input, instructions } = given.modelData;
+    const spoken = this.#modelHasSpoken(this.#beforeCallback ?? input);
+    const added = own && spoken ? new AddedMessages(input, this.#opening) : undefined;
+    const unfiltered = this.#new && spoken ? (this.#beforeCallback ?? (own && structuredClone(input))) : undefined;
+    let prompt = own ? await own(given) : given.modelData;
+    if (!Array.isArray(prompt?.input)) return prompt;
+    if (added) prompt = { ...prompt, input: added.mark(prompt.input) };
+
+    const messages = historyOf(prompt.input, this.#background());
+    if (spoken) {
+      if (unfiltered) this.#rebuildFrom(unfiltered, instructions);
+      this.#show(instructions, this.#withNewMessages(messages));
+    } else {
+      this.#opening = prompt.input.flatMap(textOnly);
+      this.#show(prompt.instructions ?? instructions, messages);
+    }
+    this.#new = undefined;
+    this.#beforeCallback = undefined;
+    return prompt;
+  }
+
+  #modelHasSpoken(items: readonly AgentInputItem[]): boolean {
+    const { request } = this.#session;
+    if (this.#onRecord || this.#serverManaged || request.lost !== undefined) return true;
+    if (items.some((item) => isOfTurn(item) || markOfMessage(item))) return true;
+    // A session that holds messages and no turn may have been compacted, unless the host vouches that it is whole.
+    const stored = items.flatMap(textOnly).length > (this.#new?.length ?? 0);
+    return stored && request.history === "partial";
+  }
+
+  get #onRecord(): boolean {
+    return this.#session.request.use(({ engine }) => engine.transcript.turns > 0);
+  }
+
+  /** Turns that a filter hides from the model still happened, and the gate may have no other record of them. */
+  #rebuildFrom(items: readonly AgentInputItem[], instructions: string | undefined): void {
+    const messages = historyOf(items, this.#background());
+    const end = endOfTurns(messages);
+    if (end === 0 || this.#onRecord) return;
+    this.#show(
+      instructions,
+      this.#withNewMessages(messages.filter(({ role }, at) => at < end || role !== "attachment")),
+    );
+  }
+
+  /** Ends a history with the host's new messages, whatever a filter made of them. Other text there gives no origin. */
+  #withNewMessages(messages: readonly HistoryMessage[]): HistoryMessage[] {
+    const end = endOfTurns(messages);
+    const own = historyOf(this.#new ?? [], this.#background());
+    const texts = new Set(own.flatMap((message) => ("text" in message ? message.text : [])));
+    const others = messages.slice(end).flatMap((message): HistoryMessage[] => {
+      if (message.role !== "user" && message.role !== "system") return [message];
+      if (texts.has(message.text)) return [];
+      // After a turn it is a message that an earlier run left unanswered, and with none it stands for the turns.
+      return end > 0 ? [] : [{ role: "summary", text: message.text }];
+    });
+    return [...messages.slice(0, end), ...own, ...others];
+  }
+
+  #show(instructions: string | undefined, messages: readonly HistoryMessage[]): void {
+    const head = instructions ? instructionMessages(instructions) : [];
+    if (this.#serverManaged) head.push({ role: "summary", text: "" });
+    this.#session.prompt([...head, ...attachmentsAmong(this.variables, isTextPart), ...messages]);
+  }
+}
+
+function instructionMessages(text: string): HistoryMessage[] {
+  const [start, end] = [text.indexOf(MEMORY_BEGINS), text.lastIndexOf(MEMORY_ENDS)];
+  if (start < 0 || end < start) return [{ role: "system", text }];
+  return [
+    { role: "system", text: text.slice(0, start) + text.slice(end) },
+    { role: "attachment", kind: "memory", part: text.slice(start, end) },
+  ];
+}
+
+/** A copy of a user's or a system message, without its attachments. */
+function textOnly(item: AgentInputItem): AgentInputItem[] {
+  const message = inputMessageOf(item);
+  return message ? [{ role: message.role, content: message.text, providerData: item.providerData }] : [];
+}
+
+function endOfTurns(messages: readonly HistoryMessage[]): number {
+  return messages.findLastIndex(({ role }) => role === "assistant" || role === "tool") + 1;
+}
