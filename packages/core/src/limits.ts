@@ -1,5 +1,13 @@
 /** Every size in docs/limits.md. Past one, the gate grants less and assumes more; it never drops a source. */
 export const LIMITS = {
+  /** Line ends, brackets and other marks that the Markdown parser is given in one text. Each takes a few objects. */
+  markupMarks: 200_000,
+  /** Encodings and documents inside one another, such as HTML in a JSON string, that are searched for links. */
+  markupDepth: 8,
+  /** How many times over a text may be read in the search for its links. */
+  markupPasses: 24,
+  /** Characters read in all those passes together. */
+  markupCharacters: 32_000_000,
   /** Characters read from one message, set of arguments or result. */
   contentCharacters: 4_000_000,
   /** Values read from one message, set of arguments or result. */

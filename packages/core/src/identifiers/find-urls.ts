@@ -12,17 +12,21 @@ const MAX_HOST_LENGTH = 1024;
 
 /** Finds the URLs in text, normalised. Each character is passed a fixed number of times. */
 export function findUrls(written: string): string[] {
-  const text = unescapeMarkup(written);
   const found: string[] = [];
+  visitUrls(unescapeMarkup(written), (url) => found.push(url));
+  return found;
+}
+
+/** Visits each URL in text whose escapes are already undone. `anchor` is its first `//` or dot, and `end` its end. */
+export function visitUrls(text: string, visit: (url: string, anchor: number, end: number) => void): void {
   let scanned = 0;
   ANCHOR.lastIndex = 0;
   for (let anchor = ANCHOR.exec(text); anchor; anchor = ANCHOR.exec(text)) {
     const { end, url } = read(text, anchor.index, scanned);
-    if (url !== undefined) found.push(url);
     scanned = Math.max(url === undefined ? end : endOfFragment(text, end), ANCHOR.lastIndex);
+    if (url !== undefined) visit(url, anchor.index, scanned);
     ANCHOR.lastIndex = scanned;
   }
-  return found;
 }
 
 interface Reading {

@@ -1,6 +1,27 @@
 import { type BuiltInType, findIdentifiers } from "../identifiers/identifiers.js";
+import { emailsIn } from "./email-keys.js";
+import { readText } from "./read-text.js";
+import { unreadable } from "./unreadable.js";
+import { urlsIn } from "./url-keys.js";
 
-/** The identifiers that a guard with `only` checks inside a text, each as `type:value`. */
+const IN_MARKUP = { url: urlsIn, email: emailsIn };
+
+/**
+ * The identifiers that a guard with `only` checks inside a text, each as `type:value`.
+ *
+ * The gate doesn't know whether the text will be shown as plain text, HTML or Markdown, so URLs and addresses are those
+ * of all three. `![](///evil.test/x)` gives `url:evil.test/x`. It throws if a parser that it needs can't be loaded.
+ */
 export function guardedIdentifiers(text: string, types: readonly BuiltInType[]): string[] {
-  return findIdentifiers(text, types);
+  const keys = new Set<string>();
+  let reading: ReturnType<typeof readText> | undefined;
+  for (const type of types) {
+    if (type !== "url" && type !== "email") {
+      for (const key of findIdentifiers(text, [type])) keys.add(key);
+      continue;
+    }
+    reading ??= readText(text);
+    for (const value of reading.cut ? [unreadable(text)] : IN_MARKUP[type](reading)) keys.add(`${type}:${value}`);
+  }
+  return [...keys];
 }

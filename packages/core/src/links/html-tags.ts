@@ -1,0 +1,57 @@
+import type { Token } from "parse5";
+import type { Collector } from "./collector.js";
+import { parsers } from "./parsers.js";
+
+export interface Tag {
+  /** In lower case, without an XML prefix. */
+  readonly name: string;
+  readonly attributes: readonly Token.Attribute[];
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The page around the text would close a tag that the text leaves open. */
+const CLOSERS = ` "'>`;
+
+/**
+ * Every start tag that any HTML parser could see, including those that overlap.
+ *
+ * Whether `<img>` is a tag depends on what is around it. In a comment it is one to Outlook, in `<noscript>` to a mail
+ * client, and in `<style>` only inside SVG. So no tree is built, and the tokenizer starts afresh at each `<`.
+ */
+export function* startTags(html: string, found: Collector): Generator<Tag> {
+  const closed = html + CLOSERS;
+  const lastEquals = html.lastIndexOf("=");
+  for (const { index: start, 0: opening } of html.matchAll(/<(?:(?:[\w.-]{1,64}:)?(?:style|script)|[a-z])/gi)) {
+    // Any other tag needs an attribute's value to hold a link.
+    if (opening.length === 2 && start > lastEquals) continue;
+    const { token, length } = readTag(closed.slice(start));
+    found.spend(length);
+    if (!token) continue;
+    const name = token.tagName.slice(token.tagName.indexOf(":") + 1);
+    yield { name, attributes: token.attrs, start, end: start + length };
+  }
+}
+
+function readTag(html: string): { token: Token.TagToken | undefined; length: number } {
+  let token: Token.TagToken | undefined;
+  const ignore = (): void => {};
+  const tokenizer = new (parsers.html().Tokenizer)(
+    {},
+    {
+      onStartTag(first) {
+        token = first;
+        tokenizer.pause();
+      },
+      onEndTag: ignore,
+      onComment: ignore,
+      onDoctype: ignore,
+      onCharacter: ignore,
+      onNullCharacter: ignore,
+      onWhitespaceCharacter: ignore,
+      onEof: ignore,
+    },
+  );
+  tokenizer.write(html, true);
+  return { token, length: tokenizer.preprocessor.offset + 1 };
+}

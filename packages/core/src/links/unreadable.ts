@@ -1,0 +1,9 @@
+import { digest } from "../digest.js";
+
+/**
+ * The value of a key for something whose destination is unknown. No identifier in trusted text starts this way, and its
+ * spaces keep it from matching a pattern for URLs or addresses. The digest keeps one such value from standing for all.
+ */
+export function unreadable(what: string): string {
+  return `<unreadable link ${digest(what, 16)}>`;
+}
