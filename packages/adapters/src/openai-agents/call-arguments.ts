@@ -4,6 +4,9 @@ import type { InputParser, ParsedInput } from "./input-parser.js";
 import { fromJson } from "./items.js";
 import type { State } from "./run-state.js";
 
+/** The SDK calls what a call's details hold under this symbol between parsing and the tool's body. */
+const ON_PARSED = "openai.agents.functionToolParsedInputCallback";
+
 /** A function call's arguments as its tool's body will get them. */
 export class CallArguments {
   /** What the model wrote. */
@@ -43,10 +46,20 @@ export class CallArguments {
     if (this.#parsed?.result.success) this.#parsed = { ...this.#parsed, result: { success: true, value } };
   }
 
-  /** Makes the tool use this very value. Parsing again could give another, as with a default that makes an id. */
-  pin(details: object | undefined): void {
-    if (details && this.#parsed)
-      this.#parser.setFunctionToolPreparedInput(details, { ...this.#parsed, consumed: false });
+  /**
+   * Makes the tool use this very value. Parsing again could give another, as with a default that makes an id. If the
+   * app has wrapped `invoke`, the parser is out of reach, and `onOther` hears of another value just before the body runs.
+   */
+  pin(details: object | undefined, onOther: (value: unknown) => void): void {
+    if (!details) return;
+    if (this.#parsed) this.#parser.setFunctionToolPreparedInput(details, { ...this.#parsed, consumed: false });
+    const key = Object.getOwnPropertySymbols(details).find(({ description }) => description === ON_PARSED);
+    if (!key) return;
+    const own: (value: unknown) => void = Reflect.get(details, key);
+    Reflect.set(details, key, (value: unknown) => {
+      if (!isDeepStrictEqual(value, this.value)) onOther(value);
+      own(value);
+    });
   }
 }
 

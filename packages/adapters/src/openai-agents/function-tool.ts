@@ -7,7 +7,7 @@ import type { ToolUse } from "./tool-use.js";
 export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
   const invoke: FunctionTool["invoke"] = (context, input, details) => {
     let failed = false;
-    use.meetText(input)?.pin(details);
+    use.meetText(input)?.pin(details, (value) => use.meetWhileRunning(value));
     return use.execute<unknown>({
       run: () =>
         noticingErrors(

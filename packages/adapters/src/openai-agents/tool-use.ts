@@ -67,6 +67,18 @@ export class ToolUse {
     return this.arguments;
   }
 
+  /** Judges a started call again, on arguments that only now came to light. @throws if its body must not run. */
+  meetWhileRunning(args: unknown): void {
+    if (this.#stoppedByGate) throw new Error(MESSAGE_FOR_MODEL);
+    // A person who approved the call saw what the model wrote, and can't be asked again from here.
+    if (this.stopped || !this.#running) return;
+    this.#running.pause();
+    this.gated = this.#setting.session.call({ ...this.#call, arguments: args });
+    this.#running = this.gated.tryBegin();
+    this.#stoppedByGate = !this.#running;
+    if (this.#stoppedByGate) throw new Error(MESSAGE_FOR_MODEL);
+  }
+
   get stopped(): boolean {
     const { verdict, enforced } = this.gated.decision;
     return enforced && verdict !== "allow";
@@ -104,16 +116,18 @@ export class ToolUse {
     if (!running) return refusal(MESSAGE_FOR_MODEL);
     this.#running = running;
     // After a time-out the SDK goes on without the tool.
-    const abandon = (): void => running.finish("error", signal?.reason);
+    const abandon = (): void => this.#running?.finish("error", signal?.reason);
     signal?.addEventListener("abort", abandon);
     try {
       const result = await running.within(run);
+      if (this.#stoppedByGate) return refusal(MESSAGE_FOR_MODEL);
       this.#returned = { value: result };
       const { outcome, value } = read(result);
-      running.finish(outcome, value);
+      this.#running?.finish(outcome, value);
       return result;
     } catch (error) {
-      running.finish("error", error);
+      if (this.#stoppedByGate) return refusal(MESSAGE_FOR_MODEL);
+      this.#running?.finish("error", error);
       throw error;
     } finally {
       signal?.removeEventListener("abort", abandon);
