@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { AIMessage } from "@langchain/core/messages";
 import { RunnableLambda } from "@langchain/core/runnables";
 import { StructuredTool } from "@langchain/core/tools";
-import { Command, MemorySaver } from "@langchain/langgraph";
+import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
 import { createMiddleware, tool } from "langchain";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { z } from "zod";
@@ -154,6 +155,26 @@ describe.each([
     expect([received, next.mock.calls.length, decisions().length]).toEqual([[judged], 1, 2]);
   });
 
+  it("are parsed anew if they were edited while the tool waited", async () => {
+    const waits = (body, schema) => MAKERS["tool()"]((args) => interrupt("Now?") && body(args), schema);
+    const here = mailer(
+      address.transform(({ to }) => ({ recipient: to })),
+      {},
+      waits,
+    );
+    const mail = send(CAROL);
+    const runnable = here.build([[mail]], { checkpointer: new MemorySaver() });
+    const { messages } = await runnable.invoke(ask(), thread());
+    const edit = new AIMessage({
+      id: messages.at(-1).id,
+      content: "",
+      tool_calls: [{ id: mail.id, name: mail.tool, args: { to: BOB } }],
+    });
+    await runnable.updateState(thread(), { messages: [edit] }, kind === "agent" ? "model_request" : "model");
+    await runnable.invoke(new Command({ resume: "Yes" }), thread());
+    expect(here.received).toEqual([{ recipient: BOB }]);
+  });
+
   describe("that a person approves", () => {
     const filled = z.object({
       to: z.string().transform((to) => to.toLowerCase()),
@@ -186,6 +207,17 @@ describe.each([
         expect([second.__interrupt__, new Set(here.received)]).toEqual([undefined, new Set(shown)]);
       },
     );
+
+    it("keep their approval when the tool interrupts itself", async () => {
+      const asksToo = (body, schema) => MAKERS["tool()"]((args) => interrupt("Now?") && body(args), schema);
+      const here = mailer(filled, { policy: ASKING }, asksToo);
+      const runnable = here.build([[call("read_email")], [send(CAROL)]], { checkpointer: new MemorySaver() });
+      const first = await runnable.invoke(ask(), thread());
+      await runnable.invoke(approveAll(first), thread());
+      await runnable.invoke(new Command({ resume: "Yes" }), thread());
+      expect(here.received).toEqual([first.__interrupt__[0].value.calls[0].arguments]);
+      expect(here.decisions().map(({ approval }) => approval)).toEqual([undefined, "pending", "approved"]);
+    });
 
     it("don't run if a transform has come to give another value", async () => {
       const directory = { Carol: CAROL };

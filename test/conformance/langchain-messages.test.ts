@@ -11,6 +11,8 @@ import {
 import { Command, END, interrupt, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
 import {
+  ClearToolUsesEdit,
+  contextEditingMiddleware,
   createAgent,
   createMiddleware,
   dynamicSystemPromptMiddleware,
@@ -449,6 +451,19 @@ it("gives no origin to text that middleware retrieves for the system prompt and 
     return here.agent(both(), { before: [retrieving] }).invoke(ask());
   });
   expect(here.sent()).toEqual([BOB]);
+});
+
+it.each([
+  [false, [EVE]],
+  [true, []],
+])("is exposed by a cleared result only if it never saw the result, restarted: %s", async (restarted, sent) => {
+  const here = setUp();
+  const edits = [new ClearToolUsesEdit({ trigger: { messages: 2 }, keep: { messages: 1 } })];
+  const settings = { before: [contextEditingMiddleware({ edits })], checkpointer: new MemorySaver() };
+  await here.agent([[call("get_weather")], [call("get_weather")]], settings).invoke(ask(), thread());
+  if (restarted) here.restart();
+  await here.agent([[send(EVE)]], { ...settings, ...(restarted && TRUSTED) }).invoke(ask("Go on"), thread());
+  expect(here.sent()).toEqual(sent);
 });
 
 it("remembers an error that other middleware turned into an ordinary result", async () => {

@@ -6,6 +6,7 @@ import { askedArguments } from "./checkpoints.js";
 import { AIMessage, type BaseMessage, type Call, type Configurable } from "./framework.js";
 import { describeTool } from "./offered-tools.js";
 import { judgedForm, withAskedDefaults } from "./parsed-arguments.js";
+import { pausedArguments } from "./paused-calls.js";
 import { type Invokable, parseInput, type ToolInput, unwrap } from "./tool-input.js";
 
 interface Parse {
@@ -88,18 +89,19 @@ export class CallReader {
     const tool = this.#toolOf(call) ?? this.#parsesOf(call)[0]?.tool;
     if (tool) return judgedForm(await this.inputFor(tool, call), describeTool(tool).schema);
     // Middleware is shown only the tool of its own call. The call is read again when its turn comes.
-    return (await this.#askedFor(call.id)) ?? unwrap(call.args);
+    return (await this.#earlierArguments(call)) ?? unwrap(call.args);
   }
 
-  /** The arguments that a person was shown for this call, if the step resumes from that question. */
-  async #askedFor(id = ""): Promise<unknown> {
+  /** If the step resumes, the arguments that a person was shown for this call, or that it had when it paused. */
+  async #earlierArguments(call: Call): Promise<unknown> {
+    if (!this.#configurable?.__pregel_resuming) return undefined;
     this.#asked ??= askedArguments(this.#configurable);
-    return (await this.#asked).get(id);
+    return (await this.#asked).get(call.id ?? "") ?? pausedArguments(this.#session.request, toCall(call));
   }
 
   async #parse(tool: Invokable, call: Call): Promise<ToolInput> {
     const input = await parseInput(tool, call.args);
-    const asked = await this.#askedFor(call.id);
+    const asked = await this.#earlierArguments(call);
     if (input.kind !== "parsed" || asked === undefined) return input;
     return { ...input, parsed: withAskedDefaults(input.parsed, input.given, asked) };
   }

@@ -2,6 +2,7 @@ import { readContent } from "../../../core/src/index.js";
 import { recordAttachments } from "../../../instrumentation/src/session/attachments.js";
 import type { ToolResult } from "../../../instrumentation/src/session/gated-call.js";
 import { type HistoryMessage, UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import { openCall } from "../../../instrumentation/src/session/open-call.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { isInput, type Prompt } from "./added-messages.js";
 import { attachmentsOf, textOf, unknownBlocksOf, valueOfResult } from "./blocks.js";
@@ -22,7 +23,8 @@ export function showPrompt(session: Session, prompt: Prompt, calls: CallReader):
   session.prompt(
     prompt.messages.flatMap((message, index): HistoryMessage[] => {
       if (AIMessage.isInstance(message)) return turnsOf(message, calls);
-      if (ToolMessage.isInstance(message)) return [resultOf(message)];
+      if (ToolMessage.isInstance(message))
+        return isCleared(message) && wasSeen(session, message) ? [] : [resultOf(message)];
       if (!isInput(message)) return [];
       const role = roleOf(request, prompt, index, calls);
       if (role === "unknown") return [{ role: "attachment", kind: "message", part: message.content }];
@@ -71,9 +73,17 @@ function turnsOf(message: AIMessage, calls: CallReader): HistoryMessage[] {
 function resultOf(message: ToolMessage): HistoryMessage {
   const { outcome, value } = readResult(message);
   const mark = markOf(message);
-  // What contextEditingMiddleware leaves of an old result is no forgery.
-  const cleared = value === "[cleared]" && Object(message.response_metadata).context_editing?.cleared;
-  // Only a tool that ran leaves a mark, whatever its message says of a rejection.
-  const failed = cleared || (outcome === "stopped" && mark !== undefined);
+  // A cleared result may have said anything. Only a tool that ran leaves a mark, even if it claims a rejection.
+  const failed = isCleared(message) || (outcome === "stopped" && mark !== undefined);
   return { role: "tool", id: message.tool_call_id, outcome: failed ? "error" : outcome, content: value, mark };
+}
+
+/** What contextEditingMiddleware leaves of an old result, which is no forgery. */
+function isCleared({ content, response_metadata: metadata }: ToolMessage): boolean {
+  return content === "[cleared]" && Boolean(Object(metadata).context_editing?.cleared);
+}
+
+function wasSeen({ request }: Session, { tool_call_id: id, name: tool = "" }: ToolMessage): boolean {
+  const call = { id, tool, arguments: null };
+  return request.use((live) => live.ledger.knows(call) && !openCall(live, request, call));
 }

@@ -6,11 +6,12 @@ import type { RunningCall } from "../../../instrumentation/src/session/gated-cal
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { ResultMark } from "../../../instrumentation/src/session/result-mark.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
-import type { CallReader } from "./call-reader.js";
+import { type CallReader, toCall } from "./call-reader.js";
 import { type BaseMessage, type Call, isCommand, isGraphBubbleUp, isParentCommand, ToolMessage } from "./framework.js";
 import { InnerAgentWatch } from "./inner-agent-watch.js";
 import { describeTool } from "./offered-tools.js";
 import { judgedForm } from "./parsed-arguments.js";
+import { forgetPaused, notePaused } from "./paused-calls.js";
 import { hostSubAgents } from "./step.js";
 import { type Invokable, invokeWith } from "./tool-input.js";
 import { finishWithOutput } from "./tool-output.js";
@@ -30,7 +31,8 @@ export class ToolRun {
   readonly #step: ToolStep;
   #call: ToolCall;
   #admitted: { readonly running: RunningCall; readonly arguments: unknown; endSubAgents(): void } | undefined;
-  #invoked = false;
+  /** The call as it reached the tool, before the schema. */
+  #given: ToolCall | undefined;
 
   constructor(step: ToolStep, call: ToolCall) {
     this.#step = step;
@@ -39,7 +41,7 @@ export class ToolRun {
 
   /** Whether `invoke` has reached the tool. Later middleware may answer in its place. */
   get invoked(): boolean {
-    return this.#invoked;
+    return this.#given !== undefined;
   }
 
   /** Does `work` if the gate lets the call run, and records what came of it. `work` runs the tool with `invoke`. */
@@ -49,14 +51,16 @@ export class ToolRun {
     const { running } = this.#admitted;
     try {
       const result = await running.within(() => work(running));
-      this.#finish((last) => finishWithOutput(this.#step, this.#call, last, { output: result, ran: this.#invoked }));
+      this.#finish((last) => finishWithOutput(this.#step, this.#call, last, { output: result, ran: this.invoked }));
       return result;
     } catch (error) {
       // LangGraph knows its own errors by name, which an error that is built from a server's reply can have too.
       if (error && isParentCommand(error) && isCommand(error.command)) {
         this.#finish((last) => finishWithOutput(this.#step, this.#call, last, { output: error.command, ran: true }));
-      } else if (error && isGraphBubbleUp(error)) this.#leave()?.pause();
-      else this.#finish((last) => last.finish("error", error));
+      } else if (error && isGraphBubbleUp(error)) {
+        this.#leave()?.pause();
+        if (this.#given) notePaused(this.#step.session.request, this.#given, this.#call.arguments);
+      } else this.#finish((last) => last.finish("error", error));
       throw error;
     }
   }
@@ -72,7 +76,7 @@ export class ToolRun {
     }
     if (!this.#admitted) return this.#refusal();
     const { running } = this.#admitted;
-    this.#invoked = true;
+    this.#given = toCall({ ...call, name: this.#call.tool });
     return running.within(() => invokeWith(tool, call, input, new InnerAgentWatch(running).addTo(config)));
   }
 
@@ -102,6 +106,7 @@ export class ToolRun {
     record(running);
     this.#step.marks.set(this.#call.id, running.mark());
     this.#step.calls.forget(this.#call);
+    if (this.#given) forgetPaused(this.#step.session.request, this.#given);
   }
 
   #refusal(): ToolMessage {
