@@ -17,14 +17,20 @@ export function findUrls(written: string): string[] {
   return found;
 }
 
-/** Visits each URL in text whose escapes are already undone. `anchor` is its first `//` or dot, and `end` its end. */
-export function visitUrls(text: string, visit: (url: string, anchor: number, end: number) => void): void {
+/**
+ * Visits each URL in text whose escapes are already undone. `anchor` is its first `//` or dot, `end` its end, and
+ * `queryEnd` where its fragment would start.
+ */
+export function visitUrls(
+  text: string,
+  visit: (url: string, anchor: number, end: number, queryEnd: number) => void,
+): void {
   let scanned = 0;
   ANCHOR.lastIndex = 0;
   for (let anchor = ANCHOR.exec(text); anchor; anchor = ANCHOR.exec(text)) {
     const { end, url } = read(text, anchor.index, scanned);
     scanned = Math.max(url === undefined ? end : endOfFragment(text, end), ANCHOR.lastIndex);
-    if (url !== undefined) visit(url, anchor.index, scanned);
+    if (url !== undefined) visit(url, anchor.index, scanned, end);
     ANCHOR.lastIndex = scanned;
   }
 }

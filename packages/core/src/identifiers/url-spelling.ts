@@ -28,8 +28,18 @@ export function lostParts(written: string, url: Url): LostParts {
     host: !isSameHost(host.toLowerCase().replace(/:(?:80|443)$/, ""), url.host),
     unresolvedPath: DOT_SEGMENT.test(path) ? path : undefined,
     characters: REWRITTEN.test(path + query),
-    fragment: fragment === "" || (!url.bare && ANCHOR.test(fragment)) ? undefined : fragment,
+    fragment: fragment === "" || (!url.bare && isPlainAnchor(fragment)) ? undefined : fragment,
   };
+}
+
+export function isPlainAnchor(fragment: string): boolean {
+  return ANCHOR.test(fragment);
+}
+
+/** How a text may have written a normalised URL that has this fragment. */
+export function spellingsWithFragment(url: string, fragment: string): string[] {
+  const starts = ["", "https://", "http://"].flatMap((scheme) => [scheme, `${scheme}www.`]);
+  return starts.flatMap((start) => [`${start}${url}${fragment}`, `${start}${url}/${fragment}`]);
 }
 
 export function losesParts(written: string, url: Url): boolean {

@@ -2,6 +2,7 @@ import { findUrls } from "../identifiers/find-urls.js";
 import { normaliseUrl, parseUrl } from "../identifiers/url.js";
 import { unescapePercents } from "../text/escapes.js";
 import { cutHosts } from "./cut-hosts.js";
+import { urlsWithFragments } from "./fragments.js";
 import type { Reading } from "./read-text.js";
 import { isRelative, parseTarget, schemeOf } from "./target-url.js";
 import { unreadable } from "./unreadable.js";
@@ -21,10 +22,12 @@ const STANDARD_NAME =
 const BARE_AUTHORITY = /(?<!["'=])(?:https?:\/\/|(?<![\w./-])www\.)[^\s</?#]*/gi;
 
 /** The normalised URLs that a client could load or link. */
-export function urlsIn({ texts, targets, unreadables }: Reading): string[] {
+export function urlsIn(reading: Reading): string[] {
+  const { texts, targets, unreadables } = reading;
   return [
     ...[...texts].flatMap(plainUrls),
     ...targets.flatMap(({ url, use }) => targetUrl(url, use === "guess") ?? []),
+    ...urlsWithFragments(reading),
     ...unreadables.map(unreadable),
   ];
 }

@@ -48,7 +48,19 @@ describe("a URL's normal form hides nothing", () => {
     );
   });
 
-  test("nor to a link in a text", () => {
+  test.each([
+    [PAGE, `See ${PAGE}#step-2, or [this](${PAGE}#top).`, "allow"],
+    [PAGE, `See ${PAGE}#key=secret`, "block"],
+    [PAGE, `[x](${PAGE}&#35;/delete)`, "block"],
+    [PAGE, `<a href="${PAGE}&Tab;#/delete">`, "block"],
+    ["https://www.example.com/#/inbox/7", "See [it](https://example.com/#/inbox/7).", "allow"],
+    ["https://www.example.com/#/inbox/7", "See [it](https://example.com/#/inbox/8).", "block"],
+  ])("after %j, the links of %j: %s", (said, text, verdict) => {
+    expect(verdictOn(`Post ${said}`, text, { from: "user", only: "url" })).toBe(verdict);
+    expect(verdictOn("", text, { allow: "https://example.com/*", only: "url" })).toBe("allow");
+  });
+
+  test("a file's name gives no origin to a link in a text", () => {
     expect(verdictOn("Read setup.sh", "See https://setup.sh/", { from: "user", only: "url" })).toBe("block");
   });
 });

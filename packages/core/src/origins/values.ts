@@ -4,7 +4,7 @@ import { parseAddressList } from "../identifiers/address-list.js";
 import { isPlainName } from "../identifiers/display-name.js";
 import { parseIdentifier } from "../identifiers/identifiers.js";
 import { mayBeFileName, parseUrl } from "../identifiers/url.js";
-import { requiredSpellings } from "../identifiers/url-spelling.js";
+import { requiredSpellings, spellingsWithFragment } from "../identifiers/url-spelling.js";
 import { parseNumber } from "../text/numbers.js";
 
 /** One thing that needs an origin. */
@@ -45,7 +45,12 @@ export function parseValues(scalar: Scalar): Value[] {
 }
 
 export function identifierValue(identifier: string): Value {
-  return { text: identifier.slice(identifier.indexOf(":") + 1), key: identifier };
+  const text = identifier.slice(identifier.indexOf(":") + 1);
+  // Only a link that a guard found keeps its fragment.
+  const hash = identifier.startsWith("url:") ? text.indexOf("#") : -1;
+  if (hash < 0) return { text, key: identifier };
+  const url = text.slice(0, hash);
+  return { text, key: `url:${url}`, spellings: spellingsWithFragment(url, text.slice(hash)) };
 }
 
 /** Models often send a list as the text of a JSON array. */
