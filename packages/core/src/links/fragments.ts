@@ -4,7 +4,7 @@ import { unescapeMarkup } from "../text/markup.js";
 import type { Reading } from "./read-text.js";
 
 /** Up to the marks that end a link in prose or markup. Another `#` ends it too, which keeps the search linear. */
-const FRAGMENT = /#[^\s#<>"'`|()[\]\p{sc=Han}\u3000-\u30ff\uff00-\uffef]*/uy;
+const FRAGMENT = /#[^\s#<>"'`|\\()[\]«»\u2014-\u2026\p{sc=Han}\u3000-\u30ff\uff00-\uffef]*/uy;
 
 /**
  * The links whose fragment is more than a plain anchor, each as its normalised URL and that fragment. A browser doesn't
