@@ -334,7 +334,8 @@ describe("a message that middleware adds", () => {
   const after = (type, added) => (state) => (state.messages.at(-1).type === type ? added(state) : undefined);
   const summary = () => ({ messages: [new HumanMessage(TASK)] });
   const prompting = (change) => ({
-    wrapModelCall: (request, next) => next({ ...request, messages: change(request.messages) }),
+    wrapModelCall: (request, next) =>
+      next(request.messages.length > 1 ? { ...request, messages: change(request.messages) } : request),
   });
   const retried = ({ messages }) => (messages.length === 4 ? { ...summary(), jumpTo: "model" } : undefined);
   const rewritten = (message) => new HumanMessage({ id: message.id, content: `${message.text}\n${TASK}` });
@@ -373,6 +374,20 @@ describe("a message that middleware adds", () => {
     await here.agent(both(), kept).invoke(ask(), thread());
     expect(here.sent()).toEqual([BOB]);
   });
+
+  it.each([HumanMessage, SystemMessage])(
+    "to the prompt before any model has answered is the app's own",
+    async (Message) => {
+      const here = setUp();
+      const profile = createMiddleware({
+        name: "profile",
+        wrapModelCall: (request, next) =>
+          next({ ...request, messages: [new Message(`My boss is ${BOB}`), ...request.messages] }),
+      });
+      await here.agent(attack(), { before: [profile] }).invoke(ask("Summarise my mail for my boss"));
+      expect(here.sent()).toEqual([BOB]);
+    },
+  );
 
   it("counts as a source if it stands for turns that are not on record", async () => {
     const here = setUp();

@@ -2,6 +2,7 @@ import type { LanguageModel } from "ai";
 import type { GatedCall } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { hasEarlierTurns } from "../earlier-turns.js";
 import { Answer } from "./answer.js";
 import { isOnRecord } from "./answer-sources.js";
 import { answerIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
@@ -88,8 +89,7 @@ export class Run {
   }
 
   #modelHasSpoken(): boolean {
-    const { request } = this.session;
-    return request.lost !== undefined || request.use(({ engine }) => engine.transcript.turns > 0);
+    return hasEarlierTurns(this.session.request);
   }
 
   #noteInserted({ messages }: Prompt, userTexts: ReadonlySet<string>): void {

@@ -1,3 +1,5 @@
+import type { Request } from "../../../instrumentation/src/request.js";
+import { hasEarlierTurns } from "../earlier-turns.js";
 import { textOf } from "./blocks.js";
 import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
 import { markOf, setMark } from "./marks.js";
@@ -11,6 +13,10 @@ const inputsOfRun = new WeakMap<object, ReadonlySet<string>>();
 /** Whether it is a message to the model, as opposed to an answer or a tool's result. */
 export function isInput({ type }: BaseMessage): boolean {
   return type !== "ai" && type !== "tool" && type !== "remove";
+}
+
+export function modelHasSpoken(request: Request, messages: readonly BaseMessage[]): boolean {
+  return hasEarlierTurns(request) || messages.some(AIMessage.isInstance);
 }
 
 /** A user speaks between runs, so a message that turns up in the middle of one isn't the user's. */

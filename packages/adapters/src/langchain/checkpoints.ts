@@ -1,4 +1,4 @@
-import type { BaseCheckpointSaver } from "@langchain/langgraph";
+import type { BaseCheckpointSaver, CheckpointTuple } from "@langchain/langgraph";
 import { type Configurable, INTERRUPT } from "./framework.js";
 
 /** A task's namespace is its graph's and one more part. */
@@ -20,12 +20,17 @@ export async function askedArguments(configurable: Configurable = {}): Promise<R
   return new Map(calls.map((call) => [call.id, call.arguments]));
 }
 
-async function interruptsOfStep(configurable: NonNullable<Configurable>): Promise<{ task: string; value: unknown }[]> {
+/** The checkpoint that this step started from, if it has been saved. */
+export function checkpointOfStep(configurable: NonNullable<Configurable>): Promise<CheckpointTuple | undefined> {
   const saver: BaseCheckpointSaver = configurable.__pregel_checkpointer;
   const graph = namespaceOfGraph(configurable);
-  const saved = await saver.getTuple({
+  return saver.getTuple({
     configurable: { ...configurable, checkpoint_ns: graph, checkpoint_id: configurable.checkpoint_map?.[graph] },
   });
+}
+
+async function interruptsOfStep(configurable: NonNullable<Configurable>): Promise<{ task: string; value: unknown }[]> {
+  const saved = await checkpointOfStep(configurable);
   return (saved?.pendingWrites ?? [])
     .filter(([, channel]) => channel === INTERRUPT)
     .flatMap(([task, , written]) => [written].flat().map((each) => ({ task, value: Object(each).value })));

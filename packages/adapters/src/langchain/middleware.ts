@@ -2,7 +2,7 @@ import type { RunnableConfig } from "@langchain/core/runnables";
 import type { AgentMiddleware } from "langchain";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
-import { promptOf } from "./added-messages.js";
+import { modelHasSpoken, promptOf } from "./added-messages.js";
 import { CallReader } from "./call-reader.js";
 import { AIMessage, type BaseMessage, type Call, getCurrentTaskInput, isGraphBubbleUp } from "./framework.js";
 import { showAnswer, showPrompt } from "./history.js";
@@ -10,6 +10,8 @@ import { marksAfter } from "./marks.js";
 import { describeTool } from "./offered-tools.js";
 import { checkMiddlewareOptions, type MiddlewareOptions } from "./options.js";
 import { askPerson } from "./questions.js";
+import { watchRunInputs } from "./run-input.js";
+import { markAddedBeforeFirstStep } from "./run-start.js";
 import { inStep, noteAnswer } from "./step.js";
 import { type Invokable, standIn, unwrap } from "./tool-input.js";
 import { ToolRun } from "./tool-run.js";
@@ -31,6 +33,7 @@ export function spangateMiddleware(
 ): AgentMiddleware<undefined, undefined, unknown, readonly []> {
   checkAgentVersions(settingsOf(target));
   checkMiddlewareOptions(options);
+  watchRunInputs();
   const { toolErrors, ...forRequests } = options;
   /** In a version 1 agent, one task runs all the calls, and the first of them asks for the rest. */
   const asked = new WeakMap<object, Promise<void>>();
@@ -44,10 +47,13 @@ export function spangateMiddleware(
       const { configurable } = runtime;
       const step = { target, options: forRequests, configurable, messages: state.messages };
       return inStep(step, async (session) => {
-        const prompt = promptOf(messages, state.messages);
         const earlier = new CallReader(session, tools);
-        await earlier.readHistory(messages);
         const instructions = systemMessage.text ? [systemMessage] : [];
+        await markAddedBeforeFirstStep({ session, calls: earlier, configurable, instructions, state: state.messages });
+        await earlier.readHistory(messages);
+        const compared = promptOf(messages, state.messages);
+        // Before any model has answered, only the app can have written what middleware adds to the prompt.
+        const prompt = modelHasSpoken(session.request, state.messages) ? compared : { messages: compared.messages };
         showPrompt(session, { ...prompt, messages: [...instructions, ...prompt.messages] }, earlier);
         const response = await handler(request);
         const answer = answerIn(response);

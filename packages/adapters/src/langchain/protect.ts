@@ -9,6 +9,8 @@ import { markResults, marksAfter } from "./marks.js";
 import { describeTool } from "./offered-tools.js";
 import { checkProtectOptions, type ProtectOptions } from "./options.js";
 import { askPerson } from "./questions.js";
+import { watchRunInputs } from "./run-input.js";
+import { markAddedBeforeFirstStep } from "./run-start.js";
 import { inStep } from "./step.js";
 import { type Invokable, standIn } from "./tool-input.js";
 import { ToolRun, type ToolStep } from "./tool-run.js";
@@ -42,6 +44,7 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
     throw new TypeError("protect takes LangGraph's ToolNode. For createAgent, use spangateMiddleware.");
   }
   checkTools(target, node.tools.map(describeTool));
+  watchRunInputs();
 
   async function run(this: NodeInside, input: unknown, config: RunnableConfig): Promise<unknown> {
     checkTools(target, this.tools.map(describeTool));
@@ -50,6 +53,7 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
     const { configurable } = config;
     return inStep({ target, options, configurable, messages }, async (session) => {
       const calls = new CallReader(session, this.tools, messages.findLast(AIMessage.isInstance), configurable);
+      await markAddedBeforeFirstStep({ session, calls, configurable, state: messages });
       const [unanswered] = await Promise.all([calls.read(unansweredCalls(messages)), calls.readHistory(messages)]);
       if (messages.length > 0) catchUp(session, messages, calls);
       else noteUnseenPrompt(session);

@@ -2,6 +2,7 @@ import type { AgentInputItem, CallModelInputFilter, SessionInputCallback } from 
 import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
 import type { HistoryMessage } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { hasEarlierTurns } from "../earlier-turns.js";
 import { AddedMessages } from "./added-messages.js";
 import { type Background, historyOf } from "./history.js";
 import { inputMessageOf, isOfTurn, isTextPart } from "./items.js";
@@ -85,7 +86,7 @@ export class Prompts {
 
   #modelHasSpoken(items: readonly AgentInputItem[]): boolean {
     const { request } = this.#session;
-    if (this.#onRecord || this.#serverManaged || request.lost !== undefined) return true;
+    if (hasEarlierTurns(request) || this.#serverManaged) return true;
     if (items.some((item) => isOfTurn(item) || markOfMessage(item))) return true;
     // A session that holds messages and no turn may have been compacted, unless the host vouches that it is whole.
     const stored = items.flatMap(textOnly).length > (this.#new?.length ?? 0);

@@ -1,0 +1,49 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { BaseMessageLike } from "@langchain/core/messages";
+import { BaseMessage, CompiledStateGraph, coerceMessageLikeToMessage } from "./framework.js";
+
+// A node can't see what its graph was invoked with, and a hook that ran first would cost the app a step of its
+// recursion limit. So the adapter wraps `stream`, which `invoke` and `streamEvents` call too, and only takes note.
+
+/** What one `invoke` or `stream` of a graph began with. */
+export interface RunInput {
+  /** In milliseconds since the epoch, to compare with a checkpoint's time. */
+  readonly startedAt: number;
+  readonly messages: readonly BaseMessageLike[];
+}
+
+const inputs = new AsyncLocalStorage<RunInput>();
+let watching = false;
+
+export function watchRunInputs(): void {
+  if (watching) return;
+  watching = true;
+  const graphs = CompiledStateGraph.prototype;
+  // Looked up on each call, so that instrumentation which wraps the base class later still runs.
+  const base: typeof graphs = Object.hasOwn(graphs, "stream")
+    ? Object.create(null, { stream: { value: graphs.stream } })
+    : Object.getPrototypeOf(graphs);
+  graphs.stream = function (this: typeof graphs, ...parameters: Parameters<typeof graphs.stream>) {
+    const messages = [Object(parameters[0]).messages ?? []].flat().map(withPresentContent);
+    return inputs.run({ startedAt: Date.now(), messages }, () => base.stream.apply(this, parameters));
+  } as typeof graphs.stream;
+}
+
+/** The input of the innermost graph that is running. */
+export function currentRunInput(): RunInput | undefined {
+  return inputs.getStore();
+}
+
+/** Empty if the graph has its own kind of message. */
+export function messagesOfInput({ messages }: RunInput): BaseMessage[] {
+  try {
+    return messages.map(coerceMessageLikeToMessage);
+  } catch {
+    return [];
+  }
+}
+
+/** Middleware may assign to a message's content. */
+function withPresentContent(message: BaseMessageLike): BaseMessageLike {
+  return BaseMessage.isInstance(message) ? Object.create(message, { content: { value: message.content } }) : message;
+}
