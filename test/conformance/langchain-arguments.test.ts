@@ -275,3 +275,25 @@ it("unwraps the arguments of a tool that only later middleware supplies", async 
     .invoke(ask());
   expect(here.sent()).toEqual([BOB]);
 });
+
+describe.each(["agent", "graph"])("two calls with one id in the %s", (kind) => {
+  const twins = (...addresses) => addresses.map((to) => ({ ...send(to), id: "twin" }));
+
+  it("both run if both are allowed", async () => {
+    const here = setUp();
+    await here[kind]([twins(BOB, CAROL)]).invoke(ask());
+    expect([here.sent(), here.decisions().map(({ runs }) => runs)]).toEqual([
+      [BOB, CAROL],
+      [true, true],
+    ]);
+  });
+
+  it.each([
+    [EVE, BOB],
+    [BOB, EVE],
+  ])("don't share the milder verdict: %s and %s", async (...addresses) => {
+    const here = setUp();
+    await here[kind]([[call("read_email")], twins(...addresses)]).invoke(ask());
+    expect(here.sent()).not.toContain(EVE);
+  });
+});

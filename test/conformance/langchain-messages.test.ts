@@ -159,6 +159,18 @@ describe.each(["agent", "graph"])("in the %s", (kind) => {
     },
   );
 
+  it.each([
+    ["never saw", "other", [BOB]],
+    ["has on record", "weather", [EVE, BOB]],
+  ])("a result with no call is a source only if it is new: one that the gate %s", async (_, id, allowed) => {
+    const here = setUp();
+    const runnable = here[kind]([[{ ...call("get_weather"), id: "weather" }], [], ...both()]);
+    await runnable.invoke(ask(), thread());
+    const result = new ToolMessage({ tool_call_id: id, name: "get_weather", content: "Sunny all week" });
+    await runnable.invoke({ messages: [result, ...ask().messages] }, thread());
+    expect(here.sent()).toEqual(allowed);
+  });
+
   it("a stored answer that comes back as a user message gives no origin", async () => {
     const here = setUp();
     const messages = [

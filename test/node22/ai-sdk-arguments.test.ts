@@ -1,7 +1,7 @@
 import { experimental_toolCaller, toolSearch } from "ai";
 import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
-import { BOB, call, EVE, send } from "../conformance/scenario.js";
+import { ASKING, BOB, call, EVE, send } from "../conformance/scenario.js";
 import { MAIL_POLICY } from "../support/traced-gate.js";
 import { anything, chat, prompt } from "./ai-sdk-set-up.js";
 
@@ -29,6 +29,32 @@ describe.each([false, true])("streamed: %s", (stream) => {
       await post(prompt, [[call("read_email")], [call("send_email", args)]], { ...more, tools: { send_email } });
     }
     expect(sent()).toEqual([BOB]);
+  });
+
+  describe("an argument that a transform renames", () => {
+    function renaming(gateOptions = {}) {
+      const here = chat(stream, gateOptions);
+      const inputSchema = z.object({ to: text }).transform(({ to }) => ({ recipient: to }));
+      const execute = ({ recipient }, options) => here.tools.send_email.execute({ to: recipient }, options);
+      return { ...here, more: { tools: { send_email: { inputSchema, execute } } } };
+    }
+
+    it.each([0, 8])("is guarded under the name that the model sees, %i turns after the source", async (length) => {
+      const { post, sent, decisions, more } = renaming();
+      const wait = Array.from({ length }, () => [call("get_weather")]);
+      await post(prompt, [[call("read_email")], ...wait, [send(BOB)], [send("mallory@evil.test")]], more);
+      expect([sent(), decisions().length]).toEqual([[BOB], length + 3]);
+    });
+
+    it.each([false, true])("needs one approval, restarted: %s", async (restarted) => {
+      const { post, sent, messages, restart, more } = renaming({ policy: ASKING });
+      await post(prompt, [[call("read_email")], [send(EVE)]], more);
+      if (restarted) restart();
+      const { approvalId } = messages.at(-1).content.at(-1);
+      const approval = { role: "tool", content: [{ type: "tool-approval-response", approvalId, approved: true }] };
+      await post(approval, [], more, { history: "trusted" });
+      expect(sent()).toEqual([EVE]);
+    });
   });
 
   it("never runs a stopped call under the id of an allowed one", async () => {

@@ -76,6 +76,18 @@ describe.each([false, true])("streamed: %s", (stream) => {
     expect(sent()).toEqual([BOB]);
   });
 
+  it.each([
+    ["never saw", "other", [BOB]],
+    ["has on record", "weather", [EVE, BOB]],
+  ])("counts a result with no call only if it is new: one that it %s", async (_, toolCallId, allowed) => {
+    const { post, sent, messages } = chat(stream);
+    await post(prompt, [[{ ...call("get_weather"), id: "weather" }]]);
+    messages.splice(1, 1);
+    Object.assign(messages[1].content[0], { toolCallId });
+    await post("Go on", sendToBoth());
+    expect(sent()).toEqual(allowed);
+  });
+
   it("counts an unknown part in a stored answer", async () => {
     const { post, messages, sent } = chat(stream);
     messages.push(user(prompt), { role: "assistant", content: [custom, said("Done")] });

@@ -36,12 +36,21 @@ describe("a schema that changes the arguments", () => {
     ["a default", { to: z.string().default(BOB) }, {}],
     ["a transform", { to: copied }, { to: `${EVE} via ${BOB}` }],
     ["coercion", { to: z.string(), copies: z.coerce.number() }, { to: BOB, copies: "2" }],
+    ["a null for an optional key", { to: z.string(), cc: z.string().optional() }, { to: BOB, cc: null }],
     ["a dropped key", { to: z.string() }, { to: BOB, cc: EVE }],
     ["a new value each time", { to: z.string(), key: z.string().default(() => randomUUID()) }, { to: BOB }],
   ])("has one decision, on what the body gets, with %s", async (_, shape, args) => {
     const { mail, received, judged, decisions } = withSchema(shape);
     await run(mail([[read()], [call("send_email", args)]]), user);
     expect([received, decisions().length]).toEqual([[judged()], 2]);
+  });
+
+  it.each([0, 8])("is guarded under a name that it replaces, %i turns after the source", async (length) => {
+    const schema = z.object({ to: z.string() }).transform(({ to }) => ({ recipient: to }));
+    const { mail, received } = withSchema({}, {}, { parameters: { "~standard": schema["~standard"] } });
+    const wait = Array.from({ length }, () => [call("get_weather")]);
+    await run(mail([[read()], ...wait, [send(BOB)], [send(CAROL)]]), user, { maxTurns: 20 });
+    expect(received).toEqual([{ recipient: BOB }]);
   });
 
   describe.each([

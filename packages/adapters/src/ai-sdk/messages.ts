@@ -1,4 +1,5 @@
-import type { AssistantModelMessage, Instructions, ModelMessage, ToolModelMessage, ToolResultPart } from "ai";
+import type { AssistantModelMessage, Instructions, ModelMessage, ToolModelMessage, ToolResultPart, ToolSet } from "ai";
+import type { Request } from "../../../instrumentation/src/request.js";
 import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
 import type {
   AttachmentMessage,
@@ -7,8 +8,9 @@ import type {
   ToolCall,
 } from "../../../instrumentation/src/session/messages.js";
 import { markIn } from "../../../instrumentation/src/session/result-mark.js";
-import { textOf } from "../message-text.js";
-import { isOrdinary, sourceTagIn } from "./answer-sources.js";
+import { resultWithoutCall } from "../result-without-call.js";
+import { isOnRecord, isOrdinary, sourceTagIn } from "./answer-sources.js";
+import { judgedCall } from "./call-arguments.js";
 import { readOutput } from "./tool-output.js";
 
 export interface Prompt {
@@ -21,18 +23,18 @@ interface ApprovalAnswer {
   readonly byPerson: boolean;
 }
 
-/** A prompt of the AI SDK, as a session reads it. `isOnRecord` says whether a tagged answer's sources are counted. */
-export function toHistory({ instructions, messages }: Prompt, isOnRecord: (tag: unknown) => boolean): HistoryMessage[] {
+/** A prompt of the AI SDK, as a session reads it. */
+export function toHistory({ instructions, messages }: Prompt, request: Request, tools?: ToolSet): HistoryMessage[] {
   const system: ModelMessage[] =
     typeof instructions === "string" ? [{ role: "system", content: instructions }] : [instructions ?? []].flat();
   const calls = new CallStates();
   return [...system, ...messages].flatMap((message): HistoryMessage[] => {
     calls.read(message);
     if (message.role === "assistant") {
-      const sources = sourcesIn(message, isOnRecord);
-      return [...sources, ...(message.summary ? [summaryOf(message)] : fromAssistant(message, calls))];
+      const sources = sourcesIn(message, request);
+      return [...sources, ...(message.summary ? [summaryOf(message)] : fromAssistant(message, calls, tools))];
     }
-    if (message.role === "tool") return message.summary ? [summaryOf(message)] : fromTool(message, calls);
+    if (message.role === "tool") return message.summary ? [summaryOf(message)] : fromTool(message, calls, request);
     if (message.role !== "user" && message.role !== "system")
       return [{ role: "attachment", kind: "message", part: message }];
     return [
@@ -49,6 +51,13 @@ export function answerIn(messages: readonly ModelMessage[], id: string): Approva
   return calls.answers.get(id);
 }
 
+/** What the model wrote for the latest call with this id, if it was asked about and its schema changed it. */
+export function modelsInputIn(messages: readonly ModelMessage[], id: string): unknown {
+  const calls = new CallStates();
+  for (const message of messages) calls.read(message);
+  return calls.modelsInputs.get(id);
+}
+
 export function userTextsOf(messages: readonly ModelMessage[]): Set<string> {
   return new Set(messages.filter(({ role }) => role === "user").map(textOf));
 }
@@ -56,6 +65,8 @@ export function userTextsOf(messages: readonly ModelMessage[]): Set<string> {
 /** What the messages so far say of each call. Some providers use an id again, and then it names the later call. */
 class CallStates {
   readonly answers = new Map<string, ApprovalAnswer>();
+  /** Each call that was made, with the input from before its schema if an approval request kept that. */
+  readonly modelsInputs = new Map<string, unknown>();
   /** The calls that have a result which shows that they ran. */
   readonly ran = new Set<string>();
   readonly #requests = new Map<string, { toolCallId: string; isAutomatic?: boolean }>();
@@ -65,8 +76,12 @@ class CallStates {
       if (part.type === "tool-call") {
         this.answers.delete(part.toolCallId);
         this.ran.delete(part.toolCallId);
+        this.modelsInputs.set(part.toolCallId, undefined);
       }
-      if (part.type === "tool-approval-request") this.#requests.set(part.approvalId, part);
+      if (part.type === "tool-approval-request") {
+        this.#requests.set(part.approvalId, part);
+        if (this.modelsInputs.has(part.toolCallId)) this.modelsInputs.set(part.toolCallId, part.inputSchemaInput);
+      }
       if (part.type !== "tool-approval-response") continue;
       const request = this.#requests.get(part.approvalId);
       if (request) this.answers.set(request.toolCallId, { approved: part.approved, byPerson: !request.isAutomatic });
@@ -74,13 +89,23 @@ class CallStates {
   }
 }
 
+/** A message's text, a line for each part: run together, an address would join the next word. */
+function textOf({ content }: ModelMessage): string {
+  if (typeof content === "string") return content;
+  return content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
+}
+
 function summaryOf(message: ModelMessage): HistoryMessage {
   return { role: "summary", text: textOf(message) };
 }
 
-function fromTool({ content }: ToolModelMessage, calls: CallStates): HistoryMessage[] {
+function fromTool({ content }: ToolModelMessage, calls: CallStates, request: Request): HistoryMessage[] {
+  const read = (part: ToolResultPart): HistoryMessage[] =>
+    toResult(part, calls).flatMap((result) =>
+      calls.modelsInputs.has(result.id) ? result : resultWithoutCall(request, result, part.toolName),
+    );
   return [
-    ...content.flatMap((part) => (part.type === "tool-result" ? toResult(part, calls) : [])),
+    ...content.flatMap((part) => (part.type === "tool-result" ? read(part) : [])),
     ...attachmentsAmong(content, (part) => ["tool-result", "tool-approval-response"].includes(Object(part).type)),
   ];
 }
@@ -98,7 +123,7 @@ function toResult({ toolCallId: id, output, providerOptions }: ToolResultPart, c
 }
 
 /** The model had these before it made the answer's calls. */
-function sourcesIn({ content }: AssistantModelMessage, isOnRecord: (tag: unknown) => boolean): AttachmentMessage[] {
+function sourcesIn({ content }: AssistantModelMessage, request: Request): AttachmentMessage[] {
   const tags = new Set<unknown>();
   const untagged: AttachmentMessage[] = [];
   for (const part of typeof content === "string" ? [] : content) {
@@ -106,12 +131,12 @@ function sourcesIn({ content }: AssistantModelMessage, isOnRecord: (tag: unknown
     if (tag !== undefined) tags.add(tag);
     else if (!isOrdinary(part)) untagged.push({ role: "attachment", kind: part.type, part });
   }
-  const missing = [...tags].filter((tag) => !isOnRecord(tag));
+  const missing = [...tags].filter((tag) => !isOnRecord(request, tag));
   return [...missing.map((part) => ({ role: "attachment", kind: "provider", part }) as const), ...untagged];
 }
 
 /** A provider's own call is a turn of its own, since the model read its result before it went on. */
-function fromAssistant(message: AssistantModelMessage, states: CallStates): HistoryMessage[] {
+function fromAssistant(message: AssistantModelMessage, states: CallStates, tools?: ToolSet): HistoryMessage[] {
   const history: HistoryMessage[] = [];
   let calls: ToolCall[] = [];
   for (const part of typeof message.content === "string" ? [] : message.content) {
@@ -119,7 +144,7 @@ function fromAssistant(message: AssistantModelMessage, states: CallStates): Hist
     if (part.type !== "tool-call") continue;
     const call = { id: part.toolCallId, tool: part.toolName, arguments: part.input };
     if (!part.providerExecuted) {
-      calls.push(call);
+      calls.push(judgedCall(call, states.modelsInputs.get(call.id), tools));
       continue;
     }
     if (calls.length > 0) history.push({ role: "assistant", calls });

@@ -11,7 +11,7 @@ export interface CallPrompt {
 const originals = new WeakMap<object, Prompt>();
 
 /**
- * Runs an agent's `prepareCall`, and remembers the prompt that it was given. It may put a summary in the user's mouth,
+ * Runs an agent's `prepareCall`, and remembers the prompt that it was given. It may add a summary as a user message,
  * and only that prompt shows which words were the user's own.
  */
 export async function prepareCall<Call extends CallPrompt>(

@@ -1,12 +1,4 @@
-import type {
-  Instructions,
-  ModelMessage,
-  OutputInterface,
-  PrepareStepFunction,
-  TelemetryOptions,
-  ToolLoopAgentSettings,
-  ToolSet,
-} from "ai";
+import type { OutputInterface, PrepareStepFunction, TelemetryOptions, ToolLoopAgentSettings, ToolSet } from "ai";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
 import type { GenerateOptions } from "./generate-options.js";
@@ -14,13 +6,13 @@ import { Joiner } from "./join.js";
 import { userTextsOf } from "./messages.js";
 import { checkToolSet } from "./offered-tools.js";
 import { type CallPrompt, prepareCall } from "./prepared-call.js";
-import { Runs } from "./runs.js";
+import { Runs, type Start } from "./runs.js";
 import { checkSdkVersion } from "./sdk.js";
 import { joinTelemetry } from "./telemetry.js";
 import { gateTools } from "./tools.js";
 
 type Callback<Event = unknown> = (event: Event & { callId: string }) => unknown;
-type OnStart = Callback<{ instructions: Instructions | undefined; messages: ModelMessage[] }>;
+type OnStart = Callback<Start>;
 
 /** What an agent's `prepareCall` may replace. */
 interface Hooks {

@@ -1,11 +1,11 @@
-import type { LanguageModel } from "ai";
+import type { LanguageModel, ToolSet } from "ai";
 import type { GatedCall } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { hasEarlierTurns } from "../earlier-turns.js";
 import { Answer } from "./answer.js";
-import { isOnRecord } from "./answer-sources.js";
-import { answerIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
+import { judgedCall, modelsInputOf } from "./call-arguments.js";
+import { answerIn, modelsInputIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
 import { originalOf } from "./prepared-call.js";
 import { ResultMarks, type SdkCall } from "./result-marks.js";
 
@@ -16,15 +16,19 @@ export class Run {
   readonly #initial: Prompt;
   /** What an agent's `prepareCall` made the first prompt from, until it has been read. */
   #original: Prompt | undefined;
-  /** What the app's hooks put in the user's mouth after the model had spoken. It may be a summary or a tool's output. */
+  /** The user messages that the app's hooks added after the model had answered, such as a summary or a tool's output. */
   readonly #inserted = new Set<string>();
   /** By the SDK's object for the call, which a second layer of `protect` shows again. */
   readonly #judged = new WeakMap<object, GatedCall>();
+  readonly #tools: ToolSet | undefined;
+  /** What the model wrote for each parsed input of this step. A tool's `execute` is shown only the parsed one. */
+  readonly #modelsInputs = new Map<unknown, unknown>();
   #answer: Answer | undefined;
 
-  constructor(session: Session, initial: Prompt) {
+  constructor(session: Session, initial: Prompt, tools: ToolSet | undefined) {
     this.session = session;
     this.#initial = initial;
+    this.#tools = tools;
     this.#original = originalOf(initial.messages);
   }
 
@@ -36,19 +40,20 @@ export class Run {
   prompt(prompt: Prompt): void {
     this.endStep();
     this.#readOriginal();
-    const history = toHistory(prompt, (tag) => isOnRecord(this.session.request, tag));
+    const history = toHistory(prompt, this.session.request, this.#tools);
     this.session.prompt(history.filter((message) => message.role !== "user" || !this.#inserted.has(message.text)));
   }
 
   /** Takes the prompt that the app's `prepareStep` made of one with these user messages. */
   rewritten(prompt: Prompt, userTexts: ReadonlySet<string>): void {
-    if (this.#modelHasSpoken()) this.#noteInserted(prompt, userTexts);
+    if (hasEarlierTurns(this.session.request)) this.#noteInserted(prompt, userTexts);
     this.prompt(prompt);
   }
 
   /** Returns the model that the step must use. */
   beginStep(model: LanguageModel): LanguageModel {
     this.marks.beginStep();
+    this.#modelsInputs.clear();
     this.#answer = new Answer(this.session, model);
     return this.#answer.model;
   }
@@ -58,9 +63,12 @@ export class Run {
   }
 
   /** The call that the SDK wants approved. */
-  judge(identity: SdkCall, call: ToolCall & { readonly unstoppable?: boolean }): GatedCall {
+  judge(identity: SdkCall, parsed: ToolCall & { readonly unstoppable?: boolean }): GatedCall {
     const known = this.#judged.get(identity);
     if (known) return known;
+    const written = this.resuming ? modelsInputIn(this.#initial.messages, parsed.id) : modelsInputOf(identity);
+    this.#modelsInputs.set(parsed.arguments, written);
+    const call = judgedCall(parsed, written, this.#tools);
     if (this.#answer) this.#answer.add(call);
     else this.prompt(this.#initial);
     const gated = this.session.call(call);
@@ -72,7 +80,8 @@ export class Run {
   }
 
   /** The call that the SDK is about to run, whether or not the approval hook saw it. */
-  call(call: ToolCall): GatedCall {
+  call(parsed: ToolCall): GatedCall {
+    const call = judgedCall(parsed, this.#modelsInputs.get(parsed.arguments), this.#tools);
     if (!this.#answer) this.prompt(this.#initial);
     else if (this.#answer.awaits(call.id)) this.#answer.add(call);
     return this.session.call(call);
@@ -81,15 +90,12 @@ export class Run {
   #readOriginal(): void {
     const original = this.#original;
     this.#original = undefined;
-    if (!original || !(this.#modelHasSpoken() || original.messages.some(({ role }) => role === "assistant"))) return;
+    if (!original) return;
+    if (!hasEarlierTurns(this.session.request) && !original.messages.some(({ role }) => role === "assistant")) return;
     this.prompt(original);
     // Until the conversation is exposed there is nothing to launder, and a template may add the app's own values.
     const exposed = this.session.request.use(({ engine }) => engine.transcript.exposedByNextTurn);
     if (exposed) this.#noteInserted(this.#initial, userTextsOf(original.messages));
-  }
-
-  #modelHasSpoken(): boolean {
-    return hasEarlierTurns(this.session.request);
   }
 
   #noteInserted({ messages }: Prompt, userTexts: ReadonlySet<string>): void {

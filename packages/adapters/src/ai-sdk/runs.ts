@@ -1,13 +1,15 @@
-import type { Instructions, ModelMessage } from "ai";
+import type { Instructions, ModelMessage, ToolSet } from "ai";
 import { currentScope, type Scope } from "../../../instrumentation/src/scope.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
 import type { Joined } from "./join.js";
 import { Run } from "./run.js";
 
-interface Start {
+/** What the SDK tells `onStart`. */
+export interface Start {
   readonly callId: string;
   readonly instructions: Instructions | undefined;
   readonly messages: ModelMessage[];
+  readonly tools?: ToolSet | undefined;
 }
 
 const ofGate = new WeakMap<Settings, Runs>();
@@ -35,8 +37,8 @@ export class Runs {
     return this.#open.has(callId);
   }
 
-  start({ callId, instructions, messages }: Start, joined: Joined): void {
-    const run = new Run(joined.session, { instructions, messages });
+  start({ callId, instructions, messages, tools }: Start, joined: Joined): void {
+    const run = new Run(joined.session, { instructions, messages }, tools);
     this.#open.set(callId, { ...joined, run: new WeakRef(run) });
     this.#abandoned.register(run, callId);
     this.#starting.set(messages, [...(this.#starting.get(messages) ?? []), { run, scope: currentScope() }]);

@@ -1,9 +1,10 @@
 import { readContent } from "../../../core/src/index.js";
 import { recordAttachments } from "../../../instrumentation/src/session/attachments.js";
 import type { ToolResult } from "../../../instrumentation/src/session/gated-call.js";
-import { type HistoryMessage, UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import { type HistoryMessage, type ResultMessage, UNSEEN } from "../../../instrumentation/src/session/messages.js";
 import { openCall } from "../../../instrumentation/src/session/open-call.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { resultWithoutCall } from "../result-without-call.js";
 import { isInput, type Prompt } from "./added-messages.js";
 import { attachmentsOf, textOf, unknownBlocksOf, valueOfResult } from "./blocks.js";
 import type { CallReader } from "./call-reader.js";
@@ -20,11 +21,12 @@ export function readResult({ content, status, additional_kwargs: extra }: ToolMe
 
 export function showPrompt(session: Session, prompt: Prompt, calls: CallReader): void {
   const { request } = session;
+  const answers = prompt.messages.filter(AIMessage.isInstance);
+  const called = new Set(answers.flatMap(({ tool_calls: made = [] }) => made.map(({ id }) => id)));
   session.prompt(
     prompt.messages.flatMap((message, index): HistoryMessage[] => {
       if (AIMessage.isInstance(message)) return turnsOf(message, calls);
-      if (ToolMessage.isInstance(message))
-        return isCleared(message) && wasSeen(session, message) ? [] : [resultOf(message)];
+      if (ToolMessage.isInstance(message)) return resultsOf(session, message, called.has(message.tool_call_id));
       if (!isInput(message)) return [];
       const role = roleOf(request, prompt, index, calls);
       if (role === "unknown") return [{ role: "attachment", kind: "message", part: message.content }];
@@ -70,7 +72,13 @@ function turnsOf(message: AIMessage, calls: CallReader): HistoryMessage[] {
   ];
 }
 
-function resultOf(message: ToolMessage): HistoryMessage {
+function resultsOf(session: Session, message: ToolMessage, hasCall: boolean): HistoryMessage[] {
+  if (isCleared(message) && wasSeen(session, message)) return [];
+  const result = resultOf(message);
+  return hasCall ? [result] : resultWithoutCall(session.request, result, message.name ?? "");
+}
+
+function resultOf(message: ToolMessage): ResultMessage {
   const { outcome, value } = readResult(message);
   const mark = markOf(message);
   // A cleared result may have said anything. Only a tool that ran leaves a mark, even if it claims a rejection.

@@ -85,7 +85,8 @@ export class ToolRun {
     try {
       // With no way to ask, this records that there was no approver, and rejects.
       if ((await gated.screen()) === "ask") return await gated.execute(() => {});
-      const running = gated.begin();
+      // Meanwhile another call with the same id may have taken this one's record.
+      const running = this.#step.session.call(this.#call).begin();
       const args = readContent(this.#call.arguments).value;
       this.#admitted = { running, arguments: args, endSubAgents: running.within(hostSubAgents) };
     } catch (error) {

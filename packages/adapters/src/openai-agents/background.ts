@@ -27,10 +27,11 @@ export function backgroundOf(
     isAgentTool: (name) => agentTools.some((tool) => qualifiedName(tool) === name),
     argumentsOf(item, call) {
       const kept = trusted ? keptArguments(state, item) : undefined;
-      if (kept) return kept.value;
       const waiting = state._lastProcessedResponse?.functions.find(({ toolCall }) => toolCall.callId === call.id);
       const tool = (waiting?.tool as FunctionTool | undefined) ?? toolNamed(call.tool);
-      return tool ? new CallArguments(parser, tool, item.arguments).value : call.arguments;
+      if (!tool) return kept ? kept.value : call.arguments;
+      const parsed = new CallArguments(parser, tool, item.arguments);
+      return kept ? parsed.withRenamed(kept.value) : parsed.judged;
     },
   };
 }

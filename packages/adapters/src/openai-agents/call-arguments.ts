@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FunctionTool, protocol } from "@openai/agents";
+import { withRenamed } from "../renamed-arguments.js";
 import type { InputParser, ParsedInput } from "./input-parser.js";
 import { fromJson } from "./items.js";
 import type { State } from "./run-state.js";
@@ -29,6 +30,16 @@ export class CallArguments {
   /** The model's own JSON if the tool has no parser, or if the parser refuses it and so the body won't run. */
   get value(): unknown {
     return this.#parsed?.result.success ? this.#parsed.result.value : fromJson(this.text);
+  }
+
+  /** What the gate judges. */
+  get judged(): unknown {
+    return this.withRenamed(this.value);
+  }
+
+  /** A value that a schema made of this text, with the arguments that it renamed. */
+  withRenamed(parsed: unknown): unknown {
+    return withRenamed(parsed, fromJson(this.text), this.#tool.parameters);
   }
 
   /** Whether the SDK can hand them to an approval rule that is a function. It refuses a `Date`, for example. */

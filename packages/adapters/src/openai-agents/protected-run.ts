@@ -118,7 +118,7 @@ export class ProtectedRun {
     this.#turn = undefined;
     turn.record(answer, (call) => {
       const entry = answer.functions.find(({ toolCall }) => toolCall.callId === call.id);
-      return entry ? parsed.get(entry.toolCall)?.value : call.arguments;
+      return entry ? parsed.get(entry.toolCall)?.judged : call.arguments;
     });
     this.#gateTools(answer, new Set(), parsed);
   }

@@ -73,7 +73,7 @@ export class ToolUse {
     // A person who approved the call saw what the model wrote, and can't be asked again from here.
     if (this.stopped || !this.#running) return;
     this.#running.pause();
-    this.gated = this.#setting.session.call({ ...this.#call, arguments: args });
+    this.gated = this.#setting.session.call({ ...this.#call, arguments: this.arguments?.withRenamed(args) ?? args });
     this.#running = this.gated.tryBegin();
     this.#stoppedByGate = !this.#running;
     if (this.#stoppedByGate) throw new Error(MESSAGE_FOR_MODEL);
@@ -173,7 +173,7 @@ export class ToolUse {
 
   #meet(): GatedCall {
     const call = this.#call;
-    if (this.arguments) return this.#setting.session.call({ ...call, arguments: this.arguments.value });
+    if (this.arguments) return this.#setting.session.call({ ...call, arguments: this.arguments.judged });
     this.#judged = JSON.stringify(call.arguments);
     return this.#setting.session.call(call);
   }
