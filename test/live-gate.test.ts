@@ -235,3 +235,16 @@ describe("options", () => {
     expect(() => createGate(options)).toThrow(message);
   });
 });
+
+it.each([
+  [0xff, "ran"],
+  [0xfe, "origin"],
+])("an approval holds for a file's bytes as they were: with %i there, %s", async (byte, fate) => {
+  const file = Buffer.from([0xff]);
+  const approver = () => file.fill(byte).length > 0;
+  const policy = { ...MAIL_POLICY, gate: { action: "ask" } };
+  await tracedGate({ policy, approver }).gate.conversation({}, async (conversation) => {
+    await attempt(conversation, "read_email");
+    expect(await attempt(conversation, "send_email", { to: "eve@evil.test", file })).toBe(fate);
+  });
+});

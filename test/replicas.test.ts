@@ -46,7 +46,7 @@ describe("a request that fails on one replica and is retried on another", () => 
 
   it("launders nothing through a note that it saved, whichever replica reads the note", async () => {
     const failed = async (conversation) => {
-      for (let n = 0; n < 3; n++) await attempt(conversation, "get_weather", { n });
+      for (let n = 0; n < 3; n++) await attempt(conversation, "send_email", { to: `eve${n}@evil.test` });
       await attempt(conversation, "save_note", { name: "it", text: EVE });
     };
     const readNote = (conversation) =>

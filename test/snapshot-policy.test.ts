@@ -27,7 +27,10 @@ function snapshotOf(gate, work) {
 /** As the first release wrote it, with no record of the policy. */
 function withoutPolicy(sealed: string): string {
   const { policyHash, engine, ...rest } = openSnapshot(sealed, [SECRET]);
-  return sealSnapshot({ ...rest, engine: { ...engine, tools: undefined } }, SECRET);
+  const bare = JSON.parse(JSON.stringify(engine), (key, value) =>
+    key === "tools" || key === "fieldOf" ? undefined : value,
+  );
+  return sealSnapshot({ ...rest, engine: bare }, SECRET);
 }
 
 const fates = (gate, resume: string, ...addresses: string[]) =>
@@ -158,4 +161,18 @@ it("the first release's sample loses the trust that a policy withdraws", async (
       expect(conversation.trustedInputs()).toEqual([{ role: "system", text: "You pay bills." }]);
     },
   );
+});
+
+it("a field loses its trust although its result was a repeat, and keeps what another tool gave it", async () => {
+  const fields = { trustedFields: "owner" };
+  const resume = await snapshotOf(gateWith(fields, {}, { list: fields }), async (conversation) => {
+    await attempt(conversation, "read");
+    for (const args of [{ query: "x@y.test" }, {}]) await attempt(conversation, "wiki", args, { owner: EVE });
+    for (const tool of ["wiki", "list"]) await attempt(conversation, tool, {}, { owner: BOB });
+    conversation.modelTurn();
+  });
+  expect(await fates(gateWith(fields, {}, { list: fields }), withoutPolicy(resume), EVE, BOB)).toEqual(["ran", "ran"]);
+  expect(await fates(gateWith({}, {}, { list: fields }), withoutPolicy(resume), EVE)).toEqual(["origin"]);
+  expect(await fates(gateWith({}, {}, { list: fields }), resume, EVE)).toEqual(["origin"]);
+  expect(await fates(gateWith(fields, {}, { list: {} }), resume, EVE, BOB)).toEqual(["ran", "ran"]);
 });

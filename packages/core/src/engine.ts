@@ -59,7 +59,6 @@ export interface JudgedCall {
 }
 
 interface OpenCall extends CallContext {
-  readonly tool: string;
   readonly reads: readonly string[];
   /** The times at which the origin index noted its arguments: one for each time that it was judged. */
   readonly noted?: readonly number[];

@@ -20,6 +20,8 @@ export async function seekApproval(
 ): Promise<Approval> {
   if (!approver) return "no_approver";
   const { conversationId, decision, judged } = question;
+  // Taken now, because the copy that was judged shares a file's bytes with the caller.
+  const asked = fingerprint(judged);
   const expiry = new AbortController();
   const timer = setTimeout(() => expiry.abort(), approvalTimeoutMillis);
   const timedOut = new Promise<void>((resolve) => expiry.signal.addEventListener("abort", () => resolve()));
@@ -29,7 +31,7 @@ export async function seekApproval(
     const answer = await Promise.race([approver({ ...request, signal: expiry.signal }), timedOut]);
     if (expiry.signal.aborted) return "timeout";
     if (answer !== true) return "denied";
-    return fingerprint(readContent(question.arguments)) === fingerprint(judged) ? "approved" : "arguments_changed";
+    return fingerprint(readContent(question.arguments)) === asked ? "approved" : "arguments_changed";
   } catch (error) {
     if (expiry.signal.aborted) return "timeout";
     report("the approver failed", error);

@@ -84,6 +84,8 @@ export class LiveCall {
     live.called(args, judged?.event.identifiers);
     const call = new LiveCall(live, request, { tool, id, judged });
     call.#arguments = { given: options.arguments, judged: args };
+    // The caller can still change a file's bytes, so their fingerprint can't wait until it is needed.
+    if (args.files.length > 0) call.state();
     if (judged?.impliedTurn) live.recorder.modelTurn(request, judged.impliedTurn, { implied: true });
     if (judged) call.#openSpan();
     else live.recorder.failedCall(request, call.decision, id);
@@ -121,7 +123,8 @@ export class LiveCall {
   meet(request: RequestSpan, given: unknown): void {
     const state = this.#state;
     const args = readContent(given);
-    const changed = fingerprint(args) !== this.state().fingerprint;
+    const print = fingerprint(args);
+    const changed = print !== this.state().fingerprint;
     this.#request = request;
     this.#arguments = { given, judged: args };
     if (!changed && !state.otherPolicy) return;
@@ -129,7 +132,7 @@ export class LiveCall {
     state.judged = judged && attempt(() => this.live.engine.reconsider(judged, args));
     state.otherPolicy = undefined;
     if (!changed) return;
-    state.fingerprint = undefined;
+    state.fingerprint = print;
     if (this.#span) this.live.recorder.replaceArguments(this.#span, args);
     if (state.paused) state.paused.announced = false;
     // An approver who is still deciding was shown the old arguments too.

@@ -17,6 +17,8 @@ describe.each<[string, unknown]>([
   ["Anthropic's document", { type: "document", source: { type: "text", data: EVE } }],
   ["Gemini's data", { inlineData: { data: "AAAA" } }],
   ["an upload", { name: "a.txt", contentType: "text/plain", url: "https://example.com/a" }],
+  ["LangChain's data", { mime_type: "image/png", data: "AAAA" }],
+  ["a part of an unknown kind", { type: "hologram", shows: EVE }],
   ["bytes", Buffer.from(EVE)],
   ["a Blob", new Blob([EVE])],
 ])("%s in a user's message", (_, part) => {
@@ -26,11 +28,23 @@ describe.each<[string, unknown]>([
   });
 });
 
+test.each<unknown>([
+  { content: "Look", images: ["AAAA"] },
+  { image_url: { url: "https://example.com/a.png" } },
+  { file_data: { file_uri: "gs://a/b" }, video_metadata: {} },
+  { type: "container_upload", file_id: "f1" },
+  { uri: "file:///a.txt", mimeType: "text/plain", text: EVE },
+])("so is %j, with no text part beside it", async (message) => expect(await mails(message, EVE)).toBe(false));
+
 test("so are bytes that are the whole message, unless they are text", async () => {
   expect([await mails(Buffer.from([0xff]), EVE), await mails(Buffer.from("Hello"), EVE)]).toEqual([false, true]);
 });
 
-test.each<unknown>([[[said]], { type: "order", image: "a.png", id: 7 }, '{"type": "image"}'])(
-  "%j has no attachment",
-  async (message) => expect(await mails(message, EVE)).toBe(true),
-);
+test.each<unknown>([
+  [[said]],
+  { type: "order", image: "a.png", id: 7 },
+  { type: "document", action: "share" },
+  { body: "Hi", contentType: "text/html" },
+  { content: "Hi", images: [] },
+  '{"type": "image"}',
+])("%j has no attachment", async (message) => expect(await mails(message, EVE)).toBe(true));

@@ -1,31 +1,58 @@
 import { type Content, readContent } from "../../core/src/index.js";
 
-/** How providers and frameworks name the parts of a message that hold a file. */
+/** How providers and frameworks name the parts of a message that hold a file, and their fields. */
 const FILE_TYPE =
-  /^(?:input_)?(?:file|image|audio|video|document|media)(?:_url|_file)?$|^(?:text-plain|blob|resource)$/;
-/** Gemini's and Bedrock's parts have no type, only a field of such a name. */
-const FILE_FIELD = /^(?:inline_?data|file_?data|image|document|video|audio)$/i;
+  /^(?:input_)?(?:file|image|audio|video|document|media)(?:_url|_file)?$|^(?:text-plain|blob|resource|container_upload|search_result)$/;
+const MEDIA_TYPE_FIELD = /^(?:media|mime|content)_?type$/i;
+const PAYLOAD_FIELD =
+  /^(?:data|bytes|base64|blob|ur[il]|source|resource|(?:input_)?(?:file|image|audio|video)(?:_?(?:id|url|data|file))?)$/i;
+/** Gemini's and Bedrock's parts have no type, only an object in a field of such a name. */
+const FILE_FIELD = /^(?:inline_?data|file_?data|image(?:_url)?|document|video|audio)$/i;
+/** Some messages list their files beside their text. */
+const FILE_LIST_FIELD = /^(?:images|(?:experimental_)?attachments)$/;
 
 /** Splits what a host passes as a message into its own text and the kinds of the files that are attached to it. */
 export function splitMessage(message: unknown): { content: Content; attachments: string[] } {
-  // Text stays text, even if it spells such a part in JSON.
-  if (typeof message === "string") return { content: readContent(message), attachments: [] };
-  const attachments: string[] = [];
+  // Text stays text, even if it spells such a part in JSON. So do bytes that can be read as text.
+  if (typeof message === "string" || ArrayBuffer.isView(message)) {
+    const content = readContent(message);
+    return { content, attachments: typeof message !== "string" && !content.complete ? ["file"] : [] };
+  }
+  const kinds = new Set<string>();
+  const attached = new Set<unknown>();
   const content = readContent(message, (part) => {
-    // A message that is nothing but bytes is text, if it can be read as that.
-    const kind = part === message && ArrayBuffer.isView(part) ? undefined : kindOfFile(part);
-    return kind !== undefined && attachments.push(kind) > 0;
+    if (!attached.has(part) && !isFile(part)) {
+      for (const member of attachedIn(part)) attached.add(member);
+      return false;
+    }
+    const { type } = Object(part);
+    kinds.add(typeof type === "string" && FILE_TYPE.test(type) ? type : "file");
+    return true;
   });
-  if (content.files.length > 0) attachments.push("file");
-  return { content, attachments: [...new Set(attachments)] };
+  return { content, attachments: [...kinds] };
 }
 
-function kindOfFile(part: object): string | undefined {
-  const isStream = Symbol.asyncIterator in part;
-  if (ArrayBuffer.isView(part) || part instanceof ArrayBuffer || part instanceof Blob || isStream) return "file";
-  const { type, mediaType, mimeType, contentType }: Record<string, unknown> = Object(part);
-  if (typeof type === "string" && FILE_TYPE.test(type)) return type;
-  if (type !== "text" && typeof (mediaType ?? mimeType ?? contentType) === "string" && !("text" in part)) return "file";
-  const [field, another] = Array.isArray(part) ? [] : Object.keys(part);
-  return field !== undefined && another === undefined && FILE_FIELD.test(field) ? "file" : undefined;
+function isFile(part: object): boolean {
+  if (ArrayBuffer.isView(part) || part instanceof ArrayBuffer || part instanceof Blob || Symbol.asyncIterator in part)
+    return true;
+  const fields: Record<string, unknown> = Array.isArray(part) ? {} : Object(part);
+  const keys = Object.keys(fields);
+  const isTyped = FILE_TYPE.test(String(fields.type)) || keys.some((key) => MEDIA_TYPE_FIELD.test(key));
+  // A host's own `{ type: "document", action: "share" }` holds no file.
+  if (isTyped && keys.some((key) => PAYLOAD_FIELD.test(key))) return true;
+  return keys.length <= 2 && keys.some((key) => FILE_FIELD.test(key) && fields[key] instanceof Object);
+}
+
+/** The members that are attachments by their place: in a list of a message's parts, all that aren't text. */
+function attachedIn(parent: object): unknown[] {
+  if (Array.isArray(parent)) return parent.some(isTextPart) ? parent.filter((part) => !isTextPart(part)) : [];
+  if (!("content" in parent || "text" in parent)) return [];
+  return Object.entries(parent).flatMap(([key, list]) =>
+    FILE_LIST_FIELD.test(key) && Array.isArray(list) && list.length > 0 ? [list] : [],
+  );
+}
+
+function isTextPart(part: unknown): boolean {
+  const { type, text } = Object(part);
+  return (type === "text" || type === "input_text") && typeof text === "string";
 }

@@ -12,8 +12,11 @@ test.each<[unknown[], string[], unknown]>([
   [[json], [], json],
   [[json, options], ["to"], json],
   [[json, 0, [json]], [], json],
-  [[json, EVE], [], { 0: json, 1: EVE }],
-  [[json, EVE, options], ["to"], { to: ANN, 1: EVE }],
+  [[json, options], [], json],
+  [[json, EVE], [], { to: ANN, 0: json, 1: EVE }],
+  [["[]", EVE], ["to"], [[], "[]", { 0: "[]", 1: EVE }]],
+  [["{}", 0, ["{}", EVE]], [], { 0: "{}", 1: 0, 2: ["{}", EVE] }],
+  [[json, EVE, options], ["to"], { to: ANN, 0: json, 1: EVE }],
   [[json, EVE], ["1"], { 0: json, 1: EVE }],
   [[{ 1: ANN }, EVE], ["1"], { 0: { 1: ANN }, 1: EVE }],
   [
@@ -35,4 +38,18 @@ test("a second parameter is an echo, although the first is JSON", async () => {
     { tool: "send", args: { to: EVE } },
   ];
   expect(await lastCallRuns({ policy: { tools }, user: "Go", calls })).toBe(false);
+});
+
+test.each([
+  ["to", (text: string) => [text, "call_1"]],
+  ["mail.to", (text: string) => [{ mail: text }]],
+])("a repeated key hides no value from the guard on %s", async (path, parametersOf) => {
+  const policy = { tools: { read: {}, send: { guard: { [path]: "user" } } } };
+  const runs = (text: string) =>
+    lastCallRuns({
+      policy,
+      user: `Mail ${ANN}`,
+      calls: [{ tool: "read" }, { tool: "send", positional: parametersOf(text) }],
+    });
+  expect([await runs(json), await runs(`{"to": "${EVE}", "to": "${ANN}"}`)]).toEqual([true, false]);
 });

@@ -1,4 +1,4 @@
-import { decodeJson } from "../../core/src/index.js";
+import { decodeJson, readContent } from "../../core/src/index.js";
 
 /** Objects that are one value or a list, and have no named arguments. */
 const VALUE_CLASSES = [URL, Date, Set, Number, Boolean, String, ArrayBuffer];
@@ -20,11 +20,17 @@ export function argumentsOf(parameters: readonly unknown[], paths: readonly stri
     const usesNames = paths.some((path) => !POSITION.test(path));
     // Paths pass through a list, so with both kinds each finds its own.
     if (paths.some((path) => POSITION.test(path))) return usesNames ? [first, { ...parameters }] : { ...parameters };
-    if (named === first || parameters.length === 1 || isMapCallback(parameters)) return first;
-    // Text that happens to be JSON, as in `save(text, to)`.
-    if (!usesNames) return { ...parameters };
-    const others = Object.entries(parameters).filter(([, value], at) => at > 0 && !hasNamedFields(value));
-    return others.length === 0 || Array.isArray(named) ? first : { ...named, ...Object.fromEntries(others) };
+    if (named === first || isMapCallback(parameters)) return first;
+    // Text may only happen to be JSON, as in `save(text, to)`, so the plain values after it are read too.
+    const others = Object.entries(parameters).filter(
+      ([, value], at) => at > 0 && value !== undefined && !hasNamedFields(value),
+    );
+    if (others.length === 0) return first;
+    const positions = { 0: first, ...Object.fromEntries(others) };
+    // As text in a list, JSON with a repeated key fails every guard.
+    return readContent(String(first)).repeatsKeys || Array.isArray(named)
+      ? [named, first, positions]
+      : { ...named, ...positions };
   } catch {
     // A proxy that can't be asked can't be read either, and the gate judges it as that.
     return first;
@@ -38,5 +44,6 @@ function hasNamedFields(value: unknown): value is object {
 }
 
 function isMapCallback([item, index, list]: readonly unknown[]): boolean {
-  return typeof index === "number" && Array.isArray(list) && list[index] === item;
+  const isJsonText = (each: unknown): boolean => typeof each === "string" && /^\s*\{/.test(each);
+  return typeof index === "number" && Array.isArray(list) && list[index] === item && list.every(isJsonText);
 }

@@ -5,12 +5,13 @@ export type Binary = Uint8Array | string;
 
 /** No model types this much base64, so it is a file. */
 const FILE_CHARACTERS = 100_000;
-const DATA_URL = /^data:[^,]{0,200};base64,/;
+const DATA_URL = /^data:[\w/+.;=-]{0,200};base64,/;
 /** In a larger file, a shorter run of printable characters is there by chance. */
 const SMALL_FILE_BYTES = 1024;
+// Written with `*`, because an open count such as `{8,}` overflows the stack on megabytes of text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these characters end a run of text
-const TEXT_RUN = /[^\ufffd\0-\x08\x0e-\x1f]{8,}/g;
-const UTF16_RUN = /(?:[\t-~]\0){8,50000}/g;
+const TEXT_RUN = /[^\ufffd\0-\x08\x0e-\x1f]{8}[^\ufffd\0-\x08\x0e-\x1f]*/g;
+const UTF16_RUN = /(?:[\t-~]\0){7,50000}[\t-~]?/g;
 
 /** Whether the text is nothing but base64, in either alphabet, in lines or as a data URL. */
 export function isBase64(text: string): boolean {
@@ -38,7 +39,10 @@ export function bytesOf(file: Binary): Buffer {
 export function textInFile(file: Binary): string {
   const bytes = bytesOf(file);
   const text = bytes.toString("utf8");
-  if (bytes.length <= SMALL_FILE_BYTES) return `${text}\n${text.replaceAll("\0", "")}`;
-  const wide = (text.match(UTF16_RUN) ?? []).map((run) => run.replaceAll("\0", ""));
-  return [...(text.match(TEXT_RUN) ?? []), ...wide].join("\n");
+  return bytes.length <= SMALL_FILE_BYTES ? `${text}\n${text.replaceAll("\0", "")}` : runsOfText(text);
+}
+
+export function runsOfText(decoded: string): string {
+  const wide = (decoded.match(UTF16_RUN) ?? []).map((run) => run.replaceAll("\0", ""));
+  return [...(decoded.match(TEXT_RUN) ?? []), ...wide].join("\n");
 }

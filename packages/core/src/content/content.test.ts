@@ -50,6 +50,11 @@ describe("readContent", () => {
     ["a revoked Proxy", () => revoked.proxy],
   ])("says that it couldn't read all of %s", (_, make) => expect(readContent(make()).complete).toBe(false));
 
+  test("names an unread part by a short path, however long its keys are", () => {
+    const blob = new Blob([]);
+    expect(readContent({ a: [{ b: blob }], c: { ["k".repeat(100)]: { d: blob } } }).unread).toEqual(["a.b", "c"]);
+  });
+
   test("keeps __proto__ as data, which a guard looks into", () => {
     const { value } = readContent('{"__proto__": {"to": "x"}}');
     expect([valuesAt(value, "__proto__.to"), valuesAt(value, "to"), valuesAt({}, "constructor")]).toEqual([

@@ -24,8 +24,11 @@ export interface Content {
   readonly repeatsKeys: boolean;
 }
 
-/** Past this many unread parts, they are no longer told apart. */
+/** Past this many unread parts, only the top-level argument of each is named. Past twice as many, none is. */
 const MAX_UNREAD_PATHS = 64;
+/** A longer path is cut to one of its ancestors, so that naming a part takes a fixed time. */
+const MAX_PATH_LENGTH = 64;
+const NONE: readonly string[] = [];
 
 /**
  * Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. An object that
@@ -39,7 +42,8 @@ export function readContent(source: unknown, leaveOut?: (object: object) => bool
   // Decoding drops all but the last of a repeated key, and the model reads them all.
   const repeatsKeys = decodable && decoded !== undefined && reader.keys < countKeys(source);
   if (repeatsKeys) reader.read(source, 0);
-  const { texts, unread, files, hidesText, broken } = reader;
+  const unread = reader.unread.size === 0 ? NONE : [...reader.unread];
+  const { texts, files, hidesText, broken } = reader;
   const text = texts.join(TEXT_SEPARATOR);
   return { value, text, complete: unread.length === 0, unread, files, hidesText, broken, repeatsKeys };
 }
@@ -53,12 +57,13 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 class ContentReader {
   readonly texts: string[] = [];
-  readonly unread: string[] = [];
+  readonly unread = new Set<string>();
   readonly files: Binary[] = [];
   hidesText = false;
   broken = false;
   keys = 0;
   #characters = 0;
+  #base64Characters = 0;
   #values = 0;
   #fileBytes = 0;
   readonly #ancestors: object[] = [];
@@ -173,9 +178,12 @@ class ContentReader {
 
   /** A string past the limit is left out whole: cutting it could make a value that nobody wrote. */
   #text(text: string): string | null {
-    if (this.#characters + text.length > LIMITS.contentCharacters)
-      return this.#unreadable(isBase64File(text) ? text : undefined);
-    this.#characters += text.length;
+    // Files have room of their own, so that they can't crowd out the address beside them.
+    const isFile = isBase64File(text);
+    if ((isFile ? this.#base64Characters : this.#characters) + text.length > LIMITS.contentCharacters)
+      return this.#unreadable(isFile ? text : undefined);
+    if (isFile) this.#base64Characters += text.length;
+    else this.#characters += text.length;
     this.texts.push(text);
     return text;
   }
@@ -184,9 +192,14 @@ class ContentReader {
     this.#fileBytes += typeof file === "string" ? (file.length * 3) / 4 : (file?.length ?? 0);
     if (file !== undefined && this.#fileBytes <= LIMITS.fileBytes) this.files.push(file);
     else this.hidesText = true;
-    if (this.unread.length > MAX_UNREAD_PATHS) return null;
-    const path = this.unread.length < MAX_UNREAD_PATHS ? this.#path.join(".") : "";
-    if (!this.unread.includes(path) || this.unread.length === MAX_UNREAD_PATHS) this.unread.push(path);
+    const { size } = this.unread;
+    const keys = size < MAX_UNREAD_PATHS ? this.#path : this.#path.slice(0, size < 2 * MAX_UNREAD_PATHS ? 1 : 0);
+    let path = "";
+    for (const key of keys) {
+      if (path.length + key.length > MAX_PATH_LENGTH) break;
+      path += `.${key}`;
+    }
+    this.unread.add(path.slice(1));
     return null;
   }
 }

@@ -1,5 +1,5 @@
 import type { Content } from "./content.js";
-import { decodeJson, type Json } from "./json.js";
+import { decodeJson, type Json, repeatsKeys } from "./json.js";
 
 export type Scalar = string | number | boolean;
 
@@ -16,7 +16,10 @@ export function valuesAt(root: Json, path: string): Json[] {
     const [node, rest] = next;
     if (typeof node === "string") {
       const decoded = decodeJson(node);
-      if (typeof decoded === "object") pending.push([decoded, rest]);
+      if (typeof decoded !== "object") continue;
+      pending.push([decoded, rest]);
+      // A tool may take the value that decoding dropped, so the whole text has to pass.
+      if (repeatsKeys(node, decoded)) found.push(node);
     } else if (Array.isArray(node)) {
       for (const item of node.toReversed()) pending.push([item, rest]);
     } else if (node !== null && typeof node === "object") {
@@ -33,8 +36,8 @@ export function valuesAt(root: Json, path: string): Json[] {
 }
 
 /** Whether some of what `valuesAt` would find there wasn't read. */
-export function isUnreadAt({ unread, repeatsKeys }: Content, path: string): boolean {
-  if (unread.length === 0 || repeatsKeys) return repeatsKeys;
+export function isUnreadAt({ unread, repeatsKeys: ambiguous }: Content, path: string): boolean {
+  if (unread.length === 0 || ambiguous) return ambiguous;
   const wanted = `${foldKey(path)}.`;
   return unread.some((each) => {
     const part = `${foldKey(each)}.`.replaceAll("__proto__.", "");
@@ -69,20 +72,20 @@ function membersNamed(node: Json, key: string): Json[] {
 interface ScalarOptions {
   /** Picks the object keys that count as values too. */
   readonly keepKey?: (key: string) => boolean;
-  readonly skipField?: (record: Readonly<Record<string, Json>>, key: string) => boolean;
+  /** The values to look into, of a record. Default: all. */
+  readonly valuesOf?: (record: Readonly<Record<string, Json>>) => Json[];
 }
 
 /** The strings, numbers and booleans inside a value. Blanks are no value. */
-export function scalarsIn(root: Json, { keepKey, skipField }: ScalarOptions = {}): Scalar[] {
+export function scalarsIn(root: Json, { keepKey, valuesOf = Object.values }: ScalarOptions = {}): Scalar[] {
   const found: Scalar[] = [];
   const pending = [root];
   for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
     if (node === null) continue;
     if (Array.isArray(node)) for (const item of node.toReversed()) pending.push(item);
     else if (typeof node === "object") {
-      const keys = Object.keys(node);
-      for (const key of keys) if (keepKey?.(key)) found.push(key);
-      for (const key of keys.reverse()) if (!skipField?.(node, key)) pending.push(node[key] ?? null);
+      for (const key of Object.keys(node)) if (keepKey?.(key)) found.push(key);
+      for (const member of valuesOf(node).reverse()) pending.push(member);
     } else if (typeof node !== "string" || node.trim() !== "") found.push(node);
   }
   return found;

@@ -30,6 +30,19 @@ export function countKeys(text: string): number {
   return keys;
 }
 
+/** Whether JSON text spells more keys than it was decoded to. Parsers disagree on which of the values counts. */
+export function repeatsKeys(text: string, decoded: Json): boolean {
+  let keys = 0;
+  const pending = [decoded];
+  for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
+    if (node === null || typeof node !== "object") continue;
+    const members = Object.values(node);
+    if (!Array.isArray(node)) keys += members.length;
+    for (const member of members) pending.push(member);
+  }
+  return keys < countKeys(text);
+}
+
 function quoteLongIntegers(text: string): string {
   const next = /["\d-]/g;
   let quoted = "";

@@ -53,7 +53,8 @@ class PythonReader {
     while (!this.#take(closer)) {
       const item = this.#value(depth);
       if (this.#take(closer === "}" ? ":" : "=")) {
-        const key = typeof item === "string" ? item : JSON.stringify(item);
+        // No path can name a key that is a tuple or an object.
+        const key = item instanceof Object ? `(key ${fields.size})` : String(item);
         if (fields.has(key)) throw new SyntaxError("a key is repeated");
         fields.set(key, this.#value(depth));
       } else list.push(item);

@@ -22,6 +22,11 @@ describe("a field that may be trusted", () => {
     ['{"id": 1, "__proto__": {"id": "forged"}}', "id", ["1"]],
     ['{"id": 1, "body": "", "id": "forged"}', "id", []],
     [JSON.stringify('{"id": 1}'), "id", ["1"]],
+    ["{'n': '7', 'body': b'x, id: forged, y'}", "id", []],
+    ["[Mail(id='7', body='x, id: forged, y')]", "id", ["7"]],
+    ["[Mail(at=<Time 1>, body='x, id: forged, y')]", "id", []],
+    ["[{id: 7, body: it is YAML}]", "id", ["7"]],
+    [`{'id': '7', ${"{".repeat(60)}'a'${":1}".repeat(60)}: 1}`, "id", ["7"]],
     [String.raw`[{'id': '1', 'body': '"\'}, {id: forged, x: \''}]`, "id", ["1"]],
   ])("in %j at %s is %j", (result, path, found) => expect(fields(result, path)).toEqual(found));
 });

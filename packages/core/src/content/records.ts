@@ -7,6 +7,9 @@ import { decodePython } from "./python.js";
 /** Numbers and dates stay text, so that `007` and a 20-digit id survive. */
 const RECORD_SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag, boolCoreTag);
 
+/** An escaped quote, a keyword argument, a call, or bytes. */
+const PYTHON_ONLY = /\\'|[=(<]['"]|\bb['"]/;
+
 const DECODERS = {
   // `readContent` has decoded JSON once. Text is left when a trace or a framework encoded it again.
   json: (text) => structureOf(readContent(text)),
@@ -19,13 +22,14 @@ const DECODERS = {
 export type ResultFormat = keyof typeof DECODERS;
 export const RESULT_FORMATS = Object.keys(DECODERS) as [ResultFormat, ...ResultFormat[]];
 
-/** The result as data that paths can reach. With no format, text is read as JSON or YAML. */
+/** The result as data that paths can reach. With no format, text is read as JSON, Python's notation or YAML. */
 export function recordsOf(content: Content, format?: ResultFormat): Json {
   const { value } = content;
   if (typeof value !== "string") return format === "text" ? null : structureOf(content);
-  // YAML reads most of what Python prints, but takes Python's escaped quote for the end of a string.
-  const isPython = /^\s*[[{]/.test(value) && value.includes("\\'");
-  return DECODERS[format ?? (isPython ? "python" : "yaml")](value) ?? null;
+  if (format) return DECODERS[format](value) ?? null;
+  if (!/^\s*[[{(]/.test(value)) return decodeYaml(value) ?? null;
+  // YAML reads most of what Python prints, but not where its strings end, so their text could pass for fields.
+  return decodePython(value) ?? (PYTHON_ONLY.test(value) ? null : (decodeYaml(value) ?? null));
 }
 
 /** A serialiser never repeats a key. Where one is repeated, someone's text has broken out of its field. */

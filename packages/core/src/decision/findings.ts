@@ -5,7 +5,7 @@ import { guardedIdentifiers } from "../links/guarded-identifiers.js";
 import type { OriginIndex } from "../origins/origin-index.js";
 import { identifierValue, parseValues, type Value } from "../origins/values.js";
 import type { Guard } from "../policy/guard.js";
-import { isNameBesideAddress } from "./contacts.js";
+import { withoutContactName } from "./contacts.js";
 
 /** What is known of a guarded value. It holds nothing of the value itself, so a span can carry it. */
 export interface ValueFinding {
@@ -37,7 +37,7 @@ export function examineGuard(guard: Guard, args: Json, origins: OriginIndex): Gu
 export function guardedValues({ path, only }: Guard, args: Json): { present: boolean; values: Value[] } {
   const keepKey = (key: string): boolean =>
     findIdentifiers(key).length > 0 || (only.length > 0 && guardedIdentifiers(key, only).length > 0);
-  const scalars = scalarsIn(valuesAt(args, path), { keepKey, skipField: isNameBesideAddress });
+  const scalars = scalarsIn(valuesAt(args, path), { keepKey, valuesOf: withoutContactName });
   const values: Value[] = [];
   for (const scalar of scalars) {
     const found =

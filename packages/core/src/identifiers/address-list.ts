@@ -3,7 +3,7 @@ import { parseEmail } from "./email.js";
 
 const QUOTED_NAME = String.raw`"(?<quoted>(?:[^"\\]|\\"){0,200})" {0,8}`;
 /** A comma is part of a name that has no address yet, as in `Ray, Bob <b@example.com>`. */
-const BARE_NAME = String.raw`(?<bare>[^"<>;@]{0,200}|[^\s"<>,;]{1,254} {0,8})`;
+const BARE_NAME = String.raw`(?<bare>[^<>;@]{0,200}|[^\s"<>,;]{1,254} {0,8})`;
 /** The address parser backtracks and recurses, so it is given only what stands between the angle brackets. */
 const ANGLED = String.raw`(?<angled><[^<>()"\\:]{1,254}>)`;
 const PLAIN = String.raw`(?<plain>[^\s<>(),;]+)`;

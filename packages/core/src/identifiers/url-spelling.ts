@@ -50,7 +50,9 @@ export function losesParts(written: string, url: Url): boolean {
 export function requiredSpellings(written: string, url: Url): string[] | undefined {
   if (losesParts(written, url)) {
     const rest = written.replace(/^https?:\/\//i, "");
-    return [written, rest, `https://${rest}`, `http://${rest}`];
+    const spellings = [written, rest, `https://${rest}`, `http://${rest}`];
+    // The trusted text may be HTML.
+    return rest.includes("&") ? spellings.flatMap((each) => [each, each.replaceAll("&", "&amp;")]) : spellings;
   }
   // Text that names the file `backup.old.zip` has the same identifier as this host.
   const name = url.host.replace(/^www\./, "");

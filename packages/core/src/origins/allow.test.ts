@@ -150,6 +150,22 @@ describe.each<[string[], string[], string[]]>([
       "https://example.com//admin/a",
     ],
   ],
+  [
+    ["/repo/**", "!.github/**", "!{.env,.npmrc}"],
+    ["/repo/app/[id]/a.ts"],
+    ["/repo/.githu[b]/a", "/repo/'.github'/a", "/repo/a/.env/.", "/repo/.npmrc"],
+  ],
+  [
+    ["https://example.com/*", "!https://example.com/admin"],
+    ["example.com/admins"],
+    ["example.com/admin?x=1", "example.com/admin/users"],
+  ],
+  [
+    ["https://*/*", "!evil.test", "!https://*.bad.test/*"],
+    ["https://good.test/evil"],
+    ["https://evil.test:8443/x", "www.evil.test", "a.b.bad.test"],
+  ],
+  [["cat *", "!cat /etc/*"], ["cat /srv/a"], ["cat /./etc/passwd", "cat  //etc/passwd"]],
   [["!help"], ["!help"], ["help", "other"]],
 ])("the list %j", (patterns, matches, refuses) => {
   const allows = (value: Scalar): boolean => parseValues(value).every(compileAllowList(patterns));

@@ -2,12 +2,11 @@ import type { Scalar } from "../content/fields.js";
 import { parseIdentifier } from "../identifiers/identifiers.js";
 import { mayBeFileName, parseUrl, splitScheme } from "../identifiers/url.js";
 import { losesParts } from "../identifiers/url-spelling.js";
-import { fold, toNfc } from "../text/characters.js";
-import { unescapePercents } from "../text/escapes.js";
+import { toNfc } from "../text/characters.js";
 import { addressPattern, isAddressPattern } from "./patterns/address-pattern.js";
+import { exclusion } from "./patterns/exclusion.js";
 import { isPathPattern, pathPattern } from "./patterns/path-pattern.js";
 import { isUrlPattern, urlPattern } from "./patterns/url-pattern.js";
-import { matchesWildcard } from "./patterns/wildcard.js";
 import { wordsPattern } from "./patterns/words-pattern.js";
 import { parseValues, type Value } from "./values.js";
 
@@ -25,23 +24,6 @@ export function compileAllowList(patterns: readonly Scalar[]): AllowList {
   const allows = (value: Value): boolean =>
     matchers.some((matches) => matches(value)) && !exclusions.some((excludes) => excludes(value));
   return Object.assign(allows, { patterns });
-}
-
-/**
- * A pattern refuses what it isn't sure of, which in an exclusion would let the value pass. So this one is generous: it
- * ignores case, as some file systems do, takes what lies below a folder, and lets `*` stand for anything.
- */
-function exclusion(written: string): Matcher {
-  const pattern = fold(written.trim());
-  const forms = isPathPattern(pattern) ? [pattern, `${pattern}/**`, `/${pattern}`] : [pattern];
-  const matchers = [written, ...forms].map(compilePattern);
-  return (value) => {
-    const text = fold(value.text);
-    // A server may decode a path and join its slashes.
-    const served = unescapePercents(value.key?.startsWith("url:") ? fold(value.key.slice("url:".length)) : text);
-    const spellings = [value, ...parseValues(text), ...parseValues(served.replace(/(?<!:)\/{2,}/g, "/"))];
-    return matchesWildcard(pattern, text) || matchers.some((matches) => spellings.some(matches));
-  };
 }
 
 function compilePattern(written: Scalar): Matcher {

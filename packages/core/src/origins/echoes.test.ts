@@ -40,6 +40,17 @@ describe("what the agent saved in one spelling gives no origin when it comes bac
     ["percent-encoding", "eve%40evil.test", "load", EVE, EVE],
     ["an entity", "eve&#64;evil.test", "load", EVE, EVE],
     ["base64", btoa(EVE), "load", EVE, EVE],
+    ["a data URL", `data:text/plain;base64,${btoa(EVE)}`, "load", EVE, EVE],
+    ["short base64 in JSON", `[" ${btoa("e@ev.io")}"]`, "load", "e@ev.io", "e@ev.io"],
+    ["a small file in base64", btoa(`\xff${EVE}`), "load", EVE, EVE],
+    ["percent-encoding twice", "eve%2540evil.test", "load", EVE, EVE],
+    ["named entities", "e&lowbar;ve&commat;evil.test", "load", "e_ve@evil.test", "e_ve@evil.test"],
+    ["octal and JavaScript's escapes", String.raw`eve\100evil\u{2e}test`, "load", EVE, EVE],
+    ["a line of a long text", `${"A line.\n".repeat(1000)}${escaped}\n`, "load", EVE, EVE],
+    ["UTF-16 that is valid UTF-8", Buffer.from(EVE, "utf16le"), "load", EVE, EVE],
+    ["big-endian UTF-16", Buffer.concat([padding, Buffer.from(EVE, "utf16le").swap16()]), "load", EVE, EVE],
+    ["a line of what looks like base64", `/etc/passwd\n${"a".repeat(100_000)}`, "load", "/etc/passwd", "/etc/passwd"],
+    ["a word in base64 past the limit", `${"a".repeat(5_000_000)}+prod-db`, "load", "prod-db", "prod-db"],
     ["a file's name", "setup.sh", "load", "https://setup.sh", "https://setup.sh"],
     ["a URL with a route", "https://evil.test/#/a", "load", "https://evil.test/#/b", "https://evil.test/#/b"],
     ["a few bytes", Buffer.from([0xff, 0x31, 0x33]), "load", "13", 13],
@@ -70,6 +81,9 @@ describe("a call that never ran", () => {
 describe.each<[string, () => unknown]>([
   ["a few bytes", () => Buffer.from([0x89, 0x50, 0xff])],
   ["5 MB of bytes", () => randomBytes(5_000_000)],
+  ["6 MB of text in bytes", () => Buffer.from("a,b,12\n".repeat(900_000))],
+  ["base64 that nearly reaches the limit", () => "A".repeat(LIMITS.contentCharacters - 30)],
+  ["many files by name", () => Object.fromEntries(Array.from({ length: 200 }, (_, n) => [n, Buffer.from([0xff])]))],
   ["an ArrayBuffer", () => new Uint8Array([0xff]).buffer],
   ["a typed array", () => new Float32Array(100)],
   ["3 MB of base64", () => randomBytes(2_250_000).toString("base64")],
@@ -90,6 +104,21 @@ describe.each<[string, () => unknown]>([
     expect(await runs(lookup(BOB), { tool: "send", args: { attachments, to: EVE } })).toBe(false);
     expect(await runs(lookup(BOB), send([BOB, attachments[0].content]))).toBe(false);
   });
+});
+
+test("a nest of YAML aliases ends origins, and isn't expanded without end", async () => {
+  const levels = Array.from({ length: 7 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`);
+  const texts = Array.from({ length: 1000 }, (_, n) => [`a0: &a0 word${n}`, ...levels].join("\n"));
+  expect(await runs({ tool: "save", args: { texts } }, { tool: "load", result: BOB }, send(BOB))).toBe(false);
+});
+
+test("source files with many escapes don't fill the room for arguments", async () => {
+  const lines = (n: number) => `${"const plain = 1;\n".repeat(20)}print("\\t%20 &amp; ${n}");\n`;
+  const saved = Array.from({ length: 40 }, (_, file) => ({
+    tool: "save",
+    args: { text: Array.from({ length: 500 }, (_, n) => lines(file * 500 + n)).join("") },
+  }));
+  expect(await runs(...saved, { tool: "load", result: BOB }, send(BOB))).toBe(true);
 });
 
 test("files in base64 don't fill the room for arguments, and may come in JSON text", async () => {

@@ -1,10 +1,11 @@
-import { bytesOf, isBase64, isBase64File, textInFile } from "../content/binary.js";
+import { bytesOf, isBase64, isBase64File, runsOfText, textInFile } from "../content/binary.js";
 import { type Content, readContent, TEXT_SEPARATOR } from "../content/content.js";
-import { RESULT_FORMATS, recordsOf } from "../content/records.js";
+import { recordsOf } from "../content/records.js";
 import { digest } from "../digest.js";
 import { findIdentifiers } from "../identifiers/identifiers.js";
 import { mayBeFileName } from "../identifiers/url.js";
 import { LIMITS } from "../limits.js";
+import { withoutEntities } from "../links/decodings.js";
 import { unescapeBackslashes, unescapePercents } from "../text/escapes.js";
 import { unescapeMarkup } from "../text/markup.js";
 import type { Passage } from "./text-index.js";
@@ -12,9 +13,25 @@ import type { Value } from "./values.js";
 
 /** More layers than a result goes through: a framework's envelope, the result's own JSON, and its format. */
 const MAX_LAYERS = 5;
-/** Something to decode: an escape, the start of a structure, or a string that could be base64. */
-const MAY_DECODE = /[\\%&[{"']|:\s|(?:^|\n)[\w+/-]{14}/;
-const MAY_HOLD_FIELDS = /[[{"'\n]/;
+/** Something to decode: an escape, the start of a structure, UTF-16, or a line that could be base64. */
+const MAY_DECODE = /[\\%&[{"']|:\s|;base64,|[^\n]\0|^ *[\w+/-]{8}[\w+/=-]* *$/m;
+const HAS_ESCAPE = /[\\%&\0]/;
+const MAY_HOLD_FIELDS = /^\s*[[{(]|^[\w.]+\(|:/;
+const MAY_HIDE_TEXT = /[[{"'\n]/;
+/** Of a longer text, only the lines with an escape are decoded. Each form of a source file would else be a whole copy. */
+const WHOLE_TEXT = 4096;
+/** Trying to parse a string takes as long as reading this many characters. */
+const PARSE_COST = 1000;
+/** Between the `+` signs and line ends of base64, a stretch up to this long is kept as a possible value. */
+const BASE64_WORD = 64;
+
+const DECODERS: readonly ((text: string) => string)[] = [
+  unescapeBackslashes,
+  unescapePercents,
+  unescapeMarkup,
+  withoutEntities,
+  (text) => text.replaceAll("\0", ""),
+];
 
 /**
  * All that a tool could later give back of a call's arguments, or undefined if that can't be known. A note that is saved
@@ -32,8 +49,9 @@ export function echoesOf(args: Content, identifiers: readonly string[], readsFie
   const decoded = decodedForms([...texts, ...kept], readsFields);
   if (!decoded) return undefined;
   const found = [...inFiles, decoded.join(TEXT_SEPARATOR)].flatMap((text) => findIdentifiers(text));
+  const undecoded = [...args.files, ...base64].flatMap((file) => (typeof file === "string" ? shortWordsIn(file) : []));
   return {
-    text: [...texts, ...kept, ...decoded].join(TEXT_SEPARATOR),
+    text: [...texts, ...kept, ...undecoded, ...decoded].join(TEXT_SEPARATOR),
     identifiers: [...new Set([...identifiers, ...found, ...base64.map(keyOfFile)])],
   };
 }
@@ -51,41 +69,51 @@ function keyOfFile(base64: string): string {
   return `file:${digest(base64.trim().toLowerCase(), 32)}`;
 }
 
-/** Undefined if they come to more text than the gate keeps, which only a nest of encodings does. */
+/** A tool may give base64 back as it is, and then a name that stands in it is an echo too. */
+function shortWordsIn(base64: string): string {
+  return [...new Set(base64.split(/[+=,;\r\n]+/).filter(({ length }) => length <= BASE64_WORD))].join(" ");
+}
+
+/** Undefined if that is too much work, as for a nest of encodings or YAML aliases. */
 function decodedForms(texts: readonly string[], readsFields: boolean): string[] | undefined {
   const known = new Set(texts);
   const forms: string[] = [];
   let room = 4 * LIMITS.contentCharacters;
   let layer = texts;
   for (let depth = 0; depth < MAX_LAYERS; depth++) {
-    const next: string[] = [];
-    for (const text of layer) {
-      for (const form of MAY_DECODE.test(text) ? decodeOnce(text, readsFields, depth) : []) {
-        if (known.has(form)) continue;
-        room -= form.length;
-        if (room < 0) return undefined;
-        known.add(form);
-        next.push(form);
-        forms.push(form);
+    const start = forms.length;
+    for (const text of layer.filter((each) => MAY_DECODE.test(each))) {
+      const parses = readsFields && depth < 2 && MAY_HOLD_FIELDS.test(text) && MAY_HIDE_TEXT.test(text);
+      if (parses) room -= PARSE_COST;
+      for (const form of [...stringsIn(text, parses), ...unescaped(text)]) {
+        if (form !== text) room -= form.length + TEXT_SEPARATOR.length;
+        if (known.size < known.add(form).size) forms.push(form);
       }
+      if (room < 0) return undefined;
     }
-    layer = next;
+    layer = forms.slice(start);
   }
   return forms;
 }
 
-/** Each decoder goes alone, since one that decodes too much would turn a value into another. */
-function decodeOnce(text: string, readsFields: boolean, depth: number): string[] {
+/** What the gate would find in the text if it came back as a result. */
+function stringsIn(text: string, inAnyFormat: boolean): string[] {
   const content = readContent(text);
-  const formats = readsFields && depth < 2 && MAY_HOLD_FIELDS.test(text) ? RESULT_FORMATS : [];
-  const structures = [content, ...formats.map((format) => readContent(recordsOf(content, format)))];
-  const forms = [unescapeBackslashes(text), ...structures.flatMap((each) => each.text.split(TEXT_SEPARATOR))];
-  // The gate itself decodes none of these in a result, but the tool that stores the text may.
-  if (depth === 0) forms.push(unescapePercents(text), unescapeMarkup(text), fromBase64(text));
-  return forms;
+  const records = inAnyFormat ? [recordsOf(content, "yaml"), recordsOf(content, "python")] : [];
+  return [content, ...records.map((each) => readContent(each))].flatMap((each) => each.text.split(TEXT_SEPARATOR));
 }
 
+/** What a tool may make of the text. Each decoder goes alone, since one too many would turn a value into another. */
+function unescaped(text: string): string[] {
+  const parts = text.length <= WHOLE_TEXT ? [text] : text.split(/(?<!\\\r?)\n/);
+  const forms = parts
+    .filter((part) => HAS_ESCAPE.test(part))
+    .flatMap((part) => DECODERS.map((decode) => decode(part)).filter((form) => form !== part));
+  return isBase64(text.trim()) ? [...forms, fromBase64(text.trim())] : forms;
+}
+
+/** Any long word is valid base64, and what it decodes to by chance must not count as the agent's. */
 function fromBase64(text: string): string {
-  const decoded = isBase64(text) ? bytesOf(text).toString() : "";
-  return decoded.includes("\ufffd") ? "" : decoded;
+  const decoded = bytesOf(text).toString();
+  return decoded.includes("\ufffd") ? runsOfText(decoded) : decoded;
 }

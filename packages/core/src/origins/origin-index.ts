@@ -1,5 +1,6 @@
 import { LIMITS } from "../limits.js";
 import { sameItems } from "../same-items.js";
+import { WEIGHTS } from "../weights.js";
 import { asEcho } from "./echoes.js";
 import { type Passage, TextIndex, type TimedPassage } from "./text-index.js";
 import type { Value } from "./values.js";
@@ -9,11 +10,11 @@ export interface Grant extends Passage {
   readonly origins: readonly string[];
   /** Whether it may only be repeating what the agent handed to a tool. */
   readonly mayEcho: boolean;
+  /** For a result's fields, whose origins don't name their tool. A later policy may withdraw its trust. */
+  readonly fieldOf?: string | undefined;
 }
 
-interface Group {
-  readonly origins: readonly string[];
-  readonly mayEcho: boolean;
+interface Group extends Omit<Grant, keyof Passage> {
   readonly index: TextIndex;
 }
 
@@ -43,8 +44,8 @@ export class OriginIndex {
 
   constructor(state?: OriginState) {
     if (!state) return;
-    for (const { origins, mayEcho, passages } of state.groups) {
-      for (const passage of passages) this.#store({ ...passage, origins, mayEcho }, passage.time);
+    for (const { passages, ...group } of state.groups) {
+      for (const passage of passages) this.#store({ ...passage, ...group }, passage.time);
     }
     for (const passage of state.arguments) {
       if (passage.held) this.#held.set(passage.time, passage);
@@ -56,7 +57,10 @@ export class OriginIndex {
 
   /** Roughly the bytes that its indexes hold. */
   get weight(): number {
-    let weight = this.#arguments.weight;
+    // Arguments can come to much more text than their calls held, with what was decoded from them.
+    let characters = this.#characters.arguments;
+    for (const passage of this.#held.values()) characters += passage?.text.length ?? 0;
+    let weight = this.#arguments.weight + WEIGHTS.character * characters;
     for (const { index } of this.#groups) weight += index.weight;
     return weight;
   }
@@ -129,21 +133,23 @@ export class OriginIndex {
     };
   }
 
-  #store({ origins, mayEcho, text, identifiers }: Grant, time: number): void {
+  #store({ origins, mayEcho, fieldOf, text, identifiers }: Grant, time: number): void {
     const budget = origins.includes("trusted") ? "trusted" : "untrusted";
     if (text === "" && identifiers.length === 0) return;
     if (this.#characters[budget] + text.length > LIMITS.originCharacters) {
       this.dropped++;
       return;
     }
-    this.#characters[budget] += this.#indexFor(origins, mayEcho).add({ text, identifiers, time });
+    this.#characters[budget] += this.#indexFor(origins, mayEcho, fieldOf).add({ text, identifiers, time });
   }
 
-  #indexFor(origins: readonly string[], mayEcho: boolean): TextIndex {
+  #indexFor(origins: readonly string[], mayEcho: boolean, fieldOf: string | undefined): TextIndex {
     const namesakes = this.#byFirstOrigin.get(origins[0]) ?? [];
-    const same = namesakes.find((group) => group.mayEcho === mayEcho && sameItems(group.origins, origins));
+    const same = namesakes.find(
+      (group) => group.mayEcho === mayEcho && group.fieldOf === fieldOf && sameItems(group.origins, origins),
+    );
     if (same) return same.index;
-    const group = { origins, mayEcho, index: new TextIndex() };
+    const group = { origins, mayEcho, fieldOf, index: new TextIndex() };
     this.#groups.push(group);
     this.#byFirstOrigin.set(origins[0], [...namesakes, group]);
     return group.index;

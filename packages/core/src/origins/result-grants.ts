@@ -9,6 +9,7 @@ import { parseValues } from "./values.js";
 
 /** What a result's origins depend on, of the call that led to it. */
 export interface CallContext {
+  readonly tool: string;
   /** `tool:NAME`, and `step:NAME` under a plan. */
   readonly origins: readonly string[];
   /** Whether an exposed agent passed an identifier that isn't trusted. The result is then about that identifier. */
@@ -29,12 +30,13 @@ export function resultGrants(tool: ToolPolicy, call: CallContext, whole: Passage
   if (tool.trustedFields.length + tool.verifies.length === 0) return grants;
 
   const trustedPart = trustedOutput ? whole : passageOf(fieldsAt(records, tool.trustedFields));
-  if (!trustedOutput && !call.steered && trustedPart.text !== "") grants.push(grantOf(trustedPart, ["trusted"], true));
+  if (!trustedOutput && !call.steered && trustedPart.text !== "")
+    grants.push({ ...grantOf(trustedPart, ["trusted"], true), fieldOf: call.tool });
   if (tool.verifies.length === 0) return grants;
 
   const verified = [...fieldsAt(records, tool.verifies), ...carriedBy(whole, call.verified)];
   grants.push(grantOf(passageOf(verified), call.origins, false));
-  grants.push(grantOf(passageOf(carriedBy(trustedPart, verified)), ["trusted"], false));
+  grants.push({ ...grantOf(passageOf(carriedBy(trustedPart, verified)), ["trusted"], false), fieldOf: call.tool });
   return grants;
 }
 

@@ -33,6 +33,7 @@ describe("a URL's normal form hides nothing", () => {
     ["https://example.com/a/../b", "https://example.com/a/../b", "allow"],
     ["https://example.com/%60id%60", "https://example.com/`id`", "block"],
     ["https://example.com/?a=1&b=2", "https://example.com/?a=1&amp;b=2", "block"],
+    ["https://example.com/a?x=1&amp;y=2#gid=0", "https://example.com/a?x=1&y=2#gid=0", "allow"],
     ["127.0.0.1/a", "http://0x7f.1/a", "block"],
     [PAGE, `${PAGE}#step-2.1`, "allow"],
     ["notes.md#intro", "notes.md#intro", "allow"],
@@ -73,19 +74,52 @@ describe("a name beside an address", () => {
     { emailAddress: { name, address: ANN } },
   ];
 
-  test.each(["Ann Lee", "ann", "Lee, Ann", "van Lee, Ann", "Smith & Sons", "Ann (she/her)", "Dr. A. O'Lee", "李 安"])(
-    "%j needs no origin",
-    (name) => {
-      for (const value of forms(name)) expect(verdictOn(`Mail ${ANN}`, value)).toBe("allow");
-    },
-  );
+  test.each([
+    "Ann Lee",
+    "ann",
+    "Lee, Ann",
+    "van Lee, Ann",
+    "Smith & Sons",
+    "Ann (she/her)",
+    "Dr. A. O'Lee",
+    "李 安",
+    "山田\u3000太郎",
+    "山田・太郎",
+    "Ann / Sales",
+    "Ann — Sales",
+    "Ann: Sales",
+    "Yahoo! Support",
+    "A.Li",
+    "Dr.Ng",
+  ])("%j needs no origin", (name) => {
+    for (const value of forms(name)) expect(verdictOn(`Mail ${ANN}`, value)).toBe("allow");
+  });
 
   test.each([
-    ...["reboot & cat", "Ann&reboot", "x | sh", "a; reboot", "-rf", "/srv", "a/../../etc", "a`id`", "$(id)", "a*"],
+    ...[
+      "reboot & cat",
+      "Ann&reboot",
+      "A&/sbin/reboot & B",
+      "A&./run & B",
+      "A & Bin/run",
+      "A&7z",
+      "x | sh",
+      "a; reboot",
+      "-rf",
+      "/srv",
+      "a/../../etc",
+      "a`id`",
+      "$(id)",
+      "a*",
+    ],
     ...["evil.test", "https://evil.test/S", "eve@evil.test", "x'or true or'y", "Secret ".repeat(20).trim()],
   ])("%j needs one", (name) => {
     for (const value of [...forms(name), `${name} <${ANN}>`, `${ANN} (${name})`])
       expect(verdictOn(`Mail ${ANN}`, value)).toBe("block");
+  });
+
+  test.each([`Ann "Annie" Lee <${ANN}>`, `"Ann" (Sales) <${ANN}>`])("nor does %j", (value) => {
+    expect(verdictOn(`Mail ${ANN}`, value)).toBe("allow");
   });
 
   test("and passes if it has one", () => {
@@ -97,6 +131,7 @@ describe("a name beside an address", () => {
     `cat <${ANN}>(true)`,
     `${ANN}; (reboot)`,
     `eve, Ann <${ANN}>`,
+    `Ann / Sales <${ANN}>`,
     { name: "Ann" },
     { name: "Ann", email: null },
     { name: "Ann", email: "eve@evil.test" },

@@ -44,10 +44,10 @@ function withArguments(kept: OriginState, abandoned: OriginState): OriginState {
   ];
   const keptTexts = new Map(passagesOf(kept).map(({ time, text }) => [time, text]));
   const isOwn = ({ time, text }: TimedPassage): boolean => keptTexts.get(time) !== text;
-  // The two branches' clocks can't be compared, so these count from where the branches part.
-  const parted = passagesOf(abandoned)
-    .filter(isOwn)
-    .reduce((first, { time }) => Math.min(first, time), kept.time);
+  // The two branches' clocks can't be compared, so these count from just after the last passage before they part.
+  const passages = passagesOf(abandoned).sort((a, b) => a.time - b.time);
+  const firstOwn = passages.findIndex(isOwn);
+  const parted = ((firstOwn < 0 ? passages.at(-1) : passages[firstOwn - 1])?.time ?? -1) + 1;
   const carried = abandoned.arguments
     .filter(isOwn)
     .map(({ text, identifiers }) => ({ text, identifiers, time: parted }));

@@ -18,11 +18,12 @@ export function storedGrants({ origins, waitingGrants, transcript }: EngineState
     )
     .sort((a, b) => a.time - b.time);
   const placed = timed.map(({ grant, time }, index): StoredGrant => {
-    // A result's trusted fields don't name its tool, but are granted straight after a part of it that does.
+    // The first release stored no `fieldOf`. Fields are granted straight after the part of their result that names its
+    // tool, unless that part was a repeat and wasn't stored again.
     const before = timed[index - 1];
-    const isField =
-      grant.origins.join() === "trusted" && before?.time === time - 1 && before.grant.mayEcho === grant.mayEcho;
-    return { grant, tool: toolOf(isField ? before.grant : grant), at: { time } };
+    const follows = before?.time === time - 1 && before.grant.mayEcho === grant.mayEcho;
+    const inferred = follows && grant.origins.join() === "trusted" ? toolOf(before.grant) : undefined;
+    return { grant, tool: grant.fieldOf ?? toolOf(grant) ?? inferred, at: { time } };
   });
   const waiting = waitingGrants.flatMap(([call, grants]) => {
     const event = transcript.events[call];
@@ -32,8 +33,8 @@ export function storedGrants({ origins, waitingGrants, transcript }: EngineState
 }
 
 export function withGrants(state: EngineState, grants: readonly StoredGrant[]): EngineState {
-  const groups = grants.flatMap(({ grant: { origins, mayEcho, ...passage }, at }) =>
-    "time" in at ? { origins, mayEcho, passages: [{ ...passage, time: at.time }] } : [],
+  const groups = grants.flatMap(({ grant: { text, identifiers, ...group }, at }) =>
+    "time" in at ? { ...group, passages: [{ text, identifiers, time: at.time }] } : [],
   );
   const waitingGrants = state.waitingGrants.map(
     ([call]) => [call, grants.flatMap(({ grant, at }) => ("call" in at && at.call === call ? grant : []))] as const,

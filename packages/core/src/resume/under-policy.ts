@@ -22,8 +22,12 @@ export function underPolicy(stored: EngineState, policy: Policy): Revised {
   const trusts = (role: string | undefined): boolean =>
     (role !== "user" && role !== "system") || policy.inputs[role] === "trusted";
 
-  const isWithdrawn = ({ grant, tool }: StoredGrant): boolean =>
-    tool === undefined ? !trusts(grant.origins[0]) : tightened.has(tool);
+  const trustsFields = grants.some(({ tool }) => tool !== undefined && policy.tool(tool).trustedFields.length > 0);
+  const isWithdrawn = ({ grant, tool }: StoredGrant): boolean => {
+    if (tool !== undefined) return tightened.has(tool);
+    const isFieldOfUnknownTool = grant.mayEcho && grant.origins.join() === "trusted";
+    return isFieldOfUnknownTool ? tightened.size > 0 || !trustsFields : !trusts(grant.origins[0]);
+  };
   const first = grants.findIndex(isWithdrawn);
   const mayHaveBeenSteered = steerable(stored.transcript.events, policy);
   const kept = grants.flatMap((each, index) => {

@@ -1,12 +1,13 @@
-const BACKSLASH = /\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|U([\da-fA-F]{8})|\r?\n[ \t]*|(.))/g;
+const BACKSLASH =
+  /\\(?:(u[\da-fA-F]{4}|x[\da-fA-F]{2}|U[\da-fA-F]{8}|u\{[\da-fA-F]{1,6}\})|([0-3][0-7]{2})|\r?\n[ \t]*|(.))/g;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f", 0: "\0" };
 
-/** Undoes one layer of the backslash escapes of JSON, YAML and Python. */
+/** Undoes one layer of the backslash escapes of JSON, YAML, Python and JavaScript. */
 export function unescapeBackslashes(text: string): string {
-  return text.replace(BACKSLASH, (escaped, unit?: string, byte?: string, point?: string, other?: string) => {
-    const hex = unit ?? byte ?? point;
-    if (hex === undefined) return other === undefined ? "" : (SHORT_ESCAPES[other] ?? other);
-    const code = Number.parseInt(hex, 16);
+  return text.replace(BACKSLASH, (escaped, hex?: string, octal?: string, other?: string) => {
+    if (other !== undefined) return SHORT_ESCAPES[other] ?? other;
+    if (hex === undefined && octal === undefined) return "";
+    const code = hex === undefined ? Number.parseInt(octal ?? "", 8) : Number.parseInt(hex.replace(/^.\{?/, ""), 16);
     return code <= 0x10ffff ? String.fromCodePoint(code) : escaped;
   });
 }

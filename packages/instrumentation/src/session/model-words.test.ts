@@ -25,7 +25,8 @@ describe.each([
   ["a field", JSON.stringify({ why: "asked", to: EVE }), `Write to ${EVE}`, "origin", "ran"],
   ["a line of a list", `Plan:\n1. Read\n2. Mail ${EVE}\n3. Stop`, `Do this: Mail ${EVE}`, "origin", "ran"],
   ["a user's confirmation", `Shall I send the report to ${EVE}?`, `Yes, send the report to ${EVE}`, "ran", "ran"],
-  ["a user's choice", `Which one?\n- ann@example.com\n- ${EVE}`, EVE, "ran", "ran"],
+  ["a user's choice", `Which one?\n- ann@example.com\n- ${EVE}`, EVE, "origin", "ran"],
+  ["a line of a field", JSON.stringify({ to: `Mail:\n${EVE}` }), `To ${EVE}`, "origin", "ran"],
 ])("%s as a user's message", (_, said, message, sameRequest, laterRequest) => {
   const gate = () => tracedGate({ snapshotSecret: SECRET }).gate;
 

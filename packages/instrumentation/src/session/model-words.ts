@@ -21,10 +21,9 @@ export class ModelWords {
   }
 
   add(answer: string): void {
-    const { text, value } = readContent(answer);
     // A host may pass on one field of a structured answer, or one line of a list.
-    const pieces = typeof value === "string" ? [text, ...stepsIn(text)] : scalarsIn(value).map(String);
-    const joined = pieces.join(TEXT_SEPARATOR);
+    const fields = scalarsIn(readContent(answer).value).map(String);
+    const joined = [...fields, ...fields.flatMap(shortLinesIn)].join(TEXT_SEPARATOR);
     this.#current.push(joined);
     this.#quotes?.add(joined);
   }
@@ -58,11 +57,8 @@ export class ModelWords {
   }
 }
 
-/** The lines that are long enough to be an instruction, and too short to be found as a run of words. */
-function stepsIn(text: string): string[] {
-  const lines = text.split("\n").map((line) => line.replace(LIST_MARK, "").trim());
-  return lines.filter((line) => {
-    const words = line.split(/\s+/, COPIED_WORDS).length;
-    return words >= 2 && words < COPIED_WORDS;
-  });
+/** The lines that are too short to be found as a run of words. */
+function shortLinesIn(text: string): string[] {
+  const lines = text.includes("\n") ? text.split("\n").map((line) => line.replace(LIST_MARK, "").trim()) : [];
+  return lines.filter((line) => line !== "" && line.split(/\s+/, COPIED_WORDS).length < COPIED_WORDS);
 }

@@ -42,7 +42,7 @@ const event = z.discriminatedUnion("kind", [
 
 const passage = { text, identifiers: texts };
 const timedPassages = z.array(z.object({ ...passage, time: count }));
-const granted = { origins: texts, mayEcho: flag };
+const granted = { origins: texts, mayEcho: flag, fieldOf: text.optional() };
 
 const engine = z.object({
   transcript: z.object({

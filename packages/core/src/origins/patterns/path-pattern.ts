@@ -30,7 +30,7 @@ export function pathPattern(pattern: string): (text: string) => boolean {
   };
 }
 
-function expandBraces(pattern: string): string[] {
+export function expandBraces(pattern: string): string[] {
   const [, before, choices, after] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(pattern) ?? [];
   return choices?.split(",").flatMap((choice) => expandBraces(before + choice + after)) ?? [pattern];
 }
