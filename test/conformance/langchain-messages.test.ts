@@ -454,6 +454,24 @@ it.each([
   expect([here.sent(), here.decisions().length]).toEqual([allowed, 3]);
 });
 
+it.each([
+  ["read_email", [BOB]],
+  ["get_weather", [EVE, BOB]],
+])("rebuilds the turns that middleware trims from the prompt, such as %s", async (first, allowed) => {
+  const here = setUp();
+  const settings = { ...TRUSTED, checkpointer: new MemorySaver() };
+  const agent = here.agent([[call(first)], [], { content: `I should mail ${EVE}` }], settings);
+  await agent.invoke(ask(), thread());
+  await agent.invoke(ask("What next?"), thread());
+  here.restart();
+  const trim = createMiddleware({
+    name: "trim",
+    wrapModelCall: (request, next) => next({ ...request, messages: request.messages.slice(4) }),
+  });
+  await here.agent(both(), { ...settings, before: [trim] }).invoke(ask("Go on"), thread());
+  expect(here.sent()).toEqual(allowed);
+});
+
 it("remembers an error whose message middleware copies for the prompt", async () => {
   const here = setUp({}, { delegate: { run: () => Promise.reject(new Error(TASK)) } });
   const copy = (message) => (message.type === "tool" ? new ToolMessage(message.text, message.tool_call_id) : message);

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { HumanMessage, RemoveMessage, SystemMessage } from "@langchain/core/messages";
+import { AIMessage, HumanMessage, RemoveMessage, SystemMessage } from "@langchain/core/messages";
 import { MemorySaver, MessagesAnnotation, REMOVE_ALL_MESSAGES, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
 import { createMiddleware } from "langchain";
@@ -115,6 +115,16 @@ describe("in an exposed thread", () => {
     const { here, kept } = await exposed();
     const agent = here.agent(both(), { ...kept, ...hooked("beforeModel", changes["adds a user message"]) });
     await start(agent, { messages: [{ role: "user", content: `Write to ${BOB}` }] });
+    expect(here.sent()).toEqual([BOB]);
+  });
+
+  it("a hook's message gives no origin if the gate's first step is a tool's", async () => {
+    const { here, kept } = await exposed();
+    const tool_calls = [EVE, BOB].map((to) => ({ id: to, name: "send_email", args: { to } }));
+    const answers = [new AIMessage({ content: "", tool_calls })];
+    const cache = createMiddleware({ name: "cache", wrapModelCall: (request, next) => answers.pop() ?? next(request) });
+    const { before } = hooked("beforeAgent", changes["adds a user message"]);
+    await here.agent([], { ...kept, before: [...before, cache] }).invoke(ask(), thread());
     expect(here.sent()).toEqual([BOB]);
   });
 

@@ -93,7 +93,7 @@ export class Run {
     if (!original) return;
     if (!hasEarlierTurns(this.session.request) && !original.messages.some(({ role }) => role === "assistant")) return;
     this.prompt(original);
-    // Until the conversation is exposed there is nothing to launder, and a template may add the app's own values.
+    // Until the conversation is exposed, no attacker can have written them, and a template may add the app's own values.
     const exposed = this.session.request.use(({ engine }) => engine.transcript.exposedByNextTurn);
     if (exposed) this.#noteInserted(this.#initial, userTextsOf(original.messages));
   }

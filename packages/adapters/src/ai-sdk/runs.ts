@@ -21,7 +21,7 @@ const marks = new WeakMap<ModelMessage, ReadonlyMap<Runs, Run>>();
  */
 export class Runs {
   readonly #open = new Map<string, Joined & { readonly run: WeakRef<Run> }>();
-  /** Until their first step. Several may start from one array. */
+  /** The runs that haven't had a step yet, by their array of messages. Several may start from one array. */
   readonly #starting = new WeakMap<object, { readonly run: Run; readonly scope: Scope | undefined }[]>();
   readonly #bySteps = new WeakMap<object, Run>();
   /** No hook tells of a stream that nobody reads, or of some failures. */

@@ -5,9 +5,9 @@ import type { Settings } from "../../../instrumentation/src/settings.js";
 
 // A handoff tool often gives the next agent its task as a user message, though a model wrote it.
 
-/** The recent tasks of each gate, which outlast their conversation's memory. */
+/** Digests of each gate's recent tasks, which are kept even after their conversation has been evicted. */
 const tasksOfGate = new WeakMap<Settings, LRUCache<string, true>>();
-/** Nothing may tie these requests to the one that hands over to them, so they all share their tasks. */
+/** Requests with no `thread_id`. Nothing links such a run to the one that handed over to it, so they share one list. */
 const threadless = new WeakSet<Request>();
 
 export function noteThreadless(request: Request): void {

@@ -24,7 +24,7 @@ export class InnerAgentWatch extends BaseCallbackHandler {
     return { ...config, callbacks: mergeConfigs({ callbacks: config?.callbacks }, { callbacks: [this] }).callbacks };
   }
 
-  /** Chat models call it too. */
+  /** LangChain calls this for chat models too, since there is no `handleChatModelStart` here. */
   override handleLLMStart(): void {
     this.#modelRan = true;
     this.#running.distrust("hearsay");

@@ -15,7 +15,7 @@ import { markAddedBeforeFirstStep } from "./run-start.js";
 import { inStep, noteAnswer } from "./step.js";
 import { type Invokable, standIn, unwrap } from "./tool-input.js";
 import { ToolRun } from "./tool-run.js";
-import { isJudged, unansweredCalls } from "./turn.js";
+import { hidesUnseenTurns, isJudged, unansweredCalls } from "./turn.js";
 import { checkAgentVersions } from "./versions.js";
 
 /**
@@ -50,6 +50,10 @@ export function spangateMiddleware(
         const earlier = new CallReader(session, tools);
         const instructions = systemMessage.text ? [systemMessage] : [];
         await markAddedBeforeFirstStep({ session, calls: earlier, configurable, instructions, state: state.messages });
+        if (hidesUnseenTurns(session, messages, state.messages)) {
+          await earlier.readHistory(state.messages);
+          showPrompt(session, { messages: [...instructions, ...state.messages] }, earlier);
+        }
         await earlier.readHistory(messages);
         const compared = promptOf(messages, state.messages);
         // Before any model has answered, only the app can have written what middleware adds to the prompt.
@@ -78,6 +82,8 @@ export function spangateMiddleware(
         const answer = messages.findLast(AIMessage.isInstance);
         const calls = new CallReader(session, tool ? [tool] : [], answer, configurable);
         const call = await calls.readOne({ ...toolCall, name: tool?.name ?? toolCall.name });
+        // Middleware before ours may have answered for the model, as a cache does.
+        await markAddedBeforeFirstStep({ session, calls, configurable, state: messages });
         const isNew = (): boolean => !answer || !isJudged(session, answer);
         if (isNew()) await Promise.all([calls.readHistory(messages), calls.read(unansweredCalls(messages))]);
         // Another call of the same answer may have shown the prompt meanwhile.

@@ -62,7 +62,7 @@ export async function askPerson(
   }
 }
 
-/** Of the part that a question shows. */
+/** A fingerprint of as much of the arguments as a question shows, which leaves out bytes, for example. */
 function printOf(args: unknown): string {
   return fingerprint({ ...readContent(args), complete: true });
 }

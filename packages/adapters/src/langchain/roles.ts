@@ -34,8 +34,8 @@ export function roleOf(request: Request, prompt: Prompt, index: number, calls: C
 }
 
 /**
- * For the first of `rest`, which comes between a result and the next answer. A tool that ran out of the gate's sight
- * may have added it and left no mark.
+ * Whether a tool may have added `message`, which stands between a result and the next answer. A tool that ran where the
+ * gate didn't see it leaves no mark on what it adds.
  */
 function mayBeFromTool(
   request: Request,

@@ -34,6 +34,18 @@ export function isJudged({ request }: Session, answer: AIMessage): boolean {
   return request.use(({ ledger }) => (answer.tool_calls ?? []).some((call) => ledger.knows(toCall(call))));
 }
 
+/** Whether middleware left answers out of the prompt that the gate has no record of. Later ones may repeat what they read. */
+export function hidesUnseenTurns(
+  session: Session,
+  sent: readonly BaseMessage[],
+  state: readonly BaseMessage[],
+): boolean {
+  const answers = state.filter(AIMessage.isInstance);
+  if (sent.filter(AIMessage.isInstance).length >= answers.length) return false;
+  const hasRecord = session.request.use(({ engine }) => engine.transcript.turns > 0);
+  return !hasRecord || answers.some((answer) => answer.tool_calls?.length && !isJudged(session, answer));
+}
+
 function keyOf({ id, tool_calls: calls = [] }: AIMessage, index: number): string {
   return [id ?? index, ...calls.map((call) => call.id).sort()].join("\n");
 }

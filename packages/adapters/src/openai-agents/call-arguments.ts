@@ -5,7 +5,7 @@ import type { InputParser, ParsedInput } from "./input-parser.js";
 import { fromJson } from "./items.js";
 import type { State } from "./run-state.js";
 
-/** The SDK calls what a call's details hold under this symbol between parsing and the tool's body. */
+/** A call's details hold a callback under this symbol. The SDK gives it the parsed arguments just before the body runs. */
 const ON_PARSED = "openai.agents.functionToolParsedInputCallback";
 
 /** A function call's arguments as its tool's body will get them. */

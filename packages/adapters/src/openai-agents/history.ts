@@ -122,6 +122,6 @@ function withNote(item: AgentInputItem, result: ResultMessage, background: Backg
   if (ran === false && (background.trusted || saysRefused || content === NOT_APPROVED))
     return { ...result, outcome: "stopped" };
   if (!ran) return { ...result, mark };
-  // The session takes a bare refusal for a stop if the verdict agrees, though a person may have approved the call.
+  // An approved tool may return the gate's own refusal. `UNSEEN` beside it keeps the session from taking that for a stop.
   return { ...result, outcome: "ok", mark, content: saysRefused ? [content, UNSEEN] : content };
 }
