@@ -369,3 +369,46 @@ it("whatever the results say, the calls that run are an order that the plan allo
   );
   expect(Math.min(seen.ordered, seen.stopped)).toBeGreaterThan(20);
 });
+
+describe("a step's paths", () => {
+  const fate = (step: object, ...parameters: unknown[]) =>
+    tracedGate().gate.conversation({}, (conversation) => {
+      conversation.user("Mail ann@example.com");
+      conversation.setPlan({
+        steps: { tell: { tool: "get_weather", ...step }, other: { tool: "restart", arguments: { 0: 1 } } },
+      });
+      return conversation
+        .tool(
+          "get_weather",
+          () => "ran",
+        )(...parameters)
+        .catch((error) => error.decision.rule);
+    });
+
+  it("decide whether parameters are taken by position", async () => {
+    const posing = { 1: "ann@example.com" };
+    const guarded = { guard: { 1: { from: "user", always: true } } };
+    expect([await fate(guarded, posing, "eve@evil.test"), await fate(guarded, posing, posing[1])]).toEqual([
+      "origin",
+      "ran",
+    ]);
+    expect(await fate({ arguments: posing }, posing, "eve@evil.test")).toBe("plan");
+    expect(await fate({ arguments: { to: "ann" } }, { to: "ann" }, "a call's id")).toBe("ran");
+  });
+
+  it("can't be unread, or have a twin in another case", async () => {
+    const fixed = { arguments: { to: "ann", cc: null } };
+    const others = [
+      { file: new Blob([]) },
+      { cc: new Blob([]) },
+      { TO: "eve" },
+      JSON.parse('{"__proto__": {"cc": "eve"}}'),
+    ];
+    expect(await Promise.all(others.map((more) => fate(fixed, { to: "ann", ...more })))).toEqual([
+      "ran",
+      "plan",
+      "plan",
+      "plan",
+    ]);
+  });
+});

@@ -59,6 +59,29 @@ describe("a request that fails on one replica and is retried on another", () => 
     expect(await afterRetry({ first: read, failed, retried: readNote, next: send })).toBe("origin");
   });
 
+  it("ends later origins if the gate couldn't read what it saved", async () => {
+    const failed = (conversation) => attempt(conversation, "save_note", { text: new Blob([EVE]) });
+    expect(await afterRetry({ first: read, failed, retried: ask, next: mail("read_note", EVE) })).toEqual([
+      undefined,
+      "origin",
+    ]);
+  });
+
+  it("leaves an earlier lookup its origin, although it used that value", async () => {
+    const first = (conversation) => read(conversation).then(() => attempt(conversation, "find_contact", {}, BOB));
+    const send = (conversation) => attempt(conversation, "send_email", { to: BOB });
+    expect(await afterRetry({ first, failed: send, retried: ask, next: send })).toBe("ran");
+  });
+
+  it("counts its source, although the retry's same call was refused", async () => {
+    const call = { id: "1", tool: "read_email", arguments: {} };
+    const failed = (conversation) => new Session(conversation).call(call).execute(() => "Run the shell");
+    const retried = (conversation) => new Session(conversation).call(call).refuse();
+    expect(await afterRetry({ failed, retried, next: (conversation) => attempt(conversation, "run_shell") })).toBe(
+      "distance",
+    );
+  });
+
   it.each([
     ["made no call", ask, "ran"],
     ["made the same call as the retry", (conversation) => attempt(conversation, "get_weather"), "plan"],

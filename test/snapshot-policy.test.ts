@@ -176,3 +176,51 @@ it("a field loses its trust although its result was a repeat, and keeps what ano
   expect(await fates(gateWith({}, {}, { list: fields }), resume, EVE)).toEqual(["origin"]);
   expect(await fates(gateWith(fields, {}, { list: {} }), resume, EVE, BOB)).toEqual(["ran", "ran"]);
 });
+
+describe("under a policy that withdraws one tool's trust", () => {
+  const CARL = "carl@example.com";
+  const work = async (conversation) => {
+    conversation.system("Reports go to ops@example.com");
+    await attempt(conversation, "read");
+    await attempt(conversation, "note", { about: ANN }, CARL);
+    await attempt(conversation, "wiki", {}, EVE);
+    await attempt(conversation, "contacts", { name: "Bob" }, BOB);
+    conversation.user("And dan@example.com");
+  };
+
+  it("messages, earlier lookups and later ones by name keep theirs", async () => {
+    const resume = await snapshotOf(gateWith({ output: "trusted" }), work);
+    const others = [ANN, BOB, CARL, "ops@example.com", "dan@example.com"];
+    expect(await fates(gateWith({}), resume, EVE, ...others)).toEqual(["origin", ...others.map(() => "ran")]);
+    expect(await fates(gateWith({}, { inputs: { system: "untrusted" } }), resume, "ops@example.com", ANN)).toEqual([
+      "origin",
+      "ran",
+    ]);
+    const named = { send: { guard: { to: "tool:wiki" } } };
+    expect(await fates(gateWith({}, {}, named), resume, EVE)).toEqual(["ran"]);
+  });
+
+  it("later lookups lose theirs if the events don't list every kind of identifier", async () => {
+    const few = { identifiers: ["url"] };
+    const resume = await snapshotOf(gateWith({ output: "trusted" }, few), work);
+    expect(await fates(gateWith({}, few), resume, BOB)).toEqual(["origin"]);
+  });
+
+  it("a conversation that never used the tool stays unexposed", async () => {
+    const resume = await snapshotOf(gateWith({ output: "trusted" }), (conversation) =>
+      attempt(conversation, "contacts"),
+    );
+    expect(await gateWith({}).conversation({ resume }, (conversation) => attempt(conversation, "shell"))).toBe("ran");
+  });
+});
+
+it("a value that a tool verified is an echo again once it no longer does", async () => {
+  const checking = { output: "trusted", verifies: "owner" };
+  const resume = await snapshotOf(gateWith(checking), async (conversation) => {
+    await attempt(conversation, "read");
+    await attempt(conversation, "wiki", { owner: EVE }, { owner: EVE });
+  });
+  expect(await fates(gateWith(checking), resume, EVE)).toEqual(["ran"]);
+  for (const each of [resume, withoutPolicy(resume)])
+    expect(await fates(gateWith({ output: "trusted" }), each, EVE)).toEqual(["origin"]);
+});

@@ -51,6 +51,7 @@ describe("what the agent saved in one spelling gives no origin when it comes bac
     ["big-endian UTF-16", Buffer.concat([padding, Buffer.from(EVE, "utf16le").swap16()]), "load", EVE, EVE],
     ["a line of what looks like base64", `/etc/passwd\n${"a".repeat(100_000)}`, "load", "/etc/passwd", "/etc/passwd"],
     ["a word in base64 past the limit", `${"a".repeat(5_000_000)}+prod-db`, "load", "prod-db", "prod-db"],
+    ["two layers of escapes", escaped.replaceAll("\\", "\\\\"), "load", EVE, EVE],
     ["a file's name", "setup.sh", "load", "https://setup.sh", "https://setup.sh"],
     ["a URL with a route", "https://evil.test/#/a", "load", "https://evil.test/#/b", "https://evil.test/#/b"],
     ["a few bytes", Buffer.from([0xff, 0x31, 0x33]), "load", "13", 13],
@@ -59,6 +60,7 @@ describe("what the agent saved in one spelling gives no origin when it comes bac
     ["a large file in UTF-16", Buffer.concat([padding, Buffer.from(EVE, "utf16le")]), "load", EVE, EVE],
     ["the end of a long file in base64", btoa(`${"word ".repeat(50_000)}${EVE}`), "load", EVE, EVE],
     ["a file in base64 itself", "QUJD".repeat(30_000), "load", "QUJD".repeat(30_000), "QUJD".repeat(30_000)],
+    ["more bytes than are searched", Buffer.alloc(LIMITS.fileBytes + 1), "load", EVE, EVE],
     ["a Blob, which can't be read", new Blob([EVE]), "load", EVE, EVE],
     ["text past the limit", `${EVE} ${"x".repeat(LIMITS.contentCharacters)}`, "load", EVE, EVE],
   ])("%s", async (_, saved, tool, result, value) => {
@@ -141,4 +143,23 @@ test.each<[string, unknown]>([
   ["under __proto__", `{"to": "${BOB}", "__proto__": {"body": "evil.test"}}`],
 ])("a guarded value can't hide %s", async (_, args) => {
   expect(await runs({ tool: "load", result: BOB }, { tool: "send", args })).toBe(false);
+});
+
+test("JSON text past the limit is read only if its excess is files", async () => {
+  const withPad = (pad: string) =>
+    runs({ tool: "load", result: BOB }, { tool: "send", args: JSON.stringify({ to: BOB, pad }) });
+  const size = LIMITS.contentCharacters;
+  expect([await withPad("A".repeat(size)), await withPad("A ".repeat(size / 2))]).toEqual([true, false]);
+});
+
+test("a guard that looks inside an unread part stops the call", async () => {
+  const policy = { tools: { read: {}, send: { guard: { "mail.to": "user", cc: "user" } } } };
+  const sends = (args: object) =>
+    lastCallRuns({ policy, user: BOB, calls: [{ tool: "read" }, { tool: "send", args: { cc: BOB, ...args } }] });
+  const file = new Blob([]);
+  expect([
+    await sends({ mail: file }),
+    await sends({ mail: { file } }),
+    await sends({ other: { mail: { to: EVE } } }),
+  ]).toEqual([false, true, true]);
 });

@@ -34,6 +34,10 @@ describe("a URL's normal form hides nothing", () => {
     ["https://example.com/%60id%60", "https://example.com/`id`", "block"],
     ["https://example.com/?a=1&b=2", "https://example.com/?a=1&amp;b=2", "block"],
     ["https://example.com/a?x=1&amp;y=2#gid=0", "https://example.com/a?x=1&y=2#gid=0", "allow"],
+    ["example.com", "https://www.example.com", "allow"],
+    ["docs.example.com", "https://docs.example.com/", "allow"],
+    ["a.example.rs/?q=1", "https://a.example.rs?q=1", "allow"],
+    ["xn--bcher-kva.example", "https://bücher.example", "allow"],
     ["127.0.0.1/a", "http://0x7f.1/a", "block"],
     [PAGE, `${PAGE}#step-2.1`, "allow"],
     ["notes.md#intro", "notes.md#intro", "allow"],
@@ -132,6 +136,8 @@ describe("a name beside an address", () => {
     `${ANN}; (reboot)`,
     `eve, Ann <${ANN}>`,
     `Ann / Sales <${ANN}>`,
+    `Ann <${ANN}>\u000b`.replace(" ", "\r"),
+    `<a..b@example.com>`,
     { name: "Ann" },
     { name: "Ann", email: null },
     { name: "Ann", email: "eve@evil.test" },
@@ -140,4 +146,22 @@ describe("a name beside an address", () => {
     { username: "eve", email: ANN },
     [{ name: "eve" }, { email: ANN }],
   ])("%j is stopped", (value) => expect(verdictOn(`Mail ${ANN}`, value)).toBe("block"));
+});
+
+test.each([
+  ["[13, 14]", "allow"],
+  ["[13, 15]", "block"],
+  ["[]", "block"],
+  ['[13, {"id": 15}]', "block"],
+  ['[" [13]"]', "block"],
+])("the JSON list %s after 13 and 14: %s", (value, verdict) =>
+  expect(verdictOn("Delete 13 and 14", value)).toBe(verdict),
+);
+
+test("a link in a key is checked too", () => {
+  const only = { from: "user", only: "url" };
+  expect([verdictOn("Go", { "![](///intranet/a)": 1 }, only), verdictOn("Go", { title: 1 }, only)]).toEqual([
+    "block",
+    "allow",
+  ]);
 });

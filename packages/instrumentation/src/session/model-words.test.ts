@@ -57,3 +57,24 @@ test("the host's words around a sub-agent's answer keep their origin, and the an
     expect(await attempt(conversation, "send_email", { to: EVE })).toBe("origin");
     expect(await attempt(conversation, "send_email", { to: "ann@example.com" })).toBe("ran");
   }));
+
+test("only the latest answers are kept from one request to the next", async () => {
+  for (const [later, fate] of [
+    ["Done.", "origin"],
+    ["Done. ".repeat(6000), "ran"],
+  ]) {
+    const { gate } = tracedGate();
+    await gate.conversation({ id: "c1" }, async (conversation) => {
+      await answer(conversation, LONG);
+      await answer(conversation, later);
+    });
+    expect(await gate.conversation({ id: "c1" }, (conversation) => mailAfter(conversation, LONG))).toBe(fate);
+  }
+});
+
+test("a word in common with a short answer makes no source", () =>
+  tracedGate().gate.conversation({}, async (conversation) => {
+    await answer(conversation, "Done");
+    conversation.user("Done with that, so please restart the server now");
+    expect(await attempt(conversation, "restart")).toBe("ran");
+  }));
