@@ -32,6 +32,7 @@ test.each<unknown>([
   { content: "Look", images: ["AAAA"] },
   { image_url: { url: "https://example.com/a.png" } },
   { file_data: { file_uri: "gs://a/b" }, video_metadata: {} },
+  { type: "search_result", content: [{ type: "text", text: EVE }] },
   { type: "container_upload", file_id: "f1" },
   { uri: "file:///a.txt", mimeType: "text/plain", text: EVE },
 ])("so is %j, with no text part beside it", async (message) => expect(await mails(message, EVE)).toBe(false));

@@ -40,6 +40,7 @@ function isFile(part: object): boolean {
   const isTyped = FILE_TYPE.test(String(fields.type)) || keys.some((key) => MEDIA_TYPE_FIELD.test(key));
   // A host's own `{ type: "document", action: "share" }` holds no file.
   if (isTyped && keys.some((key) => PAYLOAD_FIELD.test(key))) return true;
+  if (FILE_TYPE.test(String(fields.type)) && ("content" in fields || "text" in fields)) return true;
   return keys.length <= 2 && keys.some((key) => FILE_FIELD.test(key) && fields[key] instanceof Object);
 }
 

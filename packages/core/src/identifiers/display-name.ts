@@ -20,8 +20,12 @@ export function isPlainName(written: string, quoted: boolean): boolean {
   // Outside quotes, a slash of its own would be the root folder.
   const name = (quoted ? written.replaceAll(" / ", " ") : written).replace(/[\u00a0\u3000]/g, " ");
   if (!name.split(/ +/).every((word) => WORD.test(word))) return false;
-  // Two apostrophes can leave a quoted string and enter it again.
-  if (/\.\.|'.*'/.test(name) || findIdentifiers(name.replace(INITIAL, "$1 ")).length > 0) return false;
+  // Two apostrophes can leave a quoted string and enter it again. That of `O'Neil` doesn't count.
+  if (
+    /\.\.|'.*'/.test(name.replace(/\b[ODL]'(?=\p{Lu}\p{Ll})/gu, "")) ||
+    findIdentifiers(name.replace(INITIAL, "$1 ")).length > 0
+  )
+    return false;
   // In `Smith & Sons` these join words. Beside a path or lower-case words they may separate commands, or recipients.
   const separates = /[&|"]/.test(name) || (!quoted && name.includes(","));
   return !separates || !(LOWER_CASE_START.test(name) || name.includes("/"));

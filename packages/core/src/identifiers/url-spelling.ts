@@ -39,7 +39,7 @@ export function isPlainAnchor(fragment: string): boolean {
 /** How a text may have written a normalised URL that has this fragment. */
 export function spellingsWithFragment(url: string, fragment: string): string[] {
   const starts = ["", "https://", "http://"].flatMap((scheme) => [scheme, `${scheme}www.`]);
-  return starts.flatMap((start) => [`${start}${url}${fragment}`, `${start}${url}/${fragment}`]);
+  return withEntities(starts.flatMap((start) => [`${start}${url}${fragment}`, `${start}${url}/${fragment}`]));
 }
 
 export function losesParts(written: string, url: Url): boolean {
@@ -50,9 +50,7 @@ export function losesParts(written: string, url: Url): boolean {
 export function requiredSpellings(written: string, url: Url): string[] | undefined {
   if (losesParts(written, url)) {
     const rest = written.replace(/^https?:\/\//i, "");
-    const spellings = [written, rest, `https://${rest}`, `http://${rest}`];
-    // The trusted text may be HTML.
-    return rest.includes("&") ? spellings.flatMap((each) => [each, each.replaceAll("&", "&amp;")]) : spellings;
+    return withEntities([written, rest, `https://${rest}`, `http://${rest}`]);
   }
   // Text that names the file `backup.old.zip` has the same identifier as this host.
   const name = url.host.replace(/^www\./, "");
@@ -61,6 +59,11 @@ export function requiredSpellings(written: string, url: Url): string[] | undefin
   return endsLikeFile && isOnlyHost && written.toLowerCase() !== name
     ? [written, `https://${name}`, `http://${name}`]
     : undefined;
+}
+
+/** The trusted text may be HTML. */
+function withEntities(spellings: readonly string[]): string[] {
+  return spellings.flatMap((each) => (each.includes("&") ? [each, each.replaceAll("&", "&amp;")] : each));
 }
 
 function isSameHost(written: string, parsed: string): boolean {

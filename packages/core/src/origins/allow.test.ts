@@ -99,7 +99,9 @@ const PATTERNS: [pattern: Scalar, matches: Scalar[], refuses: Scalar[]][] = [
   [
     "/repo/**/*.md",
     ["/repo/app/[id]/a.md", "/repo/[...all]/a.md", "/repo/Issue #12.md"],
-    [".[.]", ".[!a]", "'..'", ".'.'", "''..", "@(..)", "key #a", "a '/etc"].map((name) => `/repo/${name}/a.md`),
+    [".[.]", "[.][.]", ".[!a]", "'..'", ".'.'", "''..", "@(..)", "key #a", "a '/etc"].map(
+      (name) => `/repo/${name}/a.md`,
+    ),
   ],
   ["git show *", ["git show a~"], ["git push main", "rm show main"]],
   ["ls *.md", ["ls a.md"], ["ls ~a.md"]],
@@ -169,7 +171,7 @@ describe.each<[string[], string[], string[]]>([
   [
     ["https://example.com/*", "!https://example.com/admin"],
     ["example.com/admins"],
-    ["example.com/admin?x=1", "example.com/admin/users"],
+    ["example.com/admin?x=1", "example.com/admin/users", "example.com/admin;a/x"],
   ],
   [
     ["https://*/*", "!evil.test", "!https://*.bad.test/*"],

@@ -55,6 +55,7 @@ describe("a URL's normal form hides nothing", () => {
 
   test.each([
     [PAGE, `See ${PAGE}#step-2, or [this](${PAGE}#top).`, "allow"],
+    [`${PAGE}?a=1&amp;b=2#gid=0`, `See ${PAGE}?a=1&b=2#gid=0`, "allow"],
     [PAGE, `See ${PAGE}#key=secret`, "block"],
     [PAGE, `[x](${PAGE}&#35;/delete)`, "block"],
     [PAGE, `<a href="${PAGE}&Tab;#/delete">`, "block"],
@@ -94,6 +95,7 @@ describe("a name beside an address", () => {
     "Ann: Sales",
     "Yahoo! Support",
     "A.Li",
+    "Ann O'Neil-D'Arcy",
     "Dr.Ng",
   ])("%j needs no origin", (name) => {
     for (const value of forms(name)) expect(verdictOn(`Mail ${ANN}`, value)).toBe("allow");

@@ -42,10 +42,10 @@ function resolved(text: string): string {
   return words.map((word) => posix.normalize(word).replace(/(?<=.)\/$/, "")).join(" ");
 }
 
-/** The host and the path as a server takes them, without the scheme, the port and the query. */
+/** The host and the path as a server takes them, without the scheme, the port, parameters and the query. */
 function urlForm(url: string): string {
   const [, authority = "", path = ""] = /^([^/?#]*)([^?#]*)/.exec(splitScheme(url).rest) ?? [];
   const name = authority.replace(/:[\d*]+$/, "");
   const host = (parseUrl(`//${name}`)?.host.replaceAll("%2A", "*") ?? name).replace(/^www\./, "");
-  return host + posix.normalize(`/${fold(unescapePercents(path))}`).replace(/\/$/, "");
+  return host + posix.normalize(`/${fold(unescapePercents(path.replace(/;[^/]*/g, "")))}`).replace(/\/$/, "");
 }

@@ -60,8 +60,9 @@ function matchesNames(wanted: readonly string[], names: readonly string[]): bool
   return reached.at(-1) === true;
 }
 
-/** A shell may turn `.[.]` or `'..'` into `..`. A glob never matches a leading dot, so `[id]` is an ordinary name. */
+/** A shell may turn `.[.]`, `[.][.]` or `'..'` into `..`. One pair of brackets is one character, so `[id]` is a name. */
 function isDisguisedParent(name: string): boolean {
   const unquoted = name.replaceAll("'", "");
-  return (unquoted.startsWith(".[") && unquoted.endsWith("]")) || (unquoted !== name && /^\.{0,2}$/.test(unquoted));
+  const isGlob = /^(?:\.\[.*\]|\[[^\]]*\](?:\.|\[[^\]]*\]))$/.test(unquoted);
+  return isGlob || (unquoted !== name && /^\.{0,2}$/.test(unquoted));
 }
