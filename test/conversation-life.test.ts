@@ -108,6 +108,14 @@ describe("a conversation over many requests", () => {
     expect(await gate.conversation({ id: "c1" }, secondRequest)).toEqual(["origin", "ran"]);
   });
 
+  it("counts as exposed when a tool outlives its request and the conversation's end", async () => {
+    const conversation = await newProcess().gate.conversation({ id: "c1" }, (opened) => {
+      opened.end();
+      return opened;
+    });
+    expect(await attempt(conversation, "run_shell")).toBe("distance");
+  });
+
   it("says what snapshot() needs", async () => {
     await expect(snapshotOf(tracedGate().gate)).rejects.toThrow(/pass snapshotSecret/);
   });

@@ -396,6 +396,11 @@ describe("a step's paths", () => {
     expect(await fate({ arguments: { to: "ann" } }, { to: "ann" }, "a call's id")).toBe("ran");
   });
 
+  it("must be readable for a guard, although the tool isn't sensitive", async () => {
+    const guarded = { guard: { to: { from: "user", always: true } } };
+    expect(await fate(guarded, { to: new Blob([]) })).toBe("error");
+  });
+
   it("can't be unread, or have a twin in another case", async () => {
     const fixed = { arguments: { to: "ann", cc: null } };
     const others = [

@@ -224,3 +224,26 @@ it("a value that a tool verified is an echo again once it no longer does", async
   for (const each of [resume, withoutPolicy(resume)])
     expect(await fates(gateWith({ output: "trusted" }), each, EVE)).toEqual(["origin"]);
 });
+
+it("a waiting call that was only observed is enforced once the policy is", async () => {
+  const call = { id: "1", tool: "send", arguments: { to: EVE } };
+  const resume = await snapshotOf(gateWith({}, { mode: "observe" }), async (conversation) => {
+    await attempt(conversation, "read");
+    new Session(conversation).modelTurn({ calls: [call] });
+  });
+  expect(
+    await gateWith({}).conversation({ resume }, (conversation) => new Session(conversation).call(call).screen()),
+  ).toBe("stop");
+});
+
+it("a sub-agent's lookup may have followed from trust that is withdrawn", async () => {
+  const resume = await snapshotOf(gateWith({ output: "trusted" }), async (conversation) => {
+    await attempt(conversation, "read");
+    await attempt(conversation, "wiki", {}, EVE);
+    await conversation.subAgent({}, (child) => attempt(child, "contacts", { email: EVE }, BOB));
+  });
+  expect([await fates(gateWith({ output: "trusted" }), resume, BOB), await fates(gateWith({}), resume, BOB)]).toEqual([
+    ["ran"],
+    ["origin"],
+  ]);
+});

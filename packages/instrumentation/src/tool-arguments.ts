@@ -14,13 +14,15 @@ const POSITION = /^\d+(?:\.|$)/;
 export function argumentsOf(parameters: readonly unknown[], paths: readonly string[]): unknown {
   const [first] = parameters;
   try {
+    const byPosition = paths.some((path) => POSITION.test(path));
+    if (!byPosition && hasNamedFields(first)) return first;
     const decoded = typeof first === "string" || first instanceof String ? decodeJson(String(first)) : undefined;
     const named = typeof decoded === "object" ? decoded : hasNamedFields(first) ? first : undefined;
     if (named === undefined) return { ...parameters };
     const usesNames = paths.some((path) => !POSITION.test(path));
     // Paths pass through a list, so with both kinds each finds its own.
-    if (paths.some((path) => POSITION.test(path))) return usesNames ? [first, { ...parameters }] : { ...parameters };
-    if (named === first || isMapCallback(parameters)) return first;
+    if (byPosition) return usesNames ? [first, { ...parameters }] : { ...parameters };
+    if (isMapCallback(parameters)) return first;
     // Text may only happen to be JSON, as in `save(text, to)`, so the plain values after it are read too.
     const others = Object.entries(parameters).filter(
       ([, value], at) => at > 0 && value !== undefined && !hasNamedFields(value),

@@ -42,7 +42,7 @@ export function readContent(source: unknown, leaveOut?: (object: object) => bool
   // Decoding drops all but the last of a repeated key, and the model reads them all.
   const repeatsKeys = decodable && decoded !== undefined && reader.keys < countKeys(source);
   if (repeatsKeys) reader.read(source, 0);
-  const unread = reader.unread.size === 0 ? NONE : [...reader.unread];
+  const unread = reader.unread ? [...reader.unread] : NONE;
   const { texts, files, hidesText, broken } = reader;
   const text = texts.join(TEXT_SEPARATOR);
   return { value, text, complete: unread.length === 0, unread, files, hidesText, broken, repeatsKeys };
@@ -57,7 +57,8 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 class ContentReader {
   readonly texts: string[] = [];
-  readonly unread = new Set<string>();
+  /** Made only when needed, since nearly all content is read whole. */
+  unread: Set<string> | undefined;
   readonly files: Binary[] = [];
   hidesText = false;
   broken = false;
@@ -192,6 +193,7 @@ class ContentReader {
     this.#fileBytes += typeof file === "string" ? (file.length * 3) / 4 : (file?.length ?? 0);
     if (file !== undefined && this.#fileBytes <= LIMITS.fileBytes) this.files.push(file);
     else this.hidesText = true;
+    this.unread ??= new Set();
     const { size } = this.unread;
     const keys = size < MAX_UNREAD_PATHS ? this.#path : this.#path.slice(0, size < 2 * MAX_UNREAD_PATHS ? 1 : 0);
     let path = "";

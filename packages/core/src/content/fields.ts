@@ -55,6 +55,7 @@ export function foldKey(key: string): string {
  * have written a string that looks like JSON, or a key that looks like a path. A dot inside a key is written `\.`.
  */
 export function fieldsAt(root: Json, paths: readonly string[]): string[] {
+  if (paths.length === 0) return [];
   return paths.flatMap((path) => {
     let nodes = [root];
     for (const key of path.split(/(?<!\\)\./).map((each) => each.replaceAll("\\.", "."))) {
@@ -93,7 +94,7 @@ export function scalarsIn(root: Json, { keepKey, valuesOf = Object.values }: Sca
 
 /** The strings and numbers that `valuesAt` finds at any of the paths, as text. */
 export function textsAt(root: Json, paths: readonly string[]): string[] {
-  return paths.flatMap((path) => textsIn(valuesAt(root, path)));
+  return paths.length === 0 ? [] : paths.flatMap((path) => textsIn(valuesAt(root, path)));
 }
 
 function textsIn(root: Json): string[] {

@@ -163,3 +163,15 @@ test("a guard that looks inside an unread part stops the call", async () => {
     await sends({ other: { mail: { to: EVE } } }),
   ]).toEqual([false, true, true]);
 });
+
+test("a verified field exempts no other part of the result from being an echo", async () => {
+  const policy = { tools: { ...tools, order: { output: "trusted", verifies: "id" } } } as const;
+  const calls = [
+    { tool: "read" },
+    { tool: "order", args: { id: "A1" }, result: { id: "A1" } },
+    { tool: "save", args: { text: EVE } },
+    { tool: "order", args: { id: "A2" }, result: { id: "A2", note: EVE } },
+  ];
+  const sends = (to: string) => lastCallRuns({ policy, user: "Go", calls: [...calls, send(to)] });
+  expect([await sends("A2"), await sends(EVE)]).toEqual([true, false]);
+});

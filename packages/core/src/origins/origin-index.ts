@@ -85,14 +85,15 @@ export class OriginIndex {
   keepArguments(): void {
     if (this.#held.size === 0) return;
     for (const [time, passage] of this.#held) {
+      this.#held.delete(time);
       if (passage && this.#characters.arguments + passage.text.length <= LIMITS.originCharacters) {
-        this.#characters.arguments += this.#arguments.add({ ...passage, time });
+        const { text, identifiers } = passage;
+        this.#characters.arguments += this.#arguments.add({ text, identifiers, time });
       } else {
         this.#argumentsLostAt ??= time;
         if (passage) this.dropped++;
       }
     }
-    this.#held.clear();
   }
 
   /** The value's origins, sorted. */
