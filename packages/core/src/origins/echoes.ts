@@ -18,7 +18,7 @@ const MAY_DECODE = /[\\%&[{"']|:\s|;base64,|[^\n]\0|^ *[\w+/-]{8}[\w+/=-]* *$/m;
 const HAS_ESCAPE = /[\\%&\0]/;
 const MAY_HOLD_FIELDS = /^\s*[[{(]|^[\w.]+\(|:/;
 const MAY_HIDE_TEXT = /[[{"'\n]/;
-/** Of a longer text, only the lines with an escape are decoded. Each form of a source file would else be a whole copy. */
+/** Of a longer text, only the lines with an escape are decoded. Otherwise each form of a source file is a whole copy. */
 const WHOLE_TEXT = 4096;
 /** Trying to parse a string takes as long as reading this many characters. */
 const PARSE_COST = 1000;
