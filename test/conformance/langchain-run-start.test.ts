@@ -89,10 +89,12 @@ describe.each(stores)("with %s", (_, makeSaver, more) => {
     expect(await sent({ first: "get_weather", restart, history: "trusted", second })).toEqual([EVE, BOB]);
   });
 
-  it.runIf(makeSaver())("what afterAgent left in the run before gives no origin", async () => {
-    const atFirst = hooked("afterAgent", changes["adds a user message"]);
-    expect(await sent({ atFirst, second: (here, kept) => here.agent(both(), kept) })).toEqual([BOB]);
-  });
+  // With no checkpointer, nothing is left from one run to the next.
+  if (makeSaver())
+    it("what afterAgent left in the run before gives no origin", async () => {
+      const atFirst = hooked("afterAgent", changes["adds a user message"]);
+      expect(await sent({ atFirst, second: (here, kept) => here.agent(both(), kept) })).toEqual([BOB]);
+    });
 });
 
 describe("in an exposed thread", () => {
