@@ -36,7 +36,7 @@ it("spangate/ai-sdk refuses ai 4 in the same words, though that lacks exports wh
   expectRefusal(app, 4);
 });
 
-it.runIf(process.env.SPANGATE_TEST_SDK === "3")("spangate/ai-sdk works in a bundle with no node_modules", async () => {
+it.runIf(process.env.SPANGATE_TEST_SDK === "3")("from a tarball, spangate/ai-sdk works in a bundle", async () => {
   const app = createApp("ai-bundled");
   run(app, "npm", "install", pack(), ...["ai", "zod"].map(asTested));
   for (const file of ["ai-sdk.ts", "policy.yaml"]) copyFileSync(join(root, "examples", file), join(app, file));
