@@ -23,6 +23,12 @@ interface ApprovalAnswer {
   readonly byPerson: boolean;
 }
 
+interface Approval {
+  readonly answer: ApprovalAnswer | undefined;
+  /** What the model wrote for the call, if approval was asked for and the tool's schema changed the input. */
+  readonly modelsInput: unknown;
+}
+
 /** A prompt of the AI SDK, as a session reads it. */
 export function toHistory({ instructions, messages }: Prompt, request: Request, tools?: ToolSet): HistoryMessage[] {
   const system: ModelMessage[] =
@@ -44,18 +50,11 @@ export function toHistory({ instructions, messages }: Prompt, request: Request, 
   });
 }
 
-/** The answer to the approval request of the latest call with this id. */
-export function answerIn(messages: readonly ModelMessage[], id: string): ApprovalAnswer | undefined {
+/** What the messages say of the latest call with this id. */
+export function approvalIn(messages: readonly ModelMessage[], id: string): Approval {
   const calls = new CallStates();
   for (const message of messages) calls.read(message);
-  return calls.answers.get(id);
-}
-
-/** What the model wrote for the latest call with this id, if it was asked about and its schema changed it. */
-export function modelsInputIn(messages: readonly ModelMessage[], id: string): unknown {
-  const calls = new CallStates();
-  for (const message of messages) calls.read(message);
-  return calls.modelsInputs.get(id);
+  return { answer: calls.answers.get(id), modelsInput: calls.modelsInputs.get(id) };
 }
 
 export function userTextsOf(messages: readonly ModelMessage[]): Set<string> {

@@ -5,7 +5,7 @@ import type { Session } from "../../../instrumentation/src/session/session.js";
 import { hasEarlierTurns } from "../earlier-turns.js";
 import { Answer } from "./answer.js";
 import { judgedCall, modelsInputOf } from "./call-arguments.js";
-import { answerIn, modelsInputIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
+import { approvalIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
 import { originalOf } from "./prepared-call.js";
 import { ResultMarks, type SdkCall } from "./result-marks.js";
 
@@ -66,14 +66,14 @@ export class Run {
   judge(identity: SdkCall, parsed: ToolCall & { readonly unstoppable?: boolean }): GatedCall {
     const known = this.#judged.get(identity);
     if (known) return known;
-    const written = this.resuming ? modelsInputIn(this.#initial.messages, parsed.id) : modelsInputOf(identity);
+    const approval = this.resuming ? approvalIn(this.#initial.messages, parsed.id) : undefined;
+    const written = approval ? approval.modelsInput : modelsInputOf(identity);
     this.#modelsInputs.set(parsed.arguments, written);
     const call = judgedCall(parsed, written, this.#tools);
     if (this.#answer) this.#answer.add(call);
     else this.prompt(this.#initial);
     const gated = this.session.call(call);
-    const answer = this.resuming ? answerIn(this.#initial.messages, call.id) : undefined;
-    if (answer?.byPerson) gated.answer(answer.approved);
+    if (approval?.answer?.byPerson) gated.answer(approval.answer.approved);
     this.#judged.set(identity, gated);
     this.marks.track(identity);
     return gated;

@@ -81,8 +81,8 @@ function resultsOf(session: Session, message: ToolMessage, hasCall: boolean): Hi
 function resultOf(message: ToolMessage): ResultMessage {
   const { outcome, value } = readResult(message);
   const mark = markOf(message);
-  // Both count as errors, and so as sources: a cleared result, whose text is gone, and a marked one that claims to be a
-  // rejection, since only a tool that ran gets a mark.
+  // Two kinds of result count as errors, so that they expose the conversation: a cleared one, whose text is gone, and a
+  // marked one that claims to be a rejection, although only a tool that ran gets a mark.
   const failed = isCleared(message) || (outcome === "stopped" && mark !== undefined);
   return { role: "tool", id: message.tool_call_id, outcome: failed ? "error" : outcome, content: value, mark };
 }

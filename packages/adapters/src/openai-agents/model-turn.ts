@@ -1,6 +1,6 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
 import { attachmentInput } from "../../../instrumentation/src/session/attachments.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { ResultMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { answerTextOf, callOf, hostedCallOf, isModelsOwn, kindOf, resultOf, toolOfResult } from "./items.js";
 import type { Answer, State } from "./run-state.js";
@@ -85,7 +85,7 @@ export class ModelTurn {
     return item.type === "tool_search_call" && this.#resultOf(callOf(item)) !== undefined;
   }
 
-  #resultOf(call: ToolCall | undefined) {
+  #resultOf(call: ToolCall | undefined): ResultMessage | undefined {
     return this.#output.map(resultOf).find((result) => result !== undefined && result.id === call?.id);
   }
 }

@@ -36,8 +36,9 @@ export function valuesAt(root: Json, path: string): Json[] {
 }
 
 /** Whether some of what `valuesAt` would find there wasn't read. */
-export function isUnreadAt({ unread, repeatsKeys: ambiguous }: Content, path: string): boolean {
-  if (unread.length === 0 || ambiguous) return ambiguous;
+export function isUnreadAt({ unread, repeatsKeys }: Content, path: string): boolean {
+  if (repeatsKeys) return true;
+  if (unread.length === 0) return false;
   const wanted = `${foldKey(path)}.`;
   return unread.some((each) => {
     const part = `${foldKey(each)}.`.replaceAll("__proto__.", "");

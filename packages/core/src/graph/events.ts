@@ -62,9 +62,13 @@ export function isSource(event: ConversationEvent): boolean {
 
 type Exposing = ConversationEvent | Pick<ResultEvent, "kind" | "trust" | "outcome">;
 
-/** A tool's error is no source, but its text may be anyone's. */
 export function exposes(event: Exposing): boolean {
-  return event.kind === "result" ? event.trust === "untrusted" || event.outcome === "error" : isSource(event);
+  return event.kind === "result" ? resultExposes(event) : isSource(event);
+}
+
+/** A tool's error is no source, but its text may be anyone's. */
+export function resultExposes({ trust, outcome }: Pick<ResultEvent, "trust" | "outcome">): boolean {
+  return trust === "untrusted" || outcome === "error";
 }
 
 export function isSink(event: ConversationEvent): boolean {

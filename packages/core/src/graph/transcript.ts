@@ -6,6 +6,7 @@ import {
   type InputEvent,
   type ModelEvent,
   type ResultEvent,
+  resultExposes,
 } from "./events.js";
 
 type Facts<Event> = Omit<Event, "kind" | "seq" | "turn" | "model">;
@@ -43,7 +44,7 @@ export class Transcript {
 
   /** Whether the conversation is exposed, or will be by its next turn. */
   get exposedByNextTurn(): boolean {
-    return this.#exposed || this.#finished.some(({ trust, outcome }) => trust === "untrusted" || outcome === "error");
+    return this.#exposed || this.#finished.some(resultExposes);
   }
 
   /** How many model turns have begun. */

@@ -43,13 +43,14 @@ export function echoesOf(args: Content, identifiers: readonly string[], readsFie
 
   const strings = args.text.split(TEXT_SEPARATOR);
   const [base64, texts] = [strings.filter(isBase64File), strings.filter((text) => !isBase64File(text))];
-  const inFiles = [...args.files, ...base64].map(textInFile);
+  const files = [...args.files, ...base64];
+  const inFiles = files.map(textInFile);
   // Keeping whole files would soon fill the room for arguments, so of a long one only the identifiers are kept.
   const kept = inFiles.map((text) => text.slice(0, LIMITS.fileCharacters));
   const decoded = decodedForms([...texts, ...kept], readsFields);
   if (!decoded) return undefined;
   const found = [...inFiles, decoded.join(TEXT_SEPARATOR)].flatMap((text) => findIdentifiers(text));
-  const undecoded = [...args.files, ...base64].flatMap((file) => (typeof file === "string" ? shortWordsIn(file) : []));
+  const undecoded = files.flatMap((file) => (typeof file === "string" ? shortWordsIn(file) : []));
   return {
     text: [...texts, ...kept, ...undecoded, ...decoded].join(TEXT_SEPARATOR),
     identifiers: [...new Set([...identifiers, ...found, ...base64.map(keyOfFile)])],

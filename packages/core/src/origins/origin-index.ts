@@ -81,7 +81,7 @@ export class OriginIndex {
     this.#held.delete(time);
   }
 
-  /** Takes it that the calls which haven't been stopped by now have run. */
+  /** Keeps the arguments of every call that hasn't been stopped by now, since such a call may have run. */
   keepArguments(): void {
     if (this.#held.size === 0) return;
     for (const [time, passage] of this.#held) {

@@ -94,7 +94,10 @@ function steerable(events: readonly ConversationEvent[], policy: Policy): (tool:
   return (tool) => policy.identifiers.length < BUILT_IN_TYPES.length || (carried.get(tool) ?? true);
 }
 
-/** Arguments are noted only once a conversation is exposed, and it now is from an earlier event on. */
+/**
+ * A call's arguments are noted only once the conversation is exposed. A stricter policy can move that point earlier,
+ * which leaves the calls between the new point and the old one without noted arguments.
+ */
 function hasUnnotedCalls({ transcript, openCalls }: EngineState, events: readonly ConversationEvent[]): boolean {
   const [now, before] = [events.findIndex(exposes), transcript.events.findIndex(exposes)];
   const open = new Set(openCalls.map(([seq]) => seq));
