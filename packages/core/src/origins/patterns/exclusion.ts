@@ -1,8 +1,10 @@
 import { posix } from "node:path";
+import { normaliseDomain } from "../../identifiers/email.js";
 import { mayBeFileName, parseUrl, splitScheme } from "../../identifiers/url.js";
 import { fold } from "../../text/characters.js";
 import { unescapePercents } from "../../text/escapes.js";
-import type { Value } from "../values.js";
+import { parseValues, type Value } from "../values.js";
+import { isAddressPattern } from "./address-pattern.js";
 import { expandBraces } from "./path-pattern.js";
 import { isUrlPattern } from "./url-pattern.js";
 import { matchesWildcard } from "./wildcard.js";
@@ -13,33 +15,53 @@ const GLOB_IN_NAME = /[^/ ]\[|\][^/ ]/;
 /**
  * Matches what a `!` pattern takes out of an allow list. The other patterns refuse what they aren't sure of, which here
  * would let the value pass. So this one is generous: it ignores case, takes what lies below a folder or a URL, finds a
- * relative path in any folder, and lets `*` stand for anything.
+ * relative path in any folder, looks at each word of a command, and lets `*` stand for anything.
  */
 export function exclusion(written: string): (value: Value) => boolean {
   const patterns = expandBraces(fold(written.trim()));
-  const urls = patterns.filter((each) => isUrlPattern(each) && !mayBeFileName(each)).map(urlForm);
-  const below = (pattern: string): string[] => {
-    const stem = pattern.replace(/\/\**$/, "").replaceAll("**/", "*");
-    return [stem, `${stem}/*`];
-  };
-  const urlPatterns = urls.flatMap(below);
+  const urlPatterns = patterns.filter(isUrl).map(urlForm).flatMap(andBelow);
   const textPatterns = patterns
-    .map(resolved)
-    .flatMap(below)
+    .flatMap(readings)
+    .flatMap((each) => (each.includes(" ") ? withAnyArguments(each) : andBelow(each)))
     .flatMap((each) => (each.startsWith("/") ? each : [each, `*/${each}`]));
-  return ({ text, key }) => {
+  const excludes = ({ text, key }: Value): boolean => {
     const url = key?.startsWith("url:") ? urlForm(key.slice("url:".length)) : undefined;
     if (url !== undefined && urlPatterns.some((pattern) => matchesWildcard(pattern, url))) return true;
     if (url === undefined && GLOB_IN_NAME.test(text)) return true;
-    const plain = resolved(key?.startsWith("email:") ? key.slice("email:".length) : fold(text));
-    return textPatterns.some((pattern) => matchesWildcard(pattern, plain));
+    const forms = readings(key?.startsWith("email:") ? key.slice("email:".length) : fold(text));
+    return textPatterns.some((pattern) => forms.some((form) => matchesWildcard(pattern, form)));
   };
+  return (value) =>
+    excludes(value) || (value.text.includes(" ") && value.text.split(/ +/).flatMap(parseValues).some(excludes));
 }
 
-/** Each word as the path that a shell or a file system makes of it. */
-function resolved(text: string): string {
+function isUrl(word: string): boolean {
+  return isUrlPattern(word) && !mayBeFileName(word);
+}
+
+/** `git push` and `git push *` both stand for that command, with any further words or none. */
+function withAnyArguments(pattern: string): string[] {
+  return andBelow(pattern.replace(/ \*+$/, "")).flatMap((each) => [each, `${each} *`]);
+}
+
+function andBelow(pattern: string): string[] {
+  // Any folders, or none. As a plain `*`, they would let `**/test` take `latest`.
+  const stems = expandBraces(pattern.replace(/\/\**$/, "").replaceAll("**/", "{,*/}"));
+  return stems.flatMap((stem) => [stem, `${stem}/*`]);
+}
+
+/** With each word as the path that a shell or a file system makes of it, and with URLs and addresses in normal form. */
+function readings(text: string): string[] {
   const words = text.replaceAll("'", "").replaceAll("\\", "/").split(/ +/);
-  return words.map((word) => posix.normalize(word).replace(/(?<=.)\/$/, "")).join(" ");
+  const asPath = (word: string): string => posix.normalize(word).replace(/(?<=.)\/$/, "");
+  const asIdentifier = (word: string): string =>
+    isAddressPattern(word) ? addressForm(word) : isUrl(word) ? urlForm(word) : asPath(word);
+  return [...new Set([words.map(asPath).join(" "), words.map(asIdentifier).join(" ")])];
+}
+
+function addressForm(address: string): string {
+  const [local = "", domain = ""] = address.split("@");
+  return `${local}@${normaliseDomain(domain).replaceAll("%2A", "*")}`;
 }
 
 /** The host and the path as a server takes them, without the scheme, the port, parameters and the query. */
