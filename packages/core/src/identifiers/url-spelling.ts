@@ -46,6 +46,12 @@ export function losesParts(written: string, url: Url): boolean {
   return Object.values(lostParts(written, url)).some(Boolean);
 }
 
+/** The fragment, if the normal form loses that and nothing else. */
+export function onlyLostFragment(written: string, url: Url): string | undefined {
+  const { fragment, ...others } = lostParts(written, url);
+  return Object.values(others).some(Boolean) ? undefined : fragment;
+}
+
 /** The spellings of which a text must hold one to carry this URL. Undefined if any with its normal form will do. */
 export function requiredSpellings(written: string, url: Url): string[] | undefined {
   if (losesParts(written, url)) {

@@ -2,7 +2,7 @@ import { findUrls } from "../identifiers/find-urls.js";
 import { normaliseUrl, parseUrl } from "../identifiers/url.js";
 import { unescapePercents } from "../text/escapes.js";
 import { cutHosts } from "./cut-hosts.js";
-import { urlsWithFragments } from "./fragments.js";
+import { targetWithFragment, urlsWithFragments } from "./fragments.js";
 import type { Reading } from "./read-text.js";
 import { isRelative, parseTarget, schemeOf } from "./target-url.js";
 import { unreadable } from "./unreadable.js";
@@ -22,12 +22,14 @@ const STANDARD_NAME =
 const BARE_AUTHORITY = /(?<!["'=])(?:https?:\/\/|(?<![\w./-])www\.)[^\s</?#]*/gi;
 
 /** The normalised URLs that a client could load or link. */
-export function urlsIn(reading: Reading): string[] {
-  const { texts, targets, unreadables } = reading;
+export function urlsIn({ texts, targets, unreadables }: Reading): string[] {
   return [
     ...[...texts].flatMap(plainUrls),
-    ...targets.flatMap(({ url, use }) => targetUrl(url, use === "guess") ?? []),
-    ...urlsWithFragments(reading),
+    ...targets.flatMap(({ url: written, use }) => {
+      const url = targetUrl(written, use === "guess");
+      return url === undefined ? [] : [url, ...targetWithFragment(url, written)];
+    }),
+    ...[...texts].flatMap(urlsWithFragments),
     ...unreadables.map(unreadable),
   ];
 }
@@ -63,7 +65,8 @@ function targetUrl(written: string, isGuess: boolean): string | undefined {
     // An app may have registered any other scheme, and do anything with it.
     return isGuess || LOCAL_SCHEME.test(scheme) || NO_SCHEME.test(written) ? undefined : unreadable(written);
   }
-  const url = parseTarget(written);
+  // In a query, the parser would escape the last quote of `?name='Ann'` before it can be dropped.
+  const url = parseTarget(written.includes("?") ? written.replace(/(?<=\w)'$/, "") : written);
   return url ? normalised(url) : unreadable(written);
 }
 

@@ -40,10 +40,11 @@ function compilePattern(written: Scalar): Matcher {
 
 function exactPattern(written: Scalar): Matcher {
   const pattern = String(written).trim();
-  const allowed = mayBeFileName(pattern) ? [{ text: pattern, key: undefined }] : parseValues(written);
+  const allowed: Value[] = mayBeFileName(pattern) ? [{ text: pattern }] : parseValues(written);
   const isSamePath = isPathPattern(pattern) && !parseIdentifier(pattern) ? pathPattern(pattern) : undefined;
   return (value) =>
     allowed.some(({ text, key }) => (key && !isLossy(value) ? key === value.key : toNfc(text) === toNfc(value.text))) ||
+    (value.link !== undefined && allowed.some(({ link }) => link === value.link)) ||
     isSamePath?.(value.text) === true;
 }
 

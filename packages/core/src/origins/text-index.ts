@@ -1,3 +1,4 @@
+import { visitFragments } from "../identifiers/url-fragments.js";
 import { fold } from "../text/characters.js";
 import { numbersIn } from "../text/numbers.js";
 import { TextSet } from "../text/text-set.js";
@@ -22,8 +23,9 @@ export class TextIndex {
   readonly #texts = new TextSet();
   readonly #earliestByKey = new Map<string, number>();
   readonly #words = new WordIndex();
-  // Most guarded values are identifiers, so numbers and words are indexed only once one is asked for.
+  // Most guarded values are identifiers, so numbers, fragments and words are indexed only once one is asked for.
   #numbersIndexed = 0;
+  #linksIndexed = 0;
 
   /** Roughly the bytes that it holds beside the passages. */
   get weight(): number {
@@ -52,7 +54,10 @@ export class TextIndex {
     const time = this.#earliestByKey.get(value.key);
     if (value.mayBeFile) return earliestOf([time, this.#earliestText(value.text, whenUnsure)]);
     if (time === undefined || !value.spellings) return time;
-    const spelled = earliestOf(value.spellings.map((spelling) => this.#earliestText(spelling, whenUnsure)));
+    const spelled = earliestOf([
+      value.link === undefined ? undefined : this.#earliestLink(value.link),
+      ...value.spellings.map((spelling) => this.#earliestText(spelling, whenUnsure)),
+    ]);
     return spelled === undefined ? undefined : Math.max(time, spelled);
   }
 
@@ -61,6 +66,17 @@ export class TextIndex {
     for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(fold(passage.text));
     const first = this.#words.firstCarrier(fold(text), whenUnsure);
     return first === undefined ? undefined : this.#passages[first]?.time;
+  }
+
+  #earliestLink(link: string): number | undefined {
+    for (const { text, time } of this.#passages.slice(this.#linksIndexed)) {
+      visitFragments(text, (url, fragment) => {
+        const key = `link:url:${url}${fragment}`;
+        if (!this.#earliestByKey.has(key)) this.#earliestByKey.set(key, time);
+      });
+    }
+    this.#linksIndexed = this.#passages.length;
+    return this.#earliestByKey.get(`link:${link}`);
   }
 
   #indexNumbers(): void {

@@ -4,7 +4,7 @@ import { parseAddressList } from "../identifiers/address-list.js";
 import { isPlainName } from "../identifiers/display-name.js";
 import { parseIdentifier } from "../identifiers/identifiers.js";
 import { mayBeFileName, parseUrl } from "../identifiers/url.js";
-import { requiredSpellings, spellingsWithFragment } from "../identifiers/url-spelling.js";
+import { onlyLostFragment, requiredSpellings, spellingsWithFragment } from "../identifiers/url-spelling.js";
 import { parseNumber } from "../text/numbers.js";
 
 /** One thing that needs an origin. */
@@ -16,6 +16,8 @@ export interface Value {
   readonly isBoolean?: boolean;
   /** Its key leaves out something that may matter, so a text must hold one of these as well to carry it. */
   readonly spellings?: readonly string[] | undefined;
+  /** A URL's key and its fragment. A text with that link carries it, however the part before `#` is spelled there. */
+  readonly link?: string | undefined;
   /** Written as `notes.md`. In text, such a name isn't taken for a URL, so it is looked for as a word too. */
   readonly mayBeFile?: boolean;
 }
@@ -30,7 +32,11 @@ export function parseValues(scalar: Scalar): Value[] {
   const url = key?.startsWith("url:") ? parseUrl(text) : undefined;
   // As in `notes.md#intro`, which the search for URLs passes over as a file's name.
   if (url?.bare && text.includes("#") && mayBeFileName(text.slice(0, text.indexOf("#")))) return [{ text }];
-  if (url) return [{ text, key, spellings: requiredSpellings(text, url), mayBeFile: mayBeFileName(text) }];
+  if (url) {
+    const spellings = requiredSpellings(text, url);
+    const fragment = spellings && onlyLostFragment(text, url);
+    return [{ text, key, spellings, link: fragment && key + fragment, mayBeFile: mayBeFileName(text) }];
+  }
   if (key !== undefined) return [{ text, key }];
   const items = parseJsonList(text);
   if (items) return items.flatMap(parseValues);
@@ -50,7 +56,7 @@ export function identifierValue(identifier: string): Value {
   const hash = identifier.startsWith("url:") ? text.indexOf("#") : -1;
   if (hash < 0) return { text, key: identifier };
   const url = text.slice(0, hash);
-  return { text, key: `url:${url}`, spellings: spellingsWithFragment(url, text.slice(hash)) };
+  return { text, key: `url:${url}`, spellings: spellingsWithFragment(url, text.slice(hash)), link: identifier };
 }
 
 /** Models often send a list as the text of a JSON array. */

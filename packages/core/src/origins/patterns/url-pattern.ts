@@ -17,10 +17,10 @@ export function isUrlPattern(pattern: string): boolean {
   return !bare || (parseUrl(fixed) !== undefined && !mayBeFileName(rest.slice(rest.indexOf(".") + 1)));
 }
 
-/** Matches a URL's host, path and query apart. A path that ends in `*` takes any query. */
+/** Matches a URL's host, path, query and fragment apart. A final `*` takes the parts after its own too. */
 export function urlPattern(pattern: string): (value: Value) => boolean {
   const { scheme, rest } = splitScheme(pattern);
-  const [, written = "", path = "", query = ""] = /^([^/?]*)([^?]*)(.*)$/.exec(rest) ?? [];
+  const [, written = "", path = "", query = "", route = ""] = /^([^/?#]*)([^?#]*)([^#]*)(.*)$/.exec(rest) ?? [];
   const anyPort = written.endsWith(":*");
   const writtenHost = anyPort ? written.slice(0, -2) : written;
   // Parsing spells the pattern as values are spelled: punycode, escapes and no default port.
@@ -29,12 +29,14 @@ export function urlPattern(pattern: string): (value: Value) => boolean {
   const hostPattern = spelledHost.replace(/^www\./, "");
   const pathPattern = spelled.path.replace(/\/$/, "");
   const queryPattern = spelled.query || (path.endsWith("*") ? "*" : "");
+  const fragmentPattern = route || (queryPattern.endsWith("*") ? "*" : "");
   const matchesPath = (each: string): boolean =>
     [each, each.replace(/\/$/, ""), `${each}/`].some((form) => matchesWildcard(pathPattern, form));
   /** What parsing dropped has to fit the pattern too, for a tool that reads the value as it is written. */
   const fitsAsWritten = (text: string, url: Url): boolean => {
     const { host, unresolvedPath: unresolved, fragment } = lostParts(text, url);
-    if (host || (fragment !== undefined && (!queryPattern.endsWith("*") || fragment.includes("..")))) return false;
+    if (host || (fragment !== undefined && (!matchesWildcard(fragmentPattern, fragment) || fragment.includes(".."))))
+      return false;
     if (unresolved === undefined) return true;
     return matchesPath(unresolved) && !posix.normalize(`.${unresolved.replace(/%2e/gi, ".")}`).startsWith("..");
   };
