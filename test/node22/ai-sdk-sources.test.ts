@@ -55,6 +55,18 @@ describe.each([false, true])("streamed: %s", (stream) => {
       await post(prompt, [[call("run_shell"), search, source, send(EVE)]], { tools });
       expect(ran).toEqual(["run_shell"]);
     });
+
+    const weather = { get_weather: { ...tools.read_email, id: "acme.weather" } };
+    it.each([
+      ["beside an untrusted one", { ...tools, ...weather }, [BOB]],
+      ["that the provider added itself", {}, [BOB]],
+      ["that is the only one", weather, [EVE, BOB]],
+    ])("counts a citation that may not come from a trusted one: %s", async (_, offered, allowed) => {
+      const { post, sent } = chat(stream);
+      const trusted = { ...call("get_weather"), providerResult: "Sunny" };
+      await post(prompt, [[trusted, source, send(EVE)], [send(BOB)]], { tools: offered });
+      expect(sent()).toEqual(allowed);
+    });
   });
 
   if (!stream)

@@ -8,6 +8,7 @@ import { attachmentInput } from "../../../instrumentation/src/session/attachment
 export interface AnswerPart {
   readonly type: string;
   readonly id?: string;
+  readonly toolName?: string;
   readonly citations?: readonly unknown[];
   readonly providerExecuted?: boolean;
   readonly providerMetadata?: ProviderMetadata;
@@ -36,19 +37,29 @@ export class AnswerSources {
   readonly #unknownKinds: string[] = [];
   /** The latest metadata of each streamed text, which the tag at its end would otherwise replace. */
   readonly #metadata = new Map<string | undefined, ProviderMetadata>();
-  #providerRan = false;
+  /** Whether a provider's tool has run whose result stands for the citations after it. */
+  #accountedFor = false;
+  #offersOnlyTrusted = false;
   #id: string | undefined;
 
   constructor(request: Request) {
     this.#request = request;
   }
 
+  /** Takes the tools that the model is offered. */
+  offer(tools: readonly { readonly type: string; readonly name: string }[] = []): void {
+    const providers = tools.filter(({ type }) => type === "provider");
+    this.#offersOnlyTrusted = providers.length > 0 && providers.every(({ name }) => this.#trusts(name));
+  }
+
   hear(part: AnswerPart): void {
-    this.#providerRan ||= part.type === "tool-result" || (part.type === "tool-call" && part.providerExecuted === true);
+    const byProvider = part.type === "tool-result" || (part.type === "tool-call" && part.providerExecuted === true);
+    // A trusted tool is no source, and what is cited after it may come from a search that showed no call.
+    this.#accountedFor ||= byProvider && (this.#offersOnlyTrusted || !this.#trusts(part.toolName ?? ""));
     if (part.type.startsWith("text-") && part.providerMetadata) this.#metadata.set(part.id, part.providerMetadata);
     if (part.type !== "source" && !isOrdinary(part)) this.#unknownKinds.push(part.type);
     // Some providers search with no tool call, and show only what they cite.
-    else if (!this.#providerRan) this.#cited.push(...(part.type === "source" ? [part] : (part.citations ?? [])));
+    else if (!this.#accountedFor) this.#cited.push(...(part.type === "source" ? [part] : (part.citations ?? [])));
     if (this.#cited.length + this.#unknownKinds.length > 0) this.#id ??= randomUUID();
   }
 
@@ -70,6 +81,10 @@ export class AnswerSources {
     for (const kind of kinds) request.input(attachmentInput(kind));
     request.use(({ ledger, engine }) => ledger.noteMessage(keyOf(this.#id), engine.transcript.turns));
     return true;
+  }
+
+  #trusts(tool: string): boolean {
+    return this.#request.settings.policy.tool(tool).output === "trusted";
   }
 }
 

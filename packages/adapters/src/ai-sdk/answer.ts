@@ -29,13 +29,15 @@ export class Answer {
     this.#session = session;
     this.#sources = new AnswerSources(session.request);
     this.model = wrapModel(model, {
-      wrapGenerate: async ({ doGenerate }) => {
+      wrapGenerate: async ({ doGenerate, params }) => {
+        this.#sources.offer(params.tools);
         const result = await doGenerate();
         for (const part of result.content) this.#hear(part);
         this.#heard = true;
         return { ...result, content: result.content.map((part) => this.#sources.tag(part)) };
       },
       wrapStream: async ({ doStream, params }) => {
+        this.#sources.offer(params.tools);
         // A retry drops the calls of the attempt before.
         this.#unrecorded = this.#unrecorded.filter((part) => !isLocalCall(part));
         const result = await doStream();
