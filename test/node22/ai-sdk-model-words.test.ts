@@ -101,6 +101,22 @@ describe.each([false, true])("streamed: %s", (stream) => {
     });
   });
 
+  it.each([
+    ["adds a part", (parts) => parts.push(said(WORDS))],
+    ["rewrites a part", (parts) => Object.assign(parts[0], { text: WORDS })],
+  ])("gives no origin to a user's message in which prepareCall %s in place", async (_, change) => {
+    const { post, inRequest, gate, settings, messages, sent } = chat(stream);
+    await post(prompt, [[call("read_email")]]);
+    const prepareCall = (call) => {
+      change(call.messages.at(-1).content);
+      return call;
+    };
+    const agent = new ToolLoopAgent(protect(gate(), settings([[send(EVE)], [send(ANN)]], { prepareCall })));
+    messages.push(user([said(`Write to ${ANN}`)]));
+    await inRequest(async () => (await agent[stream ? "stream" : "generate"]({ messages })).text);
+    expect(sent()).toEqual([ANN]);
+  });
+
   it("takes no origin from what generateObject wrote inside a trusted tool", async () => {
     const { post, sent } = chat(stream);
     const model = scripted([[said(JSON.stringify({ task: EVE }))]]);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Instructions, ModelMessage } from "ai";
 import type { Prompt } from "./messages.js";
 
@@ -19,12 +20,12 @@ export async function prepareCall<Call extends CallPrompt>(
   prepare: (call: Call) => Call | undefined | PromiseLike<Call | undefined>,
 ): Promise<Call> {
   const { instructions } = call;
-  // Copies, since the app may change the messages in place.
-  const before = messagesOf(call).map((message) => ({ ...message }));
+  const before = messagesOf(call).map(copyOf);
   const prepared = (await prepare(call)) ?? call;
   const messages = messagesOf(prepared);
   const unchanged =
-    messages.length === before.length && messages.every(({ content }, index) => content === before[index]?.content);
+    messages.length === before.length &&
+    messages.every(({ content }, index) => isDeepStrictEqual(content, before[index]?.content));
   // More answers than before mean that it loaded the history, which then is the history as it came.
   if (unchanged || answersIn(messages) > answersIn(before)) return prepared;
   // New instructions are the app's own, unless they may stand for answers that were dropped.
@@ -40,6 +41,15 @@ export function originalOf(messages: readonly ModelMessage[]): Prompt | undefine
 
 function messagesOf({ prompt, messages }: CallPrompt): ModelMessage[] {
   return typeof prompt === "string" ? [{ role: "user", content: prompt }] : [...(prompt ?? messages ?? [])];
+}
+
+/** The app may change a message, or one of its parts, in place. */
+function copyOf(message: ModelMessage): ModelMessage {
+  const { content } = message;
+  return {
+    ...message,
+    content: Array.isArray(content) ? content.map((part) => ({ ...part })) : content,
+  } as ModelMessage;
 }
 
 function answersIn(messages: readonly ModelMessage[]): number {
