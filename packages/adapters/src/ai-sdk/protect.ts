@@ -1,4 +1,11 @@
-import type { OutputInterface, PrepareStepFunction, TelemetryOptions, ToolLoopAgentSettings, ToolSet } from "ai";
+import type {
+  ModelMessage,
+  OutputInterface,
+  PrepareStepFunction,
+  TelemetryOptions,
+  ToolLoopAgentSettings,
+  ToolSet,
+} from "ai";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
 import type { GenerateOptions } from "./generate-options.js";
@@ -13,6 +20,7 @@ import { gateTools } from "./tools.js";
 
 type Callback<Event = unknown> = (event: Event & { callId: string }) => unknown;
 type OnStart = Callback<Start>;
+type OnStepStart = Callback<{ messages: ModelMessage[] }>;
 
 /** What an agent's `prepareCall` may replace. */
 interface Hooks {
@@ -30,6 +38,8 @@ interface Options extends Hooks {
   prepareCall?: (call: AgentCall) => AgentCall | undefined | PromiseLike<AgentCall | undefined>;
   onStart?: OnStart;
   experimental_onStart?: OnStart;
+  onStepStart?: OnStepStart;
+  experimental_onStepStart?: OnStepStart;
   onStepEnd?: Callback;
   onStepFinish?: Callback;
   onEnd?: Callback;
@@ -73,9 +83,12 @@ export function protect(target: Target, options: object): object {
     );
   const apps = options as Options;
   const joiner = new Joiner(target);
-  const hooks = gateHooks(target, runs, apps);
+  const hooks = gateHooks(target, runs, apps, joiner);
   const added: Options = {
     ...hooks,
+    onStepStart: before(apps.onStepStart ?? apps.experimental_onStepStart, ({ callId, messages }) =>
+      runs.stepStarted(callId, messages),
+    ),
     onStepEnd: before(apps.onStepEnd ?? apps.onStepFinish, ({ callId }) => runs.endStep(callId)),
     onEnd: before(apps.onEnd ?? apps.onFinish, ({ callId }) => runs.close(callId)),
     onAbort: before(apps.onAbort, ({ callId }) => runs.close(callId)),
@@ -87,7 +100,7 @@ export function protect(target: Target, options: object): object {
       const prepared = apps.prepareCall ? await prepareCall(plain, apps.prepareCall.bind(apps)) : plain;
       ready();
       const unchanged = !apps.prepareCall && ours.length === Object.keys(hooks).length;
-      return unchanged ? call : { ...prepared, ...gateHooks(target, runs, prepared) };
+      return unchanged ? call : { ...prepared, ...gateHooks(target, runs, prepared, joiner) };
     },
   };
   return {
@@ -97,13 +110,13 @@ export function protect(target: Target, options: object): object {
     get onStart() {
       const join = joiner.expect();
       return before(apps.onStart ?? apps.experimental_onStart, (event) => {
-        if (!runs.has(event.callId)) runs.start(event, join());
+        if (!runs.has(event.callId)) runs.start(event, join(), joiner);
       });
     },
   };
 }
 
-function gateHooks(target: Target, runs: Runs, apps: Hooks): Hooks {
+function gateHooks(target: Target, runs: Runs, apps: Hooks, owner: object): Hooks {
   const checked = checkToolSet(target, apps.tools);
   return {
     ...(apps.tools && { tools: gateTools(runs, apps.tools) }),
@@ -111,7 +124,7 @@ function gateHooks(target: Target, runs: Runs, apps: Hooks): Hooks {
     telemetry: joinTelemetry(runs, apps.telemetry ?? apps.experimental_telemetry),
     onStepError: before(apps.onStepError, ({ callId, error }) => runs.close(callId, { error })),
     async prepareStep(step) {
-      const run = runs.ofStep(step);
+      const run = runs.ofStep(step, owner);
       await checked;
       if (run.resuming) run.marks.addToApproved(step.responseMessages);
       // The history as it came, before the app trims or summarises it.

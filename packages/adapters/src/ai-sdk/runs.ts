@@ -12,6 +12,13 @@ export interface Start {
   readonly tools?: ToolSet | undefined;
 }
 
+interface Starting {
+  readonly run: Run;
+  readonly scope: Scope | undefined;
+  /** Stands for the call of `protect` whose options started it. */
+  readonly owner: object;
+}
+
 const ofGate = new WeakMap<Settings, Runs>();
 const marks = new WeakMap<ModelMessage, ReadonlyMap<Runs, Run>>();
 
@@ -20,12 +27,16 @@ const marks = new WeakMap<ModelMessage, ReadonlyMap<Runs, Run>>();
  * the async context of its reader, so a run is known by the objects that the SDK hands on.
  */
 export class Runs {
-  readonly #open = new Map<string, Joined & { readonly run: WeakRef<Run> }>();
+  readonly #open = new Map<string, Joined & { readonly run: WeakRef<Run>; takenBy?: string }>();
   /** The runs that haven't had a step yet, by their array of messages. Several may start from one array. */
-  readonly #starting = new WeakMap<object, { readonly run: Run; readonly scope: Scope | undefined }[]>();
+  readonly #starting = new WeakMap<object, Starting[]>();
+  /** The id that each run is open under. */
+  readonly #ids = new WeakMap<Run, string>();
+  /** For an SDK call that took the run of another with the same messages: the id that this run is open under. */
+  readonly #taken = new Map<string, string>();
   readonly #bySteps = new WeakMap<object, Run>();
   /** No hook tells of a stream that nobody reads, or of some failures. */
-  readonly #abandoned = new FinalizationRegistry<string>((callId) => this.close(callId));
+  readonly #abandoned = new FinalizationRegistry<string>((id) => this.#close(id));
 
   static of(settings: Settings): Runs {
     const runs = ofGate.get(settings) ?? new Runs();
@@ -34,23 +45,36 @@ export class Runs {
   }
 
   has(callId: string): boolean {
-    return this.#open.has(callId);
+    return this.#open.has(this.#idOf(callId));
   }
 
-  start({ callId, instructions, messages, tools }: Start, joined: Joined): void {
+  start({ callId, instructions, messages, tools }: Start, joined: Joined, owner: object): void {
     const run = new Run(joined.session, { instructions, messages }, tools);
     this.#open.set(callId, { ...joined, run: new WeakRef(run) });
+    this.#ids.set(run, callId);
     this.#abandoned.register(run, callId);
-    this.#starting.set(messages, [...(this.#starting.get(messages) ?? []), { run, scope: currentScope() }]);
+    this.#starting.set(messages, [...(this.#starting.get(messages) ?? []), { run, scope: currentScope(), owner }]);
   }
 
-  ofStep({ steps, initialMessages }: { steps: object; initialMessages: ModelMessage[] }): Run {
+  ofStep({ steps, initialMessages }: { steps: object; initialMessages: ModelMessage[] }, owner: object): Run {
     const known = this.#bySteps.get(steps);
     if (known) return known;
-    const run = this.#started(initialMessages);
+    const run = this.#started(initialMessages, owner);
     this.#starting.set(initialMessages, this.#starting.get(initialMessages)?.filter((each) => each.run !== run) ?? []);
     this.#bySteps.set(steps, run);
     return run;
+  }
+
+  /**
+   * `prepareStep` isn't told its call's id, so like runs that start together may take each other's places. A step's
+   * start shows both the id and the marked messages, and so which run the call's later events are about.
+   */
+  stepStarted(callId: string, messages: readonly ModelMessage[]): void {
+    const id = this.#ids.get(this.ofMessages(messages));
+    const open = id === undefined ? undefined : this.#open.get(id);
+    if (!open || id === undefined || id === callId) return;
+    open.takenBy = callId;
+    this.#taken.set(callId, id);
   }
 
   /** The step's messages, with one replaced by a copy that stands for the run. `keep` must stay the same objects. */
@@ -74,22 +98,36 @@ export class Runs {
 
   /** Runs `work` inside the request that a run opened, if it opened one. */
   enter<Result>(callId: string, work: () => Result): Result {
-    const own = this.#open.get(callId)?.own;
+    const own = this.#open.get(this.#idOf(callId))?.own;
     return own ? own.enter(work) : work();
   }
 
   endStep(callId: string): void {
-    this.#open.get(callId)?.run.deref()?.endStep();
+    this.#open.get(this.#idOf(callId))?.run.deref()?.endStep();
   }
 
   close(callId: string, failure?: { error: unknown }): void {
-    this.endStep(callId);
-    this.#open.get(callId)?.session.close(failure);
-    this.#open.delete(callId);
+    const id = this.#idOf(callId);
+    // A call may be closed twice, and by then its id leads to the run that another call took.
+    if ((this.#open.get(id)?.takenBy ?? callId) === callId) this.#close(id, failure);
   }
 
-  #started(messages: readonly ModelMessage[]): Run {
-    const found = this.#starting.get(messages)?.findLast(({ scope }) => scope === currentScope());
+  #close(id: string, failure?: { error: unknown }): void {
+    const open = this.#open.get(id);
+    open?.run.deref()?.endStep();
+    open?.session.close(failure);
+    this.#open.delete(id);
+    this.#taken.delete(open?.takenBy ?? "");
+  }
+
+  #idOf(callId: string): string {
+    return this.#taken.get(callId) ?? callId;
+  }
+
+  #started(messages: readonly ModelMessage[], owner?: object): Run {
+    const found = this.#starting
+      .get(messages)
+      ?.findLast((each) => each.scope === currentScope() && each.owner === (owner ?? each.owner));
     if (found) return found.run;
     throw new Error(
       "spangate can't tell which run this belongs to. Give onStart and prepareStep to protect() instead of " +
