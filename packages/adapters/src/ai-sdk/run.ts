@@ -80,8 +80,8 @@ export class Run {
   }
 
   /** The call that the SDK is about to run, whether or not the approval hook saw it. */
-  call(parsed: ToolCall): GatedCall {
-    const call = judgedCall(parsed, this.#modelsInputs.get(parsed.arguments), this.#tools);
+  call(parsed: ToolCall, modelsInput: unknown = this.#modelsInputs.get(parsed.arguments)): GatedCall {
+    const call = judgedCall(parsed, modelsInput, this.#tools);
     if (!this.#answer) this.prompt(this.#initial);
     else if (this.#answer.awaits(call.id)) this.#answer.add(call);
     return this.session.call(call);

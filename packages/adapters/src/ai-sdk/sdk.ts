@@ -17,6 +17,19 @@ export function schemaOf(schema: ai.FlexibleSchema): ai.Schema {
   return ai.asSchema(schema);
 }
 
+/** The same schema, which also tells `heard` what it makes of each valid value. */
+export function watchSchema(schema: ai.Schema, heard: (given: unknown, parsed: unknown) => void): ai.Schema {
+  const validate = schema.validate?.bind(schema);
+  if (!validate) return schema;
+  return ai.jsonSchema(() => schema.jsonSchema, {
+    async validate(given) {
+      const result = await validate(given);
+      if (result.success) heard(given, result.value);
+      return result;
+    },
+  });
+}
+
 /** A model that is named by a string is looked up as the SDK would. */
 export function wrapModel(model: ai.LanguageModel, middleware: ai.LanguageModelMiddleware): Model {
   return ai.wrapLanguageModel({

@@ -48,6 +48,10 @@ export async function readReturned(
   }
 }
 
+export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
+  return typeof (value as Partial<AsyncIterable<unknown>> | null | undefined)?.[Symbol.asyncIterator] === "function";
+}
+
 /** An MCP tool returns its errors. */
 function isMcpError(output: unknown): boolean {
   return Object(output).isError === true;

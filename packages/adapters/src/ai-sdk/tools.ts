@@ -1,13 +1,15 @@
 import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
 import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
 import { currentScope } from "../../../instrumentation/src/scope.js";
-import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import type { GatedCall, RunningCall } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
 import { watchInnerAgents } from "./inner-agents.js";
+import { afterApprover, forCaller, innerCallOf, withHiddenText } from "./inner-calls.js";
 import { localCallerOf } from "./offered-tools.js";
 import type { Run } from "./run.js";
 import type { Runs } from "./runs.js";
-import { readReturned } from "./tool-output.js";
+import { copyTool } from "./tool-copy.js";
+import { isAsyncIterable, readReturned } from "./tool-output.js";
 
 /** On a tool's options: the gate has let this call through, so a second layer of `protect` needn't. */
 const ADMITTED = Symbol("admitted");
@@ -23,57 +25,72 @@ export function gateToolSearches(runs: Runs, tools: ToolSet): ToolSet {
   return gateTools(runs, Object.fromEntries(Object.entries(tools).filter(([, tool]) => TOOL_SEARCH in tool)));
 }
 
-function gateTool(runs: Runs, name: string, tool: Tool): Tool {
+function gateTool(runs: Runs, name: string, tool: Tool, runsProgram = false): Tool {
   const caller = localCallerOf(tool);
   const gatedCaller = caller && {
     ...caller,
-    bind: (tools: ToolSet) => gateTool(runs, name, caller.bind({ ...tools, ...gateToolSearches(runs, tools) })),
+    bind: (tools: ToolSet) =>
+      gateTool(runs, name, caller.bind(forCaller({ ...tools, ...gateToolSearches(runs, tools) })), true),
   };
-  const execute = gateExecute(runs, name, tool);
+  const execute = gateExecute(runs, name, tool, runsProgram);
   if (!execute && !gatedCaller) return tool;
-  // The SDK keeps some settings in properties that a spread would lose.
-  return Object.create(Object.getPrototypeOf(tool), {
-    ...Object.getOwnPropertyDescriptors(tool),
-    ...(execute && { execute: { value: execute, enumerable: true, writable: true, configurable: true } }),
-    ...(gatedCaller && { experimental_toolCaller: { value: gatedCaller } }),
-  });
+  return copyTool(tool, execute ? { execute } : {}, gatedCaller && { experimental_toolCaller: { value: gatedCaller } });
 }
 
-function gateExecute(runs: Runs, name: string, tool: Tool): Tool["execute"] {
+function gateExecute(runs: Runs, name: string, tool: Tool, runsProgram: boolean): Tool["execute"] {
   const { execute } = tool;
   if (!execute) return undefined;
   return (input: unknown, options: Options): unknown => {
     const admitted = options[ADMITTED] ?? [];
     if (admitted.some((by) => by.runs === runs && by.name === name)) return execute.call(tool, input, options);
-    const { toolCallId, messages } = options;
-    const call = begin(runs.ofMessages(messages), { id: toolCallId, tool: name, arguments: input });
-    const succeed = async (output: unknown): Promise<unknown> => {
-      const { outcome, content, mark } = await readReturned(tool, { toolCallId, input, output });
-      if (mark === "source") call.distrust(mark);
-      call.finish(outcome, content);
-      return output;
-    };
-    const fail = (error: unknown): never => {
-      call.finish("error", error);
-      throw error;
-    };
-    try {
+    const { toolCallId, messages, abortSignal } = options;
+    const run = runs.ofMessages(messages);
+    const { request } = run.session;
+    const inner = innerCallOf(input, options);
+    const toolCall: ToolCall = { id: toolCallId, tool: name, arguments: input };
+    const gated = run.call(toolCall, inner?.modelsInput);
+    const start = (): unknown => {
+      const call = begin(run, toolCall, gated);
+      const succeed = async (output: unknown): Promise<unknown> => {
+        const { outcome, content, mark } = await readReturned(tool, { toolCallId, input, output });
+        if (mark === "source") call.distrust(mark);
+        // The model wrote the program, which can put any value together.
+        if (runsProgram && request.use(({ engine }) => engine.transcript.exposedByNextTurn)) call.distrust("hearsay");
+        call.finish(outcome, content);
+        // The policy speaks only for what `toModelOutput` shows.
+        const whole = inner && tool.toModelOutput && withHiddenText(output, content);
+        if (whole) request.input({ role: "agent", name, trust: "untrusted", content: whole });
+        return output;
+      };
       const passed: Options = { ...options, [ADMITTED]: [...admitted, { runs, name }] };
-      const result: unknown = call.within(() => execute.call(tool, input, passed));
-      return isAsyncIterable(result) ? relay(call, result, succeed) : Promise.resolve(result).then(succeed, fail);
-    } catch (error) {
-      return fail(error);
-    }
+      return follow(call, () => execute.call(tool, input, passed), succeed);
+    };
+    const asks = inner && gated.decision.verdict === "ask" && request.settings.approver;
+    return asks ? afterApprover(gated, start, abortSignal) : start();
   };
 }
 
+/** Runs a tool's code, and ends its call whether that returns, streams or throws. */
+function follow(call: RunningCall, work: () => unknown, succeed: (output: unknown) => Promise<unknown>): unknown {
+  const fail = (error: unknown): never => {
+    call.finish("error", error);
+    throw error;
+  };
+  try {
+    const result = call.within(work);
+    return isAsyncIterable(result) ? relay(call, result, succeed) : Promise.resolve(result).then(succeed, fail);
+  } catch (error) {
+    return fail(error);
+  }
+}
+
 /** Starts the call if the gate lets it, and keeps its result's mark for the stored history. */
-function begin(run: Run, toolCall: ToolCall): RunningCall {
+function begin(run: Run, toolCall: ToolCall, gated: GatedCall): RunningCall {
   const { request } = run.session;
   const scope = currentScope();
   const caller = scope?.request === request ? scope.call : undefined;
   try {
-    const call = run.call(toolCall).begin();
+    const call = gated.begin();
     let unwatch: (() => void) | undefined = watchInnerAgents();
     return {
       ...call,
@@ -119,8 +136,4 @@ async function* relay(
     // Counts only if the reader left early.
     call.finish("error", last);
   }
-}
-
-function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
-  return typeof (value as Partial<AsyncIterable<unknown>> | null | undefined)?.[Symbol.asyncIterator] === "function";
 }

@@ -1,0 +1,69 @@
+import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
+import { type Content, readContent, scalarsIn } from "../../../core/src/index.js";
+import type { GatedCall } from "../../../instrumentation/src/session/gated-call.js";
+import { schemaOf, watchSchema } from "./sdk.js";
+import { copyTool } from "./tool-copy.js";
+import { isAsyncIterable } from "./tool-output.js";
+
+// The calls that a tool makes, as in code mode. They pass neither the SDK's parser nor its approval hook.
+
+interface InnerCall {
+  readonly input: unknown;
+  /** What the model's program passed, before the tool's schema. */
+  readonly modelsInput: unknown;
+}
+
+const INNER = Symbol("inner call");
+type Options = ToolExecutionOptions<unknown> & { [INNER]?: InnerCall };
+
+/** The tools to hand to a tool that calls them. Each tells `innerCallOf` about its calls. */
+export function forCaller(tools: ToolSet): ToolSet {
+  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, watched(tool)])) as ToolSet;
+}
+
+/** Undefined for a call that the SDK makes. A tool may pass its own options on, so the input must match too. */
+export function innerCallOf(input: unknown, options: Options): InnerCall | undefined {
+  const inner = options[INNER];
+  return inner?.input === input ? inner : undefined;
+}
+
+/** Asks the gate's approver, and then runs the call to its last output. */
+export async function afterApprover(call: GatedCall, start: () => unknown, signal?: AbortSignal): Promise<unknown> {
+  await call.screen();
+  // The caller has given up, and has told the model that the call failed.
+  if (signal?.aborted) call.refuse();
+  signal?.throwIfAborted();
+  const outputs = start();
+  if (!isAsyncIterable(outputs)) return outputs;
+  let last: unknown;
+  for await (const output of outputs) last = output;
+  return last;
+}
+
+/** A caller gets a tool's whole output. Returns that if it has text which `toModelOutput` left out of `shown`. */
+export function withHiddenText(output: unknown, shown: unknown): Content | undefined {
+  const whole = readContent(output);
+  const read = readContent(shown);
+  const known = typeof shown === "string" ? `${shown}\n${read.text}` : read.text;
+  // An MCP result's blocks have a `type`, which is no content.
+  const valuesOf = (node: object) => Object.entries(node).flatMap(([key, value]) => (isTag(key, value) ? [] : [value]));
+  const hides = scalarsIn(whole.value, { valuesOf }).some((each) => typeof each === "string" && !known.includes(each));
+  return hides || whole.hidesText ? whole : undefined;
+}
+
+function isTag(key: string, value: unknown): boolean {
+  return key === "type" && value === "text";
+}
+
+function watched(tool: Tool): Tool {
+  const { execute } = tool;
+  if (!execute) return tool;
+  const modelsInputs = new Map<unknown, unknown>();
+  return copyTool(tool, {
+    inputSchema: watchSchema(schemaOf(tool.inputSchema), (given, parsed) => modelsInputs.set(parsed, given)),
+    execute(input: unknown, options: Options): unknown {
+      const passed: Options = { ...options, [INNER]: { input, modelsInput: modelsInputs.get(input) } };
+      return execute.call(tool, input, passed);
+    },
+  });
+}
