@@ -245,6 +245,32 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
     expect([sent, decisions.length, approver.mock.calls.length]).toEqual([[EVE], 2, 1]);
   });
 
+  it("judges a gated tool's call again if that was judged before the descriptions counted", async () => {
+    const { gate } = tracedGate();
+    const mail = protect(gate, client);
+    const send = gate.tool("send_email", ({ to }) => mail.callTool(mailTo(to)));
+    await gate.conversation({}, (conversation) => {
+      conversation.user(`Write to ${BOB}`);
+      return Promise.all([send({ to: BOB }), send({ to: EVE })]);
+    });
+    expect(sent).toEqual([BOB]);
+  });
+
+  it.each([false, true])(
+    "counts a gated tool's call once after a list at start-up, in a sub-agent: %s",
+    async (sub) => {
+      const { gate, decisions } = tracedGate();
+      const mail = protect(gate, client);
+      await mail.listTools();
+      const send = () => gate.tool("send_email", ({ to }) => mail.callTool(mailTo(to)))({ to: BOB });
+      await gate.conversation({}, (conversation) => {
+        conversation.user(`Write to ${BOB}`);
+        return sub ? conversation.subAgent({ agent: "mailer" }, send) : send();
+      });
+      expect([sent, decisions.length]).toEqual([[BOB], 1]);
+    },
+  );
+
   it("judges any other call that a gated tool makes", async () => {
     await exposed(async (mail, conversation) => {
       await conversation.tool("delegate", ({ to }) => mail.callTool(mailTo(to)))({ to: EVE });
@@ -342,6 +368,16 @@ describe("a client that passes on whatever its server sends", () => {
     ["a trusted prompt", { messages: [{ role: "user", content: unknown }] }, (mail) => ask(mail, "prompts/get")],
   ])("is exposed by a block of an unknown type in %s", async (_, result, read) => {
     expect(await sentAfter({ result }, read)).toEqual([BOB]);
+  });
+
+  it.each([
+    { type: "resource", resource: { uri: "memo://today", text: INJECTION } },
+    { type: "resource_link", uri: "memo://today", name: INJECTION },
+  ])("trusts a prompt that holds a $type only if resources are trusted too", async (content) => {
+    const answer = { result: { messages: [{ role: "user", content }] } };
+    const get = (mail) => ask(mail, "prompts/get");
+    expect(await sentAfter(answer, get)).toEqual([BOB]);
+    expect(await sentAfter(answer, get, { trusted: ["descriptions", "prompts", "resources"] })).toEqual([EVE, BOB]);
   });
 
   it("isn't exposed by the known types in a trusted tool's result", async () => {

@@ -54,6 +54,11 @@ export function hasUnknownBlock(result: unknown): boolean {
   return blocksIn(result).some((block) => !BLOCK_TYPES.includes(fieldsOf(block).type));
 }
 
+/** Whether a prompt embeds a resource or links to one. */
+export function hasResource(result: unknown): boolean {
+  return blocksIn(result).some((block) => ["resource", "resource_link"].includes(String(fieldsOf(block).type)));
+}
+
 /** The content blocks of a tool's result or of a prompt's messages. */
 function blocksIn(result: unknown): unknown[] {
   const { content, messages } = fieldsOf(result);

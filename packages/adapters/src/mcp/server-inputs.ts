@@ -1,10 +1,12 @@
 import { digest, readContent } from "../../../core/src/index.js";
+import type { LiveCall } from "../../../instrumentation/src/live-call.js";
+import type { LiveConversation } from "../../../instrumentation/src/live-conversation.js";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { requestOf, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { type KeyedInput, standingInputs } from "../../../instrumentation/src/standing-inputs.js";
 import type { Catalogue } from "./catalogue.js";
 import type { ProtectOptions } from "./options.js";
-import { hasUnknownBlock, readAnswer } from "./results.js";
+import { hasResource, hasUnknownBlock, readAnswer } from "./results.js";
 
 /** Records all that a server says outside its tools' results. */
 export class ServerInputs {
@@ -48,6 +50,13 @@ export class ServerInputs {
     if (!this.#trusted.includes("descriptions")) for (const input of this.#descriptions()) request?.inputOnce(input);
   }
 
+  /** Whether the call's verdict took the descriptions into account, or had no need to. */
+  countedFor(call: LiveCall): boolean {
+    if (this.#trusted.includes("descriptions")) return true;
+    const turn = call.state().judged?.event.turn ?? 0;
+    return this.#descriptions().every(({ key }) => recordedBefore(call.live, key, turn));
+  }
+
   checkGuards(names: readonly string[]): void {
     const tools = names.map((name) => ({ name: this.#prefix + name, schema: this.#catalogue.schemas.get(name) }));
     checkTools(this.#target, tools);
@@ -66,7 +75,8 @@ export class ServerInputs {
     try {
       const result = await send();
       const content = readContent(readAnswer(result));
-      if (this.#trusted.includes(kind) && !hasUnknownBlock(result)) {
+      const kinds = hasResource(result) ? [kind, "resources"] : [kind];
+      if (kinds.every((each) => this.#trusted.includes(each)) && !hasUnknownBlock(result)) {
         // Once exposed, the model may have chosen the URI or the arguments, which the answer can repeat.
         const exposed = request.use((live) => live.engine.transcript.exposedByNextTurn);
         request.input({ role: exposed ? "agent" : "content", name, trust: "trusted", content });
@@ -94,6 +104,12 @@ export class ServerInputs {
       key: `${name}\n${page.digest}`,
     }));
   }
+}
+
+/** A sub-agent inherits what its parent had read. */
+function recordedBefore({ ledger, parent }: LiveConversation, key: string, turn: number): boolean {
+  if ((ledger.turnOfMessage(key) ?? turn) < turn) return true;
+  return parent !== undefined && recordedBefore(parent.live, key, Number.POSITIVE_INFINITY);
 }
 
 function kindOf(method: string): "resources" | "prompts" | "answers" {

@@ -79,8 +79,12 @@ export class ToolCalls {
     try {
       const enclosing = claimEnclosingCall(request, { name, tool, arguments: params.arguments });
       inputs.showDescriptions(request);
-      if (enclosing) return partOf(enclosing);
-      const gated = session.callWithoutId({ tool, arguments: params.arguments ?? {} });
+      if (enclosing && inputs.countedFor(enclosing)) return partOf(enclosing);
+      // A verdict from before the descriptions were on record didn't count them, so that call is judged again.
+      const gated = session.callWithoutId({
+        tool: enclosing?.decision.tool ?? tool,
+        arguments: params.arguments ?? {},
+      });
       // The MCP SDK's own spans have no prefix.
       request.gatedTools.add(name);
       // Even a refusal ends a tick later, so that calls which start together share their turn.
