@@ -1,7 +1,8 @@
 import type { FunctionTool } from "@openai/agents";
 import type { Session } from "../../../instrumentation/src/session/session.js";
-import { type AnyAgent, reachableAgents, transfersOf } from "./agents.js";
+import { type AnyAgent, reachableAgents } from "./agents.js";
 import { CallArguments, keptArguments } from "./call-arguments.js";
+import { knownTransfers } from "./handed-to.js";
 import type { Background } from "./history.js";
 import type { InputParser } from "./input-parser.js";
 import { qualifiedName } from "./offered-tools.js";
@@ -21,7 +22,7 @@ export function backgroundOf(
   const agentTools = reachableAgents(roots).flatMap(({ tools }) => tools.filter((tool) => "on" in tool));
   const trusted = request.history === "trusted";
   return {
-    transfers: transfersOf(roots),
+    transfers: knownTransfers(roots),
     trusted,
     isOnRecord: (call) => request.use(({ ledger }) => ledger.knows(call)),
     isAgentTool: (name) => agentTools.some((tool) => qualifiedName(tool) === name),

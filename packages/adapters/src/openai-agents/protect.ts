@@ -3,13 +3,15 @@ import * as sdk from "@openai/agents";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
+import { noteHandoffs, shareSenders } from "./handed-to.js";
 import { offeredTools } from "./offered-tools.js";
 import { currentRun, hookRunner } from "./runner-hook.js";
 import { checkSdkVersion } from "./sdk-version.js";
 
 /**
  * Returns an agent to run in place of this one. The gate covers the whole run: handoffs, agents used as tools, and
- * tools from MCP servers. Runs of the original stay as they were.
+ * tools from MCP servers. A run that starts at an agent that it can hand off to is gated too. Runs of the original stay
+ * as they were, unless a handoff leads back to it.
  *
  * ```ts
  * const agent = protect(gate, mailAgent);
@@ -47,5 +49,7 @@ export function protect<Protected extends Parameters<typeof run>[0]>(target: Tar
     },
   });
   targets.set(copy, target);
+  shareSenders(agent, copy);
+  noteHandoffs(target, [copy]);
   return copy;
 }

@@ -1,6 +1,7 @@
 import type { RunToolApprovalItem } from "@openai/agents";
 import * as sdk from "@openai/agents";
 import { targetOf } from "./agents.js";
+import { hasSenders } from "./handed-to.js";
 import type { State } from "./run-state.js";
 
 /** The SDK's `alwaysApprove` erases the rejections of a tool's other calls, which would then pass for approved. */
@@ -8,8 +9,7 @@ export function keepRejections(): void {
   const { approve } = sdk.RunState.prototype;
   sdk.RunState.prototype.approve = function (this: State, item, options) {
     const waiting = options?.alwaysApprove ? this.getInterruptions() : [];
-    const isProtected = waiting.length > 0 && targetOf(agentsOf(this)) !== undefined;
-    const others = isProtected ? waiting.filter((other) => idOf(other) !== idOf(item)) : [];
+    const others = waiting.length > 0 && isProtected(this) ? waiting.filter((other) => idOf(other) !== idOf(item)) : [];
     const rejections = others.flatMap((other) => rejectionOf(this, other) ?? []);
     approve.call(this, item, options);
     for (const { item: rejected, message } of rejections) this.reject(rejected, { message });
@@ -23,9 +23,10 @@ function rejectionOf({ _context: context }: State, item: RunToolApprovalItem) {
   return { item, message: context.getRejectionMessage(toolName, callId) };
 }
 
-/** The protected agent may be one that has handed off. */
-function agentsOf({ _currentAgent: current, _generatedItems: items }: State) {
-  return [current, ...items.flatMap((item) => ("agent" in item ? item.agent : []))];
+/** The protected agent may be one that has handed off, in this run or an earlier one. */
+function isProtected({ _currentAgent: current, _generatedItems: items }: State): boolean {
+  const agents = [current, ...items.flatMap((item) => ("agent" in item ? item.agent : []))];
+  return targetOf(agents) !== undefined || agents.some(hasSenders);
 }
 
 function idOf({ rawItem }: RunToolApprovalItem): string | undefined {

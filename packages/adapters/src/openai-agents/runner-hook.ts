@@ -6,6 +6,7 @@ import type { Request } from "../../../instrumentation/src/request.js";
 import { currentScope } from "../../../instrumentation/src/scope.js";
 import { Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, targetOf } from "./agents.js";
+import { noteHandoffs, sendersTarget } from "./handed-to.js";
 import { loadInputParser } from "./input-parser.js";
 import { ProtectedRun } from "./protected-run.js";
 import { keepRejections } from "./rejections.js";
@@ -48,8 +49,11 @@ export function hookRunner(): void {
   const run: Run = async function (agent, input, options) {
     const outer = nearestRun();
     const inTool = currentScope()?.call?.finished === false;
-    const own = targetOf(input instanceof sdk.RunState ? [agent, input._currentAgent] : [agent]);
-    const target = own ?? (inTool ? outer?.setting.target : undefined);
+    const roots = input instanceof sdk.RunState ? [agent, input._currentAgent] : [agent];
+    const own = targetOf(roots);
+    // An app may add handoffs after `protect`, as it must to make a cycle.
+    if (own) noteHandoffs(own, roots);
+    const target = own ?? (inTool ? outer?.setting.target : undefined) ?? sendersTarget(agent);
     if (target) return runProtected(this, original, target, agent, input, options ?? {});
     const plain = () => original.call(this, agent, input, options);
     return outer ? runs.run({ outer }, plain) : plain();

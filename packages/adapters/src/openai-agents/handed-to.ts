@@ -1,0 +1,58 @@
+import * as sdk from "@openai/agents";
+import { Conversation } from "../../../instrumentation/src/conversation.js";
+import { currentRequest, currentScope } from "../../../instrumentation/src/scope.js";
+import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import type { Settings } from "../../../instrumentation/src/settings.js";
+import { type AnyAgent, reachableAgents, transfersOf } from "./agents.js";
+
+// A chat starts its next turn at `result.lastAgent`, which after a handoff is an agent that `protect` didn't return.
+// Apps compare it with their own agents and look it up by name, so a protected copy can't stand in for it.
+
+interface Senders {
+  readonly gates: WeakSet<Settings>;
+  /** The handoffs that may have led here, which a history still shows. */
+  readonly transfers: Map<string, string>;
+  /** For a run outside any conversation. Never a conversation, since that run may be someone else's. */
+  latestGate?: Target;
+}
+
+const senders = new WeakMap<AnyAgent, Senders>();
+
+/** Notes the agents that these protected ones can hand off to. */
+export function noteHandoffs(target: Target, roots: readonly AnyAgent[]): void {
+  const transfers = knownTransfers(roots);
+  const next = roots.flatMap(({ handoffs }) => handoffs.map((each) => (each instanceof sdk.Agent ? each : each.agent)));
+  for (const agent of reachableAgents(next)) {
+    const known: Senders = senders.get(agent) ?? { gates: new WeakSet(), transfers: new Map() };
+    senders.set(agent, known);
+    known.gates.add(settingsOf(target));
+    for (const [name, result] of transfers) known.transfers.set(name, result);
+    if (!(target instanceof Conversation)) known.latestGate = target;
+  }
+}
+
+/** A protected copy goes on with the same histories as its original. */
+export function shareSenders(original: AnyAgent, copy: AnyAgent): void {
+  const known = senders.get(original);
+  if (known) senders.set(copy, known);
+}
+
+export function hasSenders(agent: AnyAgent): boolean {
+  return senders.has(agent);
+}
+
+/** What protects a run that starts at this agent, if a protected one can hand off to it. */
+export function sendersTarget(agent: AnyAgent): Target | undefined {
+  const known = senders.get(agent);
+  for (let scope = currentScope(); known && scope; scope = scope.outer) {
+    const { settings } = scope.request;
+    const request = known.gates.has(settings) ? currentRequest(settings) : undefined;
+    if (request) return new Conversation(request);
+  }
+  return known?.latestGate;
+}
+
+/** Like `transfersOf`, with the handoffs that lead to these agents. */
+export function knownTransfers(roots: readonly AnyAgent[]): Map<string, string> {
+  return new Map([...roots.flatMap((agent) => [...(senders.get(agent)?.transfers ?? [])]), ...transfersOf(roots)]);
+}
