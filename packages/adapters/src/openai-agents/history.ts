@@ -19,7 +19,7 @@ import {
   resultOf,
   toolOfResult,
 } from "./items.js";
-import { markOfMessage, noteOf } from "./marks.js";
+import { isMarkedAsPrompt, markOfMessage, noteOf } from "./marks.js";
 
 /** What the items of a history don't say themselves. */
 export interface Background {
@@ -27,6 +27,8 @@ export interface Background {
   readonly transfers: ReadonlyMap<string, string>;
   /** The host's server kept the history, so no client wrote its marks. */
   readonly trusted: boolean;
+  /** The history is a sub-agent's, whose user is a model. */
+  readonly inSubAgent: boolean;
   isOnRecord(call: Pick<ToolCall, "id" | "tool">): boolean;
   isAgentTool(tool: string): boolean;
   /** The arguments as the tool's body gets them. */
@@ -71,7 +73,7 @@ export function historyOf(items: readonly AgentInputItem[], background: Backgrou
     } else if (item.type === "compaction") {
       add({ role: "summary", text: "" });
     } else if (inputMessageOf(item)) {
-      add(...messagesOf(item));
+      add(...messagesOf(item, background));
     } else if (!isModelsOwn(item)) {
       add(source);
     } else if ("role" in item) {
@@ -83,10 +85,10 @@ export function historyOf(items: readonly AgentInputItem[], background: Backgrou
 }
 
 /** A user's or a system message, and then its attachments. */
-function messagesOf(item: AgentInputItem): HistoryMessage[] {
+function messagesOf(item: AgentInputItem, { inSubAgent }: Background): HistoryMessage[] {
   const message = inputMessageOf(item);
   const attachments = attachmentsAmong(Object(item).content, isTextPart);
-  const mark = markOfMessage(item);
+  const mark = inSubAgent && isMarkedAsPrompt(item) ? undefined : markOfMessage(item);
   if (!message || mark === "hearsay") return attachments;
   return [mark ? { ...message, role: "summary" } : message, ...attachments];
 }

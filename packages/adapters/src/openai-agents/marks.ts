@@ -31,6 +31,19 @@ export function messageMetadata({ providerData }: AgentInputItem, mark: ResultMa
   return { ...providerData, role: metadataOf(mark) };
 }
 
+/**
+ * A sub-agent's prompt, as a session is to store it. A model wrote it, and the parent may share that session, where it
+ * would look like the user's message.
+ */
+export function markedAsPrompt(item: AgentInputItem): AgentInputItem {
+  const role = { spangate: { ...metadataOf("hearsay").spangate, prompt: true } };
+  return { ...item, providerData: { ...item.providerData, role } };
+}
+
+export function isMarkedAsPrompt({ providerData }: AgentInputItem): boolean {
+  return providerData?.role?.spangate?.prompt === true;
+}
+
 export function markOfMessage({ providerData }: AgentInputItem): ResultMark | undefined {
   return markIn(providerData?.role);
 }

@@ -11,6 +11,7 @@ import { loadInputParser } from "./input-parser.js";
 import { ProtectedRun } from "./protected-run.js";
 import { keepRejections } from "./rejections.js";
 import { asItems, type State } from "./run-state.js";
+import { inputToStore } from "./sub-agents.js";
 import { repeatSearch, routeSearch } from "./tool-search.js";
 
 // An agent has no hook for the start of a run, for a model that the runner resolves, or for the agents behind its
@@ -35,6 +36,15 @@ function nearestRun(): ProtectedRun | undefined {
   return store?.run ?? store?.outer;
 }
 
+/** Whether the running code is a tool's, or is in a sub-agent's conversation that one of the run's tools opened. */
+function isInToolOf({ setting: { session } }: ProtectedRun): boolean {
+  let scope = currentScope();
+  if (scope?.call?.finished === false) return true;
+  if (session.request.innermost() !== scope?.request) return false;
+  while (scope && scope.request !== session.request) scope = scope.outer;
+  return scope?.call?.finished === false;
+}
+
 export function hookRunner(): void {
   if (hooked) return;
   hooked = true;
@@ -48,12 +58,11 @@ export function hookRunner(): void {
   const original = sdk.Runner.prototype.run as Run;
   const run: Run = async function (agent, input, options) {
     const outer = nearestRun();
-    const inTool = currentScope()?.call?.finished === false;
     const roots = input instanceof sdk.RunState ? [agent, input._currentAgent] : [agent];
     const own = targetOf(roots);
     // An app may add handoffs after `protect`, as it must to make a cycle.
     if (own) noteHandoffs(own, roots);
-    const target = own ?? (inTool ? outer?.setting.target : undefined) ?? sendersTarget(agent);
+    const target = own ?? (outer && isInToolOf(outer) ? outer.setting.target : undefined) ?? sendersTarget(agent);
     if (target) return runProtected(this, original, target, agent, input, options ?? {});
     const plain = () => original.call(this, agent, input, options);
     return outer ? runs.run({ outer }, plain) : plain();
@@ -122,9 +131,10 @@ async function runProtected(
   try {
     result = await runs.run({ run }, () =>
       session.request.enter(() => {
-        if (input instanceof sdk.RunState) run.resume(input);
-        else run.prompts.begin(asItems(input));
-        return original.call(runner, agent, input, { ...options, callModelInputFilter, sessionInputCallback });
+        const given = input instanceof sdk.RunState || !options.session ? input : inputToStore(session.request, input);
+        if (given instanceof sdk.RunState) run.resume(given);
+        else run.prompts.begin(asItems(given));
+        return original.call(runner, agent, given, { ...options, callModelInputFilter, sessionInputCallback });
       }),
     );
   } catch (error) {
