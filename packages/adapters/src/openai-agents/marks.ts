@@ -47,3 +47,19 @@ export function isMarkedAsPrompt({ providerData }: AgentInputItem): boolean {
 export function markOfMessage({ providerData }: AgentInputItem): ResultMark | undefined {
   return markIn(providerData?.role);
 }
+
+/** Notes on a message or a function's result that items near it were removed. No other item has a place for that. */
+export function markGap(item: AgentInputItem, id: string): AgentInputItem {
+  const [part] = item.type === "function_call_result" ? [item.output].flat() : [];
+  if (typeof part === "object") part.providerData = { ...part.providerData, spangateGap: id };
+  else if ("role" in item)
+    item.providerData = { ...item.providerData, role: { ...Object(item.providerData?.role), spangateGap: id } };
+  return item;
+}
+
+export function gapOf(item: AgentInputItem): string | undefined {
+  const metadata: unknown =
+    item.type === "function_call_result" ? Object([item.output].flat()[0]).providerData : item.providerData?.role;
+  const id: unknown = Object(metadata).spangateGap;
+  return typeof id === "string" ? id : undefined;
+}

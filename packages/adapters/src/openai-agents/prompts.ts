@@ -4,6 +4,7 @@ import type { HistoryMessage } from "../../../instrumentation/src/session/messag
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { hasEarlierTurns } from "../earlier-turns.js";
 import { AddedMessages } from "./added-messages.js";
+import type { Gaps } from "./gaps.js";
 import { type Background, historyOf } from "./history.js";
 import { inputMessageOf, isOfTurn, isTextPart } from "./items.js";
 import { markOfMessage } from "./marks.js";
@@ -23,6 +24,7 @@ export class Prompts {
   /** The variables of the agent's prompt template, which may be files. */
   variables: unknown[] = [];
   readonly #session: Session;
+  readonly #gaps: Gaps;
   readonly #background: () => Background;
   /** The provider keeps the earlier turns, so a prompt has only what is new. */
   readonly #serverManaged: boolean;
@@ -33,9 +35,10 @@ export class Prompts {
   /** The prompt from before any model spoke. */
   #opening: readonly AgentInputItem[] = [];
 
-  constructor(session: Session, serverManaged: boolean, background: () => Background) {
+  constructor(session: Session, serverManaged: boolean, gaps: Gaps, background: () => Background) {
     this.#session = session;
     this.#serverManaged = serverManaged;
+    this.#gaps = gaps;
     this.#background = background;
   }
 
@@ -47,6 +50,7 @@ export class Prompts {
 
   /** A resumed run goes to its waiting calls before any model is prompted. */
   resume(items: readonly AgentInputItem[], instructions: string | undefined): void {
+    this.#gaps.meet(items);
     this.#show(instructions, historyOf(items, this.#background()));
   }
 
@@ -64,6 +68,7 @@ export class Prompts {
   /** Runs the app's filter, if it has one, and shows the session what comes out. */
   async filter(given: FilterArguments, own: CallModelInputFilter | undefined): Promise<Prompt> {
     const { input, instructions } = given.modelData;
+    this.#gaps.meet(this.#beforeCallback ?? input);
     const spoken = this.#modelHasSpoken(this.#beforeCallback ?? input);
     const added = own && spoken ? new AddedMessages(input, this.#opening) : undefined;
     const unfiltered = this.#new && spoken ? (this.#beforeCallback ?? (own && structuredClone(input))) : undefined;

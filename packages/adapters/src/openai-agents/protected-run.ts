@@ -14,6 +14,7 @@ import { backgroundOf } from "./background.js";
 import { gateComputer, gatePatch, gateShell } from "./built-in-tools.js";
 import { CallArguments } from "./call-arguments.js";
 import { gateFunction } from "./function-tool.js";
+import { Gaps } from "./gaps.js";
 import type { InputParser } from "./input-parser.js";
 import { answerTextOf, callOf, resultOf } from "./items.js";
 import { ModelTurn } from "./model-turn.js";
@@ -47,12 +48,16 @@ export class ProtectedRun {
   #uses: ToolUse[] = [];
   /** The run's items before a handoff's filter, while one may be running. */
   #beforeHandoff: AddedMessages | undefined;
+  readonly #gaps: Gaps;
   readonly #gatedTools = new WeakSet<object>();
   readonly #checkedAgents = new WeakSet<AnyAgent>();
 
   constructor(setting: RunSetting) {
     this.setting = setting;
-    this.prompts = new Prompts(setting.session, setting.serverManaged, () => backgroundOf(setting, this.#followed));
+    this.#gaps = new Gaps(setting.session.request);
+    this.prompts = new Prompts(setting.session, setting.serverManaged, this.#gaps, () =>
+      backgroundOf(setting, this.#followed),
+    );
   }
 
   /** The SDK makes a new run's state itself, so it is the first that turns up. */
@@ -68,6 +73,7 @@ export class ProtectedRun {
     this.follow(state);
     const { instructions } = state._currentAgent;
     const items = itemsOf(state);
+    this.#gaps.resume(items);
     this.prompts.begin([...items, ...state._pendingInput]);
     this.prompts.resume(items, typeof instructions === "string" ? instructions : undefined);
     if (state._lastProcessedResponse) this.#takeUp(state._lastProcessedResponse);
@@ -138,12 +144,16 @@ export class ProtectedRun {
     for (const use of this.#uses) use.remember(results.get(use.id));
     this.#beforeHandoff?.markIn(state);
     this.#beforeHandoff = undefined;
+    this.#gaps.stepEnded(state);
   }
 
   /** Gives each call that isn't `done` a copy of its tool that goes through the gate. */
   #gateTools(answer: Answer, done: ReadonlySet<string>, parsed: ReadonlyMap<object, CallArguments>): void {
     const state = this.#followed;
-    if (answer.handoffs.length > 0) this.#beforeHandoff = new AddedMessages(itemsOf(state));
+    if (answer.handoffs.length > 0) {
+      this.#beforeHandoff = new AddedMessages(itemsOf(state));
+      this.#gaps.beforeHandoff(state, answer);
+    }
     const gate = <Key extends string, Entry extends { toolCall: AgentInputItem } & Record<Key, object>>(
       entries: readonly Entry[],
       key: Key,
