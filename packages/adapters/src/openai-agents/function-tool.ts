@@ -1,6 +1,7 @@
 import type { FunctionTool } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import { contentOf } from "./items.js";
+import { isFields } from "../renamed-arguments.js";
+import { contentOf, fromJson } from "./items.js";
 import type { ToolUse } from "./tool-use.js";
 
 /** A copy of the tool for one call. */
@@ -37,6 +38,8 @@ export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
   copy.inputGuardrails = [arm, ...(tool.inputGuardrails ?? [])];
   // The SDK parses more strictly for a rule that is a function, so an allowed call keeps the app's.
   if (!use.stopped) return copy;
+  // For such a rule it also pauses the run over arguments that are no JSON object. `invoke` stops those anyway.
+  if (!isFields(fromJson(use.arguments?.text))) return copy;
   copy.needsApproval = (...given) => use.needsApproval(() => tool.needsApproval(...given));
   // That stricter parsing would end the run over a value such as a Date, so then the SDK isn't shown the parser.
   if (use.arguments?.plain === false) {

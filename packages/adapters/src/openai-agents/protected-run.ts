@@ -6,7 +6,7 @@ import type {
   RunToolCallOutputItem,
 } from "@openai/agents";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
-import { UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import { type ResultMessage, UNSEEN } from "../../../instrumentation/src/session/messages.js";
 import type { Session, Target } from "../../../instrumentation/src/session/session.js";
 import { AddedMessages } from "./added-messages.js";
 import type { AnyAgent } from "./agents.js";
@@ -38,6 +38,8 @@ interface RunSetting {
 /** The tool behind each gated copy. Copies stay in a state, since a cancelled stream may end before its tools do. */
 const originals = new WeakMap<object, object>();
 
+const NO_TOOL = {};
+
 /** Follows one run of the SDK, whichever agents take part in it. */
 export class ProtectedRun {
   readonly setting: RunSetting;
@@ -58,6 +60,10 @@ export class ProtectedRun {
     this.prompts = new Prompts(setting.session, setting.serverManaged, this.#gaps, () =>
       backgroundOf(setting, this.#followed),
     );
+  }
+
+  get state(): State | undefined {
+    return this.#state;
   }
 
   /** The SDK makes a new run's state itself, so it is the first that turns up. */
@@ -173,6 +179,9 @@ export class ProtectedRun {
     };
     // Only now are the schemas of MCP tools and of tools found by search at hand.
     checkTools(this.setting.target, offeredTools(answer.functions.map(({ tool }) => tool)));
+    // The SDK answers these itself, in words that repeat the name that the model made up.
+    const missing = (answer.functionToolsNotFound ?? []).map(({ toolCall }) => ({ toolCall, tool: NO_TOOL }));
+    gate(missing, "tool", ({ tool }) => tool);
     gate(answer.functions, "tool", ({ tool }, use) => gateFunction(tool as FunctionTool, use));
     gate(answer.shellActions, "shell", ({ shell }, use) => gateShell(shell, use));
     gate(answer.applyPatchActions, "applyPatch", ({ applyPatch }, use) => gatePatch(applyPatch, use));
@@ -183,21 +192,22 @@ export class ProtectedRun {
   #settle(state: State, which: "all" | "answered"): void {
     const results = latestResults(itemsOf(state));
     for (const use of this.#uses.splice(0)) {
-      const outcome = results.get(use.id);
-      if (which === "answered" && !outcome) continue;
-      if (use.onComputer && outcome !== "stopped") use.ranOutside(UNSEEN);
+      const result = results.get(use.id);
+      if (which === "answered" && !result) continue;
+      if (use.onComputer && result?.outcome !== "stopped") use.ranOutside(UNSEEN);
       else use.refuse();
+      if (which === "answered" && result) use.confirm(result);
     }
   }
 }
 
-/** The outcome under each call id. An id that is used again has none until the later call has. */
-function latestResults(items: readonly AgentInputItem[]): Map<string, string> {
-  const outcomes = new Map<string, string>();
+/** The result under each call id. An id that is used again has none until the later call has. */
+function latestResults(items: readonly AgentInputItem[]): Map<string, ResultMessage> {
+  const results = new Map<string, ResultMessage>();
   for (const item of items) {
     const [call, result] = [callOf(item), resultOf(item)];
-    if (call) outcomes.delete(call.id);
-    if (result) outcomes.set(result.id, result.outcome);
+    if (call) results.delete(call.id);
+    if (result) results.set(result.id, result);
   }
-  return outcomes;
+  return results;
 }

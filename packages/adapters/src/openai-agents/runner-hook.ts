@@ -138,6 +138,8 @@ async function runProtected(
       }),
     );
   } catch (error) {
+    // An error such as `MaxTurnsExceededError` hands the app the state to go on from.
+    if (run.state) conversationIds.set(run.state, joined.request.id);
     end({ error });
     throw error;
   }

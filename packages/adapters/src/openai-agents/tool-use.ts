@@ -1,7 +1,8 @@
 import type { AgentInputItem, FunctionTool, RunToolCallOutputItem } from "@openai/agents";
+import { readContent } from "../../../core/src/index.js";
 import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
 import type { GatedCall, RunningCall, ToolResult } from "../../../instrumentation/src/session/gated-call.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { ResultMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js";
 import type { InputParser } from "./input-parser.js";
@@ -143,6 +144,14 @@ export class ToolUse {
   refuse(): void {
     this.gated.answer(false);
     this.gated.refuse();
+  }
+
+  /**
+   * The SDK reshapes a result, as `undefined` into text, and the session learns that form from the next prompt. Call
+   * this if the run ends first, or a later request would take the result for an altered one.
+   */
+  confirm({ outcome, content }: ResultMessage): void {
+    this.#setting.session.request.use(({ ledger }) => ledger.confirms(this.#call, outcome, readContent(content)));
   }
 
   /** Leaves in the state what a later request will need: notes on the call's result, or its arguments if it waits. */
