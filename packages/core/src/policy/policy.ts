@@ -95,6 +95,14 @@ export class Policy {
     return this.#exact.get(name) ?? globs.find(([matches]) => matches(name))?.[1] ?? this.#unlisted;
   }
 
+  /** @internal An entry that was probably meant for this tool, but differs from its name in punctuation or case. */
+  entrySpelledLike(name: string): string | undefined {
+    if (this.#exact.has(name)) return undefined;
+    const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+    const wanted = letters(name);
+    return [...this.#exact.keys()].find((entry) => !isGlob(entry) && letters(entry) === wanted);
+  }
+
   #compile(name: string | undefined, entry: ToolEntry): ToolPolicy {
     const ids = Object.entries(entry.ids ?? {}).map(([type, paths]) => [type, listOf(paths)] as const);
     const origins = {

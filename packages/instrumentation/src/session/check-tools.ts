@@ -11,7 +11,8 @@ export interface OfferedTool {
 }
 
 /**
- * Checks guard paths against the tools' schemas, and warns once of each sensitive tool that can't be stopped.
+ * Checks guard paths against the tools' schemas. Warns once of each sensitive tool that can't be stopped, and of each
+ * entry that just misses its tool's name.
  *
  * @throws ConfigError
  */
@@ -21,6 +22,16 @@ export function checkTools(target: Target, tools: readonly OfferedTool[]): void 
   for (const { name, schema, unstoppable } of tools) {
     checkGuardPaths(settings.policy, name, schema);
     if (plan) checkStepPaths(plan, name, schema);
+    // Some frameworks respell names, so `send-email` becomes `send_email` and would lose its guards in silence.
+    const entry = settings.policy.entrySpelledLike(name);
+    if (entry !== undefined && !tools.some((tool) => tool.name === entry)) {
+      warnOnce(
+        settings,
+        "SPANGATE_POLICY",
+        `${settings.policy.source}: tools.${entry} doesn't apply to the tool ${JSON.stringify(name)}. ` +
+          "Name the entry exactly as the model sees the tool.",
+      );
+    }
     if (!unstoppable || !settings.policy.tool(name).sensitive) continue;
     warnOnce(
       settings,
