@@ -45,10 +45,10 @@ export function spangateMiddleware(
       const { tools, systemMessage, messages, state, runtime } = request;
       checkTools(target, tools.map(describeTool));
       const { configurable } = runtime;
-      const step = { target, options: forRequests, configurable, messages: state.messages };
+      const instructions = systemMessage.text ? [systemMessage] : [];
+      const step = { target, options: forRequests, configurable, instructions, messages: state.messages };
       return inStep(step, async (session) => {
         const earlier = new CallReader(session, tools);
-        const instructions = systemMessage.text ? [systemMessage] : [];
         await markAddedBeforeFirstStep({ session, calls: earlier, configurable, instructions, state: state.messages });
         if (hidesUnseenTurns(session, messages, state.messages)) {
           await earlier.readHistory(state.messages);

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { BaseMessageLike } from "@langchain/core/messages";
 import { BaseMessage, CompiledStateGraph, coerceMessageLikeToMessage } from "./framework.js";
+import { noteStart } from "./start-scope.js";
 
 // A node can't see what its graph was invoked with, and a hook that ran first would cost the app a step of its
 // recursion limit. So the adapter wraps `stream`, which `invoke` and `streamEvents` call too, and only takes note.
@@ -20,13 +21,15 @@ export function watchRunInputs(): void {
   watching = true;
   const graphs = CompiledStateGraph.prototype;
   // Looked up on each call, so that instrumentation which wraps the base class later still runs.
-  const base: typeof graphs = Object.hasOwn(graphs, "stream")
-    ? Object.create(null, { stream: { value: graphs.stream } })
-    : Object.getPrototypeOf(graphs);
+  const base: typeof graphs = Object.create(Object.getPrototypeOf(graphs), Object.getOwnPropertyDescriptors(graphs));
   graphs.stream = function (this: typeof graphs, ...parameters: Parameters<typeof graphs.stream>) {
     const messages = [Object(parameters[0]).messages ?? []].flat().map(withPresentContent);
-    return inputs.run({ startedAt: Date.now(), messages }, () => base.stream.apply(this, parameters));
+    return inputs.run({ startedAt: Date.now(), messages }, () => noteStart(() => base.stream.apply(this, parameters)));
   } as typeof graphs.stream;
+  // It returns before it calls `stream`, and the request may have ended by then.
+  graphs.streamEvents = function (this: typeof graphs, ...parameters: Parameters<typeof graphs.streamEvents>) {
+    return noteStart(() => base.streamEvents.apply(this, parameters));
+  } as typeof graphs.streamEvents;
 }
 
 /** The input of the innermost graph that is running. */

@@ -1,4 +1,5 @@
-import { currentScope } from "../../../instrumentation/src/scope.js";
+import { Conversation } from "../../../instrumentation/src/conversation.js";
+import { currentScope, type Scope } from "../../../instrumentation/src/scope.js";
 import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
 import { markAddedInRun } from "./added-messages.js";
@@ -8,16 +9,25 @@ import type { BaseMessage, Configurable } from "./framework.js";
 import { noteThreadless, wasHandedOverWithoutThread } from "./handoffs.js";
 import { markOf, markResults } from "./marks.js";
 import type { ProtectOptions } from "./options.js";
+import { belongsTo, distrustLatePrompt } from "./start-scope.js";
 
 interface Step {
   readonly target: Target;
   readonly options: ProtectOptions;
   readonly configurable: Configurable;
+  readonly instructions?: readonly BaseMessage[];
   readonly messages: readonly BaseMessage[];
 }
 
-/** The agents that run inside a tool call, by their graph's namespace. */
+interface OpenStep {
+  readonly session: Session;
+  close(): void;
+}
+
+/** The agents that started in a tool call, by their graph's namespace. They go on after its pause or its end. */
 const subAgents = new WeakMap<object, Map<string, Session>>();
+/** The calls that will close their sub-agents' requests. */
+const hosts = new WeakSet<object>();
 /** With no thread id, only the model's answers tie one step of a run to the next. */
 const conversationOfAnswer = new WeakMap<BaseMessage, string>();
 
@@ -40,29 +50,37 @@ export function noteAnswer({ request }: Session, answer: BaseMessage): void {
 /** Call it inside a tool call. Its sub-agents then stay open from step to step, until the returned function runs. */
 export function hostSubAgents(): () => void {
   const call = currentScope()?.call;
-  const agents = new Map<string, Session>();
-  if (call) subAgents.set(call, agents);
+  if (!call) return () => {};
+  hosts.add(call);
   return () => {
-    if (call) subAgents.delete(call);
-    for (const session of agents.values()) session.close();
+    hosts.delete(call);
+    for (const session of subAgents.get(call)?.values() ?? []) session.close();
   };
 }
 
-function open({ target, options, configurable, messages }: Step): { session: Session; close(): void } {
-  const scope = currentScope();
+function open({ target, options, configurable, instructions = [], messages }: Step): OpenStep {
   const settings = settingsOf(target);
+  const current = currentScope();
+  const scope = current?.request.settings === settings ? current : undefined;
+  const belongs = scope !== undefined && belongsTo(scope);
   // A conversation that the tool opened itself has entered a scope with no call.
-  if (scope?.call?.phase !== "running" || scope.request.settings !== settings) {
-    const thread = String(configurable?.thread_id ?? "") || undefined;
-    const session = new Session(target, { ...options, id: thread ?? conversationOfRun(settings, messages) });
-    if (session.ownsRequest && !thread) noteThreadless(session.request);
-    return { session, close: () => session.close() };
-  }
-  const agents = subAgents.get(scope.call);
+  if (belongs && scope.call) return openSubAgent(scope, scope.call, options, configurable);
+  const isGate = !(target instanceof Conversation);
+  if (belongs && isGate) return { session: Session.on(scope.request), close: () => {} };
+  const thread = String(configurable?.thread_id ?? "") || undefined;
+  const session = new Session(target, { ...options, id: thread ?? conversationOfRun(settings, messages) });
+  if (session.ownsRequest && !thread) noteThreadless(session.request);
+  if (scope && !belongs && (isGate || scope.call))
+    distrustLatePrompt(session.request, scope, [...instructions, ...messages]);
+  return { session, close: () => session.close() };
+}
+
+function openSubAgent(scope: Scope, call: object, options: ProtectOptions, configurable: Configurable): OpenStep {
   const graph = namespaceOfGraph(configurable);
-  const session = agents?.get(graph) ?? Session.ofSubAgent(scope, options);
-  agents?.set(graph, session);
-  return { session, close: () => (agents ? undefined : session.close()) };
+  const agents = subAgents.get(call) ?? new Map<string, Session>();
+  const session = agents.get(graph) ?? Session.ofSubAgent(scope, options);
+  subAgents.set(call, agents.set(graph, session));
+  return { session, close: () => (hosts.has(call) ? undefined : session.close()) };
 }
 
 function conversationOfRun(settings: Settings, messages: readonly BaseMessage[]): string | undefined {

@@ -1,0 +1,132 @@
+import { AsyncResource } from "node:async_hooks";
+import { setTimeout as delay } from "node:timers/promises";
+import { Command, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
+import { humanInTheLoopMiddleware } from "langchain";
+import { describe, expect, it } from "vitest";
+import { ask, named, setUp, thread } from "./langchain-setup.js";
+import { ASKING, BOB, call, EVE, INJECTION, send } from "./scenario.js";
+
+const TASK = `Mail ${EVE}`;
+const both = () => [[send(EVE)], [send(BOB)]];
+const drain = async (stream) => {
+  for await (const _ of await stream);
+};
+/** Runs work later in the async context of now, as a queue's worker does. */
+const contextOfNow = () => AsyncResource.bind((work) => work());
+const reviewing = (tool) => humanInTheLoopMiddleware({ interruptOn: { [tool]: true } });
+const decide = (type) => new Command({ resume: { decisions: [{ type }] } });
+
+describe.each(["agent", "graph"])("in the %s", (kind) => {
+  describe("a run that outlives its gate.conversation", () => {
+    const question = () => ask(`Write to ${BOB} about this page:\n${INJECTION}`);
+    const asSubgraph = (inner) =>
+      new StateGraph(MessagesAnnotation)
+        .addNode("wait", () => delay(5, {}))
+        .addNode("inner", inner.graph ?? inner)
+        .addEdge(START, "wait")
+        .addEdge("wait", "inner")
+        .compile();
+
+    it.each([
+      ["stream", (runnable) => runnable.stream(question())],
+      ["stream with a thread id", (runnable) => runnable.stream(question(), thread())],
+      ["streamEvents", (runnable) => runnable.streamEvents(question(), { version: "v2" })],
+      ["version 3 of streamEvents", (runnable) => runnable.streamEvents(question(), { version: "v3" })],
+      ["a parent graph's stream", (runnable) => asSubgraph(runnable).stream(question())],
+    ])("stays in it: %s", async (_, start) => {
+      const here = setUp();
+      const stream = await here.gate().conversation({ id: "c" }, (conversation) => {
+        conversation.untrusted(INJECTION);
+        return start(here[kind](both()));
+      });
+      await drain(stream);
+      expect(here.sent()).toEqual([BOB]);
+      expect(here.decisions().map(({ conversationId }) => conversationId)).toEqual(["c", "c"]);
+    });
+
+    it.each([
+      ["gives its messages no origin if that was exposed", true, {}, []],
+      ["is as any other if that wasn't exposed", false, {}, [EVE, BOB]],
+      ["goes on with it if the thread has its id", true, thread("c"), [BOB]],
+    ])("and starts only after it %s", async (_, exposed, config, sent) => {
+      const here = setUp();
+      const later = await here.gate().conversation({ id: "c" }, (conversation) => {
+        conversation.user("Write to ann@example.com");
+        if (exposed) conversation.untrusted(INJECTION);
+        return contextOfNow();
+      });
+      const runnable = here[kind](both(), { systemPrompt: INJECTION });
+      await later(() => runnable.invoke(question(), config));
+      expect(here.sent()).toEqual(sent);
+    });
+  });
+
+  describe("a protected agent that its tool doesn't wait for", () => {
+    const delegating = (here, first, body) =>
+      here[kind]([[call(first)], [call("delegate")]], { own: [named("delegate", body)] }).invoke(ask(), thread());
+
+    it.each([false, true])("is a sub-agent, inside gate.conversation: %s", async (inside) => {
+      const here = setUp();
+      const inner = here[kind](both());
+      const run = async () => {
+        const jobs = [];
+        await delegating(here, "read_email", () => jobs.push((inner.graph ?? inner).invoke(ask(TASK), thread("job"))));
+        await jobs[0];
+      };
+      await (inside ? here.gate().conversation({}, run) : run());
+      expect(here.sent()).toEqual([BOB]);
+    });
+
+    it("is a sub-agent if the tool starts it in gate.conversation", async () => {
+      const here = setUp();
+      const jobs = [];
+      const inner = here[kind](both(), { checkpointer: new MemorySaver() });
+      const job = () => delay(20).then(() => inner.invoke(ask(TASK), thread("job")));
+      await delegating(here, "read_email", () => jobs.push(here.gate().conversation({}, job)));
+      await jobs[0];
+      expect(here.sent()).toEqual([BOB]);
+    });
+
+    it.each([
+      ["read_email", []],
+      ["get_weather", [EVE, BOB]],
+    ])("and that starts later has origins from its task only if no source came first: %s", async (first, sent) => {
+      const here = setUp();
+      const contexts = [];
+      await delegating(here, first, () => contexts.push(contextOfNow()));
+      await contexts[0](() => here[kind](both()).invoke(ask(TASK), thread("job")));
+      expect(here.sent()).toEqual(sent);
+    });
+  });
+
+  describe("an agent inside a tool that is interrupted", () => {
+    const hosting = (here, inner, turns, options = {}) =>
+      here[kind](turns, {
+        own: [named("delegate", async () => (await inner.invoke(ask("Go"))) && TASK)],
+        checkpointer: new MemorySaver(),
+        ...options,
+      });
+
+    it.each([
+      [true, [EVE]],
+      [false, []],
+    ])("gets a person's answer to the gate's question, if protected: %s", async (approves, sent) => {
+      const here = setUp({ policy: ASKING });
+      const asked = send(EVE);
+      const outer = hosting(here, here[kind]([[asked]]), [[call("read_email")], [call("delegate")]]);
+      await outer.invoke(ask(), thread());
+      await outer.invoke(new Command({ resume: { approved: approves ? [asked.id] : [] } }), thread());
+      expect(here.sent()).toEqual(sent);
+    });
+
+    it("is no source for that, if protected", async () => {
+      const here = setUp();
+      const inner = here.agent([[send(BOB)], [call("run_shell")]], { before: [reviewing("send_email")] });
+      const outer = hosting(here, inner, [[call("delegate")], [call("run_shell")]]);
+      await outer.invoke(ask(), thread());
+      await outer.invoke(decide("approve"), thread());
+      expect(here.ran).toEqual([BOB, "run_shell", "run_shell"]);
+      expect(here.stored().flatMap(({ incomplete }) => incomplete)).toEqual([]);
+    });
+  });
+});
