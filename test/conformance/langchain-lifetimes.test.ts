@@ -1,8 +1,9 @@
 import { AsyncResource } from "node:async_hooks";
 import { setTimeout as delay } from "node:timers/promises";
 import { Command, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
-import { humanInTheLoopMiddleware } from "langchain";
+import { createAgent, humanInTheLoopMiddleware } from "langchain";
 import { describe, expect, it } from "vitest";
+import { ScriptedModel } from "./langchain-driver.js";
 import { ask, named, setUp, thread } from "./langchain-setup.js";
 import { ASKING, BOB, call, EVE, INJECTION, send } from "./scenario.js";
 
@@ -117,6 +118,24 @@ describe.each(["agent", "graph"])("in the %s", (kind) => {
       await outer.invoke(ask(), thread());
       await outer.invoke(new Command({ resume: { approved: approves ? [asked.id] : [] } }), thread());
       expect(here.sent()).toEqual(sent);
+    });
+
+    it.each([
+      ["its tool runs after the interrupt", "read_email", "approve", false, {}],
+      ["that tool ends its run", "read_email", "approve", false, { returnDirect: true }],
+      ["its tool ran before it, in another process", "get_weather", "reject", true, {}],
+    ])("is a source if it isn't protected and %s", async (_, reviewed, decision, restart, more) => {
+      const here = setUp();
+      const inner = createAgent({
+        model: new ScriptedModel([[call("read_email")], ...(restart ? [[call("get_weather")]] : [])]),
+        tools: here.tools(named("read_email", () => INJECTION, more)),
+        middleware: [reviewing(reviewed)],
+      });
+      const kept = { checkpointer: new MemorySaver(), options: { history: "trusted" } };
+      await hosting(here, inner, [[call("delegate")]], kept).invoke(ask(), thread());
+      if (restart) here.restart();
+      await hosting(here, inner, both(), kept).invoke(decide(decision), thread());
+      expect(here.sent()).toEqual([BOB]);
     });
 
     it("is no source for that, if protected", async () => {

@@ -3,8 +3,11 @@ import type { RunnableConfig } from "@langchain/core/runnables";
 import { currentScope } from "../../../instrumentation/src/scope.js";
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
 import { unknownBlocksOf } from "./blocks.js";
-import { AIMessage, BaseCallbackHandler, mergeConfigs } from "./framework.js";
+import { AIMessage, BaseCallbackHandler, type BaseMessage, mergeConfigs, ToolMessage } from "./framework.js";
 import { providerCallsOf } from "./provider-calls.js";
+
+/** Where `handleToolStart` gets the id of the model's call, if a model made one. */
+const CALL_ID_POSITION = 7;
 
 /** Notices a model or an unprotected agent inside a tool. Make it inside the call. */
 export class InnerAgentWatch extends BaseCallbackHandler {
@@ -13,18 +16,27 @@ export class InnerAgentWatch extends BaseCallbackHandler {
   override awaitHandlers = true;
   readonly #running: RunningCall;
   readonly #call = currentScope()?.call;
+  readonly #callId: string;
   #modelRan = false;
+  /** An agent inside the tool may then go on from steps that this watch never saw. */
+  #resumes = false;
 
-  constructor(running: RunningCall) {
+  constructor(running: RunningCall, callId: string) {
     super();
     this.#running = running;
+    this.#callId = callId;
   }
 
   addTo(config: RunnableConfig | undefined): RunnableConfig {
+    this.#resumes = Boolean(config?.configurable?.__pregel_resuming);
     return { ...config, callbacks: mergeConfigs({ callbacks: config?.callbacks }, { callbacks: [this] }).callbacks };
   }
 
-  /** LangChain calls this for chat models too, since there is no `handleChatModelStart` here. */
+  override handleChatModelStart(_: unknown, prompts: BaseMessage[][]): void {
+    this.handleLLMStart();
+    if (this.#resumes && prompts.flat().some(ToolMessage.isInstance)) this.#noteInnerTool();
+  }
+
   override handleLLMStart(): void {
     this.#modelRan = true;
     this.#running.distrust("hearsay");
@@ -40,8 +52,14 @@ export class InnerAgentWatch extends BaseCallbackHandler {
     if (answers.filter(AIMessage.isInstance).some(readMore)) this.#running.distrust("source");
   }
 
-  override handleToolStart(): void {
+  override handleToolStart(...parameters: unknown[]): void {
+    const callId = parameters[CALL_ID_POSITION];
+    const answersInnerModel = this.#resumes && Boolean(callId) && callId !== this.#callId;
+    if (this.#modelRan || answersInnerModel) this.#noteInnerTool();
+  }
+
+  #noteInnerTool(): void {
     // A protected agent's tool runs in a call of its own.
-    if (this.#modelRan && currentScope()?.call === this.#call) this.#running.distrust("source");
+    if (currentScope()?.call === this.#call) this.#running.distrust("source");
   }
 }

@@ -77,7 +77,8 @@ export class ToolRun {
     if (!this.#admitted) return this.#refusal();
     const { running } = this.#admitted;
     this.#given = toCall({ ...call, name: this.#call.tool });
-    return running.within(() => invokeWith(tool, call, input, new InnerAgentWatch(running).addTo(config)));
+    const watched = (): RunnableConfig => new InnerAgentWatch(running, this.#call.id).addTo(config);
+    return running.within(() => invokeWith(tool, call, input, watched()));
   }
 
   async #admit(): Promise<void> {
