@@ -12,7 +12,7 @@ export interface CommandMessage {
 export function messagesIn({ update, goto }: Command): CommandMessage[] {
   const updates: unknown[] = Array.isArray(update) ? update.map(([key, value]) => ({ [key]: value })) : [update];
   return [...updates, ...[goto].flat().map(argsOf)]
-    .flatMap((state): BaseMessageLike[] => [Object(state).messages ?? []].flat())
+    .flatMap((state): BaseMessageLike[] => [withoutOverwrite(Object(state).messages) ?? []].flat())
     .flatMap((written) => {
       try {
         return [{ message: coerceMessageLikeToMessage(written), written }];
@@ -21,6 +21,12 @@ export function messagesIn({ update, goto }: Command): CommandMessage[] {
         return [];
       }
     });
+}
+
+/** LangGraph's `Overwrite`, as an instance or in either of its plain forms, holds a value that replaces the state's. */
+function withoutOverwrite(update: unknown): BaseMessageLike[] | undefined {
+  const { type, value, __overwrite__: replacement } = Object(update);
+  return replacement ?? (type === "__overwrite__" ? value : update);
 }
 
 function argsOf(destination: unknown): unknown {

@@ -1,7 +1,12 @@
 import { readContent } from "../../../core/src/index.js";
 import { recordAttachments } from "../../../instrumentation/src/session/attachments.js";
 import type { ToolResult } from "../../../instrumentation/src/session/gated-call.js";
-import { type HistoryMessage, type ResultMessage, UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import {
+  type HistoryMessage,
+  type ResultMessage,
+  type ToolCall,
+  UNSEEN,
+} from "../../../instrumentation/src/session/messages.js";
 import { openCall } from "../../../instrumentation/src/session/open-call.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { resultWithoutCall } from "../result-without-call.js";
@@ -68,8 +73,14 @@ function turnsOf(message: AIMessage, calls: CallReader): HistoryMessage[] {
   return [
     ...earlier,
     ...unknownBlocksOf(message, providerCalls),
-    { role: "assistant", text: textOf(message), calls: (message.tool_calls ?? []).map(calls.judged) },
+    { role: "assistant", text: textOf(message), calls: callsOf(message, calls) },
   ];
+}
+
+/** contextEditingMiddleware can clear a call's arguments, which a later result may still repeat. */
+function callsOf({ tool_calls: made = [], response_metadata: metadata }: AIMessage, calls: CallReader): ToolCall[] {
+  const cleared: unknown[] = [Object(metadata).context_editing?.cleared_tool_inputs].flat();
+  return made.map(calls.judged).map((call) => (cleared.includes(call.id) ? { ...call, arguments: UNSEEN } : call));
 }
 
 function resultsOf(session: Session, message: ToolMessage, hasCall: boolean): HistoryMessage[] {

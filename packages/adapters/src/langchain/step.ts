@@ -9,6 +9,7 @@ import type { BaseMessage, Configurable } from "./framework.js";
 import { noteThreadless, wasHandedOverWithoutThread } from "./handoffs.js";
 import { markOf, markResults } from "./marks.js";
 import type { ProtectOptions } from "./options.js";
+import { currentRun } from "./runs.js";
 import { belongsTo, distrustLatePrompt } from "./start-scope.js";
 
 interface Step {
@@ -30,6 +31,8 @@ const subAgents = new WeakMap<object, Map<string, Session>>();
 const hosts = new WeakSet<object>();
 /** With no thread id, only the model's answers tie one step of a run to the next. */
 const conversationOfAnswer = new WeakMap<BaseMessage, string>();
+/** Middleware may put a copy with the same id in an answer's place, as piiMiddleware does. */
+const latestAnswerOfRun = new WeakMap<object, BaseMessage>();
 
 /** Runs one step of a graph. No hook spans a whole run, so a request that the adapter opens lasts one step. */
 export async function inStep<Result>(step: Step, work: (session: Session) => Promise<Result>): Promise<Result> {
@@ -45,6 +48,8 @@ export async function inStep<Result>(step: Step, work: (session: Session) => Pro
 
 export function noteAnswer({ request }: Session, answer: BaseMessage): void {
   conversationOfAnswer.set(answer, request.id);
+  const run = currentRun();
+  if (run) latestAnswerOfRun.set(run, answer);
 }
 
 /** Call it inside a tool call. Its sub-agents then stay open from step to step, until the returned function runs. */
@@ -88,6 +93,9 @@ function conversationOfRun(settings: Settings, messages: readonly BaseMessage[])
   const isUsers = (message: BaseMessage): boolean =>
     message.type === "human" && !markOf(message) && !wasHandedOverWithoutThread(settings, textOf(message));
   const run = messages.slice(messages.findLastIndex(isUsers) + 1);
-  const last = run.findLast((message) => conversationOfAnswer.has(message));
+  const latest = latestAnswerOfRun.get(currentRun() ?? {});
+  const last = run
+    .map((message) => (latest?.id !== undefined && message.id === latest.id ? latest : message))
+    .findLast((message) => conversationOfAnswer.has(message));
   return last && conversationOfAnswer.get(last);
 }

@@ -1,4 +1,5 @@
 import type { Session } from "../../../instrumentation/src/session/session.js";
+import { isInput } from "./added-messages.js";
 import { type CallReader, toCall } from "./call-reader.js";
 import { AIMessage, type BaseMessage, type Call, ToolMessage } from "./framework.js";
 import { showAnswer, showPrompt } from "./history.js";
@@ -34,14 +35,18 @@ export function isJudged({ request }: Session, answer: AIMessage): boolean {
   return request.use(({ ledger }) => (answer.tool_calls ?? []).some((call) => ledger.knows(toCall(call))));
 }
 
-/** Whether middleware left answers out of the prompt that the gate has no record of. Later ones may repeat what they read. */
+/**
+ * Whether middleware dropped or rewrote turns for the prompt that the gate has no record of. Later answers and results
+ * may repeat what those read or stored.
+ */
 export function hidesUnseenTurns(
   session: Session,
   sent: readonly BaseMessage[],
   state: readonly BaseMessage[],
 ): boolean {
+  const inPrompt = new Set(sent);
+  if (state.every((message) => isInput(message) || inPrompt.has(message))) return false;
   const answers = state.filter(AIMessage.isInstance);
-  if (sent.filter(AIMessage.isInstance).length >= answers.length) return false;
   const hasRecord = session.request.use(({ engine }) => engine.transcript.turns > 0);
   return !hasRecord || answers.some((answer) => answer.tool_calls?.length && !isJudged(session, answer));
 }
