@@ -17,6 +17,7 @@ import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
 import { markOf } from "./marks.js";
 import { providerCallsOf } from "./provider-calls.js";
 import { roleOf } from "./roles.js";
+import { withoutStructuredCalls } from "./structured-answers.js";
 
 /** What the model gets of a tool message, which is never its artifact. */
 export function readResult({ content, status, additional_kwargs: extra }: ToolMessage): ToolResult {
@@ -24,8 +25,9 @@ export function readResult({ content, status, additional_kwargs: extra }: ToolMe
   return { outcome: rejected ? "stopped" : status === "error" ? "error" : "ok", value: valueOfResult(content) };
 }
 
-export function showPrompt(session: Session, prompt: Prompt, calls: CallReader): void {
+export function showPrompt(session: Session, given: Prompt, calls: CallReader): void {
   const { request } = session;
+  const prompt = { ...given, messages: withoutStructuredCalls(given.messages) };
   const answers = prompt.messages.filter(AIMessage.isInstance);
   const called = new Set(answers.flatMap(({ tool_calls: made = [] }) => made.map(({ id }) => id)));
   session.prompt(

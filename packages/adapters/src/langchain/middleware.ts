@@ -13,6 +13,7 @@ import { askPerson } from "./questions.js";
 import { watchRunInputs } from "./run-input.js";
 import { markAddedBeforeFirstStep } from "./run-start.js";
 import { inStep, noteAnswer } from "./step.js";
+import { markStructured, withoutStructuredCalls } from "./structured-answers.js";
 import { type Invokable, standIn, unwrap } from "./tool-input.js";
 import { ToolRun } from "./tool-run.js";
 import { hidesUnseenTurns, isJudged, unansweredCalls } from "./turn.js";
@@ -60,12 +61,14 @@ export function spangateMiddleware(
         const prompt = modelHasSpoken(session.request, state.messages) ? compared : { messages: compared.messages };
         showPrompt(session, { ...prompt, messages: [...instructions, ...prompt.messages] }, earlier);
         const response = await handler(request);
-        const answer = answerIn(response);
+        const made = messagesOf(response);
+        if ("structuredResponse" in response) markStructured(made);
+        const answer = withoutStructuredCalls(made).find(AIMessage.isInstance);
         if (!answer) return response;
         const calls = new CallReader(session, tools, answer);
         await calls.read(answer.tool_calls ?? []);
         showAnswer(session, answer, calls);
-        noteAnswer(session, answer);
+        noteAnswer(session, made.find(AIMessage.isInstance) ?? answer);
         // The host gets the response as data, and may hand it or one of its fields to the next run.
         if ("structuredResponse" in response) session.modelSaid(JSON.stringify(response.structuredResponse) ?? "");
         return response;
@@ -116,9 +119,8 @@ export function spangateMiddleware(
 }
 
 /** With a structured response, the handler gives the messages that it made. */
-function answerIn(response: unknown): AIMessage | undefined {
-  const messages: BaseMessage[] = AIMessage.isInstance(response) ? [response] : (Object(response).messages ?? []);
-  return messages.find(AIMessage.isInstance);
+function messagesOf(response: unknown): BaseMessage[] {
+  return AIMessage.isInstance(response) ? [response] : (Object(response).messages ?? []);
 }
 
 /**

@@ -4,6 +4,7 @@ import { type CallReader, toCall } from "./call-reader.js";
 import { AIMessage, type BaseMessage, type Call, ToolMessage } from "./framework.js";
 import { showAnswer, showPrompt } from "./history.js";
 import { noteAnswer } from "./step.js";
+import { withoutStructuredCalls } from "./structured-answers.js";
 
 /** The calls that a tool node runs for these messages. */
 export function unansweredCalls(messages: readonly BaseMessage[]): Call[] {
@@ -46,7 +47,7 @@ export function hidesUnseenTurns(
 ): boolean {
   const inPrompt = new Set(sent);
   if (state.every((message) => isInput(message) || inPrompt.has(message))) return false;
-  const answers = state.filter(AIMessage.isInstance);
+  const answers = withoutStructuredCalls(state).filter(AIMessage.isInstance);
   const hasRecord = session.request.use(({ engine }) => engine.transcript.turns > 0);
   return !hasRecord || answers.some((answer) => answer.tool_calls?.length && !isJudged(session, answer));
 }
