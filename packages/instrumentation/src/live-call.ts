@@ -11,6 +11,7 @@ import { BlockedError } from "./blocked-error.js";
 import { attempt, failedDecision } from "./gate-failure.js";
 import type { LiveConversation } from "./live-conversation.js";
 import type { Approval, GateDecision } from "./options.js";
+import { currentScope } from "./scope.js";
 import type { ResultMark } from "./session/result-mark.js";
 import { shielded } from "./shielded.js";
 import type { CallSpan, RecordedResult } from "./spans/recorder.js";
@@ -51,6 +52,8 @@ export class LiveCall {
   tainted = false;
   /** A source was recorded while its tool ran, as by a wrapped tool inside it. A history shows only this call. */
   enclosesSource = false;
+  /** An agent inside its tool read a source that the conversation has no record of yet. */
+  #hidesSource: boolean;
   phase: "waiting" | "running" | "finished" = "waiting";
   readonly live: LiveConversation;
   readonly #state: CallState;
@@ -67,6 +70,7 @@ export class LiveCall {
     this.#state = state;
     this.hearsay = state.paused?.hearsay ?? false;
     this.tainted = state.paused?.tainted ?? false;
+    this.#hidesSource = this.tainted;
   }
 
   static judge(live: LiveConversation, request: RequestSpan, options: CallOptions): LiveCall {
@@ -74,6 +78,7 @@ export class LiveCall {
     const startedAt = performance.now();
     const args = readContent(options.arguments);
     live.settleOwed(request);
+    for (let scope = currentScope(); scope; scope = scope.outer) if (scope.call?.live === live) scope.call.showSource();
     const { full } = live;
     if (full) live.overflow(request);
     const announced = !full && live.claimAnnounced(tool);
@@ -117,6 +122,20 @@ export class LiveCall {
   get mayRun(): boolean {
     const { verdict, enforced } = this.decision;
     return !isStopped(this.decision) || !enforced || (verdict === "ask" && this.approval === "approved");
+  }
+
+  /** Notes that an agent inside its tool read a source. */
+  taint(): void {
+    this.tainted = true;
+    this.#hidesSource = true;
+  }
+
+  /** Records that source now, since the tool may pass it to another agent or tool before it returns its result. */
+  showSource(): void {
+    if (!this.#hidesSource || this.finished) return;
+    this.#hidesSource = false;
+    const content = readContent(null);
+    this.live.input(this.#request, { role: "agent", name: this.#state.tool, trust: "untrusted", content });
   }
 
   /** Moves the call to this request, and judges it again if these aren't the arguments that were judged. */

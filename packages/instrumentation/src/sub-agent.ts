@@ -18,7 +18,7 @@ export function openSubAgent(
   // Handing over is the parent's model turn, and what it has read by then is the sub-agent's to use.
   else request.modelTurn({});
   const inherit = (content: Content | undefined): void => {
-    if (call && !call.finished) call.tainted = true;
+    if (call && !call.finished) call.taint();
     else request.input({ role: "agent", name, trust: "untrusted", content });
   };
   const ownId = options.id === request.id ? undefined : options.id;

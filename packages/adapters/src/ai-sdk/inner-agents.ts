@@ -43,5 +43,5 @@ function notice(message: unknown): void {
   const scope = currentScope();
   if (!WRITING.includes(type) || !scope?.call || Runs.of(scope.request.settings).has(event?.callId ?? "")) return;
   scope.call.hearsay = true;
-  if (event?.tools?.length || event?.recordInputs === false) scope.call.tainted = true;
+  if (event?.tools?.length || event?.recordInputs === false) scope.call.taint();
 }

@@ -108,7 +108,7 @@ export class GatedCall {
       },
       distrust: (as) => {
         call.hearsay = true;
-        call.tainted ||= as === "source";
+        if (as === "source") call.taint();
       },
       finish: (outcome, value) => {
         call.finish(outcome, value);
