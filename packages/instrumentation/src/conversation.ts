@@ -3,7 +3,7 @@ import { splitMessage } from "./message-content.js";
 import type { ConversationOptions } from "./options.js";
 import { ReplanHandle, setFirstPlan } from "./planning.js";
 import { Request } from "./request.js";
-import { currentScope } from "./scope.js";
+import { currentRequest, currentScope } from "./scope.js";
 import { attachmentInput } from "./session/attachments.js";
 import { checkConversationOptions } from "./settings.js";
 import { sealSnapshot } from "./state/snapshot.js";
@@ -75,7 +75,9 @@ export class Conversation {
     work: (conversation: Conversation) => Result,
   ): Promise<Awaited<Result>> {
     checkConversationOptions(options);
-    const { request } = this;
+    // Inside a running sub-agent, the new one is its child: this conversation may not yet show what that has read.
+    const innermost = this.request.innermost();
+    const request = innermost === currentRequest(innermost.settings) ? innermost : this.request;
     const scope = currentScope();
     const parent = scope?.request === request ? scope : { request };
     return converse(new Request({ ...options, settings: request.settings, store: request.store, parent }), work);

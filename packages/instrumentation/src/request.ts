@@ -59,6 +59,10 @@ export class Request {
     return this.#open;
   }
 
+  get isSubAgents(): boolean {
+    return this.#parent !== undefined;
+  }
+
   /** This request, or the sub-agent of it whose code is running. */
   innermost(): Request {
     const current = currentScope()?.request;

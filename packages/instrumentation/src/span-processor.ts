@@ -37,7 +37,8 @@ export class GateSpanProcessor implements SpanProcessor {
   openRequest(options: ConversationOptions): Request {
     const scope = currentScope();
     const inTool = scope?.call && (!scope.call.finished || scope.request.open);
-    const parent = inTool && !options.detached ? scope : undefined;
+    const inSubAgent = scope?.request.isSubAgents && scope.request.open;
+    const parent = (inTool || inSubAgent) && !options.detached ? scope : undefined;
     const request = new Request({ ...options, settings: this.settings, store: this.#store, parent });
     try {
       if (!parent) applyMatchingPlan(request, { agent: options.agent, ...options.labels });

@@ -7,7 +7,6 @@ import type { Background } from "./history.js";
 import type { InputParser } from "./input-parser.js";
 import { qualifiedName } from "./offered-tools.js";
 import type { State } from "./run-state.js";
-import { isSubAgents } from "./sub-agents.js";
 
 /** What a run's agents and state show about the items of its history. */
 export function backgroundOf(
@@ -25,7 +24,7 @@ export function backgroundOf(
   return {
     transfers: knownTransfers(roots),
     trusted,
-    inSubAgent: isSubAgents(request),
+    inSubAgent: request.isSubAgents,
     isOnRecord: (call) => request.use(({ ledger }) => ledger.knows(call)),
     isAgentTool: (name) => agentTools.some((tool) => qualifiedName(tool) === name),
     argumentsOf(item, call) {

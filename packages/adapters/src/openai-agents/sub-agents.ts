@@ -3,13 +3,9 @@ import type { Request } from "../../../instrumentation/src/request.js";
 import { inputMessageOf } from "./items.js";
 import { markedAsPrompt, markOfMessage } from "./marks.js";
 
-export function isSubAgents(request: Request): boolean {
-  return request.use(({ parent }) => parent !== undefined);
-}
-
 /** The input of a run whose session will store it. */
 export function inputToStore(request: Request, input: string | AgentInputItem[]): string | AgentInputItem[] {
-  if (!isSubAgents(request)) return input;
+  if (!request.isSubAgents) return input;
   const items: readonly AgentInputItem[] =
     typeof input === "string" ? [{ type: "message", role: "user", content: input }] : input;
   return items.map((item) => (inputMessageOf(item) && !markOfMessage(item) ? markedAsPrompt(item) : item));
