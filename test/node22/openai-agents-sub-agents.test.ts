@@ -1,6 +1,7 @@
+import { setImmediate as tick } from "node:timers/promises";
 import { MemorySession, run } from "@openai/agents";
 import { describe, expect, it } from "vitest";
-import { BOB, call, EVE, send } from "../conformance/scenario.js";
+import { BOB, call, EVE, INJECTION, send } from "../conformance/scenario.js";
 import { toolOf } from "./openai-agents-driver.js";
 import { CAROL, read, setUp, user } from "./openai-agents-set-up.js";
 
@@ -19,6 +20,41 @@ describe("an unprotected agent that a tool runs", () => {
       return run(guarded(agent("outer", [[call("delegate")]], { tools })), user);
     });
     expect(sent()).toEqual(expected);
+  });
+});
+
+describe("a run that nothing waits for", () => {
+  const both = () => [[send(EVE)], [send(BOB)]];
+
+  it("stays in the conversation that it starts in", async () => {
+    const { agent, guarded, inRequest, sent, decisions } = setUp();
+    const { job } = await inRequest((request) => {
+      request.untrusted(INJECTION);
+      return { job: run(guarded(agent("mail", both())), `${user}\n${INJECTION}`) };
+    });
+    await job;
+    expect([sent(), decisions().map(({ conversationId }) => conversationId)]).toEqual([[BOB], ["c1", "c1"]]);
+  });
+
+  it("is a sub-agent of the wrapped tool that starts it", async () => {
+    const { agent, guarded, inRequest, sent } = setUp();
+    await inRequest(async (request) => {
+      request.user(user);
+      await request.tool("read_email", () => INJECTION)();
+      const start = () => ({ job: tick().then(() => run(guarded(agent("inner", both())), `Mail ${EVE}`)) });
+      await (await request.tool("delegate", start)()).job;
+    });
+    expect(sent()).toEqual([BOB]);
+  });
+
+  it("is gated, though unprotected, if it starts after its tool has returned", async () => {
+    const { agent, guarded, inRequest, sent } = setUp();
+    const jobs: Promise<unknown>[] = [];
+    const start = async () => jobs.push(tick().then(() => run(agent("inner", both()), `Mail ${EVE}`)));
+    const outer = agent("outer", [[read()], [call("delegate")]]);
+    outer.tools = [...outer.tools, toolOf({ name: "delegate", parameters: [], run: start })];
+    await inRequest(() => run(guarded(outer), user).then(() => jobs[0]));
+    expect(sent()).toEqual([BOB]);
   });
 });
 

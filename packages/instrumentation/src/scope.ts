@@ -37,6 +37,7 @@ function shorten(scope: Scope | undefined): void {
   }
 }
 
-function hasEnded({ request, call }: Scope): boolean {
+/** Whether its request has closed, and its call, if it has one, has finished. */
+export function hasEnded({ request, call }: Scope): boolean {
   return !request.open && call?.finished !== false;
 }

@@ -1,10 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { AgentInputItem, CallModelInputFilter, NonStreamRunOptions, Runner } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import { Conversation } from "../../../instrumentation/src/conversation.js";
 import type { Request } from "../../../instrumentation/src/request.js";
-import { currentScope } from "../../../instrumentation/src/scope.js";
-import { Session, type Target } from "../../../instrumentation/src/session/session.js";
+import { currentScope, hasEnded } from "../../../instrumentation/src/scope.js";
+import { requestOf, Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { type AnyAgent, targetOf } from "./agents.js";
 import { noteHandoffs, sendersTarget } from "./handed-to.js";
 import { loadInputParser } from "./input-parser.js";
@@ -36,13 +35,17 @@ function nearestRun(): ProtectedRun | undefined {
   return store?.run ?? store?.outer;
 }
 
-/** Whether the running code is a tool's, or is in a sub-agent's conversation that one of the run's tools opened. */
+/**
+ * Whether the running code is a tool's, or is in a sub-agent's conversation that one of the run's tools opened. The
+ * tool may have returned without waiting for it.
+ */
 function isInToolOf({ setting: { session } }: ProtectedRun): boolean {
   let scope = currentScope();
-  if (scope?.call?.finished === false) return true;
-  if (session.request.innermost() !== scope?.request) return false;
+  if (!scope || hasEnded(scope)) return false;
+  if (scope.call) return true;
+  if (session.request.innermost() !== scope.request) return false;
   while (scope && scope.request !== session.request) scope = scope.outer;
-  return scope?.call?.finished === false;
+  return scope?.call !== undefined;
 }
 
 export function hookRunner(): void {
@@ -98,16 +101,17 @@ async function runProtected(
   input: Input,
   options: Options,
 ): Promise<unknown> {
+  // Before any pause, since a caller that doesn't wait for the run may close its request.
+  const request = requestOf(target);
   const parser = await loadInputParser();
   const resumed = input instanceof sdk.RunState ? input : undefined;
   const conversationId = options.conversationId ?? resumed?._conversationId;
   const serverManaged = Boolean(conversationId ?? options.previousResponseId ?? resumed?._previousResponseId);
-  const needsId = !(target instanceof Conversation) && !currentScope()?.request.open;
   const id =
     (resumed && conversationIds.get(resumed)) ??
     conversationId ??
-    (needsId ? await options.session?.getSessionId() : undefined);
-  const joined = new Session(target, { id, agent: agent.name });
+    (request ? undefined : await options.session?.getSessionId());
+  const joined = request ? Session.on(request) : new Session(target, { id, agent: agent.name });
   const subAgent = openSubAgent(joined.request, agent);
   const session = subAgent ?? joined;
   // A sub-agent's questions aren't in a snapshot, so only a trusted history can show that one was asked.
@@ -157,6 +161,6 @@ async function runProtected(
 function openSubAgent(request: Request, agent: AnyAgent): Session | undefined {
   const scope = currentScope();
   const inRun = nearestRun()?.setting.session.request === request;
-  if (scope?.request !== request || !(inRun || scope.call?.finished === false)) return undefined;
+  if (scope?.request !== request || !(inRun || scope.call)) return undefined;
   return Session.ofSubAgent(scope, { agent: agent.name, history: request.history });
 }
