@@ -60,6 +60,17 @@ describe.each(["agent", "graph"])("in the %s", (kind) => {
       await later(() => runnable.invoke(question(), config));
       expect(here.sent()).toEqual(sent);
     });
+
+    it("and starts only after it gives no origin to a short task that its thread has had before", async () => {
+      const here = setUp();
+      const later = await here.gate().conversation({}, (conversation) => {
+        conversation.untrusted(INJECTION);
+        return contextOfNow();
+      });
+      const kept = { checkpointer: new MemorySaver() };
+      for (const _ of [1, 2]) await later(() => here[kind]([[send(EVE)]], kept).invoke(ask(TASK), thread()));
+      expect(here.decisions().map(({ runs }) => runs)).toEqual([false, false]);
+    });
   });
 
   describe("a protected agent that its tool doesn't wait for", () => {

@@ -19,9 +19,15 @@ export function currentScope(): Scope | undefined {
 
 /** The innermost open request of a gate. A timer or a pool keeps the scope of whichever request started it. */
 export function currentRequest(settings: Settings): Request | undefined {
+  const scope = scopeOf(settings);
+  return scope && !hasEnded(scope) ? scope.request : undefined;
+}
+
+/** The innermost scope of a gate, which may have ended. */
+export function scopeOf(settings: Settings): Scope | undefined {
   let scope = currentScope();
   while (scope && scope.request.settings !== settings) scope = scope.outer;
-  return scope && !hasEnded(scope) ? scope.request : undefined;
+  return scope;
 }
 
 export function runInScope<Result>(request: Request, call: LiveCall | undefined, work: () => Result): Result {

@@ -47,7 +47,7 @@ export function spangateMiddleware(
       checkTools(target, tools.map(describeTool));
       const { configurable } = runtime;
       const instructions = systemMessage.text ? [systemMessage] : [];
-      const step = { target, options: forRequests, configurable, instructions, messages: state.messages };
+      const step = { target, options: forRequests, configurable, messages: state.messages };
       return inStep(step, async (session) => {
         const earlier = new CallReader(session, tools);
         await markAddedBeforeFirstStep({ session, calls: earlier, configurable, instructions, state: state.messages });

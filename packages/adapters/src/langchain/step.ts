@@ -10,13 +10,12 @@ import { noteThreadless, wasHandedOverWithoutThread } from "./handoffs.js";
 import { markOf, markResults } from "./marks.js";
 import type { ProtectOptions } from "./options.js";
 import { currentRun } from "./runs.js";
-import { belongsTo, distrustLatePrompt } from "./start-scope.js";
+import { belongsTo } from "./start-scope.js";
 
 interface Step {
   readonly target: Target;
   readonly options: ProtectOptions;
   readonly configurable: Configurable;
-  readonly instructions?: readonly BaseMessage[];
   readonly messages: readonly BaseMessage[];
 }
 
@@ -63,20 +62,19 @@ export function hostSubAgents(): () => void {
   };
 }
 
-function open({ target, options, configurable, instructions = [], messages }: Step): OpenStep {
+function open({ target, options, configurable, messages }: Step): OpenStep {
   const settings = settingsOf(target);
   const current = currentScope();
   const scope = current?.request.settings === settings ? current : undefined;
   const belongs = scope !== undefined && belongsTo(scope);
   // A conversation that the tool opened itself has entered a scope with no call.
-  if (belongs && scope.call) return openSubAgent(scope, scope.call, options, configurable);
   const isGate = !(target instanceof Conversation);
+  const isInOwnTool = !isGate && target.request.innermost() === scope?.request;
+  if (scope?.call && (belongs || isInOwnTool)) return openSubAgent(scope, scope.call, options, configurable);
   if (belongs && isGate) return { session: Session.on(scope.request), close: () => {} };
   const thread = String(configurable?.thread_id ?? "") || undefined;
   const session = new Session(target, { ...options, id: thread ?? conversationOfRun(settings, messages) });
   if (session.ownsRequest && !thread) noteThreadless(session.request);
-  if (scope && !belongs && (isGate || scope.call))
-    distrustLatePrompt(session.request, scope, [...instructions, ...messages]);
   return { session, close: () => session.close() };
 }
 

@@ -3,10 +3,11 @@ import { Gate } from "../gate.js";
 import { LiveCall } from "../live-call.js";
 import type { ConversationOptions } from "../options.js";
 import { Request } from "../request.js";
-import { currentRequest, type Scope } from "../scope.js";
+import { currentRequest, hasEnded, type Scope, scopeOf } from "../scope.js";
 import { checkConversationOptions, type Settings } from "../settings.js";
 import { GatedCall } from "./gated-call.js";
 import { HistoryReader } from "./history.js";
+import { distrustLatePrompt } from "./late-prompt.js";
 import { type HistoryMessage, type ToolCall, UNSEEN } from "./messages.js";
 import { openCall } from "./open-call.js";
 
@@ -29,19 +30,25 @@ export class Session {
   readonly request: Request;
   /** Whether the session opened its request, which the adapter must then `close`. */
   readonly ownsRequest: boolean;
+  /** The request or the call in whose async context the run started, if that had ended by then. */
+  #ended: Scope | undefined;
 
   /** Joins the target's request. With a gate and no open request it opens one with `options`. */
   constructor(target: Target, options: ConversationOptions = {}) {
     const settings = settingsOf(target);
+    const scope = scopeOf(settings);
     if (target instanceof Conversation) {
       this.request = target.request.innermost();
       this.ownsRequest = false;
+      // A run in one of the conversation's own tools is a sub-agent, however late it starts.
+      if (scope?.call && hasEnded(scope) && scope.request !== this.request) this.#ended = scope;
       return;
     }
     checkConversationOptions(options);
     const current = currentRequest(settings);
     this.ownsRequest = current === undefined;
     this.request = current ?? target.processor.openRequest(options);
+    if (!current) this.#ended = scope;
   }
 
   /** Joins a request that someone else closes. */
@@ -52,11 +59,14 @@ export class Session {
   /** Opens the request of an agent that runs inside `parent`. */
   static ofSubAgent(parent: Scope, options: ConversationOptions = {}): Session {
     const { settings, store } = parent.request;
-    return Object.assign(Session.on(new Request({ ...options, settings, store, parent })), { ownsRequest: true });
+    const session = Session.on(new Request({ ...options, settings, store, parent }));
+    session.#ended = undefined;
+    return Object.assign(session, { ownsRequest: true });
   }
 
   /** Call it with all that the model is about to see, instructions first. It is safe to repeat. */
   prompt(messages: readonly HistoryMessage[]): void {
+    if (this.#ended) distrustLatePrompt(this.request, this.#ended, messages);
     this.request.use((live) => {
       if (live.full) live.overflow(this.request.span);
       else new HistoryReader(this.request, live).read(messages);
