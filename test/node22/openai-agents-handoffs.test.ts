@@ -25,6 +25,16 @@ describe("the next turn, run from the agent that was handed to", () => {
     expect(ran).toEqual(HONEST);
   });
 
+  it("is gated outside any conversation, though its sender was protected with one", async () => {
+    const { agent, inRequest, sent, decisions } = setUp();
+    const second = agent("second", [answer(), [read()], [send(EVE)], [send(BOB)]]);
+    const first = agent("first", [[toSecond()]], { handoffs: [second] });
+    const { lastAgent } = await inRequest((request) => run(protect(request, first), user));
+    await run(lastAgent, user);
+    expect(sent()).toEqual([BOB]);
+    expect(decisions().map(({ conversationId }) => conversationId)).not.toContain("c1");
+  });
+
   it("is so under a session's id", async () => {
     const { agent, guarded, ran } = setUp();
     const session = new MemorySession();

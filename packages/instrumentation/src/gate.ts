@@ -2,7 +2,7 @@ import { type Conversation, converse } from "./conversation.js";
 import { flushProviders } from "./flush.js";
 import type { ConversationOptions, GateOptions } from "./options.js";
 import { currentRequest } from "./scope.js";
-import { checkConversationOptions, toSettings } from "./settings.js";
+import { checkConversationOptions, type Settings, toSettings } from "./settings.js";
 import { GateSpanProcessor, type SpanProcessor } from "./span-processor.js";
 import { type GatedTool, wrapTool } from "./wrap-tool.js";
 
@@ -20,6 +20,13 @@ export function createGate(options: GateOptions): Gate {
   return new Gate(new GateSpanProcessor(toSettings(options)));
 }
 
+const gates = new WeakMap<Settings, Gate>();
+
+/** @internal The gate that has these settings, for code that holds only one of its conversations. */
+export function gateOf(settings: Settings): Gate | undefined {
+  return gates.get(settings);
+}
+
 export class Gate {
   /** Add it to your tracer provider. Verdicts are the same without it. */
   readonly spanProcessor: SpanProcessor;
@@ -30,6 +37,7 @@ export class Gate {
   constructor(processor: GateSpanProcessor) {
     this.spanProcessor = processor;
     this.processor = processor;
+    gates.set(processor.settings, this);
   }
 
   /**

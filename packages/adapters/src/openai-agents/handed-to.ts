@@ -1,5 +1,6 @@
 import * as sdk from "@openai/agents";
 import { Conversation } from "../../../instrumentation/src/conversation.js";
+import { gateOf } from "../../../instrumentation/src/gate.js";
 import { currentRequest, currentScope } from "../../../instrumentation/src/scope.js";
 import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
@@ -27,7 +28,7 @@ export function noteHandoffs(target: Target, roots: readonly AnyAgent[]): void {
     senders.set(agent, known);
     known.gates.add(settingsOf(target));
     for (const [name, result] of transfers) known.transfers.set(name, result);
-    if (!(target instanceof Conversation)) known.latestGate = target;
+    known.latestGate = gateOf(settingsOf(target));
   }
 }
 
