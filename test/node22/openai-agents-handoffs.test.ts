@@ -1,6 +1,7 @@
 import { MemorySession, run } from "@openai/agents";
 import { assistantMessage } from "@openai/agents/testing";
 import { describe, expect, it } from "vitest";
+import { knownTransfers } from "../../packages/adapters/src/openai-agents/handed-to.js";
 import { protect } from "../../packages/adapters/src/openai-agents/index.js";
 import { ASKING, BOB, call, EVE, send } from "../conformance/scenario.js";
 import { tracedGate } from "../support/traced-gate.js";
@@ -94,4 +95,12 @@ it("leaves the original's runs alone, also past its handoff", async () => {
   guarded(first);
   await run(first, user);
   expect(decisions()).toEqual([]);
+});
+
+it("keeps only the latest handoffs of the agents that lead to a shared one", () => {
+  const { agent, guarded } = setUp();
+  const shared = agent("shared", []);
+  for (let n = 0; n < 1100; n++) guarded(agent("first", [], { handoffs: [shared, agent(`tenant${n}`, [])] }));
+  const transfers = knownTransfers([shared]);
+  expect([transfers.size, transfers.has("transfer_to_shared")]).toEqual([1000, true]);
 });

@@ -1,4 +1,5 @@
 import * as sdk from "@openai/agents";
+import { LRUCache } from "lru-cache";
 import { Conversation } from "../../../instrumentation/src/conversation.js";
 import { gateOf } from "../../../instrumentation/src/gate.js";
 import { currentRequest, currentScope } from "../../../instrumentation/src/scope.js";
@@ -12,10 +13,13 @@ import { type AnyAgent, reachableAgents, transfersOf } from "./agents.js";
 interface Senders {
   readonly gates: WeakSet<Settings>;
   /** The handoffs that may have led here, which a history still shows. */
-  readonly transfers: Map<string, string>;
+  readonly transfers: LRUCache<string, string>;
   /** For a run outside any conversation. Never a conversation, since that run may be someone else's. */
   latestGate?: Target;
 }
+
+/** An app may make agents with new names for each request. A forgotten handoff is rebuilt as a call, and so a source. */
+const KEPT_TRANSFERS = { maxSize: 1000, sizeCalculation: () => 1 };
 
 const senders = new WeakMap<AnyAgent, Senders>();
 
@@ -24,7 +28,7 @@ export function noteHandoffs(target: Target, roots: readonly AnyAgent[]): void {
   const transfers = knownTransfers(roots);
   const next = roots.flatMap(({ handoffs }) => handoffs.map((each) => (each instanceof sdk.Agent ? each : each.agent)));
   for (const agent of reachableAgents(next)) {
-    const known: Senders = senders.get(agent) ?? { gates: new WeakSet(), transfers: new Map() };
+    const known: Senders = senders.get(agent) ?? { gates: new WeakSet(), transfers: new LRUCache(KEPT_TRANSFERS) };
     senders.set(agent, known);
     known.gates.add(settingsOf(target));
     for (const [name, result] of transfers) known.transfers.set(name, result);
