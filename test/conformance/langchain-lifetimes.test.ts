@@ -1,5 +1,6 @@
 import { AsyncResource } from "node:async_hooks";
 import { setTimeout as delay } from "node:timers/promises";
+import { RunnablePassthrough } from "@langchain/core/runnables";
 import { Command, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { createAgent, humanInTheLoopMiddleware } from "langchain";
 import { describe, expect, it } from "vitest";
@@ -20,9 +21,14 @@ const decide = (type) => new Command({ resume: { decisions: [{ type }] } });
 describe.each(["agent", "graph"])("in the %s", (kind) => {
   describe("a run that outlives its gate.conversation", () => {
     const question = () => ask(`Write to ${BOB} about this page:\n${INJECTION}`);
-    const asSubgraph = (inner) =>
+    const piped = async () => {
+      const idle = new StateGraph(MessagesAnnotation).addNode("idle", () => ({})).addEdge(START, "idle");
+      await drain(new RunnablePassthrough().pipe(idle.compile()).stream(ask()));
+      return {};
+    };
+    const asSubgraph = (inner, wait = () => delay(5, {})) =>
       new StateGraph(MessagesAnnotation)
-        .addNode("wait", () => delay(5, {}))
+        .addNode("wait", wait)
         .addNode("inner", inner.graph ?? inner)
         .addEdge(START, "wait")
         .addEdge("wait", "inner")
@@ -34,6 +40,7 @@ describe.each(["agent", "graph"])("in the %s", (kind) => {
       ["streamEvents", (runnable) => runnable.streamEvents(question(), { version: "v2" })],
       ["version 3 of streamEvents", (runnable) => runnable.streamEvents(question(), { version: "v3" })],
       ["a parent graph's stream", (runnable) => asSubgraph(runnable).stream(question())],
+      ["one that first pipes into another graph", (runnable) => asSubgraph(runnable, piped).stream(question())],
     ])("stays in it: %s", async (_, start) => {
       const here = setUp();
       const stream = await here.gate().conversation({ id: "c" }, (conversation) => {
@@ -59,6 +66,23 @@ describe.each(["agent", "graph"])("in the %s", (kind) => {
       const runnable = here[kind](both(), { systemPrompt: INJECTION });
       await later(() => runnable.invoke(question(), config));
       expect(here.sent()).toEqual(sent);
+    });
+
+    it("doesn't lend it to a worker that one of its nodes started", async () => {
+      const here = setUp();
+      const served = here[kind]([[call("read_email")], ...both()]);
+      const contexts = [];
+      const starting = new StateGraph(MessagesAnnotation)
+        .addNode("start", () => void contexts.push(contextOfNow()))
+        .addEdge(START, "start")
+        .compile();
+      await here.gate().conversation({ id: "c" }, (conversation) => {
+        conversation.user(TASK);
+        return starting.invoke(ask());
+      });
+      await contexts[0](() => served.invoke(ask(), thread("other")));
+      expect(here.sent()).toEqual([BOB]);
+      expect(here.decisions().map(({ conversationId }) => conversationId)).toEqual(["other", "other", "other"]);
     });
 
     it("and starts only after it gives no origin to a short task that its thread has had before", async () => {

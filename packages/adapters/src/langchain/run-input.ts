@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { BaseMessageLike } from "@langchain/core/messages";
 import { BaseMessage, CompiledStateGraph, coerceMessageLikeToMessage } from "./framework.js";
-import { noteStart } from "./start-scope.js";
+import { noteEnd, noteStart } from "./start-scope.js";
 
 // A node can't see what its graph was invoked with, and a hook that ran first would cost the app a step of its
 // recursion limit. So the adapter wraps `stream`, which `invoke` and `streamEvents` call too, and only takes note.
@@ -30,6 +30,9 @@ export function watchRunInputs(): void {
   graphs.streamEvents = function (this: typeof graphs, ...parameters: Parameters<typeof graphs.streamEvents>) {
     return noteStart(() => base.streamEvents.apply(this, parameters));
   } as typeof graphs.streamEvents;
+  graphs._streamIterator = function (this: typeof graphs, ...parameters: Parameters<typeof graphs._streamIterator>) {
+    return noteEnd(base._streamIterator.apply(this, parameters));
+  };
 }
 
 /** The input of the innermost graph that is running. */
