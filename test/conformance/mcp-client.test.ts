@@ -297,7 +297,47 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
     expect(() => protect(tracedGate().gate, given ?? client, options)).toThrow(message);
   });
 
+  it("keeps a call in its conversation if the request ends without waiting for it", async () => {
+    const { gate } = tracedGate();
+    const mail = protect(gate, client, TRUSTED);
+    const calls = await gate.conversation({}, (conversation) => {
+      conversation.user(`Write to ${BOB}`);
+      conversation.untrusted(INJECTION);
+      return [EVE, BOB].map((to) => mail.callTool(mailTo(to)));
+    });
+    await Promise.all(calls);
+    expect(sent).toEqual([BOB]);
+  });
+
   if (line === "1") {
+    it.each([
+      ["callToolStream", (tasks) => tasks.callToolStream(mailTo(EVE))],
+      ["requestStream", (tasks) => tasks.requestStream({ method: "tools/call", params: mailTo(EVE) }, z.any())],
+    ])("judges a call of %s where it was made, not where it is read", async (_, open) => {
+      const { gate, decisions } = tracedGate();
+      const stream = await gate.conversation({ id: "c" }, (conversation) => {
+        conversation.untrusted(INJECTION);
+        return open(protect(gate, client, TRUSTED).experimental.tasks);
+      });
+      await gate.conversation({ id: "reader" }, async () => {
+        for await (const _ of stream);
+      });
+      expect([sent, decisions]).toMatchObject([[], [{ conversationId: "c", runs: false }]]);
+    });
+
+    it("records another stream's answer where it was asked for", async () => {
+      const { gate } = tracedGate();
+      const mail = protect(gate, client, TRUSTED);
+      const list = () => mail.experimental.tasks.requestStream({ method: "resources/list" }, z.any());
+      const stream = await gate.conversation({ id: "c" }, list);
+      await gate.conversation({ id: "reader" }, async () => {
+        for await (const _ of stream);
+        await sendToAll(mail, CAROL);
+      });
+      await gate.conversation({ id: "c" }, () => sendToAll(mail, EVE));
+      expect(sent).toEqual([CAROL]);
+    });
+
     it("gates tasks, streamed or polled", async () => {
       const later = (to) => ({ name: "send_later", arguments: { to } });
       const work = async (mail) => {

@@ -32,11 +32,7 @@ const SILENT = [
 export function clientRoutes(calls: ToolCalls, inputs: ServerInputs): Changes {
   const route = async (method: string, params: unknown, send: (params: unknown) => unknown): Promise<unknown> => {
     if (method === "tools/call") return calls.call(params, send);
-    if (SILENT.includes(method)) return send(params);
-    if (!DESCRIBING.includes(method)) return inputs.read(method, () => send(params));
-    const result = await inputs.listing(() => send(params));
-    inputs.described(method, fieldsOf(params).cursor, result);
-    return result;
+    return ask(inputs, method, params, send);
   };
   const described = (name: string) => (own: Method) => {
     const value = own();
@@ -57,16 +53,11 @@ export function clientRoutes(calls: ToolCalls, inputs: ServerInputs): Changes {
       return route(String(method), params, (sent) => own({ ...others, method, params: sent }, ...rest));
     },
     callToolStream: (own, params, ...rest) => calls.stream(params, (sent) => streamOf(own, sent, ...rest)),
-    async *requestStream(own, request, ...rest) {
+    requestStream(own, request, ...rest) {
       const { method, params, ...others } = fieldsOf(request);
       const open = (sent: unknown) => streamOf(own, { ...others, method, params: sent }, ...rest);
-      if (method === "tools/call") return yield* calls.stream(params, open);
-      for await (const message of open(params)) {
-        const { type, result, error } = fieldsOf(message);
-        if (type === "result") await route(String(method), params, () => result);
-        if (type === "error") await route(String(method), params, () => Promise.reject(error)).catch(() => {});
-        yield message;
-      }
+      if (method === "tools/call") return calls.stream(params, open);
+      return askInStream(inputs.inThisRequest(), String(method), params, open);
     },
     getInstructions: described("instructions"),
     getDiscoverResult: described("server/discover"),
@@ -97,4 +88,32 @@ export function tasksExtensionRoutes(calls: ToolCalls, inputs: ServerInputs): Ch
     },
     properties: { client: (own) => overlay(own, clientRoutes(calls, inputs)) },
   };
+}
+
+/** Sends any request but a tool's call, and records the answer. */
+async function ask(
+  inputs: ServerInputs,
+  method: string,
+  params: unknown,
+  send: (params: unknown) => unknown,
+): Promise<unknown> {
+  if (SILENT.includes(method)) return send(params);
+  if (!DESCRIBING.includes(method)) return inputs.read(method, () => send(params));
+  const result = await inputs.listing(() => send(params));
+  inputs.described(method, fieldsOf(params).cursor, result);
+  return result;
+}
+
+async function* askInStream(
+  inputs: ServerInputs,
+  method: string,
+  params: unknown,
+  open: (params: unknown) => AsyncIterable<unknown>,
+): AsyncGenerator<unknown> {
+  for await (const message of open(params)) {
+    const { type, result, error } = fieldsOf(message);
+    if (type === "result") await ask(inputs, method, params, () => result);
+    if (type === "error") await ask(inputs, method, params, () => Promise.reject(error)).catch(() => {});
+    yield message;
+  }
 }

@@ -1,4 +1,5 @@
 import { digest, readContent } from "../../../core/src/index.js";
+import { Conversation } from "../../../instrumentation/src/conversation.js";
 import type { LiveCall } from "../../../instrumentation/src/live-call.js";
 import type { LiveConversation } from "../../../instrumentation/src/live-conversation.js";
 import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
@@ -12,6 +13,7 @@ import { hasResource, hasUnknownBlock, readAnswer } from "./results.js";
 export class ServerInputs {
   readonly #target: Target;
   readonly #catalogue: Catalogue;
+  readonly #options: ProtectOptions;
   readonly #prefix: string;
   readonly #trusted: readonly string[];
 
@@ -20,6 +22,13 @@ export class ServerInputs {
     this.#catalogue = catalogue;
     this.#prefix = prefix;
     this.#trusted = [...trusted];
+    this.#options = { prefix, trusted: [...trusted] };
+  }
+
+  /** The same, for answers that are read later but belong to the request that is open now. */
+  inThisRequest(): ServerInputs {
+    const request = requestOf(this.#target);
+    return request ? new ServerInputs(new Conversation(request), this.#catalogue, this.#options) : this;
   }
 
   /** What is listed outside any request may go into the prompt of every conversation. */

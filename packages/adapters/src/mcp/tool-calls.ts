@@ -1,11 +1,13 @@
 import type { LiveCall } from "../../../instrumentation/src/live-call.js";
+import type { Request } from "../../../instrumentation/src/request.js";
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
-import { Session, type Target } from "../../../instrumentation/src/session/session.js";
+import { requestOf, Session, type Target } from "../../../instrumentation/src/session/session.js";
 import { claimEnclosingCall } from "./enclosing-call.js";
 import { type Fields, fieldsOf, hasUnknownBlock, readToolResult, refusal } from "./results.js";
 import type { ServerInputs } from "./server-inputs.js";
 
 type Running = Pick<RunningCall, "within" | "finish" | "distrust">;
+type Open = (params: Fields) => AsyncIterable<unknown>;
 
 interface ToolCallsOptions {
   readonly target: Target;
@@ -25,7 +27,7 @@ export class ToolCalls {
 
   async call(given: unknown, send: (params: Fields) => unknown): Promise<unknown> {
     const params = copyParams(given);
-    const running = await this.#begin(params);
+    const running = await this.#begin(params, requestOf(this.#options.target));
     if (!running) return refusal();
     try {
       const result = await running.within(() => send(params));
@@ -38,9 +40,14 @@ export class ToolCalls {
   }
 
   /** For the 1.x SDK's streams, which report on a task and end with a result or an error. */
-  async *stream(given: unknown, open: (params: Fields) => AsyncIterable<unknown>): AsyncGenerator<unknown> {
+  stream(given: unknown, open: Open): AsyncGenerator<unknown> {
+    // A generator's body runs in the context of its reader, which may be another conversation's.
+    return this.#stream(given, open, requestOf(this.#options.target));
+  }
+
+  async *#stream(given: unknown, open: Open, madeIn: Request | undefined): AsyncGenerator<unknown> {
     const params = copyParams(given);
-    const running = await this.#begin(params);
+    const running = await this.#begin(params, madeIn);
     if (!running) return yield { type: "result", result: refusal() };
     let lastStatus: unknown;
     let messages: AsyncIterator<unknown> | undefined;
@@ -64,15 +71,15 @@ export class ToolCalls {
     }
   }
 
-  /** Undefined if the call is stopped. */
-  async #begin(params: Fields): Promise<Running | undefined> {
+  /** Undefined if the call is stopped. The request that it was made in may have closed since. */
+  async #begin(params: Fields, madeIn: Request | undefined): Promise<Running | undefined> {
     const { target, prefix, inputs, ensureTools } = this.#options;
     const name = String(params.name);
     const tool = prefix + name;
     await inputs.listing(ensureTools);
     inputs.checkGuards([name]);
     // Outside any request, the gate can't know what the model has read.
-    const session = new Session(target, { continued: true });
+    const session = madeIn ? Session.on(madeIn) : new Session(target, { continued: true });
     const { request } = session;
     if (session.ownsRequest) request.use((live) => Object.assign(live, { ended: true }));
     let running: RunningCall | undefined;
