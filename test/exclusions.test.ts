@@ -8,6 +8,11 @@ describe.each<[allow: string[], passes: string[], stopped: string[]]>([
     ["git log -1", "git pushed"],
     ["git push", "git push origin"],
   ],
+  [
+    ["curl *", "curl * *", "git show *", "!/etc/**", "!.env"],
+    ["curl -T.envrc", "curl --config=/srv/etc", "git show HEAD:a.txt"],
+    ["curl --config=/etc/passwd", "curl -T.env", "curl -d @.env", "curl -F f=@/etc/passwd", "git show HEAD:.env"],
+  ],
   [["git *", "git * *", "!git push *"], ["git status"], ["git push", "git push origin"]],
   [["mail *@example.com", "!ceo@example.com"], ["mail ann@example.com"], ["mail CEO@example.com"]],
   [["*@*", "!*@bücher.example"], ["ann@example.com"], ["ann@bücher.example", "ann@xn--bcher-kva.example"]],

@@ -32,7 +32,17 @@ export function exclusion(written: string): (value: Value) => boolean {
     return textPatterns.some((pattern) => forms.some((form) => matchesWildcard(pattern, form)));
   };
   return (value) =>
-    excludes(value) || (value.text.includes(" ") && value.text.split(/ +/).flatMap(parseValues).some(excludes));
+    excludes(value) || (value.text.includes(" ") && [...wordsOf(value.text)].flatMap(parseValues).some(excludes));
+}
+
+/** A command's words, and the values inside them, as in `--file=.env`, `-T.env`, `@.env` and `HEAD:.env`. */
+function wordsOf(command: string): Set<string> {
+  const withValues = (word: string): string[] => [
+    word,
+    word.replace(/^-\w/, ""),
+    ...["=", "@", ":"].map((sign) => word.slice(word.indexOf(sign) + 1)),
+  ];
+  return new Set(command.split(/ +/).flatMap(withValues).filter(Boolean));
 }
 
 function isUrl(word: string): boolean {
