@@ -75,6 +75,7 @@ export interface EngineState extends TrackerState {
 }
 
 const NOTHING = readContent(null);
+const PLAIN_NAME = /^[\w-]*$/;
 const UNREAD_ARGUMENTS =
   "an argument that the gate has to check holds a file, a stream, a getter that throws, a repeated JSON key or more than the gate reads";
 
@@ -262,6 +263,11 @@ export class Engine {
     const steered = tracked && this.#origins.isSteered(tool, seen, found, verified);
     const noted = [...(this.#openCalls.get(event.seq)?.noted ?? [])];
     if (tracked) noted.push(this.#origins.index.noteArguments(echoesOf(seen, found, this.#policy.trustsFields)));
+    // A glob also matches a name that the model made up, which an answer such as "Unknown tool" repeats.
+    if (tracked && tool.entry !== event.tool && !PLAIN_NAME.test(event.tool))
+      noted.push(
+        this.#origins.index.noteArguments(echoesOf(readContent(event.tool), findIdentifiers(event.tool), false)),
+      );
     this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified, noted });
     if (exposed && !args) blindness.missesEchoes = true;
     return { findings, decision };
