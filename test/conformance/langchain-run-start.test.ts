@@ -3,7 +3,7 @@ import { AIMessage, HumanMessage, RemoveMessage, SystemMessage } from "@langchai
 import { MemorySaver, MessagesAnnotation, REMOVE_ALL_MESSAGES, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
 import { createMiddleware } from "langchain";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { protect } from "../../packages/adapters/src/langchain/index.js";
 import { ScriptedModel } from "./langchain-driver.js";
 import { ask, setUp, thread } from "./langchain-setup.js";
@@ -28,6 +28,20 @@ function once(change) {
   return ({ messages }) => ({ messages: pending.pop()?.(messages) ?? [] });
 }
 const hooked = (hook, change) => ({ before: [createMiddleware({ name: "change", [hook]: once(change) })] });
+const afterNode =
+  (change) =>
+  (here, { checkpointer, options }) => {
+    const model = new ScriptedModel(both());
+    return new StateGraph(MessagesAnnotation)
+      .addNode("change", once(change))
+      .addNode("model", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
+      .addNode("tools", protect(here.gate(), new ToolNode(here.tools()), options))
+      .addEdge(START, "change")
+      .addEdge("change", "model")
+      .addConditionalEdges("model", toolsCondition)
+      .addEdge("tools", "model")
+      .compile({ checkpointer });
+  };
 
 class SlowSaver extends MemorySaver {
   async put(...parameters) {
@@ -66,20 +80,14 @@ describe.each(stores)("with %s", (_, makeSaver, more) => {
     });
 
     it.each(Object.keys(changes))("only the user's words give origins if a graph's first node %s", async (name) => {
-      const second = (here, { checkpointer, options }) => {
-        const model = new ScriptedModel(both());
-        return new StateGraph(MessagesAnnotation)
-          .addNode("change", once(changes[name]))
-          .addNode("model", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
-          .addNode("tools", protect(here.gate(), new ToolNode(here.tools()), options))
-          .addEdge(START, "change")
-          .addEdge("change", "model")
-          .addConditionalEdges("model", toolsCondition)
-          .addEdge("tools", "model")
-          .compile({ checkpointer });
-      };
-      expect(await sent({ restart, history, second })).toEqual([BOB]);
+      expect(await sent({ restart, history, second: afterNode(changes[name]) })).toEqual([BOB]);
     });
+  });
+
+  it("a node's message gives no origin if the run starts in the millisecond in which the last ended", async () => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => void vi.useRealTimers());
+    expect(await sent({ second: afterNode(changes["adds a user message"]) })).toEqual([BOB]);
   });
 
   it.each([false, true])("a hook's message is the app's own until the exposure, restarted: %s", async (restart) => {

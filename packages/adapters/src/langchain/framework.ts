@@ -14,7 +14,7 @@ export const { mergeConfigs } = runnables;
 export const { isLangChainTool, isRunnableToolLike, ToolInputParsingException } = tools;
 export const { toJsonSchema } = jsonSchema;
 export const { interopParseAsync, isInteropZodSchema } = types;
-export const { CompiledStateGraph, getConfig, getCurrentTaskInput } = langgraph;
+export const { CompiledStateGraph, emptyCheckpoint, getConfig, getCurrentTaskInput } = langgraph;
 export const { INTERRUPT, interrupt, isCommand, isGraphBubbleUp, isParentCommand } = langgraph;
 
 export type AIMessage = messages.AIMessage;

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { BaseMessageLike } from "@langchain/core/messages";
-import { BaseMessage, CompiledStateGraph, coerceMessageLikeToMessage } from "./framework.js";
+import { BaseMessage, CompiledStateGraph, coerceMessageLikeToMessage, emptyCheckpoint } from "./framework.js";
 import { noteEnd, noteStart } from "./start-scope.js";
 
 // A node can't see what its graph was invoked with, and a hook that ran first would cost the app a step of its
@@ -8,8 +8,8 @@ import { noteEnd, noteStart } from "./start-scope.js";
 
 /** What one `invoke` or `stream` of a graph began with. */
 export interface RunInput {
-  /** In milliseconds since the epoch, to compare with a checkpoint's time. */
-  readonly startedAt: number;
+  /** A checkpoint id of that moment. Ids sort by time, and unlike timestamps they differ within a millisecond. */
+  readonly startedAt: string;
   readonly messages: readonly BaseMessageLike[];
 }
 
@@ -24,7 +24,8 @@ export function watchRunInputs(): void {
   const base: typeof graphs = Object.create(Object.getPrototypeOf(graphs), Object.getOwnPropertyDescriptors(graphs));
   graphs.stream = function (this: typeof graphs, ...parameters: Parameters<typeof graphs.stream>) {
     const messages = [Object(parameters[0]).messages ?? []].flat().map(withPresentContent);
-    return inputs.run({ startedAt: Date.now(), messages }, () => noteStart(() => base.stream.apply(this, parameters)));
+    const startedAt = emptyCheckpoint().id;
+    return inputs.run({ startedAt, messages }, () => noteStart(() => base.stream.apply(this, parameters)));
   } as typeof graphs.stream;
   // It returns before it calls `stream`, and the request may have ended by then.
   graphs.streamEvents = function (this: typeof graphs, ...parameters: Parameters<typeof graphs.streamEvents>) {

@@ -9,7 +9,7 @@ import { BaseMessage, type Configurable } from "./framework.js";
  */
 export async function messagesBeforeRun(
   configurable: Configurable,
-  startedAt: number,
+  startedAt: string,
 ): Promise<BaseMessage[] | undefined> {
   const saver: BaseCheckpointSaver | undefined = configurable?.__pregel_checkpointer;
   if (!configurable || !saver) return [];
@@ -19,10 +19,10 @@ export async function messagesBeforeRun(
     (await checkpointOfStep(configurable)) ??
     (await saver.getTuple({ configurable: { thread_id, checkpoint_ns: namespaceOfGraph(configurable) } }));
   if (!saved) return [];
-  while (saved && saved.metadata?.source !== "input" && Date.parse(saved.checkpoint.ts) >= startedAt)
+  while (saved && saved.metadata?.source !== "input" && saved.checkpoint.id > startedAt)
     saved = await parentOf(saver, saved);
   if (!saved) return undefined;
-  const isOfThisRun = saved.metadata?.source === "input" && Date.parse(saved.checkpoint.ts) >= startedAt;
+  const isOfThisRun = saved.metadata?.source === "input" && saved.checkpoint.id > startedAt;
   const messages = messagesIn(saved);
   if (!messages) return saved.parentConfig ? undefined : [];
   if (!endsUnanswered(messages) || (await hostWroteEnd(saver, isOfThisRun ? await parentOf(saver, saved) : saved)))
