@@ -8,7 +8,7 @@ import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
 import { Transcript, type TranscriptState } from "./graph/transcript.js";
 import { findIdentifiers } from "./identifiers/identifiers.js";
-import { echoesOf } from "./origins/echoes.js";
+import { echoesOf, echoesOfName } from "./origins/echoes.js";
 import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
 import { type CallContext, resultGrants } from "./origins/result-grants.js";
 import type { TrustedInput } from "./origins/trusted-inputs.js";
@@ -75,7 +75,6 @@ export interface EngineState extends TrackerState {
 }
 
 const NOTHING = readContent(null);
-const PLAIN_NAME = /^[\w-]*$/;
 const UNREAD_ARGUMENTS =
   "an argument that the gate has to check holds a file, a stream, a getter that throws, a repeated JSON key or more than the gate reads";
 
@@ -264,10 +263,8 @@ export class Engine {
     const noted = [...(this.#openCalls.get(event.seq)?.noted ?? [])];
     if (tracked) noted.push(this.#origins.index.noteArguments(echoesOf(seen, found, this.#policy.trustsFields)));
     // A glob also matches a name that the model made up, which an answer such as "Unknown tool" repeats.
-    if (tracked && tool.entry !== event.tool && !PLAIN_NAME.test(event.tool))
-      noted.push(
-        this.#origins.index.noteArguments(echoesOf(readContent(event.tool), findIdentifiers(event.tool), false)),
-      );
+    if (tracked && tool.entry !== event.tool)
+      for (const echoes of echoesOfName(event.tool)) noted.push(this.#origins.index.noteArguments(echoes));
     this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified, noted });
     if (exposed && !args) blindness.missesEchoes = true;
     return { findings, decision };

@@ -59,7 +59,7 @@ export class Request {
     return this.#open;
   }
 
-  get isSubAgents(): boolean {
+  get belongsToSubAgent(): boolean {
     return this.#parent !== undefined;
   }
 

@@ -37,7 +37,7 @@ export class GateSpanProcessor implements SpanProcessor {
   openRequest(options: ConversationOptions): Request {
     const scope = currentScope();
     const inTool = scope?.call && (!scope.call.finished || scope.request.open);
-    const inSubAgent = scope?.request.isSubAgents && scope.request.open;
+    const inSubAgent = scope?.request.belongsToSubAgent && scope.request.open;
     const parent = (inTool || inSubAgent) && !options.detached ? scope : undefined;
     const request = new Request({ ...options, settings: this.settings, store: this.#store, parent });
     try {

@@ -24,7 +24,7 @@ export function backgroundOf(
   return {
     transfers: knownTransfers(roots),
     trusted,
-    inSubAgent: request.isSubAgents,
+    inSubAgent: request.belongsToSubAgent,
     isOnRecord: (call) => request.use(({ ledger }) => ledger.knows(call)),
     isAgentTool: (name) => agentTools.some((tool) => qualifiedName(tool) === name),
     argumentsOf(item, call) {

@@ -5,7 +5,7 @@ import { markedAsPrompt, markOfMessage } from "./marks.js";
 
 /** The input of a run whose session will store it. */
 export function inputToStore(request: Request, input: string | AgentInputItem[]): string | AgentInputItem[] {
-  if (!request.isSubAgents) return input;
+  if (!request.belongsToSubAgent) return input;
   const items: readonly AgentInputItem[] =
     typeof input === "string" ? [{ type: "message", role: "user", content: input }] : input;
   return items.map((item) => (inputMessageOf(item) && !markOfMessage(item) ? markedAsPrompt(item) : item));

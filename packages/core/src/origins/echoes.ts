@@ -15,6 +15,7 @@ import type { Value } from "./values.js";
 const MAX_LAYERS = 5;
 /** Something to decode: an escape, the start of a structure, UTF-16, or a line that could be base64. */
 const MAY_DECODE = /[\\%&[{"']|:\s|;base64,|[^\n]\0|^ *[\w+/-]{8}[\w+/=-]* *$/m;
+const ONE_WORD = /^[\w-]*$/;
 const HAS_ESCAPE = /[\\%&\0]/;
 const MAY_HOLD_FIELDS = /^\s*[[{(]|^[\w.]+\(|:/;
 const MAY_HIDE_TEXT = /[[{"'\n]/;
@@ -55,6 +56,12 @@ export function echoesOf(args: Content, identifiers: readonly string[], readsFie
     text: [...texts, ...kept, ...undecoded, ...decoded].join(TEXT_SEPARATOR),
     identifiers: [...new Set([...identifiers, ...found, ...base64.map(keyOfFile)])],
   };
+}
+
+/** The same for a tool's name. An ordinary name is one word that holds no value, and has none. */
+export function echoesOfName(name: string): (Passage | undefined)[] {
+  const identifiers = findIdentifiers(name);
+  return identifiers.length === 0 && ONE_WORD.test(name) ? [] : [echoesOf(readContent(name), identifiers, false)];
 }
 
 /** What to look for among the echoes. A value is an echo in any of its spellings. */
