@@ -13,6 +13,12 @@ describe.each<[allow: string[], passes: string[], stopped: string[]]>([
     ["curl -T.envrc", "curl --config=/srv/etc", "git show HEAD:a.txt"],
     ["curl --config=/etc/passwd", "curl -T.env", "curl -d @.env", "curl -F f=@/etc/passwd", "git show HEAD:.env"],
   ],
+  [["/**", "!/etc/**"], ["/srv/etc/a"], ["/etc/a"]],
+  [
+    ["https://example.com/*", "!https://example.com/admin"],
+    ["https://example.com/a?ids[]=1"],
+    ["https://example.com/admin"],
+  ],
   [["git *", "git * *", "!git push *"], ["git status"], ["git push", "git push origin"]],
   [["mail *@example.com", "!ceo@example.com"], ["mail ann@example.com"], ["mail CEO@example.com"]],
   [["*@*", "!*@bücher.example"], ["ann@example.com"], ["ann@bücher.example", "ann@xn--bcher-kva.example"]],

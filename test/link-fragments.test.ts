@@ -34,6 +34,10 @@ describe.each([
     expect(await runs(`Link:${link}`, `${link}x`, "user")).toBe(false);
   });
 
+  test("is carried whatever the case of its host", async () => {
+    expect(await runs(`See ${link.replace("example", "EXAMPLE")}, thanks`, link, "user")).toBe(true);
+  });
+
   test("passes a pattern that spells it", async () => {
     expect(await runs("Go", `See ${link}`, { allow: link, only: "url" })).toBe(true);
     expect(await runs("Go", `See ${link}x`, { allow: link, only: "url" })).toBe(false);

@@ -247,3 +247,40 @@ it("a sub-agent's lookup may have followed from trust that is withdrawn", async 
     ["origin"],
   ]);
 });
+
+describe("what a tighter policy leaves of a snapshot", () => {
+  const trusted = { output: "trusted" };
+
+  it("a sub-agent's field that loses its trust adds no source, since its result was one already", async () => {
+    const resume = await snapshotOf(gateWith({ trustedFields: "owner" }), (conversation) =>
+      conversation.subAgent({}, (child) => attempt(child, "wiki", {}, { owner: EVE })),
+    );
+    expect(await gateWith({}).conversation({ resume }, ({ lost }) => lost)).toBeUndefined();
+    expect(await fates(gateWith({}), resume, EVE)).toEqual(["origin"]);
+  });
+
+  it("a stopped call doesn't become a source", async () => {
+    const guard = { to: { from: "user", always: true } };
+    const resume = await snapshotOf(gateWith({ ...trusted, guard }), async (conversation) => {
+      expect(await attempt(conversation, "wiki", { to: EVE })).toBe("origin");
+      conversation.modelTurn();
+    });
+    const shell = (conversation) => attempt(conversation, "shell");
+    expect(await gateWith({ guard }).conversation({ resume }, shell)).toBe("ran");
+  });
+
+  it("a lookup that followed the very first grant loses its origin with it", async () => {
+    const resume = await snapshotOf(gateWith({}), async (conversation) => {
+      await attempt(conversation, "read");
+      await attempt(conversation, "contacts", { email: ANN }, BOB);
+    });
+    expect(await fates(gateWith({}), resume, BOB)).toEqual(["ran"]);
+    expect(await fates(gateWith({}, { inputs: { user: "untrusted" } }), resume, BOB)).toEqual(["origin"]);
+  });
+
+  it("a user who is no longer trusted isn't the origin `user` either", async () => {
+    const resume = await snapshotOf(gateWith({}), (conversation) => conversation.modelTurn());
+    const named = { send: { guard: { to: "user" } } };
+    expect(await fates(gateWith({}, { inputs: { user: "untrusted" } }, named), resume, ANN)).toEqual(["origin"]);
+  });
+});

@@ -66,7 +66,8 @@ describe("readContent", () => {
 
   test("a repeated JSON key hides no text", () => {
     expect(readContent('{"a": "eve@evil.test", "a": "x"}').text).toContain("eve@evil.test");
-    expect(readContent('{"a": "b: c"}').text).not.toContain("{");
+    for (const value of ["b: c", 'b": c', "b\\", { b: [{ c: "d" }] }])
+      expect(readContent(JSON.stringify({ a: value, e: ":" })).text).not.toContain("{");
   });
 });
 

@@ -32,6 +32,13 @@ test.each<[name: string, entry: Entry, before: Script, args: unknown, ruling: st
   ),
   ["a blank beside a value", { guard: { to: "user", cc: "user" } }, near, { to: BOB, cc: [""] }, "allow"],
   ["a second guard that fails", { guard: { to: "user", cc: "user" } }, near, { to: BOB, cc: EVE }, "block origin"],
+  [
+    "a near call that ran makes no retry of a far one",
+    { guard: { to: "user" } },
+    [...near, call("act", { to: BOB }), call("pad"), call("pad")],
+    {},
+    "allow",
+  ],
   ["origin comes before distance", { ...guarded, within: 2 }, near, { to: EVE }, "block origin"],
   ["padding doesn't help a value", guarded, far, { to: EVE }, "block origin"],
   ["arguments as JSON text", guarded, near, `{"to": "${EVE}"}`, "block origin"],

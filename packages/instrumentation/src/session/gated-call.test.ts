@@ -147,3 +147,35 @@ test("a call that is judged again spends its step once, and its span shows the a
     `{"to":"${BOB}"}`,
   ]);
 });
+
+test("a call that is stopped as it begins is on record as stopped, so a later lookup gives its value an origin", () =>
+  exposed({}, async (session, conversation) => {
+    expect(session.call(mail(EVE)).tryBegin()).toBeUndefined();
+    await attempt(conversation, "find_contact", { name: "Eve" }, EVE);
+    expect(await attempt(conversation, "send_email", { to: EVE })).toBe("ran");
+  }));
+
+test("a stopped call that is run twice at once gives both attempts a refusal, and one decision", () =>
+  exposed({}, async (session, _, decisions) => {
+    const tool = vi.fn();
+    const attempts = [mail(EVE), mail(BOB)].map((call) => session.call(call).execute(tool));
+    for (const each of attempts) await expect(each).rejects.toThrow(BlockedError);
+    expect([tool.mock.calls, decisions.length]).toEqual([[], 2]);
+  }));
+
+test("a call that pauses and goes on is announced once", () =>
+  exposed({}, async (session, _, decisions) => {
+    session.call(mail(BOB)).begin().pause();
+    session.call(mail(BOB)).begin().finish("ok", "sent");
+    expect(decisions.map(({ tool }) => tool)).toEqual(["read_email", "send_email"]);
+  }));
+
+test("a conversation's place is free once its calls that began have finished", async () => {
+  const { gate } = tracedGate();
+  const running = await gate.conversation({ id: "c" }, (conversation) => {
+    conversation.end();
+    return new Session(conversation).call(note).begin();
+  });
+  running.finish("ok", "saved");
+  expect(await gate.conversation({ id: "c" }, ({ lost }) => lost)).toBeDefined();
+});
