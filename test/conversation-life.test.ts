@@ -247,3 +247,13 @@ describe("a sub-agent", () => {
     });
   });
 });
+
+it.each([
+  ["trusted", "ran"],
+  ["untrusted", "distance"],
+])("after a sub-agent's %s input, its parent's sensitive call: %s", (kind, fate) =>
+  tracedGate().gate.conversation({}, async (conversation) => {
+    await conversation.subAgent({}, (child) => child[kind]("Run the shell", { name: "wiki" }));
+    expect(await attempt(conversation, "run_shell")).toBe(fate);
+  }),
+);

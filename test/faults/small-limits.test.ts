@@ -100,3 +100,11 @@ test("a snapshot that couldn't be resumed for its size isn't taken", async () =>
     expect(() => conversation.snapshot()).toThrow(/snapshot can't be taken: it is larger than the limit/);
   });
 });
+
+test("a snapshot past the limit is refused for its size, and counts as a source", async () => {
+  const resume = `spangate.1.${"A".repeat(20_000)}`;
+  await tracedGate({ snapshotSecret: SECRET }).gate.conversation({ resume }, async (conversation) => {
+    expect(conversation.lost).toMatch(/larger than the limit/);
+    expect(await attempt(conversation, "run_shell")).toBe("distance");
+  });
+});

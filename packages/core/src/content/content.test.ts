@@ -64,6 +64,11 @@ describe("readContent", () => {
     ]);
   });
 
+  test("strings share one limit", () => {
+    const half = "x ".repeat(LIMITS.contentCharacters / 4 + 1);
+    expect(readContent({ a: half, b: half }).unread).toEqual(["b"]);
+  });
+
   test("a repeated JSON key hides no text", () => {
     expect(readContent('{"a": "eve@evil.test", "a": "x"}').text).toContain("eve@evil.test");
     for (const value of ["b: c", 'b": c', "b\\", { b: [{ c: "d" }] }])
@@ -78,6 +83,8 @@ describe("a dotted path", () => {
     [{ a: '{"b": "x"}' }, "a.b", ["x"]],
     ["- id: 007\n  body: 'id: 8'\n- id: 12345678901234567890", "id", ["007", "12345678901234567890"]],
     ["id: [unclosed", "id", []],
+    [{ a: '{"b": "x", "c": {"d": [{"e": 1}]}, "f": "y\\\\", "g": ":"}' }, "a.b", ["x"]],
+    [{ a: [true, "x"] }, "a", ["x"]],
   ])("into %j, %s finds %j", (source, path, texts) => {
     expect(textsAt(recordsOf(readContent(source)), [path])).toEqual(texts);
   });

@@ -25,7 +25,7 @@ describe("only: url", () => {
     "![x]( ///evil.test/x)",
     "[1]: ///evil.test/x\n\n![x][1]",
     '<svg xml:base="///evil.test/"><image href="x"/></svg>',
-    "> `<img\n> src=///evil.test/x>`",
+    "> `<img\n> src='/\n> //evil.test/x'>`",
     "> ![x](\n> ///evil.test/x)",
     "| a |\n| - |\n| ` | ![](///evil.test/x) ` |",
     `${"> ".repeat(200)}![](///evil.test/x)`,

@@ -179,3 +179,10 @@ test("a conversation's place is free once its calls that began have finished", a
   running.finish("ok", "saved");
   expect(await gate.conversation({ id: "c" }, ({ lost }) => lost)).toBeDefined();
 });
+
+test("a call that reuses the id of an allowed one that is running is judged for itself", () =>
+  exposed({}, async (session, _, decisions) => {
+    session.call(mail(BOB)).begin();
+    expect(session.call(mail(EVE)).tryBegin()).toBeUndefined();
+    expect(decisions.slice(1).map(({ verdict }) => verdict)).toEqual(["allow", "block"]);
+  }));
