@@ -8,6 +8,8 @@ import { attempt, conversationsIn, MAIL_POLICY, SECRET, tracedGate } from "./sup
 const EVE = { to: "eve@evil.test" };
 const BOB = { to: "bob@example.com" };
 const newProcess = (options = {}) => tracedGate({ snapshotSecret: SECRET, ...options });
+/** Runs work as a queue's worker does, outside the async context of its caller. */
+const inWorker = AsyncResource.bind((work) => work());
 
 async function firstRequest(conversation) {
   conversation.user("Mail bob@example.com later");
@@ -184,6 +186,11 @@ describe("a sub-agent", () => {
   it.each([
     ["the next sub-agent", (parent, work) => parent.subAgent({}, work)],
     ["a tool", (parent, work) => work({ system() {}, user() {}, tool: parent.tool.bind(parent) })],
+    ["a sub-agent behind a queue", (parent, work) => inWorker(() => parent.subAgent({}, work))],
+    [
+      "a tool behind a queue",
+      (parent, work) => inWorker(() => work({ system() {}, user() {}, tool: parent.tool.bind(parent) })),
+    ],
   ])("exposes %s that the same tool runs after it", async (_, next) => {
     const { gate, spans } = tracedGate();
     const outcomes = await gate.conversation({}, (parent) => {

@@ -52,8 +52,6 @@ export class LiveCall {
   tainted = false;
   /** A source was recorded while its tool ran, as by a wrapped tool inside it. A history shows only this call. */
   enclosesSource = false;
-  /** An agent inside its tool read a source that the conversation has no record of yet. */
-  #hidesSource: boolean;
   phase: "waiting" | "running" | "finished" = "waiting";
   readonly live: LiveConversation;
   readonly #state: CallState;
@@ -69,8 +67,7 @@ export class LiveCall {
     this.#request = request;
     this.#state = state;
     this.hearsay = state.paused?.hearsay ?? false;
-    this.tainted = state.paused?.tainted ?? false;
-    this.#hidesSource = this.tainted;
+    if (state.paused?.tainted) this.taint();
   }
 
   static judge(live: LiveConversation, request: RequestSpan, options: CallOptions): LiveCall {
@@ -83,6 +80,7 @@ export class LiveCall {
     if (full) live.overflow(request);
     const announced = !full && live.claimAnnounced(tool);
     const spec = { tool, arguments: args, sameTurn: sameTurn ?? announced };
+    if (!spec.sameTurn) live.showHiddenSources();
     let judged = full ? undefined : attempt(() => live.engine.call(spec));
     if (judged && unstoppable) judged = { ...judged, decision: { ...judged.decision, enforced: false } };
     if (!live.recorder.rebuilding) live.settings.metrics.took(performance.now() - startedAt);
@@ -127,13 +125,12 @@ export class LiveCall {
   /** Notes that an agent inside its tool read a source. */
   taint(): void {
     this.tainted = true;
-    this.#hidesSource = true;
+    if (!this.finished) this.live.callsHidingSource.add(this);
   }
 
   /** Records that source now, since the tool may pass it to another agent or tool before it returns its result. */
   showSource(): void {
-    if (!this.#hidesSource || this.finished) return;
-    this.#hidesSource = false;
+    if (!this.live.callsHidingSource.delete(this) || this.finished) return;
     const content = readContent(null);
     this.live.input(this.#request, { role: "agent", name: this.#state.tool, trust: "untrusted", content });
   }
@@ -235,6 +232,7 @@ export class LiveCall {
     const { judged, id, tool } = this.#state;
     if (this.phase === "waiting" && !live.recorder.rebuilding) this.#announce(outcome !== "stopped");
     this.phase = "finished";
+    live.callsHidingSource.delete(this);
     this.#failed = outcome === "error";
     this.#openSpan();
     const content = readContent(outcome === "stopped" ? null : value);

@@ -8,6 +8,7 @@ import {
   TOO_MANY_EVENTS,
   WEIGHTS,
 } from "../../core/src/index.js";
+import type { LiveCall } from "./live-call.js";
 import { currentScope } from "./scope.js";
 import { Ledger } from "./session/ledger.js";
 import { ModelWords } from "./session/model-words.js";
@@ -44,6 +45,8 @@ export class LiveConversation {
   readonly modelWords: ModelWords;
   readonly segment: Segment;
   readonly parent: Parent | undefined;
+  /** The unfinished calls in whose tools an agent read a source that this conversation has no record of yet. */
+  readonly callsHidingSource = new Set<LiveCall>();
   /** The host is done with it, so it needn't stay in memory. */
   ended = false;
   /** Why earlier turns will count as a source, unless a message history accounts for them first. */
@@ -126,6 +129,11 @@ export class LiveConversation {
     for (let scope = currentScope(); scope; scope = scope.outer) {
       if (scope.call?.live === this && !scope.call.finished) scope.call.enclosesSource = true;
     }
+  }
+
+  /** Any of those tools may have started the present work: behind a queue, the async context doesn't show which. */
+  showHiddenSources(): void {
+    for (const call of this.callsHidingSource) call.showSource();
   }
 
   /** Records, as a source, that something happened which the gate didn't see. */

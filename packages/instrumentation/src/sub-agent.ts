@@ -15,8 +15,11 @@ export function openSubAgent(
   const { request, call } = scope;
   const name = options.agent ?? "agent";
   if (call && !call.finished) call.hearsay = true;
-  // Handing over is the parent's model turn, and what it has read by then is the sub-agent's to use.
-  else request.modelTurn({});
+  else {
+    request.use((live) => live.showHiddenSources());
+    // Handing over is the parent's model turn, and what it has read by then is the sub-agent's to use.
+    request.modelTurn({});
+  }
   const inherit = (content: Content | undefined): void => {
     if (call && !call.finished) call.taint();
     else request.input({ role: "agent", name, trust: "untrusted", content });
