@@ -61,6 +61,8 @@ export class LiveCall {
   #span: CallSpan | undefined;
   #asking: Promise<void> | undefined;
   #failed = false;
+  /** The agents inside its tool that read a source. Undefined stands for any that the gate doesn't follow. */
+  #readers: Set<LiveConversation | undefined> | undefined;
 
   constructor(live: LiveConversation, request: RequestSpan, state: CallState) {
     this.live = live;
@@ -123,9 +125,15 @@ export class LiveCall {
   }
 
   /** Notes that an agent inside its tool read a source. */
-  taint(): void {
+  taint(reader?: LiveConversation): void {
     this.tainted = true;
+    this.#readers = (this.#readers ?? new Set()).add(reader);
     if (!this.finished) this.live.callsHidingSource.add(this);
+  }
+
+  /** Whether `agent` is the only one inside its tool that read a source. */
+  isTaintedOnlyBy(agent: LiveConversation): boolean {
+    return this.#readers?.size === 1 && this.#readers.has(agent);
   }
 
   /** Records that source now, since the tool may pass it to another agent or tool before it returns its result. */

@@ -24,7 +24,7 @@ import type { Snapshot } from "./state/snapshot.js";
 export interface Parent {
   readonly live: LiveConversation;
   /** Tells the parent that the sub-agent read something that exposes it. */
-  inherit(content: Content | undefined): void;
+  inherit(content: Content | undefined, reader: LiveConversation): void;
 }
 
 export interface LiveOptions {
@@ -109,7 +109,7 @@ export class LiveConversation {
     if (last?.kind !== "input" || last.role !== "lost") {
       report(`conversation ${this.id} stays shut: ${TOO_MANY_EVENTS}`);
       this.#record(request, { role: "lost", content: readContent(null) }, false);
-    } else if (content) this.parent?.inherit(content);
+    } else if (content) this.parent?.inherit(content, this);
   }
 
   #record(request: RequestSpan, spec: InputSpec, fromParent: boolean): void {
@@ -125,7 +125,7 @@ export class LiveConversation {
 
   /** Tells of a source or a tool's error to what encloses it: the parent agent, and the calls that are running it. */
   exposedBy(content: Content | undefined): void {
-    this.parent?.inherit(content);
+    this.parent?.inherit(content, this);
     for (let scope = currentScope(); scope; scope = scope.outer) {
       if (scope.call?.live === this && !scope.call.finished) scope.call.enclosesSource = true;
     }

@@ -78,12 +78,14 @@ export class Request {
   input(spec: InputSpec): void {
     this.use((live) => {
       const call = this.#parent?.call;
-      if (spec.role === "user" || spec.role === "system") call?.showSource();
+      // Until its first turn, a sub-agent's own sources are what the host handed in, such as a page for its prompt.
+      const followsReader = call?.tainted && !(live.engine.transcript.turns === 0 && call.isTaintedOnlyBy(live));
+      if (followsReader && (spec.role === "user" || spec.role === "system")) call.showSource();
       // A sub-agent's user is its parent's model, whose words give no origin and carry the parent's exposure.
       // So may its system message be. Only a call's arguments show which part, and not what its other agents read.
       const exposed = live.parent?.live.engine.transcript.exposedByNextTurn;
       const byParent =
-        spec.role === "user" || (spec.role === "system" && exposed && (!call || call.finished || call.tainted));
+        spec.role === "user" || (spec.role === "system" && exposed && (!call || call.finished || followsReader));
       if (!live.parent && spec.role === "user") return this.#userMessage(live, spec);
       if (!live.parent || !byParent) return live.input(this.span, spec);
       const trust = exposed ? "untrusted" : "trusted";

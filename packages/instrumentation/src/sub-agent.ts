@@ -20,8 +20,8 @@ export function openSubAgent(
     // Handing over is the parent's model turn, and what it has read by then is the sub-agent's to use.
     request.modelTurn({});
   }
-  const inherit = (content: Content | undefined): void => {
-    if (call && !call.finished) call.taint();
+  const inherit = (content: Content | undefined, reader: LiveConversation): void => {
+    if (call && !call.finished) call.taint(reader);
     else request.input({ role: "agent", name, trust: "untrusted", content });
   };
   const ownId = options.id === request.id ? undefined : options.id;
