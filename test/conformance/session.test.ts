@@ -1,4 +1,6 @@
 import { BlockedError } from "../../packages/instrumentation/src/index.js";
+import type { LiveCall } from "../../packages/instrumentation/src/live-call.js";
+import { currentScope } from "../../packages/instrumentation/src/scope.js";
 import { checkTools } from "../../packages/instrumentation/src/session/check-tools.js";
 import { Session } from "../../packages/instrumentation/src/session/session.js";
 import { conformanceSuite } from "./suite.js";
@@ -30,14 +32,18 @@ conformanceSuite({
         gated.defer();
         return pending.push(call.id);
       }
+      let running: LiveCall | undefined;
       const result = await gated
-        .execute(() => run(call.arguments))
+        .execute(() => {
+          running = currentScope()?.call;
+          return run(call.arguments);
+        })
         .then((content) => ({ outcome: "ok", content }))
         .catch((error) => ({
           outcome: "error",
           content: error instanceof BlockedError ? error.messageForModel : error.message,
         }));
-      messages.push({ role: "tool", id: call.id, ...result });
+      messages.push({ role: "tool", id: call.id, ...result, mark: running?.mark });
     };
     const end = (done) => ({ done, pending, prompt: JSON.stringify(messages), saved: JSON.stringify(messages) });
 

@@ -61,6 +61,8 @@ export class LiveCall {
   #span: CallSpan | undefined;
   #asking: Promise<void> | undefined;
   #failed = false;
+  /** An exposed call inside its tool wrote to a state key. */
+  #enclosesWrite = false;
   /** The agents inside its tool that read a source. Undefined stands for any that the gate doesn't follow. */
   #readers: Set<LiveConversation | undefined> | undefined;
 
@@ -110,7 +112,10 @@ export class LiveCall {
   }
 
   get mark(): ResultMark | undefined {
-    if (this.tainted || this.enclosesSource) return "source";
+    const isSource = this.tainted || this.enclosesSource;
+    // With no model and no source inside the tool, what it stored came from this call's arguments, which a history has.
+    if (this.#enclosesWrite && (isSource || this.hearsay)) return "stored";
+    if (isSource) return "source";
     return this.#failed ? "error" : this.hearsay ? "hearsay" : undefined;
   }
 
@@ -216,7 +221,10 @@ export class LiveCall {
     this.phase = "running";
     this.#openSpan();
     const blocked = this.mayRun ? undefined : new BlockedError(this.#report(false));
-    if (!this.#state.paused?.announced) this.#announce();
+    const { judged, paused } = this.#state;
+    if (!blocked && judged?.exposed && judged.event.writes.length > 0)
+      for (let scope = currentScope(); scope; scope = scope.outer) if (scope.call) scope.call.#enclosesWrite = true;
+    if (!paused?.announced) this.#announce();
     return blocked;
   }
 

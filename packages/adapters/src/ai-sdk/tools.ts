@@ -3,6 +3,7 @@ import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
 import { currentScope } from "../../../instrumentation/src/scope.js";
 import type { GatedCall, RunningCall } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import { marksSource } from "../../../instrumentation/src/session/result-mark.js";
 import { watchInnerAgents } from "./inner-agents.js";
 import { afterApprover, forCaller, innerCallOf, withHiddenText } from "./inner-calls.js";
 import { localCallerOf } from "./offered-tools.js";
@@ -104,7 +105,7 @@ function begin(run: Run, toolCall: ToolCall, gated: GatedCall): RunningCall {
         if (caller?.phase !== "running") return;
         // A tool that calls tools may pass on what they returned, and a history shows only its own result.
         const untrusted = request.settings.policy.tool(toolCall.tool).output !== "trusted";
-        caller.tainted ||= untrusted || mark === "source" || mark === "error";
+        caller.tainted ||= untrusted || marksSource(mark) || mark === "error";
         caller.hearsay ||= mark === "hearsay";
       },
     };

@@ -1,4 +1,4 @@
-import { markIn, metadataOf, type ResultMark } from "../../../instrumentation/src/session/result-mark.js";
+import { markIn, marksSource, metadataOf, type ResultMark } from "../../../instrumentation/src/session/result-mark.js";
 import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
 
 // A message that deserves less trust than its role suggests says so in its `response_metadata`, which checkpoints and
@@ -15,7 +15,8 @@ export function markOf(message: BaseMessage): ResultMark | undefined {
 /** Marks a message, or a plain object that stands for one. A source stays a source. */
 export function setMark(message: object, mark: ResultMark | undefined): void {
   const { response_metadata: earlier, lc_kwargs: fields, kwargs } = Object(message);
-  if (mark === undefined || [mark, "source"].includes(markIn(earlier) ?? "")) return;
+  const present = markIn(earlier);
+  if (mark === undefined || mark === present || (marksSource(present) && mark !== "stored")) return;
   const metadata = { ...earlier, ...metadataOf(mark) };
   // Unlike an assignment, this doesn't throw on a frozen message.
   for (const holder of [message, fields ?? kwargs]) if (holder) Reflect.set(holder, "response_metadata", metadata);

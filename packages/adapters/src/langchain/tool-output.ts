@@ -1,5 +1,6 @@
 import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
 import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import { marksSource } from "../../../instrumentation/src/session/result-mark.js";
 import type { Session } from "../../../instrumentation/src/session/session.js";
 import { isInput } from "./added-messages.js";
 import { textOf } from "./blocks.js";
@@ -47,7 +48,7 @@ export function finishWithOutput(
 
   const mark = running.mark();
   const exposes =
-    request.settings.policy.tool(call.tool).output === "untrusted" || mark === "source" || mark === "error";
+    request.settings.policy.tool(call.tool).output === "untrusted" || marksSource(mark) || mark === "error";
   // A result for another call would otherwise be rebuilt with the trust of that call's tool.
   for (const each of [...added, ...results]) {
     if (typeof each.written !== "object" || Array.isArray(each.written)) continue;

@@ -8,6 +8,7 @@ import { keyOf } from "./ledger.js";
 import type { HistoryMessage, ResultMessage, ToolCall } from "./messages.js";
 import { openCall } from "./open-call.js";
 import { isOnlyRefusal } from "./refusal.js";
+import { marksSource } from "./result-mark.js";
 import { type History, splitTurns, type Turn } from "./turns.js";
 
 /** Brings a conversation up to date with the messages that its model is about to see. */
@@ -118,7 +119,9 @@ export class HistoryReader {
       call.tainted = true;
     }
     call.hearsay ||= mark === "hearsay";
-    call.tainted ||= mark === "source";
+    call.tainted ||= marksSource(mark);
     call.finish(refused ? "stopped" : saysRefused || mark === "error" ? "error" : outcome, content);
+    // Any later result may be repeating what was stored.
+    if (mark === "stored") this.#live.lose(this.#request.span, "its history doesn't show what a sub-agent stored");
   }
 }
