@@ -184,3 +184,14 @@ describe.each(["agent", "graph"])("in the %s", (kind) => {
     });
   });
 });
+
+it("is a tool's sub-agent though another gate's conversation lies between them", async () => {
+  const [here, other] = [setUp(), setUp()];
+  const delegate = named("delegate", async () => {
+    await other.gate().conversation({}, () => here.agent(both()).invoke(ask(TASK)));
+    return "ok";
+  });
+  const outer = here.agent([[call("read_email")], [call("delegate")]], { own: [delegate] });
+  await here.gate().conversation({}, () => outer.invoke(ask()));
+  expect(here.sent()).toEqual([BOB]);
+});

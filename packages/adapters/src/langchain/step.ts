@@ -1,5 +1,5 @@
 import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { currentScope, type Scope } from "../../../instrumentation/src/scope.js";
+import { currentScope, type Scope, scopeOf } from "../../../instrumentation/src/scope.js";
 import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
 import type { Settings } from "../../../instrumentation/src/settings.js";
 import { markAddedInRun } from "./added-messages.js";
@@ -64,8 +64,7 @@ export function hostSubAgents(): () => void {
 
 function open({ target, options, configurable, messages }: Step): OpenStep {
   const settings = settingsOf(target);
-  const current = currentScope();
-  const scope = current?.request.settings === settings ? current : undefined;
+  const scope = scopeOf(settings);
   const belongs = scope !== undefined && belongsTo(scope);
   // A conversation that the tool opened itself has entered a scope with no call.
   const isGate = !(target instanceof Conversation);
