@@ -4,6 +4,7 @@ import { RunnablePassthrough } from "@langchain/core/runnables";
 import { Command, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { createAgent, humanInTheLoopMiddleware } from "langchain";
 import { describe, expect, it } from "vitest";
+import { spangateMiddleware } from "../../packages/adapters/src/langchain/index.js";
 import { ScriptedModel } from "./langchain-driver.js";
 import { ask, named, setUp, thread } from "./langchain-setup.js";
 import { ASKING, BOB, call, EVE, INJECTION, send } from "./scenario.js";
@@ -193,5 +194,19 @@ it("is a tool's sub-agent though another gate's conversation lies between them",
   });
   const outer = here.agent([[call("read_email")], [call("delegate")]], { own: [delegate] });
   await here.gate().conversation({}, () => outer.invoke(ask()));
+  expect(here.sent()).toEqual([BOB]);
+});
+
+it.each([true, false])("keeps to its target in another conversation's tool, exposed: %s", async (exposed) => {
+  const here = setUp();
+  await here.gate().conversation({ id: "own" }, (own) => {
+    own.untrusted(INJECTION);
+    const middleware = [spangateMiddleware(own)];
+    const agent = createAgent({ model: new ScriptedModel(both()), tools: here.tools(), middleware });
+    return here.gate().conversation({ id: "other" }, (other) => {
+      if (exposed) other.untrusted(INJECTION);
+      return other.tool("delegate", () => agent.invoke(ask()))();
+    });
+  });
   expect(here.sent()).toEqual([BOB]);
 });

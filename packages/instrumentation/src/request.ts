@@ -63,6 +63,11 @@ export class Request {
     return this.#parent !== undefined;
   }
 
+  /** The id of the outermost conversation, which for a sub-agent is not its own. */
+  get rootId(): string {
+    return this.#parent?.request.rootId ?? this.id;
+  }
+
   /** This request, or the sub-agent of it whose code is running. */
   innermost(): Request {
     const current = currentScope()?.request;

@@ -65,10 +65,11 @@ export function hostSubAgents(): () => void {
 function open({ target, options, configurable, messages }: Step): OpenStep {
   const settings = settingsOf(target);
   const scope = scopeOf(settings);
-  const belongs = scope !== undefined && belongsTo(scope);
-  // A conversation that the tool opened itself has entered a scope with no call.
   const isGate = !(target instanceof Conversation);
+  // Behind a shared queue, the scope may be that of another conversation than the target.
+  const belongs = scope !== undefined && belongsTo(scope) && (isGate || target.request.rootId === scope.request.rootId);
   const isInOwnTool = !isGate && target.request.innermost() === scope?.request;
+  // A conversation that the tool opened itself has entered a scope with no call.
   if (scope?.call && (belongs || isInOwnTool)) return openSubAgent(scope, scope.call, options, configurable);
   if (belongs && isGate) return { session: Session.on(scope.request), close: () => {} };
   const thread = String(configurable?.thread_id ?? "") || undefined;

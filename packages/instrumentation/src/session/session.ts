@@ -41,7 +41,9 @@ export class Session {
       this.request = target.request.innermost();
       this.ownsRequest = false;
       // A run in one of the conversation's own tools is a sub-agent, however late it starts.
-      if (scope?.call && hasEnded(scope) && scope.request !== this.request) this.#ended = scope;
+      // Another conversation's tool is only where a shared queue's worker happened to start.
+      const inOtherRequest = scope?.request !== this.request && scope?.request.rootId === this.request.rootId;
+      if (inOtherRequest && scope?.call && hasEnded(scope)) this.#ended = scope;
       return;
     }
     checkConversationOptions(options);
