@@ -87,10 +87,10 @@ describe("a history that the server kept", () => {
   });
 });
 
-test("a mark is read back from its metadata, and one of a later release counts as a source", () => {
+test("a mark is read back from its metadata, and one of a later release counts as the worst", () => {
   expect(metadataOf("hearsay")).toEqual({ spangate: { result: "hearsay" } });
   const stored = [metadataOf("error"), metadataOf("hearsay"), { spangate: { result: "new" } }, { other: 1 }, undefined];
-  expect(stored.map(markIn)).toEqual(["error", "hearsay", "source", undefined, undefined]);
+  expect(stored.map(markIn)).toEqual(["error", "hearsay", "stored", undefined, undefined]);
 });
 
 describe("messages with no turn before them", () => {

@@ -17,8 +17,8 @@ export function metadataOf(mark: ResultMark): { spangate: { result: ResultMark }
   return { spangate: { result: mark } };
 }
 
-/** A mark only takes trust away, so it needs no signature. One that this release doesn't know counts as a source. */
+/** A mark only takes trust away, so it needs no signature. One that this release doesn't know counts as the worst. */
 export function markIn(metadata: unknown): ResultMark | undefined {
   const mark: unknown = Object(Object(metadata).spangate).result;
-  return mark === undefined ? undefined : (MARKS.find((known) => known === mark) ?? "source");
+  return mark === undefined ? undefined : (MARKS.find((known) => known === mark) ?? "stored");
 }
