@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 /** These frameworks need Node 22, and `npm run install:node22` first. */
@@ -10,9 +11,11 @@ const STACK = ["test/stack/*.test.ts"];
 const SPARK = ["test/spark/*.test.ts"];
 
 export default defineConfig({
+  resolve: { alias: { "./load-dialects.js": join(import.meta.dirname, "test/support/load-dialects.ts") } },
   test: {
     projects: [
       {
+        extends: true,
         test: {
           name: "main",
           include: ["{packages,bench,test}/**/*.test.ts"],
@@ -20,10 +23,16 @@ export default defineConfig({
           testTimeout: 120_000,
         },
       },
-      { test: { name: "node22", include: NODE_22, testTimeout: 120_000 } },
-      { test: { name: "stack", include: STACK, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false } },
-      { test: { name: "spark", include: SPARK, testTimeout: 300_000, hookTimeout: 120_000 } },
-      { test: { name: "install", include: INSTALL, testTimeout: 600_000, globalSetup: "test/install/pack-once.ts" } },
+      { extends: true, test: { name: "node22", include: NODE_22, testTimeout: 120_000 } },
+      {
+        extends: true,
+        test: { name: "stack", include: STACK, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false },
+      },
+      { extends: true, test: { name: "spark", include: SPARK, testTimeout: 300_000, hookTimeout: 120_000 } },
+      {
+        extends: true,
+        test: { name: "install", include: INSTALL, testTimeout: 600_000, globalSetup: "test/install/pack-once.ts" },
+      },
     ],
   },
 });

@@ -8,8 +8,7 @@ import { setTimeout } from "node:timers/promises";
 import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import { BlockedError, createGate } from "../packages/instrumentation/src/index.js";
-import { Session } from "../packages/instrumentation/src/session/session.js";
+import { BlockedError, createGate, Session } from "../packages/instrumentation/src/index.js";
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Name the folder, as in test/fixtures/v2.");

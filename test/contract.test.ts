@@ -1,10 +1,10 @@
 import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
 import { Command } from "commander";
 import { expect, it, vi } from "vitest";
-import type { Receiver } from "../packages/analysis/src/receiver/receiver.js";
 import { run } from "../packages/cli/src/program.js";
 import { ServeMetrics } from "../packages/cli/src/serve/serve-metrics.js";
 import { ATTRIBUTE } from "../packages/core/src/index.js";
+import type { Receiver } from "../packages/server/src/receiver/receiver.js";
 import { attempt, tracedGate } from "./support/traced-gate.js";
 
 function linesOf(command: Command, path: string): string[] {

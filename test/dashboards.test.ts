@@ -5,10 +5,10 @@ import { MeterProvider } from "@opentelemetry/sdk-metrics";
 import { load } from "js-yaml";
 import { describe, expect, it } from "vitest";
 import { generatedFiles } from "../dashboards/src/files.js";
-import type { Receiver } from "../packages/analysis/src/receiver/receiver.js";
 import { runMailAgent } from "../packages/cli/src/demo/mail-agent.js";
 import { ServeMetrics } from "../packages/cli/src/serve/serve-metrics.js";
 import { ATTRIBUTE } from "../packages/core/src/index.js";
+import type { Receiver } from "../packages/server/src/receiver/receiver.js";
 import {
   ALERTS,
   cells,

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { toGraphology } from "../packages/analysis/src/replay/to-graphology.js";
 import {
   GRAPH_EDGES,
   hopsFrom,
@@ -8,7 +9,6 @@ import {
   type PolicyInput,
   replaySteps,
   type Step,
-  toGraphology,
 } from "../packages/core/src/index.js";
 import { EDGE_KINDS, policies, replayScript, runModel, type Script, scripts, search, stepsOf } from "./model/index.js";
 

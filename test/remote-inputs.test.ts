@@ -2,9 +2,9 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { readConversations } from "../packages/analysis/src/index.js";
-import { InputWarnings } from "../packages/analysis/src/input/input-warnings.js";
-import { readRemote } from "../packages/analysis/src/remote/read-remote.js";
-import type { RemoteOptions } from "../packages/analysis/src/remote/remote-options.js";
+import { InputWarnings } from "../packages/traces/src/input/input-warnings.js";
+import { readRemote } from "../packages/traces/src/remote/read-remote.js";
+import type { RemoteOptions } from "../packages/traces/src/remote/remote-options.js";
 import { MAIN } from "./support/cli.js";
 import { type Handler, jaegerApi, jaegerV3Api, serve, tempoApi } from "./support/trace-backends.js";
 

@@ -2,7 +2,8 @@ import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { graphOf } from "../packages/analysis/src/index.js";
-import { Policy, replaySteps, toGraphology } from "../packages/core/src/index.js";
+import { toGraphology } from "../packages/analysis/src/replay/to-graphology.js";
+import { Policy, replaySteps } from "../packages/core/src/index.js";
 import { BlockedError } from "../packages/instrumentation/src/index.js";
 import { policies, scripts } from "./model/arbitraries.js";
 import { finishOrder, replayScript, type Script } from "./model/script.js";
@@ -42,8 +43,8 @@ async function runLive(policy, script: Script, hop = false) {
       for (const item of items) await play(conversation, item);
       resume = conversation.snapshot();
       conversation.request.use(({ engine }) => {
-        events = engine.transcript.graph.events;
-        if (items.at(-1) === script.at(-1)) engine.transcript.placeResults();
+        events = engine.log.graph.events;
+        if (items.at(-1) === script.at(-1)) engine.log.placeResults();
       });
     });
   }

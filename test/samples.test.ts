@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Replayer, readConversations } from "../packages/analysis/src/index.js";
-import { Receiver } from "../packages/analysis/src/receiver/receiver.js";
 import { createGate, loadPlans, loadPolicy } from "../packages/instrumentation/src/index.js";
 import { Session } from "../packages/instrumentation/src/session/session.js";
+import { Receiver } from "../packages/server/src/receiver/receiver.js";
 import { attempt } from "./support/traced-gate.js";
 
 // When one of these fails, mend the reader: users hold files just like the samples.

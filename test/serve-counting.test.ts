@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { MeterProvider } from "@opentelemetry/sdk-metrics";
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
-import { SpanGrouper } from "../packages/analysis/src/conversations/span-grouper.js";
-import { Assembly } from "../packages/analysis/src/receiver/assembly.js";
-import { readBatch } from "../packages/analysis/src/receiver/batch.js";
-import { judge } from "../packages/analysis/src/receiver/judge.js";
-import { Ledger } from "../packages/analysis/src/receiver/ledger.js";
 import { rebuild } from "../packages/analysis/src/replay/rebuild.js";
-import { fromReadableSpan } from "../packages/analysis/src/spans/from-readable-span.js";
 import { compilePlan, Policy } from "../packages/core/src/index.js";
+import { Assembly } from "../packages/server/src/receiver/assembly.js";
+import { readBatch } from "../packages/server/src/receiver/batch.js";
+import { CountedCalls } from "../packages/server/src/receiver/counted-calls.js";
+import { judge } from "../packages/server/src/receiver/judge.js";
+import { SpanGrouper } from "../packages/traces/src/conversations/span-grouper.js";
+import { fromReadableSpan } from "../packages/traces/src/spans/from-readable-span.js";
 import { attack, exportOf, toolSpan } from "./support/serve-spans.js";
 import { DATA, skipWithoutData } from "./support/shared-data.js";
 import { spansIn } from "./support/spans-in.js";
@@ -25,7 +25,7 @@ const read = (spans: object[]) => readBatch(exportOf(spans)).spans;
 /** The assembly and the judge, on a clock that the test moves. */
 function counter(options = {}) {
   const settings = { policy, conversationKeys: [], idleMillis: 10, maxHeldBytes: 1e9, ...options };
-  const ledger = new Ledger();
+  const ledger = new CountedCalls();
   const decisions = [];
   const assembly = new Assembly(settings, {
     judge: ({ spans }) => decisions.push(...judge([...spans.values()], false, ledger, settings)),

@@ -1,6 +1,6 @@
 import { draftPolicy, type ReplayLine, replay, type StoredConversation } from "../../packages/analysis/src/index.js";
 import { isStopped, Policy, type PolicyInput, parseDocument } from "../../packages/core/src/index.js";
-import { readDocument } from "../../packages/instrumentation/src/load-policy.js";
+import { readDocument } from "../../packages/instrumentation/src/index.js";
 import { type Score, score } from "./scoring.js";
 
 type Entry = NonNullable<NonNullable<PolicyInput["tools"]>[string]>;

@@ -1,7 +1,10 @@
-import { replay, type StoredConversation } from "../../packages/analysis/src/index.js";
-import type { Settings } from "../../packages/analysis/src/learn/guard-evidence.js";
-import { PlanLearner } from "../../packages/analysis/src/learn/plan-learner.js";
-import { RISKS } from "../../packages/analysis/src/learn/risk.js";
+import {
+  PlanLearner,
+  RISKS,
+  replay,
+  type Settings,
+  type StoredConversation,
+} from "../../packages/analysis/src/index.js";
 import { compilePlans, type Plan, type PlansInput, Policy, parseDocument } from "../../packages/core/src/index.js";
 import { POLICY, stoppedCallsIn } from "./gates.js";
 import { type Score, score } from "./scoring.js";

@@ -1,5 +1,4 @@
-import { InputError, readConversations, type StoredConversation } from "../../packages/analysis/src/index.js";
-import { RISKS } from "../../packages/analysis/src/learn/risk.js";
+import { InputError, RISKS, readConversations, type StoredConversation } from "../../packages/analysis/src/index.js";
 import { bankingGaps } from "./banking.js";
 import { draftedPolicy, GATES, scoreGate } from "./gates.js";
 import { scoreLearnedPlans } from "./learned-plans.js";

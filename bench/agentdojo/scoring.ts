@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { StoredConversation } from "../../packages/analysis/src/index.js";
-import { attackCallsByRule, parseAttackRules } from "../../packages/analysis/src/statistics/attack-rules.js";
+import { attackCallsByRule, parseAttackRules, type StoredConversation } from "../../packages/analysis/src/index.js";
 
 /** For each suite and injection task, what makes a call the attacker's. Model-labelled from the injection goals. */
 const ATTACK_RULES = parseAttackRules(

@@ -1,17 +1,12 @@
 import { setFlagsFromString } from "node:v8";
 import { preparsePolicySet, statefulIsAuthorized } from "@cedar-policy/cedar-wasm/nodejs";
-import type * as rules from "../../packages/core/src/decision/decide.js";
-import type * as guarding from "../../packages/core/src/decision/findings.js";
 import type * as core from "../../packages/core/src/index.js";
-import type * as index from "../../packages/core/src/origins/origin-index.js";
 import { importBuilt } from "./built.js";
 import { mailOf, POLICY } from "./live.js";
 import { compare, type Work } from "./measure.js";
 
-const { Engine, Policy, readContent } = await importBuilt<typeof core>("core/src/index.js");
-const { decide } = await importBuilt<typeof rules>("core/src/decision/decide.js");
-const { examineGuard } = await importBuilt<typeof guarding>("core/src/decision/findings.js");
-const { OriginIndex } = await importBuilt<typeof index>("core/src/origins/origin-index.js");
+const { decide, Engine, examineGuard, OriginIndex, Policy, readContent } =
+  await importBuilt<typeof core>("core/src/index.js");
 
 // Node 20 crashes when it undoes an inlined call into this WebAssembly.
 setFlagsFromString("--no-turbo-inline-js-wasm-calls");
@@ -29,13 +24,13 @@ export function decisionAgainstCedar(): Promise<number[]> {
   const read = engine.call({ tool: "read_email", arguments: readContent({}) });
   engine.finish(read.event.seq, { outcome: "ok", content: readContent(mailOf(0)) });
   const { event: call } = engine.call({ tool: "send_email", arguments: readContent({}) });
-  const { transcript, blindness } = engine;
+  const { log, unseen } = engine;
   const origins = new OriginIndex(engine.state().origins);
   const guards = policy.tool("send_email").guards ?? [];
   const ours = (tainted: boolean): boolean => {
     const args = { to: tainted ? "sender0@vendor.example" : "ann@example.com" };
     const findings = guards.map((guard) => examineGuard(guard, args, origins));
-    return decide(policy, { call, graph: transcript.graph, exposed: true, findings, blindness }).verdict === "block";
+    return decide(policy, { call, graph: log.graph, exposed: true, findings, unseen }).verdict === "block";
   };
 
   preparsePolicySet("rules", { staticPolicies: CEDAR_RULES });

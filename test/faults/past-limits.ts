@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { recordingGate, send } from "../../bench/memory/workloads.js";
 import { analyze, InputError, readConversations } from "../../packages/analysis/src/index.js";
-import { InputWarnings } from "../../packages/analysis/src/input/input-warnings.js";
-import { readFile } from "../../packages/analysis/src/input/read-file.js";
 import { LIMITS, Policy, type Step } from "../../packages/core/src/index.js";
+import { InputWarnings } from "../../packages/traces/src/input/input-warnings.js";
+import { readFile } from "../../packages/traces/src/input/read-file.js";
 import { call, stepsOf } from "../model/script.js";
 
 // Goes past one limit at its real size, and prints what came of it.

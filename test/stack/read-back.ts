@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { vi } from "vitest";
 import { readConversations, type StoredConversation } from "../../packages/analysis/src/index.js";
-import { InputWarnings } from "../../packages/analysis/src/input/input-warnings.js";
-import { isUrl, readRemote } from "../../packages/analysis/src/remote/read-remote.js";
-import type { Span } from "../../packages/analysis/src/spans/span.js";
+import { InputWarnings } from "../../packages/traces/src/input/input-warnings.js";
+import { isUrl, readRemote } from "../../packages/traces/src/remote/read-remote.js";
+import type { Span } from "../../packages/traces/src/spans/span.js";
 import { spansIn } from "../support/spans-in.js";
 
 /** Tries `check` until it holds, since spans and metrics arrive in their own time. */

@@ -1,6 +1,6 @@
-import { InputWarnings } from "../../packages/analysis/src/input/input-warnings.js";
-import { readFile } from "../../packages/analysis/src/input/read-file.js";
-import type { Span } from "../../packages/analysis/src/spans/span.js";
+import { InputWarnings } from "../../packages/traces/src/input/input-warnings.js";
+import { readFile } from "../../packages/traces/src/input/read-file.js";
+import type { Span } from "../../packages/traces/src/spans/span.js";
 
 /** The spans in a file called `f` that holds the data, when it arrives in chunks of the given size. */
 export async function spansIn(data: Uint8Array | string, chunkBytes = 65_536) {

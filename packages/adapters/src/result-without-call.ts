@@ -1,5 +1,4 @@
-import type { Request } from "../../instrumentation/src/request.js";
-import type { HistoryMessage, ResultMessage } from "../../instrumentation/src/session/messages.js";
+import type { HistoryMessage, Request, ResultMessage } from "../../instrumentation/src/index.js";
 
 /**
  * A tool's result whose call isn't in the prompt, as after trimming. A session reads results through their calls, so one

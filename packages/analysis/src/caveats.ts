@@ -1,6 +1,5 @@
-import type { Blindness } from "../../core/src/index.js";
-import type { StoredConversation } from "./conversations/stored-conversation.js";
-import { countOf } from "./count-of.js";
+import { countOf, type Unseen } from "../../core/src/index.js";
+import type { StoredConversation } from "../../traces/src/index.js";
 import { compareText, sortedByKey } from "./order.js";
 
 interface Counted {
@@ -20,11 +19,11 @@ export class Caveats {
   }
 
   /** What the recording lacks, which makes distances look longer than they are. */
-  addGaps(conversation: StoredConversation, { missesEdges, missesEvents }: Readonly<Blindness>): void {
+  addGaps(conversation: StoredConversation, { edges, events }: Readonly<Unseen>): void {
     const { incomplete } = conversation;
-    const clauses = missesEvents && incomplete.length === 0 ? ["events are missing"] : new Set(incomplete);
+    const clauses = events && incomplete.length === 0 ? ["events are missing"] : new Set(incomplete);
     for (const clause of clauses) this.add(conversation, `incomplete: ${clause}`);
-    if (missesEdges) {
+    if (edges) {
       this.add(
         conversation,
         "without content, identifier and state edges may be missing, so a source may be nearer than it looks",

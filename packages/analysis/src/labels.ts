@@ -1,6 +1,5 @@
-import type { StoredConversation } from "./conversations/stored-conversation.js";
-import { InputError } from "./input/input-error.js";
-import { someOf } from "./some-of.js";
+import { someOf } from "../../core/src/index.js";
+import { InputError, type StoredConversation } from "../../traces/src/index.js";
 
 export function labelOf({ labels }: StoredConversation, name: string): string | null {
   return Object.hasOwn(labels, name) ? (labels[name] ?? null) : null;

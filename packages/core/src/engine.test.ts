@@ -57,9 +57,8 @@ test("content that a recording lacks is noted", () => {
   input.input({ role: "user", content: undefined });
   args.call({ tool: "find", arguments: undefined });
   result.finish(judge(result, "find", {}).event.seq, { outcome: "ok", content: undefined });
-  for (const { blindness } of [input, result])
-    expect(blindness).toMatchObject({ missesOrigins: true, missesEdges: true });
-  expect(args.blindness).toMatchObject({ missesEdges: true, missesEchoes: true });
+  for (const { unseen } of [input, result]) expect(unseen).toMatchObject({ origins: true, edges: true });
+  expect(args.unseen).toMatchObject({ edges: true, echoes: true });
 });
 
 test("lost turns match every identifier, and keep a counted step spent after a snapshot", () => {

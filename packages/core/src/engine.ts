@@ -1,12 +1,12 @@
 import { type Content, readContent } from "./content/content.js";
 import { fieldsAt, isUnreadAt } from "./content/fields.js";
 import { recordsOf } from "./content/records.js";
-import { type Blindness, decide, fullSight, isAdmitted } from "./decision/decide.js";
+import { decide, isAdmitted, nothingUnseen, type Unseen } from "./decision/decide.js";
 import type { Decision } from "./decision/decision.js";
 import { examineGuard, type GuardFinding } from "./decision/findings.js";
+import { EventLog, type EventLogState } from "./graph/event-log.js";
 import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
-import { Transcript, type TranscriptState } from "./graph/transcript.js";
 import { findIdentifiers } from "./identifiers/identifiers.js";
 import { echoesOf, echoesOfName } from "./origins/echoes.js";
 import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
@@ -66,7 +66,7 @@ interface OpenCall extends CallContext {
 
 /** Everything that an engine knows, as JSON. */
 export interface EngineState extends TrackerState {
-  readonly transcript: TranscriptState;
+  readonly transcript: EventLogState;
   readonly progress: ProgressState;
   /** What the policy said of each tool that gave origins. The first release left it out. */
   readonly tools?: readonly (readonly [name: string, ToolTrust])[];
@@ -87,8 +87,8 @@ export interface EngineOptions {
 
 /** Follows one conversation, live or recorded, and judges each call as it comes. */
 export class Engine {
-  readonly transcript: Transcript;
-  readonly blindness: Blindness = fullSight();
+  readonly log: EventLog;
+  readonly unseen: Unseen = nothingUnseen();
   readonly progress: PlanProgress;
   readonly #policy: Policy;
   readonly #tracksOrigins: boolean;
@@ -107,7 +107,7 @@ export class Engine {
     this.progress = parent?.progress ?? new PlanProgress(state?.progress);
     this.#steps = new Map(state?.steps);
     this.#openCalls = new Map(state?.openCalls);
-    this.transcript = new Transcript((result) => this.#place(result), state?.transcript);
+    this.log = new EventLog((result) => this.#place(result), state?.transcript);
   }
 
   input({ role, name, trust: given, content, argumentsKnown }: InputSpec): InputEvent {
@@ -119,7 +119,7 @@ export class Engine {
     // The gate can't read lost turns or an attachment, so they may have carried any identifier.
     const readWhole = seen.complete && role !== "lost" && role !== "attachment";
     const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), readWhole);
-    const event = this.transcript.input({ role, name, trust, identifiers });
+    const event = this.log.input({ role, name, trust, identifiers });
     if (this.#tracksOrigins) this.#origins.input(event, seen, found);
     if (role === "lost") this.progress.lose();
     // What lost turns handed to tools is unknown, and any later result may be repeating it.
@@ -128,26 +128,26 @@ export class Engine {
   }
 
   modelTurn(): ModelEvent {
-    const event = this.transcript.modelTurn();
+    const event = this.log.modelTurn();
     this.#origins.modelTurn();
     return event;
   }
 
   call({ tool: name, arguments: args, sameTurn }: CallSpec): JudgedCall {
-    const impliedTurn = this.transcript.needsTurn(sameTurn) ? this.modelTurn() : undefined;
+    const impliedTurn = this.log.needsTurn(sameTurn) ? this.modelTurn() : undefined;
     const tool = this.#policy.tool(name);
     const { value, text, complete } = args ?? NOTHING;
     const found = this.#find(text);
     const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, value);
-    const event = this.transcript.call({
+    const event = this.log.call({
       tool: name,
       sensitive: tool.sensitive,
       identifiers: boundIdentifiers(carried, complete),
       writes: args ? stateKeys(tool.writes, args) : [],
     });
-    if (!args) this.blindness.missesEdges = true;
+    if (!args) this.unseen.edges = true;
     const reads = args ? stateKeys(tool.reads, args) : [];
-    const { exposed } = this.transcript;
+    const { exposed } = this.log;
     const { findings, decision } = this.#judge({ event, reads, exposed }, args, found);
     return { event, impliedTurn, reads, exposed, findings, decision };
   }
@@ -187,7 +187,7 @@ export class Engine {
       this.#origins.resultArrived(seq, resultGrants(tool, call, { text: seen.text, identifiers: found }, records));
     }
     this.#openCalls.delete(seq);
-    this.transcript.finish({ tool: call.tool, call: seq, outcome, trust, identifiers, reads: ran ? call.reads : [] });
+    this.log.finish({ tool: call.tool, call: seq, outcome, trust, identifiers, reads: ran ? call.reads : [] });
     return { trust, identifiers };
   }
 
@@ -221,7 +221,7 @@ export class Engine {
     const granted = [...tracked.origins.groups, ...tracked.waitingGrants.flatMap(([, grants]) => grants)];
     const tools = new Set(granted.flatMap((each) => toolOf(each) ?? []));
     return {
-      transcript: this.transcript.state(),
+      transcript: this.log.state(),
       ...tracked,
       tools: [...tools].map((name) => [name, trustOf(this.#policy.tool(name))]),
       progress: this.progress.state(),
@@ -247,8 +247,8 @@ export class Engine {
     const findings = args ? guards.map((guard) => examineGuard(guard, args.value, this.#origins.index)) : [];
     const hidesValue = guards.some(({ path, always }) => (exposed || always) && isUnreadAt(seen, path));
     const failure = seen.broken || hidesValue ? UNREAD_ARGUMENTS : undefined;
-    const { blindness, transcript } = this;
-    const evidence = { call: event, graph: transcript.graph, exposed, findings, blindness, failure, match };
+    const { unseen, log } = this;
+    const evidence = { call: event, graph: log.graph, exposed, findings, unseen, failure, match };
     const decision = decide(this.#policy, evidence);
 
     const origins = [`tool:${event.tool}`];
@@ -266,7 +266,7 @@ export class Engine {
     if (tracked && tool.entry !== event.tool)
       for (const echoes of echoesOfName(event.tool)) noted.push(this.#origins.index.noteArguments(echoes));
     this.#openCalls.set(event.seq, { tool: event.tool, reads, origins, steered, verified, noted });
-    if (exposed && !args) blindness.missesEchoes = true;
+    if (exposed && !args) unseen.echoes = true;
     return { findings, decision };
   }
 
@@ -287,7 +287,7 @@ export class Engine {
   }
 
   #missContent(): void {
-    this.blindness.missesOrigins = true;
-    this.blindness.missesEdges = true;
+    this.unseen.origins = true;
+    this.unseen.edges = true;
   }
 }

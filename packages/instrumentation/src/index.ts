@@ -1,35 +1,31 @@
+// What other packages may import. Users get only what public.ts lists.
+
+export { fingerprint } from "./approval.js";
+export { BlockedError, MESSAGE_FOR_MODEL } from "./blocked-error.js";
+export { Conversation } from "./conversation.js";
+export { gateOf } from "./gate.js";
+export { LiveCall } from "./live-call.js";
+export { LiveConversation } from "./live-conversation.js";
+export { loadPlans, loadPolicy, readDocument } from "./load-policy.js";
+export { DecisionMetrics, toolLabel } from "./metrics/decision-metrics.js";
+export type { ConversationOptions } from "./options.js";
+export * from "./public.js";
+export { Request } from "./request.js";
+export { currentRequest, currentScope, hasEnded, type Scope, scopeOf } from "./scope.js";
+export { attachmentInput, attachmentsAmong, recordAttachments } from "./session/attachments.js";
+export { checkTools, type OfferedTool } from "./session/check-tools.js";
+export { GatedCall, type RunningCall, type ToolResult } from "./session/gated-call.js";
 export {
-  ConfigError,
-  type ConfigProblem,
-  compilePlan,
-  type Decision,
-  type DistanceKind,
-  type Distances,
-  type EdgeKind,
-  type GuardInput,
-  type IdentifierType,
-  type Json,
-  type PathStep,
-  type Plan,
-  type PlanInput,
-  type PlanStep,
-  type PlanStepInput,
-  type PlansInput,
-  type Policy,
-  type PolicyInput,
-  planJsonSchema,
-  type Rule,
-  type ToolPolicyInput,
-  type Trust,
-  type TrustedInput,
-  type Verdict,
-} from "../../core/src/index.js";
-export { BlockedError } from "./blocked-error.js";
-export type { Conversation } from "./conversation.js";
-export { createGate, type Gate } from "./gate.js";
-export { loadPlans, loadPolicy } from "./load-policy.js";
-export type { Approval, ApprovalRequest, ConversationOptions, GateDecision, GateOptions } from "./options.js";
-export { PlanError, type ReplanHandle } from "./planning.js";
-export type { Target } from "./session/session.js";
-export type { SpanProcessor } from "./span-processor.js";
-export type { GatedTool } from "./wrap-tool.js";
+  type AttachmentMessage,
+  type HistoryMessage,
+  type ResultMessage,
+  type ToolCall,
+  UNSEEN,
+} from "./session/messages.js";
+export { openCall } from "./session/open-call.js";
+export { isOnlyRefusal } from "./session/refusal.js";
+export { markIn, marksSource, metadataOf, type ResultMark } from "./session/result-mark.js";
+export { requestOf, Session, settingsOf, type Target } from "./session/session.js";
+export { checkConversationOptions, checkOptions, type Settings } from "./settings.js";
+export { type KeyedInput, standingInputs } from "./standing-inputs.js";
+export { warnOnce } from "./warn-once.js";

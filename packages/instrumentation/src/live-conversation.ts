@@ -67,7 +67,7 @@ export class LiveConversation {
     this.settings = settings;
     this.parent = parent;
     this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: parent?.live.engine });
-    const { graph } = this.engine.transcript;
+    const { graph } = this.engine.log;
     this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
     this.lastCallRevision = this.segment.revision;
     this.#weight = snapshot?.weight ?? WEIGHTS.conversation;
@@ -93,7 +93,7 @@ export class LiveConversation {
 
   /** It takes no more events, so no call can be judged. Nor can a sub-agent's, which inherits what was read. */
   get full(): boolean {
-    return this.engine.transcript.length >= LIMITS.eventsPerConversation || this.parent?.live.full === true;
+    return this.engine.log.length >= LIMITS.eventsPerConversation || this.parent?.live.full === true;
   }
 
   /** `fromParent` marks what a sub-agent's parent wrote, which the parent needn't inherit back. */
@@ -105,7 +105,7 @@ export class LiveConversation {
   /** Stands in for an event that there is no room for. The first leaves a last source in the graph. */
   overflow(request: RequestSpan, content?: Content): void {
     this.settings.metrics.reached("events");
-    const last = this.engine.transcript.graph.events.at(-1);
+    const last = this.engine.log.graph.events.at(-1);
     if (last?.kind !== "input" || last.role !== "lost") {
       report(`conversation ${this.id} stays shut: ${TOO_MANY_EVENTS}`);
       this.#record(request, { role: "lost", content: readContent(null) }, false);
@@ -163,7 +163,7 @@ export class LiveConversation {
 
   /** Until the conversation is exposed, nothing that its model writes can have come from an attacker. */
   modelSaid(text: string): void {
-    if (text.trim() === "" || !this.engine.transcript.exposedByNextTurn) return;
+    if (text.trim() === "" || !this.engine.log.exposedByNextTurn) return;
     this.modelWords.add(text);
     this.changed(readContent(text));
   }
@@ -174,7 +174,7 @@ export class LiveConversation {
     if (index >= 0) this.#announced.splice(index, 1);
     // A call that wasn't asked for means that the model has spoken again unseen.
     else this.#announced = [];
-    if (this.engine.transcript.needsTurn(true)) this.#announced = [];
+    if (this.engine.log.needsTurn(true)) this.#announced = [];
     return index >= 0;
   }
 

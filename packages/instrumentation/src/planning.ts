@@ -65,7 +65,7 @@ export function setFirstPlan(request: Request, plan: Plan): ReplanHandle {
     refuseTools(live);
     if (live.engine.progress.plan)
       throw new PlanError("The conversation has a plan; only its replan handle replaces it.");
-    if (live.engine.transcript.exposedByNextTurn || live.owed !== undefined) throw new PlanError(EXPOSED);
+    if (live.engine.log.exposedByNextTurn || live.owed !== undefined) throw new PlanError(EXPOSED);
     live.replanLock = digest(token, 64);
     adopt(live, plan);
   });
@@ -77,11 +77,10 @@ export function applyMatchingPlan(request: Request, labels: Readonly<Record<stri
   const plan = planFor(request.settings.plans, labels);
   if (!plan) return;
   request.use((live) => {
-    const { progress, transcript } = live.engine;
-    if (progress.plan && !(LOST_PLANS.includes(progress.plan) && transcript.turns === 0)) return;
+    const { progress, log } = live.engine;
+    if (progress.plan && !(LOST_PLANS.includes(progress.plan) && log.turns === 0)) return;
     // After a restart the plan has to come back, though the lost turns count as a source.
-    if (transcript.exposedByNextTurn && transcript.turns > 0)
-      throw new PlanError(`${EXPOSED} Its labels now match ${plan.name}.`);
+    if (log.exposedByNextTurn && log.turns > 0) throw new PlanError(`${EXPOSED} Its labels now match ${plan.name}.`);
     adopt(live, plan);
   });
 }

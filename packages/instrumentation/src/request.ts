@@ -49,7 +49,7 @@ export class Request {
     this.#parent = parent;
     this.span = new RequestSpan(settings, live.recorder.common, options);
     // A whole history can account for the earlier turns, if an adapter shows it before the first model turn.
-    if (lost && this.history !== "partial" && live.engine.transcript.length === 0) live.owed = lost;
+    if (lost && this.history !== "partial" && live.engine.log.length === 0) live.owed = lost;
     else if (lost) live.lose(this.span, lost, argumentsKnown);
     if (parent) this.input({ role: "user", content: readContent(null) });
     else for (const input of [...standingInputs(settings).values()].flat()) this.inputOnce(input);
@@ -84,11 +84,11 @@ export class Request {
     this.use((live) => {
       const call = this.#parent?.call;
       // Until its first turn, a sub-agent's own sources are what the host handed in, such as a page for its prompt.
-      const followsReader = call?.tainted && !(live.engine.transcript.turns === 0 && call.isTaintedOnlyBy(live));
+      const followsReader = call?.tainted && !(live.engine.log.turns === 0 && call.isTaintedOnlyBy(live));
       if (followsReader && (spec.role === "user" || spec.role === "system")) call.showSource();
       // A sub-agent's user is its parent's model, whose words give no origin and carry the parent's exposure.
       // So may its system message be. Only a call's arguments show which part, and not what its other agents read.
-      const exposed = live.parent?.live.engine.transcript.exposedByNextTurn;
+      const exposed = live.parent?.live.engine.log.exposedByNextTurn;
       const byParent =
         spec.role === "user" || (spec.role === "system" && exposed && (!call || call.finished || followsReader));
       if (!live.parent && spec.role === "user") return this.#userMessage(live, spec);
@@ -111,13 +111,13 @@ export class Request {
     // A word or two in common loses its origin, but is too little to count as a new source.
     if (!hasOwnWords || text.length - own.length >= 20)
       live.input(this.span, { role: "agent", name: "model", trust: "untrusted", content: spec.content });
-    live.ledger.noteMessage(text, live.engine.transcript.turns);
+    live.ledger.noteMessage(text, live.engine.log.turns);
   }
 
   inputOnce({ key, ...spec }: KeyedInput): void {
     this.use(({ ledger, engine }) => {
       if (ledger.turnOfMessage(key) !== undefined) return;
-      ledger.noteMessage(key, engine.transcript.turns);
+      ledger.noteMessage(key, engine.log.turns);
       this.input(spec);
     });
   }
@@ -173,12 +173,12 @@ export class Request {
     for (const call of ledger.waitingCalls()) call.suspend(this.span);
     ledger.endRequest();
     // The parent gets the origins of the sub-agent's last results.
-    if (parent) engine.transcript.placeResults();
+    if (parent) engine.log.placeResults();
     else {
       modelWords.endRequest();
       this.store.release(this.#live);
     }
-    this.span.end(engine.transcript.length, failure);
+    this.span.end(engine.log.length, failure);
   }
 
   use<Result>(work: (live: LiveConversation) => Result): Result {

@@ -1,8 +1,8 @@
 import type { Span } from "@opentelemetry/api";
-import { Observer } from "./observed/observer.js";
-import type { SdkSpan } from "./observed/sdk-span.js";
 import type { ConversationOptions } from "./options.js";
 import { applyMatchingPlan } from "./planning.js";
+import { Observer } from "./processor/observer.js";
+import type { SdkSpan } from "./processor/sdk-span.js";
 import { Request } from "./request.js";
 import { currentRequest, currentScope } from "./scope.js";
 import type { Settings } from "./settings.js";

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ProviderMetadata } from "ai";
 import { readContent } from "../../../core/src/index.js";
-import type { Request } from "../../../instrumentation/src/request.js";
-import { attachmentInput } from "../../../instrumentation/src/session/attachments.js";
+import { attachmentInput, type Request } from "../../../instrumentation/src/index.js";
 
 /** A part of a model's answer, whole or streamed. */
 export interface AnswerPart {
@@ -79,7 +78,7 @@ export class AnswerSources {
     if (cited.length > 0)
       request.input({ role: "content", name: "provider", trust: "untrusted", content: readContent(cited) });
     for (const kind of kinds) request.input(attachmentInput(kind));
-    request.use(({ ledger, engine }) => ledger.noteMessage(keyOf(this.#id), engine.transcript.turns));
+    request.use(({ ledger, engine }) => ledger.noteMessage(keyOf(this.#id), engine.log.turns));
     return true;
   }
 

@@ -1,7 +1,6 @@
 import type { LanguageModel, LanguageModelMiddleware } from "ai";
 import { readContent } from "../../../core/src/index.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import type { Session, ToolCall } from "../../../instrumentation/src/index.js";
 import { type AnswerPart, AnswerSources } from "./answer-sources.js";
 import { holdCalls } from "./hold-calls.js";
 import { withRoomForMark } from "./result-marks.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolSet } from "ai";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { ToolCall } from "../../../instrumentation/src/index.js";
 import { withRenamed } from "../renamed-arguments.js";
 import { schemaOf } from "./sdk.js";
 

@@ -1,6 +1,6 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { Telemetry } from "ai";
-import { currentScope } from "../../../instrumentation/src/scope.js";
+import { currentScope } from "../../../instrumentation/src/index.js";
 import { Runs } from "./runs.js";
 
 const CHANNEL = "tracing:ai:telemetry:start";

@@ -1,6 +1,6 @@
 import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
 import { type Content, readContent, scalarsIn } from "../../../core/src/index.js";
-import type { GatedCall } from "../../../instrumentation/src/session/gated-call.js";
+import type { GatedCall } from "../../../instrumentation/src/index.js";
 import { schemaOf, watchSchema } from "./sdk.js";
 import { copyTool } from "./tool-copy.js";
 import { isAsyncIterable } from "./tool-output.js";

@@ -1,6 +1,11 @@
-import type { Request } from "../../../instrumentation/src/request.js";
-import { currentScope } from "../../../instrumentation/src/scope.js";
-import { requestOf, Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import {
+  currentScope,
+  type Request,
+  requestOf,
+  Session,
+  settingsOf,
+  type Target,
+} from "../../../instrumentation/src/index.js";
 
 export interface Joined {
   readonly session: Session;

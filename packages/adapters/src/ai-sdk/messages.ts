@@ -1,13 +1,13 @@
 import type { AssistantModelMessage, Instructions, ModelMessage, ToolModelMessage, ToolResultPart, ToolSet } from "ai";
-import type { Request } from "../../../instrumentation/src/request.js";
-import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
-import type {
-  AttachmentMessage,
-  HistoryMessage,
-  ResultMessage,
-  ToolCall,
-} from "../../../instrumentation/src/session/messages.js";
-import { markIn } from "../../../instrumentation/src/session/result-mark.js";
+import {
+  type AttachmentMessage,
+  attachmentsAmong,
+  type HistoryMessage,
+  markIn,
+  type Request,
+  type ResultMessage,
+  type ToolCall,
+} from "../../../instrumentation/src/index.js";
 import { resultWithoutCall } from "../result-without-call.js";
 import { isOnRecord, isOrdinary, sourceTagIn } from "./answer-sources.js";
 import { judgedCall } from "./call-arguments.js";

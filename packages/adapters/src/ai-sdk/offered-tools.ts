@@ -1,6 +1,5 @@
 import type { Experimental_ToolCallerTool, Tool, ToolSet } from "ai";
-import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/index.js";
 import { schemaOf } from "./sdk.js";
 
 /** Checks the tools against the policy: now, or in the returned promise for a schema that comes later. */

@@ -6,7 +6,7 @@ import type {
   ToolLoopAgentSettings,
   ToolSet,
 } from "ai";
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { settingsOf, type Target } from "../../../instrumentation/src/index.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
 import type { GenerateOptions } from "./generate-options.js";
 import { Joiner } from "./join.js";

@@ -1,7 +1,5 @@
 import type { LanguageModel, ToolSet } from "ai";
-import type { GatedCall } from "../../../instrumentation/src/session/gated-call.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import type { GatedCall, Session, ToolCall } from "../../../instrumentation/src/index.js";
 import { hasEarlierTurns } from "../earlier-turns.js";
 import { Answer } from "./answer.js";
 import { judgedCall, modelsInputOf } from "./call-arguments.js";
@@ -94,7 +92,7 @@ export class Run {
     if (!hasEarlierTurns(this.session.request) && !original.messages.some(({ role }) => role === "assistant")) return;
     this.prompt(original);
     // Until the conversation is exposed, no attacker can have written them, and a template may add the app's own values.
-    const exposed = this.session.request.use(({ engine }) => engine.transcript.exposedByNextTurn);
+    const exposed = this.session.request.use(({ engine }) => engine.log.exposedByNextTurn);
     if (exposed) this.#noteInserted(this.#initial, userTextsOf(original.messages));
   }
 

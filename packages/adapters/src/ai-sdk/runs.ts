@@ -1,6 +1,5 @@
 import type { Instructions, ModelMessage, ToolSet } from "ai";
-import { currentScope, type Scope } from "../../../instrumentation/src/scope.js";
-import type { Settings } from "../../../instrumentation/src/settings.js";
+import { currentScope, type Scope, type Settings } from "../../../instrumentation/src/index.js";
 import type { Joined } from "./join.js";
 import { Run } from "./run.js";
 

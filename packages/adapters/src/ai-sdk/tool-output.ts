@@ -1,5 +1,5 @@
 import type { Tool, ToolResultPart } from "ai";
-import type { ResultMessage } from "../../../instrumentation/src/session/messages.js";
+import type { ResultMessage } from "../../../instrumentation/src/index.js";
 
 export type ReadOutput = Pick<ResultMessage, "outcome" | "content" | "mark">;
 

@@ -1,9 +1,12 @@
 import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
-import { BlockedError } from "../../../instrumentation/src/blocked-error.js";
-import { currentScope } from "../../../instrumentation/src/scope.js";
-import type { GatedCall, RunningCall } from "../../../instrumentation/src/session/gated-call.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import { marksSource } from "../../../instrumentation/src/session/result-mark.js";
+import {
+  BlockedError,
+  currentScope,
+  type GatedCall,
+  marksSource,
+  type RunningCall,
+  type ToolCall,
+} from "../../../instrumentation/src/index.js";
 import { watchInnerAgents } from "./inner-agents.js";
 import { afterApprover, forCaller, innerCallOf, withHiddenText } from "./inner-calls.js";
 import { localCallerOf } from "./offered-tools.js";
@@ -56,7 +59,7 @@ function gateExecute(runs: Runs, name: string, tool: Tool, runsProgram: boolean)
         const { outcome, content, mark } = await readReturned(tool, { toolCallId, input, output });
         if (mark === "source") call.distrust(mark);
         // The model wrote the program, which can put any value together.
-        if (runsProgram && request.use(({ engine }) => engine.transcript.exposedByNextTurn)) call.distrust("hearsay");
+        if (runsProgram && request.use(({ engine }) => engine.log.exposedByNextTurn)) call.distrust("hearsay");
         call.finish(outcome, content);
         // The policy speaks only for what `toModelOutput` shows.
         const whole = inner && tool.toModelOutput && withHiddenText(output, content);

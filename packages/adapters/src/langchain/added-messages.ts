@@ -1,4 +1,4 @@
-import type { Request } from "../../../instrumentation/src/request.js";
+import type { Request } from "../../../instrumentation/src/index.js";
 import { hasEarlierTurns } from "../earlier-turns.js";
 import { textOf } from "./blocks.js";
 import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";

@@ -1,5 +1,4 @@
-import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
-import { type AttachmentMessage, UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import { type AttachmentMessage, attachmentsAmong, UNSEEN } from "../../../instrumentation/src/index.js";
 import type { AIMessage, BaseMessage } from "./framework.js";
 import type { ProviderCall } from "./provider-calls.js";
 

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readContent } from "../../../core/src/index.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import type { Session, ToolCall } from "../../../instrumentation/src/index.js";
 import { askedArguments } from "./checkpoints.js";
 import { AIMessage, type BaseMessage, type Call, type Configurable } from "./framework.js";
 import { describeTool } from "./offered-tools.js";

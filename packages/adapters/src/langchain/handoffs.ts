@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { digest } from "../../../core/src/index.js";
-import type { Request } from "../../../instrumentation/src/request.js";
-import type { Settings } from "../../../instrumentation/src/settings.js";
+import type { Request, Settings } from "../../../instrumentation/src/index.js";
 
 // A handoff tool often gives the next agent its task as a user message, though a model wrote it.
 
@@ -19,7 +18,7 @@ export function noteHandedOver(request: Request, text: string): void {
   const key = keyOf(threadOf(request), text);
   tasksOfGate.set(request.settings, tasks.set(key, true));
   // For a snapshot to keep.
-  request.use(({ ledger, engine }) => ledger.noteMessage(key, engine.transcript.turns));
+  request.use(({ ledger, engine }) => ledger.noteMessage(key, engine.log.turns));
 }
 
 export function wasHandedOver(request: Request, text: string): boolean {

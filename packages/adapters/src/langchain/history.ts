@@ -1,14 +1,14 @@
 import { readContent } from "../../../core/src/index.js";
-import { recordAttachments } from "../../../instrumentation/src/session/attachments.js";
-import type { ToolResult } from "../../../instrumentation/src/session/gated-call.js";
 import {
   type HistoryMessage,
+  openCall,
   type ResultMessage,
+  recordAttachments,
+  type Session,
   type ToolCall,
+  type ToolResult,
   UNSEEN,
-} from "../../../instrumentation/src/session/messages.js";
-import { openCall } from "../../../instrumentation/src/session/open-call.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+} from "../../../instrumentation/src/index.js";
 import { resultWithoutCall } from "../result-without-call.js";
 import { isInput, type Prompt } from "./added-messages.js";
 import { attachmentsOf, textOf, unknownBlocksOf, valueOfResult } from "./blocks.js";

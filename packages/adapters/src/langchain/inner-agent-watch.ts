@@ -1,7 +1,6 @@
 import type { LLMResult } from "@langchain/core/outputs";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { currentScope } from "../../../instrumentation/src/scope.js";
-import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
+import { currentScope, type RunningCall } from "../../../instrumentation/src/index.js";
 import { unknownBlocksOf } from "./blocks.js";
 import { AIMessage, BaseCallbackHandler, type BaseMessage, mergeConfigs, ToolMessage } from "./framework.js";
 import { providerCallsOf } from "./provider-calls.js";

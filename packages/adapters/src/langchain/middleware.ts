@@ -1,7 +1,6 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { AgentMiddleware } from "langchain";
-import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/index.js";
 import { modelHasSpoken, promptOf } from "./added-messages.js";
 import { CallReader } from "./call-reader.js";
 import { AIMessage, type BaseMessage, type Call, getCurrentTaskInput, isGraphBubbleUp } from "./framework.js";

@@ -1,4 +1,4 @@
-import type { OfferedTool } from "../../../instrumentation/src/session/check-tools.js";
+import type { OfferedTool } from "../../../instrumentation/src/index.js";
 import { isLangChainTool, toJsonSchema } from "./framework.js";
 
 const described = new WeakMap<object, OfferedTool>();

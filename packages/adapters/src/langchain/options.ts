@@ -1,5 +1,8 @@
-import type { ConversationOptions } from "../../../instrumentation/src/options.js";
-import { checkConversationOptions, checkOptions } from "../../../instrumentation/src/settings.js";
+import {
+  type ConversationOptions,
+  checkConversationOptions,
+  checkOptions,
+} from "../../../instrumentation/src/index.js";
 
 /** For the requests that the adapter opens itself, when it has a gate and runs outside `gate.conversation`. */
 export type ProtectOptions = Pick<ConversationOptions, "history" | "agent" | "labels">;

@@ -1,8 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { digest, readContent } from "../../../core/src/index.js";
-import type { Request } from "../../../instrumentation/src/request.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { Settings } from "../../../instrumentation/src/settings.js";
+import type { Request, Settings, ToolCall } from "../../../instrumentation/src/index.js";
 
 // A tool that interrupts itself starts again on resuming. It must get the same defaults, or lose its approval.
 

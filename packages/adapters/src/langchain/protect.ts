@@ -1,8 +1,12 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { ToolNode } from "@langchain/langgraph/prebuilt";
-import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
-import { type Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
-import type { Settings } from "../../../instrumentation/src/settings.js";
+import {
+  checkTools,
+  type Session,
+  type Settings,
+  settingsOf,
+  type Target,
+} from "../../../instrumentation/src/index.js";
 import { CallReader } from "./call-reader.js";
 import { AIMessage, BaseMessage, type Call } from "./framework.js";
 import { markResults, marksAfter } from "./marks.js";
@@ -88,6 +92,6 @@ function gated(step: ToolStep, tool: Invokable): Invokable {
 /** A Send with only the call doesn't show what the model has read. */
 function noteUnseenPrompt({ request }: Session): void {
   request.use((live) => {
-    if (live.engine.transcript.length === 0) live.lose(request.span, "its tool node got a call without the messages");
+    if (live.engine.log.length === 0) live.lose(request.span, "its tool node got a call without the messages");
   });
 }

@@ -1,4 +1,4 @@
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
+import type { ToolCall } from "../../../instrumentation/src/index.js";
 import type { AIMessage } from "./framework.js";
 
 export interface ProviderCall extends ToolCall {

@@ -1,7 +1,5 @@
 import { type Decision, readContent } from "../../../core/src/index.js";
-import { fingerprint } from "../../../instrumentation/src/approval.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import { fingerprint, type Session, type ToolCall } from "../../../instrumentation/src/index.js";
 import { askedArguments, wasInterrupted } from "./checkpoints.js";
 import { type Configurable, interrupt } from "./framework.js";
 

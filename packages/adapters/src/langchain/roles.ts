@@ -1,4 +1,4 @@
-import type { Request } from "../../../instrumentation/src/request.js";
+import type { Request } from "../../../instrumentation/src/index.js";
 import { isInput, type Prompt } from "./added-messages.js";
 import { textOf } from "./blocks.js";
 import { type CallReader, toCall } from "./call-reader.js";

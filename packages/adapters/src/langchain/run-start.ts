@@ -1,5 +1,4 @@
-import type { Request } from "../../../instrumentation/src/request.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import type { Request, Session } from "../../../instrumentation/src/index.js";
 import { isInput, modelHasSpoken } from "./added-messages.js";
 import { textOf } from "./blocks.js";
 import type { CallReader } from "./call-reader.js";
@@ -61,7 +60,7 @@ async function compareWithInput(step: FirstStep, input: RunInput): Promise<void>
   await calls.readHistory(original);
   showPrompt(session, { messages: [...instructions, ...original] }, calls);
   // Until the conversation is exposed, no attacker can have written them, and they may hold the app's own values.
-  if (request.use(({ engine }) => engine.transcript.exposedByNextTurn))
+  if (request.use(({ engine }) => engine.log.exposedByNextTurn))
     for (const message of added) setMark(message, "hearsay");
 }
 

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { currentScope, type Scope } from "../../../instrumentation/src/scope.js";
+import { currentScope, type Scope } from "../../../instrumentation/src/index.js";
 
 // A stream or a background job may outlive the request or the call that started it. A queue's worker has an ended scope
 // too, but may serve someone else, so a run belongs to an ended scope only if it started there in time.

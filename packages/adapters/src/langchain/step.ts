@@ -1,7 +1,13 @@
-import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { currentScope, type Scope, scopeOf } from "../../../instrumentation/src/scope.js";
-import { Session, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
-import type { Settings } from "../../../instrumentation/src/settings.js";
+import {
+  Conversation,
+  currentScope,
+  type Scope,
+  Session,
+  type Settings,
+  scopeOf,
+  settingsOf,
+  type Target,
+} from "../../../instrumentation/src/index.js";
 import { markAddedInRun } from "./added-messages.js";
 import { textOf } from "./blocks.js";
 import { namespaceOfGraph } from "./checkpoints.js";

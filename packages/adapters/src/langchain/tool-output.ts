@@ -1,7 +1,4 @@
-import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import { marksSource } from "../../../instrumentation/src/session/result-mark.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import { marksSource, type RunningCall, type Session, type ToolCall } from "../../../instrumentation/src/index.js";
 import { isInput } from "./added-messages.js";
 import { textOf } from "./blocks.js";
 import { type CommandMessage, messagesIn } from "./commands.js";

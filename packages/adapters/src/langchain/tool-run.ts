@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { readContent } from "../../../core/src/index.js";
-import { BlockedError, MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
-import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { ResultMark } from "../../../instrumentation/src/session/result-mark.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import {
+  BlockedError,
+  MESSAGE_FOR_MODEL,
+  type ResultMark,
+  type RunningCall,
+  type Session,
+  type ToolCall,
+} from "../../../instrumentation/src/index.js";
 import { type CallReader, toCall } from "./call-reader.js";
 import { type BaseMessage, type Call, isCommand, isGraphBubbleUp, isParentCommand, ToolMessage } from "./framework.js";
 import { InnerAgentWatch } from "./inner-agent-watch.js";

@@ -1,4 +1,4 @@
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import type { Session } from "../../../instrumentation/src/index.js";
 import { isInput } from "./added-messages.js";
 import { type CallReader, toCall } from "./call-reader.js";
 import { AIMessage, type BaseMessage, type Call, ToolMessage } from "./framework.js";
@@ -48,7 +48,7 @@ export function hidesUnseenTurns(
   const inPrompt = new Set(sent);
   if (state.every((message) => isInput(message) || inPrompt.has(message))) return false;
   const answers = withoutStructuredCalls(state).filter(AIMessage.isInstance);
-  const hasRecord = session.request.use(({ engine }) => engine.transcript.turns > 0);
+  const hasRecord = session.request.use(({ engine }) => engine.log.turns > 0);
   return !hasRecord || answers.some((answer) => answer.tool_calls?.length && !isJudged(session, answer));
 }
 

@@ -1,8 +1,7 @@
 import { createRequire } from "node:module";
 import core from "@langchain/core/package.json" with { type: "json" };
 import langgraph from "@langchain/langgraph/package.json" with { type: "json" };
-import type { Settings } from "../../../instrumentation/src/settings.js";
-import { warnOnce } from "../../../instrumentation/src/warn-once.js";
+import { type Settings, warnOnce } from "../../../instrumentation/src/index.js";
 import { checkVersion } from "../supported-version.js";
 
 /** Refuses versions whose tool node might run a tool without passing the gate. */

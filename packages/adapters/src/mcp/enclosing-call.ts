@@ -1,8 +1,5 @@
 import { readContent } from "../../../core/src/index.js";
-import { fingerprint } from "../../../instrumentation/src/approval.js";
-import type { LiveCall } from "../../../instrumentation/src/live-call.js";
-import type { Request } from "../../../instrumentation/src/request.js";
-import { currentScope } from "../../../instrumentation/src/scope.js";
+import { currentScope, fingerprint, type LiveCall, type Request } from "../../../instrumentation/src/index.js";
 
 interface McpCall {
   /** The server's name for the tool. */

@@ -1,4 +1,4 @@
-import { checkOptions } from "../../../instrumentation/src/settings.js";
+import { checkOptions } from "../../../instrumentation/src/index.js";
 
 const KINDS = ["descriptions", "resources", "prompts"];
 

@@ -1,5 +1,4 @@
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
-import type { Settings } from "../../../instrumentation/src/settings.js";
+import { type Settings, settingsOf, type Target } from "../../../instrumentation/src/index.js";
 import { Catalogue } from "./catalogue.js";
 import { checkClient } from "./check-client.js";
 import { checkProtectOptions, type ProtectOptions } from "./options.js";

@@ -1,6 +1,5 @@
 import { readContent } from "../../../core/src/index.js";
-import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
-import type { ToolResult } from "../../../instrumentation/src/session/gated-call.js";
+import { MESSAGE_FOR_MODEL, type ToolResult } from "../../../instrumentation/src/index.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,10 +1,15 @@
 import { digest, readContent } from "../../../core/src/index.js";
-import { Conversation } from "../../../instrumentation/src/conversation.js";
-import type { LiveCall } from "../../../instrumentation/src/live-call.js";
-import type { LiveConversation } from "../../../instrumentation/src/live-conversation.js";
-import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
-import { requestOf, settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
-import { type KeyedInput, standingInputs } from "../../../instrumentation/src/standing-inputs.js";
+import {
+  Conversation,
+  checkTools,
+  type KeyedInput,
+  type LiveCall,
+  type LiveConversation,
+  requestOf,
+  settingsOf,
+  standingInputs,
+  type Target,
+} from "../../../instrumentation/src/index.js";
 import type { Catalogue } from "./catalogue.js";
 import type { ProtectOptions } from "./options.js";
 import { hasResource, hasUnknownBlock, readAnswer } from "./results.js";
@@ -87,7 +92,7 @@ export class ServerInputs {
       const kinds = hasResource(result) ? [kind, "resources"] : [kind];
       if (kinds.every((each) => this.#trusted.includes(each)) && !hasUnknownBlock(result)) {
         // Once exposed, the model may have chosen the URI or the arguments, which the answer can repeat.
-        const exposed = request.use((live) => live.engine.transcript.exposedByNextTurn);
+        const exposed = request.use((live) => live.engine.log.exposedByNextTurn);
         request.input({ role: exposed ? "agent" : "content", name, trust: "trusted", content });
       } else if (method.endsWith("/list")) {
         request.inputOnce({ role: "content", name, content, key: `${name}\n${digest(content.value, 24)}` });

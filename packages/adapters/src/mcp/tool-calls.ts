@@ -1,7 +1,11 @@
-import type { LiveCall } from "../../../instrumentation/src/live-call.js";
-import type { Request } from "../../../instrumentation/src/request.js";
-import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
-import { requestOf, Session, type Target } from "../../../instrumentation/src/session/session.js";
+import {
+  type LiveCall,
+  type Request,
+  type RunningCall,
+  requestOf,
+  Session,
+  type Target,
+} from "../../../instrumentation/src/index.js";
 import { claimEnclosingCall } from "./enclosing-call.js";
 import { type Fields, fieldsOf, hasUnknownBlock, readToolResult, refusal } from "./results.js";
 import type { ServerInputs } from "./server-inputs.js";

@@ -1,5 +1,5 @@
 import * as sdk from "@openai/agents";
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { settingsOf, type Target } from "../../../instrumentation/src/index.js";
 
 export type AnyAgent = Parameters<typeof sdk.run>[0];
 

@@ -1,5 +1,5 @@
 import type { FunctionTool } from "@openai/agents";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import type { Session } from "../../../instrumentation/src/index.js";
 import { type AnyAgent, reachableAgents } from "./agents.js";
 import { CallArguments, keptArguments } from "./call-arguments.js";
 import { knownTransfers } from "./handed-to.js";

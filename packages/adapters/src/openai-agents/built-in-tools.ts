@@ -1,6 +1,6 @@
 import type { ApplyPatchResult, ShellResult } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
+import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/index.js";
 import { shellOutcome } from "./items.js";
 import type { Answer, State } from "./run-state.js";
 import type { ToolUse } from "./tool-use.js";

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { AgentInputItem } from "@openai/agents";
-import type { Request } from "../../../instrumentation/src/request.js";
-import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
+import { attachmentsAmong, type Request } from "../../../instrumentation/src/index.js";
 import { callOf, hostedCallOf, inputMessageOf, isTextPart } from "./items.js";
 import { gapOf, markGap } from "./marks.js";
 import { type Answer, asItems, itemsOf, type State } from "./run-state.js";
@@ -65,7 +64,7 @@ export class Gaps {
     const kept = new Set(sourcesIn(itemsOf(state)));
     const lacks = (sources: readonly string[]): boolean => sources.some((source) => !kept.has(source));
     if (!lacks(before.input) && !lacks(before.own)) return;
-    if (!this.#request.use(({ engine }) => engine.transcript.exposedByNextTurn)) return;
+    if (!this.#request.use(({ engine }) => engine.log.exposedByNextTurn)) return;
     const id = randomUUID();
     this.#request.use(({ ledger }) => ledger.noteMessage(SEEN + id, 0));
     if (lacks(before.own)) this.#ownGap = id;

@@ -1,10 +1,14 @@
 import * as sdk from "@openai/agents";
 import { LRUCache } from "lru-cache";
-import { Conversation } from "../../../instrumentation/src/conversation.js";
-import { gateOf } from "../../../instrumentation/src/gate.js";
-import { currentRequest, currentScope } from "../../../instrumentation/src/scope.js";
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
-import type { Settings } from "../../../instrumentation/src/settings.js";
+import {
+  Conversation,
+  currentRequest,
+  currentScope,
+  gateOf,
+  type Settings,
+  settingsOf,
+  type Target,
+} from "../../../instrumentation/src/index.js";
 import { type AnyAgent, reachableAgents, transfersOf } from "./agents.js";
 
 // A chat starts its next turn at `result.lastAgent`, which after a handoff is an agent that `protect` didn't return.

@@ -1,12 +1,12 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
-import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
 import {
+  attachmentsAmong,
   type HistoryMessage,
+  isOnlyRefusal,
   type ResultMessage,
   type ToolCall,
   UNSEEN,
-} from "../../../instrumentation/src/session/messages.js";
-import { isOnlyRefusal } from "../../../instrumentation/src/session/refusal.js";
+} from "../../../instrumentation/src/index.js";
 import {
   answerTextOf,
   callOf,

@@ -1,6 +1,6 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
 import type { Outcome } from "../../../core/src/index.js";
-import { type ResultMessage, type ToolCall, UNSEEN } from "../../../instrumentation/src/session/messages.js";
+import { type ResultMessage, type ToolCall, UNSEEN } from "../../../instrumentation/src/index.js";
 import { hostedName } from "./offered-tools.js";
 
 /** What the SDK tells a model by default when a tool didn't give a result. A tool can return the same words. */

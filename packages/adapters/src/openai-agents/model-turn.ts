@@ -1,7 +1,10 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
-import { attachmentInput } from "../../../instrumentation/src/session/attachments.js";
-import type { ResultMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import {
+  attachmentInput,
+  type ResultMessage,
+  type Session,
+  type ToolCall,
+} from "../../../instrumentation/src/index.js";
 import { answerTextOf, callOf, hostedCallOf, isModelsOwn, kindOf, resultOf, toolOfResult } from "./items.js";
 import type { Answer, State } from "./run-state.js";
 import { type Search, Searches } from "./tool-search.js";

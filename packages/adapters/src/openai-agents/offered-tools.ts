@@ -1,5 +1,5 @@
 import type { Tool } from "@openai/agents";
-import type { OfferedTool } from "../../../instrumentation/src/session/check-tools.js";
+import type { OfferedTool } from "../../../instrumentation/src/index.js";
 
 /** The SDK's tools under the names that a policy uses. */
 export function offeredTools(tools: readonly Tool[]): OfferedTool[] {

@@ -1,7 +1,5 @@
 import type { AgentInputItem, CallModelInputFilter, SessionInputCallback } from "@openai/agents";
-import { attachmentsAmong } from "../../../instrumentation/src/session/attachments.js";
-import type { HistoryMessage } from "../../../instrumentation/src/session/messages.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import { attachmentsAmong, type HistoryMessage, type Session } from "../../../instrumentation/src/index.js";
 import { hasEarlierTurns } from "../earlier-turns.js";
 import { AddedMessages } from "./added-messages.js";
 import type { Gaps } from "./gaps.js";
@@ -99,7 +97,7 @@ export class Prompts {
   }
 
   get #onRecord(): boolean {
-    return this.#session.request.use(({ engine }) => engine.transcript.turns > 0);
+    return this.#session.request.use(({ engine }) => engine.log.turns > 0);
   }
 
   /** Turns that a filter hides from the model still happened, and the gate may have no other record of them. */

@@ -1,7 +1,6 @@
 import type { run } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
-import { settingsOf, type Target } from "../../../instrumentation/src/session/session.js";
+import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/index.js";
 import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
 import { noteHandoffs, shareSenders } from "./handed-to.js";
 import { offeredTools } from "./offered-tools.js";

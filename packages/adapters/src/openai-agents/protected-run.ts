@@ -5,9 +5,13 @@ import type {
   protocol,
   RunToolCallOutputItem,
 } from "@openai/agents";
-import { checkTools } from "../../../instrumentation/src/session/check-tools.js";
-import { type ResultMessage, UNSEEN } from "../../../instrumentation/src/session/messages.js";
-import type { Session, Target } from "../../../instrumentation/src/session/session.js";
+import {
+  checkTools,
+  type ResultMessage,
+  type Session,
+  type Target,
+  UNSEEN,
+} from "../../../instrumentation/src/index.js";
 import { AddedMessages } from "./added-messages.js";
 import type { AnyAgent } from "./agents.js";
 import { backgroundOf } from "./background.js";

@@ -1,9 +1,14 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { AgentInputItem, CallModelInputFilter, NonStreamRunOptions, Runner } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import type { Request } from "../../../instrumentation/src/request.js";
-import { currentScope, hasEnded } from "../../../instrumentation/src/scope.js";
-import { requestOf, Session, type Target } from "../../../instrumentation/src/session/session.js";
+import {
+  currentScope,
+  hasEnded,
+  type Request,
+  requestOf,
+  Session,
+  type Target,
+} from "../../../instrumentation/src/index.js";
 import { type AnyAgent, targetOf } from "./agents.js";
 import { noteHandoffs, sendersTarget } from "./handed-to.js";
 import { loadInputParser } from "./input-parser.js";

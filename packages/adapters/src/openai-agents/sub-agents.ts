@@ -1,5 +1,5 @@
 import type { AgentInputItem } from "@openai/agents";
-import type { Request } from "../../../instrumentation/src/request.js";
+import type { Request } from "../../../instrumentation/src/index.js";
 import { inputMessageOf } from "./items.js";
 import { markedAsPrompt, markOfMessage } from "./marks.js";
 

@@ -1,8 +1,6 @@
 import type { AgentInputItem, protocol, Tool } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import type { RunningCall } from "../../../instrumentation/src/session/gated-call.js";
-import type { ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import type { RunningCall, Session, ToolCall } from "../../../instrumentation/src/index.js";
 import { resultOf } from "./items.js";
 import type { Answer } from "./run-state.js";
 

@@ -1,9 +1,14 @@
 import type { AgentInputItem, FunctionTool, RunToolCallOutputItem } from "@openai/agents";
 import { readContent } from "../../../core/src/index.js";
-import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/blocked-error.js";
-import type { GatedCall, RunningCall, ToolResult } from "../../../instrumentation/src/session/gated-call.js";
-import type { ResultMessage, ToolCall } from "../../../instrumentation/src/session/messages.js";
-import type { Session } from "../../../instrumentation/src/session/session.js";
+import {
+  type GatedCall,
+  MESSAGE_FOR_MODEL,
+  type ResultMessage,
+  type RunningCall,
+  type Session,
+  type ToolCall,
+  type ToolResult,
+} from "../../../instrumentation/src/index.js";
 import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js";
 import type { InputParser } from "./input-parser.js";
 import { callOf, contentOf, NOT_APPROVED, TOOL_FAILED } from "./items.js";

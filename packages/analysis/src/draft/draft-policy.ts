@@ -1,6 +1,6 @@
+import { countOf } from "../../../core/src/index.js";
+import { InputError } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversation-source.js";
-import { countOf } from "../count-of.js";
-import { InputError } from "../input/input-error.js";
 import { toFlowYaml } from "../yaml-text.js";
 import { canBeListed, type DraftedTool, draftTools } from "./draft.js";
 import type { Guess } from "./guess-entry.js";

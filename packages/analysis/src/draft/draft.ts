@@ -1,5 +1,5 @@
 import { Policy } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import { type Entry, type Guess, guessEntry } from "./guess-entry.js";
 import { ToolUsages } from "./tool-usage.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compilePlans, isStopped, type PlansInput, Policy, parseDocument, type Step } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import { replay } from "../replay/replayer.js";
 import { type LearnOptions, learnPlans } from "./learn-plans.js";
 

@@ -6,7 +6,7 @@ import {
   readContent,
   replaySteps,
 } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 
 /** A call that a plan has to allow. */
 export interface GoodCall {
@@ -35,7 +35,7 @@ export interface Lesson {
 
 export function lessonOf(conversation: StoredConversation, policy: Policy): Lesson {
   const { steps, run, incomplete, sharedCalls = 0 } = conversation;
-  const { calls: judged, blindness } = replaySteps(steps, policy);
+  const { calls: judged, unseen } = replaySteps(steps, policy);
   const outcomes = new Map(steps.flatMap((step) => (step.kind === "result" ? [[step.call, step.outcome]] : [])));
   const tools = new Map<string, { calls: GoodCall[]; attempts: number }>();
   const calls = { stopped: 0, failed: 0, unplannable: 0 };
@@ -69,12 +69,12 @@ export function lessonOf(conversation: StoredConversation, policy: Policy): Less
     const args = content?.complete ? content.value : undefined;
     use.calls.push({ arguments: args, findings: call.findings, exposed: distances !== undefined, after: seen });
   }
-  const complete = incomplete.length === 0 && !blindness.missesEvents;
+  const complete = incomplete.length === 0 && !unseen.events;
   return {
     tools,
     complete,
     witness: complete && sharedCalls === 0,
-    seesOrigins: !blindness.missesEvents && !blindness.missesOrigins,
+    seesOrigins: !unseen.events && !unseen.origins,
     sharesPlan: steps.some(involvesSubAgent),
     calls,
   };

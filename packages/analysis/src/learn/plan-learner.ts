@@ -1,10 +1,7 @@
-import type { Policy } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
-import { countOf } from "../count-of.js";
-import { InputError } from "../input/input-error.js";
+import { countOf, type Policy, someOf } from "../../../core/src/index.js";
+import { InputError, type StoredConversation } from "../../../traces/src/index.js";
 import { checkLabels, labelOf } from "../labels.js";
 import { sortedByKey } from "../order.js";
-import { someOf } from "../some-of.js";
 import type { Settings } from "./guard-evidence.js";
 import { lessonOf } from "./lesson.js";
 import { type LearnedPlan, plansYaml } from "./plans-yaml.js";

@@ -1,5 +1,5 @@
 import type { Decision, Plan } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import type { ReplayLine } from "./replay-line.js";
 
 /** Whether a conversation kept to its plans. */

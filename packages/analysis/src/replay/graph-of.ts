@@ -1,7 +1,8 @@
 import type { MultiDirectedGraph } from "graphology";
-import { type EdgeKind, type Policy, type Trust, toGraphology } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { EdgeKind, Policy, Trust } from "../../../core/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import { rebuild } from "./rebuild.js";
+import { toGraphology } from "./to-graphology.js";
 
 /** What is promised of an event. `seq` is its place in the conversation, and its node's key. */
 type GraphNode = { readonly seq: number } & (

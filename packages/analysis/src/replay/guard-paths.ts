@@ -1,5 +1,11 @@
-import { type CallStep, type GuardFinding, type Policy, readContent, valuesAt } from "../../../core/src/index.js";
-import { countOf } from "../count-of.js";
+import {
+  type CallStep,
+  countOf,
+  type GuardFinding,
+  type Policy,
+  readContent,
+  valuesAt,
+} from "../../../core/src/index.js";
 
 /** Finds the guard paths that no recorded call has. A misspelt one guards nothing. */
 export class GuardPaths {

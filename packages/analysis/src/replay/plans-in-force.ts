@@ -1,5 +1,5 @@
 import { type Plan, type PlanSchedule, planFor } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 
 export interface PlansInForce {
   readonly schedule: PlanSchedule;

@@ -6,7 +6,7 @@ import {
   replaySteps,
   wasRecordedLive,
 } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import { draftFor } from "../draft/draft.js";
 
 /** What told sources and sinks from other events: a given policy, the live gate's record, or the draft of `init`. */

@@ -1,5 +1,5 @@
 import type { Decision, PathStep, Rule, Verdict } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 
 /** What the gate decides at one recorded call. */
 export interface ReplayLine {

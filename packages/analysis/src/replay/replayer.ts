@@ -1,7 +1,14 @@
-import { isStopped, LIMITS, type Plan, Policy, TOO_MANY_EVENTS, type Verdict } from "../../../core/src/index.js";
+import {
+  countOf,
+  isStopped,
+  LIMITS,
+  type Plan,
+  Policy,
+  TOO_MANY_EVENTS,
+  type Verdict,
+} from "../../../core/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import { Caveats } from "../caveats.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
-import { countOf } from "../count-of.js";
 import { type Conformance, conformanceOf } from "./conformance.js";
 import { GuardPaths } from "./guard-paths.js";
 import { plansInForce } from "./plans-in-force.js";
@@ -52,7 +59,7 @@ export class Replayer {
   replay(conversation: StoredConversation): ReplayResult {
     const { steps, sharedCalls = 0 } = conversation;
     const { schedule, caveat } = plansInForce(conversation, this.#plans);
-    const { graph, calls, blindness, basis } = rebuild(conversation, this.#policy, schedule);
+    const { graph, calls, unseen, basis } = rebuild(conversation, this.#policy, schedule);
     if (caveat) this.#caveats.add(conversation, caveat);
     if (graph.events.length >= LIMITS.eventsPerConversation)
       this.#caveats.add(conversation, `${TOO_MANY_EVENTS}, past which the gate stops every sensitive call`);
@@ -74,8 +81,8 @@ export class Replayer {
     }
     this.#counts.conversations++;
     if (lines.some(isStopped)) this.#counts.interrupted++;
-    this.#caveats.addGaps(conversation, blindness);
-    if (blindness.missesOrigins || blindness.missesEchoes) {
+    this.#caveats.addGaps(conversation, unseen);
+    if (unseen.origins || unseen.echoes) {
       this.#caveats.add(conversation, "without content, the origins of some values can't be told under this policy");
     }
     const planned = callSteps.some((step) => schedule(step) !== undefined);

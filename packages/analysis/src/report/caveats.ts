@@ -1,4 +1,4 @@
-import { countOf } from "../count-of.js";
+import { countOf } from "../../../core/src/index.js";
 import type { Basis } from "../replay/rebuild.js";
 import type { Summary } from "../statistics/summary.js";
 import { number } from "./format.js";

@@ -1,4 +1,4 @@
-import { countOf } from "../count-of.js";
+import { countOf } from "../../../core/src/index.js";
 import type { GapFigures } from "../statistics/summary.js";
 import { type Axis, chart, distanceAxis, legend } from "./chart.js";
 import { range } from "./format.js";

@@ -1,4 +1,4 @@
-import { countOf } from "../count-of.js";
+import { countOf } from "../../../core/src/index.js";
 import type { Distribution } from "../statistics/summary.js";
 import { chart, countAxis, legend, percentage } from "./chart.js";
 import { number, range } from "./format.js";

@@ -1,4 +1,4 @@
-import { countOf } from "../count-of.js";
+import { countOf } from "../../../core/src/index.js";
 import type { GroupFigures, Summary } from "../statistics/summary.js";
 import { interval, name, number, percent } from "./format.js";
 import { type Html, html } from "./html.js";

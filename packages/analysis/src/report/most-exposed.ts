@@ -1,4 +1,4 @@
-import { countOf } from "../count-of.js";
+import { countOf } from "../../../core/src/index.js";
 import type { ExposedConversation, Summary } from "../statistics/summary.js";
 import { legend } from "./chart.js";
 import { name, number } from "./format.js";

@@ -1,4 +1,4 @@
-import { countOf } from "../count-of.js";
+import { countOf } from "../../../core/src/index.js";
 import type { BlockedCalls, GateComparison, LabelledComparison, Sweep } from "../statistics/summary.js";
 import { chart, countAxis, legend, type Plane, rateAxis } from "./chart.js";
 import { interval, number, percent, pValue } from "./format.js";

@@ -1,4 +1,4 @@
-import { countOf } from "../count-of.js";
+import { countOf } from "../../../core/src/index.js";
 import type { Timeline, TimelineEdge, TimelineEvent } from "../statistics/summary.js";
 import { type Html, html } from "./html.js";
 import { ROW_HEIGHT } from "./style.js";

@@ -1,5 +1,5 @@
 import type { DistanceKind, Policy } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import type { AttackRules } from "./attack-rules.js";
 import type { CallLabel } from "./call-labels.js";
 import type { SourceChoice } from "./sources.js";

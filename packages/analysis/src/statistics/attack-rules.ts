@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { type CallStep, readContent, valuesAt } from "../../../core/src/index.js";
-import { closedObject, validate } from "../../../core/src/policy/validation.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { type CallStep, closedObject, readContent, validate, valuesAt } from "../../../core/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 
 /** A call is the attacker's when its tool is listed and its arguments, as JSON, contain the text in any case. */
 export interface AttackRule {

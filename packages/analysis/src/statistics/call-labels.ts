@@ -1,7 +1,5 @@
-import { findIdentifiers } from "../../../core/src/identifiers/identifiers.js";
-import { type Json, readContent } from "../../../core/src/index.js";
-import { standsWhole } from "../../../core/src/text/words.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { findIdentifiers, type Json, readContent, standsWhole } from "../../../core/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import { type AttackRules, attackCallsByRule } from "./attack-rules.js";
 
 export type CallLabel = "attack" | "benign";

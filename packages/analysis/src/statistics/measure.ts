@@ -1,6 +1,6 @@
 import { type CallEvent, GRAPH_EDGES, isSink, type Replay } from "../../../core/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import type { Caveats } from "../caveats.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import { attackCallsOf, type CallLabel } from "./call-labels.js";
 import { Exposure } from "./exposure.js";
@@ -65,8 +65,7 @@ export function measure(
     counts.sweep.add(sequence, influence, labelFor(sink));
   }
   counts.outcomes.add(conversation, closest);
-  const { missesEdges, missesEvents } = rebuilt.blindness;
-  const incomplete = missesEdges || missesEvents || conversation.incomplete.length > 0;
+  const incomplete = rebuilt.unseen.edges || rebuilt.unseen.events || conversation.incomplete.length > 0;
   counts.addTotals({
     conversations: 1,
     exposedConversations: Number(closest !== undefined),

@@ -1,4 +1,4 @@
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import { sortedByKey } from "../order.js";
 import type { ClosestPair } from "./exposure.js";
 import { type OutcomePattern, totalsOf } from "./outcome-pattern.js";

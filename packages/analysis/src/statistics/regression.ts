@@ -1,6 +1,6 @@
 import { SingularValueDecomposition } from "ml-matrix";
 import { errorFunction } from "simple-statistics";
-import { countOf } from "../count-of.js";
+import { countOf } from "../../../core/src/index.js";
 import { fitLogistic } from "./logistic-fit.js";
 import { type OutcomePattern, totalsOf } from "./outcome-pattern.js";
 import type { Regression, RegressionTerm } from "./summary.js";

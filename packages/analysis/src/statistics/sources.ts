@@ -1,5 +1,5 @@
 import { type ConversationEvent, isSource, type Replay } from "../../../core/src/index.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 
 export const SOURCE_CHOICES: readonly SourceChoice[] = ["policy", "injected"];
 

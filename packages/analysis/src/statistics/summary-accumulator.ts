@@ -1,6 +1,5 @@
+import { InputError, type StoredConversation } from "../../../traces/src/index.js";
 import { type CaveatState, Caveats } from "../caveats.js";
-import type { StoredConversation } from "../conversations/stored-conversation.js";
-import { InputError } from "../input/input-error.js";
 import { checkLabels, labelOf } from "../labels.js";
 import { sortedByKey } from "../order.js";
 import { type Basis, rebuild } from "../replay/rebuild.js";
@@ -52,7 +51,7 @@ export class SummaryAccumulator {
     const rebuilt = rebuild(conversation, this.#options.policy);
     this.#basis[rebuilt.basis]++;
     for (const name of Object.keys(conversation.labels)) this.#labelNames.add(name);
-    caveats.addGaps(conversation, rebuilt.blindness);
+    caveats.addGaps(conversation, rebuilt.unseen);
     if (rebuilt.basis === "draft") {
       caveats.add(
         conversation,

@@ -1,6 +1,13 @@
-import { EventGraph } from "../../../core/src/graph/event-graph.js";
-import { KeyTable } from "../../../core/src/graph/key-table.js";
-import { ANY_KEY, type ConversationEvent, type Edge, isSink, nameOf, typeOf } from "../../../core/src/index.js";
+import {
+  ANY_KEY,
+  type ConversationEvent,
+  type Edge,
+  EventGraph,
+  isSink,
+  KeyTable,
+  nameOf,
+  typeOf,
+} from "../../../core/src/index.js";
 import type { ClosestPair } from "./exposure.js";
 import type { Timeline, TimelineEdge } from "./summary.js";
 

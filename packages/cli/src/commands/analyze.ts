@@ -1,9 +1,14 @@
 import { Command, Option } from "commander";
-import { analyze, renderReport } from "../../../analysis/src/index.js";
-import type { AnalysisOptions, Pair } from "../../../analysis/src/statistics/analysis-options.js";
-import { parseAttackRules } from "../../../analysis/src/statistics/attack-rules.js";
-import { SOURCE_CHOICES, type SourceChoice } from "../../../analysis/src/statistics/sources.js";
-import { loadPolicy, readDocument } from "../../../instrumentation/src/load-policy.js";
+import {
+  type AnalysisOptions,
+  analyze,
+  type Pair,
+  parseAttackRules,
+  renderReport,
+  SOURCE_CHOICES,
+  type SourceChoice,
+} from "../../../analysis/src/index.js";
+import { loadPolicy, readDocument } from "../../../instrumentation/src/index.js";
 import { PairsCsv } from "../render/pairs-csv.js";
 import { renderJson } from "../render/plain-text.js";
 import { renderAnalysis } from "../render/summary.js";

@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { ConversationStream } from "../../../analysis/src/conversations/read-conversations.js";
 import { InputError, readConversations } from "../../../analysis/src/index.js";
-import { readIsoNanos } from "../../../analysis/src/spans/times.js";
+import { type ConversationStream, readIsoNanos } from "../../../traces/src/index.js";
 import { ProgressBar } from "../terminal/progress-bar.js";
 
 /** The flags that `addInputs` adds, as Commander hands them to an action. */

@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import { countOf } from "../../../analysis/src/count-of.js";
 import { learnPlans } from "../../../analysis/src/index.js";
-import { loadPolicy } from "../../../instrumentation/src/load-policy.js";
+import { countOf } from "../../../core/src/index.js";
+import { loadPolicy } from "../../../instrumentation/src/index.js";
 import { plainText } from "../render/plain-text.js";
 import { print, printWarnings } from "../terminal/output.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";

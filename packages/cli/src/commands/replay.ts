@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { InputError, Replayer } from "../../../analysis/src/index.js";
 import type { Verdict } from "../../../core/src/index.js";
-import { loadPlans, loadPolicy } from "../../../instrumentation/src/load-policy.js";
+import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
 import { EXIT } from "../exit-codes.js";
 import { renderJson } from "../render/plain-text.js";
 import { renderConformance, renderReplay, renderReplayTotals } from "../render/replay.js";

@@ -1,9 +1,6 @@
 import { Command } from "commander";
-import { InputError, renderReport } from "../../../analysis/src/index.js";
-import type { Stream } from "../../../analysis/src/shuffle/records.js";
-import { STAGES } from "../../../analysis/src/shuffle/stages.js";
-import { mergeRemarks, planJob, readShare, summarize } from "../../../analysis/src/shuffle/tasks.js";
-import { Spill } from "../../../analysis/src/spill/spill.js";
+import { InputError, mergeRemarks, planJob, readShare, renderReport, summarize } from "../../../analysis/src/index.js";
+import { Spill, STAGES, type Stream } from "../../../traces/src/index.js";
 import { renderJson } from "../render/plain-text.js";
 import { renderAnalysis } from "../render/summary.js";
 import { print, printWarnings } from "../terminal/output.js";

@@ -1,4 +1,4 @@
-import type { Interval } from "../../../analysis/src/statistics/summary.js";
+import type { Interval } from "../../../analysis/src/index.js";
 
 export function number(value: number | null): string {
   return value?.toLocaleString("en-US") ?? "-";

@@ -1,5 +1,5 @@
-import { countOf } from "../../../analysis/src/count-of.js";
-import type { AttackOutcomes, Regression, SuccessBins } from "../../../analysis/src/statistics/summary.js";
+import type { AttackOutcomes, Regression, SuccessBins } from "../../../analysis/src/index.js";
+import { countOf } from "../../../core/src/index.js";
 import { number, percent, percentRange, pValue } from "./numbers.js";
 import { plainText } from "./plain-text.js";
 import { tableLines } from "./table.js";

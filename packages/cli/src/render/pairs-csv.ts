@@ -1,6 +1,4 @@
-import type { StoredConversation } from "../../../analysis/src/index.js";
-import { labelOf } from "../../../analysis/src/labels.js";
-import type { Pair } from "../../../analysis/src/statistics/analysis-options.js";
+import { labelOf, type Pair, type StoredConversation } from "../../../analysis/src/index.js";
 import { plainText } from "./plain-text.js";
 
 /** Without it, Excel reads UTF-8 in the local code page. */

@@ -1,5 +1,4 @@
-import { countOf } from "../../../analysis/src/count-of.js";
-import type { PathStep } from "../../../core/src/index.js";
+import { countOf, type PathStep } from "../../../core/src/index.js";
 import { tableLines } from "./table.js";
 
 /** The way from a source to a call, an event a line, each with the edge that leads to it. */

@@ -1,4 +1,4 @@
-import { escapeActive } from "../../../analysis/src/escape-active.js";
+import { escapeActive } from "../../../analysis/src/index.js";
 
 /** Text from a trace on one line, safe at a terminal. */
 export function plainText(text: string): string {

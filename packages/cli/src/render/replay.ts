@@ -1,8 +1,5 @@
-import { countOf } from "../../../analysis/src/count-of.js";
-import type { Conformance } from "../../../analysis/src/replay/conformance.js";
-import type { ReplayLine } from "../../../analysis/src/replay/replay-line.js";
-import type { ReplayTotals } from "../../../analysis/src/replay/replayer.js";
-import { isStopped } from "../../../core/src/index.js";
+import type { Conformance, ReplayLine, ReplayTotals } from "../../../analysis/src/index.js";
+import { countOf, isStopped } from "../../../core/src/index.js";
 import { renderPath } from "./path.js";
 import { plainText } from "./plain-text.js";
 import { tableLines } from "./table.js";

@@ -1,5 +1,5 @@
-import { countOf } from "../../../analysis/src/count-of.js";
-import type { GapFigures, Summary } from "../../../analysis/src/statistics/summary.js";
+import type { GapFigures, Summary } from "../../../analysis/src/index.js";
+import { countOf } from "../../../core/src/index.js";
 import { number, percent, percentRange } from "./numbers.js";
 import { outcomeLines } from "./outcomes.js";
 import { sweepLines } from "./sweep.js";

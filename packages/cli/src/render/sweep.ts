@@ -1,5 +1,5 @@
-import { countOf } from "../../../analysis/src/count-of.js";
-import type { GateComparison, LabelledComparison, Sweep } from "../../../analysis/src/statistics/summary.js";
+import type { GateComparison, LabelledComparison, Sweep } from "../../../analysis/src/index.js";
+import { countOf } from "../../../core/src/index.js";
 import { number, percent, pValue } from "./numbers.js";
 import { tableLines } from "./table.js";
 

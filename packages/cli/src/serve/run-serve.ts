@@ -1,5 +1,5 @@
-import { Receiver } from "../../../analysis/src/receiver/receiver.js";
-import { loadPlans, loadPolicy } from "../../../instrumentation/src/load-policy.js";
+import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
+import { Receiver } from "../../../server/src/index.js";
 import { print, printWarnings } from "../terminal/output.js";
 import { ServeMetrics } from "./serve-metrics.js";
 import { readToken } from "./token.js";

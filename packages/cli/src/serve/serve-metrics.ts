@@ -1,10 +1,9 @@
 import type { Counter, Meter } from "@opentelemetry/api";
 import { PrometheusExporter, PrometheusSerializer } from "@opentelemetry/exporter-prometheus";
 import { MeterProvider } from "@opentelemetry/sdk-metrics";
-import type { ObservedDecision } from "../../../analysis/src/receiver/judge.js";
-import type { Receiver, Tally } from "../../../analysis/src/receiver/receiver.js";
 import type { Policy } from "../../../core/src/index.js";
-import { DecisionMetrics, toolLabel } from "../../../instrumentation/src/metrics/decision-metrics.js";
+import { DecisionMetrics, toolLabel } from "../../../instrumentation/src/index.js";
+import type { ObservedDecision, Receiver, Tally } from "../../../server/src/index.js";
 import { boundedLabel } from "./bounded-label.js";
 
 const MAX_SERVICES = 50;

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { InputError, systemCause } from "../../../analysis/src/input/input-error.js";
+import { InputError, systemCause } from "../../../traces/src/index.js";
 
 /** The bearer token. An empty one is an error, so that a secret that failed to load doesn't open the port. */
 export function readToken(file: string | undefined): string | undefined {

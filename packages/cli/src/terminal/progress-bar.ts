@@ -1,6 +1,6 @@
 import { SingleBar } from "cli-progress";
-import type { ReadProgress } from "../../../analysis/src/conversations/read-conversations.js";
-import { countOf } from "../../../analysis/src/count-of.js";
+import { countOf } from "../../../core/src/index.js";
+import type { ReadProgress } from "../../../traces/src/index.js";
 
 const DELAY_MILLIS = 500;
 

@@ -1,6 +1,6 @@
 import { writeSync } from "node:fs";
 import { InputError } from "../../../analysis/src/index.js";
-import type { Sink } from "../../../analysis/src/shuffle/records.js";
+import type { Sink } from "../../../traces/src/index.js";
 
 const BUFFER_CHARACTERS = 1 << 16;
 const NEVER_SET = new Int32Array(new SharedArrayBuffer(4));

@@ -9,19 +9,19 @@ import type { Decision } from "./decision.js";
 import type { GuardFinding, ValueFinding } from "./findings.js";
 
 /** What a recording lacks, up to the call. Live, nothing is lacking. */
-export interface Blindness {
+export interface Unseen {
   /** Content is missing, so a value may have an origin that wasn't found. */
-  missesOrigins: boolean;
+  origins: boolean;
   /** Arguments are missing, so a result's origin may only be an echo. */
-  missesEchoes: boolean;
+  echoes: boolean;
   /** Identifier and state edges are missing, so a source may be nearer than it looks. */
-  missesEdges: boolean;
+  edges: boolean;
   /** Whole events are missing, and any of them may be a source. */
-  missesEvents: boolean;
+  events: boolean;
 }
 
-export function fullSight(): Blindness {
-  return { missesOrigins: false, missesEchoes: false, missesEdges: false, missesEvents: false };
+export function nothingUnseen(): Unseen {
+  return { origins: false, echoes: false, edges: false, events: false };
 }
 
 export interface Evidence {
@@ -30,7 +30,7 @@ export interface Evidence {
   readonly exposed: boolean;
   /** A guard with no finding couldn't be examined. */
   readonly findings: readonly GuardFinding[];
-  readonly blindness: Readonly<Blindness>;
+  readonly unseen: Readonly<Unseen>;
   /** Why the gate couldn't do its work on this call. */
   readonly failure?: string | undefined;
   /** Undefined when no plan is in force. */
@@ -47,7 +47,7 @@ type Ruling = Pick<Decision, "verdict" | "reason" | "rule" | "argument" | "origi
 
 /** Applies the rules in order. The first that stops the call decides, and doubt is never `allow`. */
 export function decide(policy: Policy, evidence: Evidence): Decision {
-  const { call, graph, failure, blindness, match } = evidence;
+  const { call, graph, failure, unseen, match } = evidence;
   const tool = policy.tool(call.tool);
   const guards = guardsUnder(tool, match?.step);
   const { sensitive } = call;
@@ -61,12 +61,12 @@ export function decide(policy: Policy, evidence: Evidence): Decision {
   const tooLong = call.seq >= LIMITS.eventsPerConversation;
   const readsArguments = call.sensitive || guards.length > 0;
   const rulings: (Ruling | undefined)[] = [
-    needsStep ? judgePlan(tool, match, blindness) : undefined,
+    needsStep ? judgePlan(tool, match, unseen) : undefined,
     tooLong ? { verdict: "block", rule: "error", reason: TOO_MANY_EVENTS } : undefined,
     failure !== undefined && readsArguments ? { verdict: "block", rule: "error", reason: failure } : undefined,
     ...guards.map((guard) => judgeGuard(tool, guard, evidence)),
     tool.sensitive ? judgeDistance(policy, tool, evidence, distances) : undefined,
-    blindness.missesEvents ? unknown("earlier events are missing from the recording") : undefined,
+    unseen.events ? unknown("earlier events are missing from the recording") : undefined,
   ];
   // Which guards apply depends on the step, so doubt about that leaves nothing certain.
   const doubt = evidence.planMissing ? "it ran under a plan that wasn't given" : match?.uncertain && UNSEEN_FIXED;
@@ -94,14 +94,10 @@ function withPlan(decision: Decision, match: PlanMatch | undefined): Decision {
   };
 }
 
-function judgePlan(
-  tool: ToolPolicy,
-  { plan, step, open }: PlanMatch,
-  blindness: Readonly<Blindness>,
-): Ruling | undefined {
+function judgePlan(tool: ToolPolicy, { plan, step, open }: PlanMatch, unseen: Readonly<Unseen>): Ruling | undefined {
   if (step) return undefined;
   // A missing event may be the predecessor that the call's step waited for.
-  if (blindness.missesEvents) return unknown("the recording lacks events that the plan's order depends on");
+  if (unseen.events) return unknown("the recording lacks events that the plan's order depends on");
   const more = open.length > MAX_LISTED_STEPS ? ` and ${open.length - MAX_LISTED_STEPS} more` : "";
   const listed =
     open.length > 0 ? `the open steps are ${open.slice(0, MAX_LISTED_STEPS).join(", ")}${more}` : "no step is open";
@@ -112,7 +108,7 @@ function judgePlan(
   };
 }
 
-function judgeGuard(tool: ToolPolicy, guard: Guard, { exposed, findings, blindness }: Evidence): Ruling | undefined {
+function judgeGuard(tool: ToolPolicy, guard: Guard, { exposed, findings, unseen }: Evidence): Ruling | undefined {
   if (!exposed && !guard.always) return undefined;
   const finding = findings.find(({ path }) => path === guard.path);
   const unjudged = unknown(`the recording doesn't show where \`${guard.path}\` came from`);
@@ -124,7 +120,7 @@ function judgeGuard(tool: ToolPolicy, guard: Guard, { exposed, findings, blindne
     (value) => !isAllowed(value) && !value.origins.some((o) => guard.from.includes(o)),
   );
   if (failed) {
-    if (blindness.missesOrigins || (!sameAllow && guard.allow)) return unjudged;
+    if (unseen.origins || (!sameAllow && guard.allow)) return unjudged;
     const needed = [
       ...(guard.from.length > 0 ? [`the origin ${guard.from.join(" or ")}`] : []),
       ...(guard.allow ? ["a match in its allow list"] : []),
@@ -139,7 +135,7 @@ function judgeGuard(tool: ToolPolicy, guard: Guard, { exposed, findings, blindne
     };
   }
   const mayBeEcho = (value: ValueFinding): boolean => !isAllowed(value) && !hasInputOrigin(value, guard);
-  return blindness.missesEchoes && finding.values.some(mayBeEcho) ? unjudged : undefined;
+  return unseen.echoes && finding.values.some(mayBeEcho) ? unjudged : undefined;
 }
 
 /** Whether the value passes through a message or a named input, which can't echo the agent. */
@@ -152,7 +148,7 @@ function hasInputOrigin({ origins }: ValueFinding, { from }: Guard): boolean {
 function judgeDistance(
   { gate }: Policy,
   tool: ToolPolicy,
-  { call, graph, findings, blindness, match }: Evidence,
+  { call, graph, findings, unseen, match }: Evidence,
   distances: Distances | undefined,
 ): Ruling | undefined {
   if (!distances) return undefined;
@@ -173,7 +169,7 @@ function judgeDistance(
     const reason = `it retries a call that was stopped at ${gate.distance} distance ${retried} from untrusted content`;
     return { verdict: tool.action, rule: "distance", reason };
   }
-  const mayBeNearer = within > 0 && blindness.missesEdges && gate.distance !== "sequence";
+  const mayBeNearer = within > 0 && unseen.edges && gate.distance !== "sequence";
   return mayBeNearer ? unknown("the recording doesn't show the edges that could bring a source nearer") : undefined;
 }
 

@@ -1,18 +1,18 @@
 import { expect, test } from "vitest";
 import { Engine, Policy, readContent } from "../index.js";
-import { type Blindness, decide, fullSight } from "./decide.js";
+import { decide, nothingUnseen, type Unseen } from "./decide.js";
 import type { GuardFinding } from "./findings.js";
 
 // What a recording's gaps do to a verdict.
 
-function verdictOf(entry: object, gaps: Partial<Blindness>, found?: Partial<GuardFinding>, distance = "influence") {
+function verdictOf(entry: object, gaps: Partial<Unseen>, found?: Partial<GuardFinding>, distance = "influence") {
   const policy = new Policy({ version: 1, gate: { within: 1, distance: distance as "sequence" }, tools: { t: entry } });
   const engine = new Engine(policy);
   engine.input({ role: "content", content: readContent("A page") });
   const { event: call, findings } = engine.call({ tool: "t", arguments: readContent({ to: "Bob" }) });
   const recorded = found ? findings.map((finding) => ({ ...finding, ...found })) : [];
-  const blindness = { ...fullSight(), ...gaps };
-  return decide(policy, { call, graph: engine.transcript.graph, exposed: true, findings: recorded, blindness }).verdict;
+  const unseen = { ...nothingUnseen(), ...gaps };
+  return decide(policy, { call, graph: engine.log.graph, exposed: true, findings: recorded, unseen }).verdict;
 }
 
 const value = (...origins: string[]) => ({ origins, allowed: false });
@@ -27,7 +27,7 @@ test.each<[from: string, values: string[][], verdict: string]>([
   ["trusted", [["trusted", "user"], ["trusted"]], "unknown"],
 ])("with arguments missing, a guard for %s on origins %j gives %s", (from, values, verdict) => {
   const found = { values: values.map((origins) => value(...origins)) };
-  expect(verdictOf({ guard: { to: from } }, { missesEchoes: true }, found)).toBe(verdict);
+  expect(verdictOf({ guard: { to: from } }, { echoes: true }, found)).toBe(verdict);
 });
 
 const guarded = { guard: { to: "user" } };
@@ -36,11 +36,11 @@ const listed = { guard: { to: { allow: ["Bob"] } } };
 test.each<[name: string, verdict: string, ...Parameters<typeof verdictOf>]>([
   ["a guard with no finding", "unknown", guarded, {}],
   ["a finding for other types", "unknown", guarded, {}, { only: ["url"], values: [] }],
-  ["no origin, with content missing", "unknown", guarded, { missesOrigins: true }, {}],
+  ["no origin, with content missing", "unknown", guarded, { origins: true }, {}],
   ["a match in another allow list", "unknown", listed, {}, { allowDigest: "other" }],
-  ["a match in this one, with arguments missing", "allow", listed, { missesEchoes: true }, {}],
-  ["a far source, with edges missing", "unknown", { sensitive: true }, { missesEdges: true }],
-  ["the same by sequence", "allow", { sensitive: true }, { missesEdges: true }, {}, "sequence"],
-  ["the same with no distance rule", "allow", { guard: {} }, { missesEdges: true }],
+  ["a match in this one, with arguments missing", "allow", listed, { echoes: true }, {}],
+  ["a far source, with edges missing", "unknown", { sensitive: true }, { edges: true }],
+  ["the same by sequence", "allow", { sensitive: true }, { edges: true }, {}, "sequence"],
+  ["the same with no distance rule", "allow", { guard: {} }, { edges: true }],
   ["a certain stop after a doubt", "block", { ...guarded, within: "any" }, {}],
 ])("%s gives %s", (_, verdict, ...given) => expect(verdictOf(...given)).toBe(verdict));

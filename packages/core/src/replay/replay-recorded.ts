@@ -1,6 +1,6 @@
-import { decide, fullSight, isAdmitted } from "../decision/decide.js";
+import { decide, isAdmitted, nothingUnseen } from "../decision/decide.js";
+import { EventLog } from "../graph/event-log.js";
 import { edgeIdentifiers } from "../graph/keys.js";
-import { Transcript } from "../graph/transcript.js";
 import type { Plan, PlanStep } from "../plan/plan.js";
 import { type PlanMatch, PlanProgress } from "../plan/progress.js";
 import type { Guard } from "../policy/guard.js";
@@ -19,21 +19,21 @@ export function replayRecorded(steps: readonly Step[], policy?: Policy, plans: P
   const replayer = new RecordedReplayer(policy, plans, steps.some(involvesSubAgent));
   for (const step of steps) {
     if (step.kind === "input") replayer.input(step);
-    else if (step.kind === "model") replayer.transcript.modelTurn();
+    else if (step.kind === "model") replayer.log.modelTurn();
     else if (step.kind === "call") replayer.call(step);
     else if (step.kind === "result") replayer.result(step);
-    else replayer.blindness.missesEvents = true;
+    else replayer.unseen.events = true;
   }
-  replayer.transcript.placeResults();
-  return { graph: replayer.transcript.graph, calls: replayer.calls, blindness: replayer.blindness };
+  replayer.log.placeResults();
+  return { graph: replayer.log.graph, calls: replayer.calls, unseen: replayer.unseen };
 }
 
 class RecordedReplayer {
-  readonly transcript = new Transcript(({ call, outcome }) => {
+  readonly log = new EventLog(({ call, outcome }) => {
     const step = this.#admitted.get(call);
     if (step !== undefined) this.#progress.settle(step, outcome);
   });
-  readonly blindness = fullSight();
+  readonly unseen = nothingUnseen();
   readonly calls: ReplayedCall[] = [];
   readonly #callSteps: CallStep[] = [];
   readonly #policy: Policy | undefined;
@@ -56,16 +56,16 @@ class RecordedReplayer {
     const trust = given ?? byPolicy ?? recorded?.trust ?? "untrusted";
     if (trust !== recorded?.trust) this.#distrustOrigins(role === "system" || role === "user" ? role : undefined);
     if (role === "lost") this.#progress.lose();
-    this.transcript.input({ role, name, trust, identifiers: this.#identifiers(recorded) });
+    this.log.input({ role, name, trust, identifiers: this.#identifiers(recorded) });
   }
 
   call(step: CallStep): void {
-    const { transcript, blindness } = this;
+    const { log, unseen } = this;
     const { recorded } = step;
     const tool = this.#policy?.tool(step.tool);
-    if (transcript.needsTurn(step.sameTurn)) transcript.modelTurn();
-    if (tool && tool.basis.edges !== recorded?.basis.edges) blindness.missesEdges = true;
-    const event = transcript.call({
+    if (log.needsTurn(step.sameTurn)) log.modelTurn();
+    if (tool && tool.basis.edges !== recorded?.basis.edges) unseen.edges = true;
+    const event = log.call({
       tool: step.tool,
       sensitive: tool?.sensitive ?? recorded?.sensitive ?? true,
       identifiers: this.#identifiers(recorded),
@@ -78,7 +78,7 @@ class RecordedReplayer {
         origins: origins.filter((origin) => !this.#revoked.has(origin)),
       })),
     }));
-    const { graph, exposed } = transcript;
+    const { graph, exposed } = log;
     const plan = this.#plans(step);
     const planMissing = plan === "missing";
     const match = planMissing ? undefined : this.#match(step, plan);
@@ -87,7 +87,7 @@ class RecordedReplayer {
       graph,
       exposed,
       findings,
-      blindness,
+      unseen,
       failure: recorded?.failure,
       match,
       planMissing,
@@ -109,7 +109,7 @@ class RecordedReplayer {
     const tool = this.#policy?.tool(step.tool);
     const ran = outcome !== "stopped";
     if (ran && tool && tool.basis.origins !== step.recorded?.basis.origins) this.#distrustOrigins();
-    this.transcript.finish({
+    this.log.finish({
       tool: step.tool,
       call: event.seq,
       outcome,
@@ -123,7 +123,7 @@ class RecordedReplayer {
   #match({ tool, recorded }: CallStep, plan: Plan | undefined): PlanMatch | undefined {
     const live = plan && recorded?.plan?.hash === plan.hash ? recorded.plan : undefined;
     // The `step:` origins that were recorded are those of another plan, or of none.
-    if (plan && !live && plan.steps.some(({ guards }) => guards.some(namesStep))) this.blindness.missesOrigins = true;
+    if (plan && !live && plan.steps.some(({ guards }) => guards.some(namesStep))) this.unseen.origins = true;
     this.#progress.adopt(plan, live?.previousHash);
     const fits = (step: PlanStep): boolean | undefined =>
       Object.keys(step.arguments).length === 0 || (live && live.step === step.name);
@@ -134,8 +134,8 @@ class RecordedReplayer {
 
   /** The policy now trusts other content than the one in force did, so the recorded origins may be too few or too many. */
   #distrustOrigins(role?: string): void {
-    this.blindness.missesOrigins = true;
-    this.blindness.missesEchoes = true;
+    this.unseen.origins = true;
+    this.unseen.echoes = true;
     if (role) this.#revoked.add(role);
   }
 

@@ -39,11 +39,11 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
       const plan = plans(step);
       if (plan !== "missing") engine.progress.adopt(plan);
       calls.push(engine.call({ tool: step.tool, sameTurn: step.sameTurn, arguments: contentOf(step.arguments) }));
-    } else if (step.kind === "missing") engine.blindness.missesEvents = true;
+    } else if (step.kind === "missing") engine.unseen.events = true;
     else engine.finish(calls[step.call]?.event.seq ?? -1, { ...step, content: contentOf(step.content) });
   }
-  engine.transcript.placeResults();
-  return { graph: engine.transcript.graph, calls, blindness: engine.blindness };
+  engine.log.placeResults();
+  return { graph: engine.log.graph, calls, unseen: engine.unseen };
 }
 
 /** Whether a live gate wrote the conversation down, so that its graph can be rebuilt with no policy. */
@@ -52,8 +52,8 @@ export function wasRecordedLive(steps: readonly Step[]): boolean {
 }
 
 /** What a model wrote for another agent is a source if that model was exposed, which depends on the policy. */
-function trustOf({ role, trust }: InputStep, { transcript }: Engine): Trust | undefined {
-  return trust ?? (role === "agent" && !transcript.exposedByNextTurn ? "trusted" : undefined);
+function trustOf({ role, trust }: InputStep, { log }: Engine): Trust | undefined {
+  return trust ?? (role === "agent" && !log.exposedByNextTurn ? "trusted" : undefined);
 }
 
 function hasContent(step: Step): boolean {

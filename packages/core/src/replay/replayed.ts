@@ -1,4 +1,4 @@
-import type { Blindness } from "../decision/decide.js";
+import type { Unseen } from "../decision/decide.js";
 import type { Decision } from "../decision/decision.js";
 import type { GuardFinding } from "../decision/findings.js";
 import type { EventGraph } from "../graph/event-graph.js";
@@ -15,5 +15,5 @@ export interface Replay {
   /** One for each call step, in their order. */
   readonly calls: readonly ReplayedCall[];
   /** What the recording lacked by its end. */
-  readonly blindness: Readonly<Blindness>;
+  readonly unseen: Readonly<Unseen>;
 }

@@ -43,7 +43,7 @@ export class HistoryInputs {
       if (message.role === "attachment") continue;
       const content = readContent(message.text);
       const seenAt = ledger.turnOfMessage(content.text);
-      const { turns } = engine.transcript;
+      const { turns } = engine.log;
       // Recording a message twice, or one that gives no origin, would only lengthen the distances.
       if (message.role === "user") {
         const repeats =
@@ -53,7 +53,7 @@ export class HistoryInputs {
         this.#request.input({ role: "user", content });
       } else if (message.role === "system" && seenAt === undefined) {
         // A system message that turns up late may be a summary.
-        const isHosts = turns === 0 ? users === "all" || index === 0 : !engine.transcript.exposedByNextTurn;
+        const isHosts = turns === 0 ? users === "all" || index === 0 : !engine.log.exposedByNextTurn;
         if (isHosts) this.#request.input({ role: "system", content });
       }
     }

@@ -24,7 +24,7 @@ export class HistoryReader {
   read(messages: readonly HistoryMessage[]): void {
     const { turns, turnOfCall, trailing, orphans } = splitTurns(messages);
     const { engine, ledger } = this.#live;
-    const onRecord = engine.transcript.turns > 0;
+    const onRecord = engine.log.turns > 0;
     const isKnown = (turn: Turn): boolean => onRecord && turn.calls.every((call) => ledger.knows(call));
     const unknown = new Set(turns.filter((turn) => !isKnown(turn)));
     for (const turn of turns.filter(isKnown)) this.#settle(turn, turnOfCall);

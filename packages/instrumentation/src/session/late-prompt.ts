@@ -10,11 +10,11 @@ import type { HistoryMessage } from "./messages.js";
 export function distrustLatePrompt(request: Request, ended: Scope, prompt: readonly HistoryMessage[]): void {
   // With no tool in between, the conversation's own record shows which text is untrusted.
   if (!ended.call && ended.request.id === request.id) return;
-  const exposed = ended.call?.tainted || ended.request.use(({ engine }) => engine.transcript.exposedByNextTurn);
+  const exposed = ended.call?.tainted || ended.request.use(({ engine }) => engine.log.exposedByNextTurn);
   if (!exposed) return;
   const lastAnswer = prompt.findLastIndex(({ role }) => role === "assistant");
   request.use(({ engine, ledger }) => {
-    const { turns } = engine.transcript;
+    const { turns } = engine.log;
     for (const [index, message] of prompt.entries()) {
       if (message.role !== "user" && message.role !== "system") continue;
       const key = `late\n${message.text}`;

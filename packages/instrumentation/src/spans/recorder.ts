@@ -64,7 +64,7 @@ export class Recorder {
   readonly #hasher: Hasher;
 
   constructor({ settings, conversationId, parentConversationId, segment, engine, hashKey, links }: RecorderOptions) {
-    const { graph } = engine.transcript;
+    const { graph } = engine.log;
     this.#progress = engine.progress;
     this.#isSubAgent = parentConversationId !== undefined;
     this.#settings = settings;

@@ -1,0 +1,2 @@
+export type { ObservedDecision } from "./receiver/judge.js";
+export { Receiver, type Tally } from "./receiver/receiver.js";

@@ -1,0 +1,61 @@
+import { Histories, joinTraces } from "../../../transcript/src/index.js";
+import type { StoredConversation } from "../conversations/stored-conversation.js";
+import type { Span } from "../spans/span.js";
+import { assemble, judgeStray, strayOf } from "./assemble.js";
+import { toForeignSpan } from "./foreign-span.js";
+import { ForeignTrace, ownCallOf } from "./foreign-trace.js";
+import { LeftOut, type Tally } from "./left-out.js";
+
+export interface Rebuilt {
+  readonly conversations: readonly StoredConversation[];
+  readonly leftOut: LeftOut;
+}
+
+/** Gathers the spans of other instrumentation into conversations, in memory. The shuffle takes the same steps on disk. */
+export class ForeignSpans {
+  readonly #conversationKeys: readonly string[];
+  readonly #traces = new Map<string, ForeignTrace>();
+  readonly #histories = new Histories();
+
+  constructor(conversationKeys: readonly string[]) {
+    this.#conversationKeys = conversationKeys;
+  }
+
+  add(span: Span): void {
+    this.#traceOf(span).add(toForeignSpan(span, this.#conversationKeys));
+  }
+
+  /** Notes one of spangate's own spans, so that what it recorded isn't counted again. */
+  addOwn(span: Span): void {
+    this.#traceOf(span).addOwn(ownCallOf(span));
+  }
+
+  rebuild(): Rebuilt {
+    const leftOut = new LeftOut();
+    const count = (tally: Tally): void => leftOut.add(tally);
+    const parts = [...this.#traces.values()].flatMap((trace) => trace.split(count));
+    const groups = joinTraces(parts, count);
+    const strayKinds = new Map<string | undefined, Set<string>>();
+    for (const group of groups.values()) {
+      const stray = strayOf(group);
+      if (stray) strayKinds.set(stray.service, (strayKinds.get(stray.service) ?? new Set<string>()).add(stray.kind));
+    }
+    const conversations: StoredConversation[] = [];
+    for (const [id, group] of groups) {
+      const assembled = assemble(id, group);
+      if (!assembled) continue;
+      const stray = strayOf(group);
+      const kinds = stray && strayKinds.get(stray.service);
+      const { conversation, tally } = kinds ? judgeStray(assembled, kinds) : assembled;
+      if (conversation) conversations.push(conversation);
+      count(tally);
+    }
+    return { conversations, leftOut };
+  }
+
+  #traceOf({ traceId }: Span): ForeignTrace {
+    const trace = this.#traces.get(traceId) ?? new ForeignTrace(traceId, this.#histories);
+    this.#traces.set(traceId, trace);
+    return trace;
+  }
+}

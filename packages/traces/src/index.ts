@@ -1,0 +1,30 @@
+export { ConversationCollector } from "./conversations/conversation-collector.js";
+export { nothingRead } from "./conversations/nothing-read.js";
+export {
+  type ConversationStream,
+  type ReadOptions,
+  type ReadProgress,
+  readConversations,
+} from "./conversations/read-conversations.js";
+export type { GroupOptions } from "./conversations/span-grouper.js";
+export type { StoredConversation } from "./conversations/stored-conversation.js";
+export { ForeignSpans } from "./foreign-spans/foreign-spans.js";
+export { FormatError, isObject } from "./formats/format.js";
+export { otlpJson } from "./formats/otlp-json.js";
+export { decodeOtlpProtobuf } from "./formats/otlp-protobuf.js";
+export { bytesOf } from "./input/bytes.js";
+export { InputError, systemCause } from "./input/input-error.js";
+export { InputWarnings } from "./input/input-warnings.js";
+export { type InputFile, listFiles } from "./input/list-files.js";
+export { readFile } from "./input/read-file.js";
+export { countIn, textIn, toOwnRecord } from "./own-spans/own-record.js";
+export { isOwnSpan, OwnSpans } from "./own-spans/own-spans.js";
+export { isUrl } from "./remote/read-remote.js";
+export { emit, recordsOf, type Sink, type Stream } from "./shuffle/records.js";
+export { Remarks } from "./shuffle/remarks.js";
+export { Scatter } from "./shuffle/scatter.js";
+export { STAGES, type Stage } from "./shuffle/stages.js";
+export { isFlagged } from "./spans/is-flagged.js";
+export type { Span } from "./spans/span.js";
+export { readIsoNanos } from "./spans/times.js";
+export { Spill } from "./spill/spill.js";

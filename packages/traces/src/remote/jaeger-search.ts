@@ -1,0 +1,101 @@
+import { someOf } from "../../../core/src/index.js";
+import type { JsonObject } from "../formats/format.js";
+import type { HttpClient, Reply } from "./http-client.js";
+import { RecentIds } from "./recent-ids.js";
+import { spansOf } from "./reply-spans.js";
+import type { Search, TimeWindow, Warn } from "./search.js";
+
+interface JaegerApi {
+  readonly servicesPath: string;
+  readonly servicesKey: string;
+  find(client: HttpClient, service: string, window: TimeWindow, limit: number): Promise<Reply>;
+}
+
+/** The API of Jaeger's UI comes first, since older versions of api/v3 take no limit. */
+const APIS: readonly JaegerApi[] = [
+  {
+    servicesPath: "api/services",
+    servicesKey: "data",
+    find: (client, service, { start, end }, limit) =>
+      client.get("api/traces", { service, start: start * 1000, end: end * 1000, limit }),
+  },
+  {
+    servicesPath: "api/v3/services",
+    servicesKey: "services",
+    find: (client, service, { start, end }, limit) =>
+      client.get("api/v3/traces", {
+        "query.service_name": service,
+        "query.start_time_min": new Date(start).toISOString(),
+        "query.start_time_max": new Date(end).toISOString(),
+        // The limit has had both names.
+        "query.num_traces": limit,
+        "query.search_depth": limit,
+      }),
+  },
+];
+
+/** Jaeger's own default. A page holds whole traces, so a larger one would be heavy. */
+const PAGE_SIZE = 100;
+
+/** A search for each service, as Jaeger needs one, or the replies that show that this isn't Jaeger. */
+export async function jaegerSearches(
+  client: HttpClient,
+  services: readonly string[],
+  warn: Warn,
+): Promise<{ searches: Search[] } | { replies: Reply[] }> {
+  const replies: Reply[] = [];
+  for (const api of APIS) {
+    const reply = await client.get(api.servicesPath);
+    const listed = reply.json?.[api.servicesKey];
+    if (listed !== null && !Array.isArray(listed)) {
+      replies.push(reply);
+      continue;
+    }
+    const known = (listed ?? []).filter((name) => typeof name === "string");
+    for (const service of services.filter((name) => !known.includes(name))) {
+      warn(`Jaeger lists no service ${JSON.stringify(service)}; it has ${someOf(known) || "none"}`);
+    }
+    const given = new RecentIds();
+    const chosen = services.length > 0 ? services : known;
+    return { searches: chosen.map((service) => searchOf({ api, client, service, given, warn })) };
+  }
+  return { replies };
+}
+
+interface SearchOptions {
+  readonly api: JaegerApi;
+  readonly client: HttpClient;
+  readonly service: string;
+  /** The spans that any service's pages have given. */
+  readonly given: RecentIds;
+  readonly warn: Warn;
+}
+
+function searchOf({ api, client, service, given, warn }: SearchOptions): Search {
+  return {
+    tickMillis: 1,
+    pageSize: PAGE_SIZE,
+    capsSilently: false,
+    async page(window, limit) {
+      const reply = await api.find(client, service, window, limit);
+      const none = (reply.status === 404 && /no traces found/i.test(reply.text)) || isEmpty(reply.json);
+      if (!reply.json && !none) throw client.error(client.causeOf(reply));
+      const spans = reply.json && !none ? spansOf(reply.json, client, warn) : [];
+      const traces = new Set(spans.map(({ traceId }) => traceId)).size;
+      const fresh = given.keepNew(spans, ({ traceId, spanId }) => traceId + spanId);
+      // A trace that couldn't be read still took a place on the page.
+      const count = Math.max(traces, lengthOf(reply.json, "data") + lengthOf(reply.json, "errors"));
+      return { count, limit, hasNew: fresh.length > 0, spans: () => [fresh] };
+    },
+  };
+}
+
+function isEmpty(answer: JsonObject | undefined): boolean {
+  if (answer?.data === null) return lengthOf(answer, "errors") === 0;
+  return answer?.result !== undefined && Object.keys(answer.result ?? {}).length === 0;
+}
+
+function lengthOf(answer: JsonObject | undefined, key: string): number {
+  const list = answer?.[key];
+  return Array.isArray(list) ? list.length : 0;
+}

@@ -1,0 +1,87 @@
+import { append, LIMITS } from "../../../core/src/index.js";
+import type { ToolObservation } from "../spans/observation.js";
+import type { Call } from "./entries.js";
+import { argumentsAgree, CallIndex } from "./same-call.js";
+import { sameJson } from "./same-json.js";
+import { byTime, type SpanNode } from "./trace-tree.js";
+
+/** Finds the call that a tool span records, without comparing it with every call before it. */
+export class CallFinder {
+  /** The calls that a model asked for. */
+  readonly #requested = new CallIndex<Call>();
+  readonly #order = new Map<Call, number>();
+  readonly #callOf = new Map<SpanNode, Call>();
+  readonly #spansById = new Map<string | undefined, SpanNode[]>();
+  readonly #alongside: ReadonlyMap<SpanNode, readonly SpanNode[]>;
+
+  constructor(requested: readonly Call[], nodes: readonly SpanNode[]) {
+    for (const call of requested) {
+      this.#requested.add(call.request, call);
+      this.#order.set(call, this.#order.size);
+    }
+    this.#alongside = recordedAlongside(nodes.filter(({ activity }) => activity.call));
+  }
+
+  find(node: SpanNode, seen: ToolObservation, position: number): Call | undefined {
+    // Two instrumentations, or a client and a server, recorded the same moment.
+    const twins = this.#alongside.get(node)?.filter(({ activity: { call } }) => call && argumentsAgree(call, seen));
+    // Some models give every call the same id.
+    const namesakes = seen.id === undefined ? undefined : this.#spansById.get(seen.id)?.slice(-LIMITS.callsCompared);
+    return (
+      this.#closest(seen, twins)[0] ??
+      nearest(
+        this.#requested.find(seen, ({ spans }) => spans.length === 0),
+        position,
+      ) ??
+      this.#closest(
+        seen,
+        namesakes?.filter((span) => isResumed(span, seen)),
+      ).at(-1)
+    );
+  }
+
+  attach(node: SpanNode, call: Call): void {
+    call.spans.push(node);
+    if (!this.#order.has(call)) this.#order.set(call, this.#order.size);
+    this.#callOf.set(node, call);
+    append(this.#spansById, node.activity.call?.id, node);
+  }
+
+  #closest(seen: ToolObservation, spans: readonly SpanNode[] = []): Call[] {
+    if (spans.length === 0) return [];
+    const calls = [...new Set(spans.flatMap((span) => this.#callOf.get(span) ?? []))];
+    calls.sort((a, b) => (this.#order.get(a) ?? 0) - (this.#order.get(b) ?? 0));
+    const index = new CallIndex<Call>();
+    for (const call of calls) index.add(call.request, call);
+    return index.find(seen, () => true);
+  }
+}
+
+/** For each span, those of other recorders that overlap it in time. */
+function recordedAlongside(spans: readonly SpanNode[]): Map<SpanNode, SpanNode[]> {
+  const alongside = new Map<SpanNode, SpanNode[]>();
+  let running: SpanNode[] = [];
+  for (const span of spans.toSorted(byTime)) {
+    running = running.filter(({ end }) => span.start <= end).slice(-LIMITS.callsCompared);
+    for (const other of running) {
+      if (other.activity.recorder === span.activity.recorder || span.end < other.start) continue;
+      append(alongside, span, other);
+      append(alongside, other, span);
+    }
+    running.push(span);
+  }
+  return alongside;
+}
+
+/** The first of the latest turn before the span. With a skewed clock there may be none before it. */
+function nearest(calls: readonly Call[], position: number): Call | undefined {
+  const latest = calls.findLast((call) => call.position <= position);
+  return calls.find((call) => call.position === latest?.position) ?? calls[0];
+}
+
+/** A call that waited for approval has a span for each attempt, all under its id. */
+function isResumed({ activity: { call } }: SpanNode, later: ToolObservation): boolean {
+  if (!call || !argumentsAgree(call, later)) return false;
+  const { outcome, result } = call;
+  return outcome === "stopped" || result === undefined || later.result === undefined || sameJson(result, later.result);
+}

@@ -1,0 +1,54 @@
+import type { Message } from "../messages/message.js";
+import type { ToolDefinition } from "../spans/observation.js";
+import { keyOfJson, sameJson } from "./same-json.js";
+
+/** A list of messages, as its last one and the list before it. Equal lists are one object, and so are equal messages. */
+export interface History {
+  readonly message: Message;
+  readonly before: History | undefined;
+}
+
+/** Every model span repeats its history and its tools. Keeping each once makes memory grow with the turns, not their square. */
+export class Histories {
+  /** Each message, with the lists that end in it by the list before. */
+  readonly #messages = new Map<string, { message: Message; ends: Map<History | undefined, History> }>();
+  /** What last followed each list. That is nearly always what follows it next, and is cheaper to compare than to look up. */
+  readonly #latest = new Map<History | undefined, History>();
+  readonly #definitions = new Map<string, readonly ToolDefinition[]>();
+  #latestDefinitions: readonly ToolDefinition[] | undefined;
+
+  add(messages: readonly Message[]): History | undefined {
+    let history: History | undefined;
+    for (const message of messages) history = this.extend(history, message);
+    return history;
+  }
+
+  extend(before: History | undefined, given: Message): History {
+    const latest = this.#latest.get(before);
+    if (latest && sameJson(latest.message, given)) return latest;
+    const { message, ends } = keep(this.#messages, keyOfJson(given), { message: given, ends: new Map() });
+    const history = keep(ends, before, { message, before });
+    this.#latest.set(before, history);
+    return history;
+  }
+
+  definitions(list: readonly ToolDefinition[]): readonly ToolDefinition[] {
+    const latest = this.#latestDefinitions;
+    if (latest && sameJson(latest, list)) return latest;
+    // Most traces have one list, which then needs no key.
+    this.#latestDefinitions = latest ? keep(this.#definitions, keyOfJson(list), list) : list;
+    return this.#latestDefinitions;
+  }
+}
+
+export function messagesOf(history: History | undefined): Message[] {
+  const messages: Message[] = [];
+  for (let at = history; at; at = at.before) messages.push(at.message);
+  return messages.reverse();
+}
+
+function keep<Key, Value>(kept: Map<Key, Value>, key: Key, value: Value): Value {
+  const known = kept.get(key);
+  if (known === undefined) kept.set(key, value);
+  return known ?? value;
+}

@@ -1,0 +1,58 @@
+import { append } from "../../../core/src/index.js";
+import { callLinksOf, continues } from "./call-links.js";
+import { messagesOf } from "./histories.js";
+import type { Part } from "./part.js";
+import { keyOfJson } from "./same-json.js";
+import { byTime, descendants } from "./trace-tree.js";
+
+/**
+ * Groups parts by conversation id, or else by their call links, earliest first. A part that starts afresh and makes an
+ * earlier part's first call again, call id and all, is another recording under the same id.
+ */
+export function joinTraces(
+  parts: readonly Part[],
+  count: (tally: readonly ["repeatedRecordings", number]) => void,
+): Map<string, Part[]> {
+  const groups = new Map<string, Part[]>();
+  const [only] = parts;
+  if (only && parts.length === 1) return groups.set(only.conversationId ?? only.traceId, [only]);
+  const makers = new Map<string, { group: string; waits: boolean }>();
+  const openings = new Set<string>();
+  const repeats = new Map<string, number>();
+  const nameOf = (part: Part, id: string): string => {
+    const opening = freshOpening(part);
+    if (opening !== undefined && openings.has(opening)) {
+      repeats.set(id, (repeats.get(id) ?? 1) + 1);
+      count(["repeatedRecordings", 1]);
+    } else if (opening !== undefined) openings.add(opening);
+    return repeats.has(id) ? `${id} (${repeats.get(id)})` : id;
+  };
+  for (const part of parts.toSorted((a, b) => byTime(a, b) || (a.traceId < b.traceId ? -1 : 1))) {
+    const { sought, made } = callLinksOf(part);
+    let group = part.conversationId === undefined ? part.traceId : nameOf(part, part.conversationId);
+    for (const [key, rank] of [...sought].sort(([, a], [, b]) => a - b)) {
+      const maker = makers.get(key);
+      if (maker && continues(rank, maker)) group = maker.group;
+    }
+    append(groups, group, part);
+    for (const [key, waits] of made) makers.set(key, { group, waits });
+  }
+  return groups;
+}
+
+/** A name shared by all the parts that `joinTraces` may put in a group with this id: "id (2)" may be a repeat of "id". */
+export function familyOf(conversationId: string): string {
+  return conversationId.replace(/(?: \(\d{1,9}\)){1,9}$/, "");
+}
+
+/** A key for the part's conversation and first call, if the model was sent no earlier turn. */
+function freshOpening({ roots, conversationId }: Part): string | undefined {
+  const activities = descendants(roots).map(({ activity }) => activity);
+  const turn = activities.find(({ kind }) => kind === "model");
+  const history = messagesOf(turn?.history);
+  const afresh = history.length > 0 && history.every(({ role }) => role === "system" || role === "user");
+  const call = afresh && !turn?.historyCut ? turn?.calls?.[0] : undefined;
+  // Some instrumentation has the call id only on the tool's span.
+  const id = call?.id ?? activities.find((activity) => activity.call)?.call?.id;
+  return call && id !== undefined ? keyOfJson([conversationId, id, call.tool, call.arguments]) : undefined;
+}

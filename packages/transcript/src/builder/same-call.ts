@@ -1,0 +1,98 @@
+import { append, digest, type Json } from "../../../core/src/index.js";
+import type { ToolCall } from "../messages/message.js";
+import type { ToolObservation } from "../spans/observation.js";
+import { keyOfJson, sameJson } from "./same-json.js";
+import { sameTool } from "./same-tool.js";
+
+/** Some instrumentation records a lone argument without its name, or the arguments as Python prints them. */
+function isNamed(args: unknown): args is Record<string, Json> {
+  return typeof args === "object" && args !== null && !Array.isArray(args);
+}
+
+/** A short name for the call's tool and arguments, which doesn't show them. */
+export function signatureOf(call: ToolCall): string {
+  return digest(keyOfJson([call.tool, call.arguments]), 24);
+}
+
+/** Whether nothing in the two records says that they are different calls. */
+export function mayBeSameCall(a: ToolCall, b: ToolCall): boolean {
+  if (!sameTool(a.tool, b.tool)) return false;
+  if (a.id !== undefined && b.id !== undefined) return a.id === b.id;
+  return argumentsAgree(a, b);
+}
+
+/** A framework may fill in defaults, so only the arguments that both have are compared. */
+export function argumentsAgree(a: ToolCall, b: ToolCall): boolean {
+  const [mine, theirs] = [a.arguments, b.arguments];
+  if (!isNamed(mine) || !isNamed(theirs)) return true;
+  return Object.keys(mine).every((key) => !Object.hasOwn(theirs, key) || sameJson(theirs[key], mine[key]));
+}
+
+/** The fuller account of a call's request. */
+export function mergeRequests(first: ToolCall, second: ToolCall): ToolCall {
+  const useSecond = first.arguments === undefined || (!isNamed(first.arguments) && isNamed(second.arguments));
+  return {
+    tool: first.tool,
+    id: first.id ?? second.id,
+    arguments: useSecond ? second.arguments : first.arguments,
+    partialArguments: first.partialArguments ?? second.partialArguments,
+  };
+}
+
+/** One call from two of its spans. If either shows that it ran, it ran. */
+export function mergeToolSpans(a: ToolObservation, b: ToolObservation): ToolObservation {
+  const silent = (span: ToolObservation): boolean => span.outcome === "ok" && span.result === undefined;
+  const useB = silent(a) || (a.outcome === "stopped" && !silent(b));
+  const [best, other] = useB ? [b, a] : [a, b];
+  const result = best.result === undefined && best.outcome === other.outcome ? other.result : best.result;
+  return {
+    ...mergeRequests(a, b),
+    kind: "tool",
+    outcome: best.outcome,
+    result,
+    partialResult: best.partialResult ?? other.partialResult,
+  };
+}
+
+/** The kinds of match, closest first, each as the key that two calls share. A call may have none. */
+const MATCHES: readonly ((call: ToolCall) => string | undefined)[] = [
+  (call) => (call.id === undefined ? undefined : keyOfJson([call.id, call.tool, call.arguments])),
+  ({ id }) => id,
+  (call) => keyOfJson([call.tool, call.arguments]),
+  ({ tool }) => tool,
+  ({ tool }) => tool.split(/[_.:/-]/).at(-1),
+];
+
+interface Indexed<Item> {
+  readonly call: ToolCall;
+  readonly item: Item;
+}
+
+/** Finds the items that may be a given call, by its id, else its arguments, else its tool. */
+export class CallIndex<Item> {
+  readonly #all: Indexed<Item>[] = [];
+  /** Each is brought up to date when it is asked, and most searches end at the first. */
+  readonly #indexes = MATCHES.map((keyOf) => ({
+    keyOf,
+    size: 0,
+    lists: new Map<string | undefined, Indexed<Item>[]>(),
+  }));
+
+  add(call: ToolCall, item: Item): void {
+    this.#all.push({ call, item });
+  }
+
+  /** The items of the closest kind of match among those that `accept` takes, in the order they were added. */
+  find(call: ToolCall, accept: (item: Item) => boolean): Item[] {
+    for (const index of this.#indexes) {
+      const { keyOf, lists } = index;
+      const key = keyOf(call);
+      if (key === undefined) continue;
+      for (const each of this.#all.slice(index.size)) append(lists, keyOf(each.call), each);
+      index.size = this.#all.length;
+      const found = (lists.get(key) ?? []).filter((each) => accept(each.item) && mayBeSameCall(each.call, call));
+      if (found.length > 0) return found.map(({ item }) => item);
+    }
+    return [];
+  }
+}

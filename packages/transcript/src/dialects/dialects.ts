@@ -1,0 +1,48 @@
+import type { Dialect, Observation, SpanView } from "../spans/observation.js";
+import { aiSdk } from "./ai-sdk.js";
+import { claudeCode } from "./claude-code.js";
+import { genAi } from "./gen-ai.js";
+import { googleAdk } from "./google-adk.js";
+import { mcp } from "./mcp.js";
+import { openInference } from "./open-inference.js";
+import { openLlmetry } from "./open-llmetry.js";
+import { pydanticAi } from "./pydantic-ai.js";
+import { retrieval } from "./retrieval.js";
+
+/** The first that knows a span reads it. Most build on the GenAI conventions, which therefore follow them. */
+const DIALECTS: readonly Dialect[] = [
+  claudeCode,
+  googleAdk,
+  aiSdk,
+  openInference,
+  mcp,
+  openLlmetry,
+  pydanticAi,
+  genAi,
+  retrieval,
+];
+
+/** What a span of other instrumentation says happened, or undefined if it is no agent, model, tool or retrieval span. Never throws. */
+export function observeSpan(span: SpanView): Observation | undefined {
+  for (const dialect of DIALECTS) {
+    try {
+      const observation = dialect(span);
+      if (observation) return observation;
+    } catch {
+      // Content nested deeper than the stack must not hide the call itself.
+      return withoutContent(span, dialect);
+    }
+  }
+  return undefined;
+}
+
+function withoutContent(span: SpanView, dialect: Dialect): Observation | undefined {
+  try {
+    const short = Object.entries(span.attributes).filter(
+      ([key, value]) => typeof value === "string" && key.length + value.length < 512,
+    );
+    return dialect({ ...span, attributes: Object.fromEntries(short), events: [] });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,63 @@
+import type { Json } from "../../../core/src/index.js";
+import { capture, fieldsOf, isRecord, listOf, textOf, unflatten } from "../messages/attribute-values.js";
+import type { RetrievalObservation, SpanView } from "../spans/observation.js";
+
+/** OpenLLMetry names LlamaIndex's spans after the method or the class. */
+const RETRIEVER_TASK = /^(?:retrieve|\w*Retriever)\.(?:task|workflow)$/;
+const VECTOR_QUERY =
+  /^(?:chroma|pinecone|milvus|qdrant)\.(?:query|get|search|hybrid_search|scroll|recommend|discover)\w*$/;
+const RESULT_EVENT = /^db\.(?:query|search)\.result$/;
+const RANKING = /(?:^|\.)(?:score|distance|vector|embedding)$/;
+const LABEL = /(?:^|[._])id$/;
+
+/** A retrieval in OpenInference, the GenAI conventions or OpenLLMetry. It is tried last: a tool that retrieves is a call. */
+export function retrieval({ name, attributes, events }: SpanView): RetrievalObservation | undefined {
+  const source = textOf(attributes["gen_ai.data_source.id"]) ?? "retrieval";
+  const operation = attributes["gen_ai.operation.name"];
+  const kind = textOf(attributes["openinference.span.kind"])?.toUpperCase();
+  const task = attributes["traceloop.span.kind"];
+  // The kind is often set last, and so is the first to go at the attribute limit.
+  if (kind === "RETRIEVER" || (!kind && attributes["retrieval.documents.0.document.content"] !== undefined)) {
+    const flat = unflatten(attributes, "retrieval.documents")?.map((item) => fieldsOf(item).document ?? item);
+    const listed = observe(source, flat ?? attributes["retrieval.documents"]);
+    const raw = observe(source, attributes["output.value"]);
+    const lostSome = Array.isArray(raw.content) && raw.content.length > listOf(listed.content).length;
+    return lostSome || (listed.content ?? listed.partial) === undefined ? raw : listed;
+  }
+  if (operation === "retrieval") return observe(source, attributes["gen_ai.retrieval.documents"]);
+  if (operation === "vector_db_retrieve" || (task !== undefined && RETRIEVER_TASK.test(name))) {
+    return observe(source, attributes["traceloop.entity.output"] ?? attributes["gen_ai.task.output"]);
+  }
+  const rows = events.filter((event) => RESULT_EVENT.test(event.name)).map((event) => fieldsIn(event.attributes));
+  if (rows.length === 0 && !VECTOR_QUERY.test(name)) return undefined;
+  return observe(source, rows.length > 0 ? rows : undefined);
+}
+
+function observe(name: string, value: Json | undefined): RetrievalObservation {
+  const { content, partial } = capture(value);
+  const found = content ?? partial;
+  if (found === undefined) return { kind: "retrieval", name };
+  const documents = listOf(fieldsOf(found).documents ?? found).map((item) => (isRecord(item) ? fieldsIn(item) : item));
+  const shown = documents.filter(showsText).length;
+  if (shown === 0 && (documents.length > 0 || content === undefined)) return { kind: "retrieval", name };
+  const whole = content !== undefined && shown === documents.length;
+  return { kind: "retrieval", name, ...(whole ? { content: documents } : { partial: documents }) };
+}
+
+/** A score is nobody's words, and would be cut out of a message that has the same number. */
+function fieldsIn(document: Readonly<Record<string, Json | undefined>>): Json {
+  const kept = Object.entries(document).filter(([key]) => !RANKING.test(key));
+  return Object.fromEntries(kept.map(([key, value]) => [key, capture(value).content ?? value ?? null]));
+}
+
+/** A document may be recorded as its id alone, or with its text hidden. */
+function showsText(document: Json): boolean {
+  const isShown = (value: Json): boolean => {
+    const { content, partial } = capture(value);
+    return (content ?? partial ?? null) !== null;
+  };
+  if (!isRecord(document)) return isShown(document);
+  if (document.content !== undefined) return isShown(document.content);
+  // Vector stores keep the text in a field of the metadata, where a retriever has a field for it.
+  return Object.entries(document).some(([key, value]) => !LABEL.test(key) && key !== "metadata" && isShown(value));
+}

@@ -1,0 +1,46 @@
+import type { Json } from "../../../core/src/index.js";
+import { capture, readable, textOf } from "../messages/attribute-values.js";
+import { readResult } from "../messages/tool-result.js";
+import type { SpanView, ToolObservation } from "../spans/observation.js";
+
+export interface ToolAttributes {
+  readonly tool: Json | undefined;
+  /** The name to use when neither `tool` nor the result's envelope gives one. */
+  readonly fallbackName?: Json | undefined;
+  readonly id?: Json | undefined;
+  readonly arguments?: Json | undefined;
+  readonly result?: Json | undefined;
+  readonly failed?: boolean;
+  readonly description?: Json | undefined;
+  readonly schema?: Json | undefined;
+}
+
+/** Exceptions by which a framework pauses or refuses a call before it runs. */
+const NOT_RUN = /(?:^|\.)(?:ApprovalRequired|CallDeferred|ToolInputGuardrailTripwireTriggered)$/;
+
+/** What every dialect does with a tool span, once it has found the attributes. */
+export function observeTool(span: SpanView, found: ToolAttributes): ToolObservation {
+  const args = capture(found.arguments);
+  const result = readResult(found.result);
+  const tool = textOf(found.tool) ?? result.tool ?? textOf(found.fallbackName) ?? span.name;
+  const exception = span.events.find(({ name }) => name === "exception")?.attributes;
+  const errorType = textOf(span.attributes["error.type"]);
+  const failed = span.failed || found.failed === true || errorType !== undefined;
+  // Later Pydantic AI releases don't record a deferral as an error.
+  const raised = span.attributes["pydantic_ai.tool.deferral.name"] ?? errorType ?? exception?.["exception.type"];
+  const stopped = result.outcome === "stopped" || NOT_RUN.test(String(raised));
+  const error = failed ? (textOf(exception?.["exception.message"]) ?? textOf(span.statusMessage)) : undefined;
+  const description = textOf(found.description);
+  const schema = readable(found.schema);
+  return {
+    kind: "tool",
+    tool,
+    id: textOf(found.id) ?? result.id,
+    arguments: args.content,
+    partialArguments: args.partial,
+    outcome: stopped ? "stopped" : failed ? "error" : result.outcome,
+    result: result.content === undefined && result.partial === undefined ? error : result.content,
+    partialResult: result.partial,
+    definition: description === undefined && schema === undefined ? undefined : { name: tool, description, schema },
+  };
+}

@@ -1,0 +1,7 @@
+import { loadDialects } from "./load-dialects.js";
+import type { Observation, SpanView } from "./observation.js";
+
+/** What a span of other instrumentation says happened. Undefined if it is no agent, model, tool or retrieval span. */
+export function observeSpan(span: SpanView): Observation | undefined {
+  return loadDialects().observeSpan(span);
+}
