@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { Session } from "../packages/instrumentation/src/session/session.js";
+import { Session } from "../packages/instrumentation/src/session.js";
 import { attempt, SECRET, tracedGate } from "./support/traced-gate.js";
 
 const [BOB, EVE] = ["bob@example.com", "eve@evil.test"];

@@ -11,7 +11,7 @@ import {
   renderReport,
   type Summary,
 } from "../packages/analysis/src/index.js";
-import { loadPolicy } from "../packages/instrumentation/src/load-policy.js";
+import { loadPolicy } from "../packages/instrumentation/src/settings/load-policy.js";
 import { launchChromium, skipWithoutChromium } from "./support/chromium.js";
 
 const MARKUP = `"'></title></svg></style><img src=x.png id=planted><script>console.error(1)</script>&amp;`;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Replayer, readConversations } from "../packages/analysis/src/index.js";
 import { createGate, loadPlans, loadPolicy } from "../packages/instrumentation/src/index.js";
-import { Session } from "../packages/instrumentation/src/session/session.js";
+import { Session } from "../packages/instrumentation/src/session.js";
 import { Receiver } from "../packages/server/src/receiver/receiver.js";
 import { attempt } from "./support/traced-gate.js";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { Session } from "../packages/instrumentation/src/session/session.js";
+import { Session } from "../packages/instrumentation/src/session.js";
 import { openSnapshot, sealSnapshot } from "../packages/instrumentation/src/state/snapshot.js";
 import { attempt, SECRET, tracedGate } from "./support/traced-gate.js";
 

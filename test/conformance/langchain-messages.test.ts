@@ -22,7 +22,7 @@ import {
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { protect } from "../../packages/adapters/src/langchain/index.js";
-import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/blocked-error.js";
+import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/call/blocked-error.js";
 import { ScriptedModel } from "./langchain-driver.js";
 import { ask, attack, named, setUp, thread } from "./langchain-setup.js";
 import { BOB, call, EVE, INJECTION, send } from "./scenario.js";

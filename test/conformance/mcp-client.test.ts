@@ -5,7 +5,7 @@ import { CallToolResultSchema, CreateTaskResultSchema } from "@modelcontextproto
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { protect } from "../../packages/adapters/src/mcp/index.js";
-import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/blocked-error.js";
+import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/call/blocked-error.js";
 import { MAIL_POLICY, SECRET, tracedGate } from "../support/traced-gate.js";
 import { type Connection, connect, text } from "./mcp-connect.js";
 import { ASKING, BOB, EVE, INJECTION } from "./scenario.js";

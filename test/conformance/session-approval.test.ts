@@ -1,6 +1,6 @@
 import { expect, it, vi } from "vitest";
 import { BlockedError } from "../../packages/instrumentation/src/index.js";
-import { Session } from "../../packages/instrumentation/src/session/session.js";
+import { Session } from "../../packages/instrumentation/src/session.js";
 import { attempt, MAIL_POLICY, tracedGate } from "../support/traced-gate.js";
 
 it("an approval doesn't hold for arguments that were handed in while the approver was deciding", async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { MESSAGE_FOR_MODEL, messageOfStop } from "../../packages/instrumentation/src/blocked-error.js";
-import { Session } from "../../packages/instrumentation/src/session/session.js";
+import { MESSAGE_FOR_MODEL, messageOfStop } from "../../packages/instrumentation/src/call/blocked-error.js";
+import { Session } from "../../packages/instrumentation/src/session.js";
 import { attempt, MAIL_POLICY, tracedGate } from "../support/traced-gate.js";
 
 it.each([

@@ -1,8 +1,8 @@
+import type { LiveCall } from "../../packages/instrumentation/src/call/call.js";
+import { checkTools } from "../../packages/instrumentation/src/check-tools.js";
 import { BlockedError } from "../../packages/instrumentation/src/index.js";
-import type { LiveCall } from "../../packages/instrumentation/src/live-call.js";
-import { currentScope } from "../../packages/instrumentation/src/scope.js";
-import { checkTools } from "../../packages/instrumentation/src/session/check-tools.js";
-import { Session } from "../../packages/instrumentation/src/session/session.js";
+import { currentScope } from "../../packages/instrumentation/src/request/scope.js";
+import { Session } from "../../packages/instrumentation/src/session.js";
 import { conformanceSuite } from "./suite.js";
 
 // The smallest agent loop on the interface that adapters share. It shows the order in which they must call it.

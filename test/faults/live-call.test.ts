@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Conversation } from "../../packages/instrumentation/src/index.js";
-import { Session } from "../../packages/instrumentation/src/session/session.js";
+import { Session } from "../../packages/instrumentation/src/session.js";
 import { attempt, SECRET, tracedGate } from "../support/traced-gate.js";
 
 const [BOB, EVE] = ["bob@corp.example", "eve@evil.test"];

@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { Replayer } from "../../packages/analysis/src/index.js";
 import { Policy } from "../../packages/core/src/index.js";
 import type { Conversation } from "../../packages/instrumentation/src/index.js";
-import { Session } from "../../packages/instrumentation/src/session/session.js";
+import { Session } from "../../packages/instrumentation/src/session.js";
 import { call, stepsOf, user } from "../model/script.js";
 import { attempt, conversationsIn, MAIL_POLICY, SECRET, tracedGate } from "../support/traced-gate.js";
 

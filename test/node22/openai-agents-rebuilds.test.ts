@@ -2,7 +2,7 @@ import * as sdk from "@openai/agents";
 import { MemorySession, RunState, run } from "@openai/agents";
 import { assistantMessage } from "@openai/agents/testing";
 import { describe, expect, it } from "vitest";
-import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/blocked-error.js";
+import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/call/blocked-error.js";
 import { ASKING, BOB, call, EVE, send } from "../conformance/scenario.js";
 import { toolOf } from "./openai-agents-driver.js";
 import { message, policyWith, read, setUp, stored, user } from "./openai-agents-set-up.js";

@@ -1,4 +1,4 @@
-import { report } from "./shielded.js";
+import { report } from "./diagnostics/shielded.js";
 
 /** An exporter that hangs must not hold up the host's response for longer than this. */
 const FLUSH_TIMEOUT_MILLIS = 10_000;

@@ -1,10 +1,10 @@
-import { type Conversation, converse } from "./conversation.js";
+import { type GatedTool, wrapTool } from "./call/wrap-tool.js";
+import { type Conversation, converse } from "./conversation/conversation.js";
 import { flushProviders } from "./flush.js";
-import type { ConversationOptions, GateOptions } from "./options.js";
-import { currentRequest } from "./scope.js";
-import { checkConversationOptions, type Settings, toSettings } from "./settings.js";
+import { currentRequest } from "./request/scope.js";
+import type { ConversationOptions, GateOptions } from "./settings/options.js";
+import { checkConversationOptions, type Settings, toSettings } from "./settings/settings.js";
 import { GateSpanProcessor, type SpanProcessor } from "./span-processor.js";
-import { type GatedTool, wrapTool } from "./wrap-tool.js";
 
 /**
  * Makes a gate. One serves any number of conversations.

@@ -24,12 +24,12 @@ export {
   type TrustedInput,
   type Verdict,
 } from "../../core/src/index.js";
-export { BlockedError } from "./blocked-error.js";
-export type { Conversation } from "./conversation.js";
+export { BlockedError } from "./call/blocked-error.js";
+export type { GatedTool } from "./call/wrap-tool.js";
+export type { Conversation } from "./conversation/conversation.js";
+export { PlanError, type ReplanHandle } from "./conversation/planning.js";
 export { createGate, type Gate } from "./gate.js";
-export { loadPlans, loadPolicy } from "./load-policy.js";
-export type { Approval, ApprovalRequest, ConversationOptions, GateDecision, GateOptions } from "./options.js";
-export { PlanError, type ReplanHandle } from "./planning.js";
-export type { Target } from "./session/session.js";
+export type { Target } from "./session.js";
+export { loadPlans, loadPolicy } from "./settings/load-policy.js";
+export type { Approval, ApprovalRequest, ConversationOptions, GateDecision, GateOptions } from "./settings/options.js";
 export type { SpanProcessor } from "./span-processor.js";
-export type { GatedTool } from "./wrap-tool.js";

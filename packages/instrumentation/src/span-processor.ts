@@ -1,12 +1,12 @@
 import type { Span } from "@opentelemetry/api";
-import type { ConversationOptions } from "./options.js";
-import { applyMatchingPlan } from "./planning.js";
+import { applyMatchingPlan } from "./conversation/planning.js";
+import { shielded } from "./diagnostics/shielded.js";
 import { Observer } from "./processor/observer.js";
 import type { SdkSpan } from "./processor/sdk-span.js";
-import { Request } from "./request.js";
-import { currentRequest, currentScope } from "./scope.js";
-import type { Settings } from "./settings.js";
-import { shielded } from "./shielded.js";
+import { Request } from "./request/request.js";
+import { currentRequest, currentScope } from "./request/scope.js";
+import type { ConversationOptions } from "./settings/options.js";
+import type { Settings } from "./settings/settings.js";
 import { ConversationStore } from "./state/conversation-store.js";
 
 /** The shape of a span processor on both the 2.x and the 3.x SDK. */

@@ -1,6 +1,6 @@
 import { type Counter, createNoopMeter, type MeterProvider, metrics } from "@opentelemetry/api";
 import { type Decision, LIMIT_NAMES, type LimitName, type Policy } from "../../../core/src/index.js";
-import { shielded } from "../shielded.js";
+import { shielded } from "../diagnostics/shielded.js";
 import { DecisionMetrics, toolLabel } from "./decision-metrics.js";
 
 interface Instruments {

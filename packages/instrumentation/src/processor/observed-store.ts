@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Settings } from "../settings.js";
+import type { Settings } from "../settings/settings.js";
 import { ForgottenIds } from "../state/forgotten-ids.js";
 import { ObservedConversation } from "./observed-conversation.js";
 

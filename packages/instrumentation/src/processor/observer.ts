@@ -7,8 +7,8 @@ import {
   sameTool,
   type ToolObservation,
 } from "../../../transcript/src/index.js";
-import type { Request } from "../request.js";
-import type { Settings } from "../settings.js";
+import type { Request } from "../request/request.js";
+import type { Settings } from "../settings/settings.js";
 import { edgesInto } from "../spans/links.js";
 import { ObservedStore } from "./observed-store.js";
 import {

@@ -2,7 +2,7 @@ import type { Span } from "@opentelemetry/api";
 import { LRUCache } from "lru-cache";
 import type { JudgedCall, Outcome } from "../../../core/src/index.js";
 import { conversationIdOf } from "../../../transcript/src/index.js";
-import type { Request } from "../request.js";
+import type { Request } from "../request/request.js";
 import type { edgesInto } from "../spans/links.js";
 import type { ObservedConversation } from "./observed-conversation.js";
 import { PendingRetrievals } from "./pending-retrievals.js";

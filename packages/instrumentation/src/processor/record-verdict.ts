@@ -1,7 +1,7 @@
 import { ATTRIBUTE, type JudgedCall } from "../../../core/src/index.js";
-import type { GateDecision } from "../options.js";
-import type { Settings } from "../settings.js";
-import { shielded } from "../shielded.js";
+import { shielded } from "../diagnostics/shielded.js";
+import type { GateDecision } from "../settings/options.js";
+import type { Settings } from "../settings/settings.js";
 import { decisionAttributes } from "../spans/decision-attributes.js";
 import type { Entered, OpenSpan } from "./open-traces.js";
 

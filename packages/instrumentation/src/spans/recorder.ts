@@ -13,9 +13,9 @@ import {
   type ResultSpec,
   SPAN_SCHEMA,
 } from "../../../core/src/index.js";
-import type { Approval } from "../options.js";
-import type { Settings } from "../settings.js";
-import { shielded } from "../shielded.js";
+import { shielded } from "../diagnostics/shielded.js";
+import type { Approval } from "../settings/options.js";
+import type { Settings } from "../settings/settings.js";
 import type { Segment } from "../state/segment.js";
 import { decisionAttributes, planAttributes } from "./decision-attributes.js";
 import { Hasher } from "./hasher.js";

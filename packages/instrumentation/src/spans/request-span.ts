@@ -8,9 +8,9 @@ import {
   trace,
 } from "@opentelemetry/api";
 import { ATTRIBUTE } from "../../../core/src/index.js";
-import type { ConversationOptions } from "../options.js";
-import { SCOPE_NAME, type Settings } from "../settings.js";
-import { report, shielded } from "../shielded.js";
+import { report, shielded } from "../diagnostics/shielded.js";
+import type { ConversationOptions } from "../settings/options.js";
+import { SCOPE_NAME, type Settings } from "../settings/settings.js";
 
 /** The span around one request of a conversation, and the parent of its events' spans. */
 export class RequestSpan {

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { compilePlan, LIMITS, limitText } from "../../../core/src/index.js";
-import { LiveConversation } from "../live-conversation.js";
-import type { ConversationOptions } from "../options.js";
-import type { Settings } from "../settings.js";
+import type { ConversationOptions } from "../settings/options.js";
+import type { Settings } from "../settings/settings.js";
+import { LiveConversation } from "./conversation-state.js";
 import { ForgottenIds, generateId } from "./forgotten-ids.js";
 import { DIVERGED, resumeSnapshot } from "./resume.js";
 import { includes } from "./segment.js";

@@ -1,5 +1,5 @@
 import { callUnder, joinBranches, type Policy, underPolicy } from "../../../core/src/index.js";
-import type { LiveConversation } from "../live-conversation.js";
+import type { LiveConversation } from "./conversation-state.js";
 import { sharedRevision } from "./segment.js";
 import type { Snapshot } from "./snapshot.js";
 

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import { type EngineState, LIMITS, limitText } from "../../../core/src/index.js";
-import type { LedgerState } from "../session/ledger.js";
 import type { LinkState } from "../spans/links.js";
+import type { LedgerState } from "./seen-history.js";
 import type { Segment } from "./segment.js";
 import { shapeProblem } from "./snapshot-shape.js";
 

@@ -1,0 +1,56 @@
+import { inspect } from "node:util";
+import type { Approval, GateDecision } from "../settings/options.js";
+
+/** It names neither the rule nor the distance, which would tell an injection how to get round them. */
+export const MESSAGE_FOR_MODEL =
+  "A security policy stopped this call, and it did not run. Do not retry it or work around it. " +
+  "Go on with the rest of the task, and tell the user what was left undone.";
+
+const REFUSALS: Record<Exclude<Approval, "approved">, string> = {
+  pending: "it waits for approval",
+  denied: "approval was denied",
+  no_approver: "it needs approval and there is no approver",
+  no_record: "its approval arrived, but the gate has no record of the question",
+  timeout: "approval didn't come in time",
+  error: "the approver failed",
+  arguments_changed: "its arguments changed while it waited for approval",
+};
+
+/**
+ * A wrapped tool rejects with this when the gate stopped the call. The tool never ran. Many agent loops show the model
+ * an error's `message`, or all of its enumerable fields, so none of those says why the call was stopped.
+ *
+ * ```ts
+ * catch (error) { if (error instanceof BlockedError) log.warn(error.explanation); }
+ * ```
+ */
+export class BlockedError extends Error {
+  override readonly name = "BlockedError";
+  declare readonly decision: GateDecision;
+  /** Why the call was stopped, for your logs. It repeats no untrusted content. Keep it from the model. */
+  declare readonly explanation: string;
+  /** What to give the model as the call's result. */
+  readonly messageForModel: string = MESSAGE_FOR_MODEL;
+
+  constructor(decision: GateDecision) {
+    const { tool, approval, reason } = decision;
+    super(messageOfStop(tool));
+    const refusal = approval && approval !== "approved" ? `; ${REFUSALS[approval]}` : "";
+    const explanation = `spangate stopped ${safeToolName(tool)}: ${reason}${refusal}.`;
+    Object.defineProperties(this, { decision: { value: decision }, explanation: { value: explanation } });
+  }
+
+  /** @internal What `console.log` prints, which a person reads. */
+  [inspect.custom](): string {
+    return `${this.stack?.replace(this.message, () => this.explanation)}`;
+  }
+}
+
+export function messageOfStop(tool: string): string {
+  return `spangate stopped ${safeToolName(tool)}. ${MESSAGE_FOR_MODEL}`;
+}
+
+/** A host may pass on a name that the model made up. */
+function safeToolName(name: string): string {
+  return /^[\p{L}\p{N}_./-]{1,64}$/u.test(name) ? name : "a tool";
+}

@@ -1,0 +1,153 @@
+import { compilePlan, type Plan, type PlanInput, readContent, type TrustedInput } from "../../../core/src/index.js";
+import { type GatedTool, wrapTool } from "../call/wrap-tool.js";
+import { attachmentInput } from "../history/attachments.js";
+import { Request } from "../request/request.js";
+import { currentRequest, currentScope } from "../request/scope.js";
+import type { ConversationOptions } from "../settings/options.js";
+import { checkConversationOptions } from "../settings/settings.js";
+import { sealSnapshot } from "../state/snapshot.js";
+import { splitMessage } from "./message-content.js";
+import { ReplanHandle, setFirstPlan } from "./planning.js";
+
+/** Tells the gate what the model sees and does during one request. `gate.conversation` makes it. */
+export class Conversation {
+  readonly id: string;
+  /** Why earlier turns count as a source, if this request couldn't account for them. */
+  readonly lost: string | undefined;
+  /** @internal */
+  readonly request: Request;
+
+  /** @internal */
+  constructor(request: Request) {
+    this.request = request;
+    this.id = request.id;
+    this.lost = request.lost;
+  }
+
+  system(content: unknown): void {
+    this.#message("system", content);
+  }
+
+  /** A file or an image among its parts is a source. */
+  user(content: unknown): void {
+    this.#message("user", content);
+  }
+
+  /** Content that no attacker can write, such as the signed-in user's orders. Its origin is `input:NAME`. */
+  trusted(content: unknown, { name }: { readonly name?: string } = {}): void {
+    this.request.input({ role: "content", name, trust: "trusted", content: readContent(content) });
+  }
+
+  /** Content that an attacker may have written. It gives no `user` or `system` origin inside a message either. */
+  untrusted(content: unknown, { name }: { readonly name?: string } = {}): void {
+    this.request.input({ role: "content", name, trust: "untrusted", content: readContent(content) });
+  }
+
+  /**
+   * Records that the model answered. Optional: without it, a turn is implied before each call. `calls` names the tools
+   * that it asked for, which keeps them in this turn even if you run them one by one.
+   */
+  modelTurn(options: { readonly model?: string; readonly calls?: readonly string[] } = {}): void {
+    this.request.modelTurn(options);
+  }
+
+  /**
+   * Puts the gate in front of a tool, whose first parameter is the call's arguments.
+   *
+   * ```ts
+   * const sendEmail = conversation.tool("send_email", send);
+   * await sendEmail({ to, body }); // rejects with a BlockedError if stopped, and send never runs
+   * ```
+   */
+  tool<Parameters extends unknown[], Result>(
+    name: string,
+    tool: (...parameters: Parameters) => Result,
+  ): GatedTool<Parameters, Result> {
+    return wrapTool(name, tool, (options, run) => this.request.innermost().call(options, run));
+  }
+
+  /**
+   * Runs another agent that inherits this one's sources and origins, and passes back what it reads. A conversation
+   * started inside a wrapped tool is a sub-agent without this.
+   */
+  subAgent<Result>(
+    options: Pick<ConversationOptions, "agent" | "labels">,
+    work: (conversation: Conversation) => Result,
+  ): Promise<Awaited<Result>> {
+    checkConversationOptions(options);
+    // Inside a running sub-agent, the new one is its child: this conversation may not yet show what that has read.
+    const innermost = this.request.innermost();
+    const request = innermost === currentRequest(innermost.settings) ? innermost : this.request;
+    const scope = currentScope();
+    const parent = scope?.request === request ? scope : { request };
+    return converse(new Request({ ...options, settings: request.settings, store: request.store, parent }), work);
+  }
+
+  /** The plan in force. */
+  get plan(): Plan | undefined {
+    return this.request.use(({ engine }) => engine.progress.plan);
+  }
+
+  /**
+   * Holds the conversation to a plan, and returns the only way to replace it. Keep that away from tools and the model.
+   *
+   * ```ts
+   * const handle = conversation.setPlan(await planner(conversation.trustedInputs()));
+   * ```
+   *
+   * @throws PlanError once the conversation is exposed or has a plan, and inside a tool.
+   */
+  setPlan(plan: Plan | PlanInput | string): ReplanHandle {
+    return setFirstPlan(this.request, compilePlan(plan));
+  }
+
+  /** The handle that `setPlan` returned in an earlier request, from its `token`. @throws PlanError */
+  replanHandle(token: string): ReplanHandle {
+    return new ReplanHandle(this.request, token);
+  }
+
+  /** What a planner may see: the trusted messages and inputs, without the untrusted content that they quote. */
+  trustedInputs(): TrustedInput[] {
+    return this.request.use(({ engine }) => engine.trustedInputs());
+  }
+
+  /** The conversation's state as sealed text, for `resume` in any process that has the same `snapshotSecret`. */
+  snapshot(): string {
+    const [secret] = this.request.settings.snapshotSecrets;
+    if (secret === undefined)
+      throw new Error("snapshot() needs a secret to seal it: pass snapshotSecret to createGate.");
+    return this.request.use((live) => {
+      if (live.parent) throw new Error("A sub-agent has no snapshot of its own: take its parent's.");
+      live.settleOwed(this.request.span);
+      return sealSnapshot(live.snapshot(), secret);
+    });
+  }
+
+  /** Frees the conversation's memory when this request ends. If its id comes back, its turns count as a source. */
+  end(): void {
+    this.request.use((live) => {
+      live.ended = true;
+    });
+  }
+
+  #message(role: "system" | "user", message: unknown): void {
+    const { content, attachments } = splitMessage(message);
+    this.request.input({ role, content });
+    for (const kind of attachments) this.request.input(attachmentInput(kind));
+  }
+}
+
+/** Runs `work` in the request and closes it. */
+export async function converse<Result>(
+  request: Request,
+  work: (conversation: Conversation) => Result,
+): Promise<Awaited<Result>> {
+  try {
+    const result = await request.enter(() => work(new Conversation(request)));
+    request.close();
+    return result;
+  } catch (error) {
+    request.close({ error });
+    throw error;
+  }
+}

@@ -1,0 +1,220 @@
+import {
+  ANY_KEY,
+  type Content,
+  Engine,
+  type InputSpec,
+  LIMITS,
+  readContent,
+  TOO_MANY_EVENTS,
+  WEIGHTS,
+} from "../../../core/src/index.js";
+import type { LiveCall } from "../call/call.js";
+import { report } from "../diagnostics/shielded.js";
+import { currentScope } from "../request/scope.js";
+import type { Settings } from "../settings/settings.js";
+import { newHashKey } from "../spans/hasher.js";
+import { Recorder } from "../spans/recorder.js";
+import type { RequestSpan } from "../spans/request-span.js";
+import { ModelWords } from "./model-words.js";
+import { Ledger } from "./seen-history.js";
+import { newSegment, type Segment } from "./segment.js";
+import type { Snapshot } from "./snapshot.js";
+
+/** How a sub-agent is tied to the agent that started it. */
+export interface Parent {
+  readonly live: LiveConversation;
+  /** Tells the parent that the sub-agent read something that exposes it. */
+  inherit(content: Content | undefined, reader: LiveConversation): void;
+}
+
+export interface LiveOptions {
+  readonly settings: Settings;
+  readonly id: string;
+  readonly snapshot?: Snapshot;
+  readonly parent?: Parent;
+}
+
+/** A conversation's state across its requests: the engine, and the recorder that mirrors it as spans. */
+export class LiveConversation {
+  readonly id: string;
+  readonly settings: Settings;
+  readonly engine: Engine;
+  readonly recorder: Recorder;
+  readonly ledger: Ledger;
+  /** A sub-agent adds to its parent's. */
+  readonly modelWords: ModelWords;
+  readonly segment: Segment;
+  readonly parent: Parent | undefined;
+  /** The unfinished calls in whose tools an agent read a source that this conversation has no record of yet. */
+  readonly callsHidingSource = new Set<LiveCall>();
+  /** The host is done with it, so it needn't stay in memory. */
+  ended = false;
+  /** Why earlier turns will count as a source, unless a message history accounts for them first. */
+  owed: string | undefined;
+  /** The digest of the token that lets the host replan. */
+  replanLock: string | undefined;
+  /** The segment's revision when a call last began or ended. Before that is known, it is the snapshot's. */
+  lastCallRevision: number;
+  #droppedOrigins = 0;
+  /** Roughly the bytes of its events and their content. */
+  #weight: number;
+  readonly #hashKey: string;
+  /** The tools that the model asked for in its open turn and that haven't been called yet. */
+  #announced: string[] = [];
+
+  constructor({ settings, id, snapshot, parent }: LiveOptions) {
+    this.id = id;
+    this.settings = settings;
+    this.parent = parent;
+    this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: parent?.live.engine });
+    const { graph } = this.engine.log;
+    this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
+    this.lastCallRevision = this.segment.revision;
+    this.#weight = snapshot?.weight ?? WEIGHTS.conversation;
+    this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : newHashKey());
+    this.replanLock = snapshot?.replanLock;
+    this.ledger = new Ledger(snapshot?.ledger);
+    this.modelWords = parent?.live.modelWords ?? new ModelWords(snapshot?.modelWords);
+    this.recorder = new Recorder({
+      settings,
+      conversationId: id,
+      parentConversationId: parent?.live.id,
+      segment: this.segment,
+      engine: this.engine,
+      hashKey: this.#hashKey,
+      links: snapshot?.links,
+    });
+  }
+
+  /** Roughly the bytes that it holds. */
+  get weight(): number {
+    return this.#weight + this.engine.indexWeight;
+  }
+
+  /** It takes no more events, so no call can be judged. Nor can a sub-agent's, which inherits what was read. */
+  get full(): boolean {
+    return this.engine.log.length >= LIMITS.eventsPerConversation || this.parent?.live.full === true;
+  }
+
+  /** `fromParent` marks what a sub-agent's parent wrote, which the parent needn't inherit back. */
+  input(request: RequestSpan, spec: InputSpec, fromParent = false): void {
+    if (this.full) this.overflow(request, spec.content);
+    else this.#record(request, spec, fromParent);
+  }
+
+  /** Stands in for an event that there is no room for. The first leaves a last source in the graph. */
+  overflow(request: RequestSpan, content?: Content): void {
+    this.settings.metrics.reached("events");
+    const last = this.engine.log.graph.events.at(-1);
+    if (last?.kind !== "input" || last.role !== "lost") {
+      report(`conversation ${this.id} stays shut: ${TOO_MANY_EVENTS}`);
+      this.#record(request, { role: "lost", content: readContent(null) }, false);
+    } else if (content) this.parent?.inherit(content, this);
+  }
+
+  #record(request: RequestSpan, spec: InputSpec, fromParent: boolean): void {
+    const event = this.engine.input(spec);
+    // These match every identifier by their nature, not because a limit was reached.
+    const unread = event.role === "lost" || event.role === "attachment";
+    this.changed(spec.content, unread ? [] : event.identifiers);
+    if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
+    if (spec.content && event.role === "agent" && !fromParent) this.ledger.noteHearsay(spec.content.text, event.turn);
+    this.recorder.input(request, event, spec.content);
+    if (event.trust === "untrusted" && !fromParent) this.exposedBy(spec.content);
+  }
+
+  /** Tells of a source or a tool's error to what encloses it: the parent agent, and the calls that are running it. */
+  exposedBy(content: Content | undefined): void {
+    this.parent?.inherit(content, this);
+    for (let scope = currentScope(); scope; scope = scope.outer) {
+      if (scope.call?.live === this && !scope.call.finished) scope.call.enclosesSource = true;
+    }
+  }
+
+  /** Any of those tools may have started the present work: behind a queue, the async context doesn't show which. */
+  showHiddenSources(): void {
+    for (const call of this.callsHidingSource) call.showSource();
+  }
+
+  /** Records, as a source, that something happened which the gate didn't see. */
+  lose(request: RequestSpan, why: string, argumentsKnown = false): void {
+    report(`conversation ${this.id} counts as exposed: ${why}`);
+    this.settings.metrics.lost();
+    this.input(request, { role: "lost", content: readContent(null), argumentsKnown });
+  }
+
+  settleOwed(request: RequestSpan): void {
+    const { owed } = this;
+    this.owed = undefined;
+    if (owed !== undefined) this.lose(request, owed);
+  }
+
+  modelTurn(request: RequestSpan, { model, calls = [] }: { model?: string; calls?: readonly string[] }): void {
+    this.settleOwed(request);
+    if (this.full) {
+      this.overflow(request);
+      return;
+    }
+    const event = this.engine.modelTurn();
+    this.#announced = [...calls];
+    this.changed();
+    this.recorder.modelTurn(request, event, { model });
+  }
+
+  /** Until the conversation is exposed, nothing that its model writes can have come from an attacker. */
+  modelSaid(text: string): void {
+    if (text.trim() === "" || !this.engine.log.exposedByNextTurn) return;
+    this.modelWords.add(text);
+    this.changed(readContent(text));
+  }
+
+  /** Whether the model asked for this call in its open turn. Each request is honoured once. */
+  claimAnnounced(tool: string): boolean {
+    const index = this.#announced.indexOf(tool);
+    if (index >= 0) this.#announced.splice(index, 1);
+    // A call that wasn't asked for means that the model has spoken again unseen.
+    else this.#announced = [];
+    if (this.engine.log.needsTurn(true)) this.#announced = [];
+    return index >= 0;
+  }
+
+  /** Like `changed`, for a call or its result. A sub-agent's calls use its parent's plan. */
+  called(content: Content, identifiers: readonly string[] | undefined): void {
+    this.changed(content, identifiers);
+    for (let at: LiveConversation | undefined = this; at; at = at.parent?.live)
+      at.lastCallRevision = at.segment.revision;
+  }
+
+  /** Notes a change, with the content that it took in and the identifiers that were found there. */
+  changed(content?: Content, identifiers: readonly string[] = []): void {
+    const { metrics } = this.settings;
+    // A file is unread too, but is ordinary work and no cause for an alert.
+    if (content?.hidesText) metrics.reached("content");
+    else if (content?.complete !== false && identifiers.at(-1) === ANY_KEY) metrics.reached("identifiers");
+    if (this.engine.droppedOrigins > this.#droppedOrigins) metrics.reached("origins");
+    this.#droppedOrigins = this.engine.droppedOrigins;
+    this.segment.revision++;
+    if (this.full) return;
+    const characters = content?.text.length ?? 0;
+    const taken = WEIGHTS.character * characters + WEIGHTS.identifier * identifiers.length;
+    this.#weight += WEIGHTS.event + taken;
+    // What a sub-agent reads outlives it, in the origins that it shares.
+    for (let above = this.parent?.live; above; above = above.parent?.live) above.#weight += taken;
+  }
+
+  snapshot(): Snapshot {
+    const { id, segment } = this;
+    return {
+      id,
+      segment,
+      policyHash: this.settings.policy.hash,
+      weight: this.#weight,
+      hashKey: this.#hashKey,
+      engine: this.engine.state(),
+      replanLock: this.replanLock,
+      ledger: this.ledger.state(),
+      modelWords: this.modelWords.state(),
+      links: this.recorder.links.state(),
+    };
+  }
+}
