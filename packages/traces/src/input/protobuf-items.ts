@@ -1,7 +1,6 @@
 import { LIMITS } from "../../../core/src/index.js";
 import { FormatError } from "../formats/format.js";
 import { decodeOtlpProtobuf } from "../formats/otlp-protobuf.js";
-import type { Bytes } from "./bytes.js";
 import type { FileItem } from "./file-item.js";
 
 /** Where the next message starts and ends, or undefined while too few bytes have come to tell. */
@@ -34,7 +33,10 @@ export function framingOf(head: Uint8Array): Framing | undefined {
 }
 
 /** The requests in the bytes as OTLP/JSON. What can't be read is an item too. */
-export async function* protobufItems(bytes: Bytes, framing: Framing): AsyncIterable<readonly FileItem[]> {
+export async function* protobufItems(
+  bytes: AsyncIterable<Uint8Array>,
+  framing: Framing,
+): AsyncIterable<readonly FileItem[]> {
   let chunks: Uint8Array[] = [];
   let held = 0;
   let needed = 0;
