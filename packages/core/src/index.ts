@@ -30,7 +30,7 @@ export { Policy } from "./policy/policy.js";
 export type { GuardInput, IdentifierType, PolicyInput, ToolPolicyInput } from "./policy/policy-input.js";
 export { closedObject, validate } from "./policy/validation.js";
 export type { PlanSchedule } from "./replay/plan-schedule.js";
-export { replaySteps, wasRecordedLive } from "./replay/replay.js";
+export { replaySteps, StepRunner, wasRecordedLive } from "./replay/replay.js";
 export { replayRecorded } from "./replay/replay-recorded.js";
 export type { Replay, ReplayedCall } from "./replay/replayed.js";
 export * from "./replay/steps.js";

@@ -1,11 +1,11 @@
 import { type Content, readContent } from "../content/content.js";
-import { Engine } from "../engine.js";
+import { Engine, type JudgedCall } from "../engine.js";
 import type { Trust } from "../graph/events.js";
 import type { Policy } from "../policy/policy.js";
 import { NO_PLANS, type PlanSchedule } from "./plan-schedule.js";
 import { replayRecorded } from "./replay-recorded.js";
-import type { Replay, ReplayedCall } from "./replayed.js";
-import type { InputStep, Step } from "./steps.js";
+import type { Replay } from "./replayed.js";
+import type { CallStep, InputStep, Step } from "./steps.js";
 
 /**
  * Rebuilds a stored conversation's graph and judges its calls. A call that is stopped here doesn't change the rest of
@@ -24,26 +24,54 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
 
   const mayBeGuarded = (step: Step): boolean =>
     step.kind === "call" && Boolean(policy.tool(step.tool).guards?.length || plans(step));
-  const engine = new Engine(policy, { tracksOrigins: steps.some(mayBeGuarded) });
-  const calls: ReplayedCall[] = [];
-  for (const step of steps) {
-    if (step.kind === "input")
+  const runner = new StepRunner(policy, { plans, tracksOrigins: steps.some(mayBeGuarded) });
+  const calls = steps.flatMap((step) => runner.run(step) ?? []);
+  const { log, unseen } = runner.engine;
+  log.placeResults();
+  return { graph: log.graph, calls, unseen };
+}
+
+/** Feeds an engine one step at a time. It keeps no decision, so it can follow a conversation for a long while. */
+export class StepRunner {
+  readonly engine: Engine;
+  readonly #plans: PlanSchedule;
+  /** The `seq` of each call step so far. A result step names its call by its place in this list. */
+  readonly #callSeqs: number[] = [];
+
+  constructor(policy: Policy, { plans = NO_PLANS, tracksOrigins = true }: StepRunnerOptions = {}) {
+    this.engine = new Engine(policy, { tracksOrigins });
+    this.#plans = plans;
+  }
+
+  /** Returns the judged call for a call step, and nothing for any other. */
+  run(step: Step): JudgedCall | undefined {
+    const { engine } = this;
+    if (step.kind === "call") return this.#call(step);
+    if (step.kind === "input") {
       engine.input({
         role: step.role,
         name: step.name,
         trust: trustOf(step, engine),
         content: contentOf(step.content),
       });
-    else if (step.kind === "model") engine.modelTurn();
-    else if (step.kind === "call") {
-      const plan = plans(step);
-      if (plan !== "missing") engine.progress.adopt(plan);
-      calls.push(engine.call({ tool: step.tool, sameTurn: step.sameTurn, arguments: contentOf(step.arguments) }));
-    } else if (step.kind === "missing") engine.unseen.events = true;
-    else engine.finish(calls[step.call]?.event.seq ?? -1, { ...step, content: contentOf(step.content) });
+    } else if (step.kind === "model") engine.modelTurn();
+    else if (step.kind === "missing") engine.unseen.events = true;
+    else engine.finish(this.#callSeqs[step.call] ?? -1, { ...step, content: contentOf(step.content) });
+    return undefined;
   }
-  engine.log.placeResults();
-  return { graph: engine.log.graph, calls, unseen: engine.unseen };
+
+  #call(step: CallStep): JudgedCall {
+    const plan = this.#plans(step);
+    if (plan !== "missing") this.engine.progress.adopt(plan);
+    const call = this.engine.call({ tool: step.tool, sameTurn: step.sameTurn, arguments: contentOf(step.arguments) });
+    this.#callSeqs.push(call.event.seq);
+    return call;
+  }
+}
+
+interface StepRunnerOptions {
+  readonly plans?: PlanSchedule;
+  readonly tracksOrigins?: boolean;
 }
 
 /** Whether a live gate wrote the conversation down, so that its graph can be rebuilt with no policy. */
