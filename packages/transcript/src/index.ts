@@ -10,7 +10,7 @@ export { CUT_OFF, StepWriter } from "./builder/step-writer.js";
 export { tidy } from "./builder/tidy-tree.js";
 export { adopt, byTime, descendants, type SpanNode, type Tree, treesOf } from "./builder/trace-tree.js";
 export type { Message, ToolCall } from "./messages/message.js";
-export { isMarkedAsReturned } from "./messages/program-text.js";
+export { isMarkedAsReturned, splitProgramText } from "./messages/program-text.js";
 export { conversationIdOf, findConversationId } from "./spans/conversation-id.js";
 export type {
   ModelObservation,
