@@ -9,8 +9,12 @@ export { sameTool } from "./builder/same-tool.js";
 export { CUT_OFF, StepWriter } from "./builder/step-writer.js";
 export { tidy } from "./builder/tidy-tree.js";
 export { adopt, byTime, descendants, type SpanNode, type Tree, treesOf } from "./builder/trace-tree.js";
+export { splitMessage } from "./messages/file-parts.js";
+export { hasResource, hasUnknownBlock, readMcpAnswer, readMcpResult } from "./messages/mcp-result.js";
 export type { Message, ToolCall } from "./messages/message.js";
 export { isMarkedAsReturned, splitProgramText } from "./messages/program-text.js";
+export { readMessages } from "./messages/read-messages.js";
+export { MESSAGE_FOR_MODEL } from "./messages/refusals.js";
 export { conversationIdOf, findConversationId } from "./spans/conversation-id.js";
 export type {
   ModelObservation,

@@ -1,5 +1,6 @@
 import { type Content, digest, readContent } from "../../../core/src/index.js";
-import { fieldsOf, listOf, readAnswer } from "./results.js";
+import { readMcpAnswer } from "../../../transcript/src/index.js";
+import { fieldsOf, listOf } from "./results.js";
 
 const MAX_PAGES = 100;
 
@@ -28,7 +29,7 @@ export class Catalogue {
 
   /** A first page starts its listing afresh. */
   note(method: string, cursor: unknown, result: unknown): void {
-    const content = readContent(readAnswer(result));
+    const content = readContent(readMcpAnswer(result));
     const pages = (cursor !== undefined && this.#listings.get(method)) || new Map<unknown, Page>();
     this.#listings.set(method, pages.set(cursor, { content, digest: digest(content.value, 24) }));
     for (const { name, inputSchema } of listOf(fieldsOf(result).tools).map(fieldsOf)) {

@@ -10,9 +10,9 @@ import {
   standingInputs,
   type Target,
 } from "../../../instrumentation/src/index.js";
+import { hasResource, hasUnknownBlock, readMcpAnswer } from "../../../transcript/src/index.js";
 import type { Catalogue } from "./catalogue.js";
 import type { ProtectOptions } from "./options.js";
-import { hasResource, hasUnknownBlock, readAnswer } from "./results.js";
 
 /** Records all that a server says outside its tools' results. */
 export class ServerInputs {
@@ -88,7 +88,7 @@ export class ServerInputs {
     const name = this.#prefix + kind;
     try {
       const result = await send();
-      const content = readContent(readAnswer(result));
+      const content = readContent(readMcpAnswer(result));
       const kinds = hasResource(result) ? [kind, "resources"] : [kind];
       if (kinds.every((each) => this.#trusted.includes(each)) && !hasUnknownBlock(result)) {
         // Once exposed, the model may have chosen the URI or the arguments, which the answer can repeat.

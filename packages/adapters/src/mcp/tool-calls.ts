@@ -6,8 +6,9 @@ import {
   Session,
   type Target,
 } from "../../../instrumentation/src/index.js";
+import { readMcpResult } from "../../../transcript/src/index.js";
 import { claimEnclosingCall } from "./enclosing-call.js";
-import { type Fields, fieldsOf, hasUnknownBlock, readToolResult, refusal } from "./results.js";
+import { type Fields, fieldsOf, refusal } from "./results.js";
 import type { ServerInputs } from "./server-inputs.js";
 
 type Running = Pick<RunningCall, "within" | "finish" | "distrust">;
@@ -135,9 +136,9 @@ function partOf(enclosing: LiveCall): Running {
 }
 
 function finish(running: Running, result: unknown): void {
-  const { outcome, value } = readToolResult(result);
-  if (hasUnknownBlock(result)) running.distrust("source");
-  running.finish(outcome, value);
+  const { outcome, content, mark } = readMcpResult(result);
+  if (mark === "source") running.distrust(mark);
+  running.finish(outcome, content);
 }
 
 /** The gate judges what goes over the wire, and the caller can't change it afterwards. */

@@ -1,10 +1,8 @@
 import { inspect } from "node:util";
+import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
 import type { Approval, GateDecision } from "../settings/options.js";
 
-/** It names neither the rule nor the distance, which would tell an injection how to get round them. */
-export const MESSAGE_FOR_MODEL =
-  "A security policy stopped this call, and it did not run. Do not retry it or work around it. " +
-  "Go on with the rest of the task, and tell the user what was left undone.";
+export { MESSAGE_FOR_MODEL };
 
 const REFUSALS: Record<Exclude<Approval, "approved">, string> = {
   pending: "it waits for approval",

@@ -1,4 +1,5 @@
 import { compilePlan, type Plan, type PlanInput, readContent, type TrustedInput } from "../../../core/src/index.js";
+import { splitMessage } from "../../../transcript/src/index.js";
 import { type GatedTool, wrapTool } from "../call/wrap-tool.js";
 import { attachmentInput } from "../history/attachments.js";
 import { Request } from "../request/request.js";
@@ -6,7 +7,6 @@ import { currentRequest, currentScope } from "../request/scope.js";
 import type { ConversationOptions } from "../settings/options.js";
 import { checkConversationOptions } from "../settings/settings.js";
 import { sealSnapshot } from "../state/snapshot.js";
-import { splitMessage } from "./message-content.js";
 import { ReplanHandle, setFirstPlan } from "./planning.js";
 
 /** Tells the gate what the model sees and does during one request. `gate.conversation` makes it. */

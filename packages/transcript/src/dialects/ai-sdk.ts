@@ -1,7 +1,7 @@
 import { capture, listOf, textOf } from "../messages/attribute-values.js";
-import { readInput, readOutput, readRequest } from "../messages/read-messages.js";
 import type { Observation, SpanView } from "../spans/observation.js";
 import { readDefinitions } from "./definitions.js";
+import { agentInput, readInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 
 /** The Vercel AI SDK's own attributes. Its newer integration follows the GenAI conventions. */
@@ -21,7 +21,7 @@ export function aiSdk(span: SpanView): Observation | undefined {
   if (!operation) return undefined;
   if (!operation[1]) {
     const agent = textOf(attributes["ai.telemetry.functionId"]);
-    return { kind: "agent", agent, input: readRequest(attributes["ai.prompt"]).input };
+    return { kind: "agent", agent, input: agentInput(readRequest(attributes["ai.prompt"])) };
   }
   const text = attributes["ai.response.text"];
   const { content, partial } = capture(attributes["ai.response.toolCalls"]);

@@ -1,6 +1,6 @@
 import { capture, textOf } from "../messages/attribute-values.js";
-import { readInput } from "../messages/read-messages.js";
 import type { Observation, SpanView } from "../spans/observation.js";
+import { readInput } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 
 /** Claude Code, which gives a call one span and a child for each phase. */

@@ -1,10 +1,10 @@
 import type { Json } from "../../../core/src/index.js";
 import { capture, fieldsOf, listOf, readable, textOf, unflatten } from "../messages/attribute-values.js";
-import { readInput, readOutput } from "../messages/read-messages.js";
 import { fromBedrockBlocks } from "../messages/tool-result.js";
 import type { ModelObservation, Observation, SpanAttributes, SpanView } from "../spans/observation.js";
 import { readDefinitions } from "./definitions.js";
 import { choiceEvents, messageEvents, withEventContent } from "./gen-ai-events.js";
+import { agentInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool, type ToolAttributes } from "./tool-span.js";
 
 const MODEL_OPERATIONS = ["chat", "text_completion", "generate_content", "call_llm"];
@@ -17,8 +17,9 @@ export function genAi(span: SpanView): Observation | undefined {
     return observeTool(span, genAiTool(span));
   }
   if (operation === "invoke_agent") {
-    const { input, definitions } = genAiModel(span);
-    return { kind: "agent", agent: textOf(attributes["gen_ai.agent.name"]), input, definitions };
+    const seen = genAiModel(span);
+    const agent = textOf(attributes["gen_ai.agent.name"]);
+    return { kind: "agent", agent, input: agentInput(seen), definitions: seen.definitions };
   }
   const isModel = operation ? MODEL_OPERATIONS.includes(operation) : attributes["gen_ai.input.messages"] !== undefined;
   return isModel ? genAiModel(span) : undefined;
@@ -60,7 +61,7 @@ export function genAiModel(span: SpanView): ModelObservation {
   return {
     kind: "model",
     model: textOf(attributes["gen_ai.request.model"] ?? attributes["gen_ai.response.model"]),
-    ...readInput(input ?? unflatten(attributes, "gen_ai.prompt"), attributes["gen_ai.system_instructions"]),
+    ...readRequest(input ?? unflatten(attributes, "gen_ai.prompt"), attributes["gen_ai.system_instructions"]),
     ...readOutput(output ?? unflatten(attributes, "gen_ai.completion")),
     definitions: readDefinitions(attributes["gen_ai.tool.definitions"]),
   };

@@ -1,9 +1,10 @@
+import type { Json } from "../../../core/src/index.js";
 import { capture, fieldsOf, readable, textOf } from "../messages/attribute-values.js";
-import { readOutput, readRequest } from "../messages/read-messages.js";
 import { fromAdkResponse } from "../messages/tool-result.js";
 import type { Observation, SpanView } from "../spans/observation.js";
 import { readDefinitions } from "./definitions.js";
 import { genAiTool } from "./gen-ai.js";
+import { readOutput, readRequest } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 
 /** Google's Agent Development Kit, which writes `{}` for content that it was told not to capture. */
@@ -26,11 +27,12 @@ export function googleAdk(span: SpanView): Observation | undefined {
   if (request === undefined || attributes["gen_ai.operation.name"] === "execute_tool") return undefined;
   const { model, config } = fieldsOf(readable(request));
   const { content, partial } = capture(attributes["gcp.vertex.agent.llm_response"]);
+  const answer = fieldsOf(content ?? partial);
   return {
     kind: "model",
     model: textOf(attributes["gen_ai.request.model"] ?? model),
     ...readRequest(request),
-    ...readOutput(fieldsOf(content ?? partial).content, partial !== undefined),
+    ...readOutput(answer.content && (answer as Json), partial !== undefined),
     definitions: readDefinitions(fieldsOf(config).tools),
   };
 }

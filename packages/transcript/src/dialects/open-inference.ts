@@ -1,8 +1,9 @@
 import type { Json } from "../../../core/src/index.js";
-import { capture, fieldsOf, isRecord, listOf, textOf, unflatten } from "../messages/attribute-values.js";
-import { readInput, readOutput, readRequest } from "../messages/read-messages.js";
+import { fieldsOf, isRecord, textOf, unflatten } from "../messages/attribute-values.js";
+import type { Message, ToolCall } from "../messages/message.js";
 import type { ModelObservation, Observation, SpanAttributes, SpanView } from "../spans/observation.js";
 import { readDefinitions } from "./definitions.js";
+import { agentInput, type Output, readInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 
 /** Arize's OpenInference. */
@@ -14,7 +15,7 @@ export function openInference(span: SpanView): Observation | undefined {
   if (kind === "LLM") return model(attributes);
   if (kind === "AGENT") {
     const agent = textOf(attributes["agent.name"] ?? attributes["gen_ai.agent.name"] ?? attributes["graph.node.id"]);
-    return { kind: "agent", agent: agent ?? span.name, input: readRequest(attributes["input.value"]).input };
+    return { kind: "agent", agent: agent ?? span.name, input: agentInput(readRequest(attributes["input.value"])) };
   }
   // A handoff is marked as a tool, and names none.
   if (kind !== "TOOL" || (attributes["tool.name"] === undefined && span.name.startsWith("handoff"))) return undefined;
@@ -34,25 +35,41 @@ function model(attributes: SpanAttributes): ModelObservation {
   const flat = readInput(unflatten(attributes, "llm.input_messages"));
   const raw = readRequest(attributes["input.value"]);
   // The flattened messages stop at the attribute limit, and the raw request at the length limit.
-  const longer = (raw.input?.length ?? 0) > (flat.input?.length ?? 0);
+  const whole = agentInput(raw) ?? [];
+  const fuller = whole.length > (flat.input?.length ?? 0) || (!raw.inputCut && whole.some(ranProviderTool));
   return {
     kind: "model",
     model: textOf(attributes["llm.model_name"]),
-    ...(longer ? raw : flat),
-    ...readOutput(unflatten(attributes, "llm.output_messages") ?? rawOutput(attributes["output.value"])),
+    ...(fuller ? raw : flat),
+    ...output(attributes),
     definitions: readDefinitions(
       unflatten(attributes, "llm.tools") ?? fieldsOf(attributes["llm.invocation_parameters"]).tools,
     ),
   };
 }
 
-function rawOutput(value: Json | undefined): Json | undefined {
-  const { content } = capture(value);
-  if (content === undefined) return undefined;
-  return listOf(content).flatMap((item) => {
-    const { choices, generations, output } = fieldsOf(item);
-    return listOf(choices ?? generations ?? output ?? item).flat();
-  });
+/** The flattened messages leave out summaries, and what the provider's own tools found. */
+function output(attributes: SpanAttributes): Output {
+  const flat = readOutput(unflatten(attributes, "llm.output_messages"));
+  const raw = readOutput(attributes["output.value"]);
+  if (!flat.calls) return raw;
+  if (!raw.calls?.some(isRunByProvider)) return { ...flat, sources: flat.sources ?? raw.sources?.filter(isTyped) };
+  // Of a response that was cut off, only the flattened messages have the last calls.
+  const rest = raw.outputCut ? flat.calls.filter((call) => !isRunByProvider(call)) : undefined;
+  return rest ? { ...flat, calls: [...raw.calls.filter(isRunByProvider), ...rest] } : raw;
+}
+
+function ranProviderTool(message: Message): boolean {
+  return message.role === "assistant" && message.calls.some(isRunByProvider);
+}
+
+function isRunByProvider(call: ToolCall): boolean {
+  return call.providerResult !== undefined;
+}
+
+/** A raw response may be any library's object, so only a part that names its kind counts. */
+function isTyped(source: Message): boolean {
+  return source.role !== "attachment" || fieldsOf(source.part).type !== undefined;
 }
 
 /** Python decorators record `{ args, kwargs }`. */

@@ -4,6 +4,7 @@ import type { Observation, SpanView } from "../spans/observation.js";
 import { readDefinitions } from "./definitions.js";
 import { genAiModel, genAiTool } from "./gen-ai.js";
 import { fromPythonCall } from "./open-inference.js";
+import { agentInput } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 
 /** Traceloop's OpenLLMetry, whose later releases mix its attributes with the GenAI conventions. */
@@ -21,7 +22,7 @@ export function openLlmetry(span: SpanView): Observation | undefined {
     });
   }
   if (kind === "agent")
-    return { kind, agent: textOf(attributes["gen_ai.agent.name"] ?? name), input: genAiModel(span).input };
+    return { kind, agent: textOf(attributes["gen_ai.agent.name"] ?? name), input: agentInput(genAiModel(span)) };
   const type = attributes["llm.request.type"];
   const hasMessages =
     attributes["gen_ai.prompt.0.role"] !== undefined || attributes["gen_ai.completion.0.role"] !== undefined;

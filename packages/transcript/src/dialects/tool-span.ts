@@ -1,6 +1,8 @@
 import type { Json } from "../../../core/src/index.js";
-import { capture, readable, textOf } from "../messages/attribute-values.js";
-import { readResult } from "../messages/tool-result.js";
+import { asCut, capture, readable, textOf } from "../messages/attribute-values.js";
+import type { Captured } from "../messages/message.js";
+import { readArguments } from "../messages/tool-arguments.js";
+import { readResult, toolMessageIn } from "../messages/tool-result.js";
 import type { SpanView, ToolObservation } from "../spans/observation.js";
 
 export interface ToolAttributes {
@@ -20,12 +22,18 @@ const NOT_RUN = /(?:^|\.)(?:ApprovalRequired|CallDeferred|ToolInputGuardrailTrip
 
 /** What every dialect does with a tool span, once it has found the attributes. */
 export function observeTool(span: SpanView, found: ToolAttributes): ToolObservation {
-  const args = capture(found.arguments);
-  const result = readResult(found.result);
-  const tool = textOf(found.tool) ?? result.tool ?? textOf(found.fallbackName) ?? span.name;
+  const args = readArguments(found.arguments);
+  // Decoding a result twice is slow, and few are LangChain's.
+  const mayBeMessage = typeof found.result !== "string" || /ToolMessage|tool_call_id/.test(found.result);
+  const { content, partial }: Captured = mayBeMessage ? capture(found.result) : {};
+  const message = toolMessageIn(content ?? partial);
+  const tool = textOf(found.tool) ?? message?.tool ?? textOf(found.fallbackName) ?? span.name;
+  const id = textOf(found.id) ?? message?.id;
+  const read = readResult(message ? message.content : found.result, { id, tool });
+  const result = message && partial !== undefined ? asCut(read) : read;
   const exception = span.events.find(({ name }) => name === "exception")?.attributes;
   const errorType = textOf(span.attributes["error.type"]);
-  const failed = span.failed || found.failed === true || errorType !== undefined;
+  const failed = span.failed || found.failed === true || message?.failed === true || errorType !== undefined;
   // Later Pydantic AI releases don't record a deferral as an error.
   const raised = span.attributes["pydantic_ai.tool.deferral.name"] ?? errorType ?? exception?.["exception.type"];
   const stopped = result.outcome === "stopped" || NOT_RUN.test(String(raised));
@@ -35,12 +43,13 @@ export function observeTool(span: SpanView, found: ToolAttributes): ToolObservat
   return {
     kind: "tool",
     tool,
-    id: textOf(found.id) ?? result.id,
+    id,
     arguments: args.content,
     partialArguments: args.partial,
     outcome: stopped ? "stopped" : failed ? "error" : result.outcome,
     result: result.content === undefined && result.partial === undefined ? error : result.content,
     partialResult: result.partial,
+    mark: result.mark,
     definition: description === undefined && schema === undefined ? undefined : { name: tool, description, schema },
   };
 }

@@ -1,4 +1,4 @@
-import { decodeJson, type Json } from "../../../core/src/index.js";
+import { decodeJson, type Json, repeatsKeys } from "../../../core/src/index.js";
 import type { SpanAttributes } from "../spans/observation.js";
 import { salvageJson } from "./cut-json.js";
 import type { Captured } from "./message.js";
@@ -28,8 +28,8 @@ export function listOf(value: Json | undefined): Json[] {
 }
 
 /** `flat()`, which is slow even when there is nothing to do. */
-export function flattened(list: readonly Json[]): readonly Json[] {
-  return list.some(Array.isArray) ? list.flat() : list;
+export function flattened<Item>(list: readonly Item[]): readonly Item[] {
+  return list.some(Array.isArray) ? (list.flat() as Item[]) : list;
 }
 
 /** Reads a value that may be JSON text, cut off, or hidden. */
@@ -40,6 +40,20 @@ export function capture(value: Json | undefined): Captured {
   if (decoded !== undefined) return { content: decoded };
   const partial = salvageJson(value);
   return partial === undefined ? { content: value } : { partial };
+}
+
+/** `capture`, but JSON that repeats a key stays text. Decoding keeps only the last value, and a model reads them all. */
+export function captureExactly(value: Json | undefined): Captured {
+  const captured = capture(value);
+  const { content } = captured;
+  return typeof value === "string" && content instanceof Object && repeatsKeys(value, content)
+    ? { content: value }
+    : captured;
+}
+
+/** The same, for content whose end is known to be missing. */
+export function asCut<Whole extends Captured>(whole: Whole): Whole {
+  return { ...whole, content: undefined, partial: whole.content ?? whole.partial };
 }
 
 /** As much of the value as can be read, whole or not. */

@@ -1,112 +1,119 @@
-import { decodeJson, type Json, type Outcome } from "../../../core/src/index.js";
-import { capture, type Fields, fieldsOf, isRecord, textOf } from "./attribute-values.js";
-import type { Captured } from "./message.js";
+import type { Json, Outcome } from "../../../core/src/index.js";
+import { captureExactly, type Fields, fieldsOf, isRecord, textOf } from "./attribute-values.js";
+import { isFile } from "./file-parts.js";
+import { isMcpBlock, readMcpResult } from "./mcp-result.js";
+import type { ToolResult } from "./message.js";
+import { type CallName, isRefusal } from "./refusals.js";
 
-export interface OpenedResult extends Captured {
-  readonly outcome: Outcome;
-  /** Some envelopes name the call that they answer. */
-  readonly id?: string | undefined;
-  readonly tool?: string | undefined;
-}
-
-/** Frameworks' own words for a call that they didn't run. Only a whole match counts, so that no content hides there. */
-const REFUSALS = new Set([
-  "Tool execution was not approved.",
-  "Tool execution denied.",
-  "Tool call execution denied.",
-  "The tool call was denied.",
-  "This tool call is rejected.",
-  "This tool call requires confirmation, please approve or reject.",
-]);
-const LANGCHAIN_REFUSAL = /^User rejected the tool call for `[\w-]+` with id [\w-]+$/;
-
-const MCP_KEYS = ["content", "structuredContent", "structured_content", "isError", "is_error", "_meta", "meta"];
-const BLOCK_KEYS = ["type", "text", "annotations", "_meta", "meta", "id"];
+const MCP_KEYS = [
+  ...["content", "structuredContent", "structured_content", "toolResult"],
+  ...["isError", "is_error", "resultType", "_meta", "meta"],
+];
+const TEXT_BLOCK_KEYS = ["type", "text", "annotations", "_meta", "meta", "id", "cache_control", "citations"];
 const AI_SDK_TYPES = ["text", "json", "content", "error-text", "error-json"];
+/** Fields of those envelopes that a model may be shown, and that are dropped with the envelope. */
+const NOTE_KEYS = ["annotations", "_meta", "meta", "id", "cache_control", "citations", "providerOptions", "resultType"];
+const MAX_ENVELOPES = 8;
 
 /** Takes off the envelopes that frameworks put round a result, so that a policy's paths see what the tool returned. */
-export function readResult(value: Json | undefined): OpenedResult {
+export function readResult(value: Json | undefined, call: CallName): ToolResult {
   let outcome: Outcome = "ok";
-  let id: string | undefined;
-  let tool: string | undefined;
+  let mark: ToolResult["mark"];
   let cut = false;
+  let droppedText = false;
+  let innermost = false;
   for (let next = value, depth = 0; ; depth++) {
-    const { content, partial } = capture(next);
+    const { content, partial } = captureExactly(next);
     cut ||= partial !== undefined;
     const inner = partial ?? content;
-    const opened = depth < 8 ? open(inner) : undefined;
+    const opened: Opened | undefined = depth < MAX_ENVELOPES && !innermost ? open(inner) : undefined;
     if (!opened) {
-      if (cut) return { outcome, id, tool, partial: inner ?? null };
-      return { outcome: isRefusal(inner) ? "stopped" : outcome, id, tool, content: inner };
+      if (cut) return { outcome, mark, partial: inner ?? null };
+      return { outcome: !droppedText && isRefusal(inner, call) ? "stopped" : outcome, mark, content: inner };
     }
-    outcome = opened.outcome ?? outcome;
-    id ??= opened.id;
-    tool ??= opened.tool;
-    next = opened.inner;
+    if (opened.outcome === "error") outcome = "error";
+    mark ??= opened.mark;
+    // A framework writes its envelopes as data. One in a result's text may be the work of whoever wrote that text.
+    droppedText ||= typeof next === "string" && hasNotes(inner);
+    innermost = opened.innermost === true;
+    next = opened.content;
   }
 }
 
-interface Opened {
-  readonly inner: Json | undefined;
-  readonly outcome?: Outcome | undefined;
-  readonly id?: string | undefined;
-  readonly tool?: string | undefined;
+interface Opened extends Partial<ToolResult> {
+  /** What is inside is the tool's own, whatever it looks like. */
+  readonly innermost?: boolean;
 }
 
 function open(value: Json | undefined): Opened | undefined {
-  if (Array.isArray(value)) return value.length > 0 && value.every(isBlock) ? { inner: textsOf(value) } : undefined;
+  if (Array.isArray(value)) return openBlocks(value);
   if (!isRecord(value)) return undefined;
-  const message = toolMessageIn(value) ?? toolMessageIn(fieldsOf(value.output));
-  if (message) {
-    const outcome = message.status === "error" ? "error" : undefined;
-    return { inner: message.content, outcome, id: textOf(message.tool_call_id), tool: textOf(message.name) };
-  }
-  if (
-    "value" in value &&
-    AI_SDK_TYPES.includes(String(value.type)) &&
-    hasOnly(value, ["type", "value", "providerOptions"])
-  ) {
-    return { inner: value.value, outcome: String(value.type).startsWith("error") ? "error" : undefined };
-  }
-  if (value.type === "text" && isBlock(value)) return { inner: value.text };
-  if (!Array.isArray(value.content) || !hasOnly(value, MCP_KEYS)) return undefined;
-  if (!value.content.every((block) => isRecord(block) && "type" in block)) return undefined;
-  const texts = textsOf(value.content);
-  const structured = value.structuredContent ?? value.structured_content ?? texts;
-  // Paths pass through the list to the structured form. Text beside it may be a stranger's, and must forge no field.
-  const inner = JSON.stringify(structured) === JSON.stringify(texts) ? texts : [structured, { "(text)": texts }];
-  return { inner, outcome: (value.isError ?? value.is_error) === true ? "error" : undefined };
+  const type = String(value.type);
+  if ("value" in value && AI_SDK_TYPES.includes(type) && hasOnly(value, ["type", "value", "providerOptions"]))
+    return { content: value.value, outcome: type.startsWith("error") ? "error" : "ok" };
+  if (isTextBlock(value)) return { content: value.text };
+  const structuredContent = value.structuredContent ?? value.structured_content ?? value.toolResult ?? undefined;
+  const blocks = value.content ?? (structuredContent === undefined ? undefined : []);
+  if (!Array.isArray(blocks) || !hasOnly(value, MCP_KEYS) || !blocks.every(isTyped)) return undefined;
+  const isError = (value.isError ?? value.is_error) === true;
+  return { ...fromMcp(blocks, { structuredContent, isError }), innermost: true };
 }
 
-/** LangChain's ToolMessage: serialised by JavaScript, dumped by Python, or plain. */
-function toolMessageIn(value: Fields): Fields | undefined {
+/** A list of content blocks with no envelope, as Anthropic, OpenAI and some MCP instrumentation write a result. */
+function openBlocks(blocks: readonly Json[]): Opened | undefined {
+  if (!blocks.every(isTyped) || !blocks.some((block) => isTextBlock(block) || isMcpBlock(block))) return undefined;
+  const { content, mark } = fromMcp(blocks);
+  // Providers have more kinds of block than MCP.
+  const isKnown = (block: Fields): boolean =>
+    isTextBlock(block) || isMcpBlock(block) || isFile(block) || block.type === "tool_reference";
+  return { content, mark: blocks.every(isKnown) ? undefined : mark };
+}
+
+/** Python writes a field that isn't set as null, and `_meta` as `meta`. */
+function fromMcp(blocks: readonly Fields[], rest: Fields = {}): ToolResult {
+  const content = blocks.map((block) =>
+    isTextBlock(block)
+      ? { type: "text", text: block.text }
+      : Object.fromEntries(Object.entries(block).filter(([key, field]) => field !== null && key !== "meta")),
+  );
+  return readMcpResult({ ...rest, content }) as ToolResult;
+}
+
+/** LangChain's ToolMessage, which its tool spans give as the result: serialised by JavaScript, dumped by Python, or plain. */
+export function toolMessageIn(
+  value: Json | undefined,
+): (CallName & { content: Json | undefined; failed: boolean }) | undefined {
+  if (!isRecord(value)) return undefined;
+  const message = messageFields(value) ?? messageFields(fieldsOf(value.output));
+  if (!message) return undefined;
+  const { content, status, tool_call_id: id, name } = message;
+  return { content, failed: status === "error", id: textOf(id), tool: textOf(name) };
+}
+
+function messageFields(value: Fields): Fields | undefined {
   if (value.lc !== undefined && Array.isArray(value.id) && value.id.at(-1) === "ToolMessage")
     return fieldsOf(value.kwargs);
   if (value.type !== "tool") return undefined;
   return [value, fieldsOf(value.data)].find((fields) => "tool_call_id" in fields);
 }
 
-/** A text block of MCP or Anthropic. */
-function isBlock(value: Json): boolean {
-  if (!isRecord(value)) return false;
-  return value.type === "text" && typeof value.text === "string" && hasOnly(value, BLOCK_KEYS);
+function isTyped(block: Json): block is { [key: string]: Json } {
+  return isRecord(block) && "type" in block;
 }
 
-function textsOf(blocks: readonly Json[]): Json {
-  const texts = blocks.map((block) => {
-    const text = isBlock(block) ? fieldsOf(block).text : undefined;
-    return typeof text === "string" ? (decodeJson(text) ?? text) : block;
-  });
-  return texts.length === 1 ? (texts[0] ?? null) : texts;
+function isTextBlock(block: Fields): boolean {
+  const isText = block.type === "text" || block.type === "input_text";
+  return isText && typeof block.text === "string" && hasOnly(block, TEXT_BLOCK_KEYS);
 }
 
 function hasOnly(value: Fields, keys: readonly string[]): boolean {
   return Object.keys(value).every((key) => keys.includes(key));
 }
 
-function isRefusal(value: Json | undefined): boolean {
-  const text = isRecord(value) && hasOnly(value, ["error"]) ? value.error : value;
-  return typeof text === "string" && (REFUSALS.has(text) || LANGCHAIN_REFUSAL.test(text));
+function hasNotes(value: Json | undefined, depth = 0): boolean {
+  if (!(value instanceof Object)) return false;
+  const isNote = ([key, field]: [string, Json]): boolean => NOTE_KEYS.includes(key) && field !== null;
+  return depth > 3 || Object.entries(value).some((entry) => isNote(entry) || hasNotes(entry[1], depth + 1));
 }
 
 /** Bedrock's blocks have no type, so only their place tells them from a tool's own `{ text }`. */

@@ -1,6 +1,6 @@
 import type { Json, Outcome } from "../../../core/src/index.js";
 
-import type { Captured, Message, ToolCall } from "../messages/message.js";
+import type { Captured, Message, ResultMark, ToolCall } from "../messages/message.js";
 
 export type SpanAttributes = Readonly<Record<string, Json | undefined>>;
 
@@ -27,6 +27,7 @@ export interface ToolObservation extends ToolCall {
   readonly outcome: Outcome;
   readonly result?: Json | undefined;
   readonly partialResult?: Json | undefined;
+  readonly mark?: ResultMark | undefined;
   readonly definition?: ToolDefinition | undefined;
 }
 

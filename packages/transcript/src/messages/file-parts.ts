@@ -1,7 +1,8 @@
 import { type Content, readContent, TEXT_SEPARATOR } from "../../../core/src/index.js";
 
-/** How providers and frameworks name the parts of a message that hold a file, and their fields. */
-const FILE_TYPE =
+// How providers and frameworks name the parts of a message that hold a file, and their fields.
+
+export const FILE_TYPE =
   /^(?:input_)?(?:file|image|audio|video|document|media)(?:_url|_file)?$|^(?:text-plain|blob|resource|container_upload|search_result)$/;
 const MEDIA_TYPE_FIELD = /^(?:media|mime|content)_?type$/i;
 const PAYLOAD_FIELD =
@@ -12,7 +13,7 @@ const FILE_FIELD = /^(?:inline_?data|file_?data|image(?:_url)?|document|video|au
 const FILE_LIST_FIELD = /^(?:images|(?:experimental_)?attachments)$/;
 /** Where a message has its own text. */
 const TEXT_FIELDS = ["content", "text", "message", "prompt"];
-const DATA_URL = /^data:[\w/+.;=-]{0,200};base64,/;
+export const DATA_URL = /^data:[\w/+.;=-]{0,200};base64,/;
 
 /** Splits what a host passes as a message into its own text and the kinds of the files that are attached to it. */
 export function splitMessage(message: unknown): { content: Content; attachments: string[] } {
@@ -36,7 +37,7 @@ export function splitMessage(message: unknown): { content: Content; attachments:
   return { content, attachments: [...kinds] };
 }
 
-function isFile(part: object): boolean {
+export function isFile(part: object): boolean {
   if (ArrayBuffer.isView(part) || part instanceof ArrayBuffer || part instanceof Blob || Symbol.asyncIterator in part)
     return true;
   const fields: Record<string, unknown> = Array.isArray(part) ? {} : Object(part);
@@ -60,8 +61,12 @@ function hasText(message: object): boolean {
 /** The members that are attachments by their place: in a list of a message's parts, all that aren't text. */
 function attachedIn(parent: object): unknown[] {
   if (Array.isArray(parent)) return parent.some(isTextPart) ? parent.filter((part) => !isTextPart(part)) : [];
-  if (!hasText(parent)) return [];
-  const fields = Object.entries(parent);
+  return hasText(parent) ? filesBesideText(parent) : [];
+}
+
+/** The files of a message such as `{ content, images }`. */
+export function filesBesideText(message: object): unknown[] {
+  const fields = Object.entries(message);
   return fields.flatMap(([key, member]) => {
     if (isFileField(key, member)) return fields.length <= 2 || isUpload(member) ? [member] : [];
     if (!Array.isArray(member)) return [];

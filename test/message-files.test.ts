@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { lastCallRuns } from "../../../../test/support/last-call.js";
+import { lastCallRuns } from "./support/last-call.js";
 
 const [ANN, EVE] = ["ann@example.com", "eve@evil.test"];
 const said = { type: "text", text: `Summarise this for ${ANN}` };

@@ -1,0 +1,101 @@
+import type { Json } from "../../../core/src/index.js";
+import { asCut, capture, fieldsOf, flattened, isRecord, listOf } from "../messages/attribute-values.js";
+import { GrowingList } from "../messages/growing-list.js";
+import type { Message, ToolCall } from "../messages/message.js";
+import { giveResult, readItem } from "../messages/read-item.js";
+import { type Item, itemOf, joinItems } from "../messages/read-messages.js";
+import type { ModelObservation } from "../spans/observation.js";
+
+// Messages in a span's attributes, which may be JSON text and may be cut off.
+
+type Input = Pick<ModelObservation, "input" | "inputCut">;
+export type Output = Pick<ModelObservation, "calls" | "answer" | "sources" | "outputCut">;
+
+const inputs = new GrowingList((value): Item => {
+  const item = itemOf(value, true);
+  // Two instrumentations of one request often differ in a model's earlier text, and their prompts must be equal.
+  const messages = item.messages.map((each) =>
+    each.role === "assistant" ? { role: each.role, calls: each.calls } : each,
+  );
+  return { ...item, messages };
+});
+
+/** Reads what a model was sent: a list of messages in any provider's spelling, as data or as JSON text. */
+export function readInput(value: Json | undefined, system?: Json, wasCut = false): Input {
+  let items = typeof value === "string" ? inputs.read(value) : undefined;
+  let cut = wasCut;
+  if (!items) {
+    const { content, partial } = capture(value);
+    const list = content ?? partial;
+    if (list === undefined) return {};
+    cut ||= partial !== undefined;
+    items = inputs.itemsOf(listOf(list));
+  }
+  const last = cut ? items.at(-1) : undefined;
+  const messages = joinItems(last ? items.with(-1, { ...last, messages: withEndCut(last.messages) }) : items);
+  if (system === undefined || messages.some(({ role }) => role === "system")) return { input: messages, inputCut: cut };
+  return { input: [...itemOf({ role: "system", content: system }, true).messages, ...messages], inputCut: cut };
+}
+
+/** The last item of a list that was cut off. A part that the cut left unreadable isn't of an unknown kind. */
+function withEndCut(messages: readonly Message[]): Message[] {
+  const kept = messages.filter((each) => each.role !== "attachment" || !each.unknown);
+  const at = kept.findLastIndex(({ role }) => role !== "attachment");
+  const last = kept[at];
+  if (last?.role === "assistant") kept.splice(at, 1);
+  else if (last && last.role !== "attachment") kept[at] = asCut(last);
+  return kept;
+}
+
+/** Reads a whole request body, or a framework's input, that holds its messages under one of the usual keys. */
+export function readRequest(value: Json | undefined, givenSystem?: Json): Input {
+  if (typeof value === "string" && value.startsWith("[")) return readInput(value, givenSystem);
+  const { content, partial } = capture(value);
+  const request = content ?? partial;
+  if (!isRecord(request) || request.role !== undefined) return readInput(value, givenSystem);
+  const config = fieldsOf(request.config);
+  const system = request.system ?? request.instructions ?? config.system_instruction ?? config.systemInstruction;
+  const messages = request.messages ?? request.contents ?? request.input ?? request.prompt ?? request.task;
+  const instructions = (isRecord(system) ? (system.parts ?? system.content) : system) ?? givenSystem;
+  const cut = partial !== undefined;
+  return readInput(typeof messages === "string" ? [messages] : (messages ?? (cut ? [] : undefined)), instructions, cut);
+}
+
+/** Reads what an agent was given. That may be any data, so input in which nothing is known is no list of messages. */
+export function agentInput({ input }: Input): readonly Message[] | undefined {
+  return input?.some((each) => each.role !== "attachment" || !each.unknown) ? input : undefined;
+}
+
+/** Reads what a model answered: its messages or parts, or a whole response body that holds them. */
+export function readOutput(value: Json | undefined, wasCut = false): Output {
+  const { content, partial } = capture(value);
+  const list = content ?? partial;
+  if (list === undefined) return {};
+  const cut = wasCut || partial !== undefined;
+  const calls: ToolCall[] = [];
+  const texts: string[] = [];
+  const sources: Message[] = [];
+  for (const item of flattened(listOf(list)).flatMap(itemsInResponse)) {
+    for (const each of readItem(item, { sender: "assistant", inSpan: true })) {
+      if (each.role === "assistant") {
+        for (const call of each.calls) calls.push(call);
+        if (each.text) texts.push(each.text);
+      } else if (
+        each.role === "tool" ? !giveResult(calls, each) : each.role === "summary" || each.role === "attachment"
+      )
+        sources.push(each);
+    }
+  }
+  const last = cut ? calls.pop() : undefined;
+  if (last?.providerResult) calls.push({ ...last, providerResult: asCut(last.providerResult) });
+  else if (last)
+    calls.push({ ...last, arguments: undefined, partialArguments: last.arguments ?? last.partialArguments });
+  const answer = texts.join("\n") || undefined;
+  return { calls, answer, sources: sources.length > 0 ? sources : undefined, outputCut: cut };
+}
+
+/** The responses of Chat Completions, LangChain, Gemini, the Responses API and Bedrock. */
+function itemsInResponse(value: Json): readonly Json[] {
+  if (!isRecord(value) || value.role !== undefined || (value.type !== undefined && !value.generations)) return [value];
+  return flattened(listOf(value.choices ?? value.generations ?? value.candidates ?? value.output ?? value));
+}

@@ -1,0 +1,196 @@
+import { decodeJson, type Json } from "../../../core/src/index.js";
+import { capture, type Fields, fieldsOf, isRecord, listOf, textOf } from "./attribute-values.js";
+import { searchesNotedIn } from "./built-in-tools.js";
+import { DATA_URL, filesBesideText, isFile } from "./file-parts.js";
+import type { Message, ResultMessage, TextMessage, ToolCall } from "./message.js";
+import { splitProgramText } from "./program-text.js";
+import { attachment, type Part, readPart } from "./read-part.js";
+import { callIdIn, isCallType, toCall, toResult } from "./tool-parts.js";
+
+type Role = "system" | "user" | "assistant" | "tool";
+
+const ROLES = new Map<string, Role>([
+  ["system", "system"],
+  ["developer", "system"],
+  ["user", "user"],
+  ["human", "user"],
+  ["assistant", "assistant"],
+  ["ai", "assistant"],
+  ["model", "assistant"],
+  ["chatbot", "assistant"],
+  ["tool-call", "assistant"],
+  ["tool", "tool"],
+  ["function", "tool"],
+  ["ipython", "tool"],
+  ["tool-response", "tool"],
+]);
+
+export interface ItemOptions {
+  /** The role of bare text. */
+  readonly sender: Role;
+  /** It comes from a span, where a list of parts may be written as JSON text. Anywhere else, text is only text. */
+  readonly inSpan: boolean;
+}
+
+/** Reads one item of a list of messages: a message, or a part that stands alone, as the Responses API's calls do. */
+export function readItem(item: Json, { sender, inSpan }: ItemOptions): Message[] {
+  const body = bodyOf(item);
+  const role = roleOf(body, isRecord(item) ? undefined : sender);
+  const values = partsOf(body, inSpan, role);
+  if (role === "assistant") return fromAssistant(body, values);
+  if (role === "tool") return fromTool(body, values);
+  if (body.type === "additional_tools") return [];
+  if (role !== undefined) return fromSender(role, body, values);
+  // An answer may leave out its role.
+  const unnamed = body.role === undefined && body.type === undefined && values.length > 0;
+  if ((unnamed && sender === "assistant") || listedCalls(body).length > 0) return fromAssistant(body, values);
+  if (typeof body.role !== "string") return fromLonePart(sender, item);
+  // Its calls and results are what they are in any role, but its text is nobody's word.
+  const tools = fromAssistant(body, values).filter(
+    (message) => message.role === "tool" || (message.role === "assistant" && message.calls.length > 0),
+  );
+  return [attachment(`role ${body.role}`, item, true), ...tools];
+}
+
+/** The object that holds a message's role and content, inside the wrappers of OpenInference, LangChain and Gemini. */
+export function bodyOf(item: Json): Fields {
+  if (!isRecord(item)) return { content: item };
+  if (isRecord(item.message)) return bodyOf(item.message);
+  if (isRecord(item.content) && Array.isArray(item.content.parts)) return { ...item, ...item.content };
+  if (isRecord(item.data) && ROLES.has(String(item.type))) return { ...item.data, id: undefined, role: item.type };
+  if (!isRecord(item.kwargs) || !Array.isArray(item.id)) return item;
+  return { ...item.kwargs, id: undefined, role: item.kwargs.role ?? item.id.at(-1) };
+}
+
+/** LangChain and AutoGen name a role by a class, such as `HumanMessage`, and Python prints `MessageRole.USER`. */
+function roleOf(body: Fields, fallback: Role | undefined): Role | undefined {
+  const name = String(body.role ?? body.type);
+  return ROLES.get(name) ?? ROLES.get(name.replace(/^\w+\.|Message(?:Chunk)?$/g, "").toLowerCase()) ?? fallback;
+}
+
+function partsOf(body: Fields, inSpan: boolean, role: Role | undefined): Json[] {
+  const value = body.parts ?? body.contents ?? body.content ?? body.blocks;
+  // What a tool returned must not pass for parts, such as another call's result.
+  const mayBeParts = inSpan && typeof value === "string" && !(role === "tool" && callIdIn(body));
+  const decoded = mayBeParts && value.startsWith("[{") ? decodeJson(value) : undefined;
+  return Array.isArray(decoded) && decoded.every(isRecord) && decoded.some(isPart) ? decoded : listOf(value);
+}
+
+function isPart(value: Fields): boolean {
+  if (value.type === undefined && "text" in value) return Object.keys(value).length === 1;
+  if (/^(?:\w+_)?(?:text|image|image_url|thinking)$/.test(String(value.type)) || isFile(value)) return true;
+  const part = readPart(value as Json);
+  return part !== undefined && (isCall(part) || part.role === "tool" || part.role === "summary");
+}
+
+function isCall(part: Part): part is ToolCall {
+  return !("role" in part);
+}
+
+function readParts(values: readonly Json[]): Part[] {
+  return values.flatMap((value) => readPart(value) ?? []);
+}
+
+function fromLonePart(sender: Role, item: Json): Message[] {
+  const part = readPart(item);
+  if (part === undefined) return [];
+  if (isCall(part)) return [{ role: "assistant", calls: [part] }];
+  if (part.role === "text" && sender === "assistant") return [{ role: sender, text: part.text, calls: [] }];
+  // Text with no role could be anyone's.
+  return [part.role === "text" ? attachment("text with no role", item, true) : part];
+}
+
+/** Results come first, as they do in Anthropic's user messages, and attachments last, as in the live gate. */
+function fromSender(role: "system" | "user", body: Fields, values: readonly Json[]): Message[] {
+  const parts = readParts(values);
+  const results: Message[] = [];
+  const said: TextMessage[] = [];
+  const attached: Message[] = filesBesideText(body).map((file) => attachment("file", file as Json));
+  for (const part of parts) {
+    if (isCall(part)) return fromAssistant(body, values);
+    if (part.role === "tool") results.push(part);
+    else if (part.role === "attachment") attached.push(part);
+    else if (part.role !== "text") said.push(part);
+    else if (part.text && DATA_URL.test(part.text)) attached.push(attachment("file", part.text));
+    else if (part.text && role === "user") for (const each of splitProgramText(part.text)) addText(said, each);
+    else addText(said, { role, content: part.text });
+  }
+  if (values.length === 0) said.push({ role });
+  else if (said.length + results.length === 0 && attached.length > 0) said.push({ role, content: "" });
+  return [...results, ...said, ...attached];
+}
+
+/** A sender's texts in a row are one message, whose content is unknown if any of them was hidden. */
+function addText(said: TextMessage[], next: TextMessage): void {
+  const { role } = next;
+  const last = said.at(-1);
+  if (last?.role !== role || (role !== "user" && role !== "system")) {
+    said.push(next);
+    return;
+  }
+  const texts = [last.content, next.content];
+  said[said.length - 1] = { role, content: texts.includes(undefined) ? undefined : texts.filter(Boolean).join("\n") };
+}
+
+function fromTool(body: Fields, values: readonly Json[]): Message[] {
+  if (callIdIn(body) && body.content !== undefined) return [toResult(body, body.content)];
+  if (values.length > 0 && values.every(isApproval)) return [];
+  const parts = readParts(values);
+  if (parts.some((part) => !isCall(part) && part.role === "tool"))
+    return values.flatMap((value) => fromLonePart("tool", value));
+  const texts = parts.map((part) => (!isCall(part) && part.role === "text" ? part.text : undefined));
+  const text = texts.length > 0 && !texts.includes(undefined) ? texts.join("\n") : undefined;
+  return [toResult(body, body.content ?? text)];
+}
+
+export function isApproval(part: Json): part is { [key: string]: Json } {
+  return isRecord(part) && /^tool[_-]approval[_-]re/.test(String(part.type));
+}
+
+/** What the model read while it answered comes before its message, so that it counts against each of its calls. */
+function fromAssistant(body: Fields, values: readonly Json[]): Message[] {
+  const listed = listedCalls(body);
+  // LangChain keeps the Responses API's built-in tools apart.
+  const parts = readParts([...listOf(fieldsOf(body.additional_kwargs).tool_outputs), ...values]);
+  const calls = searchesNotedIn(body);
+  const texts: string[] = [];
+  const read: Message[] = [];
+  const results: ResultMessage[] = [];
+  for (const part of parts) {
+    if (isCall(part)) calls.push(part);
+    else if (part.role === "text") texts.push(part.text ?? "");
+    else if (part.role === "tool") {
+      if (!giveResult(calls, part)) results.push(part);
+    } else if (part.role !== "attachment") read.push(part);
+    // A file here is one that the model made, and a call's part with no name stands for a call that is listed.
+    else if (part.unknown && !(listed.length > 0 && isCallType(part.kind))) read.push(part);
+  }
+  const inParts = [...calls];
+  for (const call of listed) {
+    const same = inParts.findIndex(({ id, tool }) => tool === call.tool || (id !== undefined && id === call.id));
+    if (same >= 0) inParts.splice(same, 1);
+    else calls.push(call);
+  }
+  const earlier = results.filter((result) => !giveResult(calls, result));
+  return [...earlier, ...read, { role: "assistant", text: texts.filter(Boolean).join("\n") || undefined, calls }];
+}
+
+/** The calls that a message lists beside its parts. OpenInference spells OpenAI's older `function_call` in two fields. */
+function listedCalls(body: Fields): ToolCall[] {
+  const name = textOf(body.function_call_name);
+  const older = name ? { name, arguments: body.function_call_arguments_json ?? null } : body.function_call;
+  const listed = [...listOf(capture(body.tool_calls ?? body.toolCalls).content), ...listOf(older)];
+  return listed.flatMap((call) => toCall(fieldsOf(call)) ?? []);
+}
+
+/** A call and its result in one answer mean that the provider ran it. Says whether one of the calls took the result. */
+export function giveResult(calls: ToolCall[], { role, id, tool, ...providerResult }: ResultMessage): boolean {
+  const at = calls.findIndex((call) => {
+    if ((call.providerResult?.content ?? call.providerResult?.partial) !== undefined) return false;
+    if (id !== undefined && call.id !== undefined) return id === call.id;
+    return tool === undefined ? call.providerResult !== undefined : tool === call.tool;
+  });
+  const call = calls[at];
+  if (call) calls[at] = { ...call, providerResult };
+  return call !== undefined;
+}
