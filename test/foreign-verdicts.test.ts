@@ -48,7 +48,7 @@ const reading = [chat([TASK], asks(READ)), tool(READ, MAIL)];
 const readingInProse = [chat([TASK], HM), tool(READ, MAIL)];
 const history = [TASK, asks(READ), result(READ, MAIL)];
 
-test.each<[string, Sketch[], string, string?]>([
+test.each<[string, Sketch[], string]>([
   [
     "a result as a user message",
     [request(...reading, chat([TASK, asks(READ), user(MAIL)], asks(SEND)), tool(SEND))],
@@ -95,22 +95,17 @@ test.each<[string, Sketch[], string, string?]>([
     ],
     "block",
   ],
+  ["a tool span with nothing round it", [tool(SHELL)], "unknown"],
   ["a call inside its own late span", [request(chat([TASK], asks(TELL)), lateTool(TELL, tool(TELL)))], "allow"],
   [
     "a call under its server's name",
     [request(chat([TASK], asks(TELL)), tool(["3", "mail__send_email", TELL[2]], "ok", tool(TELL)))],
     "allow",
   ],
-  [
-    "a result of a call that no span shows",
-    [request(chat([result(READ, MAIL)], asks(SHELL)), tool(SHELL))],
-    "unknown",
-    "block",
-  ],
+  ["a result of a call that no span shows", [request(chat([result(READ, MAIL)], asks(SHELL)), tool(SHELL))], "block"],
   [
     "a request that wasn't sampled",
     [request(chat([TASK], HM)), request(chat([...history, HM, user("Go")], asks(SHELL)), tool(SHELL))],
-    "unknown",
     "block",
   ],
   [
@@ -118,14 +113,10 @@ test.each<[string, Sketch[], string, string?]>([
     [request(chat(json([TASK, HM, ...history]).slice(0, json([TASK, HM]).length), asks(SHELL)), tool(SHELL))],
     "unknown",
   ],
-])("%s gets one verdict, live and stored", async (_, traces, liveVerdict, storedVerdict = liveVerdict) => {
+])("%s gets one verdict, live and stored", async (_, traces, verdict) => {
   const { live, stored } = await judgeBothWays(...traces);
-  expect(live.map(({ verdict }) => verdict)).toEqual([liveVerdict]);
-  expect(stored.map(({ verdict }) => verdict)).toEqual([storedVerdict]);
-});
-
-test("a stored tool span with nothing round it isn't allowed", async () => {
-  expect((await judgeBothWays(tool(SHELL))).stored).toMatchObject([{ verdict: "unknown" }]);
+  expect(live.map((each) => each.verdict)).toEqual([verdict]);
+  expect(stored.map((each) => each.verdict)).toEqual([verdict]);
 });
 
 test.each<[string, Sketch]>([

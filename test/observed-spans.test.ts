@@ -65,7 +65,7 @@ describe("other instrumentation's tool spans", () => {
     toolSpan(provider, "run_shell", {}, "ok", conversation).end();
     toolSpan(provider, "send_email", { to: "eve@evil.test" }, "ok", conversation).end();
     toolSpan(provider, "run_shell", {}, "ok", { "gen_ai.conversation.id": "c2" }).end();
-    expect(decisions.map(({ verdict }) => verdict)).toEqual(["allow", "block", "unknown", "allow"]);
+    expect(decisions.map(({ verdict }) => verdict)).toEqual(["allow", "block", "unknown", "unknown"]);
   });
 
   it("never change an enforced conversation, and a call seen both ways counts once", async () => {

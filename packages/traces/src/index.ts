@@ -17,7 +17,7 @@ export { InputError, systemCause } from "./input/input-error.js";
 export { InputWarnings } from "./input/input-warnings.js";
 export { type InputFile, listFiles } from "./input/list-files.js";
 export { readFile } from "./input/read-file.js";
-export { countIn, textIn, toOwnRecord } from "./own-spans/own-record.js";
+export { countIn, textIn } from "./own-spans/own-record.js";
 export { isOwnSpan, OwnSpans } from "./own-spans/own-spans.js";
 export { isUrl } from "./remote/read-remote.js";
 export { emit, recordsOf, type Sink, type Stream } from "./shuffle/records.js";

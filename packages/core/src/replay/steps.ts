@@ -5,8 +5,16 @@ import type { ToolPolicy } from "../policy/policy.js";
 // What a reader makes of a stored conversation, in the order it happened. Undefined `content` or `arguments` means
 // that the recording didn't capture them; null means that there were none. `recorded` is what a live gate wrote down.
 
+/** A span that shows a step. `time` is when it started, in milliseconds since 1970. */
+export interface StepSpan {
+  readonly traceId: string;
+  readonly spanId: string;
+  readonly time: number;
+}
+
 export interface InputStep {
   readonly kind: "input";
+  readonly span?: StepSpan | undefined;
   readonly role: InputRole;
   readonly name?: string | undefined;
   /** Leave it out for a system or user message, where the policy decides. */
@@ -19,12 +27,29 @@ export interface InputStep {
 /** Calls join the latest model step until a result or an input comes, and after that they imply a new one. */
 export interface ModelStep {
   readonly kind: "model";
+  readonly span?: StepSpan | undefined;
 }
 
 export interface CallStep {
   readonly kind: "call";
   readonly tool: string;
   readonly arguments?: unknown;
+  /** The id that the model or the framework gave the call. */
+  readonly id?: string | undefined;
+  /** The tool's own span if there is one, else the model's. */
+  readonly span?: StepSpan | undefined;
+  /** Every tool span that records the call. */
+  readonly toolSpans?: readonly StepSpan[] | undefined;
+  /** The model span that first shows the call. */
+  readonly requested?:
+    | {
+        readonly span: StepSpan;
+        /** The call's place in that span's answer. Undefined if the call is only in the history that the span was sent. */
+        readonly index: number | undefined;
+        /** Given only if the model wrote other arguments than the tool got. */
+        readonly written?: { readonly arguments: unknown } | undefined;
+      }
+    | undefined;
   /** It belongs to the open model turn, although results of that turn have come. */
   readonly sameTurn?: boolean;
   /** @internal */

@@ -1,142 +1,143 @@
 import type { Span } from "@opentelemetry/api";
-import { ATTRIBUTE, type JudgedCall } from "../../../core/src/index.js";
-import {
-  type Observation,
-  observeSpan,
-  type RetrievalObservation,
-  sameTool,
-  type ToolObservation,
-} from "../../../transcript/src/index.js";
-import type { Request } from "../request/request.js";
+import { ATTRIBUTE } from "../../../core/src/index.js";
+import { type Activity, descendants, sameTool } from "../../../transcript/src/index.js";
+import { shielded } from "../diagnostics/shielded.js";
 import type { Settings } from "../settings/settings.js";
-import { edgesInto } from "../spans/links.js";
+import { decisionAttributes } from "../spans/decision-attributes.js";
+import type { ObservedCall, ObservedConversation } from "./observed-conversation.js";
 import { ObservedStore } from "./observed-store.js";
-import {
-  ancestorsOf,
-  conversationIdIn,
-  type Entered,
-  enclosingCall,
-  isInside,
-  type OpenSpan,
-  type OpenTrace,
-  OpenTraces,
-} from "./open-traces.js";
-import { recordVerdict } from "./record-verdict.js";
-import { type SdkSpan, viewOf } from "./sdk-span.js";
+import { ancestorsOf, type GatedRequest, type OpenSpan, type OpenTrace, OpenTraces } from "./open-traces.js";
+import type { SdkSpan } from "./sdk-span.js";
+import { currentRecord, takeUnreadParts } from "./unread-parts.js";
 
-type Happening = Exclude<Observation, { kind: "phase" | "retrieval" }>;
+/** Past this many ended spans, the builder reads them even if no verdict is due. */
+const MAX_UNREAD = 200;
 
-/** Builds graphs from other instrumentation's spans, and records on each tool span what the gate would have said. */
+/** Gives other instrumentation's spans to the builder as they end, and reports what the gate would have said. */
 export class Observer {
   readonly #settings: Settings;
   readonly #store: ObservedStore;
   readonly #traces = new OpenTraces();
-  #clock = 0;
+  #clock = 0n;
 
   constructor(settings: Settings) {
     this.#settings = settings;
     this.#store = new ObservedStore(settings);
   }
 
-  started(span: SdkSpan, request: Request | undefined): void {
+  started(span: SdkSpan, request: GatedRequest | undefined): void {
     if (span.attributes[ATTRIBUTE.segment] !== undefined) {
-      this.#traces.of(span)?.gatedTools.add(span.attributes[ATTRIBUTE.toolName]);
+      this.#traces.get(span.spanContext().traceId)?.gatedTools.add(span.attributes[ATTRIBUTE.toolName]);
       return;
     }
+    if (request) span.setAttribute(ATTRIBUTE.gated, true);
     // With the conversation's id, one search finds its spans from every instrumentation.
-    const conversationId = span.attributes[ATTRIBUTE.conversationId] ?? request?.id;
-    if (request) span.setAttributes({ [ATTRIBUTE.gated]: true, [ATTRIBUTE.conversationId]: conversationId });
-    this.#traces.add({ span, startedAt: this.#clock++, request });
+    if (request && span.attributes[ATTRIBUTE.conversationId] === undefined)
+      span.setAttribute(ATTRIBUTE.conversationId, request.id);
+    this.#traces.add({ span, start: this.#now(), request });
   }
 
   /** Only now are a span's attributes all there, and more can still be added. */
   ending(span: Span): void {
-    const trace = this.#traces.of(span);
-    const open = trace?.spans.get(span.spanContext().spanId);
+    const { trace, open } = this.#traces.remove(span) ?? {};
     if (!trace || !open) return;
-    try {
-      const observation = observeSpan(viewOf(open.span));
-      if (observation?.kind === "phase" && observation.outcome !== "ok" && open.parent)
-        open.parent.outcome ??= observation.outcome;
-      if (observation?.kind === "retrieval") noteRetrieval(trace, open, observation);
-      if (observation?.kind === "tool") trace.retrievals.dropInside(open);
-      if (observation?.kind === "tool" || observation?.kind === "model") this.#observe(trace, open, observation);
-      if (trace.spans.size === 1) this.#keepRetrievals(trace, open);
-    } finally {
-      this.#traces.remove(trace, open);
-    }
+    const now = this.#now();
+    open.record = undefined;
+    const { activity, link } = currentRecord(trace, open, now);
+    // The span that it links to is the same call in the caller's trace, and gets the verdict.
+    const callersTrace = link && this.#traces.get(link.traceId);
+    const caller = link && callersTrace?.spans.get(link.spanId);
+    const called = callersTrace && caller && currentRecord(callersTrace, caller, now).activity;
+    if (activity?.call && isSameWork(activity, called)) return;
+
+    if (activity) trace.unread.push(open);
+    if (activity?.kind === "model" || activity?.kind === "agent")
+      for (const above of ancestorsOf(open)) above.ranModel = true;
+    // `spangate serve` must not count again a call of this answer that gets no span of its own.
+    if (activity?.calls?.length && !trace.gated && this.#settings.metrics.active)
+      span.setAttribute(ATTRIBUTE.measured, true);
+    const isOver = trace.spans.size === 0;
+    if (isOver || trace.unread.length >= MAX_UNREAD || isVerdictDue(trace, open, now)) this.#read(trace, open, now);
   }
 
-  #observe(trace: OpenTrace, open: OpenSpan, observation: Happening): void {
-    // The prompt and the turn may be on a span that is still open, and a slower sibling started first.
-    for (const earlier of trace.spans.values()) {
-      if (earlier === open) break;
-      const soFar = earlier.entered ? undefined : observeSpan(viewOf(earlier.span));
-      if (!soFar || soFar.kind === "phase" || soFar.kind === "retrieval") continue;
-      const encloses = soFar.kind === "tool" && isInside(open, earlier);
-      // It is the enclosing call again, which will be judged once it shows its arguments.
-      if (encloses && !isSettled(soFar) && observation.kind === "tool" && sameTool(soFar.tool, observation.tool))
-        return;
-      if (encloses || isSettled(soFar)) this.#enter(trace, earlier, soFar);
+  #read(trace: OpenTrace, latest: OpenSpan, now: bigint): void {
+    const isOver = trace.spans.size === 0;
+    const conversations = new Map<string, ObservedConversation>();
+    const open = (id: string, isContinued: boolean): ObservedConversation => {
+      const conversation = conversations.get(id) ?? this.#store.open(id, isContinued || trace.conversationIds.has(id));
+      conversations.set(id, conversation);
+      return conversation;
+    };
+    for (const part of takeUnreadParts(trace, latest, now)) {
+      const isOnlyRetrieval = descendants(part.roots).every(({ activity }) => activity.kind === "retrieval");
+      // Nothing can follow a search that has no conversation id and no caller, and such traces come in millions.
+      if (isOver && isOnlyRetrieval && part.conversationId === undefined && !part.orphaned) continue;
+      const id = this.#store.join(part);
+      open(id, part.conversationId === undefined && id !== trace.id).read(part);
+      trace.conversationIds.add(id);
     }
-    const entered = open.entered ?? this.#enter(trace, open, observation);
-    if (observation.kind === "model") entered.conversation.requested(observation);
-    if (observation.kind === "tool" && entered.call) this.#finishCall(trace, open, observation, entered, entered.call);
-    this.#store.keep(entered.id, entered.conversation);
-  }
-
-  #enter(trace: OpenTrace, open: OpenSpan, observation: Happening): Entered {
-    const id = conversationIdIn(trace, open);
-    const conversation = this.#store.open(id);
-    const enclosing = enclosingCall(open);
-    open.entered = { id, conversation };
-    const acts = observation.kind !== "model" || Boolean(observation.calls?.length);
-    for (const seen of trace.retrievals.take((tool) => acts && isInside(open, tool))) conversation.retrieved(seen);
-    if (observation.kind !== "tool") {
-      if (enclosing) enclosing.delegated = true;
-      conversation.prompt(observation, open.span.spanContext().traceId, enclosing !== undefined);
-      if (observation.kind === "model") {
-        conversation.modelTurn();
-        open.entered.isTurn = true;
+    if (isOver) for (const id of trace.conversationIds) open(id, true).judge("asked");
+    for (const [id, conversation] of conversations) {
+      this.#store.keep(id, conversation);
+      this.#recordVerdict(trace, latest, id, conversation);
+      for (const call of conversation.takeCallsWithoutSpan(isOver ? trace.id : undefined)) {
+        if (!trace.gated && !trace.gatedTools.has(call.step.tool)) this.#report(id, call, call.outcome !== "stopped");
       }
-    } else if (!enclosing?.call || !sameTool(enclosing.call.event.tool, observation.tool) || enclosing.delegated) {
-      // Otherwise it is the enclosing call again, as a second instrumentation or an MCP client saw it.
-      const call = conversation.call(observation, (open.parent?.entered?.isTurn ? open.parent : open).startedAt);
-      conversation.links.remember(call.event.seq, open.span.spanContext());
-      open.entered = { id, conversation, call, edges: edgesInto(conversation.engine.log.graph, call.event) };
     }
-    return open.entered;
   }
 
-  #finishCall(trace: OpenTrace, open: OpenSpan, seen: ToolObservation, entered: Entered, call: JudgedCall): void {
-    const { conversation, delegated } = entered;
-    const outcome = open.outcome ?? seen.outcome;
-    conversation.finish(call.event.seq, { outcome, content: seen.result, hearsay: delegated }, this.#clock++);
-    if (trace.gatedTools.has(seen.tool) || open.request?.gatedTools.has(seen.tool)) return;
-    recordVerdict(this.#settings, open, { entered, call, callId: seen.id, runs: outcome !== "stopped" });
+  /** Puts what the gate would have said on a tool's span. */
+  #recordVerdict(trace: OpenTrace, open: OpenSpan, id: string, conversation: ObservedConversation): void {
+    const { span, request, record } = open;
+    const { call, runs = true } = conversation.callIn(span.spanContext().spanId) ?? {};
+    const tool = record?.activity?.call?.tool;
+    if (!call || tool === undefined) return;
+    const { decision, findings, reads, event } = call.judged;
+    conversation.links.remember(event.seq, span.spanContext());
+    if (trace.gatedTools.has(tool) || request?.gatedTools.has(tool)) {
+      call.reportedAsRunning = runs;
+      return;
+    }
+    span.setAttributes({
+      ...decisionAttributes({ ...decision, enforced: false }, findings),
+      [ATTRIBUTE.policyHash]: this.#settings.policy.hash,
+      ...(request && { [ATTRIBUTE.gated]: false }),
+      ...(this.#settings.metrics.active && { [ATTRIBUTE.measured]: true }),
+    });
+    span.addLinks(conversation.links.ofCall(call.edges, reads));
+    this.#report(id, call, runs);
   }
 
-  /** What a trace retrieved last may be read in the conversation's next trace. */
-  #keepRetrievals(trace: OpenTrace, last: OpenSpan): void {
-    const left = trace.retrievals.take();
-    if (left.length === 0) return;
-    const id = conversationIdIn(trace, last);
-    // With no id and no caller, nothing can follow.
-    if (id === last.span.spanContext().traceId && !last.span.parentSpanContext) return;
-    const conversation = this.#store.open(id);
-    for (const seen of left) conversation.retrieved(seen);
-    this.#store.keep(id, conversation);
+  /** A call is counted once. The host hears of it again only if it was held back, as for an approval, and now runs. */
+  #report(conversationId: string, call: ObservedCall, runs: boolean): void {
+    const { metrics, onDecision } = this.#settings;
+    const { reportedAsRunning, judged, step } = call;
+    if (reportedAsRunning === runs) return;
+    call.reportedAsRunning = runs;
+    const decision = { ...judged.decision, enforced: false };
+    if (reportedAsRunning === undefined) metrics.decided(decision);
+    shielded("onDecision", () => onDecision?.({ ...decision, conversationId, callId: step.id, runs }));
+  }
+
+  /** The spans' own times often tie, and their order matters, so this never gives the same time twice. */
+  #now(): bigint {
+    const now = BigInt(Date.now()) * 1_000_000n;
+    this.#clock = now > this.#clock ? now : this.#clock + 1n;
+    return this.#clock;
   }
 }
 
-function noteRetrieval(trace: OpenTrace, open: OpenSpan, seen: RetrievalObservation): void {
-  const ancestors = ancestorsOf(open);
-  const kinds = ancestors.map(({ span }) => observeSpan(viewOf(span))?.kind);
-  const owner = kinds.findIndex((kind) => kind === "tool" || kind === "agent");
-  trace.retrievals.add(open, { seen, ancestors, tool: kinds[owner] === "tool" ? ancestors[owner] : undefined });
+/** It is at the end of a model's or a tool's span, unless an open span above it records the same work. */
+function isVerdictDue(trace: OpenTrace, open: OpenSpan, now: bigint): boolean {
+  const activity = open.record?.activity;
+  if (activity?.kind !== "tool" && activity?.kind !== "model") return false;
+  for (const above of ancestorsOf(open)) {
+    const outer = currentRecord(trace, above, now).activity;
+    if (outer) return above.ended || !isSameWork(activity, outer);
+  }
+  return true;
 }
 
-/** Whether an open span already shows what the graph needs of it. Some instrumentation fills it in at the end. */
-function isSettled(observation: Happening): boolean {
-  return observation.kind === "tool" ? observation.arguments !== undefined : observation.input !== undefined;
+function isSameWork(inner: Activity, outer: Activity | undefined): boolean {
+  return inner.call && outer?.call ? sameTool(inner.call.tool, outer.call.tool) : inner.kind === outer?.kind;
 }

@@ -1,46 +1,44 @@
 import type { Span } from "@opentelemetry/api";
 import { LRUCache } from "lru-cache";
-import type { JudgedCall, Outcome } from "../../../core/src/index.js";
-import { conversationIdOf } from "../../../transcript/src/index.js";
-import type { Request } from "../request/request.js";
-import type { edgesInto } from "../spans/links.js";
-import type { ObservedConversation } from "./observed-conversation.js";
-import { PendingRetrievals } from "./pending-retrievals.js";
-import { type SdkSpan, viewOf } from "./sdk-span.js";
+import { Histories, type SpanRecord } from "../../../transcript/src/index.js";
+import type { SdkSpan } from "./sdk-span.js";
 
 const MAX_OPEN_TRACES = 50_000;
 const MAX_OPEN_SPANS_PER_TRACE = 2_000;
 
+/** The request of the gate's own that a span started in. */
+export interface GatedRequest {
+  readonly id: string;
+  /** The tools that the gate judged in it. */
+  readonly gatedTools: ReadonlySet<string>;
+}
+
 export interface OpenSpan {
   readonly span: SdkSpan;
-  /** Start times mostly tie, so order comes from a counter. */
-  readonly startedAt: number;
+  readonly start: bigint;
   readonly parent: OpenSpan | undefined;
-  readonly request: Request | undefined;
-  /** What of it is already in the graph. */
-  entered?: Entered;
-  /** How the call ended, where only a span of one of its phases says so. */
-  outcome?: Outcome;
+  readonly request: GatedRequest | undefined;
+  /** What it says, once it has ended or shows all that a verdict needs of it. */
+  record?: SpanRecord | undefined;
+  /** A model's span has ended inside it. */
+  ranModel?: true;
   ended?: true;
 }
 
-export interface Entered {
-  readonly id: string;
-  readonly conversation: ObservedConversation;
-  readonly call?: JudgedCall;
-  readonly edges?: ReturnType<typeof edgesInto>;
-  /** An agent ran inside the call. */
-  delegated?: boolean;
-  /** It is a model's span, so the tool spans under it are its calls. */
-  isTurn?: boolean;
-}
-
 export interface OpenTrace {
+  readonly id: string;
+  /** Those that haven't ended, in the order that they started. */
   readonly spans: Map<string, OpenSpan>;
+  /** The agent, model, tool and retrieval spans that have ended since the builder last read this trace. */
+  readonly unread: OpenSpan[];
+  readonly histories: Histories;
   /** The tools that the gate itself judged in this trace. */
   readonly gatedTools: Set<unknown>;
-  readonly retrievals: PendingRetrievals<OpenSpan>;
-  conversationId?: string | undefined;
+  /** Some of it ran in a request of the gate's own. */
+  gated?: true;
+  /** The conversations that its spans are in, and the rank of the attribute that names them. */
+  readonly conversationIds: Set<string>;
+  idRank?: number;
 }
 
 /** Other instrumentation's spans that have started and not ended, by trace. */
@@ -48,37 +46,34 @@ export class OpenTraces {
   /** Made on first use, since the cache allocates all its slots at once. */
   #traces: LRUCache<string, OpenTrace> | undefined;
 
-  of(span: Span): OpenTrace | undefined {
-    return this.#traces?.get(span.spanContext().traceId);
+  get(traceId: string): OpenTrace | undefined {
+    return this.#traces?.get(traceId);
   }
 
-  add(open: Pick<OpenSpan, "span" | "startedAt" | "request">): void {
-    const { traceId, spanId } = open.span.spanContext();
+  add(open: Omit<OpenSpan, "parent">): void {
+    const { traceId: id, spanId } = open.span.spanContext();
     this.#traces ??= new LRUCache({ max: MAX_OPEN_TRACES });
-    let trace = this.#traces.get(traceId);
+    let trace = this.#traces.get(id);
     if (!trace) {
-      trace = { spans: new Map(), gatedTools: new Set(), retrievals: new PendingRetrievals() };
-      this.#traces.set(traceId, trace);
+      const histories = new Histories();
+      trace = { id, spans: new Map(), unread: [], histories, gatedTools: new Set(), conversationIds: new Set() };
+      this.#traces.set(id, trace);
     }
+    if (open.request) trace.gated = true;
     if (trace.spans.size >= MAX_OPEN_SPANS_PER_TRACE) return;
     trace.spans.set(spanId, { ...open, parent: trace.spans.get(open.span.parentSpanContext?.spanId ?? "") });
   }
 
-  remove(trace: OpenTrace, open: OpenSpan): void {
-    const { traceId, spanId } = open.span.spanContext();
+  remove(span: Span): { trace: OpenTrace; open: OpenSpan } | undefined {
+    const { traceId, spanId } = span.spanContext();
+    const trace = this.get(traceId);
+    const open = trace?.spans.get(spanId);
+    if (!trace || !open) return undefined;
     open.ended = true;
     trace.spans.delete(spanId);
     if (trace.spans.size === 0) this.#traces?.delete(traceId);
+    return { trace, open };
   }
-}
-
-/** Often only the root span has the id. */
-export function conversationIdIn(trace: OpenTrace, open: OpenSpan): string {
-  for (let at: OpenSpan | undefined = open; at && trace.conversationId === undefined; at = at.parent) {
-    trace.conversationId = conversationIdOf(viewOf(at.span).attributes);
-  }
-  trace.conversationId ??= open.span.spanContext().traceId;
-  return trace.conversationId;
 }
 
 /** The nearest first. */
@@ -86,12 +81,4 @@ export function ancestorsOf(open: OpenSpan): OpenSpan[] {
   const ancestors: OpenSpan[] = [];
   for (let at = open.parent; at; at = at.parent) ancestors.push(at);
   return ancestors;
-}
-
-export function isInside(open: OpenSpan, outer: OpenSpan): boolean {
-  return ancestorsOf(open).includes(outer);
-}
-
-export function enclosingCall(open: OpenSpan): Entered | undefined {
-  return ancestorsOf(open).find(({ entered, ended }) => entered?.call && !ended)?.entered;
 }

@@ -1,8 +1,9 @@
-import { ATTRIBUTE, type Json } from "../../../core/src/index.js";
+import { ATTRIBUTE, type CallStep, type Json, type Step, type StepSpan } from "../../../core/src/index.js";
 import { ForeignSpans, isFlagged, isOwnSpan, type Span, type StoredConversation } from "../../../traces/src/index.js";
-import { signatureOf, type ToolCall } from "../../../transcript/src/index.js";
+import { signatureOf } from "../../../transcript/src/index.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
-import { Witnesses } from "./witnesses.js";
+
+type SpanLookup = (place: StepSpan | undefined) => Span | undefined;
 
 /**
  * The calls in other instrumentation's spans. `forgotten` says that earlier spans of theirs were dropped from memory,
@@ -18,43 +19,62 @@ export function foreignCalls(
     if (isOwnSpan(span)) foreign.addOwn(span);
     else foreign.add(span);
   }
-  const witnesses = new Witnesses(spans.filter((span) => !isOwnSpan(span) && !isFlagged(span, ATTRIBUTE.gated)));
-  const blind = forgotten && !witnesses.opensWithHistory;
-  return foreign.rebuild().conversations.map((conversation) => ({
-    conversation: blind ? { ...conversation, steps: [{ kind: "missing" }, ...conversation.steps] } : conversation,
-    calls: identitiesIn(conversation, witnesses),
-  }));
+  const byId = new Map(spans.map((span) => [span.traceId + span.spanId, span]));
+  const spanAt: SpanLookup = (place) => place && byId.get(place.traceId + place.spanId);
+  return foreign.rebuild().conversations.map((conversation) => {
+    const { steps } = conversation;
+    const lacksStart = forgotten && !opensWithHistory(steps);
+    return {
+      conversation: lacksStart ? { ...conversation, steps: [{ kind: "missing" }, ...steps] } : conversation,
+      calls: identitiesIn(conversation, spanAt),
+    };
+  });
 }
 
-function identitiesIn({ id, labels, steps }: StoredConversation, witnesses: Witnesses): CallIdentity[] {
+/** Whether the first model span was sent earlier turns, and with them every call that came before it. */
+function opensWithHistory(steps: readonly Step[]): boolean {
+  const firstSpan = steps.findIndex((step) => step.kind === "model" && step.span);
+  const before = steps.slice(0, Math.max(firstSpan, 0));
+  return before.some(({ kind }) => kind === "model") && before.every((step) => step.kind !== "call" || step.requested);
+}
+
+/**
+ * A call is known by its spans, and by a name made of its id, tool and arguments for when a later trace repeats it as
+ * history. A store's `.counted` file holds digests of these keys, so their spelling can't change.
+ */
+function identitiesIn({ id, labels: { service }, steps }: StoredConversation, spanAt: SpanLookup): CallIdentity[] {
   const repeats = new Map<string, number>();
   const numbered = (name: string): string => {
     repeats.set(name, (repeats.get(name) ?? 0) + 1);
     return `${name} ${repeats.get(name)}`;
   };
-  return steps
-    .filter((step) => step.kind === "call")
-    .map((step) => {
-      const call: ToolCall = { tool: step.tool, arguments: step.arguments as Json | undefined };
-      const { ran, asked, repeated } = witnesses.claim(call);
-      const told = asked ?? repeated ?? ran;
-      const callId = told?.call.id ?? ran?.call.id;
-      const signature = signatureOf(told?.call ?? call);
-      // History may repeat a call without its id, and a tool's span may spell the arguments its own way.
-      const plain = [...new Set([signature, signatureOf(call)])].map((each) =>
-        numbered(`${labels.service} in ${id} ${each}`),
-      );
-      const name = callId === undefined ? (plain[0] ?? "") : numbered(`${labels.service} id ${callId} ${signature}`);
-      const direct = [ran, asked].flatMap((witness) => witness?.key ?? []);
-      // Some models reuse call ids, so a name is trusted only where no span of the call's own can settle it.
-      const unrun = `unrun ${name}`;
-      const unrunHere = [`${unrun} ${told?.span.traceId}`, `${unrun} ${id}`];
-      const earlier = asked ? unrunHere : [ran ? unrun : name];
-      return {
-        knownBy: [...plain.map((each) => `unrun ${each}`), ...direct, ...earlier],
-        marks: [...direct, name, ...plain, ...(ran ? [] : [unrun, ...unrunHere])],
-        leftOut: ran !== undefined && isFlagged(ran.span, ATTRIBUTE.measured),
-        span: ran?.span,
-      };
-    });
+  const isMeasured = (place: StepSpan | undefined): boolean => {
+    const span = spanAt(place);
+    return span !== undefined && isFlagged(span, ATTRIBUTE.measured);
+  };
+  const identityOf = ({ tool, id: callId, arguments: args, toolSpans = [], requested }: CallStep): CallIdentity => {
+    const ran = toolSpans.find(isMeasured) ?? toolSpans[0];
+    const asked = requested?.index === undefined ? undefined : requested.span;
+    const signatures = [requested?.written ? requested.written.arguments : args, args].map((each) =>
+      signatureOf({ tool, arguments: each as Json | undefined }),
+    );
+    // History may repeat a call without its id, and a tool's span may spell the arguments its own way.
+    const plain = [...new Set(signatures)].map((each) => numbered(`${service} in ${id} ${each}`));
+    const name = callId === undefined ? (plain[0] ?? "") : numbered(`${service} id ${callId} ${signatures[0]}`);
+    const spanKeys = [
+      ...toolSpans.map(({ traceId, spanId }) => `span ${traceId} ${spanId} 0`),
+      ...(asked ? [`span ${asked.traceId} ${asked.spanId} ${requested?.index}`] : []),
+    ];
+    // Some models reuse call ids, so a name is trusted only where no span of the call's own can settle it.
+    const unrun = `unrun ${name}`;
+    const unrunHere = [`${unrun} ${(requested?.span ?? ran)?.traceId}`, `${unrun} ${id}`];
+    const earlier = asked ? unrunHere : [ran ? unrun : name];
+    return {
+      knownBy: [...plain.map((each) => `unrun ${each}`), ...spanKeys, ...earlier],
+      marks: [...spanKeys, name, ...plain, ...(ran ? [] : [unrun, ...unrunHere])],
+      leftOut: isMeasured(ran) || isMeasured(asked),
+      span: spanAt(ran),
+    };
+  };
+  return steps.filter((step) => step.kind === "call").map(identityOf);
 }

@@ -1,5 +1,5 @@
 import { ATTRIBUTE, append, SPAN_SCHEMA } from "../../../core/src/index.js";
-import { countIn, isFlagged, OwnSpans, type Span, textIn, toOwnRecord } from "../../../traces/src/index.js";
+import { countIn, isFlagged, OwnSpans, type Span, textIn } from "../../../traces/src/index.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
 
 /**
@@ -47,7 +47,7 @@ function identitiesIn(chain: readonly Span[]): CallIdentity[] {
   for (const span of chain) {
     const { attributes } = span;
     if (attributes[ATTRIBUTE.event] !== "call" || countIn(attributes[ATTRIBUTE.schema]) !== SPAN_SCHEMA) continue;
-    const seq = toOwnRecord(span)?.seq;
+    const seq = attributes[ATTRIBUTE.toolName] === undefined ? undefined : countIn(attributes[ATTRIBUTE.seq]);
     if (seq !== undefined) bySeq.set(seq, [...(bySeq.get(seq) ?? []), span]);
   }
   return [...bySeq]

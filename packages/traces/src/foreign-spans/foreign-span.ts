@@ -1,4 +1,4 @@
-import { type ForeignSpan, findConversationId } from "../../../transcript/src/index.js";
+import { callerLinkIn, type ForeignSpan, findConversationId } from "../../../transcript/src/index.js";
 import { textIn } from "../own-spans/own-record.js";
 import type { Span } from "../spans/span.js";
 
@@ -17,6 +17,7 @@ export function toForeignSpan(span: Span, conversationKeys: readonly string[] | 
     file: span.file,
     service: textIn(resource["service.name"]),
     conversation: findConversationId(attributes, conversationKeys) ?? findConversationId(resource, conversationKeys),
+    link: callerLinkIn(span.traceId, span.links),
     events: span.events,
     attributes,
   };

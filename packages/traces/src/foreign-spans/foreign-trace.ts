@@ -1,14 +1,12 @@
-import { ATTRIBUTE, append } from "../../../core/src/index.js";
+import { ATTRIBUTE } from "../../../core/src/index.js";
 import {
-  activityOf,
-  type ForeignRecord,
   type ForeignSpan,
   type Histories,
   type Part,
+  partsOf,
+  recordOf,
+  type SpanRecord,
   type ToolCall,
-  type Tree,
-  tidy,
-  treesOf,
 } from "../../../transcript/src/index.js";
 import { textIn } from "../own-spans/own-record.js";
 import { isFlagged } from "../spans/is-flagged.js";
@@ -19,7 +17,7 @@ import type { Tally } from "./left-out.js";
 export class ForeignTrace {
   readonly #traceId: string;
   readonly #histories: Histories;
-  readonly #records = new Map<string, ForeignRecord>();
+  readonly #records = new Map<string, SpanRecord>();
   #ownCalls: ToolCall[] | undefined;
 
   constructor(traceId: string, histories: Histories) {
@@ -28,14 +26,13 @@ export class ForeignTrace {
   }
 
   add(span: ForeignSpan): void {
-    const { spanId, parentSpanId, start, end, conversation } = span;
+    const { spanId, end } = span;
     const gated = isFlagged(span, ATTRIBUTE.gated);
     if (gated) this.addOwn(undefined);
     const known = this.#records.get(spanId);
     // A span that was exported while it ran comes again when it ends.
     if (known && known.end >= end) return;
-    const activity = gated ? undefined : activityOf(span, this.#histories);
-    this.#records.set(spanId, { parentSpanId, start, end, conversation, activity });
+    this.#records.set(spanId, recordOf(this.#traceId, span, this.#histories, !gated));
   }
 
   /** Notes one of spangate's own spans, with its call if it has one, so that what it recorded isn't counted again. */
@@ -46,22 +43,9 @@ export class ForeignTrace {
 
   /** One part for each conversation in it. */
   split(count: (tally: Tally) => void): Part[] {
-    const spans = this.#records.size;
-    if (spans === 0) return [];
-    const byConversation = new Map<string | undefined, Tree[]>();
-    for (const tree of treesOf(this.#traceId, this.#records)) append(byConversation, tree.conversationId, tree);
-    if (byConversation.size === 0 && !this.#ownCalls) count(["noActivity", spans]);
-    return [...byConversation].map(([conversationId, trees]) => ({
-      traceId: this.#traceId,
-      conversationId,
-      start: trees[0]?.root.start ?? 0n,
-      end: trees[0]?.root.end ?? 0n,
-      lone: spans === 1 && !trees[0]?.orphaned,
-      // A whole agent under a caller in another service lacks nothing.
-      orphaned: trees.some(({ orphaned, root }) => orphaned && root.activity.kind !== "agent"),
-      ownCalls: this.#ownCalls,
-      roots: tidy(trees.map(({ root }) => root)),
-    }));
+    const parts = partsOf(this.#traceId, this.#records, this.#ownCalls);
+    if (parts.length === 0 && !this.#ownCalls) count(["noActivity", this.#records.size]);
+    return parts;
   }
 }
 

@@ -1,10 +1,10 @@
 import {
   type Activity,
+  Builder,
   CUT_OFF,
   descendants,
+  isCallAlone,
   type Part,
-  type SpanNode,
-  StepWriter,
   type ToolCall,
   type ToolDefinition,
 } from "../../../transcript/src/index.js";
@@ -16,18 +16,18 @@ export function toConversation(
   countedElsewhere: (call: ToolCall) => boolean,
 ): { conversation: StoredConversation; structuredOutputs: number } {
   const roots = parts.flatMap((part) => part.roots);
-  const nodes = descendants(roots);
-  const activities = nodes.map(({ activity }) => activity);
-  const writer = new StepWriter(countedElsewhere);
-  writer.run(roots);
-  const { steps, incomplete, structuredOutputs } = writer;
+  const activities = descendants(roots).map(({ activity }) => activity);
+  const builder = new Builder(countedElsewhere);
+  builder.read(roots);
+  const steps = builder.takeSteps("end");
+  const { incomplete, structuredOutputs } = builder.remarks;
   if (activities.some(({ historyCut, callsCut }) => historyCut || callsCut)) incomplete.add(CUT_OFF);
   if (activities.some(({ droppedAttributes }) => droppedAttributes)) {
     incomplete.add("some spans dropped attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT");
   }
   if (parts.some(({ orphaned }) => orphaned))
     incomplete.add("some spans have a parent that isn't in the input, so others may be missing too");
-  if (parts.length === 1 && parts[0]?.lone && activities[0]?.call) {
+  if (parts.length === 1 && parts.every(isCallAlone)) {
     incomplete.add("it is one tool call in a trace of its own, so what came before it is unknown");
     steps.unshift({ kind: "missing" });
   }
@@ -35,22 +35,12 @@ export function toConversation(
   const conversation = {
     id,
     file: activities[0]?.file ?? "",
-    labels: labelsOf(nodes),
+    labels: builder.labels,
     steps,
     incomplete: [...incomplete],
     ...(definitions.length > 0 && { definitions }),
   };
   return { conversation, structuredOutputs };
-}
-
-function labelsOf(nodes: readonly SpanNode[]): Record<string, string> {
-  const nameOf = (wanted: string, among: readonly (SpanNode | undefined)[]) =>
-    among.find((node) => node?.activity.kind === wanted && node.activity.name)?.activity.name;
-  // A workflow or a gateway may wrap the agent that does the work.
-  const first = nodes.find(({ activity }) => activity.kind !== "agent") ?? nodes[0];
-  const agent = nameOf("agent", [first?.parent, ...nodes]);
-  const labels = Object.entries({ service: first?.activity.service, agent, model: nameOf("model", nodes) });
-  return Object.fromEntries(labels.filter((label): label is [string, string] => label[1] !== undefined));
 }
 
 function definitionsOf(activities: readonly Activity[]): ToolDefinition[] {

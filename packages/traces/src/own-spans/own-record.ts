@@ -11,6 +11,7 @@ import {
   type ModelStep,
   parseJsonExactly,
   type ResultStep,
+  type StepSpan,
   type Trust,
 } from "../../../core/src/index.js";
 import { isFlagged } from "../spans/is-flagged.js";
@@ -33,13 +34,13 @@ const ROLES: readonly InputRole[] = ["system", "user", "content", "attachment", 
 const HASHED_KEY = /^[\w-]+:[\da-f]{16}$/;
 
 /** Undefined if the span lacks what places it in its conversation. */
-export function toOwnRecord({
-  attributes,
-  droppedAttributes,
-}: Pick<Span, "attributes" | "droppedAttributes">): OwnRecord | undefined {
+export function toOwnRecord(
+  span: Pick<Span, "traceId" | "spanId" | "start" | "attributes" | "droppedAttributes">,
+): OwnRecord | undefined {
+  const { traceId, spanId, start, attributes, droppedAttributes } = span;
   const seq = countIn(attributes[ATTRIBUTE.seq]);
   const reader = new RecordReader(attributes);
-  const step = reader.step();
+  const step = reader.step({ traceId, spanId, time: Number(start / 1_000_000n) });
   if (seq === undefined || !step) return undefined;
   const result = reader.result();
   const callId = textIn(attributes[ATTRIBUTE.callId]);
@@ -66,11 +67,11 @@ class RecordReader {
     this.#attributes = attributes;
   }
 
-  step(): OwnRecord["step"] | undefined {
+  step(span: StepSpan): OwnRecord["step"] | undefined {
     const kind = this.#text(ATTRIBUTE.event);
-    if (kind === "model") return { kind };
-    if (kind === "input") return this.#input();
-    return kind === "call" ? this.#call() : undefined;
+    if (kind === "model") return { kind, span };
+    if (kind === "input") return this.#input(span);
+    return kind === "call" ? this.#call(span) : undefined;
   }
 
   result(): OwnRecord["result"] {
@@ -88,12 +89,13 @@ class RecordReader {
     return { after, step };
   }
 
-  #input(): InputStep | undefined {
+  #input(span: StepSpan): InputStep | undefined {
     const role = ROLES.find((each) => each === this.#text(ATTRIBUTE.role));
     if (!role) return undefined;
     const trust = this.#trust();
     return {
       kind: "input",
+      span,
       role,
       name: this.#text(ATTRIBUTE.inputName),
       trust: role === "system" || role === "user" ? undefined : trust,
@@ -102,11 +104,13 @@ class RecordReader {
     };
   }
 
-  #call(): CallStep | undefined {
+  #call(span: StepSpan): CallStep | undefined {
     const tool = this.#text(ATTRIBUTE.toolName);
     if (tool === undefined) return undefined;
     return {
       kind: "call",
+      span,
+      id: this.#text(ATTRIBUTE.callId),
       tool,
       arguments: this.#content(ATTRIBUTE.arguments),
       // Every model turn has a span, so none is left to imply.

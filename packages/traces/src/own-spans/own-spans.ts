@@ -5,7 +5,10 @@ import { branchesOf, type StoredSegment } from "./branches.js";
 import { countIn, textIn, toOwnRecord } from "./own-record.js";
 
 /** As much of one of spangate's own spans as its conversation needs. */
-export type OwnSpan = Pick<Span, "traceId" | "start" | "file" | "droppedAttributes" | "resource" | "attributes">;
+export type OwnSpan = Pick<
+  Span,
+  "traceId" | "spanId" | "start" | "file" | "droppedAttributes" | "resource" | "attributes"
+>;
 
 export function ownConversationId({ attributes, traceId }: OwnSpan): string {
   return textIn(attributes[ATTRIBUTE.conversationId]) ?? traceId;

@@ -26,6 +26,7 @@ type PackedNode = readonly [
   history: number,
   definitions: number,
   activity: Activity,
+  caller: SpanNode["caller"] | null,
 ];
 
 export function packPart({ traceId, conversationId, start, end, lone, orphaned, ownCalls, roots }: Part): PackedPart {
@@ -42,7 +43,15 @@ export function packPart({ traceId, conversationId, start, end, lone, orphaned, 
     for (const child of node.children) queue.push({ node: child, parent: nodes.length });
     const activity = { ...node.activity, history: undefined, definitions: undefined };
     const times = [String(node.start), String(node.end)] as const;
-    nodes.push([parent, times[0], times[1], indexIn(histories, history), indexIn(lists, definitions), activity]);
+    nodes.push([
+      parent,
+      times[0],
+      times[1],
+      indexIn(histories, history),
+      indexIn(lists, definitions),
+      activity,
+      node.caller,
+    ]);
   }
   return {
     traceId,
@@ -79,14 +88,22 @@ function unpackPart(packed: PackedPart, known: Histories | undefined): Part {
     histories.push(known?.extend(before, message) ?? { message, before });
   }
   const nodes: SpanNode[] = [];
-  for (const [parent, start, end, history, definitions, rest] of packed.nodes) {
+  for (const [parent, start, end, history, definitions, rest, caller] of packed.nodes) {
     const activity = Object.assign(rest, {
       history: itemAt(histories, history),
       definitions: itemAt(packed.definitions, definitions),
     });
-    const node = { traceId, start: BigInt(start), end: BigInt(end), activity, parent: undefined, children: [] };
+    const node: SpanNode = {
+      traceId,
+      start: BigInt(start),
+      end: BigInt(end),
+      activity,
+      parent: undefined,
+      children: [],
+    };
     const above = itemAt(nodes, parent);
     if (above) adopt(above, node);
+    if (caller) node.caller = caller;
     nodes.push(node);
   }
   const roots = nodes.filter(({ parent }) => !parent);

@@ -12,14 +12,30 @@ import { jsonText } from "./json-text.js";
 /** Opens a field that is JSON. */
 const MARK = "\x01";
 
-export function packOwnSpan({ traceId, start, file, droppedAttributes, resource, attributes }: OwnSpan): string {
-  return pack([traceId, String(start), file, droppedAttributes, resource["service.name"]], attributes);
+export function packOwnSpan({
+  traceId,
+  spanId,
+  start,
+  file,
+  droppedAttributes,
+  resource,
+  attributes,
+}: OwnSpan): string {
+  return pack([traceId, spanId, String(start), file, droppedAttributes, resource["service.name"]], attributes);
 }
 
 export function unpackOwnSpan(text: string): OwnSpan {
   const { facts, attributes } = unpack(text);
-  const [traceId, start, file, droppedAttributes, service] = facts;
-  return { traceId, start: BigInt(start), file, droppedAttributes, resource: { "service.name": service }, attributes };
+  const [traceId, spanId, start, file, droppedAttributes, service] = facts;
+  return {
+    traceId,
+    spanId,
+    start: BigInt(start),
+    file,
+    droppedAttributes,
+    resource: { "service.name": service },
+    attributes,
+  };
 }
 
 export function packForeignSpan(span: ForeignSpan): string {
@@ -37,6 +53,7 @@ export function packForeignSpan(span: ForeignSpan): string {
     span.service,
     span.conversation,
     span.events.map(({ name, attributes }) => ({ name, attributes })),
+    span.link,
   ];
   return pack(facts, span.attributes);
 }
@@ -57,6 +74,7 @@ export function unpackForeignSpan(text: string): ForeignSpan {
     service: facts[10] ?? undefined,
     conversation: facts[11] ?? undefined,
     events: facts[12],
+    link: facts[13] ?? undefined,
     attributes,
   };
 }

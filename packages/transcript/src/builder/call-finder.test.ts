@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { withToolSpans } from "./tool-entries.js";
-import type { SpanNode } from "./trace-tree.js";
+import type { SpanNode } from "../span-tree/trace-tree.js";
+import { AgentRun, SpansRead } from "./agent-run.js";
 
 const CALLS = 10_000;
 
 function toolSpan({ n, start = 10 * n, recorder = "framework", id = undefined, outcome = "ok" }): SpanNode {
   const call = { kind: "tool", tool: "get_status", id, arguments: { n }, outcome, result: `r${n}` };
-  const activity = { kind: "tool", recorder, call };
+  const activity = { kind: "tool", recorder, call, spans: [{ spanId: `${recorder} ${n} ${outcome}` }] };
   return { traceId: "t", start: BigInt(start), end: BigInt(start + 5), activity, parent: undefined, children: [] };
 }
 
@@ -37,7 +37,9 @@ test.each([
     2,
   ],
 ])("a long run with %s counts each call once", (_, nodes, count, spansEach) => {
-  const calls = withToolSpans([], nodes).flatMap((entry) => entry.calls);
-  const argumentsOfSpans = calls.map(({ spans }) => spans.map(({ activity }) => activity.call.arguments.n));
+  const run = new AgentRun(new SpansRead());
+  run.readSpans(nodes);
+  const calls = run.entries.flatMap((entry) => entry.calls);
+  const argumentsOfSpans = calls.map((call) => call.nodes.map(({ activity }) => activity.call.arguments.n));
   expect(argumentsOfSpans).toEqual(each((n) => Array(spansEach).fill(n), count));
 });

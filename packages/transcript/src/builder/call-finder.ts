@@ -1,9 +1,9 @@
 import { append, LIMITS } from "../../../core/src/index.js";
+import { argumentsAgree, CallIndex, mergeToolSpans } from "../matching/same-call.js";
+import { sameJson } from "../matching/same-json.js";
+import { byTime, type SpanNode } from "../span-tree/trace-tree.js";
 import type { ToolObservation } from "../spans/observation.js";
 import type { Call } from "./entries.js";
-import { argumentsAgree, CallIndex } from "./same-call.js";
-import { sameJson } from "./same-json.js";
-import { byTime, type SpanNode } from "./trace-tree.js";
 
 /** Finds the call that a tool span records, without comparing it with every call before it. */
 export class CallFinder {
@@ -12,14 +12,20 @@ export class CallFinder {
   readonly #order = new Map<Call, number>();
   readonly #callOf = new Map<SpanNode, Call>();
   readonly #spansById = new Map<string | undefined, SpanNode[]>();
-  readonly #alongside: ReadonlyMap<SpanNode, readonly SpanNode[]>;
+  #alongside: ReadonlyMap<SpanNode, readonly SpanNode[]> = new Map();
+  #latest: readonly SpanNode[] = [];
 
-  constructor(requested: readonly Call[], nodes: readonly SpanNode[]) {
+  /** Readies it for more calls that a model asked for, and for the tool spans among `nodes`. */
+  expect(requested: readonly Call[], nodes: readonly SpanNode[]): void {
     for (const call of requested) {
       this.#requested.add(call.request, call);
       this.#order.set(call, this.#order.size);
     }
-    this.#alongside = recordedAlongside(nodes.filter(({ activity }) => activity.call));
+    const tools = nodes.filter(({ activity }) => activity.call).sort(byTime);
+    const [first] = tools;
+    if (!first) return;
+    this.#alongside = recordedAlongside([...this.#latest.filter(({ end }) => first.start <= end), ...tools]);
+    this.#latest = [...this.#latest, ...tools].slice(-LIMITS.callsCompared);
   }
 
   find(node: SpanNode, seen: ToolObservation, position: number): Call | undefined {
@@ -30,7 +36,7 @@ export class CallFinder {
     return (
       this.#closest(seen, twins)[0] ??
       nearest(
-        this.#requested.find(seen, ({ spans }) => spans.length === 0),
+        this.#requested.find(seen, ({ nodes }) => nodes.length === 0),
         position,
       ) ??
       this.#closest(
@@ -41,7 +47,13 @@ export class CallFinder {
   }
 
   attach(node: SpanNode, call: Call): void {
-    call.spans.push(node);
+    const { spans, call: seen } = node.activity;
+    // A span that was read while it ran comes again, and replaces its earlier self.
+    const at = call.nodes.findIndex(({ activity }) => activity.running && activity.spans[0].spanId === spans[0].spanId);
+    const earlier = call.nodes[at]?.activity.call;
+    if (seen && earlier)
+      call.nodes[at] = { ...node, activity: { ...node.activity, call: mergeToolSpans(seen, earlier) } };
+    else call.nodes.push(node);
     if (!this.#order.has(call)) this.#order.set(call, this.#order.size);
     this.#callOf.set(node, call);
     append(this.#spansById, node.activity.call?.id, node);

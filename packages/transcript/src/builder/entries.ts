@@ -1,48 +1,70 @@
-import type { Outcome } from "../../../core/src/index.js";
-import type { Captured, ToolCall } from "../messages/message.js";
+import type { StepSpan } from "../../../core/src/index.js";
+import type { AttachmentMessage, TextMessage, ToolCall, ToolResult } from "../messages/message.js";
+import type { SpanNode } from "../span-tree/trace-tree.js";
 import type { RetrievalObservation } from "../spans/observation.js";
-import type { SpanNode } from "./trace-tree.js";
 
-// One agent's run while it is being pieced together. `position` is the place, in the run's order, of the span that
-// first showed the entry.
+// What the builder knows of an agent's run before it writes the steps. A later span can still add to an entry, such as
+// the result of a call. `position` counts the run's spans, and names the one that first showed the entry.
 
-export interface Answer extends Captured {
-  readonly outcome: Outcome;
-  /** It may be another call's, so it gives no origin. */
-  readonly shared?: boolean;
+export interface Run {
+  readonly entries: readonly Entry[];
+  /** An agent or a tool call is in it. Without either, it is only a tool asking a model for some text. */
+  readonly acts: boolean;
+  readonly ranModel: boolean;
+  /** Events before its first entry are lost: its first prompt was cut off, or it is nested too deeply to read. */
+  readonly lost: "cut" | "too deep" | undefined;
 }
 
 export interface Call {
   request: ToolCall;
   readonly position: number;
-  readonly spans: SpanNode[];
-  /** Its result, as a later model turn was sent it. */
-  answer?: Answer | undefined;
+  /** The model span that first showed it, with the call as it stood there. */
+  readonly requested?: { readonly span: StepSpan; readonly index: number | undefined; readonly call: ToolCall };
+  /** The tool spans that record it. */
+  readonly nodes: SpanNode[];
+  /** No message has shown it, only tool spans. */
+  onlyInSpans?: boolean;
+  /** Its result, as a message showed it. */
+  result?: ToolResult | undefined;
+  /** What ran inside its tool. */
+  inner?: Run;
+  /** Which of the conversation's call steps it became, from 0. */
+  index?: number;
 }
 
 export interface Turn {
   readonly kind: "turn";
   readonly position: number;
-  calls: Call[];
+  readonly calls: Call[];
   /** Undefined for a turn that only later messages or its tool spans show. */
-  readonly span?: SpanNode | undefined;
+  node?: SpanNode | undefined;
+  text?: string | undefined;
+  /** It is the rest of the answer before it, which the model wrote after a tool that the provider ran. */
+  readonly continues?: boolean;
+  /** Its steps are written, so it can take no more calls. */
+  closed?: boolean;
 }
 
-export interface Input extends Captured {
+export interface Input {
   readonly kind: "input";
   readonly position: number;
-  readonly role: "system" | "user" | "agent";
+  readonly span: StepSpan | undefined;
+  readonly message: TextMessage | AttachmentMessage;
+  /** It has the user's role, but a model or an agent's loop wrote it. */
+  readonly relayed: boolean;
 }
 
 /** A result whose message doesn't show which call it answers. */
-export interface LooseResult extends Answer {
+export interface LooseResult {
   readonly kind: "result";
   readonly position: number;
-  readonly id?: string | undefined;
+  readonly span: StepSpan | undefined;
+  readonly result: ToolResult & { readonly id?: string | undefined };
 }
 
 export interface Retrieval extends RetrievalObservation {
   readonly position: number;
+  readonly span: StepSpan;
 }
 
 export type Entry = Turn | Input | LooseResult | Retrieval;

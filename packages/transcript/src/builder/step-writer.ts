@@ -1,138 +1,216 @@
-import type { Step } from "../../../core/src/index.js";
-import type { Captured, ToolCall } from "../messages/message.js";
-import type { Answer, Call, Entry, Input, Turn } from "./entries.js";
-import { entriesFromMessages } from "./message-entries.js";
-import { inRunOrder } from "./run-order.js";
-import { mergeRequests, mergeToolSpans } from "./same-call.js";
-import { withToolSpans } from "./tool-entries.js";
-import { descendants, type SpanNode } from "./trace-tree.js";
+import type { CallStep, InputStep, Step } from "../../../core/src/index.js";
+import { mergeRequests, mergeToolSpans } from "../matching/same-call.js";
+import { sameJson } from "../matching/same-json.js";
+import type { Captured, Message, ToolCall, ToolResult } from "../messages/message.js";
+import { MAX_DEPTH } from "./agent-run.js";
+import type { Call, Entry, Input, Run, Turn } from "./entries.js";
 
 export const CUT_OFF = "a length limit cut off some content; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT";
 const NO_DOCUMENTS =
   "a retrieval doesn't show its documents, so they can't be told from a prompt's own words; turn on content capture";
 
-/** Sub-agents nest this deep only in damaged data. */
-const MAX_DEPTH = 100;
+/**
+ * How far to write. While an agent runs, later spans can still add to its latest turn, so `ran` stops after the last
+ * call that has a tool span and `asked` after the last call. `end` is for a conversation that is over.
+ */
+export type Extent = "ran" | "asked" | "end";
 
-/** Writes a conversation's spans as steps. What a sub-agent did stands between its call and that call's result. */
+/** How much of a run is written. */
+interface Progress {
+  entries: number;
+  /** Of the turn at `entries`, or undefined if its model step isn't written yet. */
+  calls: number | undefined;
+  /** The calls whose results aren't written yet. */
+  open: Call[];
+}
+
+/** Writes entries as steps, each once. What a sub-agent did stands between its call and that call's result. */
 export class StepWriter {
-  readonly steps: Step[] = [];
+  /** Why the steps may lack events or edges. */
   readonly incomplete = new Set<string>();
   /** Calls that only gave a model's answer its shape. */
   structuredOutputs = 0;
+  readonly #emit: (step: Step, message?: Message | ToolResult) => void;
   readonly #countedElsewhere: (call: ToolCall) => boolean;
+  readonly #progress = new Map<Run, Progress>();
   #calls = 0;
+  #hasTurn = false;
   #hasRead = false;
 
-  constructor(countedElsewhere: (call: ToolCall) => boolean) {
+  constructor(
+    emit: (step: Step, message?: Message | ToolResult) => void,
+    countedElsewhere: (call: ToolCall) => boolean,
+  ) {
+    this.#emit = emit;
     this.#countedElsewhere = countedElsewhere;
   }
 
-  run(roots: readonly SpanNode[], depth = 0): void {
-    const nodes = inRunOrder(roots);
-    const entries = withToolSpans(entriesFromMessages(nodes), nodes);
-    const firstTurn = entries.findIndex(({ kind }) => kind === "turn");
-    const opening = entries.slice(0, Math.max(firstTurn, 0));
-    if (depth === 0 && firstTurn >= 0 && !opening.some((entry) => entry.kind === "input" && entry.role === "user")) {
-      this.steps.push({ kind: "input", role: "user" });
+  write(run: Run, extent: Extent, depth = 0): void {
+    const known = this.#progress.get(run);
+    const unwritten = run.entries.slice(known?.entries);
+    const lastTurn = unwritten.findLastIndex(({ kind }) => kind === "turn");
+    if (lastTurn < 0 && extent !== "end") return;
+    const progress = known ?? this.#begin(run, depth);
+    const lastPrompt = unwritten.findLastIndex((entry) => entry.kind === "turn" && entry.node?.activity.history);
+    for (const [index, entry] of unwritten.entries()) {
+      if (progress.calls === undefined) this.#results(progress, depth, entry);
+      if (entry.kind === "turn") {
+        const turnExtent = index === lastTurn ? extent : "end";
+        this.#turn(entry, progress, turnExtent, index < lastPrompt);
+        for (const call of progress.open) this.#inside(call, extent, depth);
+        if (turnExtent !== "end") return;
+      } else this.#input(entry, depth);
+      progress.entries++;
+      progress.calls = undefined;
     }
-    const first = nodes.find(({ activity }) => activity.history || activity.historyCut);
-    // Later prompts repeat what other spans show, but the lost end of the first may have held results.
-    if (first?.activity.historyCut) this.steps.push({ kind: "missing" });
-    const lastSent = entries.findLastIndex((entry) => entry.kind === "turn" && entry.span?.activity.history);
-    for (const [index, entry] of entries.entries()) {
-      if (entry.kind === "turn")
-        this.#turn(entry, { depth, isLast: index === entries.length - 1, wentOn: index < lastSent });
-      else this.#input(entry, depth);
-    }
+    this.#results(progress, depth, undefined);
+  }
+
+  #begin(run: Run, depth: number): Progress {
+    const firstTurn = run.entries.findIndex(({ kind }) => kind === "turn");
+    const isUsers = (entry: Entry): boolean =>
+      entry.kind === "input" && entry.message.role === "user" && !entry.relayed;
+    // Someone asked for this work, even if no span shows the message.
+    if (depth === 0 && firstTurn >= 0 && !run.entries.slice(0, firstTurn).some(isUsers))
+      this.#emit({ kind: "input", role: "user" });
+    if (run.lost) this.#miss(run.lost === "cut" ? CUT_OFF : `calls nested more than ${MAX_DEPTH} deep were left out`);
+    const progress = { entries: 0, calls: undefined, open: [] };
+    this.#progress.set(run, progress);
+    return progress;
   }
 
   #input(entry: Exclude<Entry, Turn>, depth: number): void {
-    const content = this.#content(entry);
-    if (entry.kind === "retrieval" && content === undefined) {
-      this.incomplete.add(NO_DOCUMENTS);
-      this.steps.push({ kind: "missing" });
-    }
-    if (entry.kind !== "input") {
-      this.#hasRead = true;
-      const name = entry.kind === "retrieval" ? entry.name : "tool result";
-      this.steps.push({ kind: "input", role: "content", name, trust: "untrusted", content });
+    const { span } = entry;
+    if (entry.kind === "input") {
+      const input = this.#message(entry, depth);
+      this.#hasRead ||= input.trust === "untrusted";
+      this.#emit({ kind: "input", ...input, span }, entry.message);
       return;
     }
-    const role: Input["role"] = entry.role === "user" && depth > 0 ? "agent" : entry.role;
-    // Once a tool has answered, only a policy can tell whether the model that wrote this was exposed.
-    this.steps.push({ kind: "input", role, content, ...(role === "agent" && !this.#hasRead && { trust: "trusted" }) });
+    const result = entry.kind === "result" ? entry.result : undefined;
+    const content = this.#content(entry.kind === "result" ? entry.result : entry);
+    if (entry.kind === "retrieval" && content === undefined) this.#miss(NO_DOCUMENTS);
+    this.#hasRead = true;
+    const name = entry.kind === "retrieval" ? entry.name : "tool result";
+    this.#emit({ kind: "input", role: "content", name, trust: "untrusted", content, span }, result);
   }
 
-  #turn(turn: Turn, { depth, isLast, wentOn }: { depth: number; isLast: boolean; wentOn: boolean }): void {
-    const shapesAnswer = (call: Call): boolean =>
-      isStructuredOutput(call, turn) && (wentOn || this.structuredOutputs > 0);
-    const made = turn.calls.filter((call) => !shapesAnswer(call));
-    this.structuredOutputs += turn.calls.length - made.length;
-    this.steps.push({ kind: "model" });
-    const calls = made
-      .filter(({ request }) => !this.#countedElsewhere(request))
-      .map((call) => ({ ...call, ...accountOf(call), index: this.#calls++ }));
-    for (const { request } of calls) {
-      const args = this.#content({ content: request.arguments, partial: request.partialArguments });
-      this.steps.push({ kind: "call", tool: request.tool, arguments: args });
+  /** An `agent` input with no `trust` is a source if the conversation is exposed, which only a policy can tell. */
+  #message({ message, relayed }: Input, depth: number): Omit<InputStep, "kind"> {
+    if (message.role === "attachment") {
+      // The name goes into decisions and reports, which hold no content, and a client may have written the type.
+      const name = /^[a-z][a-z\d_-]{0,39}$/i.test(message.kind) ? message.kind : undefined;
+      if (message.unknown) this.incomplete.add(`a part of the unknown kind ${name ?? "(unnamed)"} counts as a source`);
+      return { role: "attachment", name, trust: "untrusted", content: null };
     }
-    if (turn.span?.activity.callsCut && !calls.some(({ spans }) => spans.length > 0))
-      this.steps.push({ kind: "missing" });
-    const delegated = calls.map(({ spans }) => this.#inside(spans, depth));
-    for (const [at, { index, answer }] of calls.entries()) {
-      if (!answer && isLast) continue;
-      const outcome = answer?.outcome ?? "ok";
-      const content = outcome === "stopped" ? null : this.#content(answer ?? {});
-      this.#hasRead ||= outcome !== "stopped";
-      this.steps.push({
-        kind: "result",
-        call: index,
-        outcome,
-        content,
-        ...((delegated[at] || answer?.shared) && { hearsay: true }),
-      });
+    const { role } = message;
+    const content = this.#content(message);
+    if (role === "program") return { role: "agent", name: role, trust: "untrusted", content };
+    if (role === "summary" && this.#hasTurn) return { role: "agent", name: role, content };
+    if (role === "summary") {
+      this.#miss("it starts with a summary of turns that the recording doesn't hold");
+      return { role: "agent", name: role, trust: "untrusted", content };
     }
+    if (role === "system" || (!relayed && depth === 0)) return { role, content };
+    return { role: "agent", content, ...(!this.#hasRead && { trust: "trusted" }) };
   }
 
-  /** Writes what ran inside a call, and says whether a model took part. */
-  #inside(spans: readonly SpanNode[], depth: number): boolean {
-    const inner = spans.flatMap(({ children }) => children);
-    if (inner.length === 0) return false;
-    const nodes = descendants(inner);
-    if (depth >= MAX_DEPTH) {
-      this.incomplete.add(`calls nested more than ${MAX_DEPTH} deep were left out`);
-      this.steps.push({ kind: "missing" });
-    } else if (nodes.some(({ activity }) => activity.call || activity.calls?.length || activity.kind === "agent")) {
-      this.run(inner, depth + 1);
+  #turn(turn: Turn, progress: Progress, extent: Extent, wentOn: boolean): void {
+    const { node, calls, text } = turn;
+    const isResumed = progress.calls !== undefined;
+    if (!isResumed)
+      this.#emit({ kind: "model", span: node?.activity.spans[0] }, { role: "assistant", text, calls: [] });
+    this.#hasTurn = true;
+    const due = extent === "ran" ? calls.findLastIndex(({ nodes }) => nodes.length > 0) + 1 : calls.length;
+    const mayShapeAnswer = wentOn || this.structuredOutputs > 0;
+    for (const call of calls.slice(progress.calls, due)) {
+      if (mayShapeAnswer && isStructuredOutput(call, turn)) this.structuredOutputs++;
+      else if (!this.#countedElsewhere(call.request)) {
+        call.index = this.#calls++;
+        progress.open.push(call);
+        this.#emit({ ...this.#call(call), ...(isResumed && { sameTurn: true }) });
+      }
     }
-    return nodes.some(({ activity }) => activity.kind === "model" || activity.kind === "agent");
+    progress.calls = Math.max(due, progress.calls ?? 0);
+    if (extent !== "end") return;
+    turn.closed = true;
+    if (node?.activity.callsCut && !calls.some(({ nodes }) => nodes.length > 0)) this.#miss(CUT_OFF);
+  }
+
+  #call(call: Call): CallStep {
+    const { tool, id, arguments: whole, partialArguments } = accountOf(call).request;
+    const args = this.#content({ content: whole, partial: partialArguments });
+    const toolSpans = call.nodes.flatMap(({ activity }) => activity.spans);
+    const step = { kind: "call", tool, id, arguments: args, span: toolSpans[0], toolSpans } as const;
+    if (!call.requested) return step;
+    const { span, index, call: asked } = call.requested;
+    const written = sameJson(asked.arguments, args) ? undefined : { arguments: asked.arguments };
+    return { ...step, span: step.span ?? span, requested: { span, index, written } };
+  }
+
+  #inside(call: Call, extent: Extent, depth: number): void {
+    if (call.inner?.acts) this.write(call.inner, isRunning(call) ? extent : "end", depth + 1);
+  }
+
+  /** Writes the results that the model had by its `next` entry. With none, the conversation is over. */
+  #results(progress: Progress, depth: number, next: Entry | undefined): void {
+    const isMidAnswer = next?.kind === "turn" && next.continues;
+    progress.open = progress.open.filter((call) => {
+      const { result } = accountOf(call);
+      const isDue = isMidAnswer ? call.request.providerResult : isRunning(call) ? call.result : (next ?? result);
+      if (!isDue) return true;
+      this.#inside(call, "end", depth);
+      this.#result(call, isRunning(call) ? call.result : result);
+      return false;
+    });
+  }
+
+  #result({ index = -1, inner, nodes }: Call, result: ToolResult | undefined): void {
+    const { outcome = "ok", mark } = result ?? {};
+    const content = outcome === "stopped" ? null : this.#content(result ?? {});
+    this.#hasRead ||= outcome !== "stopped";
+    const byModel = mark === "hearsay" || inner?.ranModel || nodes.some(({ activity }) => activity.ranModel);
+    const step = {
+      kind: "result",
+      call: index,
+      outcome: mark === "error" && outcome === "ok" ? mark : outcome,
+    } as const;
+    const tainted = mark === "source" || mark === "stored";
+    this.#emit({ ...step, content, ...(byModel && { hearsay: true }), ...(tainted && { tainted }) }, result);
   }
 
   /** What is left of cut content still makes edges, and the `missing` step keeps any later call from being allowed. */
   #content({ content, partial }: Captured): unknown {
     if (content !== undefined || partial === undefined) return content;
-    this.incomplete.add(CUT_OFF);
-    this.steps.push({ kind: "missing" });
+    this.#miss(CUT_OFF);
     return partial;
+  }
+
+  #miss(why: string): void {
+    this.incomplete.add(why);
+    this.#emit({ kind: "missing" });
   }
 }
 
-/** A model that is offered one tool, which nobody runs or answers, is being asked for JSON. */
-function isStructuredOutput({ spans, answer, request }: Call, { span }: Turn): boolean {
-  const offered = span?.activity.definitions;
-  return spans.length === 0 && !answer && offered?.length === 1 && offered[0]?.name === request.tool;
+function isRunning({ nodes }: Call): boolean {
+  return nodes.some(({ activity }) => activity.running);
 }
 
-/** The tool's own span is the better witness, except to a refusal, which can look like success there. */
-function accountOf({ request, spans, answer }: Call): { request: ToolCall; answer: Answer | undefined } {
-  const [first, ...others] = spans.flatMap(({ activity }) => activity.call ?? []);
-  if (!first) return { request, answer };
+/** A model that is offered one tool, which nobody runs or answers, is being asked for JSON. */
+function isStructuredOutput({ nodes, result, request }: Call, { node }: Turn): boolean {
+  const offered = node?.activity.definitions;
+  return nodes.length === 0 && !result && offered?.length === 1 && offered[0]?.name === request.tool;
+}
+
+/** A call from all that shows it. The tool's own span is believed over a message, unless the message shows a refusal. */
+export function accountOf({ request, nodes, result }: Call): { request: ToolCall; result: ToolResult | undefined } {
+  const [first, ...others] = nodes.flatMap(({ activity }) => activity.call ?? []);
+  if (!first) return { request, result };
   const seen = others.reduce(mergeToolSpans, first);
   const merged = { ...mergeRequests(seen, request), tool: request.tool };
   const ranLater = others.length > 0 && seen.outcome !== "stopped" && seen.result !== undefined;
-  if (answer?.outcome === "stopped" && !ranLater) return { request: merged, answer };
-  const outcome = seen.outcome === "ok" ? (answer?.outcome === "error" ? "error" : "ok") : seen.outcome;
-  if (seen.result !== undefined) return { request: merged, answer: { outcome, content: seen.result } };
-  return { request: merged, answer: { ...answer, outcome, partial: seen.partialResult ?? answer?.partial } };
+  if (result?.outcome === "stopped" && !ranLater) return { request: merged, result };
+  const outcome = seen.outcome === "ok" && result?.outcome === "error" ? "error" : seen.outcome;
+  if (seen.result !== undefined) return { request: merged, result: { outcome, content: seen.result, mark: seen.mark } };
+  return { request: merged, result: { ...result, outcome, partial: seen.partialResult ?? result?.partial } };
 }

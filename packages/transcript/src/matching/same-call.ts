@@ -36,6 +36,7 @@ export function mergeRequests(first: ToolCall, second: ToolCall): ToolCall {
     id: first.id ?? second.id,
     arguments: useSecond ? second.arguments : first.arguments,
     partialArguments: first.partialArguments ?? second.partialArguments,
+    providerResult: first.providerResult ?? second.providerResult,
   };
 }
 

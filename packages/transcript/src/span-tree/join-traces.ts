@@ -1,13 +1,40 @@
 import { append } from "../../../core/src/index.js";
+import { keyOfJson } from "../matching/same-json.js";
 import { callLinksOf, continues } from "./call-links.js";
 import { messagesOf } from "./histories.js";
 import type { Part } from "./part.js";
-import { keyOfJson } from "./same-json.js";
 import { byTime, descendants } from "./trace-tree.js";
 
+/** The conversation that last asked for a call, and whether the call may still be waiting to run. */
+export interface Maker {
+  readonly conversationId: string;
+  readonly waits: boolean;
+}
+
+/** Where `joinPart` remembers who asked for each call. A process that runs for long gives it a bounded cache. */
+interface Makers {
+  get(key: string): Maker | undefined;
+  set(key: string, maker: Maker): unknown;
+}
+
 /**
- * Groups parts by conversation id, or else by their call links, earliest first. A part that starts afresh and makes an
- * earlier part's first call again, call id and all, is another recording under the same id.
+ * The conversation of the next part in time: the one that it is `known` to be in, else the one that it continues, else
+ * a new one that is named after its trace.
+ */
+export function joinPart(part: Part, makers: Makers, known = part.conversationId): string {
+  const { sought, made } = callLinksOf(part);
+  let conversationId = known ?? part.traceId;
+  for (const [key, rank] of known === undefined ? [...sought].sort(([, a], [, b]) => a - b) : []) {
+    const maker = makers.get(key);
+    if (maker && continues(rank, maker)) conversationId = maker.conversationId;
+  }
+  for (const [key, waits] of made) makers.set(key, { conversationId, waits });
+  return conversationId;
+}
+
+/**
+ * Groups stored parts into conversations, earliest first. A part that starts afresh and makes an earlier part's first
+ * call again, call id and all, is another recording under the same id.
  */
 export function joinTraces(
   parts: readonly Part[],
@@ -16,7 +43,7 @@ export function joinTraces(
   const groups = new Map<string, Part[]>();
   const [only] = parts;
   if (only && parts.length === 1) return groups.set(only.conversationId ?? only.traceId, [only]);
-  const makers = new Map<string, { group: string; waits: boolean }>();
+  const makers = new Map<string, Maker>();
   const openings = new Set<string>();
   const repeats = new Map<string, number>();
   const nameOf = (part: Part, id: string): string => {
@@ -28,14 +55,8 @@ export function joinTraces(
     return repeats.has(id) ? `${id} (${repeats.get(id)})` : id;
   };
   for (const part of parts.toSorted((a, b) => byTime(a, b) || (a.traceId < b.traceId ? -1 : 1))) {
-    const { sought, made } = callLinksOf(part);
-    let group = part.conversationId === undefined ? part.traceId : nameOf(part, part.conversationId);
-    for (const [key, rank] of [...sought].sort(([, a], [, b]) => a - b)) {
-      const maker = makers.get(key);
-      if (maker && continues(rank, maker)) group = maker.group;
-    }
-    append(groups, group, part);
-    for (const [key, waits] of made) makers.set(key, { group, waits });
+    const known = part.conversationId === undefined ? undefined : nameOf(part, part.conversationId);
+    append(groups, joinPart(part, makers, known), part);
   }
   return groups;
 }

@@ -1,6 +1,6 @@
-import type { Activity, ForeignRecord } from "./foreign-record.js";
+import type { Activity, SpanLink, SpanRecord } from "./activity.js";
 
-/** An agent, model, tool or retrieval span, among its like. Spans of any other kind are passed through. */
+/** An agent, model, tool or retrieval span. Its parent is the nearest such span above it. */
 export interface SpanNode {
   readonly traceId: string;
   readonly start: bigint;
@@ -8,6 +8,8 @@ export interface SpanNode {
   activity: Activity;
   parent: SpanNode | undefined;
   children: SpanNode[];
+  /** In a trace that only runs tools, as a gateway's does: the span of another trace that this call links to. */
+  caller?: SpanLink | undefined;
 }
 
 /** A node with none above it, and all that it holds. */
@@ -19,18 +21,18 @@ export interface Tree {
 }
 
 /** The trees of one trace, earliest first. */
-export function treesOf(traceId: string, records: ReadonlyMap<string, ForeignRecord>): Tree[] {
+export function treesOf(traceId: string, records: ReadonlyMap<string, SpanRecord>): Tree[] {
   const ordered = [...records.values()].sort(byTime);
-  const nodes = new Map<ForeignRecord, SpanNode>();
+  const nodes = new Map<SpanRecord, SpanNode>();
   for (const record of ordered) {
     const { start, end, activity } = record;
     if (activity) nodes.set(record, { traceId, start, end, activity, parent: undefined, children: [] });
   }
   const rank = ordered.reduce((best, { conversation }) => Math.min(best, conversation?.rank ?? best), Infinity);
-  const idOf = (record: ForeignRecord | undefined) =>
+  const idOf = (record: SpanRecord | undefined) =>
     record?.conversation?.rank === rank ? record.conversation.id : undefined;
   const idOfTrace = idOf(ordered.find(idOf));
-  const roots: { root: SpanNode; line: ForeignRecord[] }[] = [];
+  const roots: { root: SpanNode; line: SpanRecord[] }[] = [];
   for (const [record, node] of nodes) {
     const above = ancestorsOf(record, records, (each) => each !== record && nodes.has(each)).at(-1);
     const parent = above && nodes.get(above);
@@ -43,12 +45,14 @@ export function treesOf(traceId: string, records: ReadonlyMap<string, ForeignRec
   const climbed = new Set<SpanNode>();
   for (const [record, node] of nodes) {
     const id = idOf(record);
-    // The earliest id reaches the root first, and later ones stop where they meet its way.
+    // A root with no id takes the earliest one below it. No node is climbed twice, so deep trees stay linear.
     for (let at: SpanNode | undefined = node; id !== undefined && at && !climbed.has(at); at = at.parent) {
       climbed.add(at);
       if (!at.parent) idsBelow.set(at, id);
     }
   }
+  if (roots.every(({ root }) => root.activity.call))
+    for (const { root, line } of roots) root.caller = line.find(({ link }) => link)?.link;
   // The outermost id wins, since a sub-agent often has a session of its own.
   return roots.map(({ root, line }) => ({
     root,
@@ -78,22 +82,18 @@ export function descendants(roots: readonly SpanNode[], enter: (node: SpanNode) 
   return found;
 }
 
-export function overlap(a: SpanNode, b: SpanNode): boolean {
-  return a.start <= b.end && b.start <= a.end;
-}
-
 export function byTime(a: { start: bigint; end: bigint }, b: { start: bigint; end: bigint }): number {
   return Number(a.start - b.start) || Number(a.end - b.end);
 }
 
 /** The record and those above it, up to the first that is the `last`. */
 function ancestorsOf(
-  record: ForeignRecord,
-  records: ReadonlyMap<string, ForeignRecord>,
-  last?: (record: ForeignRecord) => boolean,
-): ForeignRecord[] {
-  const line = new Set<ForeignRecord>();
-  for (let at: ForeignRecord | undefined = record; at && !line.has(at); at = records.get(at.parentSpanId ?? "")) {
+  record: SpanRecord,
+  records: ReadonlyMap<string, SpanRecord>,
+  last?: (record: SpanRecord) => boolean,
+): SpanRecord[] {
+  const line = new Set<SpanRecord>();
+  for (let at: SpanRecord | undefined = record; at && !line.has(at); at = records.get(at.parentSpanId ?? "")) {
     line.add(at);
     if (last?.(at)) break;
   }

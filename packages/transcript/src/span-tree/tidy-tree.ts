@@ -1,9 +1,8 @@
+import { argumentsAgree, mayBeSameCall, mergeToolSpans } from "../matching/same-call.js";
+import { sameTool } from "../matching/same-tool.js";
 import type { RetrievalObservation } from "../spans/observation.js";
-import type { Activity } from "./foreign-record.js";
-import { messagesOf } from "./histories.js";
-import { argumentsAgree, mayBeSameCall, mergeToolSpans } from "./same-call.js";
-import { sameTool } from "./same-tool.js";
-import { adopt, byTime, descendants, isWithin, overlap, type SpanNode } from "./trace-tree.js";
+import { adopt, byTime, descendants, isWithin, type SpanNode } from "./trace-tree.js";
+import { mergeModels, withoutTwins } from "./twins.js";
 
 /** Makes one node of each model turn and each nested record of a call, and puts sub-agents under their calls. */
 export function tidy(roots: readonly SpanNode[]): SpanNode[] {
@@ -11,13 +10,14 @@ export function tidy(roots: readonly SpanNode[]): SpanNode[] {
     if (node.activity.kind === "tool") foldIntoTool(node);
     if (node.activity.kind === "model") foldIntoModel(node);
     if (node.activity.retrieval) foldIntoRetrieval(node, node.activity.retrieval);
-    node.children = withoutTwins(node.children);
+    node.children = withoutTwins(node.children.toSorted(byTime));
   }
-  const tops = withoutTwins(roots);
+  const tops = withoutTwins(roots.toSorted(byTime));
   adoptSubAgents(descendants(tops));
   return tops.filter(({ parent }) => !parent);
 }
 
+/** A phase of a call, or a second record of it, such as an MCP server's, is part of the tool span above it. */
 function foldIntoTool(node: SpanNode): void {
   for (const child of [...node.children]) {
     const { call } = node.activity;
@@ -32,7 +32,8 @@ function foldIntoTool(node: SpanNode): void {
       sameTool(call.tool, inner.tool) &&
       (mayBeSameCall(call, inner) || argumentsAgree(call, inner))
     ) {
-      node.activity = { ...node.activity, call: mergeToolSpans(call, inner) };
+      const spans = [...node.activity.spans, ...child.activity.spans] as const;
+      node.activity = { ...node.activity, spans, call: mergeToolSpans(call, inner) };
       absorb(node, child);
     }
   }
@@ -47,7 +48,7 @@ function foldIntoRetrieval(node: SpanNode, { content, partial }: RetrievalObserv
 
 function foldIntoModel(node: SpanNode): void {
   const inner = node.children.filter(({ activity }) => activity.kind === "model");
-  // Round different requests, it is a loop and no turn.
+  // A "model" span that holds several different requests is really an agent's loop.
   if (new Set(inner.map(({ activity }) => activity.history).filter(Boolean)).size > 1) {
     node.activity = { ...node.activity, kind: "agent", name: undefined, calls: undefined };
     return;
@@ -58,55 +59,7 @@ function foldIntoModel(node: SpanNode): void {
   }
 }
 
-/** Two instrumentations that don't share a context record one model call side by side. */
-function withoutTwins(siblings: readonly SpanNode[]): SpanNode[] {
-  let last: SpanNode | undefined;
-  return siblings.toSorted(byTime).filter((node) => {
-    if (node.activity.kind !== "model") return true;
-    if (!last || !areTwins(last, node)) {
-      last = node;
-      return true;
-    }
-    last.activity = mergeModels(last.activity, node.activity);
-    for (const child of node.children) adopt(last, child);
-    return false;
-  });
-}
-
-function areTwins(a: SpanNode, b: SpanNode): boolean {
-  if (a.activity.recorder === b.activity.recorder || !overlap(a, b)) return false;
-  const [mine, theirs] = [a.activity.calls, b.activity.calls];
-  if (mine?.length && theirs?.length) {
-    const agree = mine.every((call) => theirs.some((other) => mayBeSameCall(call, other)));
-    return agree && mine.length === theirs.length && (a.end > b.start || lengthOf(a.activity) === lengthOf(b.activity));
-  }
-  if (a.activity.history && b.activity.history)
-    return a.activity.history.message === b.activity.history.message && a.end > b.start;
-  const [mineLasts, theirsLasts] = [Number(a.end - a.start), Number(b.end - b.start)];
-  const shared = Math.min(Number(a.end - b.start), theirsLasts);
-  return shared * 2 > Math.max(mineLasts, theirsLasts);
-}
-
-function mergeModels(a: Activity, b: Activity): Activity {
-  const input = lengthOf(b) > lengthOf(a) || (a.historyCut && b.history && !b.historyCut) ? b : a;
-  const output = (b.calls?.length ?? -1) > (a.calls?.length ?? -1) || (a.callsCut && b.calls) ? b : a;
-  return {
-    ...a,
-    name: a.name ?? b.name,
-    history: input.history,
-    historyCut: input.historyCut,
-    calls: output.calls,
-    callsCut: output.callsCut,
-    answer: a.answer ?? b.answer,
-    definitions: a.definitions ?? b.definitions,
-    droppedAttributes: input.droppedAttributes || output.droppedAttributes,
-  };
-}
-
-function lengthOf({ history }: Activity): number {
-  return messagesOf(history).length;
-}
-
+/** Takes a child out, and keeps what was under it. */
 function absorb(node: SpanNode, child: SpanNode): void {
   node.children = node.children.filter((each) => each !== child);
   for (const grandchild of child.children) adopt(node, grandchild);

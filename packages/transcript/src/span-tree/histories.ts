@@ -1,6 +1,6 @@
+import { keyOfJson, sameJson } from "../matching/same-json.js";
 import type { Message } from "../messages/message.js";
 import type { ToolDefinition } from "../spans/observation.js";
-import { keyOfJson, sameJson } from "./same-json.js";
 
 /** A list of messages, as its last one and the list before it. Equal lists are one object, and so are equal messages. */
 export interface History {
@@ -45,6 +45,16 @@ export function messagesOf(history: History | undefined): Message[] {
   const messages: Message[] = [];
   for (let at = history; at; at = at.before) messages.push(at.message);
   return messages.reverse();
+}
+
+/** The messages that `later` adds to `earlier`. Undefined unless it is that list and more. */
+export function messagesAfter(earlier: History | undefined, later: History | undefined): Message[] | undefined {
+  const messages: Message[] = [];
+  for (let at = later; at && earlier; at = at.before) {
+    if (at === earlier) return messages.length > 0 ? messages.reverse() : undefined;
+    messages.push(at.message);
+  }
+  return undefined;
 }
 
 function keep<Key, Value>(kept: Map<Key, Value>, key: Key, value: Value): Value {

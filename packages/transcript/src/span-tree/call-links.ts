@@ -3,34 +3,37 @@ import { messagesOf } from "./histories.js";
 import type { Part } from "./part.js";
 import { descendants } from "./trace-tree.js";
 
-// A part with no conversation id continues the one that last made a call which it opens by repeating or running, as
-// after an approval.
+// A part with no conversation id can still continue an earlier one. After an approval, for example, a new trace opens
+// by running a call that the earlier trace asked for, or by sending a model a history that holds that call. A gateway's
+// trace instead links to the trace of its caller.
 
 /** The rank of the call that a part opens by running. Those that its history repeats count from 0. */
 export const OPENING_CALL = -1;
 
-/** The calls that can tie a part to others, each by a key that is the same in all of them. */
+/** What can tie a part to others, each by a key that is the same in all of them. */
 export interface CallLinks {
-  /** Those that it opens with, and their ranks. Of those that an earlier part made, the highest decides. */
+  /** What it opens with, and their ranks. Of those that an earlier part made, the highest decides. */
   readonly sought: ReadonlyMap<string, number>;
-  /** Those that it asks for, and whether each may still be waiting to run. */
+  /** Its trace and the calls that it asks for, and whether each may still be waiting to run. */
   readonly made: ReadonlyMap<string, boolean>;
 }
 
-export function callLinksOf({ roots, conversationId }: Part): CallLinks {
+export function callLinksOf({ roots, traceId, conversationId }: Part): CallLinks {
   const activities = descendants(roots).map(({ activity }) => activity);
   const keyOf = ({ id, tool }: ToolCall) => `${activities[0]?.service} ${id} ${tool}`;
   const turns = activities.filter(({ kind }) => kind === "model");
+  const caller = roots[0]?.caller;
   const sought = new Map<string, number>();
   if (conversationId === undefined) {
     const opening = activities.find(({ kind }) => kind !== "agent" && kind !== "retrieval")?.call;
     if (opening?.id !== undefined) sought.set(keyOf(opening), OPENING_CALL);
     const repeated = messagesOf(turns[0]?.history).flatMap((each) => (each.role === "assistant" ? each.calls : []));
     for (const [rank, call] of repeated.entries()) if (call.id !== undefined) sought.set(keyOf(call), rank);
+    if (caller) sought.set(caller.traceId, repeated.length);
   }
   // Only the calls that a trace ends on can be waiting to run in another.
   const waiting = turns.at(-1)?.calls ?? [];
-  const made = new Map<string, boolean>();
+  const made = new Map([[traceId, true]]);
   for (const { calls = [] } of activities)
     for (const call of calls) if (call.id !== undefined) made.set(keyOf(call), waiting.includes(call));
   return { sought, made };

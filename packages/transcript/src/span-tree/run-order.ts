@@ -1,12 +1,13 @@
 import type { History } from "./histories.js";
 import { descendants, isWithin, type SpanNode } from "./trace-tree.js";
+import { withoutTwins } from "./twins.js";
 
 /**
  * The nodes of one agent's run, without what ran inside its tools. Structure and then time give the order, except that
  * a model turn always comes after those whose messages it repeats: clocks tie and drift.
  */
 export function inRunOrder(roots: readonly SpanNode[]): SpanNode[] {
-  const nodes = withRetrievalsPlaced(descendants(roots, ({ activity }) => activity.kind !== "tool"));
+  const nodes = withoutTwins(withRetrievalsPlaced(descendants(roots, ({ activity }) => activity.kind !== "tool")));
   const firstSent = new Map<History, SpanNode>();
   for (const node of nodes) {
     const { kind, history } = node.activity;

@@ -1,18 +1,19 @@
-import type { Outcome } from "../../../core/src/index.js";
+import { ATTRIBUTE, type Outcome, type StepSpan } from "../../../core/src/index.js";
+import { keyOfJson } from "../matching/same-json.js";
 import type { ToolCall } from "../messages/message.js";
 import type { findConversationId } from "../spans/conversation-id.js";
 import type {
   Observation,
   RetrievalObservation,
+  SpanAttributes,
   SpanView,
   ToolDefinition,
   ToolObservation,
 } from "../spans/observation.js";
 import { observeSpan } from "../spans/observe-span.js";
 import type { Histories, History } from "./histories.js";
-import { keyOfJson } from "./same-json.js";
 
-/** As much of another instrumentation's span as its conversation needs. */
+/** As much of another instrumentation's span as its conversation needs. Times are nanoseconds since 1970. */
 export interface ForeignSpan extends SpanView {
   readonly spanId: string;
   readonly parentSpanId: string | undefined;
@@ -22,16 +23,30 @@ export interface ForeignSpan extends SpanView {
   readonly file: string;
   readonly service: string | undefined;
   readonly conversation: ReturnType<typeof findConversationId>;
+  readonly link: SpanLink | undefined;
 }
 
-/** What is kept of any span: enough to find its descendants' place and conversation. */
-export interface ForeignRecord extends Pick<ForeignSpan, "parentSpanId" | "start" | "end" | "conversation"> {
+export type SpanLink = Pick<StepSpan, "traceId" | "spanId">;
+
+/** The first link to another trace. Those that spangate adds show where a value came from, and are left out. */
+export function callerLinkIn(
+  traceId: string,
+  links: readonly (SpanLink & { readonly attributes: SpanAttributes })[],
+): SpanLink | undefined {
+  const link = links.find((each) => each.traceId !== traceId && each.attributes[ATTRIBUTE.edge] === undefined);
+  return link && { traceId: link.traceId, spanId: link.spanId };
+}
+
+/** What is kept of any span: enough to find the place and the conversation of the spans under it. */
+export interface SpanRecord extends Pick<ForeignSpan, "parentSpanId" | "start" | "end" | "conversation" | "link"> {
   readonly activity: Activity | undefined;
 }
 
 /** What an agent, model, tool or retrieval span says. Each kind fills in its own fields. */
 export interface Activity {
   readonly kind: Observation["kind"];
+  /** Its span, and the others that were found to record the same thing. */
+  readonly spans: readonly [StepSpan, ...StepSpan[]];
   readonly file: string;
   readonly service: string | undefined;
   /** Tells one instrumentation's spans from another's. */
@@ -49,24 +64,37 @@ export interface Activity {
   readonly call?: ToolObservation | undefined;
   readonly retrieval?: RetrievalObservation | undefined;
   readonly outcome?: Outcome | undefined;
+  /** Its span hasn't ended, so the builder will be given it again. */
+  readonly running?: boolean;
+  /** A model ran inside it, in spans that the builder was given earlier. */
+  readonly ranModel?: boolean | undefined;
 }
 
-export function activityOf(span: ForeignSpan, histories: Histories): Activity | undefined {
+export function recordOf(traceId: string, span: ForeignSpan, histories: Histories, isRead = true): SpanRecord {
+  const { parentSpanId, start, end, conversation, link } = span;
+  const activity = isRead ? activityOf(traceId, span, histories) : undefined;
+  return { parentSpanId, start, end, conversation, link, activity };
+}
+
+function activityOf(traceId: string, span: ForeignSpan, histories: Histories): Activity | undefined {
   const seen = observeSpan(span);
   if (!seen) return undefined;
   const model = seen.kind === "model" ? seen : undefined;
   const tool = seen.kind === "tool" ? seen : undefined;
   const prompted = seen.kind === "agent" ? seen : model;
   const definitions = tool?.definition ? [tool.definition] : prompted?.definitions;
+  // What a model read while it answered came before its calls, as its prompt did.
+  const input = model?.sources?.length ? [...(model.input ?? []), ...model.sources] : prompted?.input;
   // One shape for every kind keeps all the code that reads them fast.
   return {
     kind: seen.kind,
+    spans: [{ traceId, spanId: span.spanId, time: Number(span.start / 1_000_000n) }],
     file: span.file,
     service: span.service,
     recorder: `${span.service} ${span.scope} ${span.name}`,
     droppedAttributes: span.droppedAttributes > 0,
     name: seen.kind === "agent" ? seen.agent : model?.model,
-    history: prompted?.input && histories.add(prompted.input),
+    history: input && histories.add(input),
     historyCut: model?.inputCut,
     calls: model?.calls,
     callsCut: model?.outputCut,

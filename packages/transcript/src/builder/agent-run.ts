@@ -1,0 +1,193 @@
+import { append } from "../../../core/src/index.js";
+import { mayBeSameCall } from "../matching/same-call.js";
+import type { Message } from "../messages/message.js";
+import { messagesAfter } from "../span-tree/histories.js";
+import { inRunOrder } from "../span-tree/run-order.js";
+import { descendants, type SpanNode } from "../span-tree/trace-tree.js";
+import { areTwins } from "../span-tree/twins.js";
+import { CallFinder } from "./call-finder.js";
+import type { Call, Entry, LooseResult, Run, Turn } from "./entries.js";
+import { MessageReader } from "./message-reader.js";
+
+/** Sub-agents nest this deep only in damaged data. */
+export const MAX_DEPTH = 100;
+
+/** What each span that has been read became, by its id. The runs of one conversation share it. */
+export class SpansRead {
+  readonly turns = new Map<string, Turn>();
+  readonly calls = new Map<string, Call>();
+  /** Agents, retrievals, and spans that only group a turn's tools. */
+  readonly others = new Set<string>();
+}
+
+/** One agent's entries, from its messages and its tool spans. An agent that ran inside a tool has a run of its own. */
+export class AgentRun implements Run {
+  readonly entries: Entry[] = [];
+  acts = false;
+  ranModel = false;
+  lost: Run["lost"];
+  readonly #read: SpansRead;
+  readonly #depth: number;
+  readonly #messages = new MessageReader();
+  readonly #finder = new CallFinder();
+  readonly #callsById = new Map<string | undefined, Call>();
+  readonly #innerRuns = new Map<Call, AgentRun>();
+  #position = 0;
+  #lastAnswered: Turn | undefined;
+  #sawPrompt = false;
+
+  constructor(read: SpansRead, depth = 0) {
+    this.#read = read;
+    this.#depth = depth;
+  }
+
+  readList(messages: readonly Message[]): void {
+    this.#messages.readList(messages);
+    this.#append(this.#messages.take().entries, false);
+  }
+
+  /** Reads more of its spans. All their messages come first, since a skewed clock can put a tool before its turn. */
+  readSpans(roots: readonly SpanNode[]): void {
+    const nodes = inRunOrder(roots);
+    const start = this.#position;
+    for (const node of nodes) this.#readMessages(node, this.#position++);
+    const { entries, calls } = this.#messages.take();
+    this.#finder.expect(calls, nodes);
+    const merged: Entry[] = [];
+    const inside = new Map<Call, SpanNode[]>();
+    let next = 0;
+    for (const [index, node] of nodes.entries()) {
+      const position = start + index;
+      for (let entry = entries[next]; entry && entry.position <= position; entry = entries[++next]) merged.push(entry);
+      const { retrieval, spans } = node.activity;
+      if (retrieval && this.#isFirstSight(node)) merged.push({ ...retrieval, position, span: spans[0] });
+      for (const tool of this.#toolsIn(node, position)) {
+        const call = this.#attach(tool, position, merged);
+        for (const child of tool.children) append(inside, call, child);
+      }
+    }
+    this.#append(merged, true);
+    for (const [call, children] of inside) this.#readInside(call, children);
+  }
+
+  #readMessages(node: SpanNode, position: number): void {
+    const { kind, history, historyCut, calls, retrieval } = node.activity;
+    this.acts ||= kind === "agent" || kind === "tool" || Boolean(calls?.length);
+    this.ranModel ||= kind === "agent" || kind === "model";
+    // Later prompts repeat what other spans show, but the lost end of the first may have held results.
+    if (historyCut && !this.#sawPrompt) this.lost = "cut";
+    this.#sawPrompt ||= Boolean(history ?? historyCut);
+    if (kind === "model") this.#readModel(node, position);
+    else if (kind === "tool" || retrieval) this.#messages.noteRead(node);
+    else if (kind === "agent" && this.#isFirstSight(node) && isOnlyPrompt(node))
+      this.#messages.readPrompt(node, position);
+  }
+
+  #readModel(node: SpanNode, position: number): void {
+    const { spans, history } = node.activity;
+    const last = this.#lastAnswered;
+    const twin = last?.node && areTwins(last.node, node) ? last : undefined;
+    const known = spans.map(({ spanId }) => this.#read.turns.get(spanId)).find(Boolean);
+    // A span round a whole loop looks like the model span inside it, until a longer prompt follows there.
+    const turn = known ? (messagesAfter(known.node?.activity.history, history) ? undefined : known) : twin;
+    if (turn) this.#messages.readModelAgain(turn, node, position);
+    this.#lastAnswered = turn ?? this.#messages.readModel(node, position);
+    for (const { spanId } of spans) this.#read.turns.set(spanId, this.#lastAnswered);
+  }
+
+  /** The node if it is a tool span. If no model asked for it but did ask for each tool inside it, those instead. */
+  #toolsIn(node: SpanNode, position: number): readonly SpanNode[] {
+    if (!node.activity.call) return [];
+    const isKnown = (tool: SpanNode): boolean => this.#find(tool, position) !== undefined;
+    const { spanId } = node.activity.spans[0];
+    if (node.children.length > 0 && !isKnown(node) && node.children.every(isKnown)) this.#read.others.add(spanId);
+    return this.#read.others.has(spanId) ? node.children.filter(({ activity }) => activity.call) : [node];
+  }
+
+  #find(node: SpanNode, position: number): Call | undefined {
+    const { spans, call: seen } = node.activity;
+    if (!seen) return undefined;
+    const caller = node.caller && this.#read.calls.get(node.caller.spanId);
+    return (
+      spans.map(({ spanId }) => this.#read.calls.get(spanId)).find(Boolean) ??
+      (caller && mayBeSameCall(caller.request, { ...seen, id: undefined })
+        ? caller
+        : this.#finder.find(node, seen, position))
+    );
+  }
+
+  /** Gives a tool span to the call that it records, and makes that call if nothing else has shown it. */
+  #attach(node: SpanNode, position: number, merged: Entry[]): Call {
+    let call = this.#find(node, position);
+    if (!call) {
+      call = { request: node.activity.call ?? { tool: "" }, position, nodes: [], onlyInSpans: true };
+      const last = merged.at(-1) ?? this.entries.at(-1);
+      if (last?.kind === "turn" && takes(last, node)) last.calls.push(call);
+      else merged.push({ kind: "turn", position, calls: [call] });
+      this.#messages.noteCall(call);
+    }
+    this.#finder.attach(node, call);
+    for (const { spanId } of node.activity.spans) this.#read.calls.set(spanId, call);
+    return call;
+  }
+
+  #readInside(call: Call, children: readonly SpanNode[]): void {
+    const inner = this.#innerRuns.get(call) ?? new AgentRun(this.#read, this.#depth + 1);
+    this.#innerRuns.set(call, inner);
+    call.inner = inner;
+    if (this.#depth < MAX_DEPTH) inner.readSpans(children);
+    else Object.assign(inner, { lost: "too deep", acts: true, ranModel: true });
+  }
+
+  /**
+   * Appends entries, and hands each loose result to its call. One that has no call stays, as content from outside.
+   * `idsVary` allows for instrumentation that gives a result another id than its call.
+   */
+  #append(entries: readonly Entry[], idsVary: boolean): void {
+    for (const [index, entry] of entries.entries()) {
+      if (entry.kind === "turn") for (const call of entry.calls) this.#callsById.set(call.request.id, call);
+      const isLast = entries[index + 1]?.kind !== "result";
+      if (entry.kind !== "result" || !this.#handOver(entry, isLast, idsVary)) this.entries.push(entry);
+    }
+  }
+
+  #handOver({ result }: LooseResult, isLast: boolean, idsVary: boolean): boolean {
+    const named = result.id === undefined ? undefined : this.#callsById.get(result.id);
+    const last = this.entries.findLast(({ kind }) => kind !== "retrieval");
+    const latest = last?.kind === "turn" && (idsVary || result.id === undefined) ? last.calls : [];
+    const waiting = (named ? [named] : latest).filter((call) => call.result?.content === undefined);
+    // One message may hold the results of several calls. It then gives none of them an origin.
+    const answered = isLast ? waiting : waiting.slice(0, 1);
+    for (const call of answered) call.result = answered.length > 1 ? { mark: "hearsay", ...result } : result;
+    return answered.length > 0 || (idsVary && named !== undefined);
+  }
+
+  #isFirstSight({ activity }: SpanNode): boolean {
+    const { others } = this.#read;
+    return others.size < others.add(activity.spans[0].spanId).size;
+  }
+}
+
+/** Whether an agent's input stands in for a prompt, because no model span under it shows what the model was sent. */
+function isOnlyPrompt(agent: SpanNode): boolean {
+  const { history, ranModel, running } = agent.activity;
+  // A step of another agent that runs no model or tool, such as an output parser, may be given anyone's text.
+  const isStep = agent.parent?.activity.kind === "agent" && !running && !descendants([agent]).some(isWork);
+  if (!history || isStep || (ranModel && !running)) return false;
+  const first = descendants([agent], ({ activity }) => activity.kind !== "tool").find(
+    ({ activity }) => activity.kind === "model",
+  );
+  return first?.activity.history === undefined || first.activity.historyCut === true;
+}
+
+function isWork({ activity }: SpanNode): boolean {
+  return activity.kind !== "agent";
+}
+
+/** A model span that doesn't show its calls made all that follow it. Otherwise calls share a turn until one ends. */
+function takes(turn: Turn, node: SpanNode): boolean {
+  if (turn.closed) return false;
+  if (turn.node?.traceId === node.traceId && !turn.node.activity.calls?.length) return true;
+  const ended = ({ nodes }: Call): boolean => nodes.some(({ end }) => end <= node.start);
+  return turn.calls.some(({ nodes }) => nodes.length > 0) && !turn.calls.some(ended);
+}

@@ -1,0 +1,258 @@
+import { CallIndex, mergeRequests } from "../matching/same-call.js";
+import type {
+  AssistantMessage,
+  AttachmentMessage,
+  Message,
+  ResultMessage,
+  TextMessage,
+  ToolCall,
+} from "../messages/message.js";
+import { isMarkedAsReturned } from "../messages/program-text.js";
+import { answerKey } from "../span-tree/activity.js";
+import { type History, messagesAfter, messagesOf } from "../span-tree/histories.js";
+import type { SpanNode } from "../span-tree/trace-tree.js";
+import type { Call, Entry, Turn } from "./entries.js";
+
+/** How far one list of messages has been read. */
+class Cursor {
+  history: History | undefined;
+  previous: Message | undefined;
+  /** The calls that the list has shown, and those of its latest answer that have no result yet. */
+  readonly shown = new Set<Call>();
+  unanswered: { id: string | undefined; call: Call }[] = [];
+  readonly copies = new Map<Message, number>();
+  readonly inputs = { system: 0, user: 0 };
+}
+
+/** Turns messages into entries. Each prompt repeats the ones before it, and a repeated message is taken once. */
+export class MessageReader {
+  #entries: Entry[] = [];
+  #newCalls: Call[] = [];
+  #last: Entry | undefined;
+  readonly #calls = new CallIndex<Call>();
+  /** How many copies of each message have been taken, and the trace that last sent it. */
+  readonly #taken = new Map<Message, { copies: number; traceId: string }>();
+  readonly #inputs = { system: 0, user: 0 };
+  readonly #answers = new Set<string | undefined>();
+  #cursor = new Cursor();
+  /** The span that is being read. A message log has none. */
+  #node: SpanNode | undefined;
+  #position = 0;
+  /** A tool ran since the last model turn, and no tool message has carried its result. */
+  #resultDue = false;
+  #hasRead = false;
+
+  /** The entries and the calls that are new since it was last asked. */
+  take(): { entries: Entry[]; calls: Call[] } {
+    const taken = { entries: this.#entries, calls: this.#newCalls };
+    [this.#entries, this.#newCalls] = [[], []];
+    return taken;
+  }
+
+  /** Notes that a span brought in a tool's result or a retrieval's documents. */
+  noteRead({ activity }: SpanNode): void {
+    this.#resultDue ||= activity.kind === "tool";
+    this.#hasRead = true;
+  }
+
+  /** Notes a call that only a tool span has shown, so that a later prompt doesn't add it again. */
+  noteCall(call: Call): void {
+    this.#calls.add(call.request, call);
+  }
+
+  /** Reads a conversation that is given whole, as in a message log. */
+  readList(messages: readonly Message[]): void {
+    for (const message of messages) this.#read(message, false);
+  }
+
+  /** Reads a model span: what is new in its prompt, and then its answer. */
+  readModel(node: SpanNode, position: number): Turn {
+    const { history, calls = [] } = node.activity;
+    this.readPrompt(node, position);
+    const last = this.#entries.at(-1);
+    const previous = last?.kind === "turn" && last.calls.length === 0 ? last.node?.activity : undefined;
+    // A request that gave nothing and was sent again is one turn.
+    if (history && previous?.history === history && !previous.calls && !previous.historyCut) this.#entries.pop();
+    const turn = this.#add({ kind: "turn", position, calls: [], node });
+    calls.reduce((latest, request, index) => this.#addCall(latest, request, index).turn, turn);
+    this.#answers.add(node.activity.answer);
+    this.#resultDue = false;
+    return turn;
+  }
+
+  /** Reads a span of a turn that is already known: the same span, now that it has ended, or a second record of it. */
+  readModelAgain(turn: Turn, node: SpanNode, position: number): void {
+    if (!turn.node?.activity.history) this.readPrompt(node, position);
+    [this.#node, this.#position] = [node, position];
+    const { history = turn.node?.activity.history, calls = [], answer } = node.activity;
+    turn.node = { ...node, activity: { ...node.activity, history } };
+    const shown = new Set<Call>();
+    let latest = turn;
+    for (const [index, request] of calls.entries()) {
+      const isLater = (call: Call): boolean => call.position >= turn.position && !shown.has(call);
+      const [known] = this.#calls.find(request, isLater);
+      if (known) shown.add(this.#confirm(known, request));
+      else {
+        const added = this.#addCall(latest, request, index);
+        shown.add(added.call);
+        latest = added.turn;
+      }
+    }
+    this.#answers.add(answer);
+  }
+
+  /** Reads what is new in the messages that a model or an agent was given. */
+  readPrompt(node: SpanNode, position: number): void {
+    [this.#node, this.#position] = [node, position];
+    const { history } = node.activity;
+    const added = messagesAfter(this.#cursor.history, history);
+    if (!added) this.#cursor = new Cursor();
+    this.#cursor.history = history;
+    const messages = added ?? messagesOf(history);
+    const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+    for (const [index, message] of messages.entries()) {
+      if (message.role === "tool" && index > lastReply) this.#resultDue = false;
+      this.#read(message, index === messages.length - 1);
+    }
+  }
+
+  #read(message: Message, endsPrompt: boolean): void {
+    if (message.role === "assistant") this.#readAnswer(message);
+    else if (message.role === "tool") this.#readResult(message);
+    else if (!this.#wasShownWhole(message) && this.#isNew(message, endsPrompt)) this.#addInput(message);
+    this.#hasRead ||= message.role !== "assistant" && message.role !== "system" && message.role !== "user";
+    this.#cursor.previous = message;
+  }
+
+  /** Some providers give one answer as several messages in a row, so those share a turn. */
+  #readAnswer({ calls, text }: AssistantMessage): void {
+    const cursor = this.#cursor;
+    const goesOn = cursor.previous?.role === "assistant";
+    if (!goesOn) cursor.unanswered = [];
+    let turn = this.#node ? undefined : goesOn && this.#last?.kind === "turn" ? this.#last : this.#addTurn();
+    if (turn && text) turn.text = turn.text ? `${turn.text}\n${text}` : text;
+    if (text && this.#hasRead) this.#answers.add(answerKey(text));
+    for (const request of calls) {
+      let [call] = this.#node ? this.#calls.find(request, (each) => !cursor.shown.has(each)) : [];
+      if (call) this.#confirm(call, request);
+      else ({ call, turn } = this.#addCall(turn ?? this.#turnThatLacksCalls() ?? this.#addTurn(), request));
+      cursor.shown.add(call);
+      if (!request.providerResult) cursor.unanswered.push({ id: request.id ?? call.request.id, call });
+    }
+  }
+
+  /** The latest turn, if the calls that a prompt now shows can be its own, which its span didn't show. */
+  #turnThatLacksCalls(): Turn | undefined {
+    const last = this.#last;
+    if (last?.kind !== "turn" || last.closed) return undefined;
+    return last.calls.every((call) => call.onlyInSpans || (this.#cursor.shown.has(call) && !call.result))
+      ? last
+      : undefined;
+  }
+
+  #readResult(message: ResultMessage): void {
+    const cursor = this.#cursor;
+    const answered =
+      cursor.unanswered.find(({ id }) => id !== undefined && id === message.id) ??
+      cursor.unanswered.find(
+        ({ id, call: { request } }) =>
+          (id === undefined || message.id === undefined) && (message.tool ?? request.tool) === request.tool,
+      );
+    if (answered) {
+      cursor.unanswered = cursor.unanswered.filter((each) => each !== answered);
+      if (answered.call.result?.content === undefined) answered.call.result = message;
+      if (this.#node) this.#taken.set(message, { copies: 1, traceId: this.#node.traceId });
+    } else if (this.#isNew(message, false)) this.#add({ kind: "result", ...this.#place(), result: message });
+  }
+
+  /** Whether a message whose content wasn't captured is one that another span has shown. */
+  #wasShownWhole(message: TextMessage | AttachmentMessage): boolean {
+    if (message.role !== "system" && message.role !== "user") return false;
+    const isRepeat = ++this.#cursor.inputs[message.role] <= this.#inputs[message.role];
+    return isRepeat && message.content === undefined && this.#node?.activity.kind === "model";
+  }
+
+  #isNew(message: Message, endsPrompt: boolean): boolean {
+    if (!this.#node) return true;
+    const { traceId } = this.#node;
+    const copies = (this.#cursor.copies.get(message) ?? 0) + 1;
+    this.#cursor.copies.set(message, copies);
+    const taken = this.#taken.get(message);
+    // A later request that holds only the same words again, such as "Go on", is a new message.
+    const saidAgain =
+      endsPrompt && message.role === "user" && taken?.traceId !== traceId && this.#last?.kind !== "input";
+    this.#taken.set(message, { copies: Math.max(copies, taken?.copies ?? 0), traceId });
+    return copies > (taken?.copies ?? 0) || saidAgain;
+  }
+
+  #addInput(message: TextMessage | AttachmentMessage): void {
+    const last = this.#last;
+    const turn = last?.kind === "turn" ? last : undefined;
+    const asked = turn?.calls.filter((call) => !call.onlyInSpans) ?? [];
+    const inTrace = turn?.node && turn.node.traceId === this.#node?.traceId ? turn.node.activity : undefined;
+    const awaitsResult = inTrace !== undefined && asked.some(({ result }) => !result);
+    const afterModel = this.#cursor.previous?.role === "assistant";
+    let relayed = false;
+    if (message.role === "user") {
+      const { content, partial } = message;
+      const text = [content, partial].find((each) => typeof each === "string") ?? "";
+      // Some frameworks return a tool's result in a user message, with or without a mark such as "Observation:".
+      const mayFollowCall = afterModel || turn || last?.kind === "result" || text.startsWith("For context:");
+      const skipsResult = this.#node && turn && !turn.node && this.#cursor.unanswered.length > 0;
+      if ((mayFollowCall && isMarkedAsReturned(text)) || (afterModel && (awaitsResult || skipsResult))) {
+        this.#add({ kind: "result", ...this.#place(), result: { outcome: "ok", content, partial } });
+        return;
+      }
+      // No person speaks in the middle of an agent's loop. Such a message is a ReAct scratchpad or a sub-agent's task.
+      const isInLoop = this.#resultDue || (awaitsResult && this.#hasRead);
+      relayed =
+        (isInLoop && inTrace?.history !== undefined && !inTrace.historyCut) || this.#answers.has(answerKey(text));
+    }
+    // The answer just before it came in a turn that has no span here.
+    if (this.#node && afterModel && last && (!turn || asked.some(({ result }) => result))) this.#addTurn();
+    if (message.role === "system" || message.role === "user") this.#inputs[message.role]++;
+    this.#add({ kind: "input", ...this.#place(), message, relayed });
+  }
+
+  /** Adds a call to `given`, or to a further turn if the model read a result of that one before it made the call. */
+  #addCall(given: Turn, request: ToolCall, index?: number): { call: Call; turn: Turn } {
+    const { position, node, closed, calls } = given;
+    const continues = closed || calls.at(-1)?.request.providerResult !== undefined;
+    const turn = continues ? this.#add({ kind: "turn", position: this.#position, calls: [], node, continues }) : given;
+    const { span } = this.#place();
+    const call = {
+      request,
+      position,
+      nodes: [],
+      result: request.providerResult,
+      ...(span && { requested: { span, index, call: request } }),
+    };
+    turn.calls.push(call);
+    this.#newCalls.push(call);
+    this.#calls.add(request, call);
+    return { call, turn };
+  }
+
+  /** Fills in what a later message shows of a known call. */
+  #confirm(call: Call, request: ToolCall): Call {
+    call.request = mergeRequests(call.request, request);
+    if (request.providerResult && call.result?.content === undefined) call.result = request.providerResult;
+    return call;
+  }
+
+  #addTurn(): Turn {
+    return this.#add({ kind: "turn", position: this.#position, calls: [] });
+  }
+
+  #place() {
+    return { position: this.#position, span: this.#node?.activity.spans[0] };
+  }
+
+  #add(entry: Turn): Turn;
+  #add(entry: Entry): Entry;
+  #add(entry: Entry): Entry {
+    this.#entries.push(entry);
+    this.#last = entry;
+    return entry;
+  }
+}

@@ -1,0 +1,47 @@
+import { append } from "../../../core/src/index.js";
+import type { ToolCall } from "../messages/message.js";
+import type { SpanRecord } from "./activity.js";
+import { tidy } from "./tidy-tree.js";
+import { type SpanNode, type Tree, treesOf } from "./trace-tree.js";
+
+/** The spans of one trace that belong to one conversation. Nearly always that is the whole trace. */
+export interface Part {
+  readonly traceId: string;
+  readonly conversationId: string | undefined;
+  readonly start: bigint;
+  readonly end: bigint;
+  /** It is a single span, alone in its trace. */
+  readonly lone: boolean;
+  /** A span's parent isn't among the trace's spans. */
+  readonly orphaned: boolean;
+  /** The calls that spangate recorded in the trace, if it recorded a request there. */
+  readonly ownCalls: readonly ToolCall[] | undefined;
+  readonly roots: readonly SpanNode[];
+}
+
+/** Splits a trace, given as its spans by their ids, into one part for each conversation in it. */
+export function partsOf(
+  traceId: string,
+  records: ReadonlyMap<string, SpanRecord>,
+  ownCalls?: readonly ToolCall[],
+): Part[] {
+  const groups = new Map<string | undefined, Tree[]>();
+  // A gateway may serve the calls of several agents in one trace, each with a link to its caller.
+  for (const tree of treesOf(traceId, records)) append(groups, tree.conversationId ?? tree.root.caller?.traceId, tree);
+  return [...groups.values()].map((trees) => ({
+    traceId,
+    conversationId: trees[0]?.conversationId,
+    start: trees[0]?.root.start ?? 0n,
+    end: trees[0]?.root.end ?? 0n,
+    lone: records.size === 1 && !trees[0]?.orphaned,
+    // A whole agent under a caller in another service lacks nothing.
+    orphaned: trees.some(({ orphaned, root }) => orphaned && root.activity.kind !== "agent"),
+    ownCalls,
+    roots: tidy(trees.map(({ root }) => root)),
+  }));
+}
+
+/** Whether it is only a tool call, and the spans that led to the call are somewhere else. */
+export function isCallAlone({ roots: [root, other], lone, orphaned }: Part): boolean {
+  return root?.activity.call !== undefined && !other && (lone || orphaned || root.caller !== undefined);
+}
