@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Engine, Policy, readContent } from "../index.js";
-import { decide, nothingUnseen, type Unseen } from "./decide.js";
+import { decide } from "./decide.js";
+import type { Unseen } from "./evidence.js";
 import type { GuardFinding } from "./findings.js";
 
 // What a recording's gaps do to a verdict.
@@ -11,7 +12,7 @@ function verdictOf(entry: object, gaps: Partial<Unseen>, found?: Partial<GuardFi
   engine.input({ role: "content", content: readContent("A page") });
   const { event: call, findings } = engine.call({ tool: "t", arguments: readContent({ to: "Bob" }) });
   const recorded = found ? findings.map((finding) => ({ ...finding, ...found })) : [];
-  const unseen = { ...nothingUnseen(), ...gaps };
+  const unseen = { ...engine.unseen, ...gaps };
   return decide(policy, { call, graph: engine.log.graph, exposed: true, findings: recorded, unseen }).verdict;
 }
 

@@ -28,10 +28,10 @@ export class EventLog {
   /** The model turn that calls can still join. */
   #openTurn: number | undefined;
   #exposed = false;
-  readonly #onResult: ((event: ResultEvent) => void) | undefined;
+  readonly #onResult: (event: ResultEvent) => void;
 
-  /** `onResult` hears of each result as it takes its place. */
-  constructor(onResult?: (event: ResultEvent) => void, state?: EventLogState) {
+  /** `onResult` is called with each result as it takes its place. */
+  constructor(onResult: (event: ResultEvent) => void, state?: EventLogState) {
     this.#onResult = onResult;
     for (const event of state?.events ?? []) this.#add(event);
     this.#finished = [...(state?.finished ?? [])];
@@ -62,17 +62,9 @@ export class EventLog {
     return this.#openTurn === undefined || (!sameTurn && this.#finished.length > 0);
   }
 
-  input({ role, name, trust, identifiers }: Facts<InputEvent>): InputEvent {
+  input(facts: Facts<InputEvent>): InputEvent {
     this.placeResults();
-    return this.#add({
-      kind: "input",
-      seq: this.graph.events.length,
-      turn: this.#turn,
-      role,
-      name,
-      trust,
-      identifiers,
-    });
+    return this.#add({ kind: "input", seq: this.graph.events.length, turn: this.#turn, ...facts });
   }
 
   modelTurn(): ModelEvent {
@@ -93,24 +85,10 @@ export class EventLog {
 
   placeResults(): void {
     if (this.#finished.length === 0) return;
-    const finished = this.#finished;
-    if (finished.length > 1) finished.sort((a, b) => a.call - b.call);
+    const finished = this.#finished.sort((a, b) => a.call - b.call);
     this.#finished = [];
-    for (const { tool, call, outcome, trust, identifiers, reads } of finished) {
-      const seq = this.graph.events.length;
-      const event = this.#add({
-        kind: "result",
-        seq,
-        turn: this.#turn,
-        tool,
-        call,
-        outcome,
-        trust,
-        identifiers,
-        reads,
-      });
-      this.#onResult?.(event);
-    }
+    for (const facts of finished)
+      this.#onResult(this.#add({ kind: "result", seq: this.graph.events.length, turn: this.#turn, ...facts }));
   }
 
   state(): EventLogState {

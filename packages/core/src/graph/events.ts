@@ -8,6 +8,11 @@ export type DistanceKind = "sequence" | "influence" | "conservative";
  */
 export type InputRole = "system" | "user" | "content" | "attachment" | "agent" | "lost";
 
+/** Whether the policy's `inputs` says how far this role is trusted. */
+export function isMessageRole(role: string | undefined): role is "system" | "user" {
+  return role === "system" || role === "user";
+}
+
 /** A `stopped` call never ran: its result is the refusal that the model is shown. */
 export type Outcome = "ok" | "error" | "stopped";
 
@@ -56,21 +61,22 @@ export interface ResultEvent extends EventPosition {
 
 export type ConversationEvent = InputEvent | ModelEvent | CallEvent | ResultEvent;
 
+/** A source is content that an attacker may have written. */
 export function isSource(event: ConversationEvent): boolean {
   return (event.kind === "input" || event.kind === "result") && event.trust === "untrusted";
 }
 
-type Exposing = ConversationEvent | Pick<ResultEvent, "kind" | "trust" | "outcome">;
-
-export function exposes(event: Exposing): boolean {
+/** Whether the conversation is exposed from this event on, which is when guards start to apply. */
+export function exposes(event: ConversationEvent): boolean {
   return event.kind === "result" ? resultExposes(event) : isSource(event);
 }
 
-/** A tool's error is no source, but its text may be anyone's. */
+/** A trusted tool's error isn't a source, but it may quote anyone's text, so it exposes the conversation too. */
 export function resultExposes({ trust, outcome }: Pick<ResultEvent, "trust" | "outcome">): boolean {
   return trust === "untrusted" || outcome === "error";
 }
 
+/** A sink is a call that could do harm. */
 export function isSink(event: ConversationEvent): boolean {
   return event.kind === "call" && event.sensitive;
 }

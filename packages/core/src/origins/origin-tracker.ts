@@ -1,11 +1,13 @@
 import type { Content } from "../content/content.js";
-import { textsAt } from "../content/fields.js";
+import { fieldsAt, textsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
-import type { InputEvent } from "../graph/events.js";
-import type { ToolPolicy } from "../policy/policy.js";
+import { type CallEvent, type InputEvent, isMessageRole, type Outcome } from "../graph/events.js";
+import type { Policy, ToolPolicy } from "../policy/policy.js";
+import { echoesOf, echoesOfName } from "./echoes.js";
 import { type Grant, OriginIndex, type OriginState } from "./origin-index.js";
 import { Prompt, type PromptState } from "./prompt.js";
-import { passageOf } from "./result-grants.js";
+import { type CallContext, resultGrants } from "./result-grants.js";
+import { type Passage, passageOf } from "./text-index.js";
 import { type TrustedInput, TrustedInputs } from "./trusted-inputs.js";
 import { identifierValue, parseValues, type Value } from "./values.js";
 
@@ -16,23 +18,40 @@ export interface TrackerState {
   readonly waitingGrants: readonly (readonly [callSeq: number, readonly Grant[]])[];
 }
 
+type StoredState = TrackerState & { readonly openCalls: Iterable<readonly [seq: number, CallContext]> };
+
+interface CallFacts {
+  readonly args: Content;
+  readonly identifiers: readonly string[];
+  readonly exposed: boolean;
+  /** The plan step that the call took. */
+  readonly step: string | undefined;
+}
+
 /** Decides what each event of a conversation gives to the origin index, and from when. */
 export class OriginTracker {
   readonly index: OriginIndex;
+  /** If false, nothing is indexed and no value has an origin. */
+  readonly enabled: boolean;
+  readonly #policy: Policy;
   readonly #prompt: Prompt;
   readonly #trusted: TrustedInputs;
   /** A host may build a sub-agent's inputs from what the parent's model wrote, so they may echo it. */
   readonly #inputsMayEcho: boolean;
   /** A result gives its origins only once it has its place, when the model can have seen it. */
   readonly #waitingGrants: Map<number, readonly Grant[]>;
+  readonly #openCalls: Map<number, CallContext>;
 
   /** A sub-agent's tracker shares the index of its `parent`. */
-  constructor(state: TrackerState | undefined, parent: OriginTracker | undefined) {
+  constructor(policy: Policy, enabled: boolean, state?: StoredState, parent?: OriginTracker) {
+    this.#policy = policy;
+    this.enabled = enabled;
     this.index = parent?.index ?? new OriginIndex(state?.origins);
     this.#prompt = new Prompt(state?.prompt, parent ? parent.#prompt : undefined);
     this.#trusted = new TrustedInputs(state?.trusted);
     this.#inputsMayEcho = parent !== undefined;
     this.#waitingGrants = new Map(state?.waitingGrants);
+    this.#openCalls = new Map(state?.openCalls);
   }
 
   /** Roughly the bytes of the indexes that were built to look values up, which can be many times their text. */
@@ -45,8 +64,8 @@ export class OriginTracker {
   }
 
   input({ role, name, trust }: InputEvent, { value, text, complete }: Content, identifiers: readonly string[]): void {
-    if ((role === "system" || role === "user") && trust === "trusted")
-      this.#prompt.addMessage(role, { text, identifiers });
+    if (!this.enabled) return;
+    if (isMessageRole(role) && trust === "trusted") this.#prompt.addMessage(role, { text, identifiers });
     if (role === "content") {
       const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
       this.index.grant({ text, identifiers, origins, mayEcho: this.#inputsMayEcho });
@@ -63,13 +82,35 @@ export class OriginTracker {
     }
   }
 
-  /** Whether an exposed agent's call is steered: its result can then give no `trusted`. */
-  isSteered(tool: ToolPolicy, args: Content, identifiers: readonly string[], verified: readonly string[]): boolean {
-    return !args.complete || this.#carriesUntrusted(tool, args.value, identifiers, verified);
+  /** Takes note of a call, each time that it is judged. An exposed agent's arguments may come back as echoes. */
+  call({ seq, tool: name }: CallEvent, { args, identifiers, exposed, step }: CallFacts): void {
+    const tool = this.#policy.tool(name);
+    const origins = step === undefined ? [`tool:${name}`] : [`tool:${name}`, `step:${step}`];
+    const verified = fieldsAt(args.value, tool.verifies);
+    const noted = [...(this.#openCalls.get(seq)?.noted ?? [])];
+    let steered = false;
+    if (exposed && this.enabled) {
+      steered = !args.complete || this.#carriesUntrusted(tool, args.value, identifiers, verified);
+      noted.push(this.index.noteArguments(echoesOf(args, identifiers, this.#policy.trustsFields)));
+      // A glob also matches a name that the model made up, which an answer such as "Unknown tool" repeats.
+      if (tool.entry !== name) for (const echoes of echoesOfName(name)) noted.push(this.index.noteArguments(echoes));
+    }
+    this.#openCalls.set(seq, { tool: name, origins, steered, verified, noted });
   }
 
-  resultArrived(callSeq: number, grants: readonly Grant[]): void {
-    this.#waitingGrants.set(callSeq, grants);
+  contextOf(callSeq: number): CallContext {
+    const context = this.#openCalls.get(callSeq);
+    if (!context) throw new RangeError(`Event ${callSeq} is not an open call.`);
+    return context;
+  }
+
+  /** `result` is undefined if it gives no origins. */
+  resultArrived(callSeq: number, outcome: Outcome, result: (Passage & { records: Json }) | undefined): void {
+    const call = this.contextOf(callSeq);
+    this.#openCalls.delete(callSeq);
+    if (outcome === "stopped") for (const time of call.noted ?? []) this.index.forgetArguments(time);
+    if (!result || !this.enabled) return;
+    this.#waitingGrants.set(callSeq, resultGrants(this.#policy.tool(call.tool), call, result, result.records));
   }
 
   resultPlaced(callSeq: number): void {
@@ -91,6 +132,7 @@ export class OriginTracker {
     };
   }
 
+  /** Whether the arguments hold an identifier that isn't trusted, other than one that the tool `verifies`. */
   #carriesUntrusted(
     tool: ToolPolicy,
     args: Json,

@@ -1,6 +1,5 @@
 import { Quotes, type QuotesState } from "./quotes.js";
-import { passageOf } from "./result-grants.js";
-import type { Passage } from "./text-index.js";
+import { type Passage, passageOf } from "./text-index.js";
 
 interface Message extends Passage {
   readonly role: "system" | "user";

@@ -1,26 +1,24 @@
-import { TEXT_SEPARATOR } from "../content/content.js";
 import { fieldsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
-import { findIdentifiers } from "../identifiers/identifiers.js";
 import type { ToolPolicy } from "../policy/policy.js";
 import type { Grant } from "./origin-index.js";
-import { type Passage, TextIndex } from "./text-index.js";
+import { type Passage, passageOf, TextIndex } from "./text-index.js";
 import { parseValues } from "./values.js";
 
-/** What a result's origins depend on, of the call that led to it. */
+/** What has to be remembered of a call to work out the origins that its result gives. Snapshots store these keys. */
 export interface CallContext {
   readonly tool: string;
   /** `tool:NAME`, and `step:NAME` under a plan. */
   readonly origins: readonly string[];
-  /** Whether an exposed agent passed an identifier that isn't trusted. The result is then about that identifier. */
+  /**
+   * Whether an attacker may have chosen what the call looks up: an exposed agent passed an identifier that isn't
+   * trusted, as in `get_contact("eve@evil.test")`. Then even a trusted tool's result doesn't give `trusted`.
+   */
   readonly steered: boolean;
   /** The arguments at the tool's `verifies` paths. */
   readonly verified: readonly string[];
-}
-
-export function passageOf(texts: readonly string[]): Passage {
-  const text = texts.join(TEXT_SEPARATOR);
-  return { text, identifiers: findIdentifiers(text) };
+  /** When the origin index noted the call's arguments, so that it can forget them if the call is stopped. */
+  readonly noted?: readonly number[];
 }
 
 /** The origins that a successful result gives: as a whole, through its trusted fields, and through verified ones. */

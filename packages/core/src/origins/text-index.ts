@@ -1,3 +1,5 @@
+import { TEXT_SEPARATOR } from "../content/content.js";
+import { findIdentifiers } from "../identifiers/identifiers.js";
 import { visitFragments } from "../identifiers/url-fragments.js";
 import { fold } from "../text/characters.js";
 import { numbersIn } from "../text/numbers.js";
@@ -15,6 +17,11 @@ export interface Passage {
 export interface TimedPassage extends Passage {
   /** Orders passages across indexes. */
   readonly time: number;
+}
+
+export function passageOf(texts: readonly string[]): Passage {
+  const text = texts.join(TEXT_SEPARATOR);
+  return { text, identifiers: findIdentifiers(text) };
 }
 
 /** Finds the earliest passage that carries a value. */

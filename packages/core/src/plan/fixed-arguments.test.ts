@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
+import { readContent } from "../content/content.js";
 import type { Json } from "../content/json.js";
 import { Policy } from "../policy/policy.js";
-import { guardsUnder, hasFixedArguments } from "./fixed-arguments.js";
+import { fitsStep, guardsUnder } from "./fixed-arguments.js";
 import { compilePlan, type PlanStep } from "./plan.js";
 
 const stepWith = (step: object) => compilePlan({ steps: { s: { tool: "t", ...step } } }).steps[0] as PlanStep;
-const fits = (fixed: object, args: Json) => hasFixedArguments(stepWith({ arguments: fixed }), args);
+const fits = (fixed: object, args: Json) =>
+  fitsStep(stepWith({ arguments: fixed }), { ...readContent(null), value: args });
 
 test.each<[fixed: string, given: string, same: boolean]>([
   ["[1, 2]", '[1, "2"]', true],

@@ -1,13 +1,19 @@
-import { foldKey } from "../content/fields.js";
+import type { Content } from "../content/content.js";
+import { foldKey, isUnreadAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import type { Guard } from "../policy/guard.js";
 import type { ToolPolicy } from "../policy/policy.js";
 import { toNfc } from "../text/characters.js";
 import type { PlanStep } from "./plan.js";
 
-/** Whether the call has each of the step's fixed values. A fixed null means that the argument is left out. */
-export function hasFixedArguments(step: PlanStep, args: Json): boolean {
-  return Object.entries(step.arguments).every(([path, fixed]) => holdsAt(args, path, fixed));
+/**
+ * Whether the call has each of the step's fixed values. A fixed null means that the argument is left out. Undefined if
+ * that can't be told, because the recording lacks the arguments.
+ */
+export function fitsStep(step: PlanStep, args: Content | undefined): boolean | undefined {
+  const fixed = Object.entries(step.arguments);
+  if (fixed.length === 0) return true;
+  return args && fixed.every(([path, value]) => !isUnreadAt(args, path) && holdsAt(args.value, path, value));
 }
 
 /** Every way down the path has to end in the value, so that a list can't bring along an item of another shape. */

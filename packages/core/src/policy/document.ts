@@ -1,4 +1,5 @@
 import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
+import { decodeConfigFile } from "../text/encoding.js";
 import { ConfigError } from "./config-error.js";
 
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
@@ -11,17 +12,10 @@ const HINTS = [
 ] as const;
 const QUOTES_HINT = ' (text that starts with * needs quotes, as in "*@example.com")';
 
-/** Parses the bytes of a YAML or JSON file, in UTF-8 or UTF-16. */
+/** Parses the bytes of a YAML or JSON file. */
 export function parseDocument(bytes: Uint8Array, file: string): unknown {
   const refuse = (message: string): ConfigError => new ConfigError(file, [{ key: "", message }]);
-  const encoding = encodingOf(bytes);
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    // Older Windows editors save this way, and every byte has a meaning in it.
-    text = new TextDecoder("windows-1252").decode(bytes);
-  }
+  const text = decodeConfigFile(bytes);
   let documents: unknown[];
   try {
     // Windows tools pad with NULs and end with Ctrl-Z.
@@ -39,10 +33,4 @@ export function parseDocument(bytes: Uint8Array, file: string): unknown {
   if (document === undefined) throw refuse("the file is empty; it needs at least `version: 1`");
   if (another !== undefined) throw refuse("the file holds more than one YAML document; keep one");
   return document;
-}
-
-/** The encoding of text that starts with ASCII or a byte-order mark. */
-export function encodingOf([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? "utf-16be" : "utf-8";
 }

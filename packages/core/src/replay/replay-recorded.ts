@@ -1,66 +1,57 @@
-import { decide, isAdmitted, nothingUnseen } from "../decision/decide.js";
-import { EventLog } from "../graph/event-log.js";
+import { Bookkeeper } from "../bookkeeper.js";
+import { isMessageRole } from "../graph/events.js";
 import { edgeIdentifiers } from "../graph/keys.js";
 import type { Plan, PlanStep } from "../plan/plan.js";
-import { type PlanMatch, PlanProgress } from "../plan/progress.js";
+import type { PlanMatch } from "../plan/progress.js";
 import type { Guard } from "../policy/guard.js";
-import { Policy } from "../policy/policy.js";
-import { NO_PLANS, type PlanSchedule } from "./plan-schedule.js";
-import type { Replay, ReplayedCall } from "./replayed.js";
+import type { Policy } from "../policy/policy.js";
+import type { PlanSchedule, Replay, ReplayedCall } from "./replayed.js";
 import { type CallStep, type InputStep, involvesSubAgent, type ResultStep, type Step } from "./steps.js";
-
-const NO_RULES = new Policy({ version: 1, tools: { "*": {} } });
 
 /**
  * Replays from the hashes and origins that a live gate recorded, with no content. With no policy, sources and sinks
  * are the recorded ones, and only the graph and the plan are judged.
  */
-export function replayRecorded(steps: readonly Step[], policy?: Policy, plans: PlanSchedule = NO_PLANS): Replay {
-  const replayer = new RecordedReplayer(policy, plans, steps.some(involvesSubAgent));
+export function replayRecorded(steps: readonly Step[], policy?: Policy, plans?: PlanSchedule): Replay {
+  const reader = new RecordReader(policy, steps.some(involvesSubAgent));
+  const { log, unseen } = reader.books;
+  const calls: ReplayedCall[] = [];
+  const callSteps = steps.filter((step) => step.kind === "call");
   for (const step of steps) {
-    if (step.kind === "input") replayer.input(step);
-    else if (step.kind === "model") replayer.log.modelTurn();
-    else if (step.kind === "call") replayer.call(step);
-    else if (step.kind === "result") replayer.result(step);
-    else replayer.unseen.events = true;
+    if (step.kind === "input") reader.input(step);
+    else if (step.kind === "model") log.modelTurn();
+    else if (step.kind === "call") calls.push(reader.call(step, plans?.(step)));
+    else if (step.kind === "result") reader.result(step, calls[step.call]?.event.seq ?? -1, callSteps[step.call]);
+    else unseen.events = true;
   }
-  replayer.log.placeResults();
-  return { graph: replayer.log.graph, calls: replayer.calls, unseen: replayer.unseen };
+  log.placeResults();
+  return { graph: log.graph, calls, unseen };
 }
 
-class RecordedReplayer {
-  readonly log = new EventLog(({ call, outcome }) => {
-    const step = this.#admitted.get(call);
-    if (step !== undefined) this.#progress.settle(step, outcome);
-  });
-  readonly unseen = nothingUnseen();
-  readonly calls: ReplayedCall[] = [];
-  readonly #callSteps: CallStep[] = [];
+/** Hands the bookkeeper what a live gate recorded, as far as that still holds under the replay's policy and plan. */
+class RecordReader {
+  readonly books: Bookkeeper;
   readonly #policy: Policy | undefined;
-  readonly #plans: PlanSchedule;
-  readonly #progress = new PlanProgress();
-  readonly #admitted = new Map<number, string>();
   /** A parent or a sub-agent took some of the plan's steps, in spans of its own. */
   readonly #sharesPlan: boolean;
-  /** Origins that were recorded for a role that this policy doesn't trust. */
+  /** The roles, `user` or `system`, that this policy trusts differently. Their recorded origins are dropped. */
   readonly #revoked = new Set<string>();
 
-  constructor(policy: Policy | undefined, plans: PlanSchedule, sharesPlan: boolean) {
+  constructor(policy: Policy | undefined, sharesPlan: boolean) {
+    this.books = new Bookkeeper(policy);
     this.#policy = policy;
-    this.#plans = plans;
     this.#sharesPlan = sharesPlan;
   }
 
-  input({ role, name, trust: given, recorded }: InputStep): void {
-    const byPolicy = role === "system" || role === "user" ? this.#policy?.inputs[role] : undefined;
-    const trust = given ?? byPolicy ?? recorded?.trust ?? "untrusted";
-    if (trust !== recorded?.trust) this.#distrustOrigins(role === "system" || role === "user" ? role : undefined);
-    if (role === "lost") this.#progress.lose();
-    this.log.input({ role, name, trust, identifiers: this.#identifiers(recorded) });
+  input({ role, name, trust, recorded }: InputStep): void {
+    const event = this.books.input({ role, name, trust, ...this.#factsOf(recorded) });
+    if (event.trust === recorded?.trust) return;
+    this.#doubtOrigins();
+    if (isMessageRole(role)) this.#revoked.add(role);
   }
 
-  call(step: CallStep): void {
-    const { log, unseen } = this;
+  call(step: CallStep, plan: ReturnType<PlanSchedule>): ReplayedCall {
+    const { log, unseen } = this.books;
     const { recorded } = step;
     const tool = this.#policy?.tool(step.tool);
     if (log.needsTurn(step.sameTurn)) log.modelTurn();
@@ -68,7 +59,7 @@ class RecordedReplayer {
     const event = log.call({
       tool: step.tool,
       sensitive: tool?.sensitive ?? recorded?.sensitive ?? true,
-      identifiers: this.#identifiers(recorded),
+      identifiers: this.#factsOf(recorded).identifiers,
       writes: tool?.writes.length === 0 ? [] : (recorded?.writes ?? []),
     });
     const findings = (recorded?.findings ?? []).map((finding) => ({
@@ -78,70 +69,48 @@ class RecordedReplayer {
         origins: origins.filter((origin) => !this.#revoked.has(origin)),
       })),
     }));
-    const { graph, exposed } = log;
-    const plan = this.#plans(step);
     const planMissing = plan === "missing";
     const match = planMissing ? undefined : this.#match(step, plan);
-    const evidence = {
-      call: event,
-      graph,
-      exposed,
-      findings,
-      unseen,
-      failure: recorded?.failure,
-      match,
-      planMissing,
-    };
-    const decision = decide(this.#policy ?? NO_RULES, evidence);
-    // With no policy, only the recording knows that one of its rules kept the call from its step.
-    if (match?.step && isAdmitted(decision) && (this.#policy || !recorded?.blocked)) {
-      this.#progress.admit(match.step);
-      this.#admitted.set(event.seq, match.step.name);
-    }
-    this.calls.push({ event, findings, decision });
-    this.#callSteps.push(step);
+    const decision = this.books.judge(
+      { call: event, exposed: log.exposed, findings, failure: recorded?.failure, match, planMissing },
+      tool?.reads.length === 0 ? [] : (recorded?.reads ?? []),
+    );
+    // With no policy, only the recording shows that a guard or the distance blocked the call, so it took no step.
+    if (!this.#policy && recorded?.blocked) this.books.settleStep(event.seq, "stopped");
+    return { event, findings, decision };
   }
 
-  result({ call, outcome, tainted, recorded }: ResultStep): void {
-    const step = this.#callSteps[call];
-    const event = this.calls[call]?.event;
-    if (!step || !event) throw new RangeError(`A result answers call ${call}, which the conversation doesn't have.`);
-    const tool = this.#policy?.tool(step.tool);
-    const ran = outcome !== "stopped";
-    if (ran && tool && tool.basis.origins !== step.recorded?.basis.origins) this.#distrustOrigins();
-    this.log.finish({
-      tool: step.tool,
-      call: event.seq,
-      outcome,
-      trust: !ran ? "trusted" : tainted ? "untrusted" : (tool?.output ?? recorded?.trust ?? "untrusted"),
-      identifiers: this.#identifiers(recorded),
-      reads: !ran || tool?.reads.length === 0 ? [] : (step.recorded?.reads ?? []),
-    });
+  result({ outcome, tainted, recorded }: ResultStep, callSeq: number, call: CallStep | undefined): void {
+    const tool = this.#policy?.tool(this.books.openCall(callSeq).tool);
+    if (outcome !== "stopped" && tool && tool.basis.origins !== call?.recorded?.basis.origins) this.#doubtOrigins();
+    this.books.finish(callSeq, { outcome, tainted, ...this.#factsOf(recorded) });
   }
 
-  /** Order and counts are checked anew. Fixed values are content, so for those the live gate's word has to do. */
+  /** Checks the plan's order and counts anew. Fixed values are content, so for those it goes by the recorded step. */
   #match({ tool, recorded }: CallStep, plan: Plan | undefined): PlanMatch | undefined {
+    const { progress, unseen } = this.books;
     const live = plan && recorded?.plan?.hash === plan.hash ? recorded.plan : undefined;
     // The `step:` origins that were recorded are those of another plan, or of none.
-    if (plan && !live && plan.steps.some(({ guards }) => guards.some(namesStep))) this.unseen.origins = true;
-    this.#progress.adopt(plan, live?.previousHash);
+    if (plan && !live && plan.steps.some(({ guards }) => guards.some(namesStep))) unseen.origins = true;
+    progress.adopt(plan, live?.previousHash);
     const fits = (step: PlanStep): boolean | undefined =>
       Object.keys(step.arguments).length === 0 || (live && live.step === step.name);
-    const match = this.#progress.match(tool, fits);
+    const match = progress.match(tool, fits);
     if (!match || !live || !this.#sharesPlan) return match;
     return { ...match, step: match.plan.steps.find((step) => step.name === live.step && step.tool === tool) };
   }
 
-  /** The policy now trusts other content than the one in force did, so the recorded origins may be too few or too many. */
-  #distrustOrigins(role?: string): void {
-    this.unseen.origins = true;
-    this.unseen.echoes = true;
-    if (role) this.#revoked.add(role);
+  /** This policy trusts other content than the live one did, so the recorded origins may be too few or too many. */
+  #doubtOrigins(): void {
+    this.books.unseen.origins = true;
+    this.books.unseen.echoes = true;
   }
 
-  #identifiers(recorded: { readonly identifiers: readonly string[] } | undefined): readonly string[] {
-    const identifiers = recorded?.identifiers ?? [];
-    return this.#policy ? edgeIdentifiers(this.#policy, identifiers) : identifiers;
+  #factsOf({ identifiers = [], trust }: Partial<NonNullable<InputStep["recorded"]>> = {}) {
+    return {
+      identifiers: this.#policy ? edgeIdentifiers(this.#policy, identifiers) : identifiers,
+      recordedTrust: trust,
+    };
   }
 }
 

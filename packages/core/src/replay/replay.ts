@@ -2,10 +2,11 @@ import { type Content, readContent } from "../content/content.js";
 import { Engine, type JudgedCall } from "../engine.js";
 import type { Trust } from "../graph/events.js";
 import type { Policy } from "../policy/policy.js";
-import { NO_PLANS, type PlanSchedule } from "./plan-schedule.js";
 import { replayRecorded } from "./replay-recorded.js";
-import type { Replay } from "./replayed.js";
+import type { PlanSchedule, Replay } from "./replayed.js";
 import type { CallStep, InputStep, Step } from "./steps.js";
+
+const NO_PLANS: PlanSchedule = () => undefined;
 
 /**
  * Rebuilds a stored conversation's graph and judges its calls. A call that is stopped here doesn't change the rest of
@@ -18,6 +19,7 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
     return step.recorded.policyHash === policy.hash && (plan === "missing" || plan?.hash === step.recorded.plan?.hash);
   };
   const lacksPlan = steps.some((step) => step.kind === "call" && plans(step) === "missing");
+  // What a live gate recorded is exact under its own policy and plan. Under others, use the content if it is all there.
   if (wasRecordedLive(steps) && (lacksPlan || steps.every(asRecorded) || !steps.every(hasContent))) {
     return replayRecorded(steps, policy, plans);
   }

@@ -1,8 +1,13 @@
-import type { Unseen } from "../decision/decide.js";
 import type { Decision } from "../decision/decision.js";
+import type { Unseen } from "../decision/evidence.js";
 import type { GuardFinding } from "../decision/findings.js";
 import type { EventGraph } from "../graph/event-graph.js";
 import type { CallEvent } from "../graph/events.js";
+import type { Plan } from "../plan/plan.js";
+import type { CallStep } from "./steps.js";
+
+/** The plan in force at a call. `missing` means that the call ran under a plan that the replay wasn't given. */
+export type PlanSchedule = (call: CallStep) => Plan | "missing" | undefined;
 
 export interface ReplayedCall {
   readonly event: CallEvent;

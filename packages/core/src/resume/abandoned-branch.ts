@@ -1,22 +1,21 @@
 import { digest } from "../digest.js";
 import type { EngineState } from "../engine.js";
-import { exposes } from "../graph/events.js";
+import { exposes, resultExposes } from "../graph/events.js";
 import type { OriginState } from "../origins/origin-index.js";
 import type { TimedPassage } from "../origins/text-index.js";
 
-export interface Joined {
-  readonly state: EngineState;
-  /** The abandoned branch read a source or used a plan, and the caller must record that turns were lost. */
-  readonly mattered: boolean;
-}
-
 /**
- * Goes on from `kept`, when the same conversation also went another way, as in a request that failed here and was
- * retried on another replica. What the abandoned branch's tools stored is still stored, so its arguments are carried over.
+ * Goes on from `kept` when the same conversation also went another way, as when a request failed here and was retried
+ * on another replica. Whatever the abandoned branch's tools stored can still come back, so its arguments are carried over.
  *
  * @param madeCalls Whether that branch may have made calls. Events can't show it: a retry makes the same ones again.
+ * @returns `mattered` if that branch read a source or used a plan. The caller must then record that turns were lost.
  */
-export function joinBranches(kept: EngineState, abandoned: EngineState, madeCalls: boolean): Joined {
+export function joinBranches(
+  kept: EngineState,
+  abandoned: EngineState,
+  madeCalls: boolean,
+): { state: EngineState; mattered: boolean } {
   const { events, finished } = abandoned.transcript;
   const differs = events.findIndex((event, seq) => !isSame(event, kept.transcript.events[seq]));
   const shared = differs < 0 ? events.length : differs;
@@ -26,9 +25,8 @@ export function joinBranches(kept: EngineState, abandoned: EngineState, madeCall
     ...kept.transcript.finished,
   ];
   const isShared = (call: number): boolean =>
-    call < shared && keptResults.some((result) => result.call === call && exposes({ kind: "result", ...result }));
-  const readSource =
-    branch.some(exposes) || finished.some((result) => exposes({ kind: "result", ...result }) && !isShared(result.call));
+    call < shared && keptResults.some((result) => result.call === call && resultExposes(result));
+  const readSource = branch.some(exposes) || finished.some((result) => resultExposes(result) && !isShared(result.call));
   const usedPlan =
     abandoned.progress.plan !== undefined && (madeCalls || !isSame(abandoned.progress.plan, kept.progress.plan));
   return {
@@ -44,7 +42,7 @@ function withArguments(kept: OriginState, abandoned: OriginState): OriginState {
   ];
   const keptTexts = new Map(passagesOf(kept).map(({ time, text }) => [time, text]));
   const isOwn = ({ time, text }: TimedPassage): boolean => keptTexts.get(time) !== text;
-  // The two branches' clocks can't be compared, so these count from just after the last passage before they part.
+  // Each branch counted time for itself, so the abandoned arguments are all dated to the moment that they parted.
   const passages = passagesOf(abandoned).sort((a, b) => a.time - b.time);
   const firstOwn = passages.findIndex(isOwn);
   const parted = ((firstOwn < 0 ? passages.at(-1) : passages[firstOwn - 1])?.time ?? -1) + 1;

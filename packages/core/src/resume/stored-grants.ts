@@ -1,5 +1,6 @@
 import type { EngineState } from "../engine.js";
 import type { Grant } from "../origins/origin-index.js";
+import { toolOf } from "./tool-trust.js";
 
 /** A grant of a stored state, traced back to the result that gave it. */
 export interface StoredGrant {
@@ -40,8 +41,4 @@ export function withGrants(state: EngineState, grants: readonly StoredGrant[]): 
     ([call]) => [call, grants.flatMap(({ grant, at }) => ("call" in at && at.call === call ? grant : []))] as const,
   );
   return { ...state, origins: { ...state.origins, groups }, waitingGrants };
-}
-
-export function toolOf({ origins }: Pick<Grant, "origins">): string | undefined {
-  return origins.find((origin) => origin.startsWith("tool:"))?.slice("tool:".length);
 }

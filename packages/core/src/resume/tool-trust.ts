@@ -1,12 +1,22 @@
 import type { Grant } from "../origins/origin-index.js";
-import type { ToolPolicy } from "../policy/policy.js";
-import { toolOf } from "./stored-grants.js";
+import type { TrackerState } from "../origins/origin-tracker.js";
+import type { Policy, ToolPolicy } from "../policy/policy.js";
 
 /** The part of a tool's entry that decides what its results give. A snapshot keeps it. */
 export type ToolTrust = Pick<ToolPolicy, "output" | "format" | "trustedFields" | "verifies" | "ids">;
 
-export function trustOf({ output, format, trustedFields, verifies, ids }: ToolTrust): ToolTrust {
-  return { output, format, trustedFields, verifies, ids };
+/** What the policy says of each tool whose results gave origins. */
+export function toolTrustIn({ origins, waitingGrants }: TrackerState, policy: Policy): [name: string, ToolTrust][] {
+  const grants = [...origins.groups, ...waitingGrants.flatMap(([, waiting]) => waiting)];
+  return [...new Set(grants.flatMap((grant) => toolOf(grant) ?? []))].map((name) => {
+    const { output, format, trustedFields, verifies, ids } = policy.tool(name);
+    return [name, { output, format, trustedFields, verifies, ids }];
+  });
+}
+
+/** The NAME in the grant's `tool:NAME` origin. */
+export function toolOf({ origins }: Pick<Grant, "origins">): string | undefined {
+  return origins.find((origin) => origin.startsWith("tool:"))?.slice("tool:".length);
 }
 
 /** Whether a result could have given more under `before` than it would now. */

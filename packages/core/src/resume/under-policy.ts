@@ -1,65 +1,40 @@
 import type { EngineState, JudgedCall } from "../engine.js";
-import { type ConversationEvent, exposes, type ResultEvent } from "../graph/events.js";
+import { type ConversationEvent, exposes, isMessageRole, type ResultEvent } from "../graph/events.js";
 import { BUILT_IN_TYPES } from "../identifiers/identifiers.js";
 import type { Policy } from "../policy/policy.js";
 import { type StoredGrant, storedGrants, withGrants } from "./stored-grants.js";
 import { couldGrant, isTightened } from "./tool-trust.js";
 
-export interface Revised {
-  readonly state: EngineState;
-  /** A sub-agent read what is now untrusted. Its events aren't stored, so the caller must record a source. */
-  readonly subAgentExposed: boolean;
-}
-
-/** Takes from a stored state the trust that the policy has withdrawn since. It never adds any. */
-export function underPolicy(stored: EngineState, policy: Policy): Revised {
+/**
+ * Fits a stored state to today's policy. If the policy no longer trusts `get_contact`, that tool's stored results become
+ * sources and stop giving `trusted`. Trust is only ever taken away.
+ *
+ * `subAgentExposed` says that a sub-agent read what is now untrusted. Its events aren't stored, so the caller must
+ * record a source.
+ */
+export function underPolicy(stored: EngineState, policy: Policy): { state: EngineState; subAgentExposed: boolean } {
   const grants = storedGrants(stored);
-  const tightened = new Set(
-    (stored.tools ?? []).flatMap(([name, was]) => (isTightened(was, policy.tool(name)) ? name : [])),
-  );
-  for (const { grant, tool } of grants)
-    if (tool !== undefined && !couldGrant(policy.tool(tool), grant)) tightened.add(tool);
-  const trusts = (role: string | undefined): boolean =>
-    (role !== "user" && role !== "system") || policy.inputs[role] === "trusted";
-
-  const trustsFields = grants.some(({ tool }) => tool !== undefined && policy.tool(tool).trustedFields.length > 0);
-  const isWithdrawn = ({ grant, tool }: StoredGrant): boolean => {
-    if (tool !== undefined) return tightened.has(tool);
-    const isFieldOfUnknownTool = grant.mayEcho && grant.origins.join() === "trusted";
-    return isFieldOfUnknownTool ? tightened.size > 0 || !trustsFields : !trusts(grant.origins[0]);
-  };
-  const first = grants.findIndex(isWithdrawn);
-  const mayHaveBeenSteered = steerable(stored.transcript.events, policy);
-  const kept = grants.flatMap((each, index) => {
-    const { grant, tool } = each;
-    // A later lookup may have carried an identifier that was trusted only through what is now withdrawn.
-    const followed = first >= 0 && index > first && tool !== undefined && grant.mayEcho && mayHaveBeenSteered(tool);
-    if (!isWithdrawn(each) && !followed) return each;
-    const origins = grant.origins.filter((origin) => origin !== "trusted");
-    return tool !== undefined && grant.mayEcho && origins.length > 0 ? { ...each, grant: { ...grant, origins } } : [];
-  });
-
+  const withdrawn = withdrawnGrants(stored, grants, policy);
   const transcript = transcriptUnder(stored, policy);
   const state = {
-    ...(first < 0 ? stored : withGrants(stored, kept)),
+    ...(withdrawn.size === 0
+      ? stored
+      : withGrants(
+          stored,
+          grants.flatMap((each) => (withdrawn.has(each) ? withoutTrust(each) : each)),
+        )),
     transcript,
-    prompt: { ...stored.prompt, messages: stored.prompt.messages.filter(({ role }) => trusts(role)) },
-    trusted: stored.trusted.filter(({ role }) => trusts(role)),
+    prompt: { ...stored.prompt, messages: stored.prompt.messages.filter(({ role }) => !distrusts(policy, role)) },
+    trusted: stored.trusted.filter(({ role }) => !distrusts(policy, role)),
   };
-  const ownTools = new Set(transcript.events.flatMap((event) => (event.kind === "call" ? event.tool : [])));
-  const subAgentExposed = grants.some(
-    ({ grant, tool }) =>
-      tool !== undefined &&
-      !ownTools.has(tool) &&
-      grant.origins.length > 1 &&
-      grant.origins.includes("trusted") &&
-      policy.tool(tool).output !== "trusted",
-  );
-  if (!hasUnnotedCalls(stored, transcript.events)) return { state, subAgentExposed };
-  // What those calls stored is unknown, so any result since may be an echo.
-  const at = grants[first]?.at;
-  const since = Math.min(at && "time" in at ? at.time : 0, stored.origins.argumentsLostAt ?? stored.origins.time);
-  return { state: { ...state, origins: { ...state.origins, argumentsLostAt: since } }, subAgentExposed };
+  if (hasUnnotedCalls(stored, transcript.events)) {
+    // What those calls stored is unknown, so any result since may be an echo.
+    const [first] = withdrawn;
+    const time = first && "time" in first.at ? first.at.time : 0;
+    const argumentsLostAt = Math.min(time, stored.origins.argumentsLostAt ?? stored.origins.time);
+    state.origins = { ...state.origins, argumentsLostAt };
+  }
+  return { state, subAgentExposed: isSubAgentExposed(grants, transcript.events, policy) };
 }
 
 /** A waiting call as it stands in the revised state, to be judged again. */
@@ -67,6 +42,48 @@ export function callUnder({ transcript: { events } }: EngineState, call: JudgedC
   const event = events[call.event.seq];
   const exposed = call.exposed || events.slice(0, call.event.model).some(exposes);
   return event?.kind === "call" ? { ...call, event, exposed } : call;
+}
+
+function distrusts({ inputs }: Policy, role: string | undefined): boolean {
+  return isMessageRole(role) && inputs[role] !== "trusted";
+}
+
+/** The grants that the policy may no longer give, in the order in which they were given. */
+function withdrawnGrants(stored: EngineState, grants: readonly StoredGrant[], policy: Policy): Set<StoredGrant> {
+  const tightened = new Set([
+    ...(stored.tools ?? []).flatMap(([name, was]) => (isTightened(was, policy.tool(name)) ? name : [])),
+    ...grants.flatMap(({ grant, tool }) => (tool === undefined || couldGrant(policy.tool(tool), grant) ? [] : tool)),
+  ]);
+  const trustsFields = grants.some(({ tool }) => tool !== undefined && policy.tool(tool).trustedFields.length > 0);
+  const tookIdentifier = tookIdentifierIn(stored.transcript.events, policy);
+  const withdrawn = new Set<StoredGrant>();
+  const isWithdrawn = ({ grant, tool }: StoredGrant): boolean => {
+    // A lookup after a withdrawn grant may have been for an identifier that only that grant made trusted.
+    if (tool !== undefined) return tightened.has(tool) || (withdrawn.size > 0 && grant.mayEcho && tookIdentifier(tool));
+    const isFieldOfUnknownTool = grant.mayEcho && grant.origins.join() === "trusted";
+    return isFieldOfUnknownTool ? tightened.size > 0 || !trustsFields : distrusts(policy, grant.origins[0]);
+  };
+  for (const each of grants) if (isWithdrawn(each)) withdrawn.add(each);
+  return withdrawn;
+}
+
+/** A whole result still shows which tool a value came from. Nothing is left of any other grant. */
+function withoutTrust({ grant, tool, at }: StoredGrant): StoredGrant[] {
+  const origins = grant.origins.filter((origin) => origin !== "trusted");
+  return tool !== undefined && grant.mayEcho && origins.length > 0 ? [{ grant: { ...grant, origins }, tool, at }] : [];
+}
+
+/** A grant from a tool that this conversation never called is a sub-agent's. */
+function isSubAgentExposed(
+  grants: readonly StoredGrant[],
+  events: readonly ConversationEvent[],
+  policy: Policy,
+): boolean {
+  const ownTools = new Set(events.flatMap((event) => (event.kind === "call" ? event.tool : [])));
+  return grants.some(({ grant: { origins }, tool }) => {
+    const wasTrustedWhole = origins.length > 1 && origins.includes("trusted");
+    return wasTrustedWhole && tool !== undefined && !ownTools.has(tool) && policy.tool(tool).output !== "trusted";
+  });
 }
 
 function transcriptUnder({ transcript, openCalls }: EngineState, policy: Policy): EngineState["transcript"] {
@@ -78,14 +95,13 @@ function transcriptUnder({ transcript, openCalls }: EngineState, policy: Policy)
   const events = transcript.events.map((event): ConversationEvent => {
     if (event.kind === "result") return revise(event);
     if (event.kind === "call" && open.has(event.seq)) return { ...event, sensitive: policy.tool(event.tool).sensitive };
-    if (event.kind !== "input" || (event.role !== "user" && event.role !== "system")) return event;
-    return policy.inputs[event.role] === "trusted" ? event : { ...event, trust: "untrusted" };
+    return event.kind === "input" && distrusts(policy, event.role) ? { ...event, trust: "untrusted" } : event;
   });
   return { events, finished: transcript.finished.map(revise) };
 }
 
-/** A tool can't have been steered if its calls are on record, and none of them carried an identifier. */
-function steerable(events: readonly ConversationEvent[], policy: Policy): (tool: string) => boolean {
+/** Tells whether a call of a tool may have carried an identifier. That is ruled out only if its calls are on record. */
+function tookIdentifierIn(events: readonly ConversationEvent[], policy: Policy): (tool: string) => boolean {
   const carried = new Map<string, boolean>();
   for (const event of events) {
     if (event.kind === "call") carried.set(event.tool, carried.get(event.tool) || event.identifiers.length > 0);

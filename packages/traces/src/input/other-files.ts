@@ -1,12 +1,12 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { countOf } from "../../../core/src/index.js";
+import { asciiOf, countOf } from "../../../core/src/index.js";
 import { HEAD_BYTES, isGzip, packingOf } from "./packing.js";
 import { framingOf } from "./protobuf-items.js";
 
 const CHUNK_BYTES = 256 * 1024;
 const NAMED = 3;
-/** Byte-order marks and blanks, and then an object, an array of them, or nothing yet. */
-const JSON_START = /^[\s\xef\xbb\xbf\xfe\xff]*(?:\{|\[\s*(?:[[\]{]|$)|$)/;
+/** Blanks, and then an object, an array of them, or nothing yet. */
+const JSON_START = /^\s*(?:\{|\[\s*(?:[[\]{]|$)|$)/;
 const SPAN_KEY = /"(?:(?:span|trace)_?id|suite_name)"\s*:/i;
 
 /** Whether a file is plainly no trace. One that can't be opened isn't, so that reading it names the cause. */
@@ -38,9 +38,4 @@ export function otherFilesWarning(paths: readonly string[]): string {
 function readAt(file: number, position: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length);
   return buffer.subarray(0, readSync(file, buffer, 0, length, position));
-}
-
-/** Without its NULs, UTF-16 spells ASCII as UTF-8 does. */
-function asciiOf(bytes: Buffer): string {
-  return bytes.toString("latin1").replaceAll("\0", "");
 }

@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { encodingOf } from "../../../core/src/index.js";
+import { textEncodingOf } from "../../../core/src/index.js";
 import { type Bytes, peek } from "./bytes.js";
 
 /** V8 gives a much longer string memory pages of its own, which is slower. */
@@ -8,7 +8,7 @@ const TEXT_BYTES = 60_000;
 /** Decodes UTF-8 or UTF-16, with or without a byte-order mark. */
 export async function* textOf(bytes: Bytes): AsyncIterable<string> {
   const { head, all } = await peek(bytes, 2);
-  const encoding = encodingOf(head);
+  const encoding = textEncodingOf(head);
   if (encoding === "utf-8") {
     // Several times faster than a streaming TextDecoder.
     const decoder = new StringDecoder("utf8");
