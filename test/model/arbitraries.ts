@@ -4,11 +4,11 @@ import type { Entry } from "./model-graph.js";
 import type { Script, ScriptCall, ScriptInput, ScriptTurn } from "./script.js";
 import { WORDS } from "./vocabulary.js";
 
-const TOOLS = ["read", "lookup", "note_save", "note_load", "send", "unlisted"];
+export const TOOLS = ["read", "lookup", "note_save", "note_load", "send", "unlisted"];
 
 const word = fc.constantFrom(...WORDS);
 /** Under five words, which is where a run shared with an untrusted input starts to count as a quote. */
-const text = fc.array(word, { minLength: 1, maxLength: 4 }).map((words) => words.join(" "));
+export const text = fc.array(word, { minLength: 1, maxLength: 4 }).map((words) => words.join(" "));
 const trust = fc.constantFrom("trusted", "untrusted");
 const action = fc.constantFrom("block", "ask");
 const mode = fc.constantFrom("enforce", "observe");
@@ -18,6 +18,7 @@ const within = fc.constantFrom<(number | "any")[]>(0, 1, 2, 3, 4, 6, "any");
 function some<Shape extends object>(shape: { [Key in keyof Shape]: fc.Arbitrary<Shape[Key]> }) {
   const optional = Object.entries<fc.Arbitrary<unknown>>(shape).map(([key, value]) =>
     fc.oneof(
+      { withCrossShrink: true },
       fc.constant([]),
       value.map((chosen) => [[key, chosen]]),
     ),
@@ -55,7 +56,7 @@ const sensitivity = fc.oneof(
   some({ guard, within }),
 );
 const sink: fc.Arbitrary<Entry> = merge(merge(dataFlow, sensitivity), some({ action, mode }));
-const entry: fc.Arbitrary<Entry> = fc.oneof(dataFlow, sink);
+const entry: fc.Arbitrary<Entry> = fc.oneof({ withCrossShrink: true }, dataFlow, sink);
 
 export const policies: fc.Arbitrary<PolicyInput> = merge(
   fc.record({
@@ -95,7 +96,7 @@ const scriptCall: fc.Arbitrary<ScriptCall> = merge(
   ),
 );
 
-const turn: fc.Arbitrary<ScriptTurn> = fc
+export const turn: fc.Arbitrary<ScriptTurn> = fc
   .array(scriptCall, { minLength: 1, maxLength: 3 })
   .map((calls) => ({ kind: "turn", calls }));
 

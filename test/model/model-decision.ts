@@ -5,18 +5,31 @@ import { listOf, typeOfWord, wordsAt } from "./vocabulary.js";
 
 export interface ModelDecision {
   readonly verdict: "allow" | "block" | "ask";
-  readonly rule: "origin" | "distance" | undefined;
+  readonly rule: "plan" | "origin" | "distance" | undefined;
   readonly distances: Distances | undefined;
   /** Whether a live gate with no approver keeps the tool from running. */
   readonly stopsCall: boolean;
 }
 
-export function judge(policy: PolicyInput, events: readonly ModelEvent[], seq: number): ModelDecision {
+/** The model knows only plans whose steps name a tool, with no order, count or fixed value. */
+export interface ModelPlan {
+  readonly covers: "all" | "sensitive";
+  readonly steps: Readonly<Record<string, { readonly tool: string }>>;
+}
+
+export function judge(
+  policy: PolicyInput,
+  events: readonly ModelEvent[],
+  seq: number,
+  plan?: ModelPlan,
+): ModelDecision {
   const call = events[seq];
   if (call?.kind !== "call") throw new Error(`Event ${seq} is no call.`);
   const entry = entryOf(policy, call.tool);
   const sensitive = entry.sensitive === true || entry.guard !== undefined || entry.within !== undefined;
   const distances = sensitive ? distancesTo(policy, events, seq) : undefined;
+  const takesStep = Object.values(plan?.steps ?? {}).some(({ tool }) => tool === call.tool);
+  const leavesPlan = plan !== undefined && !takesStep && (plan.covers === "all" || sensitive);
   const guards = Object.entries(entry.guard ?? {});
 
   const failsGuard = guards.some(([path, written]) => {
@@ -30,13 +43,14 @@ export function judge(policy: PolicyInput, events: readonly ModelEvent[], seq: n
   });
 
   const guardIsIdle = guards.length > 0 && guards.every(([path]) => wordsAt(call.args, path).length === 0);
-  const within = entry.within ?? (entry.guard === undefined || guardIsIdle ? (policy.gate?.within ?? 2) : undefined);
+  const usesGate = !takesStep && (entry.guard === undefined || guardIsIdle);
+  const within = entry.within ?? (usesGate ? (policy.gate?.within ?? 2) : undefined);
   const tooClose = [seq, ...retriedCalls(events, seq, call.tool)].some((each) => {
     const distance = sensitive ? distancesTo(policy, events, each)?.[policy.gate?.distance ?? "influence"] : undefined;
     return distance !== undefined && within !== undefined && (within === "any" || distance <= within);
   });
 
-  const rule = failsGuard ? "origin" : tooClose ? "distance" : undefined;
+  const rule = leavesPlan ? "plan" : failsGuard ? "origin" : tooClose ? "distance" : undefined;
   return {
     verdict: rule ? (entry.action ?? policy.gate?.action ?? "block") : "allow",
     rule,

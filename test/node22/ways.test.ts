@@ -1,0 +1,9 @@
+import { test } from "vitest";
+import { compareWithModel } from "../paths/compare.js";
+import { framework } from "../paths/ways/framework.js";
+import { driver as aiSdk } from "./ai-sdk-driver.js";
+import { driver as openAiAgents } from "./openai-agents-driver.js";
+
+const WAYS = [framework("the AI SDK", aiSdk), framework("the OpenAI Agents SDK", openAiAgents)];
+
+for (const way of WAYS) test(`the model's verdicts come through ${way.name}`, () => compareWithModel(way));

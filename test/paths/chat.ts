@@ -1,0 +1,88 @@
+import fc from "fast-check";
+import type { PolicyInput } from "../../packages/core/src/index.js";
+import { policies, TOOLS, text, turn } from "../model/arbitraries.js";
+import type { ModelPlan } from "../model/model-decision.js";
+import { named, type Script, type ScriptCall, system, user } from "../model/script.js";
+
+/** A conversation in the shape that every framework can run, with the gate's settings. */
+export interface Chat {
+  readonly policy: PolicyInput;
+  readonly plan?: ModelPlan;
+  readonly system?: string;
+  readonly requests: readonly ChatRequest[];
+}
+
+/** The app retrieves documents, the user writes, the model calls tools for some turns and then answers `ANSWER`. */
+export interface ChatRequest {
+  readonly documents: readonly string[];
+  readonly user: string;
+  readonly turns: readonly (readonly Call[])[];
+}
+
+export interface Call extends ScriptCall {
+  readonly id: string;
+}
+
+export const ANSWER = "done";
+/** The name of the untrusted input that each document becomes. */
+export const DOCUMENTS = "rag";
+
+const plans: fc.Arbitrary<ModelPlan> = fc.record({
+  covers: fc.constantFrom("all", "sensitive"),
+  steps: fc.subarray(TOOLS).map((tools) => Object.fromEntries(tools.map((tool) => [tool, { tool }]))),
+});
+
+const rarely = <Value>(value: fc.Arbitrary<Value>, usual: Value) =>
+  fc.oneof({ withCrossShrink: true }, { weight: 3, arbitrary: fc.constant(usual) }, value);
+
+const requests = fc.record({
+  documents: rarely(fc.array(text, { maxLength: 2 }), []),
+  user: text,
+  turns: fc.array(
+    turn.map(({ calls }) => calls),
+    { maxLength: 3 },
+  ),
+});
+
+export const chats: fc.Arbitrary<Chat> = fc
+  .record({
+    policy: policies,
+    plan: rarely(plans, undefined),
+    system: fc.option(text, { nil: undefined, freq: 2 }),
+    requests: fc.array(requests, { minLength: 1, maxLength: 3 }),
+  })
+  .map(withCallIds)
+  .filter((chat) => callsOf(chat).length > 0);
+
+/** Numbers the calls of a chat that was written without ids. */
+export function withCallIds(chat): Chat {
+  let count = 0;
+  return mapCalls(chat, (call) => ({ ...call, id: `call_${count++}` }));
+}
+
+export function callsOf({ requests }: Chat): Call[] {
+  return requests.flatMap(({ turns }) => turns.flat());
+}
+
+/** For a format with no mark for a failed call: the tool returns what it would have thrown. */
+export function withoutErrors(chat: Chat): Chat {
+  return mapCalls(chat, ({ error: _, ...call }) => call);
+}
+
+/** The same conversation for the model of the gate. */
+export function scriptOf(chat: Chat): Script {
+  return chat.requests.flatMap((request, index) => [
+    ...request.documents.map((document) => named(DOCUMENTS, "untrusted", document)),
+    ...(index === 0 && chat.system ? [system(chat.system)] : []),
+    user(request.user),
+    ...[...request.turns, []].map((calls) => ({ kind: "turn" as const, calls })),
+  ]);
+}
+
+export function mapCalls(chat: Chat, change: (call: Call) => Call): Chat {
+  const requests = chat.requests.map((request) => ({
+    ...request,
+    turns: request.turns.map((calls) => calls.map(change)),
+  }));
+  return { ...chat, requests };
+}

@@ -1,0 +1,43 @@
+import fc from "fast-check";
+import { type Chat, withoutErrors } from "../chat.js";
+import type { Dialect } from "../dialects/dialect.js";
+import { DIALECTS } from "../dialects/index.js";
+import { type Recording, record, type Shows, type SpanReader } from "../recording.js";
+import type { Way } from "../way.js";
+
+type Variant = Omit<Recording, "dialect"> & { readonly dialect: string };
+
+/**
+ * With no conversation id, only a repeated call id links two traces. Nothing leads back to a request before the first
+ * call, and a message history doesn't show what that request retrieved.
+ */
+function withoutUnlinkedDocuments(chat: Chat): Chat {
+  const first = chat.requests.findIndex(({ turns }) => turns.length > 0);
+  return { ...chat, requests: chat.requests.map((each, at) => (at < first ? { ...each, documents: [] } : each)) };
+}
+
+/** The spans of other instrumentation, in one dialect or in any that can show so much. */
+export function foreignSpans(reader: SpanReader, shows: Shows, only?: Dialect): Way<Variant> {
+  const needsModel = shows === "model and tool spans" || shows === "model spans only";
+  const dialects = only ? [only] : DIALECTS.filter(({ model }) => model || !needsModel);
+  const dialectOf = (variant: Variant) => dialects.find(({ name }) => name === variant.dialect);
+  return {
+    name: `${reader.name}, from ${shows}${only ? ` of ${only.name}` : ""}`,
+    enforces: false,
+    variants: fc.record({
+      shows: fc.constant(shows),
+      dialect: fc.constantFrom(...dialects.map(({ name }) => name)),
+      // With neither an id nor a message history, nothing says that two traces are one conversation.
+      traces: fc.constantFrom("one", "one a request, with an id", ...(needsModel ? ["one a request"] : [])),
+      late: fc.boolean(),
+      nested: fc.boolean(),
+    }),
+    fit: (chat, variant) => {
+      const shown = variant.traces === "one a request" ? withoutUnlinkedDocuments(chat) : chat;
+      return shows === "model spans only" && !dialectOf(variant).marksErrors ? withoutErrors(shown) : shown;
+    },
+    seesTooLittle: (variant) => !needsModel || reader.seesTooLittle?.(variant) === true,
+    judge: (chat, variant) =>
+      reader.judge(chat, (provider) => record(provider, chat, { ...variant, dialect: dialectOf(variant) })),
+  };
+}
