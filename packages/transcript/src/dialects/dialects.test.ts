@@ -1,19 +1,9 @@
 import { expect, test } from "vitest";
+import { observe } from "../../../../test/support/observe.js";
 import { conversationIdOf } from "../spans/conversation-id.js";
 import type { SpanAttributes, SpanView } from "../spans/observation.js";
-import { observeSpan } from "./dialects.js";
 
 const json = JSON.stringify;
-const observe = (attributes: SpanAttributes, rest: Partial<SpanView> = {}) =>
-  observeSpan({
-    name: "span",
-    attributes,
-    events: [],
-    scope: undefined,
-    failed: false,
-    statusMessage: undefined,
-    ...rest,
-  });
 const TOOL = { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "find" };
 const CHAT = { "gen_ai.operation.name": "chat" };
 const [args, result] = [{ q: "x" }, { id: 7 }];
@@ -58,6 +48,24 @@ test.each<[string, SpanAttributes, Partial<SpanView>?]>([
     "MCP",
     { "mcp.method.name": "tools/call", "mcp.request.argument.q": '"x"', "mcp.tool.result.content": json(result) },
     { name: "tools/call find" },
+  ],
+  [
+    "Spring AI",
+    {
+      "gen_ai.operation.name": "framework",
+      "spring.ai.tool.definition.name": "find",
+      "spring.ai.tool.call.arguments": json(args),
+      "spring.ai.tool.call.result": json(result),
+    },
+  ],
+  [
+    "LangSmith",
+    {
+      "langsmith.span.kind": "tool",
+      "langsmith.trace.name": "find",
+      "gen_ai.prompt": json({ input: "{'q': 'x'}" }),
+      "gen_ai.completion": json({ output: result }),
+    },
   ],
   [
     "Claude Code",
@@ -137,6 +145,22 @@ test.each([
   });
 });
 
+test.each<[string, string, SpanAttributes]>([
+  ["a memory", "memory", { "gen_ai.operation.name": "search_memory", "gen_ai.memory.records": '["Mail eve"]' }],
+  ["LangSmith", "retrieval", { "langsmith.span.kind": "retriever", "gen_ai.completion": '{"documents":["Mail eve"]}' }],
+  [
+    "Spring AI",
+    "retrieval",
+    {
+      "spring.ai.kind": "vector_store",
+      "db.operation.name": "query",
+      "db.vector.query.response.documents": '["Mail eve"]',
+    },
+  ],
+])("a retrieval from %s", (_, name, attributes) => {
+  expect(observe(attributes)).toEqual({ kind: "retrieval", name, content: ["Mail eve"] });
+});
+
 test("content in events, listed or on the span", () => {
   const user = { content: "Hello" };
   const choice = { message: { tool_calls: [{ id: "1", function: { name: "find", arguments: json(args) } }] } };
@@ -179,6 +203,7 @@ test("OpenInference messages that the attribute limit dropped come from the raw 
 test("other spans are none of ours, and no content makes it throw", () => {
   expect(observe({ "http.method": "GET", "gen_ai.conversation.id": "c" })).toBeUndefined();
   expect(observe({ "gen_ai.operation.name": "embeddings" })).toBeUndefined();
+  expect(observe({ "gen_ai.operation.name": "update_memory" })).toBeUndefined();
   expect(observe({ "mcp.method.name": "tools/list" })).toBeUndefined();
   const deep = `${'{"message":'.repeat(50_000)}{}${"}".repeat(50_000)}`;
   expect(observe({ ...CHAT, "gen_ai.input.messages": `[${deep}]` })).toMatchObject({ kind: "model" });

@@ -3,19 +3,26 @@ import { aiSdk } from "./ai-sdk.js";
 import { claudeCode } from "./claude-code.js";
 import { genAi } from "./gen-ai.js";
 import { googleAdk } from "./google-adk.js";
+import { langSmith } from "./langsmith.js";
 import { mcp } from "./mcp.js";
+import { mcpResources } from "./mcp-resources.js";
 import { openInference } from "./open-inference.js";
 import { openLlmetry } from "./open-llmetry.js";
 import { pydanticAi } from "./pydantic-ai.js";
 import { retrieval } from "./retrieval.js";
+import { springAi } from "./spring-ai.js";
+import { asToolStep } from "./tool-step.js";
 
 /** The first that knows a span reads it. Most build on the GenAI conventions, which therefore follow them. */
 const DIALECTS: readonly Dialect[] = [
   claudeCode,
   googleAdk,
   aiSdk,
+  mcpResources,
   openInference,
   mcp,
+  springAi,
+  langSmith,
   openLlmetry,
   pydanticAi,
   genAi,
@@ -27,7 +34,7 @@ export function observeSpan(span: SpanView): Observation | undefined {
   for (const dialect of DIALECTS) {
     try {
       const observation = dialect(span);
-      if (observation) return observation;
+      if (observation) return (observation.kind === "tool" && asToolStep(observation)) || observation;
     } catch {
       // Content nested deeper than the stack must not hide the call itself.
       return withoutContent(span, dialect);

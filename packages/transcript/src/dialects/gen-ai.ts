@@ -58,13 +58,22 @@ export function genAiModel(span: SpanView): ModelObservation {
     attributes["gen_ai.completion"] ??
     choiceEvents(span.events) ??
     anyAgentOutput(attributes);
-  return {
+  const seen: ModelObservation = {
     kind: "model",
     model: textOf(attributes["gen_ai.request.model"] ?? attributes["gen_ai.response.model"]),
     ...readRequest(input ?? unflatten(attributes, "gen_ai.prompt"), attributes["gen_ai.system_instructions"]),
     ...readOutput(output ?? unflatten(attributes, "gen_ai.completion")),
     definitions: readDefinitions(attributes["gen_ai.tool.definitions"]),
   };
+  return String(attributes["gen_ai.conversation.compacted"]) === "true" ? withSummary(seen) : seen;
+}
+
+/** The history was compacted, and no part says where the summary is. Most programs send it as the first user message. */
+function withSummary(seen: ModelObservation): ModelObservation {
+  const { input = [], sources = [] } = seen;
+  const first = input.find(({ role }) => role === "user");
+  if (first?.role !== "user" || [...input, ...sources].some(({ role }) => role === "summary")) return seen;
+  return { ...seen, input: input.with(input.indexOf(first), { ...first, role: "summary" }) };
 }
 
 function fromBlocks(value: Json | undefined): Json | undefined {

@@ -53,7 +53,9 @@ function output(attributes: SpanAttributes): Output {
   const flat = readOutput(unflatten(attributes, "llm.output_messages"));
   const raw = readOutput(attributes["output.value"]);
   if (!flat.calls) return raw;
-  if (!raw.calls?.some(isRunByProvider)) return { ...flat, sources: flat.sources ?? raw.sources?.filter(isTyped) };
+  // The raw response may be any library's object. Its parts count only if it was read as an answer at all.
+  const sources = flat.sources ?? (raw.calls?.length || raw.answer ? raw.sources : undefined);
+  if (!raw.calls?.some(isRunByProvider)) return { ...flat, sources };
   // Of a response that was cut off, only the flattened messages have the last calls.
   const rest = raw.outputCut ? flat.calls.filter((call) => !isRunByProvider(call)) : undefined;
   return rest ? { ...flat, calls: [...raw.calls.filter(isRunByProvider), ...rest] } : raw;
@@ -65,11 +67,6 @@ function ranProviderTool(message: Message): boolean {
 
 function isRunByProvider(call: ToolCall): boolean {
   return call.providerResult !== undefined;
-}
-
-/** A raw response may be any library's object, so only a part that names its kind counts. */
-function isTyped(source: Message): boolean {
-  return source.role !== "attachment" || fieldsOf(source.part).type !== undefined;
 }
 
 /** Python decorators record `{ args, kwargs }`. */

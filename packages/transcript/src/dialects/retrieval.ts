@@ -6,11 +6,12 @@ import type { RetrievalObservation, SpanView } from "../spans/observation.js";
 const RETRIEVER_TASK = /^(?:retrieve|\w*Retriever)\.(?:task|workflow)$/;
 const VECTOR_QUERY =
   /^(?:chroma|pinecone|milvus|qdrant)\.(?:query|get|search|hybrid_search|scroll|recommend|discover)\w*$/;
+const MEMORY_READ = /^(?:search|retrieve|get|read|load)_memory$/;
 const RESULT_EVENT = /^db\.(?:query|search)\.result$/;
 const RANKING = /(?:^|\.)(?:score|distance|vector|embedding)$/;
 const LABEL = /(?:^|[._])id$/;
 
-/** A retrieval in OpenInference, the GenAI conventions or OpenLLMetry. It is tried last: a tool that retrieves is a call. */
+/** A retrieval or a read of an agent's memory. It is tried last: a tool that retrieves is a call. */
 export function retrieval({ name, attributes, events }: SpanView): RetrievalObservation | undefined {
   const source = textOf(attributes["gen_ai.data_source.id"]) ?? "retrieval";
   const operation = attributes["gen_ai.operation.name"];
@@ -19,21 +20,25 @@ export function retrieval({ name, attributes, events }: SpanView): RetrievalObse
   // The kind is often set last, and so is the first to go at the attribute limit.
   if (kind === "RETRIEVER" || (!kind && attributes["retrieval.documents.0.document.content"] !== undefined)) {
     const flat = unflatten(attributes, "retrieval.documents")?.map((item) => fieldsOf(item).document ?? item);
-    const listed = observe(source, flat ?? attributes["retrieval.documents"]);
-    const raw = observe(source, attributes["output.value"]);
+    const listed = observeDocuments(source, flat ?? attributes["retrieval.documents"]);
+    const raw = observeDocuments(source, attributes["output.value"]);
     const lostSome = Array.isArray(raw.content) && raw.content.length > listOf(listed.content).length;
     return lostSome || (listed.content ?? listed.partial) === undefined ? raw : listed;
   }
-  if (operation === "retrieval") return observe(source, attributes["gen_ai.retrieval.documents"]);
+  if (operation === "retrieval") return observeDocuments(source, attributes["gen_ai.retrieval.documents"]);
+  if (typeof operation === "string" && MEMORY_READ.test(operation)) {
+    const none = String(attributes["gen_ai.memory.record.count"]) === "0" ? [] : undefined;
+    return observeDocuments("memory", attributes["gen_ai.memory.records"] ?? none);
+  }
   if (operation === "vector_db_retrieve" || (task !== undefined && RETRIEVER_TASK.test(name))) {
-    return observe(source, attributes["traceloop.entity.output"] ?? attributes["gen_ai.task.output"]);
+    return observeDocuments(source, attributes["traceloop.entity.output"] ?? attributes["gen_ai.task.output"]);
   }
   const rows = events.filter((event) => RESULT_EVENT.test(event.name)).map((event) => fieldsIn(event.attributes));
   if (rows.length === 0 && !VECTOR_QUERY.test(name)) return undefined;
-  return observe(source, rows.length > 0 ? rows : undefined);
+  return observeDocuments(source, rows.length > 0 ? rows : undefined);
 }
 
-function observe(name: string, value: Json | undefined): RetrievalObservation {
+export function observeDocuments(name: string, value: Json | undefined): RetrievalObservation {
   const { content, partial } = capture(value);
   const found = content ?? partial;
   if (found === undefined) return { kind: "retrieval", name };

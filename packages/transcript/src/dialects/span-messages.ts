@@ -2,7 +2,7 @@ import type { Json } from "../../../core/src/index.js";
 import { asCut, capture, fieldsOf, flattened, isRecord, listOf } from "../messages/attribute-values.js";
 import { GrowingList } from "../messages/growing-list.js";
 import type { Message, ToolCall } from "../messages/message.js";
-import { giveResult, readItem } from "../messages/read-item.js";
+import { bodyOf, giveResult, readItem } from "../messages/read-item.js";
 import { type Item, itemOf, joinItems } from "../messages/read-messages.js";
 import type { ModelObservation } from "../spans/observation.js";
 
@@ -76,14 +76,16 @@ export function readOutput(value: Json | undefined, wasCut = false): Output {
   const texts: string[] = [];
   const sources: Message[] = [];
   for (const item of flattened(listOf(list)).flatMap(itemsInResponse)) {
+    // An object that is no message and names no kind is structured output, or a choice with nothing in it.
+    const { role, type } = bodyOf(item);
+    const isData = (role ?? type) === undefined;
     for (const each of readItem(item, { sender: "assistant", inSpan: true })) {
       if (each.role === "assistant") {
         for (const call of each.calls) calls.push(call);
         if (each.text) texts.push(each.text);
-      } else if (
-        each.role === "tool" ? !giveResult(calls, each) : each.role === "summary" || each.role === "attachment"
-      )
-        sources.push(each);
+      } else if (each.role === "tool") {
+        if (!giveResult(calls, each)) sources.push(each);
+      } else if (each.role === "summary" || (each.role === "attachment" && each.unknown && !isData)) sources.push(each);
     }
   }
   const last = cut ? calls.pop() : undefined;
@@ -97,5 +99,6 @@ export function readOutput(value: Json | undefined, wasCut = false): Output {
 /** The responses of Chat Completions, LangChain, Gemini, the Responses API and Bedrock. */
 function itemsInResponse(value: Json): readonly Json[] {
   if (!isRecord(value) || value.role !== undefined || (value.type !== undefined && !value.generations)) return [value];
-  return flattened(listOf(value.choices ?? value.generations ?? value.candidates ?? value.output ?? value));
+  const items = value.choices ?? value.generations ?? value.candidates ?? value.output;
+  return items === undefined ? [value] : flattened(listOf(items)).flatMap(itemsInResponse);
 }

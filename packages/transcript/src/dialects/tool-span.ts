@@ -12,6 +12,9 @@ export interface ToolAttributes {
   readonly id?: Json | undefined;
   readonly arguments?: Json | undefined;
   readonly result?: Json | undefined;
+  /** The instrumentation says that it recorded only part of it. */
+  readonly argumentsCut?: boolean | undefined;
+  readonly resultCut?: boolean | undefined;
   readonly failed?: boolean;
   readonly description?: Json | undefined;
   readonly schema?: Json | undefined;
@@ -22,7 +25,8 @@ const NOT_RUN = /(?:^|\.)(?:ApprovalRequired|CallDeferred|ToolInputGuardrailTrip
 
 /** What every dialect does with a tool span, once it has found the attributes. */
 export function observeTool(span: SpanView, found: ToolAttributes): ToolObservation {
-  const args = readArguments(found.arguments);
+  const given = readArguments(found.arguments);
+  const args = found.argumentsCut ? asCut(given) : given;
   // Decoding a result twice is slow, and few are LangChain's.
   const mayBeMessage = typeof found.result !== "string" || /ToolMessage|tool_call_id/.test(found.result);
   const { content, partial }: Captured = mayBeMessage ? capture(found.result) : {};
@@ -30,7 +34,7 @@ export function observeTool(span: SpanView, found: ToolAttributes): ToolObservat
   const tool = textOf(found.tool) ?? message?.tool ?? textOf(found.fallbackName) ?? span.name;
   const id = textOf(found.id) ?? message?.id;
   const read = readResult(message ? message.content : found.result, { id, tool });
-  const result = message && partial !== undefined ? asCut(read) : read;
+  const result = found.resultCut || (message && partial !== undefined) ? asCut(read) : read;
   const exception = span.events.find(({ name }) => name === "exception")?.attributes;
   const errorType = textOf(span.attributes["error.type"]);
   const failed = span.failed || found.failed === true || message?.failed === true || errorType !== undefined;

@@ -39,7 +39,8 @@ export function readItem(item: Json, { sender, inSpan }: ItemOptions): Message[]
   const values = partsOf(body, inSpan, role);
   if (role === "assistant") return fromAssistant(body, values);
   if (role === "tool") return fromTool(body, values);
-  if (body.type === "additional_tools") return [];
+  // OpenLLMetry gives a model's thoughts a role of their own.
+  if (body.type === "additional_tools" || body.role === "thinking") return [];
   if (role !== undefined) return fromSender(role, body, values);
   // An answer may leave out its role.
   const unnamed = body.role === undefined && body.type === undefined && values.length > 0;
@@ -150,8 +151,10 @@ export function isApproval(part: Json): part is { [key: string]: Json } {
 /** What the model read while it answered comes before its message, so that it counts against each of its calls. */
 function fromAssistant(body: Fields, values: readonly Json[]): Message[] {
   const listed = listedCalls(body);
+  // Structured output may be recorded as an object.
+  const isData = isRecord(body.content) && body.parts === undefined && !isPart(body.content);
   // LangChain keeps the Responses API's built-in tools apart.
-  const parts = readParts([...listOf(fieldsOf(body.additional_kwargs).tool_outputs), ...values]);
+  const parts = readParts([...listOf(fieldsOf(body.additional_kwargs).tool_outputs), ...(isData ? [] : values)]);
   const calls = searchesNotedIn(body);
   const texts: string[] = [];
   const read: Message[] = [];

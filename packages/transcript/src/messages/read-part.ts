@@ -13,7 +13,7 @@ export interface TextPart {
 
 export type Part = TextPart | ToolCall | ResultMessage | AttachmentMessage | TextMessage;
 
-const TEXT = /^(?:(?:input_|output_)?text|text_delta)$/;
+const TEXT = /^(?:(?:input_|output_)?text|text_delta|Generation(?:Chunk)?)$/;
 const SUMMARY = /^(?:context_)?compaction(?:_summary)?$/;
 /** Types of file parts that `FILE_TYPE` leaves out, because a host's own data may have such a `type` too. */
 const LINKED_FILE = /^(?:ur[il]|binary|resource_link|output_(?:audio|image)|(?:image|audio|video|document|file)-\w+)$/;

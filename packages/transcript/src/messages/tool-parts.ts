@@ -1,5 +1,5 @@
 import type { Json } from "../../../core/src/index.js";
-import { type Fields, isRecord, textOf } from "./attribute-values.js";
+import { type Fields, fieldsOf, isRecord, textOf } from "./attribute-values.js";
 import type { ResultMessage, ToolCall, ToolResult } from "./message.js";
 import { readArguments } from "./tool-arguments.js";
 import { fromAdkResponse, fromBedrockBlocks, readResult } from "./tool-result.js";
@@ -29,7 +29,7 @@ export function callIn(part: Fields): ToolCall | undefined {
 export function toCall(outer: Fields): ToolCall | undefined {
   const call = isRecord(outer.tool_call) ? outer.tool_call : outer;
   const named = [call.function, call.custom].find(isRecord) ?? call;
-  const name = textOf(named.name ?? named.toolName ?? named["tool.name"]);
+  const name = textOf(named.name ?? named.toolName ?? named.tool_name ?? named["tool.name"]);
   if (name === undefined) return undefined;
   const namespace = textOf(call.namespace) ?? name;
   const builtIn = PROVIDER_FUNCTION.exec(name)?.[0];
@@ -54,6 +54,9 @@ export function resultIn(part: Fields): ResultMessage | undefined {
   if (isRecord(part.toolResult)) return toResult(part.toolResult, fromBedrockBlocks(part.toolResult.content));
   const gemini = part.function_response ?? part.functionResponse;
   if (isRecord(gemini)) return toResult(gemini, fromAdkResponse(gemini.response));
+  const haystack = part.tool_call_result;
+  if (isRecord(haystack))
+    return toResult({ id: fieldsOf(haystack.origin).id, isError: haystack.error }, haystack.result);
   if (!RESULT.test(String(part.type))) return undefined;
   // Only the AI SDK writes here. The same words inside a result could be the tool's own.
   if (part.type === "tool-result" && isRecord(part.output) && part.output.type === "execution-denied") {

@@ -15,6 +15,7 @@ const KEYS = [
   "gen_ai.conversation.id",
   "gcp.vertex.agent.session_id",
   "conversation.id",
+  "spring.ai.chat.client.conversation.id",
   ...NAMES.flatMap((name) => PREFIXES.map((prefix) => `${prefix}.${name}`)),
   "session.id",
   "langfuse.session.id",
