@@ -50,6 +50,15 @@ test.each<[string, SpanAttributes, Partial<SpanView>?]>([
     { name: "tools/call find" },
   ],
   [
+    "CrewAI",
+    {
+      "openinference.span.kind": "TOOL",
+      "tool.name": "find",
+      "input.value": json({ tool_string: "Action: find", tool: "…", calling: "tool_name='find' arguments={'q': 'x'}" }),
+      "output.value": json(result),
+    },
+  ],
+  [
     "Spring AI",
     {
       "gen_ai.operation.name": "framework",

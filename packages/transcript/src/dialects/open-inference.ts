@@ -23,7 +23,10 @@ export function openInference(span: SpanView): Observation | undefined {
   return observeTool(span, {
     tool: attributes["tool.name"],
     id: attributes["tool.id"] ?? attributes["tool_call.id"] ?? attributes["gen_ai.tool.call.id"],
-    arguments: fromPythonCall(attributes["input.value"]) ?? attributes["tool_call.function.arguments"],
+    arguments:
+      fromCrewAi(attributes["input.value"]) ??
+      fromPythonCall(attributes["input.value"]) ??
+      attributes["tool_call.function.arguments"],
     result: attributes["output.value"],
     description: attributes["tool.description"],
     // Some instrumentation puts the arguments here.
@@ -67,6 +70,14 @@ function ranProviderTool(message: Message): boolean {
 
 function isRunByProvider(call: ToolCall): boolean {
   return call.providerResult !== undefined;
+}
+
+/** CrewAI's span records its wrapper's input, where `calling` is `tool_name='find' arguments={'q': 'x'}`. */
+function fromCrewAi(value: Json | undefined): Json | undefined {
+  if (typeof value !== "string" || !value.includes('"tool_string"')) return undefined;
+  const { tool_string: text, tool, calling, ...rest } = fieldsOf(value);
+  if (text === undefined || Object.keys(rest).length > 0) return undefined;
+  return typeof calling === "string" ? / arguments=(\{.*)$/s.exec(calling)?.[1] : fieldsOf(calling).arguments;
 }
 
 /** Python decorators record `{ args, kwargs }`. */
