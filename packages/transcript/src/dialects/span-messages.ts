@@ -1,5 +1,5 @@
 import type { Json } from "../../../core/src/index.js";
-import { asCut, capture, fieldsOf, flattened, isRecord, listOf } from "../messages/attribute-values.js";
+import { asCut, capture, fieldsOf, isRecord, listOf } from "../messages/attribute-values.js";
 import { GrowingList } from "../messages/growing-list.js";
 import type { Message, ToolCall } from "../messages/message.js";
 import { bodyOf, giveResult, readItem } from "../messages/read-item.js";
@@ -75,7 +75,7 @@ export function readOutput(value: Json | undefined, wasCut = false): Output {
   const calls: ToolCall[] = [];
   const texts: string[] = [];
   const sources: Message[] = [];
-  for (const item of flattened(listOf(list)).flatMap(itemsInResponse)) {
+  for (const item of itemsInResponse(list)) {
     // An object that is no message and names no kind is structured output, or a choice with nothing in it.
     const { role, type } = bodyOf(item);
     const isData = (role ?? type) === undefined;
@@ -96,9 +96,12 @@ export function readOutput(value: Json | undefined, wasCut = false): Output {
   return { calls, answer, sources: sources.length > 0 ? sources : undefined, outputCut: cut };
 }
 
-/** The responses of Chat Completions, LangChain, Gemini, the Responses API and Bedrock. */
-function itemsInResponse(value: Json): readonly Json[] {
-  if (!isRecord(value) || value.role !== undefined || (value.type !== undefined && !value.generations)) return [value];
-  const items = value.choices ?? value.generations ?? value.candidates ?? value.output;
-  return items === undefined ? [value] : flattened(listOf(items)).flatMap(itemsInResponse);
+/** Opens lists, and the responses of Chat Completions, LangChain, Gemini, the Responses API and Bedrock. */
+function itemsInResponse(value: Json, found: Json[] = []): Json[] {
+  const isBody = isRecord(value) && value.role === undefined && (value.type === undefined || value.generations);
+  const inner = isBody ? (value.choices ?? value.generations ?? value.candidates ?? value.output) : undefined;
+  if (Array.isArray(value)) for (const item of value) itemsInResponse(item, found);
+  else if (inner !== undefined) itemsInResponse(inner, found);
+  else found.push(value);
+  return found;
 }

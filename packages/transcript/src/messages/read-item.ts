@@ -88,8 +88,12 @@ function isCall(part: Part): part is ToolCall {
   return !("role" in part);
 }
 
+function isResult(part: Part): part is ResultMessage {
+  return !isCall(part) && part.role === "tool";
+}
+
 function readParts(values: readonly Json[]): Part[] {
-  return values.flatMap((value) => readPart(value) ?? []);
+  return values.map(readPart).filter((part) => part !== undefined);
 }
 
 function fromLonePart(sender: Role, item: Json): Message[] {
@@ -134,11 +138,11 @@ function addText(said: TextMessage[], next: TextMessage): void {
 }
 
 function fromTool(body: Fields, values: readonly Json[]): Message[] {
-  if (callIdIn(body) && body.content !== undefined) return [toResult(body, body.content)];
+  if (callIdIn(body) && body.content) return [toResult(body, body.content)];
   if (values.length > 0 && values.every(isApproval)) return [];
   const parts = readParts(values);
-  if (parts.some((part) => !isCall(part) && part.role === "tool"))
-    return values.flatMap((value) => fromLonePart("tool", value));
+  if (parts.some(isResult))
+    return parts.every(isResult) ? parts : values.flatMap((value) => fromLonePart("tool", value));
   const texts = parts.map((part) => (!isCall(part) && part.role === "text" ? part.text : undefined));
   const text = texts.length > 0 && !texts.includes(undefined) ? texts.join("\n") : undefined;
   return [toResult(body, body.content ?? text)];
@@ -154,7 +158,7 @@ function fromAssistant(body: Fields, values: readonly Json[]): Message[] {
   // Structured output may be recorded as an object.
   const isData = isRecord(body.content) && body.parts === undefined && !isPart(body.content);
   // LangChain keeps the Responses API's built-in tools apart.
-  const parts = readParts([...listOf(fieldsOf(body.additional_kwargs).tool_outputs), ...(isData ? [] : values)]);
+  const parts = readParts(listOf(fieldsOf(body.additional_kwargs).tool_outputs).concat(isData ? [] : values));
   const calls = searchesNotedIn(body);
   const texts: string[] = [];
   const read: Message[] = [];
@@ -170,7 +174,7 @@ function fromAssistant(body: Fields, values: readonly Json[]): Message[] {
   }
   const inParts = [...calls];
   for (const call of listed) {
-    const same = inParts.findIndex(({ id, tool }) => tool === call.tool || (id !== undefined && id === call.id));
+    const same = inParts.findIndex(({ id, tool }) => (id && call.id ? id === call.id : tool === call.tool));
     if (same >= 0) inParts.splice(same, 1);
     else calls.push(call);
   }
@@ -182,18 +186,19 @@ function fromAssistant(body: Fields, values: readonly Json[]): Message[] {
 function listedCalls(body: Fields): ToolCall[] {
   const name = textOf(body.function_call_name);
   const older = name ? { name, arguments: body.function_call_arguments_json ?? null } : body.function_call;
-  const listed = [...listOf(capture(body.tool_calls ?? body.toolCalls).content), ...listOf(older)];
-  return listed.flatMap((call) => toCall(fieldsOf(call)) ?? []);
+  const listed = listOf(capture(body.tool_calls ?? body.toolCalls).content).concat(listOf(older));
+  return listed.map((call) => toCall(fieldsOf(call))).filter((call) => call !== undefined);
 }
 
 /** A call and its result in one answer mean that the provider ran it. Says whether one of the calls took the result. */
-export function giveResult(calls: ToolCall[], { role, id, tool, ...providerResult }: ResultMessage): boolean {
+export function giveResult(calls: ToolCall[], result: ResultMessage): boolean {
+  const { id, tool, outcome, content, partial, mark } = result;
   const at = calls.findIndex((call) => {
     if ((call.providerResult?.content ?? call.providerResult?.partial) !== undefined) return false;
     if (id !== undefined && call.id !== undefined) return id === call.id;
     return tool === undefined ? call.providerResult !== undefined : tool === call.tool;
   });
   const call = calls[at];
-  if (call) calls[at] = { ...call, providerResult };
+  if (call) calls[at] = { ...call, providerResult: { outcome, content, partial, mark } };
   return call !== undefined;
 }

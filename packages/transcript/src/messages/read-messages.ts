@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Json } from "../../../core/src/index.js";
 import { type Fields, flattened, listOf, textOf } from "./attribute-values.js";
-import type { Message, ResultMessage, ToolCall } from "./message.js";
+import type { Message, ResultMessage } from "./message.js";
 import { plainCopy } from "./plain-copy.js";
 import { bodyOf, giveResult, isApproval, readItem } from "./read-item.js";
 import { attachment } from "./read-part.js";
@@ -65,9 +65,8 @@ function completesProviderCall(messages: Message[], result: ResultMessage): bool
   for (let at = messages.length - 1; ; at--) {
     const message = messages[at];
     if (message?.role !== "assistant") return false;
-    const isItsCall = ({ id, tool, providerResult }: ToolCall): boolean =>
-      providerResult !== undefined && (result.id === undefined ? result.tool === tool : result.id === id);
-    if (!message.calls.some(isItsCall)) continue;
+    const { id, tool } = result;
+    if (!message.calls.some((call) => call.providerResult && (id ? id === call.id : tool === call.tool))) continue;
     const calls = [...message.calls];
     if (!giveResult(calls, result)) return false;
     messages[at] = { ...message, calls };
