@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Json } from "../../../core/src/index.js";
+import { sameJson } from "../matching/same-json.js";
 import { type Fields, flattened, listOf, textOf } from "./attribute-values.js";
 import type { Message, ResultMessage } from "./message.js";
 import { plainCopy } from "./plain-copy.js";
@@ -31,7 +31,7 @@ function readLiveItem(value: unknown): Item {
     const copy = plainCopy(value);
     if (typeof value !== "object" || value === null) return itemOf(copy, false);
     const known = alreadyRead.get(value);
-    if (known && isDeepStrictEqual(known.copy, copy)) return known.item;
+    if (known && sameJson(known.copy, copy)) return known.item;
     const item = itemOf(copy, false);
     alreadyRead.set(value, { copy, item });
     return item;
