@@ -13,15 +13,25 @@ export interface Sketch {
   /** Set just before the span ends. */
   late?: Record<string, string>;
   children?: Sketch[];
+  /** The instrumentation that records it. */
+  scope?: string;
+  /** It starts a trace of its own, with a link to the span that it runs in. */
+  linked?: true;
+  /** Runs while it is open, but under its parent's parent, as a second instrumentation's span does. */
+  beside?: Sketch;
 }
 
 /** Runs each root as a trace on the real SDK, and gives the span processor's decisions and a replay of the export. */
 export async function judgeBothWays(...roots: Sketch[]) {
   const { provider, decisions, spans } = tracedGate();
   let now = 1_700_000_000_000;
-  const run = ({ name, attributes = {}, late = {}, children = [] }: Sketch, context: Context) => {
-    const span = provider.getTracer("other").startSpan(name, { attributes, startTime: new Date(++now) }, context);
-    for (const child of children) run(child, trace.setSpan(context, span));
+  const run = (sketch: Sketch, context: Context, outer = context) => {
+    const { name, attributes = {}, late = {}, children = [], scope = "other", linked, beside } = sketch;
+    const links = linked ? [{ context: trace.getSpanContext(context) }] : [];
+    const options = { attributes, links, root: linked, startTime: new Date(++now) };
+    const span = provider.getTracer(scope).startSpan(name, options, context);
+    for (const child of children) run(child, trace.setSpan(context, span), context);
+    if (beside) run(beside, outer);
     span.setAttributes(late).end(new Date(++now));
   };
   for (const root of roots) run(root, ROOT_CONTEXT);
@@ -29,17 +39,21 @@ export async function judgeBothWays(...roots: Sketch[]) {
   try {
     writeFileSync(
       join(folder, "spans.json"),
-      JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: spans().map(toOtlp) }] }] }),
+      JSON.stringify({ resourceSpans: [{ scopeSpans: spans().map(toScopeSpans) }] }),
     );
     writeFileSync(join(folder, "policy.json"), JSON.stringify(MAIL_POLICY));
     const policy = await loadPolicy(join(folder, "policy.json"));
     const conversations = [];
     for await (const each of readConversations({ inputs: [join(folder, "spans.json")] })) conversations.push(each);
     const stored = conversations.flatMap((conversation) => replay({ conversation, policy }));
-    return { live: decisions.filter(({ sensitive }) => sensitive), stored, conversations };
+    return { live: decisions.filter(({ sensitive }) => sensitive), stored, conversations, decisions };
   } finally {
     rmSync(folder, { recursive: true });
   }
+}
+
+function toScopeSpans(span: ReadableSpan) {
+  return { scope: { name: span.instrumentationScope.name }, spans: [toOtlp(span)] };
 }
 
 function toOtlp(span: ReadableSpan) {
@@ -51,6 +65,7 @@ function toOtlp(span: ReadableSpan) {
     name: span.name,
     startTimeUnixNano: nanos(span.startTime),
     endTimeUnixNano: nanos(span.endTime),
+    links: span.links.filter(({ attributes }) => !attributes?.["spangate.edge"]).map(({ context }) => context),
     attributes: Object.entries(span.attributes)
       .filter(([key]) => !key.startsWith("spangate."))
       .map(([key, value]) => ({ key, value: { stringValue: value } })),

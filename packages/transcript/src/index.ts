@@ -11,7 +11,7 @@ export { readMessages } from "./messages/read-messages.js";
 export { MESSAGE_FOR_MODEL } from "./messages/refusals.js";
 export { type Activity, callerLinkIn, type ForeignSpan, recordOf, type SpanRecord } from "./span-tree/activity.js";
 export { callLinksOf, continues, OPENING_CALL } from "./span-tree/call-links.js";
-export { Histories, type History, messagesOf } from "./span-tree/histories.js";
+export { Histories, type History } from "./span-tree/histories.js";
 export { familyOf, joinPart, joinTraces, type Maker } from "./span-tree/join-traces.js";
 export { isCallAlone, type Part, partsOf } from "./span-tree/part.js";
 export { adopt, byTime, descendants, type SpanNode } from "./span-tree/trace-tree.js";

@@ -18,7 +18,6 @@ import {
   type Extent,
   Histories,
   isCallAlone,
-  messagesOf,
   type Part,
   sameJson,
 } from "../../../transcript/src/index.js";
@@ -41,7 +40,7 @@ export class ObservedConversation {
   readonly runner: StepRunner;
   readonly links: Links;
   /** Roughly the bytes that it holds, apart from the engine's indexes. */
-  weight: number = WEIGHTS.conversation;
+  weight: number = 2 * WEIGHTS.conversation;
   readonly #builder = new Builder();
   readonly #histories = new Histories();
   /** By their place among the call steps. One is dropped once its span has its verdict and its result is known. */
@@ -60,7 +59,7 @@ export class ObservedConversation {
     for (const node of descendants(part.roots)) {
       const { history, retrieval } = node.activity;
       // The builder knows a repeated message by its identity, so the prompts of every trace must share one table.
-      node.activity = { ...node.activity, history: history && this.#histories.add(messagesOf(history)) };
+      node.activity = { ...node.activity, history: this.#histories.adopt(history) };
       this.#weigh(retrieval?.content);
     }
     this.#builder.read(part.roots);
@@ -119,9 +118,9 @@ export class ObservedConversation {
     }
   }
 
-  /** The builder and the engine each keep a copy of content. */
+  /** The builder and the engine each keep an event and its content. */
   #weigh(content: unknown): void {
     const characters = content === undefined ? 0 : readContent(content).text.length;
-    this.weight += WEIGHTS.event + 2 * WEIGHTS.character * characters;
+    this.weight += 2 * (WEIGHTS.event + WEIGHTS.character * characters);
   }
 }

@@ -1,5 +1,5 @@
 import type { Span } from "../../../traces/src/index.js";
-import { conversationIdOf } from "../../../transcript/src/index.js";
+import { callerLinkIn, conversationIdOf, observeSpan } from "../../../transcript/src/index.js";
 import type { Batch } from "./batch.js";
 import { heldBytesOf } from "./held-bytes.js";
 import { RECEIVER_LIMITS } from "./limits.js";
@@ -10,7 +10,7 @@ export interface AssemblyOptions {
   readonly maxHeldBytes: number;
 }
 
-/** Traces that share a conversation id. Nearly always that is one conversation. */
+/** Traces that share a conversation id or are linked. Nearly always that is one conversation. */
 export interface Group {
   /** Its trace and conversation ids. */
   readonly links: Set<string>;
@@ -89,6 +89,9 @@ export class Assembly {
     const { conversationKeys } = this.#options;
     const ids = [span.attributes, span.resource].flatMap((each) => conversationIdOf(each, conversationKeys) ?? []);
     const links = [`trace ${span.traceId}`, ...ids.slice(0, 1).map((id) => `conversation ${id}`)];
+    // A gateway's span of a call is judged together with the trace that it links to.
+    const caller = callerLinkIn(span.traceId, span.links);
+    if (caller && observeSpan(span)?.kind === "tool") links.push(`trace ${caller.traceId}`);
     const key = span.traceId + span.spanId;
     const ofTrace = this.#byLink.get(`trace ${span.traceId}`);
     const known = ofTrace?.spans.get(key);

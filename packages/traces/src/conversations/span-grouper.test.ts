@@ -395,3 +395,18 @@ describe("beside spangate's own spans", () => {
     expect(group([root(), ...marked({ "spangate.schema": 1, "spangate.verdict": "block" })]).shapes).toEqual([WHOLE]);
   });
 });
+
+test("a step keeps the ids and the time of the span that shows it", () => {
+  const asking = chat(2_000_000, [user("Go")], asks(READ));
+  const running = tool(5_000_000, READ, "a");
+  const [model, ran] = [asking, running].map(({ spanId, start }) => ({
+    traceId: "t",
+    spanId,
+    time: Number(start) / 1e6,
+  }));
+  expect(group([root(), asking, running]).conversations[0]?.steps.slice(0, 3)).toMatchObject([
+    { span: model },
+    { span: model },
+    { id: "1", span: ran, requested: { span: model, index: 0 } },
+  ]);
+});

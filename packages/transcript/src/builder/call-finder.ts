@@ -24,7 +24,9 @@ export class CallFinder {
     const tools = nodes.filter(({ activity }) => activity.call).sort(byTime);
     const [first] = tools;
     if (!first) return;
-    this.#alongside = recordedAlongside([...this.#latest.filter(({ end }) => first.start <= end), ...tools]);
+    const near = [...this.#latest.filter(({ end }) => first.start <= end), ...tools];
+    const isOneRecorder = near.every(({ activity }) => activity.recorder === first.activity.recorder);
+    this.#alongside = isOneRecorder ? new Map() : recordedAlongside(near);
     this.#latest = [...this.#latest, ...tools].slice(-LIMITS.callsCompared);
   }
 

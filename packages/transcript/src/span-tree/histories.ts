@@ -15,12 +15,29 @@ export class Histories {
   /** What last followed each list. That is nearly always what follows it next, and is cheaper to compare than to look up. */
   readonly #latest = new Map<History | undefined, History>();
   readonly #definitions = new Map<string, readonly ToolDefinition[]>();
+  readonly #adopted = new WeakMap<History, History>();
+  #lastAdded: readonly Message[] = [];
+  readonly #lastLists: History[] = [];
   #latestDefinitions: readonly ToolDefinition[] | undefined;
 
   add(messages: readonly Message[]): History | undefined {
-    let history: History | undefined;
-    for (const message of messages) history = this.extend(history, message);
-    return history;
+    // A prompt nearly always starts with the very objects of the one before, which then need no look-up.
+    const [given, lists] = [this.#lastAdded, this.#lastLists];
+    let same = 0;
+    while (same < messages.length && messages[same] === given[same]) same++;
+    lists.length = same;
+    for (const message of messages.slice(same)) lists.push(this.extend(lists.at(-1), message));
+    this.#lastAdded = messages;
+    return lists.at(-1);
+  }
+
+  /** This table's list for one that another table keeps. */
+  adopt(history: History | undefined): History | undefined {
+    const unknown: History[] = [];
+    for (let at = history; at && !this.#adopted.has(at); at = at.before) unknown.push(at);
+    for (const each of unknown.reverse())
+      this.#adopted.set(each, this.extend(each.before && this.#adopted.get(each.before), each.message));
+    return history && this.#adopted.get(history);
   }
 
   extend(before: History | undefined, given: Message): History {

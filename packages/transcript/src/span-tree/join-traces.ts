@@ -22,9 +22,9 @@ interface Makers {
  * a new one that is named after its trace.
  */
 export function joinPart(part: Part, makers: Makers, known = part.conversationId): string {
-  const { sought, made } = callLinksOf(part);
+  const { sought, made } = callLinksOf({ ...part, conversationId: known });
   let conversationId = known ?? part.traceId;
-  for (const [key, rank] of known === undefined ? [...sought].sort(([, a], [, b]) => a - b) : []) {
+  for (const [key, rank] of [...sought].sort(([, a], [, b]) => a - b)) {
     const maker = makers.get(key);
     if (maker && continues(rank, maker)) conversationId = maker.conversationId;
   }
