@@ -113,6 +113,28 @@ it("leaves out only the call that a live gate measured, with its second span", (
   expect(tools()).toEqual(["read_email"]);
 });
 
+it("counts a gateway's span of a call with the call that it links to", () => {
+  const { send, decisions } = counter();
+  const [first, second] = attack("c");
+  const links = [{ traceId: second.traceId, spanId: second.spanId }];
+  const gateway = { ...toolSpan("", "run_shell", { to: "eve@evil.test" }), links };
+  send(read([first, second, gateway]));
+  expect(decisions.map(brief)).toEqual(["read_email allow -", "run_shell block 1"]);
+});
+
+it("leaves out a call with no span of its own that the span processor measured", () => {
+  const output = JSON.stringify([{ role: "assistant", parts: [{ type: "tool_call", id: "1", name: "restart" }] }]);
+  const attributes = { "gen_ai.operation.name": "chat", "gen_ai.output.messages": output };
+  const counted = [new MeterProvider(), undefined].map((meterProvider) => {
+    const { provider, spans } = tracedGate({ meterProvider });
+    provider.getTracer("other").startSpan("chat", { attributes }).end();
+    const { send, tools } = counter();
+    send(spans().map((span) => fromReadableSpan(span, "f")));
+    return tools();
+  });
+  expect(counted).toEqual([[], ["restart"]]);
+});
+
 it("holds conversations to a plan", () => {
   const plans = [compilePlan({ name: "read", steps: { read: { tool: "read_email" } } })];
   const { send, decisions } = counter({ plans });

@@ -37,12 +37,14 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
 export class StepRunner {
   readonly engine: Engine;
   readonly #plans: PlanSchedule;
+  readonly #distrustsSystem: boolean;
   /** The `seq` of each call step so far. A result step names its call by its place in this list. */
   readonly #callSeqs: number[] = [];
 
   constructor(policy: Policy, { plans = NO_PLANS, tracksOrigins = true }: StepRunnerOptions = {}) {
     this.engine = new Engine(policy, { tracksOrigins });
     this.#plans = plans;
+    this.#distrustsSystem = policy.inputs.system === "untrusted";
   }
 
   /** Returns the judged call for a call step, and nothing for any other. */
@@ -50,6 +52,8 @@ export class StepRunner {
     const { engine } = this;
     if (step.kind === "call") return this.#call(step);
     if (step.kind === "input") {
+      // A recording that opens with a message it didn't capture may also lack the system prompt, here a source.
+      if (this.#distrustsSystem && step.content === undefined && engine.log.length === 0) engine.unseen.events = true;
       engine.input({
         role: step.role,
         name: step.name,

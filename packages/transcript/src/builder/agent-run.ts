@@ -89,10 +89,25 @@ export class AgentRun implements Run {
     const twin = last?.node && areTwins(last.node, node) ? last : undefined;
     const known = spans.map(({ spanId }) => this.#read.turns.get(spanId)).find(Boolean);
     // A span round a whole loop looks like the model span inside it, until a longer prompt follows there.
-    const turn = known ? (messagesAfter(known.node?.activity.history, history) ? undefined : known) : twin;
+    const turn = known
+      ? messagesAfter(known.node?.activity.history, history)
+        ? undefined
+        : known
+      : (twin ?? this.#turnInside(node));
     if (turn) this.#messages.readModelAgain(turn, node, position);
     this.#lastAnswered = turn ?? this.#messages.readModel(node, position);
     for (const { spanId } of spans) this.#read.turns.set(spanId, this.#lastAnswered);
+  }
+
+  /** The first turn with a tool that ran inside this model span, while that was still open and showed nothing. */
+  #turnInside({ start, traceId }: SpanNode): Turn | undefined {
+    const isInside = (entry: Entry): boolean =>
+      entry.kind === "turn" &&
+      entry.calls.some(
+        ({ onlyInSpans, nodes: [tool] }) => onlyInSpans && tool?.traceId === traceId && tool.start > start,
+      );
+    const first = this.entries[this.entries.findLastIndex((entry) => !isInside(entry)) + 1];
+    return first?.kind === "turn" ? first : undefined;
   }
 
   /** The node if it is a tool span. If no model asked for it but did ask for each tool inside it, those instead. */
@@ -184,10 +199,14 @@ function isWork({ activity }: SpanNode): boolean {
   return activity.kind !== "agent";
 }
 
-/** A model span that doesn't show its calls made all that follow it. Otherwise calls share a turn until one ends. */
-function takes(turn: Turn, node: SpanNode): boolean {
-  if (turn.closed) return false;
-  if (turn.node?.traceId === node.traceId && !turn.node.activity.calls?.length) return true;
+/**
+ * A model span that doesn't show its calls made all that follow it, unless its tools run inside it and it has ended.
+ * Otherwise calls share a turn until one ends.
+ */
+function takes({ closed, node: model, calls }: Turn, node: SpanNode): boolean {
+  if (closed) return false;
+  const ranInside = model && model.end < node.start && calls[0]?.nodes.some(({ end }) => end < model.end);
+  if (model?.traceId === node.traceId && !model.activity.calls?.length && !ranInside) return true;
   const ended = ({ nodes }: Call): boolean => nodes.some(({ end }) => end <= node.start);
-  return turn.calls.some(({ nodes }) => nodes.length > 0) && !turn.calls.some(ended);
+  return calls.some(({ nodes }) => nodes.length > 0) && !calls.some(ended);
 }

@@ -82,9 +82,10 @@ export class MessageReader {
 
   /** Reads a span of a turn that is already known: the same span, now that it has ended, or a second record of it. */
   readModelAgain(turn: Turn, node: SpanNode, position: number): void {
-    if (!turn.node?.activity.history) this.readPrompt(node, position);
+    const before = turn.node?.activity.history;
+    if (!before || messagesAfter(before, node.activity.history)) this.readPrompt(node, position);
     [this.#node, this.#position] = [node, position];
-    const { history = turn.node?.activity.history, calls = [], answer } = node.activity;
+    const { history = before, calls = [], answer } = node.activity;
     turn.node = { ...node, activity: { ...node.activity, history } };
     const shown = new Set<Call>();
     let latest = turn;
