@@ -7,7 +7,6 @@ import {
   InputWarnings,
   isUrl,
   listFiles,
-  nothingRead,
   Remarks,
   readFile,
   recordsOf,
@@ -86,6 +85,6 @@ export function mergeRemarks(lines: Iterable<string>, options: AnalysisOptions):
     } else if ("warning" in value) warnings.add(value.warning, {});
     else remarks.add(value);
   }
-  if (conversations === 0) throw nothingRead(remarks, warnings);
+  if (conversations === 0) throw remarks.nothingRead(warnings);
   return accumulator.summary([...warnings.list(), ...remarks.warnings()]);
 }

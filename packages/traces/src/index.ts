@@ -1,5 +1,4 @@
 export { ConversationCollector } from "./conversations/conversation-collector.js";
-export { nothingRead } from "./conversations/nothing-read.js";
 export {
   type ConversationStream,
   type ReadOptions,
@@ -9,6 +8,7 @@ export {
 export type { GroupOptions } from "./conversations/span-grouper.js";
 export type { StoredConversation } from "./conversations/stored-conversation.js";
 export { ForeignSpans } from "./foreign-spans/foreign-spans.js";
+export { Remarks } from "./foreign-spans/remarks.js";
 export { FormatError, isObject } from "./formats/format.js";
 export { otlpJson } from "./formats/otlp-json.js";
 export { decodeOtlpProtobuf } from "./formats/otlp-protobuf.js";
@@ -21,7 +21,6 @@ export { countIn, textIn } from "./own-spans/own-record.js";
 export { isOwnSpan, OwnSpans } from "./own-spans/own-spans.js";
 export { isUrl } from "./remote/read-remote.js";
 export { emit, recordsOf, type Sink, type Stream } from "./shuffle/records.js";
-export { Remarks } from "./shuffle/remarks.js";
 export { Scatter } from "./shuffle/scatter.js";
 export { STAGES, type Stage } from "./shuffle/stages.js";
 export { isFlagged } from "./spans/is-flagged.js";

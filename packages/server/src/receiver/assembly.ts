@@ -22,9 +22,9 @@ export interface Group {
 }
 
 export interface AssemblyEvents {
-  /** `too slow` drops the group, as each new span would have it judged again. */
+  /** A group that is `too slow` to judge is dropped, since each new span would have it judged again. */
   judge(group: Group): "too slow" | undefined;
-  /** `early` is before its time, for want of memory or because it is too slow. */
+  /** `early` says that it is dropped for lack of memory or as too slow, and not for its age. */
   drop(group: Group, early: boolean): void;
 }
 
@@ -38,7 +38,7 @@ export class Assembly {
   readonly #options: AssemblyOptions;
   readonly #events: AssemblyEvents;
   readonly #byLink = new Map<string, Group>();
-  /** The longest quiet comes first. */
+  /** The one that has been quiet for longest comes first. */
   readonly #groups = new Set<Group>();
   readonly #waiting = new Set<Group>();
   #bytes = 0;

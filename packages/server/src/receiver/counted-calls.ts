@@ -12,7 +12,7 @@ export class CountedCalls {
   #unsaved: string[] = [];
 
   /** In a folder it outlives the process. Its files are hidden, so `analyze` passes over them. */
-  constructor(folder?: string, generationKeys: number = RECEIVER_LIMITS.ledgerKeys) {
+  constructor(folder?: string, generationKeys: number = RECEIVER_LIMITS.countedKeys) {
     this.#path = folder === undefined ? undefined : join(folder, ".counted");
     this.#generationKeys = generationKeys;
   }

@@ -1,5 +1,5 @@
 import { ATTRIBUTE, type CallStep, type Json, type Step, type StepSpan } from "../../../core/src/index.js";
-import { ForeignSpans, isFlagged, isOwnSpan, type Span, type StoredConversation } from "../../../traces/src/index.js";
+import { ForeignSpans, isFlagged, type Span, type StoredConversation } from "../../../traces/src/index.js";
 import { signatureOf } from "../../../transcript/src/index.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
 
@@ -15,13 +15,10 @@ export function foreignCalls(
   forgotten: boolean,
 ): FoundCalls[] {
   const foreign = new ForeignSpans(conversationKeys);
-  for (const span of spans) {
-    if (isOwnSpan(span)) foreign.addOwn(span);
-    else foreign.add(span);
-  }
+  for (const span of spans) foreign.add(span);
   const byId = new Map(spans.map((span) => [span.traceId + span.spanId, span]));
   const spanAt: SpanLookup = (place) => place && byId.get(place.traceId + place.spanId);
-  return foreign.rebuild().conversations.map((conversation) => {
+  return foreign.conversations().map((conversation) => {
     const { steps } = conversation;
     const lacksStart = forgotten && !opensWithHistory(steps);
     return {

@@ -2,9 +2,9 @@ import type { Span, StoredConversation } from "../../../traces/src/index.js";
 
 /** What tells a call from any other, however often its conversation is rebuilt. */
 export interface CallIdentity {
-  /** It has been counted if the ledger has any of these. */
+  /** It has been counted if any of these keys is on record. */
   readonly knownBy: readonly string[];
-  /** What the ledger gets once it is counted. */
+  /** The keys that go on record once it is counted. */
   readonly marks: readonly string[];
   /** A live gate counted it, or it only repeats history. */
   readonly leftOut: boolean;

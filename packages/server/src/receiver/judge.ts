@@ -17,14 +17,14 @@ export interface JudgeOptions extends ReplayerOptions {
 const VERDICTS: readonly Verdict[] = ["allow", "block", "ask", "unknown"];
 const RULES: readonly Rule[] = ["plan", "origin", "distance", "error"];
 
-/** Judges, in observe mode, the calls in these spans that the ledger doesn't have, and adds them to it. */
+/** Judges, in observe mode, the calls in these spans that aren't yet counted, and notes them as counted. */
 export function judge(
   spans: readonly Span[],
   forgotten: boolean,
-  ledger: CountedCalls,
+  counted: CountedCalls,
   { policy, plans, conversationKeys }: JudgeOptions,
 ): ObservedDecision[] {
-  const isNew = ({ leftOut, knownBy }: CallIdentity): boolean => !leftOut && !knownBy.some((key) => ledger.has(key));
+  const isNew = ({ leftOut, knownBy }: CallIdentity): boolean => !leftOut && !knownBy.some((key) => counted.has(key));
   const decisions: ObservedDecision[] = [];
   for (const found of [ownCalls(spans.filter(isOwnSpan), isNew), foreignCalls(spans, conversationKeys, forgotten)]) {
     for (const { conversation, calls } of found) {
@@ -32,7 +32,7 @@ export function judge(
       const schedule = plansInForce(conversation, plans ?? []).schedule;
       const replayed = fresh.includes(true) ? rebuild(conversation, policy, schedule).calls : [];
       for (const [at, { marks, span }] of calls.entries()) {
-        for (const key of marks) ledger.add(key);
+        for (const key of marks) counted.add(key);
         const decision = fresh[at] ? replayed[at]?.decision : undefined;
         if (!decision) continue;
         const stands = policy !== undefined || (plans !== undefined && decision.plan && decision.rule !== undefined);

@@ -3,8 +3,8 @@ import { countIn, isFlagged, OwnSpans, type Span, textIn } from "../../../traces
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
 
 /**
- * The calls in spangate's own spans, for each segment that has a `wanted` one. A segment is rebuilt with only those
- * that it continues, since a later one that repeats it as history would otherwise stand in for it.
+ * The calls in spangate's own spans, for each segment that has a `wanted` one. A segment is rebuilt with only the
+ * segments before it. A later one may repeat its calls as history, and would then hide them.
  */
 export function* ownCalls(spans: readonly Span[], wanted: (call: CallIdentity) => boolean): Iterable<FoundCalls> {
   const segments = new Map<string, Span[]>();

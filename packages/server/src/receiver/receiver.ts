@@ -31,7 +31,7 @@ export class Receiver {
   readonly #options: ReceiverOptions;
   readonly #server: OtlpServer;
   readonly #assembly: Assembly;
-  readonly #ledger: CountedCalls;
+  readonly #counted: CountedCalls;
   readonly #store: SpanStore | undefined;
   readonly #timers: NodeJS.Timeout[] = [];
   #state: "starting" | "running" | "stopping" = "starting";
@@ -40,12 +40,12 @@ export class Receiver {
 
   constructor(options: ReceiverOptions) {
     this.#options = options;
-    this.#ledger = new CountedCalls(options.store?.folder);
+    this.#counted = new CountedCalls(options.store?.folder);
     this.#store = options.store && new SpanStore(options.store, () => options.onCount("deletedFiles", 1));
     this.#assembly = new Assembly(options, {
       judge: (group) => this.#judge(group),
       drop: ({ links }, early) => {
-        for (const link of links) if (link.startsWith("conversation") || early) this.#ledger.add(`dropped ${link}`);
+        for (const link of links) if (link.startsWith("conversation") || early) this.#counted.add(`dropped ${link}`);
         if (early) options.onCount("evictions", 1);
       },
     });
@@ -91,7 +91,7 @@ export class Receiver {
     await this.#store?.close();
   }
 
-  /** It lapses, since a balancer sends nothing to an unhealthy receiver, and then no write could succeed. */
+  /** It expires by itself: a load balancer sends nothing to an unhealthy receiver, so no write could clear it. */
   get #storeTrouble(): string | undefined {
     return this.#failure && performance.now() - this.#failure.at < TROUBLE_MILLIS ? this.#failure.message : undefined;
   }
@@ -99,7 +99,7 @@ export class Receiver {
   async #recover(): Promise<void> {
     if (!this.#store) return;
     await this.#store.prepare();
-    this.#ledger.load();
+    this.#counted.load();
     let damaged = 0;
     for await (const line of this.#store.recent(RECEIVER_LIMITS.keepMillis, this.#options.maxHeldBytes)) {
       try {
@@ -147,12 +147,12 @@ export class Receiver {
   /** A restart reads back only the newest files, so a conversation can lose its start without being dropped. */
   #checkStart({ spans, links }: Group): void {
     const keys = [...spans.keys()];
-    const start = keys.find((key) => this.#ledger.has(`start ${key}`));
+    const start = keys.find((key) => this.#counted.has(`start ${key}`));
     for (const link of links) {
       if (!link.startsWith("conversation")) continue;
-      if (start === undefined && this.#ledger.has(`judged ${link}`)) this.#ledger.add(`dropped ${link}`);
-      this.#ledger.add(`judged ${link}`);
-      this.#ledger.add(`start ${start ?? keys[0]}`);
+      if (start === undefined && this.#counted.has(`judged ${link}`)) this.#counted.add(`dropped ${link}`);
+      this.#counted.add(`judged ${link}`);
+      this.#counted.add(`start ${start ?? keys[0]}`);
     }
   }
 
@@ -160,10 +160,10 @@ export class Receiver {
     const { spans, links, bytes } = group;
     const { judgeMillis } = RECEIVER_LIMITS;
     if (this.#store) this.#checkStart(group);
-    const forgotten = [...links].some((link) => this.#ledger.has(`dropped ${link}`));
+    const forgotten = [...links].some((link) => this.#counted.has(`dropped ${link}`));
     let tooSlow = false;
     try {
-      const work = () => judge([...spans.values()], forgotten, this.#ledger, this.#options);
+      const work = () => judge([...spans.values()], forgotten, this.#counted, this.#options);
       const decisions = bytes <= UNTIMED_BYTES ? work() : withinTime(judgeMillis, work);
       for (const decision of decisions ?? []) this.#options.onDecision(decision);
       tooSlow = decisions === undefined;
@@ -175,7 +175,7 @@ export class Receiver {
       this.#notJudged(`${name?.slice(0, 200)} was dropped, as judging it took over ${judgeMillis / 1000} s`);
     }
     try {
-      this.#ledger.save();
+      this.#counted.save();
     } catch (error) {
       this.#storeFailed(error);
     }

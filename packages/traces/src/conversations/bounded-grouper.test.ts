@@ -1,5 +1,7 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { Remarks } from "../foreign-spans/remarks.js";
+import { InputWarnings } from "../input/input-warnings.js";
 import type { Attributes, Span } from "../spans/span.js";
 import { BoundedGrouper } from "./bounded-grouper.js";
 import { SpanGrouper } from "./span-grouper.js";
@@ -25,12 +27,15 @@ function expectSame(spans: readonly Span[], limit: number) {
   const options = { conversationKeys: ["ticket"] };
   const [whole, bounded] = [new SpanGrouper(options), new BoundedGrouper(options, limit)];
   for (const each of spans) for (const grouper of [whole, bounded]) grouper.add(each);
+  const inMemory = vi.spyOn(SpanGrouper.prototype, "add");
   const conversations = [...bounded.conversations()];
   bounded.close();
-  expect(bounded.grouped).not.toBeInstanceOf(SpanGrouper);
-  expect(conversations).toEqual([...whole.conversations()]);
-  expect(bounded.grouped.warnings()).toEqual(whole.warnings());
-  expect(bounded.grouped.whyEmpty()).toEqual(whole.whyEmpty());
+  expect(inMemory).not.toHaveBeenCalled();
+  inMemory.mockRestore();
+  const remarks = new Remarks();
+  expect(conversations).toEqual([...whole.conversations(remarks)]);
+  expect(bounded.remarks.warnings()).toEqual(remarks.warnings());
+  expect(bounded.remarks.nothingRead(new InputWarnings())).toEqual(remarks.nothingRead(new InputWarnings()));
   return conversations;
 }
 
@@ -109,4 +114,12 @@ test.each([Infinity, 0])("arguments nested deeper than the stack cost no call, w
   const steps = [...grouper.conversations()].flatMap((conversation) => conversation.steps);
   grouper.close();
   expect(steps.filter(({ kind }) => kind === "call")).toHaveLength(2);
+});
+
+test("a gateway's trace joins the one that it links to", () => {
+  const caller = span(1, 1, 0, { "gen_ai.tool.name": "read" });
+  const links = [{ traceId: caller.traceId, spanId: caller.spanId, attributes: {} }];
+  const gateway = { ...span(2, 2, 5, { "gen_ai.tool.name": "read", "gen_ai.tool.call.result": "text" }), links };
+  const results = expectSame([gateway, caller], 1).map(({ steps }) => steps.filter(({ kind }) => kind === "result"));
+  expect(results).toMatchObject([[{ content: "text" }]]);
 });

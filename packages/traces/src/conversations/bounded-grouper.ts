@@ -1,14 +1,12 @@
 import { type Json, LIMITS } from "../../../core/src/index.js";
+import { Remarks } from "../foreign-spans/remarks.js";
 import { recordsOf, type Sink, type Stream } from "../shuffle/records.js";
-import { Remarks } from "../shuffle/remarks.js";
 import { Scatter } from "../shuffle/scatter.js";
 import { STAGES } from "../shuffle/stages.js";
 import type { Attributes, Span } from "../spans/span.js";
 import { SPILL_BYTES, Spill } from "../spill/spill.js";
-import type { Grouped } from "./nothing-read.js";
-import { numbered } from "./numbered.js";
 import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
-import type { StoredConversation } from "./stored-conversation.js";
+import { numbered, type StoredConversation } from "./stored-conversation.js";
 
 const SPAN_BYTES = 400;
 const ENTRY_BYTES = 32;
@@ -25,7 +23,7 @@ export class BoundedGrouper {
   readonly #copies = new Map<string, number>();
   #copyBytes = 0;
   /** Final once the conversations have been read. */
-  grouped: Grouped = new Remarks();
+  readonly remarks = new Remarks();
 
   constructor(options: GroupOptions, limit = SPILL_BYTES) {
     this.#options = options;
@@ -62,16 +60,12 @@ export class BoundedGrouper {
     this.#scatter.end();
     for (const { reads, run } of STAGES) while (spill.has(reads[0])) run(spill.take(reads), this.#sink);
     for (const { value } of recordsOf<"conversation">(spill.take(["conversation"]))) yield value;
-    if (this.#spanBytes > this.#limit) {
-      const remarks = new Remarks();
-      for (const { value } of recordsOf<"remark">(spill.take(["remark"]))) remarks.add(value);
-      this.grouped = remarks;
-    } else {
-      const grouper = new SpanGrouper(this.#options);
-      for (const span of this.#held.splice(0)) grouper.add(span);
-      this.grouped = grouper;
-      yield* grouper.conversations();
-    }
+    for (const { value } of recordsOf<"remark">(spill.take(["remark"])))
+      if ("tally" in value || "spans" in value) this.remarks.add(value);
+    // Spans are held only if none went to the temporary files.
+    const grouper = new SpanGrouper(this.#options);
+    for (const span of this.#held.splice(0)) grouper.add(span);
+    yield* grouper.conversations(this.remarks);
   }
 
   close(): void {

@@ -1,4 +1,5 @@
 import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
+import { Remarks } from "../foreign-spans/remarks.js";
 import { fromReadableSpan } from "../spans/from-readable-span.js";
 import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
 import type { StoredConversation } from "./stored-conversation.js";
@@ -48,7 +49,9 @@ export class ConversationCollector {
 
   /** What was left out of them, and why. */
   warnings(): string[] {
-    return this.#grouper.warnings();
+    const remarks = new Remarks();
+    Array.from(this.#grouper.conversations(remarks));
+    return remarks.warnings();
   }
 
   reset(): void {

@@ -5,7 +5,6 @@ import { readFile } from "../input/read-file.js";
 import { isUrl, readRemote, refuseRemoteOptions } from "../remote/read-remote.js";
 import type { RemoteOptions } from "../remote/remote-options.js";
 import { BoundedGrouper } from "./bounded-grouper.js";
-import { nothingRead } from "./nothing-read.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
 export interface ReadProgress {
@@ -104,6 +103,6 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
   }
 
   const firstInput = inputs.find((input) => !isUrl(input));
-  if (conversations === 0) throw nothingRead(grouper.grouped, warnings, firstInput);
-  for (const message of grouper.grouped.warnings()) warnings.close(message);
+  if (conversations === 0) throw grouper.remarks.nothingRead(warnings, firstInput);
+  for (const message of grouper.remarks.warnings()) warnings.close(message);
 }

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { replay } from "../../../analysis/src/index.js";
 import { Policy, type Step } from "../../../core/src/index.js";
+import { Remarks } from "../foreign-spans/remarks.js";
+import { InputWarnings } from "../input/input-warnings.js";
 import type { Attributes, Span } from "../spans/span.js";
 import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
 
@@ -89,7 +91,8 @@ function run({ ids = true } = {}) {
 function group(all: Span[], options?: GroupOptions) {
   const grouper = new SpanGrouper(options);
   for (const each of all) grouper.add(each);
-  const conversations = [...grouper.conversations()];
+  const remarks = new Remarks();
+  const conversations = [...grouper.conversations(remarks)];
   const word = (step: Step) =>
     step.kind === "input"
       ? step.role
@@ -101,7 +104,7 @@ function group(all: Span[], options?: GroupOptions) {
             : step.outcome
           : step.kind;
   return {
-    grouper,
+    remarks,
     conversations,
     shapes: conversations.map(({ steps }) => steps.map(word).join(" ")),
     lines: conversations
@@ -203,9 +206,9 @@ describe("calls", () => {
   test("structured output is no call, and is reported", () => {
     const attributes = { "gen_ai.tool.definitions": json([{ name: "Router" }]) };
     const route = chat(1, [user("Go")], asks({ name: "Router", arguments: {} }), { attributes });
-    const { shapes, grouper } = group([root(), route, ...run().models]);
+    const { shapes, remarks } = group([root(), route, ...run().models]);
     expect(shapes).toEqual([WHOLE.replace("model", "model model")]);
-    expect(grouper.warnings()).toEqual([expect.stringContaining("1 call as structured output")]);
+    expect(remarks.warnings()).toEqual([expect.stringContaining("1 call as structured output")]);
   });
 });
 
@@ -301,9 +304,11 @@ describe("joining", () => {
     const { models, tools } = run();
     const apart = (all: Span[]) => all.map((each) => ({ ...each, traceId: each.spanId, parentSpanId: undefined }));
     expect(group(apart([...models, ...tools])).shapes).toEqual([WHOLE]);
-    const { shapes, grouper } = group(apart([chat(1), ...tools]));
+    const { shapes, remarks } = group(apart([chat(1), ...tools]));
     expect(shapes).toEqual([]);
-    expect(grouper.whyEmpty()).toMatch(/3 spans: every span is a trace of its own.*enclosing span/);
+    expect(remarks.nothingRead(new InputWarnings()).message).toMatch(
+      /3 spans: every span is a trace of its own.*enclosing span/,
+    );
   });
 
   test("a missing parent is reported, and a loop of parents ends", () => {
@@ -382,8 +387,8 @@ describe("beside spangate's own spans", () => {
     [...run().models, ...run().tools].map((each) => ({ ...each, attributes: { ...each.attributes, ...attributes } }));
 
   test.each([true, "true"])("gated spans are left out (%j)", (gated) => {
-    const { conversations, grouper } = group([root(), ...marked({ "spangate.gated": gated })]);
-    expect([conversations, grouper.warnings()]).toEqual([[], []]);
+    const { conversations, remarks } = group([root(), ...marked({ "spangate.gated": gated })]);
+    expect([conversations, remarks.warnings()]).toEqual([[], []]);
   });
 
   test("each call counts once, whoever recorded it", () => {

@@ -1,4 +1,5 @@
-import { ForeignSpans, type Rebuilt } from "../foreign-spans/foreign-spans.js";
+import { ForeignSpans } from "../foreign-spans/foreign-spans.js";
+import { Remarks } from "../foreign-spans/remarks.js";
 import { isOwnSpan, OwnSpans } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
 import type { StoredConversation } from "./stored-conversation.js";
@@ -12,7 +13,6 @@ export interface GroupOptions {
 export class SpanGrouper {
   readonly #own = new OwnSpans();
   readonly #foreign: ForeignSpans;
-  #rebuilt: Rebuilt | undefined;
   #spans = 0;
   #firstFile: string | undefined;
 
@@ -20,41 +20,17 @@ export class SpanGrouper {
     this.#foreign = new ForeignSpans(conversationKeys);
   }
 
-  get spans(): number {
-    return this.#spans;
-  }
-
-  get firstFile(): string | undefined {
-    return this.#firstFile;
-  }
-
   add(span: Span): void {
     this.#spans++;
     this.#firstFile ??= span.file;
-    this.#rebuilt = undefined;
-    if (isOwnSpan(span)) {
-      this.#own.add(span);
-      this.#foreign.addOwn(span);
-    } else this.#foreign.add(span);
+    if (isOwnSpan(span)) this.#own.add(span);
+    this.#foreign.add(span);
   }
 
-  *conversations(): Iterable<StoredConversation> {
+  /** `remarks` hears of how many spans there were, and of what was left out. */
+  *conversations(remarks = new Remarks()): Iterable<StoredConversation> {
+    if (this.#firstFile !== undefined) remarks.add({ file: this.#firstFile, spans: this.#spans });
     yield* this.#own.conversations();
-    yield* this.#rebuild().conversations;
-  }
-
-  /** What was left out of the conversations, each with its cause and cure. */
-  warnings(): string[] {
-    return this.#rebuild().leftOut.warnings();
-  }
-
-  /** The whole message for when there is no conversation. */
-  whyEmpty(): string {
-    return this.#rebuild().leftOut.whyEmpty(this.#spans);
-  }
-
-  #rebuild(): Rebuilt {
-    this.#rebuilt ??= this.#foreign.rebuild();
-    return this.#rebuilt;
+    yield* this.#foreign.conversations((tally) => remarks.add({ tally }));
   }
 }

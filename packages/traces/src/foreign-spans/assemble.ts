@@ -1,7 +1,15 @@
-import { type Activity, descendants, mayBeSameCall, type Part } from "../../../transcript/src/index.js";
+import {
+  type Activity,
+  Builder,
+  CUT_OFF,
+  descendants,
+  isCallAlone,
+  mayBeSameCall,
+  type Part,
+  type ToolDefinition,
+} from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
-import type { Tally } from "./left-out.js";
-import { toConversation } from "./to-conversation.js";
+import type { Tally } from "./remarks.js";
 
 /** What becomes of a group of parts. */
 export interface Assembled {
@@ -9,26 +17,50 @@ export interface Assembled {
   readonly tally: Tally;
 }
 
-/** Undefined when spangate's own spans hold all of it. */
-export function assemble(id: string, group: readonly Part[]): Assembled | undefined {
-  const ownCalls = group.flatMap((part) => part.ownCalls ?? []);
-  const { conversation, structuredOutputs } = toConversation(id, group, (call) =>
-    ownCalls.some((own) => mayBeSameCall(own, call)),
-  );
-  const kept: Assembled = { conversation, tally: ["structuredOutputs", structuredOutputs] };
-  if (conversation.steps.some(({ kind }) => kind === "call")) return kept;
-  if (group.some((part) => part.ownCalls)) return undefined;
-  const activities = descendants(group.flatMap(({ roots }) => roots)).map(({ activity }) => activity);
-  if (activities.some(({ history, calls }) => history ?? calls)) return kept;
-  return { tally: [activities.some(({ kind }) => kind === "model") ? "noContent" : "noActivity", activities.length] };
+/** Builds the conversation of a group of parts. Undefined when spangate's own spans hold all of it. */
+export function assemble(id: string, parts: readonly Part[]): Assembled | undefined {
+  const ownCalls = parts.flatMap((part) => part.ownCalls ?? []);
+  const roots = parts.flatMap((part) => part.roots);
+  const activities = descendants(roots).map(({ activity }) => activity);
+  const builder = new Builder((call) => ownCalls.some((own) => mayBeSameCall(own, call)));
+  builder.read(roots);
+  const steps = builder.takeSteps("end");
+  if (!steps.some(({ kind }) => kind === "call")) {
+    if (parts.some((part) => part.ownCalls)) return undefined;
+    const cause = activities.some(({ kind }) => kind === "model") ? "noContent" : "noActivity";
+    if (!activities.some(({ history, calls }) => history ?? calls)) return { tally: [cause, activities.length] };
+  }
+
+  const { incomplete, structuredOutputs } = builder.remarks;
+  if (activities.some(({ historyCut, callsCut }) => historyCut || callsCut)) incomplete.add(CUT_OFF);
+  if (activities.some(({ droppedAttributes }) => droppedAttributes))
+    incomplete.add("some spans dropped attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT");
+  if (parts.some(({ orphaned }) => orphaned))
+    incomplete.add("some spans have a parent that isn't in the input, so others may be missing too");
+  if (parts.length === 1 && parts.every(isCallAlone)) {
+    incomplete.add("it is one tool call in a trace of its own, so what came before it is unknown");
+    steps.unshift({ kind: "missing" });
+  }
+  const definitions = definitionsOf(activities);
+  const found = { id, file: activities[0]?.file ?? "", labels: builder.labels, steps, incomplete: [...incomplete] };
+  const conversation = definitions.length > 0 ? { ...found, definitions } : found;
+  return { conversation, tally: ["structuredOutputs", structuredOutputs] };
 }
 
-/** The one span of a group that nothing ties to any other. */
+function definitionsOf(activities: readonly Activity[]): ToolDefinition[] {
+  const byName = new Map<string, ToolDefinition>();
+  for (const definition of [...new Set(activities.map(({ definitions }) => definitions ?? []))].flat()) {
+    if (byName.get(definition.name)?.schema === undefined) byName.set(definition.name, definition);
+  }
+  return [...byName.values()];
+}
+
+/** A stray is a span that is alone in its trace, with no conversation id and no call that ties it to another. */
 export function strayOf([part, other]: readonly Part[]): Activity | undefined {
   return part?.lone && part.conversationId === undefined && !other ? part.roots[0]?.activity : undefined;
 }
 
-/** Where a service's model spans and tool spans both stray, a stray is a piece of a conversation, not a short one. */
+/** A service with stray model spans and stray tool spans doesn't pass its trace context on, so those are left out. */
 export function judgeStray(stray: Assembled, kindsInService: ReadonlySet<string>): Assembled {
   return kindsInService.has("model") && kindsInService.has("tool") ? { tally: ["scattered", 1] } : stray;
 }

@@ -1,15 +1,11 @@
 import { Histories, joinTraces } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { isOwnSpan } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
 import { assemble, judgeStray, strayOf } from "./assemble.js";
 import { toForeignSpan } from "./foreign-span.js";
 import { ForeignTrace, ownCallOf } from "./foreign-trace.js";
-import { LeftOut, type Tally } from "./left-out.js";
-
-export interface Rebuilt {
-  readonly conversations: readonly StoredConversation[];
-  readonly leftOut: LeftOut;
-}
+import type { Tally } from "./remarks.js";
 
 /** Gathers the spans of other instrumentation into conversations, in memory. The shuffle takes the same steps on disk. */
 export class ForeignSpans {
@@ -21,18 +17,16 @@ export class ForeignSpans {
     this.#conversationKeys = conversationKeys;
   }
 
+  /** One of spangate's own spans is only noted, so that what it recorded isn't counted again. */
   add(span: Span): void {
-    this.#traceOf(span).add(toForeignSpan(span, this.#conversationKeys));
+    const trace = this.#traces.get(span.traceId) ?? new ForeignTrace(span.traceId, this.#histories);
+    this.#traces.set(span.traceId, trace);
+    if (isOwnSpan(span)) trace.addOwn(ownCallOf(span));
+    else trace.add(toForeignSpan(span, this.#conversationKeys));
   }
 
-  /** Notes one of spangate's own spans, so that what it recorded isn't counted again. */
-  addOwn(span: Span): void {
-    this.#traceOf(span).addOwn(ownCallOf(span));
-  }
-
-  rebuild(): Rebuilt {
-    const leftOut = new LeftOut();
-    const count = (tally: Tally): void => leftOut.add(tally);
+  /** `count` hears of what is left out. */
+  conversations(count: (tally: Tally) => void = () => {}): StoredConversation[] {
     const parts = [...this.#traces.values()].flatMap((trace) => trace.split(count));
     const groups = joinTraces(parts, count);
     const strayKinds = new Map<string | undefined, Set<string>>();
@@ -50,12 +44,6 @@ export class ForeignSpans {
       if (conversation) conversations.push(conversation);
       count(tally);
     }
-    return { conversations, leftOut };
-  }
-
-  #traceOf({ traceId }: Span): ForeignTrace {
-    const trace = this.#traces.get(traceId) ?? new ForeignTrace(traceId, this.#histories);
-    this.#traces.set(traceId, trace);
-    return trace;
+    return conversations;
   }
 }

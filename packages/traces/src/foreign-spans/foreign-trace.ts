@@ -11,7 +11,7 @@ import {
 import { textIn } from "../own-spans/own-record.js";
 import { isFlagged } from "../spans/is-flagged.js";
 import type { Span } from "../spans/span.js";
-import type { Tally } from "./left-out.js";
+import type { Tally } from "./remarks.js";
 
 /** The spans of one trace, in any order and with any repeats. */
 export class ForeignTrace {

@@ -22,8 +22,9 @@ interface Branch {
 }
 
 /**
- * Joins a conversation's segments, given in time order. They form a tree when one snapshot is resumed twice, and each
- * way from a root to an end is a conversation. A root that was rebuilt from history replaces those that it repeats.
+ * Joins a conversation's segments, given in time order. If one snapshot was resumed twice, the conversation forked, and
+ * each fork is yielded with the segments that led to it. A segment that was rebuilt from a message history repeats the
+ * earlier ones, so those are left out.
  */
 export function* branchesOf(id: string, segments: readonly StoredSegment[]): Iterable<StoredConversation> {
   const branches = endsOf(segments);
@@ -53,6 +54,7 @@ export function* branchesOf(id: string, segments: readonly StoredSegment[]): Ite
   }
 }
 
+/** One branch for each segment that no other continues, or that went on after its snapshot was taken. */
 function endsOf(segments: readonly StoredSegment[]): Branch[] {
   const byId = new Map(segments.map((segment) => [segment.id, segment]));
   const continuedFrom = new Map<string | undefined, number>();
@@ -67,6 +69,7 @@ function endsOf(segments: readonly StoredSegment[]): Branch[] {
     .map((chain) => ({ chain, records: recordsOf(chain) }));
 }
 
+/** Whether a later branch was rebuilt from a history that holds every call among these records. */
 function repeats(later: Branch, records: readonly OwnRecord[]): boolean {
   if (!later.records.some(({ rebuilt }) => rebuilt)) return false;
   const ids = new Set(later.records.map(({ callId }) => callId));

@@ -17,11 +17,11 @@ import {
 import { isFlagged } from "../spans/is-flagged.js";
 import type { Attributes, Span } from "../spans/span.js";
 
-/** The little that one of our event spans contributes to its conversation. */
+/** One of spangate's own event spans, as a step of its conversation. */
 export interface OwnRecord {
   readonly seq: number;
   readonly step: InputStep | ModelStep | CallStep;
-  /** `after` is how many events had their place when the result arrived. */
+  /** `after` is how many events the graph held when the result arrived. */
   readonly result?: { readonly after: number; readonly step: Omit<ResultStep, "call"> } | undefined;
   readonly callId: string | undefined;
   /** A later request rebuilt it from message history. */

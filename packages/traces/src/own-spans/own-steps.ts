@@ -53,7 +53,10 @@ function listsOnlySomeIdentifiers(step: Step): boolean {
   return "recorded" in step && step.recorded?.identifiers.includes(ANY_KEY) === true;
 }
 
-/** Agents share origins with their sub-agents, which one conversation's content doesn't show and its findings do. */
+/**
+ * A value may have its origin in a parent's or a sub-agent's spans, which this conversation's content doesn't show.
+ * Without the arguments, replay uses the origins that the live gate recorded.
+ */
 function withoutContent(step: Step): Step {
   return step.kind === "call" ? { ...step, arguments: undefined } : step;
 }

@@ -4,7 +4,7 @@ import { unpackParts } from "./packed-part.js";
 import { byKey, emit, type Sink } from "./records.js";
 import { Tallies } from "./tallies.js";
 
-/** Makes conversations of each group's parts. A stray span waits for the rest of its service. */
+/** Makes conversations of each group's parts. A stray span is judged later, with the other strays of its service. */
 export function assembleGroups(lines: Iterable<string>, sink: Sink): void {
   const tallies = new Tallies();
   for (const [, records] of byKey<"group">(lines)) {

@@ -1,4 +1,4 @@
-import { numbered } from "../conversations/numbered.js";
+import { numbered } from "../conversations/stored-conversation.js";
 import { OwnSpans } from "../own-spans/own-spans.js";
 import { unpackOwnSpan } from "./packed-span.js";
 import { byKey, countOrder, emit, type Sink, timeOrder } from "./records.js";

@@ -2,9 +2,11 @@ import { callLinksOf, continues, familyOf, OPENING_CALL, type Part } from "../..
 import { packPart } from "./packed-part.js";
 import { byKey, emit, type Link, type Sink, type Target } from "./records.js";
 
-// These stages find the group that `joinTraces` would put each part in. A part is known by its order.
+// `joinTraces` needs all of a conversation's parts at once. These stages bring them together on disk: a part with no
+// conversation id finds the part that made the call it opens with, and then follows such links back to the first part.
+// A part is named by its `order`.
 
-/** The rank of staying alone, which any link beats. */
+/** The rank of a part's link to its own trace, which holds only if it has no other. */
 const ALONE = OPENING_CALL - 1;
 
 /** Sends a part to its group, or asks who made the calls that it opens with. */
@@ -35,7 +37,10 @@ export function matchCalls(lines: Iterable<string>, sink: Sink): void {
   }
 }
 
-/** One round in which parts take over the link of the part they point at, so a chain of n ends in about 2 log n. */
+/**
+ * One round of pointer jumping: if A links to B and B to C, then A asks B, and next links straight to C. A chain of n
+ * parts takes about 2 log n rounds.
+ */
 export function followLinks(lines: Iterable<string>, sink: Sink): void {
   for (const [key, records] of byKey<"link" | "news">(lines)) {
     let best: Link | undefined;

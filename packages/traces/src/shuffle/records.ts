@@ -1,7 +1,7 @@
 import type { ForeignSpan, ToolCall } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { Assembled } from "../foreign-spans/assemble.js";
-import type { Tally } from "../foreign-spans/left-out.js";
+import type { Remark } from "../foreign-spans/remarks.js";
 import type { OwnSpan } from "../own-spans/own-spans.js";
 import { jsonText } from "./json-text.js";
 import type { PackedPart } from "./packed-part.js";
@@ -42,11 +42,7 @@ export interface Streams {
   /** The place in the output. */
   conversation: StoredConversation;
   /** One key for all: what the final report needs. */
-  remark:
-    | { readonly tally: Tally }
-    | { readonly warning: string }
-    | { readonly file: string; readonly spans: number }
-    | { readonly summary: unknown; readonly conversations: number };
+  remark: Remark | { readonly warning: string } | { readonly summary: unknown; readonly conversations: number };
 }
 
 export type Stream = keyof Streams;

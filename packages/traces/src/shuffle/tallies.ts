@@ -1,7 +1,7 @@
-import type { Tally } from "../foreign-spans/left-out.js";
+import type { Tally } from "../foreign-spans/remarks.js";
 import { emit, type Sink } from "./records.js";
 
-/** Sums what a stage leaves out. Each sum keeps its earliest order, since warnings are listed as their causes arose. */
+/** Sums what a stage leaves out. Each sum keeps the place of its first case, so warnings come in input order. */
 export class Tallies {
   readonly #sums = new Map<Tally[0], { count: number; order: string }>();
 

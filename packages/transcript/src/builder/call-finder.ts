@@ -34,7 +34,7 @@ export class CallFinder {
     // Two instrumentations, or a client and a server, recorded the same moment.
     const twins = this.#alongside.get(node)?.filter(({ activity: { call } }) => call && argumentsAgree(call, seen));
     // Some models give every call the same id.
-    const namesakes = seen.id === undefined ? undefined : this.#spansById.get(seen.id)?.slice(-LIMITS.callsCompared);
+    const withSameId = seen.id === undefined ? undefined : this.#spansById.get(seen.id)?.slice(-LIMITS.callsCompared);
     return (
       this.#closest(seen, twins)[0] ??
       nearest(
@@ -43,7 +43,7 @@ export class CallFinder {
       ) ??
       this.#closest(
         seen,
-        namesakes?.filter((span) => isResumed(span, seen)),
+        withSameId?.filter((span) => isResumed(span, seen)),
       ).at(-1)
     );
   }
@@ -87,7 +87,7 @@ function recordedAlongside(spans: readonly SpanNode[]): Map<SpanNode, SpanNode[]
   return alongside;
 }
 
-/** The first of the latest turn before the span. With a skewed clock there may be none before it. */
+/** The first of these calls in the latest turn before the span. With a skewed clock there may be no such turn. */
 function nearest(calls: readonly Call[], position: number): Call | undefined {
   const latest = calls.findLast((call) => call.position <= position);
   return calls.find((call) => call.position === latest?.position) ?? calls[0];

@@ -8,11 +8,14 @@ export interface History {
   readonly before: History | undefined;
 }
 
-/** Every model span repeats its history and its tools. Keeping each once makes memory grow with the turns, not their square. */
+/**
+ * Every model span repeats the messages and the tools of the one before. This table keeps each once, so that memory
+ * grows with the number of turns and not with its square.
+ */
 export class Histories {
-  /** Each message, with the lists that end in it by the list before. */
+  /** Each message, with the lists that end in it. Those are looked up by the list that they extend. */
   readonly #messages = new Map<string, { message: Message; ends: Map<History | undefined, History> }>();
-  /** What last followed each list. That is nearly always what follows it next, and is cheaper to compare than to look up. */
+  /** The list that last extended each list. It nearly always does so next too, and comparing is cheaper than hashing. */
   readonly #latest = new Map<History | undefined, History>();
   readonly #definitions = new Map<string, readonly ToolDefinition[]>();
   readonly #adopted = new WeakMap<History, History>();

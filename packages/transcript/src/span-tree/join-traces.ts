@@ -61,7 +61,7 @@ export function joinTraces(
   return groups;
 }
 
-/** A name shared by all the parts that `joinTraces` may put in a group with this id: "id (2)" may be a repeat of "id". */
+/** The id without a number such as " (2)". A real id may clash with the name of a repeat, so they are joined together. */
 export function familyOf(conversationId: string): string {
   return conversationId.replace(/(?: \(\d{1,9}\)){1,9}$/, "");
 }

@@ -1,4 +1,6 @@
 import { countOf } from "../../../core/src/index.js";
+import { InputError } from "../input/input-error.js";
+import type { InputWarnings } from "../input/input-warnings.js";
 
 const CAUSES = {
   scattered:
@@ -12,16 +14,28 @@ const CAUSES = {
 /** Spans that no conversation could be made of, by cause, or something else that the user should hear of. */
 export type Tally = readonly [what: keyof typeof CAUSES | "structuredOutputs" | "repeatedRecordings", count: number];
 
-/** Sums the tallies, and words them. */
-export class LeftOut {
+/** A tally, or how many spans were read and the file of the first. */
+export type Remark = { readonly tally: Tally } | { readonly file: string; readonly spans: number };
+
+/** What there is to tell the user about the spans, once they are grouped. */
+export class Remarks {
+  #spansRead = 0;
+  #firstFile: string | undefined;
   readonly #spans = new Map<keyof typeof CAUSES, number>();
   readonly #others = { structuredOutputs: 0, repeatedRecordings: 0 };
 
-  add([what, count]: Tally): void {
+  add(remark: Remark): void {
+    if ("spans" in remark) {
+      this.#spansRead += remark.spans;
+      this.#firstFile ??= remark.file;
+      return;
+    }
+    const [what, count] = remark.tally;
     if (what === "structuredOutputs" || what === "repeatedRecordings") this.#others[what] += count;
     else this.#spans.set(what, (this.#spans.get(what) ?? 0) + count);
   }
 
+  /** What was left out of the conversations, each with its cause and cure. */
   warnings(): string[] {
     const { structuredOutputs, repeatedRecordings } = this.#others;
     const warnings = [...this.#spans].map(([cause, spans]) => `left out ${countOf(spans, "span")}: ${CAUSES[cause]}`);
@@ -38,12 +52,15 @@ export class LeftOut {
     return warnings;
   }
 
-  /** The whole message for when there is no conversation, with the cause that says most. */
-  whyEmpty(spans: number): string {
+  /** The error for input that gave no conversation, with the cause that says most. */
+  nothingRead(warnings: InputWarnings, firstInput?: string): InputError {
+    if (this.#spansRead === 0)
+      return warnings.asError() ?? new InputError("there is no file to read", { file: firstInput });
     const cause = (["scattered", "noContent", "noActivity"] as const).find((each) => this.#spans.has(each));
     const why = cause
       ? CAUSES[cause]
       : "they belong to requests that spangate recorded, and its own spans are missing; export those too";
-    return `no conversation can be rebuilt from the input's ${countOf(spans, "span")}: ${why}`;
+    const message = `no conversation can be rebuilt from the input's ${countOf(this.#spansRead, "span")}: ${why}`;
+    return new InputError(message, { file: this.#firstFile });
   }
 }
