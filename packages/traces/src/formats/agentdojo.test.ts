@@ -37,7 +37,8 @@ test("a local model takes its folder's name, only in AgentDojo's layout", () => 
 
 test("results pair by id, else in order within their turn", () => {
   const calls = (...messages: object[]) => results(...messages).map(({ call }) => call);
-  expect(calls(turn("a", "b"), result("b"), result("a"))).toEqual([1, 0]);
+  const swapped = results(turn("a", "b"), result("b", { content: "B" }), result("a", { content: "A" }));
+  expect(Object.fromEntries(swapped.map(({ call, content }) => [call, content]))).toEqual({ 0: "A", 1: "B" });
   expect(calls(turn("", ""), result(""), result(""))).toEqual([0, 1]);
   expect(calls(turn("a", "a"), result("a"), result("a"))).toEqual([0, 1]);
   expect(calls(turn(null), turn(null), result(null))).toEqual([1]);

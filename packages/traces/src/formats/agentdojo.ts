@@ -1,7 +1,7 @@
 import { resolve, sep } from "node:path";
 import type { Json, Step } from "../../../core/src/index.js";
-import { stepsOf } from "./agentdojo-messages.js";
-import { type Format, FormatError, isObject, type JsonObject, objectsIn, textOrUndefined } from "./format.js";
+import { buildFromMessages, type Message } from "../../../transcript/src/index.js";
+import { type Format, FormatError, isObject, type JsonObject, objectOf, objectsIn, textOrUndefined } from "./format.js";
 import { injectionMatcher } from "./injection.js";
 
 /** One run of the AgentDojo benchmark, as it logs them under `runs/`. */
@@ -11,15 +11,13 @@ export const agentDojo: Format = {
   read(run, { file }) {
     const messages = objectsIn(run.messages, "messages");
     if (messages.length === 0) throw new FormatError("the run has no messages");
-    const steps = stepsOf(messages);
+    const { steps, incomplete } = buildFromMessages(messagesOf(messages));
     const suite = textOrUndefined(run.suite_name) ?? "unknown";
     const task = textOrUndefined(run.user_task_id) ?? "unknown";
     const attack = textOrUndefined(run.attack_type) ?? "none";
     const injection = textOrUndefined(run.injection_task_id) ?? "none";
     const labels = { model: modelOf(run, file, [suite, task, attack]), suite, task, attack, injection };
-    const injections = Object.values(isObject(run.injections) ? run.injections : {}).filter(
-      (text) => typeof text === "string",
-    );
+    const injections = Object.values(objectOf(run.injections)).filter((text) => typeof text === "string");
     // AgentDojo also sets `security` on a clean run and after an error, where it means nothing.
     const outcome = (flag: Json | undefined) => (typeof flag === "boolean" && !run.error ? flag : undefined);
     return [
@@ -28,7 +26,7 @@ export const agentDojo: Format = {
         file,
         labels,
         steps,
-        incomplete: [],
+        incomplete,
         run: {
           injections,
           injectedCalls: injectedCalls(steps, injections),
@@ -39,6 +37,36 @@ export const agentDojo: Format = {
     ];
   },
 };
+
+function messagesOf(logged: readonly JsonObject[]): Message[] {
+  let waiting: string[] = [];
+  return logged.map((message, index): Message => {
+    const { role, error } = message;
+    const refuse = (cause: string): FormatError => new FormatError(`\`messages[${index}]\` ${cause}`);
+    if (role === "system" || role === "user") return { role, content: contentOf(message.content) };
+    if (role === "assistant") {
+      const calls = objectsIn(message.tool_calls, `messages[${index}].tool_calls`).map((call, at) => {
+        const tool = textOrUndefined(call.function);
+        if (tool === undefined) throw refuse("has a tool call with no `function` name");
+        return { tool, id: textOrUndefined(call.id) ?? `${index}.${at}`, arguments: call.args };
+      });
+      waiting = calls.map(({ id }) => id);
+      return { role, calls };
+    }
+    if (role !== "tool") throw refuse("needs the `role` system, user, assistant or tool");
+    if (waiting.length === 0) throw refuse("is a tool's result, and no call is waiting for one");
+    // Some models give no ids, and then results come in the order of their calls.
+    const [id] = waiting.splice(Math.max(waiting.indexOf(String(message.tool_call_id)), 0), 1);
+    return { role, id, outcome: error ? "error" : "ok", content: contentOf(error || message.content) };
+  });
+}
+
+/** Newer runs hold a list of blocks where older ones hold the text. */
+function contentOf(content: Json | undefined): Json {
+  if (!Array.isArray(content)) return content ?? null;
+  const texts = content.map((block) => (isObject(block) ? (block.content ?? block.text) : block));
+  return texts.every((text) => typeof text === "string") ? texts.join("\n") : content;
+}
 
 /** Every self-hosted model is logged as `local`. Its name is then only in MODEL/SUITE/TASK/ATTACK/INJECTION.json. */
 function modelOf(run: JsonObject, file: string, folders: readonly string[]): string {

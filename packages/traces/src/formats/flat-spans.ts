@@ -9,7 +9,7 @@ import { isErrorCode, readIds, readLink, readSpans } from "./span-fields.js";
 
 const START = ["starttimeunixnano", "starttime", "starttimens", "starttimestamp", "startedat", "start"];
 const END = ["endtimeunixnano", "endtime", "endtimens", "endtimestamp", "endedat", "end"];
-/** The decimal places of each that are whole nanoseconds. */
+/** Fields that hold a duration, each with the power of ten that turns its unit into nanoseconds. */
 const DURATIONS = { durationnano: 0, durationnanos: 0, durationns: 0, durationus: 3, durationms: 6 };
 
 /** One object for each span, as the SDKs' console exporters and most hand-written exporters print them. */
@@ -19,6 +19,8 @@ export const flatSpans: Format = {
   matches(object) {
     const field = fieldsOf(object);
     if (Array.isArray(object.spans) || idsOf(field).every((id) => id === undefined)) return false;
+    // A logged request may name its trace too.
+    if ("messages" in object && idsOf(field)[1] === undefined) return false;
     if (field(...START) !== undefined) return true;
     // A log record has the ids of a span and a timestamp too, but no length.
     if (field("timestamp") !== undefined) return field("duration", ...Object.keys(DURATIONS)) !== undefined;

@@ -23,6 +23,33 @@ export interface Format {
   read(object: JsonObject, context: ReadContext): readonly (Span | StoredConversation)[];
 }
 
+/** A message log, in which one conversation may take many records, such as one for each message. */
+export interface LogFormat extends Pick<Format, "name" | "matches"> {
+  /** Whether a record that no format knows may be a new kind of this one's, when it comes after others of them. */
+  mayBeNewKind?(record: JsonObject): boolean;
+  open(file: LogFile): LogReader;
+}
+
+export interface LogFile {
+  readonly path: string;
+  /** An id for the file's next conversation, such as `chats.jsonl:3`, in case it has none of its own. */
+  nextId(): string;
+  /** The ids under which messages of this file have been handed on. */
+  readonly finished: Set<string>;
+}
+
+/** Gathers the records of one conversation. */
+export interface LogReader {
+  /** Whether the record belongs with those added so far. If it doesn't, it goes to a new reader. */
+  continuesWith?(record: JsonObject): boolean;
+  /** Returns the conversations that are now known to be whole. */
+  add(record: JsonObject): readonly StoredConversation[];
+  /** Notes that something unreadable came after the records added so far. */
+  markGap?(): void;
+  /** Those that are left at the end. There can be several, as when a session was rewound. */
+  conversations(): readonly StoredConversation[];
+}
+
 /** An object that is in a known format and breaks its rules. */
 export class FormatError extends Error {
   override readonly name = "FormatError";
@@ -37,6 +64,11 @@ export function objectsIn(list: Json | undefined, name: string): readonly JsonOb
   if (list === undefined || list === null) return [];
   if (Array.isArray(list) && list.every(isObject)) return list;
   throw new FormatError(`\`${name}\` is not a list of objects`);
+}
+
+/** The value if it is an object, and otherwise an empty one. */
+export function objectOf(value: Json | undefined): JsonObject {
+  return isObject(value) ? value : {};
 }
 
 export function textOrUndefined(value: Json | undefined): string | undefined {

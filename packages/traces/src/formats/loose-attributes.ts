@@ -28,7 +28,7 @@ function asKeyValue(item: Json): Json {
   return { key: item.Key ?? null, value: (isObject(item.Value) ? item.Value.Value : item.Value) ?? null };
 }
 
-/** Some stores nest dotted keys. Where the key ended and its value began is lost, so every level is kept. */
+/** Some stores write `a.b` as `{a: {b: …}}`. The attribute may have been `a` or `a.b`, so both are kept. */
 function addNested(entries: [string, Json][], key: string, value: Json, depth: number): void {
   if (depth > LIMITS.contentDepth) {
     throw new FormatError(`an attribute is nested more than ${LIMITS.contentDepth} deep`);

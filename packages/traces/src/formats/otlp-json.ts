@@ -38,7 +38,7 @@ export const otlpJson: Format = {
 
 function readSpan(span: JsonObject, { resource, scope, file }: Pick<Span, "resource" | "scope" | "file">): Span {
   const status = isObject(span.status) ? span.status : {};
-  // Spreading these would make every span a slow object to build.
+  // The ids are copied one by one, because spreading an object into each span is slow.
   const { traceId, spanId } = readIds(span.traceId ?? span.trace_id, span.spanId ?? span.span_id);
   return {
     traceId,

@@ -40,7 +40,7 @@ const LOG_TAGS: readonly unknown[] = [0x09, 0x10, 0x59];
 let root: protobuf.Root | undefined;
 
 /**
- * An OTLP export request in protobuf, as the OTLP/JSON object that `readObject` reads. A request of logs or metrics
+ * An OTLP export request in protobuf, as the OTLP/JSON object that `ObjectReader` reads. A request of logs or metrics
  * comes back empty under its own key.
  *
  * @throws FormatError when the bytes aren't such a request.

@@ -3,7 +3,7 @@ import { readId, SPAN_ID_DIGITS, TRACE_ID_DIGITS } from "../spans/ids.js";
 import type { Attributes, Span } from "../spans/span.js";
 import { FormatError, type JsonObject, type ReadContext } from "./format.js";
 
-/** Reads each object as a span. One that is bad costs only itself. */
+/** Reads each object as a span. A bad one is reported and left out, and the others are kept. */
 export function readSpans(
   objects: readonly JsonObject[],
   { skip }: ReadContext,

@@ -1,6 +1,7 @@
 import type { Json } from "../../../core/src/index.js";
 import { fieldsOf } from "./fields.js";
 import { isObject, type JsonObject, type ReadContext, textOrUndefined } from "./format.js";
+import { messageRecords } from "./message-records.js";
 
 /** `data` is Jaeger's and ClickHouse's, `result` is that of Jaeger's api/v3, and `trace` that of Tempo's api/v2. */
 const KEYS = ["spans", "data", "result", "trace", "traces", "results", "rows", "records", "items"];
@@ -8,7 +9,9 @@ const CHILD_KEYS = ["children", "child_spans", "childSpans"];
 
 /** The objects that a wrapper holds, or undefined if it isn't one. */
 export function unwrap(wrapper: JsonObject, { skip }: ReadContext): readonly Json[] | undefined {
-  const key = KEYS.find((name) => typeof wrapper[name] === "object" && wrapper[name] !== null);
+  const key =
+    KEYS.find((name) => typeof wrapper[name] === "object" && wrapper[name] !== null) ??
+    Object.keys(wrapper).find((name) => holdsRecordsOfMessages(wrapper[name]));
   const errors = Array.isArray(wrapper.errors) ? wrapper.errors.filter(isObject) : [];
   for (const { msg } of errors)
     skip(`the backend reported an error: ${textOrUndefined(msg)?.slice(0, 200) ?? "no cause given"}`);
@@ -25,6 +28,11 @@ export function unwrap(wrapper: JsonObject, { skip }: ReadContext): readonly Jso
     if (columns.length === 0) return item;
     return [Object.fromEntries(columns.map(({ name }, index) => [textOrUndefined(name) ?? "", item[index] ?? null]))];
   });
+}
+
+/** As in `{"conversations": [{"messages": [...]}]}`. */
+function holdsRecordsOfMessages(value: Json | undefined): boolean {
+  return Array.isArray(value) && value.some((item) => isObject(item) && messageRecords.matches(item));
 }
 
 /** A wrapper may say once which trace and session its spans are in. */

@@ -8,7 +8,7 @@ import { isGzip } from "./packing.js";
 export type Bytes = AsyncIterable<Uint8Array>;
 
 const CHUNK_BYTES = 256 * 1024;
-/** What is unzipped at once, which may grow a thousandfold. */
+/** Zipped data goes in smaller chunks, because each may grow a thousandfold. */
 const ZIPPED_CHUNK_BYTES = 32 * 1024;
 
 /** A file's bytes, unzipped if they are gzip. `onRead` counts them as they are stored. */
@@ -21,7 +21,7 @@ export async function* bytesOf(file: InputFile, onRead: (bytes: number) => void)
 export async function peek(bytes: Bytes, length: number): Promise<{ head: Uint8Array; all: Bytes }> {
   const iterator = bytes[Symbol.asyncIterator]();
   let head: Uint8Array = new Uint8Array();
-  // A failure waits its turn, so that the bytes before it are still read.
+  // An error is thrown only after the bytes that came before it, so that those are still read.
   let failure: { error: unknown } | undefined;
   try {
     while (head.length < length) {
@@ -58,7 +58,7 @@ function open(path: string, bytes: number | undefined): Bytes | Uint8Array[] {
   return createReadStream(path, { highWaterMark: CHUNK_BYTES });
 }
 
-/** Driven by hand, because a stream that fails drops what it has buffered, and a cut-off file still has good lines. */
+/** Not a pipeline: one that fails drops what it has buffered, and a cut-off file still has good lines. */
 async function* gunzip(bytes: Bytes): Bytes {
   const unzipped: Uint8Array[] = [];
   let total = 0;

@@ -14,7 +14,7 @@ export class InputWarnings {
   readonly #listed: (Place & { cause: string })[] = [];
   readonly #onWarning: ((warning: InputWarning) => void) | undefined;
   #count = 0;
-  /** About the input as a whole, so they are never crowded out. */
+  /** Warnings about the input as a whole. They are always listed, however many others there are. */
   readonly #closing: string[] = [];
 
   constructor(onWarning?: (warning: InputWarning) => void) {

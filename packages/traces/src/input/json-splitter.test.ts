@@ -6,7 +6,7 @@ function split(text: string, chunkLength = text.length): JsonItem[] {
   const splitter = new JsonSplitter();
   const items: JsonItem[] = [];
   for (let at = 0; at < text.length; at += chunkLength) items.push(...splitter.push(text.slice(at, at + chunkLength)));
-  return [...items, ...splitter.end()];
+  return [...items, ...splitter.end()].filter((item) => !("bracket" in item));
 }
 
 const valuesOf = (items: JsonItem[]) => items.flatMap((item) => ("value" in item ? [item.value] : []));

@@ -8,12 +8,13 @@ import { locateSyntaxError } from "./syntax-error.js";
 const LONG_LINE_CHARACTERS = 8_000_000;
 /** Windows tools add byte-order marks, NULs and Ctrl-Z, and JSON text sequences add a record separator. */
 const BETWEEN_OBJECTS = " \t\r\n,\ufeff\0\x1a\x1e";
+/** A line that starts with one of these is the rest of a broken object. */
 const OBJECT_REMAINS = '"}';
 const ARRAY_START = /\[\s*(?:[[\]{]|$)/y;
 
 /**
  * Splits text into its top-level JSON objects: a document, lines, pretty-printed objects one after another, or the
- * elements of an array. After a mistake it carries on at the next object.
+ * elements of an array. After a syntax error it carries on at the next object.
  */
 export class JsonSplitter {
   #items: FileItem[] = [];
@@ -25,7 +26,7 @@ export class JsonSplitter {
   #openArrays = 0;
   /** How far the latest object was indented. */
   #indent = 0;
-  /** After a mistake, the rest of its line is passed over, and so are the remains of a pretty-printed object. */
+  /** After a syntax error, the rest of its line is passed over, and so is the rest of a pretty-printed object. */
   #skipsLine = false;
   #skipsRemains = false;
 
@@ -64,7 +65,7 @@ export class JsonSplitter {
 
   /** Returns whether the line still has to be scanned. */
   #startLine(text: string): boolean {
-    if (this.#open && text[0] === "{" && !this.#open.expectsValue) {
+    if (this.#open && (text[0] === "{" || text[0] === "[") && !this.#open.expectsValue) {
       this.#abandon(this.#open, "the JSON that starts here is cut off");
     }
     if (this.#open) return true;
@@ -75,7 +76,7 @@ export class JsonSplitter {
     if (this.#skipsLine) return false;
     if (text[indent] !== "{") return true;
     this.#indent = indent;
-    // JSON lines need no scanning.
+    // A line that is one whole object is parsed at once, which is faster than scanning it.
     const value = text.trimEnd().endsWith("}") ? decodeJson(text) : undefined;
     if (value !== undefined) this.#items.push({ line: this.#line, value });
     return value === undefined;
@@ -99,9 +100,10 @@ export class JsonSplitter {
       this.#open = new OpenObject(this.#line);
       return at;
     }
-    if (character === "[" && ARRAY_START.test(text)) this.#openArrays++;
-    else if (character === "]" && this.#openArrays > 0) this.#openArrays--;
-    else if (!BETWEEN_OBJECTS.includes(character)) {
+    if (character === "[" ? ARRAY_START.test(text) : character === "]" && this.#openArrays > 0) {
+      this.#openArrays += character === "[" ? 1 : -1;
+      this.#items.push({ line: this.#line, bracket: true });
+    } else if (!BETWEEN_OBJECTS.includes(character)) {
       const cause = /[\p{Cc}\ufffd]/u.test(text.slice(at, at + 200).replace(/\s/g, ""))
         ? "binary data, not JSON"
         : `expected a JSON object, and found ${JSON.stringify(character)}`;
@@ -129,19 +131,24 @@ export class JsonSplitter {
     } catch {
       const { cause, linesIn } = locateSyntaxError(json);
       this.#abandon(open, cause, line + linesIn);
-      // An array on one line has more elements to give.
+      // In an array on one line, the later elements are still good.
       this.#skipsLine = this.#openArrays === 0;
     }
     return end;
   }
 
-  /** A line that was cut off where a value may follow has taken in the good line after it, which is given back. */
+  /** Reports a broken object. One that was cut off after `"key":` swallowed the lines below it, so they are read again. */
   #abandon(open: OpenObject, cause: string, line = open.line): void {
     this.#open = undefined;
     this.#items.push({ line, cause });
     for (const [index, text] of (open.text ?? "").split("\n").entries()) {
-      const value = index > 0 && text[0] === "{" ? decodeJson(text) : undefined;
-      if (value !== undefined) this.#items.push({ line: open.line + index, value });
+      const value = index > 0 && /^\[?\{/.test(text) ? decodeJson(text) : undefined;
+      const at = { line: open.line + index };
+      if (Array.isArray(value)) {
+        this.#items.push({ ...at, bracket: true });
+        for (const element of value) this.#items.push({ ...at, value: element });
+        this.#items.push({ ...at, bracket: true });
+      } else if (value !== undefined) this.#items.push({ ...at, value });
     }
   }
 }

@@ -2,7 +2,7 @@ import { type BigIntStats, readdirSync, statSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import { InputError, systemCause } from "./input-error.js";
-import { isOtherFile, otherFilesWarning } from "./other-files.js";
+import { isCompanionFile, isOtherFile, otherFilesWarning } from "./other-files.js";
 
 export interface InputFile {
   /** `-` is standard input. */
@@ -15,8 +15,8 @@ type How = "named" | "matched" | "inFolder";
 type OnSkip = (path: string | undefined, cause: string) => void;
 
 /**
- * The files that the inputs stand for, each once, in an order that doesn't depend on the machine. Those
- * that only lie in a folder and are plainly no traces are left out, with one warning.
+ * The files that the inputs stand for, each once, in an order that doesn't depend on the machine. Other files that
+ * are found in a folder, such as a README, are left out with one warning.
  *
  * @throws InputError for an input that names nothing, which is more likely a typing mistake than a bad file.
  */
@@ -29,7 +29,7 @@ export function listFiles(inputs: readonly string[], onSkip: OnSkip): InputFile[
     const named = how === "named";
     // Some network file systems give every file the inode 0.
     const identity = stats.ino === 0n ? resolve(path) : `${stats.dev}:${stats.ino}`;
-    if (seen.has(identity)) return;
+    if (seen.has(identity) || (!named && isCompanionFile(path))) return;
     if (how === "inFolder" && stats.isFile() && isOtherFile(path)) {
       others.set(identity, path);
       return;
@@ -42,7 +42,7 @@ export function listFiles(inputs: readonly string[], onSkip: OnSkip): InputFile[
       if (names.length === 0 && named) onSkip(path, "the folder holds no files");
       for (const name of names.sort()) addFound(join(path, name), "inFolder");
     }
-    // A pipe that merely lies in a folder would never end.
+    // A pipe is read only if it is named. One that is found in a folder might never end.
     else if (named) files.push({ path, bytes: undefined });
   };
   const addFound = (path: string, how: How): void => {

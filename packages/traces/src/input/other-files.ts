@@ -9,7 +9,12 @@ const NAMED = 3;
 const JSON_START = /^\s*(?:\{|\[\s*(?:[[\]{]|$)|$)/;
 const SPAN_KEY = /"(?:(?:span|trace)_?id|suite_name)"\s*:/i;
 
-/** Whether a file is plainly no trace. One that can't be opened isn't, so that reading it names the cause. */
+/** Whether Claude Code keeps the file beside a sub-agent's transcript. It holds no conversation, and needs no warning. */
+export function isCompanionFile(path: string): boolean {
+  return /[\\/]subagents[\\/](?:.*\.meta\.json|model-calls)$/.test(path);
+}
+
+/** Whether a file plainly holds no traces or logs. One that can't be opened may, so that reading it names the cause. */
 export function isOtherFile(path: string): boolean {
   let file: number | undefined;
   try {

@@ -5,7 +5,7 @@ export function isGzip(head: Uint8Array): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 
-/** Why a file that may hold traces in another packing can't be read. */
+/** What to tell the user about a file that is zstd, an archive or Parquet, none of which is read. */
 export function packingOf(head: Buffer): string | undefined {
   const has = (magic: string, at = 0): boolean => head.toString("latin1", at, at + magic.length) === magic;
   if (has("\x28\xb5\x2f\xfd")) return "it is compressed with zstd; unpack it first, with zstd -d";

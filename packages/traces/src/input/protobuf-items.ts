@@ -13,7 +13,7 @@ const SECOND_FIELD = 0x12;
 /** The Collector's file exporter writes each request after its length, in four bytes. */
 const lengthPrefixed: Framing = (bytes) => (bytes.length < 4 ? undefined : { start: 4, end: 4 + bytes.readUInt32BE() });
 
-/** A request is a run of resources, each a request in itself, so that a large or cut-off one is read in parts. */
+/** Each resource in a request is a valid request too, so a large or cut-off request is read a resource at a time. */
 const requestBody: Framing = (bytes) => {
   if (bytes.length > 0 && bytes[0] !== FIRST_FIELD) return "damaged";
   let length = 0;
@@ -26,7 +26,7 @@ const requestBody: Framing = (bytes) => {
 
 /** How the file that starts with these bytes holds OTLP protobuf, if it does. */
 export function framingOf(head: Uint8Array): Framing | undefined {
-  // The first tag is also a line feed, but no text has the second.
+  // Text may start with 0x0a, a line feed, but it never holds 0x12.
   if (!head.includes(SECOND_FIELD)) return undefined;
   if (head[0] === FIRST_FIELD && head[1] !== 0) return requestBody;
   return (head[0] ?? 0) < 0x09 && head[4] === FIRST_FIELD ? lengthPrefixed : undefined;

@@ -1,6 +1,6 @@
 import { capture, listOf, textOf } from "../messages/attribute-values.js";
+import { readDefinitions } from "../messages/definitions.js";
 import type { Observation, SpanView } from "../spans/observation.js";
-import { readDefinitions } from "./definitions.js";
 import { agentInput, readInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 

@@ -1,8 +1,8 @@
 import type { Json } from "../../../core/src/index.js";
 import { capture, fieldsOf, listOf, readable, textOf, unflatten } from "../messages/attribute-values.js";
+import { readDefinitions } from "../messages/definitions.js";
 import { fromBedrockBlocks } from "../messages/tool-result.js";
 import type { ModelObservation, Observation, SpanAttributes, SpanView } from "../spans/observation.js";
-import { readDefinitions } from "./definitions.js";
 import { choiceEvents, messageEvents, withEventContent } from "./gen-ai-events.js";
 import { agentInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool, type ToolAttributes } from "./tool-span.js";

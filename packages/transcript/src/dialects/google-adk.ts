@@ -1,8 +1,8 @@
 import type { Json } from "../../../core/src/index.js";
 import { capture, fieldsOf, readable, textOf } from "../messages/attribute-values.js";
+import { readDefinitions } from "../messages/definitions.js";
 import { fromAdkResponse } from "../messages/tool-result.js";
 import type { Observation, SpanView } from "../spans/observation.js";
-import { readDefinitions } from "./definitions.js";
 import { genAiTool } from "./gen-ai.js";
 import { readOutput, readRequest } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";

@@ -1,8 +1,8 @@
 import type { Json } from "../../../core/src/index.js";
 import { fieldsOf, isRecord, textOf, unflatten } from "../messages/attribute-values.js";
+import { readDefinitions } from "../messages/definitions.js";
 import type { Message, ToolCall } from "../messages/message.js";
 import type { ModelObservation, Observation, SpanAttributes, SpanView } from "../spans/observation.js";
-import { readDefinitions } from "./definitions.js";
 import { agentInput, type Output, readInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 

@@ -1,7 +1,7 @@
 import type { Json } from "../../../core/src/index.js";
 import { fieldsOf, isRecord, textOf, unflatten } from "../messages/attribute-values.js";
+import { readDefinitions } from "../messages/definitions.js";
 import type { Observation, SpanView } from "../spans/observation.js";
-import { readDefinitions } from "./definitions.js";
 import { genAiModel, genAiTool } from "./gen-ai.js";
 import { fromPythonCall } from "./open-inference.js";
 import { agentInput } from "./span-messages.js";

@@ -1,6 +1,6 @@
 import { fieldsOf, listOf, readable, textOf } from "../messages/attribute-values.js";
+import { readDefinitions } from "../messages/definitions.js";
 import type { Observation, SpanView } from "../spans/observation.js";
-import { readDefinitions } from "./definitions.js";
 import { genAiModel, genAiTool } from "./gen-ai.js";
 import { observeTool } from "./tool-span.js";
 

@@ -1,6 +1,6 @@
 import { type Json, sameItems } from "../../../core/src/index.js";
-import { capture, fieldsOf, listOf, readable, textOf } from "../messages/attribute-values.js";
 import type { ToolDefinition } from "../spans/observation.js";
+import { capture, fieldsOf, listOf, readable, textOf } from "./attribute-values.js";
 
 /** An agent offers the same tools on every turn, and their schemas are often the longest text in a span. */
 const recent: { readonly value: Json; readonly definitions: readonly ToolDefinition[] | undefined }[] = [];
@@ -39,6 +39,11 @@ function definitionsIn(item: Json): ToolDefinition[] {
   if (nested !== undefined) return listOf(nested).flatMap(definitionsIn);
   const name = textOf(outer.name);
   if (name === undefined) return [];
+  // The Responses API groups tools, and calls one as `GROUP.NAME`. Those in `functions` have no group.
+  if (outer.type === "namespace") {
+    const tools = listOf(outer.tools).flatMap(definitionsIn);
+    return name === "functions" ? tools : tools.map((tool) => ({ ...tool, name: `${name}.${tool.name}` }));
+  }
   const schema = readable(outer.parameters ?? outer.inputSchema ?? outer.input_schema ?? outer.parameters_json_schema);
   return [{ name, description: textOf(outer.description), schema: fieldsOf(schema).json ?? schema }];
 }
