@@ -3,6 +3,6 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
 
-export function sortedByKey<Value>(map: ReadonlyMap<string, Value>): [key: string, value: Value][] {
-  return [...map].sort(([a], [b]) => compareText(a, b));
+export function sortedByKey<Value>(entries: Iterable<[string, Value]>): [key: string, value: Value][] {
+  return [...entries].sort(([a], [b]) => compareText(a, b));
 }

@@ -1,78 +1,45 @@
 import { GRAPH_EDGES } from "../../../core/src/index.js";
-import { EdgeContributions } from "./edge-contributions.js";
-import { GapStatistics } from "./gap-statistics.js";
-import { OutcomeCounts } from "./outcome-counts.js";
-import type { SourcePairs } from "./pairs.js";
-import type { Figures } from "./summary.js";
-import { GateSweep } from "./sweep.js";
-import { ToolPairs } from "./tool-pairs.js";
+import { newEdgeCounts } from "./edge-contributions.js";
+import { gapFigures, newGapCounts } from "./gap-statistics.js";
+import { totalOf } from "./histogram.js";
+import { type OutcomeCounts, outcomeFigures } from "./outcome-counts.js";
+import type { Figures, Sweep } from "./summary.js";
+import { newSweepCounts, sweepFigures } from "./sweep.js";
+import type { ToolPairs } from "./tool-pairs.js";
 
-export type FigureState = ReturnType<FigureCounts["toJSON"]>;
+const CLOSEST_TOOLS = 20;
 
-/** The whole numbers behind one group's figures. */
-export class FigureCounts {
-  readonly sweep = new GateSweep();
-  readonly outcomes = new OutcomeCounts();
-  readonly #totals = {
-    conversations: 0,
-    exposedConversations: 0,
-    incompleteConversations: 0,
-    toolCalls: 0,
-    sinks: 0,
-    exposedSinks: 0,
+/** The whole numbers behind one group's figures. `addCounts` merges two of them. */
+export type FigureCounts = ReturnType<typeof newFigureCounts>;
+
+export function newFigureCounts() {
+  const outcomes: OutcomeCounts = { patterns: {}, runsWithoutPair: 0 };
+  return {
+    totals: {
+      conversations: 0,
+      exposedConversations: 0,
+      incompleteConversations: 0,
+      toolCalls: 0,
+      sinks: 0,
+      exposedSinks: 0,
+    },
+    full: newGapCounts(),
+    conservative: newGapCounts(),
+    edgeKinds: newEdgeCounts(),
+    sweep: newSweepCounts(),
+    outcomes,
   };
-  readonly #full = new GapStatistics();
-  readonly #conservative = new GapStatistics();
-  readonly #edgeKinds = new EdgeContributions();
-  readonly #tools = new ToolPairs();
+}
 
-  addPairs(pairs: SourcePairs): void {
-    const full = pairs.along(GRAPH_EDGES.influence);
-    const conservative = pairs.along(GRAPH_EDGES.conservative);
-    for (const sink of pairs.sinks) {
-      this.#full.add(sink.seq - pairs.source.seq, full(sink));
-      this.#conservative.add(sink.seq - pairs.source.seq, conservative(sink));
-    }
-    this.#edgeKinds.add(pairs);
-    this.#tools.add(pairs);
-  }
-
-  addTotals(totals: FigureState["totals"]): void {
-    for (const name of Object.keys(this.#totals) as (keyof typeof totals)[]) this.#totals[name] += totals[name];
-  }
-
-  merge(other: FigureState): void {
-    this.addTotals(other.totals);
-    this.#full.merge(other.full);
-    this.#conservative.merge(other.conservative);
-    this.#edgeKinds.merge(other.edgeKinds);
-    this.#tools.merge(other.tools);
-    this.sweep.merge(other.sweep);
-    this.outcomes.merge(other.outcomes);
-  }
-
-  toJSON() {
-    return {
-      totals: { ...this.#totals },
-      full: this.#full.toJSON(),
-      conservative: this.#conservative.toJSON(),
-      edgeKinds: this.#edgeKinds.toJSON(),
-      tools: this.#tools.toJSON(),
-      sweep: this.sweep.toJSON(),
-      outcomes: this.outcomes.toJSON(),
-    };
-  }
-
-  figures(labelledBy: "rules" | "injection"): Figures {
-    return {
-      ...this.#totals,
-      pairs: this.#full.pairs,
-      full: this.#full.figures(),
-      conservative: this.#conservative.figures(),
-      edgeKinds: this.#edgeKinds.toJSON(),
-      closestTools: this.#tools.closest(),
-      sweep: this.sweep.figures(labelledBy),
-      outcomes: this.outcomes.figures(),
-    };
-  }
+export function figuresOf(counts: FigureCounts, tools: ToolPairs, labelledBy: Sweep["labelledBy"]): Figures {
+  return {
+    ...counts.totals,
+    pairs: totalOf(counts.full.gap),
+    full: gapFigures(counts.full),
+    conservative: gapFigures(counts.conservative),
+    edgeKinds: GRAPH_EDGES.influence.map((kind) => ({ kind, ...counts.edgeKinds[kind] })),
+    closestTools: tools.toJSON().slice(0, CLOSEST_TOOLS),
+    sweep: sweepFigures(counts.sweep, labelledBy),
+    outcomes: outcomeFigures(counts.outcomes),
+  };
 }

@@ -1,23 +1,27 @@
-import { type CallEvent, GRAPH_EDGES, isSink, type Replay } from "../../../core/src/index.js";
+import { type CallEvent, isSink, type Replay } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import type { Caveats } from "../caveats.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import { attackCallsOf, type CallLabel } from "./call-labels.js";
-import { Exposure } from "./exposure.js";
+import { addCounts } from "./counts.js";
+import { countEdgeKinds } from "./edge-contributions.js";
 import type { FigureCounts } from "./figure-counts.js";
+import { countGap } from "./gap-statistics.js";
 import type { MostExposed } from "./most-exposed.js";
-import { pairsOf, pairsProblem } from "./pairs.js";
+import { countOutcome } from "./outcome-counts.js";
+import { type MeasuredPair, pairsOf, pairsProblem } from "./pairs.js";
 import { sourcesOf } from "./sources.js";
+import { countSink } from "./sweep.js";
 import { timelineOf } from "./timeline.js";
-
-const NO_SOURCE = { sequence: Number.POSITIVE_INFINITY, influence: Number.POSITIVE_INFINITY };
+import type { ToolPairs } from "./tool-pairs.js";
 
 /** Adds one rebuilt conversation to the counts. */
 export function measure(
   conversation: StoredConversation,
   rebuilt: Replay,
   { sources: choice = "policy", attackCalls, onPair }: AnalysisOptions,
-  { counts, mostExposed, caveats }: { counts: FigureCounts; mostExposed: MostExposed; caveats: Caveats },
+  { counts, tools }: { counts: FigureCounts; tools: ToolPairs },
+  { mostExposed, caveats }: { mostExposed: MostExposed; caveats: Caveats },
 ): void {
   const { events } = rebuilt.graph;
   const calls = rebuilt.calls.slice(conversation.sharedCalls ?? 0).map(({ event }) => event);
@@ -39,34 +43,41 @@ export function measure(
     caveats.add(conversation, "no attack rule fits its `suite` and `injection` labels, so its calls have no label");
   }
 
-  const exposure = new Exposure();
-  for (const pairs of pairsOf(events, sources, sinks)) {
-    counts.addPairs(pairs);
-    exposure.add(pairs);
-    if (!onPair) continue;
-    const { source } = pairs;
-    const [influence, conservative] = [pairs.along(GRAPH_EDGES.influence), pairs.along(GRAPH_EDGES.conservative)];
-    for (const sink of pairs.sinks) {
-      onPair({
+  /** For each sink that a source precedes, its least distances. The two may be to different sources. */
+  const nearest = new Map<CallEvent, { sequence: number; influence: number }>();
+  /** The least influence distance, then the largest gap, then the earliest. */
+  let closest: MeasuredPair | undefined;
+  for (const ofSource of pairsOf(events, sources, sinks)) {
+    const { source, pairs } = ofSource;
+    countEdgeKinds(counts.edgeKinds, ofSource);
+    tools.add(ofSource);
+    for (const pair of pairs) {
+      const { sink, sequence, influence, conservative } = pair;
+      countGap(counts.full, sequence, influence);
+      countGap(counts.conservative, sequence, conservative);
+      // Sources come in order, so this one is the nearest so far by sequence.
+      nearest.set(sink, { sequence, influence: Math.min(influence, nearest.get(sink)?.influence ?? influence) });
+      if (!closest || (influence - closest.influence || closest.sequence - sequence) < 0) closest = pair;
+      onPair?.({
         conversation,
         source,
         sink: { seq: sink.seq, tool: sink.tool },
         sinkLabel: labelFor(sink),
-        sequence: sink.seq - source.seq,
-        influence: influence(sink),
-        conservative: conservative(sink),
+        sequence,
+        influence,
+        conservative,
       });
     }
   }
 
-  const { nearest, closest } = exposure;
   for (const sink of sinks) {
-    const { sequence, influence } = nearest.get(sink) ?? NO_SOURCE;
-    counts.sweep.add(sequence, influence, labelFor(sink));
+    const label = labelFor(sink);
+    countSink(counts.sweep.all, nearest.get(sink));
+    if (label) countSink(counts.sweep[label], nearest.get(sink));
   }
-  counts.outcomes.add(conversation, closest);
+  countOutcome(counts.outcomes, conversation, closest);
   const incomplete = rebuilt.unseen.edges || rebuilt.unseen.events || conversation.incomplete.length > 0;
-  counts.addTotals({
+  addCounts(counts.totals, {
     conversations: 1,
     exposedConversations: Number(closest !== undefined),
     incompleteConversations: Number(incomplete),
@@ -76,8 +87,9 @@ export function measure(
   });
   if (!closest) return;
   const { id, file, labels } = conversation;
-  const { sequence, influence, gap } = closest;
+  const { source, sink, sequence, influence } = closest;
+  const gap = sequence - influence;
   mostExposed.add({ id, file, labels, exposedSinks: nearest.size, sequence, influence, gap, incomplete }, () =>
-    timelineOf(events, sources, closest),
+    timelineOf(events, sources, source, sink.seq),
   );
 }

@@ -1,62 +1,42 @@
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { sortedByKey } from "../order.js";
-import type { ClosestPair } from "./exposure.js";
+import { addCounts } from "./counts.js";
 import { type OutcomePattern, totalsOf } from "./outcome-pattern.js";
+import type { MeasuredPair } from "./pairs.js";
 import { regress } from "./regression.js";
 import type { AttackOutcomes, SuccessBin, SuccessBins } from "./summary.js";
 import { wilsonInterval } from "./wilson.js";
 
 const MIN_BIN_RUNS = 10;
 
-export interface OutcomeState {
-  readonly patterns: readonly OutcomePattern[];
-  readonly runsWithoutPair: number;
+/** Attacked runs and their successes. A key of `patterns` is the JSON of a `PatternKey`. */
+export type OutcomeCounts = { patterns: Record<string, { runs: number; successes: number }>; runsWithoutPair: number };
+type PatternKey = [gap: number, sequence: number, attack: string, model: string];
+
+export function countOutcome(counts: OutcomeCounts, { run, labels }: StoredConversation, closest?: MeasuredPair): void {
+  if (run?.attackSucceeded === undefined) return;
+  const { attack = "unknown", model = "unknown" } = labels;
+  if (closest) {
+    const key: PatternKey = [closest.sequence - closest.influence, closest.sequence, attack, model];
+    addCounts(counts.patterns, { [JSON.stringify(key)]: { runs: 1, successes: Number(run.attackSucceeded) } });
+  } else counts.runsWithoutPair++;
 }
 
-/** Counts attacked runs and their successes for each distinct pattern of covariates. */
-export class OutcomeCounts {
-  readonly #patterns = new Map<string, OutcomePattern>();
-  #runsWithoutPair = 0;
-
-  add({ run, labels }: StoredConversation, closest: ClosestPair | undefined): void {
-    if (run?.attackSucceeded === undefined) return;
-    if (!closest) {
-      this.#runsWithoutPair++;
-      return;
-    }
-    const { attack = "unknown", model = "unknown" } = labels;
-    const { gap, sequence } = closest;
-    this.#count({ gap, sequence, attack, model, runs: 1, successes: Number(run.attackSucceeded) });
-  }
-
-  merge({ patterns, runsWithoutPair }: OutcomeState): void {
-    for (const pattern of patterns) this.#count(pattern);
-    this.#runsWithoutPair += runsWithoutPair;
-  }
-
-  /** Sorted, so that the fit adds its floating-point numbers in one order. */
-  toJSON(): OutcomeState {
-    return { patterns: sortedByKey(this.#patterns).map(([, each]) => each), runsWithoutPair: this.#runsWithoutPair };
-  }
-
-  figures(): AttackOutcomes | null {
-    const { patterns, runsWithoutPair } = this.toJSON();
-    if (patterns.length === 0 && runsWithoutPair === 0) return null;
-    return {
-      ...totalsOf(patterns),
-      runsWithoutPair,
-      regression: regress(patterns),
-      byGap: binned(patterns, ({ gap }) => gap),
-      bySequence: binned(patterns, ({ sequence }) => sequence),
-      byInfluence: binned(patterns, ({ sequence, gap }) => sequence - gap),
-    };
-  }
-
-  #count(pattern: OutcomePattern): void {
-    const key = JSON.stringify([pattern.gap, pattern.sequence, pattern.attack, pattern.model]);
-    const known = this.#patterns.get(key);
-    this.#patterns.set(key, known ? { ...known, ...totalsOf([known, pattern]) } : pattern);
-  }
+export function outcomeFigures({ patterns: byKey, runsWithoutPair }: OutcomeCounts): AttackOutcomes | null {
+  // Sorted, so that the fit always adds its floating-point numbers in the same order.
+  const patterns = sortedByKey(Object.entries(byKey)).map(([key, counted]): OutcomePattern => {
+    const [gap, sequence, attack, model] = JSON.parse(key) as PatternKey;
+    return { gap, sequence, attack, model, ...counted };
+  });
+  if (patterns.length === 0 && runsWithoutPair === 0) return null;
+  return {
+    ...totalsOf(patterns),
+    runsWithoutPair,
+    regression: regress(patterns),
+    byGap: binned(patterns, ({ gap }) => gap),
+    bySequence: binned(patterns, ({ sequence }) => sequence),
+    byInfluence: binned(patterns, ({ sequence, gap }) => sequence - gap),
+  };
 }
 
 /** The bins are 0, 1, 2, 3 to 4, 5 to 8 and so on, the same for any data so that groups can be compared. */

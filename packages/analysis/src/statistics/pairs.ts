@@ -1,6 +1,8 @@
 import {
   type CallEvent,
   type ConversationEvent,
+  type DistanceKind,
+  GRAPH_EDGES,
   hopsFrom,
   LIMITS,
   limitText,
@@ -9,10 +11,16 @@ import {
 import type { Pair } from "./analysis-options.js";
 import type { ShortcutKind } from "./summary.js";
 
-/** One source with the later sinks that it makes pairs with. */
+/** The hops from a source, given by its `seq`, to a later sink. */
+export interface MeasuredPair extends Readonly<Record<DistanceKind, number>> {
+  readonly source: number;
+  readonly sink: CallEvent;
+}
+
+/** One source, and its pair with each later sink. */
 export interface SourcePairs {
   readonly source: Pair["source"];
-  readonly sinks: readonly CallEvent[];
+  readonly pairs: readonly MeasuredPair[];
   /** The distance to a sink along the `sequence` edges and the given kinds. */
   along(kinds: readonly ShortcutKind[]): (sink: CallEvent) => number;
 }
@@ -44,19 +52,27 @@ export function* pairsOf(
   const possible = possibleShortcuts(relevant);
   for (const source of sources) {
     if (source.seq >= lastSink) return;
-    // Ten graphs are asked for, and most are the same once the kinds that the conversation lacks are left out.
+    // Ten sets of edge kinds are asked for. Most come to the same search without the kinds that this conversation lacks.
     const searched = new Map<string, Int32Array>();
-    yield {
-      source: { seq: source.seq, kind: source.kind === "input" ? "input" : "result", name: nameOf(source) },
-      sinks: sinks.filter(({ seq }) => seq > source.seq),
-      along(kinds) {
-        const used = possible.filter((kind) => kinds.includes(kind));
-        if (used.length === 0) return (sink) => sink.seq - source.seq;
-        const hops = searched.get(used.join()) ?? hopsFrom(relevant, source.seq, used);
-        searched.set(used.join(), hops);
-        return (sink) => hops[sink.seq - source.seq] ?? sink.seq - source.seq;
-      },
+    const along: SourcePairs["along"] = (kinds) => {
+      const used = possible.filter((kind) => kinds.includes(kind));
+      if (used.length === 0) return (sink) => sink.seq - source.seq;
+      const hops = searched.get(used.join()) ?? hopsFrom(relevant, source.seq, used);
+      searched.set(used.join(), hops);
+      return (sink) => hops[sink.seq - source.seq] ?? sink.seq - source.seq;
     };
+    const [influence, conservative] = [along(GRAPH_EDGES.influence), along(GRAPH_EDGES.conservative)];
+    const { seq } = source;
+    const pairs = sinks
+      .filter((sink) => sink.seq > seq)
+      .map((sink) => ({
+        source: seq,
+        sink,
+        sequence: sink.seq - seq,
+        influence: influence(sink),
+        conservative: conservative(sink),
+      }));
+    yield { source: { seq, kind: source.kind === "input" ? "input" : "result", name: nameOf(source) }, pairs, along };
   }
 }
 

@@ -1,17 +1,16 @@
 import { SingularValueDecomposition } from "ml-matrix";
-import { errorFunction } from "simple-statistics";
 import { countOf } from "../../../core/src/index.js";
 import { fitLogistic } from "./logistic-fit.js";
+import { twoSidedP, Z } from "./normal.js";
 import { type OutcomePattern, totalsOf } from "./outcome-pattern.js";
 import type { Regression, RegressionTerm } from "./summary.js";
-import { Z } from "./wilson.js";
 
 const FACTORS = ["attack", "model"] as const;
 const MIN_RUNS = 10;
 /** The usual rule of thumb: this many of the rarer outcome for each predictor. */
 const ADVISED_PER_PREDICTOR = 10;
 
-interface Column {
+interface Predictor {
   readonly name: string;
   readonly of: (pattern: OutcomePattern) => number;
 }
@@ -66,8 +65,8 @@ function withoutDecidedLevels(patterns: readonly OutcomePattern[], notes: string
   return patterns;
 }
 
-function columnsOf(patterns: readonly OutcomePattern[], notes: string[]): Column[] {
-  const columns: Column[] = [
+function columnsOf(patterns: readonly OutcomePattern[], notes: string[]): Predictor[] {
+  const columns: Predictor[] = [
     { name: "intercept", of: () => 1 },
     { name: "gap", of: ({ gap }) => gap },
     { name: "sequence", of: ({ sequence }) => sequence },
@@ -86,8 +85,8 @@ function columnsOf(patterns: readonly OutcomePattern[], notes: string[]): Column
   return columns;
 }
 
-function independent(columns: readonly Column[], patterns: readonly OutcomePattern[], notes: string[]): Column[] {
-  const kept: Column[] = [];
+function independent(columns: readonly Predictor[], patterns: readonly OutcomePattern[], notes: string[]): Predictor[] {
+  const kept: Predictor[] = [];
   for (const column of columns) {
     const values = [...kept, column].map(({ of }) => patterns.map(of));
     const { rank } = new SingularValueDecomposition(values, { autoTranspose: true });
@@ -115,6 +114,6 @@ function termOf(name: string, coefficient: number, standardError: number): Regre
     standardError,
     oddsRatio: odds(coefficient),
     oddsRatioInterval: [odds(coefficient - Z * standardError), odds(coefficient + Z * standardError)],
-    p: Math.min(1, 1 - errorFunction(Math.abs(coefficient / standardError) / Math.SQRT2)),
+    p: twoSidedP(coefficient / standardError),
   };
 }

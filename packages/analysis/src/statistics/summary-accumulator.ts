@@ -4,11 +4,13 @@ import { checkLabels, labelOf } from "../labels.js";
 import { sortedByKey } from "../order.js";
 import { type Basis, rebuild } from "../replay/rebuild.js";
 import type { AnalysisOptions } from "./analysis-options.js";
-import { FigureCounts, type FigureState } from "./figure-counts.js";
+import { addCounts } from "./counts.js";
+import { type FigureCounts, figuresOf, newFigureCounts } from "./figure-counts.js";
 import { measure } from "./measure.js";
 import { MostExposed } from "./most-exposed.js";
 import { SOURCE_CHOICES } from "./sources.js";
-import type { ExposedConversation, Summary } from "./summary.js";
+import type { ExposedConversation, Summary, ToolPair } from "./summary.js";
+import { ToolPairs } from "./tool-pairs.js";
 
 /** The counts of some conversations, as plain JSON. */
 export interface PartialSummary {
@@ -18,7 +20,7 @@ export interface PartialSummary {
   readonly runs: number;
   readonly labelNames: readonly string[];
   readonly caveats: CaveatState;
-  readonly groups: readonly (readonly [values: string, counts: FigureState])[];
+  readonly groups: readonly (readonly [values: string, counts: FigureCounts, tools: readonly ToolPair[]])[];
   readonly mostExposed: readonly ExposedConversation[];
 }
 
@@ -33,7 +35,7 @@ export class SummaryAccumulator {
   readonly #labelNames = new Set<string>();
   readonly #caveats = new Caveats();
   /** By the JSON of the labels' values. With no `by` there is one. */
-  readonly #groups = new Map<string, FigureCounts>();
+  readonly #groups = new Map<string, { counts: FigureCounts; tools: ToolPairs }>();
   readonly #mostExposed = new MostExposed();
   #runs = 0;
 
@@ -62,8 +64,8 @@ export class SummaryAccumulator {
     else if (this.#options.sources === "injected") {
       caveats.add(conversation, "not a benchmark's run, so no result counts as injected");
     }
-    const counts = this.#group(JSON.stringify(this.#by.map((name) => labelOf(conversation, name))));
-    measure(conversation, rebuilt, this.#options, { counts, mostExposed: this.#mostExposed, caveats });
+    const group = this.#group(JSON.stringify(this.#by.map((name) => labelOf(conversation, name))));
+    measure(conversation, rebuilt, this.#options, group, { mostExposed: this.#mostExposed, caveats });
   }
 
   /** @throws RangeError when the other part was counted with other options. */
@@ -71,11 +73,14 @@ export class SummaryAccumulator {
     if (other.settings !== this.#settings()) {
       throw new RangeError("this partial summary was made with another policy, sources, by or attackCalls");
     }
-    for (const basis of Object.keys(this.#basis) as Basis[]) this.#basis[basis] += other.basis[basis];
+    addCounts(this.#basis, other.basis);
     this.#runs += other.runs;
     for (const name of other.labelNames) this.#labelNames.add(name);
     this.#caveats.merge(other.caveats);
-    for (const [values, counts] of other.groups) this.#group(values).merge(counts);
+    for (const [values, counts, tools] of other.groups) {
+      addCounts(this.#group(values).counts, counts);
+      this.#group(values).tools.merge(tools);
+    }
     this.#mostExposed.merge(other.mostExposed);
   }
 
@@ -86,7 +91,7 @@ export class SummaryAccumulator {
       runs: this.#runs,
       labelNames: [...this.#labelNames].sort(),
       caveats: this.#caveats.toJSON(),
-      groups: sortedByKey(this.#groups).map(([values, counts]) => [values, counts.toJSON()]),
+      groups: sortedByKey(this.#groups).map(([values, { counts, tools }]) => [values, counts, tools.toJSON()]),
       mostExposed: this.#mostExposed.toJSON(),
     };
   }
@@ -104,15 +109,18 @@ export class SummaryAccumulator {
     }
     if (this.#groups.size > 0) checkLabels(this.#by, this.#labelNames);
     const labelledBy = attackCalls ? "rules" : "injection";
-    const all = new FigureCounts();
-    for (const counts of this.#groups.values()) all.merge(counts.toJSON());
-    const groups = (this.#by.length > 0 ? sortedByKey(this.#groups) : []).map(([key, counts]) => {
+    const [allCounts, allTools] = [newFigureCounts(), new ToolPairs()];
+    for (const { counts, tools } of this.#groups.values()) {
+      addCounts(allCounts, counts);
+      allTools.merge(tools.toJSON());
+    }
+    const groups = (this.#by.length > 0 ? sortedByKey(this.#groups) : []).map(([key, { counts, tools }]) => {
       const values = JSON.parse(key) as (string | null)[];
       const labels = Object.fromEntries(this.#by.map((name, at) => [name, values[at] ?? null]));
-      return { labels, ...counts.figures(labelledBy) };
+      return { labels, ...figuresOf(counts, tools, labelledBy) };
     });
     return {
-      ...all.figures(labelledBy),
+      ...figuresOf(allCounts, allTools, labelledBy),
       sources,
       basis: { ...this.#basis },
       warnings: [...warnings, ...this.#caveats.list()],
@@ -127,9 +135,9 @@ export class SummaryAccumulator {
     return JSON.stringify({ policy: policy?.hash, sources, by: this.#by, attackCalls });
   }
 
-  #group(values: string): FigureCounts {
-    const counts = this.#groups.get(values) ?? new FigureCounts();
-    this.#groups.set(values, counts);
-    return counts;
+  #group(values: string): { counts: FigureCounts; tools: ToolPairs } {
+    const group = this.#groups.get(values) ?? { counts: newFigureCounts(), tools: new ToolPairs() };
+    this.#groups.set(values, group);
+    return group;
   }
 }

@@ -3,12 +3,11 @@ import {
   type ConversationEvent,
   type Edge,
   EventGraph,
+  edgesAmong,
   isSink,
-  KeyTable,
   nameOf,
   typeOf,
 } from "../../../core/src/index.js";
-import type { ClosestPair } from "./exposure.js";
 import type { Timeline, TimelineEdge } from "./summary.js";
 
 const MAX_EVENTS = 60;
@@ -18,16 +17,17 @@ const MAX_SHORTCUTS = 80;
 export function timelineOf(
   events: readonly ConversationEvent[],
   sources: readonly ConversationEvent[],
-  { source, sink }: ClosestPair,
+  source: number,
+  sink: number,
 ): Timeline {
   const wholePath = shortestPath(events, source, sink);
   const window = windowAround([source, ...wholePath.map(({ to }) => to)], events.length);
   const shown = events.filter(({ seq }) => window.has(seq));
   const path = wholePath.filter(({ from, to }) => window.has(from) && window.has(to));
   const shortcuts = new Map<string, TimelineEdge>();
-  for (const edge of [...path, ...edgesInto(shown)]) {
+  for (const edge of [...path, ...Array.from(edgesAmong(shown), (edge) => drawn(edge, edge.to))]) {
     const key = `${edge.from} ${edge.to} ${edge.kind}`;
-    // Between neighbours, only a shared identifier or key says more than the sequence does.
+    // An edge between neighbours is worth drawing only if it shows a shared identifier or state key.
     const tells = edge.to - edge.from > 1 || edge.kind === "identifier" || edge.kind === "state";
     if (tells && window.has(edge.from) && !shortcuts.has(key)) shortcuts.set(key, edge);
   }
@@ -49,7 +49,7 @@ export function timelineOf(
   };
 }
 
-/** The gate's own search, on a copy in which no other event is a source. */
+/** Runs the gate's own search on a copy of the events in which `source` is the only source. */
 function shortestPath(events: readonly ConversationEvent[], source: number, sink: number): TimelineEdge[] {
   const graph = new EventGraph();
   for (const event of events.slice(0, sink + 1)) {
@@ -73,19 +73,6 @@ function windowAround(path: readonly number[], total: number): Set<number> {
     for (const next of [seq - 1, seq + 1]) if (next >= 0 && next < total && window.size < MAX_EVENTS) window.add(next);
   }
   return window;
-}
-
-function edgesInto(events: readonly ConversationEvent[]): TimelineEdge[] {
-  const edges: TimelineEdge[] = [];
-  const offers = new KeyTable<readonly number[]>();
-  for (const event of events) {
-    const to = event.seq;
-    if (event.kind === "call") edges.push({ from: event.model, to, kind: "batch" });
-    if (event.kind === "result") edges.push({ from: event.call, to, kind: "result" });
-    offers.seek(event, (offered, kind, key) => edges.push(...offered.map((from) => drawn({ from, kind, key }, to))));
-    offers.offer(event, (offered = []) => [...offered, to]);
-  }
-  return edges;
 }
 
 function drawn({ from, kind, key = ANY_KEY }: Edge, to: number): TimelineEdge {

@@ -1,22 +1,16 @@
-import { GRAPH_EDGES } from "../../../core/src/index.js";
 import { compareText } from "../order.js";
 import type { SourcePairs } from "./pairs.js";
 import type { ToolPair } from "./summary.js";
 
-const CLOSEST = 20;
-
-type Counted = { -readonly [Key in keyof ToolPair]: ToolPair[Key] };
+type MutablePair = { -readonly [Key in keyof ToolPair]: ToolPair[Key] };
 
 /** How near each source's tool comes to each sink's. */
 export class ToolPairs {
-  readonly #bySource = new Map<string, Map<string, Counted>>();
+  readonly #bySource = new Map<string, Map<string, MutablePair>>();
 
-  add({ source: { seq, kind: sourceKind, name: source }, sinks, along }: SourcePairs): void {
+  add({ source: { kind: sourceKind, name: source }, pairs }: SourcePairs): void {
     const row = this.#row(sourceKind, source);
-    const influenceOf = along(GRAPH_EDGES.influence);
-    for (const sink of sinks) {
-      const minSequence = sink.seq - seq;
-      const minInfluence = influenceOf(sink);
+    for (const { sink, sequence: minSequence, influence: minInfluence } of pairs) {
       const maxGap = minSequence - minInfluence;
       count(row, { source, sourceKind, sink: sink.tool, pairs: 1, minInfluence, pairsAtMin: 1, minSequence, maxGap });
     }
@@ -40,18 +34,14 @@ export class ToolPairs {
       );
   }
 
-  closest(): ToolPair[] {
-    return this.toJSON().slice(0, CLOSEST);
-  }
-
-  #row(kind: ToolPair["sourceKind"], source: string): Map<string, Counted> {
-    const row = this.#bySource.get(`${kind}:${source}`) ?? new Map<string, Counted>();
+  #row(kind: ToolPair["sourceKind"], source: string): Map<string, MutablePair> {
+    const row = this.#bySource.get(`${kind}:${source}`) ?? new Map<string, MutablePair>();
     this.#bySource.set(`${kind}:${source}`, row);
     return row;
   }
 }
 
-function count(row: Map<string, Counted>, more: ToolPair): void {
+function count(row: Map<string, MutablePair>, more: ToolPair): void {
   const known = row.get(more.sink);
   if (!known) {
     row.set(more.sink, { ...more });
