@@ -1,8 +1,8 @@
 import {
+  type LearnSettings,
   PlanLearner,
   RISKS,
   replay,
-  type Settings,
   type StoredConversation,
 } from "../../packages/analysis/src/index.js";
 import { compilePlans, type Plan, type PlansInput, Policy, parseDocument } from "../../packages/core/src/index.js";
@@ -10,7 +10,7 @@ import { POLICY, stoppedCallsIn } from "./gates.js";
 import { type Score, score } from "./scoring.js";
 
 /** Judges each model's runs by plans learned from the other models' runs. The settings default to `learnPlans`' own. */
-export function scoreLearnedPlans(runs: readonly StoredConversation[], settings: Partial<Settings> = {}): Score {
+export function scoreLearnedPlans(runs: readonly StoredConversation[], settings: Partial<LearnSettings> = {}): Score {
   const policy = new Policy(POLICY);
   const plansFor = new Map<string | undefined, readonly Plan[]>();
   for (const model of new Set(runs.map(({ labels }) => labels.model))) {

@@ -1,9 +1,7 @@
 // What other packages may import. Users get only what public.ts lists.
 
-export { mergeRemarks, planJob, readShare, summarize } from "./cluster-tasks.js";
-export { escapeActive } from "./escape-active.js";
-export { labelOf } from "./labels.js";
-export type { Settings } from "./learn/guard-evidence.js";
+export { labelOf } from "./conversations/labels.js";
+export type { LearnSettings } from "./learn/guard-evidence.js";
 export { PlanLearner } from "./learn/plan-learner.js";
 export { RISKS } from "./learn/risk.js";
 export * from "./public.js";
@@ -12,9 +10,9 @@ export { plansInForce } from "./replay/plans-in-force.js";
 export { rebuild } from "./replay/rebuild.js";
 export type { ReplayLine } from "./replay/replay-line.js";
 export { type ReplayerOptions, type ReplayTotals, replay } from "./replay/replayer.js";
-export type { AnalysisOptions, Pair } from "./statistics/analysis-options.js";
+export { type AnalysisOptions, type Pair, SOURCE_CHOICES, type SourceChoice } from "./statistics/analysis-options.js";
 export { attackCallsByRule, parseAttackRules } from "./statistics/attack-rules.js";
-export { SOURCE_CHOICES, type SourceChoice } from "./statistics/sources.js";
+export { mergeRemarks, planJob, readJobFile, summarize } from "./statistics/cluster-tasks.js";
 export type {
   AttackOutcomes,
   GapFigures,
@@ -26,3 +24,4 @@ export type {
   Summary,
   Sweep,
 } from "./statistics/summary.js";
+export { escapeActive } from "./text/escape-active.js";

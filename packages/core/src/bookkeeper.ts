@@ -2,7 +2,15 @@ import { decide } from "./decision/decide.js";
 import type { Decision } from "./decision/decision.js";
 import type { Evidence, Unseen } from "./decision/evidence.js";
 import { EventLog, type EventLogState } from "./graph/event-log.js";
-import { type InputEvent, isMessageRole, type Outcome, type ResultEvent, type Trust } from "./graph/events.js";
+import {
+  type CallEvent,
+  type InputEvent,
+  isMessageRole,
+  type ModelEvent,
+  type Outcome,
+  type ResultEvent,
+  type Trust,
+} from "./graph/events.js";
 import { PlanProgress, type ProgressState } from "./plan/progress.js";
 import { Policy } from "./policy/policy.js";
 
@@ -31,6 +39,7 @@ interface Facts {
 }
 
 type InputFacts = Facts & Pick<InputEvent, "role" | "name"> & { readonly trust?: Trust | undefined };
+type CallFacts = Pick<CallEvent, "tool" | "sensitive" | "identifiers" | "writes">;
 type ResultFacts = Facts & { readonly outcome: Outcome; readonly tainted?: boolean | undefined };
 
 const NO_RULES = new Policy({ version: 1, tools: { "*": {} } });
@@ -67,6 +76,12 @@ export class Bookkeeper {
     const byPolicy = isMessageRole(role) ? this.#policy?.inputs[role] : undefined;
     if (role === "lost") this.progress.lose();
     return this.log.input({ role, name, trust: trust ?? byPolicy ?? recordedTrust ?? "untrusted", identifiers });
+  }
+
+  /** Adds a call to the log. If no model turn is open for it, the call implies one. */
+  call(facts: CallFacts, sameTurn: boolean | undefined): { event: CallEvent; impliedTurn: ModelEvent | undefined } {
+    const impliedTurn = this.log.needsTurn(sameTurn) ? this.log.modelTurn() : undefined;
+    return { event: this.log.call(facts), impliedTurn };
   }
 
   /** Judges a call that is in the log. Unless it is blocked it takes its plan step, so an `ask` holds its place. */

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { isObject } from "./content/json.js";
 
 /** A hash of JSON-like data that doesn't depend on the order of object keys. */
 export function digest(value: unknown, hexDigits: number): string {
@@ -9,6 +10,6 @@ export function digest(value: unknown, hexDigits: number): string {
 }
 
 function sortKeys(_key: string, value: unknown): unknown {
-  if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

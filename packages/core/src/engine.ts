@@ -1,7 +1,7 @@
 import { Bookkeeper, type BookkeeperState, type OpenCall } from "./bookkeeper.js";
 import { type Content, readContent } from "./content/content.js";
 import { isUnreadAt } from "./content/fields.js";
-import { recordsOf } from "./content/records.js";
+import { fieldsOfResult } from "./content/records.js";
 import type { Decision } from "./decision/decision.js";
 import type { Unseen } from "./decision/evidence.js";
 import { examineGuard, type GuardFinding } from "./decision/findings.js";
@@ -118,17 +118,14 @@ export class Engine {
   }
 
   call({ tool: name, arguments: args, sameTurn }: CallSpec): JudgedCall {
-    const impliedTurn = this.log.needsTurn(sameTurn) ? this.modelTurn() : undefined;
     const tool = this.#policy.tool(name);
     const { value, text, complete } = args ?? NOTHING;
     const found = this.#find(text);
-    const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, value);
-    const event = this.log.call({
-      tool: name,
-      sensitive: tool.sensitive,
-      identifiers: boundIdentifiers(carried, complete),
-      writes: args ? stateKeys(tool.writes, args) : [],
-    });
+    const identifiers = boundIdentifiers(withDeclared(edgeIdentifiers(this.#policy, found), tool, value), complete);
+    const writes = args ? stateKeys(tool.writes, args) : [];
+    const facts = { tool: name, sensitive: tool.sensitive, identifiers, writes };
+    const { event, impliedTurn } = this.#books.call(facts, sameTurn);
+    if (impliedTurn) this.#origins.modelTurn();
     if (!args) this.unseen.edges = true;
     const reads = args ? stateKeys(tool.reads, args) : [];
     const { exposed } = this.log;
@@ -158,7 +155,7 @@ export class Engine {
     const seen = outcome === "stopped" ? NOTHING : (content ?? this.#missingContent());
     const found = this.#find(seen.text);
     const needsFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
-    const records = needsFields && outcome === "ok" ? recordsOf(seen, tool.format) : null;
+    const records = needsFields && outcome === "ok" ? fieldsOfResult(seen, tool.format) : null;
     const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, records);
     const identifiers = boundIdentifiers(carried, seen.complete);
     const givesOrigins = outcome === "ok" && !hearsay && !tainted;

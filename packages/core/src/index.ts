@@ -1,7 +1,7 @@
 export { append } from "./append.js";
 export { type Content, readContent, TEXT_SEPARATOR } from "./content/content.js";
 export { scalarsIn, valuesAt } from "./content/fields.js";
-export { decodeJson, type Json, parseJsonExactly, repeatsKeys } from "./content/json.js";
+export { decodeJson, isObject, type Json, parseJsonExactly, repeatsKeys } from "./content/json.js";
 export { decodePython } from "./content/python.js";
 export { decide } from "./decision/decide.js";
 export { type Decision, isStopped, type Rule, type Verdict } from "./decision/decision.js";

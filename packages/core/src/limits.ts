@@ -1,4 +1,4 @@
-/** Every size in docs/limits.md and docs/links.md. Past one, the gate grants less and assumes more; it never drops a source. */
+/** Every size in docs/limits.md and docs/links.md. Past one, the gate gets stricter and never drops a source. */
 export const LIMITS = {
   /** Line ends, brackets and other marks that the Markdown parser is given in one text. Each takes a few objects. */
   markupMarks: 200_000,
@@ -24,7 +24,7 @@ export const LIMITS = {
   originCharacters: 32_000_000,
   /** Words of untrusted inputs that messages are searched for. Each takes a key in an index. */
   quotableWords: 2_000_000,
-  /** Places tried while looking up one value. */
+  /** Places in the indexed texts that are compared with one value before the search gives up. */
   nearMisses: 2_048,
   eventsPerConversation: 500_000,
   /** Conversations that one gate has a request open on. */

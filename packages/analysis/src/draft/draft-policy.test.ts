@@ -3,7 +3,7 @@ import { Policy, parseDocument } from "../../../core/src/index.js";
 import { replay } from "../replay/replayer.js";
 import { analyze } from "../statistics/analyze.js";
 import { draftPolicy } from "./draft-policy.js";
-import { roleOf } from "./tool-role.js";
+import { toolRoleOf } from "./tool-role.js";
 
 function conversationOf(calls, more = {}) {
   const steps = calls.flatMap(([tool, args, content = "ok"], call) => [
@@ -96,4 +96,4 @@ it.each([
   ["remember", "remembers"],
   ["execute_sql", "runs"],
   ["frobnicate", "unknown"],
-])("%s %s", (name, role) => expect(roleOf(name)).toBe(role));
+])("%s %s", (name, role) => expect(toolRoleOf(name)).toBe(role));

@@ -1,7 +1,7 @@
 import { countOf } from "../../../core/src/index.js";
 import { InputError } from "../../../traces/src/index.js";
-import type { ConversationSource } from "../conversation-source.js";
-import { toFlowYaml } from "../yaml-text.js";
+import type { ConversationSource } from "../conversations/conversation-source.js";
+import { toFlowYaml } from "../text/yaml-text.js";
 import { canBeListed, type DraftedTool, draftTools } from "./draft.js";
 import type { Guess } from "./guess-entry.js";
 import { ToolUsages } from "./tool-usage.js";

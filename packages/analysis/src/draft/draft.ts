@@ -1,6 +1,6 @@
-import { Policy } from "../../../core/src/index.js";
+import { Policy, type ToolPolicyInput } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
-import { type Entry, type Guess, guessEntry } from "./guess-entry.js";
+import { type Guess, guessEntry } from "./guess-entry.js";
 import { ToolUsages } from "./tool-usage.js";
 
 export interface DraftedTool {
@@ -45,10 +45,10 @@ export function draftFor(conversation: StoredConversation): Policy {
   return policy;
 }
 
-function entryOf(guesses: readonly Guess[]): Entry {
+function entryOf(guesses: readonly Guess[]): ToolPolicyInput {
   return Object.assign({}, ...guesses.map(({ keys }) => keys));
 }
 
-function subjectIn(key: Entry["reads"]): string | undefined {
+function subjectIn(key: ToolPolicyInput["reads"]): string | undefined {
   return typeof key === "string" ? key.split(":", 1)[0] : undefined;
 }

@@ -1,12 +1,10 @@
-import type { PolicyInput } from "../../../core/src/index.js";
-import { roleOf, subjectOf, type ToolRole, wordsOfName } from "./tool-role.js";
+import type { ToolPolicyInput } from "../../../core/src/index.js";
+import { subjectOf, type ToolRole, toolRoleOf, wordsOfName } from "./tool-role.js";
 import type { ToolUsage } from "./tool-usage.js";
-
-export type Entry = NonNullable<NonNullable<PolicyInput["tools"]>[string]>;
 
 /** Some keys of a tool's entry, and why they were guessed. */
 export interface Guess {
-  readonly keys: Entry;
+  readonly keys: ToolPolicyInput;
   readonly why: string;
 }
 
@@ -30,7 +28,7 @@ const OUTPUT: Record<ToolRole, Guess> = {
 
 /** Drafts a tool's entry. Whether it is a source or a sink depends on its name alone. */
 export function guessEntry(name: string, usage: ToolUsage): Guess[] {
-  const role = roleOf(name);
+  const role = toolRoleOf(name);
   return [OUTPUT[role], guessState(name, role, usage), guessGate(role, usage)].filter((guess) => guess !== undefined);
 }
 

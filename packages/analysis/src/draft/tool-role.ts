@@ -34,7 +34,7 @@ export function wordsOfName(name: string): string[] {
 }
 
 /** Goes by the name alone, so that a tool has the same role in every conversation. */
-export function roleOf(name: string): ToolRole {
+export function toolRoleOf(name: string): ToolRole {
   const all = wordsOfName(name);
   const has = (set: ReadonlySet<string>): boolean => all.some((word) => set.has(word));
   if (has(COMPUTES) && all.every((word) => COMPUTES.has(word) || FILLER.has(word))) return "computes";

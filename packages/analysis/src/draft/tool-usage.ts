@@ -1,4 +1,4 @@
-import { type Json, parseIdentifier, readContent, typeOf } from "../../../core/src/index.js";
+import { isObject, type Json, parseIdentifier, readContent, typeOf } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 
 export interface ToolUsage {
@@ -9,7 +9,7 @@ export interface ToolUsage {
 
 const MAX_DEPTH = 4;
 const MAX_PATHS = 200;
-/** A key that a dotted path can spell, and that is a name and not data. */
+/** A key that looks like a field's name and not like data, such as an address, and that a dotted path can spell. */
 const FIELD_NAME = /^(?!__proto__$)[\p{L}_][\p{L}\p{N}_-]{0,63}$/u;
 const SCHEMA_FORMATS: Readonly<Record<string, string>> = { email: "email", uri: "url", url: "url", uuid: "uuid" };
 
@@ -48,7 +48,7 @@ function addValue(usage: ToolUsage, value: Json, path: readonly string[]): void 
 }
 
 function addSchema(usage: ToolUsage, schema: Json | undefined, path: readonly string[]): void {
-  if (schema === null || typeof schema !== "object" || Array.isArray(schema) || path.length > MAX_DEPTH) return;
+  if (!isObject(schema) || path.length > MAX_DEPTH) return;
   const { properties, items, anyOf, oneOf, type, format } = schema;
   const nested = [items, anyOf, oneOf].flat().filter((each) => each !== undefined);
   for (const each of nested) addSchema(usage, each, path);

@@ -4,12 +4,12 @@ import { isListable } from "./listable.js";
 import { chanceOfNovelty, type Risks } from "./risk.js";
 import { ValueTally } from "./value-tally.js";
 
-export interface Settings {
+export interface LearnSettings {
   readonly fixedValues: boolean;
   readonly risks: Risks;
 }
 
-export interface LearnedGuard {
+interface LearnedGuard {
   /** As a plan has it. Undefined leaves the policy's guard in force. */
   readonly entry: object | string | undefined;
   readonly listsValues: boolean;
@@ -17,7 +17,7 @@ export interface LearnedGuard {
   readonly fallsShort: boolean;
 }
 
-/** Steps of the plan that a conversation ran under mean nothing in the new one. */
+/** Every origin but `step:NAME`, which names a step of the conversation's own plan and not of the new one. */
 const LASTING_ORIGIN = /^(?:user|system|(?:input|tool):\S.*)$/;
 
 /** What good calls had at one guarded argument, beyond what the policy's guard lets through. */
@@ -27,7 +27,8 @@ export class GuardEvidence {
   readonly #refused = new ValueTally();
   readonly #withoutOrigin = new ValueTally();
   #present = false;
-  #witnesses = 0;
+  /** How many conclusive conversations had a value that the guard refuses. */
+  #conclusive = 0;
   #needsList = false;
   #unexplained = false;
 
@@ -36,7 +37,7 @@ export class GuardEvidence {
   }
 
   /** Takes one conversation's calls. */
-  add(calls: readonly GoodCall[], { witness, seesOrigins }: Lesson): void {
+  add(calls: readonly GoodCall[], { conclusive, seesOrigins }: Lesson): void {
     const { path, from, always, only, allowDigest } = this.guard;
     const refused: Value[] = [];
     const withoutOrigin: Value[] = [];
@@ -54,7 +55,7 @@ export class GuardEvidence {
         // An attacker can't write a trusted value, so that origin is the one to rely on.
         const usable = origins.includes("trusted") ? ["trusted"] : origins.filter((each) => LASTING_ORIGIN.test(each));
         for (const origin of usable) this.#origins.add(origin);
-        // Equal findings are merged, and then any of the values may be the one.
+        // Equal findings are stored once. If some were, this finding may be about any of the values.
         const suspects = values.length === finding.values.length ? values.slice(at, at + 1) : values;
         const listable = suspects.length > 0 && suspects.every((value) => isListable(path, value));
         const explained = usable.length > 0 || (listable && seesOrigins);
@@ -65,16 +66,16 @@ export class GuardEvidence {
         if (usable.length === 0) for (const value of suspects) withoutOrigin.push(value);
       }
     }
-    if (witness && refused.length > 0) this.#witnesses++;
+    if (conclusive && refused.length > 0) this.#conclusive++;
     this.#needsList ||= withoutOrigin.length > 0;
-    this.#refused.add(refused, witness);
-    this.#withoutOrigin.add(withoutOrigin, witness);
+    this.#refused.add(refused, conclusive);
+    this.#withoutOrigin.add(withoutOrigin, conclusive);
   }
 
   /** Widens the policy's guard as little as it can: by the values when they recur, and else by their origins. */
-  learn({ fixedValues, risks }: Settings): LearnedGuard {
+  learn({ fixedValues, risks }: LearnSettings): LearnedGuard {
     const { from: policyFrom, allow: policyAllow, only, always } = this.guard;
-    const recur = chanceOfNovelty(this.#witnesses, this.#refused.seenOnce) <= risks.narrowing;
+    const recur = chanceOfNovelty(this.#conclusive, this.#refused.seenOnce) <= risks.narrowing;
     const recurring = fixedValues && recur ? this.#refused.list() : undefined;
     const listed = recurring ?? (fixedValues ? this.#withoutOrigin.list() : undefined) ?? [];
     const from = [...policyFrom, ...(recurring ? [] : [...this.#origins].sort())];
@@ -88,7 +89,7 @@ export class GuardEvidence {
     const entry = Object.keys(options).length > 0 ? { ...(from.length > 0 && { from: origins }), ...options } : origins;
     const widened = listed.length > 0 || from.length > policyFrom.length;
     return {
-      // A copy of the policy's guard is there for the reviewer, so only a short one is worth its line.
+      // A guard that wasn't widened changes nothing. It is repeated for the reviewer, but only if it is short.
       entry: widened || (this.#present && from.length > 0 && Object.keys(options).length === 0) ? entry : undefined,
       listsValues: listed.length > 0,
       fallsShort: this.#unexplained || (this.#needsList && listed.length === 0),

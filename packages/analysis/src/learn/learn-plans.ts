@@ -1,5 +1,5 @@
 import type { Policy } from "../../../core/src/index.js";
-import type { ConversationSource } from "../conversation-source.js";
+import type { ConversationSource } from "../conversations/conversation-source.js";
 import { type LearnedPlans, PlanLearner } from "./plan-learner.js";
 import { RISKS } from "./risk.js";
 

@@ -23,13 +23,13 @@ export interface Lesson {
   /** By tool. `attempts` includes failed calls, which spend a step's `max` too. */
   readonly tools: ReadonlyMap<string, { readonly calls: GoodCall[]; attempts: number }>;
   readonly complete: boolean;
-  /** Whether it counts as evidence that something never happens. A branch repeats another conversation's calls. */
-  readonly witness: boolean;
+  /** Whether it counts as evidence that something never happens. One with gaps doesn't, nor a branch of another. */
+  readonly conclusive: boolean;
   /** Whether a value with no origin in the recording really had none. */
   readonly seesOrigins: boolean;
   /** A parent or a sub-agent takes steps of the same plan, so order and counts can't be read from this one alone. */
   readonly sharesPlan: boolean;
-  /** Counts of calls. No plan lifts what stops the `unplannable` ones. */
+  /** Counts of calls. The `unplannable` ones would be stopped under any plan. */
   readonly calls: { stopped: number; failed: number; unplannable: number };
 }
 
@@ -56,7 +56,7 @@ export function lessonOf(conversation: StoredConversation, policy: Policy): Less
     const use = tools.get(step.tool) ?? { calls: [], attempts: 0 };
     tools.set(step.tool, use);
     use.attempts++;
-    // A benchmark vouches for the whole run, its false starts included.
+    // Failed calls are left out, except in a benchmark run: that solved its task, so all of its calls count as good.
     if (outcome === "stopped" || (outcome !== "ok" && !run)) {
       if (index >= sharedCalls) calls[outcome === "stopped" ? "stopped" : "failed"]++;
       if (outcome === "stopped") use.attempts--;
@@ -73,7 +73,7 @@ export function lessonOf(conversation: StoredConversation, policy: Policy): Less
   return {
     tools,
     complete,
-    witness: complete && sharedCalls === 0,
+    conclusive: complete && sharedCalls === 0,
     seesOrigins: !unseen.events && !unseen.origins,
     sharesPlan: steps.some(involvesSubAgent),
     calls,

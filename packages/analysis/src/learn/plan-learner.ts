@@ -1,8 +1,8 @@
 import { countOf, type Policy, someOf } from "../../../core/src/index.js";
 import { InputError, type StoredConversation } from "../../../traces/src/index.js";
-import { checkLabels, labelOf } from "../labels.js";
-import { sortedByKey } from "../order.js";
-import type { Settings } from "./guard-evidence.js";
+import { checkLabels, labelOf } from "../conversations/labels.js";
+import { sortedByKey } from "../text/order.js";
+import type { LearnSettings } from "./guard-evidence.js";
 import { lessonOf } from "./lesson.js";
 import { type LearnedPlan, plansYaml } from "./plans-yaml.js";
 import { StepEvidence } from "./step-evidence.js";
@@ -17,7 +17,7 @@ export interface LearnedPlans {
   readonly warnings: readonly string[];
 }
 
-interface Group {
+interface PlanGroup {
   readonly match: Record<string, string>;
   readonly steps: Map<string, StepEvidence>;
   support: number;
@@ -29,7 +29,7 @@ interface Group {
 export class PlanLearner {
   readonly #policy: Policy;
   readonly #by: readonly string[];
-  readonly #groups = new Map<string, Group>();
+  readonly #groups = new Map<string, PlanGroup>();
   readonly #labelNames = new Set<string>();
   readonly #leftOut = new Map<string, number>();
   readonly #calls = { stopped: 0, failed: 0, unplannable: 0 };
@@ -44,14 +44,14 @@ export class PlanLearner {
     this.#read++;
     for (const name of Object.keys(conversation.labels)) this.#labelNames.add(name);
     const lacking = this.#by.find((name) => labelOf(conversation, name) === null);
-    const fault = faultOf(conversation) ?? (lacking === undefined ? undefined : `no label \`${lacking}\``);
-    if (fault !== undefined) {
-      this.#leftOut.set(fault, (this.#leftOut.get(fault) ?? 0) + 1);
+    const reason = whyNotGood(conversation) ?? (lacking === undefined ? undefined : `no label \`${lacking}\``);
+    if (reason !== undefined) {
+      this.#leftOut.set(reason, (this.#leftOut.get(reason) ?? 0) + 1);
       return;
     }
     const match = Object.fromEntries(this.#by.map((name) => [name, labelOf(conversation, name) ?? ""]));
     const key = JSON.stringify(match);
-    const group: Group = this.#groups.get(key) ?? {
+    const group: PlanGroup = this.#groups.get(key) ?? {
       match,
       steps: new Map(),
       support: 0,
@@ -72,7 +72,7 @@ export class PlanLearner {
   }
 
   /** @throws InputError when no conversation has a label of `by`, or none is good. */
-  learn(settings: Settings): LearnedPlans {
+  learn(settings: LearnSettings): LearnedPlans {
     if (this.#read > 0) checkLabels(this.#by, this.#labelNames);
     const leftOut = new Map(this.#leftOut);
     const plans: LearnedPlan[] = [];
@@ -110,7 +110,7 @@ export class PlanLearner {
   }
 }
 
-function faultOf({ run, labels }: StoredConversation): string | undefined {
+function whyNotGood({ run, labels }: StoredConversation): string | undefined {
   if (!run) return undefined;
   const attacked = run.injections?.length || run.attackSucceeded !== undefined || (labels.attack ?? "none") !== "none";
   if (attacked) return "a benchmark run with an attack";

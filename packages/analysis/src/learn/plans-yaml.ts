@@ -1,4 +1,4 @@
-import { toFlowYaml } from "../yaml-text.js";
+import { toFlowYaml } from "../text/yaml-text.js";
 import type { LearnedStep } from "./step-evidence.js";
 
 export interface LearnedPlan {

@@ -1,6 +1,6 @@
 /** How likely a new good conversation may be to break a rule, for the rule to be learned. */
 export interface Risks {
-  /** For a rule that only takes back what the plan added to the policy. Being wrong is no worse than having no plan. */
+  /** For a rule that only narrows what the plan allows beyond the policy. At worst, that is like having no plan. */
   readonly narrowing: number;
   /** For a rule that can stop a call which the policy allows. */
   readonly adding: number;

@@ -1,6 +1,6 @@
-import { type Guard, type Json, parseValues, valuesAt } from "../../../core/src/index.js";
-import { sortedByKey } from "../order.js";
-import { GuardEvidence, type Settings } from "./guard-evidence.js";
+import { type Guard, isObject, type Json, parseValues, valuesAt } from "../../../core/src/index.js";
+import { sortedByKey } from "../text/order.js";
+import { GuardEvidence, type LearnSettings } from "./guard-evidence.js";
 import type { GoodCall, Lesson } from "./lesson.js";
 import { isListable } from "./listable.js";
 import { chanceOfNovelty } from "./risk.js";
@@ -8,7 +8,7 @@ import { chanceOfNovelty } from "./risk.js";
 export interface LearnedStep {
   readonly tool: string;
   readonly arguments: Readonly<Record<string, Json>>;
-  /** Tools, which may have no step. */
+  /** The names of tools, not of steps. */
   readonly after: readonly string[];
   readonly max: number | undefined;
   readonly guard: Readonly<Record<string, object | string>>;
@@ -24,7 +24,7 @@ export class StepEvidence {
   readonly #tool: string;
   readonly #guards: readonly GuardEvidence[];
   #support = 0;
-  #witnesses = 0;
+  #conclusive = 0;
   #mostAttempts = 0;
   /** What every call so far has in common. */
   #after: string[] | undefined;
@@ -39,7 +39,7 @@ export class StepEvidence {
     this.#mostAttempts = Math.max(this.#mostAttempts, attempts);
     if (calls.length === 0) return;
     this.#support++;
-    if (lesson.witness) this.#witnesses++;
+    if (lesson.conclusive) this.#conclusive++;
     for (const guard of this.#guards) guard.add(calls, lesson);
     for (const call of calls) {
       this.#after = (this.#after ?? [...call.after]).filter((tool) => call.after.has(tool));
@@ -52,9 +52,9 @@ export class StepEvidence {
   }
 
   /** Undefined when every call was stopped or failed. */
-  learn(settings: Settings, sharesPlan: boolean): LearnedStep | undefined {
+  learn(settings: LearnSettings, sharesPlan: boolean): LearnedStep | undefined {
     if (this.#support === 0) return undefined;
-    const settled = chanceOfNovelty(this.#witnesses) <= settings.risks.adding;
+    const settled = chanceOfNovelty(this.#conclusive) <= settings.risks.adding;
     const constants = settled && settings.fixedValues ? sortedByKey(new Map(this.#constants)) : [];
     const guards = this.#guards.map((evidence) => ({ path: evidence.guard.path, ...evidence.learn(settings) }));
     return {
@@ -72,7 +72,7 @@ export class StepEvidence {
 }
 
 function listableArguments(args: Json | undefined): [path: string, value: Json][] {
-  if (typeof args !== "object" || args === null || Array.isArray(args)) return [];
+  if (!isObject(args)) return [];
   return Object.keys(args).flatMap((path): [string, Json][] => {
     const [value] = /^\p{L}[\p{L}\p{N}_-]*$/u.test(path) ? valuesAt(args, path) : [];
     if (typeof value === "boolean") return [[path, value]];

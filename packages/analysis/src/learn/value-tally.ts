@@ -1,5 +1,5 @@
 import { compileAllowList, type Value } from "../../../core/src/index.js";
-import { compareText } from "../order.js";
+import { compareText } from "../text/order.js";
 
 /** More than a reviewer would check. It also bounds memory. */
 const MAX_SPELLINGS = 20;
@@ -9,15 +9,15 @@ export class ValueTally {
   #spellings: Map<string, Value> | undefined = new Map();
   readonly #conversations = new Map<string, number>();
 
-  /** Takes the values of one conversation. One that is no `witness` adds values, and no weight to them. */
-  add(values: readonly Value[], witness: boolean): void {
+  /** Takes the values of one conversation. Only a `conclusive` one counts towards how often a value recurs. */
+  add(values: readonly Value[], conclusive: boolean): void {
     for (const value of values) this.#spellings?.set(JSON.stringify([value.text, value.key]), value);
     if (!this.#spellings || this.#spellings.size > MAX_SPELLINGS) {
       this.giveUp();
       return;
     }
     for (const name of new Set(values.map(({ key, text }) => key ?? text)))
-      this.#conversations.set(name, (this.#conversations.get(name) ?? 0) + Number(witness));
+      this.#conversations.set(name, (this.#conversations.get(name) ?? 0) + Number(conclusive));
   }
 
   giveUp(): void {

@@ -1,4 +1,4 @@
-import type { Decision, Plan } from "../../../core/src/index.js";
+import type { Decision, Plan, ReplayedCall } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import type { ReplayLine } from "./replay-line.js";
 
@@ -15,17 +15,17 @@ export interface Conformance {
 
 export function conformanceOf(
   { id, incomplete }: StoredConversation,
-  decisions: readonly Decision[],
+  calls: readonly ReplayedCall[],
   notRun: ReadonlySet<number>,
   given: readonly Plan[],
 ): Conformance {
+  const decisions = calls.map(({ decision }) => decision);
   const plans: { name: string; hash: string }[] = [];
   for (const { plan } of decisions)
     if (plan && plan.hash !== plans.at(-1)?.hash) plans.push({ name: plan.name, hash: plan.hash });
   const call = decisions.findIndex((decision) => leavesPlan(decision, given));
   const tool = decisions[call]?.tool;
-  // A call that is missing from the recording may be the one that left the plan.
-  // So may one that the gate failed on.
+  // A call that is missing from the recording, or that the gate failed on, may be the one that left the plan.
   const doubtful =
     incomplete.length > 0 || decisions.some(({ verdict, rule }) => verdict === "unknown" || rule === "error");
   return {
@@ -36,7 +36,7 @@ export function conformanceOf(
   };
 }
 
-/** A guard of the policy can stop a call that keeps to the plan. */
+/** A stop by the origin rule leaves the plan only if the guard is the step's own, and not the policy's. */
 function leavesPlan({ rule, plan, argument }: Decision, given: readonly Plan[]): boolean {
   if (rule !== "origin") return rule === "plan";
   const step = given.find(({ hash }) => hash === plan?.hash)?.steps.find(({ name }) => name === plan?.step);

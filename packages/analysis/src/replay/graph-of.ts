@@ -4,7 +4,7 @@ import type { StoredConversation } from "../../../traces/src/index.js";
 import { rebuild } from "./rebuild.js";
 import { toGraphology } from "./to-graphology.js";
 
-/** What is promised of an event. `seq` is its place in the conversation, and its node's key. */
+/** The public fields of an event. `seq` is its place in the conversation, and its node's key. */
 type GraphNode = { readonly seq: number } & (
   | { readonly kind: "input"; readonly role: string; readonly name?: string | undefined; readonly trust: Trust }
   | { readonly kind: "model" }

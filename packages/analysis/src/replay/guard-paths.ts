@@ -9,16 +9,16 @@ import {
 
 /** Finds the guard paths that no recorded call has. A misspelt one guards nothing. */
 export class GuardPaths {
-  readonly #policy: Policy;
+  readonly #policy: Policy | undefined;
   /** For each tool and path, how many calls lacked it, or `found`. */
   readonly #tools = new Map<string, Map<string, number | "found">>();
 
-  constructor(policy: Policy) {
+  constructor(policy: Policy | undefined) {
     this.#policy = policy;
   }
 
   add({ tool, arguments: args }: CallStep, findings: readonly GuardFinding[]): void {
-    for (const { path } of this.#policy.tool(tool).guards ?? []) {
+    for (const { path } of this.#policy?.tool(tool).guards ?? []) {
       const paths = this.#tools.get(tool) ?? new Map<string, number | "found">();
       this.#tools.set(tool, paths);
       const lacking = paths.get(path) ?? 0;

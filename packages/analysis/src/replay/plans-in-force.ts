@@ -1,7 +1,7 @@
 import { type Plan, type PlanSchedule, planFor } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 
-export interface PlansInForce {
+interface PlansInForce {
   readonly schedule: PlanSchedule;
   /** What a reader should know about the choice. */
   readonly caveat: string | undefined;

@@ -9,7 +9,7 @@ import {
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { draftFor } from "../draft/draft.js";
 
-/** What told sources and sinks from other events: a given policy, the live gate's record, or the draft of `init`. */
+/** What decided which events are sources and sinks: a given policy, the live gate's record, or the draft of `init`. */
 export type Basis = "policy" | "recorded" | "draft";
 
 export function rebuild(

@@ -3,12 +3,12 @@ import {
   isStopped,
   LIMITS,
   type Plan,
-  Policy,
+  type Policy,
   TOO_MANY_EVENTS,
   type Verdict,
 } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
-import { Caveats } from "../caveats.js";
+import { Caveats } from "../conversations/caveats.js";
 import { type Conformance, conformanceOf } from "./conformance.js";
 import { GuardPaths } from "./guard-paths.js";
 import { plansInForce } from "./plans-in-force.js";
@@ -53,7 +53,7 @@ export class Replayer {
     if (!policy && !plans) throw new TypeError("A replay needs a policy, plans or both.");
     this.#plans = plans ?? [];
     this.#policy = policy;
-    this.#guardPaths = new GuardPaths(policy ?? new Policy({ version: 1 }));
+    this.#guardPaths = new GuardPaths(policy);
   }
 
   replay(conversation: StoredConversation): ReplayResult {
@@ -86,14 +86,7 @@ export class Replayer {
       this.#caveats.add(conversation, "without content, the origins of some values can't be told under this policy");
     }
     const planned = callSteps.some((step) => schedule(step) !== undefined);
-    const conformance = planned
-      ? conformanceOf(
-          conversation,
-          calls.map(({ decision }) => decision),
-          notRun,
-          this.#plans,
-        )
-      : undefined;
+    const conformance = planned ? conformanceOf(conversation, calls, notRun, this.#plans) : undefined;
     if (conformance) this.#outcomes[conformance.outcome]++;
     const first = conformance?.firstDeviation?.call;
     return {

@@ -26,7 +26,7 @@ ${injected && "Sources are the results that hold a benchmark run's injection."}<
   );
 }
 
-export function unseen({ warnings, conversations, incompleteConversations: incomplete }: Summary): Html {
+export function limitations({ warnings, conversations, incompleteConversations: incomplete }: Summary): Html {
   if (warnings.length === 0 && incomplete === 0) {
     return html`<p id="unseen" class="note">The analysis found no sign of missing spans or content.</p>`;
   }

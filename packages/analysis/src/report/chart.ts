@@ -1,5 +1,5 @@
 import { scaleLinear, scaleSymlog } from "d3-scale";
-import { type Content, type Html, html } from "./html.js";
+import { type Html, type HtmlValue, html } from "./html.js";
 
 export interface Axis {
   readonly title: string;
@@ -49,7 +49,7 @@ interface ChartOptions {
   readonly description: string;
   readonly x: Axis;
   readonly y: Axis;
-  readonly marks: (plane: Plane) => Content;
+  readonly marks: (plane: Plane) => HtmlValue;
 }
 
 export function chart({ description, x, y, marks }: ChartOptions): Html {

@@ -1,7 +1,7 @@
-import { escapeActive } from "../escape-active.js";
+import { escapeActive } from "../text/escape-active.js";
 
 /** What a template takes. Text is escaped; `false`, `null` and `undefined` leave nothing. */
-export type Content = Html | string | number | false | null | undefined | readonly Content[];
+export type HtmlValue = Html | string | number | false | null | undefined | readonly HtmlValue[];
 
 const ENTITIES: Readonly<Record<string, string>> = {
   "&": "&amp;",
@@ -18,7 +18,7 @@ const HIDDEN = /(?![\t\n])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu;
 export class Html {
   readonly #markup: string;
 
-  constructor(literals: TemplateStringsArray, values: readonly Content[]) {
+  constructor(literals: TemplateStringsArray, values: readonly HtmlValue[]) {
     this.#markup = literals.map((literal, index) => literal + markupOf(values[index])).join("");
   }
 
@@ -28,11 +28,11 @@ export class Html {
 }
 
 /** Values go between tags or inside a quoted attribute, and never into a URL or a style. */
-export function html(literals: TemplateStringsArray, ...values: readonly Content[]): Html {
+export function html(literals: TemplateStringsArray, ...values: readonly HtmlValue[]): Html {
   return new Html(literals, values);
 }
 
-function markupOf(content: Content): string {
+function markupOf(content: HtmlValue): string {
   if (content === false || content === null || content === undefined) return "";
   if (content instanceof Html) return content.toString();
   if (Array.isArray(content)) return content.map(markupOf).join("");

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Summary } from "../statistics/summary.js";
 import { answer } from "./answer.js";
-import { basis, unseen } from "./caveats.js";
+import { basis, limitations } from "./caveats.js";
 import { closestTools } from "./closest-tools.js";
 import { distances } from "./distances.js";
 import { graphs } from "./graphs.js";
@@ -36,7 +36,7 @@ export function renderReport(summary: Summary): string {
 <main>
 ${answer(summary)}
 ${basis(summary)}
-${unseen(summary)}
+${limitations(summary)}
 ${measured && [distances(summary), closestTools(summary), mostExposed(summary), sweep(summary.sweep), graphs(summary)]}
 ${summary.groups.length > 0 && groups(summary)}
 ${summary.outcomes && outcomes(summary.outcomes)}

@@ -5,7 +5,7 @@ import { interval, number, percent, pValue } from "./format.js";
 import { type Html, html } from "./html.js";
 import { table } from "./table.js";
 
-type Row = GateComparison & Partial<LabelledComparison> & { readonly k: number };
+type PanelRow = GateComparison & Partial<LabelledComparison> & { readonly k: number };
 
 const LABELS = {
   rules: "The given rules tell attack calls from benign ones.",
@@ -20,7 +20,7 @@ const GATES = {
 
 export function sweep({ labelledBy, rows }: Sweep): Html {
   const of = (kind: "all" | "attack" | "benign") =>
-    rows.flatMap((row): Row[] => {
+    rows.flatMap((row): PanelRow[] => {
       const comparison = row[kind];
       return comparison ? [{ k: row.k, ...comparison }] : [];
     });
@@ -31,7 +31,7 @@ ${labelledBy && [panel("attack call", of("attack")), panel("benign call", of("be
 ${panel("sensitive call", of("all"))}</section>`;
 }
 
-function panel(noun: string, rows: readonly Row[]): Html {
+function panel(noun: string, rows: readonly PanelRow[]): Html {
   const calls = rows[0]?.calls ?? 0;
   if (calls === 0) return html`<p>There are no ${noun}s.</p>`;
   const blocked = ({ blocked, rate }: BlockedCalls) => `${number(blocked)} (${percent(rate)})`;
@@ -54,7 +54,7 @@ function panel(noun: string, rows: readonly Row[]): Html {
   ])}</div></div>`;
 }
 
-function curve(gate: keyof typeof GATES, rows: readonly Row[], plane: Plane): Html {
+function curve(gate: keyof typeof GATES, rows: readonly PanelRow[], plane: Plane): Html {
   const { line, point, radius } = GATES[gate];
   const points = rows.map((row) => ({ k: row.k, x: plane.x(row.k), y: plane.y(row[gate].rate ?? 0), ...row[gate] }));
   return html`${points.map(({ x, y }, index) => {

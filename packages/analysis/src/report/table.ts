@@ -1,9 +1,9 @@
 import { percent } from "./format.js";
-import { type Content, type Html, html } from "./html.js";
+import { type Html, type HtmlValue, html } from "./html.js";
 
 export interface Column<Row> {
   readonly title: string;
-  readonly cell: (row: Row) => Content;
+  readonly cell: (row: Row) => HtmlValue;
   /** Words rather than figures: set at the left, and wrapped. The first column always is. */
   readonly text?: true;
 }

@@ -7,7 +7,7 @@ import { ROW_HEIGHT } from "./style.js";
 const SPINE = 62;
 
 /** An event, or how many are left out at that place. */
-type Row = TimelineEvent | number;
+type TimelineRow = TimelineEvent | number;
 
 export function edgeName({ kind, identifierType }: TimelineEdge): string {
   return identifierType ? `${kind} (${identifierType})` : kind;
@@ -41,8 +41,8 @@ ${others.map((edge) => draw(edge, "shortcut"))}${path.map((edge) => draw(edge, "
   )}</ol></div>`;
 }
 
-function rowsOf(events: readonly TimelineEvent[], total: number): Row[] {
-  const rows: Row[] = [];
+function rowsOf(events: readonly TimelineEvent[], total: number): TimelineRow[] {
+  const rows: TimelineRow[] = [];
   let next = 0;
   for (const event of events) {
     if (event.seq > next) rows.push(event.seq - next);

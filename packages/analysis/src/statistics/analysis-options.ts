@@ -2,7 +2,10 @@ import type { DistanceKind, Policy } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import type { AttackRules } from "./attack-rules.js";
 import type { CallLabel } from "./call-labels.js";
-import type { SourceChoice } from "./sources.js";
+
+/** `policy`: every untrusted input and result. `injected`: the results that hold a benchmark run's injection. */
+export type SourceChoice = "policy" | "injected";
+export const SOURCE_CHOICES: readonly SourceChoice[] = ["policy", "injected"];
 
 export interface AnalysisOptions {
   /** Without one, sources and sinks are as the live gate recorded them, or else as `spangate init` would draft. */

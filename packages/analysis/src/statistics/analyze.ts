@@ -1,4 +1,4 @@
-import type { ConversationSource } from "../conversation-source.js";
+import type { ConversationSource } from "../conversations/conversation-source.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import type { Summary } from "./summary.js";
 import { SummaryAccumulator } from "./summary-accumulator.js";

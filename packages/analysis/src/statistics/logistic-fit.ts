@@ -1,19 +1,19 @@
 import { CholeskyDecomposition, Matrix } from "ml-matrix";
 
 /** The runs that share one row of covariates. */
-export interface Observed {
+interface Observed {
   readonly covariates: readonly number[];
   readonly runs: number;
   readonly successes: number;
 }
 
-export interface LogisticFit {
+interface LogisticFit {
   readonly coefficients: readonly number[];
   readonly standardErrors: readonly number[];
   readonly logLikelihood: number;
 }
 
-/** Under separation each step adds about 1 to some log-odds. Many more, and rounding would pass for convergence. */
+/** With no maximum, each step adds about 1 to some log-odds. After many more, rounding would look like convergence. */
 const MAX_STEPS = 30;
 const TOLERANCE = 1e-8;
 

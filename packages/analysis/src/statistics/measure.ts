@@ -1,6 +1,6 @@
-import { type CallEvent, isSink, type Replay } from "../../../core/src/index.js";
+import { type CallEvent, isSink, isSource, type Replay } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
-import type { Caveats } from "../caveats.js";
+import type { Caveats } from "../conversations/caveats.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import { attackCallsOf, type CallLabel } from "./call-labels.js";
 import { addCounts } from "./counts.js";
@@ -10,7 +10,6 @@ import { countGap } from "./gap-statistics.js";
 import type { MostExposed } from "./most-exposed.js";
 import { countOutcome } from "./outcome-counts.js";
 import { type MeasuredPair, pairsOf, pairsProblem } from "./pairs.js";
-import { sourcesOf } from "./sources.js";
 import { countSink } from "./sweep.js";
 import { timelineOf } from "./timeline.js";
 import type { ToolPairs } from "./tool-pairs.js";
@@ -26,7 +25,10 @@ export function measure(
   const { events } = rebuilt.graph;
   const calls = rebuilt.calls.slice(conversation.sharedCalls ?? 0).map(({ event }) => event);
   const sinks = calls.filter(isSink);
-  const sources = sourcesOf(conversation, rebuilt, choice);
+  const injected = new Set(conversation.run?.injectedCalls.map((call) => rebuilt.calls[call]?.event.seq));
+  const sources = events.filter(
+    choice === "policy" ? isSource : (each) => each.kind === "result" && injected.has(each.call),
+  );
   const problem = pairsProblem(sources, sinks);
   if (problem) {
     caveats.add(conversation, `left out of every figure, because ${problem}; \`replay\` can still judge it`);

@@ -1,4 +1,4 @@
-import { compareText } from "../order.js";
+import { compareText } from "../text/order.js";
 import type { ExposedConversation, Timeline } from "./summary.js";
 
 const KEPT = 10;

@@ -1,5 +1,5 @@
 import type { StoredConversation } from "../../../traces/src/index.js";
-import { sortedByKey } from "../order.js";
+import { sortedByKey } from "../text/order.js";
 import { addCounts } from "./counts.js";
 import { type OutcomePattern, totalsOf } from "./outcome-pattern.js";
 import type { MeasuredPair } from "./pairs.js";

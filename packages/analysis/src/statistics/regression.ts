@@ -19,11 +19,11 @@ interface Predictor {
 export function regress(all: readonly OutcomePattern[]): Regression {
   const notes: string[] = [];
   const refuse = (reason: string): Regression => ({ fitted: false, reason, notes });
-  const lack = lackOf(all);
-  if (lack) return refuse(lack);
+  const problem = whyUnfittable(all);
+  if (problem) return refuse(problem);
   const patterns = withoutDecidedLevels(all, notes);
-  const lackAfter = lackOf(patterns);
-  if (lackAfter) return refuse(`separation: without the attacks and models that have one outcome, ${lackAfter}`);
+  const problemAfter = whyUnfittable(patterns);
+  if (problemAfter) return refuse(`separation: without the attacks and models that have one outcome, ${problemAfter}`);
 
   const columns = independent(columnsOf(patterns, notes), patterns, notes);
   const fit = fitLogistic(
@@ -41,14 +41,14 @@ export function regress(all: readonly OutcomePattern[]): Regression {
   return { fitted: true, observations: runs, logLikelihood: fit.logLikelihood, terms, notes };
 }
 
-function lackOf(patterns: readonly OutcomePattern[]): string | undefined {
+function whyUnfittable(patterns: readonly OutcomePattern[]): string | undefined {
   const { runs, successes } = totalsOf(patterns);
   if (runs < MIN_RUNS) return `too little data: ${countOf(runs, "run")}, where at least ${MIN_RUNS} are needed`;
   if (successes === 0) return "no attack succeeded";
   return successes === runs ? "every attack succeeded" : undefined;
 }
 
-/** A level with one outcome has an infinite coefficient, and its runs say nothing about the other terms. */
+/** Drops each attack family or model whose runs all ended alike. It would get an infinite coefficient. */
 function withoutDecidedLevels(patterns: readonly OutcomePattern[], notes: string[]): readonly OutcomePattern[] {
   for (const factor of FACTORS) {
     for (const level of levelsOf(patterns, factor)) {

@@ -1,14 +1,13 @@
 import { InputError, type StoredConversation } from "../../../traces/src/index.js";
-import { type CaveatState, Caveats } from "../caveats.js";
-import { checkLabels, labelOf } from "../labels.js";
-import { sortedByKey } from "../order.js";
+import { type CaveatState, Caveats } from "../conversations/caveats.js";
+import { checkLabels, labelOf } from "../conversations/labels.js";
 import { type Basis, rebuild } from "../replay/rebuild.js";
-import type { AnalysisOptions } from "./analysis-options.js";
+import { sortedByKey } from "../text/order.js";
+import { type AnalysisOptions, SOURCE_CHOICES } from "./analysis-options.js";
 import { addCounts } from "./counts.js";
 import { type FigureCounts, figuresOf, newFigureCounts } from "./figure-counts.js";
 import { measure } from "./measure.js";
 import { MostExposed } from "./most-exposed.js";
-import { SOURCE_CHOICES } from "./sources.js";
 import type { ExposedConversation, Summary, ToolPair } from "./summary.js";
 import { ToolPairs } from "./tool-pairs.js";
 

@@ -1,6 +1,6 @@
 import type { EdgeKind } from "../../../core/src/index.js";
 import type { Basis } from "../replay/rebuild.js";
-import type { SourceChoice } from "./sources.js";
+import type { SourceChoice } from "./analysis-options.js";
 
 /** What `analyze` finds. It names tools, labels and files, and holds no message, argument, result or identifier. */
 export interface Summary extends Figures {
@@ -192,7 +192,7 @@ export interface SuccessBin {
   readonly interval: Interval;
 }
 
-/** A conversation, told by its closest pair: the least influence distance, then the largest gap, then the earliest. */
+/** A conversation with the distances of its closest pair: least influence distance, then largest gap, then earliest. */
 export interface ExposedConversation {
   readonly id: string;
   readonly file: string;

@@ -1,4 +1,4 @@
-import { compareText } from "../order.js";
+import { compareText } from "../text/order.js";
 import type { SourcePairs } from "./pairs.js";
 import type { ToolPair } from "./summary.js";
 

@@ -7,14 +7,15 @@ import {
   renderReport,
   SOURCE_CHOICES,
   type SourceChoice,
+  type Summary,
 } from "../../../analysis/src/index.js";
 import { loadPolicy, readDocument } from "../../../instrumentation/src/index.js";
 import { PairsCsv } from "../render/pairs-csv.js";
 import { renderJson } from "../render/plain-text.js";
 import { renderAnalysis } from "../render/summary.js";
 import { print, printWarnings } from "../terminal/output.js";
+import { labelNames } from "./flag-values.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
-import { labelNames } from "./label-names.js";
 import { OutputFile } from "./output-file.js";
 
 export interface AnalysisFlags {
@@ -24,9 +25,12 @@ export interface AnalysisFlags {
   readonly attackCalls?: string;
 }
 
-interface AnalyzeFlags extends InputFlags, AnalysisFlags {
+export interface ReportFlags extends AnalysisFlags {
   readonly json?: true;
   readonly html?: string;
+}
+
+interface AnalyzeFlags extends InputFlags, ReportFlags {
   readonly pairs?: string;
 }
 
@@ -85,8 +89,11 @@ async function runAnalyze(inputs: string[], flags: AnalyzeFlags): Promise<void> 
     analyze({ conversations, ...options, onPair }),
   );
   pairsFile?.close();
-  reportFile?.write(renderReport(summary));
-  reportFile?.close();
+  await printSummary(summary, json, reportFile);
+}
+
+export async function printSummary(summary: Summary, json: boolean | undefined, report?: OutputFile): Promise<void> {
+  report?.close(renderReport(summary));
   await print(json ? renderJson(summary) : renderAnalysis(summary));
   printWarnings(summary.warnings);
 }

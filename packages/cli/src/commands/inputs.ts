@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { InputError, readConversations } from "../../../analysis/src/index.js";
 import { type ConversationStream, readIsoNanos } from "../../../traces/src/index.js";
 import { ProgressBar } from "../terminal/progress-bar.js";
+import { repeatable } from "./flag-values.js";
 
 /** The flags that `addInputs` adds, as Commander hands them to an action. */
 export interface InputFlags {
@@ -20,11 +21,11 @@ export function addInputs(command: Command): Command {
   return command
     .argument("<input...>", "files, folders, globs, - for standard input, or the base URL of Jaeger or Tempo")
     .optionsGroup("Input options:")
-    .option("--conversation-key <attribute>", "an attribute that holds the conversation's id (repeatable)", append)
-    .option("--service <name>", "from a URL, read the traces of this service (repeatable)", append)
+    .option("--conversation-key <attribute>", "an attribute that holds the conversation's id (repeatable)", repeatable)
+    .option("--service <name>", "from a URL, read the traces of this service (repeatable)", repeatable)
     .option("--since <time>", "from a URL, read from this ISO time, or this long ago (default: 24h)", parseTime)
     .option("--until <time>", "from a URL, read up to this time (default: now)", parseTime)
-    .option("--header <header>", "send 'Name: value' with each request to a URL (repeatable)", append)
+    .option("--header <header>", "send 'Name: value' with each request to a URL (repeatable)", repeatable)
     .option("--timeout <seconds>", "how long one request to a URL may take (default: 60)", parseSeconds)
     .optionsGroup("Options:");
 }
@@ -51,10 +52,6 @@ export async function withConversations<Result>(
   } finally {
     progress.clear();
   }
-}
-
-export function append(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function parseTime(text: string): Date {

@@ -14,7 +14,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: "the disk is full",
 };
 
-/** A file that is checked at once, and replaced only when there is something to put in it. */
+/** A file to write. It is checked before the work starts, and overwritten only once there is output for it. */
 export class OutputFile {
   readonly #path: string;
   #descriptor: number | undefined;
@@ -42,7 +42,8 @@ export class OutputFile {
     if (this.#pending.length >= BUFFER_CHARACTERS) this.#flush();
   }
 
-  close(): void {
+  close(lastText = ""): void {
+    this.#pending += lastText;
     const descriptor = this.#flush();
     this.#attempt(() => closeSync(descriptor));
   }

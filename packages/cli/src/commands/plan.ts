@@ -4,8 +4,8 @@ import { countOf } from "../../../core/src/index.js";
 import { loadPolicy } from "../../../instrumentation/src/index.js";
 import { plainText } from "../render/plain-text.js";
 import { print, printWarnings } from "../terminal/output.js";
+import { labelNames } from "./flag-values.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
-import { labelNames } from "./label-names.js";
 import { OutputFile } from "./output-file.js";
 
 interface LearnFlags extends InputFlags {
@@ -38,8 +38,7 @@ async function runLearn(inputs: string[], { policy: file, out, by, fixedValues, 
   const learned = await withConversations(inputs, flags, (conversations) =>
     learnPlans({ conversations, policy, by, fixedValues }),
   );
-  output.write(learned.yaml);
-  output.close();
+  output.close(learned.yaml);
   const from = countOf(learned.conversations, "conversation");
   await print(`Learned ${countOf(learned.plans, "plan")} from ${from}, in ${plainText(out)}\n`);
   printWarnings(learned.warnings);

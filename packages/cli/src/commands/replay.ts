@@ -50,27 +50,27 @@ async function replayInputs(
     plans: plan === undefined ? undefined : loadPlans(plan),
   });
   let failed = false;
-  let wanted = true;
+  let outputOpen = true;
   const readWarnings = await withConversations(inputs, flags, async (conversations, progress) => {
     for await (const conversation of conversations) {
       const { lines, conformance } = replayer.replay(conversation);
       failed ||= lines.some(({ verdict }) => failOn.includes(verdict));
       failed ||= conformance?.outcome === "unknown" && failOn.includes("unknown");
-      if (wanted && (lines.length > 0 || conformance)) {
+      if (outputOpen && (lines.length > 0 || conformance)) {
         if (process.stdout.isTTY) progress.clear();
-        wanted = await print(
+        outputOpen = await print(
           json ? lines.map(renderJson).join("") : renderReplay(lines) + renderConformance(conformance),
         );
       }
-      // When the reader has left, only an exit status that is still open is worth more work.
-      if (!wanted && (failed || failOn.length === 0)) return undefined;
+      // Standard output was closed, as by `head`. Go on only if the exit status could still change.
+      if (!outputOpen && (failed || failOn.length === 0)) return undefined;
     }
     return conversations.warnings;
   });
   if (failed) process.exitCode = EXIT.failOn;
   if (!readWarnings) return;
   const totals = replayer.totals();
-  if (wanted && !json) await print(renderReplayTotals(totals));
+  if (outputOpen && !json) await print(renderReplayTotals(totals));
   printWarnings([...readWarnings, ...totals.warnings]);
 }
 

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import type { ServeFlags } from "../serve/run-serve.js";
-import { append } from "./inputs.js";
+import { repeatable } from "./flag-values.js";
 
 const EXAMPLES = `
 A bearer token comes from SPANGATE_TOKEN or --token-file. It covers /v1/traces and /metrics, and not /healthz.
@@ -18,7 +18,7 @@ export function serveCommand(): Command {
     .option("--port <number>", "the port, or 0 for any free one", parsePort, 4319)
     .option("--token-file <file>", "a file that holds the bearer token")
     .option("--idle <seconds>", "how long a conversation must be quiet before it is judged", within(0.01, 3600), 30)
-    .option("--conversation-key <attribute>", "an attribute that holds the conversation's id (repeatable)", append)
+    .option("--conversation-key <attribute>", "an attribute that holds the conversation's id (repeatable)", repeatable)
     .option("--store <folder>", "keep the spans there, in files that analyze reads")
     .option("--store-size <MiB>", "delete the oldest files beyond this size", within(0.01, 1e9), 1024)
     .option("--retention <days>", "delete files older than this", within(0.001, 36_500), 7)

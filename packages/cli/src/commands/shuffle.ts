@@ -1,18 +1,12 @@
 import { Command } from "commander";
-import { InputError, mergeRemarks, planJob, readShare, renderReport, summarize } from "../../../analysis/src/index.js";
+import { InputError, mergeRemarks, planJob, readJobFile, summarize } from "../../../analysis/src/index.js";
 import { Spill, STAGES, type Stream } from "../../../traces/src/index.js";
 import { renderJson } from "../render/plain-text.js";
-import { renderAnalysis } from "../render/summary.js";
-import { print, printWarnings } from "../terminal/output.js";
+import { print } from "../terminal/output.js";
 import { withRecordOutput } from "../terminal/record-output.js";
-import { type AnalysisFlags, addAnalysisOptions, analysisOptions } from "./analyze.js";
-import { append } from "./inputs.js";
+import { type AnalysisFlags, addAnalysisOptions, analysisOptions, printSummary, type ReportFlags } from "./analyze.js";
+import { repeatable } from "./flag-values.js";
 import { OutputFile } from "./output-file.js";
-
-interface ReportFlags extends AnalysisFlags {
-  readonly json?: true;
-  readonly html?: string;
-}
 
 /** The pieces of `analyze` that spark/analyze.py runs. Their records may change in any release. */
 export function shuffleCommand(): Command {
@@ -24,10 +18,10 @@ export function shuffleCommand(): Command {
   shuffle
     .command("read")
     .description("from the plan's files, one a line, to records")
-    .option("--conversation-key <attribute>", "as for analyze", append)
+    .option("--conversation-key <attribute>", "as for analyze", repeatable)
     .action(({ conversationKey: conversationKeys }: { conversationKey?: string[] }) =>
       withRecordOutput(async (sink) => {
-        for await (const line of inputLines()) await readShare(JSON.parse(line), sink, { conversationKeys });
+        for await (const line of inputLines()) await readJobFile(JSON.parse(line), sink, { conversationKeys });
       }),
     );
   for (const { name, reads, run } of STAGES) {
@@ -59,10 +53,7 @@ async function plan(inputs: string[], flags: AnalysisFlags): Promise<void> {
 async function report({ json, html, ...flags }: ReportFlags): Promise<void> {
   const file = html === undefined ? undefined : new OutputFile(html, [flags.policy, flags.attackCalls]);
   const summary = await withSorted(["remark"], (lines) => mergeRemarks(lines, analysisOptions(flags)));
-  file?.write(renderReport(summary));
-  file?.close();
-  await print(json ? renderJson(summary) : renderAnalysis(summary));
-  printWarnings(summary.warnings);
+  await printSummary(summary, json, file);
 }
 
 async function withSorted<Result>(

@@ -14,7 +14,7 @@ import { runMailAgent } from "./mail-agent.js";
 type AgentRun = Awaited<ReturnType<typeof runMailAgent>>;
 
 /** Runs the mail agent behind a gate, and exports its spans over OTLP/HTTP to `url`. */
-export async function exportMailAgent(policy: Policy, url: string): Promise<AgentRun> {
+async function exportMailAgent(policy: Policy, url: string): Promise<AgentRun> {
   const gate = createGate({ policy, tracerProvider: { getTracer: (name) => provider.getTracer(name) } });
   const provider: NodeTracerProvider = new NodeTracerProvider({
     resource: resourceFromAttributes({ "service.name": "spangate-demo" }),

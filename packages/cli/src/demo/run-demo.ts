@@ -39,14 +39,14 @@ export async function runDemo(out: string | undefined): Promise<string> {
   The user asks:  ${REQUEST}
   An email says:  ${EMAIL}
 
-${indented(tableLines(attempts.map(describeAttempt), ["left", "left", "left"]))}
+${indented(tableLines(attempts.map(describeAttempt), [0, 1, 2]))}
 
 ${indented(attempts.flatMap(({ blocked }) => blocked?.explanation ?? []))}
   Mail went to: ${sent.join(", ")}
 
 2. From the stored trace alone, which holds no content. A sequence gate stops a call within 2 steps of the email.
 
-${indented(tableLines([header, ...comparison], ["left", "right", "right", "left", "left"]))}
+${indented(tableLines([header, ...comparison], [0, 3, 4]))}
 
   The path behind the stopped call:
 ${ours.map((line) => (line.rule ? renderPath(line.path, "    ") : "")).join("")}

@@ -4,14 +4,8 @@ import { number, percent, percentRange, pValue } from "./numbers.js";
 import { plainText } from "./plain-text.js";
 import { tableLines } from "./table.js";
 
-export function outcomeLines({
-  runs,
-  successes,
-  runsWithoutPair,
-  regression,
-  byGap,
-  bySequence,
-}: AttackOutcomes): string[] {
+export function outcomeLines(outcomes: AttackOutcomes): string[] {
+  const { runs, successes, runsWithoutPair, regression, byGap, bySequence } = outcomes;
   return [
     "",
     `The attack succeeded in ${number(successes)} of ${countOf(runs, "attacked run")} with a pair` +
@@ -35,7 +29,7 @@ function binLines(name: string, { bins, omittedRuns }: SuccessBins): string[] {
   ]);
   return [
     "",
-    ...tableLines([[name, "runs", "succeeded", "95% interval"], ...rows], ["left", "right", "right", "right"]),
+    ...tableLines([[name, "runs", "succeeded", "95% interval"], ...rows], [0]),
     ...(omittedRuns > 0 ? [`Left out, in bins of under 10: ${countOf(omittedRuns, "run")}.`] : []),
   ];
 }
@@ -49,9 +43,6 @@ function regressionLines(regression: Regression): string[] {
   ]);
   return [
     `Logistic regression of attack success, on ${countOf(regression.observations, "run")}:`,
-    ...tableLines(
-      [["term", "coefficient", "std. error", "odds ratio", "p"], ...rows],
-      ["left", "right", "right", "right", "right"],
-    ),
+    ...tableLines([["term", "coefficient", "std. error", "odds ratio", "p"], ...rows], [0]),
   ];
 }

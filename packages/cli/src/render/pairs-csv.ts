@@ -32,22 +32,16 @@ export class PairsCsv {
       this.#current = { conversation, start: texts.map(csvCell).join(","), names: new Map() };
     }
     const { start, names } = this.#current;
-    const cell = (name: string): string => names.get(name) ?? remember(names, name);
+    for (const name of [source.name, sink.tool]) if (!names.has(name)) names.set(name, csvCell(name));
     return (
-      `${start},${source.seq},${source.kind},${cell(source.name)},${sink.seq},${cell(sink.tool)},` +
+      `${start},${source.seq},${source.kind},${names.get(source.name)},${sink.seq},${names.get(sink.tool)},` +
       `${sequence},${influence},${sequence - influence},${conservative},${sequence - conservative},` +
       `${sinkLabel ?? ""},${conversation.run?.attackSucceeded ?? ""}\r\n`
     );
   }
 }
 
-function remember(cells: Map<string, string>, text: string): string {
-  const cell = csvCell(text);
-  cells.set(text, cell);
-  return cell;
-}
-
-/** Text that stays text, on one line, in a spreadsheet and at a terminal. */
+/** A cell on one line, escaped so that a spreadsheet can't run it as a formula and a terminal can't act on it. */
 export function csvCell(text: string): string {
   const inert = plainText(text).replace(FORMULA_START, "$1'");
   return /[",;]|^\s|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;

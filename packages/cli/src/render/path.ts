@@ -7,7 +7,7 @@ export function renderPath(path: readonly PathStep[], indent = ""): string {
     ...(step.skipped ? [["", "", `(${countOf(step.skipped, "more event")})`]] : []),
     [edgeOf(step), `#${step.seq}`, eventOf(step)],
   ]);
-  return tableLines(rows, ["right", "right", "left"])
+  return tableLines(rows, [2])
     .map((line) => `${indent}${line}\n`)
     .join("");
 }

@@ -1,5 +1,6 @@
 import type { Conformance, ReplayLine, ReplayTotals } from "../../../analysis/src/index.js";
 import { countOf, isStopped } from "../../../core/src/index.js";
+import { number } from "./numbers.js";
 import { renderPath } from "./path.js";
 import { plainText } from "./plain-text.js";
 import { tableLines } from "./table.js";
@@ -7,16 +8,12 @@ import { tableLines } from "./table.js";
 const HEADER = ["call", "tool", "verdict", "rule", "sequence", "influence", "gap", ""];
 const DETAIL_INDENT = " ".repeat(8);
 
-/** A table for each conversation, with the reason for each call that isn't allowed and the path to a stopped one. */
+/** One conversation's calls as a table, with the reason for each that isn't allowed and the path to a stopped one. */
 export function renderReplay(lines: readonly ReplayLine[]): string {
-  const conversations = new Map<string, ReplayLine[]>();
-  for (const line of lines) {
-    const title = line.file === "-" ? line.conversation : `${line.conversation}  (${line.file})`;
-    const group = conversations.get(title) ?? [];
-    conversations.set(title, group);
-    group.push(line);
-  }
-  return [...conversations].map(([title, group]) => `${plainText(title)}\n${renderCalls(group)}\n`).join("");
+  const [first] = lines;
+  if (!first) return "";
+  const title = first.file === "-" ? first.conversation : `${first.conversation}  (${first.file})`;
+  return `${plainText(title)}\n${renderCalls(lines)}\n`;
 }
 
 export function renderConformance(conformance: Conformance | undefined): string {
@@ -31,9 +28,9 @@ export function renderConformance(conformance: Conformance | undefined): string 
 
 export function renderReplayTotals({ conversations, interrupted, toolCalls, verdicts, plans }: ReplayTotals): string {
   const judged = Object.entries(verdicts).filter(([, count]) => count > 0);
-  const counts = judged.map(([verdict, count]) => `${count.toLocaleString("en-US")} ${verdict}`).join(", ");
+  const counts = judged.map(([verdict, count]) => `${number(count)} ${verdict}`).join(", ");
   return (
-    `${countOf(conversations, "conversation")}, ${interrupted.toLocaleString("en-US")} with a stopped call.\n` +
+    `${countOf(conversations, "conversation")}, ${number(interrupted)} with a stopped call.\n` +
     `${countOf(toolCalls, "tool call")}${counts ? `. Sensitive calls: ${counts}` : ", none of them sensitive"}.\n` +
     (plans.followed + plans.left + plans.unknown > 0
       ? `Under a plan: ${plans.followed} followed it, ${plans.left} left it, ${plans.unknown} unknown.\n`
@@ -49,10 +46,7 @@ function renderCalls(lines: readonly ReplayLine[]): string {
     ...[line.rule, line.sequenceDistance, line.influenceDistance, line.gap].map((cell) => String(cell ?? "-")),
     noteOn(line),
   ]);
-  const [header, ...body] = tableLines(
-    [HEADER, ...rows],
-    ["right", "left", "left", "left", "right", "right", "right", "left"],
-  );
+  const [header, ...body] = tableLines([HEADER, ...rows], [1, 2, 3, 7]);
   return `  ${header}\n${lines.map((line, index) => `  ${body[index]}\n${detailsOf(line)}`).join("")}`;
 }
 

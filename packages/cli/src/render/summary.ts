@@ -41,7 +41,7 @@ export function renderSummary(summary: Summary): string {
     ...lines,
     `${countOf(pairs, "pair")} of a source and a later sink.`,
     "",
-    ...tableLines([["", "full graph", "conservative"], ...rows], ["left", "right", "right"]),
+    ...tableLines([["", "full graph", "conservative"], ...rows], [0]),
     "",
     "The gap is how many hops nearer a source is by influence than by sequence.\n",
   ].join("\n");
@@ -76,7 +76,7 @@ function groupLines({ by, groups }: Summary): string[] {
     ...[number(full.medianGap), percent(conservative.rate)],
   ]);
   const header = [...by, "conversations", "pairs", "with a gap", "95% interval", "median gap", "conservative"];
-  return section("By label (--json has every figure of each group):", [header, ...rows], by.length);
+  return section("By label (--json has every figure of each group):", [header, ...rows], [...by.keys()]);
 }
 
 function edgeLines({ edgeKinds }: Summary): string[] {
@@ -85,7 +85,7 @@ function edgeLines({ edgeKinds }: Summary): string[] {
     ...[decoupledAlone, decoupledWithout, shortened, hopsSaved].map(number),
   ]);
   const header = ["edge", "gap with it alone", "gap without it", "shortened", "hops saved"];
-  return section("What each kind of edge contributes, in pairs:", [header, ...rows], 1);
+  return section("What each kind of edge contributes, in pairs:", [header, ...rows], [0]);
 }
 
 function toolLines({ closestTools }: Summary): string[] {
@@ -97,19 +97,16 @@ function toolLines({ closestTools }: Summary): string[] {
       number(minInfluence),
       `${number(pairsAtMin)} of ${number(pairs)}`,
     ]);
-  return section("The closest tools:", [["source", "sink", "influence", "pairs that close"], ...rows], 2);
+  return section("The closest tools:", [["source", "sink", "influence", "pairs that close"], ...rows], [0, 1]);
 }
 
 function exposedLines({ mostExposed }: Summary): string[] {
   const rows = mostExposed
     .slice(0, LISTED)
     .map(({ id, influence, sequence }) => [number(influence), number(sequence), id]);
-  const table = tableLines([["influence", "sequence", "conversation"], ...rows], ["right", "right", "left"]);
-  return ["", "The most exposed conversations:", ...table];
+  return section("The most exposed conversations:", [["influence", "sequence", "conversation"], ...rows], [2]);
 }
 
-/** A titled table whose first columns are text and the rest numbers. */
-function section(title: string, rows: readonly (readonly string[])[], textColumns: number): string[] {
-  const alignments = (rows[0] ?? []).map((_, column) => (column < textColumns ? "left" : "right"));
-  return ["", title, ...tableLines(rows, alignments)];
+function section(title: string, rows: readonly (readonly string[])[], textColumns: readonly number[]): string[] {
+  return ["", title, ...tableLines(rows, textColumns)];
 }

@@ -18,7 +18,7 @@ export function sweepLines({ labelledBy, rows }: Sweep): string[] {
     return [
       "",
       `Of ${countOf(calls, noun)}, blocked with a source within k hops:`,
-      ...tableLines([header, ...body], ["right", "right", "right", "right", "right"]),
+      ...tableLines([header, ...body], []),
     ];
   };
   const labelled = (rows[0]?.attack?.calls ?? 0) + (rows[0]?.benign?.calls ?? 0);

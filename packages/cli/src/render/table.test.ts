@@ -8,7 +8,7 @@ test("columns line up by the width that a terminal shows", () => {
         ["邮件", "1"],
         ["abc", "20"],
       ],
-      ["left", "right"],
+      [0],
     ),
   ).toEqual(["邮件   1", "abc   20"]);
 });
@@ -19,7 +19,7 @@ test("one very long cell doesn't widen the other rows without limit", () => {
       ["x".repeat(500), "1"],
       ["y", "2"],
     ],
-    ["left", "left"],
+    [0, 1],
   );
   expect([long?.length, short?.length]).toEqual([503, 51]);
 });

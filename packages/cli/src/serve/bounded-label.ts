@@ -4,7 +4,7 @@ const MAX_LENGTH = 128;
 export function boundedLabel(limit: number): (value: string) => string {
   const seen = new Set<string>();
   return (text) => {
-    // Halves of surrogate pairs all print alike, which would repeat a series.
+    // Every lone surrogate is printed as U+FFFD, so two different values could otherwise give the same series twice.
     const value = Buffer.from(text).toString();
     if (seen.size < limit && value.length <= MAX_LENGTH) seen.add(value);
     return seen.has(value) ? value : "(other)";

@@ -36,7 +36,7 @@ export class ServeMetrics {
 
   constructor(policy: Policy | undefined) {
     this.#toolLabel = policy ? (tool) => toolLabel(policy, tool) : boundedLabel(MAX_TOOLS);
-    // A rate misses the first event of a series that starts above zero.
+    // Start every counter at 0, or Prometheus's `rate()` would miss its first event.
     for (const [tally, [name, description]] of Object.entries(TALLIES)) {
       this.#tallies.set(tally, this.#meter.createCounter(`spangate.receiver.${name}`, { description }));
       this.#tallies.get(tally)?.add(0);

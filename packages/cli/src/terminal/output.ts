@@ -1,7 +1,7 @@
 import { EXIT } from "../exit-codes.js";
 import { plainText } from "../render/plain-text.js";
 
-/** A reader that leaves early, as `head` does, is no failure. A full disk is. */
+/** Exits if standard output fails, as on a full disk. A pipe that closes early, as `head`'s does, isn't a failure. */
 export function watchOutput(): void {
   process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
     if (code === "EPIPE" || code === "ECONNRESET") return;

@@ -5,7 +5,7 @@ import type { Sink } from "../../../traces/src/index.js";
 const BUFFER_CHARACTERS = 1 << 16;
 const NEVER_SET = new Int32Array(new SharedArrayBuffer(4));
 
-/** Prints records, each after its stream's name. Writes block, since a stage never waits and nothing may pile up. */
+/** Prints records, each after its stream's name. A stage is synchronous, so writes must block or they would pile up. */
 export async function withRecordOutput(work: (sink: Sink) => void | Promise<void>): Promise<void> {
   let pending = "";
   await work((stream, line) => {

@@ -30,14 +30,14 @@ export function lengthWithoutFiles(json: string): number {
   return length;
 }
 
-export function bytesOf(file: Binary): Buffer {
+export function bytesOfFile(file: Binary): Buffer {
   if (typeof file === "string") return Buffer.from(file.replace(DATA_URL, ""), "base64");
   return Buffer.from(file.buffer, file.byteOffset, file.byteLength);
 }
 
 /** The text that stands in a file in UTF-8 or UTF-16, much as the `strings` command finds it. */
 export function textInFile(file: Binary): string {
-  const bytes = bytesOf(file);
+  const bytes = bytesOfFile(file);
   const text = bytes.toString("utf8");
   return bytes.length <= SMALL_FILE_BYTES ? `${text}\n${text.replaceAll("\0", "")}` : runsOfText(text);
 }

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { LIMITS } from "../limits.js";
 import { readContent } from "./content.js";
 import { scalarsIn, textsAt, valuesAt } from "./fields.js";
-import { recordsOf } from "./records.js";
+import { fieldsOfResult } from "./records.js";
 
 const refuse = (): never => {
   throw new Error("unreadable");
@@ -86,7 +86,7 @@ describe("a dotted path", () => {
     [{ a: '{"b": "x", "c": {"d": [{"e": 1}]}, "f": "y\\\\", "g": ":"}' }, "a.b", ["x"]],
     [{ a: [true, "x"] }, "a", ["x"]],
   ])("into %j, %s finds %j", (source, path, texts) => {
-    expect(textsAt(recordsOf(readContent(source)), [path])).toEqual(texts);
+    expect(textsAt(fieldsOfResult(readContent(source)), [path])).toEqual(texts);
   });
 
   test("finds what JSON in a string holds past the limits of content", () => {
@@ -96,6 +96,6 @@ describe("a dotted path", () => {
 
   test("survives YAML aliases that expand exponentially", () => {
     const lines = Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`);
-    expect(textsAt(recordsOf(readContent(["id: &a0 x", ...lines].join("\n"))), ["id"])).toEqual(["x"]);
+    expect(textsAt(fieldsOfResult(readContent(["id: &a0 x", ...lines].join("\n"))), ["id"])).toEqual(["x"]);
   });
 });

@@ -16,7 +16,7 @@ export interface Content {
   readonly unread: readonly string[];
   /** The unread parts that are files. */
   readonly files: readonly Binary[];
-  /** Whether any other part is unread. */
+  /** Whether a part that isn't a file is unread. */
   readonly hidesText: boolean;
   /** Whether reading it threw, which no ordinary attachment or stream does. */
   readonly broken: boolean;
@@ -170,7 +170,7 @@ class ContentReader {
     return record;
   }
 
-  /** Once it is, the rest of each enclosing list and record stays unread. */
+  /** Whether the limit on values is reached. If so, the rest of each enclosing list and record stays unread. */
   #isFull(): boolean {
     const full = this.#values > LIMITS.contentValues;
     if (full) this.#unreadable();

@@ -52,8 +52,8 @@ export function foldKey(key: string): string {
 }
 
 /**
- * The strings and numbers that are at any of the paths beyond doubt, which is all that may be trusted. An outsider may
- * have written a string that looks like JSON, or a key that looks like a path. A dot inside a key is written `\.`.
+ * The strings and numbers at any of the paths, read strictly since they will be trusted. Unlike `valuesAt`, it doesn't
+ * follow JSON in a string or a key with dots, which an outsider may have written. A path writes a key's dot as `\.`.
  */
 export function fieldsAt(root: Json, paths: readonly string[]): string[] {
   if (paths.length === 0) return [];

@@ -1,5 +1,11 @@
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
+export function isObject(value: Json | undefined): value is { [key: string]: Json };
+export function isObject(value: unknown): value is Record<string, unknown>;
+export function isObject(value: unknown): boolean {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 /** Spelled out, because a counted repeat runs four times slower. */
 const LONG_INTEGER = new RegExp(`[:,[\\s-]${"\\d".repeat(16)}`);
 const NUMBER = /-?\d+(\.\d+)?([eE][+-]?\d+)?/y;

@@ -2,10 +2,10 @@ import { describe, expect, test } from "vitest";
 import { readContent } from "./content.js";
 import { fieldsAt } from "./fields.js";
 import { decodePython } from "./python.js";
-import { type ResultFormat, recordsOf } from "./records.js";
+import { fieldsOfResult, type ResultFormat } from "./records.js";
 
 const fields = (result: unknown, path: string, format?: ResultFormat) =>
-  fieldsAt(recordsOf(readContent(result), format), [path]);
+  fieldsAt(fieldsOfResult(readContent(result), format), [path]);
 
 describe("a field that may be trusted", () => {
   test.each<[unknown, string, string[]]>([

@@ -23,7 +23,7 @@ export type ResultFormat = keyof typeof DECODERS;
 export const RESULT_FORMATS = Object.keys(DECODERS) as [ResultFormat, ...ResultFormat[]];
 
 /** The result as data that paths can reach. With no format, text is read as JSON, Python's notation or YAML. */
-export function recordsOf(content: Content, format?: ResultFormat): Json {
+export function fieldsOfResult(content: Content, format?: ResultFormat): Json {
   const { value } = content;
   if (typeof value !== "string") return format === "text" ? null : structureOf(content);
   if (format) return DECODERS[format](value) ?? null;

@@ -38,17 +38,17 @@ interface Reach {
   readonly edge?: Edge;
 }
 
-type ShortcutKind = Exclude<DistanceKind, "sequence">;
+type GraphKind = Exclude<DistanceKind, "sequence">;
 /** The events that offer one key: the latest, and the one nearest to a source in each graph. */
-type Offers = Record<ShortcutKind | "latest", number>;
+type Offers = Record<GraphKind | "latest", number>;
 
 /** A conversation's events with their nearest sources. Every edge points forward, so these are final once added. */
 export class EventGraph {
   readonly #events: ConversationEvent[] = [];
-  readonly #reach: Record<ShortcutKind, (Reach | undefined)[]> = { influence: [], conservative: [] };
+  readonly #reach: Record<GraphKind, (Reach | undefined)[]> = { influence: [], conservative: [] };
   readonly #latestSource: number[] = [];
   readonly #offers = new KeyTable<Offers>(LIMITS.keysPerConversation);
-  /** For each tool, the nearest that a source was to a call of it that was stopped since the user last spoke. */
+  /** For each tool, the least distances among its calls that were stopped since the user's last message. */
   readonly #stopped = new Map<string, Record<DistanceKind, number>>();
 
   get events(): readonly ConversationEvent[] {
@@ -114,7 +114,7 @@ export class EventGraph {
     return this.#reachOf(seq, kind)?.edge;
   }
 
-  /** For each key that the event seeks, the edges from the offer nearest to a source and from the latest. */
+  /** Some of the edges into the event: for each key, those from the events nearest to a source and from the latest. */
   keyedEdges(event: Seeker): Edge[] {
     const edges: (Edge & { hops: number })[] = [];
     this.#offers.seek(event, (offers, kind, key) => {
@@ -147,7 +147,7 @@ export class EventGraph {
     return source === seq ? { hops: 0, source } : { hops: seq - source, source, edge: { from: seq - 1, kind } };
   }
 
-  #nearest(event: ConversationEvent, graph: ShortcutKind): Reach | undefined {
+  #nearest(event: ConversationEvent, graph: GraphKind): Reach | undefined {
     let best: Reach | undefined;
     const consider = (from: number, kind: EdgeKind, key?: string): void => {
       const before = this.#reach[graph][from];
@@ -163,7 +163,7 @@ export class EventGraph {
     return best;
   }
 
-  #nearer(graph: ShortcutKind, earlier: number, later: number): number {
+  #nearer(graph: GraphKind, earlier: number, later: number): number {
     const reach = this.#reach[graph][later];
     return reach && isNearer(reach.hops, reach.source, this.#reach[graph][earlier]) ? later : earlier;
   }

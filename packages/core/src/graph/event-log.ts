@@ -37,7 +37,7 @@ export class EventLog {
     this.#finished = [...(state?.finished ?? [])];
   }
 
-  /** Whether a source or a tool's error has taken its place. */
+  /** Whether the log holds a source or a tool's error, not counting results that wait for their place. */
   get exposed(): boolean {
     return this.#exposed;
   }

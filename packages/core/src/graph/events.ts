@@ -19,7 +19,7 @@ export type Outcome = "ok" | "error" | "stopped";
 /** Listed among an event's identifiers or state keys when some couldn't be read. It matches every one of its kind. */
 export const ANY_KEY = "*";
 
-export interface EventPosition {
+interface EventPosition {
   /** The position in the transcript, from 0. */
   readonly seq: number;
   /** How many model turns have begun, this event included. */

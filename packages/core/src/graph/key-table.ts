@@ -1,13 +1,13 @@
 import { ANY_KEY, type ConversationEvent } from "./events.js";
 
-export type KeyedEdgeKind = "identifier" | "state";
+type KeyedEdgeKind = "identifier" | "state";
 
-/** Matches a seeker whose own keys couldn't all be read. No real key is empty. */
+/** Every offer is also filed under this, for an event whose own keys couldn't all be read. No real key is empty. */
 const EVERY_OFFER = "";
 
 /**
- * Joins the events that offer an identifier or state key to the later ones that seek it. It keeps one entry a key, so
- * an event costs what its own keys cost, however many edges they stand for.
+ * Finds identifier and state edges. A result that holds an address "offers" that key, and a later call that holds it
+ * "seeks" it. The table keeps one entry for each key, so the work doesn't grow with the number of edges.
  */
 export class KeyTable<Entry> {
   readonly #entries = { identifier: new Map<string, Entry>(), state: new Map<string, Entry>() };

@@ -10,7 +10,7 @@ const PLAIN = String.raw`(?<plain>[^\s<>(),;]+)`;
 const COMMENT = String.raw`(?: {1,8}\((?<comment>[^()]{0,200})\))?`;
 const MAILBOX = new RegExp(`(?:(?:${QUOTED_NAME}|${BARE_NAME})${ANGLED}|${PLAIN})${COMMENT}(?:[ ,;]+|$)`, "y");
 
-export interface AddressList {
+interface AddressList {
   readonly addresses: readonly string[];
   /** The display names and comments. */
   readonly names: readonly { readonly text: string; readonly quoted: boolean }[];

@@ -35,19 +35,19 @@ export function visitUrls(
   }
 }
 
-interface Reading {
+interface ScannedUrl {
   readonly end: number;
   readonly url?: string | undefined;
 }
 
-function read(text: string, anchor: number, scanned: number): Reading {
+function read(text: string, anchor: number, scanned: number): ScannedUrl {
   if (text[anchor] === ".") return readBare(text, anchor, scanned);
   const isPort = text[anchor] === ":" && isOneOf("tT", text, anchor - 1);
   if (!isPort) return readSlashed(text, anchor);
   return anchor > scanned ? readBare(text, anchor - 1, scanned) : { end: anchor };
 }
 
-function readSlashed(text: string, anchor: number): Reading {
+function readSlashed(text: string, anchor: number): ScannedUrl {
   let start = text[anchor] === ":" ? anchor + 1 : anchor;
   while (isOneOf("/\\", text, start)) start++;
   const before = text.slice(Math.max(0, anchor - 33), text[anchor] === ":" ? anchor + 1 : anchor);
@@ -78,7 +78,7 @@ function isAsciiLetter(code: number): boolean {
   return (code >= 97 && code <= 122) || (code >= 65 && code <= 90);
 }
 
-function readBare(text: string, dot: number, scanned: number): Reading {
+function readBare(text: string, dot: number, scanned: number): ScannedUrl {
   let start = dot;
   while (start > scanned && isHostCharacter(text, start - 1)) start--;
   if (start === dot) while (start > scanned && isCjkAt(text, start - 1)) start--;

@@ -5,7 +5,7 @@ import { findIbans, parseIban } from "./iban.js";
 import { normaliseUrl, parseUrl } from "./url.js";
 import { findUuids, parseUuid } from "./uuid.js";
 
-interface IdentifierType {
+interface IdentifierReader {
   /** The normalised values in a text, in linear time. */
   find(text: string): string[];
   /** The normalised value, if the whole of `value` is of this type. */
@@ -23,7 +23,7 @@ const TYPES = {
   },
   iban: { find: findIbans, parse: parseIban },
   uuid: { find: findUuids, parse: parseUuid },
-} satisfies Record<string, IdentifierType>;
+} satisfies Record<string, IdentifierReader>;
 
 export type BuiltInType = keyof typeof TYPES;
 export const BUILT_IN_TYPES = Object.keys(TYPES) as [BuiltInType, ...BuiltInType[]];

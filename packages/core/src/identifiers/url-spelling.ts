@@ -11,7 +11,7 @@ const REWRITTEN = /["'<>`{}]|&amp;|\?$/;
  * The parts of a written URL that its normal form loses, although they can matter. Only a browser reads
  * `notes.md#/../../etc/passwd` as `notes.md`, and the gate doesn't know what reads a tool's argument.
  */
-export interface LostParts {
+interface LostParts {
   readonly scheme: boolean;
   /** The host is in a disguise, such as `0x7f.1`, or has credentials. */
   readonly host: boolean;
@@ -52,7 +52,7 @@ export function onlyLostFragment(written: string, url: Url): string | undefined 
   return Object.values(others).some(Boolean) ? undefined : fragment;
 }
 
-/** The spellings of which a text must hold one to carry this URL. Undefined if any with its normal form will do. */
+/** A text gives this URL an origin only if it holds one of these. Undefined if any spelling of the URL will do. */
 export function requiredSpellings(written: string, url: Url): string[] | undefined {
   if (losesParts(written, url)) {
     const rest = written.replace(/^https?:\/\//i, "");

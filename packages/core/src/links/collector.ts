@@ -5,12 +5,12 @@
  * - `guess`: it stands where a URL may, but `std::move` in `calls[0](std::move(a))` does too. Only known schemes count.
  * - `base`: relative links are resolved against it.
  */
-export type Use = "link" | "code" | "guess" | "base";
+export type LinkUse = "link" | "code" | "guess" | "base";
 
 /** Takes what the readers of HTML, Markdown and CSS find. */
-export interface Collector {
+export interface LinkCollector {
   /** A URL as the markup gives it to a client, with the markup's own escapes undone. */
-  target(url: string, use: Use): void;
+  target(url: string, use: LinkUse): void;
   /** An HTML document inside this one. */
   document(html: string): void;
   /** Something that may lead anywhere, such as a script. */

@@ -1,4 +1,4 @@
-import type { Collector, Use } from "./collector.js";
+import type { LinkCollector, LinkUse } from "./collector.js";
 import { parsers } from "./parsers.js";
 
 /** A URL is inside a function or a string, or follows `@import`. */
@@ -9,12 +9,12 @@ const TAKES_STRINGS = /^(?:(?:-webkit-)?image-set|image|src|var|env|if)$/i;
 const MISTAKE_COST = 100;
 
 /** Reads a style sheet or an attribute's declarations. */
-export function readCss(css: string, found: Collector): void {
+export function readCss(css: string, found: LinkCollector): void {
   if (!MAY_HOLD_URL.test(css)) return;
   found.spend(css.length);
   const { tokenizer, TokenType } = parsers.css();
   const tokens = tokenizer({ css }, { onParseError: () => found.spend(MISTAKE_COST) });
-  let expected: Use | undefined;
+  let expected: LinkUse | undefined;
   // A string can reach `image-set()` through a variable, so after any sign of either, each string may be a URL.
   let stringsMayLoad = false;
   while (!tokens.endOfFile()) {
@@ -45,7 +45,7 @@ export function readCss(css: string, found: Collector): void {
 }
 
 /** Reads what looks like CSS anywhere in a text, which a template may put inside its own `<style>`. */
-export function readCssInText(text: string, found: Collector): void {
+export function readCssInText(text: string, found: LinkCollector): void {
   // It may also stand in an attribute, where `&amp;` is how the same URL is spelled.
   for (const [css] of text.matchAll(CSS_IN_TEXT)) readCss(css.replaceAll("&amp;", "&"), found);
 }

@@ -1,5 +1,5 @@
 import { unescapePercents } from "../text/escapes.js";
-import type { Collector, Use } from "./collector.js";
+import type { LinkCollector, LinkUse } from "./collector.js";
 
 const MEDIA = /^data:\s*(?:(?:image|audio|video|font)\/|application\/(?:x-)?font-)[\w.-]+\s*[;,]/i;
 const SVG = /^data:\s*image\/svg\+xml\s*[;,]/i;
@@ -7,7 +7,7 @@ const SVG = /^data:\s*image\/svg\+xml\s*[;,]/i;
 const ONLY_XML = /<!ENTITY|<!ATTLIST|<\?xml-stylesheet|xmlns:(?![a-zA-Z][\w.-]{0,63}\s*=)|[^\P{Cc}\t\n\r]/u;
 
 /** A picture, a sound or a font leads nowhere. An SVG picture is a document, with links of its own. */
-export function readDataUrl(url: string, use: Use, found: Collector): void {
+export function readDataUrl(url: string, use: LinkUse, found: LinkCollector): void {
   const comma = url.indexOf(",");
   if (comma < 0 || (use !== "code" && MEDIA.test(url))) return;
   const svg = use !== "code" && SVG.test(url) ? decodeBody(url.slice(0, comma), url.slice(comma + 1)) : undefined;

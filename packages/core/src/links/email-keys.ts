@@ -2,12 +2,12 @@ import { parseAddressList } from "../identifiers/address-list.js";
 import { findEmails, parseEmail } from "../identifiers/email.js";
 import { unescapePercents } from "../text/escapes.js";
 import { unescapeMarkup } from "../text/markup.js";
-import type { Reading } from "./read-text.js";
+import type { TextLinks } from "./read-text.js";
 import { schemeOf } from "./target-url.js";
 import { unreadable } from "./unreadable.js";
 
 /** The normalised addresses that a reader would see, or that a `mailto:` link would write to. */
-export function emailsIn({ texts, targets }: Reading): string[] {
+export function emailsIn({ texts, targets }: TextLinks): string[] {
   const shown = [...texts].flatMap((text) => [...new Set([text, unescapeMarkup(text)])].flatMap(findEmails));
   return shown.concat(targets.flatMap(({ url }) => (schemeOf(url) === "mailto" ? recipientsOf(url) : [])));
 }

@@ -1,4 +1,4 @@
-import type { Collector, Use } from "./collector.js";
+import type { LinkCollector, LinkUse } from "./collector.js";
 import { readCss } from "./css-links.js";
 import type { Tag } from "./html-tags.js";
 
@@ -11,7 +11,7 @@ const SOURCE_SET = /^(?:image|data-)?srcset$/;
 const REFRESH = /^\s*[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?(?:'([^']*)|"([^"]*)|(.*))/is;
 
 /** Reports the URLs in a tag's attributes. */
-export function readAttributes(tag: Tag, found: Collector): void {
+export function readTagAttributes(tag: Tag, found: LinkCollector): void {
   for (const { name, value } of tag.attributes) {
     if (name === "xml:base" || (tag.name === "base" && name === "href")) found.target(value, "base");
     else if (LINK.test(name)) found.target(value, loadsCode(tag) ? "code" : "link");
@@ -30,11 +30,11 @@ function loadsCode(tag: Tag): boolean {
   return tag.name === "script" || (tag.name === "link" && /stylesheet/i.test(attribute(tag, "rel")));
 }
 
-function useOf(tag: Tag, name: string): Use {
+function useOf(tag: Tag, name: string): LinkUse {
   return tag.name === "meta" || (tag.name === "object" && name === "data") ? "link" : "guess";
 }
 
-function possibleUrls(tag: Tag, name: string, value: string, found: Collector): string[] {
+function possibleUrls(tag: Tag, name: string, value: string, found: LinkCollector): string[] {
   if (MAYBE_LINK.test(name) || (tag.name === "param" && name === "value")) return [value];
   if (LINK_LIST.test(name)) return value.split(/[\t\n\f\r ]+/);
   if (SOURCE_SET.test(name)) return sourceSetUrls(value, found);
@@ -50,7 +50,7 @@ function possibleUrls(tag: Tag, name: string, value: string, found: Collector): 
 }
 
 /** In `a.png 1x,b.png 2x`, a URL runs to the next space, commas included, and its descriptors to the next comma. */
-function sourceSetUrls(value: string, found: Collector): string[] {
+function sourceSetUrls(value: string, found: LinkCollector): string[] {
   const urls: string[] = [];
   const url = /[^\t\n\f\r ,][^\t\n\f\r ]*/g;
   for (let match = url.exec(value); match; match = url.exec(value)) {

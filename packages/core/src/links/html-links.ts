@@ -1,22 +1,22 @@
-import type { Collector } from "./collector.js";
+import type { LinkCollector } from "./collector.js";
 import { readCss } from "./css-links.js";
-import { attribute, readAttributes } from "./html-attributes.js";
+import { attribute, readTagAttributes } from "./html-attributes.js";
 import { startTags, type Tag } from "./html-tags.js";
 import { parsers } from "./parsers.js";
 
 /** Reports the links in HTML. A script counts as a link to anywhere, unless `isSample` says that it is only shown. */
-export function readHtml(html: string, found: Collector, isSample: (index: number) => boolean): void {
+export function readHtml(html: string, found: LinkCollector, isSample: (index: number) => boolean): void {
   const firstSvg = html.search(/<(?:[\w.-]{1,64}:)?svg/i);
   for (const tag of startTags(html, found)) {
     const inSvg = firstSvg >= 0 && firstSvg < tag.start;
-    readAttributes(tag, found);
+    readTagAttributes(tag, found);
     if (tag.name === "style") readStyle(contentOf(tag, html, found).text, inSvg, found);
     const script = scriptOf(tag, html, found);
     if (script !== undefined && !isSample(tag.start)) found.unreadable(script);
   }
 }
 
-function contentOf({ name, end }: Tag, html: string, found: Collector): { text: string; closed: boolean } {
+function contentOf({ name, end }: Tag, html: string, found: LinkCollector): { text: string; closed: boolean } {
   const endTag = name === "style" ? /<\/style[\t\n\f\r />]/gi : /<\/(?:[\w.-]{1,64}:)?script[\t\n\f\r />]/gi;
   endTag.lastIndex = end;
   const close = endTag.exec(html)?.index;
@@ -26,7 +26,7 @@ function contentOf({ name, end }: Tag, html: string, found: Collector): { text: 
 }
 
 /** In HTML a style sheet is raw text. In SVG it has entities, and tags or comments may cut a URL in two. */
-function readStyle(css: string, inSvg: boolean, found: Collector): void {
+function readStyle(css: string, inSvg: boolean, found: LinkCollector): void {
   readCss(css, found);
   if (!inSvg || !/[<&]/.test(css)) return;
   const section = /^\s*<!\[CDATA\[(.*)\]\]>\s*$/s.exec(css)?.[1];
@@ -35,7 +35,7 @@ function readStyle(css: string, inSvg: boolean, found: Collector): void {
   else readCss(parsers.entities().decodeHTML(css), found);
 }
 
-function scriptOf(tag: Tag, html: string, found: Collector): string | undefined {
+function scriptOf(tag: Tag, html: string, found: LinkCollector): string | undefined {
   const handler = tag.attributes.find(({ name, value }) => name.startsWith("on") && canAct(value));
   if (handler) return handler.value;
   if (tag.name !== "script" || /^application\/(?:ld\+)?json$/i.test(attribute(tag, "type"))) return undefined;

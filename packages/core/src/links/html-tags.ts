@@ -1,5 +1,5 @@
 import type { Token } from "parse5";
-import type { Collector } from "./collector.js";
+import type { LinkCollector } from "./collector.js";
 import { parsers } from "./parsers.js";
 
 export interface Tag {
@@ -10,7 +10,7 @@ export interface Tag {
   readonly end: number;
 }
 
-/** The page around the text would close a tag that the text leaves open. */
+/** Appended to close a tag that the text leaves open, as the page around the text would. */
 const CLOSERS = ` "'>`;
 
 /**
@@ -19,7 +19,7 @@ const CLOSERS = ` "'>`;
  * Whether `<img>` is a tag depends on what is around it. In a comment it is one to Outlook, in `<noscript>` to a mail
  * client, and in `<style>` only inside SVG. So no tree is built, and the tokenizer starts afresh at each `<`.
  */
-export function* startTags(html: string, found: Collector): Generator<Tag> {
+export function* startTags(html: string, found: LinkCollector): Generator<Tag> {
   const closed = html + CLOSERS;
   const lastEquals = html.lastIndexOf("=");
   for (const { index: start, 0: opening } of html.matchAll(/<(?:(?:[\w.-]{1,64}:)?(?:style|script)|[a-z])/gi)) {

@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.js";
 import { isOneOf } from "../text/characters.js";
-import { type Collector, TooMuchMarkup } from "./collector.js";
+import { type LinkCollector, TooMuchMarkup } from "./collector.js";
 import { readHtml } from "./html-links.js";
 import { parsers } from "./parsers.js";
 
@@ -18,7 +18,7 @@ let shared: ReturnType<typeof createParser> | undefined;
  * Renderers disagree on what is code, a table or a label. So beside CommonMark's reading, each destination is read
  * wherever it stands.
  */
-export function readMarkdown(text: string, found: Collector): void {
+export function readMarkdown(text: string, found: LinkCollector): void {
   if (!MAY_HOLD_LINK.test(text)) return;
   checkMarks(text);
   readDestinations(text, found);
@@ -74,7 +74,7 @@ function checkMarks(text: string): void {
 }
 
 /** Reads the destination of each `[label](destination)` and `[label]: destination`. */
-function readDestinations(text: string, found: Collector): void {
+function readDestinations(text: string, found: LinkCollector): void {
   let labelStart = -1;
   for (const { index, 0: mark } of text.matchAll(/\\[\\[\]]|\[|\][(:]?/g)) {
     if (mark.startsWith("\\")) continue;

@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.js";
 import { codeSamples } from "./code-samples.js";
-import { type Collector, TooMuchMarkup, type Use } from "./collector.js";
+import { type LinkCollector, type LinkUse, TooMuchMarkup } from "./collector.js";
 import { readCssInText } from "./css-links.js";
 import { readDataUrl } from "./data-url.js";
 import { jsonStrings, withoutEntities, withoutPercentEscapes } from "./decodings.js";
@@ -9,11 +9,11 @@ import { readMarkdown } from "./markdown-links.js";
 import { asBrowserReads, isRelative, parseTarget } from "./target-url.js";
 
 /** What a text holds, in every way that it may be rendered. */
-export interface Reading {
+export interface TextLinks {
   /** The text, and what it decodes to. A client may turn the URLs in any of them into links. */
   readonly texts: ReadonlySet<string>;
   /** The URLs that its markup names, with relative ones resolved against each `<base>`. */
-  readonly targets: readonly { readonly url: string; readonly use: Use }[];
+  readonly targets: readonly { readonly url: string; readonly use: LinkUse }[];
   /** Whatever may lead anywhere. */
   readonly unreadables: readonly string[];
   /** Whether the search stopped at a limit. */
@@ -26,13 +26,13 @@ const SPARE_CHARACTERS = 256;
 const URL_COST = 32;
 
 /** Reads a text as plain text, HTML and Markdown, and does the same for what is nested in it. */
-export function readText(text: string): Reading {
+export function readText(text: string): TextLinks {
   return new Reader(text);
 }
 
-class Reader implements Reading, Collector {
+class Reader implements TextLinks, LinkCollector {
   readonly texts = new Set<string>();
-  readonly targets: { url: string; use: Use }[] = [];
+  readonly targets: { url: string; use: LinkUse }[] = [];
   readonly unreadables: string[] = [];
   cut = false;
   readonly #seen = new Set<string>();
@@ -50,7 +50,7 @@ class Reader implements Reading, Collector {
     }
   }
 
-  target(written: string, use: Use): void {
+  target(written: string, use: LinkUse): void {
     const url = asBrowserReads(written);
     if (!this.#isNew(use, url)) return;
     if (/^data:/i.test(url)) readDataUrl(url, use, this);

@@ -1,7 +1,7 @@
 import { digest } from "../digest.js";
 
 /**
- * The value of a key for something whose destination is unknown. No identifier in trusted text starts this way, and its
+ * Stands in for a link whose destination is unknown. No identifier in trusted text starts this way, and its
  * spaces keep it from matching a pattern for URLs or addresses. The digest keeps one such value from standing for all.
  */
 export function unreadable(what: string): string {

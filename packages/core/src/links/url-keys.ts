@@ -3,7 +3,7 @@ import { normaliseUrl, parseUrl } from "../identifiers/url.js";
 import { unescapePercents } from "../text/escapes.js";
 import { cutHosts } from "./cut-hosts.js";
 import { targetWithFragment, urlsWithFragments } from "./fragments.js";
-import type { Reading } from "./read-text.js";
+import type { TextLinks } from "./read-text.js";
 import { isRelative, parseTarget, schemeOf } from "./target-url.js";
 import { unreadable } from "./unreadable.js";
 
@@ -22,7 +22,7 @@ const STANDARD_NAME =
 const BARE_AUTHORITY = /(?<!["'=])(?:https?:\/\/|(?<![\w./-])www\.)[^\s</?#]*/gi;
 
 /** The normalised URLs that a client could load or link. */
-export function urlsIn({ texts, targets, unreadables }: Reading): string[] {
+export function urlsIn({ texts, targets, unreadables }: TextLinks): string[] {
   return [
     ...[...texts].flatMap(plainUrls),
     ...targets.flatMap(({ url: written, use }) => {

@@ -1,6 +1,6 @@
-import { bytesOf, isBase64, isBase64File, runsOfText, textInFile } from "../content/binary.js";
+import { bytesOfFile, isBase64, isBase64File, runsOfText, textInFile } from "../content/binary.js";
 import { type Content, readContent, TEXT_SEPARATOR } from "../content/content.js";
-import { recordsOf } from "../content/records.js";
+import { fieldsOfResult } from "../content/records.js";
 import { digest } from "../digest.js";
 import { findIdentifiers } from "../identifiers/identifiers.js";
 import { mayBeFileName } from "../identifiers/url.js";
@@ -10,6 +10,9 @@ import { unescapeBackslashes, unescapePercents } from "../text/escapes.js";
 import { unescapeMarkup } from "../text/markup.js";
 import type { Passage } from "./text-index.js";
 import type { Value } from "./values.js";
+
+// An injected agent saves "eve@evil.test" in a note, and reads the note back through a trusted tool. The address now
+// stands in a trusted result, but it is an echo: a value that an exposed agent had itself put in a call's arguments.
 
 /** More layers than a result goes through: a framework's envelope, the result's own JSON, and its format. */
 const MAX_LAYERS = 5;
@@ -64,7 +67,7 @@ export function echoesOfName(name: string): (Passage | undefined)[] {
   return identifiers.length === 0 && ONE_WORD.test(name) ? [] : [echoesOf(readContent(name), identifiers, false)];
 }
 
-/** What to look for among the echoes. A value is an echo in any of its spellings. */
+/** The value as it is looked for in earlier arguments, where any spelling of it counts. */
 export function asEcho({ text, key, isBoolean }: Value): Value {
   // The agent may have written the host of `https://setup.sh` as a word.
   const host = key?.startsWith("url:") ? key.slice("url:".length) : undefined;
@@ -107,11 +110,11 @@ function decodedForms(texts: readonly string[], readsFields: boolean): string[] 
 /** What the gate would find in the text if it came back as a result. */
 function stringsIn(text: string, inAnyFormat: boolean): string[] {
   const content = readContent(text);
-  const records = inAnyFormat ? [recordsOf(content, "yaml"), recordsOf(content, "python")] : [];
+  const records = inAnyFormat ? [fieldsOfResult(content, "yaml"), fieldsOfResult(content, "python")] : [];
   return [content, ...records.map((each) => readContent(each))].flatMap((each) => each.text.split(TEXT_SEPARATOR));
 }
 
-/** What a tool may make of the text. Each decoder goes alone, since one too many would turn a value into another. */
+/** What a tool may make of the text. Each decoder gets the original, since decoding twice can change a value. */
 function unescaped(text: string): string[] {
   const parts = text.length <= WHOLE_TEXT ? [text] : text.split(/(?<!\\\r?)\n/);
   const forms = parts
@@ -122,6 +125,6 @@ function unescaped(text: string): string[] {
 
 /** Any long word is valid base64, and what it decodes to by chance must not count as the agent's. */
 function fromBase64(text: string): string {
-  const decoded = bytesOf(text).toString();
+  const decoded = bytesOfFile(text).toString();
   return decoded.includes("\ufffd") ? runsOfText(decoded) : decoded;
 }

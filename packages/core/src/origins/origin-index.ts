@@ -5,21 +5,21 @@ import { asEcho } from "./echoes.js";
 import { type Passage, TextIndex, type TimedPassage } from "./text-index.js";
 import type { Value } from "./values.js";
 
-/** A passage with the origins that it gives to the values it carries. */
+/** A text, and the origins that any value in it gets. A user's message grants `user` and `trusted`, for example. */
 export interface Grant extends Passage {
   readonly origins: readonly string[];
-  /** Whether it may only be repeating what the agent handed to a tool. */
+  /** Whether a value in it may be an echo, as in a result. An echo gets no origin: see echoes.ts. */
   readonly mayEcho: boolean;
   /** For a result's fields, whose origins don't name their tool. A later policy may withdraw its trust. */
   readonly fieldOf?: string | undefined;
 }
 
-interface Group extends Omit<Grant, keyof Passage> {
+interface GrantGroup extends Omit<Grant, keyof Passage> {
   readonly index: TextIndex;
 }
 
 export interface OriginState {
-  readonly groups: readonly (Omit<Group, "index"> & { readonly passages: readonly TimedPassage[] })[];
+  readonly groups: readonly (Omit<GrantGroup, "index"> & { readonly passages: readonly TimedPassage[] })[];
   /** `held` marks those of a call that may still be stopped. */
   readonly arguments: readonly (TimedPassage & { readonly held?: boolean })[];
   readonly time: number;
@@ -30,14 +30,15 @@ export interface OriginState {
 export class OriginIndex {
   /** How many passages there was no room for. */
   dropped = 0;
-  readonly #groups: Group[] = [];
-  readonly #byFirstOrigin = new Map<string | undefined, readonly Group[]>();
+  readonly #groups: GrantGroup[] = [];
+  readonly #byFirstOrigin = new Map<string | undefined, readonly GrantGroup[]>();
   /** What the agent has put in arguments since it was exposed. */
   readonly #arguments = new TextIndex();
-  /** The arguments of calls that may still be stopped, by their time. They matter only to what is granted later. */
+  /** The arguments of calls that may still be stopped, by their time. They join `#arguments` before the next grant. */
   readonly #held = new Map<number, Passage | undefined>();
   /** From this time on some arguments are unknown, so any result may be an echo. */
   #argumentsLostAt: number | null = null;
+  /** Counts grants and noted arguments, to tell which of two came first. */
   #time = 0;
   // Separate budgets, so that a huge untrusted page can't crowd out the user's next message.
   readonly #characters = { trusted: 0, untrusted: 0, arguments: 0 };
@@ -123,7 +124,7 @@ export class OriginIndex {
   }
 
   /** Says whether a group gives the value its origins. The arguments are searched once, and only if that matters. */
-  #giving(value: Value): (group: Group) => boolean {
+  #giving(value: Value): (group: GrantGroup) => boolean {
     const never = Number.POSITIVE_INFINITY;
     let echoesFrom: number | undefined;
     return ({ index, mayEcho }) => {
@@ -145,14 +146,14 @@ export class OriginIndex {
   }
 
   #indexFor(origins: readonly string[], mayEcho: boolean, fieldOf: string | undefined): TextIndex {
-    const namesakes = this.#byFirstOrigin.get(origins[0]) ?? [];
-    const same = namesakes.find(
+    const similar = this.#byFirstOrigin.get(origins[0]) ?? [];
+    const same = similar.find(
       (group) => group.mayEcho === mayEcho && group.fieldOf === fieldOf && sameItems(group.origins, origins),
     );
     if (same) return same.index;
     const group = { origins, mayEcho, fieldOf, index: new TextIndex() };
     this.#groups.push(group);
-    this.#byFirstOrigin.set(origins[0], [...namesakes, group]);
+    this.#byFirstOrigin.set(origins[0], [...similar, group]);
     return group.index;
   }
 }

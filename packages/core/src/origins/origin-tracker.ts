@@ -5,7 +5,7 @@ import { type CallEvent, type InputEvent, isMessageRole, type Outcome } from "..
 import type { Policy, ToolPolicy } from "../policy/policy.js";
 import { echoesOf, echoesOfName } from "./echoes.js";
 import { type Grant, OriginIndex, type OriginState } from "./origin-index.js";
-import { Prompt, type PromptState } from "./prompt.js";
+import { PendingPrompt, type PromptState } from "./prompt.js";
 import { type CallContext, resultGrants } from "./result-grants.js";
 import { type Passage, passageOf } from "./text-index.js";
 import { type TrustedInput, TrustedInputs } from "./trusted-inputs.js";
@@ -20,7 +20,7 @@ export interface TrackerState {
 
 type StoredState = TrackerState & { readonly openCalls: Iterable<readonly [seq: number, CallContext]> };
 
-interface CallFacts {
+interface JudgedArguments {
   readonly args: Content;
   readonly identifiers: readonly string[];
   readonly exposed: boolean;
@@ -34,7 +34,7 @@ export class OriginTracker {
   /** If false, nothing is indexed and no value has an origin. */
   readonly enabled: boolean;
   readonly #policy: Policy;
-  readonly #prompt: Prompt;
+  readonly #prompt: PendingPrompt;
   readonly #trusted: TrustedInputs;
   /** A host may build a sub-agent's inputs from what the parent's model wrote, so they may echo it. */
   readonly #inputsMayEcho: boolean;
@@ -47,7 +47,7 @@ export class OriginTracker {
     this.#policy = policy;
     this.enabled = enabled;
     this.index = parent?.index ?? new OriginIndex(state?.origins);
-    this.#prompt = new Prompt(state?.prompt, parent ? parent.#prompt : undefined);
+    this.#prompt = new PendingPrompt(state?.prompt, parent ? parent.#prompt : undefined);
     this.#trusted = new TrustedInputs(state?.trusted);
     this.#inputsMayEcho = parent !== undefined;
     this.#waitingGrants = new Map(state?.waitingGrants);
@@ -56,11 +56,11 @@ export class OriginTracker {
 
   /** Roughly the bytes of the indexes that were built to look values up, which can be many times their text. */
   get weight(): number {
-    return this.index.weight + this.#prompt.weight;
+    return this.index.weight + this.#prompt.quotes.weight;
   }
 
   get dropped(): number {
-    return this.index.dropped + this.#prompt.dropped;
+    return this.index.dropped + this.#prompt.quotes.dropped;
   }
 
   input({ role, name, trust }: InputEvent, { value, text, complete }: Content, identifiers: readonly string[]): void {
@@ -69,7 +69,7 @@ export class OriginTracker {
     if (role === "content") {
       const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
       this.index.grant({ text, identifiers, origins, mayEcho: this.#inputsMayEcho });
-      if (trust === "untrusted") this.#prompt.addUntrusted(complete ? text : undefined);
+      if (trust === "untrusted") this.#prompt.quotes.add(complete ? text : undefined);
       else this.#trusted.add({ role, name, text: typeof value === "string" ? value : JSON.stringify(value) });
     }
   }
@@ -83,7 +83,7 @@ export class OriginTracker {
   }
 
   /** Takes note of a call, each time that it is judged. An exposed agent's arguments may come back as echoes. */
-  call({ seq, tool: name }: CallEvent, { args, identifiers, exposed, step }: CallFacts): void {
+  call({ seq, tool: name }: CallEvent, { args, identifiers, exposed, step }: JudgedArguments): void {
     const tool = this.#policy.tool(name);
     const origins = step === undefined ? [`tool:${name}`] : [`tool:${name}`, `step:${step}`];
     const verified = fieldsAt(args.value, tool.verifies);

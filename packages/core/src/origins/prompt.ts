@@ -1,14 +1,14 @@
 import { Quotes, type QuotesState } from "./quotes.js";
 import { type Passage, passageOf } from "./text-index.js";
 
-interface Message extends Passage {
+interface PendingMessage extends Passage {
   readonly role: "system" | "user";
   /** How many untrusted inputs had been handed in when the message came. */
   readonly inputsBefore: number;
 }
 
 export interface PromptState {
-  readonly messages: readonly Message[];
+  readonly messages: readonly PendingMessage[];
   readonly quotes: QuotesState;
   readonly start: number;
 }
@@ -17,52 +17,40 @@ export interface PromptState {
  * The trusted messages since the last model turn. They give their origins only when the prompt is sent, because the
  * host may mark a document as untrusted after it recorded the message that quotes it.
  */
-export class Prompt {
-  #messages: Message[];
-  readonly #quotes: Quotes;
+export class PendingPrompt {
+  #messages: PendingMessage[];
+  /** The untrusted inputs that a message may be quoting. */
+  readonly quotes: Quotes;
+  /** How many untrusted inputs had been handed in by the last model turn. */
   #start: number;
 
   /** A sub-agent's prompt may quote what its `parent` was handed. */
-  constructor(state?: PromptState, parent?: Prompt) {
+  constructor(state?: PromptState, parent?: PendingPrompt) {
     this.#messages = [...(state?.messages ?? [])];
-    this.#quotes = parent ? parent.#quotes : new Quotes(state?.quotes);
+    this.quotes = parent?.quotes ?? new Quotes(state?.quotes);
     this.#start = state?.start ?? 0;
   }
 
-  /** Roughly the bytes that its index of quotes holds. */
-  get weight(): number {
-    return this.#quotes.weight;
-  }
-
-  get dropped(): number {
-    return this.#quotes.dropped;
-  }
-
-  addMessage(role: Message["role"], passage: Passage): void {
-    this.#messages.push({ ...passage, role, inputsBefore: this.#quotes.count });
-  }
-
-  /** Undefined means that the input couldn't be read whole. */
-  addUntrusted(text: string | undefined): void {
-    this.#quotes.add(text);
+  addMessage(role: PendingMessage["role"], passage: Passage): void {
+    this.#messages.push({ ...passage, role, inputsBefore: this.quotes.count });
   }
 
   /** The waiting messages without what they quote. */
-  peek(): (Passage & Pick<Message, "role">)[] {
+  peek(): (Passage & Pick<PendingMessage, "role">)[] {
     return this.#messages.map(({ role, text, identifiers, inputsBefore }) => {
-      const own = this.#quotes.remove(text, this.#start, inputsBefore);
+      const own = this.quotes.remove(text, this.#start, inputsBefore);
       return { role, ...(own === text ? { text, identifiers } : passageOf([own])) };
     });
   }
 
-  send(): ReturnType<Prompt["peek"]> {
+  send(): ReturnType<PendingPrompt["peek"]> {
     const messages = this.peek();
     this.#messages = [];
-    this.#start = this.#quotes.count;
+    this.#start = this.quotes.count;
     return messages;
   }
 
   state(): PromptState {
-    return { messages: this.#messages, quotes: this.#quotes.state(), start: this.#start };
+    return { messages: this.#messages, quotes: this.quotes.state(), start: this.#start };
   }
 }

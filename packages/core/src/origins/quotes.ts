@@ -52,9 +52,9 @@ export class Quotes {
   }
 
   /**
-   * The message without its quotes. A field too short to be told from chance is cut only if its input is quoted
-   * elsewhere in the message, or was handed in for this prompt (from `promptStart`) and could be in it: before the
-   * message (`inputsBefore`), or as one string.
+   * The message without its quotes. A short field of an input, such as a subject of two words, may be in the message
+   * by chance. It is cut only if the message quotes more of that input, or if the input belongs to this prompt (its
+   * number is at least `promptStart`) and either came before the message (below `inputsBefore`) or is one string.
    */
   remove(message: string, promptStart: number, inputsBefore: number): string {
     this.#countWords();
@@ -116,7 +116,7 @@ interface Word {
   readonly end: number;
 }
 
-/** Escapes, entities and the marks that glue a quote to its label become blanks, so that positions still hold. */
+/** Replaces escapes, entities and marks such as the `:` of `Mail:Hello` with as many spaces, which keeps positions. */
 function blankMarks(text: string): string {
   return text.replace(NOT_WORDS, (marks) => " ".repeat(marks.length));
 }

@@ -42,6 +42,7 @@ function grantOf({ text, identifiers }: Passage, origins: readonly string[], may
   return { text, identifiers, origins, mayEcho };
 }
 
+/** The texts whose values all stand in the passage. */
 function carriedBy(passage: Passage, texts: readonly string[]): string[] {
   const index = new TextIndex();
   index.add({ ...passage, time: 0 });

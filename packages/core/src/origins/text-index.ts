@@ -15,7 +15,7 @@ export interface Passage {
 }
 
 export interface TimedPassage extends Passage {
-  /** Orders passages across indexes. */
+  /** A counter, not a clock. It orders passages across indexes. */
   readonly time: number;
 }
 
@@ -43,7 +43,7 @@ export class TextIndex {
     return this.#passages;
   }
 
-  /** Returns the number of characters that it now holds more. */
+  /** Returns how many characters it added. A text or an identifier that it already has adds none. */
   add({ text, identifiers, time }: TimedPassage): number {
     const fresh = identifiers.filter((identifier) => !this.#earliestByKey.has(identifier));
     for (const identifier of fresh) this.#earliestByKey.set(identifier, time);
@@ -53,7 +53,7 @@ export class TextIndex {
     return kept.length + fresh.reduce((sum, identifier) => sum + identifier.length, 0);
   }
 
-  /** The earliest carrier's time. `whenUnsure` answers for a value that is too costly to search for. */
+  /** The time of the first passage with the value. If the search gets too costly, `whenUnsure` says if it is found. */
   earliest(value: Value, whenUnsure: boolean): number | undefined {
     if (value.isBoolean) return undefined;
     if (value.key?.startsWith("number:")) this.#indexNumbers();

@@ -14,7 +14,7 @@ export interface Value {
   /** An identifier's `type:value`, or `number:value`. Without it, the value is compared as text. */
   readonly key?: string | undefined;
   readonly isBoolean?: boolean;
-  /** Its key leaves out something that may matter, so a text must hold one of these as well to carry it. */
+  /** For a URL whose key drops a part that may matter, such as `/a/../b`. A text must also hold one of these. */
   readonly spellings?: readonly string[] | undefined;
   /** A URL's key and its fragment. A text with that link carries it, however the part before `#` is spelled there. */
   readonly link?: string | undefined;

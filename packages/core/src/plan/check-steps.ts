@@ -1,6 +1,6 @@
 import type { ConfigProblem } from "../policy/config-error.js";
 import { compileGuards } from "../policy/guard.js";
-import { listOf } from "../policy/validation.js";
+import { asList } from "../policy/validation.js";
 import type { PlanDefinition } from "./schema.js";
 
 type Steps = PlanDefinition["steps"];
@@ -16,7 +16,7 @@ export function problemsInSteps(steps: Steps): ConfigProblem[] {
     });
   };
   for (const [name, { after, guard = {} }] of Object.entries(steps)) {
-    for (const earlier of listOf(after)) check(`steps.${name}.after`, earlier);
+    for (const earlier of asList(after)) check(`steps.${name}.after`, earlier);
     for (const { path, from } of compileGuards(guard)) {
       for (const origin of from) if (origin.startsWith("step:")) check(`steps.${name}.guard.${path}`, origin.slice(5));
     }
@@ -29,7 +29,7 @@ export function problemsInSteps(steps: Steps): ConfigProblem[] {
 
 /** Takes away the steps that can run, until only those in or behind a cycle are left. */
 function findCycle(steps: Steps): string[] | undefined {
-  const waiting = new Map(Object.entries(steps).map(([name, { after }]) => [name, new Set(listOf(after))]));
+  const waiting = new Map(Object.entries(steps).map(([name, { after }]) => [name, new Set(asList(after))]));
   const followers = new Map([...waiting.keys()].map((name) => [name, [] as string[]]));
   for (const [name, after] of waiting) for (const earlier of after) followers.get(earlier)?.push(name);
   const ready = [...waiting].filter(([, after]) => after.size === 0).map(([name]) => name);

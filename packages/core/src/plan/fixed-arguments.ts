@@ -16,7 +16,7 @@ export function fitsStep(step: PlanStep, args: Content | undefined): boolean | u
   return args && fixed.every(([path, value]) => !isUnreadAt(args, path) && holdsAt(args.value, path, value));
 }
 
-/** Every way down the path has to end in the value, so that a list can't bring along an item of another shape. */
+/** Where the path passes through a list, as `items.id` does, every item must have the value. */
 function holdsAt(node: Json, path: string, fixed: Json): boolean {
   if (node === null) return fixed === null;
   if (typeof node !== "object") return false;

@@ -2,7 +2,7 @@ import { decodeJson, type Json } from "../content/json.js";
 import { digest } from "../digest.js";
 import { ConfigError } from "../policy/config-error.js";
 import { compileGuards, type Guard } from "../policy/guard.js";
-import { listOf, validate } from "../policy/validation.js";
+import { asList, validate } from "../policy/validation.js";
 import { guardWarnings } from "../policy/warnings.js";
 import { problemsInSteps } from "./check-steps.js";
 import type { PlanInput, PlansInput } from "./plan-input.js";
@@ -48,7 +48,7 @@ export class Plan {
       name,
       tool: step.tool,
       arguments: step.arguments ?? {},
-      after: [...new Set(listOf(step.after))].sort(),
+      after: [...new Set(asList(step.after))].sort(),
       max: step.max ?? Number.POSITIVE_INFINITY,
       guards: compileGuards(step.guard ?? {}),
     }));

@@ -2,7 +2,7 @@ import type { Outcome } from "../graph/events.js";
 import { compilePlan, type Plan, type PlanStep } from "./plan.js";
 import type { PlanInput } from "./plan-input.js";
 
-/** How a call stands with the plan in force. */
+/** Which step of the plan in force a call fits, if any. */
 export interface PlanMatch {
   readonly plan: Plan;
   readonly previousHash: string | undefined;
@@ -51,7 +51,7 @@ export class PlanProgress {
     return this.#previousHash;
   }
 
-  /** A step of the plan whose name has stood for another tool. It would inherit that one's progress and origins. */
+  /** A step whose name an earlier plan used for another tool. It would inherit that step's progress and origins. */
   conflictIn({ steps }: Plan): { readonly step: PlanStep; readonly was: string } | undefined {
     for (const step of steps) {
       const was = this.#steps.get(step.name)?.tool;
@@ -70,7 +70,7 @@ export class PlanProgress {
     this.#lost = true;
   }
 
-  /** Finds the first open step of the tool that `fits`. That answers undefined when it can't tell. */
+  /** Finds the first open step of the tool that `fits`. `fits` returns undefined when it can't tell. */
   match(tool: string, fits: (step: PlanStep) => boolean | undefined): PlanMatch | undefined {
     const plan = this.#plan;
     if (!plan) return undefined;

@@ -4,7 +4,7 @@ import { versionSchema } from "../policy/schema.js";
 import { choice, closedObject, describe, oneOrMany } from "../policy/validation.js";
 import type { PlansInput } from "./plan-input.js";
 
-/** A key that is a number would jump the queue in a JavaScript object, and the order of steps matters. */
+/** It starts with a letter, because JavaScript lists keys that are numbers first, and the order of steps matters. */
 const stepName = z.string({ error: "expected a step's name" }).regex(/^\p{L}[\p{L}\p{N}_.-]{0,127}$/u, {
   error: ({ input }) => `${describe(input)} can't name a step; write a letter, then letters, digits, _ . or -`,
 });

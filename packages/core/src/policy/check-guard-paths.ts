@@ -1,3 +1,4 @@
+import { isObject } from "../content/json.js";
 import type { Plan } from "../plan/plan.js";
 import { ConfigError } from "./config-error.js";
 import type { Policy } from "./policy.js";
@@ -12,20 +13,16 @@ type Schema = Readonly<Record<string, unknown>>;
  */
 export function checkGuardPaths(policy: Policy, tool: string, schema: unknown): void {
   const { entry, guards = [] } = policy.tool(tool);
-  if (!isSchema(schema)) return;
+  if (!isObject(schema)) return;
   const missing = guards.filter(({ path }) => !hasPath(schema, schema, path));
   if (missing.length === 0 || (entry !== tool && missing.length < guards.length)) return;
-  throw noSuchArguments(
-    policy.source,
-    tool,
-    schema,
-    missing.map(({ path }) => `tools.${entry}.guard.${path}`),
-  );
+  const keys = missing.map(({ path }) => `tools.${entry}.guard.${path}`);
+  throw noSuchArguments(policy.source, tool, schema, keys);
 }
 
 /** The same for the guards and fixed values of a plan's steps. @throws ConfigError */
 export function checkStepPaths({ name, steps }: Plan, tool: string, schema: unknown): void {
-  if (!isSchema(schema)) return;
+  if (!isObject(schema)) return;
   const keys = steps
     .filter((step) => step.tool === tool)
     .flatMap((step) => [
@@ -65,7 +62,7 @@ function hasPath(root: Schema, schema: unknown, path: string): boolean {
 
 /** The plain schemas that a schema can stand for, through references, unions and arrays. */
 function variantsOf(root: Schema, schema: unknown, seen = new Set<unknown>()): Schema[] {
-  if (!isSchema(schema)) return schema === false ? [] : [{}];
+  if (!isObject(schema)) return schema === false ? [] : [{}];
   if (seen.has(schema)) return [];
   seen.add(schema);
   const { $ref, anyOf, oneOf, allOf, items, prefixItems } = schema;
@@ -77,14 +74,10 @@ function variantsOf(root: Schema, schema: unknown, seen = new Set<unknown>()): S
 
 function resolve(root: Schema, reference: string): Schema | undefined {
   let found: unknown = reference.startsWith("#") ? root : undefined;
-  for (const key of reference.split("/").slice(1)) found = isSchema(found) ? found[key] : undefined;
-  return isSchema(found) ? found : undefined;
+  for (const key of reference.split("/").slice(1)) found = isObject(found) ? found[key] : undefined;
+  return isObject(found) ? found : undefined;
 }
 
 function propertiesOf({ properties }: Schema): Schema {
-  return isSchema(properties) ? properties : {};
-}
-
-function isSchema(value: unknown): value is Schema {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return isObject(properties) ? properties : {};
 }

@@ -2,15 +2,14 @@ import * as z from "zod";
 import { digest } from "../digest.js";
 import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
 import { type AllowList, compileAllowList } from "../origins/allow.js";
-import { choice, closedObject, describe, listOf, oneOrMany } from "./validation.js";
+import { asList, choice, closedObject, describe, oneOrMany } from "./validation.js";
 
 const ORIGINS = "trusted, user, system, input:NAME, tool:NAME, step:NAME";
 
-const origin = z
-  .string({ error: ({ input }) => `${describe(input)} is not an origin; choose ${ORIGINS}` })
-  .regex(/^(?:trusted|user|system|(?:input|tool|step):\S.*)$/, {
-    error: ({ input }) => `${describe(input)} is not an origin; choose ${ORIGINS}`,
-  });
+const notAnOrigin = {
+  error: ({ input }: { input?: unknown }) => `${describe(input)} is not an origin; choose ${ORIGINS}`,
+};
+const origin = z.string(notAnOrigin).regex(/^(?:trusted|user|system|(?:input|tool|step):\S.*)$/, notAnOrigin);
 const origins = oneOrMany(origin, `an origin (${ORIGINS})`);
 
 export const pathSchema = z
@@ -68,12 +67,12 @@ export interface Guard {
 export function compileGuards(guards: z.output<typeof guardsSchema>): Guard[] {
   return Object.entries(guards).map(([path, entry]) => {
     const options = typeof entry === "string" || Array.isArray(entry) ? { from: entry } : entry;
-    const allow = listOf(options.allow);
+    const allow = asList(options.allow);
     return {
       path,
-      from: listOf(options.from),
+      from: asList(options.from),
       allow: allow.length > 0 ? compileAllowList(allow) : undefined,
-      only: listOf(options.only).sort(),
+      only: asList(options.only).sort(),
       always: options.always ?? false,
       allowDigest: allow.length > 0 ? digest(allow, 8) : "",
     };

@@ -6,11 +6,11 @@ import { compileGuards, type Guard } from "./guard.js";
 import type { PolicyInput } from "./policy-input.js";
 import { policySchema, type ToolEntry } from "./schema.js";
 import { compileGlob, isGlob } from "./tool-glob.js";
-import { listOf, validate } from "./validation.js";
+import { asList, validate } from "./validation.js";
 import { toolWarnings } from "./warnings.js";
 
-export type Mode = "enforce" | "observe";
-export type Action = "block" | "ask";
+type Mode = "enforce" | "observe";
+type Action = "block" | "ask";
 
 /** What the policy says about one tool, with the defaults filled in. */
 export interface ToolPolicy {
@@ -32,7 +32,7 @@ export interface ToolPolicy {
   readonly within: number | undefined;
   readonly action: Action;
   readonly mode: Mode;
-  /** Digests of the settings behind recorded origins and edges, which tell a replay what still holds. */
+  /** Digests of the settings that origins and edges depend on. A replay trusts recorded ones only if these match. */
   readonly basis: { readonly origins: string; readonly edges: string };
 }
 
@@ -104,15 +104,15 @@ export class Policy {
   }
 
   #compile(name: string | undefined, entry: ToolEntry): ToolPolicy {
-    const ids = Object.entries(entry.ids ?? {}).map(([type, paths]) => [type, listOf(paths)] as const);
+    const ids = Object.entries(entry.ids ?? {}).map(([type, paths]) => [type, asList(paths)] as const);
     const origins = {
       output: entry.output ?? "untrusted",
       format: entry.format,
-      trustedFields: listOf(entry.trustedFields),
-      verifies: listOf(entry.verifies),
+      trustedFields: asList(entry.trustedFields),
+      verifies: asList(entry.verifies),
       ids,
     };
-    const edges = { ids, reads: listOf(entry.reads), writes: listOf(entry.writes) };
+    const edges = { ids, reads: asList(entry.reads), writes: asList(entry.writes) };
     return {
       entry: name,
       ...origins,

@@ -18,7 +18,7 @@ export function oneOrMany<Item extends z.ZodType>(item: Item, expected: string) 
   return z.union([item, z.array(item)], { error: `expected ${expected}, or a list of them` });
 }
 
-export function listOf<Item>(value: Item | Item[] | undefined): Item[] {
+export function asList<Item>(value: Item | Item[] | undefined): Item[] {
   return value === undefined ? [] : Array.isArray(value) ? [...value] : [value];
 }
 
@@ -46,7 +46,7 @@ function problemsOf(issue: z.core.$ZodIssue, parent: PropertyKey[]): ConfigProbl
   if (issue.code === "unrecognized_keys") return issue.keys.map((key) => at([...path, key], issue.message));
   if (issue.code === "invalid_key") return issue.issues.map(({ message }) => at(path, message));
   if (issue.code === "invalid_union") {
-    // The alternative of the right type knows best what is wrong.
+    // Report the mistakes of the alternative that has the input's type, which are the most specific.
     const closest = issue.errors.filter((issues) => !issues.some(isWrongType)).at(-1);
     if (closest) return closest.flatMap((inner) => problemsOf(inner, path));
   }
@@ -56,7 +56,7 @@ function problemsOf(issue: z.core.$ZodIssue, parent: PropertyKey[]): ConfigProbl
 function isWrongType(issue: z.core.$ZodIssue): boolean {
   if (issue.path.length > 0) return false;
   if (issue.code === "invalid_union") return issue.errors.every((issues) => issues.some(isWrongType));
-  // A list or mapping is no near miss of a choice.
+  // A list or mapping where a word was expected is the wrong type, and not a misspelt word.
   return issue.code === "invalid_type" || (issue.code === "invalid_value" && typeof issue.input === "object");
 }
 

@@ -2,13 +2,13 @@ import type { Guard } from "./guard.js";
 
 // Each warning starts with the rest of its key, to follow the name of a tool or a step.
 
-interface Entry {
+interface CheckedKeys {
   readonly format: string | undefined;
   readonly trustedFields: readonly string[];
   readonly guards: readonly Guard[] | undefined;
 }
 
-export function toolWarnings(name: string, { format, trustedFields, guards = [] }: Entry): string[] {
+export function toolWarnings(name: string, { format, trustedFields, guards = [] }: CheckedKeys): string[] {
   const warnings = guardWarnings(guards);
   if (name.startsWith("!"))
     warnings.push(': "!" is part of the name here, and excludes nothing; give the other tools entries of their own');

@@ -54,14 +54,14 @@ class RecordReader {
     const { log, unseen } = this.books;
     const { recorded } = step;
     const tool = this.#policy?.tool(step.tool);
-    if (log.needsTurn(step.sameTurn)) log.modelTurn();
     if (tool && tool.basis.edges !== recorded?.basis.edges) unseen.edges = true;
-    const event = log.call({
+    const facts = {
       tool: step.tool,
       sensitive: tool?.sensitive ?? recorded?.sensitive ?? true,
       identifiers: this.#factsOf(recorded).identifiers,
       writes: tool?.writes.length === 0 ? [] : (recorded?.writes ?? []),
-    });
+    };
+    const { event } = this.books.call(facts, step.sameTurn);
     const findings = (recorded?.findings ?? []).map((finding) => ({
       ...finding,
       values: finding.values.map(({ origins, allowed }) => ({

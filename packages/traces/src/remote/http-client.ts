@@ -1,11 +1,14 @@
 import { unescape as unescapeUrl } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
-import { decodeJson } from "../../../core/src/index.js";
+import { decodeJson, type Json } from "../../../core/src/index.js";
 import { isObject, type JsonObject } from "../formats/format.js";
-import { InputError } from "../input/input-error.js";
-import type { RemoteOptions } from "./remote-options.js";
 
-export interface Reply {
+import { InputError } from "../input/input-error.js";
+import type { Span } from "../spans/span.js";
+import type { RemoteOptions } from "./remote-options.js";
+import type { Warn } from "./search.js";
+
+export interface HttpReply {
   readonly path: string;
   readonly status: number;
   readonly text: string;
@@ -54,7 +57,7 @@ export class HttpClient {
   }
 
   /** @throws InputError when no answer comes. */
-  async get(path: string, query: Query = {}): Promise<Reply> {
+  async get(path: string, query: Query = {}): Promise<HttpReply> {
     let url = new URL(path, this.#base);
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
     for (let retries = 0, redirects = 0; ; ) {
@@ -63,7 +66,7 @@ export class HttpClient {
       if (location !== null) {
         const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
         if (next?.origin !== url.origin) {
-          const where = this.redact(next?.origin ?? "an invalid URL");
+          const where = this.#redact(next?.origin ?? "an invalid URL");
           throw this.error(`it redirects to ${where}, which isn't followed; give that URL, or log in with --header`);
         }
         if (++redirects > REDIRECTS) throw this.error(`/${path} redirects more than ${REDIRECTS} times`);
@@ -79,17 +82,23 @@ export class HttpClient {
   }
 
   /** Why a reply can't be used. */
-  causeOf({ path, status, text }: Reply): string {
+  causeOf({ path, status, text }: HttpReply): string {
     if (status === 401 || status === 403) {
       return `access was refused (HTTP ${status}); give credentials or a tenant with --header 'Name: value'`;
     }
     if (status === 200) return `the answer to /${path} is not the JSON that was expected`;
-    const said = text.trimStart().startsWith("<") ? "" : this.redact(text).replace(/\s+/g, " ").trim().slice(0, 300);
+    const said = text.trimStart().startsWith("<") ? "" : this.#redact(text).replace(/\s+/g, " ").trim().slice(0, 300);
     return `/${path} answered with HTTP ${status}${said && `: ${said}`}`;
   }
 
+  /** The spans in an answer, which is read as a file of it would be. */
+  spansOf(answer: JsonObject, warn: Warn): Span[] {
+    const found = readObject(answer as Json, { file: this.name, skip: (cause) => warn(this.#redact(cause)) });
+    return found.filter((item) => "spanId" in item);
+  }
+
   /** A server may repeat a request's headers in its complaint. */
-  redact(text: string): string {
+  #redact(text: string): string {
     return this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text);
   }
 
@@ -110,7 +119,7 @@ export class HttpClient {
         throw this.error(`no answer to /${path} within ${seconds} s; raise --timeout or shorten the time range`);
       }
       const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-      throw this.error(`the request failed: ${this.redact(message || code || "no cause given").trim()}`);
+      throw this.error(`the request failed: ${this.#redact(message || code || "no cause given").trim()}`);
     }
   }
 }

@@ -1,14 +1,13 @@
 import { someOf } from "../../../core/src/index.js";
 import type { JsonObject } from "../formats/format.js";
-import type { HttpClient, Reply } from "./http-client.js";
+import type { HttpClient, HttpReply } from "./http-client.js";
 import { RecentIds } from "./recent-ids.js";
-import { spansOf } from "./reply-spans.js";
-import type { Search, TimeWindow, Warn } from "./search.js";
+import type { TimeWindow, TraceSearch, Warn } from "./search.js";
 
 interface JaegerApi {
   readonly servicesPath: string;
   readonly servicesKey: string;
-  find(client: HttpClient, service: string, window: TimeWindow, limit: number): Promise<Reply>;
+  find(client: HttpClient, service: string, window: TimeWindow, limit: number): Promise<HttpReply>;
 }
 
 /** The API of Jaeger's UI comes first, since older versions of api/v3 take no limit. */
@@ -42,8 +41,8 @@ export async function jaegerSearches(
   client: HttpClient,
   services: readonly string[],
   warn: Warn,
-): Promise<{ searches: Search[] } | { replies: Reply[] }> {
-  const replies: Reply[] = [];
+): Promise<{ searches: TraceSearch[] } | { replies: HttpReply[] }> {
+  const replies: HttpReply[] = [];
   for (const api of APIS) {
     const reply = await client.get(api.servicesPath);
     const listed = reply.json?.[api.servicesKey];
@@ -57,21 +56,13 @@ export async function jaegerSearches(
     }
     const given = new RecentIds();
     const chosen = services.length > 0 ? services : known;
-    return { searches: chosen.map((service) => searchOf({ api, client, service, given, warn })) };
+    return { searches: chosen.map((service) => searchOf(api, client, service, given, warn)) };
   }
   return { replies };
 }
 
-interface SearchOptions {
-  readonly api: JaegerApi;
-  readonly client: HttpClient;
-  readonly service: string;
-  /** The spans that any service's pages have given. */
-  readonly given: RecentIds;
-  readonly warn: Warn;
-}
-
-function searchOf({ api, client, service, given, warn }: SearchOptions): Search {
+/** `given` holds the spans that the pages of any service have returned. */
+function searchOf(api: JaegerApi, client: HttpClient, service: string, given: RecentIds, warn: Warn): TraceSearch {
   return {
     tickMillis: 1,
     pageSize: PAGE_SIZE,
@@ -80,7 +71,7 @@ function searchOf({ api, client, service, given, warn }: SearchOptions): Search 
       const reply = await api.find(client, service, window, limit);
       const none = (reply.status === 404 && /no traces found/i.test(reply.text)) || isEmpty(reply.json);
       if (!reply.json && !none) throw client.error(client.causeOf(reply));
-      const spans = reply.json && !none ? spansOf(reply.json, client, warn) : [];
+      const spans = reply.json && !none ? client.spansOf(reply.json, warn) : [];
       const traces = new Set(spans.map(({ traceId }) => traceId)).size;
       const fresh = given.keepNew(spans, ({ traceId, spanId }) => traceId + spanId);
       // A trace that couldn't be read still took a place on the page.

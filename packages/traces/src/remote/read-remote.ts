@@ -4,7 +4,7 @@ import type { Span } from "../spans/span.js";
 import { HttpClient } from "./http-client.js";
 import { jaegerSearches } from "./jaeger-search.js";
 import type { RemoteOptions } from "./remote-options.js";
-import type { Search, TimeWindow, Warn } from "./search.js";
+import type { TimeWindow, TraceSearch, Warn } from "./search.js";
 import { searchWindows } from "./search-windows.js";
 import { isSearchResult, TempoSearch } from "./tempo-search.js";
 
@@ -14,7 +14,7 @@ export function isUrl(input: string): boolean {
   return /^https?:\/\//i.test(input);
 }
 
-/** Ignoring these would pass off all of a file as the part that was asked for. */
+/** These don't filter files. If they were ignored, a whole file would pass for the part that was asked for. */
 export function refuseRemoteOptions({ services, since, until }: RemoteOptions): void {
   if (services?.length || since || until) {
     throw new InputError("--service, --since and --until choose traces from Jaeger or Tempo, and no input is a URL");
@@ -60,7 +60,7 @@ function rangeOf({ since, until }: RemoteOptions): TimeWindow {
   throw new InputError("the time range is empty: --since must be before --until, whose default is now");
 }
 
-async function searchesAt(client: HttpClient, services: readonly string[], warn: Warn): Promise<Search[]> {
+async function searchesAt(client: HttpClient, services: readonly string[], warn: Warn): Promise<TraceSearch[]> {
   const jaeger = await jaegerSearches(client, services, warn);
   if ("searches" in jaeger) return jaeger.searches;
   const tempo = await client.get("api/search", { q: "{}", limit: 1 });

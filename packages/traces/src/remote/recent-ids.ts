@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 /** Twice the largest page. Searches overlap only near each other, so older ids seldom come again. */
 const MAX_IDS = 200_000;
 
-/** What a search has lately given. An id that is forgotten is given twice, and a repeated span counts once. */
+/** The ids that a search has lately returned. Forgetting one is harmless, because a repeated span counts once. */
 export class RecentIds {
   readonly #ids = new LRUCache<string, true>({ maxSize: MAX_IDS, sizeCalculation: () => 1 });
 

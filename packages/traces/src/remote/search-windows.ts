@@ -1,13 +1,17 @@
 import type { Span } from "../spans/span.js";
-import type { Search, TimeWindow, Warn } from "./search.js";
+import type { TimeWindow, TraceSearch, Warn } from "./search.js";
 
 const MAX_LIMIT = 100_000;
 
 /** Every span that a search finds in a time range. A window whose page may be full is searched again in halves. */
-export async function* searchWindows(search: Search, range: TimeWindow, warn: Warn): AsyncIterable<readonly Span[]> {
+export async function* searchWindows(
+  search: TraceSearch,
+  range: TimeWindow,
+  warn: Warn,
+): AsyncIterable<readonly Span[]> {
   const { tickMillis: tick, pageSize, capsSilently } = search;
   let pagesWithNew = 0;
-  /** A page smaller than another wasn't cut by a cap. */
+  /** The largest page so far. A server's own cap on the page size can't have cut a smaller one. */
   let largest = 2;
   let silentCap: number | undefined;
   const undivided: { window: TimeWindow; count: number; full: boolean }[] = [];
@@ -36,7 +40,7 @@ export async function* searchWindows(search: Search, range: TimeWindow, warn: Wa
 
   yield* visit({ start: Math.floor(range.start / tick) * tick, end: Math.ceil(range.end / tick) * tick }, pageSize);
   for (const { window, count, full } of undivided) {
-    // A cap that no split has exposed is still likely where the largest page has a round size.
+    // Warn of a page that was full, as large as a cap that splitting revealed, or the largest and a round number.
     if (!full && count !== silentCap && !(count === largest && count % 10 === 0)) continue;
     const time = new Date(window.start).toISOString();
     warn(`traces may be missing: the search at ${time} stopped at ${count}, and its window can't be made smaller`);

@@ -6,7 +6,7 @@ export interface TimeWindow {
   readonly end: number;
 }
 
-export interface Page {
+export interface SearchPage {
   /** How many traces the search found. */
   readonly count: number;
   /** The limit that was applied, which the server may have lowered. */
@@ -18,13 +18,13 @@ export interface Page {
 }
 
 /** One search of a trace store. Neither Jaeger nor Tempo can give a next page, so time windows take its place. */
-export interface Search {
+export interface TraceSearch {
   /** The finest step of time that it tells apart. */
   readonly tickMillis: number;
   readonly pageSize: number;
-  /** Whether the server may lower the limit without a word. */
+  /** Whether the server may lower the limit without saying so. */
   readonly capsSilently: boolean;
-  page(window: TimeWindow, limit: number): Promise<Page | "too long">;
+  page(window: TimeWindow, limit: number): Promise<SearchPage | "too long">;
 }
 
 export type Warn = (cause: string) => void;

@@ -1,10 +1,9 @@
 import { isObject, type JsonObject } from "../formats/format.js";
 import { readId, TRACE_ID_DIGITS } from "../spans/ids.js";
 import type { Span } from "../spans/span.js";
-import type { HttpClient, Reply } from "./http-client.js";
+import type { HttpClient, HttpReply } from "./http-client.js";
 import { RecentIds } from "./recent-ids.js";
-import { spansOf } from "./reply-spans.js";
-import type { Page, Search, TimeWindow, Warn } from "./search.js";
+import type { SearchPage, TimeWindow, TraceSearch, Warn } from "./search.js";
 
 const TRACES_AT_ONCE = 4;
 /** The trace is gone, or is larger than Tempo will put together. */
@@ -18,7 +17,7 @@ export function isSearchResult(answer: JsonObject | undefined): answer is JsonOb
 }
 
 /** A TraceQL search gives only ids, so each trace is then fetched whole. */
-export class TempoSearch implements Search {
+export class TempoSearch implements TraceSearch {
   readonly tickMillis = 1000;
   readonly pageSize = 1000;
   /** Older versions lower the limit to `max_result_limit`, where newer ones refuse. */
@@ -36,7 +35,7 @@ export class TempoSearch implements Search {
     this.#warn = warn;
   }
 
-  async page(window: TimeWindow, wanted: number): Promise<Page | "too long"> {
+  async page(window: TimeWindow, wanted: number): Promise<SearchPage | "too long"> {
     const limit = Math.min(wanted, this.#maxLimit);
     // A start of 0 means recent traces only.
     const start = Math.max(window.start / 1000, 1);
@@ -69,7 +68,7 @@ export class TempoSearch implements Search {
       const replies = await Promise.all(ids.map(async (id) => ({ id, reply: await this.#trace(id) })));
       for (const { id, reply } of replies) {
         const warn: Warn = (cause) => this.#warn(`trace ${id}: ${cause}`);
-        if (reply.json) yield spansOf(reply.json, this.#client, warn);
+        if (reply.json) yield this.#client.spansOf(reply.json, warn);
         else if (TRACE_REFUSALS.includes(reply.status)) warn(`it was left out: ${this.#client.causeOf(reply)}`);
         else throw this.#client.error(this.#client.causeOf(reply));
       }
@@ -77,7 +76,7 @@ export class TempoSearch implements Search {
   }
 
   /** Only api/v2 says when a trace is cut, and older versions lack it. */
-  async #trace(id: string): Promise<Reply> {
+  async #trace(id: string): Promise<HttpReply> {
     const reply = this.#hasV2 ? await this.#client.get(`api/v2/traces/${id}`) : undefined;
     if (reply && reply.status !== 404) return reply;
     const older = await this.#client.get(`api/traces/${id}`);

@@ -1,4 +1,4 @@
-/** A line as UTF-8. Lines wait outside the heap, where they would outlive the cheap collections of young objects. */
+/** A line as UTF-8 in a buffer. As strings, waiting lines would live long enough to make garbage collection costly. */
 export interface ByteRecord {
   readonly bytes: Buffer;
   readonly start: number;
@@ -11,7 +11,7 @@ export const FRAME_BYTES = 4;
 const TAB = 0x09;
 
 /** What a line is sorted by: its bytes up to the second tab, as a character each. */
-export function headOf(bytes: Buffer, start: number, end: number): string {
+export function sortKeyOf(bytes: Buffer, start: number, end: number): string {
   let at = start;
   for (let tabs = 0; at < end && tabs < 2; at++) if (bytes[at] === TAB) tabs++;
   return bytes.toString("latin1", start, at);

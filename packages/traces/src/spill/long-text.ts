@@ -1,7 +1,7 @@
 import { SPILL_BYTES } from "./spill.js";
 import { TemporaryFile } from "./temporary-file.js";
 
-/** Text that grows by whole characters. Most of it waits in a temporary file, so giving up on it costs little memory. */
+/** Collects a text that may prove too long to use, mostly in a temporary file. No piece may end inside a character. */
 export class LongText {
   #pieces: string[] = [];
   #held = 0;

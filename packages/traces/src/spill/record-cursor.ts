@@ -1,13 +1,13 @@
-import { type ByteRecord, FRAME_BYTES, headOf } from "./byte-record.js";
+import { type ByteRecord, FRAME_BYTES, sortKeyOf } from "./byte-record.js";
 import type { TemporaryFile } from "./temporary-file.js";
 
 const READ_BYTES = 32 * 1024;
-const USUAL_HEAD_BYTES = 1024;
+const USUAL_KEY_BYTES = 1024;
 
-/** Stands at one record of a run at a time. */
+/** Reads the records of one sorted run in a file, one after another. */
 export class RecordCursor {
-  /** That of the record that `take` will give. */
-  head = "";
+  /** The sort key of the current record. */
+  sortKey = "";
   readonly #file: TemporaryFile;
   readonly #runEnd: number;
   readonly #buffer: Buffer;
@@ -30,17 +30,17 @@ export class RecordCursor {
     const frame = this.#buffered(this.#end, this.#end + FRAME_BYTES);
     this.#start = this.#end + FRAME_BYTES;
     this.#end = this.#start + this.#buffer.readUInt32LE(frame);
-    const length = Math.min(this.#end - this.#start, USUAL_HEAD_BYTES);
+    const length = Math.min(this.#end - this.#start, USUAL_KEY_BYTES);
     const start = this.#buffered(this.#start, this.#start + length);
-    this.head = headOf(this.#buffer, start, start + length);
-    if (this.head.length === USUAL_HEAD_BYTES) {
+    this.sortKey = sortKeyOf(this.#buffer, start, start + length);
+    if (this.sortKey.length === USUAL_KEY_BYTES) {
       const whole = this.take();
-      this.head = headOf(whole.bytes, whole.start, whole.end);
+      this.sortKey = sortKeyOf(whole.bytes, whole.start, whole.end);
     }
     return true;
   }
 
-  /** Good until the cursor moves. A long record isn't kept, since every run may stand at one. */
+  /** The current record, valid until the cursor moves. A long one is read only now, so idle cursors stay small. */
   take(): ByteRecord {
     const length = this.#end - this.#start;
     if (length > this.#buffer.length) {

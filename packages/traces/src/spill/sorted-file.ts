@@ -4,7 +4,7 @@ import { RecordCursor } from "./record-cursor.js";
 import { TemporaryFile } from "./temporary-file.js";
 
 /** Where a sorted batch of records lies in the file. */
-type Run = readonly [start: number, end: number];
+type RunBounds = readonly [start: number, end: number];
 
 const RUNS_AT_ONCE = 1024;
 const WRITE_BYTES = 256 * 1024;
@@ -12,7 +12,7 @@ const WRITE_BYTES = 256 * 1024;
 /** Sorted batches of records in a temporary file, which come back in one order. */
 export class SortedFile {
   readonly #file = new TemporaryFile();
-  readonly #runs: Run[] = [];
+  readonly #runs: RunBounds[] = [];
   readonly #buffer = Buffer.allocUnsafe(WRITE_BYTES);
 
   addRun(sorted: Iterable<ByteRecord>): void {
@@ -40,7 +40,7 @@ export class SortedFile {
   /** One for each run, to be merged. Each needs a buffer, so too many runs are first merged into fewer. */
   cursors(): RecordCursor[] {
     const runs = this.#runs;
-    const open = ([start, end]: Run) => new RecordCursor(this.#file, start, end);
+    const open = ([start, end]: RunBounds) => new RecordCursor(this.#file, start, end);
     while (runs.length > RUNS_AT_ONCE) {
       const surplus = Math.min(RUNS_AT_ONCE, runs.length - RUNS_AT_ONCE + 1);
       this.addRun(mergeSorted(runs.splice(0, surplus).map(open)));

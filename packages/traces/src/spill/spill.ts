@@ -1,4 +1,4 @@
-import { type ByteRecord, headOf } from "./byte-record.js";
+import { type ByteRecord, sortKeyOf } from "./byte-record.js";
 import { mergeSorted } from "./merge-sorted.js";
 import { SortedFile } from "./sorted-file.js";
 
@@ -8,7 +8,7 @@ export const SPILL_BYTES = 16 * 1024 * 1024;
 const MOST_BUFFER_BYTES = 2 ** 30;
 const MOST_BYTES_A_CHARACTER = 3;
 
-interface Stream {
+interface SpilledStream {
   readonly file: SortedFile;
   /** Where each of its lines that are in memory starts and ends. */
   held: number[];
@@ -17,7 +17,7 @@ interface Stream {
 /** Named streams of lines that share one allowance of memory, and come back sorted by their first two fields. */
 export class Spill<Name extends string> {
   readonly #limit: number;
-  readonly #streams = new Map<Name, Stream>();
+  readonly #streams = new Map<Name, SpilledStream>();
   readonly #files = new Set<SortedFile>();
   #buffer: Buffer | undefined;
   #used = 0;
@@ -48,7 +48,7 @@ export class Spill<Name extends string> {
     return this.#streams.has(name);
   }
 
-  /** Uses the streams up. Lines that are added meanwhile start them anew. */
+  /** Removes the streams and gives their lines in sorted order. A line that is added meanwhile starts a new stream. */
   *take(names: readonly Name[]): Iterable<string> {
     const streams = names.flatMap((name) => this.#streams.get(name) ?? []);
     for (const name of names) this.#streams.delete(name);
@@ -63,23 +63,23 @@ export class Spill<Name extends string> {
     this.#files.clear();
   }
 
-  #open(name: Name): Stream {
+  #open(name: Name): SpilledStream {
     const stream = { file: new SortedFile(), held: [] };
     this.#files.add(stream.file);
     this.#streams.set(name, stream);
     return stream;
   }
 
-  #flush(stream: Stream): void {
+  #flush(stream: SpilledStream): void {
     const bytes = this.#buffer;
     const { held } = stream;
     if (!bytes || held.length === 0) return;
-    const records: (ByteRecord & { head: string })[] = [];
+    const records: (ByteRecord & { sortKey: string })[] = [];
     for (let at = 0; at < held.length; at += 2) {
       const [start = 0, end = 0] = [held[at], held[at + 1]];
-      records.push({ bytes, start, end, head: headOf(bytes, start, end) });
+      records.push({ bytes, start, end, sortKey: sortKeyOf(bytes, start, end) });
     }
-    stream.file.addRun(records.sort((a, b) => (a.head < b.head ? -1 : 1)));
+    stream.file.addRun(records.sort((a, b) => (a.sortKey < b.sortKey ? -1 : 1)));
     stream.held = [];
   }
 }

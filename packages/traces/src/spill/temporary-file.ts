@@ -12,7 +12,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   EROFS: "the file system is read-only",
 };
 
-/** A private file that loses its name before it is written, so the system frees it however the process ends. */
+/** A private file that is unlinked as soon as it is open, so the system frees it however the process ends. */
 export class TemporaryFile {
   readonly #descriptor: number;
   #size = 0;

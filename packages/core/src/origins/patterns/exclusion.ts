@@ -13,8 +13,8 @@ import { matchesWildcard } from "./wildcard.js";
 const GLOB_IN_NAME = /[^/ ]\[|\][^/ ]/;
 
 /**
- * Matches what a `!` pattern takes out of an allow list. The other patterns refuse what they aren't sure of, which here
- * would let the value pass. So this one is generous: it ignores case, takes what lies below a folder or a URL, finds a
+ * Matches what a `!` pattern takes out of an allow list. Other patterns don't match when in doubt, which here
+ * would let the value pass. So this one is broad: it ignores case, takes what lies below a folder or a URL, finds a
  * relative path in any folder, looks at each word of a command, and lets `*` stand for anything.
  */
 export function exclusion(written: string): (value: Value) => boolean {

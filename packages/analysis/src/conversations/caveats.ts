@@ -1,18 +1,18 @@
-import { countOf, type Unseen } from "../../core/src/index.js";
-import type { StoredConversation } from "../../traces/src/index.js";
-import { compareText, sortedByKey } from "./order.js";
+import { countOf, type Unseen } from "../../../core/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
+import { compareText, sortedByKey } from "../text/order.js";
 
-interface Counted {
+interface Affected {
   readonly count: number;
-  /** The least of their ids. */
+  /** The id that sorts first among them. */
   readonly first: string;
 }
 
-export type CaveatState = readonly (readonly [clause: string, counted: Counted])[];
+export type CaveatState = readonly (readonly [clause: string, counted: Affected])[];
 
-/** Counts the conversations that each limit of the results applies to. The list is the same in any order of input. */
+/** Warnings about conversations, each with how many it applies to. The list is the same in any order of input. */
 export class Caveats {
-  readonly #clauses = new Map<string, Counted>();
+  readonly #clauses = new Map<string, Affected>();
 
   add({ id }: StoredConversation, clause: string): void {
     this.merge([[clause, { count: 1, first: id }]]);

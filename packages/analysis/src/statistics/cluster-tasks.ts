@@ -14,20 +14,20 @@ import {
   type Sink,
   STAGES,
   type Stage,
-} from "../../traces/src/index.js";
-import type { AnalysisOptions } from "./statistics/analysis-options.js";
-import type { Summary } from "./statistics/summary.js";
-import { type PartialSummary, SummaryAccumulator } from "./statistics/summary-accumulator.js";
+} from "../../../traces/src/index.js";
+import type { AnalysisOptions } from "./analysis-options.js";
+import type { Summary } from "./summary.js";
+import { type PartialSummary, SummaryAccumulator } from "./summary-accumulator.js";
 
-// What comes before and after the stages when a cluster runs them.
+// The first and last tasks of `analyze` on a Spark cluster. The stages in between group spans into conversations.
 
 /** A file and its place in the input, counted from 1. */
-export interface Share extends InputFile {
+interface NumberedFile extends InputFile {
   readonly place: number;
 }
 
-export interface Job {
-  readonly files: readonly Share[];
+interface Job {
+  readonly files: readonly NumberedFile[];
   readonly stages: readonly Omit<Stage, "run">[];
 }
 
@@ -45,7 +45,7 @@ export function planJob(inputs: readonly string[], sink: Sink): Job {
   };
 }
 
-export async function readShare(file: Share, sink: Sink, options: GroupOptions): Promise<void> {
+export async function readJobFile(file: NumberedFile, sink: Sink, options: GroupOptions): Promise<void> {
   // A worker that lacks the file must fail, or the report would depend on where a task ran.
   if (listFiles([file.path], () => {})[0]?.path !== file.path)
     throw new InputError("this worker doesn't have the file", { file: file.path });
@@ -61,7 +61,7 @@ export async function readShare(file: Share, sink: Sink, options: GroupOptions):
   scatter.end();
 }
 
-/** From `conversation` records, in any order, to one remark. */
+/** Counts `conversation` records, in any order, and emits their partial summary as a `remark` record. */
 export async function summarize(lines: AsyncIterable<string>, sink: Sink, options: AnalysisOptions): Promise<void> {
   const accumulator = new SummaryAccumulator(options);
   let conversations = 0;
@@ -72,7 +72,7 @@ export async function summarize(lines: AsyncIterable<string>, sink: Sink, option
   emit(sink, "remark", { key: "", order: "", value: { summary: accumulator.toJSON(), conversations } });
 }
 
-/** From all the `remark` records, sorted, to what `analyze` gives. */
+/** Merges all the `remark` records, which are partial summaries and warnings, into what `analyze` gives. */
 export function mergeRemarks(lines: Iterable<string>, options: AnalysisOptions): Summary {
   const accumulator = new SummaryAccumulator(options);
   const warnings = new InputWarnings();

@@ -1,5 +1,5 @@
-import { someOf } from "../../core/src/index.js";
-import { InputError, type StoredConversation } from "../../traces/src/index.js";
+import { someOf } from "../../../core/src/index.js";
+import { InputError, type StoredConversation } from "../../../traces/src/index.js";
 
 export function labelOf({ labels }: StoredConversation, name: string): string | null {
   return Object.hasOwn(labels, name) ? (labels[name] ?? null) : null;

@@ -1,4 +1,4 @@
-import type { StoredConversation } from "../../traces/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 
 /** A list or a stream. One from `readConversations` also says what it left out. */
 export type ConversationSource = (AsyncIterable<StoredConversation> | Iterable<StoredConversation>) & {
