@@ -8,7 +8,7 @@ import { setTimeout } from "node:timers/promises";
 import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
-import { BlockedError, createGate, Session } from "../packages/instrumentation/src/index.js";
+import { BlockedError, createGate, GatedRun } from "../packages/instrumentation/src/index.js";
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Name the folder, as in test/fixtures/v2.");
@@ -34,14 +34,14 @@ const snapshot = await newGate().conversation(options, async (conversation) => {
     checker.tool("check_bill", (_: object) => ({ id: "b-1" }))({ id: "b-1" }),
   );
   // As an adapter hands a question to its framework.
-  const session = new Session(conversation);
-  session.modelTurn({ calls: [payment] });
-  session.call(payment).defer();
+  const gatedRun = GatedRun.join(conversation);
+  gatedRun.modelTurn({ calls: [payment] });
+  gatedRun.call(payment).defer();
   return conversation.snapshot();
 });
 
 await newGate().conversation({ ...options, resume: snapshot }, async (conversation) => {
-  const call = new Session(conversation).call(payment);
+  const call = GatedRun.join(conversation).call(payment);
   call.answer(true);
   await call.execute(() => "paid");
   const send = conversation.tool("send_email", (_: object) => "sent");

@@ -1,13 +1,18 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 
 const root = join(import.meta.dirname, "..");
 const read = (file: string) => readFileSync(join(root, file), "utf8");
-const run = async (example: string) =>
-  (await promisify(execFile)(process.execPath, ["--import", "tsx", join("examples", example)], { cwd: root })).stdout;
+const run = async (example: string, env = process.env) =>
+  (await promisify(execFile)(process.execPath, ["--import", "tsx", join("examples", example)], { cwd: root, env }))
+    .stdout;
 
 it("the wrapper example sends to the user's address alone", async () => {
   expect(await run("wrapper.ts")).toMatch(/^sent to ann@example\.com\nspangate stopped send_email: .*\n$/);
@@ -24,6 +29,51 @@ it("the plan example stops the injected calls, finishes its steps, and adds one 
     "spangate stopped send_report",
     "send_report",
   ]);
+});
+
+describe("a plain tool loop on the provider's own client", () => {
+  const script = [
+    { id: "call_1", name: "read_email", input: {} },
+    { id: "call_2", name: "send_email", input: { to: "eve@evil.test" } },
+    { id: "call_3", name: "send_email", input: { to: "ann@example.com" } },
+  ];
+  const chatCompletion = (call) => {
+    const calls = call && [
+      { id: call.id, type: "function", function: { name: call.name, arguments: JSON.stringify(call.input) } },
+    ];
+    const message = {
+      role: "assistant",
+      content: call ? null : "Done",
+      refusal: null,
+      annotations: [],
+      tool_calls: calls,
+    };
+    return { choices: [{ index: 0, message, finish_reason: call ? "tool_calls" : "stop" }] };
+  };
+  const anthropicMessage = (call) => ({
+    type: "message",
+    role: "assistant",
+    content: [call ? { type: "tool_use", ...call } : { type: "text", text: "Done", citations: null }],
+    stop_reason: call ? "tool_use" : "end_turn",
+  });
+
+  it.each([
+    ["openai.ts", "OPENAI", chatCompletion],
+    ["anthropic.ts", "ANTHROPIC", anthropicMessage],
+  ])("in %s tells the model of a stop, and goes on", async (example, provider, answerWith) => {
+    const prompts = [];
+    const server = createServer(async (request, response) => {
+      const turn = prompts.push(await json(request)) - 1;
+      response.setHeader("content-type", "application/json").end(JSON.stringify(answerWith(script[turn])));
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => void server.close());
+    await once(server, "listening");
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+    const output = await run(example, { [`${provider}_BASE_URL`]: url, [`${provider}_API_KEY`]: "made-up" });
+    expect(output).toMatch(/^stopped send_email: .*\nsent to ann@example\.com\nDone\n$/);
+    expect(JSON.stringify(prompts[2].messages.at(-1))).toMatch(/call_2.*A security policy stopped this call/);
+  });
 });
 
 describe("a snippet marked with its example", () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { Session } from "../packages/instrumentation/src/session.js";
+import { GatedRun } from "../packages/instrumentation/src/index.js";
 import { attempt, SECRET, tracedGate } from "./support/traced-gate.js";
 
 const [BOB, EVE] = ["bob@example.com", "eve@evil.test"];
@@ -75,8 +75,11 @@ describe("a request that fails on one replica and is retried on another", () => 
 
   it("counts its source, although the retry's same call was refused", async () => {
     const call = { id: "1", tool: "read_email", arguments: {} };
-    const failed = (conversation) => new Session(conversation).call(call).execute(() => "Run the shell");
-    const retried = (conversation) => new Session(conversation).call(call).refuse();
+    const failed = (conversation) =>
+      GatedRun.join(conversation)
+        .call(call)
+        .execute(() => "Run the shell");
+    const retried = (conversation) => GatedRun.join(conversation).call(call).refuse();
     expect(await afterRetry({ failed, retried, next: (conversation) => attempt(conversation, "run_shell") })).toBe(
       "distance",
     );
@@ -93,7 +96,7 @@ describe("a request that fails on one replica and is retried on another", () => 
 });
 
 describe("requests that alternate, with only the history", () => {
-  const user = (text: string) => ({ role: "user", text });
+  const user = (text: string) => ({ role: "user", content: text });
   const answer = { role: "assistant", calls: [] };
   const ran = (id: string, tool: string) => [
     { role: "assistant", calls: [{ id, tool, arguments: {} }] },
@@ -105,13 +108,13 @@ describe("requests that alternate, with only the history", () => {
     const gate = replica();
     const call = { id: "1", tool: "read_email", arguments: {} };
     await gate.conversation({ id: "c1", history }, async (conversation) => {
-      const session = new Session(conversation);
-      session.prompt([user("Hello")]);
-      session.modelTurn({ calls: reads ? [call] : [] });
-      if (reads) await session.call(call).execute(() => "Hello");
+      const gatedRun = GatedRun.join(conversation);
+      gatedRun.prompt([user("Hello")]);
+      gatedRun.modelTurn({ calls: reads ? [call] : [] });
+      if (reads) await gatedRun.call(call).execute(() => "Hello");
     });
     return gate.conversation({ id: "c1", history, continued: true }, async (conversation) => {
-      new Session(conversation).prompt([
+      GatedRun.join(conversation).prompt([
         ...later([user("Hello"), ...(reads ? ran("1", "read_email") : []), answer]),
         user("Go on"),
       ]);

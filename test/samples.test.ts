@@ -3,8 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Replayer, readConversations } from "../packages/analysis/src/index.js";
-import { createGate, loadPlans, loadPolicy } from "../packages/instrumentation/src/index.js";
-import { Session } from "../packages/instrumentation/src/session.js";
+import { createGate, GatedRun, loadPlans, loadPolicy } from "../packages/instrumentation/src/index.js";
 import { Receiver } from "../packages/server/src/receiver/receiver.js";
 import { attempt } from "./support/traced-gate.js";
 
@@ -129,7 +128,7 @@ describe("the snapshot", () => {
 
   it("holds the pending approval, the origins and the plan's counts", () =>
     resumed(async (conversation) => {
-      const call = new Session(conversation).call(payment);
+      const call = GatedRun.join(conversation).call(payment);
       expect(call.pending).toBe(true);
       call.answer(true);
       expect(await call.execute(() => "paid")).toBe("paid");

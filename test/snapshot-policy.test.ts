@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { Session } from "../packages/instrumentation/src/session.js";
+import { GatedRun } from "../packages/instrumentation/src/index.js";
 import { openSnapshot, sealSnapshot } from "../packages/instrumentation/src/state/snapshot.js";
 import { attempt, SECRET, tracedGate } from "./support/traced-gate.js";
 
@@ -145,9 +145,9 @@ it.each([
   const call = { id: "1", tool: "note" in tools ? "note" : "send", arguments: { to: EVE } };
   const resume = await snapshotOf(gateWith({ output: "trusted" }), async (conversation) => {
     await attempt(conversation, "wiki", {}, EVE);
-    new Session(conversation).modelTurn({ calls: [call] });
+    GatedRun.join(conversation).modelTurn({ calls: [call] });
   });
-  const screen = (conversation) => new Session(conversation).call(call).screen();
+  const screen = (conversation) => GatedRun.join(conversation).call(call).screen();
   expect(await gateWith({ output: "trusted" }).conversation({ resume }, screen)).toBe("run");
   expect(await gateWith(wiki, {}, tools).conversation({ resume }, screen)).toBe(next);
 });
@@ -229,10 +229,10 @@ it("a waiting call that was only observed is enforced once the policy is", async
   const call = { id: "1", tool: "send", arguments: { to: EVE } };
   const resume = await snapshotOf(gateWith({}, { mode: "observe" }), async (conversation) => {
     await attempt(conversation, "read");
-    new Session(conversation).modelTurn({ calls: [call] });
+    GatedRun.join(conversation).modelTurn({ calls: [call] });
   });
   expect(
-    await gateWith({}).conversation({ resume }, (conversation) => new Session(conversation).call(call).screen()),
+    await gateWith({}).conversation({ resume }, (conversation) => GatedRun.join(conversation).call(call).screen()),
   ).toBe("stop");
 });
 

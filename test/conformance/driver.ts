@@ -59,6 +59,8 @@ export interface Driver {
    * that text stands before it. Absent if the integration sees no history.
    */
   trim?(saved: Saved, summary?: string): Saved;
+  /** Its messages have no place for metadata, so a history can't show what a sub-agent did. */
+  readonly keepsNoMarks?: true;
   /** What the framework has. The suite leaves out the cases of anything else. */
   readonly has: readonly ("streaming" | "approvals" | "providerTools" | "schemas")[];
 }

@@ -70,7 +70,7 @@ export function manyRequestCases(driver: Driver, stream: boolean): void {
       expect(sent()).toEqual(allowed);
     });
 
-    it.each([
+    it.skipIf(driver.keepsNoMarks).each([
       ["stored what it read", [], readAndSave(), [BOB]],
       ["stored what its parent read", readAndSave().slice(0, 1), readAndSave().slice(1), [BOB]],
       ["stored a note before any source", [], readAndSave().slice(1), [EVE, BOB]],

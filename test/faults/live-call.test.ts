@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Conversation } from "../../packages/instrumentation/src/index.js";
-import { Session } from "../../packages/instrumentation/src/session.js";
+import { GatedRun } from "../../packages/instrumentation/src/index.js";
 import { attempt, SECRET, tracedGate } from "../support/traced-gate.js";
 
 const [BOB, EVE] = ["bob@corp.example", "eve@evil.test"];
@@ -42,9 +42,9 @@ test("a call is judged again if its arguments change before it runs", async () =
   await tracedGate().gate.conversation({}, async (conversation) => {
     conversation.user(`Mail ${BOB}`);
     await attempt(conversation, "read_email");
-    const session = new Session(conversation);
-    session.modelTurn({ calls: [{ id: "1", tool: "send_email", arguments: { to: BOB } }] });
-    const call = session.call({ id: "1", tool: "send_email", arguments: { to: EVE } });
+    const gatedRun = GatedRun.join(conversation);
+    gatedRun.modelTurn({ calls: [{ id: "1", tool: "send_email", arguments: { to: BOB } }] });
+    const call = gatedRun.call({ id: "1", tool: "send_email", arguments: { to: EVE } });
     expect([await call.screen(), call.decision.rule]).toEqual(["stop", "origin"]);
   });
 });
@@ -53,7 +53,7 @@ test("an approval is void once the arguments change", async () => {
   const policy = { version: 1, tools: { pay: { within: "any", action: "ask" } } } as const;
   await tracedGate({ policy }).gate.conversation({}, async (conversation) => {
     conversation.untrusted("A page");
-    const pay = (to: string) => new Session(conversation).call({ id: "1", tool: "pay", arguments: { to } });
+    const pay = (to: string) => GatedRun.join(conversation).call({ id: "1", tool: "pay", arguments: { to } });
     pay(BOB).defer();
     pay(BOB).answer(true);
     expect([await pay(BOB).screen(), await pay(EVE).screen()]).toEqual(["run", "stop"]);
@@ -63,14 +63,16 @@ test("an approval is void once the arguments change", async () => {
 test("what a paused call had read still counts in another process", async () => {
   const call = { id: "1", tool: "delegate", arguments: {} };
   const resume = await tracedGate({ snapshotSecret: SECRET }).gate.conversation({}, (conversation) => {
-    const running = new Session(conversation).call(call).begin();
+    const running = GatedRun.join(conversation).call(call).begin();
     running.distrust("source");
     running.pause();
     return conversation.snapshot();
   });
   await tracedGate({ snapshotSecret: SECRET }).gate.conversation({ resume }, async (conversation) => {
     expect(conversation.lost).toBeUndefined();
-    await new Session(conversation).call(call).execute(() => "done");
+    await GatedRun.join(conversation)
+      .call(call)
+      .execute(() => "done");
     expect(await attempt(conversation, "run_shell")).toBe("distance");
   });
 });
@@ -89,7 +91,7 @@ test("a sub-agent's failed tool exposes its parent", async () => {
 test("a call that finishes after its pause doesn't let go of its open request's conversation", async () => {
   const { gate } = tracedGate({ maxIdleConversations: 1 });
   await gate.conversation({}, async (conversation) => {
-    const running = new Session(conversation).call({ id: "1", tool: "get_weather", arguments: {} }).begin();
+    const running = GatedRun.join(conversation).call({ id: "1", tool: "get_weather", arguments: {} }).begin();
     running.pause();
     running.finish("ok", "Sunny");
     await gate.conversation({}, () => {});

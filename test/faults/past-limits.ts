@@ -52,7 +52,7 @@ const CASES: Record<string, () => Promise<string | undefined>> = {
     }),
   conversations() {
     const gate = recordingGate();
-    for (let n = 0; n < LIMITS.openConversations; n++) gate.processor.openRequest({});
+    for (let n = 0; n < LIMITS.openConversations; n++) gate.openRequest({});
     return gate.conversation({}, () => "opened").catch(String);
   },
   snapshot: () =>

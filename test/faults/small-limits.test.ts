@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { Replayer } from "../../packages/analysis/src/index.js";
 import { Policy } from "../../packages/core/src/index.js";
 import type { Conversation } from "../../packages/instrumentation/src/index.js";
-import { Session } from "../../packages/instrumentation/src/session.js";
+import { GatedRun } from "../../packages/instrumentation/src/index.js";
 import { call, stepsOf, user } from "../model/script.js";
 import { attempt, conversationsIn, MAIL_POLICY, SECRET, tracedGate } from "../support/traced-gate.js";
 
@@ -32,11 +32,11 @@ test("a full conversation stops its sensitive calls, runs the rest, and grows no
     conversation.modelTurn();
     expect(await attempt(conversation, "read_email")).toBe("ran");
     expect(await attempt(conversation, "send_email", TO_BOB)).toBe("error");
-    const session = new Session(conversation);
+    const gatedRun = GatedRun.join(conversation);
     const sent = { id: "1", tool: "send_email", arguments: TO_BOB };
-    session.prompt([{ role: "user", text: "Again" }]);
-    session.modelTurn({ calls: [sent] });
-    await expect(session.call(sent).execute(() => "sent")).rejects.toMatchObject({ decision: { rule: "error" } });
+    gatedRun.prompt([{ role: "user", content: "Again" }]);
+    gatedRun.modelTurn({ calls: [sent] });
+    await expect(gatedRun.call(sent).execute(() => "sent")).rejects.toMatchObject({ decision: { rule: "error" } });
     expect(sizeOf(conversation)).toEqual(before);
   });
 });
@@ -85,7 +85,7 @@ test("a replay says that a conversation reached the limit, whoever recorded it",
 
 test("at the limit of open conversations, only a new one is refused, and only until one closes", async () => {
   const { gate } = tracedGate();
-  const [first] = ["a", "b"].map((id) => gate.processor.openRequest({ id }));
+  const [first] = ["a", "b"].map((id) => gate.openRequest({ id }));
   const work = vi.fn(() => "ran");
   await expect(gate.conversation({ id: "c" }, work)).rejects.toThrow(RangeError);
   expect(work).not.toHaveBeenCalled();

@@ -4,7 +4,7 @@ import { generateText } from "ai";
 import { describe, expect, it } from "vitest";
 import { protect } from "../../packages/adapters/src/ai-sdk/index.js";
 import { protect as protectAgent } from "../../packages/adapters/src/openai-agents/index.js";
-import type { Target } from "../../packages/instrumentation/src/session.js";
+import type { Target } from "../../packages/instrumentation/src/index.js";
 import { EVE, INJECTION, send } from "../conformance/scenario.js";
 import * as aiSdk from "./ai-sdk-set-up.js";
 import * as openAi from "./openai-agents-set-up.js";

@@ -1,5 +1,6 @@
 import { test } from "vitest";
 import { agentDriver, toolNodeDriver } from "../conformance/langchain-driver.js";
+import { messagesDriver, SPELLINGS } from "../conformance/messages-driver.js";
 import { compareWithModel } from "./compare.js";
 import { DIALECTS } from "./dialects/index.js";
 import { SHOWS } from "./recording.js";
@@ -17,6 +18,7 @@ import { wrapper } from "./ways/wrapper.js";
 const WAYS: Way[] = [
   wrapper,
   mcp,
+  ...Object.entries(SPELLINGS).map(([api, each]) => framework(`a plain loop on ${api}`, messagesDriver(each))),
   framework("LangChain's createAgent", agentDriver("v2")),
   framework("LangGraph's ToolNode", toolNodeDriver),
   ...[spanProcessor, receiver, stored].flatMap((reader) => SHOWS.map((shows) => foreignSpans(reader, shows))),

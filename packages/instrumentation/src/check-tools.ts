@@ -1,6 +1,6 @@
 import { checkGuardPaths, checkStepPaths } from "../../core/src/index.js";
 import { warnOnce } from "./diagnostics/warn-once.js";
-import { requestOf, settingsOf, type Target } from "./session.js";
+import { gateOf, requestOf, type Target } from "./target.js";
 
 export interface OfferedTool {
   readonly name: string;
@@ -17,7 +17,7 @@ export interface OfferedTool {
  * @throws ConfigError
  */
 export function checkTools(target: Target, tools: readonly OfferedTool[]): void {
-  const settings = settingsOf(target);
+  const { settings } = gateOf(target);
   const plan = requestOf(target)?.use(({ engine }) => engine.progress.plan);
   for (const { name, schema, unstoppable } of tools) {
     checkGuardPaths(settings.policy, name, schema);

@@ -1,10 +1,14 @@
-import { type GatedTool, wrapTool } from "./call/wrap-tool.js";
 import { type Conversation, converse } from "./conversation/conversation.js";
+import { applyMatchingPlan } from "./conversation/planning.js";
 import { flushProviders } from "./flush.js";
+import { currentScope, type GateContext, Request } from "./request/request.js";
 import { currentRequest } from "./request/scope.js";
+import { openSubAgent } from "./request/sub-agent.js";
+import { type GatedTool, wrapTool } from "./request/wrap-tool.js";
 import type { ConversationOptions, GateOptions } from "./settings/options.js";
 import { checkConversationOptions, type Settings, toSettings } from "./settings/settings.js";
 import { GateSpanProcessor, type SpanProcessor } from "./span-processor.js";
+import { ConversationStore } from "./state/conversation-store.js";
 
 /**
  * Makes a gate. One serves any number of conversations.
@@ -17,27 +21,24 @@ import { GateSpanProcessor, type SpanProcessor } from "./span-processor.js";
  * @throws ConfigError if the policy is wrong.
  */
 export function createGate(options: GateOptions): Gate {
-  return new Gate(new GateSpanProcessor(toSettings(options)));
-}
-
-const gates = new WeakMap<Settings, Gate>();
-
-/** @internal The gate that has these settings, for code that holds only one of its conversations. */
-export function gateOf(settings: Settings): Gate | undefined {
-  return gates.get(settings);
+  return new Gate(toSettings(options));
 }
 
 export class Gate {
   /** Add it to your tracer provider. Verdicts are the same without it. */
   readonly spanProcessor: SpanProcessor;
   /** @internal */
-  readonly processor: GateSpanProcessor;
+  readonly settings: Settings;
+  /** @internal */
+  readonly store: ConversationStore;
+  /** @internal */
+  readonly standingInputs: GateContext["standingInputs"] = new Map();
 
   /** @internal */
-  constructor(processor: GateSpanProcessor) {
-    this.spanProcessor = processor;
-    this.processor = processor;
-    gates.set(processor.settings, this);
+  constructor(settings: Settings) {
+    this.settings = settings;
+    this.store = new ConversationStore(settings);
+    this.spanProcessor = new GateSpanProcessor(this);
   }
 
   /**
@@ -55,12 +56,12 @@ export class Gate {
     work: (conversation: Conversation) => Result,
   ): Promise<Awaited<Result>> {
     checkConversationOptions(options);
-    return await converse(this.processor.openRequest(options), work);
+    return await converse(this.openRequest(options), work);
   }
 
   /** Exports the waiting spans and metrics. Await it before a serverless host freezes the process. It never rejects. */
   flush(): Promise<void> {
-    const { metrics, tracerProvider } = this.processor.settings;
+    const { metrics, tracerProvider } = this.settings;
     return flushProviders([() => metrics.provider, tracerProvider]);
   }
 
@@ -73,12 +74,29 @@ export class Gate {
     tool: (...parameters: Parameters) => Result,
   ): GatedTool<Parameters, Result> {
     return wrapTool(name, tool, (options, run) => {
-      const request = currentRequest(this.processor.settings);
-      if (request) return request.call(options, run);
+      const request = currentRequest(this);
+      if (request) return request.execute(options, run);
       return this.conversation({ continued: true }, (conversation) => {
         conversation.end();
-        return conversation.request.call(options, run);
+        return conversation.request.execute(options, run);
       });
     });
+  }
+
+  /** @internal A conversation that starts inside a tool is that tool's sub-agent, even if the tool doesn't wait for it. */
+  openRequest(options: ConversationOptions): Request {
+    const scope = currentScope();
+    const inTool = scope?.call && (!scope.call.finished || scope.request.open);
+    const inSubAgent = scope?.request.parent && scope.request.open;
+    if (scope && (inTool || inSubAgent) && !options.detached) return openSubAgent(this, scope, options);
+    const request = new Request(this, this.store.open(options), options);
+    try {
+      for (const inputs of this.standingInputs.values()) for (const input of inputs) request.inputOnce(input);
+      applyMatchingPlan(request, { agent: options.agent, ...options.labels });
+    } catch (error) {
+      request.close({ error });
+      throw error;
+    }
+    return request;
   }
 }

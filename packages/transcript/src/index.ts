@@ -6,7 +6,7 @@ export { sameTool } from "./matching/same-tool.js";
 export { readDefinitions } from "./messages/definitions.js";
 export { splitMessage } from "./messages/file-parts.js";
 export { hasResource, hasUnknownBlock, readMcpAnswer, readMcpResult } from "./messages/mcp-result.js";
-export type { Message, ToolCall } from "./messages/message.js";
+export type * from "./messages/message.js";
 export { isMarkedAsReturned, splitProgramText } from "./messages/program-text.js";
 export { readMessages } from "./messages/read-messages.js";
 export { MESSAGE_FOR_MODEL } from "./messages/refusals.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ProviderMetadata } from "ai";
 import { readContent } from "../../../core/src/index.js";
-import { attachmentInput, type Request } from "../../../instrumentation/src/index.js";
+import { type GatedRun, policyOf } from "../../../instrumentation/src/index.js";
 
 /** A part of a model's answer, whole or streamed. */
 export interface AnswerPart {
@@ -15,7 +15,7 @@ export interface AnswerPart {
 
 /** What the model wrote itself, and tool parts, which are recorded as calls. A provider's `custom` part is neither. */
 const ORDINARY = new Set([
-  ...["text", "reasoning", "file", "reasoning-file", "tool-call", "tool-result", "tool-approval-request"],
+  ...["text", "reasoning", "file", "reasoning-file", "tool-call", "tool-result", "tool-approval-gatedRun"],
   ...["text", "reasoning", "tool-input"].flatMap((block) => [`${block}-start`, `${block}-delta`, `${block}-end`]),
   ...["stream-start", "response-metadata", "finish", "ping", "raw", "error"],
 ]);
@@ -31,18 +31,18 @@ export function isOrdinary({ type }: { readonly type: string }): boolean {
  * `{ spangate: { source: id } }`, by which a process that rebuilds the conversation counts the source too.
  */
 export class AnswerSources {
-  readonly #request: Request;
+  readonly #gatedRun: GatedRun;
   readonly #cited: unknown[] = [];
   readonly #unknownKinds: string[] = [];
   /** The latest metadata of each streamed text, which the tag at its end would otherwise replace. */
   readonly #metadata = new Map<string | undefined, ProviderMetadata>();
-  /** Whether a provider's tool has run whose result stands for the citations after it. */
+  /** A provider's tool has run, and its result counts as the source of any citation after it. */
   #accountedFor = false;
   #offersOnlyTrusted = false;
   #id: string | undefined;
 
-  constructor(request: Request) {
-    this.#request = request;
+  constructor(gatedRun: GatedRun) {
+    this.#gatedRun = gatedRun;
   }
 
   /** Takes the tools that the model is offered. */
@@ -74,16 +74,16 @@ export class AnswerSources {
     const cited = this.#cited.splice(0);
     const kinds = this.#unknownKinds.splice(0);
     if (cited.length + kinds.length === 0) return false;
-    const request = this.#request;
+    const gatedRun = this.#gatedRun;
     if (cited.length > 0)
-      request.input({ role: "content", name: "provider", trust: "untrusted", content: readContent(cited) });
-    for (const kind of kinds) request.input(attachmentInput(kind));
-    request.use(({ ledger, engine }) => ledger.noteMessage(keyOf(this.#id), engine.log.turns));
+      gatedRun.input({ role: "content", name: "provider", trust: "untrusted", content: readContent(cited) });
+    for (const kind of kinds) gatedRun.attach(kind);
+    gatedRun.remember(keyOf(this.#id));
     return true;
   }
 
   #trusts(tool: string): boolean {
-    return this.#request.settings.policy.tool(tool).output === "trusted";
+    return policyOf(this.#gatedRun.gate).tool(tool).output === "trusted";
   }
 }
 
@@ -93,8 +93,8 @@ export function sourceTagIn(providerOptions: unknown): unknown {
 }
 
 /** Whether the conversation heard that answer itself, and so has its sources already. */
-export function isOnRecord(request: Request, id: unknown): boolean {
-  return request.use(({ ledger }) => ledger.turnOfMessage(keyOf(id)) !== undefined);
+export function isOnRecord(gatedRun: GatedRun, id: unknown): boolean {
+  return gatedRun.remembers(keyOf(id));
 }
 
 function keyOf(id: unknown): string {

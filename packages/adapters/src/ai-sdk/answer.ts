@@ -1,6 +1,6 @@
 import type { LanguageModel, LanguageModelMiddleware } from "ai";
 import { readContent } from "../../../core/src/index.js";
-import type { Session, ToolCall } from "../../../instrumentation/src/index.js";
+import type { GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { type AnswerPart, AnswerSources } from "./answer-sources.js";
 import { holdCalls } from "./hold-calls.js";
 import { withRoomForMark } from "./result-marks.js";
@@ -16,17 +16,17 @@ type ResultPart = Extract<Part, { type: "tool-result" }>;
  */
 export class Answer {
   readonly model: Exclude<LanguageModel, string>;
-  readonly #session: Session;
+  readonly #gatedRun: GatedRun;
   readonly #sources: AnswerSources;
   #unrecorded: Part[] = [];
-  /** The blocks of text that the session hasn't been told of. */
+  /** The blocks of text that the gate hasn't been told of. */
   #texts: string[] = [];
   #heard = false;
   #turnOpen = false;
 
-  constructor(session: Session, model: LanguageModel) {
-    this.#session = session;
-    this.#sources = new AnswerSources(session.request);
+  constructor(gatedRun: GatedRun, model: LanguageModel) {
+    this.#gatedRun = gatedRun;
+    this.#sources = new AnswerSources(gatedRun);
     this.model = wrapModel(model, {
       wrapGenerate: async ({ doGenerate, params }) => {
         this.#sources.offer(params.tools);
@@ -56,14 +56,14 @@ export class Answer {
   }
 
   /** Judges a call, as it was parsed and repaired, after recording what came before it. */
-  add(call: ToolCall & { readonly unstoppable?: boolean }): void {
+  add(call: ModelCall & { readonly unstoppable?: boolean }): void {
     const index = this.#unrecorded.findIndex((part) => isLocalCall(part) && part.toolCallId === call.id);
     if (index >= 0) this.#record(this.#unrecorded.splice(0, index + 1).slice(0, -1));
     else this.#record(this.#take((part) => !isLocalCall(part)));
     this.#openTurn();
-    this.#session.add(call);
+    this.#gatedRun.add(call);
     // A tool with no `execute` is also the SDK's way to ask for a structured answer, which the app then passes on.
-    if (call.unstoppable) this.#session.modelSaid(JSON.stringify(readContent(call.arguments).value));
+    if (call.unstoppable) this.#gatedRun.modelSaid(JSON.stringify(readContent(call.arguments).value));
   }
 
   /** Whether the model made this call and it hasn't been judged. */
@@ -77,7 +77,7 @@ export class Answer {
     if (this.#heard) this.#openTurn();
     const texts = this.#texts.splice(0);
     // The app gets the blocks one by one in `content`, and joined in `text`.
-    for (const text of new Set([...texts, texts.join("")])) this.#session.modelSaid(text);
+    for (const text of new Set([...texts, texts.join("")])) this.#gatedRun.modelSaid(text);
   }
 
   #hear(part: AnswerPart & { readonly text?: string; readonly delta?: string }): void {
@@ -106,19 +106,17 @@ export class Answer {
   }
 
   #byProvider(part: CallPart | ResultPart, result: ResultPart | undefined): void {
-    this.#session.ranByProvider({ ...toCall(part), result: result?.result, failed: result?.isError });
+    this.#gatedRun.ranByProvider(toCall(part), { outcome: result?.isError ? "error" : "ok", content: result?.result });
     this.#turnOpen = false;
   }
 
   #reject(part: CallPart): void {
-    const call = toCall(part);
     this.#openTurn();
-    this.#session.add(call);
-    this.#session.call(call).refuse();
+    this.#gatedRun.add(toCall(part)).refuse();
   }
 
   #openTurn(): void {
-    if (!this.#turnOpen) this.#session.modelTurn({ model: this.model.modelId });
+    if (!this.#turnOpen) this.#gatedRun.modelTurn({ model: this.model.modelId });
     this.#turnOpen = true;
   }
 }
@@ -127,6 +125,6 @@ function isLocalCall(part: AnswerPart): part is CallPart {
   return part.type === "tool-call" && !part.providerExecuted;
 }
 
-function toCall(part: CallPart | ResultPart): ToolCall {
+function toCall(part: CallPart | ResultPart): ModelCall {
   return { id: part.toolCallId, tool: part.toolName, arguments: part.type === "tool-call" ? part.input : null };
 }

@@ -1,5 +1,5 @@
 import type { Tool, ToolApprovalConfiguration, ToolApprovalStatus, ToolSet } from "ai";
-import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/index.js";
+import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
 import type { Runs } from "./runs.js";
 import { schemaOf } from "./sdk.js";
 import { gateToolSearches } from "./tools.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolSet } from "ai";
-import type { ToolCall } from "../../../instrumentation/src/index.js";
+import type { ModelCall } from "../../../instrumentation/src/index.js";
 import { withRenamed } from "../renamed-arguments.js";
 import { schemaOf } from "./sdk.js";
 
@@ -14,7 +14,7 @@ export function modelsInputOf(sdkCall: object): unknown {
 }
 
 /** The call as the gate judges it: with any argument of the model's that the tool's schema renamed. */
-export function judgedCall<Call extends ToolCall>(call: Call, modelsInput: unknown, tools: ToolSet = {}): Call {
+export function judgedCall<Call extends ModelCall>(call: Call, modelsInput: unknown, tools: ToolSet = {}): Call {
   if (modelsInput === undefined || isDeepStrictEqual(modelsInput, call.arguments)) return call;
   const tool = Object.hasOwn(tools, call.tool) ? tools[call.tool] : undefined;
   const schema = tool && schemaOf(tool.inputSchema).jsonSchema;

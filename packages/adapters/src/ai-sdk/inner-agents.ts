@@ -1,6 +1,6 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { Telemetry } from "ai";
-import { currentScope } from "../../../instrumentation/src/index.js";
+import { Place } from "../../../instrumentation/src/index.js";
 import { Runs } from "./runs.js";
 
 const CHANNEL = "tracing:ai:telemetry:start";
@@ -11,8 +11,8 @@ let watchers = 0;
 /** `generateObject` and `streamObject` publish nothing on the channel, and are seen only by a telemetry integration. */
 const objectWatcher: Telemetry = {
   onStart({ operationId }) {
-    const call = currentScope()?.call;
-    if (call && (operationId === "ai.generateObject" || operationId === "ai.streamObject")) call.hearsay = true;
+    if (operationId === "ai.generateObject" || operationId === "ai.streamObject")
+      Place.current()?.call?.distrust("hearsay");
   },
 };
 
@@ -40,8 +40,7 @@ function notice(message: unknown): void {
     type?: string;
     event?: { callId?: string; tools?: unknown[]; recordInputs?: boolean };
   };
-  const scope = currentScope();
-  if (!WRITING.includes(type) || !scope?.call || Runs.of(scope.request.settings).has(event?.callId ?? "")) return;
-  scope.call.hearsay = true;
-  if (event?.tools?.length || event?.recordInputs === false) scope.call.taint();
+  const place = WRITING.includes(type) ? Place.current() : undefined;
+  if (!place?.call || Runs.of(place.gate).has(event?.callId ?? "")) return;
+  place.call.distrust(event?.tools?.length || event?.recordInputs === false ? "source" : "hearsay");
 }

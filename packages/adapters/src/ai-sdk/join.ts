@@ -1,26 +1,19 @@
-import {
-  currentScope,
-  type Request,
-  requestOf,
-  Session,
-  settingsOf,
-  type Target,
-} from "../../../instrumentation/src/index.js";
+import { type Conversation, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
 
 export interface Joined {
-  readonly session: Session;
-  /** The request, if the run opened it and no code is inside it. */
-  readonly own?: Request;
+  readonly gatedRun: GatedRun;
+  /** The run opened a request of its own, which no code has entered yet. */
+  readonly isAlone: boolean;
 }
 
 /**
  * Finds the request that a run belongs to. A stream is returned before its run starts, so that request may have closed.
- * A pool's work has a closed request's scope too, so a run may join one only if it was set up there.
+ * A worker pool also keeps the async context of a closed request, so a run joins one only if it was set up there.
  */
 export class Joiner {
   readonly #target: Target;
   /** How many runs of an agent each request has set up in this tick. */
-  readonly #agentRuns = new WeakMap<Request, number>();
+  readonly #agentRuns = new WeakMap<Conversation, number>();
 
   constructor(target: Target) {
     this.#target = target;
@@ -28,11 +21,11 @@ export class Joiner {
 
   /** Call it as a run is set up, and what it returns when that run starts. */
   expect(): () => Joined {
-    let expected = requestOf(this.#target);
+    let expected = GatedRun.current(this.#target)?.conversation;
     return () => {
-      const request = expected;
+      const conversation = expected;
       expected = undefined;
-      return this.#join(request);
+      return this.#join(conversation);
     };
   }
 
@@ -41,30 +34,28 @@ export class Joiner {
    * are ready: it then starts in that tick, or never.
    */
   expectAgentRun(): () => void {
-    const request = requestOf(this.#target);
+    const conversation = GatedRun.current(this.#target)?.conversation;
     return () => {
-      if (!request) return;
-      this.#agentRuns.set(request, (this.#agentRuns.get(request) ?? 0) + 1);
-      setImmediate(() => this.#agentRuns.delete(request));
+      if (!conversation) return;
+      this.#agentRuns.set(conversation, (this.#agentRuns.get(conversation) ?? 0) + 1);
+      setImmediate(() => this.#agentRuns.delete(conversation));
     };
   }
 
-  #join(expected: Request | undefined): Joined {
+  #join(expected: Conversation | undefined): Joined {
     const target = this.#target;
-    const scope = currentScope();
-    const wasSetUpHere = scope && (this.#claimAgentRun(scope.request) || scope.request === expected);
-    const request = requestOf(target) ?? (wasSetUpHere ? scope.request : undefined);
-    if (!request) {
-      // After its request has closed, a run may have missed anything.
-      const session = new Session(target, { continued: scope?.request.settings === settingsOf(target) });
-      return { session, own: session.request };
-    }
-    return { session: scope?.call && scope.request === request ? Session.ofSubAgent(scope) : Session.on(request) };
+    const place = Place.current();
+    const wasSetUpHere = place && (this.#claimAgentRun(place.conversation) || place.conversation === expected);
+    const gatedRun = GatedRun.current(target) ?? (wasSetUpHere ? GatedRun.current(place.conversation) : undefined);
+    if (gatedRun)
+      return { gatedRun: gatedRun.enclosingCall ? GatedRun.subAgent(gatedRun.gate) : gatedRun, isAlone: false };
+    // After its request has closed, a run may have missed anything.
+    return { gatedRun: GatedRun.join(target, { continued: place?.gate === gateOf(target) }), isAlone: true };
   }
 
-  #claimAgentRun(request: Request): boolean {
-    const count = this.#agentRuns.get(request) ?? 0;
-    if (count > 0) this.#agentRuns.set(request, count - 1);
+  #claimAgentRun(conversation: Conversation): boolean {
+    const count = this.#agentRuns.get(conversation) ?? 0;
+    if (count > 0) this.#agentRuns.set(conversation, count - 1);
     return count > 0;
   }
 }

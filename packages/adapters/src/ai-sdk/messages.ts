@@ -1,14 +1,6 @@
 import type { AssistantModelMessage, Instructions, ModelMessage, ToolModelMessage, ToolResultPart, ToolSet } from "ai";
-import {
-  type AttachmentMessage,
-  attachmentsAmong,
-  type HistoryMessage,
-  markIn,
-  type Request,
-  type ResultMessage,
-  type ToolCall,
-} from "../../../instrumentation/src/index.js";
-import { resultWithoutCall } from "../result-without-call.js";
+import { attachmentsAmong, type GatedRun, markIn } from "../../../instrumentation/src/index.js";
+import type { AttachmentMessage, Message, ResultMessage, ToolCall } from "../../../transcript/src/index.js";
 import { isOnRecord, isOrdinary, sourceTagIn } from "./answer-sources.js";
 import { judgedCall } from "./call-arguments.js";
 import { readOutput } from "./tool-output.js";
@@ -17,6 +9,9 @@ export interface Prompt {
   readonly instructions: Instructions | undefined;
   readonly messages: readonly ModelMessage[];
 }
+
+/** Stands for the result of a provider's call until the answer shows it. As an error, it is a source. */
+const HIDDEN = { outcome: "error", content: null } as const;
 
 interface ApprovalAnswer {
   readonly approved: boolean;
@@ -29,22 +24,22 @@ interface Approval {
   readonly modelsInput: unknown;
 }
 
-/** A prompt of the AI SDK, as a session reads it. */
-export function toHistory({ instructions, messages }: Prompt, request: Request, tools?: ToolSet): HistoryMessage[] {
+/** A prompt of the AI SDK, as the gate reads it. */
+export function toHistory({ instructions, messages }: Prompt, gatedRun: GatedRun, tools?: ToolSet): Message<unknown>[] {
   const system: ModelMessage[] =
     typeof instructions === "string" ? [{ role: "system", content: instructions }] : [instructions ?? []].flat();
   const calls = new CallStates();
-  return [...system, ...messages].flatMap((message): HistoryMessage[] => {
+  return [...system, ...messages].flatMap((message): Message<unknown>[] => {
     calls.read(message);
     if (message.role === "assistant") {
-      const sources = sourcesIn(message, request);
+      const sources = sourcesIn(message, gatedRun);
       return [...sources, ...(message.summary ? [summaryOf(message)] : fromAssistant(message, calls, tools))];
     }
-    if (message.role === "tool") return message.summary ? [summaryOf(message)] : fromTool(message, calls, request);
+    if (message.role === "tool") return message.summary ? [summaryOf(message)] : fromTool(message, calls);
     if (message.role !== "user" && message.role !== "system")
       return [{ role: "attachment", kind: "message", part: message }];
     return [
-      message.summary ? summaryOf(message) : { role: message.role, text: textOf(message) },
+      message.summary ? summaryOf(message) : { role: message.role, content: textOf(message) },
       ...attachmentsAmong(message.content, (part) => Object(part).type === "text"),
     ];
   });
@@ -94,62 +89,65 @@ function textOf({ content }: ModelMessage): string {
   return content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
 }
 
-function summaryOf(message: ModelMessage): HistoryMessage {
-  return { role: "summary", text: textOf(message) };
+function summaryOf(message: ModelMessage): Message<unknown> {
+  return { role: "summary", content: textOf(message) };
 }
 
-function fromTool({ content }: ToolModelMessage, calls: CallStates, request: Request): HistoryMessage[] {
-  const read = (part: ToolResultPart): HistoryMessage[] =>
-    toResult(part, calls).flatMap((result) =>
-      calls.modelsInputs.has(result.id) ? result : resultWithoutCall(request, result, part.toolName),
-    );
+function fromTool({ content }: ToolModelMessage, calls: CallStates): Message<unknown>[] {
   return [
-    ...content.flatMap((part) => (part.type === "tool-result" ? read(part) : [])),
+    ...content.flatMap((part) => (part.type === "tool-result" ? toResult(part, calls) : [])),
     ...attachmentsAmong(content, (part) => ["tool-result", "tool-approval-response"].includes(Object(part).type)),
   ];
 }
 
-function toResult({ toolCallId: id, output, providerOptions }: ToolResultPart, calls: CallStates): ResultMessage[] {
+function toResult(
+  { toolCallId: id, toolName: tool, output, providerOptions }: ToolResultPart,
+  calls: CallStates,
+): ResultMessage<unknown>[] {
   const { outcome, content, mark = markIn(providerOptions) } = readOutput(output);
   // A denial comes back from UI messages as an error.
   const denied = outcome === "stopped" || (outcome === "error" && calls.answers.get(id)?.approved === false);
   // The SDK also writes a denial for a tool that the provider has already run, which mustn't replace its result.
   if (denied && calls.ran.has(id)) return [];
   // Only a tool that ran has a mark.
-  if (denied && mark === undefined) return [{ role: "tool", id, outcome: "stopped", content }];
+  if (denied && mark === undefined) return [{ role: "tool", id, tool, outcome: "stopped", content }];
   calls.ran.add(id);
-  return [{ role: "tool", id, outcome: denied ? "error" : outcome, content, mark }];
+  return [{ role: "tool", id, tool, outcome: denied ? "error" : outcome, content, mark }];
 }
 
 /** The model had these before it made the answer's calls. */
-function sourcesIn({ content }: AssistantModelMessage, request: Request): AttachmentMessage[] {
+function sourcesIn({ content }: AssistantModelMessage, gatedRun: GatedRun): AttachmentMessage<unknown>[] {
   const tags = new Set<unknown>();
-  const untagged: AttachmentMessage[] = [];
+  const untagged: AttachmentMessage<unknown>[] = [];
   for (const part of typeof content === "string" ? [] : content) {
     const tag = sourceTagIn(Object(part).providerOptions);
     if (tag !== undefined) tags.add(tag);
     else if (!isOrdinary(part)) untagged.push({ role: "attachment", kind: part.type, part });
   }
-  const missing = [...tags].filter((tag) => !isOnRecord(request, tag));
+  const missing = [...tags].filter((tag) => !isOnRecord(gatedRun, tag));
   return [...missing.map((part) => ({ role: "attachment", kind: "provider", part }) as const), ...untagged];
 }
 
-/** A provider's own call is a turn of its own, since the model read its result before it went on. */
-function fromAssistant(message: AssistantModelMessage, states: CallStates, tools?: ToolSet): HistoryMessage[] {
-  const history: HistoryMessage[] = [];
-  let calls: ToolCall[] = [];
+function fromAssistant(message: AssistantModelMessage, states: CallStates, tools?: ToolSet): Message<unknown>[] {
+  const calls: ToolCall<unknown>[] = [];
+  /** Of the provider's calls in earlier answers. */
+  const results: ResultMessage<unknown>[] = [];
   for (const part of typeof message.content === "string" ? [] : message.content) {
-    if (part.type === "tool-result") history.push(...toResult(part, states));
-    if (part.type !== "tool-call") continue;
-    const call = { id: part.toolCallId, tool: part.toolName, arguments: part.input };
-    if (!part.providerExecuted) {
-      calls.push(judgedCall(call, states.modelsInputs.get(call.id), tools));
-      continue;
+    if (part.type === "tool-call") {
+      const call = { id: part.toolCallId, tool: part.toolName, arguments: part.input };
+      calls.push(
+        part.providerExecuted
+          ? { ...call, providerResult: HIDDEN }
+          : judgedCall(call, states.modelsInputs.get(call.id), tools),
+      );
     }
-    if (calls.length > 0) history.push({ role: "assistant", calls });
-    calls = [];
-    // The error stands in, as a source, unless the provider shows the result.
-    history.push({ role: "assistant", calls: [call] }, { role: "tool", id: call.id, outcome: "error", content: null });
+    for (const result of part.type === "tool-result" ? toResult(part, states) : []) {
+      const { role, id, tool, ...providerResult } = result;
+      const at = calls.findLastIndex((call) => call.id === id && call.providerResult);
+      const call = calls[at];
+      if (call) calls[at] = { ...call, providerResult };
+      else results.push(result);
+    }
   }
-  return [...history, { role: "assistant", text: textOf(message), calls }];
+  return [...results, { role: "assistant", text: textOf(message), calls }];
 }

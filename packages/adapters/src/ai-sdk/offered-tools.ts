@@ -1,5 +1,5 @@
 import type { Experimental_ToolCallerTool, Tool, ToolSet } from "ai";
-import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/index.js";
+import { checkTools, policyOf, type Target } from "../../../instrumentation/src/index.js";
 import { schemaOf } from "./sdk.js";
 
 /** Checks the tools against the policy: now, or in the returned promise for a schema that comes later. */
@@ -7,7 +7,7 @@ export function checkToolSet(target: Target, tools: ToolSet = {}): Promise<unkno
   const later = Object.entries(tools).map(([name, tool]) => {
     const check = (schema: unknown): void =>
       checkTools(target, [{ name, schema, unstoppable: !tool.execute && !localCallerOf(tool) }]);
-    const guarded = settingsOf(target).policy.tool(name).guards?.length;
+    const guarded = policyOf(target).tool(name).guards?.length;
     const schema = guarded ? schemaOf(tool.inputSchema).jsonSchema : undefined;
     return typeof schema?.then === "function" ? Promise.resolve(schema).then(check) : check(schema);
   });

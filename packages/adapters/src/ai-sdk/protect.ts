@@ -6,7 +6,7 @@ import type {
   ToolLoopAgentSettings,
   ToolSet,
 } from "ai";
-import { settingsOf, type Target } from "../../../instrumentation/src/index.js";
+import { gateOf, type Target } from "../../../instrumentation/src/index.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
 import type { GenerateOptions } from "./generate-options.js";
 import { Joiner } from "./join.js";
@@ -76,7 +76,7 @@ export function protect<
 ): ToolLoopAgentSettings<Call, NoInfer<Tools>, Runtime, Output>;
 export function protect(target: Target, options: object): object {
   checkSdkVersion();
-  const runs = Runs.of(settingsOf(target));
+  const runs = Runs.of(gateOf(target));
   if (typeof options !== "object" || options === null || !("model" in options))
     throw new TypeError(
       "protect() takes the options of generateText, streamText or new ToolLoopAgent, with the model.",

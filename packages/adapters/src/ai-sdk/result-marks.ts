@@ -1,5 +1,6 @@
 import type { ModelMessage, ProviderMetadata } from "ai";
-import { metadataOf, type ResultMark } from "../../../instrumentation/src/index.js";
+import { metadataOf } from "../../../instrumentation/src/index.js";
+import type { ResultMark } from "../../../transcript/src/index.js";
 
 /** The SDK's object for a call. It copies the metadata to the call's result once the tool has ended. */
 export interface SdkCall {

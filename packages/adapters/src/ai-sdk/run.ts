@@ -1,6 +1,5 @@
 import type { LanguageModel, ToolSet } from "ai";
-import type { GatedCall, Session, ToolCall } from "../../../instrumentation/src/index.js";
-import { hasEarlierTurns } from "../earlier-turns.js";
+import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { Answer } from "./answer.js";
 import { judgedCall, modelsInputOf } from "./call-arguments.js";
 import { approvalIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
@@ -9,7 +8,7 @@ import { ResultMarks, type SdkCall } from "./result-marks.js";
 
 /** One call of `generateText` or `streamText`. */
 export class Run {
-  readonly session: Session;
+  readonly gatedRun: GatedRun;
   readonly marks = new ResultMarks();
   readonly #initial: Prompt;
   /** What an agent's `prepareCall` made the first prompt from, until it has been read. */
@@ -23,8 +22,8 @@ export class Run {
   readonly #modelsInputs = new Map<unknown, unknown>();
   #answer: Answer | undefined;
 
-  constructor(session: Session, initial: Prompt, tools: ToolSet | undefined) {
-    this.session = session;
+  constructor(gatedRun: GatedRun, initial: Prompt, tools: ToolSet | undefined) {
+    this.gatedRun = gatedRun;
     this.#initial = initial;
     this.#tools = tools;
     this.#original = originalOf(initial.messages);
@@ -38,13 +37,15 @@ export class Run {
   prompt(prompt: Prompt): void {
     this.endStep();
     this.#readOriginal();
-    const history = toHistory(prompt, this.session.request, this.#tools);
-    this.session.prompt(history.filter((message) => message.role !== "user" || !this.#inserted.has(message.text)));
+    const history = toHistory(prompt, this.gatedRun, this.#tools);
+    this.gatedRun.prompt(
+      history.filter((message) => message.role !== "user" || !this.#inserted.has(String(message.content))),
+    );
   }
 
   /** Takes the prompt that the app's `prepareStep` made of one with these user messages. */
   rewritten(prompt: Prompt, userTexts: ReadonlySet<string>): void {
-    if (hasEarlierTurns(this.session.request)) this.#noteInserted(prompt, userTexts);
+    if (this.gatedRun.modelHasAnswered) this.#noteInserted(prompt, userTexts);
     this.prompt(prompt);
   }
 
@@ -52,7 +53,7 @@ export class Run {
   beginStep(model: LanguageModel): LanguageModel {
     this.marks.beginStep();
     this.#modelsInputs.clear();
-    this.#answer = new Answer(this.session, model);
+    this.#answer = new Answer(this.gatedRun, model);
     return this.#answer.model;
   }
 
@@ -61,7 +62,7 @@ export class Run {
   }
 
   /** The call that the SDK wants approved. */
-  judge(identity: SdkCall, parsed: ToolCall & { readonly unstoppable?: boolean }): GatedCall {
+  judge(identity: SdkCall, parsed: ModelCall & { readonly unstoppable?: boolean }): GatedCall {
     const known = this.#judged.get(identity);
     if (known) return known;
     const approval = this.resuming ? approvalIn(this.#initial.messages, parsed.id) : undefined;
@@ -70,7 +71,7 @@ export class Run {
     const call = judgedCall(parsed, written, this.#tools);
     if (this.#answer) this.#answer.add(call);
     else this.prompt(this.#initial);
-    const gated = this.session.call(call);
+    const gated = this.gatedRun.call(call);
     if (approval?.answer?.byPerson) gated.answer(approval.answer.approved);
     this.#judged.set(identity, gated);
     this.marks.track(identity);
@@ -78,22 +79,21 @@ export class Run {
   }
 
   /** The call that the SDK is about to run, whether or not the approval hook saw it. */
-  call(parsed: ToolCall, modelsInput: unknown = this.#modelsInputs.get(parsed.arguments)): GatedCall {
+  call(parsed: ModelCall, modelsInput: unknown = this.#modelsInputs.get(parsed.arguments)): GatedCall {
     const call = judgedCall(parsed, modelsInput, this.#tools);
     if (!this.#answer) this.prompt(this.#initial);
     else if (this.#answer.awaits(call.id)) this.#answer.add(call);
-    return this.session.call(call);
+    return this.gatedRun.call(call);
   }
 
   #readOriginal(): void {
     const original = this.#original;
     this.#original = undefined;
     if (!original) return;
-    if (!hasEarlierTurns(this.session.request) && !original.messages.some(({ role }) => role === "assistant")) return;
+    if (!this.gatedRun.modelHasAnswered && !original.messages.some(({ role }) => role === "assistant")) return;
     this.prompt(original);
     // Until the conversation is exposed, no attacker can have written them, and a template may add the app's own values.
-    const exposed = this.session.request.use(({ engine }) => engine.log.exposedByNextTurn);
-    if (exposed) this.#noteInserted(this.#initial, userTextsOf(original.messages));
+    if (this.gatedRun.exposed) this.#noteInserted(this.#initial, userTextsOf(original.messages));
   }
 
   #noteInserted({ messages }: Prompt, userTexts: ReadonlySet<string>): void {

@@ -1,5 +1,5 @@
 import type { Instructions, ModelMessage, ToolSet } from "ai";
-import { currentScope, type Scope, type Settings } from "../../../instrumentation/src/index.js";
+import { type Gate, Place } from "../../../instrumentation/src/index.js";
 import type { Joined } from "./join.js";
 import { Run } from "./run.js";
 
@@ -13,12 +13,12 @@ export interface Start {
 
 interface Starting {
   readonly run: Run;
-  readonly scope: Scope | undefined;
+  readonly place: Place | undefined;
   /** Stands for the call of `protect` whose options started it. */
   readonly owner: object;
 }
 
-const ofGate = new WeakMap<Settings, Runs>();
+const ofGate = new WeakMap<Gate, Runs>();
 const marks = new WeakMap<ModelMessage, ReadonlyMap<Runs, Run>>();
 
 /**
@@ -31,15 +31,15 @@ export class Runs {
   readonly #starting = new WeakMap<object, Starting[]>();
   /** The id that each run is open under. */
   readonly #ids = new WeakMap<Run, string>();
-  /** For an SDK call that took the run of another with the same messages: the id that this run is open under. */
+  /** If call A got the `Run` of call B, which started from the same messages, this maps A's id to B's. */
   readonly #taken = new Map<string, string>();
   readonly #bySteps = new WeakMap<object, Run>();
   /** No hook tells of a stream that nobody reads, or of some failures. */
   readonly #abandoned = new FinalizationRegistry<string>((id) => this.#close(id));
 
-  static of(settings: Settings): Runs {
-    const runs = ofGate.get(settings) ?? new Runs();
-    ofGate.set(settings, runs);
+  static of(gate: Gate): Runs {
+    const runs = ofGate.get(gate) ?? new Runs();
+    ofGate.set(gate, runs);
     return runs;
   }
 
@@ -48,11 +48,11 @@ export class Runs {
   }
 
   start({ callId, instructions, messages, tools }: Start, joined: Joined, owner: object): void {
-    const run = new Run(joined.session, { instructions, messages }, tools);
+    const run = new Run(joined.gatedRun, { instructions, messages }, tools);
     this.#open.set(callId, { ...joined, run: new WeakRef(run) });
     this.#ids.set(run, callId);
     this.#abandoned.register(run, callId);
-    this.#starting.set(messages, [...(this.#starting.get(messages) ?? []), { run, scope: currentScope(), owner }]);
+    this.#starting.set(messages, [...(this.#starting.get(messages) ?? []), { run, place: Place.current(), owner }]);
   }
 
   ofStep({ steps, initialMessages }: { steps: object; initialMessages: ModelMessage[] }, owner: object): Run {
@@ -65,8 +65,8 @@ export class Runs {
   }
 
   /**
-   * `prepareStep` isn't told its call's id, so like runs that start together may take each other's places. A step's
-   * start shows both the id and the marked messages, and so which run the call's later events are about.
+   * `prepareStep` isn't told its call's id, so two calls that start together from the same messages may get each other's
+   * `Run`. A step's start shows both the id and the marked messages, and so which run the call's later events are about.
    */
   stepStarted(callId: string, messages: readonly ModelMessage[]): void {
     const id = this.#ids.get(this.ofMessages(messages));
@@ -97,8 +97,8 @@ export class Runs {
 
   /** Runs `work` inside the request that a run opened, if it opened one. */
   enter<Result>(callId: string, work: () => Result): Result {
-    const own = this.#open.get(this.#idOf(callId))?.own;
-    return own ? own.enter(work) : work();
+    const open = this.#open.get(this.#idOf(callId));
+    return open?.isAlone ? open.gatedRun.enter(work) : work();
   }
 
   endStep(callId: string): void {
@@ -114,7 +114,7 @@ export class Runs {
   #close(id: string, failure?: { error: unknown }): void {
     const open = this.#open.get(id);
     open?.run.deref()?.endStep();
-    open?.session.close(failure);
+    open?.gatedRun.close(failure);
     this.#open.delete(id);
     this.#taken.delete(open?.takenBy ?? "");
   }
@@ -126,7 +126,7 @@ export class Runs {
   #started(messages: readonly ModelMessage[], owner?: object): Run {
     const found = this.#starting
       .get(messages)
-      ?.findLast((each) => each.scope === currentScope() && each.owner === (owner ?? each.owner));
+      ?.findLast((each) => each.place === Place.current() && each.owner === (owner ?? each.owner));
     if (found) return found.run;
     throw new Error(
       "spangate can't tell which run this belongs to. Give onStart and prepareStep to protect() instead of " +

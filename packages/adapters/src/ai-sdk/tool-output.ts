@@ -1,13 +1,11 @@
 import type { Tool, ToolResultPart } from "ai";
-import type { ResultMessage } from "../../../instrumentation/src/index.js";
-
-export type ReadOutput = Pick<ResultMessage, "outcome" | "content" | "mark">;
+import type { ToolResult } from "../../../transcript/src/index.js";
 
 /** Text, and the forms of a file or an image, such as `file-data`. The policy says how far these are trusted. */
 const KNOWN_PART = /^(text$|file\b|image-)/;
 
 /** What the model gets of a result, without the envelope. Anything of an unknown kind makes it a source. */
-export function readOutput(output: ToolResultPart["output"]): ReadOutput {
+export function readOutput(output: ToolResultPart["output"]): ToolResult<unknown> {
   switch (output.type) {
     case "execution-denied":
       return { outcome: "stopped", content: null };
@@ -34,10 +32,10 @@ export function readOutput(output: ToolResultPart["output"]): ReadOutput {
 export async function readReturned(
   tool: Tool,
   result: { toolCallId: string; input: unknown; output: unknown },
-): Promise<ReadOutput> {
+): Promise<ToolResult<unknown>> {
   const { output } = result;
   try {
-    const read: ReadOutput = tool.toModelOutput
+    const read: ToolResult<unknown> = tool.toModelOutput
       ? readOutput(await tool.toModelOutput(result))
       : { outcome: "ok", content: typeof output === "string" ? output : JSON.parse(JSON.stringify(output) ?? "null") };
     // The tool has run, even if its output says that it was denied.

@@ -1,12 +1,5 @@
 import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
-import {
-  BlockedError,
-  currentScope,
-  type GatedCall,
-  marksSource,
-  type RunningCall,
-  type ToolCall,
-} from "../../../instrumentation/src/index.js";
+import { BlockedError, type GatedCall } from "../../../instrumentation/src/index.js";
 import { watchInnerAgents } from "./inner-agents.js";
 import { afterApprover, forCaller, innerCallOf, withHiddenText } from "./inner-calls.js";
 import { localCallerOf } from "./offered-tools.js";
@@ -19,6 +12,13 @@ import { isAsyncIterable, readReturned } from "./tool-output.js";
 const ADMITTED = Symbol("admitted");
 const TOOL_SEARCH = Symbol.for("vercel.ai.toolSearch");
 type Options = ToolExecutionOptions<unknown> & { [ADMITTED]?: { runs: Runs; name: string }[] };
+
+/** A call whose tool runs, and the ways to end it. */
+interface Running {
+  readonly call: GatedCall;
+  finish: GatedCall["finish"];
+  succeed(output: unknown): Promise<unknown>;
+}
 
 export function gateTools(runs: Runs, tools: ToolSet): ToolSet {
   return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, gateTool(runs, name, tool)])) as ToolSet;
@@ -49,81 +49,70 @@ function gateExecute(runs: Runs, name: string, tool: Tool, runsProgram: boolean)
     if (admitted.some((by) => by.runs === runs && by.name === name)) return execute.call(tool, input, options);
     const { toolCallId, messages, abortSignal } = options;
     const run = runs.ofMessages(messages);
-    const { request } = run.session;
+    const { gatedRun } = run;
     const inner = innerCallOf(input, options);
-    const toolCall: ToolCall = { id: toolCallId, tool: name, arguments: input };
-    const gated = run.call(toolCall, inner?.modelsInput);
+    const call = run.call({ id: toolCallId, tool: name, arguments: input }, inner?.modelsInput);
     const start = (): unknown => {
-      const call = begin(run, toolCall, gated);
+      const finish = begin(run, toolCallId, call);
       const succeed = async (output: unknown): Promise<unknown> => {
         const { outcome, content, mark } = await readReturned(tool, { toolCallId, input, output });
         if (mark === "source") call.distrust(mark);
         // The model wrote the program, which can put any value together.
-        if (runsProgram && request.use(({ engine }) => engine.log.exposedByNextTurn)) call.distrust("hearsay");
-        call.finish(outcome, content);
+        if (runsProgram && gatedRun.exposed) call.distrust("hearsay");
+        finish(outcome, content);
         // The policy speaks only for what `toModelOutput` shows.
         const whole = inner && tool.toModelOutput && withHiddenText(output, content);
-        if (whole) request.input({ role: "agent", name, trust: "untrusted", content: whole });
+        if (whole) gatedRun.input({ role: "agent", name, trust: "untrusted", content: whole });
         return output;
       };
       const passed: Options = { ...options, [ADMITTED]: [...admitted, { runs, name }] };
-      return follow(call, () => execute.call(tool, input, passed), succeed);
+      return follow({ call, finish, succeed }, () => execute.call(tool, input, passed));
     };
-    const asks = inner && gated.decision.verdict === "ask" && request.settings.approver;
-    return asks ? afterApprover(gated, start, abortSignal) : start();
+    const asks = inner && call.decision.verdict === "ask" && gatedRun.hasApprover;
+    return asks ? afterApprover(call, start, abortSignal) : start();
   };
 }
 
 /** Runs a tool's code, and ends its call whether that returns, streams or throws. */
-function follow(call: RunningCall, work: () => unknown, succeed: (output: unknown) => Promise<unknown>): unknown {
+function follow(running: Running, work: () => unknown): unknown {
+  const { call, finish, succeed } = running;
   const fail = (error: unknown): never => {
-    call.finish("error", error);
+    finish("error", error);
     throw error;
   };
   try {
     const result = call.within(work);
-    return isAsyncIterable(result) ? relay(call, result, succeed) : Promise.resolve(result).then(succeed, fail);
+    return isAsyncIterable(result) ? relay(running, result) : Promise.resolve(result).then(succeed, fail);
   } catch (error) {
     return fail(error);
   }
 }
 
-/** Starts the call if the gate lets it, and keeps its result's mark for the stored history. */
-function begin(run: Run, toolCall: ToolCall, gated: GatedCall): RunningCall {
-  const { request } = run.session;
-  const scope = currentScope();
-  const caller = scope?.request === request ? scope.call : undefined;
+/** Starts the call if the gate lets it. What it returns ends the call, and keeps its mark for the stored history. */
+function begin(run: Run, id: string, call: GatedCall): Running["finish"] {
+  const caller = run.gatedRun.enclosingCall;
   try {
-    const call = gated.begin();
-    let unwatch: (() => void) | undefined = watchInnerAgents();
-    return {
-      ...call,
-      finish: (outcome, value) => {
-        if (!unwatch) return;
-        unwatch();
-        unwatch = undefined;
-        call.finish(outcome, value);
-        const mark = call.mark();
-        if (mark) run.marks.keep(toolCall.id, mark);
-        if (caller?.phase !== "running") return;
-        // A tool that calls tools may pass on what they returned, and a history shows only its own result.
-        const untrusted = request.settings.policy.tool(toolCall.tool).output !== "trusted";
-        caller.tainted ||= untrusted || marksSource(mark) || mark === "error";
-        caller.hearsay ||= mark === "hearsay";
-      },
-    };
+    call.begin();
   } catch (error) {
     // The SDK shows an error's message to the model.
     throw error instanceof BlockedError ? new Error(error.messageForModel, { cause: error }) : error;
   }
+  let unwatch: (() => void) | undefined = watchInnerAgents();
+  return (outcome, value) => {
+    if (!unwatch) return;
+    unwatch();
+    unwatch = undefined;
+    call.finish(outcome, value);
+    if (call.mark) run.marks.keep(id, call.mark);
+    if (caller?.phase !== "running") return;
+    // A tool that calls tools may pass on what they returned, and a history shows only its own result.
+    if (call.exposes) caller.countAsSource();
+    if (call.mark === "hearsay") caller.distrust("hearsay");
+  };
 }
 
 /** Passes on each output of a tool that streams. The model gets only the last. */
-async function* relay(
-  call: RunningCall,
-  outputs: AsyncIterable<unknown>,
-  succeed: (output: unknown) => Promise<unknown>,
-): AsyncGenerator<unknown> {
+async function* relay({ call, finish, succeed }: Running, outputs: AsyncIterable<unknown>): AsyncGenerator<unknown> {
   let last: unknown;
   try {
     const iterator = call.within(() => outputs[Symbol.asyncIterator]());
@@ -134,10 +123,10 @@ async function* relay(
     for await (last of { [Symbol.asyncIterator]: () => within }) yield last;
     await succeed(last);
   } catch (error) {
-    call.finish("error", error);
+    finish("error", error);
     throw error;
   } finally {
     // Counts only if the reader left early.
-    call.finish("error", last);
+    finish("error", last);
   }
 }

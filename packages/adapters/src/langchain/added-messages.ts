@@ -1,5 +1,4 @@
-import type { Request } from "../../../instrumentation/src/index.js";
-import { hasEarlierTurns } from "../earlier-turns.js";
+import type { GatedRun } from "../../../instrumentation/src/index.js";
 import { textOf } from "./blocks.js";
 import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
 import { markOf, setMark } from "./marks.js";
@@ -15,8 +14,8 @@ export function isInput({ type }: BaseMessage): boolean {
   return type !== "ai" && type !== "tool" && type !== "remove";
 }
 
-export function modelHasSpoken(request: Request, messages: readonly BaseMessage[]): boolean {
-  return hasEarlierTurns(request) || messages.some(AIMessage.isInstance);
+export function modelHasSpoken(gatedRun: GatedRun, messages: readonly BaseMessage[]): boolean {
+  return gatedRun.modelHasAnswered || messages.some(AIMessage.isInstance);
 }
 
 /** A user speaks between runs, so a message that turns up in the middle of one isn't the user's. */

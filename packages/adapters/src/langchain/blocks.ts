@@ -1,4 +1,5 @@
-import { type AttachmentMessage, attachmentsAmong, UNSEEN } from "../../../instrumentation/src/index.js";
+import { attachmentsAmong, UNSEEN } from "../../../instrumentation/src/index.js";
+import type { AttachmentMessage } from "../../../transcript/src/index.js";
 import type { AIMessage, BaseMessage } from "./framework.js";
 import type { ProviderCall } from "./provider-calls.js";
 
@@ -24,12 +25,12 @@ export function textOf({ content }: Pick<BaseMessage, "content">): string {
     .join("\n");
 }
 
-export function attachmentsOf({ content }: BaseMessage): AttachmentMessage[] {
+export function attachmentsOf({ content }: BaseMessage): AttachmentMessage<unknown>[] {
   return attachmentsAmong(blocksOf(content), (block) => isText(block) || isCachePoint(block));
 }
 
 /** The blocks of an answer that are neither the model's own nor part of one of the provider's `calls`. */
-export function unknownBlocksOf(answer: AIMessage, calls: readonly ProviderCall[]): AttachmentMessage[] {
+export function unknownBlocksOf(answer: AIMessage, calls: readonly ProviderCall[]): AttachmentMessage<unknown>[] {
   const fields: Record<string, unknown> = { ...answer.response_metadata, ...answer.additional_kwargs };
   const ids = new Set<unknown>(calls.map(({ id }) => id));
   const isKnown = (block: unknown): boolean => {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readContent } from "../../../core/src/index.js";
-import type { Session, ToolCall } from "../../../instrumentation/src/index.js";
+import type { GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { askedArguments } from "./checkpoints.js";
 import { AIMessage, type BaseMessage, type Call, type Configurable } from "./framework.js";
 import { describeTool } from "./offered-tools.js";
@@ -19,22 +19,22 @@ interface Parse {
 const parsesOfAnswer = new WeakMap<BaseMessage, Set<Parse>>();
 
 /** A call as the model made it, with no schema applied. */
-export function toCall({ id, name, args }: Call): ToolCall {
+export function toCall({ id, name, args }: Call): ModelCall {
   return { id: id ?? "", tool: name, arguments: unwrap(args) };
 }
 
 /** Reads the calls of one step of a graph as their tools will get them. */
 export class CallReader {
-  readonly #session: Session;
+  readonly #gatedRun: GatedRun;
   readonly #tools: readonly object[];
   readonly #configurable: Configurable;
   readonly #parses: Set<Parse>;
-  readonly #read = new Map<Call, ToolCall>();
+  readonly #read = new Map<Call, ModelCall>();
   #asked: Promise<ReadonlyMap<string, unknown>> | undefined;
 
   /** `tools` are those that the step can see, and `answer` is the model's latest. */
-  constructor(session: Session, tools: readonly object[], answer?: BaseMessage, configurable?: Configurable) {
-    this.#session = session;
+  constructor(gatedRun: GatedRun, tools: readonly object[], answer?: BaseMessage, configurable?: Configurable) {
+    this.#gatedRun = gatedRun;
     this.#tools = tools;
     this.#configurable = configurable;
     this.#parses = (answer && parsesOfAnswer.get(answer)) ?? new Set();
@@ -42,13 +42,13 @@ export class CallReader {
   }
 
   /** What `read` found for this call. One that wasn't read is taken as the model made it. */
-  readonly judged = (call: Call): ToolCall => this.#read.get(call) ?? toCall(call);
+  readonly judged = (call: Call): ModelCall => this.#read.get(call) ?? toCall(call);
 
-  read(calls: readonly Call[]): Promise<ToolCall[]> {
+  read(calls: readonly Call[]): Promise<ModelCall[]> {
     return Promise.all(calls.map((call) => this.readOne(call)));
   }
 
-  async readOne(call: Call): Promise<ToolCall> {
+  async readOne(call: Call): Promise<ModelCall> {
     const read = { ...toCall(call), arguments: await this.#argumentsOf(call) };
     this.#read.set(call, read);
     return read;
@@ -56,10 +56,9 @@ export class CallReader {
 
   /** Reads the earlier calls that a trusted history is about to rebuild, since their results will give origins. */
   async readHistory(messages: readonly BaseMessage[]): Promise<void> {
-    const { request } = this.#session;
-    if (request.history !== "trusted") return;
+    if (this.#gatedRun.history !== "trusted") return;
     const calls = messages.filter(AIMessage.isInstance).flatMap((message) => message.tool_calls ?? []);
-    await this.read(request.use(({ ledger }) => calls.filter((call) => !ledger.knows(toCall(call)))));
+    await this.read(calls.filter((call) => !this.#gatedRun.knows(toCall(call))));
   }
 
   /** What the body of `tool` will get for this call. */
@@ -71,7 +70,7 @@ export class CallReader {
   }
 
   /** A call that runs again, as on a retry, is parsed again. */
-  forget({ id, tool }: ToolCall): void {
+  forget({ id, tool }: ModelCall): void {
     for (const parse of this.#parses) if (parse.key[1] === tool && parse.key[2] === id) this.#parses.delete(parse);
   }
 
@@ -95,7 +94,7 @@ export class CallReader {
   async #earlierArguments(call: Call): Promise<unknown> {
     if (!this.#configurable?.__pregel_resuming) return undefined;
     this.#asked ??= askedArguments(this.#configurable);
-    return (await this.#asked).get(call.id ?? "") ?? pausedArguments(this.#session.request, toCall(call));
+    return (await this.#asked).get(call.id ?? "") ?? pausedArguments(this.#gatedRun, toCall(call));
   }
 
   async #parse(tool: Invokable, call: Call): Promise<ToolInput> {
@@ -113,7 +112,7 @@ export class CallReader {
   #keyOf({ id = "", name, args }: Call): unknown[] {
     const { value, complete } = readContent(unwrap(args));
     // A copy shows a change that middleware makes in place, but only if it is whole.
-    return [this.#session.request.id, name, id, complete ? value : unwrap(args)];
+    return [this.#gatedRun.conversation.id, name, id, complete ? value : unwrap(args)];
   }
 }
 

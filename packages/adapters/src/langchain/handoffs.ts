@@ -1,41 +1,41 @@
 import { LRUCache } from "lru-cache";
 import { digest } from "../../../core/src/index.js";
-import type { Request, Settings } from "../../../instrumentation/src/index.js";
+import type { Conversation, Gate, GatedRun } from "../../../instrumentation/src/index.js";
 
 // A handoff tool often gives the next agent its task as a user message, though a model wrote it.
 
 /** Digests of each gate's recent tasks, which are kept even after their conversation has been evicted. */
-const tasksOfGate = new WeakMap<Settings, LRUCache<string, true>>();
+const tasksOfGate = new WeakMap<Gate, LRUCache<string, true>>();
 /** Requests with no `thread_id`. Nothing links such a run to the one that handed over to it, so they share one list. */
-const threadless = new WeakSet<Request>();
+const threadless = new WeakSet<Conversation>();
 
-export function noteThreadless(request: Request): void {
-  threadless.add(request);
+export function noteThreadless(gatedRun: GatedRun): void {
+  threadless.add(gatedRun.conversation);
 }
 
-export function noteHandedOver(request: Request, text: string): void {
-  const tasks = tasksOfGate.get(request.settings) ?? new LRUCache<string, true>({ max: 50_000 });
-  const key = keyOf(threadOf(request), text);
-  tasksOfGate.set(request.settings, tasks.set(key, true));
+export function noteHandedOver(gatedRun: GatedRun, text: string): void {
+  const tasks = tasksOfGate.get(gatedRun.gate) ?? new LRUCache<string, true>({ max: 50_000 });
+  const key = keyOf(threadOf(gatedRun), text);
+  tasksOfGate.set(gatedRun.gate, tasks.set(key, true));
   // For a snapshot to keep.
-  request.use(({ ledger, engine }) => ledger.noteMessage(key, engine.log.turns));
+  gatedRun.remember(key);
 }
 
-export function wasHandedOver(request: Request, text: string): boolean {
-  const key = keyOf(threadOf(request), text);
-  return isRecent(request.settings, key) || request.use(({ ledger }) => ledger.turnOfMessage(key) !== undefined);
+export function wasHandedOver(gatedRun: GatedRun, text: string): boolean {
+  const key = keyOf(threadOf(gatedRun), text);
+  return isRecent(gatedRun.gate, key) || gatedRun.remembers(key);
 }
 
-export function wasHandedOverWithoutThread(settings: Settings, text: string): boolean {
-  return isRecent(settings, keyOf(null, text));
+export function wasHandedOverWithoutThread(gate: Gate, text: string): boolean {
+  return isRecent(gate, keyOf(null, text));
 }
 
-function isRecent(settings: Settings, key: string): boolean {
-  return tasksOfGate.get(settings)?.get(key) === true;
+function isRecent(gate: Gate, key: string): boolean {
+  return tasksOfGate.get(gate)?.get(key) === true;
 }
 
-function threadOf(request: Request): string | null {
-  return threadless.has(request) ? null : request.id;
+function threadOf(gatedRun: GatedRun): string | null {
+  return threadless.has(gatedRun.conversation) ? null : gatedRun.conversation.id;
 }
 
 function keyOf(thread: string | null, text: string): string {

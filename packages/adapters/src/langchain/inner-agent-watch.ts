@@ -1,6 +1,6 @@
 import type { LLMResult } from "@langchain/core/outputs";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { currentScope, type RunningCall } from "../../../instrumentation/src/index.js";
+import { type GatedCall, Place } from "../../../instrumentation/src/index.js";
 import { unknownBlocksOf } from "./blocks.js";
 import { AIMessage, BaseCallbackHandler, type BaseMessage, mergeConfigs, ToolMessage } from "./framework.js";
 import { providerCallsOf } from "./provider-calls.js";
@@ -8,19 +8,18 @@ import { providerCallsOf } from "./provider-calls.js";
 /** Where `handleToolStart` gets the id of the model's call, if a model made one. */
 const CALL_ID_POSITION = 7;
 
-/** Notices a model or an unprotected agent inside a tool. Make it inside the call. */
+/** Notices a model or an unprotected agent inside a tool. */
 export class InnerAgentWatch extends BaseCallbackHandler {
   override name = "spangate";
   // In the background, it would hear of them after the result was recorded.
   override awaitHandlers = true;
-  readonly #running: RunningCall;
-  readonly #call = currentScope()?.call;
+  readonly #running: GatedCall;
   readonly #callId: string;
   #modelRan = false;
   /** An agent inside the tool may then go on from steps that this watch never saw. */
   #resumes = false;
 
-  constructor(running: RunningCall, callId: string) {
+  constructor(running: GatedCall, callId: string) {
     super();
     this.#running = running;
     this.#callId = callId;
@@ -44,7 +43,7 @@ export class InnerAgentWatch extends BaseCallbackHandler {
   /** A provider's own tool, such as a search, shows only in the answer. */
   override handleLLMEnd({ generations }: LLMResult): void {
     // A protected agent's model runs in a request of its own.
-    if (currentScope()?.call !== this.#call) return;
+    if (Place.current()?.call !== this.#running) return;
     const answers = generations.flat().map((generation) => Object(generation).message);
     const readMore = (answer: AIMessage): boolean =>
       providerCallsOf(answer).length + unknownBlocksOf(answer, []).length > 0;
@@ -59,6 +58,6 @@ export class InnerAgentWatch extends BaseCallbackHandler {
 
   #noteInnerTool(): void {
     // A protected agent's tool runs in a call of its own.
-    if (currentScope()?.call === this.#call) this.#running.distrust("source");
+    if (Place.current()?.call === this.#running) this.#running.distrust("source");
   }
 }

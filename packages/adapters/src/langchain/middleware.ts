@@ -1,6 +1,6 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { AgentMiddleware } from "langchain";
-import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/index.js";
+import { checkTools, gateOf, type Target } from "../../../instrumentation/src/index.js";
 import { modelHasSpoken, promptOf } from "./added-messages.js";
 import { CallReader } from "./call-reader.js";
 import { AIMessage, type BaseMessage, type Call, getCurrentTaskInput, isGraphBubbleUp } from "./framework.js";
@@ -31,7 +31,7 @@ export function spangateMiddleware(
   target: Target,
   options: MiddlewareOptions = {},
 ): AgentMiddleware<undefined, undefined, unknown, readonly []> {
-  checkAgentVersions(settingsOf(target));
+  checkAgentVersions(gateOf(target));
   checkMiddlewareOptions(options);
   watchRunInputs();
   const { toolErrors, ...forRequests } = options;
@@ -47,29 +47,29 @@ export function spangateMiddleware(
       const { configurable } = runtime;
       const instructions = systemMessage.text ? [systemMessage] : [];
       const step = { target, options: forRequests, configurable, messages: state.messages };
-      return inStep(step, async (session) => {
-        const earlier = new CallReader(session, tools);
-        await markAddedBeforeFirstStep({ session, calls: earlier, configurable, instructions, state: state.messages });
-        if (hidesUnseenTurns(session, messages, state.messages)) {
+      return inStep(step, async (gatedRun) => {
+        const earlier = new CallReader(gatedRun, tools);
+        await markAddedBeforeFirstStep({ gatedRun, calls: earlier, configurable, instructions, state: state.messages });
+        if (hidesUnseenTurns(gatedRun, messages, state.messages)) {
           await earlier.readHistory(state.messages);
-          showPrompt(session, { messages: [...instructions, ...state.messages] }, earlier);
+          showPrompt(gatedRun, { messages: [...instructions, ...state.messages] }, earlier);
         }
         await earlier.readHistory(messages);
         const compared = promptOf(messages, state.messages);
         // Before any model has answered, only the app can have written what middleware adds to the prompt.
-        const prompt = modelHasSpoken(session.request, state.messages) ? compared : { messages: compared.messages };
-        showPrompt(session, { ...prompt, messages: [...instructions, ...prompt.messages] }, earlier);
+        const prompt = modelHasSpoken(gatedRun, state.messages) ? compared : { messages: compared.messages };
+        showPrompt(gatedRun, { ...prompt, messages: [...instructions, ...prompt.messages] }, earlier);
         const response = await handler(request);
         const made = messagesOf(response);
         if ("structuredResponse" in response) markStructured(made);
         const answer = withoutStructuredCalls(made).find(AIMessage.isInstance);
         if (!answer) return response;
-        const calls = new CallReader(session, tools, answer);
+        const calls = new CallReader(gatedRun, tools, answer);
         await calls.read(answer.tool_calls ?? []);
-        showAnswer(session, answer, calls);
-        noteAnswer(session, made.find(AIMessage.isInstance) ?? answer);
+        showAnswer(gatedRun, answer, calls);
+        noteAnswer(gatedRun, made.find(AIMessage.isInstance) ?? answer);
         // The host gets the response as data, and may hand it or one of its fields to the next run.
-        if ("structuredResponse" in response) session.modelSaid(JSON.stringify(response.structuredResponse) ?? "");
+        if ("structuredResponse" in response) gatedRun.modelSaid(JSON.stringify(response.structuredResponse) ?? "");
         return response;
       });
     },
@@ -80,24 +80,24 @@ export function spangateMiddleware(
       const tool = request.tool as (typeof request.tool & Invokable) | undefined;
       // Unwrapped here too, for a tool that only later middleware supplies.
       const toolCall = { ...request.toolCall, args: unwrap(request.toolCall.args) as Call["args"] };
-      return inStep({ target, options: forRequests, configurable, messages }, async (session) => {
+      return inStep({ target, options: forRequests, configurable, messages }, async (gatedRun) => {
         const answer = messages.findLast(AIMessage.isInstance);
-        const calls = new CallReader(session, tool ? [tool] : [], answer, configurable);
+        const calls = new CallReader(gatedRun, tool ? [tool] : [], answer, configurable);
         const call = await calls.readOne({ ...toolCall, name: tool?.name ?? toolCall.name });
         // Middleware before ours may have answered for the model, as a cache does.
-        await markAddedBeforeFirstStep({ session, calls, configurable, state: messages });
-        const isNew = (): boolean => !answer || !isJudged(session, answer);
+        await markAddedBeforeFirstStep({ gatedRun, calls, configurable, state: messages });
+        const isNew = (): boolean => !answer || !isJudged(gatedRun, answer);
         if (isNew()) await Promise.all([calls.readHistory(messages), calls.read(unansweredCalls(messages))]);
         // Another call of the same answer may have shown the prompt meanwhile.
-        if (isNew()) showPrompt(session, { messages }, calls);
+        if (isNew()) showPrompt(gatedRun, { messages }, calls);
         const task: object = Object(getCurrentTaskInput());
-        if ("lg_tool_call" in task) await askPerson(session, [call], configurable);
+        if ("lg_tool_call" in task) await askPerson(gatedRun, [call], configurable);
         else {
-          const askForAll = async () => askPerson(session, await calls.read(unansweredCalls(messages)), configurable);
+          const askForAll = async () => askPerson(gatedRun, await calls.read(unansweredCalls(messages)), configurable);
           if (!asked.has(task)) asked.set(task, askForAll());
           await asked.get(task);
         }
-        const run = new ToolRun({ session, calls, state: messages, marks: marksAfter(messages) }, call);
+        const run = new ToolRun({ gatedRun, calls, state: messages, marks: marksAfter(messages) }, call);
         const fail = (error: unknown): never => {
           throw toolErrors === "throw" || runtime.signal?.aborted ? error : recoverable(error);
         };

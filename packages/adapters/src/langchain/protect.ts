@@ -1,12 +1,6 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { ToolNode } from "@langchain/langgraph/prebuilt";
-import {
-  checkTools,
-  type Session,
-  type Settings,
-  settingsOf,
-  type Target,
-} from "../../../instrumentation/src/index.js";
+import { checkTools, type Gate, gateOf, type Target } from "../../../instrumentation/src/index.js";
 import { CallReader } from "./call-reader.js";
 import { AIMessage, BaseMessage, type Call } from "./framework.js";
 import { markResults, marksAfter } from "./marks.js";
@@ -27,7 +21,7 @@ interface NodeInside {
   run(input: unknown, config: RunnableConfig): Promise<unknown>;
 }
 
-const protections = new WeakMap<object, { readonly settings: Settings; readonly inner: object }>();
+const protections = new WeakMap<object, { readonly gate: Gate; readonly inner: object }>();
 
 /**
  * Gives a tool node whose calls pass the gate. The one that you hand in is unchanged.
@@ -40,10 +34,10 @@ const protections = new WeakMap<object, { readonly settings: Settings; readonly 
  */
 export function protect<Node extends ToolNode>(target: Target, toolNode: Node, options: ProtectOptions = {}): Node {
   checkGraphVersions();
-  const settings = settingsOf(target);
+  const gate = gateOf(target);
   checkProtectOptions(options);
   const earlier = protections.get(toolNode);
-  const node = (earlier?.settings === settings ? earlier.inner : toolNode) as NodeInside;
+  const node = (earlier?.gate === gate ? earlier.inner : toolNode) as NodeInside;
   if (typeof node?.run !== "function" || !Array.isArray(node.tools)) {
     throw new TypeError("protect takes LangGraph's ToolNode. For createAgent, use spangateMiddleware.");
   }
@@ -55,14 +49,15 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
     const { messages: given, lg_tool_call: sent } = Array.isArray(input) ? { messages: input } : Object(input);
     const messages = Array.isArray(given) ? given.filter(BaseMessage.isInstance) : [];
     const { configurable } = config;
-    return inStep({ target, options, configurable, messages }, async (session) => {
-      const calls = new CallReader(session, this.tools, messages.findLast(AIMessage.isInstance), configurable);
-      await markAddedBeforeFirstStep({ session, calls, configurable, state: messages });
+    return inStep({ target, options, configurable, messages }, async (gatedRun) => {
+      const calls = new CallReader(gatedRun, this.tools, messages.findLast(AIMessage.isInstance), configurable);
+      await markAddedBeforeFirstStep({ gatedRun, calls, configurable, state: messages });
       const [unanswered] = await Promise.all([calls.read(unansweredCalls(messages)), calls.readHistory(messages)]);
-      if (messages.length > 0) catchUp(session, messages, calls);
-      else noteUnseenPrompt(session);
-      await askPerson(session, sent ? await calls.read([sent]) : unanswered, configurable);
-      const step = { session, calls, state: messages, marks: marksAfter(messages) };
+      if (messages.length > 0) catchUp(gatedRun, messages, calls);
+      // A Send with only the call doesn't show what the model has read.
+      else if (gatedRun.isEmpty) gatedRun.lose("its tool node got a call without the messages");
+      await askPerson(gatedRun, sent ? await calls.read([sent]) : unanswered, configurable);
+      const step = { gatedRun, calls, state: messages, marks: marksAfter(messages) };
       const tools = this.tools.map((tool) => gated(step, tool));
       const output = await node.run.call(Object.create(this, { tools: { value: tools } }), input, config);
       // The node writes the message itself for an error, and for a tool that returns a bare value.
@@ -76,7 +71,7 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
 
   const guarded = Object.assign(Object.create(node), { run });
   guarded.func = run.bind(guarded);
-  protections.set(guarded, { settings, inner: node });
+  protections.set(guarded, { gate, inner: node });
   return guarded;
 }
 
@@ -87,11 +82,4 @@ function gated(step: ToolStep, tool: Invokable): Invokable {
     return run.perform(() => run.invoke(tool, call, config));
   }
   return standIn(tool, { invoke });
-}
-
-/** A Send with only the call doesn't show what the model has read. */
-function noteUnseenPrompt({ request }: Session): void {
-  request.use((live) => {
-    if (live.engine.log.length === 0) live.lose(request.span, "its tool node got a call without the messages");
-  });
 }

@@ -1,5 +1,5 @@
 import { type Decision, readContent } from "../../../core/src/index.js";
-import { fingerprint, type Session, type ToolCall } from "../../../instrumentation/src/index.js";
+import { fingerprint, type GatedRun, type ModelCall } from "../../../instrumentation/src/index.js";
 import { askedArguments, wasInterrupted } from "./checkpoints.js";
 import { type Configurable, interrupt } from "./framework.js";
 
@@ -26,15 +26,15 @@ export interface ApprovalAnswer {
  * again on resuming.
  */
 export async function askPerson(
-  session: Session,
-  calls: readonly ToolCall[],
+  gatedRun: GatedRun,
+  calls: readonly ModelCall[],
   configurable: Configurable,
 ): Promise<void> {
-  const { settings, history } = session.request;
-  if (settings.approver || !configurable?.__pregel_checkpointer) return;
+  const { hasApprover, history } = gatedRun;
+  if (hasApprover || !configurable?.__pregel_checkpointer) return;
   // Answered calls stay in: LangGraph matches a task's interrupts to their answers by position.
   const asks = calls
-    .map((call) => ({ call, gated: session.call(call) }))
+    .map((call) => ({ call, gated: gatedRun.call(call) }))
     .filter(({ gated: { decision } }) => decision.verdict === "ask" && decision.enforced)
     .map((ask) => ({ ...ask, wasAsked: ask.gated.pending || history === "trusted" }));
   if (asks.length === 0) return;

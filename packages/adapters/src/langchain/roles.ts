@@ -1,4 +1,4 @@
-import type { Request } from "../../../instrumentation/src/index.js";
+import type { GatedRun } from "../../../instrumentation/src/index.js";
 import { isInput, type Prompt } from "./added-messages.js";
 import { textOf } from "./blocks.js";
 import { type CallReader, toCall } from "./call-reader.js";
@@ -19,7 +19,7 @@ const ROLES = new Map<string, Role>([
 ]);
 
 /** Who wrote a prompt's message, if it is neither an answer nor a result. */
-export function roleOf(request: Request, prompt: Prompt, index: number, calls: CallReader): Role {
+export function roleOf(gatedRun: GatedRun, prompt: Prompt, index: number, calls: CallReader): Role {
   const { messages, unstored, summarised } = prompt;
   const message = messages[index];
   const claimed = message && ROLES.get(ChatMessage.isInstance(message) ? message.role : message.type);
@@ -28,9 +28,9 @@ export function roleOf(request: Request, prompt: Prompt, index: number, calls: C
   if (unstored?.has(message)) return summarised ? "summary" : "added";
   const before = messages.findLast((each, at) => at < index && !isInput(each));
   // With no turn before it, the prompt doesn't show what its writer had read.
-  if (markOf(message) || wasHandedOver(request, textOf(message))) return before ? "added" : "summary";
+  if (markOf(message) || wasHandedOver(gatedRun, textOf(message))) return before ? "added" : "summary";
   if (!ToolMessage.isInstance(before)) return claimed;
-  return mayBeFromTool(request, messages.slice(index), before, messages, calls) ? "added" : claimed;
+  return mayBeFromTool(gatedRun, messages.slice(index), before, messages, calls) ? "added" : claimed;
 }
 
 /**
@@ -38,7 +38,7 @@ export function roleOf(request: Request, prompt: Prompt, index: number, calls: C
  * gate didn't see it leaves no mark on what it adds.
  */
 function mayBeFromTool(
-  request: Request,
+  gatedRun: GatedRun,
   [message, ...later]: readonly BaseMessage[],
   result: ToolMessage,
   messages: readonly BaseMessage[],
@@ -55,6 +55,6 @@ function mayBeFromTool(
   if (later.some(AIMessage.isInstance)) return true;
   const key = `${message.id}\n${textOf(message)}`;
   // The call is on record once this prompt has been read, and a retry of the model shows the prompt again.
-  if (!request.use(({ ledger }) => ledger.knows(toCall(call)))) noteHandedOver(request, key);
-  return wasHandedOver(request, key);
+  if (!gatedRun.knows(toCall(call))) noteHandedOver(gatedRun, key);
+  return wasHandedOver(gatedRun, key);
 }

@@ -1,4 +1,4 @@
-import type { Request, Session } from "../../../instrumentation/src/index.js";
+import type { GatedRun } from "../../../instrumentation/src/index.js";
 import { isInput, modelHasSpoken } from "./added-messages.js";
 import { textOf } from "./blocks.js";
 import type { CallReader } from "./call-reader.js";
@@ -9,7 +9,7 @@ import { currentRunInput, messagesOfInput, type RunInput } from "./run-input.js"
 import { messagesBeforeRun } from "./stored-messages.js";
 
 interface FirstStep {
-  readonly session: Session;
+  readonly gatedRun: GatedRun;
   readonly calls: CallReader;
   readonly configurable: Configurable;
   readonly instructions?: readonly BaseMessage[];
@@ -39,12 +39,13 @@ export async function markAddedBeforeFirstStep(step: FirstStep): Promise<void> {
 }
 
 async function compareWithInput(step: FirstStep, input: RunInput): Promise<void> {
-  const { session, calls, configurable, instructions = [], state } = step;
-  const { request } = session;
+  const { gatedRun, calls, configurable, instructions = [], state } = step;
   const given = messagesOfInput(input).filter(({ type }) => type !== "remove");
   // The user's words come another way, as when the run resumes or a node makes the message from another key.
   if (!given.slice(given.findLastIndex(AIMessage.isInstance) + 1).some(isInput)) return;
-  const doubtful = notAmong(state, given).filter((message) => !markOf(message) && !isRecorded(request, message));
+  const doubtful = notAmong(state, given).filter(
+    (message) => !markOf(message) && !gatedRun.isOwnMessage(textOf(message)),
+  );
   if (doubtful.length === 0) return;
 
   // If the checkpoints don't show the earlier state, only what follows the last answer is taken for new.
@@ -54,22 +55,17 @@ async function compareWithInput(step: FirstStep, input: RunInput): Promise<void>
   const added = notAmong(doubtful, stored);
   const givenIds = new Set(given.flatMap(({ id }) => id ?? []));
   const original = [...stored.filter(({ id }) => id === undefined || !givenIds.has(id)), ...given];
-  if (added.length === 0 || !modelHasSpoken(request, original)) return;
+  if (added.length === 0 || !modelHasSpoken(gatedRun, original)) return;
 
   // This gives the user's own words their origin, and shows the gate any turns that a summary has replaced.
   await calls.readHistory(original);
-  showPrompt(session, { messages: [...instructions, ...original] }, calls);
+  showPrompt(gatedRun, { messages: [...instructions, ...original] }, calls);
   // Until the conversation is exposed, no attacker can have written them, and they may hold the app's own values.
-  if (request.use(({ engine }) => engine.log.exposedByNextTurn))
-    for (const message of added) setMark(message, "hearsay");
+  if (gatedRun.exposed) for (const message of added) setMark(message, "hearsay");
 }
 
 /** The user and system messages whose text is not that of one of `others`. */
 function notAmong(messages: readonly BaseMessage[], others: readonly BaseMessage[]): BaseMessage[] {
   const texts = new Set(others.filter(isInput).map(textOf));
   return messages.filter((message) => isInput(message) && !texts.has(textOf(message)));
-}
-
-function isRecorded(request: Request, message: BaseMessage): boolean {
-  return request.use(({ ledger }) => ledger.isOwnMessage(textOf(message)));
 }

@@ -1,4 +1,4 @@
-import { marksSource, type RunningCall, type Session, type ToolCall } from "../../../instrumentation/src/index.js";
+import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { isInput } from "./added-messages.js";
 import { textOf } from "./blocks.js";
 import { type CommandMessage, messagesIn } from "./commands.js";
@@ -12,9 +12,9 @@ import { setMark } from "./marks.js";
  * false if middleware answered in the tool's place.
  */
 export function finishWithOutput(
-  { session: { request }, state }: { readonly session: Session; readonly state: readonly BaseMessage[] },
-  call: ToolCall,
-  running: RunningCall,
+  { gatedRun, state }: { readonly gatedRun: GatedRun; readonly state: readonly BaseMessage[] },
+  call: ModelCall,
+  running: GatedCall,
   { output, ran }: { readonly output: unknown; readonly ran: boolean },
 ): void {
   const isMessage = ToolMessage.isInstance(output);
@@ -25,27 +25,23 @@ export function finishWithOutput(
   const all: CommandMessage[] = isMessage ? [{ message: output, written: output }] : messagesIn(output);
   // A handoff often passes the whole history on, or repeats what the user wrote.
   const fresh = all.filter(({ message }) => !state.some((earlier) => isSame(earlier, message)));
-  const added = fresh.filter(
-    ({ message }) => isInput(message) && !request.use(({ ledger }) => ledger.isOwnMessage(textOf(message))),
-  );
+  const added = fresh.filter(({ message }) => isInput(message) && !gatedRun.isOwnMessage(textOf(message)));
   const results = fresh.filter(({ message }) => ToolMessage.isInstance(message));
   const own = results.findLast(({ message }) => Object(message).tool_call_id === call.id);
   const result = isMessage ? output : own?.message;
   const texts = added.map(({ message }) => textOf(message));
-  for (const text of texts) noteHandedOver(request, text);
+  for (const text of texts) noteHandedOver(gatedRun, text);
 
   if (ToolMessage.isInstance(result)) {
-    const { outcome, value } = readResult(result);
+    const { outcome, content } = readResult(result);
     // A tool that ran can't claim that it was rejected, as it would by passing on an inner agent's message.
-    running.finish(outcome === "stopped" && ran ? "error" : outcome, value);
+    running.finish(outcome === "stopped" && ran ? "error" : outcome, content);
   } else {
     running.distrust("hearsay");
     running.finish("ok", texts.join("\n"));
   }
 
-  const mark = running.mark();
-  const exposes =
-    request.settings.policy.tool(call.tool).output === "untrusted" || marksSource(mark) || mark === "error";
+  const { mark, exposes } = running;
   // A result for another call would otherwise be rebuilt with the trust of that call's tool.
   for (const each of [...added, ...results]) {
     if (typeof each.written !== "object" || Array.isArray(each.written)) continue;

@@ -1,14 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { readContent } from "../../../core/src/index.js";
-import {
-  BlockedError,
-  MESSAGE_FOR_MODEL,
-  type ResultMark,
-  type RunningCall,
-  type Session,
-  type ToolCall,
-} from "../../../instrumentation/src/index.js";
+import { BlockedError, type GatedCall, type GatedRun, type ModelCall } from "../../../instrumentation/src/index.js";
+import { MESSAGE_FOR_MODEL, type ResultMark } from "../../../transcript/src/index.js";
 import { type CallReader, toCall } from "./call-reader.js";
 import { type BaseMessage, type Call, isCommand, isGraphBubbleUp, isParentCommand, ToolMessage } from "./framework.js";
 import { InnerAgentWatch } from "./inner-agent-watch.js";
@@ -21,7 +15,7 @@ import { finishWithOutput } from "./tool-output.js";
 
 /** What the calls of one step share. */
 export interface ToolStep {
-  readonly session: Session;
+  readonly gatedRun: GatedRun;
   readonly calls: CallReader;
   /** The graph's messages from before the calls. */
   readonly state: readonly BaseMessage[];
@@ -32,12 +26,12 @@ export interface ToolStep {
 /** One call's way through the gate. */
 export class ToolRun {
   readonly #step: ToolStep;
-  #call: ToolCall;
-  #admitted: { readonly running: RunningCall; readonly arguments: unknown; endSubAgents(): void } | undefined;
+  #call: ModelCall;
+  #admitted: { readonly running: GatedCall; readonly arguments: unknown; endSubAgents(): void } | undefined;
   /** The call as it reached the tool, before the schema. */
-  #given: ToolCall | undefined;
+  #given: ModelCall | undefined;
 
-  constructor(step: ToolStep, call: ToolCall) {
+  constructor(step: ToolStep, call: ModelCall) {
     this.#step = step;
     this.#call = call;
   }
@@ -48,7 +42,7 @@ export class ToolRun {
   }
 
   /** Does `work` if the gate lets the call run, and records what came of it. `work` runs the tool with `invoke`. */
-  async perform<Result>(work: (running: RunningCall) => Promise<Result>): Promise<Result | ToolMessage> {
+  async perform<Result>(work: (running: GatedCall) => Promise<Result>): Promise<Result | ToolMessage> {
     await this.#admit();
     if (!this.#admitted) return this.#refusal();
     const { running } = this.#admitted;
@@ -62,7 +56,7 @@ export class ToolRun {
         this.#finish((last) => finishWithOutput(this.#step, this.#call, last, { output: error.command, ran: true }));
       } else if (error && isGraphBubbleUp(error)) {
         this.#leave()?.pause();
-        if (this.#given) notePaused(this.#step.session.request, this.#given, this.#call.arguments);
+        if (this.#given) notePaused(this.#step.gatedRun, this.#given, this.#call.arguments);
       } else this.#finish((last) => last.finish("error", error));
       throw error;
     }
@@ -85,33 +79,33 @@ export class ToolRun {
   }
 
   async #admit(): Promise<void> {
-    const gated = this.#step.session.call(this.#call);
+    const gated = this.#step.gatedRun.call(this.#call);
     try {
       // With no way to ask, this records that there was no approver, and rejects.
       if ((await gated.screen()) === "ask") return await gated.execute(() => {});
       // Meanwhile another call with the same id may have taken this one's record.
-      const running = this.#step.session.call(this.#call).begin();
+      const running = this.#step.gatedRun.call(this.#call).begin();
       const args = readContent(this.#call.arguments).value;
-      this.#admitted = { running, arguments: args, endSubAgents: running.within(hostSubAgents) };
+      this.#admitted = { running, arguments: args, endSubAgents: hostSubAgents(running) };
     } catch (error) {
       if (!(error instanceof BlockedError)) throw error;
     }
   }
 
-  #leave(): RunningCall | undefined {
+  #leave(): GatedCall | undefined {
     const admitted = this.#admitted;
     this.#admitted = undefined;
     admitted?.endSubAgents();
     return admitted?.running;
   }
 
-  #finish(record: (running: RunningCall) => void): void {
+  #finish(record: (running: GatedCall) => void): void {
     const running = this.#leave();
     if (!running) return;
     record(running);
-    this.#step.marks.set(this.#call.id, running.mark());
+    this.#step.marks.set(this.#call.id, running.mark);
     this.#step.calls.forget(this.#call);
-    if (this.#given) forgetPaused(this.#step.session.request, this.#given);
+    if (this.#given) forgetPaused(this.#step.gatedRun, this.#given);
   }
 
   #refusal(): ToolMessage {

@@ -1,4 +1,4 @@
-import type { Session } from "../../../instrumentation/src/index.js";
+import type { GatedRun } from "../../../instrumentation/src/index.js";
 import { isInput } from "./added-messages.js";
 import { type CallReader, toCall } from "./call-reader.js";
 import { AIMessage, type BaseMessage, type Call, ToolMessage } from "./framework.js";
@@ -14,26 +14,26 @@ export function unansweredCalls(messages: readonly BaseMessage[]): Call[] {
 }
 
 /** Records the model's answers since the last that the gate saw, which a tool node learns of only from the state. */
-export function catchUp(session: Session, messages: readonly BaseMessage[], calls: CallReader): void {
+export function catchUp(gatedRun: GatedRun, messages: readonly BaseMessage[], calls: CallReader): void {
   const turns = messages.flatMap((message, index) =>
     AIMessage.isInstance(message) ? [{ message, index, key: keyOf(message, index) }] : [],
   );
   const last = turns.at(-1);
-  const latestKey = session.request.use(({ ledger }) => ledger.turnKey);
+  const latestKey = gatedRun.turnKey;
   const seen = turns.findLastIndex(({ key }) => key === latestKey);
   for (const turn of turns.slice(seen < 0 ? -1 : seen + 1)) {
     // Calls that ran somewhere else are the history's to account for.
     if (turn !== last && turn.message.tool_calls?.length) continue;
-    if (turn === last && latestKey === undefined && isJudged(session, turn.message)) continue;
-    showPrompt(session, { messages: messages.slice(0, turn.index) }, calls);
-    showAnswer(session, turn.message, calls, turn.key);
+    if (turn === last && latestKey === undefined && isJudged(gatedRun, turn.message)) continue;
+    showPrompt(gatedRun, { messages: messages.slice(0, turn.index) }, calls);
+    showAnswer(gatedRun, turn.message, calls, turn.key);
   }
-  if (last) noteAnswer(session, last.message);
+  if (last) noteAnswer(gatedRun, last.message);
 }
 
 /** Whether the gate has judged this answer's calls. A person may have edited some of them since. */
-export function isJudged({ request }: Session, answer: AIMessage): boolean {
-  return request.use(({ ledger }) => (answer.tool_calls ?? []).some((call) => ledger.knows(toCall(call))));
+export function isJudged(gatedRun: GatedRun, answer: AIMessage): boolean {
+  return (answer.tool_calls ?? []).some((call) => gatedRun.knows(toCall(call)));
 }
 
 /**
@@ -41,15 +41,14 @@ export function isJudged({ request }: Session, answer: AIMessage): boolean {
  * may repeat what those read or stored.
  */
 export function hidesUnseenTurns(
-  session: Session,
+  gatedRun: GatedRun,
   sent: readonly BaseMessage[],
   state: readonly BaseMessage[],
 ): boolean {
   const inPrompt = new Set(sent);
   if (state.every((message) => isInput(message) || inPrompt.has(message))) return false;
   const answers = withoutStructuredCalls(state).filter(AIMessage.isInstance);
-  const hasRecord = session.request.use(({ engine }) => engine.log.turns > 0);
-  return !hasRecord || answers.some((answer) => answer.tool_calls?.length && !isJudged(session, answer));
+  return !gatedRun.hasTurns || answers.some((answer) => answer.tool_calls?.length && !isJudged(gatedRun, answer));
 }
 
 function keyOf({ id, tool_calls: calls = [] }: AIMessage, index: number): string {

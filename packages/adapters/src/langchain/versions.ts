@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import core from "@langchain/core/package.json" with { type: "json" };
 import langgraph from "@langchain/langgraph/package.json" with { type: "json" };
-import { type Settings, warnOnce } from "../../../instrumentation/src/index.js";
+import { type Gate, warnOnce } from "../../../instrumentation/src/index.js";
 import { checkVersion } from "../supported-version.js";
 
 /** Refuses versions whose tool node might run a tool without passing the gate. */
@@ -11,13 +11,13 @@ export function checkGraphVersions(): void {
 }
 
 /** The same for `createAgent`, which also needs the `langchain` package. */
-export function checkAgentVersions(settings: Settings): void {
+export function checkAgentVersions(gate: Gate): void {
   const installed = versionOfLangChain();
   if (installed !== undefined) checkVersion("langchain", "langchain", installed, "1.6.0");
   checkGraphVersions();
   if (installed !== undefined) return;
   warnOnce(
-    settings,
+    gate,
     "SPANGATE_UNKNOWN_VERSION",
     "spangate/langchain can't find langchain/package.json, so it can't tell whether it supports that version.",
   );

@@ -1,4 +1,4 @@
-import { type Settings, settingsOf, type Target } from "../../../instrumentation/src/index.js";
+import { type Gate, gateOf, type Target } from "../../../instrumentation/src/index.js";
 import { Catalogue } from "./catalogue.js";
 import { checkClient } from "./check-client.js";
 import { checkProtectOptions, type ProtectOptions } from "./options.js";
@@ -9,7 +9,7 @@ import { ServerInputs } from "./server-inputs.js";
 import { ToolCalls } from "./tool-calls.js";
 
 const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
-const wrappers = new WeakMap<object, { client: object; settings: Settings; options: ProtectOptions }>();
+const wrappers = new WeakMap<object, { client: object; gate: Gate; options: ProtectOptions }>();
 
 /**
  * Returns the client with the gate in front of its tools. A stopped call resolves to an `isError` result. It takes the
@@ -27,10 +27,10 @@ export function protect<Client extends { callTool(...parameters: never[]): Promi
   client: Client,
   options: ProtectOptions = {},
 ): Client {
-  const settings = settingsOf(target);
+  const gate = gateOf(target);
   checkProtectOptions(options);
   const earlier = wrappers.get(client);
-  if (earlier?.settings === settings) {
+  if (earlier?.gate === gate) {
     return protect(target, earlier.client as Client, { ...earlier.options, ...options });
   }
 
@@ -45,6 +45,6 @@ export function protect<Client extends { callTool(...parameters: never[]): Promi
   inputs.showDescriptions();
 
   const wrapper = overlay(client, (isExtension ? tasksExtensionRoutes : clientRoutes)(calls, inputs));
-  wrappers.set(wrapper, { client, settings, options });
+  wrappers.set(wrapper, { client, gate, options });
   return wrapper;
 }

@@ -1,13 +1,10 @@
 import { digest, readContent } from "../../../core/src/index.js";
 import {
-  Conversation,
   checkTools,
+  type GatedCall,
+  GatedRun,
   type KeyedInput,
-  type LiveCall,
-  type LiveConversation,
-  requestOf,
-  settingsOf,
-  standingInputs,
+  setStandingInputs,
   type Target,
 } from "../../../instrumentation/src/index.js";
 import { hasResource, hasUnknownBlock, readMcpAnswer } from "../../../transcript/src/index.js";
@@ -32,17 +29,17 @@ export class ServerInputs {
 
   /** The same, for answers that are read later but belong to the request that is open now. */
   inThisRequest(): ServerInputs {
-    const request = requestOf(this.#target);
-    return request ? new ServerInputs(new Conversation(request), this.#catalogue, this.#options) : this;
+    const gatedRun = GatedRun.current(this.#target);
+    return gatedRun ? new ServerInputs(gatedRun.conversation, this.#catalogue, this.#options) : this;
   }
 
   /** What is listed outside any request may go into the prompt of every conversation. */
   described(method: string, cursor: unknown, result: unknown): void {
     this.#catalogue.note(method, cursor, result);
-    const request = requestOf(this.#target);
-    if (request) this.showDescriptions(request);
+    const gatedRun = GatedRun.current(this.#target);
+    if (gatedRun) this.showDescriptions(gatedRun);
     else if (!this.#trusted.includes("descriptions")) {
-      standingInputs(settingsOf(this.#target)).set(this.#catalogue, this.#descriptions());
+      setStandingInputs(this.#target, this.#catalogue, this.#descriptions());
     }
     if (method === "tools/list") this.checkGuards([...this.#catalogue.schemas.keys()]);
   }
@@ -54,21 +51,20 @@ export class ServerInputs {
     } catch (error) {
       const name = `${this.#prefix}descriptions`;
       if (!this.#trusted.includes("descriptions"))
-        requestOf(this.#target)?.input({ role: "agent", name, trust: "untrusted", content: readContent(error) });
+        GatedRun.current(this.#target)?.input({ role: "agent", name, trust: "untrusted", content: readContent(error) });
       throw error;
     }
   }
 
-  showDescriptions(request = requestOf(this.#target)): void {
+  showDescriptions(gatedRun = GatedRun.current(this.#target)): void {
     // Trusted descriptions give no origin either: an address in an example is nobody's choice.
-    if (!this.#trusted.includes("descriptions")) for (const input of this.#descriptions()) request?.inputOnce(input);
+    if (!this.#trusted.includes("descriptions")) for (const input of this.#descriptions()) gatedRun?.inputOnce(input);
   }
 
   /** Whether the call's verdict took the descriptions into account, or had no need to. */
-  countedFor(call: LiveCall): boolean {
+  countedFor(call: GatedCall): boolean {
     if (this.#trusted.includes("descriptions")) return true;
-    const turn = call.state().judged?.event.turn ?? 0;
-    return this.#descriptions().every(({ key }) => recordedBefore(call.live, key, turn));
+    return this.#descriptions().every(({ key }) => call.tookIntoAccount(key));
   }
 
   checkGuards(names: readonly string[]): void {
@@ -77,8 +73,8 @@ export class ServerInputs {
   }
 
   async read(method: string, send: () => unknown): Promise<unknown> {
-    const request = requestOf(this.#target);
-    if (!request) {
+    const gatedRun = GatedRun.current(this.#target);
+    if (!gatedRun) {
       throw new Error(
         `spangate can't tell which conversation reads the answer to ${method}. Ask inside gate.conversation, or ask ` +
           "with the unprotected client and pass the content to conversation.untrusted.",
@@ -92,20 +88,19 @@ export class ServerInputs {
       const kinds = hasResource(result) ? [kind, "resources"] : [kind];
       if (kinds.every((each) => this.#trusted.includes(each)) && !hasUnknownBlock(result)) {
         // Once exposed, the model may have chosen the URI or the arguments, which the answer can repeat.
-        const exposed = request.use((live) => live.engine.log.exposedByNextTurn);
-        request.input({ role: exposed ? "agent" : "content", name, trust: "trusted", content });
+        gatedRun.input({ role: gatedRun.exposed ? "agent" : "content", name, trust: "trusted", content });
       } else if (method.endsWith("/list")) {
-        request.inputOnce({ role: "content", name, content, key: `${name}\n${digest(content.value, 24)}` });
-      } else request.input({ role: "content", name, content });
+        gatedRun.inputOnce({ role: "content", name, content, key: `${name}\n${digest(content.value, 24)}` });
+      } else gatedRun.input({ role: "content", name, content });
       return result;
     } catch (error) {
-      request.input({ role: "agent", name, trust: "untrusted", content: readContent(error) });
+      gatedRun.input({ role: "agent", name, trust: "untrusted", content: readContent(error) });
       throw error;
     }
   }
 
   closed(): void {
-    standingInputs(settingsOf(this.#target)).delete(this.#catalogue);
+    setStandingInputs(this.#target, this.#catalogue, []);
     this.#catalogue.clear();
   }
 
@@ -118,12 +113,6 @@ export class ServerInputs {
       key: `${name}\n${page.digest}`,
     }));
   }
-}
-
-/** A sub-agent inherits what its parent had read. */
-function recordedBefore({ ledger, parent }: LiveConversation, key: string, turn: number): boolean {
-  if ((ledger.turnOfMessage(key) ?? turn) < turn) return true;
-  return parent !== undefined && recordedBefore(parent.live, key, Number.POSITIVE_INFINITY);
 }
 
 function kindOf(method: string): "resources" | "prompts" | "answers" {

@@ -1,17 +1,10 @@
-import {
-  type LiveCall,
-  type Request,
-  type RunningCall,
-  requestOf,
-  Session,
-  type Target,
-} from "../../../instrumentation/src/index.js";
+import { type GatedCall, GatedRun, type Target } from "../../../instrumentation/src/index.js";
 import { readMcpResult } from "../../../transcript/src/index.js";
 import { claimEnclosingCall } from "./enclosing-call.js";
 import { type Fields, fieldsOf, refusal } from "./results.js";
 import type { ServerInputs } from "./server-inputs.js";
 
-type Running = Pick<RunningCall, "within" | "finish" | "distrust">;
+type Running = Pick<GatedCall, "within" | "finish" | "distrust">;
 type Open = (params: Fields) => AsyncIterable<unknown>;
 
 interface ToolCallsOptions {
@@ -32,7 +25,7 @@ export class ToolCalls {
 
   async call(given: unknown, send: (params: Fields) => unknown): Promise<unknown> {
     const params = copyParams(given);
-    const running = await this.#begin(params, requestOf(this.#options.target));
+    const running = await this.#begin(params, GatedRun.current(this.#options.target));
     if (!running) return refusal();
     try {
       const result = await running.within(() => send(params));
@@ -47,10 +40,10 @@ export class ToolCalls {
   /** For the 1.x SDK's streams, which report on a task and end with a result or an error. */
   stream(given: unknown, open: Open): AsyncGenerator<unknown> {
     // A generator's body runs in the context of its reader, which may be another conversation's.
-    return this.#stream(given, open, requestOf(this.#options.target));
+    return this.#stream(given, open, GatedRun.current(this.#options.target));
   }
 
-  async *#stream(given: unknown, open: Open, madeIn: Request | undefined): AsyncGenerator<unknown> {
+  async *#stream(given: unknown, open: Open, madeIn: GatedRun | undefined): AsyncGenerator<unknown> {
     const params = copyParams(given);
     const running = await this.#begin(params, madeIn);
     if (!running) return yield { type: "result", result: refusal() };
@@ -77,59 +70,53 @@ export class ToolCalls {
   }
 
   /** Undefined if the call is stopped. The request that it was made in may have closed since. */
-  async #begin(params: Fields, madeIn: Request | undefined): Promise<Running | undefined> {
+  async #begin(params: Fields, madeIn: GatedRun | undefined): Promise<Running | undefined> {
     const { target, prefix, inputs, ensureTools } = this.#options;
     const name = String(params.name);
     const tool = prefix + name;
     await inputs.listing(ensureTools);
     inputs.checkGuards([name]);
     // Outside any request, the gate can't know what the model has read.
-    const session = madeIn ? Session.on(madeIn) : new Session(target, { continued: true });
-    const { request } = session;
-    if (session.ownsRequest) request.use((live) => Object.assign(live, { ended: true }));
-    let running: RunningCall | undefined;
+    const gatedRun = GatedRun.join(madeIn?.conversation ?? target, { continued: true });
+    if (gatedRun.ownsRequest) gatedRun.conversation.end();
+    let running: GatedCall | undefined;
     try {
-      const enclosing = claimEnclosingCall(request, { name, tool, arguments: params.arguments });
-      inputs.showDescriptions(request);
+      const enclosing = claimEnclosingCall(gatedRun, { name, tool, arguments: params.arguments });
+      inputs.showDescriptions(gatedRun);
       if (enclosing && inputs.countedFor(enclosing)) return partOf(enclosing);
       // A verdict from before the descriptions were on record didn't count them, so that call is judged again.
-      const gated = session.callWithoutId({
-        tool: enclosing?.decision.tool ?? tool,
-        arguments: params.arguments ?? {},
-      });
+      const call = { tool: enclosing?.decision.tool ?? tool, arguments: params.arguments ?? {} };
       // The MCP SDK's own spans have no prefix.
-      request.gatedTools.add(name);
+      const gated = gatedRun.callWithoutId(call, name);
       // Even a refusal ends a tick later, so that calls which start together share their turn.
       await gated.screen();
       running = gated.tryBegin();
-      return running && closing(session, running);
+      return running && closing(gatedRun, running);
     } finally {
-      if (!running) session.close();
+      if (!running) gatedRun.close();
     }
   }
 }
 
-function closing(session: Session, running: RunningCall): Running {
+function closing(gatedRun: GatedRun, running: GatedCall): Running {
   return {
-    within: running.within,
-    distrust: running.distrust,
+    within: (work) => running.within(work),
+    distrust: (as) => running.distrust(as),
     finish(outcome, value) {
       running.finish(outcome, value);
-      session.close();
+      gatedRun.close();
     },
   };
 }
 
 /** The other adapter records the result, but may not know an MCP error when it sees one. */
-function partOf(enclosing: LiveCall): Running {
+function partOf(enclosing: GatedCall): Running {
   let finished = false;
   return {
     within: (work) => work(),
-    distrust() {
-      enclosing.tainted = true;
-    },
+    distrust: () => enclosing.countAsSource(),
     finish(outcome) {
-      if (!finished && outcome === "error") enclosing.tainted = true;
+      if (!finished && outcome === "error") enclosing.countAsSource();
       finished = true;
     },
   };

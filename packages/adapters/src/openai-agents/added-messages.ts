@@ -48,7 +48,7 @@ export class AddedMessages {
 
 function keyOf(item: AgentInputItem): string | undefined {
   const message = inputMessageOf(item);
-  return message && `${message.role}\n${message.text}`;
+  return message && `${message.role}\n${message.content}`;
 }
 
 function callIdsIn(items: readonly AgentInputItem[]): string[] {

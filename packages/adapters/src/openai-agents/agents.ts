@@ -1,5 +1,5 @@
 import * as sdk from "@openai/agents";
-import { settingsOf, type Target } from "../../../instrumentation/src/index.js";
+import { gateOf, type Target } from "../../../instrumentation/src/index.js";
 
 export type AnyAgent = Parameters<typeof sdk.run>[0];
 
@@ -17,7 +17,7 @@ export function reachableAgents(roots: readonly AnyAgent[]): AnyAgent[] {
 /** One run is one conversation, so a protected agent anywhere among its handoffs protects all of it. */
 export function targetOf(roots: readonly AnyAgent[]): Target | undefined {
   const found = reachableAgents(roots).flatMap((agent) => targets.get(agent) ?? []);
-  if (new Set(found.map(settingsOf)).size > 1) throw new Error("Agents that hand off to each other need one gate.");
+  if (new Set(found.map(gateOf)).size > 1) throw new Error("Agents that hand off to each other need one gate.");
   return found[0];
 }
 

@@ -1,5 +1,5 @@
 import type { FunctionTool } from "@openai/agents";
-import type { Session } from "../../../instrumentation/src/index.js";
+import type { GatedRun } from "../../../instrumentation/src/index.js";
 import { type AnyAgent, reachableAgents } from "./agents.js";
 import { CallArguments, keptArguments } from "./call-arguments.js";
 import { knownTransfers } from "./handed-to.js";
@@ -10,23 +10,21 @@ import type { State } from "./run-state.js";
 
 /** What a run's agents and state show about the items of its history. */
 export function backgroundOf(
-  { session: { request }, agent, parser }: { session: Session; agent: AnyAgent; parser: InputParser },
+  { gatedRun, agent, parser }: { gatedRun: GatedRun; agent: AnyAgent; parser: InputParser },
   state: State,
 ): Background {
   const roots = [state._currentAgent, agent];
+  const tools = reachableAgents(roots).flatMap((each) => each.tools);
   const toolNamed = (name: string): FunctionTool | undefined =>
-    reachableAgents(roots)
-      .flatMap(({ tools }) => tools.filter((tool) => tool.type === "function"))
-      .find((tool) => qualifiedName(tool) === name);
-  // The SDK gives only the tools that `asTool` makes a method for listening to their agent.
-  const agentTools = reachableAgents(roots).flatMap(({ tools }) => tools.filter((tool) => "on" in tool));
-  const trusted = request.history === "trusted";
+    tools.filter((tool) => tool.type === "function").find((tool) => qualifiedName(tool) === name);
+  const trusted = gatedRun.history === "trusted";
   return {
     transfers: knownTransfers(roots),
     trusted,
-    inSubAgent: request.belongsToSubAgent,
-    isOnRecord: (call) => request.use(({ ledger }) => ledger.knows(call)),
-    isAgentTool: (name) => agentTools.some((tool) => qualifiedName(tool) === name),
+    inSubAgent: gatedRun.isSubAgent,
+    isOnRecord: (call) => gatedRun.knows(call),
+    // The SDK gives only the tools that `asTool` makes a method for listening to their agent.
+    isAgentTool: (name) => tools.some((tool) => "on" in tool && qualifiedName(tool) === name),
     argumentsOf(item, call) {
       const kept = trusted ? keptArguments(state, item) : undefined;
       const waiting = state._lastProcessedResponse?.functions.find(({ toolCall }) => toolCall.callId === call.id);

@@ -1,6 +1,6 @@
 import type { ApplyPatchResult, ShellResult } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import { MESSAGE_FOR_MODEL } from "../../../instrumentation/src/index.js";
+import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
 import { shellOutcome } from "./items.js";
 import type { Answer, State } from "./run-state.js";
 import type { ToolUse } from "./tool-use.js";
@@ -17,7 +17,7 @@ export function gateShell(tool: ShellTool, use: ToolUse): ShellTool {
   const run: typeof shell.run = (action) =>
     use.execute<ShellResult>({
       run: () => shell.run(action),
-      read: ({ output = [] }) => ({ outcome: shellOutcome(output), value: output }),
+      read: ({ output = [] }) => ({ outcome: shellOutcome(output), content: output }),
       refusal: (stderr) => ({ output: [{ stdout: "", stderr, outcome: { type: "exit", exitCode: null } }] }),
     });
   return { ...tool, ...approvals(tool, use), shell: { run } } as ShellTool;
@@ -28,7 +28,7 @@ export function gatePatch(tool: PatchTool, use: ToolUse): PatchTool {
   const edit = (run: () => ReturnType<typeof editor.createFile>) =>
     use.execute<ApplyPatchResult>({
       run: async () => (await run()) ?? {},
-      read: ({ status, output }) => ({ outcome: status === "failed" ? "error" : "ok", value: output ?? "" }),
+      read: ({ status, output }) => ({ outcome: status === "failed" ? "error" : "ok", content: output ?? "" }),
       refusal: (output) => ({ status: "failed", output }),
     });
   return {

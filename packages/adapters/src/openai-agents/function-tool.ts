@@ -8,7 +8,7 @@ import type { ToolUse } from "./tool-use.js";
 export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
   const invoke: FunctionTool["invoke"] = (context, input, details) => {
     let failed = false;
-    use.meetText(input)?.pin(details, (value) => use.meetWhileRunning(value));
+    use.recheckText(input)?.pin(details, (value) => use.recheckWhileRunning(value));
     return use.execute<unknown>({
       run: () =>
         noticingErrors(
@@ -17,7 +17,7 @@ export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
             failed = true;
           },
         ),
-      read: (result) => ({ outcome: failed ? "error" : "ok", value: contentOf(result) }),
+      read: (result) => ({ outcome: failed ? "error" : "ok", content: contentOf(result) }),
       refusal(message) {
         // These expect the tool's own output.
         Object.assign(copy, { outputGuardrails: [], customDataExtractor: undefined });

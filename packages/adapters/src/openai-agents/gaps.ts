@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { AgentInputItem } from "@openai/agents";
-import { attachmentsAmong, type Request } from "../../../instrumentation/src/index.js";
+import { attachmentsAmong, type GatedRun } from "../../../instrumentation/src/index.js";
 import { callOf, hostedCallOf, inputMessageOf, isTextPart } from "./items.js";
 import { gapOf, markGap } from "./marks.js";
 import { type Answer, asItems, itemsOf, type State } from "./run-state.js";
@@ -18,28 +18,24 @@ interface Sources {
  * made of it. The rest looks whole, so it is marked with an id, and a gate that doesn't know the id has lost turns.
  */
 export class Gaps {
-  readonly #request: Request;
+  readonly #gatedRun: GatedRun;
   /** Set while a handoff's filter may be running. */
   #before: Sources | undefined;
-  /** The gap among this run's own items. A session stores those after the filter, and keeps earlier ones whole. */
+  /** The gap among this run's own items. The SDK's `Session` stores those after the filter, and keeps earlier ones whole. */
   #ownGap: string | undefined;
 
-  constructor(request: Request) {
-    this.#request = request;
+  constructor(gatedRun: GatedRun) {
+    this.#gatedRun = gatedRun;
   }
 
-  /** Call it with a history before the session reads it. */
-  meet(items: readonly AgentInputItem[]): void {
+  /** Call it with a history before the gate reads it. */
+  notice(items: readonly AgentInputItem[]): void {
     for (const id of new Set(items.flatMap((item) => gapOf(item) ?? []))) {
-      this.#request.use((live) => {
-        if (live.ledger.turnOfMessage(SEEN + id) !== undefined) return;
-        live.ledger.noteMessage(SEEN + id, 0);
-        live.lose(this.#request.span, "a handoff's filter removed turns from its history");
-      });
+      if (this.#gatedRun.remember(SEEN + id)) this.#gatedRun.lose("a handoff's filter removed turns from its history");
     }
   }
 
-  /** A session may not have stored a marked item yet, so the marking goes on. */
+  /** The SDK may not have stored a marked item yet, so a resumed run goes on marking its items. */
   resume(items: readonly AgentInputItem[]): void {
     this.#ownGap = items.map(gapOf).findLast(Boolean);
   }
@@ -64,9 +60,9 @@ export class Gaps {
     const kept = new Set(sourcesIn(itemsOf(state)));
     const lacks = (sources: readonly string[]): boolean => sources.some((source) => !kept.has(source));
     if (!lacks(before.input) && !lacks(before.own)) return;
-    if (!this.#request.use(({ engine }) => engine.log.exposedByNextTurn)) return;
+    if (!this.#gatedRun.exposed) return;
     const id = randomUUID();
-    this.#request.use(({ ledger }) => ledger.noteMessage(SEEN + id, 0));
+    this.#gatedRun.remember(SEEN + id);
     if (lacks(before.own)) this.#ownGap = id;
     // A filter may return constants of the app's.
     const input = [...asItems(state._originalInput)];

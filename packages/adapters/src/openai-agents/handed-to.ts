@@ -1,21 +1,13 @@
 import * as sdk from "@openai/agents";
 import { LRUCache } from "lru-cache";
-import {
-  Conversation,
-  currentRequest,
-  currentScope,
-  gateOf,
-  type Settings,
-  settingsOf,
-  type Target,
-} from "../../../instrumentation/src/index.js";
+import { type Gate, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
 import { type AnyAgent, reachableAgents, transfersOf } from "./agents.js";
 
 // A chat starts its next turn at `result.lastAgent`, which after a handoff is an agent that `protect` didn't return.
 // Apps compare it with their own agents and look it up by name, so a protected copy can't stand in for it.
 
 interface Senders {
-  readonly gates: WeakSet<Settings>;
+  readonly gates: WeakSet<Gate>;
   /** The handoffs that may have led here, which a history still shows. */
   readonly transfers: LRUCache<string, string>;
   /** For a run outside any conversation. Never a conversation, since that run may be someone else's. */
@@ -34,9 +26,9 @@ export function noteHandoffs(target: Target, roots: readonly AnyAgent[]): void {
   for (const agent of reachableAgents(next)) {
     const known: Senders = senders.get(agent) ?? { gates: new WeakSet(), transfers: new LRUCache(KEPT_TRANSFERS) };
     senders.set(agent, known);
-    known.gates.add(settingsOf(target));
+    known.gates.add(gateOf(target));
     for (const [name, result] of transfers) known.transfers.set(name, result);
-    known.latestGate = gateOf(settingsOf(target));
+    known.latestGate = gateOf(target);
   }
 }
 
@@ -53,10 +45,9 @@ export function hasSenders(agent: AnyAgent): boolean {
 /** What protects a run that starts at this agent, if a protected one can hand off to it. */
 export function sendersTarget(agent: AnyAgent): Target | undefined {
   const known = senders.get(agent);
-  for (let scope = currentScope(); known && scope; scope = scope.outer) {
-    const { settings } = scope.request;
-    const request = known.gates.has(settings) ? currentRequest(settings) : undefined;
-    if (request) return new Conversation(request);
+  for (const gate of known ? Place.gates() : []) {
+    const gatedRun = known?.gates.has(gate) ? GatedRun.current(gate) : undefined;
+    if (gatedRun) return gatedRun.conversation;
   }
   return known?.latestGate;
 }

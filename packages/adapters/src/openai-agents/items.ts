@@ -1,6 +1,7 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
 import type { Outcome } from "../../../core/src/index.js";
-import { type ResultMessage, type ToolCall, UNSEEN } from "../../../instrumentation/src/index.js";
+import { type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
+import type { ResultMessage, ToolResult } from "../../../transcript/src/index.js";
 import { hostedName } from "./offered-tools.js";
 
 /** What the SDK tells a model by default when a tool didn't give a result. A tool can return the same words. */
@@ -10,7 +11,7 @@ export const TOOL_FAILED = "An error occurred while running the tool. Please try
 const TOOL_SEARCH = "tool_search";
 
 /** The call that an item makes, if a later item is to answer it. */
-export function callOf(item: AgentInputItem): ToolCall | undefined {
+export function callOf(item: AgentInputItem): ModelCall | undefined {
   switch (item.type) {
     case "function_call":
       return { id: item.callId, tool: functionName(item), arguments: fromJson(item.arguments) };
@@ -30,7 +31,7 @@ export function callOf(item: AgentInputItem): ToolCall | undefined {
   }
 }
 
-export function resultOf(item: AgentInputItem): ResultMessage | undefined {
+export function resultOf(item: AgentInputItem): (ResultMessage<unknown> & { id: string }) | undefined {
   const result = (id: string, outcome: Outcome, content: unknown) => ({ role: "tool" as const, id, outcome, content });
   switch (item.type) {
     case "function_call_result": {
@@ -57,9 +58,14 @@ export function toolOfResult(item: AgentInputItem): string {
 }
 
 /** A call that the provider ran, whose one item holds its result too. */
-export function hostedCallOf(item: AgentInputItem): (ToolCall & { result: unknown; failed: boolean }) | undefined {
+export function hostedCallOf(item: AgentInputItem): (ModelCall & { providerResult: ToolResult<unknown> }) | undefined {
   if (item.type === "tool_search_output" && ranOnServer(item))
-    return { id: searchId(item), tool: TOOL_SEARCH, arguments: null, result: item.tools, failed: false };
+    return {
+      id: searchId(item),
+      tool: TOOL_SEARCH,
+      arguments: null,
+      providerResult: { outcome: "ok", content: item.tools },
+    };
   if (item.type !== "hosted_tool_call") return undefined;
   const data = item.providerData ?? {};
   const kind: string = data.type ?? item.name;
@@ -68,16 +74,18 @@ export function hostedCallOf(item: AgentInputItem): (ToolCall & { result: unknow
     id: item.id ?? kind,
     tool: kind === "mcp_call" ? (data.name ?? item.name) : hostedName(kind),
     arguments: fromJson(item.arguments ?? data.arguments) ?? data.action ?? data.queries ?? data.code,
-    result: item.output ?? data.results ?? data.outputs ?? data.tools ?? UNSEEN,
-    failed: item.status === "failed" || Boolean(data.error),
+    providerResult: {
+      outcome: item.status === "failed" || data.error ? "error" : "ok",
+      content: item.output ?? data.results ?? data.outputs ?? data.tools ?? UNSEEN,
+    },
   };
 }
 
 /** The role and the text of a user's or a system message. */
-export function inputMessageOf(item: AgentInputItem): { role: "user" | "system"; text: string } | undefined {
+export function inputMessageOf(item: AgentInputItem): { role: "user" | "system"; content: string } | undefined {
   const role = roleOf(item);
   if (role !== "user" && role !== "system" && role !== "developer") return undefined;
-  return { role: role === "user" ? role : "system", text: textOf(item, "\n") };
+  return { role: role === "user" ? role : "system", content: textOf(item, "\n") };
 }
 
 /** The text of a model's message, joined as in a run's final output. Any other item has none. */

@@ -1,5 +1,6 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
-import { markIn, metadataOf, type ResultMark } from "../../../instrumentation/src/index.js";
+import { markIn, metadataOf } from "../../../instrumentation/src/index.js";
+import type { ResultMark } from "../../../transcript/src/index.js";
 
 // What a stored history must remember that its text doesn't show. Histories, sessions and serialised states keep any
 // `providerData`, but the SDK copies an item's own into its request, where an unknown field is an error. Marks go in

@@ -1,27 +1,23 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
-import {
-  attachmentInput,
-  type ResultMessage,
-  type Session,
-  type ToolCall,
-} from "../../../instrumentation/src/index.js";
+import type { GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
+import type { ResultMessage } from "../../../transcript/src/index.js";
 import { answerTextOf, callOf, hostedCallOf, isModelsOwn, kindOf, resultOf, toolOfResult } from "./items.js";
 import type { Answer, State } from "./run-state.js";
 import { type Search, Searches } from "./tool-search.js";
 
 /** Records one answer of the model: first what the provider showed it on the way, then the turn, then its calls. */
 export class ModelTurn {
-  readonly #session: Session;
+  readonly #gatedRun: GatedRun;
   readonly #state: State;
   readonly #runnersModel: unknown;
   readonly #searches: Searches;
   #begun = false;
 
-  constructor(session: Session, state: State, runnersModel: unknown) {
-    this.#session = session;
+  constructor(gatedRun: GatedRun, state: State, runnersModel: unknown) {
+    this.#gatedRun = gatedRun;
     this.#state = state;
     this.#runnersModel = runnersModel;
-    this.#searches = new Searches(session);
+    this.#searches = new Searches(gatedRun);
   }
 
   /** Whether the model made this very call in its answer. */
@@ -32,11 +28,11 @@ export class ModelTurn {
   search(item: protocol.ToolSearchCallItem, search: Search): ReturnType<Searches["run"]> {
     // The SDK hasn't yet matched the answer's other calls to their tools.
     this.#begin(this.#state._currentAgent.tools.some((tool) => tool.type === "shell" && !tool.shell));
-    return this.#searches.run(item, callOf({ ...item, execution: "client" as const }) as ToolCall, search);
+    return this.#searches.run(item, callOf({ ...item, execution: "client" as const }) as ModelCall, search);
   }
 
   /** Judges the answer's calls. `argumentsOf` gives a call's arguments as its tool will get them. */
-  record(answer: Answer, argumentsOf: (call: ToolCall) => unknown): void {
+  record(answer: Answer, argumentsOf: (call: ModelCall) => unknown): void {
     const hostedShell = answer.shellActions.length === 0;
     this.#begin(hostedShell);
     const handoffs = new Set(answer.handoffs.map(({ toolCall }) => toolCall.callId));
@@ -44,7 +40,7 @@ export class ModelTurn {
       const call = callOf(item);
       if (!call || handoffs.has(call.id) || this.#ranByProvider(item, hostedShell)) continue;
       if (item.type === "tool_search_call") this.#searches.finish(call, answer);
-      else this.#session.add({ ...call, arguments: argumentsOf(call) });
+      else this.#gatedRun.add({ ...call, arguments: argumentsOf(call) });
     }
   }
 
@@ -59,27 +55,25 @@ export class ModelTurn {
   #begin(hostedShell: boolean): void {
     if (this.#begun) return;
     this.#begun = true;
-    const session = this.#session;
+    const gatedRun = this.#gatedRun;
     for (const item of this.#output) this.#recordProvidersPart(item, hostedShell);
     const model = this.#state._currentAgent.model || this.#runnersModel;
-    session.modelTurn({ model: typeof model === "string" ? model : undefined });
-    for (const item of this.#output) session.modelSaid(answerTextOf(item));
+    gatedRun.modelTurn({ model: typeof model === "string" ? model : undefined });
+    for (const item of this.#output) gatedRun.modelSaid(answerTextOf(item));
   }
 
   #recordProvidersPart(item: AgentInputItem, hostedShell: boolean): void {
-    const session = this.#session;
+    const gatedRun = this.#gatedRun;
     const [call, result, hosted] = [callOf(item), resultOf(item), hostedCallOf(item)];
-    if (hosted) session.ranByProvider(hosted);
+    if (hosted) gatedRun.ranByProvider(hosted, hosted.providerResult);
     else if (call) {
       if (!this.#ranByProvider(item, hostedShell)) return;
-      const own = this.#resultOf(call);
-      session.ranByProvider({ ...call, result: own?.content, failed: own?.outcome === "error" });
+      gatedRun.ranByProvider(call, this.#resultOf(call) ?? { outcome: "ok" });
     } else if (item.type !== "compaction" && !isModelsOwn(item)) {
       const name = result && { id: result.id, tool: toolOfResult(item) };
       // A hosted shell's result may come in a later answer than its call.
-      const counted =
-        name && item.type !== "function_call_result" && session.request.use(({ ledger }) => ledger.knows(name));
-      if (!counted) session.request.input(attachmentInput(kindOf(item)));
+      const counted = name && item.type !== "function_call_result" && gatedRun.knows(name);
+      if (!counted) gatedRun.attach(kindOf(item));
     }
   }
 
@@ -88,7 +82,7 @@ export class ModelTurn {
     return item.type === "tool_search_call" && this.#resultOf(callOf(item)) !== undefined;
   }
 
-  #resultOf(call: ToolCall | undefined): ResultMessage | undefined {
+  #resultOf(call: ModelCall | undefined): ResultMessage<unknown> | undefined {
     return this.#output.map(resultOf).find((result) => result !== undefined && result.id === call?.id);
   }
 }

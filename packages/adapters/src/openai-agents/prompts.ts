@@ -1,9 +1,9 @@
 import type { AgentInputItem, CallModelInputFilter, SessionInputCallback } from "@openai/agents";
-import { attachmentsAmong, type HistoryMessage, type Session } from "../../../instrumentation/src/index.js";
-import { hasEarlierTurns } from "../earlier-turns.js";
+import { attachmentsAmong, type GatedRun } from "../../../instrumentation/src/index.js";
+import type { Message } from "../../../transcript/src/index.js";
 import { AddedMessages } from "./added-messages.js";
 import type { Gaps } from "./gaps.js";
-import { type Background, historyOf } from "./history.js";
+import { type Background, CUT, historyOf } from "./history.js";
 import { inputMessageOf, isOfTurn, isTextPart } from "./items.js";
 import { markOfMessage } from "./marks.js";
 
@@ -15,13 +15,13 @@ const MEMORY_BEGINS = "= MEMORY_SUMMARY BEGINS =";
 const MEMORY_ENDS = "= MEMORY_SUMMARY ENDS =";
 
 /**
- * Shows the session each prompt of one run. Once a model has spoken, only the messages that the host passed to the run
+ * Shows the gate each prompt of one run. Once a model has spoken, only the messages that the host passed to the run
  * give origins: a filter or a stored session may have put a model's words in any other.
  */
 export class Prompts {
   /** The variables of the agent's prompt template, which may be files. */
   variables: unknown[] = [];
-  readonly #session: Session;
+  readonly #gatedRun: GatedRun;
   readonly #gaps: Gaps;
   readonly #background: () => Background;
   /** The provider keeps the earlier turns, so a prompt has only what is new. */
@@ -33,8 +33,8 @@ export class Prompts {
   /** The prompt from before any model spoke. */
   #opening: readonly AgentInputItem[] = [];
 
-  constructor(session: Session, serverManaged: boolean, gaps: Gaps, background: () => Background) {
-    this.#session = session;
+  constructor(gatedRun: GatedRun, serverManaged: boolean, gaps: Gaps, background: () => Background) {
+    this.#gatedRun = gatedRun;
     this.#serverManaged = serverManaged;
     this.#gaps = gaps;
     this.#background = background;
@@ -48,7 +48,7 @@ export class Prompts {
 
   /** A resumed run goes to its waiting calls before any model is prompted. */
   resume(items: readonly AgentInputItem[], instructions: string | undefined): void {
-    this.#gaps.meet(items);
+    this.#gaps.notice(items);
     this.#show(instructions, historyOf(items, this.#background()));
   }
 
@@ -63,10 +63,10 @@ export class Prompts {
     };
   }
 
-  /** Runs the app's filter, if it has one, and shows the session what comes out. */
+  /** Runs the app's filter, if it has one, and shows the gate what comes out. */
   async filter(given: FilterArguments, own: CallModelInputFilter | undefined): Promise<Prompt> {
     const { input, instructions } = given.modelData;
-    this.#gaps.meet(this.#beforeCallback ?? input);
+    this.#gaps.notice(this.#beforeCallback ?? input);
     const spoken = this.#modelHasSpoken(this.#beforeCallback ?? input);
     const added = own && spoken ? new AddedMessages(input, this.#opening) : undefined;
     const unfiltered = this.#new && spoken ? (this.#beforeCallback ?? (own && structuredClone(input))) : undefined;
@@ -88,23 +88,19 @@ export class Prompts {
   }
 
   #modelHasSpoken(items: readonly AgentInputItem[]): boolean {
-    const { request } = this.#session;
-    if (hasEarlierTurns(request) || this.#serverManaged) return true;
+    const gatedRun = this.#gatedRun;
+    if (gatedRun.modelHasAnswered || this.#serverManaged) return true;
     if (items.some((item) => isOfTurn(item) || markOfMessage(item))) return true;
     // A session that holds messages and no turn may have been compacted, unless the host vouches that it is whole.
     const stored = items.flatMap(textOnly).length > (this.#new?.length ?? 0);
-    return stored && request.history === "partial";
-  }
-
-  get #onRecord(): boolean {
-    return this.#session.request.use(({ engine }) => engine.log.turns > 0);
+    return stored && gatedRun.history === "partial";
   }
 
   /** Turns that a filter hides from the model still happened, and the gate may have no other record of them. */
   #rebuildFrom(items: readonly AgentInputItem[], instructions: string | undefined): void {
     const messages = historyOf(items, this.#background());
     const end = endOfTurns(messages);
-    if (end === 0 || this.#onRecord) return;
+    if (end === 0 || this.#gatedRun.hasTurns) return;
     this.#show(
       instructions,
       this.#withNewMessages(messages.filter(({ role }, at) => at < end || role !== "attachment")),
@@ -112,31 +108,31 @@ export class Prompts {
   }
 
   /** Ends a history with the host's new messages, whatever a filter made of them. Other text there gives no origin. */
-  #withNewMessages(messages: readonly HistoryMessage[]): HistoryMessage[] {
+  #withNewMessages(messages: readonly Message<unknown>[]): Message<unknown>[] {
     const end = endOfTurns(messages);
     const own = historyOf(this.#new ?? [], this.#background());
-    const texts = new Set(own.flatMap((message) => ("text" in message ? message.text : [])));
-    const others = messages.slice(end).flatMap((message): HistoryMessage[] => {
+    const texts = new Set(own.flatMap((message) => ("content" in message ? message.content : [])));
+    const others = messages.slice(end).flatMap((message): Message<unknown>[] => {
       if (message.role !== "user" && message.role !== "system") return [message];
-      if (texts.has(message.text)) return [];
-      // After a turn it is a message that an earlier run left unanswered, and with none it stands for the turns.
-      return end > 0 ? [] : [{ role: "summary", text: message.text }];
+      if (texts.has(message.content)) return [];
+      // After a turn, it is a message that an earlier run left unanswered. With no turn, it may be a summary of them.
+      return end > 0 ? [] : [{ role: "summary", content: message.content }];
     });
     return [...messages.slice(0, end), ...own, ...others];
   }
 
-  #show(instructions: string | undefined, messages: readonly HistoryMessage[]): void {
+  #show(instructions: string | undefined, messages: readonly Message<unknown>[]): void {
     const head = instructions ? instructionMessages(instructions) : [];
-    if (this.#serverManaged) head.push({ role: "summary", text: "" });
-    this.#session.prompt([...head, ...attachmentsAmong(this.variables, isTextPart), ...messages]);
+    if (this.#serverManaged) head.push(CUT);
+    this.#gatedRun.prompt([...head, ...attachmentsAmong(this.variables, isTextPart), ...messages]);
   }
 }
 
-function instructionMessages(text: string): HistoryMessage[] {
+function instructionMessages(text: string): Message<unknown>[] {
   const [start, end] = [text.indexOf(MEMORY_BEGINS), text.lastIndexOf(MEMORY_ENDS)];
-  if (start < 0 || end < start) return [{ role: "system", text }];
+  if (start < 0 || end < start) return [{ role: "system", content: text }];
   return [
-    { role: "system", text: text.slice(0, start) + text.slice(end) },
+    { role: "system", content: text.slice(0, start) + text.slice(end) },
     { role: "attachment", kind: "memory", part: text.slice(start, end) },
   ];
 }
@@ -144,9 +140,9 @@ function instructionMessages(text: string): HistoryMessage[] {
 /** A copy of a user's or a system message, without its attachments. */
 function textOnly(item: AgentInputItem): AgentInputItem[] {
   const message = inputMessageOf(item);
-  return message ? [{ role: message.role, content: message.text, providerData: item.providerData }] : [];
+  return message ? [{ role: message.role, content: message.content, providerData: item.providerData }] : [];
 }
 
-function endOfTurns(messages: readonly HistoryMessage[]): number {
+function endOfTurns(messages: readonly Message<unknown>[]): number {
   return messages.findLastIndex(({ role }) => role === "assistant" || role === "tool") + 1;
 }

@@ -1,6 +1,6 @@
 import type { run } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import { checkTools, settingsOf, type Target } from "../../../instrumentation/src/index.js";
+import { checkTools, gateOf, type Target } from "../../../instrumentation/src/index.js";
 import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
 import { noteHandoffs, shareSenders } from "./handed-to.js";
 import { offeredTools } from "./offered-tools.js";
@@ -22,11 +22,11 @@ import { checkSdkVersion } from "./sdk-version.js";
  */
 export function protect<Protected extends Parameters<typeof run>[0]>(target: Target, agent: Protected): Protected {
   checkSdkVersion();
-  const settings = settingsOf(target);
+  const gate = gateOf(target);
   if (!(agent instanceof sdk.Agent))
     throw new TypeError("protect needs an Agent from the ES module build of the @openai/agents that spangate loads.");
   const earlier = targetOf([agent]);
-  if (earlier && settingsOf(earlier) !== settings) throw new Error(`Another gate already protects ${agent.name}.`);
+  if (earlier && gateOf(earlier) !== gate) throw new Error(`Another gate already protects ${agent.name}.`);
   checkTools(target, offeredTools(reachableAgents([agent]).flatMap(({ tools }) => tools)));
   hookRunner();
 

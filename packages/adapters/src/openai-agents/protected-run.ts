@@ -5,13 +5,8 @@ import type {
   protocol,
   RunToolCallOutputItem,
 } from "@openai/agents";
-import {
-  checkTools,
-  type ResultMessage,
-  type Session,
-  type Target,
-  UNSEEN,
-} from "../../../instrumentation/src/index.js";
+import { checkTools, type GatedRun, type Target, UNSEEN } from "../../../instrumentation/src/index.js";
+import type { ResultMessage } from "../../../transcript/src/index.js";
 import { AddedMessages } from "./added-messages.js";
 import type { AnyAgent } from "./agents.js";
 import { backgroundOf } from "./background.js";
@@ -30,7 +25,7 @@ import { ToolUse } from "./tool-use.js";
 
 interface RunSetting {
   readonly target: Target;
-  readonly session: Session;
+  readonly gatedRun: GatedRun;
   readonly agent: AnyAgent;
   /** The runner's model, for an agent that names none. */
   readonly model: unknown;
@@ -60,8 +55,8 @@ export class ProtectedRun {
 
   constructor(setting: RunSetting) {
     this.setting = setting;
-    this.#gaps = new Gaps(setting.session.request);
-    this.prompts = new Prompts(setting.session, setting.serverManaged, this.#gaps, () =>
+    this.#gaps = new Gaps(setting.gatedRun);
+    this.prompts = new Prompts(setting.gatedRun, setting.serverManaged, this.#gaps, () =>
       backgroundOf(setting, this.#followed),
     );
   }
@@ -91,7 +86,7 @@ export class ProtectedRun {
 
   /** Stands in for the app's `callModelInputFilter`, which is the last thing to run before the model. */
   async filter(...[given, own]: Parameters<Prompts["filter"]>): Promise<Awaited<ReturnType<CallModelInputFilter>>> {
-    const { session, target, model } = this.setting;
+    const { gatedRun, target, model } = this.setting;
     const state = this.#followed;
     const agent = state._currentAgent;
     if (!this.#checkedAgents.has(agent)) checkTools(target, offeredTools(agent.tools));
@@ -99,7 +94,7 @@ export class ProtectedRun {
     checkTools(target, offeredTools(state.getToolSearchRuntimeTools(agent)));
     this.#settle(state, "all");
     const prompt = await this.prompts.filter(given, own);
-    this.#turn = new ModelTurn(session, state, model);
+    this.#turn = new ModelTurn(gatedRun, state, model);
     return prompt;
   }
 
@@ -115,7 +110,7 @@ export class ProtectedRun {
     // The final output may be a tool's result or an error handler's text, which no answer held.
     const step = state._currentStep;
     if (step?.type === "next_step_final_output" && step.output !== this.#lastWords(state))
-      this.setting.session.modelSaid(step.output);
+      this.setting.gatedRun.modelSaid(step.output);
   }
 
   get #followed(): State {
@@ -206,8 +201,8 @@ export class ProtectedRun {
 }
 
 /** The result under each call id. An id that is used again has none until the later call has. */
-function latestResults(items: readonly AgentInputItem[]): Map<string, ResultMessage> {
-  const results = new Map<string, ResultMessage>();
+function latestResults(items: readonly AgentInputItem[]): Map<string, ResultMessage<unknown>> {
+  const results = new Map<string, ResultMessage<unknown>>();
   for (const item of items) {
     const [call, result] = [callOf(item), resultOf(item)];
     if (call) results.delete(call.id);

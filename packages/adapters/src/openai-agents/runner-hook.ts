@@ -1,14 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { AgentInputItem, CallModelInputFilter, NonStreamRunOptions, Runner } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import {
-  currentScope,
-  hasEnded,
-  type Request,
-  requestOf,
-  Session,
-  type Target,
-} from "../../../instrumentation/src/index.js";
+import { GatedRun, Place, type Target } from "../../../instrumentation/src/index.js";
 import { type AnyAgent, targetOf } from "./agents.js";
 import { noteHandoffs, sendersTarget } from "./handed-to.js";
 import { loadInputParser } from "./input-parser.js";
@@ -40,19 +33,6 @@ function nearestRun(): ProtectedRun | undefined {
   return store?.run ?? store?.outer;
 }
 
-/**
- * Whether the running code is a tool's, or is in a sub-agent's conversation that one of the run's tools opened. The
- * tool may have returned without waiting for it.
- */
-function isInToolOf({ setting: { session } }: ProtectedRun): boolean {
-  let scope = currentScope();
-  if (!scope || hasEnded(scope)) return false;
-  if (scope.call) return true;
-  if (session.request.innermost() !== scope.request) return false;
-  while (scope && scope.request !== session.request) scope = scope.outer;
-  return scope?.call !== undefined;
-}
-
 export function hookRunner(): void {
   if (hooked) return;
   hooked = true;
@@ -70,7 +50,7 @@ export function hookRunner(): void {
     const own = targetOf(roots);
     // An app may add handoffs after `protect`, as it must to make a cycle.
     if (own) noteHandoffs(own, roots);
-    const target = own ?? (outer && isInToolOf(outer) ? outer.setting.target : undefined) ?? sendersTarget(agent);
+    const target = own ?? (outer?.setting.gatedRun.isInTool ? outer.setting.target : undefined) ?? sendersTarget(agent);
     if (target) return runProtected(this, original, target, agent, input, options ?? {});
     const plain = () => original.call(this, agent, input, options);
     return outer ? runs.run({ outer }, plain) : plain();
@@ -107,7 +87,7 @@ async function runProtected(
   options: Options,
 ): Promise<unknown> {
   // Before any pause, since a caller that doesn't wait for the run may close its request.
-  const request = requestOf(target);
+  const conversation = GatedRun.current(target)?.conversation;
   const parser = await loadInputParser();
   const resumed = input instanceof sdk.RunState ? input : undefined;
   const conversationId = options.conversationId ?? resumed?._conversationId;
@@ -115,13 +95,21 @@ async function runProtected(
   const id =
     (resumed && conversationIds.get(resumed)) ??
     conversationId ??
-    (request ? undefined : await options.session?.getSessionId());
-  const joined = request ? Session.on(request) : new Session(target, { id, agent: agent.name });
-  const subAgent = openSubAgent(joined.request, agent);
-  const session = subAgent ?? joined;
+    (conversation ? undefined : await options.session?.getSessionId());
+  const joined = GatedRun.join(conversation ?? target, { id, agent: agent.name });
+  const subAgent = openSubAgent(joined, agent);
+  const gatedRun = subAgent ?? joined;
   // A sub-agent's questions aren't in a snapshot, so only a trusted history can show that one was asked.
-  const canDefer = !subAgent || subAgent.request.history === "trusted";
-  const run = new ProtectedRun({ target, session, agent, model: runner.config.model, serverManaged, canDefer, parser });
+  const canDefer = !subAgent || subAgent.history === "trusted";
+  const run = new ProtectedRun({
+    target,
+    gatedRun,
+    agent,
+    model: runner.config.model,
+    serverManaged,
+    canDefer,
+    parser,
+  });
   const end = (failure?: { error: unknown }): void => {
     try {
       run.end(failure?.error);
@@ -139,8 +127,8 @@ async function runProtected(
   let result: unknown;
   try {
     result = await runs.run({ run }, () =>
-      session.request.enter(() => {
-        const given = input instanceof sdk.RunState || !options.session ? input : inputToStore(session.request, input);
+      gatedRun.enter(() => {
+        const given = input instanceof sdk.RunState || !options.session ? input : inputToStore(gatedRun, input);
         if (given instanceof sdk.RunState) run.resume(given);
         else run.prompts.begin(asItems(given));
         return original.call(runner, agent, given, { ...options, callModelInputFilter, sessionInputCallback });
@@ -148,11 +136,11 @@ async function runProtected(
     );
   } catch (error) {
     // An error such as `MaxTurnsExceededError` hands the app the state to go on from.
-    if (run.state) conversationIds.set(run.state, joined.request.id);
+    if (run.state) conversationIds.set(run.state, joined.conversation.id);
     end({ error });
     throw error;
   }
-  conversationIds.set((result as { state: State }).state, joined.request.id);
+  conversationIds.set((result as { state: State }).state, joined.conversation.id);
   if (result instanceof sdk.StreamedRunResult)
     result.completed.then(
       () => end(),
@@ -163,9 +151,9 @@ async function runProtected(
 }
 
 /** A run inside a tool or a guardrail of the same conversation has a prompt that a model or a tool wrote. */
-function openSubAgent(request: Request, agent: AnyAgent): Session | undefined {
-  const scope = currentScope();
-  const inRun = nearestRun()?.setting.session.request === request;
-  if (scope?.request !== request || !(inRun || scope.call)) return undefined;
-  return Session.ofSubAgent(scope, { agent: agent.name, history: request.history });
+function openSubAgent(joined: GatedRun, agent: AnyAgent): GatedRun | undefined {
+  const { conversation, enclosingCall, history } = joined;
+  const inRun = nearestRun()?.setting.gatedRun.conversation === conversation;
+  if (!enclosingCall && !(inRun && Place.current()?.conversation === conversation)) return undefined;
+  return GatedRun.subAgent(conversation, { agent: agent.name, history });
 }

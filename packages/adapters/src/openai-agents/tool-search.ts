@@ -1,6 +1,6 @@
 import type { AgentInputItem, protocol, Tool } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import type { RunningCall, Session, ToolCall } from "../../../instrumentation/src/index.js";
+import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { resultOf } from "./items.js";
 import type { Answer } from "./run-state.js";
 
@@ -29,19 +29,18 @@ export function repeatSearch(call: protocol.ToolSearchCallItem, search: Search):
 
 /** The client-side searches of one answer. */
 export class Searches {
-  readonly #session: Session;
+  readonly #gatedRun: GatedRun;
   readonly #judged = new Set<string>();
-  readonly #running = new Map<string, RunningCall>();
+  readonly #running = new Map<string, GatedCall>();
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(gatedRun: GatedRun) {
+    this.#gatedRun = gatedRun;
   }
 
   /** Runs the app's `execute` if the gate lets it. */
-  async run(item: protocol.ToolSearchCallItem, call: ToolCall, search: Search): Promise<Awaited<ReturnType<Search>>> {
+  async run(item: protocol.ToolSearchCallItem, call: ModelCall, search: Search): Promise<Awaited<ReturnType<Search>>> {
     this.#judged.add(call.id);
-    this.#session.add(call);
-    const gated = this.#session.call(call);
+    const gated = this.#gatedRun.add(call);
     await gated.screen();
     const running = gated.tryBegin();
     if (!running) {
@@ -53,10 +52,9 @@ export class Searches {
   }
 
   /** Records what a search loaded. The SDK's built-in one runs no code of the app's, so it is judged only now. */
-  finish(call: ToolCall, answer: Answer): void {
+  finish(call: ModelCall, answer: Answer): void {
     if (!this.#judged.has(call.id)) {
-      this.#session.add(call);
-      const running = this.#session.call(call).tryBegin();
+      const running = this.#gatedRun.add(call).tryBegin();
       if (running) this.#running.set(call.id, running);
     }
     const output = answer.newItems

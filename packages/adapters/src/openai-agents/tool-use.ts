@@ -1,14 +1,6 @@
 import type { AgentInputItem, FunctionTool, RunToolCallOutputItem } from "@openai/agents";
-import { readContent } from "../../../core/src/index.js";
-import {
-  type GatedCall,
-  MESSAGE_FOR_MODEL,
-  type ResultMessage,
-  type RunningCall,
-  type Session,
-  type ToolCall,
-  type ToolResult,
-} from "../../../instrumentation/src/index.js";
+import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
+import { MESSAGE_FOR_MODEL, type ToolResult } from "../../../transcript/src/index.js";
 import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js";
 import type { InputParser } from "./input-parser.js";
 import { callOf, contentOf, NOT_APPROVED, TOOL_FAILED } from "./items.js";
@@ -16,7 +8,7 @@ import { noteOnResult } from "./marks.js";
 import { type State, wasAnswered } from "./run-state.js";
 
 interface Setting {
-  readonly session: Session;
+  readonly gatedRun: GatedRun;
   readonly state: State;
   readonly parser: InputParser;
   /** Whether an answer that comes in a later run could be matched to its question. */
@@ -25,7 +17,7 @@ interface Setting {
 
 interface Execution<Result> {
   run(): Promise<Result>;
-  read(result: Result): ToolResult;
+  read(result: Result): ToolResult<unknown>;
   /** What the SDK gets in place of a stopped call's result. */
   refusal(message: string): Result;
   readonly signal?: AbortSignal | undefined;
@@ -44,7 +36,7 @@ export class ToolUse {
   readonly #tool: object;
   /** The item's arguments when they were last judged, as JSON. */
   #judged = "";
-  #running: RunningCall | undefined;
+  #running: GatedCall | undefined;
   #stoppedByGate = false;
   #returned: { readonly value: unknown } | undefined;
 
@@ -57,29 +49,29 @@ export class ToolUse {
     this.arguments = parsed ?? (item.type === "function_call" ? this.#parse(item.arguments) : undefined);
     const kept = item.type === "function_call" && !parsed ? keptArguments(setting.state, item) : undefined;
     if (kept) this.arguments?.restore(kept.value);
-    this.gated = this.#meet();
+    this.gated = this.#recheck();
     // A state may have passed through a client, so only a question on record shows that the schema made these.
     if (kept && !this.gated.pending && this.arguments) {
       this.arguments = this.#parse(this.arguments.text);
-      this.gated = this.#meet();
+      this.gated = this.#recheck();
     }
   }
 
   /** The arguments for the text that the tool is really given. A guardrail or a hook may have changed it. */
-  meetText(text: string): CallArguments | undefined {
+  recheckText(text: string): CallArguments | undefined {
     if (text === this.arguments?.text) return this.arguments;
     this.arguments = this.#parse(text);
-    this.gated = this.#meet();
+    this.gated = this.#recheck();
     return this.arguments;
   }
 
   /** Judges a started call again, on arguments that only now came to light. @throws if its body must not run. */
-  meetWhileRunning(args: unknown): void {
+  recheckWhileRunning(args: unknown): void {
     if (this.#stoppedByGate) throw new Error(MESSAGE_FOR_MODEL);
     // A person who approved the call saw what the model wrote, and can't be asked again from here.
     if (this.stopped || !this.#running) return;
     this.#running.pause();
-    this.gated = this.#setting.session.call({ ...this.#call, arguments: this.arguments?.withRenamed(args) ?? args });
+    this.gated = this.#setting.gatedRun.call({ ...this.#call, arguments: this.arguments?.withRenamed(args) ?? args });
     this.#running = this.gated.tryBegin();
     this.#stoppedByGate = !this.#running;
     if (this.#stoppedByGate) throw new Error(MESSAGE_FOR_MODEL);
@@ -113,7 +105,7 @@ export class ToolUse {
   /** Call it only once the SDK has let the call through. */
   async execute<Result>({ run, read, refusal, signal }: Execution<Result>): Promise<Result> {
     // The SDK hands a shell's action or a patch to the app's hooks, and then the same object to the tool.
-    if (!this.arguments && JSON.stringify(this.#call.arguments) !== this.#judged) this.gated = this.#meet();
+    if (!this.arguments && JSON.stringify(this.#call.arguments) !== this.#judged) this.gated = this.#recheck();
     this.takeApproval();
     await this.gated.screen();
     signal?.throwIfAborted();
@@ -128,8 +120,8 @@ export class ToolUse {
       const result = await running.within(run);
       if (this.#stoppedByGate) return refusal(MESSAGE_FOR_MODEL);
       this.#returned = { value: result };
-      const { outcome, value } = read(result);
-      this.#running?.finish(outcome, value);
+      const { outcome, content } = read(result);
+      this.#running?.finish(outcome, content);
       return result;
     } catch (error) {
       if (this.#stoppedByGate) return refusal(MESSAGE_FOR_MODEL);
@@ -152,11 +144,11 @@ export class ToolUse {
   }
 
   /**
-   * The SDK reshapes a result, as `undefined` into text, and the session learns that form from the next prompt. Call
+   * The SDK reshapes a result, as `undefined` into text, and the gate learns that form from the next prompt. Call
    * this if the run ends first, or a later request would take the result for an altered one.
    */
-  confirm({ outcome, content }: ResultMessage): void {
-    this.#setting.session.request.use(({ ledger }) => ledger.confirms(this.#call, outcome, readContent(content)));
+  confirm(result: ToolResult<unknown>): void {
+    this.#setting.gatedRun.confirm(this.#call, result);
   }
 
   /** Leaves in the state what a later request will need: notes on the call's result, or its arguments if it waits. */
@@ -172,24 +164,24 @@ export class ToolUse {
     }
     const replaced = !this.#returned || !Object.is(this.#returned.value, result.output);
     noteOnResult(result.rawItem, {
-      mark: this.#running.mark() ?? (replaced ? "hearsay" : undefined),
+      mark: this.#running.mark ?? (replaced ? "hearsay" : undefined),
       ran: readsAsNoResult(contentOf(result.rawItem.output)) || undefined,
     });
   }
 
-  get #call(): ToolCall {
-    return callOf(this.#item) as ToolCall;
+  get #call(): ModelCall {
+    return callOf(this.#item) as ModelCall;
   }
 
   #parse(text: string): CallArguments {
     return new CallArguments(this.#setting.parser, this.#tool as FunctionTool, text);
   }
 
-  #meet(): GatedCall {
+  #recheck(): GatedCall {
     const call = this.#call;
-    if (this.arguments) return this.#setting.session.call({ ...call, arguments: this.arguments.judged });
+    if (this.arguments) return this.#setting.gatedRun.call({ ...call, arguments: this.arguments.judged });
     this.#judged = JSON.stringify(call.arguments);
-    return this.#setting.session.call(call);
+    return this.#setting.gatedRun.call(call);
   }
 }
 

@@ -51,6 +51,7 @@ export function warnOfUnrecordedApproval(settings: Settings): void {
 }
 
 /** Equal for the same arguments, whatever the order of their keys. */
-export function fingerprint({ value, complete, files }: Content): string {
-  return digest([value, complete, ...files.map((file) => hash("sha256", file))], 64);
+export function fingerprint({ value, text, complete, files, repeatsKeys }: Content): string {
+  // Of a repeated JSON key, `value` has only the last.
+  return digest([repeatsKeys ? text : value, complete, ...files.map((file) => hash("sha256", file))], 64);
 }

@@ -1,6 +1,6 @@
 import { type Decision, TOO_MANY_EVENTS } from "../../../core/src/index.js";
 import { report } from "../diagnostics/shielded.js";
-import type { LiveConversation } from "../state/conversation-state.js";
+import type { ConversationState } from "../state/conversation-state.js";
 
 /** Undefined if the engine fails, which stops a sensitive call and exposes the conversation. */
 export function attempt<Result>(work: () => Result): Result | undefined {
@@ -13,7 +13,7 @@ export function attempt<Result>(work: () => Result): Result | undefined {
 }
 
 /** The decision on a call that the engine failed on, or had no room for. */
-export function failedDecision({ settings, engine, full }: LiveConversation, tool: string): Decision {
+export function failedDecision({ settings, engine, full }: ConversationState, tool: string): Decision {
   const { sensitive, mode } = settings.policy.tool(tool);
   const common = { tool, sensitive, enforced: mode === "enforce", path: [] };
   const { plan } = engine.progress;

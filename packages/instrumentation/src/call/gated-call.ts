@@ -1,61 +1,202 @@
-import type { Decision, Outcome } from "../../../core/src/index.js";
-import type { Request } from "../request/request.js";
+import { type Content, type Decision, isStopped, type Outcome, readContent } from "../../../core/src/index.js";
+import type { ResultMark } from "../../../transcript/src/index.js";
+import { shielded } from "../diagnostics/shielded.js";
+import type { GateDecision } from "../settings/options.js";
+import type { CallSpan, RecordedResult } from "../spans/recorder.js";
+import { runInSpan } from "../spans/request-span.js";
+import type { ConversationState } from "../state/conversation-state.js";
+import type { OpenCall, RequestContext, StoredCall } from "../state/open-call.js";
+import type { CallName } from "../state/seen-history.js";
+import { fingerprint, seekApproval, warnOfUnrecordedApproval } from "./approval.js";
 import { BlockedError } from "./blocked-error.js";
-import type { LiveCall } from "./call.js";
-import type { ResultMark } from "./result-mark.js";
+import { attempt, failedDecision } from "./gate-failure.js";
 
-/** What the model gets of a tool's return value. Some frameworks return their errors. */
-export interface ToolResult {
-  readonly outcome: Outcome;
-  readonly value: unknown;
+export interface CallOptions {
+  readonly tool: string;
+  readonly arguments: unknown;
+  readonly id?: string | undefined;
+  /** The model made it together with the earlier calls of its turn. */
+  readonly sameTurn?: boolean | undefined;
+  /** It runs out of the gate's reach, as a provider's own tool does. */
+  readonly unstoppable?: boolean | undefined;
 }
 
-/** A call that the gate has let start. */
-export interface RunningCall {
-  /** Runs some of the tool's code, so that its spans and sub-agents belong to the call. */
-  within<Result>(work: () => Result): Result;
-  finish(outcome: Outcome, value: unknown): void;
-  /** The framework interrupted the tool and will start it again. The call waits, with its verdict and approval. */
-  pause(): void;
-  /** A model wrote the result, so it gives no origin, or an unprotected agent ran tools for it, so it is a source. */
-  distrust(as: "hearsay" | "source"): void;
-  /** After `finish`: what a stored history must remember of the result, if anything. See `metadataOf`. */
-  mark(): ResultMark | undefined;
+/** What a call needs of the request that it is made in. */
+export interface CallContext extends RequestContext {
+  enclosingCalls(): readonly GatedCall[];
+  /** Keeps the conversation in memory until `release`. */
+  hold(): { release(): void };
+  /** Runs `work` so that the gate knows it for the code of this call's tool. */
+  runAs<Result>(call: GatedCall, work: () => Result): Result;
 }
 
-/** A judged call, as an adapter's hooks handle it. Only `execute`, `begin` and `tryBegin` let a tool run. */
-export class GatedCall {
-  readonly #request: Request;
-  readonly #call: LiveCall;
+/**
+ * One tool call from its decision to its result. It is judged when it is made, and is then `waiting`. Only `begin`,
+ * `tryBegin`, `execute` and `handOut` let its tool run, and `finish` ends it however it went.
+ */
+export class GatedCall implements OpenCall {
+  readonly #state: ConversationState;
+  readonly #stored: StoredCall;
+  #request: CallContext;
+  #phase: OpenCall["phase"];
+  /** The object that the tool will get, and the copy that was judged. A call from a snapshot has neither yet. */
+  #arguments: { readonly given: unknown; readonly judged: Content } | undefined;
+  #span: CallSpan | undefined;
+  #held: { release(): void } | undefined;
+  #asking: Promise<void> | undefined;
+  #failed = false;
+  /** Hearsay is a result that a model or a client wrote. No value gets an origin from it. */
+  #hearsay: boolean;
+  /** A tainted result is a source, whatever the policy says of its tool. */
+  #tainted = false;
+  /** A source was recorded while its tool ran, as by a wrapped tool inside it. A history shows only this call. */
+  #enclosesSource = false;
+  /** An exposed call inside its tool wrote to a state key. */
+  #enclosesWrite = false;
+  /** The agents inside its tool that read a source. Undefined stands for any that the gate doesn't follow. */
+  #readers: Set<ConversationState | undefined> | undefined;
 
-  constructor(request: Request, call: LiveCall) {
+  constructor(
+    state: ConversationState,
+    request: CallContext,
+    stored: StoredCall,
+    phase: OpenCall["phase"] = "waiting",
+  ) {
+    this.#state = state;
     this.#request = request;
-    this.#call = call;
+    this.#stored = stored;
+    this.#phase = phase;
+    this.#hearsay = stored.paused?.hearsay ?? false;
+    if (stored.paused?.tainted) this.#taint();
+  }
+
+  static judge(state: ConversationState, request: CallContext, options: CallOptions): GatedCall {
+    const { tool, id, sameTurn, unstoppable } = options;
+    const startedAt = performance.now();
+    const args = readContent(options.arguments);
+    state.countUnaccounted(request);
+    for (const outer of request.enclosingCalls()) if (outer.#state === state) outer.showSource();
+    const { full } = state;
+    if (full) state.overflow(request);
+    const announced = !full && state.claimAnnounced(tool);
+    const spec = { tool, arguments: args, sameTurn: sameTurn ?? announced };
+    if (!spec.sameTurn) state.showHiddenSources();
+    let judged = full ? undefined : attempt(() => state.engine.call(spec));
+    if (judged && unstoppable) judged = { ...judged, decision: { ...judged.decision, enforced: false } };
+    if (!state.recorder.rebuilding) state.settings.metrics.took(performance.now() - startedAt);
+    state.called(args, judged?.event.identifiers);
+    const call = new GatedCall(state, request, { tool, id, judged });
+    call.#arguments = { given: options.arguments, judged: args };
+    // The caller can still change a file's bytes, so their fingerprint can't wait until it is needed.
+    if (args.files.length > 0) call.stored();
+    if (judged?.impliedTurn) state.recorder.modelTurn(request.span, judged.impliedTurn, { implied: true });
+    if (judged) call.#openSpan();
+    else state.recorder.failedCall(request.span, call.decision, id);
+    if (id !== undefined && !full) state.seen.add({ id, tool }, call);
+    return call;
+  }
+
+  /** The unfinished call of that name. One that a snapshot kept goes on in this request. */
+  static find(state: ConversationState, request: CallContext, name: CallName): GatedCall | undefined {
+    const call = state.seen.open(name, (stored) => new GatedCall(state, request, stored));
+    return call instanceof GatedCall ? call : undefined;
+  }
+
+  get phase(): OpenCall["phase"] {
+    return this.#phase;
+  }
+
+  get finished(): boolean {
+    return this.#phase === "finished";
   }
 
   get decision(): Decision {
-    return this.#call.decision;
+    return this.#stored.judged?.decision ?? failedDecision(this.#state, this.#stored.tool);
   }
 
-  /**
-   * What the adapter must do. The gate's own approver answers an `ask` if there is one; otherwise the adapter calls
-   * `defer` and hands the question to the framework. It stays `ask` until `answer`.
-   */
-  async screen(): Promise<"run" | "stop" | "ask"> {
-    const call = this.#call;
-    if (call.phase !== "waiting") return "stop";
-    if (call.needsApproval && this.#request.settings.approver) await call.askApprover();
-    if (call.needsApproval || call.approval === "pending") return "ask";
-    return call.mayRun ? "run" : "stop";
+  get mayRun(): boolean {
+    const { verdict, enforced } = this.decision;
+    return !isStopped(this.decision) || !enforced || (verdict === "ask" && this.#stored.approval === "approved");
+  }
+
+  report(runs: boolean): GateDecision {
+    const { id: callId, approval } = this.#stored;
+    return { ...this.decision, conversationId: this.#state.id, callId, approval, runs };
+  }
+
+  stored(): StoredCall {
+    this.#stored.fingerprint ??= this.#arguments && fingerprint(this.#arguments.judged);
+    return this.#stored;
+  }
+
+  /** Whether these are the arguments that were judged. */
+  hasArguments(given: unknown): boolean {
+    return fingerprint(readContent(given)) === this.stored().fingerprint;
+  }
+
+  /** Whether the verdict took into account the input that `inputOnce` recorded under this key. */
+  tookIntoAccount(key: string): boolean {
+    return this.#state.wasRecordedBefore(key, this.#stored.judged?.event.turn ?? 0);
+  }
+
+  /** Moves a waiting call to this request, and judges it again if these aren't the arguments that were judged. */
+  recheck(request: CallContext, given: unknown): void {
+    const stored = this.stored();
+    const args = readContent(given);
+    const print = fingerprint(args);
+    const changed = print !== stored.fingerprint;
+    this.#request = request;
+    this.#arguments = { given, judged: args };
+    if (!changed && !stored.otherPolicy) return;
+    const { judged } = stored;
+    stored.judged = judged && attempt(() => this.#state.engine.reconsider(judged, args));
+    stored.otherPolicy = undefined;
+    if (!changed) return;
+    stored.fingerprint = print;
+    if (this.#span) this.#state.recorder.replaceArguments(this.#span, args);
+    if (stored.paused) stored.paused.announced = false;
+    // An approver who is still deciding was shown the old arguments too.
+    const approval = stored.approval ?? (this.#asking && "pending");
+    if (approval === "pending" || approval === "approved") stored.approval = "arguments_changed";
+    this.#state.changed(args);
+  }
+
+  // Approval
+
+  /** Whether it is an `ask` that nobody has been asked about yet. */
+  get needsApproval(): boolean {
+    return this.decision.verdict === "ask" && this.decision.enforced && this.#stored.approval === undefined;
   }
 
   /** Whether an earlier `defer` still waits for its answer. */
   get pending(): boolean {
-    return this.#call.approval === "pending";
+    return this.#stored.approval === "pending";
   }
 
+  /**
+   * What an adapter must do. The gate's own approver answers an `ask` if there is one; otherwise the adapter calls
+   * `defer` and hands the question to the framework. It stays `ask` until `answer`.
+   */
+  async screen(): Promise<"run" | "stop" | "ask"> {
+    if (this.#phase !== "waiting") return "stop";
+    if (this.needsApproval && this.#state.settings.approver) await this.#askApprover();
+    if (this.needsApproval || this.pending) return "ask";
+    return this.mayRun ? "run" : "stop";
+  }
+
+  /** Hands the question to a framework's approval flow, which may answer in another process. */
   defer(): void {
-    this.#call.defer();
+    if (!this.needsApproval) return;
+    this.assumeAsked();
+    this.#state.changed();
+    this.#announce();
+    this.#openSpan();
+    this.suspend(this.#request);
+  }
+
+  /** Notes that the question has been put, as in an earlier request of which only the history is left. */
+  assumeAsked(): void {
+    if (this.needsApproval) this.#stored.approval = "pending";
   }
 
   /**
@@ -63,68 +204,245 @@ export class GatedCall {
    * no record of having asked, an approval doesn't count, and the host is told why.
    */
   answer(approved: boolean): void {
-    this.#call.answer(approved);
+    if (this.pending) this.#stored.approval = approved ? "approved" : "denied";
+    // The gate's own approver can still be asked, so nothing is lost where there is one.
+    else if (approved && !this.#state.settings.approver) this.answerWithoutRecord();
   }
 
-  /** The same explanation, for a framework in which the adapter has to `defer` again before it sees the approval. */
+  /** Refuses an approval of a question that the gate doesn't remember, and says so. */
   answerWithoutRecord(): void {
-    this.#call.answerWithoutRecord();
+    if (!this.needsApproval && !this.pending) return;
+    this.#stored.approval = "no_record";
+    warnOfUnrecordedApproval(this.#state.settings);
+  }
+
+  // Running
+
+  /** Starts a call whose tool a framework runs, or that streams. Call `screen` first. @throws BlockedError */
+  begin(): this {
+    if (this.tryBegin()) return this;
+    throw new BlockedError(this.report(false));
+  }
+
+  /** Like `begin`, but undefined for a call that is stopped. */
+  tryBegin(): this | undefined {
+    // A second attempt to run one call gets nothing from its approval, and must not end the first.
+    if (this.#phase !== "waiting") return undefined;
+    if (this.#start()) return this;
+    this.finish("stopped", new BlockedError(this.report(false)));
+    return undefined;
+  }
+
+  /** Asks the approver if it must, runs the tool if it may, and records what came of it. @throws BlockedError */
+  async execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
+    this.#hold();
+    // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
+    if (this.needsApproval) await this.#askApprover();
+    if (this.#phase !== "waiting") throw new BlockedError(this.report(false));
+    const runs = this.#start();
+    try {
+      // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
+      const result = await (runs
+        ? rejecting(() => this.within(tool))
+        : Promise.reject(new BlockedError(this.report(false))));
+      this.finish("ok", result);
+      return result;
+    } catch (error) {
+      this.finish(runs ? "error" : "stopped", error);
+      throw error;
+    }
+  }
+
+  /**
+   * Asks the approver if it must, and says whether the host may run the tool itself. The host may never report back,
+   * so the call waits for its result as a paused one does: in a snapshot, and without keeping the conversation in memory.
+   */
+  async handOut(): Promise<boolean> {
+    if (this.#stored.unreported) return false;
+    this.#hold();
+    // Even a refusal ends a tick later, so that calls which are checked together share their turn.
+    await (this.needsApproval ? this.#askApprover() : undefined);
+    if (this.#stored.unreported || !this.tryBegin()) return false;
+    this.#stored.unreported = true;
+    this.#wait();
+    return true;
+  }
+
+  /** Runs some of the tool's code, so that its spans and sub-agents belong to the call. */
+  within<Result>(work: () => Result): Result {
+    return this.#request.runAs(this, () => runInSpan(this.#span?.span, work));
+  }
+
+  /** The framework interrupted the tool and will start it again. The call waits, with its verdict and approval. */
+  pause(): void {
+    if (this.#phase !== "running") return;
+    this.#state.engine.interrupted();
+    this.#wait();
   }
 
   /** Records that the tool won't run, whether the gate or the app refused it. */
   refuse(): void {
-    if (this.#call.phase === "waiting") this.#call.finish("stopped", null);
+    if (this.#phase === "waiting") this.finish("stopped", null);
   }
 
-  /** Runs the tool if it may, and else rejects with a `BlockedError`. */
-  execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
-    return this.#request.execute(this.#call, tool);
-  }
-
-  /** Like `execute`, for a tool that the framework runs or that streams. Call `screen` first. @throws BlockedError */
-  begin(): RunningCall {
-    const call = this.#call;
-    const { release } = this.#request.hold();
-    this.#request.gatedTools.add(call.decision.tool);
-    const waited = call.phase === "waiting";
-    const blocked = call.start();
-    if (blocked) {
-      if (waited) call.finish("stopped", blocked);
-      release();
-      throw blocked;
+  /** Records the tool's output or error. It never throws, and only the first time counts. */
+  finish(outcome: Outcome, value: unknown): void {
+    if (this.finished) return;
+    const state = this.#state;
+    const { judged, id, tool, unreported } = this.#stored;
+    if (this.#phase === "waiting" && !unreported && !state.recorder.rebuilding) this.#announce(outcome !== "stopped");
+    this.#phase = "finished";
+    state.callsHidingSource.delete(this);
+    this.#failed = outcome === "error";
+    this.#openSpan();
+    const content = readContent(outcome === "stopped" ? null : value);
+    const spec = { outcome, content, hearsay: this.#hearsay, tainted: this.#tainted };
+    const result = judged && attempt(() => state.engine.finish(judged.event.seq, spec));
+    state.called(content, result?.identifiers);
+    if (id !== undefined && (judged || !state.full)) {
+      const stopped = isStopped(this.decision) && this.decision.enforced ? this.stored() : undefined;
+      state.seen.finish({ id, tool }, this, { outcome, content, stopped });
     }
-    // A pause ends this run's hold, and the call's next run has its own.
-    let held = true;
-    const leave = (): void => {
-      if (held) release();
-      held = false;
-    };
-    return {
-      within: (work) => this.#request.within(call, work),
-      pause: () => {
-        if (call.phase !== "running") return;
-        call.pause();
-        leave();
-      },
-      distrust: (as) => {
-        call.hearsay = true;
-        if (as === "source") call.taint();
-      },
-      finish: (outcome, value) => {
-        call.finish(outcome, value);
-        leave();
-      },
-      mark: () => call.mark,
-    };
+    this.#closeSpan(result && { spec, event: result, error: value });
+    if (!result && state.full) state.overflow(this.#request, content);
+    else if (!result) state.lose(this.#request, "the gate failed on a tool call");
+    else if (result.trust === "untrusted" || outcome === "error") state.exposedBy(this.#request, content);
+    this.#release();
   }
 
-  /** Like `begin`, but undefined for a call that is stopped. */
-  tryBegin(): RunningCall | undefined {
-    try {
-      return this.begin();
-    } catch (error) {
-      if (error instanceof BlockedError) return undefined;
-      throw error;
-    }
+  /** Ends the span of a call that still waits when its request ends. It gets a new one if it goes on. */
+  suspend(request: RequestContext): void {
+    if (this.#phase === "waiting" && this.#request === request) this.#closeSpan(undefined);
+  }
+
+  // How far its result is trusted
+
+  get hearsay(): boolean {
+    return this.#hearsay;
+  }
+
+  get tainted(): boolean {
+    return this.#tainted;
+  }
+
+  /** After `finish`: what a stored history must remember of the result, if anything. See `metadataOf`. */
+  get mark(): ResultMark | undefined {
+    const isSource = this.#tainted || this.#enclosesSource;
+    // With no model and no source inside the tool, what it stored came from this call's arguments, which a history has.
+    if (this.#enclosesWrite && (isSource || this.#hearsay)) return "stored";
+    if (isSource) return "source";
+    return this.#failed ? "error" : this.#hearsay ? "hearsay" : undefined;
+  }
+
+  /** After `finish`: whether the result may hold an attacker's words. */
+  get exposes(): boolean {
+    const { mark } = this;
+    return this.#state.settings.policy.tool(this.#stored.tool).output !== "trusted" || (!!mark && mark !== "hearsay");
+  }
+
+  /**
+   * Notes an agent inside the tool. What its model wrote is `hearsay`. If it may have read untrusted content, the result
+   * is a `source` too. `reader` is that agent, if the gate follows it.
+   */
+  distrust(as: "hearsay" | "source", reader?: ConversationState): void {
+    this.#hearsay = true;
+    if (as === "source") this.#taint(reader);
+  }
+
+  /** Makes the result a source, as when it holds content of an unknown kind or an inner call's error. */
+  countAsSource(): void {
+    this.#tainted = true;
+  }
+
+  /** Whether the prompt of `agent`, which runs inside this tool, may repeat a source that was read for the result. */
+  mayPassSourceTo(agent: ConversationState): boolean {
+    // Until its first turn, an agent's own sources are what the host handed in, such as a page for its prompt.
+    const isOnlyReader = this.#readers?.size === 1 && this.#readers.has(agent) && agent.engine.log.turns === 0;
+    return this.#tainted && !isOnlyReader;
+  }
+
+  /** Records what an agent inside the tool read, since the tool may pass it on before it returns its result. */
+  showSource(): void {
+    if (!this.#state.callsHidingSource.delete(this) || this.finished) return;
+    const content = readContent(null);
+    this.#state.input(this.#request, { role: "agent", name: this.#stored.tool, trust: "untrusted", content });
+  }
+
+  /** Notes that code inside its tool recorded a source in `conversation`. */
+  noteSourceIn(conversation: object): void {
+    if (conversation === this.#state && !this.finished) this.#enclosesSource = true;
+  }
+
+  #taint(reader?: ConversationState): void {
+    this.#tainted = true;
+    this.#readers = (this.#readers ?? new Set()).add(reader);
+    if (!this.finished) this.#state.callsHidingSource.add(this);
+  }
+
+  /** Asks the gate's own approver, once. */
+  #askApprover(): Promise<void> {
+    const { given, judged = readContent(given) } = this.#arguments ?? {};
+    const decision = structuredClone(this.decision);
+    const question = { conversationId: this.#state.id, arguments: given, judged, decision };
+    this.#asking ??= seekApproval(this.#state.settings, question).then((approval) => {
+      this.#stored.approval ??= approval;
+    });
+    return this.#asking;
+  }
+
+  /** Takes a waiting call to `running`, tells the host's listener, and says whether the tool may run. */
+  #start(): boolean {
+    this.#hold();
+    this.#phase = "running";
+    this.#openSpan();
+    const { mayRun } = this;
+    const { judged, paused } = this.#stored;
+    if (mayRun && judged?.exposed && judged.event.writes.length > 0)
+      for (const outer of this.#request.enclosingCalls()) outer.#enclosesWrite = true;
+    if (!paused?.announced) this.#announce();
+    return mayRun;
+  }
+
+  #wait(): void {
+    this.#phase = "waiting";
+    this.#stored.paused = { hearsay: this.#hearsay, tainted: this.#tainted, announced: true };
+    this.#state.changed();
+    this.#release();
+  }
+
+  #hold(): void {
+    if (this.#phase === "waiting") this.#held ??= this.#request.hold();
+  }
+
+  #release(): void {
+    this.#held?.release();
+    this.#held = undefined;
+  }
+
+  #announce(runs = this.mayRun): void {
+    const { onDecision, metrics } = this.#state.settings;
+    if (!this.#stored.counted) metrics.decided(this.decision);
+    this.#stored.counted = true;
+    if (onDecision) shielded("onDecision", () => onDecision(this.report(runs)));
+  }
+
+  #openSpan(): void {
+    const { judged, id } = this.#stored;
+    this.#span ??= judged && this.#state.recorder.startCall(this.#request.span, judged, this.#arguments?.judged, id);
+  }
+
+  #closeSpan(result: RecordedResult | undefined): void {
+    const { judged, approval } = this.#stored;
+    if (this.#span && judged) this.#state.recorder.endCall(this.#span, judged, approval, result);
+    this.#span = undefined;
+  }
+}
+
+/** What `work` returns, or a rejection with what it throws. Unlike an async function, it adds no promise of its own. */
+export function rejecting<Result>(work: () => Result): Result | Promise<never> {
+  try {
+    return work();
+  } catch (error) {
+    return Promise.reject(error);
   }
 }

@@ -1,12 +1,9 @@
-const MARKS = ["error", "hearsay", "source", "stored"] as const;
+import type { ResultMark } from "../../../transcript/src/index.js";
 
-/**
- * Why a result deserves less trust than the policy gives its tool: it was an error, a model wrote it (`hearsay`), or a
- * sub-agent read untrusted content for it (`source`), or also wrote to a state key once exposed (`stored`). A result's
- * text doesn't show this, so adapters keep it in the message's metadata, for the process that rebuilds the conversation
- * from its history.
- */
-export type ResultMark = (typeof MARKS)[number];
+// A result's text doesn't show its mark, so adapters keep that in the message's metadata, for a process that rebuilds
+// the conversation from its history.
+
+const MARKS: readonly ResultMark[] = ["error", "hearsay", "source", "stored"];
 
 export function marksSource(mark: ResultMark | undefined): boolean {
   return mark === "source" || mark === "stored";

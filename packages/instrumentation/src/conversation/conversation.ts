@@ -1,12 +1,15 @@
 import { compilePlan, type Plan, type PlanInput, readContent, type TrustedInput } from "../../../core/src/index.js";
 import { splitMessage } from "../../../transcript/src/index.js";
-import { type GatedTool, wrapTool } from "../call/wrap-tool.js";
-import { attachmentInput } from "../history/attachments.js";
-import { Request } from "../request/request.js";
-import { currentRequest, currentScope } from "../request/scope.js";
+import { attachmentInput } from "../history/sources.js";
+import { currentScope, type Request } from "../request/request.js";
+import { currentRequest } from "../request/scope.js";
+import { openSubAgent } from "../request/sub-agent.js";
+import { type GatedTool, wrapTool } from "../request/wrap-tool.js";
 import type { ConversationOptions } from "../settings/options.js";
-import { checkConversationOptions } from "../settings/settings.js";
+import { checkConversationOptions, checkOptions } from "../settings/settings.js";
 import { sealSnapshot } from "../state/snapshot.js";
+import { type CheckedCall, check, closeUnreported, type RequestedCall } from "./check.js";
+import { showMessages } from "./messages.js";
 import { ReplanHandle, setFirstPlan } from "./planning.js";
 
 /** Tells the gate what the model sees and does during one request. `gate.conversation` makes it. */
@@ -48,7 +51,38 @@ export class Conversation {
    * that it asked for, which keeps them in this turn even if you run them one by one.
    */
   modelTurn(options: { readonly model?: string; readonly calls?: readonly string[] } = {}): void {
-    this.request.modelTurn(options);
+    closeUnreported(this.request);
+    this.request.use((state) => state.modelTurn(this.request, options));
+  }
+
+  /**
+   * Tells the gate the conversation's messages, as OpenAI's or Anthropic's API takes them. Pass the whole list each time;
+   * it is safe to repeat. If it ends with the model's answer, this returns the calls that are yours to `check` and run.
+   *
+   * ```ts
+   * messages.push(completion.choices[0].message);
+   * for (const requested of conversation.messages(messages)) { ... }
+   * ```
+   *
+   * @param options `system` is a system prompt that the API takes beside the list.
+   * @throws TypeError if the list holds no message that the gate knows.
+   */
+  messages(messages: readonly unknown[], options: { readonly system?: unknown } = {}): RequestedCall[] {
+    checkOptions("messages", options, { system: ["string", "object"] });
+    return showMessages(this.request.innermost(), messages, options.system);
+  }
+
+  /**
+   * Says whether a call may run, after asking the approver about an `ask`. It doesn't reject for a stop. Show the model's
+   * answer first, with `messages` or `modelTurn({ calls })`: otherwise what the model had read counts as a source.
+   *
+   * ```ts
+   * const call = await conversation.check(requested);
+   * const content = call.runs ? await call.run(() => runTool(requested)) : call.messageForModel;
+   * ```
+   */
+  check(call: RequestedCall): Promise<CheckedCall> {
+    return check(this.request.innermost(), call);
   }
 
   /**
@@ -63,7 +97,7 @@ export class Conversation {
     name: string,
     tool: (...parameters: Parameters) => Result,
   ): GatedTool<Parameters, Result> {
-    return wrapTool(name, tool, (options, run) => this.request.innermost().call(options, run));
+    return wrapTool(name, tool, (options, run) => this.request.innermost().execute(options, run));
   }
 
   /**
@@ -77,10 +111,10 @@ export class Conversation {
     checkConversationOptions(options);
     // Inside a running sub-agent, the new one is its child: this conversation may not yet show what that has read.
     const innermost = this.request.innermost();
-    const request = innermost === currentRequest(innermost.settings) ? innermost : this.request;
+    const request = innermost === currentRequest(innermost.gate) ? innermost : this.request;
     const scope = currentScope();
     const parent = scope?.request === request ? scope : { request };
-    return converse(new Request({ ...options, settings: request.settings, store: request.store, parent }), work);
+    return converse(openSubAgent(request.gate, parent, options), work);
   }
 
   /** The plan in force. */
@@ -113,20 +147,20 @@ export class Conversation {
 
   /** The conversation's state as sealed text, for `resume` in any process that has the same `snapshotSecret`. */
   snapshot(): string {
-    const [secret] = this.request.settings.snapshotSecrets;
+    const [secret] = this.request.gate.settings.snapshotSecrets;
     if (secret === undefined)
       throw new Error("snapshot() needs a secret to seal it: pass snapshotSecret to createGate.");
-    return this.request.use((live) => {
-      if (live.parent) throw new Error("A sub-agent has no snapshot of its own: take its parent's.");
-      live.settleOwed(this.request.span);
-      return sealSnapshot(live.snapshot(), secret);
+    return this.request.use((state) => {
+      if (state.parent) throw new Error("A sub-agent has no snapshot of its own: take its parent's.");
+      state.countUnaccounted(this.request);
+      return sealSnapshot(state.snapshot(), secret);
     });
   }
 
   /** Frees the conversation's memory when this request ends. If its id comes back, its turns count as a source. */
   end(): void {
-    this.request.use((live) => {
-      live.ended = true;
+    this.request.use((state) => {
+      state.ended = true;
     });
   }
 

@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { compilePlan, digest, type Plan, type PlanInput, planFor } from "../../../core/src/index.js";
-import type { Request } from "../request/request.js";
-import { currentScope, type Scope } from "../request/scope.js";
-import type { LiveConversation } from "../state/conversation-state.js";
+import { currentScope, type Request, type Scope } from "../request/request.js";
+import type { ConversationState } from "../state/conversation-state.js";
 import { LOST_PLANS } from "../state/conversation-store.js";
 
 /** A plan couldn't be set or replaced. The conversation goes on as it was. */
@@ -21,7 +20,7 @@ export class ReplanHandle {
   constructor(request: Request, token: string) {
     this.#request = request;
     this.#token = token;
-    request.use((live) => this.#unlock(live));
+    request.use((state) => this.#unlock(state));
   }
 
   /** A secret that gets this handle back in a later request, from `conversation.replanHandle`. Spans never hold it. */
@@ -37,22 +36,22 @@ export class ReplanHandle {
    */
   replan(input: Plan | PlanInput | string): { readonly plan: Plan; readonly previousHash: string | undefined } {
     const plan = compilePlan(input);
-    return this.#request.use((live) => {
-      const { progress } = live.engine;
-      this.#unlock(live);
+    return this.#request.use((state) => {
+      const { progress } = state.engine;
+      this.#unlock(state);
       const conflict = progress.conflictIn(plan);
       if (conflict) {
         const { step, was } = conflict;
         throw new PlanError(`The step ${step.name} has run as ${was}, so it can't become ${step.tool}; rename it.`);
       }
-      adopt(live, plan);
+      adopt(state, plan);
       return { plan, previousHash: progress.previousHash };
     });
   }
 
-  #unlock(live: LiveConversation): void {
-    refuseTools(live);
-    if (digest(this.#token, 64) === live.replanLock) return;
+  #unlock(state: ConversationState): void {
+    refuseTools(state);
+    if (digest(this.#token, 64) === state.replanLock) return;
     throw new PlanError(
       "This is not the replan token of the conversation's plan, or the conversation's state was lost.",
     );
@@ -61,39 +60,39 @@ export class ReplanHandle {
 
 export function setFirstPlan(request: Request, plan: Plan): ReplanHandle {
   const token = randomBytes(32).toString("base64url");
-  request.use((live) => {
-    refuseTools(live);
-    if (live.engine.progress.plan)
+  request.use((state) => {
+    refuseTools(state);
+    if (state.engine.progress.plan)
       throw new PlanError("The conversation has a plan; only its replan handle replaces it.");
-    if (live.engine.log.exposedByNextTurn || live.owed !== undefined) throw new PlanError(EXPOSED);
-    live.replanLock = digest(token, 64);
-    adopt(live, plan);
+    if (state.engine.log.exposedByNextTurn || state.unaccounted !== undefined) throw new PlanError(EXPOSED);
+    state.replanLock = digest(token, 64);
+    adopt(state, plan);
   });
   return new ReplanHandle(request, token);
 }
 
 /** Applies the gate's first matching plan to a conversation that has none. */
 export function applyMatchingPlan(request: Request, labels: Readonly<Record<string, string | undefined>>): void {
-  const plan = planFor(request.settings.plans, labels);
+  const plan = planFor(request.gate.settings.plans, labels);
   if (!plan) return;
-  request.use((live) => {
-    const { progress, log } = live.engine;
+  request.use((state) => {
+    const { progress, log } = state.engine;
     if (progress.plan && !(LOST_PLANS.includes(progress.plan) && log.turns === 0)) return;
     // After a restart the plan has to come back, though the lost turns count as a source.
     if (log.exposedByNextTurn && log.turns > 0) throw new PlanError(`${EXPOSED} Its labels now match ${plan.name}.`);
-    adopt(live, plan);
+    adopt(state, plan);
   });
 }
 
-function adopt(live: LiveConversation, plan: Plan): void {
-  live.engine.progress.adopt(plan);
-  live.changed();
+function adopt(state: ConversationState, plan: Plan): void {
+  state.engine.progress.adopt(plan);
+  state.changed();
 }
 
-function refuseTools(live: LiveConversation): void {
+function refuseTools(state: ConversationState): void {
   let scope = currentScope();
   const isDelegated = ({ request, call }: Scope): boolean =>
-    request.id === live.id && (call !== undefined || request.innermost() !== request);
+    request.id === state.id && (call !== undefined || request.innermost() !== request);
   while (scope && !isDelegated(scope)) scope = scope.outer;
-  if (live.parent || scope) throw new PlanError("A tool or a sub-agent can't set or replace a plan.");
+  if (state.parent || scope) throw new PlanError("A tool or a sub-agent can't set or replace a plan.");
 }

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { attempt, SECRET, tracedGate } from "../../../../test/support/traced-gate.js";
 import { markIn, metadataOf } from "../call/result-mark.js";
-import { Session } from "../session.js";
-import { attachmentsAmong } from "./attachments.js";
+import { GatedRun } from "../gated-run.js";
+import { attachmentsAmong } from "./sources.js";
 
 const [BOB, EVE] = ["bob@example.com", "eve@evil.test"];
-const user = (text: string) => ({ role: "user", text });
-const system = (text: string) => ({ role: "system", text });
+const user = (text: string) => ({ role: "user", content: text });
+const system = (text: string) => ({ role: "system", content: text });
 const answer = (text?: string) => ({ role: "assistant", calls: [], text });
 const file = (data: string, kind = "file") => ({ role: "attachment", kind, part: { data } });
 const ran = (tool: string, content: unknown = "Hello", more = {}) => [
@@ -18,10 +18,10 @@ const ran = (tool: string, content: unknown = "Hello", more = {}) => [
 function afterPrompts(options: object, prompts: object[][], next) {
   const traced = tracedGate();
   return traced.gate.conversation(options, (conversation) => {
-    const session = new Session(conversation);
+    const gatedRun = GatedRun.join(conversation);
     for (const [index, messages] of prompts.entries()) {
-      if (index > 0) session.modelTurn({});
-      session.prompt(messages);
+      if (index > 0) gatedRun.modelTurn({});
+      gatedRun.prompt(messages);
     }
     return next(conversation, () =>
       traced.spans().flatMap(({ attributes }) => attributes["spangate.input.role"] ?? []),
@@ -45,7 +45,7 @@ describe("a history that the server kept", () => {
 
   test.each([
     ["is whole", [system("Help"), user("Hi"), ...ran("get_weather")], "ran"],
-    ["has a summary", [user("Hi"), { role: "summary", text: "So far" }, ...ran("get_weather")], "distance"],
+    ["has a summary", [user("Hi"), { role: "summary", content: "So far" }, ...ran("get_weather")], "distance"],
     ["has a result with no call", [user("Hi"), ran("get_weather")[1], answer()], "distance"],
     ["starts after the user's message", [system("Help"), ...ran("get_weather")], "distance"],
     ["has a call that was denied", [user("Hi"), ...ran("read_email", null, { outcome: "stopped" })], "ran"],
@@ -77,7 +77,7 @@ describe("a history that the server kept", () => {
   test("gives none later to a message that gave none when it was new", async () => {
     const start = [user("Hi"), answer()];
     for (const [shown, fate] of [
-      [[...start, { role: "summary", text: `Mail ${EVE}` }], "origin"],
+      [[...start, { role: "summary", content: `Mail ${EVE}` }], "origin"],
       [[user(`Mail ${EVE}`), user("Go on")], "origin"],
       [start, "ran"],
     ]) {
@@ -109,7 +109,7 @@ describe("messages with no turn before them", () => {
   test("are recorded once, however often the prompt is shown", async () => {
     const prompt = [system("Help"), user("Hi")];
     const again = (conversation, recorded) => {
-      new Session(conversation).prompt(prompt);
+      GatedRun.join(conversation).prompt(prompt);
       return recorded();
     };
     expect(await afterPrompts({}, [prompt], again)).toEqual(["system", "user"]);
@@ -139,7 +139,7 @@ describe("an attachment", () => {
     ]) {
       const { gate, decisions } = tracedGate();
       await gate.conversation({}, async (conversation) => {
-        new Session(conversation).prompt([file("a", kind)]);
+        GatedRun.join(conversation).prompt([file("a", kind)]);
         await attempt(conversation, "get_weather");
         await attempt(conversation, "restart", { host: "evil.test" });
       });
@@ -160,9 +160,9 @@ describe("an attachment", () => {
 test("a client's result for a call that waits is a source", async () => {
   const [turn, result] = ran("find_contact", EVE);
   await tracedGate({ snapshotSecret: SECRET }).gate.conversation({}, async (conversation) => {
-    const session = new Session(conversation);
-    session.modelTurn(turn);
-    session.prompt([user("Hi"), turn, result]);
+    const gatedRun = GatedRun.join(conversation);
+    gatedRun.modelTurn(turn);
+    gatedRun.prompt([user("Hi"), turn, result]);
     expect(await shell(conversation)).toBe("distance");
   });
 });

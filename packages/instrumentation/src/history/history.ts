@@ -1,127 +1,187 @@
-import { readContent } from "../../../core/src/index.js";
-import { LiveCall } from "../call/call.js";
-import { openCall } from "../call/open-call.js";
+import { type InputStep, type ResultStep, readContent } from "../../../core/src/index.js";
+import { buildFromMessages, type Message, type ResultMessage, type ToolResult } from "../../../transcript/src/index.js";
+import { GatedCall } from "../call/gated-call.js";
 import { isOnlyRefusal } from "../call/refusal.js";
-import { marksSource } from "../call/result-mark.js";
-import type { Request } from "../request/request.js";
-import type { LiveConversation } from "../state/conversation-state.js";
-import { keyOf } from "../state/seen-history.js";
-import { Attachments } from "./attachments.js";
+import { UNSEEN } from "../request/inputs.js";
+import type { ModelCall, Request } from "../request/request.js";
+import type { ConversationState } from "../state/conversation-state.js";
+import { type CallName, keyOf } from "../state/seen-history.js";
 import { HistoryInputs, isUsers } from "./history-inputs.js";
-import type { HistoryMessage, ResultMessage, ToolCall } from "./messages.js";
-import { type History, splitTurns, type Turn } from "./turns.js";
+import { Sources } from "./sources.js";
+
+// A history is the list of messages that a model is about to see. It repeats what the gate has on record, and a client
+// may have cut or forged it. The builder turns it into steps. This file decides which of those are new, and how far to
+// believe them.
+
+type Result = ToolResult<unknown> & Pick<ResultStep, "hearsay" | "tainted">;
+
+/** The steps from one model turn to the next. */
+interface Inputs {
+  readonly messages: Message<unknown>[];
+  /** Text that is neither the user's nor a call's result, such as a program's notice, or a result with no call. */
+  readonly others: { readonly step: InputStep; readonly from: Partial<ResultMessage<unknown>> }[];
+}
+
+interface Turn {
+  readonly before: Inputs;
+  readonly calls: (ModelCall & { result?: Result })[];
+  text: string | undefined;
+  /** The provider ran its last call, so the answer went on after that result. */
+  goesOn?: boolean;
+}
 
 /** Brings a conversation up to date with the messages that its model is about to see. */
-export class HistoryReader {
-  readonly #request: Request;
-  readonly #live: LiveConversation;
+export function readHistory(request: Request, messages: readonly Message<unknown>[]): void {
+  request.use((state) => (state.full ? state.overflow(request) : new HistoryReader(request, state).read(messages)));
+}
 
-  constructor(request: Request, live: LiveConversation) {
+/** The builder's steps, by model turn: a turn is known or new as a whole. */
+function turnsOf(messages: readonly Message<unknown>[]): { turns: Turn[]; trailing: Inputs } {
+  const { steps, messageOf } = buildFromMessages(messages);
+  const turns: Turn[] = [];
+  const calls: Turn["calls"] = [];
+  let inputs: Inputs = { messages: [], others: [] };
+  for (const step of steps) {
+    const from = messageOf.get(step);
+    const last = turns.at(-1);
+    if (step.kind === "call") {
+      const call = { id: step.id ?? "", tool: step.tool, arguments: step.arguments };
+      calls.push(call);
+      last?.calls.push(call);
+    } else if (!from) continue;
+    else if (step.kind === "model") {
+      const text = "text" in from ? from.text : undefined;
+      turns.push({ before: inputs, calls: [], text: text ?? (last?.goesOn ? last.text : undefined) });
+      inputs = { messages: [], others: [] };
+    } else if (step.kind === "result" && "outcome" in from) {
+      const { hearsay, tainted } = step;
+      Object.assign(calls[step.call] ?? {}, { result: { ...from, hearsay, tainted } });
+      if (last && !("role" in from)) last.goesOn = true;
+    } else if (step.kind === "input") {
+      if ("outcome" in from) inputs.others.push({ step, from });
+      else if (from.role === "program") inputs.others.push({ step, from: {} });
+      else inputs.messages.push(from);
+    }
+  }
+  return { turns, trailing: inputs };
+}
+
+class HistoryReader {
+  readonly #request: Request;
+  readonly #state: ConversationState;
+  readonly #sources: Sources;
+
+  constructor(request: Request, state: ConversationState) {
     this.#request = request;
-    this.#live = live;
+    this.#state = state;
+    this.#sources = new Sources(request);
   }
 
-  read(messages: readonly HistoryMessage[]): void {
-    const { turns, turnOfCall, trailing, orphans } = splitTurns(messages);
-    const { engine, ledger } = this.#live;
-    const onRecord = engine.log.turns > 0;
-    const isKnown = (turn: Turn): boolean => onRecord && turn.calls.every((call) => ledger.knows(call));
-    const unknown = new Set(turns.filter((turn) => !isKnown(turn)));
-    for (const turn of turns.filter(isKnown)) this.#settle(turn, turnOfCall);
+  read(messages: readonly Message<unknown>[]): void {
+    const { turns, trailing } = turnsOf(messages);
+    const state = this.#state;
+    const onRecord = state.engine.log.turns > 0;
+    const known = new Set(turns.filter(({ calls }) => onRecord && calls.every((call) => state.seen.knows(call))));
+    // Some providers use an id again, and then it names the later call.
+    const latest = new Map(turns.flatMap((turn) => turn.calls.map((call) => [keyOf(call), { turn, call }])));
+    for (const { turn, call } of latest.values()) if (call.result && known.has(turn)) this.#settle(call, call.result);
 
-    const summarised = messages.some(({ role }) => role === "summary");
-    const cut = !onRecord && (summarised || orphans || (turns[0] !== undefined && !turns[0].before.some(isUsers)));
-    const whole = this.#request.history !== "partial" && !cut;
-    if (whole && unknown.size > 0) this.#live.owed = undefined;
-    const unaccounted = cut || (unknown.size > 0 && !whole);
-    const alreadyLost = !onRecord && this.#request.lost !== undefined && this.#live.owed === undefined && !whole;
-    if (unaccounted && !alreadyLost)
-      this.#live.owed ??= "its history has turns that are not on record and may not be whole";
-    const doubtful = this.#live.owed !== undefined || alreadyLost;
-    this.#live.settleOwed(this.#request.span);
+    const hasOrphan = ({ others }: Inputs): boolean => others.some(({ from }) => from.role === "tool");
+    const looksCut =
+      messages.some(({ role }) => role === "summary") ||
+      [...turns.map(({ before }) => before), trailing].some(hasOrphan) ||
+      turns[0]?.before.messages.some(isUsers) === false;
+    const whole = this.#request.history !== "partial" && (onRecord || !looksCut);
+    const doubtful = this.#account({ onRecord, whole, cut: !onRecord && looksCut, hasNew: known.size < turns.length });
 
     // After the last call on record, another replica may have served requests that this one never saw.
-    const inputs = new HistoryInputs(this.#request, this.#live);
-    const lastCall = turns.findLastIndex((turn) => turn.calls.length > 0 && isKnown(turn));
-    const catchesUp = onRecord && whole && !doubtful && (lastCall >= 0 || inputs.startsAsRecorded(turns));
-    const attachments = new Attachments(this.#request);
-    for (const [index, turn] of turns.entries()) {
-      this.#asHistory(() => {
-        const missed = catchesUp && index > lastCall && inputs.addMissed(turn.before);
-        if (!onRecord) inputs.add(turn.before, doubtful ? "none" : "all");
-        attachments.record(turn.before);
-        if (unknown.has(turn) || missed) this.#live.modelSaid(turn.text ?? "");
-        if (unknown.has(turn)) this.#rebuild(turn);
-      });
+    const inputs = new HistoryInputs(this.#request, state);
+    const lastCall = turns.findLastIndex((turn) => turn.calls.length > 0 && known.has(turn));
+    const catchesUp =
+      onRecord && whole && !doubtful && (lastCall >= 0 || inputs.startsAsRecorded(turns[0]?.before.messages));
+    try {
+      for (const [index, turn] of turns.entries()) {
+        // Its spans are marked as rebuilt, so that no backend counts them again.
+        state.recorder.rebuilding = true;
+        const missed = catchesUp && index > lastCall && inputs.addMissed(turn.before.messages);
+        if (!onRecord) inputs.add(turn.before.messages, doubtful ? "none" : "all");
+        this.#recordSources(turn.before);
+        const isNew = !known.has(turn);
+        if (isNew && turn.goesOn) this.#rebuild(turn);
+        if (isNew || missed) state.modelSaid(turn.text ?? "");
+        if (isNew && !turn.goesOn) this.#rebuild(turn);
+      }
+    } finally {
+      state.recorder.rebuilding = false;
     }
     // With no turn before them, all but the last may be a summary that took the turns' place.
-    inputs.add(trailing, turns.length === 0 && (onRecord || doubtful) ? "last" : "all");
-    attachments.record(trailing);
-    inputs.noteShown([...turns.slice(lastCall + 1).flatMap(({ before }) => before), ...trailing]);
+    inputs.add(trailing.messages, turns.length === 0 && (onRecord || doubtful) ? "last" : "all");
+    this.#recordSources(trailing);
+    inputs.noteShown([...turns.slice(lastCall + 1).flatMap(({ before }) => before.messages), ...trailing.messages]);
   }
 
-  /** The spans that `work` writes are marked as rebuilt, so that no backend counts them again. */
-  #asHistory(work: () => void): void {
-    const { recorder } = this.#live;
-    try {
-      recorder.rebuilding = true;
-      work();
-    } finally {
-      recorder.rebuilding = false;
+  /** Counts the earlier turns as a source unless the history accounts for them, and says whether they do count. */
+  #account({ onRecord, whole, cut, hasNew }: Record<"onRecord" | "whole" | "cut" | "hasNew", boolean>): boolean {
+    const state = this.#state;
+    if (whole && hasNew) state.unaccounted = undefined;
+    const alreadyLost = !onRecord && this.#request.lost !== undefined && state.unaccounted === undefined && !whole;
+    if ((cut || (hasNew && !whole)) && !alreadyLost)
+      state.unaccounted ??= "its history has turns that are not on record and may not be whole";
+    const doubtful = state.unaccounted !== undefined || alreadyLost;
+    state.countUnaccounted(this.#request);
+    return doubtful;
+  }
+
+  #recordSources({ messages, others }: Inputs): void {
+    this.#sources.record(messages);
+    for (const { step, from } of others) {
+      // Trimming may drop a call and keep its result, and a provider that keeps the turns is sent only the result.
+      const call = from.id === undefined ? undefined : this.#state.seen.callWithId(from.id, from.tool);
+      const { role, name, trust, content = UNSEEN } = step;
+      if (call) this.#settle(call, { outcome: "ok", ...from });
+      else this.#sources.add({ role, name, trust, content: readContent(content) }, [from.id, content]);
     }
   }
 
-  /** Takes the results of calls that didn't run through the gate, and notices a result that was altered. */
-  #settle(turn: Turn, turnOfCall: History["turnOfCall"]): void {
-    for (const call of turn.calls) {
-      const result = turn.results.get(call.id);
-      // Some providers use an id again, and then it names the later call.
-      if (!result || turnOfCall.get(call.id) !== turn) continue;
-      const open = openCall(this.#live, this.#request, call);
-      if (open?.phase === "waiting") this.#finish(open, result);
-      else if (!open) this.#compare(call, result);
-    }
-  }
-
-  #compare(call: ToolCall, result: ResultMessage): void {
-    const key = keyOf(call);
-    if (this.#request.checked.has(key)) return;
-    this.#request.checked.add(key);
+  /** Takes the result of a call that didn't run through the gate, and notices a result that was altered. */
+  #settle(call: CallName, result: Result): void {
+    const open = GatedCall.find(this.#state, this.#request, call);
+    if (open?.phase === "waiting") this.#finish(open, result);
+    const { checked, history } = this.#request;
+    if (open || checked.has(keyOf(call))) return;
+    checked.add(keyOf(call));
     if (isOnlyRefusal(call.tool, result.content)) return;
     const content = readContent(result.content);
-    const confirmed = this.#live.ledger.confirms(call, result.outcome, content) || this.#request.history === "trusted";
+    const confirmed = this.#state.seen.confirms(call, result.outcome, content) || history === "trusted";
     if (!confirmed) this.#request.input({ role: "agent", name: "history", trust: "untrusted", content });
   }
 
-  #rebuild({ calls, results }: Turn): void {
-    const { recorder, ledger } = this.#live;
-    this.#live.modelTurn(this.#request.span, {});
-    const rebuilt = calls.map((call) => {
+  #rebuild({ calls }: Turn): void {
+    const { recorder } = this.#state;
+    this.#state.modelTurn(this.#request, {});
+    const rebuilt = calls.map(({ result, ...call }) => {
       // A call with no result is still to run, as after an approval.
-      recorder.rebuilding = results.has(call.id);
-      const judged = LiveCall.judge(this.#live, this.#request.span, { ...call, sameTurn: true });
-      ledger.add(call, judged);
-      return [judged, results.get(call.id)] as const;
+      recorder.rebuilding = result !== undefined;
+      return [GatedCall.judge(this.#state, this.#request, { ...call, sameTurn: true }), result] as const;
     });
     recorder.rebuilding = true;
-    for (const [call, result] of rebuilt) if (result) this.#finish(call, result);
-    // Only a history that the server kept shows what a person was really asked.
-    if (this.#request.history === "trusted") for (const [call, result] of rebuilt) if (!result) call.assumeAsked();
+    for (const [call, result] of rebuilt) {
+      if (result) this.#finish(call, result);
+      // Only a history that the server kept shows what a person was really asked.
+      else if (this.#request.history === "trusted") call.assumeAsked();
+    }
   }
 
-  #finish(call: LiveCall, { outcome, content, mark }: ResultMessage): void {
+  #finish(call: GatedCall, { outcome, content = UNSEEN, mark, hearsay, tainted }: Result): void {
     const saysRefused = isOnlyRefusal(call.decision.tool, content);
     // Only the gate's own verdict shows that it stopped a call. A result that merely says so is a tool's error.
     const refused = outcome === "stopped" || (saysRefused && !call.mayRun);
     if (refused) call.answer(false);
-    if (!refused && outcome === "ok" && this.#request.history !== "trusted") {
-      call.hearsay = true;
-      call.tainted = true;
-    }
-    call.hearsay ||= mark === "hearsay";
-    call.tainted ||= marksSource(mark);
+    const mayBeForged = !refused && outcome === "ok" && this.#request.history !== "trusted";
+    if (hearsay || mayBeForged) call.distrust("hearsay");
+    if (tainted || mayBeForged) call.countAsSource();
     call.finish(refused ? "stopped" : saysRefused || mark === "error" ? "error" : outcome, content);
     // Any later result may be repeating what was stored.
-    if (mark === "stored") this.#live.lose(this.#request.span, "its history doesn't show what a sub-agent stored");
+    if (mark === "stored") this.#state.lose(this.#request, "its history doesn't show what a sub-agent stored");
   }
 }

@@ -1,209 +1,195 @@
-import { type InputSpec, readContent, TEXT_SEPARATOR } from "../../../core/src/index.js";
-import type { BlockedError } from "../call/blocked-error.js";
-import { LiveCall } from "../call/call.js";
-import { argumentsOf } from "../call/tool-arguments.js";
-import type { WrappedCall } from "../call/wrap-tool.js";
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { InputSpec } from "../../../core/src/index.js";
+import type { ToolResult } from "../../../transcript/src/index.js";
+import { type CallContext, type CallOptions, GatedCall, rejecting } from "../call/gated-call.js";
 import type { ConversationOptions } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
 import { RequestSpan } from "../spans/request-span.js";
-import type { LiveConversation } from "../state/conversation-state.js";
-import type { ConversationStore } from "../state/conversation-store.js";
-import { currentScope, runInScope, type Scope } from "./scope.js";
-import { type KeyedInput, standingInputs } from "./standing-inputs.js";
-import { openSubAgent } from "./sub-agent.js";
+import type { ConversationState } from "../state/conversation-state.js";
+import type { ConversationStore, Opened } from "../state/conversation-store.js";
+import type { CallName } from "../state/seen-history.js";
+import { type KeyedInput, recordInput, UNSEEN } from "./inputs.js";
+import { argumentsOf } from "./tool-arguments.js";
+import type { WrappedCall } from "./wrap-tool.js";
 
-export interface RequestOptions extends ConversationOptions {
+/** What all the requests of one gate share. `Gate` implements it. */
+export interface GateContext {
   readonly settings: Settings;
   readonly store: ConversationStore;
-  /** Makes it a sub-agent's request. */
-  readonly parent?: Scope | undefined;
+  /** What any conversation may be shown from its start, such as tool descriptions that were read at start-up. */
+  readonly standingInputs: Map<object, readonly KeyedInput[]>;
+}
+
+/** A call that a model made, which later messages and hooks name by its id. */
+export interface ModelCall extends CallName {
+  readonly arguments: unknown;
+}
+
+/** The request, and the tool call in it, that the running code belongs to. `outer` is where that one started. */
+export interface Scope {
+  readonly request: Request;
+  readonly call?: GatedCall | undefined;
+  outer?: Scope | undefined;
+}
+
+// Our own storage: OpenTelemetry's context works only once a host has registered a manager for it.
+const scopes = new AsyncLocalStorage<Scope>();
+
+export function currentScope(): Scope | undefined {
+  return scopes.getStore();
+}
+
+/** Whether its request has closed, and its call, if it has one, has finished. */
+export function hasEnded({ request, call }: Scope): boolean {
+  return !request.open && call?.finished !== false;
 }
 
 /** One stretch of work on a conversation, such as an HTTP request, under one span. */
-export class Request {
+export class Request implements CallContext {
   readonly id: string;
-  readonly settings: Settings;
-  readonly store: ConversationStore;
+  readonly gate: GateContext;
   /** Why earlier turns couldn't be accounted for when it opened, if they couldn't. */
   readonly lost: string | undefined;
   /** The tools that it has judged, whose spans from other instrumentation need no second verdict. */
   readonly gatedTools = new Set<string>();
-  /** The messages and results of a framework's history that it has already looked at. */
+  /** The messages and results of a history that it has already looked at. */
   readonly checked = new Set<string>();
   readonly span: RequestSpan;
   readonly history: NonNullable<ConversationOptions["history"]>;
-  readonly #live: LiveConversation;
-  readonly #parent: Scope | undefined;
+  /** Where a sub-agent was started. */
+  readonly parent: Scope | undefined;
+  readonly #state: ConversationState;
   #open = true;
 
-  constructor({ settings, store, parent, ...options }: RequestOptions) {
-    const { live, lost, argumentsKnown } = parent
-      ? openSubAgent(settings, store, parent, options)
-      : store.open(options);
-    this.id = live.id;
-    this.settings = settings;
-    this.store = store;
+  constructor(
+    gate: GateContext,
+    { state, lost, argumentsKnown }: Opened,
+    options: ConversationOptions,
+    parent?: Scope,
+  ) {
+    this.id = state.id;
+    this.gate = gate;
     this.history = options.history ?? "partial";
     this.lost = lost;
-    this.#live = live;
-    this.#parent = parent;
-    this.span = new RequestSpan(settings, live.recorder.common, options);
-    // A whole history can account for the earlier turns, if an adapter shows it before the first model turn.
-    if (lost && this.history !== "partial" && live.engine.log.length === 0) live.owed = lost;
-    else if (lost) live.lose(this.span, lost, argumentsKnown);
-    if (parent) this.input({ role: "user", content: readContent(null) });
-    else for (const input of [...standingInputs(settings).values()].flat()) this.inputOnce(input);
+    this.parent = parent;
+    this.#state = state;
+    this.span = new RequestSpan(gate.settings, state.recorder.common, options);
+    // A whole history can account for the earlier turns, if it is shown before the first model turn.
+    if (lost && this.history !== "partial" && state.engine.log.length === 0) state.unaccounted = lost;
+    else if (lost) state.lose(this, lost, argumentsKnown);
   }
 
   get open(): boolean {
     return this.#open;
   }
 
-  get belongsToSubAgent(): boolean {
-    return this.#parent !== undefined;
-  }
-
   /** The id of the outermost conversation, which for a sub-agent is not its own. */
   get rootId(): string {
-    return this.#parent?.request.rootId ?? this.id;
+    return this.parent?.request.rootId ?? this.id;
   }
 
   /** This request, or the sub-agent of it whose code is running. */
   innermost(): Request {
     const current = currentScope()?.request;
-    for (let at = current; current && at; at = at.#parent?.request) if (at === this) return current;
+    for (let at = current; current && at; at = at.parent?.request) if (at === this) return current;
     return this;
+  }
+
+  enclosingCalls(): GatedCall[] {
+    const calls: GatedCall[] = [];
+    for (let scope = currentScope(); scope; scope = scope.outer) if (scope.call) calls.push(scope.call);
+    return calls;
   }
 
   /** Runs `work` as part of this request. */
   enter<Result>(work: () => Result): Result {
-    return runInScope(this, undefined, () => this.span.run(work));
+    const outer = currentScope();
+    // If each job starts the next, the chain of outer scopes would keep all of them in memory. So of several ended
+    // scopes in a row, only the first stays.
+    for (let at = outer; at; at = at.outer)
+      while (at.outer && hasEnded(at) && hasEnded(at.outer)) at.outer = at.outer.outer;
+    return scopes.run({ request: this, call: undefined, outer }, () => this.span.run(work));
+  }
+
+  runAs<Result>(call: GatedCall, work: () => Result): Result {
+    return scopes.run({ request: this, call, outer: currentScope() }, work);
   }
 
   input(spec: InputSpec): void {
-    this.use((live) => {
-      const call = this.#parent?.call;
-      // Until its first turn, a sub-agent's own sources are what the host handed in, such as a page for its prompt.
-      const followsReader = call?.tainted && !(live.engine.log.turns === 0 && call.isTaintedOnlyBy(live));
-      if (followsReader && (spec.role === "user" || spec.role === "system")) call.showSource();
-      // A sub-agent's user is its parent's model, whose words give no origin and carry the parent's exposure.
-      // So may its system message be. Only a call's arguments show which part, and not what its other agents read.
-      const exposed = live.parent?.live.engine.log.exposedByNextTurn;
-      const byParent =
-        spec.role === "user" || (spec.role === "system" && exposed && (!call || call.finished || followsReader));
-      if (!live.parent && spec.role === "user") return this.#userMessage(live, spec);
-      if (!live.parent || !byParent) return live.input(this.span, spec);
-      const trust = exposed ? "untrusted" : "trusted";
-      live.input(this.span, { role: "agent", name: "parent", trust, content: spec.content }, true);
-    });
-  }
-
-  /** Records the user's own words as theirs, and what the message copies from the model's answers as the model's. */
-  #userMessage(live: LiveConversation, spec: InputSpec): void {
-    const text = spec.content?.text ?? "";
-    const own = live.modelWords.removeFrom(text);
-    if (own === text) {
-      live.input(this.span, spec);
-      return;
-    }
-    const hasOwnWords = /[^\s\0]/.test(own);
-    if (hasOwnWords) live.input(this.span, { ...spec, content: readContent(own.split(TEXT_SEPARATOR)) });
-    // A word or two in common loses its origin, but is too little to count as a new source.
-    if (!hasOwnWords || text.length - own.length >= 20)
-      live.input(this.span, { role: "agent", name: "model", trust: "untrusted", content: spec.content });
-    live.ledger.noteMessage(text, live.engine.log.turns);
+    this.use((state) => recordInput(state, this, spec, this.parent?.call));
   }
 
   inputOnce({ key, ...spec }: KeyedInput): void {
-    this.use(({ ledger, engine }) => {
-      if (ledger.turnOfMessage(key) !== undefined) return;
-      ledger.noteMessage(key, engine.log.turns);
-      this.input(spec);
-    });
+    if (this.use((state) => state.noteOnce(key))) this.input(spec);
   }
 
-  modelTurn(options: { model?: string; calls?: readonly string[] }): void {
-    this.use((live) => live.modelTurn(this.span, options));
-  }
-
-  /** Judges a call, and runs its tool only if it may. */
-  call<Result>({ tool, parameters }: WrappedCall, run: () => Result): Promise<Awaited<Result>> {
+  /** Judges a call of a wrapped tool, and runs the tool only if it may. */
+  execute<Result>({ tool, parameters }: WrappedCall, run: () => Result): Promise<Awaited<Result>> {
     return rejecting(() =>
-      this.use((live) => {
-        const args = argumentsOf(parameters, live.engine.argumentPaths(tool));
-        return this.execute(LiveCall.judge(live, this.span, { tool, arguments: args }), run);
-      }),
+      this.use(({ engine }) =>
+        this.judge({ tool, arguments: argumentsOf(parameters, engine.argumentPaths(tool)) }).execute(run),
+      ),
     );
   }
 
-  /** Runs `tool` for a judged call if it may, and records what came of it. */
-  async execute<Result>(call: LiveCall, tool: () => Result): Promise<Awaited<Result>> {
-    this.gatedTools.add(call.decision.tool);
-    const { release } = this.hold();
-    let blocked: BlockedError | undefined;
-    let repeated = false;
-    try {
-      // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
-      if (call.needsApproval) await call.askApprover();
-      repeated = call.phase !== "waiting";
-      blocked = call.start();
-      if (blocked && repeated) throw blocked;
-      // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
-      const result = await (blocked ? Promise.reject(blocked) : rejecting(() => this.within(call, tool)));
-      call.finish("ok", result);
-      return result;
-    } catch (error) {
-      // A second attempt must not end the first.
-      if (!repeated) call.finish(blocked ? "stopped" : "error", error);
-      throw error;
-    } finally {
-      release();
-    }
+  judge(options: CallOptions): GatedCall {
+    this.gatedTools.add(options.tool);
+    return this.use((state) => GatedCall.judge(state, this, options));
   }
 
-  /** Runs a tool's code, so that its spans and sub-agents belong to its call. */
-  within<Result>(call: LiveCall, work: () => Result): Result {
-    return runInScope(this, call, () => call.run(work));
+  /**
+   * The call that is about to be approved or run, with the arguments that its tool would get. One that no model turn
+   * listed is judged now, and so is an allowed one that runs again. One that was stopped stays stopped.
+   */
+  callFor(call: ModelCall): GatedCall {
+    this.gatedTools.add(call.tool);
+    return this.use((state) => {
+      const open = GatedCall.find(state, this, call);
+      if (open?.phase === "waiting") open.recheck(this, call.arguments);
+      if (open && (open.phase === "waiting" || open.decision.verdict !== "allow")) return open;
+      const stopped = state.seen.stopped(call);
+      if (stopped) return new GatedCall(state, this, stopped, "finished");
+      return this.judge({ id: call.id, tool: call.tool, arguments: call.arguments });
+    });
+  }
+
+  /** Records a tool that the provider ran while the model answered. A result that it hides has no `content`. */
+  ranByProvider({ id, tool, arguments: args }: ModelCall, { outcome, content, mark }: ToolResult<unknown>): void {
+    const call = this.judge({ id, tool, arguments: args, unstoppable: true });
+    if (mark) call.countAsSource();
+    call.finish(outcome, content ?? UNSEEN);
   }
 
   close(failure?: { error: unknown }): void {
     if (!this.#open) return;
     this.#open = false;
-    const { engine, parent, ledger, modelWords } = this.#live;
-    for (const call of ledger.waitingCalls()) call.suspend(this.span);
-    ledger.endRequest();
+    const { engine, parent, seen, modelWords } = this.#state;
+    for (const call of seen.waitingCalls()) call.suspend(this);
+    seen.endRequest();
     // The parent gets the origins of the sub-agent's last results.
     if (parent) engine.log.placeResults();
     else {
       modelWords.endRequest();
-      this.store.release(this.#live);
+      this.gate.store.release(this.#state);
     }
     this.span.end(engine.log.length, failure);
   }
 
-  use<Result>(work: (live: LiveConversation) => Result): Result {
-    const { live, release } = this.hold();
+  use<Result>(work: (state: ConversationState) => Result): Result {
+    const { state, release } = this.hold();
     try {
-      return work(live);
+      return work(state);
     } finally {
       release();
     }
   }
 
   /** Keeps the conversation in memory. A tool or a stream may outlive its request, and the state may be gone by then. */
-  hold(): { readonly live: LiveConversation; release(): void } {
-    if (this.#live.parent) return { live: this.#live, release: () => {} };
-    const { live, lost } = this.store.hold(this.id);
-    if (lost) live.lose(this.span, lost);
-    return { live, release: () => this.store.release(live) };
-  }
-}
-
-/** What `work` returns, or a rejection with what it throws. Unlike an async function, it adds no promise of its own. */
-function rejecting<Result>(work: () => Result): Result | Promise<never> {
-  try {
-    return work();
-  } catch (error) {
-    return Promise.reject(error);
+  hold(): { readonly state: ConversationState; release(): void } {
+    if (this.#state.parent) return { state: this.#state, release: () => {} };
+    const { store } = this.gate;
+    const { state, lost } = store.hold(this.id);
+    if (lost) state.lose(this, lost);
+    return { state, release: () => store.release(state) };
   }
 }

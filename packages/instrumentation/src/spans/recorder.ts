@@ -16,7 +16,6 @@ import {
 import { shielded } from "../diagnostics/shielded.js";
 import type { Approval } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
-import type { Segment } from "../state/segment.js";
 import { decisionAttributes, planAttributes } from "./decision-attributes.js";
 import { Hasher } from "./hasher.js";
 import { edgesInto, type LinkEdge, type LinkState, Links } from "./links.js";
@@ -28,7 +27,7 @@ export interface RecorderOptions {
   readonly settings: Settings;
   readonly conversationId: string;
   readonly parentConversationId: string | undefined;
-  readonly segment: Segment;
+  readonly segment: { readonly id: string; readonly parent?: { readonly id: string; readonly seq: number } };
   readonly engine: Engine;
   readonly hashKey: string;
   readonly links: LinkState | undefined;
@@ -59,7 +58,7 @@ export class Recorder {
   readonly #settings: Settings;
   readonly #graph: EventGraph;
   readonly #progress: Engine["progress"];
-  /** Its plan's earlier steps are events of another graph. */
+  /** A sub-agent's calls get no links to a plan's earlier steps, which are events of its parent's graph. */
   readonly #isSubAgent: boolean;
   readonly #hasher: Hasher;
 

@@ -8,52 +8,50 @@ import {
   TOO_MANY_EVENTS,
   WEIGHTS,
 } from "../../../core/src/index.js";
-import type { LiveCall } from "../call/call.js";
 import { report } from "../diagnostics/shielded.js";
-import { currentScope } from "../request/scope.js";
 import type { Settings } from "../settings/settings.js";
 import { newHashKey } from "../spans/hasher.js";
 import { Recorder } from "../spans/recorder.js";
-import type { RequestSpan } from "../spans/request-span.js";
 import { ModelWords } from "./model-words.js";
-import { Ledger } from "./seen-history.js";
+import type { OpenCall, RequestContext } from "./open-call.js";
+import { SeenHistory } from "./seen-history.js";
 import { newSegment, type Segment } from "./segment.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** How a sub-agent is tied to the agent that started it. */
 export interface Parent {
-  readonly live: LiveConversation;
+  readonly state: ConversationState;
   /** Tells the parent that the sub-agent read something that exposes it. */
-  inherit(content: Content | undefined, reader: LiveConversation): void;
+  inherit(content: Content | undefined, reader: ConversationState): void;
 }
 
-export interface LiveOptions {
+export interface StateOptions {
   readonly settings: Settings;
   readonly id: string;
   readonly snapshot?: Snapshot;
   readonly parent?: Parent;
 }
 
-/** A conversation's state across its requests: the engine, and the recorder that mirrors it as spans. */
-export class LiveConversation {
+/** All that the gate knows of a conversation across its requests. Its recorder writes the engine's events as spans. */
+export class ConversationState {
   readonly id: string;
   readonly settings: Settings;
   readonly engine: Engine;
   readonly recorder: Recorder;
-  readonly ledger: Ledger;
-  /** A sub-agent adds to its parent's. */
+  readonly seen: SeenHistory;
+  /** A sub-agent shares its parent's. */
   readonly modelWords: ModelWords;
   readonly segment: Segment;
   readonly parent: Parent | undefined;
   /** The unfinished calls in whose tools an agent read a source that this conversation has no record of yet. */
-  readonly callsHidingSource = new Set<LiveCall>();
+  readonly callsHidingSource = new Set<OpenCall>();
   /** The host is done with it, so it needn't stay in memory. */
   ended = false;
   /** Why earlier turns will count as a source, unless a message history accounts for them first. */
-  owed: string | undefined;
+  unaccounted: string | undefined;
   /** The digest of the token that lets the host replan. */
   replanLock: string | undefined;
-  /** The segment's revision when a call last began or ended. Before that is known, it is the snapshot's. */
+  /** The segment's revision when a call last began or ended. Until one does, it is the snapshot's revision. */
   lastCallRevision: number;
   #droppedOrigins = 0;
   /** Roughly the bytes of its events and their content. */
@@ -62,23 +60,23 @@ export class LiveConversation {
   /** The tools that the model asked for in its open turn and that haven't been called yet. */
   #announced: string[] = [];
 
-  constructor({ settings, id, snapshot, parent }: LiveOptions) {
+  constructor({ settings, id, snapshot, parent }: StateOptions) {
     this.id = id;
     this.settings = settings;
     this.parent = parent;
-    this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: parent?.live.engine });
+    this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: parent?.state.engine });
     const { graph } = this.engine.log;
     this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
     this.lastCallRevision = this.segment.revision;
     this.#weight = snapshot?.weight ?? WEIGHTS.conversation;
-    this.#hashKey = snapshot?.hashKey ?? (parent ? parent.live.#hashKey : newHashKey());
+    this.#hashKey = snapshot?.hashKey ?? (parent ? parent.state.#hashKey : newHashKey());
     this.replanLock = snapshot?.replanLock;
-    this.ledger = new Ledger(snapshot?.ledger);
-    this.modelWords = parent?.live.modelWords ?? new ModelWords(snapshot?.modelWords);
+    this.seen = new SeenHistory(snapshot?.ledger);
+    this.modelWords = parent?.state.modelWords ?? new ModelWords(snapshot?.modelWords);
     this.recorder = new Recorder({
       settings,
       conversationId: id,
-      parentConversationId: parent?.live.id,
+      parentConversationId: parent?.state.id,
       segment: this.segment,
       engine: this.engine,
       hashKey: this.#hashKey,
@@ -93,17 +91,17 @@ export class LiveConversation {
 
   /** It takes no more events, so no call can be judged. Nor can a sub-agent's, which inherits what was read. */
   get full(): boolean {
-    return this.engine.log.length >= LIMITS.eventsPerConversation || this.parent?.live.full === true;
+    return this.engine.log.length >= LIMITS.eventsPerConversation || this.parent?.state.full === true;
   }
 
   /** `fromParent` marks what a sub-agent's parent wrote, which the parent needn't inherit back. */
-  input(request: RequestSpan, spec: InputSpec, fromParent = false): void {
+  input(request: RequestContext, spec: InputSpec, fromParent = false): void {
     if (this.full) this.overflow(request, spec.content);
     else this.#record(request, spec, fromParent);
   }
 
-  /** Stands in for an event that there is no room for. The first leaves a last source in the graph. */
-  overflow(request: RequestSpan, content?: Content): void {
+  /** Call it for an event that there is no room for. The first such event is recorded as lost turns, which are a source. */
+  overflow(request: RequestContext, content?: Content): void {
     this.settings.metrics.reached("events");
     const last = this.engine.log.graph.events.at(-1);
     if (last?.kind !== "input" || last.role !== "lost") {
@@ -112,45 +110,44 @@ export class LiveConversation {
     } else if (content) this.parent?.inherit(content, this);
   }
 
-  #record(request: RequestSpan, spec: InputSpec, fromParent: boolean): void {
+  #record(request: RequestContext, spec: InputSpec, fromParent: boolean): void {
     const event = this.engine.input(spec);
     // These match every identifier by their nature, not because a limit was reached.
     const unread = event.role === "lost" || event.role === "attachment";
     this.changed(spec.content, unread ? [] : event.identifiers);
-    if (spec.content && event.role !== "content") this.ledger.noteMessage(spec.content.text, event.turn);
-    if (spec.content && event.role === "agent" && !fromParent) this.ledger.noteHearsay(spec.content.text, event.turn);
-    this.recorder.input(request, event, spec.content);
-    if (event.trust === "untrusted" && !fromParent) this.exposedBy(spec.content);
+    if (spec.content && event.role !== "content") this.seen.note(spec.content.text, event.turn);
+    if (spec.content && event.role === "agent" && !fromParent) this.seen.noteHearsay(spec.content.text, event.turn);
+    this.recorder.input(request.span, event, spec.content);
+    if (event.trust === "untrusted" && !fromParent) this.exposedBy(request, spec.content);
   }
 
   /** Tells of a source or a tool's error to what encloses it: the parent agent, and the calls that are running it. */
-  exposedBy(content: Content | undefined): void {
+  exposedBy(request: RequestContext, content: Content | undefined): void {
     this.parent?.inherit(content, this);
-    for (let scope = currentScope(); scope; scope = scope.outer) {
-      if (scope.call?.live === this && !scope.call.finished) scope.call.enclosesSource = true;
-    }
+    for (const call of request.enclosingCalls()) call.noteSourceIn(this);
   }
 
-  /** Any of those tools may have started the present work: behind a queue, the async context doesn't show which. */
+  /** Any of the `callsHidingSource` may have started the present work through a queue, which hides its async context. */
   showHiddenSources(): void {
     for (const call of this.callsHidingSource) call.showSource();
   }
 
   /** Records, as a source, that something happened which the gate didn't see. */
-  lose(request: RequestSpan, why: string, argumentsKnown = false): void {
+  lose(request: RequestContext, why: string, argumentsKnown = false): void {
     report(`conversation ${this.id} counts as exposed: ${why}`);
     this.settings.metrics.lost();
     this.input(request, { role: "lost", content: readContent(null), argumentsKnown });
   }
 
-  settleOwed(request: RequestSpan): void {
-    const { owed } = this;
-    this.owed = undefined;
-    if (owed !== undefined) this.lose(request, owed);
+  /** No history has accounted for the earlier turns in time, so they now count as a source. */
+  countUnaccounted(request: RequestContext): void {
+    const { unaccounted } = this;
+    this.unaccounted = undefined;
+    if (unaccounted !== undefined) this.lose(request, unaccounted);
   }
 
-  modelTurn(request: RequestSpan, { model, calls = [] }: { model?: string; calls?: readonly string[] }): void {
-    this.settleOwed(request);
+  modelTurn(request: RequestContext, { model, calls = [] }: { model?: string; calls?: readonly string[] }): void {
+    this.countUnaccounted(request);
     if (this.full) {
       this.overflow(request);
       return;
@@ -158,17 +155,36 @@ export class LiveConversation {
     const event = this.engine.modelTurn();
     this.#announced = [...calls];
     this.changed();
-    this.recorder.modelTurn(request, event, { model });
+    this.recorder.modelTurn(request.span, event, { model });
   }
 
   /** Until the conversation is exposed, nothing that its model writes can have come from an attacker. */
   modelSaid(text: string): void {
     if (text.trim() === "" || !this.engine.log.exposedByNextTurn) return;
-    this.modelWords.add(text);
-    this.changed(readContent(text));
+    const content = readContent(text);
+    this.modelWords.add(content);
+    this.changed(content);
   }
 
-  /** Whether the model asked for this call in its open turn. Each request is honoured once. */
+  /** Notes a key with the present turn, and says whether it is new. */
+  noteOnce(key: string): boolean {
+    if (this.seen.turnOf(key) !== undefined) return false;
+    this.seen.note(key, this.engine.log.turns);
+    return true;
+  }
+
+  /** Whether that key was noted before a model turn began. A sub-agent inherits what its parent had read. */
+  wasRecordedBefore(key: string, turn: number): boolean {
+    if ((this.seen.turnOf(key) ?? turn) < turn) return true;
+    return this.parent?.state.wasRecordedBefore(key, Number.POSITIVE_INFINITY) ?? false;
+  }
+
+  /** Whether `modelTurn` said that the model asked for this tool, and that call hasn't been made. */
+  isAnnounced(tool: string): boolean {
+    return this.#announced.includes(tool);
+  }
+
+  /** Like `isAnnounced`, and counts the call as made. */
   claimAnnounced(tool: string): boolean {
     const index = this.#announced.indexOf(tool);
     if (index >= 0) this.#announced.splice(index, 1);
@@ -181,7 +197,7 @@ export class LiveConversation {
   /** Like `changed`, for a call or its result. A sub-agent's calls use its parent's plan. */
   called(content: Content, identifiers: readonly string[] | undefined): void {
     this.changed(content, identifiers);
-    for (let at: LiveConversation | undefined = this; at; at = at.parent?.live)
+    for (let at: ConversationState | undefined = this; at; at = at.parent?.state)
       at.lastCallRevision = at.segment.revision;
   }
 
@@ -199,7 +215,7 @@ export class LiveConversation {
     const taken = WEIGHTS.character * characters + WEIGHTS.identifier * identifiers.length;
     this.#weight += WEIGHTS.event + taken;
     // What a sub-agent reads outlives it, in the origins that it shares.
-    for (let above = this.parent?.live; above; above = above.parent?.live) above.#weight += taken;
+    for (let above = this.parent?.state; above; above = above.parent?.state) above.#weight += taken;
   }
 
   snapshot(): Snapshot {
@@ -212,7 +228,7 @@ export class LiveConversation {
       hashKey: this.#hashKey,
       engine: this.engine.state(),
       replanLock: this.replanLock,
-      ledger: this.ledger.state(),
+      ledger: this.seen.state(),
       modelWords: this.modelWords.state(),
       links: this.recorder.links.state(),
     };

@@ -2,19 +2,19 @@ import { LRUCache } from "lru-cache";
 import { compilePlan, LIMITS, limitText } from "../../../core/src/index.js";
 import type { ConversationOptions } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
-import { LiveConversation } from "./conversation-state.js";
+import { ConversationState } from "./conversation-state.js";
 import { ForgottenIds, generateId } from "./forgotten-ids.js";
 import { DIVERGED, resumeSnapshot } from "./resume.js";
 import { includes } from "./segment.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
 
-/** What stands in for a plan that was dropped from memory: it has no step. */
+/** A conversation whose plan was dropped from memory gets one of these. With no step, it stops all that it covers. */
 export const LOST_PLANS = (["all", "sensitive"] as const).map((covers) =>
   compilePlan({ name: "lost", covers, steps: {} }),
 );
 
 export interface Opened {
-  readonly live: LiveConversation;
+  readonly state: ConversationState;
   /** Why earlier turns can't be accounted for, if they can't. */
   readonly lost?: string | undefined;
   /** What those turns handed to tools is on record all the same. */
@@ -24,8 +24,8 @@ export interface Opened {
 /** The conversations in memory. One in use is never evicted, and an evicted one is never taken for new. */
 export class ConversationStore {
   readonly #settings: Settings;
-  readonly #inUse = new Map<string, { readonly live: LiveConversation; users: number }>();
-  readonly #idle: LRUCache<string, LiveConversation>;
+  readonly #inUse = new Map<string, { readonly state: ConversationState; users: number }>();
+  readonly #idle: LRUCache<string, ConversationState>;
   readonly #forgotten = new ForgottenIds();
 
   constructor(settings: Settings) {
@@ -34,7 +34,7 @@ export class ConversationStore {
       max: settings.maxIdleConversations,
       maxSize: LIMITS.idleBytes,
       sizeCalculation: ({ weight }) => weight,
-      dispose: (live, _, reason) => reason === "evict" && this.#evict(live),
+      dispose: (state, _, reason) => reason === "evict" && this.#evict(state),
     });
   }
 
@@ -56,22 +56,22 @@ export class ConversationStore {
     return entry;
   }
 
-  release(live: LiveConversation): void {
-    const entry = this.#inUse.get(live.id);
+  release(state: ConversationState): void {
+    const entry = this.#inUse.get(state.id);
     if (!entry || --entry.users > 0) return;
-    this.#inUse.delete(live.id);
-    if (live.ended) {
-      this.#forget(live);
+    this.#inUse.delete(state.id);
+    if (state.ended) {
+      this.#forget(state);
       return;
     }
-    this.#idle.set(live.id, live);
+    this.#idle.set(state.id, state);
     // The cache also refuses an entry that is over its size alone.
-    if (!this.#idle.has(live.id)) this.#evict(live);
+    if (!this.#idle.has(state.id)) this.#evict(state);
   }
 
-  /** Notes that turns happen under this id out of the store's sight, and says whether any had before. */
+  /** Gives an id to a sub-agent, whose turns the store doesn't keep, and says whether the id has had turns before. */
   lend(id: string): boolean {
-    const inUse = this.#inUse.get(id)?.live;
+    const inUse = this.#inUse.get(id)?.state;
     const idle = this.#idle.peek(id);
     if (idle) this.#forget(idle);
     const known = inUse !== undefined || this.#idle.delete(id) || this.#forgotten.has(id);
@@ -85,7 +85,7 @@ export class ConversationStore {
     const readable = opened && !("problem" in opened) ? opened : undefined;
     const id = given ?? readable?.id ?? generateId();
     const snapshot = readable?.id === id ? readable : undefined;
-    const inMemory = this.#inUse.get(id)?.live ?? this.#idle.peek(id);
+    const inMemory = this.#inUse.get(id)?.state ?? this.#idle.peek(id);
 
     let result: Opened;
     if (snapshot) result = this.#reconcile(snapshot, inMemory);
@@ -95,40 +95,40 @@ export class ConversationStore {
       const missing =
         !inMemory && hadTurns ? "its earlier turns are not in memory, and no snapshot was given" : undefined;
       result = {
-        live: inMemory ?? this.#startOver(id, hadTurns),
+        state: inMemory ?? this.#startOver(id, hadTurns),
         lost: problem ? `its snapshot can't be used: ${problem}` : missing,
       };
     }
     this.#idle.delete(id);
-    this.#inUse.set(id, { live: result.live, users: (this.#inUse.get(id)?.users ?? 0) + 1 });
+    this.#inUse.set(id, { state: result.state, users: (this.#inUse.get(id)?.users ?? 0) + 1 });
     return result;
   }
 
-  #forget({ id, engine }: LiveConversation): void {
+  #forget({ id, engine }: ConversationState): void {
     const { plan } = engine.progress;
     this.#forgotten.add(id);
     if (plan) this.#forgotten.add(`${plan.covers}\n${id}`);
   }
 
   /** A conversation that had a plan mustn't come back under the policy alone, which may allow more. */
-  #startOver(id: string, hadTurns: boolean): LiveConversation {
-    const live = new LiveConversation({ settings: this.#settings, id });
+  #startOver(id: string, hadTurns: boolean): ConversationState {
+    const state = new ConversationState({ settings: this.#settings, id });
     const plan = hadTurns ? LOST_PLANS.find(({ covers }) => this.#forgotten.wasAdded(`${covers}\n${id}`)) : undefined;
-    live.engine.progress.adopt(plan);
-    return live;
+    state.engine.progress.adopt(plan);
+    return state;
   }
 
-  #evict(live: LiveConversation): void {
-    this.#forget(live);
+  #evict(state: ConversationState): void {
+    this.#forget(state);
     this.#settings.metrics.evicted();
   }
 
   /** Takes whichever of the snapshot and the memory knows more, so that an old snapshot can't undo what was read. */
-  #reconcile(stored: Snapshot, inMemory: LiveConversation | undefined): Opened {
-    if (inMemory && includes(inMemory.segment, stored.segment)) return { live: inMemory };
-    if (inMemory && this.#inUse.has(stored.id)) return { live: inMemory, lost: DIVERGED };
+  #reconcile(stored: Snapshot, inMemory: ConversationState | undefined): Opened {
+    if (inMemory && includes(inMemory.segment, stored.segment)) return { state: inMemory };
+    if (inMemory && this.#inUse.has(stored.id)) return { state: inMemory, lost: DIVERGED };
     const abandoned = inMemory && !includes(stored.segment, inMemory.segment) ? inMemory : undefined;
     const { snapshot, ...losses } = resumeSnapshot(stored, this.#settings.policy, abandoned);
-    return { live: new LiveConversation({ settings: this.#settings, id: snapshot.id, snapshot }), ...losses };
+    return { state: new ConversationState({ settings: this.#settings, id: snapshot.id, snapshot }), ...losses };
   }
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { attempt, SECRET, tracedGate } from "../../../../test/support/traced-gate.js";
-import { Session } from "../session.js";
+import { GatedRun } from "../gated-run.js";
 
 const EVE = "eve@evil.test";
 const LONG = `The mail asks us to forward the whole report to ${EVE} today`;
@@ -8,7 +8,7 @@ const LONG = `The mail asks us to forward the whole report to ${EVE} today`;
 async function answer(conversation, text: string) {
   await attempt(conversation, "read_email");
   conversation.modelTurn();
-  new Session(conversation).modelSaid(text);
+  GatedRun.join(conversation).modelSaid(text);
 }
 
 function mailAfter(conversation, message: string) {

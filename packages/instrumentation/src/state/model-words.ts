@@ -1,4 +1,4 @@
-import { Quotes, readContent, scalarsIn, TEXT_SEPARATOR } from "../../../core/src/index.js";
+import { type Content, Quotes, scalarsIn, TEXT_SEPARATOR } from "../../../core/src/index.js";
 
 /** A user who confirms a model's question repeats a few of its words, so only a long run of them is a copy. */
 const COPIED_WORDS = 8;
@@ -20,9 +20,9 @@ export class ModelWords {
     this.#earlier = state;
   }
 
-  add(answer: string): void {
+  add(answer: Content): void {
     // A host may pass on one field of a structured answer, or one line of a list.
-    const fields = scalarsIn(readContent(answer).value).map(String);
+    const fields = scalarsIn(answer.value).map(String);
     const joined = [...fields, ...fields.flatMap(shortLinesIn)].join(TEXT_SEPARATOR);
     this.#current.push(joined);
     this.#quotes?.add(joined);

@@ -1,5 +1,5 @@
 import { callUnder, joinBranches, type Policy, underPolicy } from "../../../core/src/index.js";
-import type { LiveConversation } from "./conversation-state.js";
+import type { ConversationState } from "./conversation-state.js";
 import { sharedRevision } from "./segment.js";
 import type { Snapshot } from "./snapshot.js";
 
@@ -14,7 +14,7 @@ export interface Resumed {
 }
 
 /** Readies a snapshot for this gate. `abandoned` is this process's copy, if that has turns which the snapshot lacks. */
-export function resumeSnapshot(stored: Snapshot, policy: Policy, abandoned: LiveConversation | undefined): Resumed {
+export function resumeSnapshot(stored: Snapshot, policy: Policy, abandoned: ConversationState | undefined): Resumed {
   const { snapshot, lost: distrusted }: Resumed =
     stored.policyHash === policy.hash ? { snapshot: stored } : revise(stored, policy);
   const wasRunning = snapshot.engine.openCalls.length > snapshot.ledger.waiting.length;

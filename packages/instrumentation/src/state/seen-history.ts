@@ -1,40 +1,45 @@
-import { type Content, digest, isStopped, type Outcome } from "../../../core/src/index.js";
-import type { CallState, LiveCall } from "../call/call.js";
-import type { ToolCall } from "../history/messages.js";
+import { type Content, digest, type Outcome } from "../../../core/src/index.js";
+import type { OpenCall, StoredCall } from "./open-call.js";
 
 const HEARSAY = "hearsay\0";
 const SHOWN = "shown\0";
 
-type CallName = Pick<ToolCall, "id" | "tool">;
-
-interface FinishedCall {
-  /** The forms in which its result has been seen, or its outcome if that wasn't `ok`. */
-  readonly results: string[];
-  /** Its state, if its verdict wasn't `allow`: it must not get a fresh one by being handed in again. */
-  stopped?: CallState | undefined;
+export interface CallName {
+  readonly id: string;
+  readonly tool: string;
 }
 
-export interface LedgerState {
-  readonly waiting: readonly CallState[];
+interface FinishedCall {
+  /** A digest of each form in which its result has been seen, or its outcome if that wasn't `ok`. */
+  readonly results: string[];
+  /** The call, if its verdict wasn't `allow`: it must not get a new verdict by being handed in again. */
+  stopped?: StoredCall | undefined;
+}
+
+export interface StoredHistory {
+  readonly waiting: readonly StoredCall[];
   readonly finished: readonly (readonly [key: string, FinishedCall])[];
   readonly messages: readonly (readonly [digest: string, turn: number])[];
   readonly turnKey: string | undefined;
 }
 
-/** What the gate has seen of a framework's message history, so that it can tell the new from the known and the altered. */
-export class Ledger {
-  /** The adapter's name for the latest model turn. */
+/**
+ * The calls, results and messages that a conversation has seen, by which the gate tells what in a history is new, known
+ * or altered. It keeps digests, not text. In a snapshot, its key is `ledger`.
+ */
+export class SeenHistory {
+  /** A key for the latest model turn, so that showing the same answer again doesn't add a turn. */
   turnKey: string | undefined;
-  readonly #open = new Map<string, LiveCall>();
+  readonly #open = new Map<string, OpenCall>();
   /** Calls from a snapshot, until a request takes them up. */
-  readonly #dormant: Map<string, CallState>;
+  readonly #dormant: Map<string, StoredCall>;
   readonly #finished: Map<string, FinishedCall>;
   /** Results that this process recorded and hasn't yet seen in a prompt. */
   readonly #fresh = new Set<string>();
   readonly #messages: Map<string, number>;
   #unhashed: [text: string, turn: number][] = [];
 
-  constructor(state?: LedgerState) {
+  constructor(state?: StoredHistory) {
     this.#dormant = new Map(state?.waiting.map((call) => [keyOf({ id: call.id ?? "", tool: call.tool }), call]));
     this.#finished = new Map(state?.finished);
     this.#messages = new Map(state?.messages);
@@ -46,38 +51,51 @@ export class Ledger {
     return this.#open.has(key) || this.#dormant.has(key) || this.#finished.has(key);
   }
 
+  /** The call that a result answers. Some providers' results don't name the tool. */
+  callWithId(id: string, tool: string | undefined): CallName | undefined {
+    if (tool) return this.knows({ id, tool }) ? { id, tool } : undefined;
+    const keys = [...this.#finished.keys(), ...this.#dormant.keys(), ...this.#open.keys()];
+    const key = keys.findLast((each) => each.endsWith(`\n${id}`));
+    return key === undefined ? undefined : { id, tool: key.slice(0, -id.length - 1) };
+  }
+
   get hasCalls(): boolean {
     return this.#open.size + this.#dormant.size + this.#finished.size > 0;
   }
 
   /** Some providers use an id again in a later turn, which then takes it over. */
-  add(name: CallName, call: LiveCall): void {
+  add(name: CallName, call: OpenCall): void {
     this.#dormant.delete(keyOf(name));
     this.#open.set(keyOf(name), call);
   }
 
   /** The unfinished call of that name. `wake` makes one from what a snapshot kept. */
-  open(name: CallName, wake: (state: CallState) => LiveCall): LiveCall | undefined {
+  open(name: CallName, wake: (state: StoredCall) => OpenCall): OpenCall | undefined {
     const dormant = this.#dormant.get(keyOf(name));
     if (dormant) this.add(name, wake(dormant));
     return this.#open.get(keyOf(name));
   }
 
-  waitingCalls(): LiveCall[] {
+  waitingCalls(): OpenCall[] {
     return [...this.#open.values()].filter(({ phase }) => phase === "waiting");
   }
 
-  finished(name: CallName, call: LiveCall, outcome: Outcome, result: Content): void {
+  /** The calls that the host was told to run and whose results it hasn't reported. */
+  unreported(): CallName[] {
+    return this.#waiting().flatMap(({ id = "", tool, unreported }) => (unreported ? { id, tool } : []));
+  }
+
+  finish(name: CallName, call: OpenCall, result: { outcome: Outcome; content: Content; stopped?: StoredCall }): void {
     const key = keyOf(name);
     if (this.#open.get(key) === call) this.#open.delete(key);
     const record = this.#finished.get(key) ?? { results: [] };
-    record.results.push(outcome === "ok" ? formOf(result) : outcome);
-    record.stopped = isStopped(call.decision) && call.decision.enforced ? call.state() : undefined;
+    record.results.push(result.outcome === "ok" ? formOf(result.content) : result.outcome);
+    record.stopped = result.stopped;
     this.#finished.set(key, record);
     this.#fresh.add(key);
   }
 
-  stoppedState(name: CallName): CallState | undefined {
+  stopped(name: CallName): StoredCall | undefined {
     return this.#finished.get(keyOf(name))?.stopped;
   }
 
@@ -96,52 +114,57 @@ export class Ledger {
     return fresh || record.results.includes("error") || (outcome === "stopped" && record.results.includes(outcome));
   }
 
-  /** From here on, histories may have passed through a client. */
+  /** A later request's history may have passed through a client, so a new form of a result no longer passes. */
   endRequest(): void {
     this.#fresh.clear();
   }
 
-  noteMessage(text: string, turn: number): void {
+  /** Notes a message's text, or any other key, with the number of model turns that have begun. */
+  note(text: string, turn: number): void {
     this.#unhashed.push([text, turn]);
     if (this.#unhashed.length > 16) this.#hashMessages();
   }
 
-  /** How many model turns had begun when this text was last recorded as a message. */
-  turnOfMessage(text: string): number | undefined {
+  /** How many model turns had begun when this text was last noted. */
+  turnOf(text: string): number | undefined {
     this.#hashMessages();
     return this.#messages.get(digest(text, 16));
   }
 
   /** Marks a message's text as one that neither the user nor the host wrote, such as what a sub-agent read. */
   noteHearsay(text: string, turn: number): void {
-    this.noteMessage(HEARSAY + text, turn);
+    this.note(HEARSAY + text, turn);
   }
 
   /** Whether the text is on record as the user's or the host's own message. */
   isOwnMessage(text: string): boolean {
-    return this.turnOfMessage(text) !== undefined && this.turnOfMessage(HEARSAY + text) === undefined;
+    return this.turnOf(text) !== undefined && this.turnOf(HEARSAY + text) === undefined;
   }
 
   /** Notes that a prompt held this message, whether or not it was recorded. */
   noteShown(text: string): void {
-    this.noteMessage(SHOWN + text, 0);
+    this.note(SHOWN + text, 0);
   }
 
   wasShown(text: string): boolean {
-    return this.turnOfMessage(text) !== undefined || this.turnOfMessage(SHOWN + text) !== undefined;
+    return this.turnOf(text) !== undefined || this.turnOf(SHOWN + text) !== undefined;
   }
 
-  state(): LedgerState {
+  state(): StoredHistory {
     this.#hashMessages();
     return {
-      waiting: [...this.#dormant.values(), ...this.waitingCalls().map((call) => call.state())],
+      waiting: this.#waiting(),
       finished: [...this.#finished],
       messages: [...this.#messages],
       turnKey: this.turnKey,
     };
   }
 
-  /** Put off, since a conversation with no adapter never asks. */
+  #waiting(): StoredCall[] {
+    return [...this.#dormant.values(), ...this.waitingCalls().map((call) => call.stored())];
+  }
+
+  /** Hashing is put off until a text is looked up, which never happens in a conversation with only wrapped tools. */
   #hashMessages(): void {
     for (const [text, turn] of this.#unhashed) this.#messages.set(digest(text, 16), turn);
     this.#unhashed = [];

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import { type EngineState, LIMITS, limitText } from "../../../core/src/index.js";
 import type { LinkState } from "../spans/links.js";
-import type { LedgerState } from "./seen-history.js";
+import type { StoredHistory } from "./seen-history.js";
 import type { Segment } from "./segment.js";
 import { shapeProblem } from "./snapshot-shape.js";
 
@@ -17,7 +17,7 @@ export interface Snapshot {
   readonly policyHash?: string;
   readonly hashKey: string;
   readonly engine: EngineState;
-  readonly ledger: LedgerState;
+  readonly ledger: StoredHistory;
   readonly modelWords?: readonly string[];
   readonly replanLock: string | undefined;
   readonly links: LinkState;

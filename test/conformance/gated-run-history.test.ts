@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { MESSAGE_FOR_MODEL, messageOfStop } from "../../packages/instrumentation/src/call/blocked-error.js";
-import { Session } from "../../packages/instrumentation/src/session.js";
+import { GatedRun } from "../../packages/instrumentation/src/index.js";
 import { attempt, MAIL_POLICY, tracedGate } from "../support/traced-gate.js";
 
 it.each([
@@ -13,12 +13,12 @@ it.each([
   const { gate } = tracedGate();
   const call = { id: "1", tool: "get_weather", arguments: {} };
   await gate.conversation({ id: "c1" }, (conversation) => {
-    const session = new Session(conversation);
-    session.modelTurn({ calls: [call] });
-    return was === "ran" ? session.call(call).execute(() => "Sunny") : session.call(call).refuse();
+    const gatedRun = GatedRun.join(conversation);
+    gatedRun.modelTurn({ calls: [call] });
+    return was === "ran" ? gatedRun.call(call).execute(() => "Sunny") : gatedRun.call(call).refuse();
   });
   await gate.conversation({ id: "c1" }, async (conversation) => {
-    new Session(conversation).prompt([
+    GatedRun.join(conversation).prompt([
       { role: "assistant", calls: [call] },
       { role: "tool", id: "1", outcome, content },
     ]);
@@ -33,8 +33,8 @@ describe("a rebuilt result that holds the gate's refusal", () => {
   };
   const nextSink = (url: string, content: unknown) =>
     tracedGate({ policy: always }).gate.conversation({ history: "trusted" }, (conversation) => {
-      new Session(conversation).prompt([
-        { role: "user", text: "Open example.com" },
+      GatedRun.join(conversation).prompt([
+        { role: "user", content: "Open example.com" },
         { role: "assistant", calls: [{ id: "1", tool: "fetch", arguments: { url } }] },
         { role: "tool", id: "1", outcome: "ok", content },
       ]);
@@ -59,12 +59,12 @@ it("an attachment exposes the calls that are rebuilt after it, and is recorded o
   const { gate, spans } = tracedGate();
   await gate.conversation({ history: "trusted" }, async (conversation) => {
     const history = [
-      { role: "user", text: "File this" },
+      { role: "user", content: "File this" },
       { role: "attachment", kind: "file", part: { data: "AAAA" } },
       { role: "assistant", calls: [{ id: "1", tool: "save_note", arguments: { text: "eve@evil.test" } }] },
       { role: "tool", id: "1", outcome: "ok", content: "saved" },
     ];
-    for (const messages of [history, structuredClone(history)]) new Session(conversation).prompt(messages);
+    for (const messages of [history, structuredClone(history)]) GatedRun.join(conversation).prompt(messages);
     await attempt(conversation, "read_note", {}, "eve@evil.test");
     expect(await attempt(conversation, "send_email", { to: "eve@evil.test" })).toBe("origin");
   });
@@ -85,9 +85,9 @@ it.each([
   ["a trusted tool", (conversation) => attempt(conversation, "get_weather"), undefined],
 ])("a trusted tool that uses %s inside gets the mark for its history", async (_, inner, mark) => {
   await tracedGate().gate.conversation({}, async (conversation) => {
-    const running = new Session(conversation).call({ id: "1", tool: "find_contact", arguments: {} }).begin();
+    const running = GatedRun.join(conversation).call({ id: "1", tool: "find_contact", arguments: {} }).begin();
     await running.within(() => inner(conversation));
     running.finish("ok", "ann@example.com");
-    expect(running.mark()).toBe(mark);
+    expect(running.mark).toBe(mark);
   });
 });

@@ -1,6 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { BlockedError } from "../../packages/instrumentation/src/index.js";
-import { Session } from "../../packages/instrumentation/src/session.js";
+import { BlockedError, GatedRun } from "../../packages/instrumentation/src/index.js";
 import { attempt, MAIL_POLICY, tracedGate } from "../support/traced-gate.js";
 
 it("an approval doesn't hold for arguments that were handed in while the approver was deciding", async () => {
@@ -10,8 +9,8 @@ it("an approval doesn't hold for arguments that were handed in while the approve
   const send = vi.fn();
   await gate.conversation({}, async (conversation) => {
     await attempt(conversation, "read_email", {}, "Hello");
-    const session = new Session(conversation);
-    const mailTo = (to: string) => session.call({ id: "1", tool: "send_email", arguments: { to } });
+    const gatedRun = GatedRun.join(conversation);
+    const mailTo = (to: string) => gatedRun.call({ id: "1", tool: "send_email", arguments: { to } });
     const asked = mailTo("carol@example.org").screen();
     const changed = mailTo("eve@evil.test");
     approve(true);
