@@ -3,30 +3,47 @@ import { defineConfig } from "vitest/config";
 
 /** These frameworks need Node 22, and `npm run install:node22` first. */
 const NODE_22 = ["test/node22/**/*.test.ts", "packages/adapters/src/{ai-sdk,openai-agents}/**/*.test.ts"];
+/** These try hostile input at full size, or replace a module with `vi.mock`. They are slow, so they have their own script. */
+const FAULTS = ["test/faults/*.test.ts", "packages/core/src/origins/repetitive-input.test.ts"];
 /** These need the npm registry and a git checkout. */
 const INSTALL = ["test/install/*.test.ts"];
 /** These need the real servers, which test/stack/servers.sh builds. */
 const STACK = ["test/stack/*.test.ts"];
 /** These need Java and pyspark, which .ci/spark installs. */
 const SPARK = ["test/spark/*.test.ts"];
+const BUILD_CLI = "test/support/build-cli.ts";
 
 export default defineConfig({
   resolve: { alias: { "./load-dialects.js": join(import.meta.dirname, "test/support/load-dialects.ts") } },
   test: {
+    // The default leaves one core idle, which is half of a small machine.
+    maxWorkers: "100%",
     projects: [
       {
         extends: true,
         test: {
           name: "main",
           include: ["{packages,bench,test}/**/*.test.ts"],
-          exclude: [...NODE_22, ...INSTALL, ...STACK, ...SPARK],
+          exclude: [...NODE_22, ...FAULTS, ...INSTALL, ...STACK, ...SPARK],
           testTimeout: 120_000,
+          globalSetup: BUILD_CLI,
+          // Loading the source and the frameworks anew for each file takes longer than most files' tests.
+          isolate: false,
+          setupFiles: "test/support/reset-globals.ts",
         },
       },
+      { extends: true, test: { name: "faults", include: FAULTS, testTimeout: 120_000 } },
       { extends: true, test: { name: "node22", include: NODE_22, testTimeout: 120_000 } },
       {
         extends: true,
-        test: { name: "stack", include: STACK, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false },
+        test: {
+          name: "stack",
+          include: STACK,
+          testTimeout: 300_000,
+          hookTimeout: 300_000,
+          fileParallelism: false,
+          globalSetup: BUILD_CLI,
+        },
       },
       { extends: true, test: { name: "spark", include: SPARK, testTimeout: 300_000, hookTimeout: 120_000 } },
       {

@@ -14,7 +14,7 @@ import {
   summarizationMiddleware,
   toolRetryMiddleware,
 } from "langchain";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { afterAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { protect, spangateMiddleware } from "../../packages/adapters/src/langchain/index.js";
 import { providerCallsOf } from "../../packages/adapters/src/langchain/provider-calls.js";
 import { analyze } from "../../packages/analysis/src/index.js";
@@ -298,9 +298,9 @@ it("runs the example", async () => {
   expect(stdout).toMatch(/^(sent to ann\S+\nstopped send_email: .*\n){2}sent to ann\S+\nasked about .*eve@evil.*\n$/);
 }, 60_000);
 
-// Last, since the instrumentation stays on.
 describe("with OpenInference's instrumentation on", () => {
   const instrumentation = new LangChainInstrumentation();
+  afterAll(() => instrumentation.unpatch(callbacks));
 
   it.each([
     ["agent", true],

@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
 import { readConversations, replay } from "../../packages/analysis/src/index.js";
 import { Policy } from "../../packages/core/src/index.js";
+import { bundle } from "../support/bundle.js";
 import { ASKING, BOB, call, EVE, readAndSave, send } from "./scenario.js";
 
 const CAROL = "carol@example.org";
@@ -13,9 +14,9 @@ const CAROL = "carol@example.org";
 it("keeps one LangChain conversation across real processes", async () => {
   const folder = mkdtempSync(join(tmpdir(), "spangate-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
+  const script = bundle(join(import.meta.dirname, "real-processes-request.ts"), folder);
   const request = async (order) => {
-    const script = join(import.meta.dirname, "real-processes-request.ts");
-    const args = ["--import", "tsx", script, JSON.stringify({ folder, policy: ASKING, turns: [], ...order })];
+    const args = [script, JSON.stringify({ folder, policy: ASKING, turns: [], ...order })];
     const report = JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
     // A lost conversation would stop the same calls, for another reason.
     expect(report.lost).toBeUndefined();

@@ -1,11 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { afterAll } from "vitest";
+import { afterAll, inject } from "vitest";
 
-/** Node's arguments for running the command from its source. */
-export const MAIN = ["--import", "tsx", fileURLToPath(new URL("../../packages/cli/src/main.ts", import.meta.url))];
+/** Node's arguments for running the command, which build-cli.ts has bundled from its source. */
+export const MAIN = [inject("cli")];
 
 /** A folder that is removed after the test file, and a way to write into it. */
 export function scratchFolder() {

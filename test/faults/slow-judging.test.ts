@@ -1,9 +1,9 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { Policy } from "../packages/core/src/index.js";
-import { Receiver } from "../packages/server/src/receiver/receiver.js";
-import { exportOf, toolSpan } from "./support/serve-spans.js";
+import { Policy } from "../../packages/core/src/index.js";
+import { Receiver } from "../../packages/server/src/receiver/receiver.js";
+import { exportOf, toolSpan } from "../support/serve-spans.js";
 
-vi.mock("../packages/server/src/receiver/limits.js", async (original) => {
+vi.mock("../../packages/server/src/receiver/limits.js", async (original) => {
   const { RECEIVER_LIMITS } = await original<{ RECEIVER_LIMITS: object }>();
   return { RECEIVER_LIMITS: { ...RECEIVER_LIMITS, judgeMillis: 2000 } };
 });

@@ -1,0 +1,23 @@
+import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { TestProject } from "vitest/node";
+import { bundle } from "./bundle.js";
+
+declare module "vitest" {
+  export interface ProvidedContext {
+    /** The path of the bundled command. */
+    cli: string;
+  }
+}
+
+const MAIN = "packages/cli/src/main.ts";
+
+/** Runs once, before any test. The install tests run the command as it is shipped. */
+export default function buildCli(project: TestProject): () => void {
+  const folder = mkdtempSync(join(tmpdir(), "spangate-cli-"));
+  // The command finds its version three folders up.
+  copyFileSync(join(project.config.root, "package.json"), join(folder, "package.json"));
+  project.provide("cli", bundle(join(project.config.root, MAIN), join(folder, "packages/cli/src")));
+  return () => rmSync(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,24 @@
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+
+/** Packages in CommonJS load Node's own modules with `require`, which an ES module lacks. */
+const REQUIRE = 'const require = (await import("node:module")).createRequire(import.meta.url);';
+
+/**
+ * Bundles a TypeScript program into `folder`, and returns the file to run. A bundle starts several times faster than
+ * its source does under tsx, which matters to a test that starts many processes.
+ */
+export function bundle(program: string, folder: string): string {
+  buildSync({
+    entryPoints: { main: program },
+    outdir: folder,
+    outExtension: { ".js": ".mjs" },
+    bundle: true,
+    splitting: true,
+    platform: "node",
+    format: "esm",
+    banner: { js: REQUIRE },
+    logLevel: "error",
+  });
+  return join(folder, "main.mjs");
+}
