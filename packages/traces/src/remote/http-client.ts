@@ -2,7 +2,7 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodeJson, type Json } from "../../../core/src/index.js";
 import { isObject, type JsonObject } from "../formats/format.js";
-
+import { ObjectReader } from "../formats/object-reader.js";
 import { InputError } from "../input/input-error.js";
 import type { Span } from "../spans/span.js";
 import type { RemoteOptions } from "./remote-options.js";
@@ -93,8 +93,8 @@ export class HttpClient {
 
   /** The spans in an answer, which is read as a file of it would be. */
   spansOf(answer: JsonObject, warn: Warn): Span[] {
-    const found = readObject(answer as Json, { file: this.name, skip: (cause) => warn(this.#redact(cause)) });
-    return found.filter((item) => "spanId" in item);
+    const reader = new ObjectReader({ file: this.name, skip: (cause) => warn(this.#redact(cause)) });
+    return reader.read(answer as Json).filter((item) => "spanId" in item);
   }
 
   /** A server may repeat a request's headers in its complaint. */
