@@ -115,9 +115,14 @@ test("--fail-on unknown fails a conversation that can't be shown to have followe
   const attributes = Object.entries({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "read" }).map(
     ([key, stringValue]) => ({ key, value: { stringValue } }),
   );
-  const ids = { traceId: "1".repeat(32), spanId: "2".repeat(16), parentSpanId: "3".repeat(16) };
-  const orphan = { ...ids, name: "execute_tool read", startTimeUnixNano: "1", endTimeUnixNano: "2", attributes };
-  const input = JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [orphan] }] }] });
+  const span = { traceId: "1".repeat(32), parentSpanId: "3".repeat(16), startTimeUnixNano: "1", endTimeUnixNano: "2" };
+  const chat = [{ key: "gen_ai.operation.name", value: { stringValue: "chat" } }];
+  // Their parent is missing. One tool span alone would itself be `unknown`.
+  const orphans = [
+    { ...span, spanId: "4".repeat(16), name: "chat", attributes: chat },
+    { ...span, spanId: "2".repeat(16), name: "execute_tool read", startTimeUnixNano: "2", attributes },
+  ];
+  const input = JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: orphans }] }] });
   expect(spangate(["replay", "-", "--policy", policy, "--plan", plans, "--fail-on", "unknown"], input)).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/can't be shown to have followed.*none of them sensitive/s),

@@ -4,7 +4,7 @@ export { scalarsIn, valuesAt } from "./content/fields.js";
 export { decodeJson, isObject, type Json, parseJsonExactly, repeatsKeys } from "./content/json.js";
 export { decodePython } from "./content/python.js";
 export { decide } from "./decision/decide.js";
-export { type Decision, isStopped, type Rule, type Verdict } from "./decision/decision.js";
+export { type Decision, isStopped, RULE_NAMES, type Rule, type Verdict } from "./decision/decision.js";
 export type { Unseen } from "./decision/evidence.js";
 export { examineGuard, type GuardFinding, guardedValues } from "./decision/findings.js";
 export { digest } from "./digest.js";

@@ -1,4 +1,4 @@
-export { Builder, type BuiltMessages, buildFromMessages } from "./builder/builder.js";
+export { Builder, buildFromMessages } from "./builder/builder.js";
 export { CUT_OFF, type Extent } from "./builder/step-writer.js";
 export { mayBeSameCall, signatureOf } from "./matching/same-call.js";
 export { DEPTH_COMPARED, sameJson } from "./matching/same-json.js";
@@ -7,7 +7,7 @@ export { readDefinitions } from "./messages/definitions.js";
 export { splitMessage } from "./messages/file-parts.js";
 export { hasResource, hasUnknownBlock, readMcpAnswer, readMcpResult } from "./messages/mcp-result.js";
 export type * from "./messages/message.js";
-export { isMarkedAsReturned, splitProgramText } from "./messages/program-text.js";
+export { splitProgramText } from "./messages/program-text.js";
 export { readMessages } from "./messages/read-messages.js";
 export { MESSAGE_FOR_MODEL } from "./messages/refusals.js";
 export { type Activity, callerLinkIn, type ForeignSpan, recordOf, type SpanRecord } from "./span-tree/activity.js";
@@ -18,12 +18,8 @@ export { isCallAlone, type Part, partsOf } from "./span-tree/part.js";
 export { adopt, byTime, descendants, type SpanNode } from "./span-tree/trace-tree.js";
 export { conversationIdOf, findConversationId } from "./spans/conversation-id.js";
 export type {
-  ModelObservation,
-  Observation,
-  RetrievalObservation,
   SpanAttributes,
   SpanView,
   ToolDefinition,
-  ToolObservation,
 } from "./spans/observation.js";
 export { observeSpan } from "./spans/observe-span.js";

@@ -3,6 +3,7 @@ import type { Distances, PathStep } from "../graph/event-graph.js";
 /** `unknown` means that recorded spans don't hold enough to judge the call. A gated call never gets it. */
 export type Verdict = "allow" | "block" | "ask" | "unknown";
 export type Rule = "plan" | "origin" | "distance" | "error";
+export const RULE_NAMES: readonly Rule[] = ["plan", "origin", "distance", "error"];
 
 /** What the gate made of one call. It holds no message, argument, result or identifier, so it is safe to log. */
 export interface Decision {

@@ -1,5 +1,5 @@
 import { plansInForce, type ReplayerOptions, rebuild } from "../../../analysis/src/index.js";
-import { ATTRIBUTE, type Decision, type Rule, type Verdict } from "../../../core/src/index.js";
+import { ATTRIBUTE, type Decision, RULE_NAMES, type Verdict } from "../../../core/src/index.js";
 import { countIn, isFlagged, isOwnSpan, type Span } from "../../../traces/src/index.js";
 import type { CountedCalls } from "./counted-calls.js";
 import { foreignCalls } from "./foreign-calls.js";
@@ -15,7 +15,6 @@ export interface JudgeOptions extends ReplayerOptions {
 }
 
 const VERDICTS: readonly Verdict[] = ["allow", "block", "ask", "unknown"];
-const RULES: readonly Rule[] = ["plan", "origin", "distance", "error"];
 
 /** Judges, in observe mode, the calls in these spans that aren't yet counted, and notes them as counted. */
 export function judge(
@@ -48,7 +47,7 @@ export function judge(
 function asRecorded(decision: Decision, span: Span): Omit<ObservedDecision, "service"> {
   const { attributes } = span;
   if (attributes[ATTRIBUTE.policyHash] === undefined) return decision;
-  const rule = RULES.find((each) => each === attributes[ATTRIBUTE.rule]);
+  const rule = RULE_NAMES.find((each) => each === attributes[ATTRIBUTE.rule]);
   const sequence = countIn(attributes[ATTRIBUTE.sequenceDistance]);
   const influence = countIn(attributes[ATTRIBUTE.influenceDistance]);
   const conservative = countIn(attributes[ATTRIBUTE.conservativeDistance]);
