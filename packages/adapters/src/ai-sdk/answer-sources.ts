@@ -15,7 +15,7 @@ export interface AnswerPart {
 
 /** What the model wrote itself, and tool parts, which are recorded as calls. A provider's `custom` part is neither. */
 const ORDINARY = new Set([
-  ...["text", "reasoning", "file", "reasoning-file", "tool-call", "tool-result", "tool-approval-gatedRun"],
+  ...["text", "reasoning", "file", "reasoning-file", "tool-call", "tool-result", "tool-approval-request"],
   ...["text", "reasoning", "tool-input"].flatMap((block) => [`${block}-start`, `${block}-delta`, `${block}-end`]),
   ...["stream-start", "response-metadata", "finish", "ping", "raw", "error"],
 ]);
