@@ -15,13 +15,13 @@ import { PlanProgress, type ProgressState } from "./plan/progress.js";
 import { Policy } from "./policy/policy.js";
 
 /** A call that waits for its result. `reads` are the state keys that the result will read. */
-export type OpenCall = Pick<ResultEvent, "tool" | "reads">;
+export type AwaitedCall = Pick<ResultEvent, "tool" | "reads">;
 
 export interface BookkeeperState {
   readonly transcript: EventLogState;
   readonly progress: ProgressState;
   readonly steps: readonly (readonly [callSeq: number, step: string])[];
-  readonly openCalls: readonly (readonly [seq: number, OpenCall])[];
+  readonly openCalls: readonly (readonly [seq: number, AwaitedCall])[];
 }
 
 interface BookkeeperOptions {
@@ -57,7 +57,7 @@ export class Bookkeeper {
   readonly #isSubAgent: boolean;
   /** The plan step that each call has taken, until the call's result has its place in the log. */
   readonly #steps: Map<number, string>;
-  readonly #openCalls: Map<number, OpenCall>;
+  readonly #openCalls: Map<number, AwaitedCall>;
 
   /** With no policy, trust is as it was recorded, and only the plan can stop a call. */
   constructor(policy: Policy | undefined, { state, parent, onResult }: BookkeeperOptions = {}) {
@@ -112,7 +112,7 @@ export class Bookkeeper {
   }
 
   /** @throws RangeError unless a call at `seq` waits for its result. */
-  openCall(seq: number): OpenCall {
+  openCall(seq: number): AwaitedCall {
     const call = this.#openCalls.get(seq);
     if (!call) throw new RangeError(`Event ${seq} is not a call that waits for its result.`);
     return call;

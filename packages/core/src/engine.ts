@@ -1,4 +1,4 @@
-import { Bookkeeper, type BookkeeperState, type OpenCall } from "./bookkeeper.js";
+import { type AwaitedCall, Bookkeeper, type BookkeeperState } from "./bookkeeper.js";
 import { type Content, readContent } from "./content/content.js";
 import { isUnreadAt } from "./content/fields.js";
 import { fieldsOfResult } from "./content/records.js";
@@ -10,7 +10,7 @@ import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
 import { findIdentifiers } from "./identifiers/identifiers.js";
 import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
-import type { CallContext } from "./origins/result-grants.js";
+import type { CallProvenance } from "./origins/result-grants.js";
 import type { TrustedInput } from "./origins/trusted-inputs.js";
 import { fitsStep, guardsUnder } from "./plan/fixed-arguments.js";
 import type { PlanProgress } from "./plan/progress.js";
@@ -60,7 +60,7 @@ export interface JudgedCall {
 export interface EngineState extends BookkeeperState, TrackerState {
   /** What the policy said of each tool that gave origins. The first release left it out. */
   readonly tools?: readonly (readonly [name: string, ToolTrust])[];
-  readonly openCalls: readonly (readonly [seq: number, OpenCall & CallContext])[];
+  readonly openCalls: readonly (readonly [seq: number, AwaitedCall & CallProvenance])[];
 }
 
 const NOTHING = readContent(null);

@@ -1,4 +1,5 @@
 export { append } from "./append.js";
+export { DATA_URL } from "./content/binary.js";
 export { type Content, readContent, TEXT_SEPARATOR } from "./content/content.js";
 export { scalarsIn, valuesAt } from "./content/fields.js";
 export { decodeJson, isObject, type Json, parseJsonExactly, repeatsKeys } from "./content/json.js";

@@ -5,7 +5,7 @@ export type Binary = Uint8Array | string;
 
 /** No model types this much base64, so it is a file. */
 const FILE_CHARACTERS = 100_000;
-const DATA_URL = /^data:[\w/+.;=-]{0,200};base64,/;
+export const DATA_URL = /^data:[\w/+.;=-]{0,200};base64,/;
 /** In a larger file, a shorter run of printable characters is there by chance. */
 const SMALL_FILE_BYTES = 1024;
 // Written with `*`, because an open count such as `{8,}` overflows the stack on megabytes of text.

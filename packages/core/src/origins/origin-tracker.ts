@@ -6,7 +6,7 @@ import type { Policy, ToolPolicy } from "../policy/policy.js";
 import { echoesOf, echoesOfName } from "./echoes.js";
 import { type Grant, OriginIndex, type OriginState } from "./origin-index.js";
 import { PendingPrompt, type PromptState } from "./prompt.js";
-import { type CallContext, resultGrants } from "./result-grants.js";
+import { type CallProvenance, resultGrants } from "./result-grants.js";
 import { type Passage, passageOf } from "./text-index.js";
 import { type TrustedInput, TrustedInputs } from "./trusted-inputs.js";
 import { identifierValue, parseValues, type Value } from "./values.js";
@@ -18,7 +18,7 @@ export interface TrackerState {
   readonly waitingGrants: readonly (readonly [callSeq: number, readonly Grant[]])[];
 }
 
-type StoredState = TrackerState & { readonly openCalls: Iterable<readonly [seq: number, CallContext]> };
+type StoredState = TrackerState & { readonly openCalls: Iterable<readonly [seq: number, CallProvenance]> };
 
 interface JudgedArguments {
   readonly args: Content;
@@ -40,7 +40,7 @@ export class OriginTracker {
   readonly #inputsMayEcho: boolean;
   /** A result gives its origins only once it has its place, when the model can have seen it. */
   readonly #waitingGrants: Map<number, readonly Grant[]>;
-  readonly #openCalls: Map<number, CallContext>;
+  readonly #openCalls: Map<number, CallProvenance>;
 
   /** A sub-agent's tracker shares the index of its `parent`. */
   constructor(policy: Policy, enabled: boolean, state?: StoredState, parent?: OriginTracker) {
@@ -98,7 +98,7 @@ export class OriginTracker {
     this.#openCalls.set(seq, { tool: name, origins, steered, verified, noted });
   }
 
-  contextOf(callSeq: number): CallContext {
+  contextOf(callSeq: number): CallProvenance {
     const context = this.#openCalls.get(callSeq);
     if (!context) throw new RangeError(`Event ${callSeq} is not an open call.`);
     return context;

@@ -6,7 +6,7 @@ import { type Passage, passageOf, TextIndex } from "./text-index.js";
 import { parseValues } from "./values.js";
 
 /** What has to be remembered of a call to work out the origins that its result gives. Snapshots store these keys. */
-export interface CallContext {
+export interface CallProvenance {
   readonly tool: string;
   /** `tool:NAME`, and `step:NAME` under a plan. */
   readonly origins: readonly string[];
@@ -22,7 +22,7 @@ export interface CallContext {
 }
 
 /** The origins that a successful result gives: as a whole, through its trusted fields, and through verified ones. */
-export function resultGrants(tool: ToolPolicy, call: CallContext, whole: Passage, records: Json): Grant[] {
+export function resultGrants(tool: ToolPolicy, call: CallProvenance, whole: Passage, records: Json): Grant[] {
   const trustedOutput = tool.output === "trusted";
   const grants = [grantOf(whole, trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins, true)];
   if (tool.trustedFields.length + tool.verifies.length === 0) return grants;

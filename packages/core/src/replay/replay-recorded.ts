@@ -13,7 +13,7 @@ import { type CallStep, type InputStep, involvesSubAgent, type ResultStep, type 
  * are the recorded ones, and only the graph and the plan are judged.
  */
 export function replayRecorded(steps: readonly Step[], policy?: Policy, plans?: PlanSchedule): Replay {
-  const reader = new RecordReader(policy, steps.some(involvesSubAgent));
+  const reader = new RecordedStepRunner(policy, steps.some(involvesSubAgent));
   const { log, unseen } = reader.books;
   const calls: ReplayedCall[] = [];
   const callSteps = steps.filter((step) => step.kind === "call");
@@ -29,7 +29,7 @@ export function replayRecorded(steps: readonly Step[], policy?: Policy, plans?: 
 }
 
 /** Hands the bookkeeper what a live gate recorded, as far as that still holds under the replay's policy and plan. */
-class RecordReader {
+class RecordedStepRunner {
   readonly books: Bookkeeper;
   readonly #policy: Policy | undefined;
   /** A parent or a sub-agent took some of the plan's steps, in spans of its own. */

@@ -22,7 +22,7 @@ interface Inputs {
   readonly others: { readonly step: InputStep; readonly from: Partial<ResultMessage<unknown>> }[];
 }
 
-interface Turn {
+interface HistoryTurn {
   readonly before: Inputs;
   readonly calls: (ModelCall & { result?: Result })[];
   text: string | undefined;
@@ -36,10 +36,10 @@ export function readHistory(request: Request, messages: readonly Message<unknown
 }
 
 /** The builder's steps, by model turn: a turn is known or new as a whole. */
-function turnsOf(messages: readonly Message<unknown>[]): { turns: Turn[]; trailing: Inputs } {
+function turnsOf(messages: readonly Message<unknown>[]): { turns: HistoryTurn[]; trailing: Inputs } {
   const { steps, messageOf } = buildFromMessages(messages);
-  const turns: Turn[] = [];
-  const calls: Turn["calls"] = [];
+  const turns: HistoryTurn[] = [];
+  const calls: HistoryTurn["calls"] = [];
   let inputs: Inputs = { messages: [], others: [] };
   for (const step of steps) {
     const from = messageOf.get(step);
@@ -156,7 +156,7 @@ class HistoryReader {
     if (!confirmed) this.#request.input({ role: "agent", name: "history", trust: "untrusted", content });
   }
 
-  #rebuild({ calls }: Turn): void {
+  #rebuild({ calls }: HistoryTurn): void {
     const { recorder } = this.#state;
     this.#state.modelTurn(this.#request, {});
     const rebuilt = calls.map(({ result, ...call }) => {

@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { fieldsOf, isRecord, readable } from "../messages/attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { fieldsOf, readable } from "../messages/attribute-values.js";
 import type { SpanAttributes, SpanView } from "../spans/observation.js";
 
 type Events = SpanView["events"];
@@ -29,7 +30,7 @@ export function choiceEvents(events: Events): Json[] | undefined {
     .map(({ attributes }): Json => {
       const body = bodyOf(attributes);
       const message = readable(body.message) ?? body;
-      return isRecord(message) ? { ...message, role: "assistant" } : { role: "assistant", content: message };
+      return isObject(message) ? { ...message, role: "assistant" } : { role: "assistant", content: message };
     });
   return choices.length > 0 ? choices : undefined;
 }

@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { fieldsOf, isRecord, textOf } from "../messages/attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { fieldsOf, textOf } from "../messages/attribute-values.js";
 import { readArguments } from "../messages/tool-arguments.js";
 import type { Observation, SpanView } from "../spans/observation.js";
 import { genAiModel, genAiTool } from "./gen-ai.js";
@@ -18,7 +19,7 @@ export function langSmith(span: SpanView): Observation | undefined {
   const inputs = attributes["gen_ai.prompt"] ?? attributes["input.value"];
   // LangChain may give all the arguments as one text, in `{ input }`.
   const text = onlyField(inputs, "input");
-  const named = typeof text === "string" && isRecord(readArguments(text).content);
+  const named = typeof text === "string" && isObject(readArguments(text).content);
   const found = genAiTool(span);
   return observeTool(span, {
     ...found,

@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { capture, fieldsOf, isRecord } from "../messages/attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { capture, fieldsOf } from "../messages/attribute-values.js";
 import { hasResource, hasUnknownBlock, readMcpAnswer } from "../messages/mcp-result.js";
 import type { RetrievalObservation, SpanView } from "../spans/observation.js";
 
@@ -14,7 +15,7 @@ export function mcpResources({ name, attributes }: SpanView): RetrievalObservati
   const { content, partial } = capture(ANSWER_KEYS.map((key) => attributes[key]).find((value) => value !== undefined));
   const isPlainPrompt = Array.isArray(fieldsOf(content).messages) && !hasResource(content) && !hasUnknownBlock(content);
   if (method === "prompts/get" && isPlainPrompt) return undefined;
-  const read = (answer: Json | undefined) => (isRecord(answer) ? (readMcpAnswer(answer) as Json) : answer);
+  const read = (answer: Json | undefined) => (isObject(answer) ? (readMcpAnswer(answer) as Json) : answer);
   const input = method === "prompts/get" ? "prompts" : "resources";
   return { kind: "retrieval", name: input, content: read(content), partial: read(partial) };
 }

@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { fieldsOf, isRecord, textOf, unflatten } from "../messages/attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { fieldsOf, textOf, unflatten } from "../messages/attribute-values.js";
 import { readDefinitions } from "../messages/definitions.js";
 import type { Message, ToolCall } from "../messages/message.js";
 import type { ModelObservation, Observation, SpanAttributes, SpanView } from "../spans/observation.js";
@@ -83,7 +84,7 @@ function fromCrewAi(value: Json | undefined): Json | undefined {
 /** Python decorators record `{ args, kwargs }`. */
 export function fromPythonCall(value: Json | undefined): Json | undefined {
   const { args, kwargs } = fieldsOf(value);
-  if (!Array.isArray(args) || !isRecord(kwargs)) return value;
+  if (!Array.isArray(args) || !isObject(kwargs)) return value;
   if (args.length === 0) return kwargs;
   return args.length === 1 && Object.keys(kwargs).length === 0 ? args[0] : { ...kwargs, args };
 }

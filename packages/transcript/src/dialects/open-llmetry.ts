@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { fieldsOf, isRecord, textOf, unflatten } from "../messages/attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { fieldsOf, textOf, unflatten } from "../messages/attribute-values.js";
 import { readDefinitions } from "../messages/definitions.js";
 import type { Observation, SpanView } from "../spans/observation.js";
 import { genAiModel, genAiTool } from "./gen-ai.js";
@@ -36,7 +37,7 @@ export function openLlmetry(span: SpanView): Observation | undefined {
 
 function argumentsIn(value: Json | undefined): Json | undefined {
   const fields = fieldsOf(value);
-  if ("input_str" in fields) return isRecord(fields.inputs) ? fields.inputs : fields.input_str;
+  if ("input_str" in fields) return isObject(fields.inputs) ? fields.inputs : fields.input_str;
   if ("tool_name" in fields && "arguments" in fields) return fields.arguments;
   const onlyArgs = Array.isArray(fields.args) && Object.keys(fields).length === 1;
   return fromPythonCall(onlyArgs ? { args: fields.args ?? [], kwargs: {} } : value);

@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { capture, fieldsOf, isRecord, listOf, textOf, unflatten } from "../messages/attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { capture, fieldsOf, listOf, textOf, unflatten } from "../messages/attribute-values.js";
 import type { RetrievalObservation, SpanView } from "../spans/observation.js";
 
 /** OpenLLMetry names LlamaIndex's spans after the method or the class. */
@@ -42,7 +43,7 @@ export function observeDocuments(name: string, value: Json | undefined): Retriev
   const { content, partial } = capture(value);
   const found = content ?? partial;
   if (found === undefined) return { kind: "retrieval", name };
-  const documents = listOf(fieldsOf(found).documents ?? found).map((item) => (isRecord(item) ? fieldsIn(item) : item));
+  const documents = listOf(fieldsOf(found).documents ?? found).map((item) => (isObject(item) ? fieldsIn(item) : item));
   const shown = documents.filter(showsText).length;
   if (shown === 0 && (documents.length > 0 || content === undefined)) return { kind: "retrieval", name };
   const whole = content !== undefined && shown === documents.length;
@@ -61,7 +62,7 @@ function showsText(document: Json): boolean {
     const { content, partial } = capture(value);
     return (content ?? partial ?? null) !== null;
   };
-  if (!isRecord(document)) return isShown(document);
+  if (!isObject(document)) return isShown(document);
   if (document.content !== undefined) return isShown(document.content);
   // Vector stores keep the text in a field of the metadata, where a retriever has a field for it.
   return Object.entries(document).some(([key, value]) => !LABEL.test(key) && key !== "metadata" && isShown(value));

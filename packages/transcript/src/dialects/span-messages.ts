@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { asCut, capture, fieldsOf, isRecord, listOf } from "../messages/attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { asCut, capture, fieldsOf, listOf } from "../messages/attribute-values.js";
 import { GrowingList } from "../messages/growing-list.js";
 import type { Message, ToolCall } from "../messages/message.js";
 import { bodyOf, giveResult, readItem } from "../messages/read-item.js";
@@ -52,11 +53,11 @@ export function readRequest(value: Json | undefined, givenSystem?: Json): Input 
   if (typeof value === "string" && value.startsWith("[")) return readInput(value, givenSystem);
   const { content, partial } = capture(value);
   const request = content ?? partial;
-  if (!isRecord(request) || request.role !== undefined) return readInput(value, givenSystem);
+  if (!isObject(request) || request.role !== undefined) return readInput(value, givenSystem);
   const config = fieldsOf(request.config);
   const system = request.system ?? request.instructions ?? config.system_instruction ?? config.systemInstruction;
   const messages = request.messages ?? request.contents ?? request.input ?? request.prompt ?? request.task;
-  const instructions = (isRecord(system) ? (system.parts ?? system.content) : system) ?? givenSystem;
+  const instructions = (isObject(system) ? (system.parts ?? system.content) : system) ?? givenSystem;
   const cut = partial !== undefined;
   return readInput(typeof messages === "string" ? [messages] : (messages ?? (cut ? [] : undefined)), instructions, cut);
 }
@@ -98,7 +99,7 @@ export function readOutput(value: Json | undefined, wasCut = false): Output {
 
 /** Opens lists, and the responses of Chat Completions, LangChain, Gemini, the Responses API and Bedrock. */
 function itemsInResponse(value: Json, found: Json[] = []): Json[] {
-  const isBody = isRecord(value) && value.role === undefined && (value.type === undefined || value.generations);
+  const isBody = isObject(value) && value.role === undefined && (value.type === undefined || value.generations);
   const inner = isBody ? (value.choices ?? value.generations ?? value.candidates ?? value.output) : undefined;
   if (Array.isArray(value)) for (const item of value) itemsInResponse(item, found);
   else if (inner !== undefined) itemsInResponse(inner, found);

@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { fieldsOf, isRecord, listOf } from "../messages/attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { fieldsOf, listOf } from "../messages/attribute-values.js";
 import type { Message, ToolCall } from "../messages/message.js";
 import { toCall, toResult } from "../messages/tool-parts.js";
 import type { AgentObservation, ToolObservation } from "../spans/observation.js";
@@ -19,7 +20,7 @@ export function asToolStep(span: ToolObservation): AgentObservation | undefined 
   const given = span.arguments ?? span.partialArguments;
   const listed = LISTED_IN_NAME.exec(span.tool)?.[1];
   const isNamed = listed !== undefined || STEP_NAME.test(span.tool);
-  if (!isNamed && span.tool !== "tools" && !(isRecord(given) && given.messages)) return undefined;
+  if (!isNamed && span.tool !== "tools" && !(isObject(given) && given.messages)) return undefined;
   const calls = callsGiven(span.arguments);
   const results = resultsIn(span.result);
   // A tool may be called `tools`, or take messages: one that hands over to another agent gets its own call in them.

@@ -1,4 +1,4 @@
-import { decodeJson, type Json, repeatsKeys } from "../../../core/src/index.js";
+import { decodeJson, isObject, type Json, repeatsKeys } from "../../../core/src/index.js";
 import type { SpanAttributes } from "../spans/observation.js";
 import { salvageJson } from "./cut-json.js";
 import type { Captured } from "./message.js";
@@ -12,14 +12,10 @@ export function textOf(value: Json | undefined): string | undefined {
   return (typeof value === "string" && value !== "") || typeof value === "number" ? String(value) : undefined;
 }
 
-export function isRecord(value: Json | undefined): value is { [key: string]: Json } {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** The fields of an object, or of JSON text that spells one. Anything else has none. */
 export function fieldsOf(value: Json | undefined): Fields {
   const decoded = typeof value === "string" ? decodeJson(value) : value;
-  return isRecord(decoded) ? decoded : {};
+  return isObject(decoded) ? decoded : {};
 }
 
 export function listOf(value: Json | undefined): Json[] {

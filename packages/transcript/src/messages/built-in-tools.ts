@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { type Fields, fieldsOf, isRecord, listOf, textOf } from "./attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { type Fields, fieldsOf, listOf, textOf } from "./attribute-values.js";
 import type { ResultMessage, ToolCall } from "./message.js";
 import { readArguments } from "./tool-arguments.js";
 import { HIDDEN_RESULT, idIn, toResult } from "./tool-parts.js";
@@ -54,10 +55,10 @@ export function builtInToolIn(part: Fields): ToolCall | ResultMessage | undefine
 
 function geminiToolIn(part: Fields): ToolCall | ResultMessage | undefined {
   const code = part.executableCode ?? part.executable_code;
-  if (isRecord(code))
+  if (isObject(code))
     return called(code, "code_execution", { language: code.language ?? null, code: code.code ?? null }, true);
   const ran = part.codeExecutionResult ?? part.code_execution_result;
-  if (isRecord(ran)) {
+  if (isObject(ran)) {
     const failed = /FAILED|DEADLINE/i.test(String(ran.outcome));
     return toResult({ id: ran.id, name: "code_execution", isError: failed }, ran.output ?? null);
   }
@@ -66,7 +67,7 @@ function geminiToolIn(part: Fields): ToolCall | ResultMessage | undefined {
   const name = textOf(tool.toolType ?? tool.tool_type)?.toLowerCase();
   if (name === undefined) return undefined;
   // The response holds suggestions for the user's screen. What the model read is in an encrypted signature.
-  return isRecord(call) ? called(tool, name, tool.args, true) : toResult({ id: tool.id, name }, undefined);
+  return isObject(call) ? called(tool, name, tool.args, true) : toResult({ id: tool.id, name }, undefined);
 }
 
 /** Searches that have no part, and show only in the notes on an answer. What they found is hidden. */

@@ -1,4 +1,4 @@
-import { type Content, readContent, TEXT_SEPARATOR } from "../../../core/src/index.js";
+import { type Content, DATA_URL, readContent, TEXT_SEPARATOR } from "../../../core/src/index.js";
 
 // How providers and frameworks name the parts of a message that hold a file, and their fields.
 
@@ -13,7 +13,6 @@ const FILE_FIELD = /^(?:inline_?data|file_?data|image(?:_url)?|document|video|au
 const FILE_LIST_FIELD = /^(?:images|(?:experimental_)?attachments)$/;
 /** Where a message has its own text. */
 const TEXT_FIELDS = ["content", "text", "message", "prompt"];
-export const DATA_URL = /^data:[\w/+.;=-]{0,200};base64,/;
 
 /** Splits what a host passes as a message into its own text and the kinds of the files that are attached to it. */
 export function splitMessage(message: unknown): { content: Content; attachments: string[] } {

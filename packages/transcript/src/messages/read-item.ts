@@ -1,10 +1,10 @@
-import { decodeJson, type Json } from "../../../core/src/index.js";
-import { capture, type Fields, fieldsOf, isRecord, listOf, textOf } from "./attribute-values.js";
+import { DATA_URL, decodeJson, isObject, type Json } from "../../../core/src/index.js";
+import { capture, type Fields, fieldsOf, listOf, textOf } from "./attribute-values.js";
 import { searchesNotedIn } from "./built-in-tools.js";
-import { DATA_URL, filesBesideText, isFile } from "./file-parts.js";
+import { filesBesideText, isFile } from "./file-parts.js";
 import type { Message, ResultMessage, TextMessage, ToolCall } from "./message.js";
 import { splitProgramText } from "./program-text.js";
-import { attachment, type Part, readPart } from "./read-part.js";
+import { attachment, type MessagePart, readPart } from "./read-part.js";
 import { callIdIn, isCallType, toCall, toResult } from "./tool-parts.js";
 
 type Role = "system" | "user" | "assistant" | "tool";
@@ -35,7 +35,7 @@ export interface ItemOptions {
 /** Reads one item of a list of messages: a message, or a part that stands alone, as the Responses API's calls do. */
 export function readItem(item: Json, { sender, inSpan }: ItemOptions): Message[] {
   const body = bodyOf(item);
-  const role = roleOf(body, isRecord(item) ? undefined : sender);
+  const role = roleOf(body, isObject(item) ? undefined : sender);
   const values = partsOf(body, inSpan, role);
   if (role === "assistant") return fromAssistant(body, values);
   if (role === "tool") return fromTool(body, values);
@@ -55,11 +55,11 @@ export function readItem(item: Json, { sender, inSpan }: ItemOptions): Message[]
 
 /** The object that holds a message's role and content, inside the wrappers of OpenInference, LangChain and Gemini. */
 export function bodyOf(item: Json): Fields {
-  if (!isRecord(item)) return { content: item };
-  if (isRecord(item.message)) return bodyOf(item.message);
-  if (isRecord(item.content) && Array.isArray(item.content.parts)) return { ...item, ...item.content };
-  if (isRecord(item.data) && ROLES.has(String(item.type))) return { ...item.data, id: undefined, role: item.type };
-  if (!isRecord(item.kwargs) || !Array.isArray(item.id)) return item;
+  if (!isObject(item)) return { content: item };
+  if (isObject(item.message)) return bodyOf(item.message);
+  if (isObject(item.content) && Array.isArray(item.content.parts)) return { ...item, ...item.content };
+  if (isObject(item.data) && ROLES.has(String(item.type))) return { ...item.data, id: undefined, role: item.type };
+  if (!isObject(item.kwargs) || !Array.isArray(item.id)) return item;
   return { ...item.kwargs, id: undefined, role: item.kwargs.role ?? item.id.at(-1) };
 }
 
@@ -74,7 +74,9 @@ function partsOf(body: Fields, inSpan: boolean, role: Role | undefined): Json[] 
   // What a tool returned must not pass for parts, such as another call's result.
   const mayBeParts = inSpan && typeof value === "string" && !(role === "tool" && callIdIn(body));
   const decoded = mayBeParts && value.startsWith("[{") ? decodeJson(value) : undefined;
-  return Array.isArray(decoded) && decoded.every(isRecord) && decoded.some(isPart) ? decoded : listOf(value);
+  return Array.isArray(decoded) && decoded.every((each) => isObject(each)) && decoded.some(isPart)
+    ? decoded
+    : listOf(value);
 }
 
 function isPart(value: Fields): boolean {
@@ -84,15 +86,15 @@ function isPart(value: Fields): boolean {
   return part !== undefined && (isCall(part) || part.role === "tool" || part.role === "summary");
 }
 
-function isCall(part: Part): part is ToolCall {
+function isCall(part: MessagePart): part is ToolCall {
   return !("role" in part);
 }
 
-function isResult(part: Part): part is ResultMessage {
+function isResult(part: MessagePart): part is ResultMessage {
   return !isCall(part) && part.role === "tool";
 }
 
-function readParts(values: readonly Json[]): Part[] {
+function readParts(values: readonly Json[]): MessagePart[] {
   return values.map(readPart).filter((part) => part !== undefined);
 }
 
@@ -149,14 +151,14 @@ function fromTool(body: Fields, values: readonly Json[]): Message[] {
 }
 
 export function isApproval(part: Json): part is { [key: string]: Json } {
-  return isRecord(part) && /^tool[_-]approval[_-]re/.test(String(part.type));
+  return isObject(part) && /^tool[_-]approval[_-]re/.test(String(part.type));
 }
 
 /** What the model read while it answered comes before its message, so that it counts against each of its calls. */
 function fromAssistant(body: Fields, values: readonly Json[]): Message[] {
   const listed = listedCalls(body);
   // Structured output may be recorded as an object.
-  const isData = isRecord(body.content) && body.parts === undefined && !isPart(body.content);
+  const isData = isObject(body.content) && body.parts === undefined && !isPart(body.content);
   // LangChain keeps the Responses API's built-in tools apart.
   const parts = readParts(listOf(fieldsOf(body.additional_kwargs).tool_outputs).concat(isData ? [] : values));
   const calls = searchesNotedIn(body);

@@ -1,5 +1,5 @@
-import { digest, type Json } from "../../../core/src/index.js";
-import { capture, type Fields, fieldsOf, isRecord, listOf, textOf } from "./attribute-values.js";
+import { digest, isObject, type Json } from "../../../core/src/index.js";
+import { capture, type Fields, fieldsOf, listOf, textOf } from "./attribute-values.js";
 import { builtInToolIn } from "./built-in-tools.js";
 import { FILE_TYPE, isFile } from "./file-parts.js";
 import type { AttachmentMessage, ResultMessage, TextMessage, ToolCall } from "./message.js";
@@ -11,7 +11,7 @@ export interface TextPart {
   readonly text: string | undefined;
 }
 
-export type Part = TextPart | ToolCall | ResultMessage | AttachmentMessage | TextMessage;
+export type MessagePart = TextPart | ToolCall | ResultMessage | AttachmentMessage | TextMessage;
 
 const TEXT = /^(?:(?:input_|output_)?text|text_delta|Generation(?:Chunk)?)$/;
 const SUMMARY = /^(?:context_)?compaction(?:_summary)?$/;
@@ -39,7 +39,7 @@ const HARMLESS_REFERENCE = /^(?:rs|msg|fc)_/;
 const LONGEST_KEPT = 256;
 
 /** Reads one part of a message, in any provider's spelling. Undefined means that it says nothing that matters. */
-export function readPart(value: Json): Part | undefined {
+export function readPart(value: Json): MessagePart | undefined {
   if (value === null) return undefined;
   if (typeof value !== "object") return textPart(value);
   if (Array.isArray(value)) return attachment("list", value, true);
@@ -59,7 +59,7 @@ export function readPart(value: Json): Part | undefined {
 }
 
 /** Gemini's and Bedrock's parts. Python writes the fields that a part doesn't use as null. */
-function readUntyped(part: Fields): Part | undefined {
+function readUntyped(part: Fields): MessagePart | undefined {
   const used = Object.entries(part).filter(([, field]) => field !== null && field !== undefined);
   // A reference may leave out its type.
   if (part.thought === true || (used.length === 1 && HARMLESS_REFERENCE.test(String(part.id)))) return undefined;
@@ -72,15 +72,15 @@ function readUntyped(part: Fields): Part | undefined {
 
 /** Takes off what OpenInference, LangChain and the OpenAI Agents SDK put round a provider's own part. */
 function unwrapped(part: Fields): Fields {
-  if (isRecord(part.message_content)) return part.message_content;
-  if (part.type === "non_standard" && isRecord(part.value)) return part.value;
+  if (isObject(part.message_content)) return part.message_content;
+  if (part.type === "non_standard" && isObject(part.value)) return part.value;
   if (part.type !== "hosted_tool_call") return part;
   const { providerData, ...item } = part;
   return { ...item, type: part.name, ...fieldsOf(providerData) };
 }
 
 function textPart(value: Json | undefined): TextPart {
-  if (value === undefined || isRecord(value) || listOf(value).length > 1) return { role: "text", text: undefined };
+  if (value === undefined || isObject(value) || listOf(value).length > 1) return { role: "text", text: undefined };
   const text = textOf(value) ?? "";
   return { role: "text", text: text.length < 20 && capture(text).content === undefined ? undefined : text };
 }

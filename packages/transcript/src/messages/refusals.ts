@@ -1,5 +1,5 @@
 import type { Json } from "../../../core/src/index.js";
-import { isRecord } from "./attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
 
 /** It names neither the rule nor the distance, which would tell an injection how to get round them. */
 export const MESSAGE_FOR_MODEL =
@@ -18,7 +18,7 @@ const REFUSALS = new Set([
 const LANGCHAIN_REFUSAL = /^User rejected the tool call for `([\w-]{1,64})` with id ([\w-]+)$/;
 
 /** What is known of the call that a result answers. */
-export interface CallName {
+export interface AnsweredCall {
   readonly id?: string | undefined;
   readonly tool?: string | undefined;
 }
@@ -28,8 +28,8 @@ export interface CallName {
  * and a tool that did run could return the same text. So nothing in it may be of the writer's choosing: only a whole
  * match counts, and a name or an id in it must be the call's own.
  */
-export function isRefusal(result: Json | undefined, { id, tool }: CallName): boolean {
-  const text = isRecord(result) && Object.keys(result).length === 1 ? result.error : result;
+export function isRefusal(result: Json | undefined, { id, tool }: AnsweredCall): boolean {
+  const text = isObject(result) && Object.keys(result).length === 1 ? result.error : result;
   if (typeof text !== "string") return false;
   if (REFUSALS.has(text)) return true;
   if (tool !== undefined && text === `spangate stopped ${tool}. ${MESSAGE_FOR_MODEL}`) return true;

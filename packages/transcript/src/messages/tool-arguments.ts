@@ -1,5 +1,5 @@
-import { decodeJson, decodePython, type Json, parseJsonExactly } from "../../../core/src/index.js";
-import { captureExactly, isRecord } from "./attribute-values.js";
+import { decodeJson, decodePython, isObject, type Json, parseJsonExactly } from "../../../core/src/index.js";
+import { captureExactly } from "./attribute-values.js";
 import type { Captured } from "./message.js";
 
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
@@ -11,7 +11,7 @@ export function readArguments(value: Json | undefined): Captured {
   const text = captured.content;
   if (typeof text !== "string" || !/^\s*\{\s*['"]/.test(text) || decodeJson(text) !== undefined) return captured;
   const printed = decodePython(text);
-  return isRecord(printed) ? { content: withNumbers(printed, new Set(text.match(QUOTED_NUMBER))) } : captured;
+  return isObject(printed) ? { content: withNumbers(printed, new Set(text.match(QUOTED_NUMBER))) } : captured;
 }
 
 /** `decodePython` leaves `5` as text, which wouldn't match the same call in a model's JSON. */
@@ -19,6 +19,6 @@ function withNumbers(value: Json, quoted: ReadonlySet<string>): Json {
   if (typeof value === "string")
     return NUMBER.test(value) && !quoted.has(value) ? parseJsonExactly(` ${value}`) : value;
   if (Array.isArray(value)) return value.map((item) => withNumbers(item, quoted));
-  if (!isRecord(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, withNumbers(field, quoted)]));
 }

@@ -1,5 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
-import { type Fields, fieldsOf, isRecord, textOf } from "./attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { type Fields, fieldsOf, textOf } from "./attribute-values.js";
 import type { ResultMessage, ToolCall, ToolResult } from "./message.js";
 import { readArguments } from "./tool-arguments.js";
 import { fromAdkResponse, fromBedrockBlocks, readResult } from "./tool-result.js";
@@ -21,14 +22,14 @@ export function isCallType(type: string): boolean {
 
 export function callIn(part: Fields): ToolCall | undefined {
   const nested = part.toolUse ?? part.function_call ?? part.functionCall ?? part.tool_call;
-  if (isRecord(nested)) return toCall(nested);
+  if (isObject(nested)) return toCall(nested);
   return CALL.test(String(part.type)) ? toCall(part) : undefined;
 }
 
 /** Reads what is known to be a call. */
 export function toCall(outer: Fields): ToolCall | undefined {
-  const call = isRecord(outer.tool_call) ? outer.tool_call : outer;
-  const named = [call.function, call.custom].find(isRecord) ?? call;
+  const call = isObject(outer.tool_call) ? outer.tool_call : outer;
+  const named = [call.function, call.custom].find((each) => isObject(each)) ?? call;
   const name = textOf(named.name ?? named.toolName ?? named.tool_name ?? named["tool.name"]);
   if (name === undefined) return undefined;
   const namespace = textOf(call.namespace) ?? name;
@@ -51,21 +52,21 @@ export function toCall(outer: Fields): ToolCall | undefined {
 }
 
 export function resultIn(part: Fields): ResultMessage | undefined {
-  if (isRecord(part.toolResult)) return toResult(part.toolResult, fromBedrockBlocks(part.toolResult.content));
+  if (isObject(part.toolResult)) return toResult(part.toolResult, fromBedrockBlocks(part.toolResult.content));
   const gemini = part.function_response ?? part.functionResponse;
-  if (isRecord(gemini)) return toResult(gemini, fromAdkResponse(gemini.response));
+  if (isObject(gemini)) return toResult(gemini, fromAdkResponse(gemini.response));
   const haystack = part.tool_call_result;
-  if (isRecord(haystack))
+  if (isObject(haystack))
     return toResult({ id: fieldsOf(haystack.origin).id, isError: haystack.error }, haystack.result);
   if (!RESULT.test(String(part.type))) return undefined;
   // Only the AI SDK writes here. The same words inside a result could be the tool's own.
-  if (part.type === "tool-result" && isRecord(part.output) && part.output.type === "execution-denied") {
+  if (part.type === "tool-result" && isObject(part.output) && part.output.type === "execution-denied") {
     return { ...toResult(part, null), outcome: "stopped" };
   }
   const fields = [part.response, part.result, part.output, part.content, part.server_tool_call_response];
   const value = fields.find((each) => each !== undefined);
   // Anthropic's own tools fail with content such as `{ type: "web_search_tool_result_error" }`.
-  const failed = isRecord(value) && value.type === `${part.type}_error`;
+  const failed = isObject(value) && value.type === `${part.type}_error`;
   return toResult(failed ? { ...part, status: "error" } : part, value);
 }
 

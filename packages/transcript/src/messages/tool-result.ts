@@ -1,9 +1,10 @@
 import type { Json, Outcome } from "../../../core/src/index.js";
-import { captureExactly, type Fields, fieldsOf, isRecord, textOf } from "./attribute-values.js";
+import { isObject } from "../../../core/src/index.js";
+import { captureExactly, type Fields, fieldsOf, textOf } from "./attribute-values.js";
 import { isFile } from "./file-parts.js";
 import { isMcpBlock, readMcpResult } from "./mcp-result.js";
 import type { ToolResult } from "./message.js";
-import { type CallName, isRefusal } from "./refusals.js";
+import { type AnsweredCall, isRefusal } from "./refusals.js";
 
 const MCP_KEYS = [
   ...["content", "structuredContent", "structured_content", "toolResult"],
@@ -16,7 +17,7 @@ const NOTE_KEYS = ["annotations", "_meta", "meta", "id", "cache_control", "citat
 const MAX_ENVELOPES = 8;
 
 /** Takes off the envelopes that frameworks put round a result, so that a policy's paths see what the tool returned. */
-export function readResult(value: Json | undefined, call: CallName): ToolResult {
+export function readResult(value: Json | undefined, call: AnsweredCall): ToolResult {
   let outcome: Outcome = "ok";
   let mark: ToolResult["mark"];
   let cut = false;
@@ -26,7 +27,7 @@ export function readResult(value: Json | undefined, call: CallName): ToolResult 
     const { content, partial } = captureExactly(next);
     cut ||= partial !== undefined;
     const inner = partial ?? content;
-    const opened: Opened | undefined = depth < MAX_ENVELOPES && !innermost ? open(inner) : undefined;
+    const opened: Unwrapped | undefined = depth < MAX_ENVELOPES && !innermost ? open(inner) : undefined;
     if (!opened) {
       if (cut) return { outcome, mark, partial: inner ?? null };
       return { outcome: !droppedText && isRefusal(inner, call) ? "stopped" : outcome, mark, content: inner };
@@ -40,14 +41,14 @@ export function readResult(value: Json | undefined, call: CallName): ToolResult 
   }
 }
 
-interface Opened extends Partial<ToolResult> {
+interface Unwrapped extends Partial<ToolResult> {
   /** What is inside is the tool's own, whatever it looks like. */
   readonly innermost?: boolean;
 }
 
-function open(value: Json | undefined): Opened | undefined {
+function open(value: Json | undefined): Unwrapped | undefined {
   if (Array.isArray(value)) return openBlocks(value);
-  if (!isRecord(value)) return undefined;
+  if (!isObject(value)) return undefined;
   const type = String(value.type);
   if ("value" in value && AI_SDK_TYPES.includes(type) && hasOnly(value, ["type", "value", "providerOptions"]))
     return { content: value.value, outcome: type.startsWith("error") ? "error" : "ok" };
@@ -60,7 +61,7 @@ function open(value: Json | undefined): Opened | undefined {
 }
 
 /** A list of content blocks with no envelope, as Anthropic, OpenAI and some MCP instrumentation write a result. */
-function openBlocks(blocks: readonly Json[]): Opened | undefined {
+function openBlocks(blocks: readonly Json[]): Unwrapped | undefined {
   if (!blocks.every(isTyped) || !blocks.some((block) => isTextBlock(block) || isMcpBlock(block))) return undefined;
   const { content, mark } = fromMcp(blocks);
   // Providers have more kinds of block than MCP.
@@ -82,8 +83,8 @@ function fromMcp(blocks: readonly Fields[], rest: Fields = {}): ToolResult {
 /** LangChain's ToolMessage, which its tool spans give as the result: serialised by JavaScript, dumped by Python, or plain. */
 export function toolMessageIn(
   value: Json | undefined,
-): (CallName & { content: Json | undefined; failed: boolean }) | undefined {
-  if (!isRecord(value)) return undefined;
+): (AnsweredCall & { content: Json | undefined; failed: boolean }) | undefined {
+  if (!isObject(value)) return undefined;
   const message = messageFields(value) ?? messageFields(fieldsOf(value.output));
   if (!message) return undefined;
   const { content, status, tool_call_id: id, name } = message;
@@ -98,7 +99,7 @@ function messageFields(value: Fields): Fields | undefined {
 }
 
 function isTyped(block: Json): block is { [key: string]: Json } {
-  return isRecord(block) && "type" in block;
+  return isObject(block) && "type" in block;
 }
 
 function isTextBlock(block: Fields): boolean {
@@ -120,7 +121,7 @@ function hasNotes(value: Json | undefined, depth = 0): boolean {
 export function fromBedrockBlocks(value: Json | undefined): Json | undefined {
   if (!Array.isArray(value)) return value;
   const items = value.map((block) =>
-    isRecord(block) && hasOnly(block, ["text", "json"]) ? (block.text ?? block.json ?? null) : block,
+    isObject(block) && hasOnly(block, ["text", "json"]) ? (block.text ?? block.json ?? null) : block,
   );
   return items.length === 1 ? items[0] : items;
 }
@@ -128,5 +129,5 @@ export function fromBedrockBlocks(value: Json | undefined): Json | undefined {
 /** ADK wraps what isn't an object as `{ result }`. */
 export function fromAdkResponse(value: Json | undefined): Json | undefined {
   const fields = fieldsOf(value);
-  return fields.result !== undefined && hasOnly(fields, ["result"]) && !isRecord(fields.result) ? fields.result : value;
+  return fields.result !== undefined && hasOnly(fields, ["result"]) && !isObject(fields.result) ? fields.result : value;
 }
