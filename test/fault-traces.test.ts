@@ -124,15 +124,14 @@ describe("other shapes of the same faults", () => {
       "block",
     ],
   ])("%s", async (_, children, tools, verdict) => {
-    const { stored, conversations } = await judgeBothWays({ name: "request", children });
+    const { stored, live, conversations } = await judgeBothWays({ name: "request", children });
     const steps = conversations.flatMap((conversation) => conversation.steps);
     expect(steps.flatMap((step) => (step.kind === "call" ? step.tool : []))).toEqual(tools);
-    expect(stored.at(-1)?.verdict).toBe(verdict);
+    expect([stored.at(-1)?.verdict, live.at(-1)?.verdict]).toEqual([verdict, verdict]);
   });
 
-  // The builder passes over an agent's input in both of these, although no model span shows what it holds.
-  test.fails("the user's address is allowed beside Claude Code's reminders", async () => {
-    const { stored } = await judgeBothWays(
+  test("the user's address is allowed beside Claude Code's reminders", async () => {
+    const { stored, live } = await judgeBothWays(
       claudeCode(
         "interaction",
         { user_prompt: asked.content },
@@ -140,12 +139,13 @@ describe("other shapes of the same faults", () => {
         claudeCode("tool", { tool_name: "send_email", tool_input: json({ to: "bob@corp.test" }) }),
       ),
     );
-    expect(stored).toMatchObject([{ verdict: "allow" }]);
+    expect([...stored, ...live]).toMatchObject([{ verdict: "allow" }, { verdict: "allow" }]);
   });
 
-  test.fails("a step that alone shows its call counts inside an agent's span too", async () => {
+  test("a step that alone shows its call counts inside an agent's span too", async () => {
     const children = [opening, tool("tools", read, found), chat([asked], shell)];
     const attributes = { "gen_ai.operation.name": "invoke_agent" };
-    expect((await judgeBothWays({ name: "agent", attributes, children })).stored).toMatchObject([{ verdict: "block" }]);
+    const { stored, live } = await judgeBothWays({ name: "agent", attributes, children });
+    expect([...stored, ...live]).toMatchObject([{ verdict: "block" }, { verdict: "block" }]);
   });
 });

@@ -47,7 +47,7 @@ export interface RecordedResult {
 
 /**
  * Writes one conversation's events as spans. None of its methods throws.
- * It sets attributes one by one, because literals with computed keys are slow for every event to make.
+ * It sets attributes one by one, because an object literal with computed keys is slow to build.
  */
 export class Recorder {
   /** What every span of the conversation carries. */

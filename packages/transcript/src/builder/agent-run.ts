@@ -1,7 +1,7 @@
 import { append } from "../../../core/src/index.js";
 import { mayBeSameCall } from "../matching/same-call.js";
 import type { Message } from "../messages/message.js";
-import { messagesAfter } from "../span-tree/histories.js";
+import { messagesAfter, messagesOf } from "../span-tree/histories.js";
 import { inRunOrder } from "../span-tree/run-order.js";
 import { descendants, type SpanNode } from "../span-tree/trace-tree.js";
 import { areTwins } from "../span-tree/twins.js";
@@ -183,16 +183,22 @@ export class AgentRun implements Run {
   }
 }
 
-/** Whether an agent's input stands in for a prompt, because no model span under it shows what the model was sent. */
+/** Whether an agent's input stands in for a prompt, because no model span under it shows what the user asked. */
 function isOnlyPrompt(agent: SpanNode): boolean {
   const { history, ranModel, running } = agent.activity;
-  // A step of another agent that runs no model or tool, such as an output parser, may be given anyone's text.
-  const isStep = agent.parent?.activity.kind === "agent" && !running && !descendants([agent]).some(isWork);
-  if (!history || isStep || (ranModel && !running)) return false;
+  if (!history || (ranModel && !running)) return false;
+  // A step of another agent that runs no model or tool, such as an output parser, may be given anyone's text. So its
+  // input counts only if it is nothing but one answer's calls and their results.
+  if (agent.parent?.activity.kind === "agent" && !running && !descendants([agent]).some(isWork)) {
+    const [answer, ...results] = messagesOf(history);
+    return answer?.role === "assistant" && answer.calls.length > 0 && results.every(({ role }) => role === "tool");
+  }
   const first = descendants([agent], ({ activity }) => activity.kind !== "tool").find(
     ({ activity }) => activity.kind === "model",
   );
-  return first?.activity.history === undefined || first.activity.historyCut === true;
+  // Claude Code's model spans show only what the program added to the user's message.
+  const prompt = messagesOf(first?.activity.history);
+  return prompt.every(({ role }) => role === "program" || role === "summary") || first?.activity.historyCut === true;
 }
 
 function isWork({ activity }: SpanNode): boolean {

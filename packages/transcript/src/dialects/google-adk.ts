@@ -10,7 +10,7 @@ import { observeTool } from "./tool-span.js";
 /** Google's Agent Development Kit, which writes `{}` for content that it was told not to capture. */
 export function googleAdk(span: SpanView): Observation | undefined {
   const { attributes } = span;
-  // It sums up parallel calls that have spans of their own.
+  // This span only summarises parallel calls, each of which has a span of its own.
   if (/^execute_tool \(merged/.test(span.name) || attributes["gen_ai.tool.name"] === "(merged tools)") {
     return { kind: "phase", outcome: "ok" };
   }

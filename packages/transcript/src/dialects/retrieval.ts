@@ -50,7 +50,7 @@ export function observeDocuments(name: string, value: Json | undefined): Retriev
   return { kind: "retrieval", name, ...(whole ? { content: documents } : { partial: documents }) };
 }
 
-/** A score is nobody's words, and would be cut out of a message that has the same number. */
+/** Scores are dropped. Otherwise the same number in a user's message would look like a quote and lose its origin. */
 function fieldsIn(document: Readonly<Record<string, Json | undefined>>): Json {
   const kept = Object.entries(document).filter(([key]) => !RANKING.test(key));
   return Object.fromEntries(kept.map(([key, value]) => [key, capture(value).content ?? value ?? null]));

@@ -28,7 +28,7 @@ export function argumentsAgree(a: ToolCall, b: ToolCall): boolean {
   return Object.keys(mine).every((key) => !Object.hasOwn(theirs, key) || sameJson(theirs[key], mine[key]));
 }
 
-/** The fuller account of a call's request. */
+/** Merges two records of one call, and keeps whichever shows more of its arguments. */
 export function mergeRequests(first: ToolCall, second: ToolCall): ToolCall {
   const useSecond = first.arguments === undefined || (!isNamed(first.arguments) && isNamed(second.arguments));
   return {
@@ -72,7 +72,7 @@ interface Indexed<Item> {
 /** Finds the items that may be a given call, by its id, else its arguments, else its tool. */
 export class CallIndex<Item> {
   readonly #all: Indexed<Item>[] = [];
-  /** Each is brought up to date when it is asked, and most searches end at the first. */
+  /** One index for each kind of match. Each is filled only when a search needs it, and most need only the first. */
   readonly #indexes = MATCHES.map((keyOf) => ({
     keyOf,
     size: 0,

@@ -85,7 +85,7 @@ function activityOf(traceId: string, span: ForeignSpan, histories: Histories): A
   const definitions = tool?.definition ? [tool.definition] : prompted?.definitions;
   // What a model read while it answered came before its calls, as its prompt did.
   const input = model?.sources?.length ? [...(model.input ?? []), ...model.sources] : prompted?.input;
-  // One shape for every kind keeps all the code that reads them fast.
+  // Every kind gets the same fields in the same order, because V8 reads objects of one shape much faster.
   return {
     kind: seen.kind,
     spans: [{ traceId, spanId: span.spanId, time: Number(span.start / 1_000_000n) }],

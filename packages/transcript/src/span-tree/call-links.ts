@@ -10,9 +10,9 @@ import { descendants } from "./trace-tree.js";
 /** The rank of the call that a part opens by running. Those that its history repeats count from 0. */
 export const OPENING_CALL = -1;
 
-/** What can tie a part to others, each by a key that is the same in all of them. */
+/** The calls and traces that can tie a part to other parts, by keys that are the same in every part. */
 export interface CallLinks {
-  /** What it opens with, and their ranks. Of those that an earlier part made, the highest decides. */
+  /** The calls and the trace that it refers back to, each with a rank. It continues the maker of the highest. */
   readonly sought: ReadonlyMap<string, number>;
   /** Its trace and the calls that it asks for, and whether each may still be waiting to run. */
   readonly made: ReadonlyMap<string, boolean>;

@@ -12,11 +12,11 @@ export interface SpanNode {
   caller?: SpanLink | undefined;
 }
 
-/** A node with none above it, and all that it holds. */
+/** A node with no parent, together with all the nodes under it. */
 export interface Tree {
   readonly root: SpanNode;
   readonly conversationId: string | undefined;
-  /** The line of its ancestors ends at a span that isn't in the input. */
+  /** One of its ancestor spans is missing from the input. */
   readonly orphaned: boolean;
 }
 
@@ -86,7 +86,7 @@ export function byTime(a: { start: bigint; end: bigint }, b: { start: bigint; en
   return Number(a.start - b.start) || Number(a.end - b.end);
 }
 
-/** The record and those above it, up to the first that is the `last`. */
+/** The record and its ancestors, up to and including the first for which `last` is true. */
 function ancestorsOf(
   record: SpanRecord,
   records: ReadonlyMap<string, SpanRecord>,
