@@ -1,3 +1,5 @@
+import { own } from "./members.js";
+
 type Fields = Readonly<Record<string, unknown>>;
 
 /**
@@ -35,10 +37,4 @@ export function declared(given: Fields, schema: unknown): Fields {
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value));
-}
-
-export function own(holder: unknown, key: string | number): unknown {
-  return typeof holder === "object" && holder !== null && Object.hasOwn(holder, key)
-    ? Reflect.get(holder, key)
-    : undefined;
 }

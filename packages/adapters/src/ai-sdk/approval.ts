@@ -1,5 +1,6 @@
 import type { Tool, ToolApprovalConfiguration, ToolApprovalStatus, ToolSet } from "ai";
 import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
+import { own } from "../members.js";
 import type { Runs } from "./runs.js";
 import { schemaOf } from "./sdk.js";
 import { gateToolSearches } from "./tools.js";
@@ -63,9 +64,4 @@ async function validContext(tool: Tool | undefined, context: unknown): Promise<u
   const result = tool?.contextSchema && (await schemaOf(tool.contextSchema).validate?.(context));
   if (result?.success === false) throw result.error;
   return result ? result.value : context;
-}
-
-/** A model or a client chooses the name, which may be `constructor`. */
-function own<Value>(record: Readonly<Record<string, Value>> | undefined, name: string): Value | undefined {
-  return record && Object.hasOwn(record, name) ? record[name] : undefined;
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolSet } from "ai";
 import type { ModelCall } from "../../../instrumentation/src/index.js";
+import { own, symbolOn } from "../members.js";
 import { withRenamed } from "../renamed-arguments.js";
 import { schemaOf } from "./sdk.js";
 
@@ -9,14 +10,14 @@ const MODELS_INPUT = "ai-sdk-tool-call-input-schema-input";
 
 /** What the model wrote for one of the SDK's parsed calls. A call from a history doesn't have it. */
 export function modelsInputOf(sdkCall: object): unknown {
-  const key = Object.getOwnPropertySymbols(sdkCall).find(({ description }) => description === MODELS_INPUT);
+  const key = symbolOn(sdkCall, MODELS_INPUT);
   return key && Reflect.get(sdkCall, key);
 }
 
 /** The call as the gate judges it: with any argument of the model's that the tool's schema renamed. */
-export function judgedCall<Call extends ModelCall>(call: Call, modelsInput: unknown, tools: ToolSet = {}): Call {
+export function judgedCall<Call extends ModelCall>(call: Call, modelsInput: unknown, tools?: ToolSet): Call {
   if (modelsInput === undefined || isDeepStrictEqual(modelsInput, call.arguments)) return call;
-  const tool = Object.hasOwn(tools, call.tool) ? tools[call.tool] : undefined;
+  const tool = own(tools, call.tool);
   const schema = tool && schemaOf(tool.inputSchema).jsonSchema;
   return { ...call, arguments: withRenamed(call.arguments, modelsInput, schema) };
 }

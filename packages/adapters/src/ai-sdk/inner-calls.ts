@@ -1,8 +1,8 @@
 import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
 import { type Content, readContent, scalarsIn } from "../../../core/src/index.js";
 import type { GatedCall } from "../../../instrumentation/src/index.js";
+import { copyWith } from "../members.js";
 import { schemaOf, watchSchema } from "./sdk.js";
-import { copyTool } from "./tool-copy.js";
 import { isAsyncIterable } from "./tool-output.js";
 
 // The calls that a tool makes, as in code mode. They pass neither the SDK's parser nor its approval hook.
@@ -59,7 +59,7 @@ function watched(tool: Tool): Tool {
   const { execute } = tool;
   if (!execute) return tool;
   const modelsInputs = new Map<unknown, unknown>();
-  return copyTool(tool, {
+  return copyWith(tool, {
     inputSchema: watchSchema(schemaOf(tool.inputSchema), (given, parsed) => modelsInputs.set(parsed, given)),
     execute(input: unknown, options: Options): unknown {
       const passed: Options = { ...options, [INNER]: { input, modelsInput: modelsInputs.get(input) } };

@@ -1,11 +1,11 @@
 import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
 import { BlockedError, type GatedCall } from "../../../instrumentation/src/index.js";
+import { copyWith } from "../members.js";
 import { watchInnerAgents } from "./inner-agents.js";
 import { afterApprover, forCaller, innerCallOf, withHiddenText } from "./inner-calls.js";
 import { localCallerOf } from "./offered-tools.js";
 import type { Run } from "./run.js";
 import type { Runs } from "./runs.js";
-import { copyTool } from "./tool-copy.js";
 import { isAsyncIterable, readReturned } from "./tool-output.js";
 
 /** On a tool's options: the gate has let this call through, so a second layer of `protect` needn't. */
@@ -38,7 +38,7 @@ function gateTool(runs: Runs, name: string, tool: Tool, runsProgram = false): To
   };
   const execute = gateExecute(runs, name, tool, runsProgram);
   if (!execute && !gatedCaller) return tool;
-  return copyTool(tool, execute ? { execute } : {}, gatedCaller && { experimental_toolCaller: { value: gatedCaller } });
+  return copyWith(tool, execute ? { execute } : {}, gatedCaller && { experimental_toolCaller: { value: gatedCaller } });
 }
 
 function gateExecute(runs: Runs, name: string, tool: Tool, runsProgram: boolean): Tool["execute"] {

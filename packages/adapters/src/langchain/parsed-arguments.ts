@@ -1,4 +1,5 @@
-import { declared, isFields, own, withRenamed } from "../renamed-arguments.js";
+import { own } from "../members.js";
+import { declared, isFields, withRenamed } from "../renamed-arguments.js";
 import type { ToolInput } from "./tool-input.js";
 
 /** What the gate judges of a tool's input: the value that its body gets, and any argument that was renamed. */

@@ -1,8 +1,8 @@
 import { type Gate, gateOf, type Target } from "../../../instrumentation/src/index.js";
+import { type Method, overlay } from "../members.js";
 import { Catalogue } from "./catalogue.js";
 import { checkClient } from "./check-client.js";
 import { checkProtectOptions, type ProtectOptions } from "./options.js";
-import { type Method, overlay } from "./overlay.js";
 import { fieldsOf } from "./results.js";
 import { clientRoutes, tasksExtensionRoutes } from "./routes.js";
 import { ServerInputs } from "./server-inputs.js";

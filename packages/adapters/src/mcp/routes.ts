@@ -1,4 +1,4 @@
-import { type Changes, type Method, overlay } from "./overlay.js";
+import { type Changes, type Method, overlay } from "../members.js";
 import { fieldsOf } from "./results.js";
 import type { ServerInputs } from "./server-inputs.js";
 import type { ToolCalls } from "./tool-calls.js";
@@ -67,7 +67,7 @@ export function clientRoutes(calls: ToolCalls, inputs: ServerInputs): Changes {
     },
   };
   const tasks = (own: object) => overlay(own, { methods });
-  return { methods, properties: { experimental: (own) => overlay(own, { methods: {}, properties: { tasks } }) } };
+  return { methods, properties: { experimental: (own) => overlay(own, { properties: { tasks } }) } };
 }
 
 /** The 2.x SDK's tasks extension is an object of its own, which holds the unprotected client. */

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FunctionTool, protocol } from "@openai/agents";
+import { symbolOn } from "../members.js";
 import { withRenamed } from "../renamed-arguments.js";
 import type { InputParser, ParsedInput } from "./input-parser.js";
 import { fromJson } from "./items.js";
@@ -64,7 +65,7 @@ export class CallArguments {
   pin(details: object | undefined, onOther: (value: unknown) => void): void {
     if (!details) return;
     if (this.#parsed) this.#parser.setFunctionToolPreparedInput(details, { ...this.#parsed, consumed: false });
-    const key = Object.getOwnPropertySymbols(details).find(({ description }) => description === ON_PARSED);
+    const key = symbolOn(details, ON_PARSED);
     if (!key) return;
     const own: (value: unknown) => void = Reflect.get(details, key);
     Reflect.set(details, key, (value: unknown) => {

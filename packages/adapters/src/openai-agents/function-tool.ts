@@ -1,5 +1,6 @@
 import type { FunctionTool } from "@openai/agents";
 import * as sdk from "@openai/agents";
+import { copyWith, type Method, overlay } from "../members.js";
 import { isFields } from "../renamed-arguments.js";
 import { contentOf, fromJson } from "./items.js";
 import type { ToolUse } from "./tool-use.js";
@@ -7,17 +8,11 @@ import type { ToolUse } from "./tool-use.js";
 /** A copy of the tool for one call. */
 export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
   const invoke: FunctionTool["invoke"] = (context, input, details) => {
-    let failed = false;
+    const watch = { failed: false };
     use.recheckText(input)?.pin(details, (value) => use.recheckWhileRunning(value));
     return use.execute<unknown>({
-      run: () =>
-        noticingErrors(
-          () => tool.invoke(context, input, details),
-          () => {
-            failed = true;
-          },
-        ),
-      read: (result) => ({ outcome: failed ? "error" : "ok", content: contentOf(result) }),
+      run: () => noticingErrors(watch, () => tool.invoke(context, input, details)),
+      read: (result) => ({ outcome: watch.failed ? "error" : "ok", content: contentOf(result) }),
       refusal(message) {
         // These expect the tool's own output.
         Object.assign(copy, { outputGuardrails: [], customDataExtractor: undefined });
@@ -34,8 +29,7 @@ export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
       return sdk.ToolGuardrailFunctionOutputFactory.allow();
     },
   });
-  const copy: FunctionTool = Object.create(Object.getPrototypeOf(tool), Object.getOwnPropertyDescriptors(tool));
-  copy.inputGuardrails = [arm, ...(tool.inputGuardrails ?? [])];
+  const copy = copyWith(tool, { inputGuardrails: [arm, ...(tool.inputGuardrails ?? [])] });
   // The SDK parses more strictly for a rule that is a function, so an allowed call keeps the app's.
   if (!use.stopped) return copy;
   // For such a rule it also pauses the run over arguments that are no JSON object. `invoke` stops those anyway.
@@ -51,19 +45,13 @@ export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
 }
 
 /** `errorFunction` turns an error into an ordinary result. The only sign is an error on the SDK's current span. */
-function noticingErrors<Result>(work: () => Promise<Result>, onError: () => void): Promise<Result> {
+function noticingErrors<Result>(watch: { failed: boolean }, work: () => Promise<Result>): Promise<Result> {
   const context = sdk.getCurrentTraceContext();
   const span = context?.span ?? new sdk.NoopSpan({ type: "custom", name: "tool", data: {} }, undefined as never);
-  const watched = new Proxy(span, {
-    get(target, key) {
-      const value: unknown = Reflect.get(target, key);
-      if (typeof value !== "function") return value;
-      return (...given: unknown[]) => {
-        if (key === "setError") onError();
-        return Reflect.apply(value, target, given);
-      };
-    },
-    set: (target, key, value) => Reflect.set(target, key, value),
-  });
+  const setError = (original: Method, error: unknown): unknown => {
+    watch.failed = true;
+    return original(error);
+  };
+  const watched = overlay(span, { methods: { setError } });
   return sdk.withTraceContext({ trace: context?.trace ?? new sdk.NoopTrace(), span: watched }, work);
 }

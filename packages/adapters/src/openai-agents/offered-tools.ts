@@ -1,5 +1,6 @@
 import type { Tool } from "@openai/agents";
 import type { OfferedTool } from "../../../instrumentation/src/index.js";
+import { symbolOn } from "../members.js";
 
 /** The SDK's tools under the names that a policy uses. */
 export function offeredTools(tools: readonly Tool[]): OfferedTool[] {
@@ -21,6 +22,6 @@ export function hostedName(kind: string): string {
 }
 
 export function qualifiedName(tool: Tool): string {
-  const key = Object.getOwnPropertySymbols(tool).find(({ description }) => description === "functionToolNamespace");
+  const key = symbolOn(tool, "functionToolNamespace");
   return key ? `${Reflect.get(tool, key)}.${tool.name}` : tool.name;
 }

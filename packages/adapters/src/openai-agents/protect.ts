@@ -1,6 +1,7 @@
 import type { run } from "@openai/agents";
 import * as sdk from "@openai/agents";
 import { checkTools, gateOf, type Target } from "../../../instrumentation/src/index.js";
+import { copyWith } from "../members.js";
 import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
 import { noteHandoffs, shareSenders } from "./handed-to.js";
 import { offeredTools } from "./offered-tools.js";
@@ -32,8 +33,7 @@ export function protect<Protected extends Parameters<typeof run>[0]>(target: Tar
 
   // Unlike clone(), this keeps a subclass and the listeners.
   const prototype: Protected = Object.getPrototypeOf(agent);
-  const copy: Protected = Object.create(prototype, {
-    ...Object.getOwnPropertyDescriptors(agent),
+  const methods: PropertyDescriptorMap = {
     clone: {
       configurable: true,
       value: (config: Parameters<AnyAgent["clone"]>[0]) => protect(target, prototype.clone.call(copy, config)),
@@ -46,7 +46,8 @@ export function protect<Protected extends Parameters<typeof run>[0]>(target: Tar
         return prototype.getSystemPrompt.call(copy, context);
       },
     },
-  });
+  };
+  const copy = copyWith<Protected>(agent, {}, methods);
   targets.set(copy, target);
   shareSenders(agent, copy);
   noteHandoffs(target, [copy]);

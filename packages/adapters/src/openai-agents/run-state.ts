@@ -1,4 +1,5 @@
 import type { AgentInputItem, RunState } from "@openai/agents";
+import { symbolOn } from "../members.js";
 import type { AnyAgent } from "./agents.js";
 
 // What the adapter reads of a run's state, which the SDK exports but doesn't promise to keep.
@@ -33,7 +34,7 @@ function watch<Key extends keyof State>(state: State, key: Key, listener: (value
 
 /** A restored state has these in place of a sandbox's tools, until the sandbox is running again. */
 export function isPlaceholder(tool: object): boolean {
-  return Object.getOwnPropertySymbols(tool).some((key) => key.description === "serializedExecutionToolPlaceholder");
+  return symbolOn(tool, "serializedExecutionToolPlaceholder") !== undefined;
 }
 
 export function asItems(input: string | readonly AgentInputItem[]): readonly AgentInputItem[] {
