@@ -1,6 +1,6 @@
 import type { AgentInputItem } from "@openai/agents";
-import { callOf, hostedCallOf, inputMessageOf } from "./items.js";
-import { messageMetadata } from "./marks.js";
+import { callIdOf, inputMessageOf } from "./items.js";
+import { markMessage } from "./marks.js";
 import { asItems, itemsOf, type State } from "./run-state.js";
 
 /**
@@ -10,24 +10,23 @@ import { asItems, itemsOf, type State } from "./run-state.js";
 export class AddedMessages {
   readonly #items: ReadonlySet<AgentInputItem>;
   readonly #messages: ReadonlySet<string | undefined>;
-  readonly #turns: readonly string[];
+  readonly #callIds: readonly (string | undefined)[];
 
   /** `accepted` are other messages that are known to be the host's. */
   constructor(before: readonly AgentInputItem[], accepted: readonly AgentInputItem[] = []) {
     this.#items = new Set(before);
     this.#messages = new Set([...before, ...accepted].map(keyOf));
-    this.#turns = callIdsIn(before);
+    this.#callIds = before.map(callIdOf);
   }
 
   /** The filter's result with those messages marked, so that no later request takes them for the host's either. */
   mark(after: readonly AgentInputItem[]): AgentInputItem[] {
-    const kept = new Set(callIdsIn(after));
-    const mark = this.#turns.every((id) => kept.has(id)) ? "hearsay" : "source";
+    const kept = new Set(after.map(callIdOf));
+    const mark = this.#callIds.every((id) => id === undefined || kept.has(id)) ? "hearsay" : "source";
     return after.map((item) => {
       if (!this.#isAdded(item)) return item;
       // The SDK knows its own items by identity. Any other may be a constant of the app's.
-      const marked = this.#items.has(item) && !Object.isFrozen(item) ? item : { ...item };
-      return Object.assign(marked, { providerData: messageMetadata(item, mark) });
+      return markMessage(this.#items.has(item) && !Object.isFrozen(item) ? item : { ...item }, mark);
     });
   }
 
@@ -49,8 +48,4 @@ export class AddedMessages {
 function keyOf(item: AgentInputItem): string | undefined {
   const message = inputMessageOf(item);
   return message && `${message.role}\n${message.content}`;
-}
-
-function callIdsIn(items: readonly AgentInputItem[]): string[] {
-  return items.flatMap((item) => (callOf(item) ?? hostedCallOf(item))?.id ?? []);
 }

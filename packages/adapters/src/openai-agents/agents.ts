@@ -6,11 +6,14 @@ export type AnyAgent = Parameters<typeof sdk.run>[0];
 /** The agents that `protect` returned. */
 export const targets = new WeakMap<AnyAgent, Target>();
 
+export function nextAgents({ handoffs }: AnyAgent): AnyAgent[] {
+  return handoffs.map((next) => (next instanceof sdk.Agent ? next : next.agent));
+}
+
 /** These agents and all that their handoffs lead to. */
 export function reachableAgents(roots: readonly AnyAgent[]): AnyAgent[] {
   const agents = new Set(roots);
-  for (const { handoffs } of agents)
-    for (const next of handoffs) agents.add(next instanceof sdk.Agent ? next : next.agent);
+  for (const agent of agents) for (const next of nextAgents(agent)) agents.add(next);
   return [...agents];
 }
 
@@ -19,10 +22,4 @@ export function targetOf(roots: readonly AnyAgent[]): Target | undefined {
   const found = reachableAgents(roots).flatMap((agent) => targets.get(agent) ?? []);
   if (new Set(found.map(gateOf)).size > 1) throw new Error("Agents that hand off to each other need one gate.");
   return found[0];
-}
-
-/** The tool name of each handoff, and the result that the SDK gives it. */
-export function transfersOf(roots: readonly AnyAgent[]): Map<string, string> {
-  const handoffs = reachableAgents(roots).flatMap((agent) => agent.handoffs.map((next) => sdk.getHandoff(next)));
-  return new Map(handoffs.map(({ toolName, agent }) => [toolName, sdk.getTransferMessage(agent)]));
 }

@@ -1,11 +1,12 @@
 import * as sdk from "@openai/agents";
 import { LRUCache } from "lru-cache";
 import { type Gate, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
-import { type AnyAgent, reachableAgents, transfersOf } from "./agents.js";
+import { type AnyAgent, nextAgents, reachableAgents } from "./agents.js";
 
 // A chat starts its next turn at `result.lastAgent`, which after a handoff is an agent that `protect` didn't return.
 // Apps compare it with their own agents and look it up by name, so a protected copy can't stand in for it.
 
+/** What is known of the protected agents that can hand off to an agent. */
 interface Senders {
   readonly gates: WeakSet<Gate>;
   /** The handoffs that may have led here, which a history still shows. */
@@ -22,8 +23,7 @@ const senders = new WeakMap<AnyAgent, Senders>();
 /** Notes the agents that these protected ones can hand off to. */
 export function noteHandoffs(target: Target, roots: readonly AnyAgent[]): void {
   const transfers = knownTransfers(roots);
-  const next = roots.flatMap(({ handoffs }) => handoffs.map((each) => (each instanceof sdk.Agent ? each : each.agent)));
-  for (const agent of reachableAgents(next)) {
+  for (const agent of reachableAgents(roots.flatMap(nextAgents))) {
     const known: Senders = senders.get(agent) ?? { gates: new WeakSet(), transfers: new LRUCache(KEPT_TRANSFERS) };
     senders.set(agent, known);
     known.gates.add(gateOf(target));
@@ -52,7 +52,10 @@ export function sendersTarget(agent: AnyAgent): Target | undefined {
   return known?.latestGate;
 }
 
-/** Like `transfersOf`, with the handoffs that lead to these agents. */
+/** The tool name of each handoff from these agents or to them, and the result that the SDK gives it. */
 export function knownTransfers(roots: readonly AnyAgent[]): Map<string, string> {
-  return new Map([...roots.flatMap((agent) => [...(senders.get(agent)?.transfers ?? [])]), ...transfersOf(roots)]);
+  const transfers = new Map(roots.flatMap((agent) => [...(senders.get(agent)?.transfers ?? [])]));
+  const handoffs = reachableAgents(roots).flatMap((agent) => agent.handoffs.map((next) => sdk.getHandoff(next)));
+  for (const { toolName, agent } of handoffs) transfers.set(toolName, sdk.getTransferMessage(agent));
+  return transfers;
 }

@@ -1,7 +1,12 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
-import type { Outcome } from "../../../core/src/index.js";
-import { type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
-import type { ResultMessage, ToolResult } from "../../../transcript/src/index.js";
+import type { Json, Outcome } from "../../../core/src/index.js";
+import { attachmentsAmong, type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
+import {
+  type AttachmentMessage,
+  builtInToolIn,
+  type ResultMessage,
+  type ToolResult,
+} from "../../../transcript/src/index.js";
 import { hostedName } from "./offered-tools.js";
 
 /** What the SDK tells a model by default when a tool didn't give a result. A tool can return the same words. */
@@ -10,19 +15,18 @@ export const TOOL_FAILED = "An error occurred while running the tool. Please try
 
 const TOOL_SEARCH = "tool_search";
 
+export type NamedResult = ResultMessage<unknown> & { readonly id: string; readonly tool: string };
+
 /** The call that an item makes, if a later item is to answer it. */
 export function callOf(item: AgentInputItem): ModelCall | undefined {
   switch (item.type) {
     case "function_call":
       return { id: item.callId, tool: functionName(item), arguments: fromJson(item.arguments) };
     case "shell_call":
-      return { id: item.callId, tool: "shell", arguments: item.action };
     case "apply_patch_call":
-      return { id: item.callId, tool: "apply_patch", arguments: item.operation };
-    case "computer_call": {
-      const actions = item.actions?.length ? item.actions : [item.action];
-      return { id: item.callId, tool: "computer", arguments: { actions } };
-    }
+    case "computer_call":
+      // The SDK leaves these in the shape of the Responses API.
+      return { ...(builtInToolIn(item as Record<string, Json>) as ModelCall), id: item.callId };
     case "tool_search_call":
       if (ranOnServer(item)) return undefined;
       return { id: searchId(item), tool: TOOL_SEARCH, arguments: fromJson(item.arguments) };
@@ -31,41 +35,36 @@ export function callOf(item: AgentInputItem): ModelCall | undefined {
   }
 }
 
-export function resultOf(item: AgentInputItem): (ResultMessage<unknown> & { id: string }) | undefined {
-  const result = (id: string, outcome: Outcome, content: unknown) => ({ role: "tool" as const, id, outcome, content });
+export function resultOf(item: AgentInputItem): NamedResult | undefined {
+  const result = (id: string, tool: string, outcome: Outcome, content: unknown) =>
+    ({ role: "tool", id, tool, outcome, content }) as const;
   switch (item.type) {
     case "function_call_result": {
       const content = contentOf(item.output);
-      return result(item.callId, item.status === "incomplete" || content === TOOL_FAILED ? "error" : "ok", content);
+      const failed = item.status === "incomplete" || content === TOOL_FAILED;
+      return result(item.callId, functionName(item), failed ? "error" : "ok", content);
     }
     case "shell_call_output":
-      return result(item.callId, shellOutcome(item.output), item.output);
+      return result(item.callId, "shell", shellOutcome(item.output), item.output);
     case "apply_patch_call_output":
-      return result(item.callId, item.status === "failed" ? "error" : "ok", item.output ?? "");
-    case "computer_call_result":
-      return result(item.callId, item.output.providerData?.approvalStatus === "rejected" ? "stopped" : "ok", UNSEEN);
+      return result(item.callId, "apply_patch", item.status === "failed" ? "error" : "ok", item.output ?? "");
+    case "computer_call_result": {
+      const rejected = item.output.providerData?.approvalStatus === "rejected";
+      return result(item.callId, "computer", rejected ? "stopped" : "ok", UNSEEN);
+    }
     case "tool_search_output":
-      return ranOnServer(item) ? undefined : result(searchId(item), "ok", item.tools);
+      return ranOnServer(item) ? undefined : result(searchId(item), TOOL_SEARCH, "ok", item.tools);
     default:
       return undefined;
   }
 }
 
-/** The name in a policy of the tool that gave a result. */
-export function toolOfResult(item: AgentInputItem): string {
-  if (item.type === "function_call_result") return functionName(item);
-  return String(item.type).replace(/(_call)?_(output|result)$/, "");
-}
-
 /** A call that the provider ran, whose one item holds its result too. */
 export function hostedCallOf(item: AgentInputItem): (ModelCall & { providerResult: ToolResult<unknown> }) | undefined {
-  if (item.type === "tool_search_output" && ranOnServer(item))
-    return {
-      id: searchId(item),
-      tool: TOOL_SEARCH,
-      arguments: null,
-      providerResult: { outcome: "ok", content: item.tools },
-    };
+  if (item.type === "tool_search_output" && ranOnServer(item)) {
+    const providerResult = { outcome: "ok", content: item.tools } as const;
+    return { id: searchId(item), tool: TOOL_SEARCH, arguments: null, providerResult };
+  }
   if (item.type !== "hosted_tool_call") return undefined;
   const data = item.providerData ?? {};
   const kind: string = data.type ?? item.name;
@@ -79,6 +78,11 @@ export function hostedCallOf(item: AgentInputItem): (ModelCall & { providerResul
       content: item.output ?? data.results ?? data.outputs ?? data.tools ?? UNSEEN,
     },
   };
+}
+
+/** The id of the call that an item makes, whoever runs it. */
+export function callIdOf(item: AgentInputItem): string | undefined {
+  return (callOf(item) ?? hostedCallOf(item))?.id;
 }
 
 /** The role and the text of a user's or a system message. */
@@ -104,9 +108,7 @@ export function isModelsOwn(item: AgentInputItem): boolean {
 
 /** Whether an item shows that a model has answered. */
 export function isOfTurn(item: AgentInputItem): boolean {
-  return (
-    item.type === "compaction" || isModelsOwn(item) || Boolean(callOf(item) ?? resultOf(item) ?? hostedCallOf(item))
-  );
+  return item.type === "compaction" || isModelsOwn(item) || (callIdOf(item) ?? resultOf(item)) !== undefined;
 }
 
 /** The SDK wraps an item that it doesn't know, and keeps the provider's name for it inside. */
@@ -114,9 +116,9 @@ export function kindOf(item: AgentInputItem): string {
   return String((item.type === "unknown" && item.providerData?.type) || item.type);
 }
 
-export function isTextPart(part: unknown): part is { text: string } {
-  const { type, text } = Object(part);
-  return /^(input_|output_)?text$/.test(type) && typeof text === "string";
+/** The files, images and parts of an unknown kind in a message's content or among a prompt's variables. */
+export function attachmentsIn(parts: unknown): AttachmentMessage<unknown>[] {
+  return attachmentsAmong(parts, isTextPart);
 }
 
 /** A function tool's output without the SDK's text parts, which differ between the tool and the history. */
@@ -135,6 +137,11 @@ function isPart(part: unknown): part is { type: string; text?: string } {
   if (typeof part !== "object" || part === null || !("type" in part) || typeof part.type !== "string") return false;
   if (/^(input_)?text$/.test(part.type)) return "text" in part && typeof part.text === "string";
   return /^input_(image|file)$/.test(part.type) || (/^(image|file)$/.test(part.type) && part.type in part);
+}
+
+function isTextPart(part: unknown): part is { text: string } {
+  const { type, text } = Object(part);
+  return /^(input_|output_)?text$/.test(type) && typeof text === "string";
 }
 
 function roleOf(item: AgentInputItem): string | undefined {

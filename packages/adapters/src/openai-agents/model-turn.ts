@@ -1,34 +1,40 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
-import type { GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
-import type { ResultMessage } from "../../../transcript/src/index.js";
-import { answerTextOf, callOf, hostedCallOf, isModelsOwn, kindOf, resultOf, toolOfResult } from "./items.js";
-import type { Answer, State } from "./run-state.js";
-import { type Search, Searches } from "./tool-search.js";
+import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
+import { answerTextOf, callOf, hostedCallOf, isModelsOwn, kindOf, type NamedResult, resultOf } from "./items.js";
+import { type Answer, latestAnswerOf, type State } from "./run-state.js";
+import { type Search, STOPPED } from "./tool-search.js";
 
 /** Records one answer of the model: first what the provider showed it on the way, then the turn, then its calls. */
 export class ModelTurn {
   readonly #gatedRun: GatedRun;
   readonly #state: State;
   readonly #runnersModel: unknown;
-  readonly #searches: Searches;
+  /** The client-side tool searches that have been judged, each with its call if it was let run. */
+  readonly #searches = new Map<AgentInputItem, GatedCall | undefined>();
   #begun = false;
 
   constructor(gatedRun: GatedRun, state: State, runnersModel: unknown) {
     this.#gatedRun = gatedRun;
     this.#state = state;
     this.#runnersModel = runnersModel;
-    this.#searches = new Searches(gatedRun);
   }
 
   /** Whether the model made this very call in its answer. */
   has(item: AgentInputItem): boolean {
-    return this.#output.includes(item);
+    return latestAnswerOf(this.#state).includes(item);
   }
 
-  search(item: protocol.ToolSearchCallItem, search: Search): ReturnType<Searches["run"]> {
+  /** Runs a tool search's `execute` if the gate lets it. */
+  async search(item: protocol.ToolSearchCallItem, search: Search): Promise<Awaited<ReturnType<Search>>> {
     // The SDK hasn't yet matched the answer's other calls to their tools.
     this.#begin(this.#state._currentAgent.tools.some((tool) => tool.type === "shell" && !tool.shell));
-    return this.#searches.run(item, callOf({ ...item, execution: "client" as const }) as ModelCall, search);
+    const gated = this.#gatedRun.add(callOf({ ...item, execution: "client" as const }) as ModelCall);
+    await gated.screen();
+    const running = gated.tryBegin();
+    this.#searches.set(item, running);
+    if (running) return await running.within(search);
+    item.status = STOPPED;
+    return [];
   }
 
   /** Judges the answer's calls. `argumentsOf` gives a call's arguments as its tool will get them. */
@@ -36,30 +42,27 @@ export class ModelTurn {
     const hostedShell = answer.shellActions.length === 0;
     this.#begin(hostedShell);
     const handoffs = new Set(answer.handoffs.map(({ toolCall }) => toolCall.callId));
-    for (const item of this.#output) {
+    for (const item of latestAnswerOf(this.#state)) {
       const call = callOf(item);
       if (!call || handoffs.has(call.id) || this.#ranByProvider(item, hostedShell)) continue;
-      if (item.type === "tool_search_call") this.#searches.finish(call, answer);
+      if (item.type === "tool_search_call") this.#finishSearch(item, call, answer);
       else this.#gatedRun.add({ ...call, arguments: argumentsOf(call) });
     }
   }
 
+  /** Ends the searches of an answer that the SDK gave up on. */
   abandon(error: unknown): void {
-    this.#searches.abandon(error);
-  }
-
-  get #output(): AgentInputItem[] {
-    return (this.#state._lastTurnResponse?.output ?? []) as AgentInputItem[];
+    for (const running of this.#searches.values()) running?.finish("error", error);
   }
 
   #begin(hostedShell: boolean): void {
     if (this.#begun) return;
     this.#begun = true;
     const gatedRun = this.#gatedRun;
-    for (const item of this.#output) this.#recordProvidersPart(item, hostedShell);
+    for (const item of latestAnswerOf(this.#state)) this.#recordProvidersPart(item, hostedShell);
     const model = this.#state._currentAgent.model || this.#runnersModel;
     gatedRun.modelTurn({ model: typeof model === "string" ? model : undefined });
-    for (const item of this.#output) gatedRun.modelSaid(answerTextOf(item));
+    for (const item of latestAnswerOf(this.#state)) gatedRun.modelSaid(answerTextOf(item));
   }
 
   #recordProvidersPart(item: AgentInputItem, hostedShell: boolean): void {
@@ -70,11 +73,21 @@ export class ModelTurn {
       if (!this.#ranByProvider(item, hostedShell)) return;
       gatedRun.ranByProvider(call, this.#resultOf(call) ?? { outcome: "ok" });
     } else if (item.type !== "compaction" && !isModelsOwn(item)) {
-      const name = result && { id: result.id, tool: toolOfResult(item) };
       // A hosted shell's result may come in a later answer than its call.
-      const counted = name && item.type !== "function_call_result" && gatedRun.knows(name);
+      const counted = result && item.type !== "function_call_result" && gatedRun.knows(result);
       if (!counted) gatedRun.attach(kindOf(item));
     }
+  }
+
+  /** Records what a search loaded. The SDK's built-in one runs no code of the app's, so it is judged only now. */
+  #finishSearch(item: AgentInputItem, call: ModelCall, { newItems }: Answer): void {
+    const running = this.#searches.has(item) ? this.#searches.get(item) : this.#gatedRun.add(call).tryBegin();
+    const output = newItems
+      .map(({ rawItem }) => rawItem as AgentInputItem)
+      .filter((each) => each.type === "tool_search_output")
+      .find((each) => resultOf(each)?.id === call.id);
+    if (running) running.finish("ok", output?.tools ?? []);
+    else if (output) output.tools = [];
   }
 
   #ranByProvider(item: AgentInputItem, hostedShell: boolean): boolean {
@@ -82,7 +95,9 @@ export class ModelTurn {
     return item.type === "tool_search_call" && this.#resultOf(callOf(item)) !== undefined;
   }
 
-  #resultOf(call: ModelCall | undefined): ResultMessage<unknown> | undefined {
-    return this.#output.map(resultOf).find((result) => result !== undefined && result.id === call?.id);
+  #resultOf(call: ModelCall | undefined): NamedResult | undefined {
+    return latestAnswerOf(this.#state)
+      .map(resultOf)
+      .find((result) => result !== undefined && result.id === call?.id);
   }
 }

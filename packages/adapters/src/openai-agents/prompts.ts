@@ -1,14 +1,15 @@
 import type { AgentInputItem, CallModelInputFilter, SessionInputCallback } from "@openai/agents";
-import { attachmentsAmong, type GatedRun } from "../../../instrumentation/src/index.js";
+import type { GatedRun } from "../../../instrumentation/src/index.js";
 import type { Message } from "../../../transcript/src/index.js";
 import { AddedMessages } from "./added-messages.js";
-import type { Gaps } from "./gaps.js";
-import { type Background, CUT, historyOf } from "./history.js";
-import { inputMessageOf, isOfTurn, isTextPart } from "./items.js";
+import { countUnknownGaps } from "./handoff-filters.js";
+import { TURNS_MISSING } from "./history.js";
+import { attachmentsIn, inputMessageOf, isOfTurn } from "./items.js";
 import { markOfMessage } from "./marks.js";
 
 type FilterArguments = Parameters<CallModelInputFilter>[0];
 type Prompt = FilterArguments["modelData"];
+type Reader = (items: readonly AgentInputItem[]) => Message<unknown>[];
 
 /** How a sandbox agent's instructions set off the memory that a model wrote in earlier runs. */
 const MEMORY_BEGINS = "= MEMORY_SUMMARY BEGINS =";
@@ -22,34 +23,32 @@ export class Prompts {
   /** The variables of the agent's prompt template, which may be files. */
   variables: unknown[] = [];
   readonly #gatedRun: GatedRun;
-  readonly #gaps: Gaps;
-  readonly #background: () => Background;
+  readonly #read: Reader;
   /** The provider keeps the earlier turns, so a prompt has only what is new. */
   readonly #serverManaged: boolean;
   /** The host's new messages, until the first prompt has been shown. */
-  #new: readonly AgentInputItem[] | undefined;
+  #newMessages: readonly AgentInputItem[] | undefined;
   /** The history and the input as they were before a session's input callback. */
   #beforeCallback: readonly AgentInputItem[] | undefined;
   /** The prompt from before any model spoke. */
   #opening: readonly AgentInputItem[] = [];
 
-  constructor(gatedRun: GatedRun, serverManaged: boolean, gaps: Gaps, background: () => Background) {
+  constructor(gatedRun: GatedRun, serverManaged: boolean, read: Reader) {
     this.#gatedRun = gatedRun;
     this.#serverManaged = serverManaged;
-    this.#gaps = gaps;
-    this.#background = background;
+    this.#read = read;
   }
 
   /** Takes the input that the host passed to the run. */
   begin(input: readonly AgentInputItem[]): void {
     const start = input.findLastIndex(isOfTurn) + 1;
-    this.#new = input.slice(start).flatMap(textOnly);
+    this.#newMessages = input.slice(start).flatMap(textOnly);
   }
 
   /** A resumed run goes to its waiting calls before any model is prompted. */
   resume(items: readonly AgentInputItem[], instructions: string | undefined): void {
-    this.#gaps.notice(items);
-    this.#show(instructions, historyOf(items, this.#background()));
+    countUnknownGaps(this.#gatedRun, items);
+    this.#show(instructions, this.#read(items));
   }
 
   watchCallback(callback: SessionInputCallback): SessionInputCallback {
@@ -66,15 +65,16 @@ export class Prompts {
   /** Runs the app's filter, if it has one, and shows the gate what comes out. */
   async filter(given: FilterArguments, own: CallModelInputFilter | undefined): Promise<Prompt> {
     const { input, instructions } = given.modelData;
-    this.#gaps.notice(this.#beforeCallback ?? input);
+    countUnknownGaps(this.#gatedRun, this.#beforeCallback ?? input);
     const spoken = this.#modelHasSpoken(this.#beforeCallback ?? input);
     const added = own && spoken ? new AddedMessages(input, this.#opening) : undefined;
-    const unfiltered = this.#new && spoken ? (this.#beforeCallback ?? (own && structuredClone(input))) : undefined;
+    const unfiltered =
+      this.#newMessages && spoken ? (this.#beforeCallback ?? (own && structuredClone(input))) : undefined;
     let prompt = own ? await own(given) : given.modelData;
     if (!Array.isArray(prompt?.input)) return prompt;
     if (added) prompt = { ...prompt, input: added.mark(prompt.input) };
 
-    const messages = historyOf(prompt.input, this.#background());
+    const messages = this.#read(prompt.input);
     if (spoken) {
       if (unfiltered) this.#rebuildFrom(unfiltered, instructions);
       this.#show(instructions, this.#withNewMessages(messages));
@@ -82,7 +82,7 @@ export class Prompts {
       this.#opening = prompt.input.flatMap(textOnly);
       this.#show(prompt.instructions ?? instructions, messages);
     }
-    this.#new = undefined;
+    this.#newMessages = undefined;
     this.#beforeCallback = undefined;
     return prompt;
   }
@@ -92,25 +92,24 @@ export class Prompts {
     if (gatedRun.modelHasAnswered || this.#serverManaged) return true;
     if (items.some((item) => isOfTurn(item) || markOfMessage(item))) return true;
     // A session that holds messages and no turn may have been compacted, unless the host vouches that it is whole.
-    const stored = items.flatMap(textOnly).length > (this.#new?.length ?? 0);
+    const stored = items.flatMap(textOnly).length > (this.#newMessages?.length ?? 0);
     return stored && gatedRun.history === "partial";
   }
 
   /** Turns that a filter hides from the model still happened, and the gate may have no other record of them. */
   #rebuildFrom(items: readonly AgentInputItem[], instructions: string | undefined): void {
-    const messages = historyOf(items, this.#background());
+    const messages = this.#read(items);
     const end = endOfTurns(messages);
     if (end === 0 || this.#gatedRun.hasTurns) return;
-    this.#show(
-      instructions,
-      this.#withNewMessages(messages.filter(({ role }, at) => at < end || role !== "attachment")),
-    );
+    // The files after the last turn are recorded with the prompt itself, if the filter kept them.
+    const earlier = messages.filter(({ role }, at) => at < end || role !== "attachment");
+    this.#show(instructions, this.#withNewMessages(earlier));
   }
 
   /** Ends a history with the host's new messages, whatever a filter made of them. Other text there gives no origin. */
   #withNewMessages(messages: readonly Message<unknown>[]): Message<unknown>[] {
     const end = endOfTurns(messages);
-    const own = historyOf(this.#new ?? [], this.#background());
+    const own = this.#read(this.#newMessages ?? []);
     const texts = new Set(own.flatMap((message) => ("content" in message ? message.content : [])));
     const others = messages.slice(end).flatMap((message): Message<unknown>[] => {
       if (message.role !== "user" && message.role !== "system") return [message];
@@ -123,8 +122,8 @@ export class Prompts {
 
   #show(instructions: string | undefined, messages: readonly Message<unknown>[]): void {
     const head = instructions ? instructionMessages(instructions) : [];
-    if (this.#serverManaged) head.push(CUT);
-    this.#gatedRun.prompt([...head, ...attachmentsAmong(this.variables, isTextPart), ...messages]);
+    if (this.#serverManaged) head.push(TURNS_MISSING);
+    this.#gatedRun.prompt([...head, ...attachmentsIn(this.variables), ...messages]);
   }
 }
 

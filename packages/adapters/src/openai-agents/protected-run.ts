@@ -5,33 +5,37 @@ import type {
   protocol,
   RunToolCallOutputItem,
 } from "@openai/agents";
-import { checkTools, type GatedRun, type Target, UNSEEN } from "../../../instrumentation/src/index.js";
-import type { ResultMessage } from "../../../transcript/src/index.js";
-import { AddedMessages } from "./added-messages.js";
+import { checkTools, type Target } from "../../../instrumentation/src/index.js";
 import type { AnyAgent } from "./agents.js";
-import { backgroundOf } from "./background.js";
 import { gateComputer, gatePatch, gateShell } from "./built-in-tools.js";
 import { CallArguments } from "./call-arguments.js";
 import { gateFunction } from "./function-tool.js";
-import { Gaps } from "./gaps.js";
-import type { InputParser } from "./input-parser.js";
-import { answerTextOf, callOf, resultOf } from "./items.js";
+import { HandoffFilters } from "./handoff-filters.js";
+import { messagesOf } from "./history.js";
+import { answerTextOf, callOf, type NamedResult, resultOf } from "./items.js";
 import { ModelTurn } from "./model-turn.js";
 import { offeredTools } from "./offered-tools.js";
 import { Prompts } from "./prompts.js";
-import { type Answer, isPlaceholder, itemsOf, type State, UNSUPPORTED, watchAnswers, watchSteps } from "./run-state.js";
-import { repeatSearch, type Search } from "./tool-search.js";
-import { ToolUse } from "./tool-use.js";
+import {
+  type Answer,
+  isPlaceholder,
+  itemsOf,
+  latestAnswerOf,
+  type State,
+  UNSUPPORTED,
+  watchAnswers,
+  watchSteps,
+} from "./run-state.js";
+import type { Search } from "./tool-search.js";
+import { type Setting, ToolUse } from "./tool-use.js";
 
-interface RunSetting {
+interface RunSetting extends Setting {
   readonly target: Target;
-  readonly gatedRun: GatedRun;
   readonly agent: AnyAgent;
   /** The runner's model, for an agent that names none. */
   readonly model: unknown;
+  /** The provider keeps the earlier turns. */
   readonly serverManaged: boolean;
-  readonly canDefer: boolean;
-  readonly parser: InputParser;
 }
 
 /** The tool behind each gated copy. Copies stay in a state, since a cancelled stream may end before its tools do. */
@@ -47,17 +51,15 @@ export class ProtectedRun {
   /** From a prompt until its answer has been recorded. */
   #turn: ModelTurn | undefined;
   #uses: ToolUse[] = [];
-  /** The run's items before a handoff's filter, while one may be running. */
-  #beforeHandoff: AddedMessages | undefined;
-  readonly #gaps: Gaps;
+  readonly #handoffFilters: HandoffFilters;
   readonly #gatedTools = new WeakSet<object>();
   readonly #checkedAgents = new WeakSet<AnyAgent>();
 
   constructor(setting: RunSetting) {
     this.setting = setting;
-    this.#gaps = new Gaps(setting.gatedRun);
-    this.prompts = new Prompts(setting.gatedRun, setting.serverManaged, this.#gaps, () =>
-      backgroundOf(setting, this.#followed),
+    this.#handoffFilters = new HandoffFilters(setting.gatedRun);
+    this.prompts = new Prompts(setting.gatedRun, setting.serverManaged, (items) =>
+      messagesOf(items, { ...setting, state: this.#followed }),
     );
   }
 
@@ -78,7 +80,7 @@ export class ProtectedRun {
     this.follow(state);
     const { instructions } = state._currentAgent;
     const items = itemsOf(state);
-    this.#gaps.resume(items);
+    this.#handoffFilters.resume(items);
     this.prompts.begin([...items, ...state._pendingInput]);
     this.prompts.resume(items, typeof instructions === "string" ? instructions : undefined);
     if (state._lastProcessedResponse) this.#takeUp(state._lastProcessedResponse);
@@ -92,34 +94,41 @@ export class ProtectedRun {
     if (!this.#checkedAgents.has(agent)) checkTools(target, offeredTools(agent.tools));
     this.#checkedAgents.add(agent);
     checkTools(target, offeredTools(state.getToolSearchRuntimeTools(agent)));
-    this.#settle(state, "all");
+    const results = latestResults(state);
+    for (const use of this.#uses.splice(0)) use.settle(results.get(use.id));
     const prompt = await this.prompts.filter(given, own);
     this.#turn = new ModelTurn(gatedRun, state, model);
     return prompt;
   }
 
-  search(call: protocol.ToolSearchCallItem, search: Search): ReturnType<Search> {
-    return this.#turn?.has(call) ? this.#turn.search(call, search) : repeatSearch(call, search);
+  /** Undefined if the search isn't part of the answer that the model has just given. */
+  search(call: protocol.ToolSearchCallItem, search: Search): ReturnType<ModelTurn["search"]> | undefined {
+    return this.#turn?.has(call) ? this.#turn.search(call, search) : undefined;
   }
 
   end(error?: unknown): void {
     const state = this.#state;
     if (!state) return;
     this.#turn?.abandon(error);
-    this.#settle(state, "answered");
+    const { gatedRun } = this.setting;
+    const results = latestResults(state);
+    for (const use of this.#uses.splice(0)) {
+      const result = results.get(use.id);
+      if (!result) continue;
+      use.settle(result);
+      // The SDK reshapes a result, as `undefined` into text, and the gate usually learns that form from the next
+      // prompt. There won't be one, so a later request would take the result for an altered one.
+      gatedRun.confirm(use.call, result);
+    }
     // The final output may be a tool's result or an error handler's text, which no answer held.
     const step = state._currentStep;
-    if (step?.type === "next_step_final_output" && step.output !== this.#lastWords(state))
-      this.setting.gatedRun.modelSaid(step.output);
+    const lastWords = latestAnswerOf(state).map(answerTextOf).findLast(Boolean);
+    if (step?.type === "next_step_final_output" && step.output !== lastWords) gatedRun.modelSaid(step.output);
   }
 
   get #followed(): State {
     if (!this.#state) throw new Error(UNSUPPORTED);
     return this.#state;
-  }
-
-  #lastWords({ _lastTurnResponse: response }: State): string | undefined {
-    return ((response?.output ?? []) as AgentInputItem[]).map(answerTextOf).findLast(Boolean);
   }
 
   #answered(turn: ModelTurn, answer: Answer): void {
@@ -136,7 +145,7 @@ export class ProtectedRun {
 
   /** Goes on with an answer from an earlier run, some of whose calls have their results. */
   #takeUp(answer: Answer): void {
-    this.#gateTools(answer, new Set(latestResults(itemsOf(this.#followed)).keys()), new Map());
+    this.#gateTools(answer, new Set(latestResults(this.#followed).keys()), new Map());
   }
 
   #stepEnded(): void {
@@ -147,18 +156,13 @@ export class ProtectedRun {
       if (item.type === "tool_call_output_item") results.set(item.callId ?? "", item);
     }
     for (const use of this.#uses) use.remember(results.get(use.id));
-    this.#beforeHandoff?.markIn(state);
-    this.#beforeHandoff = undefined;
-    this.#gaps.stepEnded(state);
+    this.#handoffFilters.stepEnded(state);
   }
 
   /** Gives each call that isn't `done` a copy of its tool that goes through the gate. */
   #gateTools(answer: Answer, done: ReadonlySet<string>, parsed: ReadonlyMap<object, CallArguments>): void {
     const state = this.#followed;
-    if (answer.handoffs.length > 0) {
-      this.#beforeHandoff = new AddedMessages(itemsOf(state));
-      this.#gaps.beforeHandoff(state, answer);
-    }
+    if (answer.handoffs.length > 0) this.#handoffFilters.beforeHandoff(state, answer);
     const gate = <Key extends string, Entry extends { toolCall: AgentInputItem } & Record<Key, object>>(
       entries: readonly Entry[],
       key: Key,
@@ -168,7 +172,7 @@ export class ProtectedRun {
         const [call, tool] = [callOf(entry.toolCall), entry[key]];
         if (!call || done.has(call.id) || this.#gatedTools.has(tool) || isPlaceholder(tool)) continue;
         const original = (originals.get(tool) ?? tool) as Entry[Key];
-        const use = new ToolUse({ ...this.setting, state }, entry.toolCall, original, parsed.get(entry.toolCall));
+        const use = new ToolUse(this.setting, state, entry.toolCall, original, parsed.get(entry.toolCall));
         this.#uses.push(use);
         entry[key] = gated({ ...entry, [key]: original }, use);
         if (entry[key] === original) continue;
@@ -186,24 +190,12 @@ export class ProtectedRun {
     gate(answer.applyPatchActions, "applyPatch", ({ applyPatch }, use) => gatePatch(applyPatch, use));
     gate(answer.computerActions, "computer", (action, use) => gateComputer(action, use, state));
   }
-
-  /** Closes the calls that the SDK dealt with by itself: rejected ones, unparsable ones, and a computer's. */
-  #settle(state: State, which: "all" | "answered"): void {
-    const results = latestResults(itemsOf(state));
-    for (const use of this.#uses.splice(0)) {
-      const result = results.get(use.id);
-      if (which === "answered" && !result) continue;
-      if (use.onComputer && result?.outcome !== "stopped") use.ranOutside(UNSEEN);
-      else use.refuse();
-      if (which === "answered" && result) use.confirm(result);
-    }
-  }
 }
 
 /** The result under each call id. An id that is used again has none until the later call has. */
-function latestResults(items: readonly AgentInputItem[]): Map<string, ResultMessage<unknown>> {
-  const results = new Map<string, ResultMessage<unknown>>();
-  for (const item of items) {
+function latestResults(state: State): Map<string, NamedResult> {
+  const results = new Map<string, NamedResult>();
+  for (const item of itemsOf(state)) {
     const [call, result] = [callOf(item), resultOf(item)];
     if (call) results.delete(call.id);
     if (result) results.set(result.id, result);

@@ -47,6 +47,11 @@ export function itemsOf({ _originalInput: input, _generatedItems: generated }: S
   return [...asItems(input), ...items];
 }
 
+/** The items of the model's latest answer. */
+export function latestAnswerOf({ _lastTurnResponse: response }: State): AgentInputItem[] {
+  return (response?.output ?? []) as AgentInputItem[];
+}
+
 /** Whether someone approved or rejected this very call, as opposed to every call of its tool. */
 export function wasAnswered({ _context: context, _currentAgent: agent }: State, id: string): boolean {
   const internal = context as unknown as {

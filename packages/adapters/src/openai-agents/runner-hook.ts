@@ -5,10 +5,10 @@ import { GatedRun, Place, type Target } from "../../../instrumentation/src/index
 import { type AnyAgent, targetOf } from "./agents.js";
 import { noteHandoffs, sendersTarget } from "./handed-to.js";
 import { loadInputParser } from "./input-parser.js";
+import { markedAsPrompt } from "./marks.js";
 import { ProtectedRun } from "./protected-run.js";
 import { keepRejections } from "./rejections.js";
 import { asItems, type State } from "./run-state.js";
-import { inputToStore } from "./sub-agents.js";
 import { repeatSearch, routeSearch } from "./tool-search.js";
 
 // An agent has no hook for the start of a run, for a model that the runner resolves, or for the agents behind its
@@ -64,10 +64,7 @@ function hookAgents(): void {
   sdk.Agent.prototype.getAllTools = async function (...given) {
     const tools = await getAllTools.apply(this, given);
     return tools.map((tool) =>
-      routeSearch(tool, (...search) => {
-        const run = currentRun();
-        return run ? run.search(...search) : repeatSearch(...search);
-      }),
+      routeSearch(tool, (...search) => currentRun()?.search(...search) ?? repeatSearch(...search)),
     );
   };
   sdk.Agent.prototype.getPrompt = async function (...given) {
@@ -101,15 +98,8 @@ async function runProtected(
   const gatedRun = subAgent ?? joined;
   // A sub-agent's questions aren't in a snapshot, so only a trusted history can show that one was asked.
   const canDefer = !subAgent || subAgent.history === "trusted";
-  const run = new ProtectedRun({
-    target,
-    gatedRun,
-    agent,
-    model: runner.config.model,
-    serverManaged,
-    canDefer,
-    parser,
-  });
+  const { model } = runner.config;
+  const run = new ProtectedRun({ target, gatedRun, agent, model, serverManaged, canDefer, parser });
   const end = (failure?: { error: unknown }): void => {
     try {
       run.end(failure?.error);
@@ -128,7 +118,8 @@ async function runProtected(
   try {
     result = await runs.run({ run }, () =>
       gatedRun.enter(() => {
-        const given = input instanceof sdk.RunState || !options.session ? input : inputToStore(gatedRun, input);
+        const isStoredPrompt = gatedRun.isSubAgent && options.session && !(input instanceof sdk.RunState);
+        const given = isStoredPrompt ? markedAsPrompt(input) : input;
         if (given instanceof sdk.RunState) run.resume(given);
         else run.prompts.begin(asItems(given));
         return original.call(runner, agent, given, { ...options, callModelInputFilter, sessionInputCallback });

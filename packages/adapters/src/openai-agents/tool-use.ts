@@ -1,5 +1,5 @@
 import type { AgentInputItem, FunctionTool, RunToolCallOutputItem } from "@openai/agents";
-import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
+import { type GatedCall, type GatedRun, type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
 import { MESSAGE_FOR_MODEL, type ToolResult } from "../../../transcript/src/index.js";
 import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js";
 import type { InputParser } from "./input-parser.js";
@@ -7,9 +7,9 @@ import { callOf, contentOf, NOT_APPROVED, TOOL_FAILED } from "./items.js";
 import { noteOnResult } from "./marks.js";
 import { type State, wasAnswered } from "./run-state.js";
 
-interface Setting {
+/** What all the calls of one run share. */
+export interface Setting {
   readonly gatedRun: GatedRun;
-  readonly state: State;
   readonly parser: InputParser;
   /** Whether an answer that comes in a later run could be matched to its question. */
   readonly canDefer: boolean;
@@ -32,6 +32,7 @@ export class ToolUse {
   /** The SDK drives a computer itself, so only the result shows that the call ran. */
   onComputer = false;
   readonly #setting: Setting;
+  readonly #state: State;
   readonly #item: AgentInputItem;
   readonly #tool: object;
   /** The item's arguments when they were last judged, as JSON. */
@@ -41,13 +42,14 @@ export class ToolUse {
   #returned: { readonly value: unknown } | undefined;
 
   /** `parsed` is what the call was judged on, if that happened in this run. */
-  constructor(setting: Setting, item: AgentInputItem, tool: object, parsed?: CallArguments) {
+  constructor(setting: Setting, state: State, item: AgentInputItem, tool: object, parsed?: CallArguments) {
     this.#setting = setting;
+    this.#state = state;
     this.#item = item;
     this.#tool = tool;
-    this.id = this.#call.id;
+    this.id = this.call.id;
     this.arguments = parsed ?? (item.type === "function_call" ? this.#parse(item.arguments) : undefined);
-    const kept = item.type === "function_call" && !parsed ? keptArguments(setting.state, item) : undefined;
+    const kept = item.type === "function_call" && !parsed ? keptArguments(state, item) : undefined;
     if (kept) this.arguments?.restore(kept.value);
     this.gated = this.#recheck();
     // A state may have passed through a client, so only a question on record shows that the schema made these.
@@ -71,7 +73,7 @@ export class ToolUse {
     // A person who approved the call saw what the model wrote, and can't be asked again from here.
     if (this.stopped || !this.#running) return;
     this.#running.pause();
-    this.gated = this.#setting.gatedRun.call({ ...this.#call, arguments: this.arguments?.withRenamed(args) ?? args });
+    this.gated = this.#setting.gatedRun.call({ ...this.call, arguments: this.arguments?.withRenamed(args) ?? args });
     this.#running = this.gated.tryBegin();
     this.#stoppedByGate = !this.#running;
     if (this.#stoppedByGate) throw new Error(MESSAGE_FOR_MODEL);
@@ -84,7 +86,7 @@ export class ToolUse {
 
   /** Passes on an approval of this very call, and says whether it counts. Call it only if the SDK would run the call. */
   takeApproval(): boolean {
-    if (!this.stopped || !wasAnswered(this.#setting.state, this.id)) return false;
+    if (!this.stopped || !wasAnswered(this.#state, this.id)) return false;
     const asked = this.gated.pending;
     this.gated.answer(true);
     return asked;
@@ -105,7 +107,7 @@ export class ToolUse {
   /** Call it only once the SDK has let the call through. */
   async execute<Result>({ run, read, refusal, signal }: Execution<Result>): Promise<Result> {
     // The SDK hands a shell's action or a patch to the app's hooks, and then the same object to the tool.
-    if (!this.arguments && JSON.stringify(this.#call.arguments) !== this.#judged) this.gated = this.#recheck();
+    if (!this.arguments && JSON.stringify(this.call.arguments) !== this.#judged) this.gated = this.#recheck();
     this.takeApproval();
     await this.gated.screen();
     signal?.throwIfAborted();
@@ -132,28 +134,17 @@ export class ToolUse {
     }
   }
 
-  /** Records the result of a call that was handed its own tool, unless the gate had stopped it. */
-  ranOutside(result: unknown): void {
-    this.gated.tryBegin()?.finish("ok", result);
-  }
-
-  /** Records that the SDK dealt with the call without running it. It does nothing to one that ran. */
-  refuse(): void {
+  /** Ends a call that the SDK dealt with by itself: a rejected one, an unparsable one, or a computer's. */
+  settle(result: ToolResult<unknown> | undefined): void {
+    if (this.onComputer && result?.outcome !== "stopped") this.gated.tryBegin()?.finish("ok", UNSEEN);
+    // These do nothing to a call that ran.
     this.gated.answer(false);
     this.gated.refuse();
   }
 
-  /**
-   * The SDK reshapes a result, as `undefined` into text, and the gate learns that form from the next prompt. Call
-   * this if the run ends first, or a later request would take the result for an altered one.
-   */
-  confirm(result: ToolResult<unknown>): void {
-    this.#setting.gatedRun.confirm(this.#call, result);
-  }
-
   /** Leaves in the state what a later request will need: notes on the call's result, or its arguments if it waits. */
   remember(result: RunToolCallOutputItem | undefined): void {
-    if (!result && this.arguments) keepArguments(this.#setting.state, this.id, this.arguments);
+    if (!result && this.arguments) keepArguments(this.#state, this.id, this.arguments);
     if (result?.rawItem.type !== "function_call_result") return;
     if (!this.#running) {
       // When the model repeats a call's id, the SDK runs it once, and this may be the result of that other attempt.
@@ -169,7 +160,7 @@ export class ToolUse {
     });
   }
 
-  get #call(): ModelCall {
+  get call(): ModelCall {
     return callOf(this.#item) as ModelCall;
   }
 
@@ -178,7 +169,7 @@ export class ToolUse {
   }
 
   #recheck(): GatedCall {
-    const call = this.#call;
+    const call = this.call;
     if (this.arguments) return this.#setting.gatedRun.call({ ...call, arguments: this.arguments.judged });
     this.#judged = JSON.stringify(call.arguments);
     return this.#setting.gatedRun.call(call);
