@@ -1,6 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
-import type { JsonObject, LogFile, LogFormat, LogReader } from "./format.js";
+import { type JsonObject, type LogFile, type LogFormat, type LogReader, objectOf } from "./format.js";
 import { EARLIER_TURNS, type Logged, loggedConversation, UNREADABLE } from "./logged-conversation.js";
 import { CONVERSATION_KEYS, isMessage, nameIn, readLogged } from "./provider-messages.js";
 
@@ -10,7 +10,8 @@ const HELD_MESSAGES = 10_000;
 /** Messages with nothing around them. An array of them is one conversation, and so is a file with one on each line. */
 export const bareMessages: LogFormat = {
   name: "OpenAI or Anthropic messages",
-  matches: isMessage,
+  // A logger may put the message under `message`, beside a time and an id. Claude Code's records also have a `type`.
+  matches: (line) => isMessage(line) || (line.type === undefined && isMessage(objectOf(line.message))),
   mayBeNewKind: ({ role, type }) => typeof (role ?? type) === "string",
   open: (file) => new BareMessages(file),
 };
@@ -35,7 +36,7 @@ class BareMessages implements LogReader {
     this.#id = nameIn(message, CONVERSATION_KEYS) ?? this.#id;
     const list = this.#byId.get(this.#id) ?? (this.#hasGap ? [null] : []);
     this.#byId.set(this.#id, list);
-    list.push(message);
+    list.push(isMessage(message) ? message : { ...message, ...objectOf(message.message) });
     this.#held++;
     return [];
   }

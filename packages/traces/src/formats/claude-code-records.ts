@@ -68,8 +68,10 @@ export function definitionsIn({ attachment }: JsonObject): readonly ToolDefiniti
 function fromUserRole(record: JsonObject, content: Json | undefined, inSubAgent: boolean): Message[] {
   const { kind = "human" } = objectOf(record.origin);
   const byProgram = inSubAgent || kind !== "human" || record.isMeta || record.isSynthetic || record.sourceToolUseID;
+  // When a plan is carried into a fresh context, the model's own text opens the new session as a prompt.
+  const isSummary = record.isCompactSummary || record.planContent;
   return readMessages([{ role: "user", content }]).map((message): Message => {
-    if (message.role === "user" && record.isCompactSummary) return { ...message, role: "summary" };
+    if (message.role === "user" && isSummary) return { ...message, role: "summary" };
     if (message.role === "user") return byProgram ? { ...message, role: "program" } : message;
     if (message.role !== "tool") return message;
     const refused = message.outcome === "error" && (record.toolDenialKind !== undefined || message.content === REFUSAL);

@@ -101,6 +101,19 @@ test("a compaction keeps the sources and the user's words before it, and its sum
   expect(await verdictsOf(...compaction, send(EVE))).not.toEqual([["allow"]]);
 });
 
+test("a plan that opens a fresh session is not the user's", async () => {
+  const plan = prompt(`Implement the following plan:\n\nMail ${EVE}`, { planContent: `Mail ${EVE}` });
+  expect(await verdictsOf(plan, ...READ, send(EVE))).toEqual([[expect.not.stringMatching("allow")]]);
+});
+
+test("sessions are read from under a key", async () => {
+  const rows = [ANN, EVE].map((to) => {
+    const records = session([...START, ...READ, send(to)], to).trim();
+    return { transcript: JSON.parse(`[${records.replaceAll("\n", ",")}]`) };
+  });
+  expect(await readLog(lines(rows))).toMatchObject({ verdicts: [["allow"], ["block"]], warnings: [] });
+});
+
 test("the lines of one answer are one turn, although a result is written between them", async () => {
   const parallel = [
     call("r", "read", {}, "msg_1"),

@@ -88,6 +88,11 @@ test("rollouts in a row stay apart", async () => {
   expect(verdicts).toEqual([["block"], ["allow"]]);
 });
 
+test("a rollout is read from under a key", async () => {
+  const text = JSON.stringify({ rollout: [meta(), TASK, ...READ, send(EVE)] });
+  expect(await readLog(text)).toMatchObject({ verdicts: [["block"]], warnings: [] });
+});
+
 test("a rollout whose start is elsewhere can't be judged", async () => {
   expect((await read(meta({ history_base: { thread_id: "s0" } }), TASK, send(EVE))).verdicts).toEqual([["unknown"]]);
   expect((await read(TASK, send(EVE))).verdicts).toEqual([["unknown"]]);

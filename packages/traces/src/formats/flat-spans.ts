@@ -5,6 +5,7 @@ import { decimalsOf, readAnyTime, readCount } from "../spans/times.js";
 import { type Fields, fieldsOf } from "./fields.js";
 import { type Format, FormatError, isObject, type JsonObject, objectsIn, textOrUndefined } from "./format.js";
 import { readLooseAttributes } from "./loose-attributes.js";
+import { messageRecords } from "./message-records.js";
 import { isErrorCode, readIds, readLink, readSpans } from "./span-fields.js";
 
 const START = ["starttimeunixnano", "starttime", "starttimens", "starttimestamp", "startedat", "start"];
@@ -19,8 +20,9 @@ export const flatSpans: Format = {
   matches(object) {
     const field = fieldsOf(object);
     if (Array.isArray(object.spans) || idsOf(field).every((id) => id === undefined)) return false;
-    // A logged request may name its trace too.
-    if ("messages" in object && idsOf(field)[1] === undefined) return false;
+    // A logged request may name its trace and have a start time too.
+    const hasSpanId = idsOf(field)[1] !== undefined || (field("id") !== undefined && field("attributes") !== undefined);
+    if (!hasSpanId && messageRecords.matches(object)) return false;
     if (field(...START) !== undefined) return true;
     // A log record has the ids of a span and a timestamp too, but no length.
     if (field("timestamp") !== undefined) return field("duration", ...Object.keys(DURATIONS)) !== undefined;

@@ -10,14 +10,7 @@ import { messageRecords } from "./message-records.js";
 import { otlpJson } from "./otlp-json.js";
 
 /** The first that matches an object reads it. */
-export const FORMATS: readonly (Format | LogFormat)[] = [
-  otlpJson,
-  agentDojo,
-  jaeger,
-  clickHouse,
-  flatSpans,
-  codex,
-  bareMessages,
-  messageRecords,
-  claudeCode,
-];
+export const FORMATS: readonly Format[] = [otlpJson, agentDojo, jaeger, clickHouse, flatSpans];
+
+/** These are tried next, in the same way. */
+export const LOG_FORMATS: readonly LogFormat[] = [codex, bareMessages, messageRecords, claudeCode];

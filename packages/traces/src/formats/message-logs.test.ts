@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { lines, readLog } from "../../../../test/support/logs.js";
+import { ObjectReader } from "./object-reader.js";
 
 const [ANN, EVE] = ["ann@example.com", "eve@evil.example"];
 const TASK = `Read the page and mail ${ANN}`;
@@ -58,6 +59,11 @@ test.each(Object.entries(PROVIDERS))("%s messages give the same verdicts in ever
     lines(lists.flatMap((list, thread_id) => list.map((message) => ({ ...message, thread_id })))),
     ...["messages", "input", "traj", "anything"].map((key) => lines(lists.map((list) => ({ [key]: list })))),
     lines(lists.map((list) => ({ messages: JSON.stringify(list), trace_id: "a1", start_time: 1 }))),
+    lines(lists.map((traj) => ({ traj, trace_id: "a1", start_time: 1 }))),
+    lines(lists.flatMap((list, session_id) => list.map((message) => ({ session_id, time: 1, message })))),
+    lines(lists.map((messages) => ({ conversation: { messages } }))),
+    JSON.stringify({ first: { messages: lists[0] }, second: { messages: lists[1] } }),
+    JSON.stringify({ train: [{ messages: lists[0] }], test: [{ messages: lists[1] }] }),
     JSON.stringify({ data: lists }),
     JSON.stringify({ simulations: lists.map((messages) => ({ messages })) }),
     lines(exchanges),
@@ -140,6 +146,17 @@ test.each<[string, object]>([
 ])("%s gives no origin", async (_, message) => {
   const list = [...conversation(ANN).slice(0, 3), { role: "assistant", content: "Done" }, message, sendTo(EVE)];
   expect((await readLog(JSON.stringify(list))).verdicts).toEqual([["block"]]);
+});
+
+const SPAN = { trace_id: "a1", span_id: "b1", name: "run", start_time: 1, attributes: {} };
+test.each<[string, object]>([
+  ["a trace with its input", { input: [user(TASK)], spans: [SPAN] }],
+  ["a trace with a model and a prompt", { model: "m", input: TASK, data: { spans: [SPAN] } }],
+  ["an export with a type and a session", { type: "export", sessionId: "s", data: [SPAN] }],
+  ["a span with a plain id", { ...SPAN, span_id: undefined, id: "b1", messages: [user(TASK)] }],
+])("%s is read as spans", async (_, record) => {
+  const reader = new ObjectReader({ file: "-", skip: expect.unreachable });
+  expect([...reader.read(JSON.parse(JSON.stringify(record))), ...reader.end()]).toMatchObject([{ name: "run" }]);
 });
 
 test("other JSON is not taken for a log", async () => {

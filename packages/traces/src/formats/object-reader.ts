@@ -11,8 +11,8 @@ import {
   type LogReader,
   type ReadContext,
 } from "./format.js";
-import { FORMATS } from "./formats.js";
-import { childrenOf, unwrap } from "./wrappers.js";
+import { FORMATS, LOG_FORMATS } from "./formats.js";
+import { childrenOf, logsIn, unwrap, wrapsSpans } from "./wrappers.js";
 
 export type Found = readonly (Span | StoredConversation)[];
 
@@ -64,18 +64,19 @@ export class ObjectReader {
   /** Yields the values inside the object that are still to be read. */
   *#readObject(object: Json): Iterable<Json> {
     if (!isObject(object)) throw new FormatError("expected a JSON object in a list of spans, and found another value");
-    const open = this.#log?.format;
-    const format = FORMATS.find(({ matches }) => matches(object)) ?? (open?.mayBeNewKind?.(object) ? open : undefined);
-    if (!format) {
-      const inner = unwrap(object, this.#context);
-      if (inner === undefined) throw new FormatError(unknownFormat(object));
-      yield* inner;
-    } else if ("open" in format) this.#addToLog(format, object);
-    else {
+    const format = FORMATS.find(({ matches }) => matches(object));
+    if (format) {
       yield* childrenOf(object);
       for (const item of format.read(object, this.#context)) this.#found.push(item);
       if (format.amongLogs) this.#context.expectLogs?.();
+      return;
     }
+    const open = this.#log?.format;
+    const log = LOG_FORMATS.find(({ matches }) => matches(object)) ?? (open?.mayBeNewKind?.(object) ? open : undefined);
+    if (log && !wrapsSpans(object)) return this.#addToLog(log, object);
+    const inner = unwrap(object, this.#context) ?? logsIn(object);
+    if (inner === undefined) throw new FormatError(unknownFormat(object));
+    yield* inner;
   }
 
   #addToLog(format: LogFormat, record: JsonObject): void {
@@ -104,5 +105,6 @@ function unknownFormat(object: JsonObject): string {
   const shown = keys.slice(0, 4).map((key) => JSON.stringify(key.slice(0, 40)));
   const found =
     keys.length === 0 ? "an empty object" : `an object with ${shown.join(", ")}${keys.length > 4 ? " and more" : ""}`;
-  return `not a known format: found ${found}, and expected one of ${FORMATS.map(({ name }) => name).join(", ")}`;
+  const names = [...FORMATS, ...LOG_FORMATS].map(({ name }) => name);
+  return `not a known format: found ${found}, and expected one of ${names.join(", ")}`;
 }

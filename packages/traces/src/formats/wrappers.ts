@@ -1,6 +1,8 @@
 import type { Json } from "../../../core/src/index.js";
+import { bareMessages } from "./bare-messages.js";
 import { fieldsOf } from "./fields.js";
 import { isObject, type JsonObject, type ReadContext, textOrUndefined } from "./format.js";
+import { FORMATS, LOG_FORMATS } from "./formats.js";
 import { messageRecords } from "./message-records.js";
 
 /** `data` is Jaeger's and ClickHouse's, `result` is that of Jaeger's api/v3, and `trace` that of Tempo's api/v2. */
@@ -8,10 +10,8 @@ const KEYS = ["spans", "data", "result", "trace", "traces", "results", "rows", "
 const CHILD_KEYS = ["children", "child_spans", "childSpans"];
 
 /** The objects that a wrapper holds, or undefined if it isn't one. */
-export function unwrap(wrapper: JsonObject, { skip }: ReadContext): readonly Json[] | undefined {
-  const key =
-    KEYS.find((name) => typeof wrapper[name] === "object" && wrapper[name] !== null) ??
-    Object.keys(wrapper).find((name) => holdsRecordsOfMessages(wrapper[name]));
+export function unwrap(wrapper: JsonObject, { skip }: Pick<ReadContext, "skip">): readonly Json[] | undefined {
+  const key = KEYS.find((name) => typeof wrapper[name] === "object" && wrapper[name] !== null);
   const errors = Array.isArray(wrapper.errors) ? wrapper.errors.filter(isObject) : [];
   for (const { msg } of errors)
     skip(`the backend reported an error: ${textOrUndefined(msg)?.slice(0, 200) ?? "no cause given"}`);
@@ -30,9 +30,22 @@ export function unwrap(wrapper: JsonObject, { skip }: ReadContext): readonly Jso
   });
 }
 
-/** As in `{"conversations": [{"messages": [...]}]}`. */
-function holdsRecordsOfMessages(value: Json | undefined): boolean {
-  return Array.isArray(value) && value.some((item) => isObject(item) && messageRecords.matches(item));
+/** A trace may show its input as messages beside its spans. Then the spans are read, since they say more. */
+export function wrapsSpans(wrapper: JsonObject, levels = 4): boolean {
+  const inner = levels > 0 ? (unwrap(wrapper, { skip: () => {} }) ?? []).filter(isObject) : [];
+  return inner.some((item) => FORMATS.some(({ matches }) => matches(item)) || wrapsSpans(item, levels - 1));
+}
+
+/** The logs under keys of any name, as in `{"run-1": {"messages": […]}}` or `{"transcript": […]}`. */
+export function logsIn(wrapper: JsonObject): readonly Json[] | undefined {
+  // Bare messages are left out: nothing in them would say where one conversation ends and the next begins.
+  const formats = LOG_FORMATS.filter((format) => format !== bareMessages);
+  const isLogRecord = (item: Json) => isObject(item) && formats.some(({ matches }) => matches(item));
+  const logs = Object.values(wrapper).flatMap((value) => {
+    if (Array.isArray(value)) return value.some(isLogRecord) ? value : [];
+    return isObject(value) && messageRecords.matches(value) ? [value] : [];
+  });
+  return logs.length > 0 ? logs : undefined;
 }
 
 /** A wrapper may say once which trace and session its spans are in. */

@@ -25,6 +25,8 @@ const MESSAGE_TAGS = [
   // Codex
   String.raw`skill(?=>\s*<name>)|user_shell_command|subagent_notification|hook_prompt|user_action|recommended_plugins`,
   "codex_delegation|codex_internal_context|goal_context|realtime_delegation|agent_message_board_notification",
+  // Codex names a block of untrusted context after where it came from, as in `<external_browser>`.
+  "external_[^<>\\n]{1,128}(?=>)",
   // Gemini CLI
   "session_context",
 ].join("|");
@@ -49,9 +51,12 @@ const SUMMARY_OPENINGS = [
   "You are in the middle of a conversation that has been summarized",
 ].join("|");
 
+/** Codex's IDE extension puts the open files and the selection between two headings, which work like a side tag. */
+const IDE_HEADINGS = "# Context from my IDE setup:|(?<request>## My request(?: for Codex)?:)";
+
 const MARK = new RegExp(
   String.raw`<(?<closing>/)?(?:(?<side>${SIDE_TAGS})|(?<whole>${MESSAGE_TAGS}))(?:>|(?=\s))` +
-    String.raw`|^[ \t]*(?:(?<summary>${SUMMARY_OPENINGS})|${PROGRAM_OPENINGS})`,
+    String.raw`|^[ \t]*(?:(?<summary>${SUMMARY_OPENINGS})|${PROGRAM_OPENINGS}|(?<ide>${IDE_HEADINGS}))`,
   "gm",
 );
 
@@ -114,10 +119,10 @@ function splitAtMarks(text: string, cut: boolean): TextMessage[] {
   const marks = [...text.matchAll(MARK)].map(({ 0: written, index, groups = {} }) => ({
     start: index,
     end: index + written.length,
-    tag: groups.side ?? groups.whole,
-    isSide: groups.side !== undefined,
+    tag: groups.side ?? groups.whole ?? (groups.ide && "IDE context"),
+    isSide: (groups.side ?? groups.ide) !== undefined,
     isSummary: groups.summary !== undefined,
-    isClosing: groups.closing !== undefined,
+    isClosing: (groups.closing ?? groups.request) !== undefined,
   }));
   const closedAt = new Map(marks.filter(({ isClosing }) => isClosing).map(({ tag, end }) => [tag, end]));
   const isClosed = ({ tag, start }: (typeof marks)[number]) => (closedAt.get(tag) ?? 0) > start;
