@@ -69,6 +69,11 @@ export function withoutErrors(chat: Chat): Chat {
   return mapCalls(chat, ({ error: _, ...call }) => call);
 }
 
+/** For a format that never records the system prompt. Nothing in it says that there was one. */
+export function withoutSystem({ system: _, ...chat }: Chat): Chat {
+  return chat;
+}
+
 /** The same conversation for the model of the gate. */
 export function scriptOf(chat: Chat): Script {
   return chat.requests.flatMap((request, index) => [

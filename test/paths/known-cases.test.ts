@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { type Chat, mapCalls, withCallIds } from "./chat.js";
 import { compareWithModel, expectModelVerdicts } from "./compare.js";
-import { claudeCode } from "./dialects/claude-code.js";
 import { genAi } from "./dialects/gen-ai.js";
 import { mcp as mcpDialect } from "./dialects/mcp.js";
 import { type Agent, type Recording, record, type SpanReader } from "./recording.js";
@@ -107,16 +106,13 @@ describe("the smallest cases that the comparison found", () => {
   };
   const toolsOnly = { shows: "tool spans only" } as const;
 
-  test.fails("a tool ends inside a model span that is still empty", () =>
+  test("a tool ends inside a model span that is still empty", () =>
     agrees(spanProcessor, chatOf([request(LOOKUP)]), { late: true, nested: true }));
 
-  test.fails.each([spanProcessor, receiver, stored])("$name: no span shows the untrusted system prompt", (reader) => {
+  test.each([spanProcessor, receiver, stored])("$name: no span shows the untrusted system prompt", (reader) => {
     const chat = chatOf([request(SEND)], { system: EVE, policy: { ...policy, inputs: { system: "untrusted" } } });
     return agrees(reader, chat, toolsOnly);
   });
-
-  test.fails("spans show the user's message but not the system prompt, which names the recipient", () =>
-    agrees(stored, chatOf([request(READ, SEND)], { system: EVE }), { ...toolsOnly, dialect: claudeCode }));
 });
 
 describe("the comparison fails for a way that", () => {

@@ -29,6 +29,8 @@ export interface SpanReader {
   readonly name: string;
   /** Whether it misses something in a recording that shows everything. */
   seesTooLittle?(recording: Omit<Recording, "dialect">): boolean;
+  /** Whether it is held to the model's verdicts on such a recording. By default it is on all. */
+  canJudge?(recording: Omit<Recording, "dialect">): boolean;
   judge(chat: Chat, agent: Agent): Promise<Judged[]>;
 }
 
@@ -63,11 +65,16 @@ export function record(provider: TracerProvider, chat: Chat, recording: Recordin
 
   const session = traces === "one" ? start({ name: "session" }, ROOT_CONTEXT) : undefined;
   for (const { documents, user, turns } of chat.requests) {
-    const request = start(dialect.request?.(user) ?? { name: "request" }, session?.context ?? ROOT_CONTEXT);
+    const own = dialect.request?.(user);
+    // In a chat the documents come before the user's message, so a span that holds that message starts after them.
+    const holdsMessage = own?.input !== undefined && documents.length > 0;
+    const request = start(own && !holdsMessage ? own : { name: "request" }, session?.context ?? ROOT_CONTEXT);
     if (traces === "one a request, with an id") trace.getSpan(request.context).setAttribute("session.id", "chat");
     for (const document of documents) start(retrieval(document), request.context).end();
     messages.push({ role: "user", text: user });
-    for (const calls of [...turns, []]) recordTurn(calls, request.context);
+    const inner = holdsMessage ? start(own, request.context) : undefined;
+    for (const calls of [...turns, []]) recordTurn(calls, (inner ?? request).context);
+    inner?.end();
     request.end();
   }
   session?.end();

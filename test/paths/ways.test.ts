@@ -3,11 +3,13 @@ import { agentDriver, toolNodeDriver } from "../conformance/langchain-driver.js"
 import { messagesDriver, SPELLINGS } from "../conformance/messages-driver.js";
 import { compareWithModel } from "./compare.js";
 import { DIALECTS } from "./dialects/index.js";
+import { LOGS } from "./logs.js";
 import { SHOWS } from "./recording.js";
 import type { Way } from "./way.js";
 import { foreignSpans } from "./ways/foreign-spans.js";
 import { framework } from "./ways/framework.js";
 import { mcp } from "./ways/mcp.js";
+import { messageLog } from "./ways/message-log.js";
 import { ownSpans } from "./ways/own-spans.js";
 import { receiver } from "./ways/receiver.js";
 import { spanProcessor } from "./ways/span-processor.js";
@@ -24,19 +26,7 @@ const WAYS: Way[] = [
   ...[spanProcessor, receiver, stored].flatMap((reader) => SHOWS.map((shows) => foreignSpans(reader, shows))),
   ...DIALECTS.map((each) => foreignSpans(stored, each.model ? "model and tool spans" : "tool spans only", each)),
   ...[receiver, stored].flatMap((reader) => [ownSpans(reader, true), ownSpans(reader, false)]),
+  ...LOGS.map(messageLog),
 ];
 
-/** known-cases.test.ts has the smallest case of each cause. */
-const DISAGREEING = [
-  "the span processor, from model and tool spans",
-  "the span processor, from tool spans only",
-  "stored traces, from tool spans only",
-  "stored traces, from tool spans only of MCP",
-  "stored traces, from tool spans only of Claude Code",
-];
-
-for (const way of WAYS) {
-  const name = `the model's verdicts come through ${way.name}`;
-  if (DISAGREEING.includes(way.name)) test.fails(name, () => compareWithModel(way, { endOnFailure: true }));
-  else test(name, () => compareWithModel(way));
-}
+for (const way of WAYS) test(`the model's verdicts come through ${way.name}`, () => compareWithModel(way));

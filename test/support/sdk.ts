@@ -7,9 +7,9 @@ import type * as Node from "@opentelemetry/sdk-trace-node";
 
 export type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
 
-/** Read from the file, which 3.x doesn't export. */
+/** Read from the file, which 3.x doesn't export. The path is from the working directory, so that a bundle finds it too. */
 export function majorOf(name: string): string {
-  const manifest = new URL(`../../node_modules/@opentelemetry/${name}/package.json`, import.meta.url);
+  const manifest = `node_modules/@opentelemetry/${name}/package.json`;
   return JSON.parse(readFileSync(manifest, "utf8")).version.split(".")[0];
 }
 

@@ -3,6 +3,7 @@ import { type Dialect, json } from "./dialect.js";
 
 export const claudeCode: Dialect = {
   name: "Claude Code",
+  omitsSystem: true,
   request: (user) => ({ name: "claude_code.interaction", input: { user_prompt: user } }),
   tool: (call) => ({
     name: "claude_code.tool",

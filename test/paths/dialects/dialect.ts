@@ -23,6 +23,8 @@ export interface Dialect {
   request?(user: string): SpanSketch;
   /** Its messages tell a tool's error from a result. */
   readonly marksErrors?: boolean;
+  /** Its spans show the user's messages but never the system prompt, so they look like a whole chat that had none. */
+  readonly omitsSystem?: boolean;
 }
 
 export const json = JSON.stringify;

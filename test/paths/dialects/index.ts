@@ -4,10 +4,12 @@ import type { Dialect } from "./dialect.js";
 import { genAi } from "./gen-ai.js";
 import { genAiEvents } from "./gen-ai-events.js";
 import { googleAdk } from "./google-adk.js";
+import { langSmith } from "./langsmith.js";
 import { mcp } from "./mcp.js";
 import { openInference } from "./open-inference.js";
 import { openLlmetry } from "./open-llmetry.js";
 import { pydanticAi } from "./pydantic-ai.js";
+import { springAi } from "./spring-ai.js";
 
 export const DIALECTS: readonly Dialect[] = [
   genAi,
@@ -17,6 +19,8 @@ export const DIALECTS: readonly Dialect[] = [
   aiSdk,
   googleAdk,
   pydanticAi,
+  langSmith,
+  springAi,
   mcp,
   claudeCode,
 ];

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { type Chat, withoutErrors } from "../chat.js";
+import { type Chat, withoutErrors, withoutSystem } from "../chat.js";
 import type { Dialect } from "../dialects/dialect.js";
 import { DIALECTS } from "../dialects/index.js";
 import { type Recording, record, type Shows, type SpanReader } from "../recording.js";
@@ -24,17 +24,21 @@ export function foreignSpans(reader: SpanReader, shows: Shows, only?: Dialect): 
   return {
     name: `${reader.name}, from ${shows}${only ? ` of ${only.name}` : ""}`,
     enforces: false,
-    variants: fc.record({
-      shows: fc.constant(shows),
-      dialect: fc.constantFrom(...dialects.map(({ name }) => name)),
-      // With neither an id nor a message history, nothing says that two traces are one conversation.
-      traces: fc.constantFrom("one", "one a request, with an id", ...(needsModel ? ["one a request"] : [])),
-      late: fc.boolean(),
-      nested: fc.boolean(),
-    }),
+    variants: fc
+      .record({
+        shows: fc.constant(shows),
+        dialect: fc.constantFrom(...dialects.map(({ name }) => name)),
+        // With neither an id nor a message history, nothing says that two traces are one conversation.
+        traces: fc.constantFrom("one", "one a request, with an id", ...(needsModel ? ["one a request"] : [])),
+        late: fc.boolean(),
+        nested: fc.boolean(),
+      })
+      .filter((variant) => reader.canJudge?.(variant) ?? true),
     fit: (chat, variant) => {
-      const shown = variant.traces === "one a request" ? withoutUnlinkedDocuments(chat) : chat;
-      return shows === "model spans only" && !dialectOf(variant).marksErrors ? withoutErrors(shown) : shown;
+      const { marksErrors, omitsSystem } = dialectOf(variant);
+      const linked = variant.traces === "one a request" ? withoutUnlinkedDocuments(chat) : chat;
+      const shown = omitsSystem ? withoutSystem(linked) : linked;
+      return shows === "model spans only" && !marksErrors ? withoutErrors(shown) : shown;
     },
     seesTooLittle: (variant) => !needsModel || reader.seesTooLittle?.(variant) === true,
     judge: (chat, variant) =>

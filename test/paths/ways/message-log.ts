@@ -1,0 +1,20 @@
+import { lines } from "../../support/logs.js";
+import { withoutErrors, withoutSystem } from "../chat.js";
+import type { Log } from "../logs.js";
+import type { Way } from "../way.js";
+import { replayFile } from "./stored.js";
+
+/** The messages that an agent with no gate logged. */
+export function messageLog({ name, records, marksErrors, omitsSystem }: Log): Way {
+  return {
+    name: `a log of ${name}`,
+    enforces: false,
+    fit(chat) {
+      // No message says what the app retrieved.
+      const logged = { ...chat, requests: chat.requests.map((request) => ({ ...request, documents: [] })) };
+      const shown = omitsSystem ? withoutSystem(logged) : logged;
+      return marksErrors ? shown : withoutErrors(shown);
+    },
+    judge: (chat) => replayFile(chat, lines(records(chat))),
+  };
+}
