@@ -28,9 +28,9 @@ export type Agent = (provider: TracerProvider) => unknown;
 export interface SpanReader {
   readonly name: string;
   /** Whether it misses something in a recording that shows everything. */
-  seesTooLittle?(recording: Omit<Recording, "dialect">): boolean;
+  seesTooLittle?(recording: Recording): boolean;
   /** Whether it is held to the model's verdicts on such a recording. By default it is on all. */
-  canJudge?(recording: Omit<Recording, "dialect">): boolean;
+  canJudge?(recording: Recording): boolean;
   judge(chat: Chat, agent: Agent): Promise<Judged[]>;
 }
 

@@ -18,6 +18,9 @@ export default function buildCli(project: TestProject): () => void {
   const folder = mkdtempSync(join(tmpdir(), "spangate-cli-"));
   // The command finds its version three folders up.
   copyFileSync(join(project.config.root, "package.json"), join(folder, "package.json"));
-  project.provide("cli", bundle(join(project.config.root, MAIN), join(folder, "packages/cli/src")));
+  project.provide(
+    "cli",
+    bundle(join(project.config.root, MAIN), join(folder, "packages/cli/src"), { splitting: true }),
+  );
   return () => rmSync(folder, { recursive: true, force: true });
 }

@@ -6,15 +6,16 @@ const REQUIRE = 'const require = (await import("node:module")).createRequire(imp
 
 /**
  * Bundles a TypeScript program into `folder`, and returns the file to run. A bundle starts several times faster than
- * its source does under tsx, which matters to a test that starts many processes.
+ * its source does under tsx, which matters to a test that starts many processes. With `splitting`, what
+ * `import()` names loads only when needed, but a CommonJS package that is loaded so has only its default export.
  */
-export function bundle(program: string, folder: string): string {
+export function bundle(program: string, folder: string, { splitting = false } = {}): string {
   buildSync({
     entryPoints: { main: program },
     outdir: folder,
     outExtension: { ".js": ".mjs" },
     bundle: true,
-    splitting: true,
+    splitting,
     platform: "node",
     format: "esm",
     banner: { js: REQUIRE },

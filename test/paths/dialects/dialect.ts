@@ -25,6 +25,8 @@ export interface Dialect {
   readonly marksErrors?: boolean;
   /** Its spans show the user's messages but never the system prompt, so they look like a whole chat that had none. */
   readonly omitsSystem?: boolean;
+  /** A model span gets its prompt only with its answer. */
+  readonly writesPromptLast?: boolean;
 }
 
 export const json = JSON.stringify;

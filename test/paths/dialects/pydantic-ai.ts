@@ -4,6 +4,7 @@ import { type Dialect, json, resultAs } from "./dialect.js";
 /** Its first format, which lists the prompt and the answer in one attribute when the model has answered. */
 export const pydanticAi: Dialect = {
   name: "Pydantic AI",
+  writesPromptLast: true,
   request: () => ({ name: "agent run", attributes: { agent_name: "agent" } }),
   tool: (call) => ({
     name: "running tool",

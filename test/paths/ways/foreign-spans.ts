@@ -20,7 +20,10 @@ function withoutUnlinkedDocuments(chat: Chat): Chat {
 export function foreignSpans(reader: SpanReader, shows: Shows, only?: Dialect): Way<Variant> {
   const needsModel = shows === "model and tool spans" || shows === "model spans only";
   const dialects = only ? [only] : DIALECTS.filter(({ model }) => model || !needsModel);
-  const dialectOf = (variant: Variant) => dialects.find(({ name }) => name === variant.dialect);
+  const recordingOf = (variant: Variant): Recording => ({
+    ...variant,
+    dialect: dialects.find(({ name }) => name === variant.dialect),
+  });
   return {
     name: `${reader.name}, from ${shows}${only ? ` of ${only.name}` : ""}`,
     enforces: false,
@@ -33,15 +36,14 @@ export function foreignSpans(reader: SpanReader, shows: Shows, only?: Dialect): 
         late: fc.boolean(),
         nested: fc.boolean(),
       })
-      .filter((variant) => reader.canJudge?.(variant) ?? true),
+      .filter((variant) => reader.canJudge?.(recordingOf(variant)) ?? true),
     fit: (chat, variant) => {
-      const { marksErrors, omitsSystem } = dialectOf(variant);
+      const { marksErrors, omitsSystem } = recordingOf(variant).dialect;
       const linked = variant.traces === "one a request" ? withoutUnlinkedDocuments(chat) : chat;
       const shown = omitsSystem ? withoutSystem(linked) : linked;
       return shows === "model spans only" && !marksErrors ? withoutErrors(shown) : shown;
     },
-    seesTooLittle: (variant) => !needsModel || reader.seesTooLittle?.(variant) === true,
-    judge: (chat, variant) =>
-      reader.judge(chat, (provider) => record(provider, chat, { ...variant, dialect: dialectOf(variant) })),
+    seesTooLittle: (variant) => !needsModel || reader.seesTooLittle?.(recordingOf(variant)) === true,
+    judge: (chat, variant) => reader.judge(chat, (provider) => record(provider, chat, recordingOf(variant))),
   };
 }
