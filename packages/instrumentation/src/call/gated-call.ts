@@ -110,6 +110,11 @@ export class GatedCall implements OpenCall {
     return this.#phase === "finished";
   }
 
+  /** It waits, and `handOut` hasn't let the host run it. */
+  get isUnchecked(): boolean {
+    return this.#phase === "waiting" && !this.#stored.unreported;
+  }
+
   get decision(): Decision {
     return this.#stored.judged?.decision ?? failedDecision(this.#state, this.#stored.tool);
   }
@@ -264,6 +269,8 @@ export class GatedCall implements OpenCall {
     await (this.needsApproval ? this.#askApprover() : undefined);
     if (this.#stored.unreported || !this.tryBegin()) return false;
     this.#stored.unreported = true;
+    // The host may use the result without reporting it, as in a sub-agent's prompt.
+    if (this.exposes) this.#state.callsHidingSource.add(this);
     this.#wait();
     return true;
   }
@@ -334,7 +341,7 @@ export class GatedCall implements OpenCall {
     return this.#failed ? "error" : this.#hearsay ? "hearsay" : undefined;
   }
 
-  /** After `finish`: whether the result may hold an attacker's words. */
+  /** Whether the result may hold an attacker's words. */
   get exposes(): boolean {
     const { mark } = this;
     return this.#state.settings.policy.tool(this.#stored.tool).output !== "trusted" || (!!mark && mark !== "hearsay");
@@ -394,6 +401,7 @@ export class GatedCall implements OpenCall {
   #start(): boolean {
     this.#hold();
     this.#phase = "running";
+    if (!this.#tainted) this.#state.callsHidingSource.delete(this);
     this.#openSpan();
     const { mayRun } = this;
     const { judged, paused } = this.#stored;

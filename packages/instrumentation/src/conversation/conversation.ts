@@ -57,7 +57,7 @@ export class Conversation {
 
   /**
    * Tells the gate the conversation's messages, as OpenAI's or Anthropic's API takes them. Pass the whole list each time;
-   * it is safe to repeat. If it ends with the model's answer, this returns the calls that are yours to `check` and run.
+   * it is safe to repeat. If it ends with the model's answer, this returns the calls that you have yet to `check`.
    *
    * ```ts
    * messages.push(completion.choices[0].message);
@@ -65,7 +65,7 @@ export class Conversation {
    * ```
    *
    * @param options `system` is a system prompt that the API takes beside the list.
-   * @throws TypeError if the list holds no message that the gate knows.
+   * @throws if the list holds no message that the gate knows, if two calls of one tool share an id, or inside a tool.
    */
   messages(messages: readonly unknown[], options: { readonly system?: unknown } = {}): RequestedCall[] {
     checkOptions("messages", options, { system: ["string", "object"] });

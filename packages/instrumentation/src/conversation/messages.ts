@@ -1,42 +1,111 @@
 import { digest } from "../../../core/src/index.js";
-import { type Message, readMessages } from "../../../transcript/src/index.js";
+import { type Message, readMessages, type ToolCall } from "../../../transcript/src/index.js";
+import { GatedCall } from "../call/gated-call.js";
 import { readHistory } from "../history/history.js";
 import { Sources } from "../history/sources.js";
-import type { Request } from "../request/request.js";
+import { UNSEEN } from "../request/inputs.js";
+import { currentScope, type Request } from "../request/request.js";
+import type { ConversationState } from "../state/conversation-state.js";
+import { keyOf } from "../state/seen-history.js";
 import { closeUnreported, type RequestedCall } from "./check.js";
+
+type NamedCall = ToolCall & { readonly id: string };
 
 /** @internal Reads a provider's list of messages. If it ends with an answer, judges that answer's calls. */
 export function showMessages(request: Request, list: readonly unknown[], system: unknown): RequestedCall[] {
+  const scope = currentScope();
+  // The task that a model wrote for another agent would pass for the user's message.
+  if (scope?.request === request && scope.call?.finished === false)
+    throw new Error("messages was called inside a tool. Give the agent there its own conversation, with subAgent.");
   const messages = read(list, system);
-  // One answer can be many items, with parts that the gate doesn't know among them.
-  const end = messages.findLastIndex(({ role }) => role !== "assistant" && role !== "attachment");
-  const start = messages.findIndex(({ role }, index) => index > end && role === "assistant");
+  const start = startOfAnswer(messages);
   if (start < 0) {
     readHistory(request, messages);
     return [];
   }
   const answer = messages.slice(start).filter((message) => message.role === "assistant");
-  const calls = answer
-    .flatMap((message) => message.calls)
-    .map(({ id = "", tool, arguments: args = null, providerResult }) => ({
-      call: { id, tool, arguments: args },
-      providerResult,
-    }));
-  const requested = calls.flatMap(({ call, providerResult }) => (providerResult ? [] : call));
-  const key = digest(messages, 32);
-  request.use((state) => {
-    if (state.seen.turnKey === key) return;
-    readHistory(request, messages.slice(0, start));
-    closeUnreported(request);
-    // The answer's order doesn't always show what the model had read when it wrote a call, so these come first.
-    for (const { call, providerResult } of calls) if (providerResult) request.ranByProvider(call, providerResult);
-    new Sources(request).record(messages);
-    state.seen.turnKey = key;
-    state.modelTurn(request, {});
-    for (const call of requested) request.judge({ ...call, sameTurn: true });
-    for (const { text = "" } of answer) state.modelSaid(text);
+  const calls = namedCalls(answer.flatMap((message) => message.calls));
+  return request.use((state) => {
+    const turnKey = recordAnswer(request, state, messages, start, calls);
+    for (const { text } of answer) if (text && state.noteOnce(`${turnKey}\n${text}`)) state.modelSaid(text);
+    return calls.flatMap(({ id, tool, arguments: args = null }) => {
+      const call = GatedCall.find(state, request, { id, tool });
+      return call?.isUnchecked ? { id, tool, arguments: structuredClone(args) } : [];
+    });
   });
-  return requested;
+}
+
+/**
+ * A host may show one answer many times as it streams in, or drop it and ask again. That must not add a model turn,
+ * which would lengthen the distance from a source. So a turn's key is its prompt, and then the calls on record so far.
+ */
+function recordAnswer(
+  request: Request,
+  state: ConversationState,
+  messages: readonly Message[],
+  start: number,
+  calls: readonly NamedCall[],
+): string {
+  const prompt = messages.slice(0, start);
+  const promptKey = digest(
+    prompt.filter(({ role }) => role !== "system"),
+    32,
+  );
+  const keys = [promptKey];
+  for (const { providerResult, ...call } of calls)
+    keys.push(promptKey + digest([keys.at(-1), call, providerResult?.outcome, providerResult?.mark], 32));
+  const onRecord = keys.indexOf(state.seen.turnKey ?? "");
+  let sameTurn = onRecord >= 0;
+  if (!sameTurn) {
+    const isRetry = state.seen.turnKey?.startsWith(promptKey) === true;
+    readHistory(request, prompt);
+    closeUnreported(request);
+    sameTurn = isRetry && !state.engine.log.needsTurn();
+    if (isRetry) for (const call of state.seen.waitingCalls()) call.refuse();
+  }
+  state.seen.turnKey = keys.at(-1);
+
+  // An answer's order doesn't always show what the model had read when it wrote a call, so its sources come first.
+  const added = calls.slice(Math.max(onRecord, 0));
+  const isSource = ({ tool, providerResult: result }: NamedCall): boolean =>
+    !!result && (state.settings.policy.tool(tool).output !== "trusted" || result.outcome === "error" || !!result.mark);
+  const lastSource = added.findLastIndex(isSource);
+  const early = added.filter((call, index) => call.providerResult && index <= lastSource);
+  for (const call of early) if (call.providerResult) request.ranByProvider(asJudged(call), call.providerResult);
+  new Sources(request).record(messages);
+  if (!sameTurn || early.length > 0) state.modelTurn(request, {});
+  let afterResult = false;
+  for (const call of added.filter((each) => !early.includes(each))) {
+    if (call.providerResult) request.ranByProvider(asJudged(call), call.providerResult);
+    else request.judge({ ...asJudged(call), sameTurn: !afterResult });
+    afterResult = call.providerResult !== undefined;
+  }
+  return promptKey;
+}
+
+/** Of arguments that were cut off, as by a limit on tokens, the values that are left count, and the rest is unknown. */
+function asJudged({ id, tool, arguments: args = null, partialArguments }: NamedCall): RequestedCall {
+  return { id, tool, arguments: partialArguments === undefined ? args : [partialArguments, UNSEEN] };
+}
+
+function namedCalls(calls: readonly ToolCall[]): NamedCall[] {
+  const named = calls.map((call) => ({ ...call, id: call.id ?? "" }));
+  const keys = named.filter((call) => !call.providerResult).map(keyOf);
+  const repeated = named.find((call) => keys.indexOf(keyOf(call)) !== keys.lastIndexOf(keyOf(call)));
+  if (!repeated) return named;
+  throw new TypeError(
+    `The answer has two calls of ${repeated.tool} with the id "${repeated.id}". Give each call an id of its own.`,
+  );
+}
+
+/** One answer can be many items, among them parts that the gate doesn't know, and a compaction after a call. */
+function startOfAnswer(messages: readonly Message[]): number {
+  const end = messages.findLastIndex(({ role }, index) => {
+    const before = messages[index - 1];
+    if (role === "summary") return before?.role !== "assistant" || before.calls.length === 0;
+    return role !== "assistant" && role !== "attachment";
+  });
+  return messages.findIndex(({ role }, index) => index > end && role === "assistant");
 }
 
 function read(list: readonly unknown[], system: unknown): Message[] {

@@ -64,6 +64,7 @@ export function setFirstPlan(request: Request, plan: Plan): ReplanHandle {
     refuseTools(state);
     if (state.engine.progress.plan)
       throw new PlanError("The conversation has a plan; only its replan handle replaces it.");
+    state.showHiddenSources();
     if (state.engine.log.exposedByNextTurn || state.unaccounted !== undefined) throw new PlanError(EXPOSED);
     state.replanLock = digest(token, 64);
     adopt(state, plan);

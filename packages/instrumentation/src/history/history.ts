@@ -70,6 +70,8 @@ class HistoryReader {
   readonly #request: Request;
   readonly #state: ConversationState;
   readonly #sources: Sources;
+  /** The calls whose result this history has shown. A second result for one of them is a source. */
+  readonly #answered = new Set<string>();
 
   constructor(request: Request, state: ConversationState) {
     this.#request = request;
@@ -106,6 +108,7 @@ class HistoryReader {
         const missed = catchesUp && index > lastCall && inputs.addMissed(turn.before.messages);
         if (!onRecord) inputs.add(turn.before.messages, doubtful ? "none" : "all");
         this.#recordSources(turn.before);
+        for (const call of turn.calls) if (call.result) this.#answered.add(keyOf(call));
         const isNew = !known.has(turn);
         if (isNew && turn.goesOn) this.#rebuild(turn);
         if (isNew || missed) state.modelSaid(turn.text ?? "");
@@ -138,8 +141,9 @@ class HistoryReader {
       // Trimming may drop a call and keep its result, and a provider that keeps the turns is sent only the result.
       const call = from.id === undefined ? undefined : this.#state.seen.callWithId(from.id, from.tool);
       const { role, name, trust, content = UNSEEN } = step;
-      if (call) this.#settle(call, { outcome: "ok", ...from });
+      if (call && !this.#answered.has(keyOf(call))) this.#settle(call, { outcome: "ok", ...from });
       else this.#sources.add({ role, name, trust, content: readContent(content) }, [from.id, content]);
+      if (call) this.#answered.add(keyOf(call));
     }
   }
 

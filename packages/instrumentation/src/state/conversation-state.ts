@@ -43,7 +43,7 @@ export class ConversationState {
   readonly modelWords: ModelWords;
   readonly segment: Segment;
   readonly parent: Parent | undefined;
-  /** The unfinished calls in whose tools an agent read a source that this conversation has no record of yet. */
+  /** The unfinished calls whose tools may have read a source that this conversation has no record of yet. */
   readonly callsHidingSource = new Set<OpenCall>();
   /** The host is done with it, so it needn't stay in memory. */
   ended = false;

@@ -25,6 +25,7 @@ export interface StoredCall {
 export interface OpenCall {
   readonly phase: "waiting" | "running" | "finished";
   stored(): StoredCall;
+  refuse(): void;
   suspend(request: RequestContext): void;
   showSource(): void;
   noteSourceIn(conversation: object): void;

@@ -129,7 +129,10 @@ export class MessageReader {
   #readAnswer({ calls, text }: AssistantMessage): void {
     const cursor = this.#cursor;
     const goesOn = cursor.previous?.role === "assistant";
-    if (!goesOn) cursor.unanswered = [];
+    // An id that is used again names the later call.
+    cursor.unanswered = goesOn
+      ? cursor.unanswered.filter(({ id }) => !id || calls.every((call) => call.id !== id))
+      : [];
     let turn = this.#node ? undefined : goesOn && this.#last?.kind === "turn" ? this.#last : this.#addTurn();
     if (turn && text) turn.text = turn.text ? `${turn.text}\n${text}` : text;
     if (text && this.#hasRead) this.#answers.add(answerKey(text));

@@ -188,5 +188,9 @@ test("a result that comes in a later answer stands before that answer's calls", 
     { role: "user", content: [{ type: "tool_result", tool_use_id: "2", content: "a" }] },
     assistant({ type: "web_search_tool_result", tool_use_id: "1", content: hits }, { type: "tool_use", name: "send" }),
   ];
-  expect(callsIn(list).slice(3)).toMatchObject([{ role: "tool", id: "1", content: hits }, { tool: "send" }]);
+  expect(callsIn(list).slice(3)).toMatchObject([
+    { role: "tool", id: "1", content: hits },
+    { role: "attachment", kind: "late_result" },
+    { tool: "send" },
+  ]);
 });

@@ -33,7 +33,18 @@ export interface ItemOptions {
 }
 
 /** Reads one item of a list of messages: a message, or a part that stands alone, as the Responses API's calls do. */
-export function readItem(item: Json, { sender, inSpan }: ItemOptions): Message[] {
+export function readItem(item: Json, options: ItemOptions): Message[] {
+  const messages = readByRole(item, options);
+  if (!options.inSpan) return messages;
+  return messages.map((each) => (each.role === "assistant" ? { ...each, calls: each.calls.map(withoutItemId) } : each));
+}
+
+/** Some instrumentation records the Responses API's item id, which no result or tool span names, as the call's. */
+function withoutItemId(call: ToolCall): ToolCall {
+  return call.id?.startsWith("fc_") ? { ...call, id: undefined } : call;
+}
+
+function readByRole(item: Json, { sender, inSpan }: ItemOptions): Message[] {
   const body = bodyOf(item);
   const role = roleOf(body, isObject(item) ? undefined : sender);
   const values = partsOf(body, inSpan, role);

@@ -21,9 +21,14 @@ const alreadyRead = new WeakMap<object, { readonly copy: Json; readonly item: It
  * or parts. It never throws: what can't be read becomes an attachment of an unknown kind.
  */
 export function readMessages(list: readonly unknown[], system?: unknown): Message[] {
-  const messages = joinItems(flattened(list).map(readLiveItem));
+  const messages = joinItems(flattened(list).map(readLiveItem), lateResultIn);
   if (system === undefined || system === null) return messages;
   return [...readLiveItem({ role: "system", content: system }).messages, ...messages];
+}
+
+/** Anthropic may give its own tool's result at the start of a later answer. The model read it there, not at the call. */
+function lateResultIn({ messages }: Item, { id }: ResultMessage): Message[] {
+  return messages.at(-1)?.role === "assistant" ? [attachment("late_result", id ?? null)] : [];
 }
 
 function readLiveItem(value: unknown): Item {
@@ -47,14 +52,14 @@ export function itemOf(value: Json, inSpan: boolean): Item {
 }
 
 /** Adds what one item says about another: that a call's approval was denied, or what a provider's call found. */
-export function joinItems(items: readonly Item[]): Message[] {
+export function joinItems(items: readonly Item[], afterResult?: typeof lateResultIn): Message[] {
   const denied = deniedCalls(items);
   const messages: Message[] = [];
   for (const item of items) {
     for (const each of item.messages) {
       if (each.role !== "tool") messages.push(each);
       else if (denied?.has(each.id)) messages.push({ ...each, outcome: "stopped" });
-      else if (!completesProviderCall(messages, each)) messages.push(each);
+      else if (!completesProviderCall(messages, each)) messages.push(each, ...(afterResult?.(item, each) ?? []));
     }
   }
   return messages;

@@ -37,11 +37,9 @@ export function toCall(outer: Fields): ToolCall | undefined {
   const { content, partial } = readArguments(
     named.arguments ?? named.args ?? named.input ?? named["tool.args"] ?? named.server_tool_call,
   );
-  const id = idIn(call);
   const read = {
     tool: builtIn ?? (namespace === name ? name : `${namespace}.${name}`),
-    // Some instrumentation records the Responses API's item id, which no result or tool span names, as the call's.
-    id: id?.startsWith("fc_") ? undefined : id,
+    id: idIn(call),
     arguments: content === "" ? null : content,
     partialArguments: partial,
   };
