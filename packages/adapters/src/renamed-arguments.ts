@@ -1,6 +1,4 @@
-import { own } from "./members.js";
-
-type Fields = Readonly<Record<string, unknown>>;
+import { type Fields, own } from "./members.js";
 
 /**
  * The arguments that a tool's schema `parsed`, with the model's own values under the names that went missing. A policy

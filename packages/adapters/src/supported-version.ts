@@ -2,6 +2,9 @@
  * Refuses a framework that the adapter wasn't written for, whose tools might run without passing the gate. The frameworks
  * are only in `peerDependenciesMeta`: with any range, even `*`, npm refuses to install beside some of their versions.
  *
+ * Adapters import a framework's values as a namespace. A named import that another version lacks would fail with a
+ * SyntaxError before this check could explain.
+ *
  * @param lowest The first supported version. Later ones count as for npm's `^`: `1.5.0` takes 1.9 but not 2.0, and
  * `0.20.0` takes only 0.20.x.
  */

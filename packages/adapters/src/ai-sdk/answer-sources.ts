@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import type { ProviderMetadata } from "ai";
+import type { AssistantModelMessage, ProviderMetadata } from "ai";
 import { readContent } from "../../../core/src/index.js";
 import { type GatedRun, policyOf } from "../../../instrumentation/src/index.js";
+import type { AttachmentMessage } from "../../../transcript/src/index.js";
 
 /** A part of a model's answer, whole or streamed. */
 export interface AnswerPart {
@@ -20,10 +21,6 @@ const ORDINARY = new Set([
   ...["stream-start", "response-metadata", "finish", "ping", "raw", "error"],
 ]);
 
-export function isOrdinary({ type }: { readonly type: string }): boolean {
-  return ORDINARY.has(type);
-}
-
 /**
  * The sources in one answer that are no tool's result: what the provider cites, and parts of an unknown kind.
  *
@@ -38,6 +35,7 @@ export class AnswerSources {
   readonly #metadata = new Map<string | undefined, ProviderMetadata>();
   /** A provider's tool has run, and its result counts as the source of any citation after it. */
   #accountedFor = false;
+  /** The model is offered some of the provider's tools, and the policy trusts them all. */
   #offersOnlyTrusted = false;
   #id: string | undefined;
 
@@ -56,7 +54,7 @@ export class AnswerSources {
     // A trusted tool is no source, and what is cited after it may come from a search that showed no call.
     this.#accountedFor ||= byProvider && (this.#offersOnlyTrusted || !this.#trusts(part.toolName ?? ""));
     if (part.type.startsWith("text-") && part.providerMetadata) this.#metadata.set(part.id, part.providerMetadata);
-    if (part.type !== "source" && !isOrdinary(part)) this.#unknownKinds.push(part.type);
+    if (part.type !== "source" && !ORDINARY.has(part.type)) this.#unknownKinds.push(part.type);
     // Some providers search with no tool call, and show only what they cite.
     else if (!this.#accountedFor) this.#cited.push(...(part.type === "source" ? [part] : (part.citations ?? [])));
     if (this.#cited.length + this.#unknownKinds.length > 0) this.#id ??= randomUUID();
@@ -74,11 +72,10 @@ export class AnswerSources {
     const cited = this.#cited.splice(0);
     const kinds = this.#unknownKinds.splice(0);
     if (cited.length + kinds.length === 0) return false;
-    const gatedRun = this.#gatedRun;
-    if (cited.length > 0)
-      gatedRun.input({ role: "content", name: "provider", trust: "untrusted", content: readContent(cited) });
-    for (const kind of kinds) gatedRun.attach(kind);
-    gatedRun.remember(keyOf(this.#id));
+    const content = readContent(cited);
+    if (cited.length > 0) this.#gatedRun.input({ role: "content", name: "provider", trust: "untrusted", content });
+    for (const kind of kinds) this.#gatedRun.attach(kind);
+    this.#gatedRun.remember(keyOf(this.#id));
     return true;
   }
 
@@ -87,14 +84,17 @@ export class AnswerSources {
   }
 }
 
-/** The id in the tag of a stored part, if it has one. */
-export function sourceTagIn(providerOptions: unknown): unknown {
-  return Object(Object(providerOptions).spangate).source;
-}
-
-/** Whether the conversation heard that answer itself, and so has its sources already. */
-export function isOnRecord(gatedRun: GatedRun, id: unknown): boolean {
-  return gatedRun.remembers(keyOf(id));
+/** The same sources in a stored answer, but for those that the conversation recorded when the answer was given. */
+export function sourcesIn({ content }: AssistantModelMessage, gatedRun: GatedRun): AttachmentMessage<unknown>[] {
+  const tags = new Set<unknown>();
+  const untagged: AttachmentMessage<unknown>[] = [];
+  for (const part of typeof content === "string" ? [] : content) {
+    const tag: unknown = Object(part).providerOptions?.spangate?.source;
+    if (tag !== undefined) tags.add(tag);
+    else if (!ORDINARY.has(part.type)) untagged.push({ role: "attachment", kind: part.type, part });
+  }
+  const missing = [...tags].filter((tag) => !gatedRun.remembers(keyOf(tag)));
+  return [...missing.map((part) => ({ role: "attachment", kind: "provider", part }) as const), ...untagged];
 }
 
 function keyOf(id: unknown): string {

@@ -1,33 +1,37 @@
-import type { LanguageModel, LanguageModelMiddleware } from "ai";
+import * as ai from "ai";
 import { readContent } from "../../../core/src/index.js";
 import type { GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { type AnswerPart, AnswerSources } from "./answer-sources.js";
-import { holdCalls } from "./hold-calls.js";
 import { withRoomForMark } from "./result-marks.js";
-import { wrapModel } from "./sdk.js";
 
-type Part = Awaited<ReturnType<NonNullable<LanguageModelMiddleware["wrapGenerate"]>>>["content"][number];
+type Part = Awaited<ReturnType<NonNullable<ai.LanguageModelMiddleware["wrapGenerate"]>>>["content"][number];
 type CallPart = Extract<Part, { type: "tool-call" }>;
 type ResultPart = Extract<Part, { type: "tool-result" }>;
+
+/** The parts of a stream that must stay behind the calls that came before them. */
+const AFTER_CALLS = ["tool-call", "tool-result", "tool-approval-request", "finish", "error"];
 
 /**
  * One answer of the model. The approval hook shows only valid calls, one at a time, so this listens to the model for
  * the rest: its text, what the provider ran or cited, and the calls that the SDK rejected.
  */
 export class Answer {
-  readonly model: Exclude<LanguageModel, string>;
+  readonly model: Exclude<ai.LanguageModel, string>;
   readonly #gatedRun: GatedRun;
   readonly #sources: AnswerSources;
+  /** The calls and results that the gate hasn't been told of. */
   #unrecorded: Part[] = [];
   /** The blocks of text that the gate hasn't been told of. */
   #texts: string[] = [];
+  /** The provider has begun to answer. A request that failed before that is no turn. */
   #heard = false;
+  /** The next call joins the latest turn. After a source, the rest of the answer counts as a new turn. */
   #turnOpen = false;
 
-  constructor(gatedRun: GatedRun, model: LanguageModel) {
+  constructor(gatedRun: GatedRun, model: ai.LanguageModel) {
     this.#gatedRun = gatedRun;
     this.#sources = new AnswerSources(gatedRun);
-    this.model = wrapModel(model, {
+    const middleware: ai.LanguageModelMiddleware = {
       wrapGenerate: async ({ doGenerate, params }) => {
         this.#sources.offer(params.tools);
         const result = await doGenerate();
@@ -52,16 +56,21 @@ export class Answer {
         );
         return { ...result, stream };
       },
-    });
+    };
+    // A model that is named by a string is looked up as the SDK would.
+    const provider = globalThis.AI_SDK_DEFAULT_PROVIDER ?? ai.gateway;
+    const named = typeof model === "string" ? provider.languageModel(model) : model;
+    this.model = ai.wrapLanguageModel({ model: named, middleware });
   }
 
   /** Judges a call, as it was parsed and repaired, after recording what came before it. */
   add(call: ModelCall & { readonly unstoppable?: boolean }): void {
-    const index = this.#unrecorded.findIndex((part) => isLocalCall(part) && part.toolCallId === call.id);
-    if (index >= 0) this.#record(this.#unrecorded.splice(0, index + 1).slice(0, -1));
-    else this.#record(this.#take((part) => !isLocalCall(part)));
-    this.#openTurn();
-    this.#gatedRun.add(call);
+    const parts = this.#unrecorded;
+    const index = parts.findIndex((part) => isLocalCall(part) && part.toolCallId === call.id);
+    // A call that isn't in the answer, such as one that a tool makes, comes after all that the provider ran.
+    this.#unrecorded = index >= 0 ? parts.slice(index + 1) : parts.filter(isLocalCall);
+    this.#record(index >= 0 ? parts.slice(0, index) : parts.filter((part) => !isLocalCall(part)));
+    this.#openTurn().add(call);
     // A tool with no `execute` is also the SDK's way to ask for a structured answer, which the app then passes on.
     if (call.unstoppable) this.#gatedRun.modelSaid(JSON.stringify(readContent(call.arguments).value));
   }
@@ -87,12 +96,7 @@ export class Answer {
     else if (part.type === "text-delta") this.#texts.push((this.#texts.pop() ?? "") + part.delta);
   }
 
-  #take(matches: (part: Part) => boolean): Part[] {
-    const taken = this.#unrecorded.filter(matches);
-    this.#unrecorded = this.#unrecorded.filter((part) => !matches(part));
-    return taken;
-  }
-
+  /** The app's calls among `parts` were never put up for approval, which means that the SDK rejected them. */
   #record(parts: readonly Part[]): void {
     // A citation's place in the answer doesn't show when the model read its source, so these come first.
     if (this.#sources.record()) this.#turnOpen = false;
@@ -100,7 +104,7 @@ export class Answer {
     const calls = new Set(parts.flatMap((part) => (part.type === "tool-call" ? part.toolCallId : [])));
     for (const part of parts) {
       if (part.type === "tool-call" && part.providerExecuted) this.#byProvider(part, results.get(part.toolCallId));
-      else if (part.type === "tool-call") this.#reject(part);
+      else if (part.type === "tool-call") this.#openTurn().add(toCall(part)).refuse();
       else if (part.type === "tool-result" && !calls.has(part.toolCallId)) this.#byProvider(part, part);
     }
   }
@@ -110,17 +114,33 @@ export class Answer {
     this.#turnOpen = false;
   }
 
-  #reject(part: CallPart): void {
-    this.#openTurn();
-    this.#gatedRun.add(toCall(part)).refuse();
-  }
-
-  #openTurn(): void {
+  #openTurn(): GatedRun {
     if (!this.#turnOpen) this.#gatedRun.modelTurn({ model: this.model.modelId });
     this.#turnOpen = true;
+    return this.#gatedRun;
   }
 }
 
+/**
+ * Holds back the app's calls until the answer ends. A provider may search with no tool call and cite its sources in
+ * the last chunk, and the SDK has a call judged as soon as it arrives. No tool runs before the answer's end anyway.
+ */
+function holdCalls<Chunk extends AnswerPart>(): TransformStream<Chunk, Chunk> {
+  const held: Chunk[] = [];
+  const release = (controller: TransformStreamDefaultController<Chunk>): void => {
+    for (const call of held.splice(0)) controller.enqueue(call);
+  };
+  return new TransformStream({
+    transform(part, controller) {
+      if (isLocalCall(part)) return void held.push(part);
+      if (AFTER_CALLS.includes(part.type)) release(controller);
+      controller.enqueue(part);
+    },
+    flush: release,
+  });
+}
+
+/** A call of one of the app's tools, as opposed to one that the provider runs. */
 function isLocalCall(part: AnswerPart): part is CallPart {
   return part.type === "tool-call" && !part.providerExecuted;
 }

@@ -1,15 +1,14 @@
-import type { Tool, ToolApprovalConfiguration, ToolApprovalStatus, ToolSet } from "ai";
+import * as ai from "ai";
 import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
 import { own } from "../members.js";
 import type { Runs } from "./runs.js";
-import { schemaOf } from "./sdk.js";
 import { gateToolSearches } from "./tools.js";
 
-export type ToolApproval = ToolApprovalConfiguration<ToolSet, unknown>;
+export type ToolApproval = ai.ToolApprovalConfiguration<ai.ToolSet, unknown>;
 type ApprovalHook = Extract<ToolApproval, (...parameters: never) => unknown>;
 type Question = Parameters<ApprovalHook>[0];
 
-/** The stricter of the gate's answer and the app's. */
+/** The SDK's approval hook. It gives the stricter of the gate's answer and that of the app's own hook, `apps`. */
 export function gateApproval(runs: Runs, apps: ToolApproval | undefined): ApprovalHook {
   return async (question) => {
     const { toolCall, tools, messages } = question;
@@ -43,12 +42,12 @@ export function gateApproval(runs: Runs, apps: ToolApproval | undefined): Approv
 }
 
 /** What the SDK would have decided: once there is a hook, it no longer looks at `needsApproval`. */
-async function askApp(apps: ToolApproval | undefined, question: Question): Promise<ToolApprovalStatus> {
+async function askApp(apps: ToolApproval | undefined, question: Question): Promise<ai.ToolApprovalStatus> {
   if (typeof apps === "function") return apps(question);
   const { toolCall, tools, toolsContext, messages, runtimeContext } = question;
   const { toolCallId, toolName, input } = toolCall;
   const tool = own(tools, toolName);
-  const context = (): Promise<never> => validContext(tool, own(toolsContext, toolName)) as Promise<never>;
+  const context = () => validContext(tool, own(toolsContext, toolName)) as Promise<never>;
   const rule = own(apps, toolName);
   if (typeof rule === "function")
     return rule(input as never, { toolCallId, messages, toolContext: await context(), runtimeContext });
@@ -60,8 +59,8 @@ async function askApp(apps: ToolApproval | undefined, question: Question): Promi
   return needed ? "user-approval" : "not-applicable";
 }
 
-async function validContext(tool: Tool | undefined, context: unknown): Promise<unknown> {
-  const result = tool?.contextSchema && (await schemaOf(tool.contextSchema).validate?.(context));
+async function validContext(tool: ai.Tool | undefined, context: unknown): Promise<unknown> {
+  const result = tool?.contextSchema && (await ai.asSchema(tool.contextSchema).validate?.(context));
   if (result?.success === false) throw result.error;
   return result ? result.value : context;
 }

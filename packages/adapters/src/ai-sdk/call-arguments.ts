@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ToolSet } from "ai";
+import * as ai from "ai";
 import type { ModelCall } from "../../../instrumentation/src/index.js";
 import { own, symbolOn } from "../members.js";
 import { withRenamed } from "../renamed-arguments.js";
-import { schemaOf } from "./sdk.js";
 
 /** The SDK keeps a call's input from before its schema under this symbol. */
 const MODELS_INPUT = "ai-sdk-tool-call-input-schema-input";
@@ -15,9 +14,9 @@ export function modelsInputOf(sdkCall: object): unknown {
 }
 
 /** The call as the gate judges it: with any argument of the model's that the tool's schema renamed. */
-export function judgedCall<Call extends ModelCall>(call: Call, modelsInput: unknown, tools?: ToolSet): Call {
+export function judgedCall<Call extends ModelCall>(call: Call, modelsInput: unknown, tools?: ai.ToolSet): Call {
   if (modelsInput === undefined || isDeepStrictEqual(modelsInput, call.arguments)) return call;
   const tool = own(tools, call.tool);
-  const schema = tool && schemaOf(tool.inputSchema).jsonSchema;
+  const schema = tool && ai.asSchema(tool.inputSchema).jsonSchema;
   return { ...call, arguments: withRenamed(call.arguments, modelsInput, schema) };
 }

@@ -1,2 +1,1 @@
-export type { GenerateOptions } from "./generate-options.js";
-export { protect } from "./protect.js";
+export { type GenerateOptions, protect } from "./protect.js";

@@ -36,10 +36,7 @@ export function watchInnerAgents(): () => void {
 }
 
 function notice(message: unknown): void {
-  const { type = "", event } = message as {
-    type?: string;
-    event?: { callId?: string; tools?: unknown[]; recordInputs?: boolean };
-  };
+  const { type, event } = Object(message);
   const place = WRITING.includes(type) ? Place.current() : undefined;
   if (!place?.call || Runs.of(place.gate).has(event?.callId ?? "")) return;
   place.call.distrust(event?.tools?.length || event?.recordInputs === false ? "source" : "hearsay");

@@ -1,8 +1,7 @@
-import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
+import * as ai from "ai";
 import { type Content, readContent, scalarsIn } from "../../../core/src/index.js";
 import type { GatedCall } from "../../../instrumentation/src/index.js";
 import { copyWith } from "../members.js";
-import { schemaOf, watchSchema } from "./sdk.js";
 import { isAsyncIterable } from "./tool-output.js";
 
 // The calls that a tool makes, as in code mode. They pass neither the SDK's parser nor its approval hook.
@@ -14,11 +13,11 @@ interface InnerCall {
 }
 
 const INNER = Symbol("inner call");
-type Options = ToolExecutionOptions<unknown> & { [INNER]?: InnerCall };
+type Options = ai.ToolExecutionOptions<unknown> & { [INNER]?: InnerCall };
 
 /** The tools to hand to a tool that calls them. Each tells `innerCallOf` about its calls. */
-export function forCaller(tools: ToolSet): ToolSet {
-  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, watched(tool)])) as ToolSet;
+export function forCaller(tools: ai.ToolSet): ai.ToolSet {
+  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, watched(tool)])) as ai.ToolSet;
 }
 
 /** Undefined for a call that the SDK makes. A tool may pass its own options on, so the input must match too. */
@@ -40,27 +39,31 @@ export async function afterApprover(call: GatedCall, start: () => unknown, signa
   return last;
 }
 
-/** A caller gets a tool's whole output. Returns that if it has text which `toModelOutput` left out of `shown`. */
+/** A calling tool gets the whole `output`. Returns that if it has text which `toModelOutput` left out of `shown`. */
 export function withHiddenText(output: unknown, shown: unknown): Content | undefined {
   const whole = readContent(output);
   const read = readContent(shown);
   const known = typeof shown === "string" ? `${shown}\n${read.text}` : read.text;
   // An MCP result's blocks have a `type`, which is no content.
-  const valuesOf = (node: object) => Object.entries(node).flatMap(([key, value]) => (isTag(key, value) ? [] : [value]));
+  const valuesOf = (node: object) =>
+    Object.entries(node).flatMap(([key, value]) => (key === "type" && value === "text" ? [] : [value]));
   const hides = scalarsIn(whole.value, { valuesOf }).some((each) => typeof each === "string" && !known.includes(each));
   return hides || whole.hidesText ? whole : undefined;
 }
 
-function isTag(key: string, value: unknown): boolean {
-  return key === "type" && value === "text";
-}
-
-function watched(tool: Tool): Tool {
+/** A copy of the tool that notes what its schema is given, and passes that on in the options of `execute`. */
+function watched(tool: ai.Tool): ai.Tool {
   const { execute } = tool;
   if (!execute) return tool;
   const modelsInputs = new Map<unknown, unknown>();
+  const schema = ai.asSchema(tool.inputSchema);
+  const validate = async (given: unknown) => {
+    const result = await (schema as Required<ai.Schema>).validate(given);
+    if (result.success) modelsInputs.set(result.value, given);
+    return result;
+  };
   return copyWith(tool, {
-    inputSchema: watchSchema(schemaOf(tool.inputSchema), (given, parsed) => modelsInputs.set(parsed, given)),
+    inputSchema: schema.validate ? ai.jsonSchema(() => schema.jsonSchema, { validate }) : schema,
     execute(input: unknown, options: Options): unknown {
       const passed: Options = { ...options, [INNER]: { input, modelsInput: modelsInputs.get(input) } };
       return execute.call(tool, input, passed);

@@ -1,11 +1,5 @@
 import { type Conversation, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
 
-export interface Joined {
-  readonly gatedRun: GatedRun;
-  /** The run opened a request of its own, which no code has entered yet. */
-  readonly isAlone: boolean;
-}
-
 /**
  * Finds the request that a run belongs to. A stream is returned before its run starts, so that request may have closed.
  * A worker pool also keeps the async context of a closed request, so a run joins one only if it was set up there.
@@ -19,13 +13,17 @@ export class Joiner {
     this.#target = target;
   }
 
-  /** Call it as a run is set up, and what it returns when that run starts. */
-  expect(): () => Joined {
-    let expected = GatedRun.current(this.#target)?.conversation;
+  /** Call this as a run is set up. When the run starts, call the returned function to join its request. */
+  expect(): () => GatedRun {
+    const target = this.#target;
+    let expected = GatedRun.current(target)?.conversation;
     return () => {
-      const conversation = expected;
+      const place = Place.current();
+      const wasSetUpHere = place && (this.#claimAgentRun(place.conversation) || place.conversation === expected);
       expected = undefined;
-      return this.#join(conversation);
+      if (wasSetUpHere) return GatedRun.current(target) ?? GatedRun.join(place.conversation);
+      // After its request has closed, a run may have missed anything.
+      return GatedRun.join(target, { continued: place?.gate === gateOf(target) });
     };
   }
 
@@ -40,17 +38,6 @@ export class Joiner {
       this.#agentRuns.set(conversation, (this.#agentRuns.get(conversation) ?? 0) + 1);
       setImmediate(() => this.#agentRuns.delete(conversation));
     };
-  }
-
-  #join(expected: Conversation | undefined): Joined {
-    const target = this.#target;
-    const place = Place.current();
-    const wasSetUpHere = place && (this.#claimAgentRun(place.conversation) || place.conversation === expected);
-    const gatedRun = GatedRun.current(target) ?? (wasSetUpHere ? GatedRun.current(place.conversation) : undefined);
-    if (gatedRun)
-      return { gatedRun: gatedRun.enclosingCall ? GatedRun.subAgent(gatedRun.gate) : gatedRun, isAlone: false };
-    // After its request has closed, a run may have missed anything.
-    return { gatedRun: GatedRun.join(target, { continued: place?.gate === gateOf(target) }), isAlone: true };
   }
 
   #claimAgentRun(conversation: Conversation): boolean {

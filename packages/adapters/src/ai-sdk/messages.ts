@@ -1,7 +1,8 @@
-import type { AssistantModelMessage, Instructions, ModelMessage, ToolModelMessage, ToolResultPart, ToolSet } from "ai";
+import type { AssistantModelMessage, Instructions, ModelMessage, ToolResultPart, ToolSet } from "ai";
 import { attachmentsAmong, type GatedRun, markIn } from "../../../instrumentation/src/index.js";
-import type { AttachmentMessage, Message, ResultMessage, ToolCall } from "../../../transcript/src/index.js";
-import { isOnRecord, isOrdinary, sourceTagIn } from "./answer-sources.js";
+import type { Message, ResultMessage, ToolCall } from "../../../transcript/src/index.js";
+import { keptIn } from "../members.js";
+import { sourcesIn } from "./answer-sources.js";
 import { judgedCall } from "./call-arguments.js";
 import { readOutput } from "./tool-output.js";
 
@@ -13,43 +14,35 @@ export interface Prompt {
 /** Stands for the result of a provider's call until the answer shows it. As an error, it is a source. */
 const HIDDEN = { outcome: "error", content: null } as const;
 
-interface ApprovalAnswer {
-  readonly approved: boolean;
-  readonly byPerson: boolean;
-}
-
-interface Approval {
-  readonly answer: ApprovalAnswer | undefined;
-  /** What the model wrote for the call, if approval was asked for and the tool's schema changed the input. */
-  readonly modelsInput: unknown;
+/** What the messages say of one call. */
+interface StoredCall {
+  /** The answer, if approval was asked for. */
+  approved?: boolean;
+  /** The answer is a person's, and not that of a rule of the app's. */
+  byPerson?: boolean;
+  /** What the model wrote, if approval was asked for and the tool's schema changed the input. */
+  modelsInput?: unknown;
+  /** A result has shown that it ran. */
+  ran?: boolean;
 }
 
 /** A prompt of the AI SDK, as the gate reads it. */
 export function toHistory({ instructions, messages }: Prompt, gatedRun: GatedRun, tools?: ToolSet): Message<unknown>[] {
   const system: ModelMessage[] =
     typeof instructions === "string" ? [{ role: "system", content: instructions }] : [instructions ?? []].flat();
-  const calls = new CallStates();
+  const calls = new StoredCalls();
   return [...system, ...messages].flatMap((message): Message<unknown>[] => {
     calls.read(message);
-    if (message.role === "assistant") {
-      const sources = sourcesIn(message, gatedRun);
-      return [...sources, ...(message.summary ? [summaryOf(message)] : fromAssistant(message, calls, tools))];
-    }
-    if (message.role === "tool") return message.summary ? [summaryOf(message)] : fromTool(message, calls);
-    if (message.role !== "user" && message.role !== "system")
-      return [{ role: "attachment", kind: "message", part: message }];
-    return [
-      message.summary ? summaryOf(message) : { role: message.role, content: textOf(message) },
-      ...attachmentsAmong(message.content, (part) => Object(part).type === "text"),
-    ];
+    const sources = message.role === "assistant" ? sourcesIn(message, gatedRun) : [];
+    return [...sources, ...fromMessage(message, calls, tools)];
   });
 }
 
 /** What the messages say of the latest call with this id. */
-export function approvalIn(messages: readonly ModelMessage[], id: string): Approval {
-  const calls = new CallStates();
+export function callIn(messages: readonly ModelMessage[], id: string): StoredCall {
+  const calls = new StoredCalls();
   for (const message of messages) calls.read(message);
-  return { answer: calls.answers.get(id), modelsInput: calls.modelsInputs.get(id) };
+  return calls.get(id);
 }
 
 export function userTextsOf(messages: readonly ModelMessage[]): Set<string> {
@@ -57,28 +50,25 @@ export function userTextsOf(messages: readonly ModelMessage[]): Set<string> {
 }
 
 /** What the messages so far say of each call. Some providers use an id again, and then it names the later call. */
-class CallStates {
-  readonly answers = new Map<string, ApprovalAnswer>();
-  /** Each call that was made, with the input from before its schema if an approval request kept that. */
-  readonly modelsInputs = new Map<string, unknown>();
-  /** The calls that have a result which shows that they ran. */
-  readonly ran = new Set<string>();
+class StoredCalls {
+  readonly #calls = new Map<string, StoredCall>();
   readonly #requests = new Map<string, { toolCallId: string; isAutomatic?: boolean }>();
+
+  get(id: string): StoredCall {
+    return keptIn(this.#calls, id, () => ({}));
+  }
 
   read({ content }: ModelMessage): void {
     for (const part of Array.isArray(content) ? content : []) {
-      if (part.type === "tool-call") {
-        this.answers.delete(part.toolCallId);
-        this.ran.delete(part.toolCallId);
-        this.modelsInputs.set(part.toolCallId, undefined);
-      }
+      if (part.type === "tool-call") this.#calls.delete(part.toolCallId);
       if (part.type === "tool-approval-request") {
         this.#requests.set(part.approvalId, part);
-        if (this.modelsInputs.has(part.toolCallId)) this.modelsInputs.set(part.toolCallId, part.inputSchemaInput);
+        this.get(part.toolCallId).modelsInput = part.inputSchemaInput;
       }
       if (part.type !== "tool-approval-response") continue;
       const request = this.#requests.get(part.approvalId);
-      if (request) this.answers.set(request.toolCallId, { approved: part.approved, byPerson: !request.isAutomatic });
+      if (request)
+        Object.assign(this.get(request.toolCallId), { approved: part.approved, byPerson: !request.isAutomatic });
     }
   }
 }
@@ -89,59 +79,43 @@ function textOf({ content }: ModelMessage): string {
   return content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
 }
 
-function summaryOf(message: ModelMessage): Message<unknown> {
-  return { role: "summary", content: textOf(message) };
+function fromMessage(message: ModelMessage, calls: StoredCalls, tools?: ToolSet): Message<unknown>[] {
+  const { role, content } = message;
+  const partsBesides = (...types: string[]) => attachmentsAmong(content, (part) => types.includes(Object(part).type));
+  if (role === "user" || role === "system")
+    return [{ role: message.summary ? "summary" : role, content: textOf(message) }, ...partsBesides("text")];
+  if (role !== "assistant" && role !== "tool") return [{ role: "attachment", kind: "message", part: message }];
+  if (message.summary) return [{ role: "summary", content: textOf(message) }];
+  if (role === "assistant") return fromAssistant(message, calls, tools);
+  const results = content.flatMap((part) => (part.type === "tool-result" ? toResult(part, calls) : []));
+  return [...results, ...partsBesides("tool-result", "tool-approval-response")];
 }
 
-function fromTool({ content }: ToolModelMessage, calls: CallStates): Message<unknown>[] {
-  return [
-    ...content.flatMap((part) => (part.type === "tool-result" ? toResult(part, calls) : [])),
-    ...attachmentsAmong(content, (part) => ["tool-result", "tool-approval-response"].includes(Object(part).type)),
-  ];
-}
-
-function toResult(
-  { toolCallId: id, toolName: tool, output, providerOptions }: ToolResultPart,
-  calls: CallStates,
-): ResultMessage<unknown>[] {
+function toResult(part: ToolResultPart, calls: StoredCalls): ResultMessage<unknown>[] {
+  const { toolCallId: id, toolName: tool, output, providerOptions } = part;
   const { outcome, content, mark = markIn(providerOptions) } = readOutput(output);
+  const call = calls.get(id);
   // A denial comes back from UI messages as an error.
-  const denied = outcome === "stopped" || (outcome === "error" && calls.answers.get(id)?.approved === false);
+  const denied = outcome === "stopped" || (outcome === "error" && call.approved === false);
   // The SDK also writes a denial for a tool that the provider has already run, which mustn't replace its result.
-  if (denied && calls.ran.has(id)) return [];
+  if (denied && call.ran) return [];
   // Only a tool that ran has a mark.
   if (denied && mark === undefined) return [{ role: "tool", id, tool, outcome: "stopped", content }];
-  calls.ran.add(id);
+  call.ran = true;
   return [{ role: "tool", id, tool, outcome: denied ? "error" : outcome, content, mark }];
 }
 
-/** The model had these before it made the answer's calls. */
-function sourcesIn({ content }: AssistantModelMessage, gatedRun: GatedRun): AttachmentMessage<unknown>[] {
-  const tags = new Set<unknown>();
-  const untagged: AttachmentMessage<unknown>[] = [];
-  for (const part of typeof content === "string" ? [] : content) {
-    const tag = sourceTagIn(Object(part).providerOptions);
-    if (tag !== undefined) tags.add(tag);
-    else if (!isOrdinary(part)) untagged.push({ role: "attachment", kind: part.type, part });
-  }
-  const missing = [...tags].filter((tag) => !isOnRecord(gatedRun, tag));
-  return [...missing.map((part) => ({ role: "attachment", kind: "provider", part }) as const), ...untagged];
-}
-
-function fromAssistant(message: AssistantModelMessage, states: CallStates, tools?: ToolSet): Message<unknown>[] {
+function fromAssistant(message: AssistantModelMessage, stored: StoredCalls, tools?: ToolSet): Message<unknown>[] {
   const calls: ToolCall<unknown>[] = [];
-  /** Of the provider's calls in earlier answers. */
+  // The provider may give a call's result in a later answer than the call.
   const results: ResultMessage<unknown>[] = [];
   for (const part of typeof message.content === "string" ? [] : message.content) {
     if (part.type === "tool-call") {
       const call = { id: part.toolCallId, tool: part.toolName, arguments: part.input };
-      calls.push(
-        part.providerExecuted
-          ? { ...call, providerResult: HIDDEN }
-          : judgedCall(call, states.modelsInputs.get(call.id), tools),
-      );
+      if (part.providerExecuted) calls.push({ ...call, providerResult: HIDDEN });
+      else calls.push(judgedCall(call, stored.get(call.id).modelsInput, tools));
     }
-    for (const result of part.type === "tool-result" ? toResult(part, states) : []) {
+    for (const result of part.type === "tool-result" ? toResult(part, stored) : []) {
       const { role, id, tool, ...providerResult } = result;
       const at = calls.findLastIndex((call) => call.id === id && call.providerResult);
       const call = calls[at];

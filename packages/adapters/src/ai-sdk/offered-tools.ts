@@ -1,14 +1,13 @@
-import type { Experimental_ToolCallerTool, Tool, ToolSet } from "ai";
+import * as ai from "ai";
 import { checkTools, policyOf, type Target } from "../../../instrumentation/src/index.js";
-import { schemaOf } from "./sdk.js";
 
 /** Checks the tools against the policy: now, or in the returned promise for a schema that comes later. */
-export function checkToolSet(target: Target, tools: ToolSet = {}): Promise<unknown> {
+export function checkToolSet(target: Target, tools: ai.ToolSet = {}): Promise<unknown> {
   const later = Object.entries(tools).map(([name, tool]) => {
     const check = (schema: unknown): void =>
       checkTools(target, [{ name, schema, unstoppable: !tool.execute && !localCallerOf(tool) }]);
     const guarded = policyOf(target).tool(name).guards?.length;
-    const schema = guarded ? schemaOf(tool.inputSchema).jsonSchema : undefined;
+    const schema = guarded ? ai.asSchema(tool.inputSchema).jsonSchema : undefined;
     return typeof schema?.then === "function" ? Promise.resolve(schema).then(check) : check(schema);
   });
   const checked = Promise.all(later);
@@ -18,7 +17,7 @@ export function checkToolSet(target: Target, tools: ToolSet = {}): Promise<unkno
 }
 
 /** In place of a tool that calls other tools, as in code mode, the SDK runs the one that its `bind` returns. */
-export function localCallerOf(tool: Tool) {
-  const caller = (tool as Partial<Experimental_ToolCallerTool>).experimental_toolCaller;
+export function localCallerOf(tool: ai.Tool) {
+  const caller = (tool as Partial<ai.Experimental_ToolCallerTool>).experimental_toolCaller;
   return caller?.type === "local" ? caller : undefined;
 }

@@ -1,28 +1,39 @@
 import type {
+  generateText,
   ModelMessage,
   OutputInterface,
   PrepareStepFunction,
+  streamText,
   TelemetryOptions,
   ToolLoopAgentSettings,
   ToolSet,
 } from "ai";
+// Imported and not read from disk, so that it also works in a bundled app.
+import manifest from "ai/package.json" with { type: "json" };
 import { gateOf, type Target } from "../../../instrumentation/src/index.js";
+import { checkVersion } from "../supported-version.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
-import type { GenerateOptions } from "./generate-options.js";
 import { Joiner } from "./join.js";
 import { userTextsOf } from "./messages.js";
 import { checkToolSet } from "./offered-tools.js";
 import { type CallPrompt, prepareCall } from "./prepared-call.js";
 import { Runs, type Start } from "./runs.js";
-import { checkSdkVersion } from "./sdk.js";
 import { joinTelemetry } from "./telemetry.js";
 import { gateTools } from "./tools.js";
+
+/** The options of `generateText` or `streamText`. One type for both, so that callbacks get their parameters' types. */
+export type GenerateOptions<
+  Tools extends ToolSet,
+  Runtime extends Record<string, unknown>,
+  Output extends OutputInterface,
+> = Parameters<typeof streamText<Tools, Runtime, Output>>[0] &
+  Parameters<typeof generateText<Tools, Runtime, Output>>[0];
 
 type Callback<Event = unknown> = (event: Event & { callId: string }) => unknown;
 type OnStart = Callback<Start>;
 type OnStepStart = Callback<{ messages: ModelMessage[] }>;
 
-/** What an agent's `prepareCall` may replace. */
+/** The options that `protect` replaces and that an agent's `prepareCall` may replace again. */
 interface Hooks {
   tools?: ToolSet;
   toolApproval?: ToolApproval;
@@ -75,7 +86,8 @@ export function protect<
   options: ToolLoopAgentSettings<Call, Tools, Runtime, Output>,
 ): ToolLoopAgentSettings<Call, NoInfer<Tools>, Runtime, Output>;
 export function protect(target: Target, options: object): object {
-  checkSdkVersion();
+  // Another version ignores the hooks that the gate relies on, or names them differently.
+  checkVersion("ai-sdk", "ai", manifest.version, "7.1.0");
   const runs = Runs.of(gateOf(target));
   if (typeof options !== "object" || options === null || !("model" in options))
     throw new TypeError(
@@ -106,7 +118,7 @@ export function protect(target: Target, options: object): object {
   return {
     ...options,
     ...added,
-    // Reading the options is all that streamText does before it returns.
+    // A getter, since reading the options is all that streamText does in the caller's request before it returns.
     get onStart() {
       const join = joiner.expect();
       return before(apps.onStart ?? apps.experimental_onStart, (event) => {
@@ -126,7 +138,7 @@ function gateHooks(target: Target, runs: Runs, apps: Hooks, owner: object): Hook
     async prepareStep(step) {
       const run = runs.ofStep(step, owner);
       await checked;
-      if (run.resuming) run.marks.addToApproved(step.responseMessages);
+      if (run.resuming) run.markApprovedResults(step.responseMessages);
       // The history as it came, before the app trims or summarises it.
       run.prompt(step);
       const userTexts = userTextsOf(step.messages);
@@ -138,7 +150,7 @@ function gateHooks(target: Target, runs: Runs, apps: Hooks, owner: object): Hook
       return {
         ...changes,
         model: run.beginStep(changes?.model ?? step.model),
-        messages: runs.mark(run, messages, step.experimental_steeringMessages),
+        messages: runs.tag(run, messages, step.experimental_steeringMessages),
       };
     },
   };

@@ -1,22 +1,22 @@
-import type { LanguageModel, ToolSet } from "ai";
+import type { LanguageModel, ModelMessage, ToolSet } from "ai";
 import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
+import type { ResultMark } from "../../../transcript/src/index.js";
 import { Answer } from "./answer.js";
 import { judgedCall, modelsInputOf } from "./call-arguments.js";
-import { approvalIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
-import { originalOf } from "./prepared-call.js";
-import { ResultMarks, type SdkCall } from "./result-marks.js";
+import { callIn, type Prompt, toHistory, userTextsOf } from "./messages.js";
+import { originalPrompts } from "./prepared-call.js";
+import { type SdkCall, setMark } from "./result-marks.js";
 
 /** One call of `generateText` or `streamText`. */
 export class Run {
   readonly gatedRun: GatedRun;
-  readonly marks = new ResultMarks();
   readonly #initial: Prompt;
   /** What an agent's `prepareCall` made the first prompt from, until it has been read. */
   #original: Prompt | undefined;
   /** The user messages that the app's hooks added after the model had answered, such as a summary or a tool's output. */
   readonly #inserted = new Set<string>();
-  /** By the SDK's object for the call, which a second layer of `protect` shows again. */
-  readonly #judged = new WeakMap<object, GatedCall>();
+  /** This step's calls, by the SDK's object for each, which a second layer of `protect` shows again. */
+  readonly #judged = new Map<SdkCall, GatedCall>();
   readonly #tools: ToolSet | undefined;
   /** What the model wrote for each parsed input of this step. A tool's `execute` is shown only the parsed one. */
   readonly #modelsInputs = new Map<unknown, unknown>();
@@ -26,7 +26,7 @@ export class Run {
     this.gatedRun = gatedRun;
     this.#initial = initial;
     this.#tools = tools;
-    this.#original = originalOf(initial.messages);
+    this.#original = originalPrompts.get(initial.messages);
   }
 
   /** Before its first step, the SDK runs the calls that were approved since the last request. */
@@ -43,7 +43,7 @@ export class Run {
     );
   }
 
-  /** Takes the prompt that the app's `prepareStep` made of one with these user messages. */
+  /** Takes the prompt as the app's `prepareStep` left it. `userTexts` are the user messages from before that. */
   rewritten(prompt: Prompt, userTexts: ReadonlySet<string>): void {
     if (this.gatedRun.modelHasAnswered) this.#noteInserted(prompt, userTexts);
     this.prompt(prompt);
@@ -51,7 +51,8 @@ export class Run {
 
   /** Returns the model that the step must use. */
   beginStep(model: LanguageModel): LanguageModel {
-    this.marks.beginStep();
+    // Some providers use a call's id again in a later step.
+    this.#judged.clear();
     this.#modelsInputs.clear();
     this.#answer = new Answer(this.gatedRun, model);
     return this.#answer.model;
@@ -62,19 +63,18 @@ export class Run {
   }
 
   /** The call that the SDK wants approved. */
-  judge(identity: SdkCall, parsed: ModelCall & { readonly unstoppable?: boolean }): GatedCall {
-    const known = this.#judged.get(identity);
+  judge(sdkCall: SdkCall, parsed: ModelCall & { readonly unstoppable?: boolean }): GatedCall {
+    const known = this.#judged.get(sdkCall);
     if (known) return known;
-    const approval = this.resuming ? approvalIn(this.#initial.messages, parsed.id) : undefined;
-    const written = approval ? approval.modelsInput : modelsInputOf(identity);
+    const stored = this.resuming ? callIn(this.#initial.messages, parsed.id) : undefined;
+    const written = this.resuming ? stored?.modelsInput : modelsInputOf(sdkCall);
     this.#modelsInputs.set(parsed.arguments, written);
     const call = judgedCall(parsed, written, this.#tools);
     if (this.#answer) this.#answer.add(call);
     else this.prompt(this.#initial);
     const gated = this.gatedRun.call(call);
-    if (approval?.answer?.byPerson) gated.answer(approval.answer.approved);
-    this.#judged.set(identity, gated);
-    this.marks.track(identity);
+    if (stored?.byPerson) gated.answer(stored.approved === true);
+    this.#judged.set(sdkCall, gated);
     return gated;
   }
 
@@ -86,6 +86,21 @@ export class Run {
     return this.gatedRun.call(call);
   }
 
+  markResult(id: string, mark: ResultMark): void {
+    for (const call of this.#judged.keys()) if (call.toolCallId === id) setMark(call, mark);
+  }
+
+  /** The SDK leaves the metadata out of the results of approved calls, which it runs before the first step. */
+  markApprovedResults(responseMessages: readonly ModelMessage[]): void {
+    for (const part of responseMessages.flatMap((message) => (message.role === "tool" ? message.content : []))) {
+      if (part.type !== "tool-result") continue;
+      const call = [...this.#judged.keys()].find(({ toolCallId }) => toolCallId === part.toolCallId);
+      const spangate = call?.providerMetadata?.spangate;
+      if (spangate) part.providerOptions = { ...part.providerOptions, spangate };
+    }
+  }
+
+  /** The prompt from before `prepareCall` shows which words are the user's own. */
   #readOriginal(): void {
     const original = this.#original;
     this.#original = undefined;

@@ -8,7 +8,7 @@ import type { Runs } from "./runs.js";
 export function joinTelemetry(runs: Runs, apps: TelemetryOptions | undefined): TelemetryOptions {
   return {
     ...apps,
-    // What registerTelemetry keeps, which may come after protect.
+    // A getter, since the app may call registerTelemetry after protect.
     get integrations() {
       return [apps?.integrations ?? globalThis.AI_SDK_TELEMETRY_INTEGRATIONS ?? []]
         .flat()
@@ -18,15 +18,12 @@ export function joinTelemetry(runs: Runs, apps: TelemetryOptions | undefined): T
 }
 
 function join(runs: Runs, integration: Telemetry): Telemetry {
-  return new Proxy(
-    {},
-    {
-      get(_, key) {
-        const member: unknown = Reflect.get(integration, key);
-        if (typeof member !== "function") return member;
-        if (!String(key).endsWith("Start")) return member.bind(integration);
-        return (event: { callId: string }) => runs.enter(event.callId, () => member.call(integration, event));
-      },
-    },
-  );
+  const get = (_: object, key: string | symbol): unknown => {
+    const member: unknown = Reflect.get(integration, key);
+    if (typeof member !== "function") return member;
+    if (!String(key).endsWith("Start")) return member.bind(integration);
+    return (event: { callId: string }) => runs.enter(event.callId, () => member.call(integration, event));
+  };
+  // A proxy of the integration itself couldn't replace the methods of a frozen one.
+  return new Proxy({}, { get });
 }

@@ -1,6 +1,7 @@
 import type { Tool, ToolExecutionOptions, ToolSet } from "ai";
 import { BlockedError, type GatedCall } from "../../../instrumentation/src/index.js";
 import { copyWith } from "../members.js";
+import { readWithin } from "../read-within.js";
 import { watchInnerAgents } from "./inner-agents.js";
 import { afterApprover, forCaller, innerCallOf, withHiddenText } from "./inner-calls.js";
 import { localCallerOf } from "./offered-tools.js";
@@ -16,7 +17,8 @@ type Options = ToolExecutionOptions<unknown> & { [ADMITTED]?: { runs: Runs; name
 /** A call whose tool runs, and the ways to end it. */
 interface Running {
   readonly call: GatedCall;
-  finish: GatedCall["finish"];
+  readonly finish: GatedCall["finish"];
+  /** Records the output as the model will get it, and passes it on. */
   succeed(output: unknown): Promise<unknown>;
 }
 
@@ -29,6 +31,7 @@ export function gateToolSearches(runs: Runs, tools: ToolSet): ToolSet {
   return gateTools(runs, Object.fromEntries(Object.entries(tools).filter(([, tool]) => TOOL_SEARCH in tool)));
 }
 
+/** `runsProgram` is for a tool that calls other tools, as in code mode, where it runs a program that the model wrote. */
 function gateTool(runs: Runs, name: string, tool: Tool, runsProgram = false): Tool {
   const caller = localCallerOf(tool);
   const gatedCaller = caller && {
@@ -103,7 +106,7 @@ function begin(run: Run, id: string, call: GatedCall): Running["finish"] {
     unwatch();
     unwatch = undefined;
     call.finish(outcome, value);
-    if (call.mark) run.marks.keep(id, call.mark);
+    if (call.mark) run.markResult(id, call.mark);
     if (caller?.phase !== "running") return;
     // A tool that calls tools may pass on what they returned, and a history shows only its own result.
     if (call.exposes) caller.countAsSource();
@@ -115,12 +118,7 @@ function begin(run: Run, id: string, call: GatedCall): Running["finish"] {
 async function* relay({ call, finish, succeed }: Running, outputs: AsyncIterable<unknown>): AsyncGenerator<unknown> {
   let last: unknown;
   try {
-    const iterator = call.within(() => outputs[Symbol.asyncIterator]());
-    const within: AsyncIterator<unknown> = {
-      next: () => call.within(() => iterator.next()),
-      return: async () => (await call.within(() => iterator.return?.())) ?? { done: true, value: undefined },
-    };
-    for await (last of { [Symbol.asyncIterator]: () => within }) yield last;
+    for await (last of readWithin(call, outputs)) yield last;
     await succeed(last);
   } catch (error) {
     finish("error", error);

@@ -1,9 +1,10 @@
 import { type Content, digest, readContent } from "../../../core/src/index.js";
 import { readMcpAnswer } from "../../../transcript/src/index.js";
-import { fieldsOf, listOf } from "./results.js";
+import { type Fields, keptIn } from "../members.js";
 
 const MAX_PAGES = 100;
 
+type Client = { listTools(params?: { cursor: unknown }): unknown };
 interface Page {
   readonly content: Content;
   readonly digest: string;
@@ -15,12 +16,15 @@ const catalogues = new WeakMap<object, Catalogue>();
 export class Catalogue {
   readonly schemas = new Map<string, unknown>();
   readonly #listings = new Map<string, Map<unknown, Page>>();
+  readonly #client: Client;
   #fetching: Promise<void> | undefined;
 
-  static of(client: object): Catalogue {
-    const catalogue = catalogues.get(client) ?? new Catalogue();
-    catalogues.set(client, catalogue);
-    return catalogue;
+  private constructor(client: Client) {
+    this.#client = client;
+  }
+
+  static of(client: Client): Catalogue {
+    return keptIn(catalogues, client, () => new Catalogue(client));
   }
 
   get pages(): Page[] {
@@ -32,15 +36,15 @@ export class Catalogue {
     const content = readContent(readMcpAnswer(result));
     const pages = (cursor !== undefined && this.#listings.get(method)) || new Map<unknown, Page>();
     this.#listings.set(method, pages.set(cursor, { content, digest: digest(content.value, 24) }));
-    for (const { name, inputSchema } of listOf(fieldsOf(result).tools).map(fieldsOf)) {
-      this.schemas.set(String(name), inputSchema);
-    }
+    const { tools }: Fields = Object(result);
+    for (const tool of Array.isArray(tools) ? tools.map(Object) : [])
+      this.schemas.set(String(tool.name), tool.inputSchema);
   }
 
-  /** A host that listed the tools before it protected the client has still shown them to its model. */
-  ensureTools(listTools: (params?: { cursor: unknown }) => unknown): Promise<void> | undefined {
+  /** Lists the tools if nobody has. A host that listed them before `protect` has still shown them to its model. */
+  ensureTools(): Promise<void> | undefined {
     if (this.#fetching || this.#listings.has("tools/list")) return this.#fetching;
-    this.#fetching = this.#fetch(listTools).finally(() => {
+    this.#fetching = this.#fetchTools().finally(() => {
       this.#fetching = undefined;
     });
     return this.#fetching;
@@ -51,12 +55,12 @@ export class Catalogue {
     this.schemas.clear();
   }
 
-  async #fetch(listTools: (params?: { cursor: unknown }) => unknown): Promise<void> {
+  async #fetchTools(): Promise<void> {
     let cursor: unknown;
     for (let page = 0; page < MAX_PAGES && (page === 0 || cursor); page++) {
-      const result = await listTools(page === 0 ? undefined : { cursor });
+      const result = await this.#client.listTools(page === 0 ? undefined : { cursor });
       this.note("tools/list", cursor, result);
-      cursor = fieldsOf(result).nextCursor;
+      cursor = Object(result).nextCursor;
     }
   }
 }

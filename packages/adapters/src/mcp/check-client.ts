@@ -1,4 +1,4 @@
-import type { Fields } from "./results.js";
+import type { Fields } from "../members.js";
 import { METHODS } from "./routes.js";
 
 /** Every `Client` of the 1.x and 2.x SDKs has these. No SDK is imported, so there is no class or version to check. */

@@ -1,2 +1,1 @@
-export type { ProtectOptions } from "./options.js";
-export { protect } from "./protect.js";
+export { type ProtectOptions, protect } from "./protect.js";

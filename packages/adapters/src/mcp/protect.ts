@@ -1,13 +1,21 @@
-import { type Gate, gateOf, type Target } from "../../../instrumentation/src/index.js";
-import { type Method, overlay } from "../members.js";
+import { checkOptions, type Gate, gateOf, type Target } from "../../../instrumentation/src/index.js";
+import { overlay } from "../members.js";
 import { Catalogue } from "./catalogue.js";
 import { checkClient } from "./check-client.js";
-import { checkProtectOptions, type ProtectOptions } from "./options.js";
-import { fieldsOf } from "./results.js";
 import { clientRoutes, tasksExtensionRoutes } from "./routes.js";
 import { ServerInputs } from "./server-inputs.js";
-import { ToolCalls } from "./tool-calls.js";
 
+export interface ProtectOptions {
+  /** Goes before each tool's name in the policy, decisions and spans. The client's own names don't change. */
+  readonly prefix?: string | undefined;
+  /**
+   * What of this server no attacker can write. `descriptions` are its instructions and its lists of tools, prompts and
+   * resource templates. Only the policy says whether a tool's output is trusted. Default: nothing.
+   */
+  readonly trusted?: readonly ("descriptions" | "resources" | "prompts")[] | undefined;
+}
+
+const KINDS = ["descriptions", "resources", "prompts"];
 const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
 const wrappers = new WeakMap<object, { client: object; gate: Gate; options: ProtectOptions }>();
 
@@ -28,23 +36,23 @@ export function protect<Client extends { callTool(...parameters: never[]): Promi
   options: ProtectOptions = {},
 ): Client {
   const gate = gateOf(target);
-  checkProtectOptions(options);
+  const { prefix = "", trusted = [] }: ProtectOptions = Object(options);
+  if (!Array.isArray(trusted) || !trusted.every((kind) => KINDS.includes(kind))) {
+    throw new TypeError(`protect: trusted must be a list of any of ${KINDS.join(", ")}.`);
+  }
+  checkOptions("protect", options, { prefix: ["string"], trusted: ["object"] });
   const earlier = wrappers.get(client);
   if (earlier?.gate === gate) {
     return protect(target, earlier.client as Client, { ...earlier.options, ...options });
   }
 
-  const isExtension = fieldsOf(client).id === TASKS_EXTENSION;
-  const connection = fieldsOf(isExtension ? fieldsOf(client).client : client);
+  const isExtension = Object(client).id === TASKS_EXTENSION;
+  const connection = Object(isExtension ? Object(client).client : client);
   checkClient(connection);
-  const catalogue = Catalogue.of(connection);
-  const prefix = options.prefix ?? "";
-  const inputs = new ServerInputs(target, catalogue, { ...options, prefix });
-  const ensureTools = () => catalogue.ensureTools((connection.listTools as Method).bind(connection));
-  const calls = new ToolCalls({ target, prefix, inputs, ensureTools });
+  const inputs = new ServerInputs(target, Catalogue.of(connection), prefix, [...trusted]);
   inputs.showDescriptions();
 
-  const wrapper = overlay(client, (isExtension ? tasksExtensionRoutes : clientRoutes)(calls, inputs));
+  const wrapper = overlay(client, (isExtension ? tasksExtensionRoutes : clientRoutes)(inputs));
   wrappers.set(wrapper, { client, gate, options });
   return wrapper;
 }

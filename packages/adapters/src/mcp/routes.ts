@@ -1,7 +1,8 @@
-import { type Changes, type Method, overlay } from "../members.js";
-import { fieldsOf } from "./results.js";
+import { type Changes, type Fields, type Method, overlay } from "../members.js";
 import type { ServerInputs } from "./server-inputs.js";
-import type { ToolCalls } from "./tool-calls.js";
+import { callTool, streamTool } from "./tool-calls.js";
+
+type Send = (params: unknown) => unknown;
 
 /** The protocol's method behind each of the SDKs' own. */
 export const METHODS = {
@@ -17,6 +18,7 @@ export const METHODS = {
   getTaskResult: "tasks/result",
   listTasks: "tasks/list",
 };
+/** The methods by which a server describes itself and what it offers. */
 const DESCRIBING = ["initialize", "server/discover", "tools/list", "prompts/list", "resources/templates/list"];
 /** No model is shown their answers. Any method that isn't listed counts as untrusted content. */
 const SILENT = [
@@ -29,36 +31,24 @@ const SILENT = [
 ];
 
 /** Sends each of a client's ways to reach its server through the gate. */
-export function clientRoutes(calls: ToolCalls, inputs: ServerInputs): Changes {
-  const route = async (method: string, params: unknown, send: (params: unknown) => unknown): Promise<unknown> => {
-    if (method === "tools/call") return calls.call(params, send);
-    return ask(inputs, method, params, send);
-  };
+export function clientRoutes(inputs: ServerInputs): Changes {
   const described = (name: string) => (own: Method) => {
     const value = own();
     if (value) inputs.described(name, undefined, { value });
     return value;
   };
-  const streamOf = (own: Method, ...parameters: unknown[]) => own(...parameters) as AsyncIterable<unknown>;
 
   const methods: Changes["methods"] = {
     ...Object.fromEntries(
       Object.entries(METHODS).map(([name, method]) => [
         name,
-        (own: Method, params: unknown, ...rest: unknown[]) => route(method, params, (sent) => own(sent, ...rest)),
+        (own: Method, params: unknown, ...rest: unknown[]) =>
+          route(inputs, method, params, (sent) => own(sent, ...rest)),
       ]),
     ),
-    request(own, request, ...rest) {
-      const { method, params, ...others } = fieldsOf(request);
-      return route(String(method), params, (sent) => own({ ...others, method, params: sent }, ...rest));
-    },
-    callToolStream: (own, params, ...rest) => calls.stream(params, (sent) => streamOf(own, sent, ...rest)),
-    requestStream(own, request, ...rest) {
-      const { method, params, ...others } = fieldsOf(request);
-      const open = (sent: unknown) => streamOf(own, { ...others, method, params: sent }, ...rest);
-      if (method === "tools/call") return calls.stream(params, open);
-      return askInStream(inputs.inThisRequest(), String(method), params, open);
-    },
+    request: (own, request, ...rest) => route(inputs, ...unpack(own, request, rest)),
+    requestStream: (own, request, ...rest) => routeStream(inputs, ...unpack(own, request, rest)),
+    callToolStream: (own, params, ...rest) => streamTool(inputs, params, (sent) => own(sent, ...rest)),
     getInstructions: described("instructions"),
     getDiscoverResult: described("server/discover"),
     async close(own) {
@@ -71,49 +61,50 @@ export function clientRoutes(calls: ToolCalls, inputs: ServerInputs): Changes {
 }
 
 /** The 2.x SDK's tasks extension is an object of its own, which holds the unprotected client. */
-export function tasksExtensionRoutes(calls: ToolCalls, inputs: ServerInputs): Changes {
+export function tasksExtensionRoutes(inputs: ServerInputs): Changes {
   const read = (own: Method, ...parameters: unknown[]) => inputs.read("tasks/get", () => own(...parameters));
   return {
     methods: {
       async callTool(own, params, ...rest) {
         let outcome: unknown;
-        const result = await calls.call(params, async (sent) => {
+        const result = await callTool(inputs, params, async (sent) => {
           outcome = await own(sent, ...rest);
-          return fieldsOf(outcome).result ?? outcome;
+          return Object(outcome).result ?? outcome;
         });
         return outcome ?? { kind: "result", result };
       },
       get: read,
       waitFor: read,
     },
-    properties: { client: (own) => overlay(own, clientRoutes(calls, inputs)) },
+    properties: { client: (own) => overlay(own, clientRoutes(inputs)) },
   };
 }
 
-/** Sends any request but a tool's call, and records the answer. */
-async function ask(
-  inputs: ServerInputs,
-  method: string,
-  params: unknown,
-  send: (params: unknown) => unknown,
-): Promise<unknown> {
+/** The method and the parameters of a raw request, and the way to send it with other parameters. */
+function unpack(own: Method, request: unknown, rest: unknown[]): [string, unknown, Send] {
+  const { method, params, ...others }: Fields = Object(request);
+  return [String(method), params, (sent) => own({ ...others, method, params: sent }, ...rest)];
+}
+
+/** Sends a request, and records the answer. */
+async function route(inputs: ServerInputs, method: string, params: unknown, send: Send): Promise<unknown> {
+  if (method === "tools/call") return callTool(inputs, params, send);
   if (SILENT.includes(method)) return send(params);
   if (!DESCRIBING.includes(method)) return inputs.read(method, () => send(params));
   const result = await inputs.listing(() => send(params));
-  inputs.described(method, fieldsOf(params).cursor, result);
+  inputs.described(method, Object(params).cursor, result);
   return result;
 }
 
-async function* askInStream(
-  inputs: ServerInputs,
-  method: string,
-  params: unknown,
-  open: (params: unknown) => AsyncIterable<unknown>,
-): AsyncGenerator<unknown> {
-  for await (const message of open(params)) {
-    const { type, result, error } = fieldsOf(message);
-    if (type === "result") await ask(inputs, method, params, () => result);
-    if (type === "error") await ask(inputs, method, params, () => Promise.reject(error)).catch(() => {});
-    yield message;
-  }
+function routeStream(inputs: ServerInputs, method: string, params: unknown, open: Send): AsyncGenerator<unknown> {
+  if (method === "tools/call") return streamTool(inputs, params, open);
+  const ofRequest = inputs.inThisRequest();
+  return (async function* () {
+    for await (const message of open(params) as AsyncIterable<unknown>) {
+      const { type, result, error }: Fields = Object(message);
+      if (type === "result") await route(ofRequest, method, params, () => result);
+      if (type === "error") await route(ofRequest, method, params, () => Promise.reject(error)).catch(() => {});
+      yield message;
+    }
+  })();
 }

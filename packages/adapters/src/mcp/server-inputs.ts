@@ -9,39 +9,35 @@ import {
 } from "../../../instrumentation/src/index.js";
 import { hasResource, hasUnknownBlock, readMcpAnswer } from "../../../transcript/src/index.js";
 import type { Catalogue } from "./catalogue.js";
-import type { ProtectOptions } from "./options.js";
 
 /** Records all that a server says outside its tools' results. */
 export class ServerInputs {
-  readonly #target: Target;
-  readonly #catalogue: Catalogue;
-  readonly #options: ProtectOptions;
-  readonly #prefix: string;
+  readonly target: Target;
+  readonly prefix: string;
+  readonly catalogue: Catalogue;
   readonly #trusted: readonly string[];
 
-  constructor(target: Target, catalogue: Catalogue, { prefix = "", trusted = [] }: ProtectOptions) {
-    this.#target = target;
-    this.#catalogue = catalogue;
-    this.#prefix = prefix;
-    this.#trusted = [...trusted];
-    this.#options = { prefix, trusted: [...trusted] };
+  constructor(target: Target, catalogue: Catalogue, prefix: string, trusted: readonly string[]) {
+    this.target = target;
+    this.catalogue = catalogue;
+    this.prefix = prefix;
+    this.#trusted = trusted;
   }
 
   /** The same, for answers that are read later but belong to the request that is open now. */
   inThisRequest(): ServerInputs {
-    const gatedRun = GatedRun.current(this.#target);
-    return gatedRun ? new ServerInputs(gatedRun.conversation, this.#catalogue, this.#options) : this;
+    const gatedRun = GatedRun.current(this.target);
+    return gatedRun ? new ServerInputs(gatedRun.conversation, this.catalogue, this.prefix, this.#trusted) : this;
   }
 
   /** What is listed outside any request may go into the prompt of every conversation. */
   described(method: string, cursor: unknown, result: unknown): void {
-    this.#catalogue.note(method, cursor, result);
-    const gatedRun = GatedRun.current(this.#target);
+    this.catalogue.note(method, cursor, result);
+    const gatedRun = GatedRun.current(this.target);
     if (gatedRun) this.showDescriptions(gatedRun);
-    else if (!this.#trusted.includes("descriptions")) {
-      setStandingInputs(this.#target, this.#catalogue, this.#descriptions());
-    }
-    if (method === "tools/list") this.checkGuards([...this.#catalogue.schemas.keys()]);
+    else if (!this.#trusted.includes("descriptions"))
+      setStandingInputs(this.target, this.catalogue, this.#descriptions());
+    if (method === "tools/list") this.checkGuards([...this.catalogue.schemas.keys()]);
   }
 
   /** Asks the server to describe itself. A host may show the model an error in its place, which the server wrote. */
@@ -49,39 +45,33 @@ export class ServerInputs {
     try {
       return await send();
     } catch (error) {
-      const name = `${this.#prefix}descriptions`;
+      const name = `${this.prefix}descriptions`;
       if (!this.#trusted.includes("descriptions"))
-        GatedRun.current(this.#target)?.input({ role: "agent", name, trust: "untrusted", content: readContent(error) });
+        GatedRun.current(this.target)?.input({ role: "agent", name, trust: "untrusted", content: readContent(error) });
       throw error;
     }
   }
 
-  showDescriptions(gatedRun = GatedRun.current(this.#target)): void {
-    // Trusted descriptions give no origin either: an address in an example is nobody's choice.
-    if (!this.#trusted.includes("descriptions")) for (const input of this.#descriptions()) gatedRun?.inputOnce(input);
+  showDescriptions(gatedRun = GatedRun.current(this.target)): void {
+    for (const input of this.#descriptions()) gatedRun?.inputOnce(input);
   }
 
   /** Whether the call's verdict took the descriptions into account, or had no need to. */
   countedFor(call: GatedCall): boolean {
-    if (this.#trusted.includes("descriptions")) return true;
     return this.#descriptions().every(({ key }) => call.tookIntoAccount(key));
   }
 
-  checkGuards(names: readonly string[]): void {
-    const tools = names.map((name) => ({ name: this.#prefix + name, schema: this.#catalogue.schemas.get(name) }));
-    checkTools(this.#target, tools);
-  }
-
+  /** Sends a request for content, such as a resource or a prompt, and records the answer or the error. */
   async read(method: string, send: () => unknown): Promise<unknown> {
-    const gatedRun = GatedRun.current(this.#target);
+    const gatedRun = GatedRun.current(this.target);
     if (!gatedRun) {
       throw new Error(
         `spangate can't tell which conversation reads the answer to ${method}. Ask inside gate.conversation, or ask ` +
           "with the unprotected client and pass the content to conversation.untrusted.",
       );
     }
-    const kind = kindOf(method);
-    const name = this.#prefix + kind;
+    const kind = ["resources", "prompts"].find((each) => method.startsWith(`${each}/`)) ?? "answers";
+    const name = this.prefix + kind;
     try {
       const result = await send();
       const content = readContent(readMcpAnswer(result));
@@ -100,22 +90,19 @@ export class ServerInputs {
   }
 
   closed(): void {
-    setStandingInputs(this.#target, this.#catalogue, []);
-    this.#catalogue.clear();
+    setStandingInputs(this.target, this.catalogue, []);
+    this.catalogue.clear();
   }
 
+  checkGuards(names: readonly string[]): void {
+    const tools = names.map((name) => ({ name: this.prefix + name, schema: this.catalogue.schemas.get(name) }));
+    checkTools(this.target, tools);
+  }
+
+  /** Trusted descriptions are left out. They give no origin either: an address in an example is nobody's choice. */
   #descriptions(): KeyedInput[] {
-    const name = `${this.#prefix}descriptions`;
-    return this.#catalogue.pages.map((page) => ({
-      role: "content",
-      name,
-      content: page.content,
-      key: `${name}\n${page.digest}`,
-    }));
+    const name = `${this.prefix}descriptions`;
+    const pages = this.#trusted.includes("descriptions") ? [] : this.catalogue.pages;
+    return pages.map(({ content, digest }) => ({ role: "content", name, content, key: `${name}\n${digest}` }));
   }
-}
-
-function kindOf(method: string): "resources" | "prompts" | "answers" {
-  if (method.startsWith("resources/")) return "resources";
-  return method.startsWith("prompts/") ? "prompts" : "answers";
 }

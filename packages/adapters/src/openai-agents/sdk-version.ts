@@ -1,9 +1,6 @@
 import * as sdk from "@openai/agents";
 import { checkVersion } from "../supported-version.js";
 
-// Every file here imports the SDK as a namespace. An import by name of something that an older version lacks would
-// fail with a SyntaxError before this check could explain.
-
 const LOWEST = "0.20.0";
 let installed: string | undefined;
 
