@@ -6,9 +6,6 @@ import { currentRun } from "./runs.js";
 
 // Tools, middleware and nodes can add messages in the user's role or the system's. These are the ways to notice that.
 
-/** The texts that each run's state had at its first step. */
-const inputsOfRun = new WeakMap<object, ReadonlySet<string>>();
-
 /** Whether it is a message to the model, as opposed to an answer or a tool's result. */
 export function isInput({ type }: BaseMessage): boolean {
   return type !== "ai" && type !== "tool" && type !== "remove";
@@ -23,9 +20,8 @@ export function markAddedInRun(messages: readonly BaseMessage[]): void {
   const run = currentRun();
   if (!run || messages.length === 0) return;
   const inputs = messages.filter(isInput);
-  const first = inputsOfRun.get(run);
-  if (!first) inputsOfRun.set(run, new Set(inputs.map(textOf)));
-  else for (const message of inputs) if (!first.has(textOf(message))) setMark(message, "hearsay");
+  run.firstTexts ??= new Set(inputs.map(textOf));
+  for (const message of inputs) if (!run.firstTexts.has(textOf(message))) setMark(message, "hearsay");
 }
 
 export interface Prompt {
@@ -53,20 +49,15 @@ export function promptOf(sent: readonly BaseMessage[], stored: readonly BaseMess
   const textOnly = (message: BaseMessage): BaseMessage =>
     Object.create(message, { content: { value: textOf(message) } });
   const messages = sent.flatMap((message) => {
-    const original = unstored.has(message) && [...missing].find((each) => isVersionOf(message, each));
+    const isOriginal = (each: BaseMessage): boolean =>
+      (message.id !== undefined && message.id === each.id) || textOf(message) === textOf(each);
+    const original = unstored.has(message) && [...missing].find(isOriginal);
     if (!original) return [message];
     missing.delete(original);
     return [textOnly(original), message];
   });
   const latest = stored.slice(stored.findLastIndex(AIMessage.isInstance) + 1).filter((message) => missing.has(message));
   const answersIn = (list: readonly BaseMessage[]): number => list.filter(AIMessage.isInstance).length;
-  return {
-    messages: [...messages, ...latest.map(textOnly)],
-    unstored,
-    summarised: answersIn(sent) < answersIn(stored),
-  };
-}
-
-function isVersionOf(message: BaseMessage, original: BaseMessage): boolean {
-  return (message.id !== undefined && message.id === original.id) || textOf(message) === textOf(original);
+  const summarised = answersIn(sent) < answersIn(stored);
+  return { messages: [...messages, ...latest.map(textOnly)], unstored, summarised };
 }

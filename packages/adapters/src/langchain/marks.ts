@@ -1,11 +1,12 @@
 import { markIn, marksSource, metadataOf } from "../../../instrumentation/src/index.js";
 import type { ResultMark } from "../../../transcript/src/index.js";
+import { keptIn } from "../members.js";
 import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
 
 // A message that deserves less trust than its role suggests says so in its `response_metadata`, which checkpoints and
 // LangChain's serialisation keep, and which no provider is sent.
 
-type Marks = Map<string, ResultMark | undefined>;
+export type Marks = Map<string, ResultMark | undefined>;
 
 const marksOfAnswer = new WeakMap<BaseMessage, Marks>();
 
@@ -23,12 +24,9 @@ export function setMark(message: object, mark: ResultMark | undefined): void {
   for (const holder of [message, fields ?? kwargs]) if (holder) Reflect.set(holder, "response_metadata", metadata);
 }
 
-/** The marks of the results of the last answer's calls, by the call's id, for `markResults` to put on their messages. */
-export function marksAfter(messages: readonly BaseMessage[]): Marks {
-  const answer = messages.findLast(AIMessage.isInstance);
-  const marks: Marks = (answer && marksOfAnswer.get(answer)) ?? new Map();
-  if (answer) marksOfAnswer.set(answer, marks);
-  return marks;
+/** The marks of the results of an answer's calls, by the call's id, for `markResults` to put on their messages. */
+export function marksOf(answer: BaseMessage | undefined): Marks {
+  return answer ? keptIn(marksOfAnswer, answer, () => new Map()) : new Map();
 }
 
 /** Marks the results that the framework or other middleware wrote after the gate had seen the tool end. */

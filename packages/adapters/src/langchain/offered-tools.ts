@@ -1,20 +1,17 @@
 import type { OfferedTool } from "../../../instrumentation/src/index.js";
+import { keptIn } from "../members.js";
 import { isLangChainTool, toJsonSchema } from "./framework.js";
 
 const described = new WeakMap<object, OfferedTool>();
 
 export function describeTool(tool: object): OfferedTool {
-  const offered = described.get(tool) ?? describe(tool);
-  described.set(tool, offered);
-  return offered;
-}
-
-function describe(tool: object): OfferedTool {
-  const { name, type, invoke, function: declared } = Object(tool);
-  if (typeof invoke === "function") return { name, schema: schemaOf(tool) };
-  // A bare declaration comes back as a call, which the gate sees.
-  if (declared) return { name: declared.name, schema: declared.parameters };
-  return { name: String(name ?? type ?? Object.keys(tool)[0]), unstoppable: true };
+  return keptIn(described, tool, () => {
+    const { name, type, invoke, function: declared } = Object(tool);
+    if (typeof invoke === "function") return { name, schema: schemaOf(tool) };
+    // A bare declaration comes back as a call, which the gate sees.
+    if (declared) return { name: declared.name, schema: declared.parameters };
+    return { name: String(name ?? type ?? Object.keys(tool)[0]), unstoppable: true };
+  });
 }
 
 function schemaOf(tool: object): unknown {

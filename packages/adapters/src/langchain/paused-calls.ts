@@ -1,18 +1,19 @@
 import { LRUCache } from "lru-cache";
 import { digest, readContent } from "../../../core/src/index.js";
 import type { Gate, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
+import { keptIn, own } from "../members.js";
+import { isFields } from "../renamed-arguments.js";
 
-// A tool that interrupts itself starts again on resuming. It must get the same defaults, or lose its approval.
+// An interrupted step starts again when it resumes, and parses its calls again. A default such as a random id or the
+// time then differs, and an approval holds only for the same arguments. So a call gets its earlier defaults back.
 
-const KEPT_CHARACTERS = 8_000_000;
+const KEPT = { max: 10_000, maxSize: 8_000_000, sizeCalculation: (json: string) => json.length };
 const pausedOfGate = new WeakMap<Gate, LRUCache<string, string>>();
 
 /** `call` has the arguments from before the schema, so that a call that a person edits meanwhile is another. */
 export function notePaused(gatedRun: GatedRun, call: ModelCall, judged: unknown): void {
-  const paused =
-    pausedOfGate.get(gatedRun.gate) ??
-    new LRUCache<string, string>({ max: 10_000, maxSize: KEPT_CHARACTERS, sizeCalculation: (json) => json.length });
-  pausedOfGate.set(gatedRun.gate, paused.set(keyOf(gatedRun, call), JSON.stringify(readContent(judged).value)));
+  const paused = keptIn(pausedOfGate, gatedRun.gate, () => new LRUCache(KEPT));
+  paused.set(keyOf(gatedRun, call), JSON.stringify(readContent(judged).value));
 }
 
 /** The arguments that the call had when it paused, if that was in this process. */
@@ -23,6 +24,18 @@ export function pausedArguments(gatedRun: GatedRun, call: ModelCall): unknown {
 
 export function forgetPaused(gatedRun: GatedRun, call: ModelCall): void {
   pausedOfGate.get(gatedRun.gate)?.delete(keyOf(gatedRun, call));
+}
+
+/** The `parsed` arguments, with the values from `asked` wherever the model had `given` none. */
+export function withAskedDefaults(parsed: unknown, given: unknown, asked: unknown): unknown {
+  const member = (value: unknown, key: string | number): unknown =>
+    withAskedDefaults(value, own(given, key), own(asked, key));
+  if (Array.isArray(parsed)) return parsed.map(member);
+  if (isFields(parsed))
+    return Object.fromEntries(Object.entries(parsed).map(([key, value]) => [key, member(value, key)]));
+  if (given !== undefined) return parsed;
+  if (parsed instanceof Date && typeof asked === "string") return new Date(asked);
+  return typeof parsed !== "object" && typeof parsed === typeof asked ? asked : parsed;
 }
 
 function keyOf(gatedRun: GatedRun, { id, tool, arguments: args }: ModelCall): string {

@@ -1,17 +1,17 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { ToolNode } from "@langchain/langgraph/prebuilt";
 import { checkTools, type Gate, gateOf, type Target } from "../../../instrumentation/src/index.js";
-import { CallReader } from "./call-reader.js";
-import { AIMessage, BaseMessage, type Call } from "./framework.js";
-import { markResults, marksAfter } from "./marks.js";
+import { BaseMessage, type Call } from "./framework.js";
+import { markResults } from "./marks.js";
 import { describeTool } from "./offered-tools.js";
 import { checkProtectOptions, type ProtectOptions } from "./options.js";
 import { askPerson } from "./questions.js";
-import { watchRunInputs } from "./run-input.js";
 import { markAddedBeforeFirstStep } from "./run-start.js";
-import { inStep } from "./step.js";
+import { watchRuns } from "./runs.js";
+import type { Step } from "./step.js";
+import { inStep } from "./step-request.js";
 import { type Invokable, standIn } from "./tool-input.js";
-import { ToolRun, type ToolStep } from "./tool-run.js";
+import { ToolRun } from "./tool-run.js";
 import { catchUp, unansweredCalls } from "./turn.js";
 import { checkGraphVersions } from "./versions.js";
 
@@ -42,29 +42,25 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
     throw new TypeError("protect takes LangGraph's ToolNode. For createAgent, use spangateMiddleware.");
   }
   checkTools(target, node.tools.map(describeTool));
-  watchRunInputs();
+  watchRuns();
 
   async function run(this: NodeInside, input: unknown, config: RunnableConfig): Promise<unknown> {
     checkTools(target, this.tools.map(describeTool));
     const { messages: given, lg_tool_call: sent } = Array.isArray(input) ? { messages: input } : Object(input);
     const messages = Array.isArray(given) ? given.filter(BaseMessage.isInstance) : [];
-    const { configurable } = config;
-    return inStep({ target, options, configurable, messages }, async (gatedRun) => {
-      const calls = new CallReader(gatedRun, this.tools, messages.findLast(AIMessage.isInstance), configurable);
-      await markAddedBeforeFirstStep({ gatedRun, calls, configurable, state: messages });
-      const [unanswered] = await Promise.all([calls.read(unansweredCalls(messages)), calls.readHistory(messages)]);
-      if (messages.length > 0) catchUp(gatedRun, messages, calls);
+    const facts = { node: "tools", tools: this.tools, state: messages, configurable: config.configurable } as const;
+    return inStep(target, options, facts, async (step) => {
+      await markAddedBeforeFirstStep(step);
+      const [unanswered] = await Promise.all([step.read(unansweredCalls(messages)), step.readHistory(messages)]);
+      if (messages.length > 0) catchUp(step);
       // A Send with only the call doesn't show what the model has read.
-      else if (gatedRun.isEmpty) gatedRun.lose("its tool node got a call without the messages");
-      await askPerson(gatedRun, sent ? await calls.read([sent]) : unanswered, configurable);
-      const step = { gatedRun, calls, state: messages, marks: marksAfter(messages) };
+      else if (step.gatedRun.isEmpty) step.gatedRun.lose("its tool node got a call without the messages");
+      await askPerson(step, sent ? await step.read([sent]) : unanswered);
       const tools = this.tools.map((tool) => gated(step, tool));
       const output = await node.run.call(Object.create(this, { tools: { value: tools } }), input, config);
       // The node writes the message itself for an error, and for a tool that returns a bare value.
-      markResults(
-        [output].flat().flatMap((each) => Object(each).messages ?? each),
-        step.marks,
-      );
+      const written = [output].flat().flatMap((each) => Object(each).messages ?? each);
+      markResults(written, step.marks);
       return output;
     });
   }
@@ -75,10 +71,10 @@ export function protect<Node extends ToolNode>(target: Target, toolNode: Node, o
   return guarded;
 }
 
-function gated(step: ToolStep, tool: Invokable): Invokable {
+function gated(step: Step, tool: Invokable): Invokable {
   async function invoke(call: Call, config?: RunnableConfig): Promise<unknown> {
     // A subclass of the node may pick a tool by another name than the call's.
-    const run = new ToolRun(step, await step.calls.readOne({ ...call, name: tool.name }));
+    const run = new ToolRun(step, await step.readOne({ ...call, name: tool.name }));
     return run.perform(() => run.invoke(tool, call, config));
   }
   return standIn(tool, { invoke });

@@ -1,7 +1,8 @@
 import { type Decision, readContent } from "../../../core/src/index.js";
-import { fingerprint, type GatedRun, type ModelCall } from "../../../instrumentation/src/index.js";
+import { fingerprint, type ModelCall } from "../../../instrumentation/src/index.js";
 import { askedArguments, wasInterrupted } from "./checkpoints.js";
-import { type Configurable, interrupt } from "./framework.js";
+import { interrupt } from "./framework.js";
+import type { Step } from "./step.js";
 
 /** The value of the interrupt that puts an `ask` to a person. */
 export interface ApprovalInterrupt {
@@ -25,11 +26,7 @@ export interface ApprovalAnswer {
  * Puts the asks among a task's calls in one interrupt. It must come before any of them runs, since the task starts
  * again on resuming.
  */
-export async function askPerson(
-  gatedRun: GatedRun,
-  calls: readonly ModelCall[],
-  configurable: Configurable,
-): Promise<void> {
+export async function askPerson({ gatedRun, configurable }: Step, calls: readonly ModelCall[]): Promise<void> {
   const { hasApprover, history } = gatedRun;
   if (hasApprover || !configurable?.__pregel_checkpointer) return;
   // Answered calls stay in: LangGraph matches a task's interrupts to their answers by position.

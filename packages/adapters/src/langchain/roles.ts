@@ -1,10 +1,10 @@
-import type { GatedRun } from "../../../instrumentation/src/index.js";
 import { isInput, type Prompt } from "./added-messages.js";
 import { textOf } from "./blocks.js";
-import { type CallReader, toCall } from "./call-reader.js";
 import { AIMessage, type BaseMessage, ChatMessage, ToolMessage } from "./framework.js";
 import { noteHandedOver, wasHandedOver } from "./handoffs.js";
 import { markOf } from "./marks.js";
+import type { Step } from "./step.js";
+import { toCall } from "./tool-input.js";
 
 /** Neither an `added` message nor a `summary` gives an origin, but a summary also shows that turns may be missing. */
 type Role = "user" | "system" | "added" | "summary" | "unknown";
@@ -19,8 +19,7 @@ const ROLES = new Map<string, Role>([
 ]);
 
 /** Who wrote a prompt's message, if it is neither an answer nor a result. */
-export function roleOf(gatedRun: GatedRun, prompt: Prompt, index: number, calls: CallReader): Role {
-  const { messages, unstored, summarised } = prompt;
+export function roleOf(step: Step, { messages, unstored, summarised }: Prompt, index: number): Role {
   const message = messages[index];
   const claimed = message && ROLES.get(ChatMessage.isInstance(message) ? message.role : message.type);
   if (!claimed) return "unknown";
@@ -28,33 +27,28 @@ export function roleOf(gatedRun: GatedRun, prompt: Prompt, index: number, calls:
   if (unstored?.has(message)) return summarised ? "summary" : "added";
   const before = messages.findLast((each, at) => at < index && !isInput(each));
   // With no turn before it, the prompt doesn't show what its writer had read.
-  if (markOf(message) || wasHandedOver(gatedRun, textOf(message))) return before ? "added" : "summary";
+  if (markOf(message) || wasHandedOver(step.gatedRun, textOf(message))) return before ? "added" : "summary";
   if (!ToolMessage.isInstance(before)) return claimed;
-  return mayBeFromTool(gatedRun, messages.slice(index), before, messages, calls) ? "added" : claimed;
+  return mayBeFromTool(step, messages, index, before) ? "added" : claimed;
 }
 
 /**
- * Whether a tool may have added `message`, which stands between a result and the next answer. A tool that ran where the
- * gate didn't see it leaves no mark on what it adds.
+ * Whether a tool may have added the message at `index`, which stands between `result` and the next answer. A tool that
+ * ran where the gate didn't see it leaves no mark on what it adds.
  */
-function mayBeFromTool(
-  gatedRun: GatedRun,
-  [message, ...later]: readonly BaseMessage[],
-  result: ToolMessage,
-  messages: readonly BaseMessage[],
-  calls: CallReader,
-): boolean {
+function mayBeFromTool(step: Step, messages: readonly BaseMessage[], index: number, result: ToolMessage): boolean {
+  const [message, ...later] = messages.slice(index);
   const call = messages
     .filter(AIMessage.isInstance)
     .flatMap((answer) => answer.tool_calls ?? [])
     .findLast(({ id }) => id === result.tool_call_id);
   if (!message || !call) return true;
-  // Such a result ends its run, so the next run's message follows it.
+  // The result of a `returnDirect` tool ends its run, so the next run's message follows it.
   const isLast = !later[0] || !isInput(later[0]);
-  if (isLast && result.status !== "error" && calls.returnsDirectly(call)) return false;
+  if (isLast && result.status !== "error" && Object(step.toolOf(call)).returnDirect === true) return false;
   if (later.some(AIMessage.isInstance)) return true;
   const key = `${message.id}\n${textOf(message)}`;
   // The call is on record once this prompt has been read, and a retry of the model shows the prompt again.
-  if (!gatedRun.knows(toCall(call))) noteHandedOver(gatedRun, key);
-  return wasHandedOver(gatedRun, key);
+  if (!step.gatedRun.knows(toCall(call))) noteHandedOver(step.gatedRun, key);
+  return wasHandedOver(step.gatedRun, key);
 }

@@ -1,93 +1,125 @@
-import { type Gate, type GatedCall, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
-import { markAddedInRun } from "./added-messages.js";
-import { textOf } from "./blocks.js";
-import { namespaceOfGraph } from "./checkpoints.js";
-import type { BaseMessage, Configurable } from "./framework.js";
-import { noteThreadless, wasHandedOverWithoutThread } from "./handoffs.js";
-import { markOf, markResults } from "./marks.js";
-import type { ProtectOptions } from "./options.js";
-import { currentRun } from "./runs.js";
-import { belongsTo } from "./start-scope.js";
+import { isDeepStrictEqual } from "node:util";
+import { readContent } from "../../../core/src/index.js";
+import type { GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
+import { keptIn } from "../members.js";
+import { askedArguments } from "./checkpoints.js";
+import { AIMessage, type BaseMessage, type Call, type Configurable } from "./framework.js";
+import { type Marks, marksOf } from "./marks.js";
+import { pausedArguments, withAskedDefaults } from "./paused-calls.js";
+import { type Invokable, judgedForm, parseInput, type ToolInput, toCall, unwrap } from "./tool-input.js";
 
-interface Step {
-  readonly target: Target;
-  readonly options: ProtectOptions;
+export interface StepFacts {
+  /** Whether the step prompts the model or runs its calls. */
+  readonly node: "model" | "tools";
+  /** Those that the step can see. */
+  readonly tools: readonly object[];
+  /** The graph's messages as the step found them. */
+  readonly state: readonly BaseMessage[];
   readonly configurable: Configurable;
-  readonly messages: readonly BaseMessage[];
 }
 
-interface OpenStep {
+interface Parse {
+  /** The conversation, the call's name and id, and a copy of its arguments. */
+  readonly key: readonly unknown[];
+  readonly tool: Invokable;
+  readonly input: Promise<ToolInput>;
+}
+
+/** A call is judged in the model's step and runs in a later one. Both must have the same parse of it. */
+const parsesOfAnswer = new WeakMap<BaseMessage, Set<Parse>>();
+
+/** One step of a graph. It reads the model's calls as their tools will get them. */
+export class Step {
   readonly gatedRun: GatedRun;
-  close(): void;
-}
+  readonly state: readonly BaseMessage[];
+  readonly configurable: Configurable;
+  readonly marks: Marks;
+  readonly #tools: readonly Invokable[];
+  readonly #resumesCalls: boolean;
+  readonly #read = new Map<Call, ModelCall>();
+  #parses = new Set<Parse>();
+  #asked: Promise<ReadonlyMap<string, unknown>> | undefined;
 
-/** The agents that started in a tool call, by their graph's namespace. They go on after its pause or its end. */
-const subAgents = new WeakMap<object, Map<string, GatedRun>>();
-/** The calls that will close their sub-agents' requests. */
-const hosts = new WeakSet<object>();
-/** With no thread id, only the model's answers tie one step of a run to the next. */
-const conversationOfAnswer = new WeakMap<BaseMessage, string>();
-/** Middleware may put a copy with the same id in an answer's place, as piiMiddleware does. */
-const latestAnswerOfRun = new WeakMap<object, BaseMessage>();
-
-/** Runs one step of a graph. No hook spans a whole run, so a request that the adapter opens lasts one step. */
-export async function inStep<Result>(step: Step, work: (gatedRun: GatedRun) => Promise<Result>): Promise<Result> {
-  markResults(step.messages);
-  markAddedInRun(step.messages);
-  const { gatedRun, close } = open(step);
-  try {
-    return await gatedRun.enter(() => work(gatedRun));
-  } finally {
-    close();
+  constructor(gatedRun: GatedRun, { node, tools, state, configurable }: StepFacts) {
+    this.gatedRun = gatedRun;
+    this.state = state;
+    this.configurable = configurable;
+    this.#tools = tools.filter((tool): tool is Invokable => typeof Object(tool).invoke === "function");
+    this.#resumesCalls = node === "tools" && Boolean(configurable?.__pregel_resuming);
+    const answer = state.findLast(AIMessage.isInstance);
+    this.marks = marksOf(answer);
+    if (node === "tools" && answer) this.turnTo(answer);
   }
-}
 
-export function noteAnswer(gatedRun: GatedRun, answer: BaseMessage): void {
-  conversationOfAnswer.set(answer, gatedRun.conversation.id);
-  const run = currentRun();
-  if (run) latestAnswerOfRun.set(run, answer);
-}
+  /** The calls that are read from now on are this answer's. */
+  turnTo(answer: BaseMessage): void {
+    this.#parses = keptIn(parsesOfAnswer, answer, () => new Set());
+  }
 
-/** Keeps the call's sub-agents open from step to step, until the returned function runs. */
-export function hostSubAgents(call: GatedCall): () => void {
-  hosts.add(call);
-  return () => {
-    hosts.delete(call);
-    for (const gatedRun of subAgents.get(call)?.values() ?? []) gatedRun.close();
-  };
-}
+  /** What `read` found for this call. One that wasn't read is taken as the model made it. */
+  readonly judged = (call: Call): ModelCall => this.#read.get(call) ?? toCall(call);
 
-function open({ target, options, configurable, messages }: Step): OpenStep {
-  const gate = gateOf(target);
-  const place = Place.current(gate);
-  // Behind a shared queue, the place may be in another conversation than the target.
-  const belongs = place !== undefined && belongsTo(place) && place.isInConversationOf(target);
-  // A conversation that the tool opened itself is a place with no call.
-  if (place?.call && (belongs || place.isInRequestOf(target)))
-    return openSubAgent(gate, place.call, options, configurable);
-  if (belongs && target === gate) return { gatedRun: GatedRun.join(place.conversation), close: () => {} };
-  const thread = String(configurable?.thread_id ?? "") || undefined;
-  const gatedRun = GatedRun.join(target, { ...options, id: thread ?? conversationOfRun(gate, messages) });
-  if (gatedRun.ownsRequest && !thread) noteThreadless(gatedRun);
-  return { gatedRun, close: () => gatedRun.close() };
-}
+  read(calls: readonly Call[]): Promise<ModelCall[]> {
+    return Promise.all(calls.map((call) => this.readOne(call)));
+  }
 
-function openSubAgent(gate: Gate, call: object, options: ProtectOptions, configurable: Configurable): OpenStep {
-  const graph = namespaceOfGraph(configurable);
-  const agents = subAgents.get(call) ?? new Map<string, GatedRun>();
-  const gatedRun = agents.get(graph) ?? GatedRun.subAgent(gate, options);
-  subAgents.set(call, agents.set(graph, gatedRun));
-  return { gatedRun, close: () => (hosts.has(call) ? undefined : gatedRun.close()) };
-}
+  async readOne(call: Call): Promise<ModelCall> {
+    const tool = this.toolOf(call) ?? this.#parsesOf(call)[0]?.tool;
+    // Middleware is shown only the tool of its own call. Another call is read again when its turn comes.
+    const args = tool
+      ? judgedForm(tool, await this.inputFor(tool, call))
+      : ((await this.#earlierArguments(call)) ?? unwrap(call.args));
+    const read = { ...toCall(call), arguments: args };
+    this.#read.set(call, read);
+    return read;
+  }
 
-function conversationOfRun(gate: Gate, messages: readonly BaseMessage[]): string | undefined {
-  // A later user message starts another run, and several may branch from one history.
-  const isUsers = (message: BaseMessage): boolean =>
-    message.type === "human" && !markOf(message) && !wasHandedOverWithoutThread(gate, textOf(message));
-  const run = messages.slice(messages.findLastIndex(isUsers) + 1);
-  const latest = latestAnswerOfRun.get(currentRun() ?? {});
-  const last = run
-    .map((message) => (latest?.id !== undefined && message.id === latest.id ? latest : message))
-    .findLast((message) => conversationOfAnswer.has(message));
-  return last && conversationOfAnswer.get(last);
+  /** Reads the earlier calls that a trusted history is about to rebuild, since their results will give origins. */
+  async readHistory(messages: readonly BaseMessage[]): Promise<void> {
+    if (this.gatedRun.history !== "trusted") return;
+    const calls = messages.filter(AIMessage.isInstance).flatMap((message) => message.tool_calls ?? []);
+    await this.read(calls.filter((call) => !this.gatedRun.knows(toCall(call))));
+  }
+
+  /** What the body of `tool` will get for this call. */
+  inputFor(tool: Invokable, call: Call): Promise<ToolInput> {
+    const earlier = this.#parsesOf(call).find((parse) => parse.tool.schema === tool.schema);
+    const parse = earlier ?? { key: this.#keyOf(call), tool, input: this.#parse(tool, call) };
+    this.#parses.add(parse);
+    return parse.input;
+  }
+
+  /** A call that runs again, as on a retry, is parsed again. */
+  forget({ id, tool }: ModelCall): void {
+    for (const parse of this.#parses) if (parse.key[1] === tool && parse.key[2] === id) this.#parses.delete(parse);
+  }
+
+  toolOf(call: Call): Invokable | undefined {
+    return this.#tools.find(({ name }) => name === call.name);
+  }
+
+  /** If the step resumes, the arguments that a person was shown for this call, or that it had when it paused. */
+  async #earlierArguments(call: Call): Promise<unknown> {
+    if (!this.#resumesCalls) return undefined;
+    this.#asked ??= askedArguments(this.configurable);
+    return (await this.#asked).get(call.id ?? "") ?? pausedArguments(this.gatedRun, toCall(call));
+  }
+
+  async #parse(tool: Invokable, call: Call): Promise<ToolInput> {
+    const input = await parseInput(tool, call.args);
+    const asked = await this.#earlierArguments(call);
+    if (input.kind !== "parsed" || asked === undefined) return input;
+    return { ...input, parsed: withAskedDefaults(input.parsed, input.given, asked) };
+  }
+
+  #parsesOf(call: Call): Parse[] {
+    const key = this.#keyOf(call);
+    return [...this.#parses].filter((parse) => isDeepStrictEqual(parse.key, key));
+  }
+
+  #keyOf({ id = "", name, args }: Call): unknown[] {
+    const { value, complete } = readContent(unwrap(args));
+    // A copy shows a change that middleware makes in place, but only if it is whole.
+    return [this.gatedRun.conversation.id, name, id, complete ? value : unwrap(args)];
+  }
 }

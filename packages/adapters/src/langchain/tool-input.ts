@@ -1,4 +1,6 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
+import type { ModelCall } from "../../../instrumentation/src/index.js";
+import { declared, isFields, withRenamed } from "../renamed-arguments.js";
 import {
   type Call,
   interopParseAsync,
@@ -28,9 +30,15 @@ export function unwrap(args: unknown): unknown {
   return isWholeCall(args) ? unwrap(Object(args).args) : args;
 }
 
+/** A call as the model made it, with no schema applied. */
+export function toCall({ id, name, args }: Call): ModelCall {
+  return { id: id ?? "", tool: name, arguments: unwrap(args) };
+}
+
 export async function parseInput(tool: Invokable, args: unknown): Promise<ToolInput> {
   const inner = unwrap(args);
-  const given = (typeof inner === "string" || inner == null) && takesOneString(tool) ? { input: inner } : inner;
+  const takesOneString = Object.keys(Object(describeTool(tool).schema).properties ?? {}).join() === "input";
+  const given = (typeof inner === "string" || inner == null) && takesOneString ? { input: inner } : inner;
   if (!isInteropZodSchema(tool.schema)) return { kind: "plain", given };
   try {
     return { kind: "parsed", given, parsed: await interopParseAsync(tool.schema, given) };
@@ -39,25 +47,30 @@ export async function parseInput(tool: Invokable, args: unknown): Promise<ToolIn
   }
 }
 
+/** What the gate judges of a tool's input: the value that its body gets, and any argument that was renamed. */
+export function judgedForm(tool: Invokable, input: ToolInput): unknown {
+  if (input.kind !== "parsed") return input.given;
+  const { given, parsed } = input;
+  const { schema } = describeTool(tool);
+  // A string tool's body gets the bare string, which the model and the policy know as `input`.
+  const isBare = typeof parsed !== "object" && isFields(given) && "input" in given;
+  if (isBare && Object.keys(declared(given, schema)).length === 1) return { input: parsed };
+  return withRenamed(parsed, given, schema);
+}
+
 /** Runs the tool without parsing again: a default such as a random id would come out differently the second time. */
-export async function invokeWith(
-  tool: Invokable,
-  call: Call,
-  input: ToolInput,
-  config: RunnableConfig,
-): Promise<unknown> {
+export function invokeWith(tool: Invokable, call: Call, input: ToolInput, config: RunnableConfig): Promise<unknown> {
   const whole = { ...call, args: input.given };
   if (input.kind === "plain") return tool.invoke(whole, config);
   const parsed = (): unknown => {
-    if (input.kind === "parsed") return input.parsed;
-    throw mismatch(whole.args);
+    if (input.kind === "parsed" && !(isRunnableToolLike(tool) && isWholeCall(input.parsed))) return input.parsed;
+    throw new ToolInputParsingException(
+      "Received tool input did not match expected schema",
+      JSON.stringify(whole.args),
+    );
   };
   // A tool that was made from a runnable parses only a whole call, and passes anything else on.
-  if (isRunnableToolLike(tool)) {
-    const value = parsed();
-    if (isWholeCall(value)) throw mismatch(whole.args);
-    return (tool as Invokable).invoke(value, config);
-  }
+  if (isRunnableToolLike(tool)) return (tool as Invokable).invoke(parsed(), config);
   if (!hasStandardInvoke(tool)) return tool.invoke(whole, config);
   const changes = {
     // The empty JSON Schema accepts anything. For invalid input the real one stays, and words the error for the model.
@@ -74,14 +87,6 @@ export function standIn<Tool extends object>(tool: Tool, changes: object): Tool 
 
 function isWholeCall(value: unknown): boolean {
   return Object(value).type === "tool_call";
-}
-
-function mismatch(args: unknown): Error {
-  return new ToolInputParsingException("Received tool input did not match expected schema", JSON.stringify(args));
-}
-
-function takesOneString(tool: Invokable): boolean {
-  return Object.keys(Object(describeTool(tool).schema).properties ?? {}).join() === "input";
 }
 
 /**

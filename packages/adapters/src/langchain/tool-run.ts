@@ -1,37 +1,26 @@
 import { isDeepStrictEqual } from "node:util";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { readContent } from "../../../core/src/index.js";
-import { BlockedError, type GatedCall, type GatedRun, type ModelCall } from "../../../instrumentation/src/index.js";
-import { MESSAGE_FOR_MODEL, type ResultMark } from "../../../transcript/src/index.js";
-import { type CallReader, toCall } from "./call-reader.js";
-import { type BaseMessage, type Call, isCommand, isGraphBubbleUp, isParentCommand, ToolMessage } from "./framework.js";
-import { InnerAgentWatch } from "./inner-agent-watch.js";
-import { describeTool } from "./offered-tools.js";
-import { judgedForm } from "./parsed-arguments.js";
+import { BlockedError, type GatedCall, type ModelCall } from "../../../instrumentation/src/index.js";
+import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
+import { type Call, isCommand, isGraphBubbleUp, isParentCommand, ToolMessage } from "./framework.js";
+import { watchInnerAgents } from "./inner-agent-watch.js";
 import { forgetPaused, notePaused } from "./paused-calls.js";
-import { hostSubAgents } from "./step.js";
-import { type Invokable, invokeWith } from "./tool-input.js";
+import type { Step } from "./step.js";
+import { closeSubAgents, hostSubAgents } from "./step-request.js";
+import { type Invokable, invokeWith, judgedForm, toCall } from "./tool-input.js";
 import { finishWithOutput } from "./tool-output.js";
-
-/** What the calls of one step share. */
-export interface ToolStep {
-  readonly gatedRun: GatedRun;
-  readonly calls: CallReader;
-  /** The graph's messages from before the calls. */
-  readonly state: readonly BaseMessage[];
-  /** Gets each result's mark, by the call's id. */
-  readonly marks: Map<string, ResultMark | undefined>;
-}
 
 /** One call's way through the gate. */
 export class ToolRun {
-  readonly #step: ToolStep;
+  readonly #step: Step;
   #call: ModelCall;
-  #admitted: { readonly running: GatedCall; readonly arguments: unknown; endSubAgents(): void } | undefined;
+  /** Set while the gate lets it run, with a copy of the arguments that it judged. */
+  #admitted: { readonly running: GatedCall; readonly arguments: unknown } | undefined;
   /** The call as it reached the tool, before the schema. */
   #given: ModelCall | undefined;
 
-  constructor(step: ToolStep, call: ModelCall) {
+  constructor(step: Step, call: ModelCall) {
     this.#step = step;
     this.#call = call;
   }
@@ -48,12 +37,12 @@ export class ToolRun {
     const { running } = this.#admitted;
     try {
       const result = await running.within(() => work(running));
-      this.#finish((last) => finishWithOutput(this.#step, this.#call, last, { output: result, ran: this.invoked }));
+      this.#finish((last) => finishWithOutput(this.#step, last, this.#call.id, result, this.invoked));
       return result;
     } catch (error) {
       // LangGraph knows its own errors by name, which an error that is built from a server's reply can have too.
       if (error && isParentCommand(error) && isCommand(error.command)) {
-        this.#finish((last) => finishWithOutput(this.#step, this.#call, last, { output: error.command, ran: true }));
+        this.#finish((last) => finishWithOutput(this.#step, last, this.#call.id, error.command, true));
       } else if (error && isGraphBubbleUp(error)) {
         this.#leave()?.pause();
         if (this.#given) notePaused(this.#step.gatedRun, this.#given, this.#call.arguments);
@@ -64,8 +53,8 @@ export class ToolRun {
 
   /** Runs the tool, once the gate has judged any change that later middleware made to its arguments. */
   async invoke(tool: Invokable, call: Call, config?: RunnableConfig): Promise<unknown> {
-    const input = await this.#step.calls.inputFor(tool, { ...call, name: this.#call.tool });
-    const args = judgedForm(input, describeTool(tool).schema);
+    const input = await this.#step.inputFor(tool, { ...call, name: this.#call.tool });
+    const args = judgedForm(tool, input);
     if (this.#admitted && !isDeepStrictEqual(readContent(args).value, this.#admitted.arguments)) {
       this.#leave()?.pause();
       this.#call = { ...this.#call, arguments: args };
@@ -74,8 +63,7 @@ export class ToolRun {
     if (!this.#admitted) return this.#refusal();
     const { running } = this.#admitted;
     this.#given = toCall({ ...call, name: this.#call.tool });
-    const watched = (): RunnableConfig => new InnerAgentWatch(running, this.#call.id).addTo(config);
-    return running.within(() => invokeWith(tool, call, input, watched()));
+    return running.within(() => invokeWith(tool, call, input, watchInnerAgents(running, this.#call.id, config)));
   }
 
   async #admit(): Promise<void> {
@@ -85,18 +73,19 @@ export class ToolRun {
       if ((await gated.screen()) === "ask") return await gated.execute(() => {});
       // Meanwhile another call with the same id may have taken this one's record.
       const running = this.#step.gatedRun.call(this.#call).begin();
-      const args = readContent(this.#call.arguments).value;
-      this.#admitted = { running, arguments: args, endSubAgents: hostSubAgents(running) };
+      this.#admitted = { running, arguments: readContent(this.#call.arguments).value };
+      hostSubAgents(running);
     } catch (error) {
       if (!(error instanceof BlockedError)) throw error;
     }
   }
 
+  /** Takes the running call, to pause or to finish it. */
   #leave(): GatedCall | undefined {
-    const admitted = this.#admitted;
+    const running = this.#admitted?.running;
     this.#admitted = undefined;
-    admitted?.endSubAgents();
-    return admitted?.running;
+    if (running) closeSubAgents(running);
+    return running;
   }
 
   #finish(record: (running: GatedCall) => void): void {
@@ -104,7 +93,7 @@ export class ToolRun {
     if (!running) return;
     record(running);
     this.#step.marks.set(this.#call.id, running.mark);
-    this.#step.calls.forget(this.#call);
+    this.#step.forget(this.#call);
     if (this.#given) forgetPaused(this.#step.gatedRun, this.#given);
   }
 

@@ -1,10 +1,11 @@
 import type { GatedRun } from "../../../instrumentation/src/index.js";
 import { isInput } from "./added-messages.js";
-import { type CallReader, toCall } from "./call-reader.js";
 import { AIMessage, type BaseMessage, type Call, ToolMessage } from "./framework.js";
 import { showAnswer, showPrompt } from "./history.js";
-import { noteAnswer } from "./step.js";
+import type { Step } from "./step.js";
+import { noteAnswer } from "./step-request.js";
 import { withoutStructuredCalls } from "./structured-answers.js";
+import { toCall } from "./tool-input.js";
 
 /** The calls that a tool node runs for these messages. */
 export function unansweredCalls(messages: readonly BaseMessage[]): Call[] {
@@ -14,8 +15,9 @@ export function unansweredCalls(messages: readonly BaseMessage[]): Call[] {
 }
 
 /** Records the model's answers since the last that the gate saw, which a tool node learns of only from the state. */
-export function catchUp(gatedRun: GatedRun, messages: readonly BaseMessage[], calls: CallReader): void {
-  const turns = messages.flatMap((message, index) =>
+export function catchUp(step: Step): void {
+  const { gatedRun, state } = step;
+  const turns = state.flatMap((message, index) =>
     AIMessage.isInstance(message) ? [{ message, index, key: keyOf(message, index) }] : [],
   );
   const last = turns.at(-1);
@@ -25,8 +27,8 @@ export function catchUp(gatedRun: GatedRun, messages: readonly BaseMessage[], ca
     // Calls that ran somewhere else are the history's to account for.
     if (turn !== last && turn.message.tool_calls?.length) continue;
     if (turn === last && latestKey === undefined && isJudged(gatedRun, turn.message)) continue;
-    showPrompt(gatedRun, { messages: messages.slice(0, turn.index) }, calls);
-    showAnswer(gatedRun, turn.message, calls, turn.key);
+    showPrompt(step, { messages: state.slice(0, turn.index) });
+    showAnswer(step, turn.message, turn.key);
   }
   if (last) noteAnswer(gatedRun, last.message);
 }
@@ -40,11 +42,7 @@ export function isJudged(gatedRun: GatedRun, answer: AIMessage): boolean {
  * Whether middleware dropped or rewrote turns for the prompt that the gate has no record of. Later answers and results
  * may repeat what those read or stored.
  */
-export function hidesUnseenTurns(
-  gatedRun: GatedRun,
-  sent: readonly BaseMessage[],
-  state: readonly BaseMessage[],
-): boolean {
+export function hidesUnseenTurns({ gatedRun, state }: Step, sent: readonly BaseMessage[]): boolean {
   const inPrompt = new Set(sent);
   if (state.every((message) => isInput(message) || inPrompt.has(message))) return false;
   const answers = withoutStructuredCalls(state).filter(AIMessage.isInstance);

@@ -1,0 +1,83 @@
+import { type Gate, type GatedCall, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
+import { keptIn } from "../members.js";
+import { markAddedInRun } from "./added-messages.js";
+import { textOf } from "./blocks.js";
+import { namespaceOfGraph } from "./checkpoints.js";
+import type { BaseMessage } from "./framework.js";
+import { threadless, wasHandedOverWithoutThread } from "./handoffs.js";
+import { markOf, markResults } from "./marks.js";
+import type { ProtectOptions } from "./options.js";
+import { belongsTo, currentRun } from "./runs.js";
+import { Step, type StepFacts } from "./step.js";
+
+// Finds the request that a step of a graph belongs to. No hook spans a whole run, so a request that the adapter opens
+// lasts one step.
+
+/** The agents that started in a tool call, by their graph's namespace. They go on after its pause or its end. */
+const subAgents = new WeakMap<GatedCall, Map<string, GatedRun>>();
+/** The calls that keep their sub-agents' requests open. */
+const hosts = new WeakSet<GatedCall>();
+/** With no thread id, only the model's answers tie one step of a run to the next. */
+const conversationOfAnswer = new WeakMap<BaseMessage, string>();
+
+/** Runs one step of a graph inside its request. */
+export async function inStep<Result>(
+  target: Target,
+  options: ProtectOptions,
+  facts: StepFacts,
+  work: (step: Step) => Promise<Result>,
+): Promise<Result> {
+  const { state, configurable } = facts;
+  markResults(state);
+  markAddedInRun(state);
+  const gate = gateOf(target);
+  const place = Place.current(gate);
+  // Behind a shared queue, the place may be in another conversation than the target.
+  const belongs = place !== undefined && belongsTo(place) && place.isInConversationOf(target);
+  // A conversation that the tool opened itself is a place with no call.
+  const host = belongs || place?.isInRequestOf(target) ? place?.call : undefined;
+  const agents = host && keptIn(subAgents, host, () => new Map());
+  const gatedRun = agents
+    ? keptIn(agents, namespaceOfGraph(configurable), () => GatedRun.subAgent(gate, options))
+    : join(belongs && target === gate ? place.conversation : target, options, facts);
+  try {
+    return await gatedRun.enter(() => work(new Step(gatedRun, facts)));
+  } finally {
+    if (!host || !hosts.has(host)) gatedRun.close();
+  }
+}
+
+export function noteAnswer(gatedRun: GatedRun, answer: BaseMessage): void {
+  conversationOfAnswer.set(answer, gatedRun.conversation.id);
+  const run = currentRun();
+  if (run) run.latestAnswer = answer;
+}
+
+/** Keeps the call's sub-agents open from step to step, until `closeSubAgents`. */
+export function hostSubAgents(call: GatedCall): void {
+  hosts.add(call);
+}
+
+export function closeSubAgents(call: GatedCall): void {
+  hosts.delete(call);
+  for (const gatedRun of subAgents.get(call)?.values() ?? []) gatedRun.close();
+}
+
+function join(target: Target, options: ProtectOptions, { configurable, state }: StepFacts): GatedRun {
+  const thread = String(configurable?.thread_id ?? "") || undefined;
+  const gatedRun = GatedRun.join(target, { ...options, id: thread ?? conversationOfRun(gateOf(target), state) });
+  if (gatedRun.ownsRequest && !thread) threadless.add(gatedRun.conversation);
+  return gatedRun;
+}
+
+function conversationOfRun(gate: Gate, messages: readonly BaseMessage[]): string | undefined {
+  // A later user message starts another run, and several may branch from one history.
+  const isUsers = (message: BaseMessage): boolean =>
+    message.type === "human" && !markOf(message) && !wasHandedOverWithoutThread(gate, textOf(message));
+  const run = messages.slice(messages.findLastIndex(isUsers) + 1);
+  const latest = currentRun()?.latestAnswer;
+  const last = run
+    .map((message) => (latest?.id !== undefined && message.id === latest.id ? latest : message))
+    .findLast((message) => conversationOfAnswer.has(message));
+  return last && conversationOfAnswer.get(last);
+}
