@@ -82,11 +82,8 @@ type Kept = Record<string, { readonly text: string; readonly value: unknown } | 
  * An approval holds only for the arguments that were asked about, so the state keeps them for the run that resumes it.
  * They go in the metadata of the model's response, which is serialised with the state and never sent anywhere.
  */
-export function keepArguments(
-  { _lastTurnResponse: response }: State,
-  id: string,
-  { text, value }: CallArguments,
-): void {
+export function keepArguments(state: State, id: string, { text, value }: CallArguments): void {
+  const response = state._lastTurnResponse;
   if (!response || isDeepStrictEqual(value, fromJson(text)) || !survivesJson(value)) return;
   const kept: Kept = { ...response.providerData?.spangateArguments, [id]: { text, value: structuredClone(value) } };
   response.providerData = { ...response.providerData, spangateArguments: kept };

@@ -9,7 +9,9 @@ import type { ToolUse } from "./tool-use.js";
 export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
   const invoke: FunctionTool["invoke"] = (context, input, details) => {
     const watch = { failed: false };
-    use.recheckText(input)?.pin(details, (value) => use.recheckWhileRunning(value));
+    // A guardrail or a hook may have changed the text.
+    if (input !== use.arguments?.text) use.judgeText(input);
+    use.arguments?.pin(details, (value) => use.recheckWhileRunning(value));
     return use.execute<unknown>({
       run: () => noticingErrors(watch, () => tool.invoke(context, input, details)),
       read: (result) => ({ outcome: watch.failed ? "error" : "ok", content: contentOf(result) }),
@@ -22,14 +24,15 @@ export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
     });
   };
   // The SDK finds a tool's parser and checks its MCP server by the identity of `invoke`, before the guardrails run.
-  const arm = sdk.defineToolInputGuardrail({
+  // So a guardrail puts in the gated one.
+  const swap = sdk.defineToolInputGuardrail({
     name: "spangate",
     async run() {
       copy.invoke = invoke;
       return sdk.ToolGuardrailFunctionOutputFactory.allow();
     },
   });
-  const copy = copyWith(tool, { inputGuardrails: [arm, ...(tool.inputGuardrails ?? [])] });
+  const copy = copyWith(tool, { inputGuardrails: [swap, ...(tool.inputGuardrails ?? [])] });
   // The SDK parses more strictly for a rule that is a function, so an allowed call keeps the app's.
   if (!use.stopped) return copy;
   // For such a rule it also pauses the run over arguments that are no JSON object. `invoke` stops those anyway.

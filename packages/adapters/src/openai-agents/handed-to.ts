@@ -1,6 +1,7 @@
 import * as sdk from "@openai/agents";
 import { LRUCache } from "lru-cache";
 import { type Gate, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
+import { keptIn } from "../members.js";
 import { type AnyAgent, nextAgents, reachableAgents } from "./agents.js";
 
 // A chat starts its next turn at `result.lastAgent`, which after a handoff is an agent that `protect` didn't return.
@@ -16,30 +17,19 @@ interface Senders {
 }
 
 /** An app may make agents with new names for each request. A forgotten handoff is rebuilt as a call, and so a source. */
-const KEPT_TRANSFERS = { maxSize: 1000, sizeCalculation: () => 1 };
+const KEPT: LRUCache.Options<string, string, unknown> = { maxSize: 1000, sizeCalculation: () => 1 };
 
-const senders = new WeakMap<AnyAgent, Senders>();
+export const senders = new WeakMap<AnyAgent, Senders>();
 
 /** Notes the agents that these protected ones can hand off to. */
 export function noteHandoffs(target: Target, roots: readonly AnyAgent[]): void {
   const transfers = knownTransfers(roots);
   for (const agent of reachableAgents(roots.flatMap(nextAgents))) {
-    const known: Senders = senders.get(agent) ?? { gates: new WeakSet(), transfers: new LRUCache(KEPT_TRANSFERS) };
-    senders.set(agent, known);
+    const known = keptIn(senders, agent, () => ({ gates: new WeakSet(), transfers: new LRUCache(KEPT) }));
     known.gates.add(gateOf(target));
     for (const [name, result] of transfers) known.transfers.set(name, result);
     known.latestGate = gateOf(target);
   }
-}
-
-/** A protected copy goes on with the same histories as its original. */
-export function shareSenders(original: AnyAgent, copy: AnyAgent): void {
-  const known = senders.get(original);
-  if (known) senders.set(copy, known);
-}
-
-export function hasSenders(agent: AnyAgent): boolean {
-  return senders.has(agent);
 }
 
 /** What protects a run that starts at this agent, if a protected one can hand off to it. */

@@ -1,10 +1,9 @@
 import type { AgentInputItem, FunctionTool, protocol } from "@openai/agents";
-import { type GatedRun, isOnlyRefusal, type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
+import { isOnlyRefusal, type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
 import type { Message } from "../../../transcript/src/index.js";
-import { type AnyAgent, reachableAgents } from "./agents.js";
+import { reachableAgents } from "./agents.js";
 import { CallArguments, keptArguments } from "./call-arguments.js";
 import { knownTransfers } from "./handed-to.js";
-import type { InputParser } from "./input-parser.js";
 import {
   answerTextOf,
   attachmentsIn,
@@ -19,24 +18,14 @@ import {
 } from "./items.js";
 import { isMarkedAsPrompt, markOfMessage, noteOf } from "./marks.js";
 import { qualifiedName } from "./offered-tools.js";
-import type { State } from "./run-state.js";
+import type { Setting, State } from "./run-state.js";
 
 /** An empty summary, which tells the gate that earlier turns are missing from the list. */
 export const TURNS_MISSING = { role: "summary", content: "" } as const;
 
-/** The run that a list of items belongs to, whose agents and state show what the items don't say themselves. */
-interface Run {
-  readonly gatedRun: GatedRun;
-  readonly agent: AnyAgent;
-  readonly parser: InputParser;
-  readonly state: State;
-}
-
 /** The SDK's items as the messages that the gate reads. The builder joins the items of one answer into a turn. */
-export function messagesOf(
-  items: readonly AgentInputItem[],
-  { gatedRun, agent, parser, state }: Run,
-): Message<unknown>[] {
+export function messagesOf(items: readonly AgentInputItem[], setting: Setting, state: State): Message<unknown>[] {
+  const { gatedRun, agent, parser } = setting;
   const transfers = knownTransfers([state._currentAgent, agent]);
   const tools = reachableAgents([state._currentAgent, agent]).flatMap((each) => each.tools);
   const results = new Map(items.flatMap((item) => ("callId" in item && resultOf(item) ? [[item.callId, item]] : [])));

@@ -19,6 +19,8 @@ export function loadInputParser(): Promise<InputParser> {
 }
 
 async function load(): Promise<InputParser> {
+  // Without the catch, a bundler would fail on an old version before `protect` could name it.
+  const byName = () => import("@openai/agents-core/utils/internal").catch((error) => Promise.reject(error));
   let cause: unknown;
   for (const find of [byName, besideTheSdk]) {
     try {
@@ -32,11 +34,6 @@ async function load(): Promise<InputParser> {
     "spangate can't load the @openai/agents-core that @openai/agents uses. Install it at the same version.",
     { cause },
   );
-}
-
-async function byName(): Promise<InputParser> {
-  // Without the catch, a bundler would fail on an old version before `protect` could name it.
-  return await import("@openai/agents-core/utils/internal").catch((error) => Promise.reject(error));
 }
 
 /** For a package manager that shows spangate only its own dependencies, or an app with two copies. */

@@ -1,7 +1,7 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
 import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { answerTextOf, callOf, hostedCallOf, isModelsOwn, kindOf, type NamedResult, resultOf } from "./items.js";
-import { type Answer, latestAnswerOf, type State } from "./run-state.js";
+import { type Answer, latestAnswerOf, type Setting, type State } from "./run-state.js";
 import { type Search, STOPPED } from "./tool-search.js";
 
 /** Records one answer of the model: first what the provider showed it on the way, then the turn, then its calls. */
@@ -13,15 +13,10 @@ export class ModelTurn {
   readonly #searches = new Map<AgentInputItem, GatedCall | undefined>();
   #begun = false;
 
-  constructor(gatedRun: GatedRun, state: State, runnersModel: unknown) {
+  constructor({ gatedRun, model }: Setting, state: State) {
     this.#gatedRun = gatedRun;
     this.#state = state;
-    this.#runnersModel = runnersModel;
-  }
-
-  /** Whether the model made this very call in its answer. */
-  has(item: AgentInputItem): boolean {
-    return latestAnswerOf(this.#state).includes(item);
+    this.#runnersModel = model;
   }
 
   /** Runs a tool search's `execute` if the gate lets it. */
@@ -58,11 +53,10 @@ export class ModelTurn {
   #begin(hostedShell: boolean): void {
     if (this.#begun) return;
     this.#begun = true;
-    const gatedRun = this.#gatedRun;
     for (const item of latestAnswerOf(this.#state)) this.#recordProvidersPart(item, hostedShell);
     const model = this.#state._currentAgent.model || this.#runnersModel;
-    gatedRun.modelTurn({ model: typeof model === "string" ? model : undefined });
-    for (const item of latestAnswerOf(this.#state)) gatedRun.modelSaid(answerTextOf(item));
+    this.#gatedRun.modelTurn({ model: typeof model === "string" ? model : undefined });
+    for (const item of latestAnswerOf(this.#state)) this.#gatedRun.modelSaid(answerTextOf(item));
   }
 
   #recordProvidersPart(item: AgentInputItem, hostedShell: boolean): void {
@@ -70,8 +64,8 @@ export class ModelTurn {
     const [call, result, hosted] = [callOf(item), resultOf(item), hostedCallOf(item)];
     if (hosted) gatedRun.ranByProvider(hosted, hosted.providerResult);
     else if (call) {
-      if (!this.#ranByProvider(item, hostedShell)) return;
-      gatedRun.ranByProvider(call, this.#resultOf(call) ?? { outcome: "ok" });
+      if (this.#ranByProvider(item, hostedShell))
+        gatedRun.ranByProvider(call, this.#resultOf(call) ?? { outcome: "ok" });
     } else if (item.type !== "compaction" && !isModelsOwn(item)) {
       // A hosted shell's result may come in a later answer than its call.
       const counted = result && item.type !== "function_call_result" && gatedRun.knows(result);

@@ -1,11 +1,11 @@
 import type { AgentInputItem, CallModelInputFilter, SessionInputCallback } from "@openai/agents";
-import type { GatedRun } from "../../../instrumentation/src/index.js";
 import type { Message } from "../../../transcript/src/index.js";
 import { AddedMessages } from "./added-messages.js";
 import { countUnknownGaps } from "./handoff-filters.js";
 import { TURNS_MISSING } from "./history.js";
 import { attachmentsIn, inputMessageOf, isOfTurn } from "./items.js";
 import { markOfMessage } from "./marks.js";
+import type { Setting } from "./run-state.js";
 
 type FilterArguments = Parameters<CallModelInputFilter>[0];
 type Prompt = FilterArguments["modelData"];
@@ -22,10 +22,8 @@ const MEMORY_ENDS = "= MEMORY_SUMMARY ENDS =";
 export class Prompts {
   /** The variables of the agent's prompt template, which may be files. */
   variables: unknown[] = [];
-  readonly #gatedRun: GatedRun;
+  readonly #setting: Setting;
   readonly #read: Reader;
-  /** The provider keeps the earlier turns, so a prompt has only what is new. */
-  readonly #serverManaged: boolean;
   /** The host's new messages, until the first prompt has been shown. */
   #newMessages: readonly AgentInputItem[] | undefined;
   /** The history and the input as they were before a session's input callback. */
@@ -33,21 +31,19 @@ export class Prompts {
   /** The prompt from before any model spoke. */
   #opening: readonly AgentInputItem[] = [];
 
-  constructor(gatedRun: GatedRun, serverManaged: boolean, read: Reader) {
-    this.#gatedRun = gatedRun;
-    this.#serverManaged = serverManaged;
+  constructor(setting: Setting, read: Reader) {
+    this.#setting = setting;
     this.#read = read;
   }
 
   /** Takes the input that the host passed to the run. */
   begin(input: readonly AgentInputItem[]): void {
-    const start = input.findLastIndex(isOfTurn) + 1;
-    this.#newMessages = input.slice(start).flatMap(textOnly);
+    this.#newMessages = input.slice(input.findLastIndex(isOfTurn) + 1).flatMap(textOnly);
   }
 
   /** A resumed run goes to its waiting calls before any model is prompted. */
   resume(items: readonly AgentInputItem[], instructions: string | undefined): void {
-    countUnknownGaps(this.#gatedRun, items);
+    countUnknownGaps(this.#setting.gatedRun, items);
     this.#show(instructions, this.#read(items));
   }
 
@@ -65,9 +61,10 @@ export class Prompts {
   /** Runs the app's filter, if it has one, and shows the gate what comes out. */
   async filter(given: FilterArguments, own: CallModelInputFilter | undefined): Promise<Prompt> {
     const { input, instructions } = given.modelData;
-    countUnknownGaps(this.#gatedRun, this.#beforeCallback ?? input);
+    countUnknownGaps(this.#setting.gatedRun, this.#beforeCallback ?? input);
     const spoken = this.#modelHasSpoken(this.#beforeCallback ?? input);
     const added = own && spoken ? new AddedMessages(input, this.#opening) : undefined;
+    // For the first prompt, the items as they were before the app's callback and filter.
     const unfiltered =
       this.#newMessages && spoken ? (this.#beforeCallback ?? (own && structuredClone(input))) : undefined;
     let prompt = own ? await own(given) : given.modelData;
@@ -88,8 +85,8 @@ export class Prompts {
   }
 
   #modelHasSpoken(items: readonly AgentInputItem[]): boolean {
-    const gatedRun = this.#gatedRun;
-    if (gatedRun.modelHasAnswered || this.#serverManaged) return true;
+    const { gatedRun, serverManaged } = this.#setting;
+    if (gatedRun.modelHasAnswered || serverManaged) return true;
     if (items.some((item) => isOfTurn(item) || markOfMessage(item))) return true;
     // A session that holds messages and no turn may have been compacted, unless the host vouches that it is whole.
     const stored = items.flatMap(textOnly).length > (this.#newMessages?.length ?? 0);
@@ -100,7 +97,7 @@ export class Prompts {
   #rebuildFrom(items: readonly AgentInputItem[], instructions: string | undefined): void {
     const messages = this.#read(items);
     const end = endOfTurns(messages);
-    if (end === 0 || this.#gatedRun.hasTurns) return;
+    if (end === 0 || this.#setting.gatedRun.hasTurns) return;
     // The files after the last turn are recorded with the prompt itself, if the filter kept them.
     const earlier = messages.filter(({ role }, at) => at < end || role !== "attachment");
     this.#show(instructions, this.#withNewMessages(earlier));
@@ -122,8 +119,8 @@ export class Prompts {
 
   #show(instructions: string | undefined, messages: readonly Message<unknown>[]): void {
     const head = instructions ? instructionMessages(instructions) : [];
-    if (this.#serverManaged) head.push(TURNS_MISSING);
-    this.#gatedRun.prompt([...head, ...attachmentsIn(this.variables), ...messages]);
+    if (this.#setting.serverManaged) head.push(TURNS_MISSING);
+    this.#setting.gatedRun.prompt([...head, ...attachmentsIn(this.variables), ...messages]);
   }
 }
 

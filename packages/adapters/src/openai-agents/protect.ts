@@ -3,7 +3,7 @@ import * as sdk from "@openai/agents";
 import { checkTools, gateOf, type Target } from "../../../instrumentation/src/index.js";
 import { copyWith } from "../members.js";
 import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
-import { noteHandoffs, shareSenders } from "./handed-to.js";
+import { noteHandoffs, senders } from "./handed-to.js";
 import { offeredTools } from "./offered-tools.js";
 import { currentRun, hookRunner } from "./runner-hook.js";
 import { checkSdkVersion } from "./sdk-version.js";
@@ -49,7 +49,9 @@ export function protect<Protected extends Parameters<typeof run>[0]>(target: Tar
   };
   const copy = copyWith<Protected>(agent, {}, methods);
   targets.set(copy, target);
-  shareSenders(agent, copy);
+  // The copy goes on with the same histories as its original.
+  const known = senders.get(agent);
+  if (known) senders.set(copy, known);
   noteHandoffs(target, [copy]);
   return copy;
 }

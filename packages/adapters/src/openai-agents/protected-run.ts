@@ -1,11 +1,5 @@
-import type {
-  AgentInputItem,
-  CallModelInputFilter,
-  FunctionTool,
-  protocol,
-  RunToolCallOutputItem,
-} from "@openai/agents";
-import { checkTools, type Target } from "../../../instrumentation/src/index.js";
+import type { AgentInputItem, FunctionTool, protocol, RunToolCallOutputItem } from "@openai/agents";
+import { checkTools } from "../../../instrumentation/src/index.js";
 import type { AnyAgent } from "./agents.js";
 import { gateComputer, gatePatch, gateShell } from "./built-in-tools.js";
 import { CallArguments } from "./call-arguments.js";
@@ -21,33 +15,22 @@ import {
   isPlaceholder,
   itemsOf,
   latestAnswerOf,
+  type Setting,
   type State,
   UNSUPPORTED,
-  watchAnswers,
-  watchSteps,
+  watch,
 } from "./run-state.js";
 import type { Search } from "./tool-search.js";
-import { type Setting, ToolUse } from "./tool-use.js";
-
-interface RunSetting extends Setting {
-  readonly target: Target;
-  readonly agent: AnyAgent;
-  /** The runner's model, for an agent that names none. */
-  readonly model: unknown;
-  /** The provider keeps the earlier turns. */
-  readonly serverManaged: boolean;
-}
+import { ToolUse } from "./tool-use.js";
 
 /** The tool behind each gated copy. Copies stay in a state, since a cancelled stream may end before its tools do. */
 const originals = new WeakMap<object, object>();
 
-const NO_TOOL = {};
-
 /** Follows one run of the SDK, whichever agents take part in it. */
 export class ProtectedRun {
-  readonly setting: RunSetting;
+  readonly setting: Setting;
   readonly prompts: Prompts;
-  #state: State | undefined;
+  state: State | undefined;
   /** From a prompt until its answer has been recorded. */
   #turn: ModelTurn | undefined;
   #uses: ToolUse[] = [];
@@ -55,24 +38,20 @@ export class ProtectedRun {
   readonly #gatedTools = new WeakSet<object>();
   readonly #checkedAgents = new WeakSet<AnyAgent>();
 
-  constructor(setting: RunSetting) {
+  constructor(setting: Setting) {
     this.setting = setting;
     this.#handoffFilters = new HandoffFilters(setting.gatedRun);
-    this.prompts = new Prompts(setting.gatedRun, setting.serverManaged, (items) =>
-      messagesOf(items, { ...setting, state: this.#followed }),
-    );
-  }
-
-  get state(): State | undefined {
-    return this.#state;
+    this.prompts = new Prompts(setting, (items) => messagesOf(items, setting, this.#followed));
   }
 
   /** The SDK makes a new run's state itself, so it is the first that turns up. */
   follow(state: State): void {
-    if (this.#state) return;
-    this.#state = state;
-    watchAnswers(state, (answer) => (this.#turn ? this.#answered(this.#turn, answer) : this.#takeUp(answer)));
-    watchSteps(state, () => this.#stepEnded());
+    if (this.state) return;
+    this.state = state;
+    // The SDK sets this before an answer's tools run.
+    watch(state, "_lastProcessedResponse", (answer) => answer && this.#answered(answer));
+    // And this once their results and a handoff's filter have been applied, before a session stores them.
+    watch(state, "_generatedItems", () => this.#stepEnded());
   }
 
   /** A resumed run goes to its waiting calls before any model is prompted. */
@@ -83,12 +62,12 @@ export class ProtectedRun {
     this.#handoffFilters.resume(items);
     this.prompts.begin([...items, ...state._pendingInput]);
     this.prompts.resume(items, typeof instructions === "string" ? instructions : undefined);
-    if (state._lastProcessedResponse) this.#takeUp(state._lastProcessedResponse);
+    if (state._lastProcessedResponse) this.#answered(state._lastProcessedResponse);
   }
 
   /** Stands in for the app's `callModelInputFilter`, which is the last thing to run before the model. */
-  async filter(...[given, own]: Parameters<Prompts["filter"]>): Promise<Awaited<ReturnType<CallModelInputFilter>>> {
-    const { gatedRun, target, model } = this.setting;
+  async filter(...[given, own]: Parameters<Prompts["filter"]>): ReturnType<Prompts["filter"]> {
+    const { target } = this.setting;
     const state = this.#followed;
     const agent = state._currentAgent;
     if (!this.#checkedAgents.has(agent)) checkTools(target, offeredTools(agent.tools));
@@ -97,17 +76,17 @@ export class ProtectedRun {
     const results = latestResults(state);
     for (const use of this.#uses.splice(0)) use.settle(results.get(use.id));
     const prompt = await this.prompts.filter(given, own);
-    this.#turn = new ModelTurn(gatedRun, state, model);
+    this.#turn = new ModelTurn(this.setting, state);
     return prompt;
   }
 
   /** Undefined if the search isn't part of the answer that the model has just given. */
   search(call: protocol.ToolSearchCallItem, search: Search): ReturnType<ModelTurn["search"]> | undefined {
-    return this.#turn?.has(call) ? this.#turn.search(call, search) : undefined;
+    return this.#turn && latestAnswerOf(this.#followed).includes(call) ? this.#turn.search(call, search) : undefined;
   }
 
   end(error?: unknown): void {
-    const state = this.#state;
+    const state = this.state;
     if (!state) return;
     this.#turn?.abandon(error);
     const { gatedRun } = this.setting;
@@ -127,25 +106,22 @@ export class ProtectedRun {
   }
 
   get #followed(): State {
-    if (!this.#state) throw new Error(UNSUPPORTED);
-    return this.#state;
+    if (!this.state) throw new Error(UNSUPPORTED);
+    return this.state;
   }
 
-  #answered(turn: ModelTurn, answer: Answer): void {
-    const parsed = new Map<object, CallArguments>();
-    for (const { toolCall, tool } of answer.functions)
-      parsed.set(toolCall, new CallArguments(this.setting.parser, tool as FunctionTool, toolCall.arguments));
+  /** Judges a new answer. With no turn open, it is an earlier run's, and some of its calls may have their results. */
+  #answered(answer: Answer): void {
+    const turn = this.#turn;
     this.#turn = undefined;
-    turn.record(answer, (call) => {
+    const parsed = new Map<object, CallArguments>();
+    for (const { toolCall, tool } of turn ? answer.functions : [])
+      parsed.set(toolCall, new CallArguments(this.setting.parser, tool as FunctionTool, toolCall.arguments));
+    turn?.record(answer, (call) => {
       const entry = answer.functions.find(({ toolCall }) => toolCall.callId === call.id);
       return entry ? parsed.get(entry.toolCall)?.judged : call.arguments;
     });
-    this.#gateTools(answer, new Set(), parsed);
-  }
-
-  /** Goes on with an answer from an earlier run, some of whose calls have their results. */
-  #takeUp(answer: Answer): void {
-    this.#gateTools(answer, new Set(latestResults(this.#followed).keys()), new Map());
+    this.#gateTools(answer, new Set(turn ? [] : latestResults(this.#followed).keys()), parsed);
   }
 
   #stepEnded(): void {
@@ -183,7 +159,7 @@ export class ProtectedRun {
     // Only now are the schemas of MCP tools and of tools found by search at hand.
     checkTools(this.setting.target, offeredTools(answer.functions.map(({ tool }) => tool)));
     // The SDK answers these itself, in words that repeat the name that the model made up.
-    const missing = (answer.functionToolsNotFound ?? []).map(({ toolCall }) => ({ toolCall, tool: NO_TOOL }));
+    const missing = (answer.functionToolsNotFound ?? []).map(({ toolCall }) => ({ toolCall, tool: {} }));
     gate(missing, "tool", ({ tool }) => tool);
     gate(answer.functions, "tool", ({ tool }, use) => gateFunction(tool as FunctionTool, use));
     gate(answer.shellActions, "shell", ({ shell }, use) => gateShell(shell, use));

@@ -1,7 +1,7 @@
 import type { RunToolApprovalItem } from "@openai/agents";
 import * as sdk from "@openai/agents";
 import { targetOf } from "./agents.js";
-import { hasSenders } from "./handed-to.js";
+import { senders } from "./handed-to.js";
 import type { State } from "./run-state.js";
 
 /** The SDK's `alwaysApprove` erases the rejections of a tool's other calls, which would then pass for approved. */
@@ -26,7 +26,7 @@ function rejectionOf({ _context: context }: State, item: RunToolApprovalItem) {
 /** The protected agent may be one that has handed off, in this run or an earlier one. */
 function isProtected({ _currentAgent: current, _generatedItems: items }: State): boolean {
   const agents = [current, ...items.flatMap((item) => ("agent" in item ? item.agent : []))];
-  return targetOf(agents) !== undefined || agents.some(hasSenders);
+  return targetOf(agents) !== undefined || agents.some((agent) => senders.has(agent));
 }
 
 function idOf({ rawItem }: RunToolApprovalItem): string | undefined {

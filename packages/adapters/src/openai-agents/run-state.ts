@@ -1,6 +1,8 @@
 import type { AgentInputItem, RunState } from "@openai/agents";
+import type { GatedRun, Target } from "../../../instrumentation/src/index.js";
 import { symbolOn } from "../members.js";
 import type { AnyAgent } from "./agents.js";
+import type { InputParser } from "./input-parser.js";
 
 // What the adapter reads of a run's state, which the SDK exports but doesn't promise to keep.
 
@@ -8,19 +10,25 @@ export type State = RunState<unknown, AnyAgent>;
 /** A model's answer, with each call matched to the tool that is about to run it. */
 export type Answer = NonNullable<State["_lastProcessedResponse"]>;
 
+/** What stays the same through one protected run. */
+export interface Setting {
+  readonly target: Target;
+  readonly gatedRun: GatedRun;
+  /** The agent that it starts at. */
+  readonly agent: AnyAgent;
+  /** The runner's model, for an agent that names none. */
+  readonly model: unknown;
+  /** The provider keeps the earlier turns, so a prompt has only what is new. */
+  readonly serverManaged: boolean;
+  /** Whether an answer that comes in a later run could be matched to its question. */
+  readonly canDefer: boolean;
+  readonly parser: InputParser;
+}
+
 export const UNSUPPORTED = "spangate doesn't support this version of @openai/agents.";
 
-/** Tells `listener` of each answer before its tools run. It replaces an earlier listener. */
-export function watchAnswers(state: State, listener: (answer: Answer) => void): void {
-  watch(state, "_lastProcessedResponse", (answer) => answer && listener(answer));
-}
-
-/** Tells `listener` when an answer's results and a handoff's filter have been applied, before a session stores them. */
-export function watchSteps(state: State, listener: () => void): void {
-  watch(state, "_generatedItems", listener);
-}
-
-function watch<Key extends keyof State>(state: State, key: Key, listener: (value: State[Key]) => void): void {
+/** Tells `listener` each time that the SDK sets this field. It replaces an earlier listener. */
+export function watch<Key extends keyof State>(state: State, key: Key, listener: (value: State[Key]) => void): void {
   if (!Object.hasOwn(state, key)) throw new Error(UNSUPPORTED);
   let value = state[key];
   Object.defineProperty(state, key, {

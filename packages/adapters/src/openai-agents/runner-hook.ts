@@ -9,7 +9,7 @@ import { markedAsPrompt } from "./marks.js";
 import { ProtectedRun } from "./protected-run.js";
 import { keepRejections } from "./rejections.js";
 import { asItems, type State } from "./run-state.js";
-import { repeatSearch, routeSearch } from "./tool-search.js";
+import { routeSearch } from "./tool-search.js";
 
 // An agent has no hook for the start of a run, for a model that the runner resolves, or for the agents behind its
 // tools. So some methods of the SDK are wrapped, and they do nothing in a run that isn't protected.
@@ -18,19 +18,14 @@ type Input = string | AgentInputItem[] | State;
 type Options = NonStreamRunOptions<unknown>;
 type Run = (this: Runner, agent: AnyAgent, input: Input, options?: Options) => Promise<unknown>;
 
-const runs = new AsyncLocalStorage<{ readonly run?: ProtectedRun; readonly outer?: ProtectedRun }>();
+/** `nearest` is the current `run`, or the protected one that an unprotected run is inside. */
+const runs = new AsyncLocalStorage<{ readonly run?: ProtectedRun; readonly nearest: ProtectedRun }>();
 /** The conversation of each run that opened its own, for when the app resumes its state in this process. */
 const conversationIds = new WeakMap<State, string>();
 let hooked = false;
 
 export function currentRun(): ProtectedRun | undefined {
   return runs.getStore()?.run;
-}
-
-/** The current run, or the protected one that an unprotected run is inside. */
-function nearestRun(): ProtectedRun | undefined {
-  const store = runs.getStore();
-  return store?.run ?? store?.outer;
 }
 
 export function hookRunner(): void {
@@ -45,7 +40,7 @@ export function hookRunner(): void {
   };
   const original = sdk.Runner.prototype.run as Run;
   const run: Run = async function (agent, input, options) {
-    const outer = nearestRun();
+    const outer = runs.getStore()?.nearest;
     const roots = input instanceof sdk.RunState ? [agent, input._currentAgent] : [agent];
     const own = targetOf(roots);
     // An app may add handoffs after `protect`, as it must to make a cycle.
@@ -53,7 +48,7 @@ export function hookRunner(): void {
     const target = own ?? (outer?.setting.gatedRun.isInTool ? outer.setting.target : undefined) ?? sendersTarget(agent);
     if (target) return runProtected(this, original, target, agent, input, options ?? {});
     const plain = () => original.call(this, agent, input, options);
-    return outer ? runs.run({ outer }, plain) : plain();
+    return outer ? runs.run({ nearest: outer }, plain) : plain();
   };
   sdk.Runner.prototype.run = run as Runner["run"];
 }
@@ -63,9 +58,7 @@ function hookAgents(): void {
   const { getAllTools, getPrompt } = sdk.Agent.prototype;
   sdk.Agent.prototype.getAllTools = async function (...given) {
     const tools = await getAllTools.apply(this, given);
-    return tools.map((tool) =>
-      routeSearch(tool, (...search) => currentRun()?.search(...search) ?? repeatSearch(...search)),
-    );
+    return tools.map((tool) => routeSearch(tool, (...search) => currentRun()?.search(...search)));
   };
   sdk.Agent.prototype.getPrompt = async function (...given) {
     const prompt = await getPrompt.apply(this, given);
@@ -116,7 +109,7 @@ async function runProtected(
   const sessionInputCallback = callback && run.prompts.watchCallback(callback);
   let result: unknown;
   try {
-    result = await runs.run({ run }, () =>
+    result = await runs.run({ run, nearest: run }, () =>
       gatedRun.enter(() => {
         const isStoredPrompt = gatedRun.isSubAgent && options.session && !(input instanceof sdk.RunState);
         const given = isStoredPrompt ? markedAsPrompt(input) : input;
@@ -132,11 +125,8 @@ async function runProtected(
     throw error;
   }
   conversationIds.set((result as { state: State }).state, joined.conversation.id);
-  if (result instanceof sdk.StreamedRunResult)
-    result.completed.then(
-      () => end(),
-      (error) => end({ error }),
-    );
+  const fail = (error: unknown): void => end({ error });
+  if (result instanceof sdk.StreamedRunResult) result.completed.then(() => end(), fail);
   else end();
   return result;
 }
@@ -144,7 +134,7 @@ async function runProtected(
 /** A run inside a tool or a guardrail of the same conversation has a prompt that a model or a tool wrote. */
 function openSubAgent(joined: GatedRun, agent: AnyAgent): GatedRun | undefined {
   const { conversation, enclosingCall, history } = joined;
-  const inRun = nearestRun()?.setting.gatedRun.conversation === conversation;
+  const inRun = runs.getStore()?.nearest?.setting.gatedRun.conversation === conversation;
   if (!enclosingCall && !(inRun && Place.current()?.conversation === conversation)) return undefined;
   return GatedRun.subAgent(conversation, { agent: agent.name, history });
 }

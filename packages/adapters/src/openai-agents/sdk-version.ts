@@ -1,12 +1,11 @@
 import * as sdk from "@openai/agents";
 import { checkVersion } from "../supported-version.js";
 
-const LOWEST = "0.20.0";
 let installed: string | undefined;
 
 export function checkSdkVersion(): void {
   installed ??= loadedVersion();
-  checkVersion("openai-agents", "@openai/agents", installed, LOWEST);
+  checkVersion("openai-agents", "@openai/agents", installed, "0.20.0");
 }
 
 /**
@@ -28,13 +27,10 @@ function loadedVersion(): string | undefined {
     tracing: false,
   };
   try {
-    const events = new sdk.OpenAIResponsesModel({ responses: { create } } as never, "none").getStreamedResponse(
-      request,
-    );
+    const model = new sdk.OpenAIResponsesModel({ responses: { create } } as never, "none");
+    const events = model.getStreamedResponse(request)[Symbol.asyncIterator]();
     // The model calls its client before it first waits, so the header is known when this returns.
-    events[Symbol.asyncIterator]()
-      .next()
-      .catch(() => {});
+    events.next().catch(() => {});
   } catch {
     return undefined;
   }

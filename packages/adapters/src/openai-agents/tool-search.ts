@@ -6,7 +6,7 @@ import * as sdk from "@openai/agents";
 
 type Executor = NonNullable<ReturnType<typeof sdk.getClientToolSearchExecutor>>;
 export type Search = () => ReturnType<Executor>;
-type Through = (call: protocol.ToolSearchCallItem, search: Search) => ReturnType<Executor>;
+type Through = (call: protocol.ToolSearchCallItem, search: Search) => ReturnType<Executor> | undefined;
 
 /** The status that a stopped search is left with. */
 export const STOPPED = "incomplete";
@@ -15,11 +15,8 @@ export const STOPPED = "incomplete";
 export function routeSearch<Given extends Tool>(tool: Given, through: Through): Given {
   const execute = tool.type === "hosted_tool" ? sdk.getClientToolSearchExecutor(tool) : undefined;
   if (!execute || tool.type !== "hosted_tool") return tool;
-  const routed: Executor = (given) => through(given.toolCall, () => execute(given));
+  const routed: Executor = (given) =>
+    // `RunState.fromString` repeats a state's searches outside any answer to get its tools back, but for the stopped ones.
+    through(given.toolCall, () => execute(given)) ?? (given.toolCall.status === STOPPED ? [] : execute(given));
   return sdk.attachClientToolSearchExecutor({ ...tool }, routed) as Given;
-}
-
-/** `RunState.fromString` repeats each of a state's searches to get its tools back, and must skip the stopped ones. */
-export function repeatSearch(call: protocol.ToolSearchCallItem, search: Search): ReturnType<Executor> {
-  return call.status === STOPPED ? [] : search();
 }

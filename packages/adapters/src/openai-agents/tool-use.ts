@@ -1,19 +1,10 @@
 import type { AgentInputItem, FunctionTool, RunToolCallOutputItem } from "@openai/agents";
-import { type GatedCall, type GatedRun, type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
+import { type GatedCall, type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
 import { MESSAGE_FOR_MODEL, type ToolResult } from "../../../transcript/src/index.js";
 import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js";
-import type { InputParser } from "./input-parser.js";
 import { callOf, contentOf, NOT_APPROVED, TOOL_FAILED } from "./items.js";
 import { noteOnResult } from "./marks.js";
-import { type State, wasAnswered } from "./run-state.js";
-
-/** What all the calls of one run share. */
-export interface Setting {
-  readonly gatedRun: GatedRun;
-  readonly parser: InputParser;
-  /** Whether an answer that comes in a later run could be matched to its question. */
-  readonly canDefer: boolean;
-}
+import { type Setting, type State, wasAnswered } from "./run-state.js";
 
 interface Execution<Result> {
   run(): Promise<Result>;
@@ -53,18 +44,13 @@ export class ToolUse {
     if (kept) this.arguments?.restore(kept.value);
     this.gated = this.#recheck();
     // A state may have passed through a client, so only a question on record shows that the schema made these.
-    if (kept && !this.gated.pending && this.arguments) {
-      this.arguments = this.#parse(this.arguments.text);
-      this.gated = this.#recheck();
-    }
+    if (kept && !this.gated.pending && this.arguments) this.judgeText(this.arguments.text);
   }
 
-  /** The arguments for the text that the tool is really given. A guardrail or a hook may have changed it. */
-  recheckText(text: string): CallArguments | undefined {
-    if (text === this.arguments?.text) return this.arguments;
+  /** Parses this text as the call's arguments, and judges the call on them. */
+  judgeText(text: string): void {
     this.arguments = this.#parse(text);
     this.gated = this.#recheck();
-    return this.arguments;
   }
 
   /** Judges a started call again, on arguments that only now came to light. @throws if its body must not run. */
