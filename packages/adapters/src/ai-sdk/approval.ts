@@ -8,11 +8,11 @@ export type ToolApproval = ai.ToolApprovalConfiguration<ai.ToolSet, unknown>;
 type ApprovalHook = Extract<ToolApproval, (...parameters: never) => unknown>;
 type Question = Parameters<ApprovalHook>[0];
 
-/** The SDK's approval hook. It gives the stricter of the gate's answer and that of the app's own hook, `apps`. */
-export function gateApproval(runs: Runs, apps: ToolApproval | undefined): ApprovalHook {
+/** The SDK's approval hook. It gives the stricter of the gate's answer and that of the app's own hook, if one was `given`. */
+export function gateApproval(runs: Runs, given: ToolApproval | undefined): ApprovalHook {
   return async (question) => {
     const { toolCall, tools, messages } = question;
-    if (toolCall.providerExecuted) return askApp(apps, question);
+    if (toolCall.providerExecuted) return askApp(given, question);
     const run = runs.ofMessages(messages);
     // In a step, these are the SDK's own copy of the tools, and the one that it runs them from.
     if (tools && !run.resuming) Object.assign(tools, gateToolSearches(runs, tools));
@@ -23,7 +23,7 @@ export function gateApproval(runs: Runs, apps: ToolApproval | undefined): Approv
       // A client gets the call whatever this hook says, and a denial would only hide its result.
       unstoppable: !own(tools, toolCall.toolName)?.execute,
     });
-    const status = await askApp(apps, question);
+    const status = await askApp(given, question);
     if ((typeof status === "object" ? status.type : status) === "denied") {
       gated.refuse();
       return status;
@@ -42,13 +42,13 @@ export function gateApproval(runs: Runs, apps: ToolApproval | undefined): Approv
 }
 
 /** What the SDK would have decided: once there is a hook, it no longer looks at `needsApproval`. */
-async function askApp(apps: ToolApproval | undefined, question: Question): Promise<ai.ToolApprovalStatus> {
-  if (typeof apps === "function") return apps(question);
+async function askApp(given: ToolApproval | undefined, question: Question): Promise<ai.ToolApprovalStatus> {
+  if (typeof given === "function") return given(question);
   const { toolCall, tools, toolsContext, messages, runtimeContext } = question;
   const { toolCallId, toolName, input } = toolCall;
   const tool = own(tools, toolName);
   const context = () => validContext(tool, own(toolsContext, toolName)) as Promise<never>;
-  const rule = own(apps, toolName);
+  const rule = own(given, toolName);
   if (typeof rule === "function")
     return rule(input as never, { toolCallId, messages, toolContext: await context(), runtimeContext });
   if (rule != null) return rule;

@@ -28,8 +28,8 @@ export class Joiner {
   }
 
   /**
-   * An agent keeps one `onStart` for all its runs, so they are counted. Call what this returns once the run's settings
-   * are ready: it then starts in that tick, or never.
+   * The same for a `ToolLoopAgent`, which keeps one `onStart` for all its runs, so that they can only be counted. Call
+   * the returned function once the run's settings are ready. The run then starts in that tick, or never.
    */
   expectAgentRun(): () => void {
     const conversation = GatedRun.current(this.#target)?.conversation;

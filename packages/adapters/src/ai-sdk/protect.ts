@@ -93,25 +93,25 @@ export function protect(target: Target, options: object): object {
     throw new TypeError(
       "protect() takes the options of generateText, streamText or new ToolLoopAgent, with the model.",
     );
-  const apps = options as Options;
+  const given = options as Options;
   const joiner = new Joiner(target);
-  const hooks = gateHooks(target, runs, apps, joiner);
+  const hooks = gateHooks(target, runs, given, joiner);
   const added: Options = {
     ...hooks,
-    onStepStart: before(apps.onStepStart ?? apps.experimental_onStepStart, ({ callId, messages }) =>
+    onStepStart: before(given.onStepStart ?? given.experimental_onStepStart, ({ callId, messages }) =>
       runs.stepStarted(callId, messages),
     ),
-    onStepEnd: before(apps.onStepEnd ?? apps.onStepFinish, ({ callId }) => runs.endStep(callId)),
-    onEnd: before(apps.onEnd ?? apps.onFinish, ({ callId }) => runs.close(callId)),
-    onAbort: before(apps.onAbort, ({ callId }) => runs.close(callId)),
+    onStepEnd: before(given.onStepEnd ?? given.onStepFinish, ({ callId }) => runs.endStep(callId)),
+    onEnd: before(given.onEnd ?? given.onFinish, ({ callId }) => runs.close(callId)),
+    onAbort: before(given.onAbort, ({ callId }) => runs.close(callId)),
     async prepareCall(call) {
       const ready = joiner.expectAgentRun();
       // The app gets its own settings back, and may replace them.
       const ours = (Object.keys(hooks) as (keyof Hooks)[]).filter((key) => call[key] === hooks[key]);
-      const plain = { ...call, ...Object.fromEntries(ours.map((key) => [key, apps[key]])) };
-      const prepared = apps.prepareCall ? await prepareCall(plain, apps.prepareCall.bind(apps)) : plain;
+      const plain = { ...call, ...Object.fromEntries(ours.map((key) => [key, given[key]])) };
+      const prepared = given.prepareCall ? await prepareCall(plain, given.prepareCall.bind(given)) : plain;
       ready();
-      const unchanged = !apps.prepareCall && ours.length === Object.keys(hooks).length;
+      const unchanged = !given.prepareCall && ours.length === Object.keys(hooks).length;
       return unchanged ? call : { ...prepared, ...gateHooks(target, runs, prepared, joiner) };
     },
   };
@@ -121,20 +121,20 @@ export function protect(target: Target, options: object): object {
     // A getter, since reading the options is all that streamText does in the caller's request before it returns.
     get onStart() {
       const join = joiner.expect();
-      return before(apps.onStart ?? apps.experimental_onStart, (event) => {
+      return before(given.onStart ?? given.experimental_onStart, (event) => {
         if (!runs.has(event.callId)) runs.start(event, join(), joiner);
       });
     },
   };
 }
 
-function gateHooks(target: Target, runs: Runs, apps: Hooks, owner: object): Hooks {
-  const checked = checkToolSet(target, apps.tools);
+function gateHooks(target: Target, runs: Runs, given: Hooks, owner: object): Hooks {
+  const checked = checkToolSet(target, given.tools);
   return {
-    ...(apps.tools && { tools: gateTools(runs, apps.tools) }),
-    toolApproval: gateApproval(runs, apps.toolApproval),
-    telemetry: joinTelemetry(runs, apps.telemetry ?? apps.experimental_telemetry),
-    onStepError: before(apps.onStepError, ({ callId, error }) => runs.close(callId, { error })),
+    ...(given.tools && { tools: gateTools(runs, given.tools) }),
+    toolApproval: gateApproval(runs, given.toolApproval),
+    telemetry: joinTelemetry(runs, given.telemetry ?? given.experimental_telemetry),
+    onStepError: before(given.onStepError, ({ callId, error }) => runs.close(callId, { error })),
     async prepareStep(step) {
       const run = runs.ofStep(step, owner);
       await checked;
@@ -142,11 +142,11 @@ function gateHooks(target: Target, runs: Runs, apps: Hooks, owner: object): Hook
       // The history as it came, before the app trims or summarises it.
       run.prompt(step);
       const userTexts = userTextsOf(step.messages);
-      const changes = await apps.prepareStep?.(step);
+      const changes = await given.prepareStep?.(step);
       const messages = changes?.messages ?? step.messages;
       const instructions = changes?.instructions ?? changes?.system ?? step.instructions;
       // Even if it returned nothing, since it may have changed the messages in place.
-      if (apps.prepareStep) run.rewritten({ instructions, messages }, userTexts);
+      if (given.prepareStep) run.rewritten({ instructions, messages }, userTexts);
       return {
         ...changes,
         model: run.beginStep(changes?.model ?? step.model),
@@ -157,9 +157,9 @@ function gateHooks(target: Target, runs: Runs, apps: Hooks, owner: object): Hook
 }
 
 /** Ours comes first, so that a snapshot taken in the app's callback is up to date. */
-function before<Event>(apps: ((event: Event) => unknown) | undefined, ours: (event: Event) => void) {
+function before<Event>(given: ((event: Event) => unknown) | undefined, ours: (event: Event) => void) {
   return (event: Event): unknown => {
     ours(event);
-    return apps?.(event);
+    return given?.(event);
   };
 }

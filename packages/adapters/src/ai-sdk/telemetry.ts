@@ -5,12 +5,12 @@ import type { Runs } from "./runs.js";
  * The app's telemetry, with its spans started inside the request that a run opened for itself. Outside it they would
  * look like a second, ungated conversation.
  */
-export function joinTelemetry(runs: Runs, apps: TelemetryOptions | undefined): TelemetryOptions {
+export function joinTelemetry(runs: Runs, given: TelemetryOptions | undefined): TelemetryOptions {
   return {
-    ...apps,
+    ...given,
     // A getter, since the app may call registerTelemetry after protect.
     get integrations() {
-      return [apps?.integrations ?? globalThis.AI_SDK_TELEMETRY_INTEGRATIONS ?? []]
+      return [given?.integrations ?? globalThis.AI_SDK_TELEMETRY_INTEGRATIONS ?? []]
         .flat()
         .map((each) => join(runs, each));
     },

@@ -26,7 +26,7 @@ export function roleOf(step: Step, { messages, unstored, summarised }: Prompt, i
   if (claimed === "summary" || message.additional_kwargs?.lc_source) return "summary";
   if (unstored?.has(message)) return summarised ? "summary" : "added";
   const before = messages.findLast((each, at) => at < index && !isInput(each));
-  // With no turn before it, the prompt doesn't show what its writer had read.
+  // A model or a tool wrote it. If no turn comes before it, the prompt doesn't show what that writer had read.
   if (markOf(message) || wasHandedOver(step.gatedRun, textOf(message))) return before ? "added" : "summary";
   if (!ToolMessage.isInstance(before)) return claimed;
   return mayBeFromTool(step, messages, index, before) ? "added" : claimed;

@@ -15,8 +15,8 @@ import { Step, type StepFacts } from "./step.js";
 
 /** The agents that started in a tool call, by their graph's namespace. They go on after its pause or its end. */
 const subAgents = new WeakMap<GatedCall, Map<string, GatedRun>>();
-/** The calls that keep their sub-agents' requests open. */
-const hosts = new WeakSet<GatedCall>();
+/** The calls whose sub-agents' requests stay open from step to step, until `closeSubAgents`. */
+export const hosts = new WeakSet<GatedCall>();
 /** With no thread id, only the model's answers tie one step of a run to the next. */
 const conversationOfAnswer = new WeakMap<BaseMessage, string>();
 
@@ -32,9 +32,9 @@ export async function inStep<Result>(
   markAddedInRun(state);
   const gate = gateOf(target);
   const place = Place.current(gate);
-  // Behind a shared queue, the place may be in another conversation than the target.
+  // A queue's worker keeps the place where it started, which may be in another conversation than the target.
   const belongs = place !== undefined && belongsTo(place) && place.isInConversationOf(target);
-  // A conversation that the tool opened itself is a place with no call.
+  // The call whose tool runs this graph as a sub-agent. There is none if the tool opened a conversation for it.
   const host = belongs || place?.isInRequestOf(target) ? place?.call : undefined;
   const agents = host && keptIn(subAgents, host, () => new Map());
   const gatedRun = agents
@@ -51,11 +51,6 @@ export function noteAnswer(gatedRun: GatedRun, answer: BaseMessage): void {
   conversationOfAnswer.set(answer, gatedRun.conversation.id);
   const run = currentRun();
   if (run) run.latestAnswer = answer;
-}
-
-/** Keeps the call's sub-agents open from step to step, until `closeSubAgents`. */
-export function hostSubAgents(call: GatedCall): void {
-  hosts.add(call);
 }
 
 export function closeSubAgents(call: GatedCall): void {

@@ -7,7 +7,7 @@ import { type Call, isCommand, isGraphBubbleUp, isParentCommand, ToolMessage } f
 import { watchInnerAgents } from "./inner-agent-watch.js";
 import { forgetPaused, notePaused } from "./paused-calls.js";
 import type { Step } from "./step.js";
-import { closeSubAgents, hostSubAgents } from "./step-request.js";
+import { closeSubAgents, hosts } from "./step-request.js";
 import { type Invokable, invokeWith, judgedForm, toCall } from "./tool-input.js";
 import { finishWithOutput } from "./tool-output.js";
 
@@ -74,7 +74,7 @@ export class ToolRun {
       // Meanwhile another call with the same id may have taken this one's record.
       const running = this.#step.gatedRun.call(this.#call).begin();
       this.#admitted = { running, arguments: readContent(this.#call.arguments).value };
-      hostSubAgents(running);
+      hosts.add(running);
     } catch (error) {
       if (!(error instanceof BlockedError)) throw error;
     }

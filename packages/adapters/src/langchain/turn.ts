@@ -24,7 +24,7 @@ export function catchUp(step: Step): void {
   const latestKey = gatedRun.turnKey;
   const seen = turns.findLastIndex(({ key }) => key === latestKey);
   for (const turn of turns.slice(seen < 0 ? -1 : seen + 1)) {
-    // Calls that ran somewhere else are the history's to account for.
+    // An earlier answer's calls ran in another node. They are recorded with the prompt that shows their results.
     if (turn !== last && turn.message.tool_calls?.length) continue;
     if (turn === last && latestKey === undefined && isJudged(gatedRun, turn.message)) continue;
     showPrompt(step, { messages: state.slice(0, turn.index) });

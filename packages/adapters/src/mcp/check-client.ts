@@ -23,12 +23,9 @@ export function checkClient(client: Fields): void {
   );
 }
 
-function methodsOf(client: object): string[] {
-  const names: string[] = [];
-  for (let owner = client; owner && owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
-    for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(owner))) {
-      if (typeof value === "function") names.push(name);
-    }
-  }
-  return names;
+function methodsOf(owner: object | null): string[] {
+  if (!owner || owner === Object.prototype) return [];
+  const members = Object.entries(Object.getOwnPropertyDescriptors(owner));
+  const own = members.filter(([, { value }]) => typeof value === "function").map(([name]) => name);
+  return [...own, ...methodsOf(Object.getPrototypeOf(owner))];
 }

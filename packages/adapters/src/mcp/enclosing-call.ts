@@ -1,34 +1,27 @@
-import { type GatedCall, type GatedRun, type Policy, policyOf } from "../../../instrumentation/src/index.js";
-
-interface McpCall {
-  /** The server's name for the tool. */
-  readonly name: string;
-  /** The policy's name for it. */
-  readonly tool: string;
-  readonly arguments: unknown;
-}
+import { type GatedCall, type GatedRun, policyOf } from "../../../instrumentation/src/index.js";
 
 const SEPARATORS = ["__", ".", ":", "/"];
 const claimed = new WeakSet<GatedCall>();
 
 /**
  * The running call that another adapter has judged, if this is that very call on its way to the server. It covers one
- * request, so an approval isn't spent twice, and any other call that its tool makes is judged for itself.
+ * request, so an approval isn't spent twice, and any other call that its tool makes is judged for itself. `name` is the
+ * server's name for the tool, and `tool` is the policy's.
  */
-export function claimEnclosingCall(gatedRun: GatedRun, inner: McpCall): GatedCall | undefined {
+export function claimEnclosing(gatedRun: GatedRun, name: string, tool: string, args: unknown): GatedCall | undefined {
   const call = gatedRun.enclosingCall;
   if (call?.phase !== "running" || claimed.has(call)) return undefined;
-  const forms = inner.arguments === undefined ? [{}, null] : [inner.arguments];
+  const forms = args === undefined ? [{}, null] : [args];
   if (!forms.some((form) => call.hasArguments(form))) return undefined;
-  if (!isSameTool(policyOf(gatedRun.gate), call.decision.tool, inner)) return undefined;
+  if (!isSameTool(gatedRun, call.decision.tool, name, tool)) return undefined;
   claimed.add(call);
   return call;
 }
 
 /** A framework may put the server's name before the tool's. That mustn't get round an entry for the inner name. */
-function isSameTool(policy: Policy, outer: string, { name, tool }: McpCall): boolean {
+function isSameTool({ gate }: GatedRun, outer: string, name: string, tool: string): boolean {
   if (outer === tool) return true;
-  const { entry } = policy.tool(tool);
+  const { entry } = policyOf(gate).tool(tool);
   const related = outer === name || SEPARATORS.some((separator) => outer.endsWith(separator + name));
-  return related && (entry === undefined || entry === policy.tool(outer).entry);
+  return related && (entry === undefined || entry === policyOf(gate).tool(outer).entry);
 }

@@ -1,8 +1,6 @@
 import { type Changes, type Fields, type Method, overlay } from "../members.js";
 import type { ServerInputs } from "./server-inputs.js";
-import { callTool, streamTool } from "./tool-calls.js";
-
-type Send = (params: unknown) => unknown;
+import { callTool, type Send, streamTool } from "./tool-calls.js";
 
 /** The protocol's method behind each of the SDKs' own. */
 export const METHODS = {

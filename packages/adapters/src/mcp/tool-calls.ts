@@ -2,20 +2,19 @@ import { type GatedCall, GatedRun } from "../../../instrumentation/src/index.js"
 import { MESSAGE_FOR_MODEL, readMcpResult, type ToolResult } from "../../../transcript/src/index.js";
 import type { Fields } from "../members.js";
 import { readWithin } from "../read-within.js";
-import { claimEnclosingCall } from "./enclosing-call.js";
+import { claimEnclosing } from "./enclosing-call.js";
 import type { ServerInputs } from "./server-inputs.js";
+
+/** Sends a request with these parameters to the server. */
+export type Send = (params: unknown) => unknown;
 
 /** A call that the gate lets go to the server. Only its first `finish` counts. */
 interface Running extends Pick<GatedCall, "within"> {
   finish(result: ToolResult<unknown>): void;
 }
 
-/** Takes a `tools/call` through the gate. `send` sends it to the server. */
-export async function callTool(
-  inputs: ServerInputs,
-  given: unknown,
-  send: (params: Fields) => unknown,
-): Promise<unknown> {
+/** Takes a `tools/call` through the gate. */
+export async function callTool(inputs: ServerInputs, given: unknown, send: Send): Promise<unknown> {
   const params = copyParams(given);
   const running = await begin(inputs, params, GatedRun.current(inputs.target));
   if (!running) return refusal();
@@ -30,11 +29,7 @@ export async function callTool(
 }
 
 /** The same for the 1.x SDK's streams, which report on a task and end with a result or an error. */
-export function streamTool(
-  inputs: ServerInputs,
-  given: unknown,
-  open: (params: Fields) => unknown,
-): AsyncGenerator<unknown> {
+export function streamTool(inputs: ServerInputs, given: unknown, open: Send): AsyncGenerator<unknown> {
   // A generator's body runs in the context of its reader, which may be another conversation's.
   const madeIn = GatedRun.current(inputs.target);
   return (async function* () {
@@ -71,7 +66,7 @@ async function begin(inputs: ServerInputs, params: Fields, madeIn: GatedRun | un
   if (gatedRun.ownsRequest) gatedRun.conversation.end();
   let running: GatedCall | undefined;
   try {
-    const enclosing = claimEnclosingCall(gatedRun, { name, tool, arguments: params.arguments });
+    const enclosing = claimEnclosing(gatedRun, name, tool, params.arguments);
     inputs.showDescriptions(gatedRun);
     if (enclosing && inputs.countedFor(enclosing)) return partOf(enclosing);
     // A verdict from before the descriptions were on record didn't count them, so that call is judged again.
