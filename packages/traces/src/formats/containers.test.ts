@@ -203,6 +203,7 @@ test.each<[Buffer | string, string]>([
   [request(field(0x0a, Buffer.from("http.server.time"))), "OTLP metrics, not traces"],
   [request(Buffer.from("0a7f01", "hex")), "not valid OTLP protobuf"],
   [Buffer.from("28b52ffd0000", "hex"), "zstd"],
+  [Buffer.from("fd377a585a000004", "hex"), "xz; unpack it first"],
   ['{"traces":[{"traceID":"a","rootServiceName":"s"}]}', "Tempo search result"],
   ['{"data":null,"errors":[{"msg":"trace not found"}]}', "trace not found"],
 ])("what holds no spans is named: %#", async (data, cause) => {
