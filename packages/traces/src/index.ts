@@ -5,11 +5,10 @@ export {
   type ReadProgress,
   readConversations,
 } from "./conversations/read-conversations.js";
-export type { GroupOptions } from "./conversations/span-grouper.js";
+export { type GroupOptions, SpanGrouper } from "./conversations/span-grouper.js";
 export type { StoredConversation } from "./conversations/stored-conversation.js";
-export { ForeignSpans } from "./foreign-spans/foreign-spans.js";
 export { Remarks } from "./foreign-spans/remarks.js";
-export { FormatError, isObject } from "./formats/format.js";
+export { FormatError } from "./formats/format.js";
 export { otlpJson } from "./formats/otlp-json.js";
 export { decodeOtlpProtobuf } from "./formats/otlp-protobuf.js";
 export { bytesOf } from "./input/bytes.js";
@@ -17,13 +16,13 @@ export { InputError, systemCause } from "./input/input-error.js";
 export { InputWarnings } from "./input/input-warnings.js";
 export { type InputFile, listFiles } from "./input/list-files.js";
 export { readFile } from "./input/read-file.js";
-export { countIn, textIn } from "./own-spans/own-record.js";
-export { isOwnSpan, OwnSpans } from "./own-spans/own-spans.js";
+export { chainTo } from "./own-spans/branches.js";
+export { isOwnSpan, ownConversationId, ownConversations } from "./own-spans/own-spans.js";
 export { isUrl } from "./remote/read-remote.js";
 export { emit, recordsOf, type Sink, type Stream } from "./shuffle/records.js";
 export { Scatter } from "./shuffle/scatter.js";
 export { STAGES, type Stage } from "./shuffle/stages.js";
-export { isFlagged } from "./spans/is-flagged.js";
-export type { Span } from "./spans/span.js";
+export { heldBytesOf } from "./spans/held-bytes.js";
+export { countIn, isFlagged, type Span, textIn } from "./spans/span.js";
 export { readIsoNanos } from "./spans/times.js";
 export { Spill } from "./spill/spill.js";

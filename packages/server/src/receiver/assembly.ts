@@ -1,7 +1,6 @@
-import type { Span } from "../../../traces/src/index.js";
+import { heldBytesOf, type Span } from "../../../traces/src/index.js";
 import { callerLinkIn, conversationIdOf, observeSpan } from "../../../transcript/src/index.js";
 import type { Batch } from "./batch.js";
-import { heldBytesOf } from "./held-bytes.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 
 export interface AssemblyOptions {

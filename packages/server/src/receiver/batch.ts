@@ -1,5 +1,5 @@
-import type { Json } from "../../../core/src/index.js";
-import { FormatError, isObject, otlpJson, type Span } from "../../../traces/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
+import { FormatError, otlpJson, type Span } from "../../../traces/src/index.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 
 /** One export request. */

@@ -1,5 +1,5 @@
 import { ATTRIBUTE, type CallStep, type Json, type Step, type StepSpan } from "../../../core/src/index.js";
-import { ForeignSpans, isFlagged, type Span, type StoredConversation } from "../../../traces/src/index.js";
+import { isFlagged, type Span, SpanGrouper, type StoredConversation } from "../../../traces/src/index.js";
 import { signatureOf } from "../../../transcript/src/index.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
 
@@ -14,11 +14,11 @@ export function foreignCalls(
   conversationKeys: readonly string[],
   forgotten: boolean,
 ): FoundCalls[] {
-  const foreign = new ForeignSpans(conversationKeys);
-  for (const span of spans) foreign.add(span);
+  const grouper = new SpanGrouper({ conversationKeys });
+  for (const span of spans) grouper.add(span);
   const byId = new Map(spans.map((span) => [span.traceId + span.spanId, span]));
   const spanAt: SpanLookup = (place) => place && byId.get(place.traceId + place.spanId);
-  return foreign.conversations().map((conversation) => {
+  return Array.from(grouper.foreignConversations(), (conversation) => {
     const { steps } = conversation;
     const lacksStart = forgotten && !opensWithHistory(steps);
     return {

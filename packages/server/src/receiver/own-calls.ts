@@ -1,5 +1,13 @@
 import { ATTRIBUTE, append, SPAN_SCHEMA } from "../../../core/src/index.js";
-import { countIn, isFlagged, OwnSpans, type Span, textIn } from "../../../traces/src/index.js";
+import {
+  chainTo,
+  countIn,
+  isFlagged,
+  ownConversationId,
+  ownConversations,
+  type Span,
+  textIn,
+} from "../../../traces/src/index.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
 
 /**
@@ -9,37 +17,23 @@ import type { CallIdentity, FoundCalls } from "./found-calls.js";
 export function* ownCalls(spans: readonly Span[], wanted: (call: CallIdentity) => boolean): Iterable<FoundCalls> {
   const segments = new Map<string, Span[]>();
   for (const span of spans) append(segments, segmentKey(span, ATTRIBUTE.segment), span);
-  for (const key of segments.keys()) {
-    const own = new OwnSpans();
-    const chain = chainTo(key, segments);
-    const calls = identitiesIn(chain);
-    if (!calls.some(wanted)) continue;
-    for (const span of chain) own.add(span);
-    const conversation = [...own.conversations()].at(-1);
+  for (const segment of segments.values()) {
+    const chain = chainTo(segment, ([first]) => first && segments.get(segmentKey(first, ATTRIBUTE.segmentParent)));
+    const along = chain.flatMap((each, at) => spansBefore(chain[at + 1]?.[0], each));
+    const calls = identitiesIn(along);
+    const conversation = calls.some(wanted) && [...ownConversations(along)].at(-1);
     if (conversation) yield { conversation, calls };
   }
 }
 
-function segmentKey({ attributes, traceId }: Span, name: string): string {
-  return JSON.stringify([textIn(attributes[ATTRIBUTE.conversationId]) ?? traceId, textIn(attributes[name])]);
+function segmentKey(span: Span, name: string): string {
+  return JSON.stringify([ownConversationId(span), textIn(span.attributes[name])]);
 }
 
-/** The segment's spans, and its ancestors' up to where each was resumed. The earliest segment comes first. */
-function chainTo(end: string, segments: ReadonlyMap<string, readonly Span[]>): Span[] {
-  const chain = new Map<string, Span[]>();
-  let until = Number.POSITIVE_INFINITY;
-  for (let key = end; !chain.has(key); ) {
-    const spans = segments.get(key) ?? [];
-    const [first] = spans;
-    if (!first) break;
-    chain.set(
-      key,
-      spans.filter(({ attributes }) => (countIn(attributes[ATTRIBUTE.seq]) ?? -1) < until),
-    );
-    until = countIn(first.attributes[ATTRIBUTE.segmentStart]) ?? 0;
-    key = segmentKey(first, ATTRIBUTE.segmentParent);
-  }
-  return [...chain.values()].reverse().flat();
+/** A segment's spans up to where it was resumed. `resumed` is any span of the segment that did so. */
+function spansBefore(resumed: Span | undefined, spans: readonly Span[]): readonly Span[] {
+  const until = resumed ? (countIn(resumed.attributes[ATTRIBUTE.segmentStart]) ?? 0) : Number.POSITIVE_INFINITY;
+  return spans.filter(({ attributes }) => (countIn(attributes[ATTRIBUTE.seq]) ?? -1) < until);
 }
 
 function identitiesIn(chain: readonly Span[]): CallIdentity[] {
@@ -48,7 +42,7 @@ function identitiesIn(chain: readonly Span[]): CallIdentity[] {
     const { attributes } = span;
     if (attributes[ATTRIBUTE.event] !== "call" || countIn(attributes[ATTRIBUTE.schema]) !== SPAN_SCHEMA) continue;
     const seq = attributes[ATTRIBUTE.toolName] === undefined ? undefined : countIn(attributes[ATTRIBUTE.seq]);
-    if (seq !== undefined) bySeq.set(seq, [...(bySeq.get(seq) ?? []), span]);
+    if (seq !== undefined) append(bySeq, seq, span);
   }
   return [...bySeq]
     .sort(([a], [b]) => a - b)

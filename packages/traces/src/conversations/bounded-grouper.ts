@@ -1,15 +1,15 @@
-import { type Json, LIMITS } from "../../../core/src/index.js";
-import { Remarks } from "../foreign-spans/remarks.js";
+import { type Remark, Remarks } from "../foreign-spans/remarks.js";
 import { recordsOf, type Sink, type Stream } from "../shuffle/records.js";
 import { Scatter } from "../shuffle/scatter.js";
 import { STAGES } from "../shuffle/stages.js";
-import type { Attributes, Span } from "../spans/span.js";
+import { heldBytesOf } from "../spans/held-bytes.js";
+import type { Span } from "../spans/span.js";
 import { SPILL_BYTES, Spill } from "../spill/spill.js";
 import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
 import { numbered, type StoredConversation } from "./stored-conversation.js";
 
-const SPAN_BYTES = 400;
-const ENTRY_BYTES = 32;
+/** Roughly what it takes to remember an id, beyond its text. */
+const ID_BYTES = 64;
 
 /** Gives what `SpanGrouper` gives, in the same order, and past a limit does so through temporary files. */
 export class BoundedGrouper {
@@ -38,18 +38,18 @@ export class BoundedGrouper {
       return;
     }
     this.#held.push(span);
-    this.#spanBytes += sizeOfSpan(span);
+    this.#spanBytes += heldBytesOf(span);
     if (this.#spanBytes > this.#limit) for (const held of this.#held.splice(0)) this.#scatter.span(held);
   }
 
-  /** A benchmark's run under an id of its own. Once there are too many ids to remember, it comes with the rest. */
+  /** Gives back a run or a log under an id of its own. Once there are too many ids to remember, it comes out later. */
   addRun(run: StoredConversation): StoredConversation | undefined {
     const before = this.#copies.get(run.id) ?? 0;
     if (this.#copyBytes > this.#limit) {
       this.#scatter.run(run, before);
       return undefined;
     }
-    if (before === 0) this.#copyBytes += run.id.length + 2 * ENTRY_BYTES;
+    if (before === 0) this.#copyBytes += run.id.length + ID_BYTES;
     this.#copies.set(run.id, before + 1);
     return numbered(run, before + 1);
   }
@@ -60,8 +60,7 @@ export class BoundedGrouper {
     this.#scatter.end();
     for (const { reads, run } of STAGES) while (spill.has(reads[0])) run(spill.take(reads), this.#sink);
     for (const { value } of recordsOf<"conversation">(spill.take(["conversation"]))) yield value;
-    for (const { value } of recordsOf<"remark">(spill.take(["remark"])))
-      if ("tally" in value || "spans" in value) this.remarks.add(value);
+    for (const { value } of recordsOf<"remark">(spill.take(["remark"]))) this.remarks.add(value as Remark);
     // Spans are held only if none went to the temporary files.
     const grouper = new SpanGrouper(this.#options);
     for (const span of this.#held.splice(0)) grouper.add(span);
@@ -71,15 +70,4 @@ export class BoundedGrouper {
   close(): void {
     this.#spill.close();
   }
-}
-
-function sizeOfSpan({ name, statusMessage = "", attributes, resource, events, links }: Span): number {
-  const parts = [{ attributes }, { attributes: resource }, ...events, ...links];
-  return parts.reduce((sum, part) => sum + sizeOf(part.attributes), SPAN_BYTES + name.length + statusMessage.length);
-}
-
-function sizeOf(value: Attributes | Json | undefined, depth = 0): number {
-  if (typeof value === "string") return ENTRY_BYTES + value.length;
-  if (typeof value !== "object" || value === null || depth > LIMITS.contentDepth) return ENTRY_BYTES;
-  return Object.values(value).reduce((sum: number, item) => sum + sizeOf(item, depth + 1), ENTRY_BYTES);
 }

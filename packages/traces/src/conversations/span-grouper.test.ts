@@ -10,12 +10,12 @@ const json = JSON.stringify;
 const EVE = "eve@example.net";
 const policy = new Policy({ version: 1, tools: { read: {}, send: { output: "trusted", guard: { to: "trusted" } } } });
 
-interface Place extends Partial<Omit<Span, "start" | "end">> {
+interface SpanFields extends Partial<Omit<Span, "start" | "end">> {
   readonly until?: number;
 }
 
 let spans = 0;
-function span(at: number, attributes: Attributes, { until = at + 1, ...place }: Place = {}): Span {
+function span(at: number, attributes: Attributes, { until = at + 1, ...place }: SpanFields = {}): Span {
   const empty = {
     failed: false,
     statusMessage: undefined,
@@ -35,8 +35,8 @@ function span(at: number, attributes: Attributes, { until = at + 1, ...place }: 
     attributes: { ...attributes, ...place.attributes },
   };
 }
-const root = (place: Place = {}) => span(0, {}, { spanId: "root", parentSpanId: undefined, until: 100, ...place });
-const agent = (at: number, place: Place) => span(at, { "gen_ai.operation.name": "invoke_agent" }, place);
+const root = (place: SpanFields = {}) => span(0, {}, { spanId: "root", parentSpanId: undefined, until: 100, ...place });
+const agent = (at: number, place: SpanFields) => span(at, { "gen_ai.operation.name": "invoke_agent" }, place);
 
 type Call = { name: string; id?: string | undefined; arguments: object };
 const user = (content: string) => ({ role: "user", content });
@@ -46,7 +46,7 @@ const asks = (...calls: Call[]) => ({
   parts: calls.map((call) => ({ type: "tool_call", ...call })),
 });
 const gets = ({ id }: Call, content: string) => ({ role: "tool", tool_call_id: id, content });
-const chat = (at: number, input?: object[], output?: object, place?: Place) =>
+const chat = (at: number, input?: object[], output?: object, place?: SpanFields) =>
   span(
     at,
     {
@@ -56,7 +56,7 @@ const chat = (at: number, input?: object[], output?: object, place?: Place) =>
     },
     place,
   );
-const tool = (at: number, call: Call, result?: string, place?: Place) =>
+const tool = (at: number, call: Call, result?: string, place?: SpanFields) =>
   span(
     at,
     {

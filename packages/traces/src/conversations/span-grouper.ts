@@ -1,6 +1,9 @@
-import { ForeignSpans } from "../foreign-spans/foreign-spans.js";
+import { Histories, joinTraces } from "../../../transcript/src/index.js";
+import { assemble, judgeStray, strayOf } from "../foreign-spans/assemble.js";
+import { toForeignSpan } from "../foreign-spans/foreign-span.js";
+import { ForeignTrace, ownCallOf } from "../foreign-spans/foreign-trace.js";
 import { Remarks } from "../foreign-spans/remarks.js";
-import { isOwnSpan, OwnSpans } from "../own-spans/own-spans.js";
+import { isOwnSpan, ownConversations } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
@@ -9,28 +12,52 @@ export interface GroupOptions {
   readonly conversationKeys?: readonly string[] | undefined;
 }
 
-/** Gathers spans, from any number of files and in any order, into conversations. */
+/** Gathers spans, in any order, into conversations, in memory. The shuffle takes the same steps on disk. */
 export class SpanGrouper {
-  readonly #own = new OwnSpans();
-  readonly #foreign: ForeignSpans;
-  #spans = 0;
-  #firstFile: string | undefined;
+  readonly #conversationKeys: GroupOptions["conversationKeys"];
+  readonly #own: Span[] = [];
+  readonly #traces = new Map<string, ForeignTrace>();
+  readonly #histories = new Histories();
+  readonly #read = new Remarks();
 
-  constructor({ conversationKeys = [] }: GroupOptions = {}) {
-    this.#foreign = new ForeignSpans(conversationKeys);
+  constructor({ conversationKeys }: GroupOptions = {}) {
+    this.#conversationKeys = conversationKeys;
   }
 
   add(span: Span): void {
-    this.#spans++;
-    this.#firstFile ??= span.file;
-    if (isOwnSpan(span)) this.#own.add(span);
-    this.#foreign.add(span);
+    this.#read.add(["read", 1, span.file]);
+    const trace = this.#traces.get(span.traceId) ?? new ForeignTrace(span.traceId, this.#histories);
+    this.#traces.set(span.traceId, trace);
+    if (isOwnSpan(span)) {
+      this.#own.push(span);
+      trace.addOwn(ownCallOf(span));
+    } else trace.add(toForeignSpan(span, this.#conversationKeys));
   }
 
   /** `remarks` hears of how many spans there were, and of what was left out. */
   *conversations(remarks = new Remarks()): Iterable<StoredConversation> {
-    if (this.#firstFile !== undefined) remarks.add({ file: this.#firstFile, spans: this.#spans });
-    yield* this.#own.conversations();
-    yield* this.#foreign.conversations((tally) => remarks.add({ tally }));
+    for (const [read] of this.#read.sums()) remarks.add(read);
+    yield* ownConversations(this.#own);
+    yield* this.foreignConversations(remarks);
+  }
+
+  /** Those of other instrumentation's spans, without the calls that spangate's own spans record. */
+  *foreignConversations(remarks = new Remarks()): Iterable<StoredConversation> {
+    const parts = [...this.#traces.values()].flatMap((trace) => trace.split(remarks));
+    const groups = joinTraces(parts, (remark) => remarks.add(remark));
+    const strayKinds = new Map<string | undefined, Set<string>>();
+    for (const group of groups.values()) {
+      const stray = strayOf(group);
+      if (stray) strayKinds.set(stray.service, (strayKinds.get(stray.service) ?? new Set<string>()).add(stray.kind));
+    }
+    for (const [id, group] of groups) {
+      const assembled = assemble(id, group);
+      if (!assembled) continue;
+      const stray = strayOf(group);
+      const kinds = stray && strayKinds.get(stray.service);
+      const { conversation, remark } = kinds ? judgeStray(assembled, kinds) : assembled;
+      remarks.add(remark);
+      if (conversation) yield conversation;
+    }
   }
 }

@@ -9,12 +9,12 @@ import {
   type ToolDefinition,
 } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
-import type { Tally } from "./remarks.js";
+import type { Remark } from "./remarks.js";
 
 /** What becomes of a group of parts. */
 export interface Assembled {
   readonly conversation?: StoredConversation;
-  readonly tally: Tally;
+  readonly remark: Remark;
 }
 
 /** Builds the conversation of a group of parts. Undefined when spangate's own spans hold all of it. */
@@ -28,7 +28,7 @@ export function assemble(id: string, parts: readonly Part[]): Assembled | undefi
   if (!steps.some(({ kind }) => kind === "call")) {
     if (parts.some((part) => part.ownCalls)) return undefined;
     const cause = activities.some(({ kind }) => kind === "model") ? "noContent" : "noActivity";
-    if (!activities.some(({ history, calls }) => history ?? calls)) return { tally: [cause, activities.length] };
+    if (!activities.some(({ history, calls }) => history ?? calls)) return { remark: [cause, activities.length] };
   }
 
   const { incomplete, structuredOutputs } = builder.remarks;
@@ -44,7 +44,7 @@ export function assemble(id: string, parts: readonly Part[]): Assembled | undefi
   const definitions = definitionsOf(activities);
   const found = { id, file: activities[0]?.file ?? "", labels: builder.labels, steps, incomplete: [...incomplete] };
   const conversation = definitions.length > 0 ? { ...found, definitions } : found;
-  return { conversation, tally: ["structuredOutputs", structuredOutputs] };
+  return { conversation, remark: ["structuredOutputs", structuredOutputs] };
 }
 
 function definitionsOf(activities: readonly Activity[]): ToolDefinition[] {
@@ -62,5 +62,5 @@ export function strayOf([part, other]: readonly Part[]): Activity | undefined {
 
 /** A service with stray model spans and stray tool spans doesn't pass its trace context on, so those are left out. */
 export function judgeStray(stray: Assembled, kindsInService: ReadonlySet<string>): Assembled {
-  return kindsInService.has("model") && kindsInService.has("tool") ? { tally: ["scattered", 1] } : stray;
+  return kindsInService.has("model") && kindsInService.has("tool") ? { remark: ["scattered", 1] } : stray;
 }

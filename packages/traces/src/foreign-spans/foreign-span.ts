@@ -1,6 +1,5 @@
 import { callerLinkIn, type ForeignSpan, findConversationId } from "../../../transcript/src/index.js";
-import { textIn } from "../own-spans/own-record.js";
-import type { Span } from "../spans/span.js";
+import { type Span, textIn } from "../spans/span.js";
 
 export function toForeignSpan(span: Span, conversationKeys: readonly string[] | undefined): ForeignSpan {
   const { attributes, resource } = span;
@@ -18,7 +17,7 @@ export function toForeignSpan(span: Span, conversationKeys: readonly string[] | 
     service: textIn(resource["service.name"]),
     conversation: findConversationId(attributes, conversationKeys) ?? findConversationId(resource, conversationKeys),
     link: callerLinkIn(span.traceId, span.links),
-    events: span.events,
+    events: span.events.map(({ name, attributes }) => ({ name, attributes })),
     attributes,
   };
 }

@@ -8,10 +8,8 @@ import {
   type SpanRecord,
   type ToolCall,
 } from "../../../transcript/src/index.js";
-import { textIn } from "../own-spans/own-record.js";
-import { isFlagged } from "../spans/is-flagged.js";
-import type { Span } from "../spans/span.js";
-import type { Tally } from "./remarks.js";
+import { isFlagged, type Span, textIn } from "../spans/span.js";
+import type { Remarks } from "./remarks.js";
 
 /** The spans of one trace, in any order and with any repeats. */
 export class ForeignTrace {
@@ -42,9 +40,9 @@ export class ForeignTrace {
   }
 
   /** One part for each conversation in it. */
-  split(count: (tally: Tally) => void): Part[] {
+  split(remarks: Remarks): Part[] {
     const parts = partsOf(this.#traceId, this.#records, this.#ownCalls);
-    if (parts.length === 0 && !this.#ownCalls) count(["noActivity", this.#records.size]);
+    if (parts.length === 0 && !this.#ownCalls) remarks.add(["noActivity", this.#records.size]);
     return parts;
   }
 }

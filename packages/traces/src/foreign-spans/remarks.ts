@@ -11,40 +11,48 @@ const CAUSES = {
     "no dialect that spangate reads shows a model turn or a tool call there; export the spans of the agent's GenAI instrumentation",
 } as const;
 
-/** Spans that no conversation could be made of, by cause, or something else that the user should hear of. */
-export type Tally = readonly [what: keyof typeof CAUSES | "structuredOutputs" | "repeatedRecordings", count: number];
+type Cause = keyof typeof CAUSES;
 
-/** A tally, or how many spans were read and the file of the first. */
-export type Remark = { readonly tally: Tally } | { readonly file: string; readonly spans: number };
+/**
+ * A count that the user may need to hear of. Under a cause, it is of spans that no conversation could be made of.
+ * Under `read`, it is of all spans, and `file` is that of the first.
+ */
+export type Remark = readonly [
+  what: Cause | "read" | "structuredOutputs" | "repeatedRecordings",
+  count: number,
+  file?: string | undefined,
+];
 
-/** What there is to tell the user about the spans, once they are grouped. */
+/** Adds up what there is to tell the user about the spans, while they are grouped. */
 export class Remarks {
-  #spansRead = 0;
-  #firstFile: string | undefined;
-  readonly #spans = new Map<keyof typeof CAUSES, number>();
-  readonly #others = { structuredOutputs: 0, repeatedRecordings: 0 };
+  readonly #sums = new Map<Remark[0], { count: number; readonly file: string | undefined; order: string }>();
 
-  add(remark: Remark): void {
-    if ("spans" in remark) {
-      this.#spansRead += remark.spans;
-      this.#firstFile ??= remark.file;
-      return;
-    }
-    const [what, count] = remark.tally;
-    if (what === "structuredOutputs" || what === "repeatedRecordings") this.#others[what] += count;
-    else this.#spans.set(what, (this.#spans.get(what) ?? 0) + count);
+  /** `order` is the remark's place in the shuffle. A sum keeps its earliest, so that warnings come in input order. */
+  add([what, count, file]: Remark, order = ""): void {
+    const sum = this.#sums.get(what) ?? { count: 0, file, order };
+    this.#sums.set(what, sum);
+    sum.count += count;
+    if (order < sum.order) sum.order = order;
+  }
+
+  /** Each sum as one remark. */
+  sums(): [Remark, order: string][] {
+    return Array.from(this.#sums, ([what, { count, file, order }]) => [[what, count, file], order]);
   }
 
   /** What was left out of the conversations, each with its cause and cure. */
   warnings(): string[] {
-    const { structuredOutputs, repeatedRecordings } = this.#others;
-    const warnings = [...this.#spans].map(([cause, spans]) => `left out ${countOf(spans, "span")}: ${CAUSES[cause]}`);
-    if (structuredOutputs > 0) {
+    const warnings = [...this.#sums].flatMap(([what, { count }]) =>
+      what in CAUSES ? `left out ${countOf(count, "span")}: ${CAUSES[what as Cause]}` : [],
+    );
+    const structuredOutputs = this.#sums.get("structuredOutputs")?.count;
+    if (structuredOutputs) {
       warnings.push(
         `took ${countOf(structuredOutputs, "call")} as structured output: the model was offered that tool alone, and nothing ran or answered it`,
       );
     }
-    if (repeatedRecordings > 0) {
+    const repeatedRecordings = this.#sums.get("repeatedRecordings")?.count;
+    if (repeatedRecordings) {
       warnings.push(
         `kept ${countOf(repeatedRecordings, "trace")} apart from an earlier one with the same conversation id, because each starts afresh and repeats its first call and call id; a number follows the id`,
       );
@@ -54,13 +62,15 @@ export class Remarks {
 
   /** The error for input that gave no conversation, with the cause that says most. */
   nothingRead(warnings: InputWarnings, firstInput?: string): InputError {
-    if (this.#spansRead === 0)
-      return warnings.asError() ?? new InputError("there is no file to read", { file: firstInput });
-    const cause = (["scattered", "noContent", "noActivity"] as const).find((each) => this.#spans.has(each));
+    const read = this.#sums.get("read");
+    if (!read) return warnings.asError() ?? new InputError("there is no file to read", { file: firstInput });
+    const cause = (["scattered", "noContent", "noActivity"] as const).find((each) => this.#sums.has(each));
     const why = cause
       ? CAUSES[cause]
       : "they belong to requests that spangate recorded, and its own spans are missing; export those too";
-    const message = `no conversation can be rebuilt from the input's ${countOf(this.#spansRead, "span")}: ${why}`;
-    return new InputError(message, { file: this.#firstFile });
+    return new InputError(
+      `no conversation can be rebuilt from the input's ${countOf(read.count, "span")}: ${why}`,
+      read,
+    );
   }
 }

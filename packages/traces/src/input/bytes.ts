@@ -1,4 +1,5 @@
 import { createReadStream, readFileSync } from "node:fs";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { LIMITS } from "../../../core/src/index.js";
 import { InputError } from "./input-error.js";
@@ -8,8 +9,6 @@ import { isGzip } from "./packing.js";
 export type Bytes = AsyncIterable<Uint8Array>;
 
 const CHUNK_BYTES = 256 * 1024;
-/** Zipped data goes in smaller chunks, because each may grow a thousandfold. */
-const ZIPPED_CHUNK_BYTES = 32 * 1024;
 
 /** A file's bytes, unzipped if they are gzip. `onRead` counts them as they are stored. */
 export async function* bytesOf(file: InputFile, onRead: (bytes: number) => void): Bytes {
@@ -58,49 +57,22 @@ function open(path: string, bytes: number | undefined): Bytes | Uint8Array[] {
   return createReadStream(path, { highWaterMark: CHUNK_BYTES });
 }
 
-/** Not a pipeline: one that fails drops what it has buffered, and a cut-off file still has good lines. */
 async function* gunzip(bytes: Bytes): Bytes {
-  const unzipped: Uint8Array[] = [];
+  // The loop below hears of any error, so the callback has nothing to do.
+  const stream = pipeline(bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
   let total = 0;
-  const stream = createGunzip({ chunkSize: CHUNK_BYTES }).on("data", (chunk: Uint8Array) => {
-    total += chunk.length;
-    unzipped.push(chunk);
-  });
-  let failure: Error | undefined;
-  let wake = (): void => {};
-  const closed = new Promise<void>((resolve) => {
-    stream.on("error", (error) => {
-      failure = error;
-    });
-    stream.on("close", () => {
-      wake();
-      resolve();
-    });
-  });
   try {
-    for await (const chunk of sliced(bytes)) {
-      if (stream.destroyed) break;
-      await new Promise<void>((resolve) => {
-        wake = resolve;
-        stream.write(chunk, () => resolve());
-      });
-      yield* unzipped.splice(0);
+    for await (const chunk of stream) {
+      yield chunk;
+      total += chunk.length;
       if (total > Math.max(LIMITS.unzippedBytes, LIMITS.unzipRatio * stream.bytesWritten)) {
         const cause = `the gzip data grows more than ${LIMITS.unzipRatio} times, so the rest was left out`;
         throw new InputError(`${cause}; if it really holds traces, unpack it first`);
       }
     }
-    stream.end();
-    await closed;
-    yield* unzipped.splice(0);
-    if (failure) throw failure;
-  } finally {
-    stream.destroy();
-  }
-}
-
-async function* sliced(bytes: Bytes): Bytes {
-  for await (const chunk of bytes) {
-    for (let at = 0; at < chunk.length; at += ZIPPED_CHUNK_BYTES) yield chunk.subarray(at, at + ZIPPED_CHUNK_BYTES);
+  } catch (error) {
+    // A stream that fails ends the loop without what it has buffered, and a cut-off file still has good lines.
+    yield stream.read() ?? new Uint8Array();
+    throw error;
   }
 }

@@ -13,7 +13,7 @@ export interface StoredSegment {
   readonly problems: Set<string>;
   time: bigint;
   file: string;
-  eventCount: number | undefined;
+  eventCount?: number;
 }
 
 interface Branch {
@@ -56,7 +56,7 @@ export function* branchesOf(id: string, segments: readonly StoredSegment[]): Ite
 
 /** One branch for each segment that no other continues, or that went on after its snapshot was taken. */
 function endsOf(segments: readonly StoredSegment[]): Branch[] {
-  const byId = new Map(segments.map((segment) => [segment.id, segment]));
+  const byId = new Map<string | undefined, StoredSegment>(segments.map((segment) => [segment.id, segment]));
   const continuedFrom = new Map<string | undefined, number>();
   for (const { parentId, start } of segments)
     continuedFrom.set(parentId, Math.max(start, continuedFrom.get(parentId) ?? 0));
@@ -65,8 +65,8 @@ function endsOf(segments: readonly StoredSegment[]): Branch[] {
       const continued = continuedFrom.get(id);
       return continued === undefined || [...records.keys()].some((seq) => seq >= continued);
     })
-    .map((end) => chainTo(end, byId))
-    .map((chain) => ({ chain, records: recordsOf(chain) }));
+    .map((end) => chainTo(end, ({ parentId }) => byId.get(parentId)))
+    .map((chain) => ({ chain, records: recordsAlong(chain) }));
 }
 
 /** Whether a later branch was rebuilt from a history that holds every call among these records. */
@@ -80,13 +80,14 @@ function isCall({ step }: OwnRecord): boolean {
   return step.kind === "call";
 }
 
-function chainTo(end: StoredSegment, byId: ReadonlyMap<string, StoredSegment>): StoredSegment[] {
-  const chain = new Set<StoredSegment>();
-  for (let at: StoredSegment | undefined = end; at && !chain.has(at); at = byId.get(at.parentId ?? "\0")) chain.add(at);
+/** A segment with those that led to it, earliest first. Parents that form a cycle are followed once. */
+export function chainTo<Item>(end: Item, parentOf: (item: Item) => Item | undefined): Item[] {
+  const chain = new Set<Item>();
+  for (let at: Item | undefined = end; at && !chain.has(at); at = parentOf(at)) chain.add(at);
   return [...chain].reverse();
 }
 
-function recordsOf(chain: readonly StoredSegment[]): OwnRecord[] {
+function recordsAlong(chain: readonly StoredSegment[]): OwnRecord[] {
   const bySeq = new Map<number, OwnRecord>();
   for (const [index, segment] of chain.entries()) {
     const until = chain[index + 1]?.start ?? Number.POSITIVE_INFINITY;

@@ -14,8 +14,10 @@ import {
   type StepSpan,
   type Trust,
 } from "../../../core/src/index.js";
-import { isFlagged } from "../spans/is-flagged.js";
-import type { Attributes, Span } from "../spans/span.js";
+import { type Attributes, countIn, isFlagged, type Span, textIn } from "../spans/span.js";
+
+/** As much of one of spangate's own spans as its conversation needs. */
+export type OwnSpan = Omit<Span, "parentSpanId" | "name" | "failed" | "statusMessage" | "events" | "links" | "scope">;
 
 /** One of spangate's own event spans, as a step of its conversation. */
 export interface OwnRecord {
@@ -34,10 +36,7 @@ const ROLES: readonly InputRole[] = ["system", "user", "content", "attachment", 
 const HASHED_KEY = /^[\w-]+:[\da-f]{16}$/;
 
 /** Undefined if the span lacks what places it in its conversation. */
-export function toOwnRecord(
-  span: Pick<Span, "traceId" | "spanId" | "start" | "attributes" | "droppedAttributes">,
-): OwnRecord | undefined {
-  const { traceId, spanId, start, attributes, droppedAttributes } = span;
+export function toOwnRecord({ traceId, spanId, start, attributes, droppedAttributes }: OwnSpan): OwnRecord | undefined {
   const seq = countIn(attributes[ATTRIBUTE.seq]);
   const reader = new RecordReader(attributes);
   const step = reader.step({ traceId, spanId, time: Number(start / 1_000_000n) });
@@ -46,17 +45,6 @@ export function toOwnRecord(
   const callId = textIn(attributes[ATTRIBUTE.callId]);
   const rebuilt = isFlagged({ attributes }, ATTRIBUTE.rebuilt);
   return { seq, step, result, callId, rebuilt, damaged: reader.damaged || droppedAttributes > 0 };
-}
-
-// Some stores keep every attribute as a string, and a list as its JSON.
-
-export function countIn(value: Json | undefined): number | undefined {
-  const count = typeof value === "string" && value !== "" ? Number(value) : value;
-  return typeof count === "number" && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
-}
-
-export function textIn(value: Json | undefined): string | undefined {
-  return typeof value === "string" || typeof value === "number" ? String(value) : undefined;
 }
 
 class RecordReader {
@@ -154,6 +142,7 @@ class RecordReader {
     return isFlagged({ attributes: this.#attributes }, name);
   }
 
+  /** Some stores keep a list as its JSON. */
   #list(name: string): string[] {
     const value = this.#attributes[name] ?? [];
     const list = typeof value === "string" ? decodeJson(value) : value;

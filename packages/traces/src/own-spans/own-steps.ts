@@ -1,16 +1,11 @@
 import { ANY_KEY, involvesSubAgent, type Step } from "../../../core/src/index.js";
 import type { OwnRecord } from "./own-record.js";
 
-export interface OwnSteps {
-  readonly steps: Step[];
-  readonly incomplete: string[];
-}
-
 /**
  * Lays a conversation's records out in the order that the live gate saw them. A result takes its place before the
  * first input or model turn that followed its arrival, so each record's `seq` shows whether anything was lost.
  */
-export function toSteps(records: readonly OwnRecord[], eventCount: number | undefined): OwnSteps {
+export function toSteps(records: readonly OwnRecord[], eventCount: number | undefined) {
   const steps: Step[] = [];
   const incomplete = new Set<string>();
   let waiting: { after: number; step: Step }[] = [];

@@ -1,15 +1,15 @@
 import { joinTraces } from "../../../transcript/src/index.js";
 import { type Assembled, assemble, judgeStray, strayOf } from "../foreign-spans/assemble.js";
+import { Remarks } from "../foreign-spans/remarks.js";
 import { unpackParts } from "./packed-part.js";
-import { byKey, emit, type Sink } from "./records.js";
-import { Tallies } from "./tallies.js";
+import { byKey, emit, emitRemarks, type Sink } from "./records.js";
 
 /** Makes conversations of each group's parts. A stray span is judged later, with the other strays of its service. */
 export function assembleGroups(lines: Iterable<string>, sink: Sink): void {
-  const tallies = new Tallies();
+  const remarks = new Remarks();
   for (const [, records] of byKey<"group">(lines)) {
     const orders = unpackParts(records);
-    for (const [id, group] of joinTraces([...orders.keys()], (tally) => tallies.add(tally, ""))) {
+    for (const [id, group] of joinTraces([...orders.keys()], (remark) => remarks.add(remark))) {
       const order = (group[0] && orders.get(group[0])) ?? "";
       const value = assemble(id, group);
       const stray = strayOf(group);
@@ -17,25 +17,25 @@ export function assembleGroups(lines: Iterable<string>, sink: Sink): void {
         const key = JSON.stringify([stray.service]);
         emit(sink, "stray", { key, order: "", value: stray.kind });
         if (value) emit(sink, "stray", { key, order, value });
-      } else if (value) deliver(value, order, sink, tallies);
+      } else if (value) deliver(value, order, sink, remarks);
     }
   }
-  tallies.send(sink);
+  emitRemarks(sink, remarks);
 }
 
 export function judgeStrays(lines: Iterable<string>, sink: Sink): void {
-  const tallies = new Tallies();
+  const remarks = new Remarks();
   for (const [, records] of byKey<"stray">(lines)) {
     const kinds = new Set<string>();
     for (const { order, value } of records) {
       if (typeof value === "string") kinds.add(value);
-      else deliver(judgeStray(value, kinds), order, sink, tallies);
+      else deliver(judgeStray(value, kinds), order, sink, remarks);
     }
   }
-  tallies.send(sink);
+  emitRemarks(sink, remarks);
 }
 
-function deliver({ conversation, tally }: Assembled, order: string, sink: Sink, tallies: Tallies): void {
+function deliver({ conversation, remark }: Assembled, order: string, sink: Sink, remarks: Remarks): void {
   if (conversation) emit(sink, "conversation", { key: `2${order}`, order: "", value: conversation });
-  tallies.add(tally, order);
+  remarks.add(remark, order);
 }

@@ -1,6 +1,6 @@
 import { callLinksOf, continues, familyOf, OPENING_CALL, type Part } from "../../../transcript/src/index.js";
 import { packPart } from "./packed-part.js";
-import { byKey, emit, type Link, type Sink, type Target } from "./records.js";
+import { byKey, type Destination, emit, type Link, type Sink } from "./records.js";
 
 // `joinTraces` needs all of a conversation's parts at once. These stages bring them together on disk: a part with no
 // conversation id finds the part that made the call it opens with, and then follows such links back to the first part.
@@ -21,14 +21,14 @@ export function routePart(part: Part, order: string, sink: Sink): void {
   }
   for (const [key, rank] of sought) emit(sink, "sought", { key, order: `${order}0`, value: { part: order, rank } });
 
-  const to: Target = sought.size === 0 ? { group } : { part: order };
+  const to: Destination = sought.size === 0 ? { group } : { part: order };
   for (const [key, waits] of made) emit(sink, "made", { key, order: `${order}1`, value: { to, waits } });
 }
 
 /** Tells each part that opens with a call which part made it last. */
 export function matchCalls(lines: Iterable<string>, sink: Sink): void {
   for (const [, records] of byKey<"sought" | "made">(lines)) {
-    let maker: { to: Target; waits: boolean } | undefined;
+    let maker: { to: Destination; waits: boolean } | undefined;
     for (const { value } of records) {
       if ("to" in value) maker = value;
       else if (maker && continues(value.rank, maker))
@@ -57,7 +57,7 @@ export function followLinks(lines: Iterable<string>, sink: Sink): void {
 
 export function placeParts(lines: Iterable<string>, sink: Sink): void {
   for (const [order, records] of byKey<"link" | "unplaced">(lines)) {
-    let to: Target | undefined;
+    let to: Destination | undefined;
     for (const { value } of records) {
       // Records of one order come in any order, so a second link would make the result a matter of chance.
       if ("to" in value && to) throw new Error("a part has two links, so a stream was read twice");

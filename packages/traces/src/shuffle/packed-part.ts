@@ -10,7 +10,8 @@ import {
 } from "../../../transcript/src/index.js";
 
 /** A part as JSON. What its spans share is listed once and named by its index, which is -1 for none. */
-export interface PackedPart extends Omit<Part, "roots" | "start" | "end"> {
+export interface PackedPart {
+  readonly facts: Omit<Part, "roots" | "start" | "end">;
   readonly start: string;
   readonly end: string;
   readonly nodes: readonly PackedNode[];
@@ -29,7 +30,7 @@ type PackedNode = readonly [
   caller: SpanNode["caller"] | null,
 ];
 
-export function packPart({ traceId, conversationId, start, end, lone, orphaned, ownCalls, roots }: Part): PackedPart {
+export function packPart({ start, end, roots, ...facts }: Part): PackedPart {
   const messages = new Map<Message, number>();
   const histories = new Map<History, number>();
   const lists = new Map<readonly ToolDefinition[], number>();
@@ -42,25 +43,13 @@ export function packPart({ traceId, conversationId, start, end, lone, orphaned, 
     for (const each of unlisted.reverse()) indexIn(histories, each);
     for (const child of node.children) queue.push({ node: child, parent: nodes.length });
     const activity = { ...node.activity, history: undefined, definitions: undefined };
-    const times = [String(node.start), String(node.end)] as const;
-    nodes.push([
-      parent,
-      times[0],
-      times[1],
-      indexIn(histories, history),
-      indexIn(lists, definitions),
-      activity,
-      node.caller,
-    ]);
+    const shared = [indexIn(histories, history), indexIn(lists, definitions)] as const;
+    nodes.push([parent, String(node.start), String(node.end), ...shared, activity, node.caller]);
   }
   return {
-    traceId,
-    conversationId,
+    facts,
     start: String(start),
     end: String(end),
-    lone,
-    orphaned,
-    ownCalls,
     nodes,
     histories: Array.from(histories.keys(), (each) => [
       indexIn(messages, each.message),
@@ -74,25 +63,22 @@ export function packPart({ traceId, conversationId, start, end, lone, orphaned, 
 /** The parts of one group, each with its order. Equal histories are one object again. */
 export function unpackParts(records: Iterable<{ order: string; value: PackedPart }>): Map<Part, string> {
   const all = [...records];
-  // Within one part they already are.
+  // Packing keeps equal histories together within a part, so a lone part needs no table.
   const known = all.length > 1 ? new Histories() : undefined;
   return new Map(all.map(({ order, value }) => [unpackPart(value, known), order]));
 }
 
 function unpackPart(packed: PackedPart, known: Histories | undefined): Part {
-  const { traceId, conversationId, lone, orphaned, ownCalls } = packed;
+  const { traceId } = packed.facts;
   const histories: History[] = [];
   for (const [messageAt, beforeAt] of packed.histories) {
     const message = packed.messages[messageAt] as Message;
-    const before = itemAt(histories, beforeAt);
+    const before = histories[beforeAt];
     histories.push(known?.extend(before, message) ?? { message, before });
   }
   const nodes: SpanNode[] = [];
   for (const [parent, start, end, history, definitions, rest, caller] of packed.nodes) {
-    const activity = Object.assign(rest, {
-      history: itemAt(histories, history),
-      definitions: itemAt(packed.definitions, definitions),
-    });
+    const activity = Object.assign(rest, { history: histories[history], definitions: packed.definitions[definitions] });
     const node: SpanNode = {
       traceId,
       start: BigInt(start),
@@ -101,14 +87,13 @@ function unpackPart(packed: PackedPart, known: Histories | undefined): Part {
       parent: undefined,
       children: [],
     };
-    const above = itemAt(nodes, parent);
+    const above = nodes[parent];
     if (above) adopt(above, node);
     if (caller) node.caller = caller;
     nodes.push(node);
   }
   const roots = nodes.filter(({ parent }) => !parent);
-  const [start, end] = [BigInt(packed.start), BigInt(packed.end)];
-  return { traceId, conversationId, start, end, lone, orphaned, ownCalls, roots };
+  return Object.assign(packed.facts, { start: BigInt(packed.start), end: BigInt(packed.end), roots });
 }
 
 /** Lists the item if it is new. */
@@ -116,8 +101,4 @@ function indexIn<Item>(listed: Map<Item, number>, item: Item | undefined): numbe
   if (item === undefined) return -1;
   if (!listed.has(item)) listed.set(item, listed.size);
   return listed.get(item) ?? -1;
-}
-
-function itemAt<Item>(items: readonly Item[], index: number): Item | undefined {
-  return index < 0 ? undefined : items[index];
 }

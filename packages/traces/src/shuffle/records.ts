@@ -1,32 +1,32 @@
 import type { ForeignSpan, ToolCall } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { Assembled } from "../foreign-spans/assemble.js";
-import type { Remark } from "../foreign-spans/remarks.js";
-import type { OwnSpan } from "../own-spans/own-spans.js";
+import type { Remark, Remarks } from "../foreign-spans/remarks.js";
+import type { OwnSpan } from "../own-spans/own-record.js";
 import { jsonText } from "./json-text.js";
 import type { PackedPart } from "./packed-part.js";
 
 /** Where a part belongs: in a named group, or wherever an earlier part does. */
-export type Target = { readonly group: string } | { readonly part: string };
+export type Destination = { readonly group: string } | { readonly part: string };
 
 /** Of a part's links, the one with the highest rank holds. */
 export interface Link {
   readonly rank: number;
-  readonly to: Target;
+  readonly to: Destination;
   /** The part that it points at has been asked where that one belongs. */
   readonly asked?: boolean;
 }
 
-/** The records of each stream, with what their key is. */
+/** The value of a record in each stream. A comment says what the key is, and then what is filed under it. */
 export interface Streams {
-  /** A benchmark run's id: the run, or how many with that id came before any was shuffled. */
+  /** A run's or a log's id: its conversation, or how many with that id were read before the shuffle began. */
   run: StoredConversation | number;
   /** A conversation's id: spangate's own spans. */
   own: OwnSpan;
   /** A trace's id: other spans, and a note of each call or request that spangate recorded there. */
   trace: ForeignSpan | { readonly own: ToolCall | undefined };
   /** A call: the parts that make it. */
-  made: { readonly to: Target; readonly waits: boolean };
+  made: { readonly to: Destination; readonly waits: boolean };
   /** A call: the parts with no conversation id that open with it. */
   sought: { readonly part: string; readonly rank: number };
   /** A part: its best link so far. */
@@ -59,6 +59,10 @@ export interface ShuffleRecord<Value> {
 
 export function emit<Name extends Stream>(sink: Sink, stream: Name, record: ShuffleRecord<Streams[Name]>): void {
   sink(stream, lineOf(record.key, record.order, jsonText(record.value)));
+}
+
+export function emitRemarks(sink: Sink, remarks: Remarks): void {
+  for (const [value, order] of remarks.sums()) emit(sink, "remark", { key: "", order, value });
 }
 
 export function lineOf(key: string, order: string, value: string): string {

@@ -2,19 +2,20 @@ import type { GroupOptions } from "../conversations/span-grouper.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { toForeignSpan } from "../foreign-spans/foreign-span.js";
 import { ownCallOf } from "../foreign-spans/foreign-trace.js";
+import { Remarks } from "../foreign-spans/remarks.js";
 import { isOwnSpan, ownConversationId } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
-import { packForeignSpan, packOwnSpan } from "./packed-span.js";
-import { countOrder, emit, lineOf, type Sink } from "./records.js";
+import { packOwnSpan, packSpan } from "./packed-span.js";
+import { countOrder, emit, emitRemarks, lineOf, type Sink } from "./records.js";
 
 /** Turns what is read into the shuffle's first records, which keep the order that it was read in. */
 export class Scatter {
   readonly #sink: Sink;
   readonly #conversationKeys: GroupOptions["conversationKeys"];
   readonly #prefix: string;
+  readonly #read = new Remarks();
   #count = 0;
-  #spans = 0;
-  #firstFile: string | undefined;
+  /** The trace that was last told that it holds a span of spangate's. Telling it again would add nothing. */
   #notedTrace: string | undefined;
 
   /** @param place Where this share of the input stands among the others. */
@@ -27,10 +28,9 @@ export class Scatter {
   span(span: Span): void {
     const { traceId } = span;
     const order = this.#order();
-    this.#spans++;
-    this.#firstFile ??= span.file;
+    this.#read.add(["read", 1, span.file], order);
     if (!isOwnSpan(span)) {
-      this.#sink("trace", lineOf(traceId, order, packForeignSpan(toForeignSpan(span, this.#conversationKeys))));
+      this.#sink("trace", lineOf(traceId, order, packSpan(toForeignSpan(span, this.#conversationKeys))));
       return;
     }
     this.#sink("own", lineOf(ownConversationId(span), order, packOwnSpan(span)));
@@ -51,9 +51,7 @@ export class Scatter {
   }
 
   end(): void {
-    const file = this.#firstFile;
-    if (file !== undefined)
-      emit(this.#sink, "remark", { key: "", order: this.#order(), value: { file, spans: this.#spans } });
+    emitRemarks(this.#sink, this.#read);
   }
 
   #order(): string {

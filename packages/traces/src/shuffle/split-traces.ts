@@ -1,25 +1,25 @@
-import { Histories } from "../../../transcript/src/index.js";
+import { type ForeignSpan, Histories } from "../../../transcript/src/index.js";
 import { ForeignTrace } from "../foreign-spans/foreign-trace.js";
+import { Remarks } from "../foreign-spans/remarks.js";
 import { routePart } from "./link-parts.js";
-import { unpackForeignSpan } from "./packed-span.js";
-import { byKey, countOrder, type Sink, type Streams, timeOrder } from "./records.js";
-import { Tallies } from "./tallies.js";
+import { unpackSpan } from "./packed-span.js";
+import { byKey, countOrder, emitRemarks, type Sink, type Streams, timeOrder } from "./records.js";
 
 /** Splits each trace into its parts, and sends each toward its group. */
 export function splitTraces(lines: Iterable<string>, sink: Sink): void {
-  const tallies = new Tallies();
+  const remarks = new Remarks();
   for (const [traceId, records] of byKey<"trace">(lines, readRecord)) {
     const trace = new ForeignTrace(traceId, new Histories());
     for (const { value } of records) {
       if ("attributes" in value) trace.add(value);
       else trace.addOwn(value.own);
     }
-    for (const [index, part] of trace.split((tally) => tallies.add(tally, "")).entries())
+    for (const [index, part] of trace.split(remarks).entries())
       routePart(part, `${timeOrder(part.start)}${timeOrder(part.end)}${traceId}.${countOrder(index)}`, sink);
   }
-  tallies.send(sink);
+  emitRemarks(sink, remarks);
 }
 
 function readRecord(text: string): Streams["trace"] {
-  return text[0] === "{" ? JSON.parse(text) : unpackForeignSpan(text);
+  return text[0] === "{" ? JSON.parse(text) : unpackSpan<ForeignSpan>(text);
 }

@@ -8,6 +8,21 @@ export function setAttribute(attributes: Record<string, Json>, key: string, valu
   else attributes[key] = value;
 }
 
+// Some stores and pipelines keep every attribute as a string.
+
+export function isFlagged({ attributes }: Pick<Span, "attributes">, name: string): boolean {
+  return String(attributes[name]) === "true";
+}
+
+export function countIn(value: Json | undefined): number | undefined {
+  const count = typeof value === "string" && value !== "" ? Number(value) : value;
+  return typeof count === "number" && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
+}
+
+export function textIn(value: Json | undefined): string | undefined {
+  return typeof value === "string" || typeof value === "number" ? String(value) : undefined;
+}
+
 /** A stored span, the same whatever held it. Ids are lower-case hex, and times are nanoseconds since 1970. */
 export interface Span {
   readonly traceId: string;

@@ -1,4 +1,4 @@
-import type { Span } from "../../../traces/src/index.js";
+import type { Span } from "./span.js";
 
 /** Roughly what each costs in memory beyond its text. */
 const SPAN_BYTES = 256;
