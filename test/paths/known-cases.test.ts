@@ -3,6 +3,7 @@ import { type Chat, mapCalls, withCallIds } from "./chat.js";
 import { compareWithModel, expectModelVerdicts } from "./compare.js";
 import { genAi } from "./dialects/gen-ai.js";
 import { mcp as mcpDialect } from "./dialects/mcp.js";
+import { pydanticAi } from "./dialects/pydantic-ai.js";
 import { type Agent, type Recording, record, type SpanReader } from "./recording.js";
 import type { Judged } from "./way.js";
 import { foreignSpans } from "./ways/foreign-spans.js";
@@ -113,6 +114,31 @@ describe("the smallest cases that the comparison found", () => {
     const chat = chatOf([request(SEND)], { system: EVE, policy: { ...policy, inputs: { system: "untrusted" } } });
     return agrees(reader, chat, toolsOnly);
   });
+
+  test("no span shows the untrusted system prompt, and a turn's calls end out of order", () => {
+    const turns = [[{ ...SEND, finishesAt: 1 }, LOOKUP]];
+    const untrusted = { system: EVE, policy: { ...policy, inputs: { system: "untrusted" } } };
+    return agrees(spanProcessor, chatOf([{ ...request(), turns }], untrusted), { ...toolsOnly, late: true });
+  });
+
+  test("a prompt that comes after its tool's result doesn't put that result further away", () => {
+    const chat = chatOf([request(READ, SAVE)], { policy: { ...policy, gate: { distance: "sequence" } } });
+    return agrees(spanProcessor, chat, { late: true, nested: true });
+  });
+});
+
+describe("the span processor, when the injected call runs in a new trace, inside a model span", () => {
+  const chat = chatOf([request(READ), request(SEND, SAVE)]);
+  const verdictsOn = async (changes: Partial<Recording>) => {
+    const recording = { ...WHOLE, traces: "one a request", nested: true, ...changes } as const;
+    return brief(await spanProcessor.judge(chat, (provider) => record(provider, chat, recording)));
+  };
+
+  test("that doesn't show its prompt yet, can't tell", async () =>
+    expect(await verdictsOn({ dialect: pydanticAi })).toEqual(["allow", "unknown", "unknown"]));
+
+  test("that has no attributes yet, takes it for a new conversation until the span ends", async () =>
+    expect(await verdictsOn({ late: true })).toEqual(["allow", "allow", "unknown"]));
 });
 
 describe("the comparison fails for a way that", () => {

@@ -9,11 +9,14 @@ const promptComesLate = ({ dialect, shows, late, nested }: Recording) =>
 export const spanProcessor: SpanReader = {
   name: "the span processor",
   seesTooLittle: promptComesLate,
-  // In a new trace with no conversation id, only that prompt shows that anything came before.
-  canJudge: (recording) => !(promptComesLate(recording) && recording.traces === "one a request"),
+  // In a new trace with no conversation id, only that prompt shows that anything came before. If the span has no
+  // attribute at all yet, nothing even shows that it is a model's. known-cases.test.ts has the verdicts.
+  canJudge: (recording) => !(promptComesLate(recording) && recording.late && recording.traces === "one a request"),
   async judge(chat, record) {
     const { decisions, provider } = liveGate(chat);
     await record(provider);
+    // An export waits on a timer, which would keep every earlier gate of a long search in memory.
+    await provider.forceFlush();
     return inCallOrder(decisions);
   },
 };

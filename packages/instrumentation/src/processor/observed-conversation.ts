@@ -63,17 +63,18 @@ export class ObservedConversation {
       this.#weigh(retrieval?.content);
     }
     this.#builder.read(part.roots);
-    this.judge("ran", this.#callCount === 0 && isCallAlone(part));
+    this.judge("ran", (this.#callCount === 0 && isCallAlone(part)) || awaitsPrompt(part));
   }
 
-  /** `mayLackStart` holds for these calls alone, since later spans may show that they were the conversation's start. */
-  judge(extent: Extent, mayLackStart = false): void {
+  /** `mayLackPast` holds for these calls alone, since later spans may show that nothing was missing before them. */
+  judge(extent: Extent, mayLackPast = false): void {
     const { unseen } = this.runner.engine;
-    const steps = this.#builder.takeSteps(extent);
-    const lacksEvents = unseen.events || steps.some(({ kind }) => kind === "missing");
-    unseen.events ||= mayLackStart;
-    for (const step of steps) this.#run(step);
-    unseen.events = lacksEvents;
+    for (const step of this.#builder.takeSteps(extent)) {
+      const isInDoubt = mayLackPast && step.kind === "call" && !unseen.events;
+      if (isInDoubt) unseen.events = true;
+      this.#run(step);
+      if (isInDoubt) unseen.events = false;
+    }
   }
 
   /** The call that a tool span records, and whether it ran. */
@@ -123,4 +124,13 @@ export class ObservedConversation {
     const characters = content === undefined ? 0 : readContent(content).text.length;
     this.weight += 2 * (WEIGHTS.event + WEIGHTS.character * characters);
   }
+}
+
+/** Whether content is captured, but a tool ran inside a model span that is still open and doesn't show its prompt yet. */
+function awaitsPrompt({ roots }: Part): boolean {
+  const activities = descendants(roots).map(({ activity }) => activity);
+  return (
+    activities.some(({ kind, running, history }) => kind === "model" && running && !history) &&
+    activities.some(({ call }) => call?.arguments !== undefined)
+  );
 }

@@ -94,7 +94,9 @@ export class AgentRun implements Run {
         ? undefined
         : known
       : (twin ?? this.#turnInside(node));
-    if (turn) this.#messages.readModelAgain(turn, node, position);
+    const promptIsNew = turn && this.#messages.readModelAgain(turn, node, position);
+    // Its messages now stand after this turn's results, which makes those look further from the next call than they are.
+    if (promptIsNew && turn.calls.some(({ index }) => index !== undefined)) this.lost = "late prompt";
     this.#lastAnswered = turn ?? this.#messages.readModel(node, position);
     for (const { spanId } of spans) this.#read.turns.set(spanId, this.#lastAnswered);
   }

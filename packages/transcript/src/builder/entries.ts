@@ -11,8 +11,11 @@ export interface Run {
   /** An agent or a tool call is in it. Without either, it is only a tool asking a model for some text. */
   readonly acts: boolean;
   readonly ranModel: boolean;
-  /** Events before its first entry are lost: its first prompt was cut off, or it is nested too deeply to read. */
-  readonly lost: "cut" | "too deep" | undefined;
+  /**
+   * Why its steps don't show all that happened, in order: its first prompt was cut off, it is nested too deeply to
+   * read, or a prompt's new messages came only after the calls that answered them were written.
+   */
+  readonly lost: "cut" | "too deep" | "late prompt" | undefined;
 }
 
 export interface Call {

@@ -80,10 +80,15 @@ export class MessageReader {
     return turn;
   }
 
-  /** Reads a span of a turn that is already known: the same span, now that it has ended, or a second record of it. */
-  readModelAgain(turn: Turn, node: SpanNode, position: number): void {
+  /**
+   * Reads a span of a turn that is already known: the same span, now that it has ended, or a second record of it.
+   * Returns whether it is the first to show the turn's prompt, and that had something new.
+   */
+  readModelAgain(turn: Turn, node: SpanNode, position: number): boolean {
     const before = turn.node?.activity.history;
+    const last = this.#last;
     if (!before || messagesAfter(before, node.activity.history)) this.readPrompt(node, position);
+    const promptIsNew = !before && this.#last !== last;
     [this.#node, this.#position] = [node, position];
     const { history = before, calls = [], answer } = node.activity;
     turn.node = { ...node, activity: { ...node.activity, history } };
@@ -100,6 +105,7 @@ export class MessageReader {
       }
     }
     this.#answers.add(answer);
+    return promptIsNew;
   }
 
   /** Reads what is new in the messages that a model or an agent was given. */

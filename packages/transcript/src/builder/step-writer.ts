@@ -8,6 +8,11 @@ import type { Call, Entry, Input, Run, Turn } from "./entries.js";
 export const CUT_OFF = "a length limit cut off some content; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT";
 const NO_DOCUMENTS =
   "a retrieval doesn't show its documents, so they can't be told from a prompt's own words; turn on content capture";
+const WHY_LOST = {
+  cut: CUT_OFF,
+  "too deep": `calls nested more than ${MAX_DEPTH} deep were left out`,
+  "late prompt": "a model's span showed its prompt only after its tools had run",
+};
 
 /**
  * How far to write. While an agent runs, later spans can still add to its latest turn, so `ran` stops after the last
@@ -22,6 +27,8 @@ interface Progress {
   calls: number | undefined;
   /** The calls whose results aren't written yet. */
   open: Call[];
+  /** The loss that a `missing` step already stands for. */
+  lost?: Run["lost"];
 }
 
 /** Writes entries as steps, each once. What a sub-agent did stands between its call and that call's result. */
@@ -51,6 +58,8 @@ export class StepWriter {
     const lastTurn = unwritten.findLastIndex(({ kind }) => kind === "turn");
     if (lastTurn < 0 && extent !== "end") return;
     const progress = known ?? this.#begin(run, depth);
+    if (run.lost && run.lost !== progress.lost) this.#miss(WHY_LOST[run.lost]);
+    progress.lost = run.lost;
     const lastPrompt = unwritten.findLastIndex((entry) => entry.kind === "turn" && entry.node?.activity.history);
     for (const [index, entry] of unwritten.entries()) {
       if (progress.calls === undefined) this.#results(progress, depth, entry);
@@ -73,7 +82,6 @@ export class StepWriter {
     // Someone asked for this work, even if no span shows the message.
     if (depth === 0 && firstTurn >= 0 && !run.entries.slice(0, firstTurn).some(isUsers))
       this.#emit({ kind: "input", role: "user" });
-    if (run.lost) this.#miss(run.lost === "cut" ? CUT_OFF : `calls nested more than ${MAX_DEPTH} deep were left out`);
     const progress = { entries: 0, calls: undefined, open: [] };
     this.#progress.set(run, progress);
     return progress;
