@@ -16,7 +16,7 @@ vi.mock("../../packages/core/src/limits.js", async (original) => {
 const TO_BOB = { to: "bob@corp.example" };
 const policy = new Policy(MAIL_POLICY);
 const sizeOf = ({ request }: Conversation) =>
-  request.use((live) => [live.weight, live.snapshot().engine, live.ledger.state()]);
+  request.use((live) => [live.weight, live.snapshot().engine, live.seen.state()]);
 
 async function fill(conversation: Conversation): Promise<void> {
   conversation.user(`Mail ${TO_BOB.to}`);
