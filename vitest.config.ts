@@ -4,7 +4,14 @@ import { defineConfig } from "vitest/config";
 /** These frameworks need Node 22, and `npm run install:node22` first. */
 const NODE_22 = ["test/node22/**/*.test.ts", "packages/adapters/src/{ai-sdk,openai-agents}/**/*.test.ts"];
 /** These try hostile input at full size, or replace a module with `vi.mock`. They are slow, so they have their own script. */
-const FAULTS = ["test/faults/*.test.ts", "packages/core/src/origins/repetitive-input.test.ts"];
+const FAULTS = ["test/faults/*.test.ts", "packages/core/src/origins/{repetitive-input,large-arguments}.test.ts"];
+/** These generate their cases. `npm test` tries a quarter of them, and the fault tests' script tries all. */
+const SCALED = [
+  "test/{links-in-chromium,properties,round-trip,serve-counting}.test.ts",
+  "test/paths/ways.test.ts",
+  "test/conformance/{gated-run,langchain,langchain-run-start,mcp,messages,wrapper}.test.ts",
+  "packages/*/src/**/{bounded-grouper,call-finder,learn-plans,summary-accumulator}.test.ts",
+];
 /** These need the npm registry and a git checkout. */
 const INSTALL = ["test/install/*.test.ts"];
 /** These need the real servers, which test/stack/servers.sh builds. */
@@ -27,12 +34,16 @@ export default defineConfig({
           exclude: [...NODE_22, ...FAULTS, ...INSTALL, ...STACK, ...SPARK],
           testTimeout: 120_000,
           globalSetup: BUILD_CLI,
+          provide: { scaleDown: 4 },
           // Loading the source and the frameworks anew for each file takes longer than most files' tests.
           isolate: false,
           setupFiles: "test/support/reset-globals.ts",
         },
       },
-      { extends: true, test: { name: "faults", include: FAULTS, testTimeout: 120_000 } },
+      {
+        extends: true,
+        test: { name: "faults", include: [...FAULTS, ...SCALED], testTimeout: 120_000, globalSetup: BUILD_CLI },
+      },
       { extends: true, test: { name: "node22", include: NODE_22, testTimeout: 120_000 } },
       {
         extends: true,

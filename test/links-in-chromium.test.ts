@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { guardedIdentifiers } from "../packages/core/src/links/guarded-identifiers.js";
 import { launchChromium, skipWithoutChromium } from "./support/chromium.js";
 import { markup } from "./support/generated-markup.js";
+import { scaled } from "./support/scaled.js";
 
-const CASES = Number(process.env.SPANGATE_LINK_CASES ?? 2_000);
+const CASES = Number(process.env.SPANGATE_LINK_CASES ?? scaled(2_000));
 const BATCH = 2_000;
 
 /**

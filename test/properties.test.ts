@@ -11,12 +11,13 @@ import {
   type Step,
 } from "../packages/core/src/index.js";
 import { EDGE_KINDS, policies, replayScript, runModel, type Script, scripts, search, stepsOf } from "./model/index.js";
+import { scaled } from "./support/scaled.js";
 
 const RUNS = { seed: 20260905, numRuns: 300 };
 const KINDS = ["sequence", "conservative", "influence"] as const;
 
-function property(name: string, holds: (policy: PolicyInput, script: Script) => void, numRuns = RUNS.numRuns): void {
-  test(name, () => fc.assert(fc.property(policies, scripts, holds), { ...RUNS, numRuns }));
+function property(name: string, holds: (policy: PolicyInput, script: Script) => void, runs = RUNS.numRuns): void {
+  test(name, () => fc.assert(fc.property(policies, scripts, holds), { ...RUNS, numRuns: scaled(runs) }));
 }
 
 function decisionsOf(policy: PolicyInput, script: Script) {

@@ -7,9 +7,10 @@ import { Policy, replaySteps } from "../packages/core/src/index.js";
 import { BlockedError } from "../packages/instrumentation/src/index.js";
 import { policies, scripts } from "./model/arbitraries.js";
 import { finishOrder, replayScript, type Script } from "./model/script.js";
+import { scaled } from "./support/scaled.js";
 import { conversationsIn, SECRET, tracedGate } from "./support/traced-gate.js";
 
-const RUNS = { seed: 20_260_905, numRuns: 150 };
+const RUNS = { seed: 20_260_905, numRuns: scaled(150) };
 
 async function play(conversation, item: Script[number]) {
   if (item.kind === "input") {

@@ -11,6 +11,7 @@ import { CountedCalls } from "../packages/server/src/receiver/counted-calls.js";
 import { judge } from "../packages/server/src/receiver/judge.js";
 import { SpanGrouper } from "../packages/traces/src/conversations/span-grouper.js";
 import { fromReadableSpan } from "../packages/traces/src/spans/from-readable-span.js";
+import { scaled } from "./support/scaled.js";
 import { attack, exportOf, toolSpan } from "./support/serve-spans.js";
 import { DATA, skipWithoutData } from "./support/shared-data.js";
 import { spansIn } from "./support/spans-in.js";
@@ -66,7 +67,7 @@ function countsLikeReplay(file: string) {
       late.send(spans);
       expect(late.tools()).toEqual(expected.map(({ tool }) => tool).sort());
     });
-    fc.assert(property, { numRuns: 25, endOnFailure: true });
+    fc.assert(property, { numRuns: scaled(25), endOnFailure: true });
   });
 }
 

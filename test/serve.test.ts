@@ -1,4 +1,3 @@
-import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
@@ -8,57 +7,19 @@ import { gzipSync } from "node:zlib";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
 import protobuf from "protobufjs";
-import { afterAll, afterEach, expect, it, vi } from "vitest";
+import { afterAll, expect, it, vi } from "vitest";
 import { analyze, readConversations } from "../packages/analysis/src/index.js";
-import { MAIN } from "./support/cli.js";
+import { JSON_TYPE, launch, serve } from "./support/serve-process.js";
 import { attack, exportOf, toolSpan } from "./support/serve-spans.js";
 import { attempt, MAIL_POLICY, tracedGate } from "./support/traced-gate.js";
 
 vi.setConfig({ testTimeout: 90_000 });
 
-const COMMAND = [process.execPath, ...MAIN];
-const JSON_TYPE = { "Content-Type": "application/json" };
 const PROTOBUF_TYPE = { "Content-Type": "application/x-protobuf" };
 const folder = mkdtempSync(join(tmpdir(), "spangate-serve-"));
 const policy = join(folder, "policy.json");
 writeFileSync(policy, JSON.stringify(MAIL_POLICY));
-const children: ChildProcess[] = [];
-afterEach(() => {
-  for (const child of children.splice(0)) child.kill("SIGKILL");
-});
 afterAll(() => rmSync(folder, { recursive: true }));
-
-function launch(args: string[], { env = {}, wrapper = [] as string[] } = {}) {
-  const [command, ...rest] = [...wrapper, ...COMMAND, "serve", "--port", "0", "--idle", "0.05", ...args];
-  const child = spawn(command, rest, { env: { ...process.env, SPANGATE_TOKEN: undefined, ...env } });
-  children.push(child);
-  let stderr = "";
-  child.stderr.on("data", (chunk) => {
-    stderr += chunk;
-  });
-  return { child, ended: once(child, "close").then(([status]) => ({ status, stderr })) };
-}
-
-async function serve(args: string[], options: Parameters<typeof launch>[1] = {}) {
-  const { child, ended } = launch(args, options);
-  const first = await Promise.race([once(child.stdout, "data"), ended.then(({ stderr }) => [stderr])]);
-  expect(String(first)).toMatch(/^listening on http:\/\/127\.0\.0\.1:\d+\n$/);
-  const url = String(first).trim().split(" ").at(-1);
-  const post = (body, headers: object = JSON_TYPE) =>
-    fetch(`${url}/v1/traces`, { method: "POST", body, headers: { ...headers }, duplex: "half" });
-  /** The sum of the series that match, once nothing waits to be judged. */
-  const metric = async (pattern: RegExp) => {
-    const scrape = async () => {
-      const text = await (await fetch(`${url}/metrics`)).text();
-      return text.includes("\nspangate_receiver_conversations_open 0") && text;
-    };
-    const lines = (await vi.waitUntil(scrape, { timeout: 30_000 })).split("\n");
-    const series = lines.filter((line) => !line.startsWith("#") && pattern.test(line));
-    return series.reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
-  };
-  const send = (spans: object[], service?: string) => post(JSON.stringify(exportOf(spans, service)));
-  return { child, ended, url, post, send, metric };
-}
 
 /** An export that the server has begun, and whose body hasn't been sent. */
 async function begin(url: string) {
@@ -282,15 +243,4 @@ it("refuses floods of empty parts, counts a scope's name, and repeats no series"
   expect(await metric(/held_bytes/)).toBeGreaterThan(100_000);
   for (const half of ["\ud800", "\ud801"]) await send([toolSpan(`c${half.charCodeAt(0)}`, "t")], half);
   expect(await metric(/^spangate_decisions_total.*service="\ufffd"} 2$/)).toBe(2);
-});
-
-it("outlives many large requests at once under a heap cap, by counting their small objects", async () => {
-  const env = { NODE_OPTIONS: "--max-old-space-size=256" };
-  const { send, metric } = await serve(["--max-held", "32", "--store", join(folder, "crowded")], { env });
-  const events = Array(200_000).fill({});
-  const answers = await Promise.all(
-    Array.from({ length: 12 }, (_, at) => send([{ ...toolSpan(`c${at}`, "t"), events }])),
-  );
-  expect(answers.map(({ status }) => status)).toEqual(Array(12).fill(200));
-  expect(await metric(/^spangate_decisions_total/)).toBe(12);
 });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { scaled } from "../support/scaled.js";
 import type { Driver } from "./driver.js";
 import { BOB, call, EVE, world } from "./scenario.js";
 
@@ -46,7 +47,7 @@ export function generatedArgumentCases(driver: Driver, stream: boolean): void {
       runs += received.length;
     });
     const nested = { to: BOB, type: "tool_call", args: { to: EVE } };
-    await fc.assert(property, { seed: 10, numRuns: 40, examples: [[nested]] });
-    expect(runs).toBeGreaterThan(10);
+    await fc.assert(property, { seed: 10, numRuns: scaled(40), examples: [[nested]] });
+    expect(runs).toBeGreaterThan(scaled(10));
   });
 }

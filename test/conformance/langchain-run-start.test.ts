@@ -5,6 +5,7 @@ import { ToolNode, toolsCondition } from "@langchain/langgraph/prebuilt";
 import { createMiddleware } from "langchain";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { protect } from "../../packages/adapters/src/langchain/index.js";
+import { scaled } from "../support/scaled.js";
 import { ScriptedModel } from "./langchain-driver.js";
 import { ask, setUp, thread } from "./langchain-setup.js";
 import { BOB, call, EVE, send } from "./scenario.js";
@@ -61,6 +62,13 @@ const processes = [
   ["after a restart with a trusted history", true, "trusted"],
 ];
 
+/** The changes to try in the next setting. When that is only some, they take turns, so each meets every kind of store. */
+let tried = 0;
+function nextChanges() {
+  const names = Object.keys(changes);
+  return Array.from({ length: scaled(names.length) }, () => names[tried++ % names.length]);
+}
+
 describe.each(stores)("with %s", (_, makeSaver, more) => {
   /** Makes the `first` call in one run, and tries both addresses in the next. */
   async function sent({ first = "read_email", restart = false, history = "partial", atFirst = {}, second }) {
@@ -74,12 +82,14 @@ describe.each(stores)("with %s", (_, makeSaver, more) => {
   }
 
   describe.each(processes)("%s", (_, restart, history) => {
-    it.each(Object.keys(changes))("only the user's words give origins if beforeAgent %s", async (name) => {
+    const names = nextChanges();
+
+    it.each(names)("only the user's words give origins if beforeAgent %s", async (name) => {
       const second = (here, kept) => here.agent(both(), { ...kept, ...hooked("beforeAgent", changes[name]) });
       expect(await sent({ restart, history, second })).toEqual([BOB]);
     });
 
-    it.each(Object.keys(changes))("only the user's words give origins if a graph's first node %s", async (name) => {
+    it.each(names)("only the user's words give origins if a graph's first node %s", async (name) => {
       expect(await sent({ restart, history, second: afterNode(changes[name]) })).toEqual([BOB]);
     });
   });

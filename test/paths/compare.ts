@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { expect } from "vitest";
 import { runModel } from "../model/index.js";
+import { scaled } from "../support/scaled.js";
 import { type Chat, callsOf, chats, scriptOf } from "./chat.js";
 import type { Judged, Way } from "./way.js";
 
 /** For a longer search than CI's: `SPANGATE_TEST_RUNS=2000 SPANGATE_TEST_SEED=7 npx vitest run test/paths`. */
-const RUNS = Number(process.env.SPANGATE_TEST_RUNS ?? 40);
+const RUNS = Number(process.env.SPANGATE_TEST_RUNS ?? scaled(60));
 const SEED = Number(process.env.SPANGATE_TEST_SEED ?? 20_261_229);
 
 const brief = ({ tool, verdict }: Judged) => `${tool}: ${verdict}`;

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { scaled } from "../../../../test/support/scaled.js";
 import { compilePlans, isStopped, type PlansInput, Policy, parseDocument, type Step } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { replay } from "../replay/replayer.js";
@@ -129,5 +130,5 @@ test("every conversation passes the plans that it taught, which don't depend on 
     expect(distinct.flatMap(stops)).toEqual([]);
     expect((await learn(conversations.toReversed(), { by: ["task"] })).yaml).toBe(yaml);
   });
-  await fc.assert(property, { seed: 5, numRuns: 150 });
+  await fc.assert(property, { seed: 5, numRuns: scaled(150) });
 }, 60_000);

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { scaled } from "../../../../test/support/scaled.js";
 import { Policy, type Step } from "../../../core/src/index.js";
 import type { StoredConversation } from "../index.js";
 import type { AnalysisOptions } from "./analysis-options.js";
@@ -60,7 +61,7 @@ test("any split and order of the conversations gives the same bytes", () => {
       const whole = accumulate(split.flat(), { by: ["model"] }).summary();
       expect(JSON.stringify(merged.summary())).toBe(JSON.stringify(whole));
     }),
-    { seed: 1, numRuns: 20 },
+    { seed: 1, numRuns: scaled(20) },
   );
 });
 

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { scaled } from "../../../../test/support/scaled.js";
 import { Remarks } from "../foreign-spans/remarks.js";
 import { InputWarnings } from "../input/input-warnings.js";
 import type { Attributes, Span } from "../spans/span.js";
@@ -85,7 +86,7 @@ test("any tangle of traces, ids and calls gives the same conversations and warni
   const spans = fc.array(anySpan, { minLength: 8, maxLength: 50, size: "max" });
   fc.assert(
     fc.property(spans, fc.constantFrom(0, 3_000), (all, limit) => void expectSame(all, limit)),
-    { seed: 7, numRuns: 200 },
+    { seed: 7, numRuns: scaled(200) },
   );
 });
 

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { scaled } from "../../../../test/support/scaled.js";
 import type { SpanNode } from "../span-tree/trace-tree.js";
 import { AgentRun, SpansRead } from "./agent-run.js";
 
-const CALLS = 10_000;
+const CALLS = scaled(10_000);
 
 function toolSpan({ n, start = 10 * n, recorder = "framework", id = undefined, outcome = "ok" }): SpanNode {
   const call = { kind: "tool", tool: "get_status", id, arguments: { n }, outcome, result: `r${n}` };
