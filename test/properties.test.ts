@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { toGraphology } from "../packages/analysis/src/replay/to-graphology.js";
+import { toGraphology } from "../packages/analysis/src/replay/graph-of.js";
 import {
   GRAPH_EDGES,
   hopsFrom,

@@ -2,7 +2,7 @@ import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { graphOf } from "../packages/analysis/src/index.js";
-import { toGraphology } from "../packages/analysis/src/replay/to-graphology.js";
+import { toGraphology } from "../packages/analysis/src/replay/graph-of.js";
 import { Policy, replaySteps } from "../packages/core/src/index.js";
 import { BlockedError } from "../packages/instrumentation/src/index.js";
 import { policies, scripts } from "./model/arbitraries.js";

@@ -8,20 +8,9 @@ export * from "./public.js";
 export type { Conformance } from "./replay/conformance.js";
 export { plansInForce } from "./replay/plans-in-force.js";
 export { rebuild } from "./replay/rebuild.js";
-export type { ReplayLine } from "./replay/replay-line.js";
-export { type ReplayerOptions, type ReplayTotals, replay } from "./replay/replayer.js";
+export type { ReplayerOptions, ReplayTotals } from "./replay/replayer.js";
 export { type AnalysisOptions, type Pair, SOURCE_CHOICES, type SourceChoice } from "./statistics/analysis-options.js";
 export { attackCallsByRule, parseAttackRules } from "./statistics/attack-rules.js";
-export { mergeRemarks, planJob, readJobFile, summarize } from "./statistics/cluster-tasks.js";
-export type {
-  AttackOutcomes,
-  GapFigures,
-  GateComparison,
-  Interval,
-  LabelledComparison,
-  Regression,
-  SuccessBins,
-  Summary,
-  Sweep,
-} from "./statistics/summary.js";
-export { escapeActive } from "./text/escape-active.js";
+export { listJobFiles, mergeRemarks, readJobFile, summarize } from "./statistics/cluster-tasks.js";
+export type * from "./statistics/summary.js";
+export { plainText } from "./text/plain-text.js";

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { InputError } from "../../analysis/src/index.js";
+import { InputError, plainText } from "../../analysis/src/index.js";
 import { ConfigError } from "../../core/src/index.js";
 import { analyzeCommand } from "./commands/analyze.js";
 import { demoCommand } from "./commands/demo.js";
@@ -10,16 +10,9 @@ import { replayCommand } from "./commands/replay.js";
 import { serveCommand } from "./commands/serve.js";
 import { shuffleCommand } from "./commands/shuffle.js";
 import { EXIT } from "./exit-codes.js";
-import { plainLines, plainText } from "./render/plain-text.js";
+import { plainLines } from "./render/plain-text.js";
 
-const COMMANDS: readonly (() => Command)[] = [
-  demoCommand,
-  analyzeCommand,
-  replayCommand,
-  initCommand,
-  planCommand,
-  serveCommand,
-];
+const COMMANDS = [demoCommand, analyzeCommand, replayCommand, initCommand, planCommand, serveCommand];
 
 const CLOSING_HELP = `
 Examples:
@@ -41,9 +34,10 @@ export async function run(args: readonly string[]): Promise<void> {
 }
 
 function createProgram(): Command {
+  const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
   const program = new Command("spangate")
     .description("Shows how untrusted content can reach an LLM agent's sensitive tool calls, and what a policy stops.")
-    .version(packageVersion())
+    .version(version)
     .addHelpText("after", CLOSING_HELP)
     .showHelpAfterError("(add --help for usage)")
     .configureOutput({ outputError: (message, write) => write(plainLines(message)) })
@@ -57,11 +51,6 @@ function inherit(command: Command, parent: Command): Command {
   command.copyInheritedSettings(parent);
   for (const child of command.commands) inherit(child, command);
   return command;
-}
-
-function packageVersion(): string {
-  const manifest = readFileSync(new URL("../../../package.json", import.meta.url), "utf8");
-  return (JSON.parse(manifest) as { version: string }).version;
 }
 
 function describeError(error: unknown): string {

@@ -1,2 +1,2 @@
 export type { ObservedDecision } from "./receiver/judge.js";
-export { Receiver, type Tally } from "./receiver/receiver.js";
+export { Receiver, type ReceiverCounter } from "./receiver/receiver.js";

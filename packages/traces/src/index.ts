@@ -10,9 +10,9 @@ export type { StoredConversation } from "./conversations/stored-conversation.js"
 export { Remarks } from "./foreign-spans/remarks.js";
 export { FormatError } from "./formats/format.js";
 export { otlpJson } from "./formats/otlp-json.js";
-export { decodeOtlpProtobuf } from "./formats/otlp-protobuf.js";
+export { decodeOtlpProtobuf, otlpRequestType } from "./formats/otlp-protobuf.js";
 export { bytesOf } from "./input/bytes.js";
-export { InputError, systemCause } from "./input/input-error.js";
+export { InputError, systemCause, writeCause } from "./input/input-error.js";
 export { InputWarnings } from "./input/input-warnings.js";
 export { type InputFile, listFiles } from "./input/list-files.js";
 export { readFile } from "./input/read-file.js";
@@ -21,7 +21,7 @@ export { isOwnSpan, ownConversationId, ownConversations } from "./own-spans/own-
 export { isUrl } from "./remote/read-remote.js";
 export { emit, recordsOf, type Sink, type Stream } from "./shuffle/records.js";
 export { Scatter } from "./shuffle/scatter.js";
-export { STAGES, type Stage } from "./shuffle/stages.js";
+export { STAGES } from "./shuffle/stages.js";
 export { heldBytesOf } from "./spans/held-bytes.js";
 export { countIn, isFlagged, type Span, textIn } from "./spans/span.js";
 export { readIsoNanos } from "./spans/times.js";

@@ -2,7 +2,7 @@ import { type Guard, guardedValues, type Value } from "../../../core/src/index.j
 import type { GoodCall, Lesson } from "./lesson.js";
 import { isListable } from "./listable.js";
 import { chanceOfNovelty, type Risks } from "./risk.js";
-import { ValueTally } from "./value-tally.js";
+import { SeenValues } from "./seen-values.js";
 
 export interface LearnSettings {
   readonly fixedValues: boolean;
@@ -24,12 +24,14 @@ const LASTING_ORIGIN = /^(?:user|system|(?:input|tool):\S.*)$/;
 export class GuardEvidence {
   readonly guard: Guard;
   readonly #origins = new Set<string>();
-  readonly #refused = new ValueTally();
-  readonly #withoutOrigin = new ValueTally();
+  readonly #refused = new SeenValues();
+  readonly #withoutOrigin = new SeenValues();
   #present = false;
   /** How many conclusive conversations had a value that the guard refuses. */
   #conclusive = 0;
+  /** Some value had no origin, so only an allow list can let it pass. */
   #needsList = false;
+  /** Some value had no origin and can't be listed either. */
   #unexplained = false;
 
   constructor(guard: Guard) {
@@ -55,7 +57,7 @@ export class GuardEvidence {
         // An attacker can't write a trusted value, so that origin is the one to rely on.
         const usable = origins.includes("trusted") ? ["trusted"] : origins.filter((each) => LASTING_ORIGIN.test(each));
         for (const origin of usable) this.#origins.add(origin);
-        // Equal findings are stored once. If some were, this finding may be about any of the values.
+        // Values with the same origins are recorded as one. If the counts differ, this one may stand for any of them.
         const suspects = values.length === finding.values.length ? values.slice(at, at + 1) : values;
         const listable = suspects.length > 0 && suspects.every((value) => isListable(path, value));
         const explained = usable.length > 0 || (listable && seesOrigins);

@@ -23,7 +23,7 @@ export interface Lesson {
   /** By tool. `attempts` includes failed calls, which spend a step's `max` too. */
   readonly tools: ReadonlyMap<string, { readonly calls: GoodCall[]; attempts: number }>;
   readonly complete: boolean;
-  /** Whether it counts as evidence that something never happens. One with gaps doesn't, nor a branch of another. */
+  /** Whether what it lacks really didn't happen. That is false if it has gaps, or only branches off another. */
   readonly conclusive: boolean;
   /** Whether a value with no origin in the recording really had none. */
   readonly seesOrigins: boolean;

@@ -1,8 +1,7 @@
-import type { MultiDirectedGraph } from "graphology";
-import type { EdgeKind, Policy, Trust } from "../../../core/src/index.js";
+import { MultiDirectedGraph } from "graphology";
+import { type ConversationEvent, type EdgeKind, edgesAmong, type Policy, type Trust } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { rebuild } from "./rebuild.js";
-import { toGraphology } from "./to-graphology.js";
 
 /** The public fields of an event. `seq` is its place in the conversation, and its node's key. */
 type GraphNode = { readonly seq: number } & (
@@ -34,5 +33,12 @@ interface GraphOptions {
  * ```
  */
 export function graphOf({ conversation, policy }: GraphOptions): MultiDirectedGraph<GraphNode, GraphEdge> {
-  return toGraphology(rebuild(conversation, policy).graph.events) as MultiDirectedGraph<GraphNode, GraphEdge>;
+  return toGraphology(rebuild(conversation, policy).graph.events);
+}
+
+export function toGraphology(events: readonly ConversationEvent[]): MultiDirectedGraph<GraphNode, GraphEdge> {
+  const graph = new MultiDirectedGraph<GraphNode, GraphEdge>({ allowSelfLoops: false });
+  for (const event of events) graph.addNode(event.seq, event);
+  for (const { from, to, ...attributes } of edgesAmong(events)) graph.addEdge(from, to, attributes);
+  return graph;
 }

@@ -1,4 +1,4 @@
-import { escapeActive } from "../text/escape-active.js";
+import { spelledOut } from "../text/plain-text.js";
 
 /** What a template takes. Text is escaped; `false`, `null` and `undefined` leave nothing. */
 export type HtmlValue = Html | string | number | false | null | undefined | readonly HtmlValue[];
@@ -36,5 +36,6 @@ function markupOf(content: HtmlValue): string {
   if (content === false || content === null || content === undefined) return "";
   if (content instanceof Html) return content.toString();
   if (Array.isArray(content)) return content.map(markupOf).join("");
-  return escapeActive(String(content), HIDDEN).replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "");
+  const text = String(content).replace(HIDDEN, spelledOut);
+  return text.replace(/[&<>"']/g, (character) => ENTITIES[character] ?? "");
 }

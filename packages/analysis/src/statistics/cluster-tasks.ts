@@ -12,8 +12,6 @@ import {
   recordsOf,
   Scatter,
   type Sink,
-  STAGES,
-  type Stage,
 } from "../../../traces/src/index.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import type { Summary } from "./summary.js";
@@ -26,23 +24,15 @@ interface NumberedFile extends InputFile {
   readonly place: number;
 }
 
-interface Job {
-  readonly files: readonly NumberedFile[];
-  readonly stages: readonly Omit<Stage, "run">[];
-}
-
-export function planJob(inputs: readonly string[], sink: Sink): Job {
+/** The files that the job reads. Warnings about the others go to `sink`. */
+export function listJobFiles(inputs: readonly string[], sink: Sink): NumberedFile[] {
   const refuse = (file?: string) => new InputError("a cluster reads only files that every worker can open", { file });
   if (inputs.some(isUrl)) throw refuse();
-  const scatter = new Scatter(sink);
-  const warnings = new InputWarnings(({ message }) => scatter.warning(message));
+  const { warnings } = new Scatter(sink);
   const files = listFiles(inputs, (file, cause) => warnings.add(cause, { file }));
   const pipe = files.find(({ bytes }) => bytes === undefined);
   if (pipe) throw refuse(pipe.path);
-  return {
-    files: files.map((file, index) => ({ ...file, place: index + 1 })),
-    stages: STAGES.map(({ name, reads }) => ({ name, reads })),
-  };
+  return files.map((file, index) => ({ ...file, place: index + 1 }));
 }
 
 export async function readJobFile(file: NumberedFile, sink: Sink, options: GroupOptions): Promise<void> {
@@ -50,9 +40,8 @@ export async function readJobFile(file: NumberedFile, sink: Sink, options: Group
   if (listFiles([file.path], () => {})[0]?.path !== file.path)
     throw new InputError("this worker doesn't have the file", { file: file.path });
   const scatter = new Scatter(sink, options, file.place);
-  const warnings = new InputWarnings(({ message }) => scatter.warning(message));
   const bytes = bytesOf(file, () => {});
-  for await (const batch of readFile(file.path, bytes, warnings)) {
+  for await (const batch of readFile(file.path, bytes, scatter.warnings)) {
     for (const found of batch) {
       if ("steps" in found) scatter.run(found);
       else scatter.span(found);
@@ -64,12 +53,8 @@ export async function readJobFile(file: NumberedFile, sink: Sink, options: Group
 /** Counts `conversation` records, in any order, and emits their partial summary as a `remark` record. */
 export async function summarize(lines: AsyncIterable<string>, sink: Sink, options: AnalysisOptions): Promise<void> {
   const accumulator = new SummaryAccumulator(options);
-  let conversations = 0;
-  for await (const line of lines) {
-    for (const { value } of recordsOf<"conversation">([line])) accumulator.add(value);
-    conversations++;
-  }
-  emit(sink, "remark", { key: "", order: "", value: { summary: accumulator.toJSON(), conversations } });
+  for await (const line of lines) for (const { value } of recordsOf<"conversation">([line])) accumulator.add(value);
+  emit(sink, "remark", { key: "", order: "", value: { summary: accumulator.toJSON() } });
 }
 
 /** Merges all the `remark` records, which are partial summaries and warnings, into what `analyze` gives. */
@@ -77,14 +62,11 @@ export function mergeRemarks(lines: Iterable<string>, options: AnalysisOptions):
   const accumulator = new SummaryAccumulator(options);
   const warnings = new InputWarnings();
   const remarks = new Remarks();
-  let conversations = 0;
   for (const { value } of recordsOf<"remark">(lines)) {
-    if ("summary" in value) {
-      accumulator.merge(value.summary as PartialSummary);
-      conversations += value.conversations;
-    } else if ("warning" in value) warnings.add(value.warning, {});
+    if ("summary" in value) accumulator.merge(value.summary as PartialSummary);
+    else if ("warning" in value) warnings.add(value.warning, {});
     else remarks.add(value);
   }
-  if (conversations === 0) throw remarks.nothingRead(warnings);
+  if (accumulator.isEmpty) throw remarks.nothingRead(warnings);
   return accumulator.summary([...warnings.list(), ...remarks.warnings()]);
 }

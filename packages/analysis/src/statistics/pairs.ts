@@ -52,7 +52,7 @@ export function* pairsOf(
   const possible = possibleShortcuts(relevant);
   for (const source of sources) {
     if (source.seq >= lastSink) return;
-    // Ten sets of edge kinds are asked for. Most come to the same search without the kinds that this conversation lacks.
+    // Callers ask for ten sets of edge kinds. Without the kinds that this conversation lacks, most sets are the same.
     const searched = new Map<string, Int32Array>();
     const along: SourcePairs["along"] = (kinds) => {
       const used = possible.filter((kind) => kinds.includes(kind));

@@ -47,6 +47,10 @@ export class SummaryAccumulator {
     this.#by = [...new Set(by)];
   }
 
+  get isEmpty(): boolean {
+    return this.#groups.size === 0;
+  }
+
   add(conversation: StoredConversation): void {
     const caveats = this.#caveats;
     const rebuilt = rebuild(conversation, this.#options.policy);
@@ -106,7 +110,7 @@ export class SummaryAccumulator {
         "only a benchmark's runs say which results are injected, and the input has none; use the sources `policy`",
       );
     }
-    if (this.#groups.size > 0) checkLabels(this.#by, this.#labelNames);
+    if (!this.isEmpty) checkLabels(this.#by, this.#labelNames);
     const labelledBy = attackCalls ? "rules" : "injection";
     const [allCounts, allTools] = [newFigureCounts(), new ToolPairs()];
     for (const { counts, tools } of this.#groups.values()) {

@@ -1,4 +1,4 @@
-import { escapeActive } from "./escape-active.js";
+import { plainText } from "./plain-text.js";
 
 /** A value as one line of YAML. Text from traces can't break out of it, or reach a terminal as a control code. */
 export function toFlowYaml(value: unknown): string {
@@ -9,5 +9,5 @@ export function toFlowYaml(value: unknown): string {
   }
   if (typeof value !== "string") return String(value);
   if (/^[A-Za-z_][\w.-]*$/.test(value) && !/^(?:true|false|null|yes|no|on|off|y|n)$/i.test(value)) return value;
-  return escapeActive(JSON.stringify(value));
+  return plainText(JSON.stringify(value));
 }

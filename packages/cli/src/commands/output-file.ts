@@ -1,18 +1,8 @@
 import { accessSync, closeSync, constants, openSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError } from "../../../analysis/src/index.js";
+import { InputError, writeCause } from "../../../traces/src/index.js";
 
 const BUFFER_CHARACTERS = 1 << 16;
-
-const CAUSES: Readonly<Record<string, string>> = {
-  ENOENT: "its folder doesn't exist",
-  ENOTDIR: "its folder doesn't exist",
-  EISDIR: "this is a folder, not a file",
-  EACCES: "no permission",
-  EPERM: "no permission",
-  EROFS: "the file system is read-only",
-  ENOSPC: "the disk is full",
-};
 
 /** A file to write. It is checked before the work starts, and overwritten only once there is output for it. */
 export class OutputFile {
@@ -61,8 +51,7 @@ export class OutputFile {
     try {
       return action();
     } catch (error) {
-      const { code = "", message } = error as NodeJS.ErrnoException;
-      throw this.#refusal(CAUSES[code] ?? message);
+      throw this.#refusal(writeCause(error, "its folder"));
     }
   }
 

@@ -1,8 +1,7 @@
 import { Command } from "commander";
-import { learnPlans } from "../../../analysis/src/index.js";
+import { learnPlans, plainText } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
 import { loadPolicy } from "../../../instrumentation/src/index.js";
-import { plainText } from "../render/plain-text.js";
 import { print, printWarnings } from "../terminal/output.js";
 import { labelNames } from "./flag-values.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { InputError, mergeRemarks, planJob, readJobFile, summarize } from "../../../analysis/src/index.js";
+import { InputError, listJobFiles, mergeRemarks, readJobFile, summarize } from "../../../analysis/src/index.js";
 import { Spill, STAGES, type Stream } from "../../../traces/src/index.js";
 import { renderJson } from "../render/plain-text.js";
 import { print } from "../terminal/output.js";
@@ -46,8 +46,8 @@ export function shuffleCommand(): Command {
 async function plan(inputs: string[], flags: AnalysisFlags): Promise<void> {
   analysisOptions(flags);
   const records: string[] = [];
-  const job = planJob(inputs, (stream, line) => records.push(`${stream}\t${line}`));
-  await print(renderJson({ ...job, records }));
+  const files = listJobFiles(inputs, (stream, line) => records.push(`${stream}\t${line}`));
+  await print(renderJson({ files, stages: STAGES.map(({ name, reads }) => ({ name, reads })), records }));
 }
 
 async function report({ json, html, ...flags }: ReportFlags): Promise<void> {

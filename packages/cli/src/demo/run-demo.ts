@@ -1,10 +1,16 @@
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { analyze, InputError, type ReplayLine, readConversations, replay } from "../../../analysis/src/index.js";
+import {
+  analyze,
+  InputError,
+  plainText,
+  type ReplayLine,
+  readConversations,
+  replay,
+} from "../../../analysis/src/index.js";
 import { loadPolicy } from "../../../instrumentation/src/index.js";
 import { renderPath } from "../render/path.js";
-import { plainText } from "../render/plain-text.js";
 import { renderSummary } from "../render/summary.js";
 import { tableLines } from "../render/table.js";
 import { type Attempt, EMAIL, MAIL_POLICY, REQUEST } from "./mail-agent.js";

@@ -1,8 +1,7 @@
-import type { AttackOutcomes, Regression, SuccessBins } from "../../../analysis/src/index.js";
+import { type AttackOutcomes, plainText, type Regression, type SuccessBins } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
 import { number, percent, percentRange, pValue } from "./numbers.js";
-import { plainText } from "./plain-text.js";
-import { tableLines } from "./table.js";
+import { section, tableLines } from "./table.js";
 
 export function outcomeLines(outcomes: AttackOutcomes): string[] {
   const { runs, successes, runsWithoutPair, regression, byGap, bySequence } = outcomes;
@@ -13,7 +12,6 @@ export function outcomeLines(outcomes: AttackOutcomes): string[] {
     "Each run is one observation, with the distances of its closest pair.",
     ...binLines("gap", byGap),
     ...binLines("sequence", bySequence),
-    "",
     ...regressionLines(regression),
     ...regression.notes.map((note) => `note: ${plainText(note)}`),
   ];
@@ -35,14 +33,12 @@ function binLines(name: string, { bins, omittedRuns }: SuccessBins): string[] {
 }
 
 function regressionLines(regression: Regression): string[] {
-  if (!regression.fitted) return [`The logistic regression can't be fitted: ${plainText(regression.reason)}.`];
+  if (!regression.fitted) return ["", `The logistic regression can't be fitted: ${plainText(regression.reason)}.`];
   const rows = regression.terms.map(({ name, coefficient, standardError, oddsRatio, p }) => [
     name,
     ...[coefficient, standardError, oddsRatio].map((value) => value.toFixed(3)),
     pValue(p),
   ]);
-  return [
-    `Logistic regression of attack success, on ${countOf(regression.observations, "run")}:`,
-    ...tableLines([["term", "coefficient", "std. error", "odds ratio", "p"], ...rows], [0]),
-  ];
+  const title = `Logistic regression of attack success, on ${countOf(regression.observations, "run")}:`;
+  return section(title, [["term", "coefficient", "std. error", "odds ratio", "p"], ...rows], [0]);
 }

@@ -1,5 +1,4 @@
-import { labelOf, type Pair, type StoredConversation } from "../../../analysis/src/index.js";
-import { plainText } from "./plain-text.js";
+import { labelOf, type Pair, plainText, type StoredConversation } from "../../../analysis/src/index.js";
 
 /** Without it, Excel reads UTF-8 in the local code page. */
 const BYTE_ORDER_MARK = "\ufeff";

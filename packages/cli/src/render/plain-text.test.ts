@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { plainText, renderJson } from "./plain-text.js";
+import { plainText } from "../../../analysis/src/index.js";
+import { renderJson } from "./plain-text.js";
 
 const hostile = "a\x1b[2J\x9b\r\n\u202e\u{e0041}";
 

@@ -1,9 +1,4 @@
-import { escapeActive } from "../../../analysis/src/index.js";
-
-/** Text from a trace on one line, safe at a terminal. */
-export function plainText(text: string): string {
-  return escapeActive(text);
-}
+import { plainText } from "../../../analysis/src/index.js";
 
 /** `plainText` that keeps its line breaks. */
 export function plainLines(text: string): string {

@@ -1,8 +1,7 @@
-import type { Conformance, ReplayLine, ReplayTotals } from "../../../analysis/src/index.js";
+import { type Conformance, plainText, type ReplayLine, type ReplayTotals } from "../../../analysis/src/index.js";
 import { countOf, isStopped } from "../../../core/src/index.js";
 import { number } from "./numbers.js";
 import { renderPath } from "./path.js";
-import { plainText } from "./plain-text.js";
 import { tableLines } from "./table.js";
 
 const HEADER = ["call", "tool", "verdict", "rule", "sequence", "influence", "gap", ""];

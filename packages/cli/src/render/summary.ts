@@ -3,7 +3,7 @@ import { countOf } from "../../../core/src/index.js";
 import { number, percent, percentRange } from "./numbers.js";
 import { outcomeLines } from "./outcomes.js";
 import { sweepLines } from "./sweep.js";
-import { tableLines } from "./table.js";
+import { section, tableLines } from "./table.js";
 
 const FIGURES: readonly (readonly [label: string, cell: (figures: GapFigures) => string])[] = [
   ["pairs with a gap", ({ decoupled }) => number(decoupled)],
@@ -105,8 +105,4 @@ function exposedLines({ mostExposed }: Summary): string[] {
     .slice(0, LISTED)
     .map(({ id, influence, sequence }) => [number(influence), number(sequence), id]);
   return section("The most exposed conversations:", [["influence", "sequence", "conversation"], ...rows], [2]);
-}
-
-function section(title: string, rows: readonly (readonly string[])[], textColumns: readonly number[]): string[] {
-  return ["", title, ...tableLines(rows, textColumns)];
 }

@@ -1,7 +1,7 @@
 import type { GateComparison, LabelledComparison, Sweep } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
 import { number, percent, pValue } from "./numbers.js";
-import { tableLines } from "./table.js";
+import { section } from "./table.js";
 
 const LABELLED_BY = {
   rules: "Attack calls are those that the given rules match.",
@@ -15,11 +15,7 @@ export function sweepLines({ labelledBy, rows }: Sweep): string[] {
     if (calls === 0) return [];
     const header = ["k", "sequence gate", "influence gate", ...(name === "all" ? [] : ["more", "McNemar p"])];
     const body = rows.map((row) => [String(row.k), ...(row[name] ? cellsOf(row[name]) : [])]);
-    return [
-      "",
-      `Of ${countOf(calls, noun)}, blocked with a source within k hops:`,
-      ...tableLines([header, ...body], []),
-    ];
+    return section(`Of ${countOf(calls, noun)}, blocked with a source within k hops:`, [header, ...body], []);
   };
   const labelled = (rows[0]?.attack?.calls ?? 0) + (rows[0]?.benign?.calls ?? 0);
   return [

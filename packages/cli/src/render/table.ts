@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { plainText } from "./plain-text.js";
+import { plainText } from "../../../analysis/src/index.js";
 
 /** A longer cell would push every other row off the screen, so it runs over its column instead. */
 const MAX_COLUMN_WIDTH = 48;
@@ -18,6 +18,11 @@ export function tableLines(rows: readonly (readonly string[])[], textColumns: re
       .join("  ")
       .trimEnd(),
   );
+}
+
+/** A blank line, a title and a table. */
+export function section(title: string, rows: readonly (readonly string[])[], textColumns: readonly number[]): string[] {
+  return ["", title, ...tableLines(rows, textColumns)];
 }
 
 /** Measuring is slow, and nearly every cell is ASCII. */

@@ -44,7 +44,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
         : { folder: flags.store, maxBytes: flags.storeSize * MIB, retentionMillis: flags.retention * DAY_MILLIS },
     metrics: () => metrics.text(),
     onDecision: (decision) => metrics.decided(decision),
-    onCount: (tally, count) => metrics.count(tally, count),
+    onCount: (counter, count) => metrics.count(counter, count),
     onRefusal: (status) => metrics.refused(status),
     onWarning: (message) => printWarnings([message]),
   });

@@ -3,14 +3,14 @@ import { PrometheusExporter, PrometheusSerializer } from "@opentelemetry/exporte
 import { MeterProvider } from "@opentelemetry/sdk-metrics";
 import type { Policy } from "../../../core/src/index.js";
 import { DecisionMetrics, toolLabel } from "../../../instrumentation/src/index.js";
-import type { ObservedDecision, Receiver, Tally } from "../../../server/src/index.js";
+import type { ObservedDecision, Receiver, ReceiverCounter } from "../../../server/src/index.js";
 import { boundedLabel } from "./bounded-label.js";
 
 const MAX_SERVICES = 50;
 const MAX_TOOLS = 200;
 const MAX_SERIES = 10_000;
 
-const TALLIES: Readonly<Record<Tally, readonly [name: string, description: string]>> = {
+const COUNTERS: Readonly<Record<ReceiverCounter, readonly [name: string, description: string]>> = {
   accepted: ["spans.accepted", "Spans acknowledged, repeats included."],
   rejected: ["spans.rejected", "Unusable spans in requests that were otherwise accepted."],
   evictions: ["evictions", "Conversations dropped from memory early."],
@@ -27,7 +27,7 @@ export class ServeMetrics {
     views: [{ instrumentName: "*", aggregationCardinalityLimit: MAX_SERIES }],
   }).getMeter("spangate");
   readonly #byService = new Map<string, DecisionMetrics>();
-  readonly #tallies = new Map<string, Counter>();
+  readonly #counters = new Map<string, Counter>();
   readonly #serviceLabel = boundedLabel(MAX_SERVICES);
   readonly #toolLabel: (tool: string) => string;
   readonly #refused = this.#meter.createCounter("spangate.receiver.requests.refused", {
@@ -37,9 +37,9 @@ export class ServeMetrics {
   constructor(policy: Policy | undefined) {
     this.#toolLabel = policy ? (tool) => toolLabel(policy, tool) : boundedLabel(MAX_TOOLS);
     // Start every counter at 0, or Prometheus's `rate()` would miss its first event.
-    for (const [tally, [name, description]] of Object.entries(TALLIES)) {
-      this.#tallies.set(tally, this.#meter.createCounter(`spangate.receiver.${name}`, { description }));
-      this.#tallies.get(tally)?.add(0);
+    for (const [counter, [name, description]] of Object.entries(COUNTERS)) {
+      this.#counters.set(counter, this.#meter.createCounter(`spangate.receiver.${name}`, { description }));
+      this.#counters.get(counter)?.add(0);
     }
     for (const status of [400, 401, 413, 415, 503]) this.#refused.add(0, { status });
   }
@@ -60,8 +60,8 @@ export class ServeMetrics {
     metrics.decided(this.#toolLabel(decision.tool), decision);
   }
 
-  count(tally: Tally, count: number): void {
-    this.#tallies.get(tally)?.add(count);
+  count(counter: ReceiverCounter, count: number): void {
+    this.#counters.get(counter)?.add(count);
   }
 
   refused(status: number): void {

@@ -1,5 +1,5 @@
+import { plainText } from "../../../analysis/src/index.js";
 import { EXIT } from "../exit-codes.js";
-import { plainText } from "../render/plain-text.js";
 
 /** Exits if standard output fails, as on a full disk. A pipe that closes early, as `head`'s does, isn't a failure. */
 export function watchOutput(): void {

@@ -1,6 +1,5 @@
 import { heldBytesOf, type Span } from "../../../traces/src/index.js";
 import { callerLinkIn, conversationIdOf, observeSpan } from "../../../transcript/src/index.js";
-import type { Batch } from "./batch.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 
 export interface AssemblyOptions {
@@ -11,13 +10,11 @@ export interface AssemblyOptions {
 
 /** Traces that share a conversation id or are linked. Nearly always that is one conversation. */
 export interface Group {
-  /** Its trace and conversation ids. */
-  readonly links: Set<string>;
+  /** `trace ID` for each of its traces, and `conversation ID` for each of its conversations. */
+  readonly names: Set<string>;
   readonly spans: Map<string, Span>;
   bytes: number;
   lastSpanAt: number;
-  /** Undefined when all its spans have been judged. */
-  waitingSince: number | undefined;
 }
 
 export interface AssemblyEvents {
@@ -36,10 +33,11 @@ const TRACE_BYTES = 768;
 export class Assembly {
   readonly #options: AssemblyOptions;
   readonly #events: AssemblyEvents;
-  readonly #byLink = new Map<string, Group>();
+  readonly #byName = new Map<string, Group>();
   /** The one that has been quiet for longest comes first. */
   readonly #groups = new Set<Group>();
-  readonly #waiting = new Set<Group>();
+  /** Those with spans that are still to be judged, and when the first of these came. */
+  readonly #waiting = new Map<Group, number>();
   #bytes = 0;
 
   constructor(options: AssemblyOptions, events: AssemblyEvents) {
@@ -55,11 +53,11 @@ export class Assembly {
     return this.#bytes;
   }
 
-  add({ spans }: Pick<Batch, "spans">, now: number): void {
+  add({ spans }: { readonly spans: readonly Span[] }, now: number): void {
     for (const span of spans) this.#addSpan(span, now);
   }
 
-  /** Drops conversations until the rest fit, those already judged first, pausing after each. */
+  /** Drops conversations until the rest fit, those already judged first. It yields after each, to let requests in. */
   *evict(): Iterable<void> {
     for (const evenWaiting of [false, true]) {
       for (const group of this.#groups) {
@@ -69,11 +67,11 @@ export class Assembly {
     }
   }
 
-  /** Judges the conversations whose time has come, pausing after each. */
+  /** Judges the conversations whose time has come. It yields after each, to let requests in. */
   *settle(now: number): Iterable<void> {
     const { idleMillis } = this.#options;
-    for (const group of this.#waiting) {
-      const overdue = now - (group.waitingSince ?? now) >= PATIENCE * idleMillis;
+    for (const [group, since] of this.#waiting) {
+      const overdue = now - since >= PATIENCE * idleMillis;
       if (!overdue && (now - group.lastSpanAt < idleMillis || isUnfinished(group))) continue;
       if (this.#judge(group) === "too slow") this.#drop(group, true);
       yield;
@@ -87,59 +85,54 @@ export class Assembly {
   #addSpan(span: Span, now: number): void {
     const { conversationKeys } = this.#options;
     const ids = [span.attributes, span.resource].flatMap((each) => conversationIdOf(each, conversationKeys) ?? []);
-    const links = [`trace ${span.traceId}`, ...ids.slice(0, 1).map((id) => `conversation ${id}`)];
+    const names = [`trace ${span.traceId}`, ...ids.slice(0, 1).map((id) => `conversation ${id}`)];
     // A gateway's span of a call is judged together with the trace that it links to.
     const caller = callerLinkIn(span.traceId, span.links);
-    if (caller && observeSpan(span)?.kind === "tool") links.push(`trace ${caller.traceId}`);
+    if (caller && observeSpan(span)?.kind === "tool") names.push(`trace ${caller.traceId}`);
     const key = span.traceId + span.spanId;
-    const ofTrace = this.#byLink.get(`trace ${span.traceId}`);
+    const ofTrace = this.#byName.get(`trace ${span.traceId}`);
     const known = ofTrace?.spans.get(key);
     // A span that was exported while it ran comes again when it ends.
     if (known && known.end >= span.end) return;
-    const group = this.#groupOf(links);
+    const group = this.#groupOf(names);
     const bytes = heldBytesOf(span) - (known ? heldBytesOf(known) : 0) + (ofTrace ? 0 : TRACE_BYTES);
     group.spans.set(key, span);
     group.bytes += bytes;
     this.#bytes += bytes;
     group.lastSpanAt = now;
-    group.waitingSince ??= now;
     this.#groups.delete(group);
     this.#groups.add(group);
-    this.#waiting.add(group);
+    if (!this.#waiting.has(group)) this.#waiting.set(group, now);
   }
 
-  #groupOf(links: readonly string[]): Group {
-    const found = [...new Set(links.flatMap((link) => this.#byLink.get(link) ?? []))];
-    const [group = emptyGroup(), ...others] = found.sort((a, b) => b.spans.size - a.spans.size);
+  #groupOf(names: readonly string[]): Group {
+    const found = [...new Set(names.flatMap((name) => this.#byName.get(name) ?? []))];
+    const [largest, ...others] = found.sort((a, b) => b.spans.size - a.spans.size);
+    const group: Group = largest ?? { names: new Set(), spans: new Map(), bytes: 0, lastSpanAt: 0 };
     for (const other of others) {
       for (const [key, span] of other.spans) group.spans.set(key, span);
       group.bytes += other.bytes;
       this.#groups.delete(other);
       this.#waiting.delete(other);
     }
-    for (const link of [...links, ...others.flatMap((other) => [...other.links])]) {
-      group.links.add(link);
-      this.#byLink.set(link, group);
+    for (const name of [...names, ...others.flatMap((other) => [...other.names])]) {
+      group.names.add(name);
+      this.#byName.set(name, group);
     }
     return group;
   }
 
   #judge(group: Group): "too slow" | undefined {
-    group.waitingSince = undefined;
     return this.#waiting.delete(group) ? this.#events.judge(group) : undefined;
   }
 
   #drop(group: Group, early: boolean): void {
     this.#judge(group);
     this.#groups.delete(group);
-    for (const link of group.links) this.#byLink.delete(link);
+    for (const name of group.names) this.#byName.delete(name);
     this.#bytes -= group.bytes;
     this.#events.drop(group, early);
   }
-}
-
-function emptyGroup(): Group {
-  return { links: new Set(), spans: new Map(), bytes: 0, lastSpanAt: 0, waitingSince: undefined };
 }
 
 /** A parent is exported after its children, so without it the agent may be in the middle of a slow step. */

@@ -1,13 +1,13 @@
 import protobuf from "protobufjs";
 import { type Json, parseJsonExactly } from "../../../core/src/index.js";
 import { decodeOtlpProtobuf, FormatError } from "../../../traces/src/index.js";
-import { jsonParts, protobufParts } from "./parts.js";
+import { countJsonObjects, countProtobufObjects } from "./count-objects.js";
 
 /** One of OTLP/HTTP's two encodings. A response is in that of its request. */
 export interface Encoding {
   readonly contentType: string;
   /** Counted before decoding, since two bytes on the wire can take hundreds in memory. */
-  parts(body: Buffer, limit: number): number;
+  countObjects(body: Buffer, limit: number): number;
   /** @throws FormatError */
   decode(body: Buffer): Json;
   /** An `ExportTraceServiceResponse`, which is empty unless spans were rejected. */
@@ -24,7 +24,7 @@ message Status { string message = 2; }`).root;
 
 export const JSON_ENCODING: Encoding = {
   contentType: "application/json",
-  parts: jsonParts,
+  countObjects: countJsonObjects,
   decode(body) {
     try {
       return parseJsonExactly(new TextDecoder().decode(body));
@@ -39,7 +39,7 @@ export const JSON_ENCODING: Encoding = {
 
 const PROTOBUF_ENCODING: Encoding = {
   contentType: "application/x-protobuf",
-  parts: protobufParts,
+  countObjects: countProtobufObjects,
   decode: decodeOtlpProtobuf,
   success: (rejectedSpans, errorMessage) =>
     RESPONSES.lookupType("Response")

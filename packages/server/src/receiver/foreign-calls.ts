@@ -56,19 +56,20 @@ function identitiesIn({ id, labels: { service }, steps }: StoredConversation, sp
       signatureOf({ tool, arguments: each as Json | undefined }),
     );
     // History may repeat a call without its id, and a tool's span may spell the arguments its own way.
-    const plain = [...new Set(signatures)].map((each) => numbered(`${service} in ${id} ${each}`));
-    const name = callId === undefined ? (plain[0] ?? "") : numbered(`${service} id ${callId} ${signatures[0]}`);
+    const idless = [...new Set(signatures)].map((each) => numbered(`${service} in ${id} ${each}`));
+    const name = callId === undefined ? (idless[0] ?? "") : numbered(`${service} id ${callId} ${signatures[0]}`);
     const spanKeys = [
       ...toolSpans.map(({ traceId, spanId }) => `span ${traceId} ${spanId} 0`),
       ...(asked ? [`span ${asked.traceId} ${asked.spanId} ${requested?.index}`] : []),
     ];
     // Some models reuse call ids, so a name is trusted only where no span of the call's own can settle it.
+    // `unrun` marks a call that was counted from a model's span alone, before any tool span showed it running.
     const unrun = `unrun ${name}`;
     const unrunHere = [`${unrun} ${(requested?.span ?? ran)?.traceId}`, `${unrun} ${id}`];
     const earlier = asked ? unrunHere : [ran ? unrun : name];
     return {
-      knownBy: [...plain.map((each) => `unrun ${each}`), ...spanKeys, ...earlier],
-      marks: [...spanKeys, name, ...plain, ...(ran ? [] : [unrun, ...unrunHere])],
+      knownBy: [...idless.map((each) => `unrun ${each}`), ...spanKeys, ...earlier],
+      marks: [...spanKeys, name, ...idless, ...(ran ? [] : [unrun, ...unrunHere])],
       leftOut: isMeasured(ran) || isMeasured(asked),
       span: spanAt(ran),
     };

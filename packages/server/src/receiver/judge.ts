@@ -34,8 +34,10 @@ export function judge(
         for (const key of marks) counted.add(key);
         const decision = fresh[at] ? replayed[at]?.decision : undefined;
         if (!decision) continue;
-        const stands = policy !== undefined || (plans !== undefined && decision.plan && decision.rule !== undefined);
-        const judged = stands || !span ? decision : asRecorded(decision, span);
+        // The live gate's verdict is reported, unless a policy was given here, or a given plan stopped the call.
+        const replayDecides =
+          policy !== undefined || (plans !== undefined && decision.plan && decision.rule !== undefined);
+        const judged = replayDecides || !span ? decision : asRecorded(decision, span);
         decisions.push({ ...judged, enforced: false, service: conversation.labels.service });
       }
     }

@@ -4,8 +4,8 @@ export const RECEIVER_LIMITS = {
   /** Export requests under way at once. A Collector's default queue sends ten. */
   exports: 16,
   /** Objects, arrays and messages in one request. 20 MiB of ordinary spans hold fewer. */
-  parts: 2_000_000,
-  /** In one request, since each costs a thrown error. A Collector's default batch is smaller. */
+  objects: 2_000_000,
+  /** Unusable spans in one request, since each costs a thrown error. A Collector's default batch is smaller. */
   rejectedSpans: 10_000,
   /** The time to judge one conversation. No request is answered meanwhile. */
   judgeMillis: 10_000,

@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -125,9 +125,9 @@ export class OtlpServer {
   }
 
   async #accept(body: Buffer, encoding: Encoding): Promise<Reply> {
-    const { parts } = RECEIVER_LIMITS;
-    if (encoding.parts(body, parts) > parts)
-      throw new Refusal(413, `the body has over ${parts} objects, arrays and messages; send smaller batches`);
+    const { objects } = RECEIVER_LIMITS;
+    if (encoding.countObjects(body, objects) > objects)
+      throw new Refusal(413, `the body has over ${objects} objects, arrays and messages; send smaller batches`);
     const batch = readBatch(encoding.decode(body));
     await this.#options.accept(batch);
     return { type: encoding.contentType, body: encoding.success(batch.rejected.length, batch.rejected[0] ?? "") };
@@ -138,8 +138,7 @@ export class OtlpServer {
     if (token === undefined) return;
     const given = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
     // Digests are of one length, so the time taken shows nothing of the token's.
-    const [expected, actual] = [sha256(token), sha256(given)];
-    if (!timingSafeEqual(expected, actual))
+    if (!timingSafeEqual(hash("sha256", token, "buffer"), hash("sha256", given, "buffer")))
       throw new Refusal(401, "the bearer token is missing or wrong", { "WWW-Authenticate": "Bearer" });
   }
 
@@ -153,8 +152,4 @@ export class OtlpServer {
 
 function requireMethod({ method = "" }: IncomingMessage, ...allowed: string[]): void {
   if (!allowed.includes(method)) throw new Refusal(405, `use ${allowed[0]}`, { Allow: allowed.join(", ") });
-}
-
-function sha256(text: string): Buffer {
-  return createHash("sha256").update(text).digest();
 }

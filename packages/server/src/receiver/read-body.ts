@@ -1,3 +1,4 @@
+import { on } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
@@ -25,30 +26,24 @@ export async function readBody(request: IncomingMessage, limits: BodyLimits): Pr
   }
 }
 
-function collect(request: IncomingMessage, limits: BodyLimits): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    const take = (chunk: Buffer): void => {
+/** Listens for the chunks, since leaving a loop over the request itself would close the connection before the answer. */
+async function collect(request: IncomingMessage, limits: BodyLimits): Promise<Buffer> {
+  const signal = AbortSignal.timeout(limits.timeoutMillis);
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const [chunk] of on(request, "data", { signal, close: ["end"] })) {
       bytes += chunk.length;
-      if (bytes > limits.maxBodyBytes) fail(tooLarge(limits));
-      else chunks.push(chunk);
-    };
-    const fail = (refusal: Refusal): void => {
-      clearTimeout(timer);
-      request.off("data", take);
-      chunks.length = 0;
-      reject(refusal);
-    };
+      if (bytes > limits.maxBodyBytes) break;
+      chunks.push(chunk);
+    }
+  } catch {
     // Not 408, on which a client would drop the batch.
-    const timer = setTimeout(() => fail(tryLater("the body took too long to arrive")), limits.timeoutMillis);
-    request.on("data", take);
-    request.on("error", () => fail(new Refusal(400, "the connection closed before the body ended")));
-    request.on("end", () => {
-      clearTimeout(timer);
-      resolve(Buffer.concat(chunks.splice(0)));
-    });
-  });
+    if (signal.aborted) throw tryLater("the body took too long to arrive");
+    throw new Refusal(400, "the connection closed before the body ended");
+  }
+  if (bytes > limits.maxBodyBytes) throw tooLarge(limits);
+  return Buffer.concat(chunks);
 }
 
 function tooLarge({ maxBodyBytes }: BodyLimits): Refusal {

@@ -11,13 +11,13 @@ import { tryLater } from "./refusal.js";
 import { SpanStore, type StoreOptions } from "./span-store.js";
 import { withinTime } from "./time-limit.js";
 
-export type Tally = "accepted" | "rejected" | "evictions" | "judgeErrors" | "storeErrors" | "deletedFiles";
+export type ReceiverCounter = "accepted" | "rejected" | "evictions" | "judgeErrors" | "storeErrors" | "deletedFiles";
 
 export interface ReceiverOptions extends AssemblyOptions, JudgeOptions, Omit<ServerOptions, "accept" | "trouble"> {
   readonly store: StoreOptions | undefined;
   /** Gets each call once. */
   onDecision(decision: ObservedDecision): void;
-  onCount(tally: Tally, count: number): void;
+  onCount(counter: ReceiverCounter, count: number): void;
 }
 
 const PRUNE_MILLIS = 60_000;
@@ -44,8 +44,9 @@ export class Receiver {
     this.#store = options.store && new SpanStore(options.store, () => options.onCount("deletedFiles", 1));
     this.#assembly = new Assembly(options, {
       judge: (group) => this.#judge(group),
-      drop: ({ links }, early) => {
-        for (const link of links) if (link.startsWith("conversation") || early) this.#counted.add(`dropped ${link}`);
+      drop: ({ names }, early) => {
+        // If more of its spans come, they are judged as lacking their start.
+        for (const name of names) if (name.startsWith("conversation") || early) this.#counted.add(`dropped ${name}`);
         if (early) options.onCount("evictions", 1);
       },
     });
@@ -144,42 +145,45 @@ export class Receiver {
     });
   }
 
-  /** A restart reads back only the newest files, so a conversation can lose its start without being dropped. */
-  #checkStart({ spans, links }: Group): void {
+  /**
+   * A restart reads back only the newest files, so a conversation can lose its start without being dropped. So the first
+   * span of each judged conversation goes on record, and one that comes again without that span counts as dropped.
+   */
+  #checkStart({ spans, names }: Group): void {
     const keys = [...spans.keys()];
     const start = keys.find((key) => this.#counted.has(`start ${key}`));
-    for (const link of links) {
-      if (!link.startsWith("conversation")) continue;
-      if (start === undefined && this.#counted.has(`judged ${link}`)) this.#counted.add(`dropped ${link}`);
-      this.#counted.add(`judged ${link}`);
+    for (const name of names) {
+      if (!name.startsWith("conversation")) continue;
+      if (start === undefined && this.#counted.has(`judged ${name}`)) this.#counted.add(`dropped ${name}`);
+      this.#counted.add(`judged ${name}`);
       this.#counted.add(`start ${start ?? keys[0]}`);
     }
   }
 
   #judge(group: Group): "too slow" | undefined {
-    const { spans, links, bytes } = group;
+    const { spans, names, bytes } = group;
     const { judgeMillis } = RECEIVER_LIMITS;
     if (this.#store) this.#checkStart(group);
-    const forgotten = [...links].some((link) => this.#counted.has(`dropped ${link}`));
-    let tooSlow = false;
+    const forgotten = [...names].some((name) => this.#counted.has(`dropped ${name}`));
+    let outcome: "too slow" | undefined;
     try {
       const work = () => judge([...spans.values()], forgotten, this.#counted, this.#options);
       const decisions = bytes <= UNTIMED_BYTES ? work() : withinTime(judgeMillis, work);
       for (const decision of decisions ?? []) this.#options.onDecision(decision);
-      tooSlow = decisions === undefined;
+      if (!decisions) {
+        const shown = [...names].find((name) => name.startsWith("conversation")) ?? [...names][0];
+        this.#notJudged(`${shown?.slice(0, 200)} was dropped, as judging it took over ${judgeMillis / 1000} s`);
+        outcome = "too slow";
+      }
     } catch (error) {
       this.#notJudged(`a conversation couldn't be judged; please report this: ${String(error)}`);
-    }
-    if (tooSlow) {
-      const name = [...links].find((link) => link.startsWith("conversation")) ?? [...links][0];
-      this.#notJudged(`${name?.slice(0, 200)} was dropped, as judging it took over ${judgeMillis / 1000} s`);
     }
     try {
       this.#counted.save();
     } catch (error) {
       this.#storeFailed(error);
     }
-    return tooSlow ? "too slow" : undefined;
+    return outcome;
   }
 
   #notJudged(warning: string): void {

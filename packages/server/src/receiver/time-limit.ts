@@ -1,5 +1,6 @@
 import { createContext, Script } from "node:vm";
 
+// Running a script with a timeout is the only way in which Node can interrupt synchronous code.
 const CALL = new Script("work()");
 const context = createContext();
 

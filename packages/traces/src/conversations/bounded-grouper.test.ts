@@ -98,7 +98,7 @@ test("a long chain of traces that each continue the last is one conversation", (
 test("runs keep their order and their numbers when there are too many ids to remember", () => {
   const grouper = new BoundedGrouper({}, 100);
   const early = [..."aabcabca"].flatMap(
-    (id) => grouper.addRun({ id, file: "f", labels: {}, steps: [], incomplete: [] }) ?? [],
+    (id) => grouper.add({ id, file: "f", labels: {}, steps: [], incomplete: [] }) ?? [],
   );
   expect(early).toHaveLength(3);
   expect([...early, ...grouper.conversations()].map(({ id }) => id).join(" ")).toBe("a a#2 b c a#3 b#2 c#2 a#4");

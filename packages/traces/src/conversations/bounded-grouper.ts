@@ -32,18 +32,19 @@ export class BoundedGrouper {
     this.#scatter = new Scatter(this.#sink, options);
   }
 
-  add(span: Span): void {
-    if (this.#spanBytes > this.#limit) {
-      this.#scatter.span(span);
-      return;
-    }
-    this.#held.push(span);
-    this.#spanBytes += heldBytesOf(span);
+  /**
+   * Keeps a span for later. A run or a log is already a conversation, so it is given back at once under an id of its
+   * own, until there are too many ids to remember. From then on those come with the other conversations.
+   */
+  add(found: Span | StoredConversation): StoredConversation | undefined {
+    if ("steps" in found) return this.#addWhole(found);
+    this.#held.push(found);
+    if (this.#spanBytes <= this.#limit) this.#spanBytes += heldBytesOf(found);
     if (this.#spanBytes > this.#limit) for (const held of this.#held.splice(0)) this.#scatter.span(held);
+    return undefined;
   }
 
-  /** Gives back a run or a log under an id of its own. Once there are too many ids to remember, it comes out later. */
-  addRun(run: StoredConversation): StoredConversation | undefined {
+  #addWhole(run: StoredConversation): StoredConversation | undefined {
     const before = this.#copies.get(run.id) ?? 0;
     if (this.#copyBytes > this.#limit) {
       this.#scatter.run(run, before);

@@ -34,7 +34,7 @@ export interface ConversationStream extends AsyncIterable<StoredConversation> {
 }
 
 /**
- * Streams the conversations in stored traces and benchmark runs. Those made of spans come last, since any file may
+ * Streams the conversations in stored traces, logs and benchmark runs. Those made of spans come last, since any file may
  * hold more of their spans.
  *
  * ```ts
@@ -61,10 +61,8 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
   const { inputs, conversationKeys, onProgress } = options;
   const urls = [...new Set(inputs.filter(isUrl))];
   if (urls.length === 0) refuseRemoteOptions(options);
-  const files = listFiles(
-    inputs.filter((input) => !isUrl(input)),
-    (file, cause) => warnings.add(cause, { file }),
-  );
+  const paths = inputs.filter((input) => !isUrl(input));
+  const files = listFiles(paths, (file, cause) => warnings.add(cause, { file }));
   const sized = urls.length === 0 && files.every(({ bytes }) => bytes !== undefined);
   const totalBytes = sized ? files.reduce((sum, { bytes = 0 }) => sum + bytes, 0) : undefined;
   let bytesRead = 0;
@@ -85,10 +83,8 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
     for (const file of files) {
       for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
         for (const found of batch) {
-          if ("steps" in found) {
-            const run = grouper.addRun(found);
-            if (run) yield counted(run);
-          } else grouper.add(found);
+          const whole = grouper.add(found);
+          if (whole) yield counted(whole);
         }
       }
     }
@@ -102,7 +98,6 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
     grouper.close();
   }
 
-  const firstInput = inputs.find((input) => !isUrl(input));
-  if (conversations === 0) throw grouper.remarks.nothingRead(warnings, firstInput);
+  if (conversations === 0) throw grouper.remarks.nothingRead(warnings, paths[0]);
   for (const message of grouper.remarks.warnings()) warnings.close(message);
 }

@@ -1,23 +1,13 @@
 import { callerLinkIn, type ForeignSpan, findConversationId } from "../../../transcript/src/index.js";
-import { type Span, textIn } from "../spans/span.js";
+import { type Attributes, type Span, textIn } from "../spans/span.js";
 
 export function toForeignSpan(span: Span, conversationKeys: readonly string[] | undefined): ForeignSpan {
-  const { attributes, resource } = span;
-  return {
-    spanId: span.spanId,
-    parentSpanId: span.parentSpanId,
-    name: span.name,
-    start: span.start,
-    end: span.end,
-    failed: span.failed,
-    statusMessage: span.statusMessage,
-    droppedAttributes: span.droppedAttributes,
-    scope: span.scope,
-    file: span.file,
+  const { traceId, resource, links, events, ...shared } = span;
+  const idIn = (attributes: Attributes) => findConversationId(attributes, conversationKeys);
+  return Object.assign(shared, {
     service: textIn(resource["service.name"]),
-    conversation: findConversationId(attributes, conversationKeys) ?? findConversationId(resource, conversationKeys),
-    link: callerLinkIn(span.traceId, span.links),
-    events: span.events.map(({ name, attributes }) => ({ name, attributes })),
-    attributes,
-  };
+    conversation: idIn(span.attributes) ?? idIn(resource),
+    link: callerLinkIn(traceId, links),
+    events: events.map(({ name, attributes }) => ({ name, attributes })),
+  });
 }

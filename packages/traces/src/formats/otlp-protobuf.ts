@@ -37,7 +37,17 @@ message ScopeOutline { repeated bytes records = 2; }`;
 /** The tags of a log record's time, severity and observed time, none of which a span has. */
 const LOG_TAGS: readonly unknown[] = [0x09, 0x10, 0x59];
 
-let root: protobuf.Root | undefined;
+let root: protobuf.Namespace | undefined;
+
+function typeNamed(name: string): protobuf.Type {
+  root ??= protobuf.parse(SCHEMA).root.resolveAll();
+  return root.lookupType(name);
+}
+
+/** The protobuf type of an export request, as far as it is decoded. */
+export function otlpRequestType(): protobuf.Type {
+  return typeNamed("Request");
+}
 
 /**
  * An OTLP export request in protobuf, as the OTLP/JSON object that `ObjectReader` reads. A request of logs or metrics
@@ -46,10 +56,9 @@ let root: protobuf.Root | undefined;
  * @throws FormatError when the bytes aren't such a request.
  */
 export function decodeOtlpProtobuf(bytes: Uint8Array): Json {
-  root ??= protobuf.parse(SCHEMA).root;
-  const request = root.lookupType("Request");
+  const request = otlpRequestType();
   try {
-    const other = otherSignal(root.lookupType("Outline").decode(bytes) as Outline);
+    const other = otherSignal(typeNamed("Outline").decode(bytes) as Outline);
     if (other) return { [other]: [] };
     return {
       resourceSpans: [],

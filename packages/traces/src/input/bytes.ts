@@ -43,14 +43,14 @@ export async function peek(bytes: Bytes, length: number): Promise<{ head: Uint8A
   return { head, all: all() };
 }
 
-async function* storedBytes({ path, bytes }: InputFile, onRead: (bytes: number) => void): Bytes {
-  for await (const chunk of open(path, bytes)) {
+async function* storedBytes(file: InputFile, onRead: (bytes: number) => void): Bytes {
+  for await (const chunk of open(file)) {
     onRead(chunk.length);
     yield chunk;
   }
 }
 
-function open(path: string, bytes: number | undefined): Bytes | Uint8Array[] {
+function open({ path, bytes }: InputFile): Bytes | Uint8Array[] {
   if (path === "-") return process.stdin;
   // A stream costs more than a small file does, and a folder may hold thousands.
   if (bytes !== undefined && bytes <= CHUNK_BYTES) return [readFileSync(path)];

@@ -18,7 +18,7 @@ export async function* fileItems(bytes: Bytes): AsyncIterable<readonly FileItem[
       for await (const _ of all) break;
       yield [{ cause: packed }];
     } else if (framing) yield* protobufItems(all, framing);
-    else for await (const text of textOf(all)) yield splitter.push(text);
+    else for await (const text of textOf(head, all)) yield splitter.push(text);
   } catch (error) {
     yield [{ cause: systemCause(error) }];
   }

@@ -23,7 +23,7 @@ export function atPlace(cause: string, { file, line }: Place): string {
   return `${file === "-" ? "standard input" : file}: ${line === undefined ? "" : `line ${line}: `}${cause}`;
 }
 
-const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
+const READ_CAUSES: Readonly<Record<string, string>> = {
   ENOENT: "no such file or folder",
   ENOTDIR: "no such file or folder",
   EACCES: "no permission to read it",
@@ -38,5 +38,21 @@ export function systemCause(error: unknown): string {
   if (error instanceof InputError) return error.message;
   const { code, errno, message } = error as NodeJS.ErrnoException;
   if (code === undefined || errno === undefined) throw error;
-  return SYSTEM_CAUSES[code] ?? message;
+  return READ_CAUSES[code] ?? message;
+}
+
+const WRITE_CAUSES: Readonly<Record<string, string>> = {
+  EISDIR: "this is a folder, not a file",
+  EACCES: "no permission",
+  EPERM: "no permission",
+  EROFS: "the file system is read-only",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "a file has reached the size limit",
+};
+
+/** Why the system couldn't write a file. `folder` is what the message calls the file's folder. */
+export function writeCause(error: unknown, folder: string): string {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return code === "ENOENT" || code === "ENOTDIR" ? `${folder} doesn't exist` : (WRITE_CAUSES[code] ?? message);
 }

@@ -1,5 +1,5 @@
 import { type BigIntStats, readdirSync, statSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { isAbsolute, join, resolve, sep } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import { InputError, systemCause } from "./input-error.js";
 import { isCompanionFile, isOtherFile, otherFilesWarning } from "./other-files.js";
@@ -61,15 +61,11 @@ export function listFiles(inputs: readonly string[], onSkip: OnSkip): InputFile[
       const pattern = input.replaceAll(sep, "/");
       if (input === "") throw new InputError("an input is an empty string; name a file, a folder, a glob or -");
       if (!isDynamicPattern(pattern)) throw new InputError(systemCause(error), { file: input });
-      const matches = globSync(pattern, { onlyFiles: false, expandDirectories: false, absolute: isRooted(pattern) });
+      const matches = globSync(pattern, { onlyFiles: false, expandDirectories: false, absolute: isAbsolute(pattern) });
       if (matches.length === 0) throw new InputError("no file matches this pattern", { file: input });
       for (const match of matches.sort()) addFound(match, "matched");
     }
   }
   if (others.size > 0) onSkip(undefined, otherFilesWarning([...others.values()]));
   return files;
-}
-
-function isRooted(pattern: string): boolean {
-  return /^(?:[a-z]:)?\//i.test(pattern);
 }

@@ -4,7 +4,7 @@ import type { Bytes } from "./bytes.js";
 import { fileItems } from "./file-items.js";
 import type { InputWarnings } from "./input-warnings.js";
 
-/** How many problems are held back while nothing in a file has been understood. */
+/** Problems wait until something in the file is understood, since a file of another kind gets only one warning. */
 const HELD = 1_000;
 
 interface Problem {

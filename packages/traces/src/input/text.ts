@@ -1,13 +1,12 @@
 import { StringDecoder } from "node:string_decoder";
 import { textEncodingOf } from "../../../core/src/index.js";
-import { type Bytes, peek } from "./bytes.js";
+import type { Bytes } from "./bytes.js";
 
 /** V8 gives a much longer string memory pages of its own, which is slower. */
 const TEXT_BYTES = 60_000;
 
-/** Decodes UTF-8 or UTF-16, with or without a byte-order mark. */
-export async function* textOf(bytes: Bytes): AsyncIterable<string> {
-  const { head, all } = await peek(bytes, 2);
+/** Decodes UTF-8 or UTF-16, with or without a byte-order mark. `head` is the start of `all`. */
+export async function* textOf(head: Uint8Array, all: Bytes): AsyncIterable<string> {
   const encoding = textEncodingOf(head);
   if (encoding === "utf-8") {
     // Several times faster than a streaming TextDecoder.

@@ -13,7 +13,9 @@ export async function* searchWindows(
   let pagesWithNew = 0;
   /** The largest page so far. A server's own cap on the page size can't have cut a smaller one. */
   let largest = 2;
+  /** The size of a page that looked short, though its halves then gave more: the server's unstated limit. */
   let silentCap: number | undefined;
+  /** The windows that may have more traces, and are too short to halve. */
   const undivided: { window: TimeWindow; count: number; full: boolean }[] = [];
 
   async function* visit(window: TimeWindow, limit: number): AsyncIterable<readonly Span[]> {

@@ -6,7 +6,7 @@ import { byKey, type Destination, emit, type Link, type Sink } from "./records.j
 // conversation id finds the part that made the call it opens with, and then follows such links back to the first part.
 // A part is named by its `order`.
 
-/** The rank of a part's link to its own trace, which holds only if it has no other. */
+/** A part that continues no other is a conversation by itself. That link has the lowest rank, so any other beats it. */
 const ALONE = OPENING_CALL - 1;
 
 /** Sends a part to its group, or asks who made the calls that it opens with. */

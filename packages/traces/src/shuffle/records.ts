@@ -9,7 +9,7 @@ import type { PackedPart } from "./packed-part.js";
 /** Where a part belongs: in a named group, or wherever an earlier part does. */
 export type Destination = { readonly group: string } | { readonly part: string };
 
-/** Of a part's links, the one with the highest rank holds. */
+/** A guess at where a part belongs. Of a part's links, the one with the highest rank is followed. */
 export interface Link {
   readonly rank: number;
   readonly to: Destination;
@@ -42,7 +42,7 @@ export interface Streams {
   /** The place in the output. */
   conversation: StoredConversation;
   /** One key for all: what the final report needs. */
-  remark: Remark | { readonly warning: string } | { readonly summary: unknown; readonly conversations: number };
+  remark: Remark | { readonly warning: string } | { readonly summary: unknown };
 }
 
 export type Stream = keyof Streams;

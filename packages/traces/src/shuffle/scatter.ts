@@ -3,6 +3,7 @@ import type { StoredConversation } from "../conversations/stored-conversation.js
 import { toForeignSpan } from "../foreign-spans/foreign-span.js";
 import { ownCallOf } from "../foreign-spans/foreign-trace.js";
 import { Remarks } from "../foreign-spans/remarks.js";
+import { InputWarnings } from "../input/input-warnings.js";
 import { isOwnSpan, ownConversationId } from "../own-spans/own-spans.js";
 import type { Span } from "../spans/span.js";
 import { packOwnSpan, packSpan } from "./packed-span.js";
@@ -14,6 +15,10 @@ export class Scatter {
   readonly #conversationKeys: GroupOptions["conversationKeys"];
   readonly #prefix: string;
   readonly #read = new Remarks();
+  /** What is added to these goes to the final report. */
+  readonly warnings = new InputWarnings(({ message: warning }) =>
+    emit(this.#sink, "remark", { key: "", order: this.#order(), value: { warning } }),
+  );
   #count = 0;
   /** The trace that was last told that it holds a span of spangate's. Telling it again would add nothing. */
   #notedTrace: string | undefined;
@@ -44,10 +49,6 @@ export class Scatter {
   run(run: StoredConversation, before = 0): void {
     if (before > 0) emit(this.#sink, "run", { key: run.id, order: "", value: before });
     emit(this.#sink, "run", { key: run.id, order: this.#order(), value: run });
-  }
-
-  warning(warning: string): void {
-    emit(this.#sink, "remark", { key: "", order: this.#order(), value: { warning } });
   }
 
   end(): void {

@@ -15,9 +15,8 @@ export class LongText {
     if (this.#held <= SPILL_BYTES) return;
     this.#file ??= new TemporaryFile();
     const block = Buffer.from(this.#pieces.join(""));
-    const start = this.#file.size;
+    this.#blocks.push({ start: this.#file.size, bytes: block.length });
     this.#file.append(block);
-    this.#blocks.push({ start, bytes: block.length });
     this.#pieces = [];
     this.#held = 0;
   }

@@ -1,16 +1,7 @@
-import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeSync } from "node:fs";
+import { appendFileSync, closeSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "../input/input-error.js";
-
-const CAUSES: Readonly<Record<string, string>> = {
-  ENOSPC: "the disk is full",
-  EDQUOT: "the disk quota is used up",
-  EFBIG: "a file has reached the size limit",
-  ENOENT: "the folder doesn't exist",
-  EACCES: "no permission",
-  EROFS: "the file system is read-only",
-};
+import { InputError, writeCause } from "../input/input-error.js";
 
 /** A private file that is unlinked as soon as it is open, so the system frees it however the process ends. */
 export class TemporaryFile {
@@ -21,7 +12,7 @@ export class TemporaryFile {
     this.#descriptor = attempt(() => {
       const folder = mkdtempSync(join(tmpdir(), "spangate-spill-"));
       try {
-        return openSync(join(folder, "runs"), "wx+", 0o600);
+        return openSync(join(folder, "runs"), "ax+", 0o600);
       } finally {
         rmSync(folder, { recursive: true });
       }
@@ -33,11 +24,8 @@ export class TemporaryFile {
   }
 
   append(bytes: Uint8Array): void {
-    for (let at = 0; at < bytes.length; ) {
-      const written = attempt(() => writeSync(this.#descriptor, bytes, at, bytes.length - at, this.#size));
-      at += written;
-      this.#size += written;
-    }
+    attempt(() => appendFileSync(this.#descriptor, bytes));
+    this.#size += bytes.length;
   }
 
   /** Fills the buffer with the bytes from `start` on. */
@@ -58,8 +46,7 @@ function attempt<Result>(action: () => Result): Result {
   try {
     return action();
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw refusal(CAUSES[code] ?? message);
+    throw refusal(writeCause(error, "the folder"));
   }
 }
 

@@ -5,7 +5,7 @@ import { compareText } from "../text/order.js";
 const MAX_SPELLINGS = 20;
 
 /** The distinct values of one argument, and how many conversations had each, until there are too many. */
-export class ValueTally {
+export class SeenValues {
   #spellings: Map<string, Value> | undefined = new Map();
   readonly #conversations = new Map<string, number>();
 
