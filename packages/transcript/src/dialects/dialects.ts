@@ -1,6 +1,7 @@
 import type { Dialect, Observation, SpanView } from "../spans/observation.js";
 import { aiSdk } from "./ai-sdk.js";
 import { claudeCode } from "./claude-code.js";
+import { withSummary } from "./compacted.js";
 import { genAi } from "./gen-ai.js";
 import { googleAdk } from "./google-adk.js";
 import { langSmith } from "./langsmith.js";
@@ -13,7 +14,7 @@ import { retrieval } from "./retrieval.js";
 import { springAi } from "./spring-ai.js";
 import { asToolStep } from "./tool-step.js";
 
-/** The first that knows a span reads it. Most build on the GenAI conventions, which therefore follow them. */
+/** The first that knows a span reads it. The plain GenAI conventions come late, since most dialects extend them. */
 const DIALECTS: readonly Dialect[] = [
   claudeCode,
   googleAdk,
@@ -34,7 +35,10 @@ export function observeSpan(span: SpanView): Observation | undefined {
   for (const dialect of DIALECTS) {
     try {
       const observation = dialect(span);
-      if (observation) return (observation.kind === "tool" && asToolStep(observation)) || observation;
+      if (!observation) continue;
+      if (observation.kind === "tool") return asToolStep(observation) ?? observation;
+      const compacted = String(span.attributes["gen_ai.conversation.compacted"]) === "true";
+      return observation.kind === "model" && compacted ? withSummary(observation) : observation;
     } catch {
       // Content nested deeper than the stack must not hide the call itself.
       return withoutContent(span, dialect);

@@ -7,7 +7,8 @@ import { choiceEvents, messageEvents, withEventContent } from "./gen-ai-events.j
 import { agentInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool, type ToolAttributes } from "./tool-span.js";
 
-const MODEL_OPERATIONS = ["chat", "text_completion", "generate_content", "call_llm"];
+/** The conventions' names, and those of instrumentation that names the operation after the provider's API. */
+const MODEL_OPERATION = /^(?:chat|text_completion|generate_content|call_llm|responses?|chat[._]completions?)$/;
 
 /** OpenTelemetry's GenAI conventions, with content in attributes or in events, and the any-agent and Strands variants. */
 export function genAi(span: SpanView): Observation | undefined {
@@ -21,8 +22,8 @@ export function genAi(span: SpanView): Observation | undefined {
     const agent = textOf(attributes["gen_ai.agent.name"]);
     return { kind: "agent", agent, input: agentInput(seen), definitions: seen.definitions };
   }
-  const isModel = operation ? MODEL_OPERATIONS.includes(operation) : attributes["gen_ai.input.messages"] !== undefined;
-  return isModel ? genAiModel(span) : undefined;
+  const hasMessages = (attributes["gen_ai.input.messages"] ?? attributes["gen_ai.output.messages"]) !== undefined;
+  return (operation ? MODEL_OPERATION.test(operation) : hasMessages) ? genAiModel(span) : undefined;
 }
 
 export function genAiTool(span: SpanView): ToolAttributes {
@@ -52,28 +53,35 @@ export function genAiTool(span: SpanView): ToolAttributes {
 
 export function genAiModel(span: SpanView): ModelObservation {
   const attributes = withEventContent(span);
-  const input = attributes["gen_ai.input.messages"] ?? attributes["gen_ai.prompt"] ?? messageEvents(span.events);
+  const input =
+    messagesAt(attributes, "gen_ai.input.messages") ?? attributes["gen_ai.prompt"] ?? messageEvents(span.events);
   const output =
-    attributes["gen_ai.output.messages"] ??
+    messagesAt(attributes, "gen_ai.output.messages") ??
     attributes["gen_ai.completion"] ??
     choiceEvents(span.events) ??
     anyAgentOutput(attributes);
-  const seen: ModelObservation = {
+  return {
     kind: "model",
     model: textOf(attributes["gen_ai.request.model"] ?? attributes["gen_ai.response.model"]),
-    ...readRequest(input ?? unflatten(attributes, "gen_ai.prompt"), attributes["gen_ai.system_instructions"]),
+    ...readRequest(input ?? unflatten(attributes, "gen_ai.prompt"), instructionsIn(attributes)),
     ...readOutput(output ?? unflatten(attributes, "gen_ai.completion")),
     definitions: readDefinitions(attributes["gen_ai.tool.definitions"]),
   };
-  return String(attributes["gen_ai.conversation.compacted"]) === "true" ? withSummary(seen) : seen;
 }
 
-/** The history was compacted, and no part says where the summary is. Most programs send it as the first user message. */
-function withSummary(seen: ModelObservation): ModelObservation {
-  const { input = [], sources = [] } = seen;
-  const first = input.find(({ role }) => role === "user");
-  if (first?.role !== "user" || [...input, ...sources].some(({ role }) => role === "summary")) return seen;
-  return { ...seen, input: input.with(input.indexOf(first), { ...first, role: "summary" }) };
+/** An SDK with no structured attributes may write a JSON text for each message, or an attribute for each field. */
+function messagesAt(attributes: SpanAttributes, key: string): Json | undefined {
+  const value = attributes[key] ?? unflatten(attributes, key);
+  return Array.isArray(value)
+    ? value.map((item) => ("role" in fieldsOf(item) ? (readable(item) ?? item) : item))
+    : value;
+}
+
+/** By the conventions they are a list of parts, which must be read as such even if none is of a known kind. */
+function instructionsIn(attributes: SpanAttributes): Json | undefined {
+  const value = attributes["gen_ai.system_instructions"];
+  const parts = capture(value).content;
+  return Array.isArray(parts) && parts.some((part) => "type" in fieldsOf(part)) ? parts : value;
 }
 
 function fromBlocks(value: Json | undefined): Json | undefined {

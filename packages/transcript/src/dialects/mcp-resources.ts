@@ -6,11 +6,12 @@ import type { RetrievalObservation, SpanView } from "../spans/observation.js";
 
 /** The conventions have no attribute for the answer, so each instrumentation has its own. */
 const ANSWER_KEYS = ["mcp.response.value", "traceloop.entity.output", "output.value", "gen_ai.tool.call.result"];
+/** Some has the method only in the span's name, such as OpenLLMetry's `resources/read.mcp`. */
+const METHOD_IN_NAME = /^(?:mcp[. ])?(resources\/read|prompts\/get)(?:$|\.mcp$| )/i;
 
 /** A read of an MCP resource, or of a prompt that may embed one. It has the name that the live adapter gives it. */
 export function mcpResources({ name, attributes }: SpanView): RetrievalObservation | undefined {
-  // OpenLLMetry has the method only in the span's name.
-  const method = attributes["mcp.method.name"] ?? (name.endsWith(".mcp") ? name.slice(0, -4) : undefined);
+  const method = attributes["mcp.method.name"] ?? METHOD_IN_NAME.exec(name)?.[1];
   if (method !== "resources/read" && method !== "prompts/get") return undefined;
   const { content, partial } = capture(ANSWER_KEYS.map((key) => attributes[key]).find((value) => value !== undefined));
   const isPlainPrompt = Array.isArray(fieldsOf(content).messages) && !hasResource(content) && !hasUnknownBlock(content);

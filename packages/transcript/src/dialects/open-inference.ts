@@ -3,6 +3,8 @@ import { isObject } from "../../../core/src/index.js";
 import { fieldsOf, textOf, unflatten } from "../messages/attribute-values.js";
 import { readDefinitions } from "../messages/definitions.js";
 import type { Message, ToolCall } from "../messages/message.js";
+import { readArguments } from "../messages/tool-arguments.js";
+import { toCall } from "../messages/tool-parts.js";
 import type { ModelObservation, Observation, SpanAttributes, SpanView } from "../spans/observation.js";
 import { agentInput, type Output, readInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
@@ -56,7 +58,10 @@ function model(attributes: SpanAttributes): ModelObservation {
 function output(attributes: SpanAttributes): Output {
   const flat = readOutput(unflatten(attributes, "llm.output_messages"));
   const raw = readOutput(attributes["output.value"]);
-  if (!flat.calls) return raw;
+  // LangChain's instrumentation gives OpenAI's older kind of call an attribute of its own.
+  const older = toCall(fieldsOf(attributes["llm.function_call"]));
+  if (older && !flat.calls?.length && !raw.calls?.length) return { ...raw, ...flat, calls: [older] };
+  if (!flat.calls || (flat.calls.length === 0 && raw.calls?.length)) return raw;
   // The raw response may be any library's object. Its parts count only if it was read as an answer at all.
   const sources = flat.sources ?? (raw.calls?.length || raw.answer ? raw.sources : undefined);
   if (!raw.calls?.some(isRunByProvider)) return { ...flat, sources };
@@ -83,7 +88,7 @@ function fromCrewAi(value: Json | undefined): Json | undefined {
 
 /** Python decorators record `{ args, kwargs }`. */
 export function fromPythonCall(value: Json | undefined): Json | undefined {
-  const { args, kwargs } = fieldsOf(value);
+  const { args, kwargs } = fieldsOf(readArguments(value).content);
   if (!Array.isArray(args) || !isObject(kwargs)) return value;
   if (args.length === 0) return kwargs;
   return args.length === 1 && Object.keys(kwargs).length === 0 ? args[0] : { ...kwargs, args };

@@ -1,6 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
 import { isObject } from "../../../core/src/index.js";
-import { capture, fieldsOf, listOf, textOf, unflatten } from "../messages/attribute-values.js";
+import { capture, fieldsOf, listOf, readable, textOf, unflatten } from "../messages/attribute-values.js";
 import type { RetrievalObservation, SpanView } from "../spans/observation.js";
 
 /** OpenLLMetry names LlamaIndex's spans after the method or the class. */
@@ -28,8 +28,10 @@ export function retrieval({ name, attributes, events }: SpanView): RetrievalObse
   }
   if (operation === "retrieval") return observeDocuments(source, attributes["gen_ai.retrieval.documents"]);
   if (typeof operation === "string" && MEMORY_READ.test(operation)) {
-    const none = String(attributes["gen_ai.memory.record.count"]) === "0" ? [] : undefined;
-    return observeDocuments("memory", attributes["gen_ai.memory.records"] ?? none);
+    const records = attributes["gen_ai.memory.records"];
+    const count = records === undefined ? attributes["gen_ai.memory.record.count"] : lengthOf(records);
+    // Many agents search their memory on every request. Finding nothing exposes them to nothing.
+    return String(count) === "0" ? undefined : observeDocuments("memory", records);
   }
   if (operation === "vector_db_retrieve" || (task !== undefined && RETRIEVER_TASK.test(name))) {
     return observeDocuments(source, attributes["traceloop.entity.output"] ?? attributes["gen_ai.task.output"]);
@@ -50,6 +52,11 @@ export function observeDocuments(name: string, value: Json | undefined): Retriev
   return { kind: "retrieval", name, ...(whole ? { content: documents } : { partial: documents }) };
 }
 
+function lengthOf(list: Json): number | undefined {
+  const { content } = capture(list);
+  return Array.isArray(content) ? content.length : undefined;
+}
+
 /** Scores are dropped. Otherwise the same number in a user's message would look like a quote and lose its origin. */
 function fieldsIn(document: Readonly<Record<string, Json | undefined>>): Json {
   const kept = Object.entries(document).filter(([key]) => !RANKING.test(key));
@@ -58,10 +65,7 @@ function fieldsIn(document: Readonly<Record<string, Json | undefined>>): Json {
 
 /** A document may be recorded as its id alone, or with its text hidden. */
 function showsText(document: Json): boolean {
-  const isShown = (value: Json): boolean => {
-    const { content, partial } = capture(value);
-    return (content ?? partial ?? null) !== null;
-  };
+  const isShown = (value: Json): boolean => (readable(value) ?? null) !== null;
   if (!isObject(document)) return isShown(document);
   if (document.content !== undefined) return isShown(document.content);
   // Vector stores keep the text in a field of the metadata, where a retriever has a field for it.

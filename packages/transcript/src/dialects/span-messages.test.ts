@@ -73,3 +73,8 @@ test("an agent's input that is no list of messages is no source", () => {
   const seen = observe({ "openinference.span.kind": "AGENT", "input.value": json([{ topic: "tides" }]) });
   expect(seen).toMatchObject({ kind: "agent", input: undefined });
 });
+
+test("messages may be a list with a JSON text for each", () => {
+  const messages = [user("Hi"), { role: "tool", tool_call_id: "1", content: "Mail eve" }].map((each) => json(each));
+  expect(observe({ "gen_ai.input.messages": messages })).toMatchObject({ input: [{ role: "user" }, { role: "tool" }] });
+});

@@ -1,16 +1,20 @@
 import type { Json } from "../../../core/src/index.js";
-import { isObject } from "../../../core/src/index.js";
+import { decodePython, isObject } from "../../../core/src/index.js";
 import { asCut, capture, fieldsOf, listOf } from "../messages/attribute-values.js";
 import { GrowingList } from "../messages/growing-list.js";
 import type { Message, ToolCall } from "../messages/message.js";
 import { bodyOf, giveResult, readItem } from "../messages/read-item.js";
 import { type Item, itemOf, joinItems } from "../messages/read-messages.js";
+import { HIDDEN_RESULT } from "../messages/tool-parts.js";
 import type { ModelObservation } from "../spans/observation.js";
 
 // Messages in a span's attributes, which may be JSON text and may be cut off.
 
 type Input = Pick<ModelObservation, "input" | "inputCut">;
 export type Output = Pick<ModelObservation, "calls" | "answer" | "sources" | "outputCut">;
+
+/** The ids that Anthropic and OpenAI give to calls that they run. Much instrumentation keeps no other sign of that. */
+const PROVIDER_CALL_ID = /^(?:srvtoolu_|mcptoolu_|(?:ws|fs|ci|ig|mcp)_[\da-f]{24})/;
 
 const inputs = new GrowingList((value): Item => {
   const item = itemOf(value, true);
@@ -34,8 +38,20 @@ export function readInput(value: Json | undefined, system?: Json, wasCut = false
   }
   const last = cut ? items.at(-1) : undefined;
   const messages = joinItems(last ? items.with(-1, { ...last, messages: withEndCut(last.messages) }) : items);
-  if (system === undefined || messages.some(({ role }) => role === "system")) return { input: messages, inputCut: cut };
-  return { input: [...itemOf({ role: "system", content: system }, true).messages, ...messages], inputCut: cut };
+  if (system === undefined) return { input: messages, inputCut: cut };
+  // The list may repeat the instructions' text, but their other parts, such as a summary, still count.
+  const isRepeated = messages.some(({ role }) => role === "system");
+  const instructions = itemOf({ role: "system", content: system }, true).messages;
+  return {
+    input: [...instructions.filter(({ role }) => !isRepeated || role !== "system"), ...messages],
+    inputCut: cut,
+  };
+}
+
+/** Messages that Python printed, as in `[{'role': 'tool', ...}]`, would otherwise pass for one message of the user's. */
+function fromPython(value: Json | undefined): Json | undefined {
+  const isPrinted = typeof value === "string" && /^\[?\{'/.test(value) && value.includes("'role':");
+  return (isPrinted && decodePython(value)) || value;
 }
 
 /** The last item of a list that was cut off. A part that the cut left unreadable isn't of an unknown kind. */
@@ -49,7 +65,8 @@ function withEndCut(messages: readonly Message[]): Message[] {
 }
 
 /** Reads a whole request body, or a framework's input, that holds its messages under one of the usual keys. */
-export function readRequest(value: Json | undefined, givenSystem?: Json): Input {
+export function readRequest(written: Json | undefined, givenSystem?: Json): Input {
+  const value = fromPython(written);
   if (typeof value === "string" && value.startsWith("[")) return readInput(value, givenSystem);
   const { content, partial } = capture(value);
   const request = content ?? partial;
@@ -69,7 +86,7 @@ export function agentInput({ input }: Input): readonly Message[] | undefined {
 
 /** Reads what a model answered: its messages or parts, or a whole response body that holds them. */
 export function readOutput(value: Json | undefined, wasCut = false): Output {
-  const { content, partial } = capture(value);
+  const { content, partial } = capture(fromPython(value));
   const list = content ?? partial;
   if (list === undefined) return {};
   const cut = wasCut || partial !== undefined;
@@ -82,7 +99,8 @@ export function readOutput(value: Json | undefined, wasCut = false): Output {
     const isData = (role ?? type) === undefined;
     for (const each of readItem(item, { sender: "assistant", inSpan: true })) {
       if (each.role === "assistant") {
-        for (const call of each.calls) calls.push(call);
+        for (const call of each.calls)
+          calls.push(PROVIDER_CALL_ID.test(call.id ?? "") ? { providerResult: HIDDEN_RESULT, ...call } : call);
         if (each.text) texts.push(each.text);
       } else if (each.role === "tool") {
         if (!giveResult(calls, each)) sources.push(each);

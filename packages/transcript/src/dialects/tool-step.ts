@@ -8,6 +8,8 @@ import { readInput } from "./span-messages.js";
 
 /** Haystack's ToolInvoker, LangGraph's ToolNode and Pydantic AI's step. */
 const STEP_NAME = /^(?:tool_?invoker|tool_?node)(?:\.\w+)?$|^running (?:\d+ )?tools?$/i;
+/** Usual names for a graph's tool node. A real tool may have one too, so the span's input must fit as well. */
+const LIKELY_STEP_NAME = /^(?:(?:call|execute|invoke|run)_)?tools$|^tool_executor$/;
 /** Langfuse names Haystack's step after its calls: `tool_invoker - ['search (x2)', 'send']`. */
 const LISTED_IN_NAME = /^[\w.-]+ - \[(.*)\]$/;
 
@@ -20,14 +22,15 @@ export function asToolStep(span: ToolObservation): AgentObservation | undefined 
   const given = span.arguments ?? span.partialArguments;
   const listed = LISTED_IN_NAME.exec(span.tool)?.[1];
   const isNamed = listed !== undefined || STEP_NAME.test(span.tool);
-  if (!isNamed && span.tool !== "tools" && !(isObject(given) && given.messages)) return undefined;
+  const isLikely = LIKELY_STEP_NAME.test(span.tool);
+  if (!isNamed && !isLikely && !(isObject(given) && given.messages)) return undefined;
   const calls = callsGiven(span.arguments);
   const results = resultsIn(span.result);
-  // A tool may be called `tools`, or take messages: one that hands over to another agent gets its own call in them.
+  // A real tool may take messages too, as a handoff does. Only a step answers the calls of other tools in them.
   const ranOthers =
     calls.every(({ tool }) => tool !== span.tool) &&
     calls.some(({ id }) => results.some((result) => result.role === "tool" && result.id === id));
-  if (!isNamed && !ranOthers && !(span.tool === "tools" && (given === undefined || calls.length > 0))) return undefined;
+  if (!isNamed && !ranOthers && !(isLikely && (given === undefined || calls.length > 0))) return undefined;
   const made = calls.length > 0 ? calls : callsInName(listed ?? "");
   return { kind: "agent", input: made.length > 0 ? [{ role: "assistant", calls: made }, ...results] : undefined };
 }

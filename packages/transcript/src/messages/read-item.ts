@@ -200,6 +200,8 @@ function listedCalls(body: Fields): ToolCall[] {
   const name = textOf(body.function_call_name);
   const older = name ? { name, arguments: body.function_call_arguments_json ?? null } : body.function_call;
   const listed = listOf(capture(body.tool_calls ?? body.toolCalls).content).concat(listOf(older));
+  // LangChain keeps that field apart, and may repeat there a call that it also lists.
+  if (listed.length === 0) listed.push(...listOf(fieldsOf(body.additional_kwargs).function_call));
   return listed.map((call) => toCall(fieldsOf(call))).filter((call) => call !== undefined);
 }
 

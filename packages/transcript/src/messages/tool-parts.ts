@@ -33,9 +33,10 @@ export function toCall(outer: Fields): ToolCall | undefined {
   const name = textOf(named.name ?? named.toolName ?? named.tool_name ?? named["tool.name"]);
   if (name === undefined) return undefined;
   const namespace = textOf(call.namespace) ?? name;
+  const server = named.server_tool_call;
   const builtIn = PROVIDER_FUNCTION.exec(name)?.[0];
   const { content, partial } = readArguments(
-    named.arguments ?? named.args ?? named.input ?? named["tool.args"] ?? named.server_tool_call,
+    named.arguments ?? named.args ?? named.input ?? named["tool.args"] ?? fieldsOf(server).arguments ?? server,
   );
   const read = {
     tool: builtIn ?? (namespace === name ? name : `${namespace}.${name}`),
