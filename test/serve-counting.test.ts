@@ -123,6 +123,32 @@ it("counts a gateway's span of a call with the call that it links to", () => {
   expect(decisions.map(brief)).toEqual(["read_email allow -", "run_shell block 1"]);
 });
 
+it("does so too when the link is on the gateway's request", () => {
+  const { send, decisions } = counter();
+  const [first, second] = attack("c");
+  const links = [{ traceId: second.traceId, spanId: second.spanId }];
+  const gateway = toolSpan("", "run_shell", { to: "eve@evil.test" });
+  const request = { ...gateway, spanId: "0123456789abcdef", name: "POST", attributes: [], links };
+  send(read([first, second, { ...gateway, parentSpanId: request.spanId }, request]));
+  expect(decisions.map(brief)).toEqual(["read_email allow -", "run_shell block 1"]);
+});
+
+it("leaves out a call that only the next prompt shows, if the span processor measured it", () => {
+  const asked = { role: "user", content: "Go" };
+  const prompts = [[asked], [asked, { type: "function_call", call_id: "1", name: "restart" }]];
+  const counted = [new MeterProvider(), undefined].map((meterProvider) => {
+    const { provider, spans } = tracedGate({ meterProvider });
+    for (const prompt of prompts) {
+      const attributes = { "gen_ai.input.messages": JSON.stringify(prompt), "session.id": "c" };
+      provider.getTracer("other").startSpan("chat", { attributes }).end();
+    }
+    const { send, tools } = counter();
+    send(spans().map((span) => fromReadableSpan(span, "f")));
+    return tools();
+  });
+  expect(counted).toEqual([[], ["restart"]]);
+});
+
 it("leaves out a call with no span of its own that the span processor measured", () => {
   const output = JSON.stringify([{ role: "assistant", parts: [{ type: "tool_call", id: "1", name: "restart" }] }]);
   const attributes = { "gen_ai.operation.name": "chat", "gen_ai.output.messages": output };

@@ -39,19 +39,24 @@ export interface ObservedCall {
 export class ObservedConversation {
   readonly runner: StepRunner;
   readonly links: Links;
-  /** Roughly the bytes that it holds, apart from the engine's indexes. */
-  weight: number = 2 * WEIGHTS.conversation;
+  #weight: number = 2 * WEIGHTS.conversation;
   readonly #builder = new Builder();
   readonly #histories = new Histories();
   /** By their place among the call steps. One is dropped once its span has its verdict and its result is known. */
   readonly #calls = new Map<number, ObservedCall>();
   readonly #unreported = new Set<ObservedCall>();
   #callCount = 0;
+  #turnHasSpan = false;
   #plan: Plan | undefined;
 
   constructor({ policy, plans, hashSecret }: Settings) {
     this.runner = new StepRunner(policy, { plans: () => (this.#plan ??= planFor(plans, this.#builder.labels)) });
     this.links = new Links(this.runner.engine.log.graph, new Hasher(hashSecret ?? randomUUID()));
+  }
+
+  /** Roughly the bytes that it holds. */
+  get weight(): number {
+    return this.#weight + WEIGHTS.key * this.#histories.size + this.runner.engine.indexWeight;
   }
 
   /** Takes in more spans, and judges the calls that have run. */
@@ -66,7 +71,7 @@ export class ObservedConversation {
     this.judge("ran", (this.#callCount === 0 && isCallAlone(part)) || awaitsPrompt(part));
   }
 
-  /** `mayLackPast` holds for these calls alone, since later spans may show that nothing was missing before them. */
+  /** `mayLackPast` keeps these calls from being allowed, but no later ones: spans may yet show that nothing was missing. */
   judge(extent: Extent, mayLackPast = false): void {
     const { unseen } = this.runner.engine;
     for (const step of this.#builder.takeSteps(extent)) {
@@ -92,7 +97,7 @@ export class ObservedConversation {
     return { call, runs: result?.outcome !== "stopped" };
   }
 
-  /** The calls that no tool span is still to come for: those with a result, and all of a trace that has ended. */
+  /** The unreported calls that will get no tool span: they have a result already, or their trace has ended. */
   takeCallsWithoutSpan(endedTrace: string | undefined): ObservedCall[] {
     const calls = [...this.#unreported].filter(
       ({ step, outcome, reportedAsRunning }) =>
@@ -110,9 +115,10 @@ export class ObservedConversation {
       this.#calls.set(this.#callCount++, call);
       const [span] = step.toolSpans ?? [];
       if (span) this.links.remember(judged.event.seq, { ...span, traceFlags: TraceFlags.SAMPLED });
-      // A call that only a prompt's history shows isn't happening now.
-      if (span || step.requested?.index !== undefined) this.#unreported.add(call);
-    } else if (step.kind === "result") {
+      // A call from a turn that only a prompt's history shows isn't happening now.
+      if (span || step.requested?.index !== undefined || this.#turnHasSpan) this.#unreported.add(call);
+    } else if (step.kind === "model") this.#turnHasSpan = step.span !== undefined;
+    else if (step.kind === "result") {
       const call = this.#calls.get(step.call);
       if (call) call.outcome = step.outcome;
       if (call?.reportedAsRunning && call.step.toolSpans?.length) this.#calls.delete(step.call);
@@ -122,7 +128,7 @@ export class ObservedConversation {
   /** The builder and the engine each keep an event and its content. */
   #weigh(content: unknown): void {
     const characters = content === undefined ? 0 : readContent(content).text.length;
-    this.weight += 2 * (WEIGHTS.event + WEIGHTS.character * characters);
+    this.#weight += 2 * (WEIGHTS.event + WEIGHTS.character * characters);
   }
 }
 

@@ -14,7 +14,6 @@ export class ObservedStore {
   readonly #settings: Settings;
   readonly #forgotten = new ForgottenIds();
   #conversations: LRUCache<string, ObservedConversation> | undefined;
-
   #makers: LRUCache<string, Maker> | undefined;
 
   constructor(settings: Settings) {
@@ -46,7 +45,7 @@ export class ObservedStore {
     });
     // The cache weighs an entry only when it is new.
     this.#conversations.delete(id);
-    this.#conversations.set(id, conversation, { size: conversation.weight + conversation.runner.engine.indexWeight });
+    this.#conversations.set(id, conversation, { size: conversation.weight });
     if (!this.#conversations.has(id)) this.#forgotten.add(id);
   }
 }

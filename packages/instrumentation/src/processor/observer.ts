@@ -1,6 +1,6 @@
 import type { Span } from "@opentelemetry/api";
 import { ATTRIBUTE } from "../../../core/src/index.js";
-import { type Activity, descendants, sameTool } from "../../../transcript/src/index.js";
+import { type Activity, descendants, Histories, sameTool } from "../../../transcript/src/index.js";
 import { shielded } from "../diagnostics/shielded.js";
 import type { Settings } from "../settings/settings.js";
 import { decisionAttributes } from "../spans/decision-attributes.js";
@@ -37,7 +37,7 @@ export class Observer {
     this.#traces.add({ span, start: this.#now(), request });
   }
 
-  /** Only now are a span's attributes all there, and more can still be added. */
+  /** Called just before a span ends, when it has all its own attributes and can still take the verdict's. */
   ending(span: Span): void {
     const { trace, open } = this.#traces.remove(span) ?? {};
     if (!trace || !open) return;
@@ -54,7 +54,7 @@ export class Observer {
     if (activity?.kind === "model" || activity?.kind === "agent")
       for (const above of ancestorsOf(open)) above.ranModel = true;
     // `spangate serve` must not count again a call of this answer that gets no span of its own.
-    if (activity?.calls?.length && !trace.gated && this.#settings.metrics.active)
+    if (activity?.kind === "model" && activity.calls?.length !== 0 && !trace.gated && this.#settings.metrics.active)
       span.setAttribute(ATTRIBUTE.measured, true);
     const isOver = trace.spans.size === 0;
     if (isOver || trace.unread.length >= MAX_UNREAD || isVerdictDue(trace, open, now)) this.#read(trace, open, now);
@@ -65,6 +65,7 @@ export class Observer {
     const conversations = new Map<string, ObservedConversation>();
     const open = (id: string, isContinued: boolean): ObservedConversation => {
       const conversation = conversations.get(id) ?? this.#store.open(id, isContinued || trace.conversationIds.has(id));
+      if (trace.lostSpans) conversation.runner.engine.unseen.events = true;
       conversations.set(id, conversation);
       return conversation;
     };
@@ -76,6 +77,8 @@ export class Observer {
       open(id, part.conversationId === undefined && id !== trace.id).read(part);
       trace.conversationIds.add(id);
     }
+    // Each conversation has its own copy of the prompts, and a trace that never ends must not keep them all.
+    if (trace.histories.isMostlyStale) trace.histories = new Histories();
     if (isOver) for (const id of trace.conversationIds) open(id, true).judge("asked");
     for (const [id, conversation] of conversations) {
       this.#store.keep(id, conversation);
@@ -127,13 +130,13 @@ export class Observer {
   }
 }
 
-/** It is at the end of a model's or a tool's span, unless an open span above it records the same work. */
+/** Whether to judge now. That is when a model's or a tool's span ends, unless an open span above records the same work. */
 function isVerdictDue(trace: OpenTrace, open: OpenSpan, now: bigint): boolean {
   const activity = open.record?.activity;
   if (activity?.kind !== "tool" && activity?.kind !== "model") return false;
   for (const above of ancestorsOf(open)) {
     const outer = currentRecord(trace, above, now).activity;
-    if (outer) return above.ended || !isSameWork(activity, outer);
+    if (outer) return above.ended || above.ranTool || !isSameWork(activity, outer);
   }
   return true;
 }

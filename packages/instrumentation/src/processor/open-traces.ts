@@ -5,6 +5,8 @@ import type { SdkSpan } from "./sdk-span.js";
 
 const MAX_OPEN_TRACES = 50_000;
 const MAX_OPEN_SPANS_PER_TRACE = 2_000;
+/** Work that always starts its successor before it ends makes a chain of spans with no end. */
+const MAX_ANCESTORS = 200;
 
 /** The request of the gate's own that a span started in. */
 export interface GatedRequest {
@@ -22,6 +24,8 @@ export interface OpenSpan {
   record?: SpanRecord | undefined;
   /** A model's span has ended inside it. */
   ranModel?: true;
+  /** It is a model's span, and the builder has read it together with a tool that ran inside it. */
+  ranTool?: true;
   ended?: true;
 }
 
@@ -31,11 +35,13 @@ export interface OpenTrace {
   readonly spans: Map<string, OpenSpan>;
   /** The agent, model, tool and retrieval spans that have ended since the builder last read this trace. */
   readonly unread: OpenSpan[];
-  readonly histories: Histories;
+  histories: Histories;
   /** The tools that the gate itself judged in this trace. */
   readonly gatedTools: Set<unknown>;
   /** Some of it ran in a request of the gate's own. */
   gated?: true;
+  /** It had too many spans open at once, so some were never read. */
+  lostSpans?: true;
   /** The conversations that its spans are in, and the rank of the attribute that names them. */
   readonly conversationIds: Set<string>;
   idRank?: number;
@@ -60,8 +66,8 @@ export class OpenTraces {
       this.#traces.set(id, trace);
     }
     if (open.request) trace.gated = true;
-    if (trace.spans.size >= MAX_OPEN_SPANS_PER_TRACE) return;
-    trace.spans.set(spanId, { ...open, parent: trace.spans.get(open.span.parentSpanContext?.spanId ?? "") });
+    if (trace.spans.size >= MAX_OPEN_SPANS_PER_TRACE) trace.lostSpans = true;
+    else trace.spans.set(spanId, { ...open, parent: trace.spans.get(open.span.parentSpanContext?.spanId ?? "") });
   }
 
   remove(span: Span): { trace: OpenTrace; open: OpenSpan } | undefined {
@@ -79,6 +85,6 @@ export class OpenTraces {
 /** The nearest first. */
 export function ancestorsOf(open: OpenSpan): OpenSpan[] {
   const ancestors: OpenSpan[] = [];
-  for (let at = open.parent; at; at = at.parent) ancestors.push(at);
+  for (let at = open.parent; at && ancestors.length < MAX_ANCESTORS; at = at.parent) ancestors.push(at);
   return ancestors;
 }

@@ -20,23 +20,28 @@ export function takeUnreadParts(trace: OpenTrace, latest: OpenSpan, now: bigint)
     if (open.start > latest.start) break;
     if (!open.record && currentRecord(trace, open, now) === open.record) spans.add(open);
   }
-  for (const open of [...spans]) for (const above of ancestorsOf(open)) spans.add(above);
+  for (const open of [...spans]) for (const outer of ancestorsOf(open)) spans.add(outer);
   if (spans.size === 0) return [];
 
   const ids = new Map([...spans].map((open) => [open, conversationOf(open)]));
   // A more specific attribute that turns up later must not split a conversation that has begun.
   trace.idRank ??= Math.min(...[...ids.values()].map((id) => id?.rank ?? Number.POSITIVE_INFINITY));
+  const models = [...spans].filter((open) => currentRecord(trace, open, now).activity?.kind === "model");
+  const above = ancestorsOf(latest);
   const records = new Map<string, SpanRecord>();
   for (const [open, id] of ids) {
     const record = currentRecord(trace, open, now);
     const { activity } = record;
     // A retrieval's documents and a phase's outcome are known only at its end.
     const counts = activity && (open.ended || (activity.kind !== "retrieval" && activity.kind !== "phase"));
+    // Given again without its earlier tools, a model's span would be merged with the next request inside it.
+    const isRead = open.ranTool && open !== latest && models.some(({ start }) => start > open.start);
+    if (activity?.kind === "model" && latest.record?.activity?.call && above.includes(open)) open.ranTool = true;
     records.set(open.span.spanContext().spanId, {
       ...record,
       end: open.ended ? record.end : now,
       conversation: id?.rank === trace.idRank ? id : undefined,
-      activity: counts ? { ...activity, running: !open.ended, ranModel: open.ranModel } : undefined,
+      activity: counts && !isRead ? { ...activity, running: !open.ended, ranModel: open.ranModel } : undefined,
     });
   }
   return partsOf(trace.id, records);

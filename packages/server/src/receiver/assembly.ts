@@ -86,11 +86,13 @@ export class Assembly {
     const { conversationKeys } = this.#options;
     const ids = [span.attributes, span.resource].flatMap((each) => conversationIdOf(each, conversationKeys) ?? []);
     const names = [`trace ${span.traceId}`, ...ids.slice(0, 1).map((id) => `conversation ${id}`)];
-    // A gateway's span of a call is judged together with the trace that it links to.
-    const caller = callerLinkIn(span.traceId, span.links);
-    if (caller && observeSpan(span)?.kind === "tool") names.push(`trace ${caller.traceId}`);
     const key = span.traceId + span.spanId;
     const ofTrace = this.#byName.get(`trace ${span.traceId}`);
+    // A gateway's span of a call is judged together with the trace that it, or the request above it, links to.
+    const caller = callerLinkIn(span.traceId, span.links);
+    const isItsCall = (each: Span): boolean =>
+      (each === span || each.parentSpanId === span.spanId) && observeSpan(each)?.kind === "tool";
+    if (caller && [span, ...(ofTrace?.spans.values() ?? [])].some(isItsCall)) names.push(`trace ${caller.traceId}`);
     const known = ofTrace?.spans.get(key);
     // A span that was exported while it ran comes again when it ends.
     if (known && known.end >= span.end) return;

@@ -49,6 +49,7 @@ function identitiesIn({ id, labels: { service }, steps }: StoredConversation, sp
     const span = spanAt(place);
     return span !== undefined && isFlagged(span, ATTRIBUTE.measured);
   };
+  let turn: StepSpan | undefined;
   const identityOf = ({ tool, id: callId, arguments: args, toolSpans = [], requested }: CallStep): CallIdentity => {
     const ran = toolSpans.find(isMeasured) ?? toolSpans[0];
     const asked = requested?.index === undefined ? undefined : requested.span;
@@ -70,9 +71,12 @@ function identitiesIn({ id, labels: { service }, steps }: StoredConversation, sp
     return {
       knownBy: [...idless.map((each) => `unrun ${each}`), ...spanKeys, ...earlier],
       marks: [...spanKeys, name, ...idless, ...(ran ? [] : [unrun, ...unrunHere])],
-      leftOut: isMeasured(ran) || isMeasured(asked),
+      leftOut: isMeasured(ran ?? turn) || isMeasured(asked),
       span: spanAt(ran),
     };
   };
-  return steps.filter((step) => step.kind === "call").map(identityOf);
+  return steps.flatMap((step) => {
+    if (step.kind === "model") turn = step.span;
+    return step.kind === "call" ? identityOf(step) : [];
+  });
 }

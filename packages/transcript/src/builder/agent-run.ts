@@ -1,5 +1,6 @@
 import { append } from "../../../core/src/index.js";
-import { mayBeSameCall } from "../matching/same-call.js";
+import { argumentsAgree, mayBeSameCall } from "../matching/same-call.js";
+import { sameTool } from "../matching/same-tool.js";
 import type { Message } from "../messages/message.js";
 import { messagesAfter, messagesOf } from "../span-tree/histories.js";
 import { inRunOrder } from "../span-tree/run-order.js";
@@ -8,9 +9,11 @@ import { areTwins } from "../span-tree/twins.js";
 import { CallFinder } from "./call-finder.js";
 import type { Call, Entry, LooseResult, Run, Turn } from "./entries.js";
 import { MessageReader } from "./message-reader.js";
+import { CUT_OFF } from "./step-writer.js";
 
 /** Sub-agents nest this deep only in damaged data. */
-export const MAX_DEPTH = 100;
+const MAX_DEPTH = 100;
+const LATE_PROMPT = "a model's span showed its prompt only after its tools had run";
 
 /** What each span that has been read became, by its id. The runs of one conversation share it. */
 export class SpansRead {
@@ -75,7 +78,7 @@ export class AgentRun implements Run {
     this.acts ||= kind === "agent" || kind === "tool" || Boolean(calls?.length);
     this.ranModel ||= kind === "agent" || kind === "model";
     // Later prompts repeat what other spans show, but the lost end of the first may have held results.
-    if (historyCut && !this.#sawPrompt) this.lost = "cut";
+    if (historyCut && !this.#sawPrompt) this.lost = CUT_OFF;
     this.#sawPrompt ||= Boolean(history ?? historyCut);
     if (kind === "model") this.#readModel(node, position);
     else if (kind === "tool" || retrieval) this.#messages.noteRead(node);
@@ -88,7 +91,7 @@ export class AgentRun implements Run {
     const last = this.#lastAnswered;
     const twin = last?.node && areTwins(last.node, node) ? last : undefined;
     const known = spans.map(({ spanId }) => this.#read.turns.get(spanId)).find(Boolean);
-    // A span round a whole loop looks like the model span inside it, until a longer prompt follows there.
+    // A span around a whole agent loop is first merged with the request inside it. A longer prompt shows a new turn.
     const turn = known
       ? messagesAfter(known.node?.activity.history, history)
         ? undefined
@@ -96,12 +99,12 @@ export class AgentRun implements Run {
       : (twin ?? this.#turnInside(node));
     const promptIsNew = turn && this.#messages.readModelAgain(turn, node, position);
     // Its messages now stand after this turn's results, which makes those look further from the next call than they are.
-    if (promptIsNew && turn.calls.some(({ index }) => index !== undefined)) this.lost = "late prompt";
+    if (promptIsNew && turn.calls.some(({ index }) => index !== undefined)) this.lost = LATE_PROMPT;
     this.#lastAnswered = turn ?? this.#messages.readModel(node, position);
     for (const { spanId } of spans) this.#read.turns.set(spanId, this.#lastAnswered);
   }
 
-  /** The first turn with a tool that ran inside this model span, while that was still open and showed nothing. */
+  /** The turn that was made for the tools that ran inside this model span, when it was still open and empty. */
   #turnInside({ start, traceId }: SpanNode): Turn | undefined {
     const isInside = (entry: Entry): boolean =>
       entry.kind === "turn" &&
@@ -112,7 +115,7 @@ export class AgentRun implements Run {
     return first?.kind === "turn" ? first : undefined;
   }
 
-  /** The node if it is a tool span. If no model asked for it but did ask for each tool inside it, those instead. */
+  /** The calls' spans at this node. A tool span that no model asked for, around some that it did, only groups those. */
   #toolsIn(node: SpanNode, position: number): readonly SpanNode[] {
     if (!node.activity.call) return [];
     const isKnown = (tool: SpanNode): boolean => this.#find(tool, position) !== undefined;
@@ -135,10 +138,10 @@ export class AgentRun implements Run {
 
   /** Gives a tool span to the call that it records, and makes that call if nothing else has shown it. */
   #attach(node: SpanNode, position: number, merged: Entry[]): Call {
-    let call = this.#find(node, position);
+    const last = merged.at(-1) ?? this.entries.at(-1);
+    let call = this.#find(node, position) ?? (last?.kind === "turn" ? askedIn(last, node) : undefined);
     if (!call) {
       call = { request: node.activity.call ?? { tool: "" }, position, nodes: [], onlyInSpans: true };
-      const last = merged.at(-1) ?? this.entries.at(-1);
       if (last?.kind === "turn" && takes(last, node)) last.calls.push(call);
       else merged.push({ kind: "turn", position, calls: [call] });
       this.#messages.noteCall(call);
@@ -153,7 +156,12 @@ export class AgentRun implements Run {
     this.#innerRuns.set(call, inner);
     call.inner = inner;
     if (this.#depth < MAX_DEPTH) inner.readSpans(children);
-    else Object.assign(inner, { lost: "too deep", acts: true, ranModel: true });
+    else
+      Object.assign(inner, {
+        lost: `calls nested more than ${MAX_DEPTH} deep were left out`,
+        acts: true,
+        ranModel: true,
+      });
   }
 
   /**
@@ -191,7 +199,8 @@ function isOnlyPrompt(agent: SpanNode): boolean {
   if (!history || (ranModel && !running)) return false;
   // A step of another agent that runs no model or tool, such as an output parser, may be given anyone's text. So its
   // input counts only if it is nothing but one answer's calls and their results.
-  if (agent.parent?.activity.kind === "agent" && !running && !descendants([agent]).some(isWork)) {
+  const isAgent = (node: SpanNode | undefined): boolean => node?.activity.kind === "agent";
+  if (isAgent(agent.parent) && !running && descendants([agent]).every(isAgent)) {
     const [answer, ...results] = messagesOf(history);
     return answer?.role === "assistant" && answer.calls.length > 0 && results.every(({ role }) => role === "tool");
   }
@@ -203,13 +212,24 @@ function isOnlyPrompt(agent: SpanNode): boolean {
   return prompt.every(({ role }) => role === "program" || role === "summary") || first?.activity.historyCut === true;
 }
 
-function isWork({ activity }: SpanNode): boolean {
-  return activity.kind !== "agent";
+/**
+ * The call in the latest turn that a tool span records, where neither its id nor its arguments say so. A framework may
+ * give the span an id of its own or convert the arguments, and a second instrumentation may record the call again.
+ */
+function askedIn({ node: model, calls }: Turn, { traceId, activity: { call: seen, recorder } }: SpanNode) {
+  if (!seen || model?.traceId !== traceId) return undefined;
+  const open = calls.filter(
+    ({ request, nodes, onlyInSpans }) =>
+      !onlyInSpans &&
+      sameTool(request.tool, seen.tool) &&
+      nodes.every(({ activity }) => activity.recorder !== recorder),
+  );
+  return open.find(({ request }) => argumentsAgree(request, seen)) ?? open.find(({ nodes }) => nodes.length === 0);
 }
 
 /**
- * A model span that doesn't show its calls made all that follow it, unless its tools run inside it and it has ended.
- * Otherwise calls share a turn until one ends.
+ * Whether a call that only its tool span shows belongs to this turn. A model span that doesn't show its calls made all
+ * that follow it, unless its tools run inside it and it has ended. Otherwise calls share a turn until one of them ends.
  */
 function takes({ closed, node: model, calls }: Turn, node: SpanNode): boolean {
   if (closed) return false;

@@ -17,7 +17,7 @@ export class Builder {
   readonly #steps: Step[] = [];
 
   /** @param countedElsewhere Picks the calls to leave out, because spangate's own spans record them. */
-  constructor(countedElsewhere: (call: ToolCall) => boolean = () => false) {
+  constructor(countedElsewhere?: (call: ToolCall) => boolean) {
     this.#writer = new StepWriter((step) => this.#steps.push(step), countedElsewhere);
   }
 
@@ -59,11 +59,10 @@ export interface BuiltMessages {
 export function buildFromMessages(messages: readonly Message<unknown>[]): BuiltMessages {
   const steps: Step[] = [];
   const messageOf = new Map<Step, Message | ToolResult>();
-  const emit = (step: Step, message?: Message | ToolResult): void => {
+  const writer = new StepWriter((step, message) => {
     steps.push(step);
     if (message) messageOf.set(step, message);
-  };
-  const writer = new StepWriter(emit, () => false);
+  });
   const run = new AgentRun(new SpansRead());
   // A whole list needs no values compared, so they can be any JavaScript values.
   run.readList(messages as readonly Message[]);

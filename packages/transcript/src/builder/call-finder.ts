@@ -15,7 +15,7 @@ export class CallFinder {
   #alongside: ReadonlyMap<SpanNode, readonly SpanNode[]> = new Map();
   #latest: readonly SpanNode[] = [];
 
-  /** Readies it for more calls that a model asked for, and for the tool spans among `nodes`. */
+  /** Call it before `find`, with the calls that models newly asked for and the spans that are about to be looked up. */
   expect(requested: readonly Call[], nodes: readonly SpanNode[]): void {
     for (const call of requested) {
       this.#requested.add(call.request, call);

@@ -8,14 +8,11 @@ import type { RetrievalObservation } from "../spans/observation.js";
 
 export interface Run {
   readonly entries: readonly Entry[];
-  /** An agent or a tool call is in it. Without either, it is only a tool asking a model for some text. */
+  /** It has an agent's span or a tool call. Without either, it is only a tool that asks a model for some text. */
   readonly acts: boolean;
   readonly ranModel: boolean;
-  /**
-   * Why its steps don't show all that happened, in order: its first prompt was cut off, it is nested too deeply to
-   * read, or a prompt's new messages came only after the calls that answered them were written.
-   */
-  readonly lost: "cut" | "too deep" | "late prompt" | undefined;
+  /** Why its steps don't show all that happened in the right order, if they don't. */
+  readonly lost: string | undefined;
 }
 
 export interface Call {

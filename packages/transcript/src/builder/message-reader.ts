@@ -29,6 +29,7 @@ export class MessageReader {
   #entries: Entry[] = [];
   #newCalls: Call[] = [];
   #last: Entry | undefined;
+  #lastTurn: Turn | undefined;
   readonly #calls = new CallIndex<Call>();
   /** How many copies of each message have been taken, and the trace that last sent it. */
   readonly #taken = new Map<Message, { copies: number; traceId: string }>();
@@ -73,7 +74,7 @@ export class MessageReader {
     const previous = last?.kind === "turn" && last.calls.length === 0 ? last.node?.activity : undefined;
     // A request that gave nothing and was sent again is one turn.
     if (history && previous?.history === history && !previous.calls && !previous.historyCut) this.#entries.pop();
-    const turn = this.#add({ kind: "turn", position, calls: [], node });
+    const turn = this.#addTurn({ node });
     calls.reduce((latest, request, index) => this.#addCall(latest, request, index).turn, turn);
     this.#answers.add(node.activity.answer);
     this.#resultDue = false;
@@ -142,8 +143,12 @@ export class MessageReader {
     let turn = this.#node ? undefined : goesOn && this.#last?.kind === "turn" ? this.#last : this.#addTurn();
     if (turn && text) turn.text = turn.text ? `${turn.text}\n${text}` : text;
     if (text && this.#hasRead) this.#answers.add(answerKey(text));
+    // A step that runs tools is given only the latest answer, so an equal call in an earlier turn is another call.
+    const isStep = this.#node?.activity.kind === "agent" && !cursor.previous;
+    const mayRepeat = (call: Call, { id }: ToolCall): boolean =>
+      !cursor.shown.has(call) && (!isStep || id !== undefined || call.position >= (this.#lastTurn?.position ?? 0));
     for (const request of calls) {
-      let [call] = this.#node ? this.#calls.find(request, (each) => !cursor.shown.has(each)) : [];
+      let [call] = this.#node ? this.#calls.find(request, (each) => mayRepeat(each, request)) : [];
       if (call) this.#confirm(call, request);
       else ({ call, turn } = this.#addCall(turn ?? this.#turnThatLacksCalls() ?? this.#addTurn(), request));
       cursor.shown.add(call);
@@ -151,7 +156,7 @@ export class MessageReader {
     }
   }
 
-  /** The latest turn, if the calls that a prompt now shows can be its own, which its span didn't show. */
+  /** The latest turn, if its span didn't show its calls. Those that a later prompt shows then belong to it. */
   #turnThatLacksCalls(): Turn | undefined {
     const last = this.#last;
     if (last?.kind !== "turn" || last.closed) return undefined;
@@ -199,7 +204,8 @@ export class MessageReader {
     const last = this.#last;
     const turn = last?.kind === "turn" ? last : undefined;
     const asked = turn?.calls.filter((call) => !call.onlyInSpans) ?? [];
-    const inTrace = turn?.node && turn.node.traceId === this.#node?.traceId ? turn.node.activity : undefined;
+    const model = (last?.kind === "result" ? undefined : this.#lastTurn)?.node;
+    const inTrace = model && model.traceId === this.#node?.traceId ? model.activity : undefined;
     const awaitsResult = inTrace !== undefined && asked.some(({ result }) => !result);
     const afterModel = this.#cursor.previous?.role === "assistant";
     let relayed = false;
@@ -218,7 +224,7 @@ export class MessageReader {
       relayed =
         (isInLoop && inTrace?.history !== undefined && !inTrace.historyCut) || this.#answers.has(answerKey(text));
     }
-    // The answer just before it came in a turn that has no span here.
+    // The model answered just before this message, in a turn that has no span here and so needs an entry.
     if (this.#node && afterModel && last && (!turn || asked.some(({ result }) => result))) this.#addTurn();
     if (message.role === "system" || message.role === "user") this.#inputs[message.role]++;
     this.#add({ kind: "input", ...this.#place(), message, relayed });
@@ -228,7 +234,7 @@ export class MessageReader {
   #addCall(given: Turn, request: ToolCall, index?: number): { call: Call; turn: Turn } {
     const { position, node, closed, calls } = given;
     const continues = closed || calls.at(-1)?.request.providerResult !== undefined;
-    const turn = continues ? this.#add({ kind: "turn", position: this.#position, calls: [], node, continues }) : given;
+    const turn = continues ? this.#addTurn({ node, continues }) : given;
     const { span } = this.#place();
     const call = {
       request,
@@ -250,19 +256,18 @@ export class MessageReader {
     return call;
   }
 
-  #addTurn(): Turn {
-    return this.#add({ kind: "turn", position: this.#position, calls: [] });
+  #addTurn(known?: Pick<Turn, "node" | "continues">): Turn {
+    this.#lastTurn = { kind: "turn", position: this.#position, calls: [], ...known };
+    this.#add(this.#lastTurn);
+    return this.#lastTurn;
   }
 
   #place() {
     return { position: this.#position, span: this.#node?.activity.spans[0] };
   }
 
-  #add(entry: Turn): Turn;
-  #add(entry: Entry): Entry;
-  #add(entry: Entry): Entry {
+  #add(entry: Entry): void {
     this.#entries.push(entry);
     this.#last = entry;
-    return entry;
   }
 }

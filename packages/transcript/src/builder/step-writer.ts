@@ -2,23 +2,19 @@ import type { CallStep, InputStep, Step } from "../../../core/src/index.js";
 import { mergeRequests, mergeToolSpans } from "../matching/same-call.js";
 import { sameJson } from "../matching/same-json.js";
 import type { Captured, Message, ToolCall, ToolResult } from "../messages/message.js";
-import { MAX_DEPTH } from "./agent-run.js";
 import type { Call, Entry, Input, Run, Turn } from "./entries.js";
 
 export const CUT_OFF = "a length limit cut off some content; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT";
 const NO_DOCUMENTS =
   "a retrieval doesn't show its documents, so they can't be told from a prompt's own words; turn on content capture";
-const WHY_LOST = {
-  cut: CUT_OFF,
-  "too deep": `calls nested more than ${MAX_DEPTH} deep were left out`,
-  "late prompt": "a model's span showed its prompt only after its tools had run",
-};
 
 /**
  * How far to write. While an agent runs, later spans can still add to its latest turn, so `ran` stops after the last
  * call that has a tool span and `asked` after the last call. `end` is for a conversation that is over.
  */
 export type Extent = "ran" | "asked" | "end";
+
+type Emit = (step: Step, message?: Message | ToolResult) => void;
 
 /** How much of a run is written. */
 interface Progress {
@@ -37,17 +33,14 @@ export class StepWriter {
   readonly incomplete = new Set<string>();
   /** Calls that only gave a model's answer its shape. */
   structuredOutputs = 0;
-  readonly #emit: (step: Step, message?: Message | ToolResult) => void;
+  readonly #emit: Emit;
   readonly #countedElsewhere: (call: ToolCall) => boolean;
   readonly #progress = new Map<Run, Progress>();
   #calls = 0;
   #hasTurn = false;
   #hasRead = false;
 
-  constructor(
-    emit: (step: Step, message?: Message | ToolResult) => void,
-    countedElsewhere: (call: ToolCall) => boolean,
-  ) {
+  constructor(emit: Emit, countedElsewhere: (call: ToolCall) => boolean = () => false) {
     this.#emit = emit;
     this.#countedElsewhere = countedElsewhere;
   }
@@ -58,7 +51,7 @@ export class StepWriter {
     const lastTurn = unwritten.findLastIndex(({ kind }) => kind === "turn");
     if (lastTurn < 0 && extent !== "end") return;
     const progress = known ?? this.#begin(run, depth);
-    if (run.lost && run.lost !== progress.lost) this.#miss(WHY_LOST[run.lost]);
+    if (run.lost && run.lost !== progress.lost) this.#miss(run.lost);
     progress.lost = run.lost;
     const lastPrompt = unwritten.findLastIndex((entry) => entry.kind === "turn" && entry.node?.activity.history);
     for (const [index, entry] of unwritten.entries()) {
@@ -160,7 +153,7 @@ export class StepWriter {
     if (call.inner?.acts) this.write(call.inner, isRunning(call) ? extent : "end", depth + 1);
   }
 
-  /** Writes the results that the model had by its `next` entry. With none, the conversation is over. */
+  /** Writes the results that came before the `next` entry, which is undefined when the conversation is over. */
   #results(progress: Progress, depth: number, next: Entry | undefined): void {
     const isMidAnswer = next?.kind === "turn" && next.continues;
     progress.open = progress.open.filter((call) => {
@@ -210,7 +203,7 @@ function isStructuredOutput({ nodes, result, request }: Call, { node }: Turn): b
   return nodes.length === 0 && !result && offered?.length === 1 && offered[0]?.name === request.tool;
 }
 
-/** A call from all that shows it. The tool's own span is believed over a message, unless the message shows a refusal. */
+/** Merges all records of a call. The tool's own span is believed over a message, unless the message shows a refusal. */
 export function accountOf({ request, nodes, result }: Call): { request: ToolCall; result: ToolResult | undefined } {
   const [first, ...others] = nodes.flatMap(({ activity }) => activity.call ?? []);
   if (!first) return { request, result };

@@ -1,13 +1,8 @@
-import { append, digest, type Json } from "../../../core/src/index.js";
+import { append, digest, isObject } from "../../../core/src/index.js";
 import type { ToolCall } from "../messages/message.js";
 import type { ToolObservation } from "../spans/observation.js";
 import { keyOfJson, sameJson } from "./same-json.js";
 import { sameTool } from "./same-tool.js";
-
-/** Some instrumentation records a lone argument without its name, or the arguments as Python prints them. */
-function isNamed(args: unknown): args is Record<string, Json> {
-  return typeof args === "object" && args !== null && !Array.isArray(args);
-}
 
 /** A short name for the call's tool and arguments, which doesn't show them. */
 export function signatureOf(call: ToolCall): string {
@@ -24,13 +19,14 @@ export function mayBeSameCall(a: ToolCall, b: ToolCall): boolean {
 /** A framework may fill in defaults, so only the arguments that both have are compared. */
 export function argumentsAgree(a: ToolCall, b: ToolCall): boolean {
   const [mine, theirs] = [a.arguments, b.arguments];
-  if (!isNamed(mine) || !isNamed(theirs)) return true;
+  // Some instrumentation records a lone argument without its name.
+  if (!isObject(mine) || !isObject(theirs)) return true;
   return Object.keys(mine).every((key) => !Object.hasOwn(theirs, key) || sameJson(theirs[key], mine[key]));
 }
 
 /** Merges two records of one call, and keeps whichever shows more of its arguments. */
 export function mergeRequests(first: ToolCall, second: ToolCall): ToolCall {
-  const useSecond = first.arguments === undefined || (!isNamed(first.arguments) && isNamed(second.arguments));
+  const useSecond = first.arguments === undefined || (!isObject(first.arguments) && isObject(second.arguments));
   return {
     tool: first.tool,
     id: first.id ?? second.id,

@@ -12,7 +12,7 @@ export const OPENING_CALL = -1;
 
 /** The calls and traces that can tie a part to other parts, by keys that are the same in every part. */
 export interface CallLinks {
-  /** The calls and the trace that it refers back to, each with a rank. It continues the maker of the highest. */
+  /** The calls and the trace that it refers back to, ranked by how recent they are. The most recent decides. */
   readonly sought: ReadonlyMap<string, number>;
   /** Its trace and the calls that it asks for, and whether each may still be waiting to run. */
   readonly made: ReadonlyMap<string, boolean>;

@@ -13,6 +13,8 @@ export interface History {
  * grows with the number of turns and not with its square.
  */
 export class Histories {
+  /** How many lists it keeps. A prompt that changes near its start, as when it tells the time, adds one for each message. */
+  size = 0;
   /** Each message, with the lists that end in it. Those are looked up by the list that they extend. */
   readonly #messages = new Map<string, { message: Message; ends: Map<History | undefined, History> }>();
   /** The list that last extended each list. It nearly always does so next too, and comparing is cheaper than hashing. */
@@ -22,6 +24,11 @@ export class Histories {
   #lastAdded: readonly Message[] = [];
   readonly #lastLists: History[] = [];
   #latestDefinitions: readonly ToolDefinition[] | undefined;
+
+  /** Whether most of what it keeps is no part of the latest prompt. */
+  get isMostlyStale(): boolean {
+    return this.size > 2 * this.#lastLists.length + 200;
+  }
 
   add(messages: readonly Message[]): History | undefined {
     // A prompt nearly always starts with the very objects of the one before, which then need no look-up.
@@ -34,7 +41,7 @@ export class Histories {
     return lists.at(-1);
   }
 
-  /** This table's list for one that another table keeps. */
+  /** The same list of messages as `history`, which another table made, in this table. */
   adopt(history: History | undefined): History | undefined {
     const unknown: History[] = [];
     for (let at = history; at && !this.#adopted.has(at); at = at.before) unknown.push(at);
@@ -47,6 +54,7 @@ export class Histories {
     const latest = this.#latest.get(before);
     if (latest && sameJson(latest.message, given)) return latest;
     const { message, ends } = keep(this.#messages, keyOfJson(given), { message: given, ends: new Map() });
+    if (!ends.has(before)) this.size++;
     const history = keep(ends, before, { message, before });
     this.#latest.set(before, history);
     return history;

@@ -61,7 +61,7 @@ export function joinTraces(
   return groups;
 }
 
-/** The id without a number such as " (2)". A real id may clash with the name of a repeat, so they are joined together. */
+/** The id without a number such as " (2)". A real id may look like a repeat's name, so both must be grouped at once. */
 export function familyOf(conversationId: string): string {
   return conversationId.replace(/(?: \(\d{1,9}\)){1,9}$/, "");
 }

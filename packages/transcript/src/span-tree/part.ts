@@ -10,7 +10,7 @@ export interface Part {
   readonly conversationId: string | undefined;
   readonly start: bigint;
   readonly end: bigint;
-  /** It is a single span, alone in its trace. */
+  /** Its trace is a single span, or a tool's span with only that call's own work under it, such as an HTTP request. */
   readonly lone: boolean;
   /** A span's parent isn't among the trace's spans. */
   readonly orphaned: boolean;
@@ -28,16 +28,19 @@ export function partsOf(
   const groups = new Map<string | undefined, Tree[]>();
   // A gateway may serve the calls of several agents in one trace, each with a link to its caller.
   for (const tree of treesOf(traceId, records)) append(groups, tree.conversationId ?? tree.root.caller?.traceId, tree);
+  const isLone = ({ root: { activity, children } }: Tree): boolean =>
+    records.get(activity.spans[0].spanId)?.parentSpanId === undefined &&
+    (records.size === 1 || (activity.call !== undefined && children.length === 0));
   return [...groups.values()].map((trees) => ({
     traceId,
     conversationId: trees[0]?.conversationId,
     start: trees[0]?.root.start ?? 0n,
     end: trees[0]?.root.end ?? 0n,
-    lone: records.size === 1 && !trees[0]?.orphaned,
     // A whole agent under a caller in another service lacks nothing.
     orphaned: trees.some(({ orphaned, root }) => orphaned && root.activity.kind !== "agent"),
     ownCalls,
     roots: tidy(trees.map(({ root }) => root)),
+    lone: trees.length === 1 && trees.every(isLone),
   }));
 }
 

@@ -4,7 +4,7 @@ import type { RetrievalObservation } from "../spans/observation.js";
 import { adopt, byTime, descendants, isWithin, type SpanNode } from "./trace-tree.js";
 import { mergeModels, withoutTwins } from "./twins.js";
 
-/** Makes one node of each model turn and each nested record of a call, and puts sub-agents under their calls. */
+/** Merges the spans that record the same request, call or retrieval, and puts sub-agents under their calls. */
 export function tidy(roots: readonly SpanNode[]): SpanNode[] {
   for (const node of descendants(roots).reverse()) {
     if (node.activity.kind === "tool") foldIntoTool(node);
@@ -53,7 +53,9 @@ function foldIntoModel(node: SpanNode): void {
     node.activity = { ...node.activity, kind: "agent", name: undefined, calls: undefined };
     return;
   }
-  for (const child of inner) {
+  // One that starts after a tool has run here is the next request. Spring AI nests the turns of a stream in that way.
+  const tools = node.children.filter(({ activity }) => activity.call);
+  for (const child of inner.filter(({ start }) => tools.every((tool) => start <= tool.start || start < tool.end))) {
     node.activity = mergeModels(node.activity, child.activity);
     absorb(node, child);
   }
