@@ -19,10 +19,14 @@ export interface Assembled {
 
 /** Builds the conversation of a group of parts. Undefined when spangate's own spans hold all of it. */
 export function assemble(id: string, parts: readonly Part[]): Assembled | undefined {
-  const ownCalls = parts.flatMap((part) => part.ownCalls ?? []);
+  const ownCalls = parts.flatMap((part) => (typeof part.ownCalls === "object" ? part.ownCalls : []));
+  // With the gate's spans in other traces, only a tool span that isn't marked as gated shows a call that they lack.
+  const elsewhere = parts.some((part) => part.ownCalls === "elsewhere");
   const roots = parts.flatMap((part) => part.roots);
   const activities = descendants(roots).map(({ activity }) => activity);
-  const builder = new Builder((call) => ownCalls.some((own) => mayBeSameCall(own, call)));
+  const builder = new Builder(
+    (call, hasSpan) => (elsewhere && !hasSpan) || ownCalls.some((own) => mayBeSameCall(own, call)),
+  );
   builder.read(roots);
   const steps = builder.takeSteps("end");
   if (!steps.some(({ kind }) => kind === "call")) {

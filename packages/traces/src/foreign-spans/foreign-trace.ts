@@ -16,7 +16,7 @@ export class ForeignTrace {
   readonly #traceId: string;
   readonly #histories: Histories;
   readonly #records = new Map<string, SpanRecord>();
-  #ownCalls: ToolCall[] | undefined;
+  #ownCalls: ToolCall[] | "elsewhere" | undefined;
 
   constructor(traceId: string, histories: Histories) {
     this.#traceId = traceId;
@@ -26,7 +26,7 @@ export class ForeignTrace {
   add(span: ForeignSpan): void {
     const { spanId, end } = span;
     const gated = isFlagged(span, ATTRIBUTE.gated);
-    if (gated) this.addOwn(undefined);
+    if (gated) this.#ownCalls ??= "elsewhere";
     const known = this.#records.get(spanId);
     // A span that was exported while it ran comes again when it ends.
     if (known && known.end >= end) return;
@@ -35,7 +35,7 @@ export class ForeignTrace {
 
   /** Notes one of spangate's own spans, with its call if it has one, so that what it recorded isn't counted again. */
   addOwn(call: ToolCall | undefined): void {
-    this.#ownCalls ??= [];
+    if (!Array.isArray(this.#ownCalls)) this.#ownCalls = [];
     if (call) this.#ownCalls.push(call);
   }
 

@@ -1,8 +1,8 @@
 import type { Step } from "../../../core/src/index.js";
-import type { Message, ToolCall, ToolResult } from "../messages/message.js";
+import type { Message, ToolResult } from "../messages/message.js";
 import { descendants, type SpanNode } from "../span-tree/trace-tree.js";
 import { AgentRun, SpansRead } from "./agent-run.js";
-import { accountOf, type Extent, StepWriter } from "./step-writer.js";
+import { accountOf, type CallFilter, type Extent, StepWriter } from "./step-writer.js";
 
 /**
  * Turns one conversation's spans into the steps that the engine judges. It is incremental: the span processor gives it
@@ -17,7 +17,7 @@ export class Builder {
   readonly #steps: Step[] = [];
 
   /** @param countedElsewhere Picks the calls to leave out, because spangate's own spans record them. */
-  constructor(countedElsewhere?: (call: ToolCall) => boolean) {
+  constructor(countedElsewhere?: CallFilter) {
     this.#writer = new StepWriter((step) => this.#steps.push(step), countedElsewhere);
   }
 

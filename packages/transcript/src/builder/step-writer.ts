@@ -14,6 +14,7 @@ const NO_DOCUMENTS =
  */
 export type Extent = "ran" | "asked" | "end";
 
+export type CallFilter = (call: ToolCall, hasSpan: boolean) => boolean;
 type Emit = (step: Step, message?: Message | ToolResult) => void;
 
 /** How much of a run is written. */
@@ -34,13 +35,13 @@ export class StepWriter {
   /** Calls that only gave a model's answer its shape. */
   structuredOutputs = 0;
   readonly #emit: Emit;
-  readonly #countedElsewhere: (call: ToolCall) => boolean;
+  readonly #countedElsewhere: CallFilter;
   readonly #progress = new Map<Run, Progress>();
   #calls = 0;
   #hasTurn = false;
   #hasRead = false;
 
-  constructor(emit: Emit, countedElsewhere: (call: ToolCall) => boolean = () => false) {
+  constructor(emit: Emit, countedElsewhere: CallFilter = () => false) {
     this.#emit = emit;
     this.#countedElsewhere = countedElsewhere;
   }
@@ -126,7 +127,7 @@ export class StepWriter {
     const mayShapeAnswer = wentOn || this.structuredOutputs > 0;
     for (const call of calls.slice(progress.calls, due)) {
       if (mayShapeAnswer && isStructuredOutput(call, turn)) this.structuredOutputs++;
-      else if (!this.#countedElsewhere(call.request)) {
+      else if (!this.#countedElsewhere(call.request, call.nodes.length > 0)) {
         call.index = this.#calls++;
         progress.open.push(call);
         this.#emit({ ...this.#call(call), ...(isResumed && { sameTurn: true }) });

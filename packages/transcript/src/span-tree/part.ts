@@ -14,8 +14,8 @@ export interface Part {
   readonly lone: boolean;
   /** A span's parent isn't among the trace's spans. */
   readonly orphaned: boolean;
-  /** The calls that spangate recorded in the trace, if it recorded a request there. */
-  readonly ownCalls: readonly ToolCall[] | undefined;
+  /** The calls that spangate recorded in the trace, or `elsewhere` if it gated some and recorded them in other traces. */
+  readonly ownCalls: readonly ToolCall[] | "elsewhere" | undefined;
   readonly roots: readonly SpanNode[];
 }
 
@@ -23,7 +23,7 @@ export interface Part {
 export function partsOf(
   traceId: string,
   records: ReadonlyMap<string, SpanRecord>,
-  ownCalls?: readonly ToolCall[],
+  ownCalls?: Part["ownCalls"],
 ): Part[] {
   const groups = new Map<string | undefined, Tree[]>();
   // A gateway may serve the calls of several agents in one trace, each with a link to its caller.
