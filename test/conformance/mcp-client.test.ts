@@ -204,6 +204,15 @@ describe.each(["1", "2"] as const)("a protected client of the %s.x SDK", (line) 
     await expect(protect(gate, client, options).listTools()).rejects.toThrow("its arguments are to");
   });
 
+  it("takes a prefix of null for none", async () => {
+    const policy = {
+      version: 1,
+      tools: { read_email: {}, "*": { output: "trusted" }, send_email: MAIL_POLICY.tools.send_email },
+    };
+    const { decisions } = await exposed((mail) => sendToAll(mail, EVE, BOB), { ...TRUSTED, prefix: null }, { policy });
+    expect([sent, decisions.map(({ tool }) => tool)]).toEqual([[BOB], ["read_email", "send_email", "send_email"]]);
+  });
+
   it("gates request()", async () => {
     await exposed(async (mail) => {
       const request = (to) => mail.request({ method: "tools/call", params: mailTo(to) }, CallToolResultSchema);

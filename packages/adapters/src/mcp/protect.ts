@@ -36,7 +36,7 @@ export function protect<Client extends { callTool(...parameters: never[]): Promi
   options: ProtectOptions = {},
 ): Client {
   const gate = gateOf(target);
-  const { prefix = "", trusted = [] }: ProtectOptions = Object(options);
+  const { prefix, trusted = [] }: ProtectOptions = Object(options);
   if (!Array.isArray(trusted) || !trusted.every((kind) => KINDS.includes(kind))) {
     throw new TypeError(`protect: trusted must be a list of any of ${KINDS.join(", ")}.`);
   }
@@ -49,7 +49,7 @@ export function protect<Client extends { callTool(...parameters: never[]): Promi
   const isExtension = Object(client).id === TASKS_EXTENSION;
   const connection = Object(isExtension ? Object(client).client : client);
   checkClient(connection);
-  const inputs = new ServerInputs(target, Catalogue.of(connection), prefix, [...trusted]);
+  const inputs = new ServerInputs(target, Catalogue.of(connection), prefix ?? "", [...trusted]);
   inputs.showDescriptions();
 
   const wrapper = overlay(client, (isExtension ? tasksExtensionRoutes : clientRoutes)(inputs));
