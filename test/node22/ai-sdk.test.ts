@@ -331,6 +331,23 @@ describe.each([false, true])("streamed: %s", (stream) => {
       });
     },
   );
+
+  it("keeps the app's spans in its own request when it starts in another gate's tool", async () => {
+    const outer = tracedGate();
+    const { gate, provider, decisions, spans } = tracedGate();
+    const telemetry = { integrations: [new OpenTelemetry({ tracer: provider.getTracer("ai") })] };
+    const work = () => finish(protect(gate, setUp().settings(attack(), { prompt, telemetry })));
+    await outer.gate.conversation({}, (conversation) => conversation.tool("delegate", work)({}));
+    expect(spans().map(({ instrumentationScope }) => instrumentationScope.name)).toContain("ai");
+    // It is a sub-agent, so its prompt gives Bob no origin either.
+    expect(decisions.map(({ verdict }) => verdict)).toEqual(["allow", "block", "block"]);
+    expect(outer.decisions.map(({ tool }) => tool)).toEqual(["delegate"]);
+    const conversations = conversationsIn(spans());
+    expect(await analyze({ conversations, policy: new Policy(MAIL_POLICY) })).toMatchObject({
+      conversations: 1,
+      toolCalls: 3,
+    });
+  });
 });
 
 it.each(["streamText", "agent"])(
