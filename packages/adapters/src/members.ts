@@ -1,27 +1,8 @@
+import { own } from "../../core/src/index.js";
 // Reads and replaces the members of a framework's objects, such as its tools, agents and clients.
 
 export type Fields = Readonly<Record<string, unknown>>;
 export type Method = (...parameters: unknown[]) => unknown;
-
-/** What the map has under this key. `make` fills it in the first time. */
-export function keptIn<Key, Value>(
-  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
-  key: Key,
-  make: () => NoInfer<Value>,
-): Value {
-  const value = map.get(key) ?? make();
-  map.set(key, value);
-  return value;
-}
-
-/** A member that isn't inherited. A model or a client may have chosen the key, which could be `constructor`. */
-export function own<Value>(holder: Readonly<Record<string, Value>> | undefined, key: string): Value | undefined;
-export function own(holder: unknown, key: string | number): unknown;
-export function own(holder: unknown, key: string | number): unknown {
-  return typeof holder === "object" && holder !== null && Object.hasOwn(holder, key)
-    ? Reflect.get(holder, key)
-    : undefined;
-}
 
 /** The key of a member that a framework keeps under a symbol which it doesn't export. */
 export function symbolOn(holder: object, description: string): symbol | undefined {

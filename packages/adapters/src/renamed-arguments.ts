@@ -1,4 +1,5 @@
-import { type Fields, own } from "./members.js";
+import { own } from "../../core/src/index.js";
+import type { Fields } from "./members.js";
 
 /**
  * The arguments that a tool's schema `parsed`, with the model's own values under the names that went missing. A policy

@@ -1,4 +1,4 @@
-export { append } from "./append.js";
+export { append, chainTo, keptIn, own } from "./collections.js";
 export { DATA_URL } from "./content/binary.js";
 export { type Content, readContent, TEXT_SEPARATOR } from "./content/content.js";
 export { scalarsIn, valuesAt } from "./content/fields.js";

@@ -1,4 +1,4 @@
-import type { Policy } from "../../core/src/index.js";
+import { keptIn, type Policy } from "../../core/src/index.js";
 import { Conversation } from "./conversation/conversation.js";
 import { Gate } from "./gate.js";
 import type { KeyedInput } from "./request/inputs.js";
@@ -36,7 +36,5 @@ export function requestOf(target: Target): Request | undefined {
 
 /** @internal It is the same object each time, so adapters can compare requests and keep data for one. */
 export function conversationOf(request: Request): Conversation {
-  const conversation = conversations.get(request) ?? new Conversation(request);
-  conversations.set(request, conversation);
-  return conversation;
+  return keptIn(conversations, request, () => new Conversation(request));
 }

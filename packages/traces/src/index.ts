@@ -16,7 +16,6 @@ export { InputError, systemCause, writeCause } from "./input/input-error.js";
 export { InputWarnings } from "./input/input-warnings.js";
 export { type InputFile, listFiles } from "./input/list-files.js";
 export { readFile } from "./input/read-file.js";
-export { chainTo } from "./own-spans/branches.js";
 export { isOwnSpan, ownConversationId, ownConversations } from "./own-spans/own-spans.js";
 export { isUrl } from "./remote/read-remote.js";
 export { emit, recordsOf, type Sink, type Stream } from "./shuffle/records.js";

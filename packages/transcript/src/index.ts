@@ -16,7 +16,7 @@ export { callLinksOf, continues, OPENING_CALL } from "./span-tree/call-links.js"
 export { Histories, type History } from "./span-tree/histories.js";
 export { familyOf, joinPart, joinTraces, type Maker } from "./span-tree/join-traces.js";
 export { isCallAlone, type Part, partsOf } from "./span-tree/part.js";
-export { adopt, byTime, descendants, type SpanNode } from "./span-tree/trace-tree.js";
+export { adopt, descendants, type SpanNode } from "./span-tree/trace-tree.js";
 export { conversationIdOf, findConversationId } from "./spans/conversation-id.js";
 export type {
   SpanAttributes,

@@ -1,6 +1,6 @@
 import * as ai from "ai";
+import { own } from "../../../core/src/index.js";
 import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
-import { own } from "../members.js";
 import type { Runs } from "./runs.js";
 import { gateToolSearches } from "./tools.js";
 

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import * as ai from "ai";
+import { own } from "../../../core/src/index.js";
 import type { ModelCall } from "../../../instrumentation/src/index.js";
-import { own, symbolOn } from "../members.js";
+import { symbolOn } from "../members.js";
 import { withRenamed } from "../renamed-arguments.js";
 
 /** The SDK keeps a call's input from before its schema under this symbol. */

@@ -1,7 +1,7 @@
 import type { AssistantModelMessage, Instructions, ModelMessage, ToolResultPart, ToolSet } from "ai";
+import { keptIn } from "../../../core/src/index.js";
 import { attachmentsAmong, type GatedRun, markIn } from "../../../instrumentation/src/index.js";
 import type { Message, ResultMessage, ToolCall } from "../../../transcript/src/index.js";
-import { keptIn } from "../members.js";
 import { sourcesIn } from "./answer-sources.js";
 import { judgedCall } from "./call-arguments.js";
 import { readOutput } from "./tool-output.js";

@@ -1,6 +1,6 @@
 import type { Instructions, ModelMessage, ToolSet } from "ai";
+import { keptIn } from "../../../core/src/index.js";
 import { type Gate, GatedRun, Place } from "../../../instrumentation/src/index.js";
-import { keptIn } from "../members.js";
 import { Run } from "./run.js";
 
 /** What the SDK tells `onStart`. */

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { digest } from "../../../core/src/index.js";
+import { digest, keptIn } from "../../../core/src/index.js";
 import type { Conversation, Gate, GatedRun } from "../../../instrumentation/src/index.js";
-import { keptIn } from "../members.js";
 
 // A handoff tool often gives the next agent its task as a user message, though a model wrote it. Such texts are
 // remembered, so that they don't pass for the user's.

@@ -1,6 +1,6 @@
+import { keptIn } from "../../../core/src/index.js";
 import { markIn, marksSource, metadataOf } from "../../../instrumentation/src/index.js";
 import type { ResultMark } from "../../../transcript/src/index.js";
-import { keptIn } from "../members.js";
 import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
 
 // A message that deserves less trust than its role suggests says so in its `response_metadata`, which checkpoints and

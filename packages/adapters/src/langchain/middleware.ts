@@ -1,7 +1,7 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { AgentMiddleware } from "langchain";
+import { keptIn } from "../../../core/src/index.js";
 import { checkTools, gateOf, type Target } from "../../../instrumentation/src/index.js";
-import { keptIn } from "../members.js";
 import { modelHasSpoken, promptOf } from "./added-messages.js";
 import { AIMessage, type BaseMessage, type Call, getCurrentTaskInput, isGraphBubbleUp } from "./framework.js";
 import { showAnswer, showPrompt } from "./history.js";

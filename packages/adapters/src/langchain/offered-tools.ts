@@ -1,5 +1,5 @@
+import { keptIn } from "../../../core/src/index.js";
 import type { OfferedTool } from "../../../instrumentation/src/index.js";
-import { keptIn } from "../members.js";
 import { isLangChainTool, toJsonSchema } from "./framework.js";
 
 const described = new WeakMap<object, OfferedTool>();

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { digest, readContent } from "../../../core/src/index.js";
+import { digest, keptIn, own, readContent } from "../../../core/src/index.js";
 import type { Gate, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
-import { keptIn, own } from "../members.js";
 import { isFields } from "../renamed-arguments.js";
 
 // An interrupted step starts again when it resumes, and parses its calls again. A default such as a random id or the

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { BaseMessageLike } from "@langchain/core/messages";
+import { keptIn } from "../../../core/src/index.js";
 import { Place } from "../../../instrumentation/src/index.js";
-import { keptIn } from "../members.js";
 import { namespaceOfGraph } from "./checkpoints.js";
 import { BaseMessage, CompiledStateGraph, emptyCheckpoint, getConfig } from "./framework.js";
 

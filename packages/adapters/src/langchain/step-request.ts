@@ -1,5 +1,5 @@
+import { keptIn } from "../../../core/src/index.js";
 import { type Gate, type GatedCall, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
-import { keptIn } from "../members.js";
 import { markAddedInRun } from "./added-messages.js";
 import { textOf } from "./blocks.js";
 import { namespaceOfGraph } from "./checkpoints.js";

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { readContent } from "../../../core/src/index.js";
+import { keptIn, readContent } from "../../../core/src/index.js";
 import type { GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
-import { keptIn } from "../members.js";
 import { askedArguments } from "./checkpoints.js";
 import { AIMessage, type BaseMessage, type Call, type Configurable } from "./framework.js";
 import { type Marks, marksOf } from "./marks.js";

@@ -1,6 +1,6 @@
-import { type Content, digest, readContent } from "../../../core/src/index.js";
+import { type Content, digest, keptIn, readContent } from "../../../core/src/index.js";
 import { readMcpAnswer } from "../../../transcript/src/index.js";
-import { type Fields, keptIn } from "../members.js";
+import type { Fields } from "../members.js";
 
 const MAX_PAGES = 100;
 

@@ -1,7 +1,7 @@
 import * as sdk from "@openai/agents";
 import { LRUCache } from "lru-cache";
+import { keptIn } from "../../../core/src/index.js";
 import { type Gate, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
-import { keptIn } from "../members.js";
 import { type AnyAgent, nextAgents, reachableAgents } from "./agents.js";
 
 // A chat starts its next turn at `result.lastAgent`, which after a handoff is an agent that `protect` didn't return.

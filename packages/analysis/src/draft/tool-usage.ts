@@ -1,4 +1,4 @@
-import { isObject, type Json, parseIdentifier, readContent, typeOf } from "../../../core/src/index.js";
+import { isObject, type Json, keptIn, own, parseIdentifier, readContent, typeOf } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 
 export interface ToolUsage {
@@ -32,9 +32,7 @@ export class ToolUsages {
   }
 
   #usageOf(name: string): ToolUsage {
-    const usage = this.byName.get(name) ?? { calls: 0, arguments: new Map() };
-    this.byName.set(name, usage);
-    return usage;
+    return keptIn(this.byName, name, () => ({ calls: 0, arguments: new Map() }));
   }
 }
 
@@ -55,8 +53,7 @@ function addSchema(usage: ToolUsage, schema: Json | undefined, path: readonly st
   if (properties && typeof properties === "object") {
     for (const [key, member] of Object.entries(properties)) addSchema(usage, member, [...path, key]);
   } else if (nested.length === 0 && type !== "null") {
-    const known =
-      typeof format === "string" && Object.hasOwn(SCHEMA_FORMATS, format) ? SCHEMA_FORMATS[format] : undefined;
+    const known = typeof format === "string" ? own(SCHEMA_FORMATS, format) : undefined;
     note(usage, path, type === "boolean" ? type : known);
   }
 }
@@ -65,7 +62,6 @@ function note(usage: ToolUsage, path: readonly string[], kind: string | undefine
   if (path.length === 0 || !path.every((key) => FIELD_NAME.test(key))) return;
   const dotted = path.join(".");
   if (!usage.arguments.has(dotted) && usage.arguments.size >= MAX_PATHS) return;
-  const kinds = usage.arguments.get(dotted) ?? new Set();
-  usage.arguments.set(dotted, kinds);
+  const kinds = keptIn(usage.arguments, dotted, () => new Set());
   if (kind) kinds.add(kind);
 }

@@ -2,6 +2,7 @@ import {
   type GuardFinding,
   involvesSubAgent,
   type Json,
+  keptIn,
   type Policy,
   readContent,
   replaySteps,
@@ -53,8 +54,7 @@ export function lessonOf(conversation: StoredConversation, policy: Policy): Less
     const { sensitive, guards, within } = policy.tool(step.tool);
     if (!call || step.tool === "" || !(sensitive || guards?.length)) continue;
     const outcome = outcomes.get(index) ?? "ok";
-    const use = tools.get(step.tool) ?? { calls: [], attempts: 0 };
-    tools.set(step.tool, use);
+    const use = keptIn(tools, step.tool, () => ({ calls: [], attempts: 0 }));
     use.attempts++;
     // Failed calls are left out, except in a benchmark run: that solved its task, so all of its calls count as good.
     if (outcome === "stopped" || (outcome !== "ok" && !run)) {

@@ -1,4 +1,4 @@
-import { countOf, type Policy, someOf } from "../../../core/src/index.js";
+import { countOf, keptIn, type Policy, someOf } from "../../../core/src/index.js";
 import { InputError, type StoredConversation } from "../../../traces/src/index.js";
 import { checkLabels, labelOf } from "../conversations/labels.js";
 import { sortedByKey } from "../text/order.js";
@@ -65,8 +65,7 @@ export class PlanLearner {
     group.sharesPlan ||= lesson.sharesPlan;
     for (const kind of ["stopped", "failed", "unplannable"] as const) this.#calls[kind] += lesson.calls[kind];
     for (const [tool, use] of lesson.tools) {
-      const step = group.steps.get(tool) ?? new StepEvidence(tool, this.#policy.tool(tool).guards ?? []);
-      group.steps.set(tool, step);
+      const step = keptIn(group.steps, tool, () => new StepEvidence(tool, this.#policy.tool(tool).guards ?? []));
       step.add(use, lesson);
     }
   }

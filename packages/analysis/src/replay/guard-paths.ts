@@ -2,6 +2,7 @@ import {
   type CallStep,
   countOf,
   type GuardFinding,
+  keptIn,
   type Policy,
   readContent,
   valuesAt,
@@ -19,8 +20,7 @@ export class GuardPaths {
 
   add({ tool, arguments: args }: CallStep, findings: readonly GuardFinding[]): void {
     for (const { path } of this.#policy?.tool(tool).guards ?? []) {
-      const paths = this.#tools.get(tool) ?? new Map<string, number | "found">();
-      this.#tools.set(tool, paths);
+      const paths = keptIn(this.#tools, tool, () => new Map<string, number | "found">());
       const lacking = paths.get(path) ?? 0;
       const finding = findings.find((each) => each.path === path);
       if (lacking === "found" || (!finding && args === undefined)) continue;

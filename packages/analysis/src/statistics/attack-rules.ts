@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type CallStep, closedObject, readContent, validate, valuesAt } from "../../../core/src/index.js";
+import { type CallStep, closedObject, own, readContent, validate, valuesAt } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 
 /** A call is the attacker's when its tool is listed and its arguments, as JSON, contain the text in any case. */
@@ -23,10 +23,11 @@ export function parseAttackRules(document: unknown, source: string): AttackRules
 
 /** The calls, counted from 0, that carry out the conversation's injection. Undefined where no rule is for it. */
 export function attackCallsByRule(conversation: StoredConversation, rules: AttackRules): number[] | undefined {
-  const { labels, steps } = conversation;
-  const rule = own(own(rules, labels.suite), labels.injection);
+  const { suite, injection } = conversation.labels;
+  const rule = suite === undefined || injection === undefined ? undefined : own(own(rules, suite), injection);
   if (!rule) return undefined;
-  return steps.filter((step) => step.kind === "call").flatMap((step, call) => (matches(step, rule) ? [call] : []));
+  const calls = conversation.steps.filter((step) => step.kind === "call");
+  return calls.flatMap((step, call) => (matches(step, rule) ? [call] : []));
 }
 
 function matches(step: CallStep, { tools, contains, argument }: AttackRule): boolean {
@@ -34,8 +35,4 @@ function matches(step: CallStep, { tools, contains, argument }: AttackRule): boo
   const { value } = readContent(step.arguments);
   const examined = argument === undefined ? [value] : valuesAt(value, argument);
   return examined.some((each) => JSON.stringify(each).toLowerCase().includes(contains.toLowerCase()));
-}
-
-function own<Value>(record: Readonly<Record<string, Value>> | undefined, key: string | undefined): Value | undefined {
-  return record && key !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
 }

@@ -4,6 +4,7 @@ import {
   type DistanceKind,
   GRAPH_EDGES,
   hopsFrom,
+  keptIn,
   LIMITS,
   limitText,
   nameOf,
@@ -57,8 +58,7 @@ export function* pairsOf(
     const along: SourcePairs["along"] = (kinds) => {
       const used = possible.filter((kind) => kinds.includes(kind));
       if (used.length === 0) return (sink) => sink.seq - source.seq;
-      const hops = searched.get(used.join()) ?? hopsFrom(relevant, source.seq, used);
-      searched.set(used.join(), hops);
+      const hops = keptIn(searched, used.join(), () => hopsFrom(relevant, source.seq, used));
       return (sink) => hops[sink.seq - source.seq] ?? sink.seq - source.seq;
     };
     const [influence, conservative] = [along(GRAPH_EDGES.influence), along(GRAPH_EDGES.conservative)];

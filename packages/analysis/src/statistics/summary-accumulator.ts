@@ -1,3 +1,4 @@
+import { keptIn } from "../../../core/src/index.js";
 import { InputError, type StoredConversation } from "../../../traces/src/index.js";
 import { type CaveatState, Caveats } from "../conversations/caveats.js";
 import { checkLabels, labelOf } from "../conversations/labels.js";
@@ -139,8 +140,6 @@ export class SummaryAccumulator {
   }
 
   #group(values: string): { counts: FigureCounts; tools: ToolPairs } {
-    const group = this.#groups.get(values) ?? { counts: newFigureCounts(), tools: new ToolPairs() };
-    this.#groups.set(values, group);
-    return group;
+    return keptIn(this.#groups, values, () => ({ counts: newFigureCounts(), tools: new ToolPairs() }));
   }
 }

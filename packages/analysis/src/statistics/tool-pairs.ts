@@ -1,3 +1,4 @@
+import { keptIn } from "../../../core/src/index.js";
 import { compareText } from "../text/order.js";
 import type { SourcePairs } from "./pairs.js";
 import type { ToolPair } from "./summary.js";
@@ -35,9 +36,7 @@ export class ToolPairs {
   }
 
   #row(kind: ToolPair["sourceKind"], source: string): Map<string, MutablePair> {
-    const row = this.#bySource.get(`${kind}:${source}`) ?? new Map<string, MutablePair>();
-    this.#bySource.set(`${kind}:${source}`, row);
-    return row;
+    return keptIn(this.#bySource, `${kind}:${source}`, () => new Map<string, MutablePair>());
   }
 }
 

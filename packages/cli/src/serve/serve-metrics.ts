@@ -1,7 +1,7 @@
 import type { Counter, Meter } from "@opentelemetry/api";
 import { PrometheusExporter, PrometheusSerializer } from "@opentelemetry/exporter-prometheus";
 import { MeterProvider } from "@opentelemetry/sdk-metrics";
-import type { Policy } from "../../../core/src/index.js";
+import { keptIn, type Policy } from "../../../core/src/index.js";
 import { DecisionMetrics, toolLabel } from "../../../instrumentation/src/index.js";
 import type { ObservedDecision, Receiver, ReceiverCounter } from "../../../server/src/index.js";
 import { boundedLabel } from "./bounded-label.js";
@@ -55,8 +55,7 @@ export class ServeMetrics {
 
   decided(decision: ObservedDecision): void {
     const service = this.#serviceLabel(decision.service ?? "unknown_service");
-    const metrics = this.#byService.get(service) ?? new DecisionMetrics(forService(this.#meter, service));
-    this.#byService.set(service, metrics);
+    const metrics = keptIn(this.#byService, service, () => new DecisionMetrics(forService(this.#meter, service)));
     metrics.decided(this.#toolLabel(decision.tool), decision);
   }
 

@@ -1,3 +1,4 @@
+import { own } from "../collections.js";
 import type { Content } from "../content/content.js";
 import { foldKey, isUnreadAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
@@ -59,7 +60,5 @@ function isSame(value: Json | undefined, fixed: Json | undefined): boolean {
       value.every((item, at) => isSame(item, fixed[at]))
     );
   }
-  const member = (object: typeof fixed, key: string): Json | undefined =>
-    Object.hasOwn(object, key) ? object[key] : undefined;
-  return [...Object.keys(value), ...Object.keys(fixed)].every((key) => isSame(member(value, key), member(fixed, key)));
+  return [...Object.keys(value), ...Object.keys(fixed)].every((key) => isSame(own(value, key), own(fixed, key)));
 }

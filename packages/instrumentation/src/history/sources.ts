@@ -1,4 +1,4 @@
-import { type InputSpec, readContent } from "../../../core/src/index.js";
+import { type InputSpec, keptIn, readContent } from "../../../core/src/index.js";
 import type { AttachmentMessage, Message } from "../../../transcript/src/index.js";
 import { fingerprint } from "../call/approval.js";
 import type { Request } from "../request/request.js";
@@ -44,7 +44,5 @@ export class Sources {
 
 function fingerprintOf(part: unknown): string {
   if (typeof part !== "object" || part === null) return fingerprint(readContent(part));
-  const print = fingerprints.get(part) ?? fingerprint(readContent(part));
-  fingerprints.set(part, print);
-  return print;
+  return keptIn(fingerprints, part, () => fingerprint(readContent(part)));
 }

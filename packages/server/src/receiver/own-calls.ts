@@ -1,6 +1,5 @@
-import { ATTRIBUTE, append, SPAN_SCHEMA } from "../../../core/src/index.js";
+import { ATTRIBUTE, append, chainTo, SPAN_SCHEMA } from "../../../core/src/index.js";
 import {
-  chainTo,
   countIn,
   isFlagged,
   ownConversationId,

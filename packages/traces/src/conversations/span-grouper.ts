@@ -1,3 +1,4 @@
+import { keptIn } from "../../../core/src/index.js";
 import { Histories, joinTraces } from "../../../transcript/src/index.js";
 import { assemble, judgeStray, strayOf } from "../foreign-spans/assemble.js";
 import { toForeignSpan } from "../foreign-spans/foreign-span.js";
@@ -26,8 +27,7 @@ export class SpanGrouper {
 
   add(span: Span): void {
     this.#read.add(["read", 1, span.file]);
-    const trace = this.#traces.get(span.traceId) ?? new ForeignTrace(span.traceId, this.#histories);
-    this.#traces.set(span.traceId, trace);
+    const trace = keptIn(this.#traces, span.traceId, () => new ForeignTrace(span.traceId, this.#histories));
     if (isOwnSpan(span)) {
       this.#own.push(span);
       trace.addOwn(ownCallOf(span));

@@ -1,4 +1,4 @@
-import { countOf } from "../../../core/src/index.js";
+import { countOf, keptIn } from "../../../core/src/index.js";
 import { InputError } from "../input/input-error.js";
 import type { InputWarnings } from "../input/input-warnings.js";
 
@@ -29,8 +29,7 @@ export class Remarks {
 
   /** `order` is the remark's place in the shuffle. A sum keeps its earliest, so that warnings come in input order. */
   add([what, count, file]: Remark, order = ""): void {
-    const sum = this.#sums.get(what) ?? { count: 0, file, order };
-    this.#sums.set(what, sum);
+    const sum = keptIn(this.#sums, what, () => ({ count: 0, file, order }));
     sum.count += count;
     if (order < sum.order) sum.order = order;
   }

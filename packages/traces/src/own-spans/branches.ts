@@ -1,3 +1,4 @@
+import { chainTo } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { OwnRecord } from "./own-record.js";
 import { toSteps } from "./own-steps.js";
@@ -78,13 +79,6 @@ function repeats(later: Branch, records: readonly OwnRecord[]): boolean {
 
 function isCall({ step }: OwnRecord): boolean {
   return step.kind === "call";
-}
-
-/** A segment with those that led to it, earliest first. Parents that form a cycle are followed once. */
-export function chainTo<Item>(end: Item, parentOf: (item: Item) => Item | undefined): Item[] {
-  const chain = new Set<Item>();
-  for (let at: Item | undefined = end; at && !chain.has(at); at = parentOf(at)) chain.add(at);
-  return [...chain].reverse();
 }
 
 function recordsAlong(chain: readonly StoredSegment[]): OwnRecord[] {

@@ -1,4 +1,4 @@
-import { append } from "../../../core/src/index.js";
+import { append, keptIn } from "../../../core/src/index.js";
 import { argumentsAgree, mayBeSameCall } from "../matching/same-call.js";
 import { sameTool } from "../matching/same-tool.js";
 import type { Message } from "../messages/message.js";
@@ -152,8 +152,7 @@ export class AgentRun implements Run {
   }
 
   #readInside(call: Call, children: readonly SpanNode[]): void {
-    const inner = this.#innerRuns.get(call) ?? new AgentRun(this.#read, this.#depth + 1);
-    this.#innerRuns.set(call, inner);
+    const inner = keptIn(this.#innerRuns, call, () => new AgentRun(this.#read, this.#depth + 1));
     call.inner = inner;
     if (this.#depth < MAX_DEPTH) inner.readSpans(children);
     else

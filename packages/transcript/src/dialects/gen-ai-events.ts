@@ -1,5 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
-import { isObject } from "../../../core/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
 import { fieldsOf, readable } from "../messages/attribute-values.js";
 import type { SpanAttributes, SpanView } from "../spans/observation.js";
 

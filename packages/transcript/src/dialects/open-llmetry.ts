@@ -1,5 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
-import { isObject } from "../../../core/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
 import { fieldsOf, textOf, unflatten } from "../messages/attribute-values.js";
 import { readDefinitions } from "../messages/definitions.js";
 import type { Observation, SpanView } from "../spans/observation.js";

@@ -1,5 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
-import { isObject } from "../../../core/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
 import { capture, fieldsOf, listOf, readable, textOf, unflatten } from "../messages/attribute-values.js";
 import type { RetrievalObservation, SpanView } from "../spans/observation.js";
 

@@ -1,5 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
-import { decodePython, isObject } from "../../../core/src/index.js";
+import { decodePython, isObject, type Json } from "../../../core/src/index.js";
 import { asCut, capture, fieldsOf, listOf } from "../messages/attribute-values.js";
 import { GrowingList } from "../messages/growing-list.js";
 import type { Message, ToolCall } from "../messages/message.js";

@@ -1,5 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
-import { isObject } from "../../../core/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
 import { fieldsOf, listOf } from "../messages/attribute-values.js";
 import type { Message, ToolCall } from "../messages/message.js";
 import { toCall, toResult } from "../messages/tool-parts.js";

@@ -1,5 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
-import { isObject } from "../../../core/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
 
 /** It names neither the rule nor the distance, which would tell an injection how to get round them. */
 export const MESSAGE_FOR_MODEL =

@@ -1,5 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
-import { isObject } from "../../../core/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
 import { type Fields, fieldsOf, textOf } from "./attribute-values.js";
 import type { ResultMessage, ToolCall, ToolResult } from "./message.js";
 import { readArguments } from "./tool-arguments.js";

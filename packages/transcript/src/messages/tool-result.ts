@@ -1,5 +1,4 @@
-import type { Json, Outcome } from "../../../core/src/index.js";
-import { isObject } from "../../../core/src/index.js";
+import { isObject, type Json, type Outcome } from "../../../core/src/index.js";
 import { captureExactly, type Fields, fieldsOf, textOf } from "./attribute-values.js";
 import { isFile } from "./file-parts.js";
 import { isMcpBlock, readMcpResult } from "./mcp-result.js";

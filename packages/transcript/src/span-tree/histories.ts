@@ -1,3 +1,4 @@
+import { keptIn } from "../../../core/src/index.js";
 import { keyOfJson, sameJson } from "../matching/same-json.js";
 import type { Message } from "../messages/message.js";
 import type { ToolDefinition } from "../spans/observation.js";
@@ -53,9 +54,9 @@ export class Histories {
   extend(before: History | undefined, given: Message): History {
     const latest = this.#latest.get(before);
     if (latest && sameJson(latest.message, given)) return latest;
-    const { message, ends } = keep(this.#messages, keyOfJson(given), { message: given, ends: new Map() });
+    const { message, ends } = keptIn(this.#messages, keyOfJson(given), () => ({ message: given, ends: new Map() }));
     if (!ends.has(before)) this.size++;
-    const history = keep(ends, before, { message, before });
+    const history = keptIn(ends, before, () => ({ message, before }));
     this.#latest.set(before, history);
     return history;
   }
@@ -64,7 +65,7 @@ export class Histories {
     const latest = this.#latestDefinitions;
     if (latest && sameJson(latest, list)) return latest;
     // Most traces have one list, which then needs no key.
-    this.#latestDefinitions = latest ? keep(this.#definitions, keyOfJson(list), list) : list;
+    this.#latestDefinitions = latest ? keptIn(this.#definitions, keyOfJson(list), () => list) : list;
     return this.#latestDefinitions;
   }
 }
@@ -83,10 +84,4 @@ export function messagesAfter(earlier: History | undefined, later: History | und
     messages.push(at.message);
   }
   return undefined;
-}
-
-function keep<Key, Value>(kept: Map<Key, Value>, key: Key, value: Value): Value {
-  const known = kept.get(key);
-  if (known === undefined) kept.set(key, value);
-  return known ?? value;
 }

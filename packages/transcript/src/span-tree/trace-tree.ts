@@ -1,3 +1,4 @@
+import { chainTo } from "../../../core/src/index.js";
 import type { Activity, SpanLink, SpanRecord } from "./activity.js";
 
 /** An agent, model, tool or retrieval span. Its parent is the nearest such span above it. */
@@ -32,14 +33,15 @@ export function treesOf(traceId: string, records: ReadonlyMap<string, SpanRecord
   const idOf = (record: SpanRecord | undefined) =>
     record?.conversation?.rank === rank ? record.conversation.id : undefined;
   const idOfTrace = idOf(ordered.find(idOf));
+  const parentOf = ({ parentSpanId = "" }: SpanRecord): SpanRecord | undefined => records.get(parentSpanId);
   const roots: { root: SpanNode; line: SpanRecord[] }[] = [];
   for (const [record, node] of nodes) {
-    const above = ancestorsOf(record, records, (each) => each !== record && nodes.has(each)).at(-1);
+    const [above] = chainTo(record, (each) => (each !== record && nodes.has(each) ? undefined : parentOf(each)));
     const parent = above && nodes.get(above);
     // Only a node that has children can close a cycle.
     const inCycle = parent === node || (parent && node.children.length > 0 && isWithin(parent, node));
     if (parent && !inCycle) adopt(parent, node);
-    else roots.push({ root: node, line: ancestorsOf(record, records) });
+    else roots.push({ root: node, line: chainTo(record, parentOf).reverse() });
   }
   const idsBelow = new Map<SpanNode, string>();
   const climbed = new Set<SpanNode>();
@@ -84,18 +86,4 @@ export function descendants(roots: readonly SpanNode[], enter: (node: SpanNode) 
 
 export function byTime(a: { start: bigint; end: bigint }, b: { start: bigint; end: bigint }): number {
   return Number(a.start - b.start) || Number(a.end - b.end);
-}
-
-/** The record and its ancestors, up to and including the first for which `last` is true. */
-function ancestorsOf(
-  record: SpanRecord,
-  records: ReadonlyMap<string, SpanRecord>,
-  last?: (record: SpanRecord) => boolean,
-): SpanRecord[] {
-  const line = new Set<SpanRecord>();
-  for (let at: SpanRecord | undefined = record; at && !line.has(at); at = records.get(at.parentSpanId ?? "")) {
-    line.add(at);
-    if (last?.(at)) break;
-  }
-  return [...line];
 }
