@@ -3,8 +3,12 @@ import { defineConfig } from "vitest/config";
 
 /** These frameworks need Node 22, and `npm run install:node22` first. */
 const NODE_22 = ["test/node22/**/*.test.ts", "packages/adapters/src/{ai-sdk,openai-agents}/**/*.test.ts"];
-/** These try hostile input at full size, or replace a module with `vi.mock`. They are slow, so they have their own script. */
-const FAULTS = ["test/faults/*.test.ts", "packages/core/src/origins/{repetitive-input,large-arguments}.test.ts"];
+/** These try hostile input at full size, replace a module, or replay a whole benchmark. Being slow, they have their own script. */
+const FAULTS = [
+  "test/faults/*.test.ts",
+  "bench/agentdojo/agentdojo.test.ts",
+  "packages/core/src/origins/{repetitive-input,large-arguments}.test.ts",
+];
 /** These generate their cases. `npm test` tries a quarter of them, and the fault tests' script tries all. */
 const SCALED = [
   "test/{links-in-chromium,properties,round-trip,serve-counting}.test.ts",

@@ -7,7 +7,7 @@ import { LOGS } from "./logs.js";
 import { SHOWS } from "./recording.js";
 import type { Way } from "./way.js";
 import { foreignSpans } from "./ways/foreign-spans.js";
-import { framework } from "./ways/framework.js";
+import { framework, fromFirstCall } from "./ways/framework.js";
 import { mcp } from "./ways/mcp.js";
 import { messageLog } from "./ways/message-log.js";
 import { ownSpans } from "./ways/own-spans.js";
@@ -22,7 +22,7 @@ const WAYS: Way[] = [
   mcp,
   ...Object.entries(SPELLINGS).map(([api, each]) => framework(`a plain loop on ${api}`, messagesDriver(each))),
   framework("LangChain's createAgent", agentDriver("v2")),
-  framework("LangGraph's ToolNode", toolNodeDriver),
+  fromFirstCall(framework("LangGraph's ToolNode", toolNodeDriver)),
   ...[spanProcessor, receiver, stored].flatMap((reader) => SHOWS.map((shows) => foreignSpans(reader, shows))),
   ...DIALECTS.map((each) => foreignSpans(stored, each.model ? "model and tool spans" : "tool spans only", each)),
   ...[receiver, stored].flatMap((reader) => [ownSpans(reader, true), ownSpans(reader, false)]),

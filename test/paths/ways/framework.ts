@@ -44,3 +44,14 @@ export function framework(name: string, driver: Driver): Way<{ stream: boolean }
     },
   };
 }
+
+/** A tool node first sees a conversation at its first call, and counts earlier answers as lost turns. These are left out. */
+export function fromFirstCall<Variant>(way: Way<Variant>): Way<Variant> {
+  return {
+    ...way,
+    fit(whole, variant) {
+      const chat = way.fit?.(whole, variant) ?? whole;
+      return { ...chat, requests: chat.requests.slice(chat.requests.findIndex(({ turns }) => turns.length > 0)) };
+    },
+  };
+}
