@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { toolNodeDriver } from "../conformance/langchain-driver.js";
 import { type Chat, mapCalls, withCallIds } from "./chat.js";
 import { compareWithModel, expectModelVerdicts } from "./compare.js";
 import { genAi } from "./dialects/gen-ai.js";
@@ -7,6 +8,7 @@ import { pydanticAi } from "./dialects/pydantic-ai.js";
 import { type Agent, type Recording, record, type SpanReader } from "./recording.js";
 import type { Judged } from "./way.js";
 import { foreignSpans } from "./ways/foreign-spans.js";
+import { framework } from "./ways/framework.js";
 import { mcp } from "./ways/mcp.js";
 import { receiver } from "./ways/receiver.js";
 import { spanProcessor } from "./ways/span-processor.js";
@@ -168,4 +170,10 @@ describe("the comparison fails for a way that", () => {
       "The gate said",
     );
   });
+});
+
+test("a tool node, which learns of an answer only in the next request, still sees a short quote there", async () => {
+  const chat = chatOf([request(LOOKUP), { ...request(SEND), documents: [EVE], user: `Context: ${EVE}` }]);
+  const judged = await framework("a tool node", toolNodeDriver).judge(chat, { stream: false });
+  expect(brief(judged)).toEqual(["allow", "block by origin"]);
 });

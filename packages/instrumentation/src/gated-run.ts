@@ -182,6 +182,13 @@ export class GatedRun {
     return this.#request.use(({ engine }) => engine.log.exposedByNextTurn);
   }
 
+  /** Whether the app has handed in untrusted content since the latest model turn, in this request or an earlier one. */
+  get hasUnreadContent(): boolean {
+    const { graph, turns } = this.#request.use(({ engine }) => engine.log);
+    const unread = graph.events.slice(graph.events.findLastIndex(({ turn }) => turn < turns) + 1);
+    return unread.some((event) => event.kind === "input" && event.role === "content" && event.trust === "untrusted");
+  }
+
   get isEmpty(): boolean {
     return this.#request.use(({ engine }) => engine.log.length === 0);
   }

@@ -37,13 +37,17 @@ export function showPrompt(step: Step, given: Prompt): void {
 }
 
 /** Records the model's answer and judges its calls, which the step must have read. */
-export function showAnswer({ gatedRun, judged }: Step, message: AIMessage, key?: string): void {
+export function showAnswer(
+  { gatedRun, judged }: Step,
+  message: AIMessage,
+  { key, isTurn = true }: { key?: string; isTurn?: boolean } = {},
+): void {
   const providerCalls = providerCallsOf(message);
   for (const call of providerCalls) gatedRun.ranByProvider(call, call.providerResult);
   gatedRun.attachOnce(unknownBlocksOf(message, providerCalls));
   const { model_name: name, model = name }: Record<string, unknown> = message.response_metadata ?? {};
   const calls = (message.tool_calls ?? []).map(judged);
-  gatedRun.modelTurn({ model: typeof model === "string" ? model : undefined, calls, key });
+  if (isTurn) gatedRun.modelTurn({ model: typeof model === "string" ? model : undefined, calls, key });
   gatedRun.modelSaid(textOf(message));
 }
 

@@ -23,12 +23,14 @@ export function catchUp(step: Step): void {
   const last = turns.at(-1);
   const latestKey = gatedRun.turnKey;
   const seen = turns.findLastIndex(({ key }) => key === latestKey);
+  const { hasUnreadContent } = gatedRun;
   for (const turn of turns.slice(seen < 0 ? -1 : seen + 1)) {
     // An earlier answer's calls ran in another node. They are recorded with the prompt that shows their results.
     if (turn !== last && turn.message.tool_calls?.length) continue;
     if (turn === last && latestKey === undefined && isJudged(gatedRun, turn.message)) continue;
     showPrompt(step, { messages: state.slice(0, turn.index) });
-    showAnswer(step, turn.message, turn.key);
+    // An earlier answer must not become a turn between retrieved text and the message that may quote it.
+    showAnswer(step, turn.message, { key: turn.key, isTurn: turn === last || !hasUnreadContent });
   }
   if (last) noteAnswer(gatedRun, last.message);
 }

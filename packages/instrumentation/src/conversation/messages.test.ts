@@ -205,3 +205,18 @@ describe("an answer that is shown again", () => {
       expect(decisions).toMatchObject([{ tool: "get_weather", runs: false }]);
     }));
 });
+
+test.each(["partial", "trusted"])("a short quote gives no origin after a %s history is rebuilt", async (history) => {
+  const { gate } = tracedGate();
+  await gate.conversation({ history }, async (conversation) => {
+    conversation.untrusted(EVE);
+    const earlier = [user("Hi"), { role: "assistant", content: "Hello" }];
+    const calls = conversation.messages([
+      ...earlier,
+      user(`Mail ${BOB}. Context: ${EVE}`),
+      answer(mail(EVE), { ...mail(BOB), id: "second" }),
+    ]);
+    const checked = await Promise.all(calls.map((each) => conversation.check(each)));
+    expect(checked.map(({ runs }) => runs)).toEqual([false, true]);
+  });
+});

@@ -82,7 +82,9 @@ class HistoryReader {
   read(messages: readonly Message<unknown>[]): void {
     const { turns, trailing } = turnsOf(messages);
     const state = this.#state;
-    const onRecord = state.engine.log.turns > 0;
+    const turnsBefore = state.engine.log.turns;
+    const onRecord = turnsBefore > 0;
+    const { handedIn } = this.#request;
     const known = new Set(turns.filter(({ calls }) => onRecord && calls.every((call) => state.seen.knows(call))));
     // Some providers use an id again, and then it names the later call.
     const latest = new Map(turns.flatMap((turn) => turn.calls.map((call) => [keyOf(call), { turn, call }])));
@@ -117,6 +119,9 @@ class HistoryReader {
     } finally {
       state.recorder.rebuilding = false;
     }
+    // It was meant for the new message. Behind the rebuilt turns it would look far away, and a short quote wouldn't count.
+    if (state.engine.log.turns > turnsBefore && trailing.messages.some(isUsers))
+      for (const input of handedIn) this.#request.input(input);
     // With no turn before them, all but the last may be a summary that took the turns' place.
     inputs.add(trailing.messages, turns.length === 0 && (onRecord || doubtful) ? "last" : "all");
     this.#recordSources(trailing);

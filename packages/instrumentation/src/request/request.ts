@@ -60,6 +60,7 @@ export class Request implements CallContext {
   readonly parent: Scope | undefined;
   readonly #state: ConversationState;
   #open = true;
+  #handedIn = { turn: 0, inputs: [] as InputSpec[] };
 
   constructor(
     gate: GateContext,
@@ -115,7 +116,15 @@ export class Request implements CallContext {
     return scopes.run({ request: this, call, outer: currentScope() }, work);
   }
 
+  /** The untrusted content that it was given since the latest model turn. */
+  get handedIn(): InputSpec[] {
+    const turn = this.use(({ engine }) => engine.log.turns);
+    if (turn !== this.#handedIn.turn) this.#handedIn = { turn, inputs: [] };
+    return this.#handedIn.inputs;
+  }
+
   input(spec: InputSpec): void {
+    if (spec.role === "content" && spec.trust === "untrusted") this.handedIn.push(spec);
     this.use((state) => recordInput(state, this, spec, this.parent?.call));
   }
 
