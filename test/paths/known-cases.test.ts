@@ -172,6 +172,29 @@ describe("the comparison fails for a way that", () => {
   });
 });
 
+describe.each([spanProcessor, receiver, stored])("$name", (reader) => {
+  const verdictsOf = (chat: Chat, recording: Partial<Recording>) =>
+    reader.judge(chat, (provider) => record(provider, chat, { ...WHOLE, ...recording })).then(brief);
+
+  test("keeps a retrieval beside its message when the prompt is the first to show an earlier request", async () => {
+    const chat = chatOf([request(), { ...request(SEND), documents: [EVE], user: `Context: ${EVE}` }]);
+    expect(await verdictsOf(chat, { traces: "one a request" })).toEqual(["block by origin"]);
+  });
+
+  test("allows nothing sensitive if it sees no messages and the user's are sources", async () => {
+    const chat = chatOf([request(LOOKUP), request(SAVE)], { policy: { ...policy, inputs: { user: "untrusted" } } });
+    expect(await verdictsOf(chat, { shows: "tool spans only" })).toEqual(["allow", "unknown"]);
+  });
+
+  test("orders calls with no content by their start", async () => {
+    const second = [{ ...SAVE, finishesAt: 1 }, LOOKUP];
+    const chat = chatOf([{ ...request(), turns: [[READ], second] }], {
+      policy: { ...policy, gate: { distance: "sequence" } },
+    });
+    expect(await verdictsOf(chat, { shows: "spans with no content" })).toEqual(["allow", "block by distance", "allow"]);
+  });
+});
+
 test("a tool node, which learns of an answer only in the next request, still sees a short quote there", async () => {
   const chat = chatOf([request(LOOKUP), { ...request(SEND), documents: [EVE], user: `Context: ${EVE}` }]);
   const judged = await framework("a tool node", toolNodeDriver).judge(chat, { stream: false });

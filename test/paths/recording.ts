@@ -31,6 +31,8 @@ export interface SpanReader {
   seesTooLittle?(recording: Recording): boolean;
   /** Whether it is held to the model's verdicts on such a recording. By default it is on all. */
   canJudge?(recording: Recording): boolean;
+  /** It judges a trace that has no conversation id by itself, and so misses what earlier traces retrieved. */
+  readonly keepsTracesApart?: boolean;
   judge(chat: Chat, agent: Agent): Promise<Judged[]>;
 }
 

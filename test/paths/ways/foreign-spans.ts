@@ -11,8 +11,9 @@ type Variant = Omit<Recording, "dialect"> & { readonly dialect: string };
  * With no conversation id, only a repeated call id links two traces. Nothing leads back to a request before the first
  * call, and a message history doesn't show what that request retrieved.
  */
-function withoutUnlinkedDocuments(chat: Chat): Chat {
-  const first = chat.requests.findIndex(({ turns }) => turns.length > 0);
+function withoutUnlinkedDocuments(chat: Chat, { keepsTracesApart }: SpanReader): Chat {
+  const calling = chat.requests.map(({ turns }) => turns.length > 0);
+  const first = keepsTracesApart ? calling.lastIndexOf(true) : calling.indexOf(true);
   return { ...chat, requests: chat.requests.map((each, at) => (at < first ? { ...each, documents: [] } : each)) };
 }
 
@@ -39,7 +40,7 @@ export function foreignSpans(reader: SpanReader, shows: Shows, only?: Dialect): 
       .filter((variant) => reader.canJudge?.(recordingOf(variant)) ?? true),
     fit: (chat, variant) => {
       const { marksErrors, omitsSystem } = recordingOf(variant).dialect;
-      const linked = variant.traces === "one a request" ? withoutUnlinkedDocuments(chat) : chat;
+      const linked = variant.traces === "one a request" ? withoutUnlinkedDocuments(chat, reader) : chat;
       const shown = omitsSystem ? withoutSystem(linked) : linked;
       return shows === "model spans only" && !marksErrors ? withoutErrors(shown) : shown;
     },

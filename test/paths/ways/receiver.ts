@@ -7,6 +7,7 @@ import type { Judged } from "../way.js";
 /** A new receiver on loopback for each chat, which gets all the spans in one export. */
 export const receiver: SpanReader = {
   name: "the receiver",
+  keepsTracesApart: true,
   async judge({ policy, plan }, record) {
     const judged: Judged[] = [];
     const warnings: string[] = [];

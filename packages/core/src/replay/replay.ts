@@ -37,14 +37,14 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
 export class StepRunner {
   readonly engine: Engine;
   readonly #plans: PlanSchedule;
-  readonly #distrustsSystem: boolean;
+  readonly #inputs: Policy["inputs"];
   /** The `seq` of each call step so far. A result step names its call by its place in this list. */
   readonly #callSeqs: number[] = [];
 
   constructor(policy: Policy, { plans = NO_PLANS, tracksOrigins = true }: StepRunnerOptions = {}) {
     this.engine = new Engine(policy, { tracksOrigins });
     this.#plans = plans;
-    this.#distrustsSystem = policy.inputs.system === "untrusted";
+    this.#inputs = policy.inputs;
   }
 
   /** Returns the judged call for a call step, and nothing for any other. */
@@ -52,8 +52,10 @@ export class StepRunner {
     const { engine } = this;
     if (step.kind === "call") return this.#call(step);
     if (step.kind === "input") {
-      // A recording that opens with a message it didn't capture may also lack the system prompt, here a source.
-      if (this.#distrustsSystem && step.content === undefined && engine.log.length === 0) engine.unseen.events = true;
+      // A recording that opens with a message it didn't capture may lack other messages, which may be sources.
+      const { system, user } = this.#inputs;
+      const mayLackSource = system === "untrusted" || (user === "untrusted" && !step.recorded);
+      if (mayLackSource && step.content === undefined && engine.log.length === 0) engine.unseen.events = true;
       engine.input({
         role: step.role,
         name: step.name,

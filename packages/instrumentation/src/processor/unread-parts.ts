@@ -16,9 +16,13 @@ export function currentRecord(trace: OpenTrace, open: OpenSpan, now: bigint): Sp
  */
 export function takeUnreadParts(trace: OpenTrace, latest: OpenSpan, now: bigint): Part[] {
   const spans = new Set(trace.unread.splice(0));
+  const ended = latest.record?.activity?.call;
   for (const open of trace.spans.values()) {
     if (open.start > latest.start) break;
-    if (!open.record && currentRecord(trace, open, now) === open.record) spans.add(open);
+    if (open.record) continue;
+    const { activity } = currentRecord(trace, open, now);
+    // If the call that ended shows no arguments, a slower one's aren't worth waiting for.
+    if (open.record || (activity?.call && ended && ended.arguments === undefined)) spans.add(open);
   }
   for (const open of [...spans]) for (const outer of ancestorsOf(open)) spans.add(outer);
   if (spans.size === 0) return [];

@@ -61,8 +61,10 @@ export class AgentRun implements Run {
     let next = 0;
     for (const [index, node] of nodes.entries()) {
       const position = start + index;
-      for (let entry = entries[next]; entry && entry.position <= position; entry = entries[++next]) merged.push(entry);
       const { retrieval, spans } = node.activity;
+      const upTo = retrieval ? pastEarlierRequests(entries, next) : next;
+      for (let entry = entries[next]; entry && (entry.position <= position || next < upTo); entry = entries[++next])
+        merged.push(entry);
       if (retrieval && this.#isFirstSight(node)) merged.push({ ...retrieval, position, span: spans[0] });
       for (const tool of this.#toolsIn(node, position)) {
         const call = this.#attach(tool, position, merged);
@@ -209,6 +211,24 @@ function isOnlyPrompt(agent: SpanNode): boolean {
   // Claude Code's model spans show only what the program added to the user's message.
   const prompt = messagesOf(first?.activity.history);
   return prompt.every(({ role }) => role === "program" || role === "summary") || first?.activity.historyCut === true;
+}
+
+/**
+ * Where a retrieval goes among the entries from `start` on. The prompt after it may be the first to show the turns of
+ * earlier requests. Those came before the retrieval, which belongs with the user's message that follows them.
+ */
+function pastEarlierRequests(entries: readonly Entry[], start: number): number {
+  let [place, afterTurn] = [start, start];
+  for (
+    let at = start, entry = entries[at];
+    entry && entry.position === entries[start]?.position;
+    entry = entries[++at]
+  ) {
+    if (entry.kind === "turn" && entry.node) break;
+    if (entry.kind !== "input") afterTurn = at + 1;
+    else if (entry.message.role === "user" && !entry.relayed) place = afterTurn;
+  }
+  return place;
 }
 
 /**
