@@ -21,8 +21,9 @@ export function takeUnreadParts(trace: OpenTrace, latest: OpenSpan, now: bigint)
     if (open.start > latest.start) break;
     if (open.record) continue;
     const { activity } = currentRecord(trace, open, now);
-    // If the call that ended shows no arguments, a slower one's aren't worth waiting for.
-    if (open.record || (activity?.call && ended && ended.arguments === undefined)) spans.add(open);
+    // If the call that ended shows no arguments, a slower one's aren't worth waiting for. Its tool's name is.
+    const isNamed = activity?.call !== undefined && activity.call.tool !== open.span.name;
+    if (open.record || (isNamed && ended && ended.arguments === undefined)) spans.add(open);
   }
   for (const open of [...spans]) for (const outer of ancestorsOf(open)) spans.add(outer);
   if (spans.size === 0) return [];
