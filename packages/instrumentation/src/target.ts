@@ -10,31 +10,30 @@ export type Target = Conversation | Gate;
 
 const conversations = new WeakMap<Request, Conversation>();
 
-/** @internal @throws TypeError for anything that is no target. */
+/** @throws TypeError for anything that is no target. */
 export function gateOf(target: Target): Gate {
   const gate = target instanceof Conversation ? target.request.gate : target;
   if (gate instanceof Gate) return gate;
   throw new TypeError("Give the adapter what createGate returned, or the conversation that gate.conversation passes.");
 }
 
-/** @internal */
 export function policyOf(target: Target): Policy {
   return gateOf(target).settings.policy;
 }
 
-/** @internal Sets what `owner`, such as an MCP server, shows every later request of the gate. */
+/** Sets what `owner`, such as an MCP server, shows every later request of the gate. */
 export function setStandingInputs(target: Target, owner: object, inputs: readonly KeyedInput[]): void {
   const { standingInputs } = gateOf(target);
   if (inputs.length > 0) standingInputs.set(owner, inputs);
   else standingInputs.delete(owner);
 }
 
-/** @internal The open request that the running code belongs to. */
+/** The open request that the running code belongs to. */
 export function requestOf(target: Target): Request | undefined {
   return target instanceof Conversation ? target.request.innermost() : currentRequest(gateOf(target));
 }
 
-/** @internal It is the same object each time, so adapters can compare requests and keep data for one. */
+/** It is the same object each time, so adapters can compare requests and keep data for one. */
 export function conversationOf(request: Request): Conversation {
   return keptIn(conversations, request, () => new Conversation(request));
 }
