@@ -25,7 +25,9 @@ const SPARK = ["test/spark/*.test.ts"];
 const BUILD_CLI = "test/support/build-cli.ts";
 
 export default defineConfig({
-  resolve: { alias: { "./load-dialects.js": join(import.meta.dirname, "test/support/load-dialects.ts") } },
+  resolve: {
+    alias: { "#load-dialects": join(import.meta.dirname, "packages/transcript/src/spans/bundled-dialects.ts") },
+  },
   test: {
     // The default leaves one core idle, which is half of a small machine.
     maxWorkers: "100%",

@@ -15,13 +15,13 @@ function withOneRecipient(call: Call): Call {
   return { ...call, args: first === undefined ? rest : { ...rest, to: first } };
 }
 
-/** An adapter on its real framework, which a driver of the conformance suite runs. */
-export function framework(name: string, driver: Driver): Way<{ stream: boolean }> {
+/** An adapter on its real framework, which a driver of the conformance suite runs. `shown` is what its model gets of a call. */
+export function framework(name: string, driver: Driver, shown = (call: Call) => call): Way<{ stream: boolean }> {
   return {
     name,
     enforces: true,
     variants: fc.record({ stream: fc.boolean() }),
-    fit: (chat) => mapCalls(chat, withOneRecipient),
+    fit: (chat) => mapCalls(chat, (call) => shown(withOneRecipient(call))),
     judge(chat, { stream }) {
       const gate = liveGate(chat);
       const waiting = callsOf(chat);

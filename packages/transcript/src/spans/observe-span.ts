@@ -1,4 +1,4 @@
-import { loadDialects } from "./load-dialects.js";
+import { loadDialects } from "#load-dialects";
 import type { Observation, SpanView } from "./observation.js";
 
 /** What a span of other instrumentation says happened. Undefined if it is no agent, model, tool or retrieval span. */
