@@ -4,7 +4,7 @@ export { mayBeSameCall, signatureOf } from "./matching/same-call.js";
 export { DEPTH_COMPARED, sameJson } from "./matching/same-json.js";
 export { sameTool } from "./matching/same-tool.js";
 export { builtInToolIn } from "./messages/built-in-tools.js";
-export { readDefinitions } from "./messages/definitions.js";
+export { definitionsInRequest, readDefinitions } from "./messages/definitions.js";
 export { splitMessage } from "./messages/file-parts.js";
 export { hasResource, hasUnknownBlock, readMcpAnswer, readMcpResult } from "./messages/mcp-result.js";
 export type * from "./messages/message.js";

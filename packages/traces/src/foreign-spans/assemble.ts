@@ -54,7 +54,15 @@ export function assemble(id: string, parts: readonly Part[]): Assembled | undefi
 function definitionsOf(activities: readonly Activity[]): ToolDefinition[] {
   const byName = new Map<string, ToolDefinition>();
   for (const definition of [...new Set(activities.map(({ definitions }) => definitions ?? []))].flat()) {
-    if (byName.get(definition.name)?.schema === undefined) byName.set(definition.name, definition);
+    // A tool's own span and the model's list may each have a part that the other lacks.
+    const known = byName.get(definition.name);
+    const annotations = known?.annotations ?? definition.annotations;
+    byName.set(definition.name, {
+      name: definition.name,
+      description: known?.description ?? definition.description,
+      schema: known?.schema ?? definition.schema,
+      ...(annotations && { annotations }),
+    });
   }
   return [...byName.values()];
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { decodeJson, type Json } from "../../../core/src/index.js";
-import { readDefinitions } from "../../../transcript/src/index.js";
+import { definitionsInRequest } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { isObject, type JsonObject, type LogFile, type LogFormat, type LogReader, objectOf } from "./format.js";
 import { EARLIER_TURNS, type Gap, type Logged, loggedConversation } from "./logged-conversation.js";
@@ -72,7 +72,7 @@ class MessageRecords implements LogReader {
         model: nameIn(fields, ["model"]),
         task: nameIn(fields, ["task_id"]),
       };
-      const definitions = readDefinitions(fields.tools ?? fields.functions ?? undefined);
+      const definitions = definitionsInRequest(fields as Json);
       return loggedConversation(entries, { id, file: this.#file.path, labels, definitions });
     });
   }

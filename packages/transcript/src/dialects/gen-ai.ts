@@ -1,6 +1,6 @@
 import type { Json } from "../../../core/src/index.js";
 import { capture, fieldsOf, listOf, readable, textOf, unflatten } from "../messages/attribute-values.js";
-import { readDefinitions } from "../messages/definitions.js";
+import { definitionsInRequest, readDefinitions } from "../messages/definitions.js";
 import { fromBedrockBlocks } from "../messages/tool-result.js";
 import type { ModelObservation, Observation, SpanAttributes, SpanView } from "../spans/observation.js";
 import { choiceEvents, messageEvents, withEventContent } from "./gen-ai-events.js";
@@ -65,7 +65,8 @@ export function genAiModel(span: SpanView): ModelObservation {
     model: textOf(attributes["gen_ai.request.model"] ?? attributes["gen_ai.response.model"]),
     ...readRequest(input ?? unflatten(attributes, "gen_ai.prompt"), instructionsIn(attributes)),
     ...readOutput(output ?? unflatten(attributes, "gen_ai.completion")),
-    definitions: readDefinitions(attributes["gen_ai.tool.definitions"]),
+    definitions:
+      readDefinitions(attributes["gen_ai.tool.definitions"]) ?? definitionsInRequest(attributes["gen_ai.prompt"]),
   };
 }
 

@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../../../core/src/index.js";
 import { fieldsOf, textOf, unflatten } from "../messages/attribute-values.js";
-import { readDefinitions } from "../messages/definitions.js";
+import { definitionsInRequest, readDefinitions } from "../messages/definitions.js";
 import type { Message, ToolCall } from "../messages/message.js";
 import { readArguments } from "../messages/tool-arguments.js";
 import { toCall } from "../messages/tool-parts.js";
@@ -47,9 +47,10 @@ function model(attributes: SpanAttributes): ModelObservation {
     model: textOf(attributes["llm.model_name"]),
     ...(fuller ? raw : flat),
     ...output(attributes),
-    definitions: readDefinitions(
-      unflatten(attributes, "llm.tools") ?? fieldsOf(attributes["llm.invocation_parameters"]).tools,
-    ),
+    definitions:
+      readDefinitions(unflatten(attributes, "llm.tools")) ??
+      definitionsInRequest(attributes["llm.invocation_parameters"]) ??
+      definitionsInRequest(attributes["input.value"]),
   };
 }
 

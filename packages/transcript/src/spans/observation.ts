@@ -20,6 +20,12 @@ export interface ToolDefinition {
   readonly description?: string | undefined;
   /** The JSON Schema of its arguments. */
   readonly schema?: Json | undefined;
+  /** What an MCP server says of its tool. A server can lie, so they are a reason to be stricter and never to relax. */
+  readonly annotations?: {
+    readonly readOnlyHint?: boolean;
+    readonly destructiveHint?: boolean;
+    readonly openWorldHint?: boolean;
+  };
 }
 
 export interface ToolObservation extends ToolCall {
