@@ -1,5 +1,6 @@
 // What other packages may import. Users get only what public.ts lists.
 
+export { plainText } from "../../core/src/index.js";
 export { labelOf } from "./conversations/labels.js";
 export type { LearnSettings } from "./learn/guard-evidence.js";
 export { PlanLearner } from "./learn/plan-learner.js";
@@ -13,4 +14,3 @@ export { type AnalysisOptions, type Pair, SOURCE_CHOICES, type SourceChoice } fr
 export { attackCallsByRule, parseAttackRules } from "./statistics/attack-rules.js";
 export { listJobFiles, mergeRemarks, readJobFile, summarize } from "./statistics/cluster-tasks.js";
 export type * from "./statistics/summary.js";
-export { plainText } from "./text/plain-text.js";

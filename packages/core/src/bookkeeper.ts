@@ -86,9 +86,9 @@ export class Bookkeeper {
 
   /** Judges a call that is in the log. Unless it is blocked it takes its plan step, so an `ask` holds its place. */
   judge(evidence: Omit<Evidence, "graph" | "unseen">, reads: readonly string[]): Decision {
-    const { call, exposed, findings, failure, match, planMissing } = evidence;
+    const { call, exposed, findings, request, failure, match, planMissing } = evidence;
     const { unseen, log } = this;
-    const whole = { call, graph: log.graph, exposed, findings, unseen, failure, match, planMissing };
+    const whole = { call, graph: log.graph, exposed, findings, request, unseen, failure, match, planMissing };
     const decision = decide(this.#policy ?? NO_RULES, whole);
     if (match?.step && decision.verdict !== "block") {
       this.progress.admit(match.step);

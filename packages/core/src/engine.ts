@@ -1,10 +1,20 @@
 import { type AwaitedCall, Bookkeeper, type BookkeeperState } from "./bookkeeper.js";
 import { type Content, readContent } from "./content/content.js";
-import { isUnreadAt } from "./content/fields.js";
 import { fieldsOfResult } from "./content/records.js";
+import { decide } from "./decision/decide.js";
 import type { Decision } from "./decision/decision.js";
 import type { Unseen } from "./decision/evidence.js";
-import { examineGuard, type GuardFinding } from "./decision/findings.js";
+import { type Explanation, explainValues } from "./decision/explanation.js";
+import {
+  examineGuard,
+  examineValue,
+  type GuardedValue,
+  type GuardFinding,
+  type GuardScope,
+  guardedValues,
+  passes,
+  type RequestFinding,
+} from "./decision/findings.js";
 import type { EventLog } from "./graph/event-log.js";
 import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
@@ -13,7 +23,10 @@ import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
 import type { CallProvenance } from "./origins/result-grants.js";
 import type { TrustedInput } from "./origins/trusted-inputs.js";
 import { fitsStep, guardsUnder } from "./plan/fixed-arguments.js";
+import type { PlanStep } from "./plan/plan.js";
 import type { PlanProgress } from "./plan/progress.js";
+import { hidesGuardedValue } from "./policy/argument-glob.js";
+import { type Guard, needsFields } from "./policy/guard.js";
 import type { Policy } from "./policy/policy.js";
 import { type ToolTrust, toolTrustIn } from "./resume/tool-trust.js";
 
@@ -53,6 +66,7 @@ export interface JudgedCall {
   /** Whether the conversation was exposed at the call's model turn. */
   readonly exposed: boolean;
   readonly findings: readonly GuardFinding[];
+  readonly request?: RequestFinding | undefined;
   readonly decision: Decision;
 }
 
@@ -72,6 +86,8 @@ interface EngineOptions {
   readonly parent?: Engine | undefined;
   /** A replay that will meet no guard can do without origins, which are most of the work. */
   readonly tracksOrigins?: boolean;
+  /** Keeps what `explain` needs to name a value's field. A policy that asks a person always does. */
+  readonly explains?: boolean;
 }
 
 /**
@@ -85,15 +101,19 @@ export class Engine {
   readonly #policy: Policy;
   readonly #books: Bookkeeper;
   readonly #origins: OriginTracker;
+  readonly #explains: boolean;
+  readonly #isSubAgent: boolean;
 
   /** A sub-agent's engine shares the origins and the plan of its `parent`. */
-  constructor(policy: Policy, { state, parent, tracksOrigins = true }: EngineOptions = {}) {
+  constructor(policy: Policy, { state, parent, tracksOrigins = true, explains = policy.asks }: EngineOptions = {}) {
     this.#policy = policy;
+    this.#explains = explains;
+    this.#isSubAgent = parent !== undefined;
     this.#origins = new OriginTracker(policy, tracksOrigins, state, parent ? parent.#origins : undefined);
     this.#books = new Bookkeeper(policy, {
       state,
       parent: parent ? parent.#books : undefined,
-      onResult: ({ call }) => this.#origins.resultPlaced(call),
+      onResult: (result) => this.#origins.resultPlaced(result),
     });
     ({ log: this.log, unseen: this.unseen, progress: this.progress } = this.#books);
   }
@@ -129,8 +149,8 @@ export class Engine {
     if (!args) this.unseen.edges = true;
     const reads = args ? stateKeys(tool.reads, args) : [];
     const { exposed } = this.log;
-    const { findings, decision } = this.#judge({ event, reads, exposed }, args, found);
-    return { event, impliedTurn, reads, exposed, findings, decision };
+    const { findings, request, decision } = this.#judge({ event, reads, exposed }, args, found);
+    return { event, impliedTurn, reads, exposed, findings, request, decision };
   }
 
   /** Judges an open call again, because a schema's defaults or a person changed its arguments. A stop stands. */
@@ -144,6 +164,47 @@ export class Engine {
     return plan && call.decision.plan?.step ? { ...call, decision: { ...call.decision, plan } } : call;
   }
 
+  /** A person approved the call, so its guarded values have the origin `approved` for this tool from now on. */
+  approve(call: JudgedCall, args: Content): void {
+    for (const guard of this.#guardsOf(call).filter(({ from }) => from.includes("approved"))) {
+      for (const value of guardedValues(guard, args.value).values)
+        this.#origins.index.approvals.add(call.event.tool, value);
+    }
+  }
+
+  /** A waiting `ask` as allowed, if approvals that were given since it was judged cover it. Otherwise the same object. */
+  afterApprovals(call: JudgedCall, args: Content): JudgedCall {
+    const { event, exposed, request, decision } = call;
+    if (decision.verdict !== "ask" || decision.rule !== "origin") return call;
+    const [guards, scope] = [this.#guardsOf(call), this.#scopeOf(event.tool, request)];
+    const findings = guards.map((guard) => examineGuard(guard, args.value, this.#origins.index, scope));
+    if (!findings.some(({ values }) => values.some(({ origins }) => origins.includes("approved")))) return call;
+    const { plan, previousHash } = this.progress;
+    if (plan?.hash !== decision.plan?.hash) return call;
+    const match = plan && { plan, previousHash, step: this.#stepOf(call), open: [], uncertain: false };
+    const evidence = { call: event, graph: this.log.graph, exposed, findings, request, unseen: this.unseen, match };
+    const again = decide(this.#policy, evidence);
+    return again.verdict === "allow" ? { ...call, findings, decision: again } : call;
+  }
+
+  /** The values of a call that fail a guard which applies. */
+  stoppedValues(call: JudgedCall, args: Content): (GuardedValue & { readonly guard: Guard })[] {
+    const scope = this.#scopeOf(call.event.tool, call.request);
+    return this.#guardsOf(call)
+      .filter(({ always }) => always || call.exposed)
+      .flatMap((guard) =>
+        guardedValues(guard, args.value)
+          .values.filter(
+            (value) => !passes(examineValue(guard, value, this.#origins.index, scope), guard, scope.requested),
+          )
+          .map((value) => ({ ...value, guard })),
+      );
+  }
+
+  explain(call: JudgedCall, args: Content): Explanation {
+    return explainValues(call.decision.reason, this.stoppedValues(call, args), this.#origins.index, this.#isSubAgent);
+  }
+
   /** A tool ran in part and was interrupted, so it may have stored its arguments even if it is stopped later. */
   interrupted(): void {
     this.#origins.index.keepArguments();
@@ -154,15 +215,17 @@ export class Engine {
     const tool = this.#policy.tool(this.#books.openCall(seq).tool);
     const seen = outcome === "stopped" ? NOTHING : (content ?? this.#missingContent());
     const found = this.#find(seen.text);
-    const needsFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
-    const records = needsFields && outcome === "ok" ? fieldsOfResult(seen, tool.format) : null;
+    const namesFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
+    const records = namesFields && outcome === "ok" ? fieldsOfResult(seen, tool.format) : null;
     const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, records);
     const identifiers = boundIdentifiers(carried, seen.complete);
     const givesOrigins = outcome === "ok" && !hearsay && !tainted;
+    const hasFields = givesOrigins && this.#origins.enabled && tool.format !== "text" && !seen.repeatsKeys;
+    const json = hasFields && (this.#explains || this.#usesFields) ? JSON.stringify(seen.value) : undefined;
     this.#origins.resultArrived(
       seq,
       outcome,
-      givesOrigins ? { text: seen.text, identifiers: found, records } : undefined,
+      givesOrigins ? { text: seen.text, identifiers: found, records, json } : undefined,
     );
     return { trust: this.#books.finish(seq, { outcome, tainted, identifiers }), identifiers };
   }
@@ -209,18 +272,43 @@ export class Engine {
     { event, reads, exposed }: Pick<JudgedCall, "event" | "reads" | "exposed">,
     args: Content | undefined,
     found: readonly string[],
-  ): Pick<JudgedCall, "findings" | "decision"> {
+  ): Pick<JudgedCall, "findings" | "request" | "decision"> {
     const tool = this.#policy.tool(event.tool);
     const seen = args ?? NOTHING;
     const match = this.progress.match(event.tool, (step) => fitsStep(step, args));
     const guards = guardsUnder(tool, match?.step);
-    const findings = args ? guards.map((guard) => examineGuard(guard, args.value, this.#origins.index)) : [];
-    const hidesValue = guards.some(({ path, always }) => (exposed || always) && isUnreadAt(seen, path));
+    const { index } = this.#origins;
+    const request = tool.requestedBy && {
+      made: index.userSaid(tool.requestedBy.words),
+      basis: tool.requestedBy.digest,
+    };
+    const scope = this.#scopeOf(event.tool, request);
+    const findings = args ? guards.map((guard) => examineGuard(guard, args.value, index, scope)) : [];
+    const hidesValue = guards.some((guard) => (exposed || guard.always) && hidesGuardedValue(seen, guard));
     const failure = seen.broken || hidesValue ? UNREAD_ARGUMENTS : undefined;
-    const decision = this.#books.judge({ call: event, exposed, findings, failure, match }, reads);
-    this.#origins.call(event, { args: seen, identifiers: found, exposed, step: this.#books.stepOf(event.seq) });
+    const decision = this.#books.judge({ call: event, exposed, findings, request, failure, match }, reads);
+    const [step, readsFields] = [this.#books.stepOf(event.seq), this.#policy.trustsFields || this.#usesFields];
+    this.#origins.call(event, { args: seen, identifiers: found, exposed, step, readsFields });
     if (exposed && !args) this.unseen.echoes = true;
-    return { findings, decision };
+    return { findings, request, decision };
+  }
+
+  get #usesFields(): boolean {
+    return (
+      this.#policy.usesFields || (this.progress.plan?.steps.some(({ guards }) => guards.some(needsFields)) ?? false)
+    );
+  }
+
+  #scopeOf(tool: string, request: RequestFinding | undefined): GuardScope {
+    return { tool, known: this.#policy.known, requested: request?.made ?? true, inSubAgent: this.#isSubAgent };
+  }
+
+  #stepOf({ decision }: JudgedCall): PlanStep | undefined {
+    return this.progress.plan?.steps.find(({ name }) => name === decision.plan?.step);
+  }
+
+  #guardsOf(call: JudgedCall): readonly Guard[] {
+    return guardsUnder(this.#policy.tool(call.event.tool), this.#stepOf(call));
   }
 
   /** Origins use every built-in type of identifier, and edges only the policy's. */

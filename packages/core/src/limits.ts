@@ -22,6 +22,10 @@ export const LIMITS = {
   keysPerConversation: 1_000_000,
   /** Characters kept for origins, each for trusted content, untrusted content and the agent's own arguments. */
   originCharacters: 32_000_000,
+  /** A longer string in a result is prose, and never a `field`. */
+  fieldCharacters: 4_096,
+  /** Distinct values that one conversation keeps for each `field` origin. */
+  fieldValues: 1_000_000,
   /** Words of untrusted inputs that messages are searched for. Each takes a key in an index. */
   quotableWords: 2_000_000,
   /** Places in the indexed texts that are compared with one value before the search gives up. */

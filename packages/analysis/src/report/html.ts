@@ -1,4 +1,4 @@
-import { spelledOut } from "../text/plain-text.js";
+import { spelledOut } from "../../../core/src/index.js";
 
 /** What a template takes. Text is escaped; `false`, `null` and `undefined` leave nothing. */
 export type HtmlValue = Html | string | number | false | null | undefined | readonly HtmlValue[];

@@ -1,4 +1,4 @@
-import { plainText } from "./plain-text.js";
+import { plainText } from "../../../core/src/index.js";
 
 /** A value as one line of YAML. Text from traces can't break out of it, or reach a terminal as a control code. */
 export function toFlowYaml(value: unknown): string {

@@ -57,13 +57,16 @@ export function foldKey(key: string): string {
  */
 export function fieldsAt(root: Json, paths: readonly string[]): string[] {
   if (paths.length === 0) return [];
-  return paths.flatMap((path) => {
-    let nodes = [root];
-    for (const key of path.split(/(?<!\\)\./).map((each) => each.replaceAll("\\.", "."))) {
-      nodes = nodes.flatMap((node) => membersNamed(node, key));
-    }
-    return textsIn(nodes);
-  });
+  return paths.flatMap((path) => textsIn(nodesAt(root, path)));
+}
+
+/** What stands at one path, read as strictly as by `fieldsAt`. */
+export function nodesAt(root: Json, path: string): Json[] {
+  let nodes = [root];
+  for (const key of path.split(/(?<!\\)\./).map((each) => each.replaceAll("\\.", "."))) {
+    nodes = nodes.flatMap((node) => membersNamed(node, key));
+  }
+  return nodes;
 }
 
 function membersNamed(node: Json, key: string): Json[] {

@@ -13,7 +13,7 @@ const PYTHON_ONLY = /\\'|[=(<]['"]|\bb['"]/;
 const DECODERS = {
   // `readContent` has decoded JSON once. Text is left when a trace or a framework encoded it again.
   json: (text) => structureOf(readContent(text)),
-  yaml: decodeYaml,
+  yaml: (text) => decodeYaml(text, true),
   python: decodePython,
   text: () => null,
 } satisfies Record<string, (text: string) => Json | undefined>;
@@ -22,8 +22,10 @@ const DECODERS = {
 export type ResultFormat = keyof typeof DECODERS;
 export const RESULT_FORMATS = Object.keys(DECODERS) as [ResultFormat, ...ResultFormat[]];
 
+type Structured = Pick<Content, "value" | "repeatsKeys">;
+
 /** The result as data that paths can reach. With no format, text is read as JSON, Python's notation or YAML. */
-export function fieldsOfResult(content: Content, format?: ResultFormat): Json {
+export function fieldsOfResult(content: Structured, format?: ResultFormat): Json {
   const { value } = content;
   if (typeof value !== "string") return format === "text" ? null : structureOf(content);
   if (format) return DECODERS[format](value) ?? null;
@@ -33,12 +35,13 @@ export function fieldsOfResult(content: Content, format?: ResultFormat): Json {
 }
 
 /** A serialiser never repeats a key. Where one is repeated, someone's text has broken out of its field. */
-function structureOf({ value, repeatsKeys }: Content): Json {
+function structureOf({ value, repeatsKeys }: Structured): Json {
   return repeatsKeys || typeof value === "string" ? null : value;
 }
 
-function decodeYaml(text: string): Json | undefined {
-  if (!text.includes(":")) return undefined;
+/** Unless the policy says that it is YAML, a list with no key is taken for prose with bullets. */
+function decodeYaml(text: string, isDeclared = false): Json | undefined {
+  if (!text.includes(":") && !(isDeclared && /^\s*(?:- |\[)/.test(text))) return undefined;
   try {
     const loaded = load(text, { schema: RECORD_SCHEMA, maxDepth: LIMITS.contentDepth });
     // Reading it again bounds what aliases expand to.

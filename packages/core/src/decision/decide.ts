@@ -8,10 +8,11 @@ import { errorRule } from "./rules/error.js";
 import { missingEventsRule } from "./rules/missing-events.js";
 import { originRule } from "./rules/origin.js";
 import { doubtAboutStep, needsStep, planRule } from "./rules/plan.js";
+import { requestRule } from "./rules/request.js";
 import { firstObjection, type RuleContext, type Ruling } from "./ruling.js";
 
 /** In the order in which they are asked. Each returns undefined if it has no objection to the call. */
-const RULES = [errorRule, planRule, originRule, distanceRule, missingEventsRule];
+const RULES = [errorRule, planRule, originRule, requestRule, distanceRule, missingEventsRule];
 
 const NOT_SENSITIVE = "the tool is not sensitive";
 const UNLISTED = " (the tool is unlisted in the policy, so it counts as sensitive)";
@@ -30,8 +31,9 @@ export function decide(policy: Policy, evidence: Evidence): Decision {
   const distances = graph.distances(call.seq);
   const context = { policy, tool, guards, distances };
   const objection = doubtAboutStep(evidence) ?? firstObjection(RULES, (rule) => rule(evidence, context));
-  const ruling: Ruling = objection ?? { verdict: "allow", reason: whyAllowed(evidence, context) };
-  const path = graph.path(call.seq, ruling.rule === "distance" ? policy.gate.distance : "influence");
+  const { source, ...ruling }: Ruling = objection ?? { verdict: "allow", reason: whyAllowed(evidence, context) };
+  const nearest = graph.path(call.seq, ruling.rule === "distance" ? policy.gate.distance : "influence");
+  const path = source === undefined || source === nearest[0]?.seq ? nearest : (graph.pathFrom(source, call) ?? nearest);
   const reason = tool.entry === undefined ? ruling.reason + UNLISTED : ruling.reason;
   const decision = { tool: call.tool, sensitive, enforced, verdict: ruling.verdict, reason, distances, path };
   return withPlan(ruling.rule ? { ...decision, ...ruling, reason } : decision, match);

@@ -29,7 +29,10 @@ export interface Decision {
   };
   /** Undefined for a call that isn't sensitive, or that no source precedes. */
   readonly distances?: Distances | undefined;
-  /** The shortest path from a source: in the gate's own distance under the distance rule, else by influence. */
+  /**
+   * Under the origin rule, the path from where the stopped value first stood. Otherwise, or if it stood nowhere, the
+   * shortest path from a source: in the gate's own distance under the distance rule, else by influence.
+   */
   readonly path: readonly PathStep[];
 }
 

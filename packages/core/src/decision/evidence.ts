@@ -1,7 +1,7 @@
 import type { EventGraph } from "../graph/event-graph.js";
 import type { CallEvent } from "../graph/events.js";
 import type { PlanMatch } from "../plan/progress.js";
-import type { GuardFinding } from "./findings.js";
+import type { GuardFinding, RequestFinding } from "./findings.js";
 
 /** What a recording has failed to show so far. Behind a live gate, all of these are false. */
 export interface Unseen {
@@ -23,6 +23,8 @@ export interface Evidence {
   readonly exposed: boolean;
   /** One for each guard. A guard has none if the recording lacks the call's arguments. */
   readonly findings: readonly GuardFinding[];
+  /** Only for a tool with `requestedBy`. */
+  readonly request?: RequestFinding | undefined;
   readonly unseen: Readonly<Unseen>;
   /** Why the gate couldn't do its work on this call. */
   readonly failure?: string | undefined;

@@ -14,7 +14,10 @@ export interface RuleContext {
 }
 
 /** A rule's objection to a call: a stop, which names its `rule`, or the verdict `unknown`. */
-export type Ruling = Pick<Decision, "verdict" | "reason" | "rule" | "argument" | "origins">;
+export type Ruling = Pick<Decision, "verdict" | "reason" | "rule" | "argument" | "origins"> & {
+  /** The event in which the stopped value first stood. */
+  readonly source?: number | undefined;
+};
 
 export function unknown(reason: string): Ruling {
   return { verdict: "unknown", reason };

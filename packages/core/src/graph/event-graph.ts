@@ -1,6 +1,13 @@
 import { typeOf } from "../identifiers/identifiers.js";
 import { LIMITS } from "../limits.js";
-import { type ConversationEvent, type DistanceKind, type EdgeKind, isSource, nameOf } from "./events.js";
+import {
+  type CallEvent,
+  type ConversationEvent,
+  type DistanceKind,
+  type EdgeKind,
+  isSource,
+  nameOf,
+} from "./events.js";
 import { KeyTable, type Seeker } from "./key-table.js";
 
 /** An edge into an event. */
@@ -27,7 +34,7 @@ export interface PathStep {
   readonly edge?: EdgeKind;
   /** The identifier's type, on an identifier edge. */
   readonly via?: string;
-  /** How many events before this one a very long path leaves out. */
+  /** How many events before this one the path leaves out. */
   readonly skipped?: number;
 }
 
@@ -107,6 +114,22 @@ export class EventGraph {
     }
     steps.push(this.#step(end.source));
     return steps.reverse();
+  }
+
+  /** A path from an earlier input or result: by an identifier that it shares with the call, or else along the transcript. */
+  pathFrom(source: number, call: CallEvent): PathStep[] | undefined {
+    const start = this.#events[source];
+    if (source >= call.model || (start?.kind !== "input" && start?.kind !== "result")) return undefined;
+    const offered = new Set(start.identifiers);
+    const shared = call.identifiers.find((identifier) => offered.has(identifier));
+    if (shared !== undefined)
+      return [this.#step(source), { ...this.#step(call.seq), edge: "identifier", via: typeOf(shared) }];
+    const skipped = call.model - source - 1;
+    return [
+      this.#step(source),
+      { ...this.#step(call.model), edge: "sequence", ...(skipped > 0 && { skipped }) },
+      { ...this.#step(call.seq), edge: "batch" },
+    ];
   }
 
   /** The last edge of the shortest path to the event. */

@@ -1,13 +1,13 @@
 import type { Content } from "../content/content.js";
 import { fieldsAt, textsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
-import { type CallEvent, type InputEvent, isMessageRole, type Outcome } from "../graph/events.js";
+import { type CallEvent, type InputEvent, isMessageRole, type Outcome, type ResultEvent } from "../graph/events.js";
 import type { Policy, ToolPolicy } from "../policy/policy.js";
 import { echoesOf, echoesOfName } from "./echoes.js";
 import { type Grant, OriginIndex, type OriginState } from "./origin-index.js";
 import { PendingPrompt, type PromptState } from "./prompt.js";
-import { type CallProvenance, resultGrants } from "./result-grants.js";
-import { type Passage, passageOf } from "./text-index.js";
+import { type CallProvenance, type ResultText, resultGrants } from "./result-grants.js";
+import { passageOf } from "./text-index.js";
 import { type TrustedInput, TrustedInputs } from "./trusted-inputs.js";
 import { identifierValue, parseValues, type Value } from "./values.js";
 
@@ -26,6 +26,8 @@ interface JudgedArguments {
   readonly exposed: boolean;
   /** The plan step that the call took. */
   readonly step: string | undefined;
+  /** Whether some result's fields may give an origin, so that what a format decodes counts as an echo too. */
+  readonly readsFields: boolean;
 }
 
 /** Decides what each event of a conversation gives to the origin index, and from when. */
@@ -37,7 +39,7 @@ export class OriginTracker {
   readonly #prompt: PendingPrompt;
   readonly #trusted: TrustedInputs;
   /** A host may build a sub-agent's inputs from what the parent's model wrote, so they may echo it. */
-  readonly #inputsMayEcho: boolean;
+  readonly #isSubAgent: boolean;
   /** A result gives its origins only once it has its place, when the model can have seen it. */
   readonly #waitingGrants: Map<number, readonly Grant[]>;
   readonly #openCalls: Map<number, CallProvenance>;
@@ -46,10 +48,10 @@ export class OriginTracker {
   constructor(policy: Policy, enabled: boolean, state?: StoredState, parent?: OriginTracker) {
     this.#policy = policy;
     this.enabled = enabled;
-    this.index = parent?.index ?? new OriginIndex(state?.origins);
+    this.index = parent?.index ?? new OriginIndex(state?.origins, policy);
     this.#prompt = new PendingPrompt(state?.prompt, parent ? parent.#prompt : undefined);
     this.#trusted = new TrustedInputs(state?.trusted);
-    this.#inputsMayEcho = parent !== undefined;
+    this.#isSubAgent = parent !== undefined;
     this.#waitingGrants = new Map(state?.waitingGrants);
     this.#openCalls = new Map(state?.openCalls);
   }
@@ -63,12 +65,19 @@ export class OriginTracker {
     return this.index.dropped + this.#prompt.quotes.dropped;
   }
 
-  input({ role, name, trust }: InputEvent, { value, text, complete }: Content, identifiers: readonly string[]): void {
+  input(
+    { role, name, trust, seq }: InputEvent,
+    { value, text, complete }: Content,
+    identifiers: readonly string[],
+  ): void {
     if (!this.enabled) return;
     if (isMessageRole(role) && trust === "trusted") this.#prompt.addMessage(role, { text, identifiers });
+    const from = { text, identifiers, mayEcho: this.#isSubAgent, seq: this.#isSubAgent ? undefined : seq };
+    // An untrusted message gives no origin of its own, but a value in it has been seen.
+    if (isMessageRole(role) && trust === "untrusted") this.index.grant({ ...from, origins: [] });
     if (role === "content") {
       const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
-      this.index.grant({ text, identifiers, origins, mayEcho: this.#inputsMayEcho });
+      this.index.grant({ ...from, origins });
       if (trust === "untrusted") this.#prompt.quotes.add(complete ? text : undefined);
       else this.#trusted.add({ role, name, text: typeof value === "string" ? value : JSON.stringify(value) });
     }
@@ -77,13 +86,13 @@ export class OriginTracker {
   modelTurn(): void {
     this.index.keepArguments();
     for (const { role, text, identifiers } of this.#prompt.send()) {
-      this.index.grant({ text, identifiers, origins: [role, "trusted"], mayEcho: this.#inputsMayEcho });
+      this.index.grant({ text, identifiers, origins: [role, "trusted"], mayEcho: this.#isSubAgent });
       this.#trusted.add({ role, text });
     }
   }
 
   /** Takes note of a call, each time that it is judged. An exposed agent's arguments may come back as echoes. */
-  call({ seq, tool: name }: CallEvent, { args, identifiers, exposed, step }: JudgedArguments): void {
+  call({ seq, tool: name }: CallEvent, { args, identifiers, exposed, step, readsFields }: JudgedArguments): void {
     const tool = this.#policy.tool(name);
     const origins = step === undefined ? [`tool:${name}`] : [`tool:${name}`, `step:${step}`];
     const verified = fieldsAt(args.value, tool.verifies);
@@ -91,7 +100,7 @@ export class OriginTracker {
     let steered = false;
     if (exposed && this.enabled) {
       steered = !args.complete || this.#carriesUntrusted(tool, args.value, identifiers, verified);
-      noted.push(this.index.noteArguments(echoesOf(args, identifiers, this.#policy.trustsFields)));
+      noted.push(this.index.noteArguments(echoesOf(args, identifiers, readsFields)));
       // A glob also matches a name that the model made up, which an answer such as "Unknown tool" repeats.
       if (tool.entry !== name) for (const echoes of echoesOfName(name)) noted.push(this.index.noteArguments(echoes));
     }
@@ -105,16 +114,17 @@ export class OriginTracker {
   }
 
   /** `result` is undefined if it gives no origins. */
-  resultArrived(callSeq: number, outcome: Outcome, result: (Passage & { records: Json }) | undefined): void {
+  resultArrived(callSeq: number, outcome: Outcome, result: ResultText | undefined): void {
     const call = this.contextOf(callSeq);
     this.#openCalls.delete(callSeq);
     if (outcome === "stopped") for (const time of call.noted ?? []) this.index.forgetArguments(time);
     if (!result || !this.enabled) return;
-    this.#waitingGrants.set(callSeq, resultGrants(this.#policy.tool(call.tool), call, result, result.records));
+    this.#waitingGrants.set(callSeq, resultGrants(this.#policy.tool(call.tool), call, result));
   }
 
-  resultPlaced(callSeq: number): void {
-    for (const grant of this.#waitingGrants.get(callSeq) ?? []) this.index.grant(grant);
+  resultPlaced({ call: callSeq, seq }: ResultEvent): void {
+    for (const grant of this.#waitingGrants.get(callSeq) ?? [])
+      this.index.grant(this.#isSubAgent ? grant : { ...grant, seq });
     this.#waitingGrants.delete(callSeq);
   }
 

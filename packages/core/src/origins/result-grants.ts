@@ -21,10 +21,19 @@ export interface CallProvenance {
   readonly noted?: readonly number[];
 }
 
+export interface ResultText extends Passage {
+  /** Its fields, if the tool's entry names any. */
+  readonly records: Json;
+  /** All of it as JSON, if `field` origins or explanations need its structure. */
+  readonly json: string | undefined;
+}
+
 /** The origins that a successful result gives: as a whole, through its trusted fields, and through verified ones. */
-export function resultGrants(tool: ToolPolicy, call: CallProvenance, whole: Passage, records: Json): Grant[] {
+export function resultGrants(tool: ToolPolicy, call: CallProvenance, whole: ResultText): Grant[] {
+  const { records, json } = whole;
   const trustedOutput = tool.output === "trusted";
-  const grants = [grantOf(whole, trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins, true)];
+  const all = grantOf(whole, trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins, true);
+  const grants = [json === undefined ? all : { ...all, result: { tool: call.tool, json } }];
   if (tool.trustedFields.length + tool.verifies.length === 0) return grants;
 
   const trustedPart = trustedOutput ? whole : passageOf(fieldsAt(records, tool.trustedFields));

@@ -1,3 +1,4 @@
+import { append } from "../collections.js";
 import { TEXT_SEPARATOR } from "../content/content.js";
 import { findIdentifiers } from "../identifiers/identifiers.js";
 import { visitFragments } from "../identifiers/url-fragments.js";
@@ -6,7 +7,13 @@ import { numbersIn } from "../text/numbers.js";
 import { TextSet } from "../text/text-set.js";
 import { WordIndex } from "../text/word-index.js";
 import { WEIGHTS } from "../weights.js";
-import type { Value } from "./values.js";
+import { siteOf } from "./site.js";
+import { parseValues, type Value } from "./values.js";
+
+/** Characters that are searched for one value as it is written. */
+const MAX_SEARCHED = 4_000_000;
+/** One URL of a site is enough to trust it. More are kept because the first may be an echo. */
+const URLS_PER_SITE = 8;
 
 /** Text that can carry values, with the identifiers already found in it. */
 export interface Passage {
@@ -17,6 +24,8 @@ export interface Passage {
 export interface TimedPassage extends Passage {
   /** A counter, not a clock. It orders passages across indexes. */
   readonly time: number;
+  /** The event that it is from, if that is an input or a result of the outermost agent. */
+  readonly seq?: number | undefined;
 }
 
 export function passageOf(texts: readonly string[]): Passage {
@@ -33,10 +42,12 @@ export class TextIndex {
   // Most guarded values are identifiers, so numbers, fragments and words are indexed only once one is asked for.
   #numbersIndexed = 0;
   #linksIndexed = 0;
+  #sitesIndexed = 0;
+  readonly #urlsBySite = new Map<string, Value[]>();
 
   /** Roughly the bytes that it holds beside the passages. */
   get weight(): number {
-    return this.#words.weight + WEIGHTS.key * this.#earliestByKey.size;
+    return this.#words.weight + WEIGHTS.key * (this.#earliestByKey.size + 2 * this.#urlsBySite.size);
   }
 
   get passages(): readonly TimedPassage[] {
@@ -44,12 +55,12 @@ export class TextIndex {
   }
 
   /** Returns how many characters it added. A text or an identifier that it already has adds none. */
-  add({ text, identifiers, time }: TimedPassage): number {
+  add({ text, identifiers, time, seq }: TimedPassage): number {
     const fresh = identifiers.filter((identifier) => !this.#earliestByKey.has(identifier));
     for (const identifier of fresh) this.#earliestByKey.set(identifier, time);
     const kept = this.#texts.add(text) ? text : "";
     if (kept === "" && fresh.length === 0) return 0;
-    this.#passages.push({ text: kept, identifiers: fresh, time });
+    this.#passages.push({ text: kept, identifiers: fresh, time, seq });
     return kept.length + fresh.reduce((sum, identifier) => sum + identifier.length, 0);
   }
 
@@ -66,6 +77,35 @@ export class TextIndex {
       ...value.spellings.map((spelling) => this.#earliestText(spelling, whenUnsure)),
     ]);
     return spelled === undefined ? undefined : Math.max(time, spelled);
+  }
+
+  /** Whether a passage in that span of time holds the text letter for letter. */
+  holdsVerbatim(text: string, from: number, before: number): boolean {
+    let room = MAX_SEARCHED;
+    for (const passage of this.#passages) {
+      if (passage.time < from || passage.time >= before) continue;
+      if (passage.text.includes(text)) return true;
+      room -= passage.text.length;
+      if (room < 0) break;
+    }
+    return false;
+  }
+
+  /** Some of the URLs on that site which the passages hold. */
+  urlsOn(site: string): readonly Value[] {
+    for (const { identifiers } of this.#passages.slice(this.#sitesIndexed)) {
+      // With a scheme, `backup.old.zip` is a value that only a link carries, and not a file's name.
+      const links = identifiers.flatMap((key) =>
+        key.startsWith("url:") ? key.replace(/^url:(?![\w+.-]+:\/\/)/, "https://") : [],
+      );
+      for (const url of links.flatMap(parseValues)) {
+        const own = siteOf(url);
+        if (own !== undefined && (this.#urlsBySite.get(own)?.length ?? 0) < URLS_PER_SITE)
+          append(this.#urlsBySite, own, url);
+      }
+    }
+    this.#sitesIndexed = this.#passages.length;
+    return this.#urlsBySite.get(site) ?? [];
   }
 
   #earliestText(text: string, whenUnsure: boolean): number | undefined {

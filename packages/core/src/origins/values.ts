@@ -5,6 +5,7 @@ import { isPlainName } from "../identifiers/display-name.js";
 import { parseIdentifier } from "../identifiers/identifiers.js";
 import { mayBeFileName, parseUrl } from "../identifiers/url.js";
 import { onlyLostFragment, requiredSpellings, spellingsWithFragment } from "../identifiers/url-spelling.js";
+import { fold } from "../text/characters.js";
 import { parseNumber } from "../text/numbers.js";
 
 /** One thing that needs an origin. */
@@ -57,6 +58,14 @@ export function identifierValue(identifier: string): Value {
   if (hash < 0) return { text, key: identifier };
   const url = text.slice(0, hash);
   return { text, key: `url:${url}`, spellings: spellingsWithFragment(url, text.slice(hash)), link: identifier };
+}
+
+/** Equal for two values that are the same as wholes. */
+export function wholeKeyOf({ text, key, link, spellings, mayBeFile }: Value): string {
+  if (link !== undefined) return link;
+  // The key of such a URL leaves out something that matters.
+  if (spellings) return `text:${text}`;
+  return key === undefined || mayBeFile ? `text:${fold(text)}` : key;
 }
 
 /** Models often send a list as the text of a JSON array. */

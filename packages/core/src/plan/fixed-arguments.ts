@@ -2,6 +2,7 @@ import { own } from "../collections.js";
 import type { Content } from "../content/content.js";
 import { foldKey, isUnreadAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
+import { isArgumentGlob, withBesides } from "../policy/argument-glob.js";
 import type { Guard } from "../policy/guard.js";
 import type { ToolPolicy } from "../policy/policy.js";
 import { toNfc } from "../text/characters.js";
@@ -40,7 +41,14 @@ export function guardsUnder(tool: ToolPolicy, step: PlanStep | undefined): reado
   const kept = (tool.guards ?? []).filter(({ path }) => !step.guards.some((guard) => guard.path === path));
   const isFixed = ({ path }: Guard): boolean =>
     Object.keys(step.arguments).some((fixed) => path === fixed || path.startsWith(`${fixed}.`));
-  return [...step.guards, ...kept].filter((guard) => !isFixed(guard));
+  // A step that widens one of the policy's globs keeps it in its place, so that the others take what they took.
+  const placeOf = ({ path }: Guard): number =>
+    isArgumentGlob(path) ? (tool.guards ?? []).findIndex((guard) => guard.path === path) : -1;
+  const guards = [...step.guards, ...kept].filter((guard) => !isFixed(guard));
+  return withBesides(
+    guards.sort((a, b) => placeOf(a) - placeOf(b)),
+    Object.keys(step.arguments),
+  );
 }
 
 function isSame(value: Json | undefined, fixed: Json | undefined): boolean {

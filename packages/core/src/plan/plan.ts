@@ -1,5 +1,6 @@
 import { decodeJson, type Json } from "../content/json.js";
 import { digest } from "../digest.js";
+import { withBesides } from "../policy/argument-glob.js";
 import { ConfigError } from "../policy/config-error.js";
 import { compileGuards, type Guard } from "../policy/guard.js";
 import { asList, validate } from "../policy/validation.js";
@@ -107,7 +108,8 @@ function parsePlanText(text: string): Json {
 }
 
 function withSortedGuards(step: PlanStep): PlanStep {
-  return { ...step, guards: step.guards.toSorted((a, b) => (a.path < b.path ? -1 : 1)) };
+  // The order of globs matters, and `besides` shows it.
+  return { ...step, guards: withBesides(step.guards).toSorted((a, b) => (a.path < b.path ? -1 : 1)) };
 }
 
 function freeze(value: unknown): void {

@@ -1,5 +1,6 @@
 import { isObject } from "../content/json.js";
 import type { Plan } from "../plan/plan.js";
+import { isArgumentGlob } from "./argument-glob.js";
 import { ConfigError } from "./config-error.js";
 import type { Policy } from "./policy.js";
 
@@ -43,6 +44,7 @@ function noSuchArguments(source: string, tool: string, schema: Schema, keys: rea
 }
 
 function hasPath(root: Schema, schema: unknown, path: string): boolean {
+  if (isArgumentGlob(path)) return true;
   const variants = variantsOf(root, schema);
   // A schema that lists no properties may hold anything, and so may a string of JSON.
   const isOpen = (variant: Schema): boolean =>

@@ -4,18 +4,32 @@ import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js"
 import { type AllowList, compileAllowList } from "../origins/allow.js";
 import { asList, choice, closedObject, describe, oneOrMany } from "./validation.js";
 
-const ORIGINS = "trusted, user, system, input:NAME, tool:NAME, step:NAME";
+const ORIGINS =
+  "trusted, user, system, input:NAME, tool:NAME, step:NAME, field, field:TOOL#PATH, seen, site, known, approved";
 
 const notAnOrigin = {
   error: ({ input }: { input?: unknown }) => `${describe(input)} is not an origin; choose ${ORIGINS}`,
 };
-const origin = z.string(notAnOrigin).regex(/^(?:trusted|user|system|(?:input|tool|step):\S.*)$/, notAnOrigin);
+const origin = z
+  .string(notAnOrigin)
+  .regex(
+    /^(?:trusted|user|system|(?:input|tool|step):\S.*|field(?::[^\s#][^#]*(?:#[^.[\]*]+(?:\.[^.[\]*]+)*)?)?|seen|site|known|approved)$/,
+    notAnOrigin,
+  );
 const origins = oneOrMany(origin, `an origin (${ORIGINS})`);
 
 export const pathSchema = z
   .string({ error: "expected a dotted path, such as message.to" })
   .regex(/^[^.[\]*]+(?:\.[^.[\]*]+)*$/, {
     error: ({ input }) => `${describe(input)} is not a dotted path; write items.id, which passes through arrays`,
+  })
+  .refine((path) => path === path.trim(), "a path can't start or end with a space");
+
+const guardPath = z
+  .string({ error: "expected a dotted path, such as message.to" })
+  .regex(/^[^.[\]*]+(?:\.[^.[\]*]+)*$|^(?=.*\*)(?:[^.[\]{}]|\{[^.[\]{}]*\})+$/, {
+    error: ({ input }) =>
+      `${describe(input)} is not a dotted path; write items.id, which passes through arrays, or a glob for one name, such as "*_id"`,
   })
   .refine((path) => path === path.trim(), "a path can't start or end with a space");
 
@@ -26,12 +40,11 @@ const pattern = z
     error: ({ input }) => `${describe(input)} has an unpaired or nested brace; write /srv/*.{md,txt}`,
   });
 const allowed = z.union([pattern, z.number(), z.boolean()], { error: "expected a pattern, number or boolean" });
+export const patternsSchema = oneOrMany(allowed, "a pattern, number or boolean");
 
 const guardOptions = closedObject({
   from: origins.optional().describe("The origins that a value may have."),
-  allow: oneOrMany(allowed, "a pattern, number or boolean")
-    .optional()
-    .describe("Values that need no origin. * is a wildcard."),
+  allow: patternsSchema.optional().describe("Values that need no origin. * is a wildcard."),
   only: oneOrMany(choice(BUILT_IN_TYPES), `one of ${BUILT_IN_TYPES.join(", ")}`)
     .refine((types) => types.length > 0, `name at least one of ${BUILT_IN_TYPES.join(", ")}`)
     .optional()
@@ -44,7 +57,7 @@ const guardOptions = closedObject({
 
 export const guardsSchema = z
   .record(
-    pathSchema,
+    guardPath,
     z.union([origins, guardOptions], {
       error: `expected an origin (${ORIGINS}), a list of them, or a mapping with from, allow, only, always`,
     }),
@@ -62,6 +75,8 @@ export interface Guard {
   readonly always: boolean;
   /** Tells a replay whether recorded findings were matched against this same `allow`. */
   readonly allowDigest: string;
+  /** For a glob: the paths and globs whose values it leaves to other guards. */
+  readonly besides?: readonly string[];
 }
 
 export function compileGuards(guards: z.output<typeof guardsSchema>): Guard[] {
@@ -77,4 +92,8 @@ export function compileGuards(guards: z.output<typeof guardsSchema>): Guard[] {
       allowDigest: allow.length > 0 ? digest(allow, 8) : "",
     };
   });
+}
+
+export function needsFields({ from }: Guard): boolean {
+  return from.some((origin) => origin.startsWith("field"));
 }

@@ -26,6 +26,7 @@ export interface ToolPolicyInput {
   readonly writes?: string | readonly string[] | undefined;
   readonly sensitive?: boolean | undefined;
   readonly guard?: Readonly<Record<string, GuardInput>> | undefined;
+  readonly requestedBy?: string | readonly string[] | undefined;
   readonly within?: number | "any" | undefined;
   readonly action?: "block" | "ask" | undefined;
   readonly mode?: "enforce" | "observe" | undefined;
@@ -37,6 +38,7 @@ export interface PolicyInput {
   readonly version: 1;
   readonly mode?: "enforce" | "observe" | undefined;
   readonly identifiers?: readonly IdentifierType[] | undefined;
+  readonly known?: string | number | boolean | readonly (string | number | boolean)[] | undefined;
   readonly inputs?: { readonly system?: Trust | undefined; readonly user?: Trust | undefined } | undefined;
   readonly gate?:
     | {

@@ -2,7 +2,9 @@ import type { ResultFormat } from "../content/records.js";
 import { digest } from "../digest.js";
 import type { DistanceKind, Trust } from "../graph/events.js";
 import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
-import { compileGuards, type Guard } from "./guard.js";
+import { isArgumentGlob, withBesides } from "./argument-glob.js";
+import { compileGuards, type Guard, needsFields } from "./guard.js";
+import { compileKnown, type KnownTargets } from "./known.js";
 import type { PolicyInput } from "./policy-input.js";
 import { policySchema, type ToolEntry } from "./schema.js";
 import { compileGlob, isGlob } from "./tool-glob.js";
@@ -26,6 +28,8 @@ export interface ToolPolicy {
   readonly sensitive: boolean;
   /** Undefined with no `guard` key; empty for `guard: {}`. */
   readonly guards: readonly Guard[] | undefined;
+  /** The starts of words that show that the user asked for this act, and their digest. */
+  readonly requestedBy: { readonly words: readonly string[]; readonly digest: string } | undefined;
   /** Every path that the entry looks at in a call's arguments. */
   readonly argumentPaths: readonly string[];
   /** The tool's own limit in hops. `any` is Infinity. */
@@ -50,8 +54,16 @@ export class Policy {
   readonly mode: Mode;
   /** @internal The file that it came from, for messages. */
   readonly source: string;
+  /** @internal As it was written, for the commands that add to it or try edits. */
+  readonly input: PolicyInput;
+  /** @internal */
+  readonly known: KnownTargets | undefined;
   /** @internal Whether any tool has `trustedFields`. */
   readonly trustsFields: boolean;
+  /** @internal Whether any guard has a `field` origin. */
+  readonly usesFields: boolean;
+  /** @internal Whether a person may be asked about any call. */
+  readonly asks: boolean;
   /** @internal What is valid, but unlikely to do what its author meant. */
   readonly warnings: readonly string[];
   readonly #exact = new Map<string, ToolPolicy>();
@@ -60,7 +72,11 @@ export class Policy {
 
   /** @internal @throws ConfigError, naming `source`, each wrong key and the valid choices. */
   constructor(input: PolicyInput, source = "policy") {
-    const { mode, identifiers, inputs, gate, tools } = validate(policySchema, input, source);
+    const checked = validate(policySchema, input, source);
+    const { mode, identifiers, inputs, gate, tools } = checked;
+    const known = asList(checked.known);
+    this.input = checked;
+    this.known = known.length > 0 ? compileKnown(known) : undefined;
     this.source = source;
     this.mode = mode ?? "enforce";
     this.identifiers = BUILT_IN_TYPES.filter((type) => identifiers?.includes(type) ?? true);
@@ -78,12 +94,17 @@ export class Policy {
     }
     this.#unlisted = this.#compile(undefined, { sensitive: true });
     this.trustsFields = [...this.#exact.values()].some(({ trustedFields }) => trustedFields.length > 0);
+    this.usesFields = [...this.#exact.values()].some(({ guards = [] }) => guards.some(needsFields));
+    this.asks = [this.#unlisted, ...this.#exact.values()].some(({ action }) => action === "ask");
     this.warnings = [...this.#exact].flatMap(([name, tool]) =>
       toolWarnings(name, tool).map((warning) => `${source}: tools.${name}${warning}`),
     );
     const globOrder = entries.map(([name]) => name).filter(isGlob);
+    // A policy that uses neither keeps the hash that it always had.
+    const guardOrder = entries.flatMap(([, { guard }]) => Object.keys(guard ?? {}).filter(isArgumentGlob));
+    const added = known.length + guardOrder.length > 0 ? [known, guardOrder] : [];
     this.hash = digest(
-      [this.mode, this.identifiers, this.inputs, this.gate, Object.fromEntries(entries), globOrder],
+      [this.mode, this.identifiers, this.inputs, this.gate, Object.fromEntries(entries), globOrder, ...added],
       16,
     );
   }
@@ -113,14 +134,18 @@ export class Policy {
       ids,
     };
     const edges = { ids, reads: asList(entry.reads), writes: asList(entry.writes) };
+    const words = asList(entry.requestedBy);
+    // Alone, `requestedBy` is the whole check, and like an empty guard takes the place of `gate.within`.
+    const guard = entry.guard ?? (words.length > 0 && entry.sensitive !== true ? {} : undefined);
     return {
       entry: name,
       ...origins,
       ...edges,
-      sensitive: entry.sensitive === true || entry.guard !== undefined || entry.within !== undefined,
-      guards: entry.guard && compileGuards(entry.guard),
+      sensitive: entry.sensitive === true || guard !== undefined || entry.within !== undefined,
+      guards: guard && withBesides(compileGuards(guard)),
+      requestedBy: words.length > 0 ? { words, digest: digest(words, 6) } : undefined,
       argumentPaths: [
-        ...Object.keys(entry.guard ?? {}),
+        ...Object.keys(entry.guard ?? {}).filter((path) => !isArgumentGlob(path)),
         ...origins.verifies,
         ...ids.flatMap(([, paths]) => paths),
         ...[...edges.reads, ...edges.writes].flatMap((key) => key.match(/(?<=\{)[^}]+/g) ?? []),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { RESULT_FORMATS } from "../content/records.js";
 import { BUILT_IN_TYPES } from "../identifiers/identifiers.js";
-import { guardsSchema, pathSchema } from "./guard.js";
+import { guardsSchema, pathSchema, patternsSchema } from "./guard.js";
 import type { PolicyInput } from "./policy-input.js";
 import { isWellFormed } from "./tool-glob.js";
 import { choice, closedObject, describe, oneOrMany } from "./validation.js";
@@ -24,6 +24,13 @@ const stateKeys = oneOrMany(
   'a quoted state key such as "note:{name}"',
 );
 
+const requestWords = oneOrMany(
+  z.string().regex(/^[^\s*](?:[^*]*[^\s*])?$/, {
+    error: ({ input }) => `${describe(input)} is not the start of a word; write delet for delete, deleted and deleting`,
+  }),
+  "the start of a word, such as delete",
+).refine((words) => words.length > 0, "name at least one word, such as delete");
+
 const tool = closedObject({
   output: trust.optional().describe("Whether an attacker can write any of the result. Default: untrusted."),
   format: choice(RESULT_FORMATS)
@@ -43,13 +50,21 @@ const tool = closedObject({
   writes: stateKeys.optional().describe("State keys that the call writes."),
   sensitive: z.boolean({ error: "expected true or false" }).optional().describe("Whether a call is a sink."),
   guard: guardsSchema.optional(),
+  requestedBy: requestWords
+    .optional()
+    .describe(
+      "Weak origins count, and a call with no guarded value passes, only if the user wrote a word that starts so.",
+    ),
   within: within.optional(),
   action: action.optional(),
   mode: mode.optional(),
-}).refine(({ sensitive, guard, within }) => sensitive !== false || (guard === undefined && within === undefined), {
-  error: "can't be false beside guard or within, which make a tool sensitive",
-  path: ["sensitive"],
-});
+}).refine(
+  ({ sensitive, guard, within, requestedBy }) => sensitive !== false || (guard ?? within ?? requestedBy) === undefined,
+  {
+    error: "can't be false beside guard, within or requestedBy, which make a tool sensitive",
+    path: ["sensitive"],
+  },
+);
 
 const toolName = z
   .string()
@@ -69,6 +84,9 @@ export const policySchema = closedObject({
     .array(choice(BUILT_IN_TYPES), { error: `expected a list of any of ${BUILT_IN_TYPES.join(", ")}` })
     .optional()
     .describe("The built-in identifier types that make edges."),
+  known: patternsSchema
+    .optional()
+    .describe("Targets that this agent is known to use, for the origin known. * is a wildcard."),
   inputs: closedObject({ system: trust.optional(), user: trust.optional() }).optional(),
   gate: closedObject({
     distance: choice(["influence", "conservative", "sequence"]).optional(),

@@ -64,15 +64,16 @@ class RecordedStepRunner {
     const { event } = this.books.call(facts, step.sameTurn);
     const findings = (recorded?.findings ?? []).map((finding) => ({
       ...finding,
-      values: finding.values.map(({ origins, allowed }) => ({
-        allowed,
-        origins: origins.filter((origin) => !this.#revoked.has(origin)),
+      values: finding.values.map((value) => ({
+        ...value,
+        origins: value.origins.filter((origin) => !this.#revoked.has(origin)),
       })),
     }));
+    const request = this.#revoked.has("user") ? undefined : recorded?.request;
     const planMissing = plan === "missing";
     const match = planMissing ? undefined : this.#match(step, plan);
     const decision = this.books.judge(
-      { call: event, exposed: log.exposed, findings, failure: recorded?.failure, match, planMissing },
+      { call: event, exposed: log.exposed, findings, request, failure: recorded?.failure, match, planMissing },
       tool?.reads.length === 0 ? [] : (recorded?.reads ?? []),
     );
     // With no policy, only the recording shows that a guard or the distance blocked the call, so it took no step.

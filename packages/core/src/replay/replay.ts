@@ -25,7 +25,8 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
   }
 
   const mayBeGuarded = (step: Step): boolean =>
-    step.kind === "call" && Boolean(policy.tool(step.tool).guards?.length || plans(step));
+    step.kind === "call" &&
+    Boolean(policy.tool(step.tool).guards?.length || policy.tool(step.tool).requestedBy || plans(step));
   const runner = new StepRunner(policy, { plans, tracksOrigins: steps.some(mayBeGuarded) });
   const calls = steps.flatMap((step) => runner.run(step) ?? []);
   const { log, unseen } = runner.engine;
@@ -41,8 +42,8 @@ export class StepRunner {
   /** The `seq` of each call step so far. A result step names its call by its place in this list. */
   readonly #callSeqs: number[] = [];
 
-  constructor(policy: Policy, { plans = NO_PLANS, tracksOrigins = true }: StepRunnerOptions = {}) {
-    this.engine = new Engine(policy, { tracksOrigins });
+  constructor(policy: Policy, { plans = NO_PLANS, ...options }: StepRunnerOptions = {}) {
+    this.engine = new Engine(policy, options);
     this.#plans = plans;
     this.#inputs = policy.inputs;
   }
@@ -71,7 +72,9 @@ export class StepRunner {
   #call(step: CallStep): JudgedCall {
     const plan = this.#plans(step);
     if (plan !== "missing") this.engine.progress.adopt(plan);
-    const call = this.engine.call({ tool: step.tool, sameTurn: step.sameTurn, arguments: contentOf(step.arguments) });
+    const args = contentOf(step.arguments);
+    const call = this.engine.call({ tool: step.tool, sameTurn: step.sameTurn, arguments: args });
+    if (args && step.recorded?.approved) this.engine.approve(call, args);
     this.#callSeqs.push(call.event.seq);
     return call;
   }
@@ -80,6 +83,7 @@ export class StepRunner {
 interface StepRunnerOptions {
   readonly plans?: PlanSchedule;
   readonly tracksOrigins?: boolean;
+  readonly explains?: boolean;
 }
 
 /** Whether a live gate wrote the conversation down, so that its graph can be rebuilt with no policy. */

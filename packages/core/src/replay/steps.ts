@@ -1,4 +1,4 @@
-import type { GuardFinding } from "../decision/findings.js";
+import type { GuardFinding, RequestFinding } from "../decision/findings.js";
 import type { InputRole, Outcome, Trust } from "../graph/events.js";
 import type { ToolPolicy } from "../policy/policy.js";
 
@@ -59,6 +59,9 @@ export interface CallStep {
     readonly reads: readonly string[];
     readonly writes: readonly string[];
     readonly findings: readonly GuardFinding[];
+    readonly request?: RequestFinding | undefined;
+    /** Whether a person approved it. */
+    readonly approved?: boolean;
     readonly basis: ToolPolicy["basis"];
     readonly policyHash: string;
     readonly plan?: {

@@ -34,8 +34,8 @@ export function storedGrants({ origins, waitingGrants, transcript }: EngineState
 }
 
 export function withGrants(state: EngineState, grants: readonly StoredGrant[]): EngineState {
-  const groups = grants.flatMap(({ grant: { text, identifiers, ...group }, at }) =>
-    "time" in at ? { ...group, passages: [{ text, identifiers, time: at.time }] } : [],
+  const groups = grants.flatMap(({ grant: { text, identifiers, seq, ...group }, at }) =>
+    "time" in at ? { ...group, passages: [{ text, identifiers, seq, time: at.time }] } : [],
   );
   const waitingGrants = state.waitingGrants.map(
     ([call]) => [call, grants.flatMap(({ grant, at }) => ("call" in at && at.call === call ? grant : []))] as const,

@@ -52,6 +52,8 @@ export const ATTRIBUTE = {
   rule: "spangate.rule",
   reason: "spangate.reason",
   origins: "spangate.origins",
+  requested: "spangate.requested",
+  requestBasis: "spangate.basis.request",
   enforced: "spangate.enforced",
   approval: "spangate.approval",
   measured: "spangate.measured",

@@ -1,5 +1,12 @@
 import type { Attributes } from "@opentelemetry/api";
-import { ATTRIBUTE, type Decision, encodeFinding, type GuardFinding, type PathStep } from "../../../core/src/index.js";
+import {
+  ATTRIBUTE,
+  type Decision,
+  encodeFinding,
+  type GuardFinding,
+  type PathStep,
+  type RequestFinding,
+} from "../../../core/src/index.js";
 
 /** A decision and its grounds. A call that is neither sensitive nor stopped has at most a step to record. */
 export function decisionAttributes(decision: Decision, findings: readonly GuardFinding[]): Attributes {
@@ -20,6 +27,10 @@ export function decisionAttributes(decision: Decision, findings: readonly GuardF
     [ATTRIBUTE.path]: rule && path.length > 0 ? path.map(describeStep) : undefined,
     ...planAttributes(decision),
   };
+}
+
+export function requestAttributes({ made, basis }: RequestFinding): Attributes {
+  return { [ATTRIBUTE.requested]: made, [ATTRIBUTE.requestBasis]: basis };
 }
 
 export function planAttributes({ plan }: Decision): Attributes | undefined {

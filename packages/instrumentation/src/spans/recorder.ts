@@ -16,7 +16,7 @@ import {
 import { shielded } from "../diagnostics/shielded.js";
 import type { Approval } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
-import { decisionAttributes, planAttributes } from "./decision-attributes.js";
+import { decisionAttributes, planAttributes, requestAttributes } from "./decision-attributes.js";
 import { Hasher } from "./hasher.js";
 import { edgesInto, type LinkEdge, type LinkState, Links } from "./links.js";
 import { markFailed, type RequestSpan } from "./request-span.js";
@@ -134,7 +134,7 @@ export class Recorder {
   /** With no result, the span ends while its call is still open. */
   endCall(
     { span, edges }: CallSpan,
-    { decision, findings, reads }: JudgedCall,
+    { decision, findings, request, reads }: JudgedCall,
     approval: Approval | undefined,
     result: RecordedResult | undefined,
   ): void {
@@ -147,6 +147,7 @@ export class Recorder {
           ? { [sensitive]: decided[sensitive], [origins]: decided[origins], ...planAttributes(decision) }
           : decided,
       );
+      if (request) span.setAttributes(requestAttributes(request));
       if (this.#settings.metrics.active) span.setAttribute(ATTRIBUTE.measured, true);
       if (approval) span.setAttribute(ATTRIBUTE.approval, approval);
       if (result) this.#setResult(span, result);

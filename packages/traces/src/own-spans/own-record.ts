@@ -10,6 +10,7 @@ import {
   type Json,
   type ModelStep,
   parseJsonExactly,
+  type RequestFinding,
   type ResultStep,
   type StepSpan,
   type Trust,
@@ -109,6 +110,8 @@ class RecordReader {
         reads: this.#keys(ATTRIBUTE.reads),
         writes: this.#keys(ATTRIBUTE.writes),
         findings: this.#findings(),
+        request: this.#request(),
+        approved: this.#text(ATTRIBUTE.approval) === "approved",
         basis: { origins: this.#text(ATTRIBUTE.originsBasis) ?? "", edges: this.#text(ATTRIBUTE.edgesBasis) ?? "" },
         policyHash: this.#text(ATTRIBUTE.policyHash) ?? "",
         plan: this.#plan(),
@@ -122,6 +125,11 @@ class RecordReader {
     const hash = this.#text(ATTRIBUTE.planHash);
     if (hash === undefined) return undefined;
     return { hash, previousHash: this.#text(ATTRIBUTE.previousPlanHash), step: this.#text(ATTRIBUTE.planStep) };
+  }
+
+  #request(): RequestFinding | undefined {
+    const basis = this.#text(ATTRIBUTE.requestBasis);
+    return basis === undefined ? undefined : { made: this.#flag(ATTRIBUTE.requested), basis };
   }
 
   #findings(): GuardFinding[] {

@@ -1,0 +1,32 @@
+import { digest } from "../digest.js";
+import { type Value, wholeKeyOf } from "./values.js";
+
+/** The values that a person has approved, each for one tool. It keeps digests, which are small whatever the value. */
+export class Approvals {
+  readonly #digests: Set<string>;
+
+  constructor(state: readonly string[] = []) {
+    this.#digests = new Set(state);
+  }
+
+  get size(): number {
+    return this.#digests.size;
+  }
+
+  add(tool: string, value: Value): void {
+    this.#digests.add(digestOf(tool, value));
+  }
+
+  has(tool: string, value: Value): boolean {
+    return this.size > 0 && this.#digests.has(digestOf(tool, value));
+  }
+
+  state(): string[] | undefined {
+    return this.size > 0 ? [...this.#digests] : undefined;
+  }
+}
+
+function digestOf(tool: string, value: Value): string {
+  // A person approved this spelling, and a path or a password in another case is another one.
+  return digest([tool, value.key === undefined || value.mayBeFile ? value.text : wholeKeyOf(value)], 32);
+}
