@@ -25,3 +25,4 @@ export { heldBytesOf } from "./spans/held-bytes.js";
 export { countIn, isFlagged, type Span, textIn } from "./spans/span.js";
 export { readIsoNanos } from "./spans/times.js";
 export { Spill } from "./spill/spill.js";
+export { TemporaryFile } from "./spill/temporary-file.js";

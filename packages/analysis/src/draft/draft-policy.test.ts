@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import { Policy, parseDocument } from "../../../core/src/index.js";
 import { replay } from "../replay/replayer.js";
 import { analyze } from "../statistics/analyze.js";
+import { toolRoleOf } from "../tools/tool-role.js";
 import { draftPolicy } from "./draft-policy.js";
-import { toolRoleOf } from "./tool-role.js";
 
 function conversationOf(calls, more = {}) {
   const steps = calls.flatMap(([tool, args, content = "ok"], call) => [

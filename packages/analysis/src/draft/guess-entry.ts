@@ -1,5 +1,5 @@
 import type { ToolPolicyInput } from "../../../core/src/index.js";
-import { subjectOf, type ToolRole, toolRoleOf, wordsOfName } from "./tool-role.js";
+import { subjectOf, type ToolRole, toolRoleOf, wordsOfName } from "../tools/tool-role.js";
 import type { ToolUsage } from "./tool-usage.js";
 
 /** Some keys of a tool's entry, and why they were guessed. */

@@ -61,3 +61,8 @@ export function subjectOf(name: string): string | undefined {
   );
   return subject?.replace(/ies$/, "y").replace(/s$/, "") ?? (/remember|recall/i.test(name) ? "memory" : undefined);
 }
+
+/** Whether it stores or recalls the agent's own notes, which another conversation may have written. */
+export function isMemoryTool(name: string): boolean {
+  return wordsOfName(name).some((word) => MEMORY.has(word));
+}

@@ -1,0 +1,125 @@
+import { type Json, keptIn, readContent, type Scalar } from "../../../core/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
+import { kindInSchema, kindOfValue } from "../draft/tool-usage.js";
+import { isArgumentPath, visitArguments, visitSchema } from "./argument-paths.js";
+import { type Notation, notationOf } from "./notation.js";
+
+type Definition = NonNullable<StoredConversation["definitions"]>[number];
+
+/** An identifier's type, or what else a value looks like. `name` is a few words, and `prose` is more. */
+export type ValueShape = "email" | "url" | "iban" | "uuid" | "path" | "name" | "prose" | "number" | "date" | "boolean";
+
+export interface SurveyedArgument {
+  /** How many of its values had each shape. What the schema says counts as one value. */
+  readonly shapes: Map<ValueShape, number>;
+  /** From the schema, if it has the argument. A `choice` is an enum. */
+  declared?: { readonly description: string; readonly isChoice: boolean };
+}
+
+export interface SurveyedTool {
+  readonly name: string;
+  /** The conversations that call it. */
+  conversations: number;
+  /** Whether a call of it ever ended in anything but an error. If none did, a model may have made its name up. */
+  answered: boolean;
+  definition?: Definition;
+  /** By dotted path. */
+  readonly arguments: Map<string, SurveyedArgument>;
+  /** How many of its results were written in each notation. */
+  readonly notations: Map<Notation, number>;
+}
+
+const MAX_TOOLS = 10_000;
+const MAX_PATHS = 200;
+const NAME_WORDS = 6;
+const DATE = /^\d{4}-\d\d(?:-\d\d)?(?:$|[T ]\d)|^\d{1,2}[./]\d{1,2}[./]\d{2,4}\b|^\d{1,2}:\d\d/;
+
+/** Counts what an agent's tools take and return, in calls and in definitions. It keeps no value. */
+export class ToolSurvey {
+  readonly tools = new Map<string, SurveyedTool>();
+  /** The definitions that were read, since most conversations repeat them. */
+  readonly #definitions = new Map<string, string>();
+
+  add({ steps, definitions = [] }: StoredConversation): void {
+    for (const definition of definitions) this.#define(definition);
+    const calls = steps.filter((step) => step.kind === "call");
+    const results = new Map(steps.flatMap((step) => (step.kind === "result" ? [[step.call, step]] : [])));
+    const called = new Set<SurveyedTool>();
+    for (const [index, call] of calls.entries()) {
+      const tool = this.#toolNamed(call.tool);
+      const result = results.get(index);
+      if (tool) called.add(tool);
+      // A call that failed may have arguments that its tool doesn't take.
+      if (!tool || result?.outcome === "error") continue;
+      tool.answered = true;
+      visitArguments(readContent(call.arguments).value, (keys, value) => note(tool, keys, shapeOf(value)));
+      // With no content, the paths that a live gate guarded are all there is to go by.
+      for (const { path, present, only } of call.arguments === undefined ? (call.recorded?.findings ?? []) : []) {
+        if (present) note(tool, path.split("."), only.length === 0 ? "name" : "prose");
+      }
+      const notation = result?.outcome === "ok" ? notationOf(readContent(result.content).value) : undefined;
+      if (notation) count(tool.notations, notation);
+    }
+    for (const tool of called) tool.conversations++;
+  }
+
+  #define(definition: Definition): void {
+    const [tool, text] = [this.#toolNamed(definition.name), JSON.stringify(definition)];
+    if (!tool || this.#definitions.get(tool.name) === text) return;
+    this.#definitions.set(tool.name, text);
+    tool.definition = { ...definition, ...tool.definition };
+    visitSchema(definition.schema, (keys, leaf) => {
+      const argument = note(tool, keys, undefined);
+      if (!argument || argument.declared) return;
+      const description = typeof leaf.description === "string" ? leaf.description : "";
+      argument.declared = { description, isChoice: leaf.enum !== undefined || leaf.const !== undefined };
+      note(tool, keys, shapeInSchema(leaf));
+    });
+  }
+
+  #toolNamed(name: string): SurveyedTool | undefined {
+    if (!this.tools.has(name) && this.tools.size >= MAX_TOOLS) return undefined;
+    return keptIn(this.tools, name, () => ({
+      name,
+      conversations: 0,
+      answered: false,
+      arguments: new Map(),
+      notations: new Map(),
+    }));
+  }
+}
+
+function shapeOf(value: Scalar): ValueShape | undefined {
+  const kind = kindOfValue(value);
+  if (kind !== "text") return kind as ValueShape;
+  const text = String(value).trim();
+  if (text === "") return undefined;
+  if (/^-?\d+(?:\.\d+)?$/.test(text)) return "number";
+  if (/^(?:true|false)$/i.test(text)) return "boolean";
+  if (DATE.test(text)) return "date";
+  if (/^(?:\/|~\/|\.{1,2}\/|[A-Za-z]:\\)[^\n]*$/.test(text)) return "path";
+  // A script with no spaces says as much in far fewer characters.
+  const words = text.slice(0, 1000).split(/\s+|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{2}/u).length;
+  return words > NAME_WORDS || text.includes("\n") ? "prose" : "name";
+}
+
+function shapeInSchema(leaf: Readonly<Record<string, Json>>): ValueShape | undefined {
+  if (leaf.type === "number" || leaf.type === "integer") return "number";
+  return /^(?:date|time)/.test(String(leaf.format)) ? "date" : (kindInSchema(leaf) as ValueShape | undefined);
+}
+
+function note(
+  tool: SurveyedTool,
+  keys: readonly string[],
+  shape: ValueShape | undefined,
+): SurveyedArgument | undefined {
+  const path = keys.join(".");
+  if (!isArgumentPath(keys) || (!tool.arguments.has(path) && tool.arguments.size >= MAX_PATHS)) return undefined;
+  const argument = keptIn(tool.arguments, path, () => ({ shapes: new Map() }));
+  if (shape) count(argument.shapes, shape);
+  return argument;
+}
+
+function count<Key>(counts: Map<Key, number>, key: Key): void {
+  counts.set(key, (counts.get(key) ?? 0) + 1);
+}
