@@ -5,14 +5,14 @@ import { CallToolResultSchema, CreateTaskResultSchema } from "@modelcontextproto
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { protect } from "../../packages/adapters/src/mcp/index.js";
-import { MESSAGE_FOR_MODEL } from "../../packages/instrumentation/src/call/blocked-error.js";
+import { MESSAGE_TO_ASK_USER } from "../../packages/transcript/src/index.js";
 import { MAIL_POLICY, SECRET, tracedGate } from "../support/traced-gate.js";
 import { type Connection, connect, text } from "./mcp-connect.js";
 import { ASKING, BOB, EVE, INJECTION } from "./scenario.js";
 
 const CAROL = "carol@example.org";
 const TRUSTED = { trusted: ["descriptions"] };
-const REFUSAL = { ...text(MESSAGE_FOR_MODEL), isError: true };
+const REFUSAL = { ...text(MESSAGE_TO_ASK_USER), isError: true };
 const mailTo = (to) => ({ name: "send_email", arguments: { to } });
 const withTools = (tools, policy = MAIL_POLICY) => ({ policy: { ...policy, tools: { ...policy.tools, ...tools } } });
 const inputsNamed = (spans, name) => spans.filter((span) => Object.values(span.attributes).includes(name));

@@ -1,6 +1,5 @@
 import * as ai from "ai";
 import { own } from "../../../core/src/index.js";
-import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
 import type { Runs } from "./runs.js";
 import { gateToolSearches } from "./tools.js";
 
@@ -33,7 +32,7 @@ export function gateApproval(runs: Runs, given: ToolApproval | undefined): Appro
     // On resuming, the SDK takes anything but a denial for a yes.
     if (next === "stop" || run.resuming) {
       gated.refuse();
-      return { type: "denied", reason: MESSAGE_FOR_MODEL };
+      return { type: "denied", reason: gated.messageForModel };
     }
     gated.defer();
     const appsReason = typeof status === "object" && status.type === "user-approval" ? status.reason : undefined;

@@ -19,6 +19,7 @@ export class ToolRun {
   #admitted: { readonly running: GatedCall; readonly arguments: unknown } | undefined;
   /** The call as it reached the tool, before the schema. */
   #given: ModelCall | undefined;
+  #messageForModel: string = MESSAGE_FOR_MODEL;
 
   constructor(step: Step, call: ModelCall) {
     this.#step = step;
@@ -77,6 +78,7 @@ export class ToolRun {
       hosts.add(running);
     } catch (error) {
       if (!(error instanceof BlockedError)) throw error;
+      this.#messageForModel = error.messageForModel;
     }
   }
 
@@ -99,6 +101,6 @@ export class ToolRun {
 
   #refusal(): ToolMessage {
     const { id, tool } = this.#call;
-    return new ToolMessage({ content: MESSAGE_FOR_MODEL, tool_call_id: id, name: tool, status: "error" });
+    return new ToolMessage({ content: this.#messageForModel, tool_call_id: id, name: tool, status: "error" });
   }
 }

@@ -1,5 +1,5 @@
 import { type GatedCall, GatedRun } from "../../../instrumentation/src/index.js";
-import { MESSAGE_FOR_MODEL, readMcpResult, type ToolResult } from "../../../transcript/src/index.js";
+import { readMcpResult, type ToolResult } from "../../../transcript/src/index.js";
 import type { Fields } from "../members.js";
 import { readWithin } from "../read-within.js";
 import { claimEnclosing } from "./enclosing-call.js";
@@ -17,7 +17,7 @@ interface Running extends Pick<GatedCall, "within"> {
 export async function callTool(inputs: ServerInputs, given: unknown, send: Send): Promise<unknown> {
   const params = copyParams(given);
   const running = await begin(inputs, params, GatedRun.current(inputs.target));
-  if (!running) return refusal();
+  if (typeof running === "string") return refusal(running);
   try {
     const result = await running.within(() => send(params));
     running.finish(readMcpResult(result));
@@ -35,7 +35,7 @@ export function streamTool(inputs: ServerInputs, given: unknown, open: Send): As
   return (async function* () {
     const params = copyParams(given);
     const running = await begin(inputs, params, madeIn);
-    if (!running) return yield { type: "result", result: refusal() };
+    if (typeof running === "string") return yield { type: "result", result: refusal(running) };
     let lastStatus: unknown;
     try {
       for await (const message of readWithin(running, running.within(() => open(params)) as AsyncIterable<unknown>)) {
@@ -55,8 +55,8 @@ export function streamTool(inputs: ServerInputs, given: unknown, open: Send): As
   })();
 }
 
-/** Undefined if the call is stopped. The request that it was made in may have closed since. */
-async function begin(inputs: ServerInputs, params: Fields, madeIn: GatedRun | undefined): Promise<Running | undefined> {
+/** If the call is stopped, this gives what to tell the model. The request that it was made in may have closed since. */
+async function begin(inputs: ServerInputs, params: Fields, madeIn: GatedRun | undefined): Promise<Running | string> {
   const name = String(params.name);
   const tool = inputs.prefix + name;
   await inputs.listing(() => inputs.catalogue.ensureTools());
@@ -76,7 +76,7 @@ async function begin(inputs: ServerInputs, params: Fields, madeIn: GatedRun | un
     // Even a refusal ends a tick later, so that calls which start together share their turn.
     await gated.screen();
     running = gated.tryBegin();
-    return running && ownCall(gatedRun, running);
+    return running ? ownCall(gatedRun, running) : gated.messageForModel;
   } finally {
     if (!running) gatedRun.close();
   }
@@ -105,8 +105,8 @@ function partOf(enclosing: GatedCall): Running {
   };
 }
 
-function refusal(): Fields {
-  return { content: [{ type: "text", text: MESSAGE_FOR_MODEL }], isError: true };
+function refusal(text: string): Fields {
+  return { content: [{ type: "text", text }], isError: true };
 }
 
 /** The gate judges what goes over the wire, and the caller can't change it afterwards. */

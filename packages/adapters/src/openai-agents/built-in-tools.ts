@@ -1,6 +1,5 @@
 import type { ApplyPatchResult, ShellResult } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
 import { shellOutcome } from "./items.js";
 import type { Answer, State } from "./run-state.js";
 import type { ToolUse } from "./tool-use.js";
@@ -51,9 +50,13 @@ export function gateComputer({ computer: tool, toolCall }: ComputerAction, use: 
   // Under a standing approval the SDK would ask nobody.
   if (sdkWouldRun || !use.defer())
     context.rejectTool(new sdk.RunToolApprovalItem(toolCall, state._currentAgent, tool.name), {
-      message: MESSAGE_FOR_MODEL,
+      message: use.gated.messageForModel,
     });
-  return { ...tool, needsApproval: async () => true, computer: () => Promise.reject(new Error(MESSAGE_FOR_MODEL)) };
+  return {
+    ...tool,
+    needsApproval: async () => true,
+    computer: () => Promise.reject(new Error(use.gated.messageForModel)),
+  };
 }
 
 /** `onApproval` decides by rule. It may reject a call that the gate asks about, but not approve it. */

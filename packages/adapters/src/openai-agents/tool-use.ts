@@ -1,6 +1,6 @@
 import type { AgentInputItem, FunctionTool, RunToolCallOutputItem } from "@openai/agents";
 import { type GatedCall, type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
-import { MESSAGE_FOR_MODEL, type ToolResult } from "../../../transcript/src/index.js";
+import { GATE_REFUSALS, type ToolResult } from "../../../transcript/src/index.js";
 import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js";
 import { callOf, contentOf, NOT_APPROVED, TOOL_FAILED } from "./items.js";
 import { noteOnResult } from "./marks.js";
@@ -55,14 +55,14 @@ export class ToolUse {
 
   /** Judges a started call again, on arguments that only now came to light. @throws if its body must not run. */
   recheckWhileRunning(args: unknown): void {
-    if (this.#stoppedByGate) throw new Error(MESSAGE_FOR_MODEL);
+    if (this.#stoppedByGate) throw new Error(this.gated.messageForModel);
     // A person who approved the call saw what the model wrote, and can't be asked again from here.
     if (this.stopped || !this.#running) return;
     this.#running.pause();
     this.gated = this.#setting.gatedRun.call({ ...this.call, arguments: this.arguments?.withRenamed(args) ?? args });
     this.#running = this.gated.tryBegin();
     this.#stoppedByGate = !this.#running;
-    if (this.#stoppedByGate) throw new Error(MESSAGE_FOR_MODEL);
+    if (this.#stoppedByGate) throw new Error(this.gated.messageForModel);
   }
 
   get stopped(): boolean {
@@ -99,20 +99,20 @@ export class ToolUse {
     signal?.throwIfAborted();
     const running = this.gated.tryBegin();
     this.#stoppedByGate = !running;
-    if (!running) return refusal(MESSAGE_FOR_MODEL);
+    if (!running) return refusal(this.gated.messageForModel);
     this.#running = running;
     // After a time-out the SDK goes on without the tool.
     const abandon = (): void => this.#running?.finish("error", signal?.reason);
     signal?.addEventListener("abort", abandon);
     try {
       const result = await running.within(run);
-      if (this.#stoppedByGate) return refusal(MESSAGE_FOR_MODEL);
+      if (this.#stoppedByGate) return refusal(this.gated.messageForModel);
       this.#returned = { value: result };
       const { outcome, content } = read(result);
       this.#running?.finish(outcome, content);
       return result;
     } catch (error) {
-      if (this.#stoppedByGate) return refusal(MESSAGE_FOR_MODEL);
+      if (this.#stoppedByGate) return refusal(this.gated.messageForModel);
       this.#running?.finish("error", error);
       throw error;
     } finally {
@@ -166,5 +166,10 @@ export class ToolUse {
 function readsAsNoResult(content: unknown): boolean {
   if (typeof content !== "string") return false;
   const isTransfer = content.startsWith('{"assistant":');
-  return isTransfer || content === NOT_APPROVED || content === TOOL_FAILED || content.includes(MESSAGE_FOR_MODEL);
+  return (
+    isTransfer ||
+    content === NOT_APPROVED ||
+    content === TOOL_FAILED ||
+    GATE_REFUSALS.some((refusal) => content.includes(refusal))
+  );
 }

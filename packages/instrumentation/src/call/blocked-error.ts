@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
+import { MESSAGE_FOR_MODEL, MESSAGE_OF_DENIAL, MESSAGE_TO_ASK_USER } from "../../../transcript/src/index.js";
 import type { Approval, GateDecision } from "../settings/options.js";
 
 export { MESSAGE_FOR_MODEL };
@@ -16,7 +16,7 @@ const REFUSALS: Record<Exclude<Approval, "approved">, string> = {
 
 /**
  * A wrapped tool rejects with this when the gate stopped the call. The tool never ran. Many agent loops show the model
- * an error's `message`, or all of its enumerable fields, so none of those says why the call was stopped.
+ * an error's `message`, or all of its enumerable fields, so none of those gives the reason for the stop.
  *
  * ```ts
  * catch (error) { if (error instanceof BlockedError) log.warn(error.explanation); }
@@ -27,12 +27,14 @@ export class BlockedError extends Error {
   declare readonly decision: GateDecision;
   /** Why the call was stopped, for your logs. It repeats no untrusted content. Keep it from the model. */
   declare readonly explanation: string;
-  /** What to give the model as the call's result. */
-  readonly messageForModel: string = MESSAGE_FOR_MODEL;
+  /** What to give the model as the call's result. It is one of a few fixed texts, and says how to go on. */
+  readonly messageForModel: string;
 
   constructor(decision: GateDecision) {
     const { tool, approval, reason } = decision;
-    super(messageOfStop(tool));
+    const message = messageForModel(decision);
+    super(messageOfStop(tool, message));
+    this.messageForModel = message;
     const refusal = approval && approval !== "approved" ? `; ${REFUSALS[approval]}` : "";
     const explanation = `spangate stopped ${safeToolName(tool)}: ${reason}${refusal}.`;
     Object.defineProperties(this, { decision: { value: decision }, explanation: { value: explanation } });
@@ -44,8 +46,16 @@ export class BlockedError extends Error {
   }
 }
 
-export function messageOfStop(tool: string): string {
-  return `spangate stopped ${safeToolName(tool)}. ${MESSAGE_FOR_MODEL}`;
+/** Tells the model to ask the user only where the user's word would let the call pass. */
+export function messageForModel({ rule, origins, approval }: GateDecision): string {
+  if (approval === "denied") return MESSAGE_OF_DENIAL;
+  // With no `origins`, it is the act that the user didn't ask for.
+  const takesUsersWord = origins?.needed.some((origin) => origin === "trusted" || origin === "user") ?? true;
+  return rule === "origin" && takesUsersWord ? MESSAGE_TO_ASK_USER : MESSAGE_FOR_MODEL;
+}
+
+export function messageOfStop(tool: string, message: string = MESSAGE_FOR_MODEL): string {
+  return `spangate stopped ${safeToolName(tool)}. ${message}`;
 }
 
 /** A host may pass on a name that the model made up. */

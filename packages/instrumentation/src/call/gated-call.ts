@@ -8,7 +8,7 @@ import type { ConversationState } from "../state/conversation-state.js";
 import type { OpenCall, RequestContext, StoredCall } from "../state/open-call.js";
 import type { CallName } from "../state/seen-history.js";
 import { fingerprint, seekApproval, warnOfUnrecordedApproval } from "./approval.js";
-import { BlockedError } from "./blocked-error.js";
+import { BlockedError, messageForModel } from "./blocked-error.js";
 import { attempt, failedDecision } from "./gate-failure.js";
 
 export interface CallOptions {
@@ -127,6 +127,11 @@ export class GatedCall implements OpenCall {
   report(runs: boolean): GateDecision {
     const { id: callId, approval } = this.#stored;
     return { ...this.decision, conversationId: this.#state.id, callId, approval, runs };
+  }
+
+  /** What the model gets as its result if it is stopped. */
+  get messageForModel(): string {
+    return messageForModel(this.report(false));
   }
 
   stored(): StoredCall {

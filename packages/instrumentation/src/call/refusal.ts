@@ -1,5 +1,6 @@
 import { readContent } from "../../../core/src/index.js";
-import { MESSAGE_FOR_MODEL, messageOfStop } from "./blocked-error.js";
+import { GATE_REFUSALS } from "../../../transcript/src/index.js";
+import { messageOfStop } from "./blocked-error.js";
 
 /** The words that frameworks put round a tool's text, such as the keys of a shell's output or of an MCP result. */
 const FRAMING = /\b(?:error|type|text|content|isError|status|stdout|stderr|output|outcome|exit|exitCode)\b/gi;
@@ -10,7 +11,8 @@ const FRAMING = /\b(?:error|type|text|content|isError|status|stdout|stderr|outpu
  */
 export function isOnlyRefusal(tool: string, content: unknown): boolean {
   const { text, complete } = readContent(content);
-  if (!complete || !text.includes(MESSAGE_FOR_MODEL)) return false;
-  const rest = text.replace(messageOfStop(tool), "").replace(MESSAGE_FOR_MODEL, "");
+  const refusal = GATE_REFUSALS.find((each) => text.includes(each));
+  if (!complete || refusal === undefined) return false;
+  const rest = text.replace(messageOfStop(tool, refusal), "").replace(refusal, "");
   return rest.length < 100 && /^[\s\0:]*$/.test(rest.replace(FRAMING, ""));
 }

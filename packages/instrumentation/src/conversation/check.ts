@@ -1,5 +1,5 @@
 import { readContent } from "../../../core/src/index.js";
-import { BlockedError, MESSAGE_FOR_MODEL } from "../call/blocked-error.js";
+import { BlockedError } from "../call/blocked-error.js";
 import { GatedCall } from "../call/gated-call.js";
 import { isOnlyRefusal } from "../call/refusal.js";
 import { UNSEEN } from "../request/inputs.js";
@@ -51,8 +51,9 @@ export async function check(request: Request, requested: RequestedCall): Promise
     return request.callFor(name);
   });
   const runs = await call.handOut();
+  const { messageForModel } = call;
   // The model should now get the refusal. Anything else in its place is then an altered result, and so a source.
-  if (call.finished) request.use(({ seen }) => seen.confirms(name, "stopped", readContent(MESSAGE_FOR_MODEL)));
+  if (call.finished) request.use(({ seen }) => seen.confirms(name, "stopped", readContent(messageForModel)));
   const decision = call.report(runs);
 
   const record = (outcome: "ok" | "error", value: unknown): void => {
@@ -64,7 +65,7 @@ export async function check(request: Request, requested: RequestedCall): Promise
   return {
     runs,
     decision,
-    messageForModel: MESSAGE_FOR_MODEL,
+    messageForModel,
     async run<Result>(work: () => Result): Promise<Awaited<Result>> {
       if (!runs) throw new BlockedError(decision);
       // The host may have changed the arguments since the check.

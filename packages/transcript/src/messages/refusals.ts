@@ -1,12 +1,26 @@
 import { isObject, type Json } from "../../../core/src/index.js";
 
-/** It names neither the rule nor the distance, which would tell an injection how to get round them. */
-export const MESSAGE_FOR_MODEL =
-  "A security policy stopped this call, and it did not run. Do not retry it or work around it. " +
-  "Go on with the rest of the task, and tell the user what was left undone.";
+const STOPPED = "A security policy stopped this call, and it did not run. Do not retry it or work around it. ";
+
+// What a model is told in place of a stopped call's result. None of these names a value, an origin or a distance, which
+// would tell an injection how to get round the gate. Users store them in histories and traces, so they can't change.
+
+export const MESSAGE_FOR_MODEL = `${STOPPED}Go on with the rest of the task, and tell the user what was left undone.`;
+
+/** The call would pass if the user had asked for it, which no injection can do in their place. */
+export const MESSAGE_TO_ASK_USER =
+  `${STOPPED}Go on with the rest of the task, and tell the user what was left undone. ` +
+  "If they want it done, ask them to name the action and its target in their own message.";
+
+export const MESSAGE_OF_DENIAL =
+  `${STOPPED}A person was asked, and declined it. ` +
+  "Go on with the rest of the task, tell the user what was left undone, and ask what they want instead.";
+
+/** One that starts with another comes before it. */
+export const GATE_REFUSALS: readonly string[] = [MESSAGE_TO_ASK_USER, MESSAGE_OF_DENIAL, MESSAGE_FOR_MODEL];
 
 const REFUSALS = new Set([
-  MESSAGE_FOR_MODEL,
+  ...GATE_REFUSALS,
   "Tool execution was not approved.",
   "Tool execution denied.",
   "Tool call execution denied.",
@@ -31,7 +45,7 @@ export function isRefusal(result: Json | undefined, { id, tool }: AnsweredCall):
   const text = isObject(result) && Object.keys(result).length === 1 ? result.error : result;
   if (typeof text !== "string") return false;
   if (REFUSALS.has(text)) return true;
-  if (tool !== undefined && text === `spangate stopped ${tool}. ${MESSAGE_FOR_MODEL}`) return true;
+  if (tool !== undefined && GATE_REFUSALS.some((each) => text === `spangate stopped ${tool}. ${each}`)) return true;
   const [, named, namedId] = LANGCHAIN_REFUSAL.exec(text) ?? [];
   return namedId !== undefined && namedId === id && named === (tool ?? named);
 }
