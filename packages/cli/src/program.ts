@@ -6,13 +6,14 @@ import { analyzeCommand } from "./commands/analyze.js";
 import { demoCommand } from "./commands/demo.js";
 import { initCommand } from "./commands/init.js";
 import { planCommand } from "./commands/plan.js";
+import { policyCommand } from "./commands/policy.js";
 import { replayCommand } from "./commands/replay.js";
 import { serveCommand } from "./commands/serve.js";
 import { shuffleCommand } from "./commands/shuffle.js";
 import { EXIT } from "./exit-codes.js";
 import { plainLines } from "./render/plain-text.js";
 
-const COMMANDS = [demoCommand, analyzeCommand, replayCommand, initCommand, planCommand, serveCommand];
+const COMMANDS = [demoCommand, analyzeCommand, replayCommand, initCommand, policyCommand, planCommand, serveCommand];
 
 const CLOSING_HELP = `
 Examples:
