@@ -1,7 +1,9 @@
 import { describe } from "vitest";
+import { approvedCases } from "./approved.js";
 import type { Driver } from "./driver.js";
 import { generatedArgumentCases } from "./generated-arguments.js";
 import { manyRequestCases } from "./many-requests.js";
+import { newPolicyCases } from "./new-policy.js";
 import { oneRequestCases } from "./one-request.js";
 
 /** What every adapter and the plain wrapper must do alike. */
@@ -11,6 +13,8 @@ export function conformanceSuite(driver: Driver): void {
       describe("in one request", () => oneRequestCases(driver, stream));
       describe("with generated arguments", () => generatedArgumentCases(driver, stream));
       describe("over many requests", () => manyRequestCases(driver, stream));
+      describe("when a person is asked", () => approvedCases(driver, stream));
+      describe("when the gate takes a new policy", () => newPolicyCases(driver, stream));
     });
   }
 }

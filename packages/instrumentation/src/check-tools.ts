@@ -6,6 +6,8 @@ export interface OfferedTool {
   readonly name: string;
   /** The JSON Schema of its arguments. */
   readonly schema?: unknown;
+  /** In place of a `schema` that is slow to make, and that the present policy has no guard to check against. */
+  readonly makeSchema?: (() => unknown) | undefined;
   /** The provider or a client runs it, so the gate can't stop it. */
   readonly unstoppable?: boolean | undefined;
 }
@@ -17,9 +19,11 @@ export interface OfferedTool {
  * @throws ConfigError
  */
 export function checkTools(target: Target, tools: readonly OfferedTool[]): void {
-  const { settings } = gateOf(target);
-  const plan = requestOf(target)?.use(({ engine }) => engine.progress.plan);
-  for (const { name, schema, unstoppable } of tools) {
+  const [gate, request] = [gateOf(target), requestOf(target)];
+  const { settings } = request ?? gate;
+  const plan = request?.use(({ engine }) => engine.progress.plan);
+  for (const { name, schema, makeSchema, unstoppable } of tools) {
+    if (schema ?? makeSchema) gate.toolSchemas.note(name, schema ?? makeSchema);
     checkGuardPaths(settings.policy, name, schema);
     if (plan) checkStepPaths(plan, name, schema);
     // Some frameworks respell names, so `send-email` becomes `send_email` and would lose its guards in silence.

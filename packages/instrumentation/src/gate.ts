@@ -6,9 +6,10 @@ import { currentRequest } from "./request/scope.js";
 import { openSubAgent } from "./request/sub-agent.js";
 import { type GatedTool, wrapTool } from "./request/wrap-tool.js";
 import type { ConversationOptions, GateOptions } from "./settings/options.js";
-import { checkConversationOptions, type Settings, toSettings } from "./settings/settings.js";
+import { checkConversationOptions, type Settings, toPolicy, toSettings } from "./settings/settings.js";
 import { GateSpanProcessor, type SpanProcessor } from "./span-processor.js";
 import { ConversationStore } from "./state/conversation-store.js";
+import { ToolSchemas } from "./tool-schemas.js";
 
 /**
  * Makes a gate. One serves any number of conversations.
@@ -28,7 +29,9 @@ export class Gate {
   /** Add it to your tracer provider. Verdicts are the same without it. */
   readonly spanProcessor: SpanProcessor;
   /** @internal */
-  readonly settings: Settings;
+  settings: Settings;
+  /** @internal */
+  readonly toolSchemas = new ToolSchemas();
   /** @internal */
   readonly store: ConversationStore;
   /** @internal */
@@ -37,7 +40,7 @@ export class Gate {
   /** @internal */
   constructor(settings: Settings) {
     this.settings = settings;
-    this.store = new ConversationStore(settings);
+    this.store = new ConversationStore(this);
     this.spanProcessor = new GateSpanProcessor(this);
   }
 
@@ -57,6 +60,24 @@ export class Gate {
   ): Promise<Awaited<Result>> {
     checkConversationOptions(options);
     return await converse(this.openRequest(options), work);
+  }
+
+  /**
+   * Replaces the policy. A conversation comes under the new one at its next request, and keeps all that it has read. While
+   * one of its requests is open, it stays under the old one.
+   *
+   * ```ts
+   * process.on("SIGHUP", () => {
+   *   try { gate.setPolicy("policy.yaml"); } catch (error) { log.error(error); }
+   * });
+   * ```
+   *
+   * @throws ConfigError if the policy is wrong, or guards an argument that a protected tool lacks. The old one then stays.
+   */
+  setPolicy(policy: GateOptions["policy"]): void {
+    const next = toPolicy("setPolicy", policy);
+    this.toolSchemas.check(next);
+    if (next.hash !== this.settings.policy.hash) this.settings = { ...this.settings, policy: next };
   }
 
   /** Exports the waiting spans and metrics. Await it before a serverless host freezes the process. It never rejects. */

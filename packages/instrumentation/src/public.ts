@@ -6,6 +6,7 @@ export {
   type DistanceKind,
   type Distances,
   type EdgeKind,
+  type Explanation,
   type GuardInput,
   type IdentifierType,
   type Json,

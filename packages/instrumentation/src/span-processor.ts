@@ -25,7 +25,7 @@ export class GateSpanProcessor implements SpanProcessor {
   /** @internal */
   constructor(gate: GateContext) {
     this.#gate = gate;
-    this.#observer = new Observer(gate.settings);
+    this.#observer = new Observer(gate);
   }
 
   onStart(span: Span): void {

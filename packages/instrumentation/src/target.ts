@@ -17,8 +17,9 @@ export function gateOf(target: Target): Gate {
   throw new TypeError("Give the adapter what createGate returned, or the conversation that gate.conversation passes.");
 }
 
+/** The policy of the target's request, which may be older than the gate's. */
 export function policyOf(target: Target): Policy {
-  return gateOf(target).settings.policy;
+  return (requestOf(target) ?? gateOf(target)).settings.policy;
 }
 
 /** Sets what `owner`, such as an MCP server, shows every later request of the gate. */

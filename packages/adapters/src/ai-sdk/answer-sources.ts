@@ -80,7 +80,7 @@ export class AnswerSources {
   }
 
   #trusts(tool: string): boolean {
-    return policyOf(this.#gatedRun.gate).tool(tool).output === "trusted";
+    return policyOf(this.#gatedRun.conversation).tool(tool).output === "trusted";
   }
 }
 

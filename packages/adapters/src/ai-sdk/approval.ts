@@ -1,5 +1,6 @@
 import * as ai from "ai";
 import { own } from "../../../core/src/index.js";
+import { approvalReason } from "./approval-reason.js";
 import type { Runs } from "./runs.js";
 import { gateToolSearches } from "./tools.js";
 
@@ -36,7 +37,7 @@ export function gateApproval(runs: Runs, given: ToolApproval | undefined): Appro
     }
     gated.defer();
     const appsReason = typeof status === "object" && status.type === "user-approval" ? status.reason : undefined;
-    return { type: "user-approval", reason: appsReason ?? "A security policy needs a person to approve this call." };
+    return { type: "user-approval", reason: approvalReason(appsReason, gated.explain()) };
   };
 }
 

@@ -10,7 +10,7 @@ import type {
 } from "ai";
 // Imported and not read from disk, so that it also works in a bundled app.
 import manifest from "ai/package.json" with { type: "json" };
-import { gateOf, type Target } from "../../../instrumentation/src/index.js";
+import { gateOf, policyOf, type Target } from "../../../instrumentation/src/index.js";
 import { checkVersion } from "../supported-version.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
 import { Joiner } from "./join.js";
@@ -129,7 +129,7 @@ export function protect(target: Target, options: object): object {
 }
 
 function gateHooks(target: Target, runs: Runs, given: Hooks, owner: object): Hooks {
-  const checked = checkToolSet(target, given.tools);
+  let checked = { policy: policyOf(target), done: checkToolSet(target, given.tools) };
   return {
     ...(given.tools && { tools: gateTools(runs, given.tools) }),
     toolApproval: gateApproval(runs, given.toolApproval),
@@ -137,7 +137,10 @@ function gateHooks(target: Target, runs: Runs, given: Hooks, owner: object): Hoo
     onStepError: before(given.onStepError, ({ callId, error }) => runs.close(callId, { error })),
     async prepareStep(step) {
       const run = runs.ofStep(step, owner);
-      await checked;
+      const { conversation } = run.gatedRun;
+      const policy = policyOf(conversation);
+      if (policy !== checked.policy) checked = { policy, done: checkToolSet(conversation, given.tools) };
+      await checked.done;
       if (run.resuming) run.markApprovedResults(step.responseMessages);
       // The history as it came, before the app trims or summarises it.
       run.prompt(step);

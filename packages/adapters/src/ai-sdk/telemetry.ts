@@ -1,4 +1,5 @@
 import type { Telemetry, TelemetryOptions } from "ai";
+import { withoutExplanations } from "./approval-reason.js";
 import type { Runs } from "./runs.js";
 
 /**
@@ -21,8 +22,11 @@ function join(runs: Runs, integration: Telemetry): Telemetry {
   const get = (_: object, key: string | symbol): unknown => {
     const member: unknown = Reflect.get(integration, key);
     if (typeof member !== "function") return member;
-    if (!String(key).endsWith("Start")) return member.bind(integration);
-    return (event: { callId: string }) => runs.enter(event.callId, () => member.call(integration, event));
+    if (!/^(?:experimental_)?on[A-Z]/.test(String(key))) return member.bind(integration);
+    const call = (event: unknown): unknown => member.call(integration, withoutExplanations(event));
+    return String(key).endsWith("Start")
+      ? (event: { callId: string }) => runs.enter(event.callId, () => call(event))
+      : call;
   };
   // A proxy of the integration itself couldn't replace the methods of a frozen one.
   return new Proxy({}, { get });

@@ -1,7 +1,7 @@
-import { type Decision, readContent } from "../../../core/src/index.js";
+import { type Decision, type Explanation, readContent } from "../../../core/src/index.js";
 import { fingerprint, type ModelCall } from "../../../instrumentation/src/index.js";
 import { askedArguments, wasInterrupted } from "./checkpoints.js";
-import { interrupt } from "./framework.js";
+import { interrupt, isGraphBubbleUp } from "./framework.js";
 import type { Step } from "./step.js";
 
 /** The value of the interrupt that puts an `ask` to a person. */
@@ -13,6 +13,8 @@ export interface ApprovalInterrupt {
     /** As the tool will get them. Untrusted content may have shaped these. Show them as text. */
     readonly arguments: unknown;
     readonly decision: Decision;
+    /** The stopped values and where each stood. It quotes untrusted content: show it as text, and keep it from the model. */
+    readonly explanation: Explanation;
   }[];
 }
 
@@ -36,12 +38,13 @@ export async function askPerson({ gatedRun, configurable }: Step, calls: readonl
     .map((ask) => ({ ...ask, wasAsked: ask.gated.pending || history === "trusted" }));
   if (asks.length === 0) return;
   for (const { gated } of asks) gated.defer();
-  const answer = interrupt<ApprovalInterrupt, unknown>({
+  const answer = interruptWith({
     type: "spangate_approval",
     calls: asks.map(({ call, gated }) => ({
       ...call,
       arguments: readContent(call.arguments).value,
       decision: structuredClone(gated.decision),
+      explanation: gated.explain(),
     })),
   });
   const { approved } = Object(answer);
@@ -54,6 +57,19 @@ export async function askPerson({ gatedRun, configurable }: Step, calls: readonl
     if (!Array.isArray(approved) || !approved.includes(call.id)) gated.answer(false);
     else if (wasAsked && sameTask && sameArguments) gated.answer(true);
     else gated.answerWithoutRecord();
+  }
+}
+
+/** LangGraph pauses by throwing, with the question as the error's message. Tracers record that, and a tool may return it. */
+function interruptWith(question: ApprovalInterrupt): unknown {
+  try {
+    return interrupt(question);
+  } catch (error) {
+    if (error instanceof Error && isGraphBubbleUp(error)) {
+      const message = "A security policy needs a person to approve a call.";
+      Object.assign(error, { message, stack: `${error.name}: ${message}` });
+    }
+    throw error;
   }
 }
 

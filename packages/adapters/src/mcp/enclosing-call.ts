@@ -19,9 +19,9 @@ export function claimEnclosing(gatedRun: GatedRun, name: string, tool: string, a
 }
 
 /** A framework may put the server's name before the tool's. That mustn't get round an entry for the inner name. */
-function isSameTool({ gate }: GatedRun, outer: string, name: string, tool: string): boolean {
+function isSameTool({ conversation }: GatedRun, outer: string, name: string, tool: string): boolean {
   if (outer === tool) return true;
-  const { entry } = policyOf(gate).tool(tool);
+  const { entry } = policyOf(conversation).tool(tool);
   const related = outer === name || SEPARATORS.some((separator) => outer.endsWith(separator + name));
-  return related && (entry === undefined || entry === policyOf(gate).tool(outer).entry);
+  return related && (entry === undefined || entry === policyOf(conversation).tool(outer).entry);
 }

@@ -1,1 +1,2 @@
+export { explanationOf } from "./explanations.js";
 export { protect } from "./protect.js";

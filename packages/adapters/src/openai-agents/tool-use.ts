@@ -2,6 +2,7 @@ import type { AgentInputItem, FunctionTool, RunToolCallOutputItem } from "@opena
 import { type GatedCall, type ModelCall, UNSEEN } from "../../../instrumentation/src/index.js";
 import { GATE_REFUSALS, type ToolResult } from "../../../transcript/src/index.js";
 import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js";
+import { keepExplanation } from "./explanations.js";
 import { callOf, contentOf, NOT_APPROVED, TOOL_FAILED } from "./items.js";
 import { noteOnResult } from "./marks.js";
 import { type Setting, type State, wasAnswered } from "./run-state.js";
@@ -81,7 +82,10 @@ export class ToolUse {
   /** Hands an `ask` to the SDK's approval flow, and says whether it waits there. */
   defer(): boolean {
     if (this.#setting.canDefer) this.gated.defer();
-    return this.gated.pending;
+    if (!this.gated.pending) return false;
+    const text = "arguments" in this.#item ? String(this.#item.arguments) : undefined;
+    keepExplanation(this.#state, { id: this.id, arguments: text, explanation: this.gated.explain() });
+    return true;
   }
 
   /** `own` is the app's rule, which still applies to a call that the gate lets run. */

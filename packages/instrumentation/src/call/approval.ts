@@ -1,41 +1,58 @@
 import { hash } from "node:crypto";
-import { type Content, type Decision, digest, readContent } from "../../../core/src/index.js";
+import { type Content, digest } from "../../../core/src/index.js";
 import { report } from "../diagnostics/shielded.js";
 import { warnOnce } from "../diagnostics/warn-once.js";
-import type { Approval } from "../settings/options.js";
+import type { Approval, ApprovalRequest } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
+import type { ConversationState } from "../state/conversation-state.js";
 
+/** A call that needs the approver's answer. */
 export interface Question {
-  readonly conversationId: string;
-  readonly decision: Decision;
-  /** The object that the tool will get, and the copy of it that was judged. */
-  readonly arguments: unknown;
-  readonly judged: Content;
+  readonly tool: string;
+  /** Whether an approval of another call of its tool could settle it. */
+  readonly mayBeCovered: boolean;
+  /** Whether it needs no answer any more, as when another call's approval covers it. */
+  isSettled(): boolean;
+  request(): Omit<ApprovalRequest, "signal">;
+  /** Takes the outcome, before any call that waits for it goes on. */
+  conclude(approval: Approval): void;
 }
 
-/** Asks the host's approver. It never rejects. */
-export async function seekApproval(
-  { approver, approvalTimeoutMillis }: Settings,
-  question: Question,
-): Promise<Approval> {
-  if (!approver) return "no_approver";
-  const { conversationId, decision, judged } = question;
-  // Taken now, because the copy that was judged shares a file's bytes with the caller.
-  const asked = fingerprint(judged);
+/**
+ * Asks the host's approver. A question that another's answer may settle waits for that answer first, within its own time
+ * limit. It never rejects.
+ */
+export async function seekApproval({ settings, questions }: ConversationState, question: Question): Promise<void> {
+  const { approver, approvalTimeoutMillis } = settings;
+  if (!approver) return question.conclude("no_approver");
   const expiry = new AbortController();
+  const { signal } = expiry;
   const timer = setTimeout(() => expiry.abort(), approvalTimeoutMillis);
-  const timedOut = new Promise<void>((resolve) => expiry.signal.addEventListener("abort", () => resolve()));
+  const timedOut = new Promise<"timeout">((resolve) => signal.addEventListener("abort", () => resolve("timeout")));
+  const ask = async (): Promise<Approval> => {
+    try {
+      const answer = await Promise.race([approver({ ...question.request(), signal }), timedOut]);
+      return signal.aborted ? "timeout" : answer === true ? "approved" : "denied";
+    } catch (error) {
+      if (signal.aborted) return "timeout";
+      report("the approver failed", error);
+      return "error";
+    }
+  };
   try {
-    // A copy, so that what the approver sees is what was judged.
-    const request = { conversationId, tool: decision.tool, arguments: structuredClone(judged.value), decision };
-    const answer = await Promise.race([approver({ ...request, signal: expiry.signal }), timedOut]);
-    if (expiry.signal.aborted) return "timeout";
-    if (answer !== true) return "denied";
-    return fingerprint(readContent(question.arguments)) === asked ? "approved" : "arguments_changed";
-  } catch (error) {
-    if (expiry.signal.aborted) return "timeout";
-    report("the approver failed", error);
-    return "error";
+    const earlier = () => (question.mayBeCovered ? questions.about(question.tool) : undefined);
+    for (let open = earlier(); open; open = earlier()) {
+      const outcome = await Promise.race([open, timedOut]);
+      if (question.isSettled()) return;
+      // Nobody is answering, and a call of the same turn has no time left to ask in.
+      if (outcome === "timeout") return question.conclude(outcome);
+    }
+    const answer = ask().then((approval) => {
+      question.conclude(approval);
+      return approval;
+    });
+    questions.add(question.tool, answer);
+    await answer;
   } finally {
     clearTimeout(timer);
   }

@@ -1,15 +1,14 @@
-import { type Content, type Decision, isStopped, type Outcome, readContent } from "../../../core/src/index.js";
+import { isStopped, type Outcome, readContent } from "../../../core/src/index.js";
 import type { ResultMark } from "../../../transcript/src/index.js";
 import { shielded } from "../diagnostics/shielded.js";
-import type { GateDecision } from "../settings/options.js";
 import type { CallSpan, RecordedResult } from "../spans/recorder.js";
 import { runInSpan } from "../spans/request-span.js";
 import type { ConversationState } from "../state/conversation-state.js";
 import type { OpenCall, RequestContext, StoredCall } from "../state/open-call.js";
 import type { CallName } from "../state/seen-history.js";
-import { fingerprint, seekApproval, warnOfUnrecordedApproval } from "./approval.js";
-import { BlockedError, messageForModel } from "./blocked-error.js";
-import { attempt, failedDecision } from "./gate-failure.js";
+import { BlockedError } from "./blocked-error.js";
+import { CallVerdict } from "./call-verdict.js";
+import { attempt } from "./gate-failure.js";
 
 export interface CallOptions {
   readonly tool: string;
@@ -34,16 +33,11 @@ export interface CallContext extends RequestContext {
  * One tool call from its decision to its result. It is judged when it is made, and is then `waiting`. Only `begin`,
  * `tryBegin`, `execute` and `handOut` let its tool run, and `finish` ends it however it went.
  */
-export class GatedCall implements OpenCall {
-  readonly #state: ConversationState;
-  readonly #stored: StoredCall;
+export class GatedCall extends CallVerdict implements OpenCall {
   #request: CallContext;
   #phase: OpenCall["phase"];
-  /** The object that the tool will get, and the copy that was judged. A call from a snapshot has neither yet. */
-  #arguments: { readonly given: unknown; readonly judged: Content } | undefined;
   #span: CallSpan | undefined;
   #held: { release(): void } | undefined;
-  #asking: Promise<void> | undefined;
   #failed = false;
   /** Hearsay is a result that a model or a client wrote. No value gets an origin from it. */
   #hearsay: boolean;
@@ -62,9 +56,8 @@ export class GatedCall implements OpenCall {
     stored: StoredCall,
     phase: OpenCall["phase"] = "waiting",
   ) {
-    this.#state = state;
+    super(state, stored);
     this.#request = request;
-    this.#stored = stored;
     this.#phase = phase;
     this.#hearsay = stored.paused?.hearsay ?? false;
     if (stored.paused?.tainted) this.#taint();
@@ -75,7 +68,7 @@ export class GatedCall implements OpenCall {
     const startedAt = performance.now();
     const args = readContent(options.arguments);
     state.countUnaccounted(request);
-    for (const outer of request.enclosingCalls()) if (outer.#state === state) outer.showSource();
+    for (const outer of request.enclosingCalls()) if (outer.state === state) outer.showSource();
     const { full } = state;
     if (full) state.overflow(request);
     const announced = !full && state.claimAnnounced(tool);
@@ -86,7 +79,7 @@ export class GatedCall implements OpenCall {
     if (!state.recorder.rebuilding) state.settings.metrics.took(performance.now() - startedAt);
     state.called(args, judged?.event.identifiers);
     const call = new GatedCall(state, request, { tool, id, judged });
-    call.#arguments = { given: options.arguments, judged: args };
+    call.arguments = { given: options.arguments, judged: args };
     // The caller can still change a file's bytes, so their fingerprint can't wait until it is needed.
     if (args.files.length > 0) call.stored();
     if (judged?.impliedTurn) state.recorder.modelTurn(request.span, judged.impliedTurn, { implied: true });
@@ -112,76 +105,17 @@ export class GatedCall implements OpenCall {
 
   /** It waits, and `handOut` hasn't let the host run it. */
   get isUnchecked(): boolean {
-    return this.#phase === "waiting" && !this.#stored.unreported;
-  }
-
-  get decision(): Decision {
-    return this.#stored.judged?.decision ?? failedDecision(this.#state, this.#stored.tool);
-  }
-
-  get mayRun(): boolean {
-    const { verdict, enforced } = this.decision;
-    return !isStopped(this.decision) || !enforced || (verdict === "ask" && this.#stored.approval === "approved");
-  }
-
-  report(runs: boolean): GateDecision {
-    const { id: callId, approval } = this.#stored;
-    return { ...this.decision, conversationId: this.#state.id, callId, approval, runs };
-  }
-
-  /** What the model gets as its result if it is stopped. */
-  get messageForModel(): string {
-    return messageForModel(this.report(false));
-  }
-
-  stored(): StoredCall {
-    this.#stored.fingerprint ??= this.#arguments && fingerprint(this.#arguments.judged);
-    return this.#stored;
-  }
-
-  /** Whether these are the arguments that were judged. */
-  hasArguments(given: unknown): boolean {
-    return fingerprint(readContent(given)) === this.stored().fingerprint;
-  }
-
-  /** Whether the verdict took into account the input that `inputOnce` recorded under this key. */
-  tookIntoAccount(key: string): boolean {
-    return this.#state.wasRecordedBefore(key, this.#stored.judged?.event.turn ?? 0);
+    return this.#phase === "waiting" && !this.record.unreported;
   }
 
   /** Moves a waiting call to this request, and judges it again if these aren't the arguments that were judged. */
   recheck(request: CallContext, given: unknown): void {
-    const stored = this.stored();
-    const args = readContent(given);
-    const print = fingerprint(args);
-    const changed = print !== stored.fingerprint;
     this.#request = request;
-    this.#arguments = { given, judged: args };
-    if (!changed && !stored.otherPolicy) return;
-    const { judged } = stored;
-    stored.judged = judged && attempt(() => this.#state.engine.reconsider(judged, args));
-    stored.otherPolicy = undefined;
-    if (!changed) return;
-    stored.fingerprint = print;
-    if (this.#span) this.#state.recorder.replaceArguments(this.#span, args);
-    if (stored.paused) stored.paused.announced = false;
-    // An approver who is still deciding was shown the old arguments too.
-    const approval = stored.approval ?? (this.#asking && "pending");
-    if (approval === "pending" || approval === "approved") stored.approval = "arguments_changed";
-    this.#state.changed(args);
+    const changed = this.takeArguments(given);
+    if (changed && this.#span) this.state.recorder.replaceArguments(this.#span, changed);
   }
 
   // Approval
-
-  /** Whether it is an `ask` that nobody has been asked about yet. */
-  get needsApproval(): boolean {
-    return this.decision.verdict === "ask" && this.decision.enforced && this.#stored.approval === undefined;
-  }
-
-  /** Whether an earlier `defer` still waits for its answer. */
-  get pending(): boolean {
-    return this.#stored.approval === "pending";
-  }
 
   /**
    * What an adapter must do. The gate's own approver answers an `ask` if there is one; otherwise the adapter calls
@@ -189,7 +123,8 @@ export class GatedCall implements OpenCall {
    */
   async screen(): Promise<"run" | "stop" | "ask"> {
     if (this.#phase !== "waiting") return "stop";
-    if (this.needsApproval && this.#state.settings.approver) await this.#askApprover();
+    if (this.needsApproval && this.state.settings.approver) await this.askApprover();
+    else this.useEarlierApprovals();
     if (this.needsApproval || this.pending) return "ask";
     return this.mayRun ? "run" : "stop";
   }
@@ -198,32 +133,10 @@ export class GatedCall implements OpenCall {
   defer(): void {
     if (!this.needsApproval) return;
     this.assumeAsked();
-    this.#state.changed();
+    this.state.changed();
     this.#announce();
     this.#openSpan();
     this.suspend(this.#request);
-  }
-
-  /** Notes that the question has been put, as in an earlier request of which only the history is left. */
-  assumeAsked(): void {
-    if (this.needsApproval) this.#stored.approval = "pending";
-  }
-
-  /**
-   * Passes on a person's answer to this very question, never an approval that the app gives by rule. If the gate has
-   * no record of having asked, an approval doesn't count, and the host is told why.
-   */
-  answer(approved: boolean): void {
-    if (this.pending) this.#stored.approval = approved ? "approved" : "denied";
-    // The gate's own approver can still be asked, so nothing is lost where there is one.
-    else if (approved && !this.#state.settings.approver) this.answerWithoutRecord();
-  }
-
-  /** Refuses an approval of a question that the gate doesn't remember, and says so. */
-  answerWithoutRecord(): void {
-    if (!this.needsApproval && !this.pending) return;
-    this.#stored.approval = "no_record";
-    warnOfUnrecordedApproval(this.#state.settings);
   }
 
   // Running
@@ -247,7 +160,7 @@ export class GatedCall implements OpenCall {
   async execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
     this.#hold();
     // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
-    if (this.needsApproval) await this.#askApprover();
+    if (this.needsApproval) await this.askApprover();
     if (this.#phase !== "waiting") throw new BlockedError(this.report(false));
     const runs = this.#start();
     try {
@@ -268,14 +181,14 @@ export class GatedCall implements OpenCall {
    * so the call waits for its result as a paused one does: in a snapshot, and without keeping the conversation in memory.
    */
   async handOut(): Promise<boolean> {
-    if (this.#stored.unreported) return false;
+    if (this.record.unreported) return false;
     this.#hold();
     // Even a refusal ends a tick later, so that calls which are checked together share their turn.
-    await (this.needsApproval ? this.#askApprover() : undefined);
-    if (this.#stored.unreported || !this.tryBegin()) return false;
-    this.#stored.unreported = true;
+    await (this.needsApproval ? this.askApprover() : undefined);
+    if (this.record.unreported || !this.tryBegin()) return false;
+    this.record.unreported = true;
     // The host may use the result without reporting it, as in a sub-agent's prompt.
-    if (this.exposes) this.#state.callsHidingSource.add(this);
+    if (this.exposes) this.state.callsHidingSource.add(this);
     this.#wait();
     return true;
   }
@@ -288,7 +201,7 @@ export class GatedCall implements OpenCall {
   /** The framework interrupted the tool and will start it again. The call waits, with its verdict and approval. */
   pause(): void {
     if (this.#phase !== "running") return;
-    this.#state.engine.interrupted();
+    this.state.engine.interrupted();
     this.#wait();
   }
 
@@ -300,8 +213,10 @@ export class GatedCall implements OpenCall {
   /** Records the tool's output or error. It never throws, and only the first time counts. */
   finish(outcome: Outcome, value: unknown): void {
     if (this.finished) return;
-    const state = this.#state;
-    const { judged, id, tool, unreported } = this.#stored;
+    const { state } = this;
+    // Whether its arguments were trusted was decided under a policy that no longer holds.
+    if (this.isUnderOtherPolicy) this.#hearsay = true;
+    const { judged, id, tool, unreported } = this.record;
     if (this.#phase === "waiting" && !unreported && !state.recorder.rebuilding) this.#announce(outcome !== "stopped");
     this.#phase = "finished";
     state.callsHidingSource.delete(this);
@@ -349,7 +264,7 @@ export class GatedCall implements OpenCall {
   /** Whether the result may hold an attacker's words. */
   get exposes(): boolean {
     const { mark } = this;
-    return this.#state.settings.policy.tool(this.#stored.tool).output !== "trusted" || (!!mark && mark !== "hearsay");
+    return this.state.settings.policy.tool(this.record.tool).output !== "trusted" || (!!mark && mark !== "hearsay");
   }
 
   /**
@@ -375,51 +290,42 @@ export class GatedCall implements OpenCall {
 
   /** Records what an agent inside the tool read, since the tool may pass it on before it returns its result. */
   showSource(): void {
-    if (!this.#state.callsHidingSource.delete(this) || this.finished) return;
+    if (!this.state.callsHidingSource.delete(this) || this.finished) return;
     const content = readContent(null);
-    this.#state.input(this.#request, { role: "agent", name: this.#stored.tool, trust: "untrusted", content });
+    this.state.input(this.#request, { role: "agent", name: this.record.tool, trust: "untrusted", content });
   }
 
   /** Notes that code inside its tool recorded a source in `conversation`. */
   noteSourceIn(conversation: object): void {
-    if (conversation === this.#state && !this.finished) this.#enclosesSource = true;
+    if (conversation === this.state && !this.finished) this.#enclosesSource = true;
   }
 
   #taint(reader?: ConversationState): void {
     this.#tainted = true;
     this.#readers = (this.#readers ?? new Set()).add(reader);
-    if (!this.finished) this.#state.callsHidingSource.add(this);
-  }
-
-  /** Asks the gate's own approver, once. */
-  #askApprover(): Promise<void> {
-    const { given, judged = readContent(given) } = this.#arguments ?? {};
-    const decision = structuredClone(this.decision);
-    const question = { conversationId: this.#state.id, arguments: given, judged, decision };
-    this.#asking ??= seekApproval(this.#state.settings, question).then((approval) => {
-      this.#stored.approval ??= approval;
-    });
-    return this.#asking;
+    if (!this.finished) this.state.callsHidingSource.add(this);
   }
 
   /** Takes a waiting call to `running`, tells the host's listener, and says whether the tool may run. */
   #start(): boolean {
     this.#hold();
+    this.followPolicy();
     this.#phase = "running";
-    if (!this.#tainted) this.#state.callsHidingSource.delete(this);
+    if (!this.#tainted) this.state.callsHidingSource.delete(this);
     this.#openSpan();
     const { mayRun } = this;
-    const { judged, paused } = this.#stored;
+    const { judged, paused } = this.record;
     if (mayRun && judged?.exposed && judged.event.writes.length > 0)
       for (const outer of this.#request.enclosingCalls()) outer.#enclosesWrite = true;
+    this.noteApproval();
     if (!paused?.announced) this.#announce();
     return mayRun;
   }
 
   #wait(): void {
     this.#phase = "waiting";
-    this.#stored.paused = { hearsay: this.#hearsay, tainted: this.#tainted, announced: true };
-    this.#state.changed();
+    this.record.paused = { hearsay: this.#hearsay, tainted: this.#tainted, announced: true };
+    this.state.changed();
     this.#release();
   }
 
@@ -433,20 +339,20 @@ export class GatedCall implements OpenCall {
   }
 
   #announce(runs = this.mayRun): void {
-    const { onDecision, metrics } = this.#state.settings;
-    if (!this.#stored.counted) metrics.decided(this.decision);
-    this.#stored.counted = true;
+    const { onDecision, metrics, policy } = this.state.settings;
+    if (!this.record.counted) metrics.decided(this.decision, policy);
+    this.record.counted = true;
     if (onDecision) shielded("onDecision", () => onDecision(this.report(runs)));
   }
 
   #openSpan(): void {
-    const { judged, id } = this.#stored;
-    this.#span ??= judged && this.#state.recorder.startCall(this.#request.span, judged, this.#arguments?.judged, id);
+    const { judged, id } = this.record;
+    this.#span ??= judged && this.state.recorder.startCall(this.#request.span, judged, this.arguments?.judged, id);
   }
 
   #closeSpan(result: RecordedResult | undefined): void {
-    const { judged, approval } = this.#stored;
-    if (this.#span && judged) this.#state.recorder.endCall(this.#span, judged, approval, result);
+    const { judged, approval } = this.record;
+    if (this.#span && judged) this.state.recorder.endCall(this.#span, judged, approval, result);
     this.#span = undefined;
   }
 }

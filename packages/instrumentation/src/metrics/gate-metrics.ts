@@ -12,14 +12,12 @@ interface Instruments {
 
 /** A live gate's metrics. None of its methods throws, and with no meter provider they do nothing. */
 export class GateMetrics {
-  readonly #policy: Policy;
   readonly #scope: string;
   readonly #given: MeterProvider | undefined;
   #provider: MeterProvider | undefined;
   #instruments: Instruments | undefined;
 
-  constructor(policy: Policy, scope: string, provider: MeterProvider | undefined) {
-    this.#policy = policy;
+  constructor(scope: string, provider: MeterProvider | undefined) {
     this.#scope = scope;
     this.#given = provider;
   }
@@ -33,8 +31,9 @@ export class GateMetrics {
     return this.#use(() => true) ?? false;
   }
 
-  decided(decision: Decision): void {
-    this.#use(({ decisions }) => decisions.decided(toolLabel(this.#policy, decision.tool), decision));
+  /** `policy` is the one that made the decision. */
+  decided(decision: Decision, policy: Policy): void {
+    this.#use(({ decisions }) => decisions.decided(toolLabel(policy, decision.tool), decision));
   }
 
   took(millis: number): void {

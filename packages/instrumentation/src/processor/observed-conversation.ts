@@ -6,6 +6,7 @@ import {
   type JudgedCall,
   type Outcome,
   type Plan,
+  type Policy,
   planFor,
   readContent,
   type Step,
@@ -27,7 +28,7 @@ import { edgesInto, Links } from "../spans/links.js";
 
 export interface ObservedCall {
   readonly step: CallStep;
-  readonly edges: readonly Edge[];
+  edges: readonly Edge[];
   judged: JudgedCall;
   /** Undefined until its result is in the graph. */
   outcome?: Outcome;
@@ -35,10 +36,19 @@ export interface ObservedCall {
   reportedAsRunning?: boolean;
 }
 
+/** What the engine was told: a step, or the arguments that an earlier call turned out to have. */
+type Told =
+  { readonly step: Step; readonly isInDoubt: boolean } | { readonly call: number; readonly arguments: unknown };
+
 /** A conversation as other instrumentation's spans show it. Its verdicts come too late to stop anything. */
 export class ObservedConversation {
-  readonly runner: StepRunner;
-  readonly links: Links;
+  policy: Policy;
+  runner: StepRunner;
+  links: Links;
+  readonly #plans: readonly Plan[];
+  readonly #hasher: Hasher;
+  /** Kept so that it can be judged again under another policy. The content is shared with the builder. */
+  readonly #told: Told[] = [];
   #weight: number = 2 * WEIGHTS.conversation;
   readonly #builder = new Builder();
   readonly #histories = new Histories();
@@ -50,8 +60,32 @@ export class ObservedConversation {
   #plan: Plan | undefined;
 
   constructor({ policy, plans, hashSecret }: Settings) {
-    this.runner = new StepRunner(policy, { plans: () => (this.#plan ??= planFor(plans, this.#builder.labels)) });
-    this.links = new Links(this.runner.engine.log.graph, new Hasher(hashSecret ?? randomUUID()));
+    this.policy = policy;
+    this.#plans = plans;
+    this.#hasher = new Hasher(hashSecret ?? randomUUID());
+    this.runner = this.#newRunner();
+    this.links = new Links(this.runner.engine.log.graph, this.#hasher);
+  }
+
+  /** Goes through the conversation again if this is another policy. Nothing that was reported is reported again. */
+  adopt(policy: Policy): void {
+    if (policy === this.policy) return;
+    const missesEvents = this.runner.engine.unseen.events;
+    this.policy = policy;
+    this.runner = this.#newRunner();
+    const { engine } = this.runner;
+    engine.unseen.events = missesEvents;
+    const calls: JudgedCall[] = [];
+    for (const told of this.#told) {
+      const judged = "step" in told ? this.#tell(told.step, told.isInDoubt) : calls[told.call];
+      if (judged && "step" in told) calls.push(judged);
+      else if (judged && "call" in told) calls[told.call] = engine.reconsider(judged, readContent(told.arguments));
+    }
+    for (const [index, call] of this.#calls) {
+      call.judged = calls[index] ?? call.judged;
+      call.edges = edgesInto(engine.log.graph, call.judged.event);
+    }
+    this.links = new Links(engine.log.graph, this.#hasher, this.links.state());
   }
 
   /** Roughly the bytes that it holds. */
@@ -73,13 +107,7 @@ export class ObservedConversation {
 
   /** `mayLackPast` keeps these calls from being allowed, but no later ones: spans may yet show that nothing was missing. */
   judge(extent: Extent, mayLackPast = false): void {
-    const { unseen } = this.runner.engine;
-    for (const step of this.#builder.takeSteps(extent)) {
-      const isInDoubt = mayLackPast && step.kind === "call" && !unseen.events;
-      if (isInDoubt) unseen.events = true;
-      this.#run(step);
-      if (isInDoubt) unseen.events = false;
-    }
+    for (const step of this.#builder.takeSteps(extent)) this.#run(step, mayLackPast && step.kind === "call");
   }
 
   /** The call that a tool span records, and whether it ran. */
@@ -92,8 +120,10 @@ export class ObservedConversation {
       call.outcome === undefined &&
       request?.arguments !== undefined &&
       !sameJson(request.arguments, call.step.arguments)
-    )
+    ) {
       call.judged = this.runner.engine.reconsider(call.judged, readContent(request.arguments));
+      this.#told.push({ call: index, arguments: request.arguments });
+    }
     return { call, runs: result?.outcome !== "stopped" };
   }
 
@@ -107,8 +137,22 @@ export class ObservedConversation {
     return calls.filter(({ reportedAsRunning }) => reportedAsRunning === undefined);
   }
 
-  #run(step: Step): void {
+  #newRunner(): StepRunner {
+    return new StepRunner(this.policy, { plans: () => (this.#plan ??= planFor(this.#plans, this.#builder.labels)) });
+  }
+
+  #tell(step: Step, isInDoubt: boolean): JudgedCall | undefined {
+    const { unseen } = this.runner.engine;
+    if (!isInDoubt || unseen.events) return this.runner.run(step);
+    unseen.events = true;
     const judged = this.runner.run(step);
+    unseen.events = false;
+    return judged;
+  }
+
+  #run(step: Step, isInDoubt: boolean): void {
+    const judged = this.#tell(step, isInDoubt);
+    this.#told.push({ step, isInDoubt });
     this.#weigh("content" in step ? step.content : "arguments" in step ? step.arguments : undefined);
     if (judged && step.kind === "call") {
       const call = { step, judged, edges: edgesInto(this.runner.engine.log.graph, judged.event) };

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { joinPart, type Maker, type Part } from "../../../transcript/src/index.js";
-import type { Settings } from "../settings/settings.js";
+import type { SettingsSource } from "../settings/settings.js";
 import { ForgottenIds } from "../state/forgotten-ids.js";
 import { ObservedConversation } from "./observed-conversation.js";
 
@@ -11,13 +11,13 @@ const TRACE_ID = /^[\da-f]{32}$/;
 
 /** Keeps observed conversations within a memory limit. One that comes back after being dropped is known to miss events. */
 export class ObservedStore {
-  readonly #settings: Settings;
+  readonly #gate: SettingsSource;
   readonly #forgotten = new ForgottenIds();
   #conversations: LRUCache<string, ObservedConversation> | undefined;
   #makers: LRUCache<string, Maker> | undefined;
 
-  constructor(settings: Settings) {
-    this.#settings = settings;
+  constructor(gate: SettingsSource) {
+    this.#gate = gate;
   }
 
   /** The id of the conversation that these spans are in. */
@@ -28,8 +28,9 @@ export class ObservedStore {
 
   open(id: string, isContinued: boolean): ObservedConversation {
     const known = this.#conversations?.get(id);
+    known?.adopt(this.#gate.settings.policy);
     if (known) return known;
-    const conversation = new ObservedConversation(this.#settings);
+    const conversation = new ObservedConversation(this.#gate.settings);
     if (isContinued || this.#forgotten.wasAdded(id)) conversation.runner.engine.unseen.events = true;
     this.keep(id, conversation);
     return conversation;
@@ -38,7 +39,7 @@ export class ObservedStore {
   /** Call it after the conversation has grown. */
   keep(id: string, conversation: ObservedConversation): void {
     this.#conversations ??= new LRUCache({
-      max: this.#settings.maxIdleConversations,
+      max: this.#gate.settings.maxIdleConversations,
       maxSize: MAX_WEIGHT,
       // A conversation with no id is named after its trace. There are too many of those to remember.
       dispose: (_, evicted, reason) => reason === "evict" && !TRACE_ID.test(evicted) && this.#forgotten.add(evicted),

@@ -2,7 +2,7 @@ import type { Span } from "@opentelemetry/api";
 import { ATTRIBUTE } from "../../../core/src/index.js";
 import { type Activity, descendants, Histories, sameTool } from "../../../transcript/src/index.js";
 import { shielded } from "../diagnostics/shielded.js";
-import type { Settings } from "../settings/settings.js";
+import type { SettingsSource } from "../settings/settings.js";
 import { decisionAttributes } from "../spans/decision-attributes.js";
 import type { ObservedCall, ObservedConversation } from "./observed-conversation.js";
 import { ObservedStore } from "./observed-store.js";
@@ -15,14 +15,14 @@ const MAX_UNREAD = 200;
 
 /** Gives other instrumentation's spans to the builder as they end, and reports what the gate would have said. */
 export class Observer {
-  readonly #settings: Settings;
+  readonly #gate: SettingsSource;
   readonly #store: ObservedStore;
   readonly #traces = new OpenTraces();
   #clock = 0n;
 
-  constructor(settings: Settings) {
-    this.#settings = settings;
-    this.#store = new ObservedStore(settings);
+  constructor(gate: SettingsSource) {
+    this.#gate = gate;
+    this.#store = new ObservedStore(gate);
   }
 
   started(span: SdkSpan, request: GatedRequest | undefined): void {
@@ -54,7 +54,12 @@ export class Observer {
     if (activity?.kind === "model" || activity?.kind === "agent")
       for (const above of ancestorsOf(open)) above.ranModel = true;
     // `spangate serve` must not count again a call of this answer that gets no span of its own.
-    if (activity?.kind === "model" && activity.calls?.length !== 0 && !trace.gated && this.#settings.metrics.active)
+    if (
+      activity?.kind === "model" &&
+      activity.calls?.length !== 0 &&
+      !trace.gated &&
+      this.#gate.settings.metrics.active
+    )
       span.setAttribute(ATTRIBUTE.measured, true);
     const isOver = trace.spans.size === 0;
     if (isOver || trace.unread.length >= MAX_UNREAD || isVerdictDue(trace, open, now)) this.#read(trace, open, now);
@@ -103,9 +108,9 @@ export class Observer {
     }
     span.setAttributes({
       ...decisionAttributes({ ...decision, enforced: false }, findings),
-      [ATTRIBUTE.policyHash]: this.#settings.policy.hash,
+      [ATTRIBUTE.policyHash]: conversation.policy.hash,
       ...(request && { [ATTRIBUTE.gated]: false }),
-      ...(this.#settings.metrics.active && { [ATTRIBUTE.measured]: true }),
+      ...(this.#gate.settings.metrics.active && { [ATTRIBUTE.measured]: true }),
     });
     span.addLinks(conversation.links.ofCall(call.edges, reads));
     this.#report(id, call, runs);
@@ -113,12 +118,12 @@ export class Observer {
 
   /** A call is counted once. The host hears of it again only if it was held back, as for an approval, and now runs. */
   #report(conversationId: string, call: ObservedCall, runs: boolean): void {
-    const { metrics, onDecision } = this.#settings;
+    const { metrics, onDecision, policy } = this.#gate.settings;
     const { reportedAsRunning, judged, step } = call;
     if (reportedAsRunning === runs) return;
     call.reportedAsRunning = runs;
     const decision = { ...judged.decision, enforced: false };
-    if (reportedAsRunning === undefined) metrics.decided(decision);
+    if (reportedAsRunning === undefined) metrics.decided(decision, policy);
     shielded("onDecision", () => onDecision?.({ ...decision, conversationId, callId: step.id, runs }));
   }
 

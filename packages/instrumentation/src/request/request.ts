@@ -74,7 +74,7 @@ export class Request implements CallContext {
     this.lost = lost;
     this.parent = parent;
     this.#state = state;
-    this.span = new RequestSpan(gate.settings, state.recorder.common, options);
+    this.span = new RequestSpan(state.settings, state.recorder.common, options);
     // A whole history can account for the earlier turns, if it is shown before the first model turn.
     if (lost && this.history !== "partial" && state.engine.log.length === 0) state.unaccounted = lost;
     else if (lost) state.lose(this, lost, argumentsKnown);
@@ -82,6 +82,11 @@ export class Request implements CallContext {
 
   get open(): boolean {
     return this.#open;
+  }
+
+  /** Its conversation's, whose policy may be older than the gate's. */
+  get settings(): Settings {
+    return this.#state.settings;
   }
 
   /** The id of the outermost conversation, which for a sub-agent is not its own. */
@@ -179,7 +184,7 @@ export class Request implements CallContext {
     if (parent) engine.log.placeResults();
     else {
       modelWords.endRequest();
-      this.gate.store.release(this.#state);
+      this.gate.store.close(this.#state);
     }
     this.span.end(engine.log.length, failure);
   }
@@ -195,7 +200,10 @@ export class Request implements CallContext {
 
   /** Keeps the conversation in memory. A tool or a stream may outlive its request, and the state may be gone by then. */
   hold(): { readonly state: ConversationState; release(): void } {
-    if (this.#state.parent) return { state: this.#state, release: () => {} };
+    if (this.#state.parent) {
+      this.#state.followParent(this);
+      return { state: this.#state, release: () => {} };
+    }
     const { store } = this.gate;
     const { state, lost } = store.hold(this.id);
     if (lost) state.lose(this, lost);

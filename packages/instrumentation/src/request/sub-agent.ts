@@ -27,7 +27,9 @@ export function openSubAgent(gate: GateContext, scope: Scope, options: Conversat
     if (unmarked) request.input({ role: "agent", name, trust: "trusted", content: readContent(null) });
     outer.changed();
     const id = ownId ?? `${outer.id}/${name}-${outer.segment.revision}`;
-    return new ConversationState({ settings: gate.settings, id, parent: { state: outer, inherit } });
+    const sharesGate = request.gate === gate;
+    const { settings } = sharesGate ? outer : gate;
+    return new ConversationState({ settings, id, parent: { state: outer, sharesGate, inherit } });
   });
   const lost = hadTurns ? "a sub-agent's earlier turns are not kept" : undefined;
   const opened = new Request(gate, { state, lost }, options, scope);

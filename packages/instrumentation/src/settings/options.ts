@@ -1,5 +1,5 @@
 import type { MeterProvider, TracerProvider } from "@opentelemetry/api";
-import type { Decision, Plan, PlansInput, Policy, PolicyInput } from "../../../core/src/index.js";
+import type { Decision, Explanation, Plan, PlansInput, Policy, PolicyInput } from "../../../core/src/index.js";
 
 /**
  * What came of an `ask`. Only `approved` lets the call run. `pending` is with the framework's approval flow. `no_record`
@@ -23,6 +23,8 @@ export interface ApprovalRequest {
   /** Untrusted content may have shaped these. Show them as text. */
   readonly arguments: unknown;
   readonly decision: Decision;
+  /** The stopped values and where each stood. It quotes untrusted content: show it as text, and keep it from the model. */
+  readonly explanation: Explanation;
   /** Aborts when the time to answer is up. */
   readonly signal: AbortSignal;
 }

@@ -22,6 +22,11 @@ export interface Settings extends Pick<GateOptions, "onDecision" | "approver" | 
   tracerProvider(): TracerProvider;
 }
 
+/** Has a gate's latest settings, which `setPolicy` replaces. A conversation has its own, and takes the new ones later. */
+export interface SettingsSource {
+  readonly settings: Settings;
+}
+
 const GATE_OPTIONS: Record<keyof GateOptions, readonly string[]> = {
   policy: ["string", "object"],
   plans: ["string", "object"],
@@ -54,10 +59,10 @@ export function toSettings(options: GateOptions): Settings {
   if (hashSecret !== undefined) checkSecret("hashSecret", hashSecret);
   checkCount("approvalTimeoutMillis", approvalTimeoutMillis, MAX_TIMEOUT_MILLIS);
   checkCount("maxIdleConversations", maxIdleConversations, 10_000_000);
-  const policy = warnOfMistakes(toPolicy(options.policy));
+  const policy = toPolicy("createGate", options.policy);
   return {
     policy,
-    metrics: new GateMetrics(policy, SCOPE_NAME, options.meterProvider),
+    metrics: new GateMetrics(SCOPE_NAME, options.meterProvider),
     plans: toPlans(options.plans ?? []).map(warnOfMistakes),
     onDecision: options.onDecision,
     approver: options.approver,
@@ -93,10 +98,10 @@ export function checkOptions(caller: string, options: object, known: Record<stri
   }
 }
 
-function toPolicy(policy: GateOptions["policy"] | undefined): Policy {
-  if (policy === undefined) throw new TypeError("createGate: policy is missing; give a file's path or an object.");
-  if (policy instanceof Policy) return policy;
-  return typeof policy === "string" || policy instanceof URL ? loadPolicy(policy) : new Policy(policy);
+export function toPolicy(caller: string, policy: GateOptions["policy"] | undefined): Policy {
+  if (policy === undefined) throw new TypeError(`${caller}: policy is missing; give a file's path or an object.`);
+  if (typeof policy === "string" || policy instanceof URL) return loadPolicy(policy);
+  return warnOfMistakes(policy instanceof Policy ? policy : new Policy(policy));
 }
 
 function toPlans(plans: NonNullable<GateOptions["plans"]>): readonly Plan[] {

@@ -6,21 +6,29 @@ import {
   LIMITS,
   readContent,
   TOO_MANY_EVENTS,
+  underPolicy,
   WEIGHTS,
 } from "../../../core/src/index.js";
 import { report } from "../diagnostics/shielded.js";
 import type { Settings } from "../settings/settings.js";
 import { newHashKey } from "../spans/hasher.js";
+import type { LinkState } from "../spans/links.js";
 import { Recorder } from "../spans/recorder.js";
 import { ModelWords } from "./model-words.js";
 import type { OpenCall, RequestContext } from "./open-call.js";
+import { OpenQuestions } from "./open-questions.js";
 import { SeenHistory } from "./seen-history.js";
 import { newSegment, type Segment } from "./segment.js";
 import type { Snapshot } from "./snapshot.js";
+import { underOtherPolicy } from "./waiting-call.js";
+
+export const SUB_AGENT_DISTRUSTED = "the policy no longer trusts what a sub-agent read";
 
 /** How a sub-agent is tied to the agent that started it. */
 export interface Parent {
   readonly state: ConversationState;
+  /** If not, it runs in a tool of another gate, and has a policy of its own. */
+  readonly sharesGate: boolean;
   /** Tells the parent that the sub-agent read something that exposes it. */
   inherit(content: Content | undefined, reader: ConversationState): void;
 }
@@ -35,12 +43,14 @@ export interface StateOptions {
 /** All that the gate knows of a conversation across its requests. Its recorder writes the engine's events as spans. */
 export class ConversationState {
   readonly id: string;
-  readonly settings: Settings;
-  readonly engine: Engine;
-  readonly recorder: Recorder;
+  /** These three change together, in `adopt`. */
+  settings: Settings;
+  engine: Engine;
+  recorder: Recorder;
   readonly seen: SeenHistory;
-  /** A sub-agent shares its parent's. */
+  /** A sub-agent shares these two with its parent. */
   readonly modelWords: ModelWords;
+  readonly questions: OpenQuestions;
   readonly segment: Segment;
   readonly parent: Parent | undefined;
   /** The unfinished calls whose tools may have read a source that this conversation has no record of yet. */
@@ -54,6 +64,8 @@ export class ConversationState {
   /** The segment's revision when a call last began or ended. Until one does, it is the snapshot's revision. */
   lastCallRevision: number;
   #droppedOrigins = 0;
+  /** The parent's engine, whose origins this one shares. */
+  #parentEngine: Engine | undefined;
   /** Roughly the bytes of its events and their content. */
   #weight: number;
   readonly #hashKey: string;
@@ -64,7 +76,8 @@ export class ConversationState {
     this.id = id;
     this.settings = settings;
     this.parent = parent;
-    this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: parent?.state.engine });
+    this.#parentEngine = parent?.state.engine;
+    this.engine = new Engine(settings.policy, { state: snapshot?.engine, parent: this.#parentEngine });
     const { graph } = this.engine.log;
     this.segment = newSegment(snapshot && { segment: snapshot.segment, seq: graph.events.length });
     this.lastCallRevision = this.segment.revision;
@@ -73,14 +86,48 @@ export class ConversationState {
     this.replanLock = snapshot?.replanLock;
     this.seen = new SeenHistory(snapshot?.ledger);
     this.modelWords = parent?.state.modelWords ?? new ModelWords(snapshot?.modelWords);
-    this.recorder = new Recorder({
+    this.questions = parent?.state.questions ?? new OpenQuestions();
+    this.recorder = this.#newRecorder(snapshot?.links);
+  }
+
+  /**
+   * Brings it under another policy, as a snapshot would be. It stays the same object, so that a tool which is still
+   * running records its result here. Returns why earlier turns must count as a source, if they must.
+   */
+  adopt(settings: Settings): string | undefined {
+    const { state, subAgentExposed } = underPolicy(this.engine.state(), settings.policy);
+    this.engine = new Engine(settings.policy, { state, parent: this.#parentEngine });
+    this.settings = settings;
+    this.recorder = this.#newRecorder(this.recorder.links.state());
+    this.#droppedOrigins = this.engine.droppedOrigins;
+    this.seen.reviseDormant((call) => underOtherPolicy(state, call));
+    return subAgentExposed ? SUB_AGENT_DISTRUSTED : undefined;
+  }
+
+  /** A sub-agent may outlive its parent's request. The two share origins, so it has to take the parent's next policy. */
+  followParent(request: RequestContext): void {
+    const above = this.parent?.state;
+    above?.followParent(request);
+    if (!above || above.engine === this.#parentEngine) return;
+    this.#parentEngine = above.engine;
+    const wasExposed = this.engine.log.exposedByNextTurn;
+    this.adopt(this.parent?.sharesGate ? above.settings : this.settings);
+    // What the two passed to each other was taken for trusted.
+    if (!wasExposed && [this, above].some(({ engine }) => engine.log.exposedByNextTurn))
+      this.lose(request, "the policy changed while a sub-agent ran");
+  }
+
+  #newRecorder(links: LinkState | undefined): Recorder {
+    const { settings, id: conversationId, segment, engine } = this;
+    const parentConversationId = this.parent?.state.id;
+    return new Recorder({
       settings,
-      conversationId: id,
-      parentConversationId: parent?.state.id,
-      segment: this.segment,
-      engine: this.engine,
+      conversationId,
+      parentConversationId,
+      segment,
+      engine,
       hashKey: this.#hashKey,
-      links: snapshot?.links,
+      links,
     });
   }
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { compilePlan, LIMITS, limitText } from "../../../core/src/index.js";
 import type { ConversationOptions } from "../settings/options.js";
-import type { Settings } from "../settings/settings.js";
+import type { Settings, SettingsSource } from "../settings/settings.js";
 import { ConversationState } from "./conversation-state.js";
 import { ForgottenIds, generateId } from "./forgotten-ids.js";
 import { DIVERGED, resumeSnapshot } from "./resume.js";
@@ -23,24 +23,30 @@ export interface Opened {
 
 /** The conversations in memory. One in use is never evicted, and an evicted one is never taken for new. */
 export class ConversationStore {
-  readonly #settings: Settings;
-  readonly #inUse = new Map<string, { readonly state: ConversationState; users: number }>();
+  readonly #gate: SettingsSource;
+  /** `users` are its open `requests`, and the work that outlives them. */
+  readonly #inUse = new Map<string, { readonly state: ConversationState; users: number; requests: number }>();
   readonly #idle: LRUCache<string, ConversationState>;
   readonly #forgotten = new ForgottenIds();
 
-  constructor(settings: Settings) {
-    this.#settings = settings;
+  constructor(gate: SettingsSource) {
+    this.#gate = gate;
     this.#idle = new LRUCache({
-      max: settings.maxIdleConversations,
+      max: gate.settings.maxIdleConversations,
       maxSize: LIMITS.idleBytes,
       sizeCalculation: ({ weight }) => weight,
       dispose: (state, _, reason) => reason === "evict" && this.#evict(state),
     });
   }
 
-  /** Finds, resumes or starts a new request's conversation, and holds it until `release`. @throws RangeError */
+  get #settings(): Settings {
+    return this.#gate.settings;
+  }
+
+  /** Finds, resumes or starts a new request's conversation, and holds it until `close`. @throws RangeError */
   open(options: ConversationOptions): Opened {
-    if (this.#inUse.size < LIMITS.openConversations || this.#inUse.has(options.id ?? "")) return this.#acquire(options);
+    if (this.#inUse.size < LIMITS.openConversations || this.#inUse.has(options.id ?? ""))
+      return this.#acquire(options, 1);
     this.#settings.metrics.reached("conversations");
     throw new RangeError(
       `The gate has reached its limit of ${limitText("openConversations")} open conversations. ` +
@@ -51,9 +57,16 @@ export class ConversationStore {
   /** Holds a conversation that has had a request, until `release`. A tool that is running is never refused. */
   hold(id: string): Opened {
     const entry = this.#inUse.get(id);
-    if (!entry) return this.#acquire({ id, continued: true });
+    if (!entry) return this.#acquire({ id, continued: true }, 0);
     entry.users++;
     return entry;
+  }
+
+  /** Ends what `open` began. */
+  close(state: ConversationState): void {
+    const entry = this.#inUse.get(state.id);
+    if (entry) entry.requests--;
+    this.release(state);
   }
 
   release(state: ConversationState): void {
@@ -80,12 +93,15 @@ export class ConversationStore {
     return known;
   }
 
-  #acquire({ id: given, resume, continued }: ConversationOptions): Opened {
+  #acquire({ id: given, resume, continued }: ConversationOptions, newRequests: 0 | 1): Opened {
     const opened = resume ? openSnapshot(resume, this.#settings.snapshotSecrets) : undefined;
     const readable = opened && !("problem" in opened) ? opened : undefined;
     const id = given ?? readable?.id ?? generateId();
     const snapshot = readable?.id === id ? readable : undefined;
-    const inMemory = this.#inUse.get(id)?.state ?? this.#idle.peek(id);
+    const { state: inMemory = this.#idle.peek(id), users = 0, requests = 0 } = this.#inUse.get(id) ?? {};
+    // Requests that overlap share one engine, and an open one must not change its policy half-way.
+    const isStale = inMemory && inMemory.settings !== this.#settings && requests === 0;
+    const distrusted = isStale ? inMemory.adopt(this.#settings) : undefined;
 
     let result: Opened;
     if (snapshot) result = this.#reconcile(snapshot, inMemory);
@@ -100,8 +116,8 @@ export class ConversationStore {
       };
     }
     this.#idle.delete(id);
-    this.#inUse.set(id, { state: result.state, users: (this.#inUse.get(id)?.users ?? 0) + 1 });
-    return result;
+    this.#inUse.set(id, { state: result.state, users: users + 1, requests: requests + newRequests });
+    return distrusted ? { state: result.state, lost: result.lost ?? distrusted } : result;
   }
 
   #forget({ id, engine }: ConversationState): void {

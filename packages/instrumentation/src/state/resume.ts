@@ -1,7 +1,8 @@
-import { callUnder, joinBranches, type Policy, underPolicy } from "../../../core/src/index.js";
-import type { ConversationState } from "./conversation-state.js";
+import { joinBranches, type Policy, underPolicy } from "../../../core/src/index.js";
+import { type ConversationState, SUB_AGENT_DISTRUSTED } from "./conversation-state.js";
 import { sharedRevision } from "./segment.js";
 import type { Snapshot } from "./snapshot.js";
+import { underOtherPolicy } from "./waiting-call.js";
 
 export const DIVERGED = "it went on in two places at once";
 
@@ -30,13 +31,9 @@ export function resumeSnapshot(stored: Snapshot, policy: Policy, abandoned: Conv
 
 function revise(stored: Snapshot, policy: Policy): Resumed {
   const { state, subAgentExposed } = underPolicy(stored.engine, policy);
-  const waiting = stored.ledger.waiting.map((call) => ({
-    ...call,
-    judged: call.judged && callUnder(state, call.judged),
-    otherPolicy: true as const,
-  }));
+  const waiting = stored.ledger.waiting.map((call) => underOtherPolicy(state, call));
   return {
     snapshot: { ...stored, engine: state, ledger: { ...stored.ledger, waiting } },
-    lost: subAgentExposed ? "the policy no longer trusts what a sub-agent read" : undefined,
+    lost: subAgentExposed ? SUB_AGENT_DISTRUSTED : undefined,
   };
 }

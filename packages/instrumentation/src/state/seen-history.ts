@@ -76,6 +76,11 @@ export class SeenHistory {
     return this.#open.get(keyOf(name));
   }
 
+  /** Replaces each call that a snapshot kept and no request has taken up. */
+  reviseDormant(revise: (call: StoredCall) => StoredCall): void {
+    for (const [key, call] of this.#dormant) this.#dormant.set(key, revise(call));
+  }
+
   waitingCalls(): OpenCall[] {
     return [...this.#open.values()].filter(({ phase }) => phase === "waiting");
   }

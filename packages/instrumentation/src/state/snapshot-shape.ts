@@ -41,8 +41,9 @@ const event = z.discriminatedUnion("kind", [
 ]);
 
 const passage = { text, identifiers: texts };
-const timedPassages = z.array(z.object({ ...passage, time: count }));
+const timedPassages = z.array(z.object({ ...passage, time: count, seq: count.optional() }));
 const granted = { origins: texts, mayEcho: flag, fieldOf: text.optional() };
+const keptResult = z.object({ tool: text, json: text });
 
 const engine = z.object({
   transcript: z.object({
@@ -54,6 +55,8 @@ const engine = z.object({
     arguments: timedPassages,
     time: count,
     argumentsLostAt: count.nullable(),
+    results: z.array(keptResult.extend({ time: count })).optional(),
+    approvals: texts.optional(),
   }),
   prompt: z.object({
     messages: z.array(z.object({ ...passage, role: z.enum(["system", "user"]), inputsBefore: count })),
@@ -73,13 +76,25 @@ const engine = z.object({
   ).optional(),
   steps: pairsOf(count, text),
   openCalls: pairsOf(count, z.object({ tool: text, reads: texts, origins: texts, steered: flag, verified: texts })),
-  waitingGrants: pairsOf(count, z.array(z.object({ ...passage, ...granted }))),
+  waitingGrants: pairsOf(
+    count,
+    z.array(z.object({ ...passage, ...granted, result: keptResult.optional(), seq: count.optional() })),
+  ),
 });
 
 const decision = z.object({ tool: text, verdict: z.enum(["allow", "block", "ask", "unknown"]), enforced: flag });
 const callState = z.object({
   tool: text,
-  judged: z.object({ event: call, reads: texts, exposed: flag, findings: z.array(z.object({})), decision }).optional(),
+  judged: z
+    .object({
+      event: call,
+      reads: texts,
+      exposed: flag,
+      findings: z.array(z.object({})),
+      request: z.object({ made: flag, basis: text }).optional(),
+      decision,
+    })
+    .optional(),
 });
 
 const snapshot = z.object({
