@@ -107,7 +107,7 @@ describe("spans", () => {
       "spangate.verdict": "block",
       "spangate.rule": "origin",
       "spangate.enforced": true,
-      "spangate.origins": ['{"path":"to","values":[{"origins":["tool:read_email"]}]}'],
+      "spangate.origins": ['{"path":"to","values":[{"origins":["tool:read_email"],"source":3,"discount":"echo"}]}'],
     });
     const named = (name) => spans().find((span) => span.name === name);
     expect(send.links.at(-1)).toMatchObject({

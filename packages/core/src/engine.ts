@@ -4,29 +4,21 @@ import { fieldsOfResult } from "./content/records.js";
 import { decide } from "./decision/decide.js";
 import type { Decision } from "./decision/decision.js";
 import type { Unseen } from "./decision/evidence.js";
-import { type Explanation, explainValues } from "./decision/explanation.js";
-import {
-  examineGuard,
-  examineValue,
-  type GuardedValue,
-  type GuardFinding,
-  type GuardScope,
-  guardedValues,
-  passes,
-  type RequestFinding,
-} from "./decision/findings.js";
+import { Examiner, type GuardedCall, type StoppedValue } from "./decision/examiner.js";
+import type { Explanation } from "./decision/explanation.js";
+import type { JudgedCall } from "./decision/judged-call.js";
 import type { EventLog } from "./graph/event-log.js";
-import type { CallEvent, InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
+import type { InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
 import { findIdentifiers } from "./identifiers/identifiers.js";
+import type { KeptResult } from "./origins/field-index.js";
 import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
 import type { CallProvenance } from "./origins/result-grants.js";
 import type { TrustedInput } from "./origins/trusted-inputs.js";
-import { fitsStep, guardsUnder } from "./plan/fixed-arguments.js";
-import type { PlanStep } from "./plan/plan.js";
+import { fitsStep } from "./plan/fixed-arguments.js";
 import type { PlanProgress } from "./plan/progress.js";
-import { hidesGuardedValue } from "./policy/argument-glob.js";
-import { type Guard, needsFields } from "./policy/guard.js";
+import { isArgumentGlob } from "./policy/argument-glob.js";
+import { needsFields } from "./policy/guard.js";
 import type { Policy } from "./policy/policy.js";
 import { type ToolTrust, toolTrustIn } from "./resume/tool-trust.js";
 
@@ -58,18 +50,6 @@ export interface ResultSpec {
   readonly tainted?: boolean | undefined;
 }
 
-export interface JudgedCall {
-  readonly event: CallEvent;
-  /** The model turn that was added to the log before the call, because none had been recorded. */
-  readonly impliedTurn: ModelEvent | undefined;
-  readonly reads: readonly string[];
-  /** Whether the conversation was exposed at the call's model turn. */
-  readonly exposed: boolean;
-  readonly findings: readonly GuardFinding[];
-  readonly request?: RequestFinding | undefined;
-  readonly decision: Decision;
-}
-
 /** Everything that an engine knows, as JSON. Snapshots store it, so its keys can't change. */
 export interface EngineState extends BookkeeperState, TrackerState {
   /** What the policy said of each tool that gave origins. The first release left it out. */
@@ -78,8 +58,6 @@ export interface EngineState extends BookkeeperState, TrackerState {
 }
 
 const NOTHING = readContent(null);
-const UNREAD_ARGUMENTS =
-  "an argument that the gate has to check holds a file, a stream, a getter that throws, a repeated JSON key or more than the gate reads";
 
 interface EngineOptions {
   readonly state?: EngineState | undefined;
@@ -92,7 +70,8 @@ interface EngineOptions {
 
 /**
  * Follows one conversation, live or recorded, and judges each call as it comes. It reads each event's content, tells the
- * origin tracker which values stood where, and hands what it found to the bookkeeper.
+ * origin tracker which values stood where, has the examiner look up each call's values, and hands what they found to
+ * the bookkeeper.
  */
 export class Engine {
   readonly log: EventLog;
@@ -101,15 +80,15 @@ export class Engine {
   readonly #policy: Policy;
   readonly #books: Bookkeeper;
   readonly #origins: OriginTracker;
+  readonly #examiner: Examiner;
   readonly #explains: boolean;
-  readonly #isSubAgent: boolean;
 
   /** A sub-agent's engine shares the origins and the plan of its `parent`. */
   constructor(policy: Policy, { state, parent, tracksOrigins = true, explains = policy.asks }: EngineOptions = {}) {
     this.#policy = policy;
     this.#explains = explains;
-    this.#isSubAgent = parent !== undefined;
     this.#origins = new OriginTracker(policy, tracksOrigins, state, parent ? parent.#origins : undefined);
+    this.#examiner = new Examiner(policy, this.#origins.index, parent !== undefined);
     this.#books = new Bookkeeper(policy, {
       state,
       parent: parent ? parent.#books : undefined,
@@ -166,43 +145,41 @@ export class Engine {
 
   /** A person approved the call, so its guarded values have the origin `approved` for this tool from now on. */
   approve(call: JudgedCall, args: Content): void {
-    for (const guard of this.#guardsOf(call).filter(({ from }) => from.includes("approved"))) {
-      for (const value of guardedValues(guard, args.value).values)
-        this.#origins.index.approvals.add(call.event.tool, value);
-    }
+    this.#examiner.approve(this.#guarded(call), args);
   }
 
   /** A waiting `ask` as allowed, if approvals that were given since it was judged cover it. Otherwise the same object. */
   afterApprovals(call: JudgedCall, args: Content): JudgedCall {
     const { event, exposed, request, decision } = call;
-    if (decision.verdict !== "ask" || decision.rule !== "origin") return call;
-    const [guards, scope] = [this.#guardsOf(call), this.#scopeOf(event.tool, request)];
-    const findings = guards.map((guard) => examineGuard(guard, args.value, this.#origins.index, scope));
-    if (!findings.some(({ values }) => values.some(({ origins }) => origins.includes("approved")))) return call;
     const { plan, previousHash } = this.progress;
-    if (plan?.hash !== decision.plan?.hash) return call;
-    const match = plan && { plan, previousHash, step: this.#stepOf(call), open: [], uncertain: false };
-    const evidence = { call: event, graph: this.log.graph, exposed, findings, request, unseen: this.unseen, match };
-    const again = decide(this.#policy, evidence);
+    if (decision.verdict !== "ask" || decision.rule !== "origin" || plan?.hash !== decision.plan?.hash) return call;
+    const guarded = this.#guarded(call);
+    const { findings, failure } = this.#examiner.examine(guarded, args);
+    if (!findings.some(({ values }) => values.some(({ origins }) => origins.includes("approved")))) return call;
+    // The call holds its step already, so the plan isn't asked again.
+    const match = plan && { plan, previousHash, step: guarded.step, open: [], uncertain: false };
+    const { log, unseen } = this;
+    const again = decide(this.#policy, {
+      call: event,
+      graph: log.graph,
+      exposed,
+      findings,
+      request,
+      failure,
+      unseen,
+      match,
+    });
     return again.verdict === "allow" ? { ...call, findings, decision: again } : call;
   }
 
   /** The values of a call that fail a guard which applies. */
-  stoppedValues(call: JudgedCall, args: Content): (GuardedValue & { readonly guard: Guard })[] {
-    const scope = this.#scopeOf(call.event.tool, call.request);
-    return this.#guardsOf(call)
-      .filter(({ always }) => always || call.exposed)
-      .flatMap((guard) =>
-        guardedValues(guard, args.value)
-          .values.filter(
-            (value) => !passes(examineValue(guard, value, this.#origins.index, scope), guard, scope.requested),
-          )
-          .map((value) => ({ ...value, guard })),
-      );
+  stoppedValues(call: JudgedCall, args: Content): StoppedValue[] {
+    return this.#examiner.stoppedValues(this.#guarded(call), args);
   }
 
+  /** Shows those values and where each of them stood, for a person. */
   explain(call: JudgedCall, args: Content): Explanation {
-    return explainValues(call.decision.reason, this.stoppedValues(call, args), this.#origins.index, this.#isSubAgent);
+    return this.#examiner.explain(this.#guarded(call), args, call.decision.reason);
   }
 
   /** A tool ran in part and was interrupted, so it may have stored its arguments even if it is stopped later. */
@@ -212,7 +189,8 @@ export class Engine {
 
   /** Records the result of the call at `seq`. */
   finish(seq: number, { outcome, content, hearsay, tainted }: ResultSpec): Pick<ResultEvent, "trust" | "identifiers"> {
-    const tool = this.#policy.tool(this.#books.openCall(seq).tool);
+    const name = this.#books.openCall(seq).tool;
+    const tool = this.#policy.tool(name);
     const seen = outcome === "stopped" ? NOTHING : (content ?? this.#missingContent());
     const found = this.#find(seen.text);
     const namesFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
@@ -220,13 +198,10 @@ export class Engine {
     const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, records);
     const identifiers = boundIdentifiers(carried, seen.complete);
     const givesOrigins = outcome === "ok" && !hearsay && !tainted;
-    const hasFields = givesOrigins && this.#origins.enabled && tool.format !== "text" && !seen.repeatsKeys;
-    const json = hasFields && (this.#explains || this.#usesFields) ? JSON.stringify(seen.value) : undefined;
-    this.#origins.resultArrived(
-      seq,
-      outcome,
-      givesOrigins ? { text: seen.text, identifiers: found, records, json } : undefined,
-    );
+    const given = givesOrigins
+      ? { text: seen.text, identifiers: found, records, kept: this.#keep(name, seen) }
+      : undefined;
+    this.#origins.resultArrived(seq, outcome, given);
     return { trust: this.#books.finish(seq, { outcome, tainted, identifiers }), identifiers };
   }
 
@@ -235,10 +210,8 @@ export class Engine {
     const { argumentPaths } = this.#policy.tool(name);
     const steps = this.progress.plan?.steps.filter(({ tool }) => tool === name);
     if (!steps) return argumentPaths;
-    return [
-      ...argumentPaths,
-      ...steps.flatMap((step) => [...Object.keys(step.arguments), ...step.guards.map(({ path }) => path)]),
-    ];
+    const inSteps = steps.flatMap((step) => [...Object.keys(step.arguments), ...step.guards.map(({ path }) => path)]);
+    return [...argumentPaths, ...inSteps.filter((path) => !isArgumentGlob(path))];
   }
 
   /** How many texts gave no origin for lack of room. */
@@ -273,22 +246,13 @@ export class Engine {
     args: Content | undefined,
     found: readonly string[],
   ): Pick<JudgedCall, "findings" | "request" | "decision"> {
-    const tool = this.#policy.tool(event.tool);
-    const seen = args ?? NOTHING;
-    const match = this.progress.match(event.tool, (step) => fitsStep(step, args));
-    const guards = guardsUnder(tool, match?.step);
-    const { index } = this.#origins;
-    const request = tool.requestedBy && {
-      made: index.userSaid(tool.requestedBy.words),
-      basis: tool.requestedBy.digest,
-    };
-    const scope = this.#scopeOf(event.tool, request);
-    const findings = args ? guards.map((guard) => examineGuard(guard, args.value, index, scope)) : [];
-    const hidesValue = guards.some((guard) => (exposed || guard.always) && hidesGuardedValue(seen, guard));
-    const failure = seen.broken || hidesValue ? UNREAD_ARGUMENTS : undefined;
+    const { tool } = event;
+    const match = this.progress.match(tool, (step) => fitsStep(step, args));
+    const request = this.#examiner.requestFor(tool);
+    const { findings, failure } = this.#examiner.examine({ tool, step: match?.step, exposed, request }, args);
     const decision = this.#books.judge({ call: event, exposed, findings, request, failure, match }, reads);
     const [step, readsFields] = [this.#books.stepOf(event.seq), this.#policy.trustsFields || this.#usesFields];
-    this.#origins.call(event, { args: seen, identifiers: found, exposed, step, readsFields });
+    this.#origins.call(event, { args: args ?? NOTHING, identifiers: found, exposed, step, readsFields });
     if (exposed && !args) this.unseen.echoes = true;
     return { findings, request, decision };
   }
@@ -299,16 +263,17 @@ export class Engine {
     );
   }
 
-  #scopeOf(tool: string, request: RequestFinding | undefined): GuardScope {
-    return { tool, known: this.#policy.known, requested: request?.made ?? true, inSubAgent: this.#isSubAgent };
+  /** A result's structure, if a guard or an explanation may need it. */
+  #keep(tool: string, { value, repeatsKeys }: Content): KeptResult | undefined {
+    const usesFields = this.#usesFields;
+    if (!this.#origins.enabled || !(usesFields || this.#explains)) return undefined;
+    if (repeatsKeys || this.#policy.tool(tool).format === "text") return undefined;
+    return { tool, json: JSON.stringify(value), ...(!usesFields && { explainsOnly: true }) };
   }
 
-  #stepOf({ decision }: JudgedCall): PlanStep | undefined {
-    return this.progress.plan?.steps.find(({ name }) => name === decision.plan?.step);
-  }
-
-  #guardsOf(call: JudgedCall): readonly Guard[] {
-    return guardsUnder(this.#policy.tool(call.event.tool), this.#stepOf(call));
+  #guarded({ event, exposed, request, decision }: JudgedCall): GuardedCall {
+    const step = this.progress.plan?.steps.find(({ name }) => name === decision.plan?.step);
+    return { tool: event.tool, step, exposed, request };
   }
 
   /** Origins use every built-in type of identifier, and edges only the policy's. */

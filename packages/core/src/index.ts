@@ -11,13 +11,13 @@ export type { Unseen } from "./decision/evidence.js";
 export type { Explanation } from "./decision/explanation.js";
 export {
   examineGuard,
-  type GuardedValue,
   type GuardFinding,
-  guardedValues,
   type RequestFinding,
 } from "./decision/findings.js";
+export { type GuardedValue, guardedValues } from "./decision/guarded-values.js";
+export type { JudgedCall } from "./decision/judged-call.js";
 export { digest } from "./digest.js";
-export { Engine, type EngineState, type InputSpec, type JudgedCall, type ResultSpec } from "./engine.js";
+export { Engine, type EngineState, type InputSpec, type ResultSpec } from "./engine.js";
 export { edgesAmong } from "./graph/edges.js";
 export { type Distances, type Edge, EventGraph, type PathStep } from "./graph/event-graph.js";
 export * from "./graph/events.js";

@@ -1,14 +1,11 @@
-import { type Scalar, scalarsIn, valuesAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { digest } from "../digest.js";
-import { findIdentifiers } from "../identifiers/identifiers.js";
-import { guardedIdentifiers } from "../links/guarded-identifiers.js";
-import type { Discount, OriginIndex } from "../origins/origin-index.js";
-import { identifierValue, parseValues, type Value } from "../origins/values.js";
+import type { OriginIndex } from "../origins/origin-index.js";
+import type { Discount } from "../origins/sighting.js";
+import type { Value } from "../origins/values.js";
 import { isWeak, soughtAs, type WeakScope, weakOriginsOf } from "../origins/weak-origins.js";
-import { type Argument, argumentsMatching, isArgumentGlob } from "../policy/argument-glob.js";
 import type { Guard } from "../policy/guard.js";
-import { withoutContactName } from "./contacts.js";
+import { type GuardedValue, guardedValues } from "./guarded-values.js";
 
 /** What is known of a guarded value. It holds nothing of the value itself, so a span can carry it. */
 export interface ValueFinding {
@@ -42,71 +39,64 @@ export interface RequestFinding {
 }
 
 export interface GuardScope extends WeakScope {
+  readonly exposed: boolean;
   /** False if the tool has `requestedBy` and the user didn't ask, so that no weak origin counts. */
   readonly requested: boolean;
   /** The events of a sub-agent are numbered apart from those of the parent whose origins it shares. */
   readonly inSubAgent: boolean;
 }
 
-const NO_SCOPE: GuardScope = { tool: "", known: undefined, requested: true, inSubAgent: false };
+const NO_SCOPE: GuardScope = { tool: "", known: undefined, exposed: true, requested: true, inSubAgent: false };
 
 export function examineGuard(guard: Guard, args: Json, index: OriginIndex, scope = NO_SCOPE): GuardFinding {
-  const { path, only, allowDigest, from } = guard;
+  const { path, only, allowDigest, from, always } = guard;
   const { present, values } = guardedValues(guard, args);
+  const examine = examinerOf(guard, index, scope);
   const distinct = new Map<string, ValueFinding>();
   for (const value of values) {
-    const finding = examineValue(guard, value, index, scope);
+    const finding = examine(value);
     const key = `${finding.allowed} ${finding.origins.join("\n")}`;
     if (distinct.has(key)) continue;
-    if (passes(finding, guard, scope.requested)) distinct.set(key, finding);
-    else {
-      const { passage, discount } = index.firstSighting(value) ?? {};
-      distinct.set(key, { ...finding, source: scope.inSubAgent ? undefined : passage?.seq, discount });
-    }
+    const fails = (scope.exposed || always) && !passes(finding, guard, scope.requested);
+    const sighting = fails ? index.firstSighting(value) : undefined;
+    const source = scope.inSubAgent ? undefined : sighting?.passage.seq;
+    distinct.set(key, sighting ? { ...finding, source, discount: sighting.discount } : finding);
   }
+  const finding = { path, present, values: [...distinct.values()], only, allowDigest };
   const sought = from.filter(isWeak).map((origin) => soughtAs(origin, scope.known));
-  return {
-    ...{ path, present, values: [...distinct.values()], only, allowDigest },
-    ...(sought.length > 0 && { sought }),
-    ...(guard.besides && { besides: besidesDigest(guard) }),
-  };
+  if (sought.length === 0 && !guard.besides) return finding;
+  return { ...finding, sought: sought.length > 0 ? sought : undefined, besides: besidesDigest(guard) };
 }
 
-export function examineValue(guard: Guard, value: Value, index: OriginIndex, scope: WeakScope): ValueFinding {
-  const origins = [...index.originsOf(value), ...weakOriginsOf(value, guard.from.filter(isWeak), index, scope)];
-  return { origins, allowed: guard.allow?.(value) ?? false };
+export function failingValues(guard: Guard, args: Json, index: OriginIndex, scope: GuardScope): GuardedValue[] {
+  const examine = examinerOf(guard, index, scope);
+  return guardedValues(guard, args).values.filter((value) => !passes(examine(value), guard, scope.requested));
 }
 
 export function passes({ origins, allowed }: ValueFinding, { from }: Guard, requested: boolean): boolean {
   return allowed || origins.some((origin) => from.includes(origin) && (requested || !isWeak(origin)));
 }
 
-export function besidesDigest({ besides }: Guard): string | undefined {
+/** The finding for the arguments that this guard takes. One that was recorded for the same glob may be for others. */
+export function findingAt(guard: Guard, findings: readonly GuardFinding[]): GuardFinding | undefined {
+  return findings.find(({ path, besides }) => path === guard.path && besides === besidesDigest(guard));
+}
+
+/** The same, but only if it also looked for the same kinds of value in those arguments. */
+export function findingFor(guard: Guard, findings: readonly GuardFinding[]): GuardFinding | undefined {
+  const finding = findingAt(guard, findings);
+  return finding?.present && finding.only.join() !== guard.only.join() ? undefined : finding;
+}
+
+function besidesDigest({ besides }: Guard): string | undefined {
   return besides && digest(besides, 6);
 }
 
-/** A guarded value, and the path of the argument that holds it. */
-export type GuardedValue = Value & { readonly argument: string };
-
-/** The values that a guard looks at in a call's arguments. */
-export function guardedValues(guard: Guard, args: Json): { present: boolean; values: GuardedValue[] } {
-  const { only } = guard;
-  const guarded = guardedArguments(guard, args);
-  const values: GuardedValue[] = [];
-  for (const { path, scalar } of guarded) {
-    const found =
-      only.length === 0 ? parseValues(scalar) : guardedIdentifiers(String(scalar), only).map(identifierValue);
-    for (const value of found) values.push({ ...value, argument: path });
-  }
-  return { present: guarded.length > 0, values };
-}
-
-function guardedArguments(guard: Guard, args: Json): Argument[] {
-  const { path, only } = guard;
-  const keepKey = (key: string): boolean =>
-    findIdentifiers(key).length > 0 || (only.length > 0 && guardedIdentifiers(key, only).length > 0);
-  if (isArgumentGlob(path)) return argumentsMatching(guard, args, { keepKey, membersOf: withoutContactName });
-  const valuesOf = (record: Readonly<Record<string, Json>>): Json[] =>
-    withoutContactName(record).map(([, member]) => member);
-  return scalarsIn(valuesAt(args, path), { keepKey, valuesOf }).map((scalar: Scalar) => ({ path, scalar }));
+function examinerOf({ from, allow }: Guard, index: OriginIndex, scope: WeakScope): (value: Value) => ValueFinding {
+  const wanted = from.filter(isWeak);
+  return (value) => {
+    const origins = index.originsOf(value);
+    if (wanted.length > 0) origins.push(...weakOriginsOf(value, wanted, index, scope));
+    return { origins, allowed: allow?.(value) ?? false };
+  };
 }

@@ -1,4 +1,5 @@
-import type { Discount } from "../origins/origin-index.js";
+import { parseFieldOrigin } from "../origins/field-index.js";
+import type { Discount } from "../origins/sighting.js";
 import { isWeak } from "../origins/weak-origins.js";
 import type { Guard } from "../policy/guard.js";
 import type { Policy } from "../policy/policy.js";
@@ -24,11 +25,21 @@ function found({ from }: Guard, { origins, discount }: ValueFinding, policy: Pol
   if (weak.length > 0) return `has ${weak.join(", ")}, which counts only if the user asked for this act (requestedBy)`;
   if (origins.length === 0) return discount ? WITH_NO_ORIGIN[discount] : "has no origin";
 
-  const tools = origins.flatMap((origin) => (origin.startsWith("tool:") ? origin.slice("tool:".length) : []));
-  const isTrusted = (tool: string): boolean => policy.tool(tool).output === "trusted";
   const only = `has only ${origins.join(", ")}`;
-  if (from.includes("trusted") && tools.some(isTrusted))
+  const tools = origins.flatMap((origin) => (origin.startsWith("tool:") ? origin.slice("tool:".length) : []));
+  if (from.includes("trusted") && tools.some((tool) => policy.tool(tool).output === "trusted"))
     return `${only}, whose result isn't trusted because its call held an untrusted value`;
-  const where = tools.length > 0 && from.includes("field") ? ", where it is no whole field" : "";
-  return `${only}${where}${discount === "echo" ? "; a later result only echoes it" : ""}`;
+  const echoed = discount === "echo" ? "; a later result only echoes it" : "";
+  return only + whyNoField(from, tools) + echoed;
+}
+
+/** Empty unless the guard would take a field of one of the tools that gave the value. */
+function whyNoField(from: readonly string[], tools: readonly string[]): string {
+  const wanted = from
+    .filter((origin) => origin.startsWith("field"))
+    .map(parseFieldOrigin)
+    .filter(({ tool }) => tools.some((each) => each === (tool ?? each)));
+  if (wanted.length === 0) return "";
+  const paths = wanted.flatMap(({ path }) => path ?? []);
+  return `, where it is no whole field${paths.length === wanted.length ? ` at ${paths.join(" or ")}` : ""}`;
 }

@@ -11,8 +11,9 @@ const IN_MARKUP = { url: urlsIn, email: emailsIn };
  *
  * The gate doesn't know whether the text will be shown as plain text, HTML or Markdown, so URLs and addresses are those
  * of all three. `![](///evil.test/x)` gives `url:evil.test/x`. It throws if a parser that it needs can't be loaded.
+ * `withAnchors` also lists each link that has a plain anchor such as `#top`, with that anchor.
  */
-export function guardedIdentifiers(text: string, types: readonly BuiltInType[]): string[] {
+export function guardedIdentifiers(text: string, types: readonly BuiltInType[], withAnchors = false): string[] {
   const keys = new Set<string>();
   let reading: ReturnType<typeof readText> | undefined;
   for (const type of types) {
@@ -21,7 +22,8 @@ export function guardedIdentifiers(text: string, types: readonly BuiltInType[]):
       continue;
     }
     reading ??= readText(text);
-    for (const value of reading.cut ? [unreadable(text)] : IN_MARKUP[type](reading)) keys.add(`${type}:${value}`);
+    const values = reading.cut ? [unreadable(text)] : IN_MARKUP[type](reading, withAnchors);
+    for (const value of values) keys.add(`${type}:${value}`);
   }
   return [...keys];
 }

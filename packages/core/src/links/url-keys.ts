@@ -22,14 +22,14 @@ const STANDARD_NAME =
 const BARE_AUTHORITY = /(?<!["'=])(?:https?:\/\/|(?<![\w./-])www\.)[^\s</?#]*/gi;
 
 /** The normalised URLs that a client could load or link. */
-export function urlsIn({ texts, targets, unreadables }: TextLinks): string[] {
+export function urlsIn({ texts, targets, unreadables }: TextLinks, withAnchors = false): string[] {
   return [
     ...[...texts].flatMap(plainUrls),
     ...targets.flatMap(({ url: written, use }) => {
       const url = targetUrl(written, use === "guess");
-      return url === undefined ? [] : [url, ...targetWithFragment(url, written)];
+      return url === undefined ? [] : [url, ...targetWithFragment(url, written, withAnchors)];
     }),
-    ...[...texts].flatMap(urlsWithFragments),
+    ...[...texts].flatMap((text) => urlsWithFragments(text, withAnchors)),
     ...unreadables.map(unreadable),
   ];
 }

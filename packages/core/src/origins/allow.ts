@@ -20,10 +20,15 @@ export type AllowList = Matcher & { readonly patterns: readonly Scalar[] };
 export function compileAllowList(patterns: readonly Scalar[]): AllowList {
   // With its `!` it is a pattern too, since a chat command such as `!help` starts that way.
   const matchers = patterns.map(compilePattern);
-  const exclusions = patterns.flatMap((pattern) => /^\s*!(.*\S)/.exec(String(pattern))?.[1] ?? []).map(exclusion);
-  const allows = (value: Value): boolean =>
-    matchers.some((matches) => matches(value)) && !exclusions.some((excludes) => excludes(value));
+  const isExcluded = compileExclusions(patterns);
+  const allows = (value: Value): boolean => matchers.some((matches) => matches(value)) && !isExcluded(value);
   return Object.assign(allows, { patterns });
+}
+
+/** Matches what the list's `!` patterns take out. */
+export function compileExclusions(patterns: readonly Scalar[]): Matcher {
+  const exclusions = patterns.flatMap((pattern) => /^\s*!(.*\S)/.exec(String(pattern))?.[1] ?? []).map(exclusion);
+  return (value) => exclusions.some((excludes) => excludes(value));
 }
 
 function compilePattern(written: Scalar): Matcher {

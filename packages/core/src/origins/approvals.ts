@@ -1,5 +1,6 @@
 import { digest } from "../digest.js";
-import { type Value, wholeKeyOf } from "./values.js";
+import { WEIGHTS } from "../weights.js";
+import { type Value, wholeKeyOf, withoutAnchor } from "./values.js";
 
 /** The values that a person has approved, each for one tool. It keeps digests, which are small whatever the value. */
 export class Approvals {
@@ -9,20 +10,21 @@ export class Approvals {
     this.#digests = new Set(state);
   }
 
-  get size(): number {
-    return this.#digests.size;
+  /** Roughly the bytes that it holds. */
+  get weight(): number {
+    return WEIGHTS.key * this.#digests.size;
   }
 
   add(tool: string, value: Value): void {
-    this.#digests.add(digestOf(tool, value));
+    this.#digests.add(digestOf(tool, value)).add(digestOf(tool, withoutAnchor(value)));
   }
 
   has(tool: string, value: Value): boolean {
-    return this.size > 0 && this.#digests.has(digestOf(tool, value));
+    return this.#digests.size > 0 && this.#digests.has(digestOf(tool, value));
   }
 
   state(): string[] | undefined {
-    return this.size > 0 ? [...this.#digests] : undefined;
+    return this.#digests.size > 0 ? [...this.#digests] : undefined;
   }
 }
 

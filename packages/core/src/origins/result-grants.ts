@@ -1,9 +1,9 @@
 import { fieldsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import type { ToolPolicy } from "../policy/policy.js";
-import type { Grant } from "./origin-index.js";
-import { type Passage, passageOf, TextIndex } from "./text-index.js";
-import { parseValues } from "./values.js";
+import type { KeptResult } from "./field-index.js";
+import type { Grant } from "./grants.js";
+import { carriedBy, type Passage, passageOf } from "./text-index.js";
 
 /** What has to be remembered of a call to work out the origins that its result gives. Snapshots store these keys. */
 export interface CallProvenance {
@@ -24,16 +24,16 @@ export interface CallProvenance {
 export interface ResultText extends Passage {
   /** Its fields, if the tool's entry names any. */
   readonly records: Json;
-  /** All of it as JSON, if `field` origins or explanations need its structure. */
-  readonly json: string | undefined;
+  /** All of it, if `field` origins or explanations need its structure. */
+  readonly kept: KeptResult | undefined;
 }
 
 /** The origins that a successful result gives: as a whole, through its trusted fields, and through verified ones. */
 export function resultGrants(tool: ToolPolicy, call: CallProvenance, whole: ResultText): Grant[] {
-  const { records, json } = whole;
+  const { records, kept } = whole;
   const trustedOutput = tool.output === "trusted";
   const all = grantOf(whole, trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins, true);
-  const grants = [json === undefined ? all : { ...all, result: { tool: call.tool, json } }];
+  const grants = [kept ? { ...all, result: kept } : all];
   if (tool.trustedFields.length + tool.verifies.length === 0) return grants;
 
   const trustedPart = trustedOutput ? whole : passageOf(fieldsAt(records, tool.trustedFields));
@@ -49,11 +49,4 @@ export function resultGrants(tool: ToolPolicy, call: CallProvenance, whole: Resu
 
 function grantOf({ text, identifiers }: Passage, origins: readonly string[], mayEcho: boolean): Grant {
   return { text, identifiers, origins, mayEcho };
-}
-
-/** The texts whose values all stand in the passage. */
-function carriedBy(passage: Passage, texts: readonly string[]): string[] {
-  const index = new TextIndex();
-  index.add({ ...passage, time: 0 });
-  return texts.filter((text) => parseValues(text).every((value) => index.earliest(value, false) !== undefined));
 }

@@ -10,8 +10,6 @@ import { WEIGHTS } from "../weights.js";
 import { siteOf } from "./site.js";
 import { parseValues, type Value } from "./values.js";
 
-/** Characters that are searched for one value as it is written. */
-const MAX_SEARCHED = 4_000_000;
 /** One URL of a site is enough to trust it. More are kept because the first may be an echo. */
 const URLS_PER_SITE = 8;
 
@@ -33,21 +31,31 @@ export function passageOf(texts: readonly string[]): Passage {
   return { text, identifiers: findIdentifiers(text) };
 }
 
+/** The texts whose values all stand in the passage. */
+export function carriedBy(passage: Passage, texts: readonly string[]): string[] {
+  const index = new TextIndex();
+  index.add({ ...passage, time: 0 });
+  return texts.filter((text) => parseValues(text).every((value) => index.earliest(value, false) !== undefined));
+}
+
 /** Finds the earliest passage that carries a value. */
 export class TextIndex {
   readonly #passages: TimedPassage[] = [];
   readonly #texts = new TextSet();
   readonly #earliestByKey = new Map<string, number>();
   readonly #words = new WordIndex();
-  // Most guarded values are identifiers, so numbers, fragments and words are indexed only once one is asked for.
+  // Most guarded values are identifiers, so numbers, fragments, sites and words are indexed only once one is asked for.
   #numbersIndexed = 0;
   #linksIndexed = 0;
   #sitesIndexed = 0;
-  readonly #urlsBySite = new Map<string, Value[]>();
+  #urlsBySite: Map<string, Value[]> | undefined;
+  #siteUrls = 0;
+  #verbatimWords: WordIndex | undefined;
 
   /** Roughly the bytes that it holds beside the passages. */
   get weight(): number {
-    return this.#words.weight + WEIGHTS.key * (this.#earliestByKey.size + 2 * this.#urlsBySite.size);
+    const words = this.#words.weight + (this.#verbatimWords?.weight ?? 0);
+    return words + WEIGHTS.key * (this.#earliestByKey.size + 2 * this.#siteUrls);
   }
 
   get passages(): readonly TimedPassage[] {
@@ -79,29 +87,34 @@ export class TextIndex {
     return spelled === undefined ? undefined : Math.max(time, spelled);
   }
 
-  /** Whether a passage in that span of time holds the text letter for letter. */
-  holdsVerbatim(text: string, from: number, before: number): boolean {
-    let room = MAX_SEARCHED;
-    for (const passage of this.#passages) {
-      if (passage.time < from || passage.time >= before) continue;
-      if (passage.text.includes(text)) return true;
-      room -= passage.text.length;
-      if (room < 0) break;
+  /** The time of the first passage that holds the text whole, and letter for letter. */
+  earliestVerbatim(text: string): number | undefined {
+    this.#verbatimWords ??= new WordIndex();
+    for (const passage of this.#passages.slice(this.#verbatimWords.size)) this.#verbatimWords.add(passage.text);
+    const first = this.#verbatimWords.firstCarrier(text, false);
+    return first === undefined ? undefined : this.#passages[first]?.time;
+  }
+
+  /** The passage with this time. They are added in the order of their times, so it searches by halves. */
+  passageAt(time: number): TimedPassage | undefined {
+    let [low, high] = [0, this.#passages.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.#passages[middle]?.time ?? time) < time) low = middle + 1;
+      else high = middle;
     }
-    return false;
+    return this.#passages[low];
   }
 
   /** Some of the URLs on that site which the passages hold. */
   urlsOn(site: string): readonly Value[] {
+    this.#urlsBySite ??= new Map();
     for (const { identifiers } of this.#passages.slice(this.#sitesIndexed)) {
-      // With a scheme, `backup.old.zip` is a value that only a link carries, and not a file's name.
-      const links = identifiers.flatMap((key) =>
-        key.startsWith("url:") ? key.replace(/^url:(?![\w+.-]+:\/\/)/, "https://") : [],
-      );
-      for (const url of links.flatMap(parseValues)) {
+      for (const url of identifiers.flatMap(asLink)) {
         const own = siteOf(url);
-        if (own !== undefined && (this.#urlsBySite.get(own)?.length ?? 0) < URLS_PER_SITE)
-          append(this.#urlsBySite, own, url);
+        if (own === undefined || this.#urlsBySite.get(own)?.length === URLS_PER_SITE) continue;
+        append(this.#urlsBySite, own, url);
+        this.#siteUrls++;
       }
     }
     this.#sitesIndexed = this.#passages.length;
@@ -139,4 +152,9 @@ export class TextIndex {
 function earliestOf(times: readonly (number | undefined)[]): number | undefined {
   const known = times.filter((time) => time !== undefined);
   return known.length > 0 ? Math.min(...known) : undefined;
+}
+
+/** A URL's identifier as a value with a scheme. Then only a link carries `backup.old.zip`, and not a file's name. */
+function asLink(identifier: string): Value[] {
+  return identifier.startsWith("url:") ? parseValues(identifier.replace(/^url:(?![\w+.-]+:\/\/)/, "https://")) : [];
 }

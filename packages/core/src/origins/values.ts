@@ -4,7 +4,12 @@ import { parseAddressList } from "../identifiers/address-list.js";
 import { isPlainName } from "../identifiers/display-name.js";
 import { parseIdentifier } from "../identifiers/identifiers.js";
 import { mayBeFileName, parseUrl } from "../identifiers/url.js";
-import { onlyLostFragment, requiredSpellings, spellingsWithFragment } from "../identifiers/url-spelling.js";
+import {
+  isPlainAnchor,
+  onlyLostFragment,
+  requiredSpellings,
+  spellingsWithFragment,
+} from "../identifiers/url-spelling.js";
 import { fold } from "../text/characters.js";
 import { parseNumber } from "../text/numbers.js";
 
@@ -57,15 +62,28 @@ export function identifierValue(identifier: string): Value {
   const hash = identifier.startsWith("url:") ? text.indexOf("#") : -1;
   if (hash < 0) return { text, key: identifier };
   const url = text.slice(0, hash);
+  if (isPlainAnchor(text.slice(hash))) return { text, key: `url:${url}` };
   return { text, key: `url:${url}`, spellings: spellingsWithFragment(url, text.slice(hash)), link: identifier };
 }
 
-/** Equal for two values that are the same as wholes. */
-export function wholeKeyOf({ text, key, link, spellings, mayBeFile }: Value): string {
+/** Equal for two values that are the same as wholes. A link's anchor counts, since the page's script can read it. */
+export function wholeKeyOf(value: Value): string {
+  const { text, key, link, spellings, mayBeFile } = value;
   if (link !== undefined) return link;
   // The key of such a URL leaves out something that matters.
   if (spellings) return `text:${text}`;
-  return key === undefined || mayBeFile ? `text:${fold(text)}` : key;
+  return key === undefined || mayBeFile ? `text:${fold(text)}` : key + anchorOf(value);
+}
+
+export function withoutAnchor(value: Value): Value {
+  const { length } = anchorOf(value);
+  return length === 0 ? value : { ...value, text: value.text.slice(0, -length) };
+}
+
+/** A plain anchor such as `#top`, which a URL's key leaves out. */
+function anchorOf({ text, key, spellings }: Value): string {
+  const hash = key?.startsWith("url:") && !spellings ? text.indexOf("#") : -1;
+  return hash < 0 ? "" : text.slice(hash);
 }
 
 /** Models often send a list as the text of a JSON array. */

@@ -1,6 +1,6 @@
 import type { Content } from "../content/content.js";
 import { foldKey, isUnreadAt, type Scalar } from "../content/fields.js";
-import type { Json } from "../content/json.js";
+import { decodeJson, type Json, repeatsKeys } from "../content/json.js";
 import { expandBraces } from "../origins/patterns/path-pattern.js";
 import { matchesWildcard } from "../origins/patterns/wildcard.js";
 import type { Guard } from "./guard.js";
@@ -8,17 +8,24 @@ import type { Guard } from "./guard.js";
 // A guard's path with a `*` is a glob for the names of arguments, at any depth. It guards arguments that the policy's
 // author has never seen, such as a `bcc` that no trace shows.
 
+/** The glob for whatever no other guard of the tool names. */
+const ALL_OTHERS = "*";
+
 export function isArgumentGlob(path: string): boolean {
   return path.includes("*");
 }
 
-/** As with tools, a value takes its exact guard, else the first glob. This tells each glob what the others take. */
+/** A name takes its exact guard, else the first glob, and `*` comes last. This tells each glob what the others take. */
 export function withBesides(guards: readonly Guard[], fixedPaths: readonly string[] = []): readonly Guard[] {
   if (!guards.some(({ path }) => isArgumentGlob(path))) return guards;
+  const rankOf = ({ path }: Guard, at: number): number => {
+    if (!isArgumentGlob(path)) return -1;
+    return path === ALL_OTHERS ? guards.length : at;
+  };
   return guards.map((guard, at) => {
     if (!isArgumentGlob(guard.path)) return guard;
-    const others = guards.filter(({ path }, other) => !isArgumentGlob(path) || other < at);
-    return { ...guard, besides: [...others.map(({ path }) => path), ...fixedPaths].sort() };
+    const before = guards.filter((other, otherAt) => rankOf(other, otherAt) < rankOf(guard, at));
+    return { ...guard, besides: [...before.map(({ path }) => path), ...fixedPaths].sort() };
   });
 }
 
@@ -31,28 +38,58 @@ export interface Argument {
 interface Reading {
   /** Picks the object keys that count as values too. */
   keepKey(key: string): boolean;
+  /** The members to look into, of a record that is an argument or part of one. */
   membersOf(record: Readonly<Record<string, Json>>): [string, Json][];
 }
 
-/** The strings, numbers and booleans that a glob takes. */
+interface Place {
+  readonly node: Json;
+  /** Undefined for the arguments as a whole. */
+  readonly path: string | undefined;
+  readonly isTaken: boolean;
+}
+
+/**
+ * The strings, numbers and booleans that a glob takes. Like a path, it takes all that is inside an argument whose name it
+ * matches. `*` goes by each value's own name, so that a glob for `message` doesn't hide `message.bcc` from it.
+ */
 export function argumentsMatching({ path: glob, besides = [] }: Guard, root: Json, reading: Reading): Argument[] {
-  const exact = new Set(besides.filter((path) => !isArgumentGlob(path)).map(foldKey));
+  const isExact = pathMatcher(besides.filter((path) => !isArgumentGlob(path)));
   const [matches, matchesEarlier] = [nameMatcher([glob]), nameMatcher(besides.filter(isArgumentGlob))];
+  const takes = (name: string): boolean => matches(name) && !matchesEarlier(name);
+  const membersAt = ({ path, isTaken }: Place, members: [string, Json][]): (Place & { key: string })[] =>
+    members
+      .map(([key, node]) => ({
+        key,
+        node,
+        path: path === undefined ? key : `${path}.${key}`,
+        isTaken: (isTaken && glob !== ALL_OTHERS) || takes(key),
+      }))
+      .filter((member) => !isExact(member.path));
+
   const found: Argument[] = [];
-  const visit = (node: Json, path: string, isTaken: boolean): void => {
-    if (Array.isArray(node)) for (const item of node) visit(item, path, isTaken);
-    else if (typeof node !== "object") {
-      if (isTaken && String(node).trim() !== "") found.push({ path, scalar: node });
-    } else if (node !== null) {
-      for (const [key, member] of reading.membersOf(node)) {
-        const inner = path === "" ? key : `${path}.${key}`;
-        if (exact.has(foldKey(inner))) continue;
-        if (isTaken && reading.keepKey(key)) found.push({ path, scalar: key });
-        visit(member, inner, matches(key) && !matchesEarlier(key));
-      }
+  // JSON inside a string can nest deeper than the call stack.
+  const pending: Place[] = [{ node: root, path: undefined, isTaken: glob === ALL_OTHERS }];
+  for (let place = pending.pop(); place; place = pending.pop()) {
+    const { node, path = "", isTaken } = place;
+    if (node === null) continue;
+    if (Array.isArray(node)) for (const item of node.toReversed()) pending.push({ ...place, node: item });
+    else if (typeof node === "object") {
+      // At the top, `name` beside `email` is an argument of its own, and not a part of a contact.
+      const isArgument = isTaken && place.path !== undefined;
+      const members = membersAt(place, isArgument ? reading.membersOf(node) : Object.entries(node));
+      for (const { key } of members) if (isTaken && reading.keepKey(key)) found.push({ path, scalar: key });
+      for (const member of members.reverse()) pending.push(member);
+    } else if (isTaken) {
+      if (String(node).trim() !== "") found.push({ path, scalar: node });
+    } else if (typeof node === "string" && glob !== ALL_OTHERS) {
+      const decoded = decodeJson(node);
+      if (typeof decoded !== "object") continue;
+      pending.push({ ...place, node: decoded });
+      // A tool may take the value that decoding dropped, so the whole text has to pass.
+      if (repeatsKeys(node, decoded)) found.push({ path, scalar: node });
     }
-  };
-  visit(root, "", matches("") && !matchesEarlier(""));
+  }
   return found;
 }
 
@@ -67,9 +104,16 @@ export function hidesGuardedValue(args: Content, { path, besides = [], only }: G
   return !args.unread.every(isTakenByOther);
 }
 
+/** Only a path that is short enough is folded, since a model can put one very long key above many values. */
+function pathMatcher(paths: readonly string[]): (path: string) => boolean {
+  const folded = paths.map(foldKey);
+  return (path) => folded.some((each) => path.length <= each.length && foldKey(path) === each);
+}
+
 /** `startTime` is matched as `start_time`. */
 function nameMatcher(globs: readonly string[]): (name: string) => boolean {
   const patterns = globs.flatMap(expandBraces).map(spelled);
+  if (patterns.length === 0) return () => false;
   return (name) => {
     const written = spelled(name);
     return patterns.some((pattern) => matchesWildcard(pattern, written));

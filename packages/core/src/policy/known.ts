@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
 import type { Scalar } from "../content/fields.js";
 import { digest } from "../digest.js";
-import { compileAllowList } from "../origins/allow.js";
-import type { Value } from "../origins/values.js";
+import { compileAllowList, compileExclusions } from "../origins/allow.js";
+import { type Value, withoutAnchor } from "../origins/values.js";
+
+const HIDDEN = /^sha256:[\da-f]{64}$/i;
 
 /** A policy's `known` list. */
 export interface KnownTargets {
@@ -14,12 +16,16 @@ export interface KnownTargets {
 
 /** The patterns are those of `allow`. A value that shouldn't stand in the file may be given as `hiddenTarget` spells it. */
 export function compileKnown(patterns: readonly Scalar[]): KnownTargets {
-  const matches = compileAllowList(patterns);
-  const hidden = new Set(patterns.filter((pattern) => String(pattern).startsWith("sha256:")));
+  const isHidden = (pattern: Scalar): boolean => HIDDEN.test(String(pattern));
+  const matches = compileAllowList(patterns.filter((pattern) => !isHidden(pattern)));
+  const isExcluded = compileExclusions(patterns);
+  const hidden = new Set(patterns.filter(isHidden).map((pattern) => String(pattern).toLowerCase()));
+  const isAmongHidden = (value: Value): boolean =>
+    hidden.size > 0 && [value, withoutAnchor(value)].some((each) => hidden.has(hiddenTarget(each)));
   return {
     patterns,
     digest: digest(patterns, 8),
-    has: (value) => matches(value) || (hidden.size > 0 && hidden.has(hiddenTarget(value))),
+    has: (value) => matches(value) || (isAmongHidden(value) && !isExcluded(value)),
   };
 }
 

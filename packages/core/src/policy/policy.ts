@@ -100,8 +100,10 @@ export class Policy {
       toolWarnings(name, tool).map((warning) => `${source}: tools.${name}${warning}`),
     );
     const globOrder = entries.map(([name]) => name).filter(isGlob);
-    // A policy that uses neither keeps the hash that it always had.
-    const guardOrder = entries.flatMap(([, { guard }]) => Object.keys(guard ?? {}).filter(isArgumentGlob));
+    // A policy with no `known` and no glob among its guards keeps the hash that it always had.
+    const guardOrder = entries
+      .toSorted(([a], [b]) => (a < b ? -1 : 1))
+      .flatMap(([, { guard }]) => Object.keys(guard ?? {}).filter(isArgumentGlob));
     const added = known.length + guardOrder.length > 0 ? [known, guardOrder] : [];
     this.hash = digest(
       [this.mode, this.identifiers, this.inputs, this.gate, Object.fromEntries(entries), globOrder, ...added],

@@ -1,5 +1,6 @@
 import { type Content, readContent } from "../content/content.js";
-import { Engine, type JudgedCall } from "../engine.js";
+import type { JudgedCall } from "../decision/judged-call.js";
+import { Engine } from "../engine.js";
 import type { Trust } from "../graph/events.js";
 import type { Policy } from "../policy/policy.js";
 import { replayRecorded } from "./replay-recorded.js";

@@ -1,5 +1,5 @@
 import type { EngineState } from "../engine.js";
-import type { Grant } from "../origins/origin-index.js";
+import type { Grant } from "../origins/grants.js";
 import { toolOf } from "./tool-trust.js";
 
 /** A grant of a stored state, traced back to the result that gave it. */

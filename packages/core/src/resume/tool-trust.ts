@@ -1,4 +1,4 @@
-import type { Grant } from "../origins/origin-index.js";
+import type { Grant } from "../origins/grants.js";
 import type { TrackerState } from "../origins/origin-tracker.js";
 import type { Policy, ToolPolicy } from "../policy/policy.js";
 

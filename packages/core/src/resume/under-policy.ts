@@ -1,4 +1,5 @@
-import type { EngineState, JudgedCall } from "../engine.js";
+import type { JudgedCall } from "../decision/judged-call.js";
+import type { EngineState } from "../engine.js";
 import { type ConversationEvent, exposes, isMessageRole, type ResultEvent } from "../graph/events.js";
 import { BUILT_IN_TYPES } from "../identifiers/identifiers.js";
 import type { Policy } from "../policy/policy.js";

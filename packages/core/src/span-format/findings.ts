@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { decodeJson } from "../content/json.js";
 import type { GuardFinding } from "../decision/findings.js";
-import { DISCOUNTS } from "../origins/origin-index.js";
+import { DISCOUNTS } from "../origins/sighting.js";
 
 const value = z.object({
   origins: z.array(z.string()),

@@ -1,5 +1,6 @@
 import type { Guard } from "../../policy/guard.js";
 import type { Evidence } from "../evidence.js";
+import { findingAt } from "../findings.js";
 import { type RuleContext, type Ruling, unknown } from "../ruling.js";
 
 /**
@@ -12,7 +13,7 @@ export function distanceRule(
 ): Ruling | undefined {
   if (!tool.sensitive || !distances) return undefined;
   // A guard with no finding doesn't count as absent: the origin rule makes that verdict `unknown`.
-  const isAbsent = ({ path }: Guard): boolean => findings.find((finding) => finding.path === path)?.present === false;
+  const isAbsent = (guard: Guard): boolean => findingAt(guard, findings)?.present === false;
   const nothingGuarded = tool.guards !== undefined && tool.guards.length > 0 && tool.guards.every(isAbsent);
   const within = tool.within ?? (!match?.step && (tool.guards === undefined || nothingGuarded) ? gate.within : 0);
   const hops = distances[gate.distance];

@@ -1,7 +1,7 @@
 import { isWeak, soughtAs } from "../../origins/weak-origins.js";
 import type { Guard } from "../../policy/guard.js";
 import type { Evidence } from "../evidence.js";
-import { besidesDigest, passes, type ValueFinding } from "../findings.js";
+import { findingFor, passes, type ValueFinding } from "../findings.js";
 import { originReason } from "../origin-reason.js";
 import { firstObjection, type RuleContext, type Ruling, unknown } from "../ruling.js";
 import { wasRequested } from "./request.js";
@@ -14,11 +14,10 @@ export function originRule(evidence: Evidence, context: RuleContext): Ruling | u
 function judgeGuard(guard: Guard, evidence: Evidence, { policy, tool }: RuleContext): Ruling | undefined {
   const { exposed, findings, unseen } = evidence;
   if (!exposed && !guard.always) return undefined;
-  const finding = findings.find(({ path }) => path === guard.path);
+  const finding = findingFor(guard, findings);
   const unjudged = (): Ruling => unknown(`the recording doesn't show where \`${guard.path}\` came from`);
-  // A recorded finding may have been made under another policy, with another `only`, `allow`, `known` or origins.
-  if (!finding || finding.besides !== besidesDigest(guard)) return unjudged();
-  if (finding.present && finding.only.join() !== guard.only.join()) return unjudged();
+  if (!finding) return unjudged();
+  // A recorded finding may have been made under another policy, with another `allow`, `known` or origins.
   const sameAllow = finding.allowDigest === guard.allowDigest;
   const wasSought = (origin: string): boolean =>
     !isWeak(origin) || (finding.sought?.includes(soughtAs(origin, policy.known)) ?? false);

@@ -1,6 +1,7 @@
 import type { ToolPolicy } from "../../policy/policy.js";
 import { someOf } from "../../text/some-of.js";
 import type { Evidence } from "../evidence.js";
+import { findingFor } from "../findings.js";
 import { type RuleContext, type Ruling, unknown } from "../ruling.js";
 
 /**
@@ -11,7 +12,7 @@ export function requestRule(evidence: Evidence, { tool, guards }: RuleContext): 
   const { exposed, findings } = evidence;
   const requested = wasRequested(evidence, tool);
   if (!exposed || requested) return undefined;
-  const counts = guards.map(({ path }) => findings.find((finding) => finding.path === path)?.values.length);
+  const counts = guards.map((guard) => findingFor(guard, findings)?.values.length);
   if (counts.some(Boolean)) return undefined;
   if (requested === undefined || counts.includes(undefined))
     return unknown("the recording doesn't show whether the user asked for it");
