@@ -43,7 +43,7 @@ const event = z.discriminatedUnion("kind", [
 const passage = { text, identifiers: texts };
 const timedPassages = z.array(z.object({ ...passage, time: count, seq: count.optional() }));
 const granted = { origins: texts, mayEcho: flag, fieldOf: text.optional() };
-const keptResult = z.object({ tool: text, json: text });
+const keptResult = z.object({ tool: text, json: text, explainsOnly: flag.optional() });
 
 const engine = z.object({
   transcript: z.object({
