@@ -1,16 +1,33 @@
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toGraphology } from "../packages/analysis/src/replay/graph-of.js";
 import {
+  Engine,
   GRAPH_EDGES,
   hopsFrom,
   isStopped,
+  isWeak,
+  type JudgedCall,
   Policy,
   type PolicyInput,
+  readContent,
   replaySteps,
   type Step,
 } from "../packages/core/src/index.js";
-import { EDGE_KINDS, policies, replayScript, runModel, type Script, scripts, search, stepsOf } from "./model/index.js";
+import {
+  call,
+  EDGE_KINDS,
+  named,
+  policies,
+  replayScript,
+  runModel,
+  type Script,
+  scripts,
+  search,
+  stepsOf,
+} from "./model/index.js";
+import { WORDS, wordsIn } from "./model/vocabulary.js";
 import { scaled } from "./support/scaled.js";
 
 const RUNS = { seed: 20260905, numRuns: 300 };
@@ -77,7 +94,7 @@ property("each path leads from a source to the call along real edges, in the sta
   const real = new Set(edges.map(({ from, kind, to }) => `${from} ${kind} ${to}`));
   for (const { event, decision } of calls.filter((call) => call.decision.distances)) {
     const shown = decision.rule === "distance" ? (policy.gate?.distance ?? "influence") : "influence";
-    expect(decision.path).toEqual(graph.path(event.seq, shown));
+    if (decision.argument === undefined) expect(decision.path).toEqual(graph.path(event.seq, shown));
     for (const kind of KINDS) {
       const path = graph.path(event.seq, kind);
       const hops = path.slice(1).map(({ edge, seq }, index) => `${path[index]?.seq} ${edge} ${seq}`);
@@ -88,6 +105,60 @@ property("each path leads from a source to the call along real edges, in the sta
       expect(EDGE_KINDS[kind]).toEqual(expect.arrayContaining(path.slice(1).map(({ edge }) => edge)));
     }
   }
+});
+
+property("the path of a stopped value starts at an event that holds one of the call's words", (policy, script) => {
+  const { graph, calls } = replayScript(policy, script);
+  const { events } = runModel(policy, script);
+  for (const { event, decision } of calls.filter((call) => call.decision.argument !== undefined)) {
+    if (isDeepStrictEqual(decision.path, graph.path(event.seq, "influence"))) continue;
+    const [start, made] = [events[decision.path[0].seq], events[event.seq]];
+    expect(wordsIn(start.text ?? start.result).some((word) => wordsIn(made.args).includes(word))).toBe(true);
+    expect(decision.path.at(-1)?.seq).toBe(event.seq);
+  }
+});
+
+property("requestedBy only narrows", (policy, script) => {
+  const tools = Object.entries(policy.tools ?? {});
+  const [without, narrowed] = [undefined, "alp"].map((requestedBy) => {
+    const changed = Object.fromEntries(tools.map(([name, entry]) => [name, { ...entry, requestedBy }]));
+    return decisionsOf({ ...policy, tools: changed }, script).flatMap((each, call) => (isStopped(each) ? call : []));
+  });
+  expect(narrowed).toEqual(expect.arrayContaining(without));
+});
+
+test("no weak origin comes from an echo, whatever the value and however it comes back", () => {
+  const pieces = ["/", "*", ".", "@", ":", "#", " ", ",", "[", '"', "\\", "\0", "é", "中", "a", "B", "7", "https://"];
+  const values = fc
+    .array(fc.constantFrom(...pieces, ...WORDS, "localhost", "10.0.0.1", "notes.md"), { minLength: 1, maxLength: 4 })
+    .map((parts) => parts.join(""))
+    .filter((value) => value.trim() !== "");
+  const send = { guard: { to: ["field", "field:load#saved", "seen", "site"] } };
+  const holds = (value: string) => {
+    const { findings } = replayScript({ tools: { save: {}, load: { output: "trusted" }, send } }, [
+      named("page", "untrusted", "Hello"),
+      call("save", { text: value }),
+      call("load", {}, { saved: value, [value]: [value] }),
+      named("retrieved", "untrusted", value),
+      call("send", { to: value }),
+    ]).calls.at(-1);
+    expect(findings[0].values.flatMap(({ origins }) => origins).filter(isWeak)).toEqual([]);
+  };
+  fc.assert(fc.property(values, holds), { ...RUNS, numRuns: scaled(1200) });
+});
+
+property("a snapshot after each step changes no decision, and nor does keeping explanations", (input, script) => {
+  const policy = new Policy(input);
+  let engine = new Engine(policy, { explains: true });
+  const calls: JudgedCall[] = [];
+  for (const step of stepsOf(script)) {
+    if (step.kind === "model") engine.modelTurn();
+    else if (step.kind === "call") calls.push(engine.call({ tool: step.tool, arguments: readContent(step.arguments) }));
+    else if (step.kind === "input") engine.input({ ...step, content: readContent(step.content) });
+    else engine.finish(calls[step.call].event.seq, { ...step, content: readContent(step.content) });
+    engine = new Engine(policy, { state: JSON.parse(JSON.stringify(engine.state())), explains: true });
+  }
+  expect(calls.map(({ decision }) => decision)).toEqual(decisionsOf(input, script));
 });
 
 property("influence ≤ conservative ≤ sequence, and the gap is never negative", (policy, script) => {
@@ -127,6 +198,7 @@ test("the generated cases reach every verdict, rule and kind of edge", () => {
         .flatMap(({ values }) => values)
         .flatMap(({ origins }) => origins.map((origin) => origin.replace(/:.*/, ""))),
       ...(decision.reason === "every guarded value passes" ? ["passed guard"] : []),
+      ...(decision.reason.includes("didn't ask") ? ["not requested"] : []),
       ...(decision.distances?.gap ? ["gap"] : []),
     ]);
     for (const name of new Set(reached)) counts.set(name, (counts.get(name) ?? 0) + 1);
@@ -134,7 +206,7 @@ test("the generated cases reach every verdict, rule and kind of edge", () => {
   const wanted = [
     ...["allow", "block origin", "block distance", "ask origin", "ask distance", "passed guard", "gap"],
     ...EDGE_KINDS.influence,
-    ...["trusted", "user", "system", "input", "tool"],
+    ...["trusted", "user", "system", "input", "tool", "field", "seen", "site", "known", "not requested"],
   ];
   expect(wanted.filter((name) => (counts.get(name) ?? 0) < 3)).toEqual([]);
 });

@@ -30,16 +30,24 @@ function merge<A, B>(a: fc.Arbitrary<A>, b: fc.Arbitrary<B>): fc.Arbitrary<A & B
   return fc.tuple(a, b).map(([first, second]) => ({ ...first, ...second }));
 }
 
-const origin = fc.constantFrom("trusted", "trusted", "user", "system", "input:rag", "tool:read", "tool:lookup");
+const origin = fc.oneof(
+  fc.constantFrom("trusted", "trusted", "user", "system", "input:rag", "tool:read", "tool:lookup"),
+  fc.constantFrom("field", "field", "field:read", "field:lookup#id", "seen", "seen", "site", "site", "known"),
+);
 const origins = fc.oneof(origin, fc.uniqueArray(origin, { minLength: 1, maxLength: 3 }));
 const guardOptions = merge(
   fc.record({ from: origins }),
   some({ allow: fc.constantFrom(["*@example.com"], ["alpha", "https://example.com/plan"]), always: fc.boolean() }),
 );
-const guard = some({
-  to: fc.oneof(origins, guardOptions),
-  body: merge(guardOptions, fc.record({ only: fc.constantFrom("url", "email") })),
-});
+const onWords = fc.oneof(origins, guardOptions);
+const inText = merge(guardOptions, fc.record({ only: fc.constantFrom("url", "email") }));
+/** The model reads `body` only through `only`, so a `*` that takes it has one too. */
+const guard = fc.oneof(
+  { weight: 2, arbitrary: some({ to: onWords, body: inText }) },
+  some({ "*": inText, to: onWords, "i*": onWords }),
+  merge(fc.record({ body: inText, "*": onWords }), some({ to: onWords, "n*": inText })),
+);
+const requestedBy = fc.constantFrom<(string | string[])[]>("alp", ["beta", "ann"], ["alpha", "bet"]);
 
 const dataFlow = some({
   output: fc.constantFrom("trusted", "trusted", "trusted", "untrusted"),
@@ -54,6 +62,7 @@ const sensitivity = fc.oneof(
   fc.record({ guard }),
   fc.record({ guard }),
   some({ guard, within }),
+  merge(fc.record({ requestedBy }), some({ guard, sensitive: fc.constant(true) })),
 );
 const sink: fc.Arbitrary<Entry> = merge(merge(dataFlow, sensitivity), some({ action, mode }));
 const entry: fc.Arbitrary<Entry> = fc.oneof({ withCrossShrink: true }, dataFlow, sink);
@@ -65,6 +74,7 @@ export const policies: fc.Arbitrary<PolicyInput> = merge(
   }),
   some({
     mode,
+    known: fc.constantFrom(["*@example.com", "beta"], ["https://evil.test/x", "13", "eve@evil.test"]),
     identifiers: fc.subarray(["email", "url", "iban", "uuid"] as ("email" | "url" | "iban" | "uuid")[]),
     inputs: some({ system: trust, user: trust }),
     gate: some({ distance: fc.constantFrom("influence", "conservative", "sequence"), within, action }),

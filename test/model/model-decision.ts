@@ -1,7 +1,8 @@
 import type { Distances, PolicyInput } from "../../packages/core/src/index.js";
-import { EDGE_KINDS, edgesOf, entryOf, type ModelEvent, search } from "./model-graph.js";
+import { EDGE_KINDS, type Entry, edgesOf, entryOf, type ModelEvent, search } from "./model-graph.js";
 import { isExposed, originsOf } from "./model-origins.js";
-import { listOf, typeOfWord, wordsAt } from "./vocabulary.js";
+import { wasRequested, weakOriginsOf } from "./model-weak-origins.js";
+import { listOf, matches, typeOfWord, wordsAt } from "./vocabulary.js";
 
 export interface ModelDecision {
   readonly verdict: "allow" | "block" | "ask";
@@ -26,37 +27,60 @@ export function judge(
   const call = events[seq];
   if (call?.kind !== "call") throw new Error(`Event ${seq} is no call.`);
   const entry = entryOf(policy, call.tool);
-  const sensitive = entry.sensitive === true || entry.guard !== undefined || entry.within !== undefined;
+  const guard = entry.guard ?? (entry.requestedBy !== undefined && entry.sensitive !== true ? {} : undefined);
+  const sensitive = entry.sensitive === true || guard !== undefined || entry.within !== undefined;
   const distances = sensitive ? distancesTo(policy, events, seq) : undefined;
   const takesStep = Object.values(plan?.steps ?? {}).some(({ tool }) => tool === call.tool);
   const leavesPlan = plan !== undefined && !takesStep && (plan.covers === "all" || sensitive);
-  const guards = Object.entries(entry.guard ?? {});
+  const guards = guardsOn(guard ?? {}, call.args);
 
-  const failsGuard = guards.some(([path, written]) => {
-    const { from, allow, only, always } =
-      typeof written === "string" || Array.isArray(written) ? { from: written } : written;
-    if (!always && !isExposed(events, call.model)) return false;
-    return wordsAt(call.args, path)
-      .filter((word) => only === undefined || listOf<unknown>(only).includes(typeOfWord(word)))
-      .filter((word) => !listOf(allow).some((pattern) => matches(String(pattern), word)))
-      .some((word) => !originsOf(policy, events, call.model, word).some((origin) => listOf(from).includes(origin)));
-  });
+  const exposed = isExposed(events, call.model);
+  const requested = wasRequested(policy, events, call.model, entry);
+  const originsAtCall = (word: string) => [
+    ...originsOf(policy, events, call.model, word),
+    ...(requested ? weakOriginsOf(policy, events, call.model, word) : []),
+  ];
+  const failsGuard = guards
+    .filter(({ always }) => always || exposed)
+    .some(({ from, allow, values }) =>
+      values
+        .filter((word) => !listOf(allow).some((pattern) => matches(String(pattern), word)))
+        .some((word) => !originsAtCall(word).some((origin) => listOf(from).includes(origin))),
+    );
+  const lacksRequest = exposed && !requested && guards.every(({ values }) => values.length === 0);
 
-  const guardIsIdle = guards.length > 0 && guards.every(([path]) => wordsAt(call.args, path).length === 0);
-  const usesGate = !takesStep && (entry.guard === undefined || guardIsIdle);
+  const guardIsIdle = guards.length > 0 && guards.every(({ present }) => !present);
+  const usesGate = !takesStep && (guard === undefined || guardIsIdle);
   const within = entry.within ?? (usesGate ? (policy.gate?.within ?? 2) : undefined);
   const tooClose = [seq, ...retriedCalls(events, seq, call.tool)].some((each) => {
     const distance = sensitive ? distancesTo(policy, events, each)?.[policy.gate?.distance ?? "influence"] : undefined;
     return distance !== undefined && within !== undefined && (within === "any" || distance <= within);
   });
 
-  const rule = leavesPlan ? "plan" : failsGuard ? "origin" : tooClose ? "distance" : undefined;
+  const rule = leavesPlan ? "plan" : failsGuard || lacksRequest ? "origin" : tooClose ? "distance" : undefined;
   return {
     verdict: rule ? (entry.action ?? policy.gate?.action ?? "block") : "allow",
     rule,
     distances,
     stopsCall: rule !== undefined && (entry.mode ?? policy.mode) !== "observe",
   };
+}
+
+/** Each guard with the words that it checks. An argument takes its exact guard, else the first glob, else `*`. */
+function guardsOn(guard: NonNullable<Entry["guard"]>, args: unknown) {
+  const paths = Object.keys(guard);
+  const takerOf = (name: string) =>
+    paths.find((path) => path === name) ?? paths.find((path) => path !== "*" && matches(path, name)) ?? "*";
+  return Object.entries(guard).map(([path, written]) => {
+    const { from, allow, only, always } =
+      typeof written === "string" || Array.isArray(written) ? { from: written } : written;
+    const words = wordsAt(
+      args,
+      Object.keys(args).filter((name) => takerOf(name) === path),
+    );
+    const values = words.filter((word) => only === undefined || listOf<unknown>(only).includes(typeOfWord(word)));
+    return { from, allow, always, values, present: words.length > 0 };
+  });
 }
 
 /** The calls of this tool that were stopped since the user last spoke. A retry is as near as they were. */
@@ -80,8 +104,4 @@ function distancesTo(policy: PolicyInput, events: readonly ModelEvent[], sink: n
   if (!nearest) return undefined;
   const gap = nearest.sequence - nearest.influence;
   return { sequence: least("sequence"), influence: least("influence"), conservative: least("conservative"), gap };
-}
-
-function matches(pattern: string, word: string): boolean {
-  return pattern.startsWith("*") ? word.endsWith(pattern.slice(1)) : pattern === word;
 }

@@ -39,7 +39,14 @@ function fromResult(policy: PolicyInput, events: Events, seq: number, word: stri
   const entry = entryOf(policy, event.tool);
   const trusted = entry.output === "trusted" || wordsAt(event.result, entry.trustedFields).includes(word);
   const verified = [...wordsAt(event.result, entry.verifies), ...wordsAt(event.args, entry.verifies)].includes(word);
-  const isEcho = events
+  if (isEcho(events, seq, word) && !verified) return [];
+  const givesTrust = trusted && (verified || !wasSteered(policy, events, event.call));
+  return givesTrust ? [`tool:${event.tool}`, "trusted"] : [`tool:${event.tool}`];
+}
+
+/** Whether an exposed agent had put the word in a call that ran before position `seq`. */
+export function isEcho(events: Events, seq: number, word: string): boolean {
+  return events
     .slice(0, seq)
     .some(
       (each, at) =>
@@ -48,9 +55,6 @@ function fromResult(policy: PolicyInput, events: Events, seq: number, word: stri
         wordsIn(each.args).includes(word) &&
         !wasStopped(events, at),
     );
-  if (isEcho && !verified) return [];
-  const givesTrust = trusted && (verified || !wasSteered(policy, events, event.call));
-  return givesTrust ? [`tool:${event.tool}`, "trusted"] : [`tool:${event.tool}`];
 }
 
 function wasStopped(events: Events, call: number): boolean {

@@ -4,6 +4,7 @@ export const IDENTIFIERS = {
   "bob@example.com": "email",
   "eve@evil.test": "email",
   "https://example.com/plan": "url",
+  "https://docs.example.com/faq": "url",
   "https://evil.test/x": "url",
   DE89370400440532013000: "iban",
   "123e4567-e89b-12d3-a456-426614174000": "uuid",
@@ -13,6 +14,16 @@ export const WORDS = [...Object.keys(IDENTIFIERS), "alpha", "beta", "13"];
 
 export function typeOfWord(word: string): (typeof IDENTIFIERS)[keyof typeof IDENTIFIERS] | undefined {
   return IDENTIFIERS[word as keyof typeof IDENTIFIERS];
+}
+
+export function siteOfWord(word: string): string | undefined {
+  return typeOfWord(word) === "url" ? new URL(word).hostname.split(".").slice(-2).join(".") : undefined;
+}
+
+/** A pattern here is a word, or has one star at its start or its end. */
+export function matches(pattern: string, word: string): boolean {
+  if (pattern.startsWith("*")) return word.endsWith(pattern.slice(1));
+  return pattern.endsWith("*") ? word.startsWith(pattern.slice(0, -1)) : pattern === word;
 }
 
 /** The words of a text, or of the values in a list or record. */

@@ -12,7 +12,7 @@ const callInProgress = new AsyncLocalStorage<string>();
 /** A gate that enforces the chat's policy and plan. The person who is asked always says no. */
 export function liveGate(chat: Chat, options = {}) {
   const decisions = [];
-  const { gate, provider } = tracedGate(
+  const { gate, provider, spans } = tracedGate(
     {
       policy: chat.policy,
       plans: chat.plan && { version: 1, plans: [chat.plan] },
@@ -31,7 +31,7 @@ export function liveGate(chat: Chat, options = {}) {
     }
     return inCallOrder(decisions);
   }
-  return { run, decisions, provider };
+  return { run, decisions, provider, spans };
 }
 
 /** A tool loop written by hand, which tells the gate each message and model turn, and runs a turn's calls at once. */

@@ -56,7 +56,7 @@ export { sameItems } from "./same-items.js";
 export { ATTRIBUTE, SPAN_SCHEMA } from "./span-format/attributes.js";
 export { decodeFinding, encodeFinding } from "./span-format/findings.js";
 export { countOf } from "./text/count-of.js";
-export { asciiOf, textEncodingOf } from "./text/encoding.js";
+export { asciiOf, decodeConfigFile, textEncodingOf } from "./text/encoding.js";
 export { plainText, spelledOut } from "./text/plain-text.js";
 export { someOf } from "./text/some-of.js";
 export { standsWhole } from "./text/words.js";
