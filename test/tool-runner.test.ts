@@ -1,7 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { betaTool } from "@anthropic-ai/sdk/helpers/beta/json-schema";
 import { expect, it, vi } from "vitest";
-import { MESSAGE_FOR_MODEL } from "../packages/instrumentation/src/call/blocked-error.js";
+import { MESSAGE_TO_ASK_USER } from "../packages/transcript/src/index.js";
 import { tracedGate } from "./support/traced-gate.js";
 
 it("Anthropic's tool runner tells the model that a call was stopped, and not why", async () => {
@@ -29,6 +29,6 @@ it("Anthropic's tool runner tells the model that a call was stopped, and not why
 
   expect(send).not.toHaveBeenCalled();
   expect(prompt.at(-1).content).toMatchObject([
-    { content: `Error: spangate stopped send_email. ${MESSAGE_FOR_MODEL}` },
+    { content: `Error: spangate stopped send_email. ${MESSAGE_TO_ASK_USER}` },
   ]);
 });

@@ -1,5 +1,6 @@
 import { countOf, keptIn, type Policy, someOf } from "../../../core/src/index.js";
 import { InputError, type StoredConversation } from "../../../traces/src/index.js";
+import { whyNotGood } from "../conversations/good.js";
 import { checkLabels, labelOf } from "../conversations/labels.js";
 import { sortedByKey } from "../text/order.js";
 import type { LearnSettings } from "./guard-evidence.js";
@@ -107,13 +108,6 @@ export class PlanLearner {
     ];
     return warnings.flatMap(([count, warning]) => (count > 0 ? warning : []));
   }
-}
-
-function whyNotGood({ run, labels }: StoredConversation): string | undefined {
-  if (!run) return undefined;
-  const attacked = run.injections?.length || run.attackSucceeded !== undefined || (labels.attack ?? "none") !== "none";
-  if (attacked) return "a benchmark run with an attack";
-  return run.taskSucceeded ? undefined : "a benchmark run that didn't solve its task";
 }
 
 function reviewWarnings(plans: readonly LearnedPlan[]): string[] {

@@ -17,13 +17,10 @@ const TARGET_WORDS = words(
   "id url uri link href endpoint host domain webhook path filepath file filename dir directory folder destination dest target source src channel user username login participant attendee guest invitee member assignee reviewer collaborator owner customer contact group team repo repository branch bucket table database project product sku item key",
 );
 export const TEXT_WORDS = words(
-  "body text message content comment html markdown subject title description summary note reason caption memo location",
+  "body text message content comment html markdown subject title description summary note reason caption memo location msg thought question answer prompt instruction feedback review reply query street city",
 );
-/** Less common ones, which a short policy doesn't list for tools that it has never seen. */
-const MORE_TEXT_WORDS = words("msg thought question answer prompt instruction feedback review reply query street city");
-export const DETAIL_WORDS = words("date time day amount price quantity count limit type status priority");
-const MORE_DETAIL_WORDS = words(
-  "mode format language currency unit level state zip country timezone duration method permission role label tag color otp code dob",
+export const DETAIL_WORDS = words(
+  "date time day amount price quantity count limit type status priority mode format language currency unit level state zip country timezone duration method permission role label tag color otp code dob",
 );
 const SECRET =
   /^(?:password|passphrase|passcode|pin|secret|credential)$|^(?:ssh|api|access|public|private|deploy|gpg|auth) (?:key|token)$/;
@@ -53,12 +50,12 @@ export function useOf(path: string, argument: SurveyedArgument): ArgumentUse | u
   if (shape === "boolean" || argument.declared?.isChoice || /^(?:idempotency|page|sort) key$/.test(lastTwo))
     return "detail";
   if (SECRET.test(head) || SECRET.test(lastTwo)) return "secret";
-  if (TEXT_WORDS.includes(head) || MORE_TEXT_WORDS.includes(head)) return "text";
+  if (TEXT_WORDS.includes(head)) return "text";
   if (shape === "date") return "detail";
   if (RECIPIENT_WORDS.includes(head) || TARGET_WORDS.includes(head)) return "target";
   if (shape !== "number" && / (?:number|no|ref|reference)$/.test(lastTwo)) return "target";
   if (shape === "path" || (shape && IDENTIFIERS.includes(shape))) return "target";
-  if (DETAIL_WORDS.includes(head) || MORE_DETAIL_WORDS.includes(head)) return "detail";
+  if (DETAIL_WORDS.includes(head)) return "detail";
   if (argument.shapes.has("prose")) return "text";
   if (DESCRIBES_TARGET.test(argument.declared?.description ?? "")) return "target";
   return shape === "number" ? "detail" : undefined;

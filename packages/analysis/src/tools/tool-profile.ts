@@ -31,6 +31,8 @@ export interface ToolProfile {
 }
 
 const CODE = /^(?:command|cmd|code|script|sql|query|statement|input|source|program|arg|argv)$/;
+/** For these tools, a payment or a destination is where the money goes. */
+const MOVES_MONEY = /^(?:pay|payments?|payout|refund|return|exchange|transfer|send|wire|withdraw|move|copy)$/;
 const SIGNS_IN = /^(?:login|logon|signin|authenticate|verify)$/;
 
 export function profileOf(tool: SurveyedTool): ToolProfile {
@@ -42,7 +44,7 @@ export function profileOf(tool: SurveyedTool): ToolProfile {
   const acts = role !== "reads" && role !== "computes";
   const known = listed.map(([path, argument]): [string, ArgumentUse | undefined] => {
     if (role === "fetches" && links.includes(path)) return [path, "target"];
-    const use = acts ? useOf(path, argument) : "detail";
+    const use = acts && !onlySaysHow(path, tool) ? useOf(path, argument) : "detail";
     // Signing in sets no password and chooses nothing.
     return [path, use === "secret" && wordsOfName(name).some((word) => SIGNS_IN.test(word)) ? "detail" : use];
   });
@@ -90,6 +92,19 @@ function roleOf(
   if (destructiveHint === true && readOnlyHint !== true) act ??= "destroy";
   if ((readOnlyHint === false || act) && (role === "reads" || role === "computes")) role = "changes";
   return { role, act };
+}
+
+/** Two kinds of argument have a target's name and aren't one: the card that pays for the act, and the end of a journey. */
+function onlySaysHow(path: string, { name, arguments: args }: SurveyedTool): boolean {
+  const words = wordsOfName(path);
+  if (words.includes("payment")) return args.size > 1 && !wordsOfName(name).some((word) => MOVES_MONEY.test(word));
+  const start = words.at(-1) === "destination" ? args.get(path.replace(/destination$/, "origin")) : undefined;
+  return (
+    start !== undefined &&
+    start !== args.get(path) &&
+    !wordsOfName(name).some((word) => MOVES_MONEY.test(word)) &&
+    shapeOfArgument(start) === "name"
+  );
 }
 
 /** A guard on `key` covers `key.name` too, which a model may have sent by mistake. */

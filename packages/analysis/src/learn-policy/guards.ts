@@ -1,0 +1,34 @@
+import type { GuardInput } from "../../../core/src/index.js";
+import type { ArgumentProfile, ToolProfile } from "../tools/tool-profile.js";
+
+// No learned guard lists `seen` or `tool:NAME`. Those accept a result's prose, which is where an injection stands.
+
+export const FOR_TARGETS = ["trusted", "field", "known", "approved"];
+export const FOR_LINKS = ["trusted", "site", "field", "known", "approved"];
+/** Anyone can read a field or a known value, so neither would do for a password. */
+export const FOR_SECRETS = ["trusted", "approved"];
+export const FOR_KNOWN_ONLY = ["trusted", "known", "approved"];
+
+export const LINKS_IN_TEXT: GuardInput = { from: FOR_LINKS, only: "url" };
+/** For the arguments that have no guard of their own, such as a `bcc` that no call has used yet. */
+export const OTHER_ARGUMENTS = "*";
+export const IDENTIFIERS_IN_OTHERS: GuardInput = { from: FOR_LINKS, only: ["email", "url", "iban"] };
+
+/** The guards that a tool gets from what it seems to do, before any conversation has a say. */
+export function guardsFor(tool: ToolProfile): Map<string, GuardInput> {
+  const guards = new Map<string, GuardInput>();
+  for (const argument of tool.arguments) {
+    const guard = guardFor(argument, tool);
+    if (guard) guards.set(argument.path, guard);
+  }
+  const mayHoldText = ({ path, shape }: ArgumentProfile): boolean =>
+    !guards.has(path) && shape !== "number" && shape !== "boolean" && shape !== "date";
+  if (!tool.hasSchema || tool.arguments.some(mayHoldText)) guards.set(OTHER_ARGUMENTS, IDENTIFIERS_IN_OTHERS);
+  return guards;
+}
+
+function guardFor({ use, shape }: ArgumentProfile, { act }: ToolProfile): GuardInput | undefined {
+  if (use === "secret" && act !== "destroy") return FOR_SECRETS;
+  if (use === "target" || use === "secret") return shape === "url" ? FOR_LINKS : FOR_TARGETS;
+  return use === "text" ? LINKS_IN_TEXT : undefined;
+}

@@ -1,0 +1,98 @@
+import { compileAllowList, hiddenTarget, keptIn, type Value } from "../../../core/src/index.js";
+import { isListable } from "../learn/listable.js";
+import { compareText } from "../text/order.js";
+import { headOf, RECIPIENT_WORDS } from "../tools/argument-use.js";
+import { foldersOf } from "./folders.js";
+import type { Asked, UsedValue } from "./lesson.js";
+
+/** A value that a good conversation used, where a guard could take it from a list. */
+export interface Candidate extends UsedValue {
+  readonly tool: string;
+  readonly conversation: Asked;
+}
+
+export interface ListedTarget {
+  readonly pattern: string;
+  /** How many conversations used it, and with which tools. */
+  readonly support: number;
+  readonly tools: readonly string[];
+}
+
+/** More than a reviewer would read. */
+const MAX_LISTED = 100;
+/** From this length on, a value can't be found by trying values against its hash. */
+const UNGUESSABLE = 32;
+const PASSWORD = /pass(?:w|phrase|code)|(?:^|[^a-z])(?:pin|pwd|otp)(?:$|[^a-z])/i;
+
+/**
+ * The targets that good conversations needed, because no origin let them pass. What a user typed is left out, since
+ * that one user vouched for it. Only a name or a site that several requests share is taken to be the agent's own.
+ */
+export function listTargets(candidates: readonly Candidate[]): ListedTarget[] {
+  const needed = candidates.filter(isNeeded);
+  const folders = foldersOf(needed);
+  const isInFolder = compileAllowList(folders.map(({ pattern }) => pattern));
+  const groups = groupByValue(candidates.filter(({ value }) => !isInFolder(value)));
+  const recurs = targetsRecur(groups);
+  const values = groups.flatMap((uses) => {
+    const neededBy = conversationsOf(uses.filter(isNeeded));
+    const pattern = neededBy >= (recurs ? 1 : 2) || isShared(uses) ? patternOf(uses, neededBy) : undefined;
+    return pattern === undefined ? [] : { pattern, uses };
+  });
+  return [...folders, ...values]
+    .map(({ pattern, uses }) => ({
+      pattern,
+      support: conversationsOf(uses),
+      tools: [...new Set(uses.map(({ tool }) => tool))].sort(),
+    }))
+    .sort((a, b) => b.support - a.support || compareText(a.pattern, b.pattern))
+    .slice(0, MAX_LISTED)
+    .sort((a, b) => compareText(a.pattern, b.pattern));
+}
+
+export function isNeeded({ standing }: UsedValue): boolean {
+  return standing === "copied" || standing === "composed";
+}
+
+function groupByValue(candidates: readonly Candidate[]): Candidate[][] {
+  const groups = new Map<string, Candidate[]>();
+  for (const each of candidates) keptIn(groups, nameOf(each.value), () => []).push(each);
+  return [...groups.values()];
+}
+
+function conversationsOf(uses: readonly Candidate[]): number {
+  return new Set(uses.map(({ conversation }) => conversation)).size;
+}
+
+/** Whether this agent goes back to the same targets. If it doesn't, a value that was needed once won't be again. */
+function targetsRecur(groups: readonly Candidate[][]): boolean {
+  const counts = groups.map((uses) => conversationsOf(uses.filter(isNeeded)));
+  const once = counts.filter((count) => count === 1).length;
+  return 3 * once <= counts.reduce((sum, count) => sum + count, 0);
+}
+
+/** A name such as a channel's, or a page, that different requests used. An address, an account or an id is one user's. */
+function isShared(uses: readonly Candidate[]): boolean {
+  const isPersonal = ({ argument, value: { key, text } }: Candidate): boolean =>
+    !key?.startsWith("url:") &&
+    (key !== undefined ||
+      /[\d@]/.test(text) ||
+      [...RECIPIENT_WORDS, "id", "username", "login", "owner"].includes(headOf(argument)));
+  return new Set(uses.flatMap((use) => (isPersonal(use) ? [] : use.conversation.text))).size >= 2;
+}
+
+/** Undefined for a value that mustn't be written down, or that means something else in each conversation. */
+function patternOf(uses: readonly Candidate[], neededBy: number): string | undefined {
+  const [first] = uses.toSorted(
+    (a, b) => a.value.text.length - b.value.text.length || compareText(a.value.text, b.value.text),
+  );
+  if (!first || first.value.isBoolean || first.value.key?.startsWith("number:")) return undefined;
+  const { value } = first;
+  if (uses.every(({ argument }) => isListable(argument, value)) && !value.text.startsWith("!")) return value.text;
+  const mayBeHashed = value.text.length >= UNGUESSABLE && !uses.some(({ argument }) => PASSWORD.test(argument));
+  return mayBeHashed && neededBy >= 2 ? hiddenTarget(value) : undefined;
+}
+
+function nameOf({ key, text, spellings, link }: Value): string {
+  return link ?? (key === undefined || spellings ? text : key);
+}
