@@ -1,0 +1,96 @@
+import {
+  fieldsOfResult,
+  isArgumentGlob,
+  type Json,
+  keptIn,
+  nodesAt,
+  type Policy,
+  parseFieldOrigin,
+  type ReplayedCall,
+  readContent,
+  valuesAt,
+} from "../../../../core/src/index.js";
+import type { StoredConversation } from "../../../../traces/src/index.js";
+
+/** Which of the paths that a policy names were found in one tool's calls and results. */
+export interface ToolPaths {
+  /** The calls whose arguments are on record, and the paths that one of them had. */
+  calls: number;
+  readonly inArguments: Set<string>;
+  /** The results that were searched, how many of them had fields, and the paths that one of them had. */
+  results: number;
+  structured: number;
+  readonly inResults: Set<string>;
+  /** The paths that its results have, to suggest in place of a wrong one. */
+  readonly fields: Set<string>;
+}
+
+const MAX_TOOLS = 10_000;
+const MAX_FIELDS = 200;
+const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_-]{0,63}$/u;
+
+export class PathsSeen {
+  readonly tools = new Map<string, ToolPaths>();
+  readonly #policy: Policy;
+  /** The `field:TOOL#PATH` origins of all guards. */
+  readonly #fieldOrigins: readonly ReturnType<typeof parseFieldOrigin>[];
+
+  constructor(policy: Policy) {
+    this.#policy = policy;
+    this.#fieldOrigins = Object.keys(policy.input.tools ?? {})
+      .flatMap((entry) => policy.tool(entry).guards ?? [])
+      .flatMap(({ from }) => from.map(parseFieldOrigin))
+      .filter(({ path }) => path !== undefined);
+  }
+
+  add({ steps }: StoredConversation, judged: readonly ReplayedCall[]): void {
+    const calls = steps.filter((step) => step.kind === "call");
+    for (const [index, { tool, arguments: args }] of calls.entries()) {
+      const [seen, findings] = [this.#pathsOf(tool), judged[index]?.findings ?? []];
+      if (!seen) continue;
+      if (args !== undefined || findings.length > 0) seen.calls++;
+      for (const { path, present } of findings) if (present && !isArgumentGlob(path)) seen.inArguments.add(path);
+      const missing = this.#policy.tool(tool).argumentPaths.filter((path) => !seen.inArguments.has(path));
+      for (const path of missing) if (valuesAt(readContent(args).value, path).length > 0) seen.inArguments.add(path);
+    }
+    for (const step of steps) {
+      if (step.kind === "result" && step.outcome === "ok" && step.content !== undefined)
+        this.#addResult(calls[step.call]?.tool ?? "", step.content);
+    }
+  }
+
+  #addResult(tool: string, result: unknown): void {
+    const [seen, { trustedFields, verifies, format }] = [this.#pathsOf(tool), this.#policy.tool(tool)];
+    const named = this.#fieldOrigins.flatMap((origin) => (origin.tool === tool ? (origin.path ?? []) : []));
+    const missing = [...trustedFields, ...verifies, ...named].filter((path) => !seen?.inResults.has(path));
+    if (!seen || missing.length === 0) return;
+    const content = readContent(result);
+    const records = fieldsOfResult(content, format);
+    if (readContent(records ?? content.value).text.trim() === "") return;
+    seen.results++;
+    if (records instanceof Object) seen.structured++;
+    for (const path of missing) if (nodesAt(records, path).length > 0) seen.inResults.add(path);
+    addFields(seen.fields, records, "");
+  }
+
+  #pathsOf(tool: string): ToolPaths | undefined {
+    if (!this.tools.has(tool) && this.tools.size >= MAX_TOOLS) return undefined;
+    return keptIn(this.tools, tool, () => ({
+      ...{ calls: 0, inArguments: new Set<string>(), results: 0, structured: 0 },
+      ...{ inResults: new Set<string>(), fields: new Set<string>() },
+    }));
+  }
+}
+
+function addFields(fields: Set<string>, node: Json, path: string): void {
+  if (node === null || typeof node !== "object") return;
+  if (Array.isArray(node)) for (const item of node) addFields(fields, item, path);
+  else {
+    for (const [key, member] of Object.entries(node)) {
+      if (!FIELD_NAME.test(key) || fields.size >= MAX_FIELDS) continue;
+      const inner = path === "" ? key : `${path}.${key}`;
+      fields.add(inner);
+      addFields(fields, member, inner);
+    }
+  }
+}

@@ -1,0 +1,126 @@
+import {
+  type CallStep,
+  countOf,
+  type Decision,
+  type Guard,
+  type GuardFinding,
+  guardedValues,
+  type Plan,
+  type Policy,
+  readContent,
+  replaySteps,
+  someOf,
+} from "../../../core/src/index.js";
+import { InputError, type StoredConversation } from "../../../traces/src/index.js";
+import { candidateEdits } from "../check/candidate-edits.js";
+import { cluesOf } from "../check/clues.js";
+import { yamlOfEdit } from "../check/policy-edit.js";
+import { type Stop, stopsOf } from "../check/stops.js";
+import { type StopSample, tryEdits } from "../check/try-edits.js";
+import { isListable } from "../learn/listable.js";
+import { plansInForce } from "../replay/plans-in-force.js";
+import { profileOf, type ToolProfile } from "../tools/tool-profile.js";
+import { ToolSurvey } from "../tools/tool-survey.js";
+import { type Place, placesBefore } from "./places.js";
+
+/** Why one recorded call is stopped or passes. It quotes untrusted content, so show it only as text. */
+export interface ExplainedCall {
+  readonly call: number;
+  readonly decision: Decision;
+  /** False if the recording lacks the call's arguments. */
+  readonly hasContent: boolean;
+  /** The values that fail their guard, or for an allowed call all the guarded ones. */
+  readonly values: readonly { readonly argument: string; readonly value: string; readonly places: readonly Place[] }[];
+  readonly moreValues: number;
+  /** For an allowed call: what each guard accepted, as origins or `allow`. */
+  readonly accepted: readonly { readonly argument: string; readonly as: readonly string[] }[];
+  /** Each thing that stops the call, with the edits that end it, if there are any. */
+  readonly stops: readonly (Pick<Stop, "argument" | "why"> & {
+    readonly edits: readonly { readonly summary: string; readonly risk: string; readonly yaml: string }[];
+  })[];
+  /** The tool's `requestedBy`. */
+  readonly requestWords: readonly string[];
+}
+
+interface ExplainOptions {
+  readonly conversation: StoredConversation;
+  readonly policy: Policy;
+  readonly plans?: readonly Plan[] | undefined;
+  /** Default: each call that isn't allowed. */
+  readonly call?: number | undefined;
+}
+
+const MAX_VALUES = 10;
+
+/** @throws InputError, naming the valid numbers, if the conversation has no such call. */
+export function explainCalls({ conversation, policy, plans = [], call: wanted }: ExplainOptions): ExplainedCall[] {
+  const { steps } = conversation;
+  const { schedule } = plansInForce(conversation, plans);
+  const { calls } = replaySteps(steps, policy, schedule);
+  const allStops = stopsOf(steps, calls, policy, schedule);
+  if (wanted !== undefined && !calls[wanted]) throw noSuchCall(conversation, wanted, calls.length, allStops);
+  const callSteps = steps.filter((step) => step.kind === "call");
+  const survey = new ToolSurvey();
+  survey.add(conversation);
+
+  return calls.flatMap(({ decision, findings }, call): ExplainedCall | [] => {
+    const step = callSteps[call];
+    if (!step || (wanted === undefined ? decision.verdict === "allow" : call !== wanted)) return [];
+    const { guards = [], requestedBy } = policy.tool(step.tool);
+    const stops = allStops.filter((stop) => stop.call === call);
+    const isAllowed = decision.verdict === "allow";
+    const values = isAllowed ? valuesOf(step, guards) : stops.flatMap((stop) => stop.values);
+    const placesOf = values.length > 0 ? placesBefore(steps, call, policy) : () => [];
+    const surveyed = survey.tools.get(step.tool);
+    const profile = surveyed && profileOf(surveyed);
+    return {
+      ...{ call, decision, hasContent: step.arguments !== undefined, requestWords: requestedBy?.words ?? [] },
+      values: values
+        .slice(0, MAX_VALUES)
+        .map((value) => ({ argument: value.argument, value: value.text, places: placesOf(value) })),
+      moreValues: Math.max(0, values.length - MAX_VALUES),
+      accepted: isAllowed ? guards.flatMap((guard) => acceptedBy(guard, findings)) : [],
+      stops: stops.map((stop) => ({
+        ...{ argument: stop.argument, why: stop.why },
+        edits: editsFor(stop, { steps, stops: [stop], plans: schedule }, policy, profile),
+      })),
+    };
+  });
+}
+
+function valuesOf(step: CallStep, guards: readonly Guard[]): Stop["values"] {
+  return guards.flatMap((guard) => guardedValues(guard, readContent(step.arguments).value).values);
+}
+
+function acceptedBy({ path, from }: Guard, findings: readonly GuardFinding[]): ExplainedCall["accepted"] {
+  const values = findings.find((finding) => finding.path === path)?.values ?? [];
+  const reasons = values.flatMap(({ allowed, origins }) =>
+    allowed ? "allow" : (from.find((origin) => origins.includes(origin)) ?? []),
+  );
+  return reasons.length > 0 ? [{ argument: path, as: [...new Set(reasons)] }] : [];
+}
+
+/** The safest edit. If that lists this call's values, also the safest one that would serve other values too. */
+function editsFor(
+  stop: Stop,
+  sample: StopSample,
+  policy: Policy,
+  profile: ToolProfile | undefined,
+): ExplainedCall["stops"][number]["edits"] {
+  const clues = [cluesOf(sample.steps, stop, policy, profile)];
+  const values = stop.values.slice(0, MAX_VALUES).filter((value) => isListable(value.argument, value));
+  const listable = [...new Set(values.map(({ text }) => text))];
+  const tried = [listable, []].flatMap((listed) =>
+    tryEdits(candidateEdits({ ...stop, profile, clues, listable: listed }, policy), policy, [sample]),
+  );
+  return tried
+    .filter(({ edit }, at) => edit.summary !== tried[at - 1]?.edit.summary)
+    .map(({ edit }) => ({ summary: edit.summary, risk: edit.risk, yaml: yamlOfEdit(policy, edit) }));
+}
+
+function noSuchCall({ id }: StoredConversation, call: number, count: number, stops: readonly Stop[]): InputError {
+  const stopped = [...new Set(stops.map((stop) => String(stop.call)))];
+  const range = count === 0 ? "" : `, numbered ${count === 1 ? "0" : `0 to ${count - 1}`}`;
+  const which = stopped.length > 0 ? ` (stopped: ${someOf(stopped)})` : "";
+  return new InputError(`${id} has no call ${call}; it has ${countOf(count, "call")}${range}${which}`);
+}
