@@ -2,6 +2,7 @@ import {
   type CallStep,
   countOf,
   type GuardFinding,
+  isArgumentGlob,
   keptIn,
   type Policy,
   readContent,
@@ -20,6 +21,8 @@ export class GuardPaths {
 
   add({ tool, arguments: args }: CallStep, findings: readonly GuardFinding[]): void {
     for (const { path } of this.#policy?.tool(tool).guards ?? []) {
+      // A glob is there for arguments that no call has shown yet.
+      if (isArgumentGlob(path)) continue;
       const paths = keptIn(this.#tools, tool, () => new Map<string, number | "found">());
       const lacking = paths.get(path) ?? 0;
       const finding = findings.find((each) => each.path === path);
@@ -31,12 +34,19 @@ export class GuardPaths {
   }
 
   warnings(): string[] {
-    return [...this.#tools].flatMap(([tool, paths]) =>
+    const doubtful = [...this.#tools].filter(([tool, paths]) => !this.#servesOtherTools(tool, paths));
+    return doubtful.flatMap(([tool, paths]) =>
       [...paths].flatMap(([path, lacking]) =>
         lacking === "found"
           ? []
           : `the guard path \`${path}\` is in no recorded call of ${tool} (${countOf(lacking, "call")}); check its spelling`,
       ),
     );
+  }
+
+  /** A tool glob's guards are for tools with different arguments, so there one guard that fits is enough. */
+  #servesOtherTools(tool: string, paths: ReadonlyMap<string, number | "found">): boolean {
+    const { entry, guards = [] } = this.#policy?.tool(tool) ?? {};
+    return entry !== tool && guards.some(({ path }) => isArgumentGlob(path) || paths.get(path) === "found");
   }
 }

@@ -51,3 +51,14 @@ test("without content the verdict is unknown, and no guard path is blamed", () =
   expect(replayer.totals().warnings.join()).toContain("unknown for 1 call");
   expect(replayer.totals().warnings.join()).not.toContain("guard path");
 });
+
+test("a glob for arguments is no misspelt path, nor is a tool glob's guard that is for other tools", () => {
+  const warningsUnder = (tools: Policy["input"]["tools"]) => {
+    const replayer = new Replayer({ policy: new Policy({ version: 1, tools }) });
+    replayer.replay(conversation);
+    return replayer.totals().warnings;
+  };
+  expect(warningsUnder({ send: { guard: { to: "trusted", "*_id": "user" } } })).toEqual([]);
+  expect(warningsUnder({ "s*": { guard: { to: "trusted", url: "user" } } })).toEqual([]);
+  expect(warningsUnder({ "s*": { guard: { too: "trusted" } } })).toEqual([expect.stringContaining("`too`")]);
+});
