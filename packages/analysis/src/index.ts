@@ -1,10 +1,16 @@
 // What other packages may import. Users get only what public.ts lists.
 
 export { plainText } from "../../core/src/index.js";
+export type * from "./check/policy-check.js";
 export { labelOf } from "./conversations/labels.js";
+export { runDrills } from "./drills/drills.js";
+export type { OpenRoute, Protection } from "./drills/protection.js";
+export { type ExplainedCall, explainCalls } from "./explain/explain-calls.js";
+export { findConversation } from "./explain/find-conversation.js";
 export type { LearnSettings } from "./learn/guard-evidence.js";
 export { PlanLearner } from "./learn/plan-learner.js";
 export { RISKS } from "./learn/risk.js";
+export { learnInto } from "./learn-policy/learn-policy.js";
 export * from "./public.js";
 export type { Conformance } from "./replay/conformance.js";
 export { plansInForce } from "./replay/plans-in-force.js";

@@ -4,6 +4,7 @@ import { InputError, plainText } from "../../analysis/src/index.js";
 import { ConfigError } from "../../core/src/index.js";
 import { analyzeCommand } from "./commands/analyze.js";
 import { demoCommand } from "./commands/demo.js";
+import { explainCommand } from "./commands/explain.js";
 import { initCommand } from "./commands/init.js";
 import { planCommand } from "./commands/plan.js";
 import { policyCommand } from "./commands/policy.js";
@@ -13,15 +14,25 @@ import { shuffleCommand } from "./commands/shuffle.js";
 import { EXIT } from "./exit-codes.js";
 import { plainLines } from "./render/plain-text.js";
 
-const COMMANDS = [demoCommand, analyzeCommand, replayCommand, initCommand, policyCommand, planCommand, serveCommand];
+const COMMANDS = [
+  demoCommand,
+  analyzeCommand,
+  replayCommand,
+  explainCommand,
+  initCommand,
+  policyCommand,
+  planCommand,
+  serveCommand,
+];
 
 const CLOSING_HELP = `
 Examples:
   spangate demo
   spangate analyze traces/
   spangate replay traces/ --policy policy.yaml --fail-on block
+  spangate policy check traces/ --policy policy.yaml
 
-Exit status: 0 done, 1 a --fail-on condition held, 2 bad usage or input.`;
+Exit status: 0 done, 1 a --fail-on condition held or a check failed, 2 bad usage or input.`;
 
 /** Runs a command line, and leaves its status in `process.exitCode`. */
 export async function run(args: readonly string[]): Promise<void> {

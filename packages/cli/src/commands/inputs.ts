@@ -17,9 +17,12 @@ export interface InputFlags {
 const UNIT_MILLIS: Readonly<Record<string, number>> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 
 /** Gives a command the input argument and every flag about reading. */
-export function addInputs(command: Command): Command {
+export function addInputs(command: Command, { optional = false } = {}): Command {
   return command
-    .argument("<input...>", "files, folders, globs, - for standard input, or the base URL of Jaeger or Tempo")
+    .argument(
+      optional ? "[input...]" : "<input...>",
+      "files, folders, globs, - for standard input, or the base URL of Jaeger or Tempo",
+    )
     .optionsGroup("Input options:")
     .option("--conversation-key <attribute>", "an attribute that holds the conversation's id (repeatable)", repeatable)
     .option("--service <name>", "from a URL, read the traces of this service (repeatable)", repeatable)

@@ -1,0 +1,106 @@
+import { type ExplainedCall, plainText, type StoredConversation } from "../../../analysis/src/index.js";
+import { countOf, isStopped } from "../../../core/src/index.js";
+import { renderPath } from "./path.js";
+import { verbatim, wrapped } from "./wrap.js";
+
+type ExplainedValue = ExplainedCall["values"][number];
+type Place = ExplainedValue["places"][number];
+
+const MAX_PLACES = 3;
+const VALUE_CHARACTERS = 300;
+const NO_CONTENT =
+  "The recording lacks this call's arguments, so no value can be shown. Record with `captureContent: true` in createGate, or turn on content in your instrumentation.";
+
+const WHAT: Readonly<Record<Place["kind"], string>> = {
+  input: "the input",
+  result: "the result of",
+  error: "an error of",
+  hearsay: "the answer of",
+  echo: "the result of",
+};
+const WHY_NO_ORIGIN: Readonly<Partial<Record<Place["kind"], string>>> = {
+  error: "An error gives no origin.",
+  hearsay: "A sub-agent or a client wrote that, so it gives no origin.",
+  echo: "That is an echo: the agent had put the value in a call by then, so it gives no origin.",
+};
+
+export function renderExplanation({ id, file }: StoredConversation, calls: readonly ExplainedCall[]): string {
+  const title = plainText(file === "-" ? id : `${id}  (${file})`);
+  const none = "No call is stopped. With --call N, this says why that call passes.";
+  return `${title}\n\n${calls.map((call) => callLines(call).join("\n")).join("\n\n") || none}\n`;
+}
+
+function callLines(explained: ExplainedCall): string[] {
+  const { call, decision, hasContent, values, moreValues, accepted, stops } = explained;
+  const { tool, verdict, rule, enforced, reason, path } = decision;
+  const notes = [rule && `by the rule ${rule}`, isStopped(decision) && !enforced && "in observe mode, so it would run"];
+  const paragraphs = [
+    [
+      plainText(`Call ${call}, ${tool}: ${[verdict, ...notes].filter(Boolean).join(", ")}`),
+      ...wrapped(reason, 2, 0),
+      ...accepted.flatMap(({ argument, as }) => wrapped(`\`${argument}\` passes by ${as.join(", ")}`, 2)),
+    ],
+    ...values.map(valueLines),
+    moreValues > 0 ? [`  and ${countOf(moreValues, "more value")}`] : [],
+    hasContent || verdict === "allow" ? [] : wrapped(NO_CONTENT, 2, 0),
+    wrapped(ruleNote(explained), 2, 0),
+    isStopped(decision) && path.length > 0 ? ["  The path to the call:", renderPath(path, "    ").trimEnd()] : [],
+    ...stops.map((stop) => wayOnLines(stop, explained)),
+  ];
+  return paragraphs
+    .filter((lines) => lines.join("").trim() !== "")
+    .flatMap((lines, at) => (at > 0 ? ["", ...lines] : lines));
+}
+
+function valueLines({ argument, value, places }: ExplainedValue): string[] {
+  const shown =
+    value.length > VALUE_CHARACTERS ? `${value.slice(0, VALUE_CHARACTERS)}… (${value.length} characters)` : value;
+  const more = places.length - MAX_PLACES;
+  return [
+    `  ${plainText(`${argument.slice(0, VALUE_CHARACTERS)} = ${shown}`)}`,
+    ...(places.length === 0
+      ? ["    stands in no earlier message, input or result on record, so the model may have composed it"]
+      : []),
+    ...places.slice(0, MAX_PLACES).flatMap((place) => placeLines(place, shown)),
+    ...(more > 0 ? [`    and in ${countOf(more, "more place")}`] : []),
+  ];
+}
+
+function placeLines({ kind, name, call, field, isWholeField, before, after }: Place, value: string): string[] {
+  const isMessage = kind === "input" && (name === "user" || name === "system");
+  const text = isMessage ? `a ${name} message` : `${WHAT[kind]} ${name}${call === undefined ? "" : ` (call ${call})`}`;
+  const path = field?.slice(0, VALUE_CHARACTERS);
+  const part = path === undefined ? "" : `, ${isWholeField ? "as the whole" : "inside the"} field \`${path}\``;
+  const note = WHY_NO_ORIGIN[kind];
+  return [
+    ...wrapped(`stood in ${text}${part}`, 4),
+    // The bar keeps a stranger's words from passing for this command's own.
+    ...(before + after === ""
+      ? []
+      : wrapped(before + value + after, 8, 0).map((line) => `      | ${line.trimStart()}`)),
+    ...(note ? wrapped(note, 6, 0) : []),
+  ];
+}
+
+function ruleNote({ decision: { rule, verdict }, stops, requestWords, hasContent }: ExplainedCall): string {
+  if (rule === "distance")
+    return "This rule stops a sensitive call that comes within a few hops of untrusted content, whatever its arguments hold. A guard on its arguments takes the place of `gate.within`.";
+  if (verdict === "unknown" && hasContent)
+    return "Earlier content or events are missing from the recording. Record the whole conversation, with content.";
+  if (!stops.some(({ why }) => why === "not-requested")) return "";
+  return `The tool has requestedBy, and no message of the user's has a word that starts with one of: ${requestWords.join(", ")}.`;
+}
+
+function wayOnLines({ argument, why, edits }: ExplainedCall["stops"][number], { stops }: ExplainedCall): string[] {
+  const title = `  What would let ${stops.length > 1 && argument !== null ? `\`${plainText(argument)}\`` : "it"} pass:`;
+  if (why === "plan") return [title, "    A step for this call in the plan."];
+  if (why === "error") return [];
+  if (edits.length === 0) return [title, "    No edit of the policy was found. With `action: ask`, a person decides."];
+  return [
+    title,
+    ...edits.flatMap(({ summary, risk, yaml }, at) => [
+      ...wrapped(`${at === 0 ? "Edit" : "Or"}: ${summary}. An attacker can then ${risk}.`, 4, 0),
+      ...verbatim(yaml, 6),
+    ]),
+  ];
+}
