@@ -31,12 +31,15 @@ export function decide(policy: Policy, evidence: Evidence): Decision {
   const distances = graph.distances(call.seq);
   const context = { policy, tool, guards, distances };
   const objection = doubtAboutStep(evidence) ?? firstObjection(RULES, (rule) => rule(evidence, context));
-  const { source, ...ruling }: Ruling = objection ?? { verdict: "allow", reason: whyAllowed(evidence, context) };
+  const ruling: Ruling = objection ?? { verdict: "allow", reason: whyAllowed(evidence, context) };
+  const { source } = ruling;
   const nearest = graph.path(call.seq, ruling.rule === "distance" ? policy.gate.distance : "influence");
   const path = source === undefined || source === nearest[0]?.seq ? nearest : (graph.pathFrom(source, call) ?? nearest);
   const reason = tool.entry === undefined ? ruling.reason + UNLISTED : ruling.reason;
   const decision = { tool: call.tool, sensitive, enforced, verdict: ruling.verdict, reason, distances, path };
-  return withPlan(ruling.rule ? { ...decision, ...ruling, reason } : decision, match);
+  if (!ruling.rule) return withPlan(decision, match);
+  const { source: _, ...stop } = ruling;
+  return withPlan({ ...decision, ...stop, reason }, match);
 }
 
 function whyAllowed({ exposed, findings, match }: Evidence, { tool, distances }: RuleContext): string {

@@ -60,7 +60,10 @@ export function examineGuard(guard: Guard, args: Json, index: OriginIndex, scope
     const fails = (scope.exposed || always) && !passes(finding, guard, scope.requested);
     const sighting = fails ? index.firstSighting(value) : undefined;
     const source = scope.inSubAgent ? undefined : sighting?.passage.seq;
-    distinct.set(key, sighting ? { ...finding, source, discount: sighting.discount } : finding);
+    distinct.set(
+      key,
+      sighting ? { origins: finding.origins, allowed: false, source, discount: sighting.discount } : finding,
+    );
   }
   const finding = { path, present, values: [...distinct.values()], only, allowDigest };
   const sought = from.filter(isWeak).map((origin) => soughtAs(origin, scope.known));

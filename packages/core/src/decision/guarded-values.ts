@@ -23,7 +23,8 @@ export function guardedValues(guard: Guard, args: Json): { present: boolean; val
       only.length === 0
         ? parseValues(scalar)
         : guardedIdentifiers(String(scalar), only, withAnchors).map(identifierValue);
-    for (const value of found) values.push({ ...value, argument: path });
+    // These objects are new, and copying each would slow every call.
+    for (const value of found) values.push(Object.assign(value, { argument: path }));
   }
   return { present: guarded.length > 0, values };
 }

@@ -12,8 +12,6 @@ export interface Grant extends Passage {
   readonly fieldOf?: string | undefined;
   /** The result with its structure, if the policy needs its fields. */
   readonly result?: KeptResult | undefined;
-  /** The event that it is from, if that is an input or a result of the outermost agent. */
-  readonly seq?: number | undefined;
 }
 
 type GrantKind = Pick<Grant, "origins" | "mayEcho" | "fieldOf">;
@@ -49,8 +47,8 @@ export class Grants {
   }
 
   /** Says whether there was room for it. */
-  add(grant: Grant, time: number): boolean {
-    const { origins, text, identifiers, seq } = grant;
+  add(grant: Grant, time: number, seq: number | undefined): boolean {
+    const { origins, text, identifiers } = grant;
     if (text === "" && identifiers.length === 0) return true;
     const budget = origins.includes("trusted") ? "trusted" : "untrusted";
     if (this.#characters[budget] + text.length > LIMITS.originCharacters) return false;

@@ -37,7 +37,7 @@ export class OriginIndex {
     this.#fields = new FieldIndex(policy, state?.results);
     this.#time = state?.time ?? 0;
     for (const { passages, ...group } of state?.groups ?? []) {
-      for (const passage of passages) this.#store({ ...passage, ...group }, passage.time);
+      for (const passage of passages) this.#store({ ...passage, ...group }, passage.time, passage.seq);
     }
   }
 
@@ -51,9 +51,10 @@ export class OriginIndex {
     return this.#grants.weight + this.#agent.weight + this.#fields.weight + this.approvals.weight;
   }
 
-  grant(grant: Grant): void {
+  /** `seq` is the event that the text is from, if that is an input or a result of the outermost agent. */
+  grant(grant: Grant, seq?: number): void {
     this.keepArguments();
-    this.#store(grant, this.#time++);
+    this.#store(grant, this.#time++, seq);
   }
 
   /** Notes the arguments of an exposed agent's call, and returns their time. Undefined means that they are unknown. */
@@ -153,9 +154,9 @@ export class OriginIndex {
     };
   }
 
-  #store(grant: Grant, time: number): void {
+  #store(grant: Grant, time: number, seq: number | undefined): void {
     const { result } = grant;
-    if (!this.#grants.add(grant, time)) this.#droppedGrants++;
+    if (!this.#grants.add(grant, time, seq)) this.#droppedGrants++;
     else if (result && !this.#fields.add({ ...result, time }) && !result.explainsOnly) this.#droppedGrants++;
   }
 }

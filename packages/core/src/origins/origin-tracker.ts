@@ -73,12 +73,13 @@ export class OriginTracker {
   ): void {
     if (!this.enabled) return;
     if (isMessageRole(role) && trust === "trusted") this.#prompt.addMessage(role, { text, identifiers });
-    const from = { text, identifiers, mayEcho: this.#isSubAgent, seq: this.#isSubAgent ? undefined : seq };
+    const grant = (origins: readonly string[]): void =>
+      this.index.grant({ text, identifiers, origins, mayEcho: this.#isSubAgent }, this.#sharedSeq(seq));
     // An untrusted message gives no origin of its own, but a value in it has been seen.
-    if (isMessageRole(role) && trust === "untrusted") this.index.grant({ ...from, origins: [] });
+    if (isMessageRole(role) && trust === "untrusted") grant([]);
     if (role === "content") {
       const origins = [...(name === undefined ? [] : [`input:${name}`]), ...(trust === "trusted" ? ["trusted"] : [])];
-      this.index.grant({ ...from, origins });
+      grant(origins);
       if (trust === "untrusted") this.#prompt.quotes.add(complete ? text : undefined);
       else this.#trusted.add({ role, name, text: typeof value === "string" ? value : JSON.stringify(value) });
     }
@@ -124,8 +125,7 @@ export class OriginTracker {
   }
 
   resultPlaced({ call: callSeq, seq }: ResultEvent): void {
-    for (const grant of this.#waitingGrants.get(callSeq) ?? [])
-      this.index.grant(this.#isSubAgent ? grant : { ...grant, seq });
+    for (const grant of this.#waitingGrants.get(callSeq) ?? []) this.index.grant(grant, this.#sharedSeq(seq));
     this.#waitingGrants.delete(callSeq);
   }
 
@@ -141,6 +141,11 @@ export class OriginTracker {
       trusted: this.#trusted.state(),
       waitingGrants: [...this.#waitingGrants],
     };
+  }
+
+  /** The index is shared, and a sub-agent's event numbers would mean other events to its parent. */
+  #sharedSeq(seq: number): number | undefined {
+    return this.#isSubAgent ? undefined : seq;
   }
 
   /** Whether the arguments hold an identifier that isn't trusted, other than one that the tool `verifies`. */

@@ -4,10 +4,10 @@ import type { Value } from "./values.js";
 
 // An attacker has some say in each of these origins, so a value is looked up only for those that its guard lists.
 
-const WEAK = /^(?:field(?::|$)|(?:seen|site|known|approved)$)/;
+const WEAK = new Set(["field", "seen", "site", "known", "approved"]);
 
 export function isWeak(origin: string): boolean {
-  return WEAK.test(origin);
+  return WEAK.has(origin) || origin.startsWith("field:");
 }
 
 /** What the weak origins depend on, beside the conversation. */

@@ -1,10 +1,11 @@
 import type { EngineState } from "../engine.js";
 import type { Grant } from "../origins/grants.js";
+import type { TimedPassage } from "../origins/text-index.js";
 import { toolOf } from "./tool-trust.js";
 
 /** A grant of a stored state, traced back to the result that gave it. */
 export interface StoredGrant {
-  readonly grant: Grant;
+  readonly grant: Grant & Pick<TimedPassage, "seq">;
   /** Undefined for a message or another input. */
   readonly tool: string | undefined;
   /** When it was granted. A result that has no place yet has the number of its call instead. */

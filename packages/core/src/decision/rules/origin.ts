@@ -23,7 +23,7 @@ function judgeGuard(guard: Guard, evidence: Evidence, { policy, tool }: RuleCont
     !isWeak(origin) || (finding.sought?.includes(soughtAs(origin, policy.known)) ?? false);
   const needOrigin = finding.values
     .filter(({ allowed }) => !(allowed && sameAllow))
-    .map((value) => ({ ...value, allowed: false, origins: value.origins.filter(wasSought) }));
+    .map(({ origins, source, discount }) => ({ origins: origins.filter(wasSought), allowed: false, source, discount }));
 
   const requested = wasRequested(evidence, tool);
   const failed = needOrigin.find((value) => !passes(value, guard, requested !== false));
