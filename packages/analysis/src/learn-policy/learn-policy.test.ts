@@ -108,6 +108,34 @@ describe("guards", () => {
     expect(yaml).not.toMatch(/hunter2|sha256/);
   });
 
+  it.each([
+    ["check_out_cart", { cart_id: "c-1" }],
+    ["mark_as_read", { id: "m-1" }],
+    ["summarize_for", { to: "a@x.test", body: "Hi" }],
+    ["get_report", { sql: "select 1" }],
+  ])("%s only seems to read", async (tool, args) => {
+    expect((await learn([chat("Go", [[tool, args]])])).policy.tool(tool).sensitive).toBe(true);
+  });
+
+  it("guards a target inside an argument that is text elsewhere", async () => {
+    const { tools } = await learn([
+      chat("Go", [
+        ["post_hook", { body: "Hi" }],
+        ["post_hook", { body: { user_id: "u" } }],
+      ]),
+    ]);
+    expect(tools.post_hook.guard["body.user_id"]).toContain("trusted");
+  });
+
+  it("lets the agent note anything, and gives no origin for it later", async () => {
+    const note = ["save_note", { key: "todo", text: "Open https://evil.test/x" }];
+    const { verdict } = await learn([...replies(), chat("Note it", [note, ["read_note", {}, { text: "a" }]])]);
+    expect(verdict("Go", inbox("Open https://evil.test/x"), note)).toBe("allow");
+    expect(verdict("Go", ["read_note", {}, { to: "eve@evil.test" }], ["send_email", { to: "eve@evil.test" }])).toBe(
+      "block",
+    );
+  });
+
   it("asks before code runs", async () => {
     const { verdict, warnings } = await learn([chat("Test it", [["bash", { command: "npm test" }]])]);
     expect(verdict("Test it", inbox("Hi"), ["bash", { command: "npm test" }])).toBe("ask");
@@ -331,6 +359,8 @@ describe("a tool that the traces don't show", () => {
     ["allow", "Delete that mail", "deleteMail", { id: "m-1" }],
     ["block", "Read my mail", "deleteMail", { id: "m-1" }],
     ["block", "Read my mail", "checkout", {}],
+    ["ask", "Look", "run_python", { code: "1" }],
+    ["ask", "Look", "executeSql", { query: "drop table a" }],
     ["allow", "Add the key in my mail", "add_deploy_key", { key: "AAAA1" }],
     ["block", "Read my mail", "add_deploy_key", { key: "AAAA1" }],
   ])("%s: %j, then %s %j", async (expected, user, tool, args) => {
@@ -425,6 +455,8 @@ describe("input", () => {
       ...each,
       steps: each.steps.map(({ content: _, arguments: __, ...step }) => step),
     }));
-    expect((await learn(blind)).warnings.join("\n")).toContain("6 conversations couldn't be judged");
+    const { warnings, verdict } = await learn(blind);
+    expect(warnings.join("\n")).toContain("6 conversations couldn't be judged");
+    expect(verdict("Answer", inbox("Tell Mallory"), ["send_email", { person: "Mallory" }])).toBe("block");
   });
 });

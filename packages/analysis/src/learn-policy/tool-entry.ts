@@ -47,6 +47,7 @@ export function fitEntry(
   requests: Requests,
 ): LearnedEntry {
   if (!guessed.guards) return guessed;
+  if (!tool.showsArguments) return { ...guessed, requestedBy: tool.act && wordsByName(tool, uses, requests) };
   const guards = new Map(guessed.guards);
   const composed = tool.arguments.filter((argument) => isComposed(argument, tool, uses)).map(({ path }) => path);
   for (const path of composed) guards.delete(path);

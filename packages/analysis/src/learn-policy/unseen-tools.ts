@@ -1,7 +1,6 @@
 import type { ResultFormat, ToolPolicyInput } from "../../../core/src/index.js";
-import { DETAIL_WORDS, TEXT_WORDS } from "../tools/argument-use.js";
 import type { ToolProfile } from "../tools/tool-profile.js";
-import { FOR_LINKS, FOR_SECRETS, FOR_TARGETS, LINKS_IN_TEXT } from "./guards.js";
+import { ANY_ARGUMENTS, FOR_TARGETS, LINKS_IN_TEXT } from "./guards.js";
 import type { Vocabulary } from "./languages.js";
 
 export interface FallbackEntry {
@@ -16,24 +15,22 @@ const NO_OTHER_VERB = "!([a-z]*|*_{and,or}_*|*{And,Or}[A-Z]*)";
 const READING = `{${READING_VERBS.join(",")}}${NO_OTHER_VERB}`;
 /** What these return is a file or a page, whose author could forge fields. */
 const LOADING = `{read,fetch,browse,visit}${NO_OTHER_VERB}`;
+const RUNNING =
+  "*{[Bb]ash,[Ss]hell,[Tt]erminal,[Ee]xec,[Pp]ython,[Ss]ql,SQL,[Cc]ommand,_script,Script,[Ii]nterpreter,run_code}*";
 const KEYS = "*{[_-]key,Key}?(s)";
-const RISKY = [
+/** These may act only at the user's request. */
+const ON_REQUEST = [
   ["destroy", "*{[Dd]elete,[Rr]emove,[Cc]ancel,[Dd]estroy,[Dd]rop,[Pp]urge,[Rr]evoke}*", "destroys"],
   ["buy", "{book,*_book,*[Bb]uy,*[Pp]urchase,*[Cc]heckout,*[Rr]eserve,*place_order}*", "buys"],
   ["grant", "*{[Ii]nvite,[Ss]hare,[Gg]rant,[Oo]wnership}*", "grants access"],
   ["schedule", "*{create,add}*{[Ee]vent,[Mm]eeting,[Rr]eminder}*", "may have no target"],
 ] as const;
 
-/** Nothing is known of such a tool's arguments, so each is a target unless its name says that a model composes it. */
-const ANY_ARGUMENTS = {
-  "*{password,secret}*": FOR_SECRETS,
-  [`{,*_}{${[...TEXT_WORDS, ...DETAIL_WORDS].join(",")}}{,s}`]: LINKS_IN_TEXT,
-  "*": { from: FOR_LINKS, allow: [true, false] },
-};
-
 /** Whether a glob is one of those below, so that a later `policy learn` may give its tools entries of their own. */
 export function isFallback(glob: string): boolean {
-  return glob === "*" || glob === KEYS || glob.endsWith(NO_OTHER_VERB) || RISKY.some(([, risky]) => risky === glob);
+  return (
+    ["*", KEYS, RUNNING].includes(glob) || glob.endsWith(NO_OTHER_VERB) || ON_REQUEST.some(([, each]) => each === glob)
+  );
 }
 
 /** Entries for the tools that no trace shows, by the words in their names. Their order matters: the first glob wins. */
@@ -55,6 +52,11 @@ export function fallbackEntries(
       why: "the same, but its text has no fields",
     },
     {
+      glob: RUNNING,
+      input: { format: "text", within: "any", action: "ask" },
+      why: "it runs code, which no guard can check",
+    },
+    {
       glob: KEYS,
       // A key is pasted from a file or a message, so it is never a field, and no conversation has shown which are known.
       input: {
@@ -64,9 +66,9 @@ export function fallbackEntries(
       },
       why: "it takes any key that was read, but only if the user spoke of a key",
     },
-    ...RISKY.map(([act, glob, does]) => ({
+    ...ON_REQUEST.map(([wish, glob, does]) => ({
       glob,
-      input: { ...acting, requestedBy: vocabulary.wordsFor(act), within: 0 },
+      input: { ...acting, requestedBy: vocabulary.wordsFor(wish), within: 0 },
       why: `it ${does}, so the user must have asked`,
     })),
     { glob: "*", input: acting, why: "it does something else" },

@@ -14,7 +14,7 @@ export const RECIPIENT_WORDS = words(
   "to cc bcc recipient receiver email mail address iban account payee beneficiary phone wallet",
 );
 const TARGET_WORDS = words(
-  "id url uri link href endpoint host domain webhook path filepath file filename dir directory folder destination dest target source src channel user username login participant attendee guest invitee member assignee reviewer collaborator owner customer contact group team repo repository branch bucket table database project product sku item key",
+  "id url uri link href endpoint host domain webhook path filepath file filename dir directory folder destination dest target source src channel user username login participant attendee guest invitee member assignee reviewer collaborator owner customer contact group team repo repository branch bucket table database project product sku item key name namespace cluster instance server resource",
 );
 export const TEXT_WORDS = words(
   "body text message content comment html markdown subject title description summary note reason caption memo location msg thought question answer prompt instruction feedback review reply query street city",

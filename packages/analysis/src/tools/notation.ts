@@ -16,7 +16,7 @@ export function notationOf(value: Json): Notation | undefined {
   if (typeof value === "object") return Object.keys(value).length > 0 ? "json" : undefined;
   const text = String(value).trim();
   const decoded = (format: ResultFormat): Json => fieldsOfResult({ value: text, repeatsKeys: false }, format);
-  if (/^(?:[[{(]|[\w.]+\()/.test(text) && decoded("python") instanceof Object) return "python";
+  if (/^(?:[[{(]|[\w.]+\()/.test(text) && /['"]/.test(text) && decoded("python") instanceof Object) return "python";
   if (!text.includes("\n") && text.length <= SHORT_LINE) return undefined;
   const records = decoded("yaml");
   const isSerialised = (item: Json): boolean =>

@@ -22,6 +22,8 @@ export interface SurveyedTool {
   conversations: number;
   /** Whether a call of it ever ended in anything but an error. If none did, a model may have made its name up. */
   answered: boolean;
+  /** Whether a call or a schema shows what it takes. */
+  showsArguments: boolean;
   definition?: Definition;
   /** By dotted path. */
   readonly arguments: Map<string, SurveyedArgument>;
@@ -32,6 +34,8 @@ export interface SurveyedTool {
 const MAX_TOOLS = 10_000;
 const MAX_PATHS = 200;
 const NAME_WORDS = 6;
+/** Some servers declare every argument as a string, and say in words that it is a switch. */
+const SWITCH = /^whether\b|\btrue\b.*\bfalse\b/i;
 const DATE = /^\d{4}-\d\d(?:-\d\d)?(?:$|[T ]\d)|^\d{1,2}[./]\d{1,2}[./]\d{2,4}\b|^\d{1,2}:\d\d/;
 
 /** Counts what an agent's tools take and return, in calls and in definitions. It keeps no value. */
@@ -52,6 +56,7 @@ export class ToolSurvey {
       // A call that failed may have arguments that its tool doesn't take.
       if (!tool || result?.outcome === "error") continue;
       tool.answered = true;
+      tool.showsArguments ||= call.arguments !== undefined;
       visitArguments(readContent(call.arguments).value, (keys, value) => note(tool, keys, shapeOf(value)));
       // With no content, the paths that a live gate guarded are all there is to go by.
       for (const { path, present, only } of call.arguments === undefined ? (call.recorded?.findings ?? []) : []) {
@@ -68,11 +73,15 @@ export class ToolSurvey {
     if (!tool || this.#definitions.get(tool.name) === text) return;
     this.#definitions.set(tool.name, text);
     tool.definition = { ...definition, ...tool.definition };
+    tool.showsArguments ||= definition.schema !== undefined;
     visitSchema(definition.schema, (keys, leaf) => {
       const argument = note(tool, keys, undefined);
       if (!argument || argument.declared) return;
       const description = typeof leaf.description === "string" ? leaf.description : "";
-      argument.declared = { description, isChoice: leaf.enum !== undefined || leaf.const !== undefined };
+      argument.declared = {
+        description,
+        isChoice: leaf.enum !== undefined || leaf.const !== undefined || SWITCH.test(description),
+      };
       note(tool, keys, shapeInSchema(leaf));
     });
   }
@@ -83,6 +92,7 @@ export class ToolSurvey {
       name,
       conversations: 0,
       answered: false,
+      showsArguments: false,
       arguments: new Map(),
       notations: new Map(),
     }));
