@@ -42,7 +42,9 @@ export function foreignSpans(reader: SpanReader, shows: Shows, only?: Dialect): 
       const { marksErrors, omitsSystem } = recordingOf(variant).dialect;
       const linked = variant.traces === "one a request" ? withoutUnlinkedDocuments(chat, reader) : chat;
       const shown = omitsSystem ? withoutSystem(linked) : linked;
-      return shows === "model spans only" && !marksErrors ? withoutErrors(shown) : shown;
+      // A trace that is judged by itself shows earlier calls only in its message history, and not by their tool spans.
+      const isJudgedAlone = variant.traces === "one a request" && reader.keepsTracesApart;
+      return (shows === "model spans only" || isJudgedAlone) && !marksErrors ? withoutErrors(shown) : shown;
     },
     seesTooLittle: (variant) => !needsModel || reader.seesTooLittle?.(recordingOf(variant)) === true,
     judge: (chat, variant) => reader.judge(chat, (provider) => record(provider, chat, recordingOf(variant))),
