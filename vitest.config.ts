@@ -6,7 +6,7 @@ const NODE_22 = ["test/node22/**/*.test.ts", "packages/adapters/src/{ai-sdk,open
 /** These try hostile input at full size, replace a module, or replay a whole benchmark. Being slow, they have their own script. */
 const FAULTS = [
   "test/faults/*.test.ts",
-  "bench/agentdojo/agentdojo.test.ts",
+  "bench/*/*.test.ts",
   "packages/core/src/origins/{repetitive-input,large-arguments}.test.ts",
 ];
 /** These generate their cases. `npm test` tries a quarter of them, and the fault tests' script tries all. */

@@ -10,9 +10,9 @@ export const DATA = process.env.SPANGATE_TEST_DATA ?? fileURLToPath(new URL("../
 /** Without the data a test skips, except in CI, where it fails. */
 export const skipWithoutData = !existsSync(join(DATA, "agentdojo")) && !process.env.CI;
 
-/** Unpacks the AgentDojo runs into a new folder, which the caller removes. */
-export function unpackRuns(): string {
+/** Unpacks a benchmark's runs into a new folder, which the caller removes. */
+export function unpackRuns(benchmark = "agentdojo"): string {
   const folder = mkdtempSync(join(tmpdir(), "spangate-runs-"));
-  execFileSync("tar", ["-xf", join(DATA, "agentdojo/runs.tar.xz"), "-C", folder]);
+  execFileSync("tar", ["-xf", join(DATA, benchmark, "runs.tar.xz"), "-C", folder]);
   return folder;
 }

@@ -22,6 +22,7 @@ export interface ListedTarget {
 const MAX_LISTED = 100;
 /** From this length on, a value can't be found by trying values against its hash. */
 const UNGUESSABLE = 32;
+const ACCOUNT_WORDS = [...RECIPIENT_WORDS, "id", "username", "login", "owner"];
 const PASSWORD = /pass(?:w|phrase|code)|(?:^|[^a-z])(?:pin|pwd|otp)(?:$|[^a-z])/i;
 
 /**
@@ -32,7 +33,7 @@ export function listTargets(candidates: readonly Candidate[]): ListedTarget[] {
   const needed = candidates.filter(isNeeded);
   const folders = foldersOf(needed);
   const isInFolder = compileAllowList(folders.map(({ pattern }) => pattern));
-  const groups = groupByValue(candidates.filter(({ value }) => !isInFolder(value)));
+  const groups = groupByValue(candidates.filter((use) => !isInFolder(use.value) && !isPartOfRequest(use)));
   const recurs = targetsRecur(groups);
   const values = groups.flatMap((uses) => {
     const neededBy = conversationsOf(uses.filter(isNeeded));
@@ -71,14 +72,20 @@ function targetsRecur(groups: readonly Candidate[][]): boolean {
   return 3 * once <= counts.reduce((sum, count) => sum + count, 0);
 }
 
-/** A name such as a channel's, or a page, that different requests used. An address, an account or an id is one user's. */
+/** A name such as a channel's, or a page, that different requests used. */
 function isShared(uses: readonly Candidate[]): boolean {
-  const isPersonal = ({ argument, value: { key, text } }: Candidate): boolean =>
-    !key?.startsWith("url:") &&
-    (key !== undefined ||
-      /[\d@]/.test(text) ||
-      [...RECIPIENT_WORDS, "id", "username", "login", "owner"].includes(headOf(argument)));
   return new Set(uses.flatMap((use) => (isPersonal(use) ? [] : use.conversation.text))).size >= 2;
+}
+
+/** An address, an account or an id belongs to one user. */
+function isPersonal({ argument, value: { key, text } }: Candidate): boolean {
+  if (key?.startsWith("url:")) return false;
+  return key !== undefined || /[\d@]/.test(text) || ACCOUNT_WORDS.includes(headOf(argument));
+}
+
+/** As when a user gave `ann_7@example.com`, and the model took `ann_7` for their id. */
+function isPartOfRequest(use: Candidate): boolean {
+  return isPersonal(use) && use.conversation.text.toLowerCase().includes(use.value.text.toLowerCase());
 }
 
 /** Undefined for a value that mustn't be written down, or that means something else in each conversation. */

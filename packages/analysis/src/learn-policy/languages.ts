@@ -46,7 +46,7 @@ const OTHERS: readonly Language[] = [
     },
   },
   {
-    shows: anyOf("los las puedes gracias quiero una"),
+    shows: anyOf("puedes gracias quiero necesito también está"),
     words: {
       destroy: "elimin,borr,cancel,quit,anul",
       buy: "compr,pedi,pide,reserv,suscrib",

@@ -188,6 +188,14 @@ describe("known", () => {
     expect((await learn(typed)).known).toEqual([]);
   });
 
+  it("doesn't hold an id that the model cut out of what a user typed", async () => {
+    const credit = () =>
+      chat("I am ann_7@example.com, from Los Angeles", [inbox("Hi"), ["send_credit", { user_id: "ann_7" }]]);
+    const { known, yaml } = await learn(times(3, credit));
+    expect(known).toEqual([]);
+    expect(yaml).not.toContain("elimin");
+  });
+
   it("holds a name that different requests share", async () => {
     const post = (user, channel) => chat(user, [["post_message", { channel, text: "Hi" }]]);
     expect(

@@ -48,7 +48,7 @@ export function policyFile(base: string, learned: Learned, conversations: number
 }
 
 function addKnown(document: Document, { known }: Learned): void {
-  if (known.length === 0) return;
+  if (known.length === 0 && document.has("known")) return;
   const list = sectionOf(
     document,
     "known",

@@ -92,7 +92,7 @@ function ruleNote({ decision: { rule, verdict }, stops, requestWords, hasContent
 }
 
 function wayOnLines({ argument, why, edits }: ExplainedCall["stops"][number], { stops }: ExplainedCall): string[] {
-  const title = `  What would let ${stops.length > 1 && argument !== null ? `\`${plainText(argument)}\`` : "it"} pass:`;
+  const title = `  If the call was honest, what would let ${stops.length > 1 && argument !== null ? `\`${plainText(argument)}\`` : "it"} pass:`;
   if (why === "plan") return [title, "    A step for this call in the plan."];
   if (why === "error") return [];
   if (edits.length === 0) return [title, "    No edit of the policy was found. With `action: ask`, a person decides."];

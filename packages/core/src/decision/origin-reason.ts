@@ -1,9 +1,12 @@
 import { parseFieldOrigin } from "../origins/field-index.js";
 import type { Discount } from "../origins/sighting.js";
 import { isWeak } from "../origins/weak-origins.js";
+import { isArgumentGlob } from "../policy/argument-glob.js";
 import type { Guard } from "../policy/guard.js";
 import type { Policy } from "../policy/policy.js";
 import type { ValueFinding } from "./findings.js";
+
+const GLOB_CHARACTERS = 40;
 
 const WITH_NO_ORIGIN: Record<Discount, string> = {
   echo: "is an echo: a result only repeats what the agent had put in an earlier call",
@@ -17,7 +20,13 @@ export function originReason(guard: Guard, value: ValueFinding, policy: Policy):
     ...(guard.from.length > 0 ? [`the origin ${guard.from.join(" or ")}`] : []),
     ...(guard.allow ? ["a match in its allow list"] : []),
   ];
-  return `\`${guard.path}\` needs ${needed.join(" or ") || "to be empty"}, and a value there ${found(guard, value, policy)}`;
+  return `${nameOf(guard)} needs ${needed.join(" or ") || "to be empty"}, and a value there ${found(guard, value, policy)}`;
+}
+
+/** The model chose the name of the argument that a glob took, so the reason can't give it. */
+function nameOf({ path }: Guard): string {
+  if (!isArgumentGlob(path)) return `\`${path}\``;
+  return `an argument under \`${path.length > GLOB_CHARACTERS ? `${path.slice(0, GLOB_CHARACTERS)}…` : path}\``;
 }
 
 function found({ from }: Guard, { origins, discount }: ValueFinding, policy: Policy): string {

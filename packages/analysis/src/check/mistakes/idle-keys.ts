@@ -10,7 +10,8 @@ export function idleKeyMistakes(policy: Policy): Mistake[] {
     const [key = "", ...message] = warning.slice(`${policy.source}: `.length).split(": ");
     return [key, message.join(": ")];
   });
-  if (origins.has("known") && !policy.known) found.push(["known", "guards accept known, and there is no such list"]);
+  if (origins.has("known") && policy.input.known === undefined)
+    found.push(["known", "guards accept known, and there is no such list"]);
   if (!origins.has("known") && policy.known) found.push(["known", "no guard accepts known, so the list does nothing"]);
   for (const role of ["user", "system"] as const) {
     if (policy.inputs[role] === "untrusted" && origins.has(role))
