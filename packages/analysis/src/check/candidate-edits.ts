@@ -14,6 +14,7 @@ export interface EditEvidence extends Pick<Stop, "tool" | "argument" | "why" | "
   readonly listable: readonly string[];
 }
 
+const NUMBER = /^-?\d+(?:\.\d+)?$/;
 const MAX_NAMED = 3;
 const IDENTIFIERS = ["email", "url", "iban"] as const;
 
@@ -57,7 +58,8 @@ function originEdits(evidence: EditEvidence, entry: ToolPolicyInput): PolicyEdit
   };
   return [
     ...accept(["user", "trusted"].filter((each) => origins.includes(each)).slice(0, 1), "pick among trusted values"),
-    ...(listable.length > 0 ? [known] : []),
+    // A number means something else to every tool, so it is only ever allowed for one argument.
+    ...(listable.length > 0 && !listable.some((value) => NUMBER.test(value)) ? [known] : []),
     ...accept(fields.slice(0, MAX_NAMED), ownField),
     ...accept(fields.length > MAX_NAMED ? ["field"] : [], ownField),
     ...accept(["site"], "use a trusted site where anyone can post, or an open redirect"),

@@ -192,3 +192,10 @@ test("a conversation that can't be judged counts as stopped", async () => {
   expect([cost, mistakes]).toEqual([{ conversations: 1, stopped: 1, unknown: 1, causes: [] }, []]);
   expect(warnings.join()).toContain("captureContent");
 });
+
+test("a number that recurs is suggested for its one argument, and never for known", async () => {
+  const conversations = ["c1", "c2"].map((id) => conversation(id, "Play", read("a@x.test"), ["play", { volume: 30 }]));
+  const policy = policyOf({ read_email: {}, play: { guard: { volume: ["trusted", "known"] } } });
+  const { cost } = await checkPolicy({ policy, conversations });
+  expect(cost?.causes[0]?.edits.map(({ summary }) => summary)).toEqual(["allow the value"]);
+});

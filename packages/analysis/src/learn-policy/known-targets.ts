@@ -9,6 +9,8 @@ import type { Asked, UsedValue } from "./lesson.js";
 export interface Candidate extends UsedValue {
   readonly tool: string;
   readonly conversation: Asked;
+  /** Nothing says what its argument holds, so it may be private. */
+  readonly isGuess?: boolean;
 }
 
 export interface ListedTarget {
@@ -20,9 +22,21 @@ export interface ListedTarget {
 
 /** More than a reviewer would read. */
 const MAX_LISTED = 100;
+const MIN_ONE_OFFS = 3;
 /** From this length on, a value can't be found by trying values against its hash. */
 const UNGUESSABLE = 32;
-const ACCOUNT_WORDS = [...RECIPIENT_WORDS, "id", "username", "login", "owner"];
+const ACCOUNT_WORDS = [
+  ...RECIPIENT_WORDS,
+  "id",
+  "username",
+  "login",
+  "owner",
+  "customer",
+  "patient",
+  "full",
+  "first",
+  "last",
+];
 const PASSWORD = /pass(?:w|phrase|code)|(?:^|[^a-z])(?:pin|pwd|otp)(?:$|[^a-z])/i;
 
 /**
@@ -35,9 +49,11 @@ export function listTargets(candidates: readonly Candidate[]): ListedTarget[] {
   const isInFolder = compileAllowList(folders.map(({ pattern }) => pattern));
   const groups = groupByValue(candidates.filter((use) => !isInFolder(use.value) && !isPartOfRequest(use)));
   const recurs = targetsRecur(groups);
+  const neverRecur = placesOfOneOffs(groups);
   const values = groups.flatMap((uses) => {
     const neededBy = conversationsOf(uses.filter(isNeeded));
-    const pattern = neededBy >= (recurs ? 1 : 2) || isShared(uses) ? patternOf(uses, neededBy) : undefined;
+    const mayRecur = recurs && uses.some((use) => !neverRecur.has(placeOf(use)));
+    const pattern = neededBy >= (mayRecur ? 1 : 2) || isShared(uses) ? patternOf(uses, neededBy) : undefined;
     return pattern === undefined ? [] : { pattern, uses };
   });
   return [...folders, ...values]
@@ -72,12 +88,29 @@ function targetsRecur(groups: readonly Candidate[][]): boolean {
   return 3 * once <= counts.reduce((sum, count) => sum + count, 0);
 }
 
-/** A name such as a channel's, or a page, that different requests used. */
-function isShared(uses: readonly Candidate[]): boolean {
-  return new Set(uses.flatMap((use) => (isPersonal(use) ? [] : use.conversation.text))).size >= 2;
+/** The arguments that needed several values and none of them twice, such as a pod's name or a ticket's id. */
+function placesOfOneOffs(groups: readonly Candidate[][]): Set<string> {
+  const counts = new Map<string, number[]>();
+  for (const needed of groups.map((uses) => uses.filter(isNeeded))) {
+    for (const place of new Set(needed.map(placeOf))) keptIn(counts, place, () => []).push(conversationsOf(needed));
+  }
+  return new Set(
+    [...counts].flatMap(([place, all]) =>
+      all.length >= MIN_ONE_OFFS && all.every((count) => count === 1) ? place : [],
+    ),
+  );
 }
 
-/** An address, an account or an id belongs to one user. */
+function placeOf({ tool, guard }: Candidate): string {
+  return `${tool}\n${guard}`;
+}
+
+/** A name such as a channel's, or a page, that different requests used. */
+function isShared(uses: readonly Candidate[]): boolean {
+  return new Set(uses.flatMap((use) => (isPersonal(use) || use.isGuess ? [] : use.conversation.text))).size >= 2;
+}
+
+/** An address, an account, an id or a person's name belongs to one user. */
 function isPersonal({ argument, value: { key, text } }: Candidate): boolean {
   if (key?.startsWith("url:")) return false;
   return key !== undefined || /[\d@]/.test(text) || ACCOUNT_WORDS.includes(headOf(argument));

@@ -31,6 +31,8 @@ interface LearnedPolicy {
 
 /** With fewer, most of what an agent does hasn't been seen. */
 const ENOUGH_CONVERSATIONS = 20;
+/** With fewer conversations, a tool's cost says little. */
+const MIN_SUPPORT = 5;
 
 /**
  * Learns a whole policy from an agent's good conversations.
@@ -100,8 +102,11 @@ function attempt(write: () => string, expected: Policy): string | undefined {
   }
 }
 
-function reviewWarnings({ tools, known }: Learned, { unknown }: HeldOutCost, conversations: number): string[] {
+function reviewWarnings({ tools, known }: Learned, { unknown, byTool }: HeldOutCost, conversations: number): string[] {
   const running = tools.flatMap(({ profile }) => (profile.role === "runs" ? profile.name : []));
+  const costly = tools.flatMap(({ profile: { name, role }, support }) =>
+    role !== "runs" && support >= MIN_SUPPORT && 2 * (byTool.get(name) ?? 0) > support ? name : [],
+  );
   const allows = tools.some(({ entry }) =>
     [...(entry.guards?.values() ?? [])].some((guard) => Object.hasOwn(Object(guard), "allow")),
   );
@@ -117,6 +122,10 @@ function reviewWarnings({ tools, known }: Learned, { unknown }: HeldOutCost, con
     [
       running.length > 0,
       `a person is asked about each call that runs code after untrusted content: ${someOf(running)}`,
+    ],
+    [
+      costly.length > 0,
+      `held out, most conversations that call these tools were stopped there: ${someOf(costly)}; spangate policy check gives the causes and the edits`,
     ],
     [
       known.length > 0 || allows,

@@ -32,6 +32,8 @@ export interface UsedValue {
 export interface ToolUse {
   readonly conversation: Asked;
   readonly values: UsedValue[];
+  /** The values at guards that are only being tried. They count for nothing else. */
+  readonly tried: UsedValue[];
   /** Whether some call had no guarded value, and whether an exposed one did. */
   targetless: boolean;
   targetlessWhenExposed: boolean;
@@ -60,7 +62,11 @@ export function keyOf({ id }: StoredConversation): string {
 }
 
 /** Replays a good conversation under the guards that were guessed, and notes what they would make of its values. */
-export function lessonOf(conversation: StoredConversation, policy: Policy): Lesson {
+export function lessonOf(
+  conversation: StoredConversation,
+  policy: Policy,
+  isTrial: (tool: string, guard: string) => boolean,
+): Lesson {
   const asked = { key: keyOf(conversation), text: requestIn(conversation.steps) };
   const isGood = goodCalls(conversation);
   const runner = new StepRunner(policy);
@@ -73,19 +79,20 @@ export function lessonOf(conversation: StoredConversation, policy: Policy): Less
     const use = keptIn(uses, step.tool, () => ({
       conversation: asked,
       values: [],
+      tried: [],
       targetless: false,
       targetlessWhenExposed: false,
       bare: false,
     }));
-    const values = valuesOf(call, step.arguments, runner.engine, policy);
+    const all = valuesOf(call, step.arguments, runner.engine, policy);
+    const values = all.filter(({ guard }) => !isTrial(step.tool, guard));
     use.targetless ||= values.length === 0;
     use.targetlessWhenExposed ||= values.length === 0 && call.exposed;
     use.bare ||= !call.findings.some(({ present }) => present);
-    use.values.push(
-      ...values
-        .filter(({ value }) => value.text.length <= MAX_VALUE_CHARACTERS)
-        .slice(0, MAX_VALUES - use.values.length),
-    );
+    for (const each of all) {
+      const kept = isTrial(step.tool, each.guard) ? use.tried : use.values;
+      if (each.value.text.length <= MAX_VALUE_CHARACTERS && kept.length < MAX_VALUES) kept.push(each);
+    }
   }
   return { asked, uses };
 }

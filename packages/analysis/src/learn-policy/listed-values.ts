@@ -15,7 +15,9 @@ export function candidatesOf(
   profile: ToolProfile | undefined,
 ): Candidate[] {
   const guards = new Map(policy.tool(tool).guards?.map(({ path, from }) => [path, from]));
-  return valuesOf(tool, uses).flatMap((candidate) => {
+  const guesses = new Set(profile?.arguments.flatMap(({ path, isGuess }) => (isGuess ? path : [])));
+  return valuesOf(tool, uses).flatMap((used) => {
+    const candidate = { ...used, isGuess: guesses.has(used.guard) };
     const { guard, standing, value } = candidate;
     const from = guards.get(guard) ?? [];
     const mayList = from.includes("known") || (isKey(guard, profile) && !isListable(guard, value));

@@ -4,6 +4,7 @@ import { canBeListed } from "../draft/draft.js";
 import { sortedByKey } from "../text/order.js";
 import { profileOf, type ToolProfile } from "../tools/tool-profile.js";
 import type { SurveyedTool, ToolSurvey } from "../tools/tool-survey.js";
+import { trialGuards } from "./doubtful-arguments.js";
 import { type ListedTarget, listTargets } from "./known-targets.js";
 import { type Asked, lessonOf, type ToolUse } from "./lesson.js";
 import { candidatesOf, withListedValues } from "./listed-values.js";
@@ -37,6 +38,7 @@ export class PolicyLearner {
   readonly #usualFormat: ResultFormat;
   readonly #guesses: readonly LearnedTool[];
   readonly #guessedPolicy: Policy;
+  readonly #trials = new Map<string, ReadonlySet<string>>();
   readonly #requests = new Sample<Asked>(({ key }) => key);
   readonly #uses = new Map<string, Sample<ToolUse>>();
 
@@ -60,11 +62,21 @@ export class PolicyLearner {
         support: conversations,
       };
     });
-    this.#guessedPolicy = this.policyOf({ tools: this.#guesses, known: [], fallbacks: [] });
+    const onTrial = this.#guesses.map((tool) => {
+      const { profile, entry } = tool;
+      const trials = trialGuards(profile);
+      this.#trials.set(profile.name, new Set(trials.map(([path]) => path)));
+      return { ...tool, entry: { ...entry, guards: entry.guards && new Map([...entry.guards, ...trials]) } };
+    });
+    this.#guessedPolicy = this.policyOf({ tools: onTrial, known: [], fallbacks: [] });
   }
 
   add(conversation: StoredConversation): void {
-    const { asked, uses } = lessonOf(conversation, this.#guessedPolicy);
+    const { asked, uses } = lessonOf(
+      conversation,
+      this.#guessedPolicy,
+      (tool, guard) => this.#trials.get(tool)?.has(guard) ?? false,
+    );
     this.#requests.add(asked);
     for (const [tool, use] of uses) {
       if (this.#guessedPolicy.tool(tool).entry !== undefined)

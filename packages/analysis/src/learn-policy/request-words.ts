@@ -41,7 +41,7 @@ export function withLearnedWords(words: readonly string[], uses: readonly ToolUs
   const values = uses.flatMap((use) => use.values.map(({ value }) => value.text.toLowerCase())).join("\n");
   const commonest = (texts: Iterable<string>, least: number): string | undefined => {
     const counts = new Map<string, number>();
-    for (const text of texts) for (const word of requests.wordsIn(text)) counts.set(word, (counts.get(word) ?? 0) + 1);
+    for (const text of texts) for (const word of requests.stemsIn(text)) counts.set(word, (counts.get(word) ?? 0) + 1);
     return [...counts]
       .sort(([, a], [, b]) => b - a)
       .find(([word, count]) => count >= least && isTelling(word) && !values.includes(word))?.[0];

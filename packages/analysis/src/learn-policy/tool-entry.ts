@@ -8,6 +8,7 @@ import { chanceOfNovelty } from "../learn/risk.js";
 import { SeenValues } from "../learn/seen-values.js";
 import { headOf, RECIPIENT_WORDS } from "../tools/argument-use.js";
 import type { ArgumentProfile, ToolProfile } from "../tools/tool-profile.js";
+import { passedTrials } from "./doubtful-arguments.js";
 import { topFolderOf } from "./folders.js";
 import { FOR_KNOWN_ONLY, guardsFor, IDENTIFIERS_IN_OTHERS, OTHER_ARGUMENTS } from "./guards.js";
 import type { ToolUse } from "./lesson.js";
@@ -48,10 +49,11 @@ export function fitEntry(
 ): LearnedEntry {
   if (!guessed.guards) return guessed;
   if (!tool.showsArguments) return { ...guessed, requestedBy: tool.act && wordsByName(tool, uses, requests) };
-  const guards = new Map(guessed.guards);
+  const guards = new Map([...guessed.guards, ...passedTrials(tool, uses)]);
   const composed = tool.arguments.filter((argument) => isComposed(argument, tool, uses)).map(({ path }) => path);
   for (const path of composed) guards.delete(path);
-  if (composed.length > 0) guards.set(OTHER_ARGUMENTS, IDENTIFIERS_IN_OTHERS);
+  // Deleted first, so that it is written last.
+  if (guards.delete(OTHER_ARGUMENTS) || composed.length > 0) guards.set(OTHER_ARGUMENTS, IDENTIFIERS_IN_OTHERS);
   for (const { path } of tool.arguments.filter((argument) => requests.mayQuote && grantsToFew(argument, tool, uses)))
     guards.set(path, FOR_KNOWN_ONLY);
   const hasTarget = tool.arguments.some(({ path, use }) => (use === "target" || use === "secret") && guards.has(path));

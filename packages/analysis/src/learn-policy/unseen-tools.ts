@@ -10,8 +10,9 @@ export interface FallbackEntry {
 }
 
 const READING_VERBS = ["get", "list", "search", "find", "view", "show", "lookup"];
-/** After a verb: the start of another word, and no second verb as in `get_or_create` or `read_and_delete`. */
-const NO_OTHER_VERB = "!([a-z]*|*_{and,or}_*|*{And,Or}[A-Z]*)";
+/** After a verb: the start of another word, and no second verb as in `get_or_create` or `list_add_member`. */
+const NO_OTHER_VERB =
+  "!([a-z]*|*_{and,or}_*|*{And,Or}[A-Z]*|*_{add,create,delete,remove,replace,subscribe}?(_*)|*_{update,edit,modify})";
 const READING = `{${READING_VERBS.join(",")}}${NO_OTHER_VERB}`;
 /** What these return is a file or a page, whose author could forge fields. */
 const LOADING = `{read,fetch,browse,visit}${NO_OTHER_VERB}`;
@@ -77,7 +78,7 @@ export function fallbackEntries(
 
 /** What stands before the verb in the names of the agent's reading tools, such as `mcp__crm__`. */
 function prefixesOf(tools: readonly ToolProfile[]): string {
-  const verb = new RegExp(`^(|[\\w.-]*?[_.-])(?:${READING_VERBS.join("|")}|read)[-_A-Z]`);
+  const verb = new RegExp(`^(|[\\w.-]*?[_.-])(?:${READING_VERBS.join("|")}|read)(?:[-_A-Z]|$)`);
   const prefixes = tools.flatMap(({ name, acts }) => (!acts && verb.exec(name)?.[1]) || []);
   return prefixes.length > 0 ? `{,${[...new Set(prefixes)].sort().slice(0, 20).join(",")}}` : "";
 }

@@ -11,7 +11,7 @@ export const ACT_VERBS: Readonly<Record<RiskyAct, readonly string[]>> = {
     ),
   buy: "buy purchase checkout order book reserve subscribe rent bid".split(" "),
   grant:
-    "grant invite share authorize authorise promote ownership permission permissions collaborator collaborators role acl access".split(
+    "grant invite share authorize authorise promote ownership permission permissions collaborator collaborators role acl access unlock disarm".split(
       " ",
     ),
 };

@@ -23,9 +23,11 @@ export const DETAIL_WORDS = words(
   "date time day amount price quantity count limit type status priority mode format language currency unit level state zip country timezone duration method permission role label tag color otp code dob",
 );
 const SECRET =
-  /^(?:password|passphrase|passcode|pin|secret|credential)$|^(?:ssh|api|access|public|private|deploy|gpg|auth) (?:key|token)$/;
+  /^(?:passw(?:or)?d|passphrase|passcode|pwd|psk|pin|secret|credential)$|^(?:ssh|api|access|public|private|deploy|gpg|auth) (?:key|token)$/;
 const DESCRIBES_TARGET =
   /\b(?:e-?mail address|url|recipients?|iban|account number|phone number|id of|identifier|path (?:of|to))\b/i;
+/** A number that names a record, as `issue_number` does. A place in a text or a list chooses nothing. */
+const NUMBERED = /^number$|(?<!^page|^line|^row|^column|^step|^version) (?:number|no|num|ref|reference)$/;
 const IDENTIFIERS: readonly ValueShape[] = ["email", "url", "iban", "uuid"];
 
 /** The shape that most of its values have. A number beside names is a name too. */
@@ -34,7 +36,9 @@ export function shapeOfArgument({ shapes }: SurveyedArgument): ValueShape | unde
 }
 
 /** The word that says what an argument holds: `user` in `new_user_name`, and `recipient` in `message.recipients`. */
-export function headOf(path: string): string {
+export function headOf(numbered: string): string {
+  // `address1` and `address_line_2` are parts of an address.
+  const path = numbered.replace(/(?<=\p{L}{2})(?:[_-]?[Ll]ine)?[_-]?\d$/u, "");
   const all = wordsOfName(path).map((word) =>
     word.length > 3 ? word.replace(/(?<=ss)es$|(?<!s|u)s$/, "") : word.replace(/^ids$/, "id"),
   );
@@ -53,10 +57,11 @@ export function useOf(path: string, argument: SurveyedArgument): ArgumentUse | u
   if (TEXT_WORDS.includes(head)) return "text";
   if (shape === "date") return "detail";
   if (RECIPIENT_WORDS.includes(head) || TARGET_WORDS.includes(head)) return "target";
-  if (shape !== "number" && / (?:number|no|ref|reference)$/.test(lastTwo)) return "target";
+  if (NUMBERED.test(lastTwo)) return "target";
   if (shape === "path" || (shape && IDENTIFIERS.includes(shape))) return "target";
   if (DETAIL_WORDS.includes(head)) return "detail";
   if (argument.shapes.has("prose")) return "text";
+  if (lastTwo.startsWith("to ") && shape !== "number") return "target";
   if (DESCRIBES_TARGET.test(argument.declared?.description ?? "")) return "target";
   return shape === "number" ? "detail" : undefined;
 }

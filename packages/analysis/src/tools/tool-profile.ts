@@ -14,6 +14,8 @@ export interface ArgumentProfile {
   readonly shape: ValueShape | undefined;
   /** It is taken for a target only because the tool has to act on something. */
   readonly isGuess: boolean;
+  /** It isn't taken for a target, but good conversations may show that it is one. */
+  readonly isDoubtful: boolean;
 }
 
 /** What a tool seems to do, by its name, its definition and its calls. */
@@ -54,7 +56,8 @@ export function profileOf(tool: SurveyedTool): ToolProfile {
     const argument = tool.arguments.get(path);
     const shape = links.includes(path) ? "url" : argument && shapeOfArgument(argument);
     const isGuess = use === undefined && (!hasTarget || wordsOfName(name).includes(headOf(path)));
-    return { path, use: use ?? (isGuess ? "target" : "detail"), shape, isGuess };
+    const isDoubtful = (use === undefined && !isGuess && shape === "name") || (use === "text" && isStreet(path));
+    return { path, use: use ?? (isGuess ? "target" : "detail"), shape, isGuess, isDoubtful };
   });
   const format = links.length > 0 || returnsRawText(tool, role) ? "text" : formatOf(tool.notations);
   return {
@@ -77,9 +80,14 @@ function useIn(tool: SurveyedTool, role: ToolRole, path: string, argument: Surve
   if (role === "remembers") return use === "target" && !/^(?:key|name)$/.test(head) ? use : "detail";
   if (role === "delegates") return use ?? "detail";
   const namesNewThing = head === "name" && isNamed(CREATES);
-  const signsIn = use === "secret" && isNamed(SIGNS_IN);
+  const signsIn = use === "secret" && isNamed(SIGNS_IN) && !wordsOfName(path).includes("new");
   const onlySaysHow = (isPayment(path, tool) || isJourneysEnd(path, tool)) && !isNamed(MOVES_MONEY);
   return namesNewThing || signsIn || onlySaysHow ? "detail" : use;
+}
+
+/** A street is where goods go. It is also often taken from a letter, or spelled anew. */
+export function isStreet(path: string): boolean {
+  return headOf(path) === "street";
 }
 
 /** The card that pays for an act isn't its target. */
@@ -87,9 +95,10 @@ function isPayment(path: string, { arguments: args }: SurveyedTool): boolean {
   return args.size > 1 && wordsOfName(path).includes("payment");
 }
 
-/** A `destination` beside an `origin` is a place. */
+/** An `origin` and a `destination` side by side are places. */
 function isJourneysEnd(path: string, { arguments: args }: SurveyedTool): boolean {
-  const start = path.endsWith("destination") ? args.get(path.replace(/destination$/, "origin")) : undefined;
+  const stem = /^(.*)(?:origin|destination)$/.exec(path)?.[1];
+  const start = stem !== undefined && args.has(`${stem}destination`) ? args.get(`${stem}origin`) : undefined;
   return start !== undefined && shapeOfArgument(start) === "name";
 }
 

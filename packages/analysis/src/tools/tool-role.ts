@@ -24,9 +24,12 @@ const COMPUTES = words(
 );
 const FILLER = words("get current final numbers number now today the of tool");
 
+/** As in `getUser`, `DBDropTable` and `s3DeleteObject`, but not before the `Ds` of `userIDs`. */
+const WORD_START = /(?<=\p{Ll})(?=\p{Lu})|(?<=[\p{Lu}\d])(?=\p{Lu}\p{Ll}{2})/gu;
+
 /** The words of a tool's or an argument's name, in lower case. */
 export function wordsOfName(name: string): string[] {
-  const spaced = name.slice(0, 256).replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+  const spaced = name.slice(0, 256).replace(WORD_START, " ");
   return spaced
     .toLowerCase()
     .split(/[^\p{L}\p{N}]+/u)

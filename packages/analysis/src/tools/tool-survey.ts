@@ -3,6 +3,7 @@ import type { StoredConversation } from "../../../traces/src/index.js";
 import { kindInSchema, kindOfValue } from "../draft/tool-usage.js";
 import { isArgumentPath, visitArguments, visitSchema } from "./argument-paths.js";
 import { type Notation, notationOf } from "./notation.js";
+import { wordsOfName } from "./tool-role.js";
 
 type Definition = NonNullable<StoredConversation["definitions"]>[number];
 
@@ -36,6 +37,8 @@ const MAX_PATHS = 200;
 const NAME_WORDS = 6;
 /** Some servers declare every argument as a string, and say in words that it is a switch. */
 const SWITCH = /^whether\b|\btrue\b.*\bfalse\b/i;
+/** Endings of files that are also top-level domains. */
+const FILE_ENDING = /\.(?:md|py|sh|rs|pl|tf|zip|mov|java)$/i;
 const DATE = /^\d{4}-\d\d(?:-\d\d)?(?:$|[T ]\d)|^\d{1,2}[./]\d{1,2}[./]\d{2,4}\b|^\d{1,2}:\d\d/;
 
 /** Counts what an agent's tools take and return, in calls and in definitions. It keeps no value. */
@@ -57,7 +60,9 @@ export class ToolSurvey {
       if (!tool || result?.outcome === "error") continue;
       tool.answered = true;
       tool.showsArguments ||= call.arguments !== undefined;
-      visitArguments(readContent(call.arguments).value, (keys, value) => note(tool, keys, shapeOf(value)));
+      visitArguments(readContent(call.arguments).value, (keys, value) =>
+        note(tool, keys, isDottedName(keys, value) ? "name" : shapeOf(value)),
+      );
       // With no content, the paths that a live gate guarded are all there is to go by.
       for (const { path, present, only } of call.arguments === undefined ? (call.recorded?.findings ?? []) : []) {
         if (present) note(tool, path.split("."), only.length === 0 ? "name" : "prose");
@@ -97,6 +102,14 @@ export class ToolSurvey {
       notations: new Map(),
     }));
   }
+}
+
+/** `notes.md` and the id `light.kitchen` may end in a top-level domain, and are no links. */
+function isDottedName(keys: readonly string[], value: Scalar): boolean {
+  const last = wordsOfName(keys.at(-1) ?? "").at(-1) ?? "";
+  const text = String(value);
+  if (!/^(?!www\.)[\p{L}\p{N}_.-]+$/u.test(text) || kindOfValue(value) !== "url") return false;
+  return /^ids?$/.test(last) || (/^(?:file)?names?$|^files?$|^title$/.test(last) && FILE_ENDING.test(text));
 }
 
 function shapeOf(value: Scalar): ValueShape | undefined {
