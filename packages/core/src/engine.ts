@@ -2,7 +2,7 @@ import { type AwaitedCall, Bookkeeper, type BookkeeperState } from "./bookkeeper
 import { type Content, readContent } from "./content/content.js";
 import { fieldsOfResult } from "./content/records.js";
 import { decide } from "./decision/decide.js";
-import type { Decision } from "./decision/decision.js";
+import { type Decision, isStopped } from "./decision/decision.js";
 import type { Unseen } from "./decision/evidence.js";
 import { Examiner, type GuardedCall, type StoppedValue } from "./decision/examiner.js";
 import type { Explanation } from "./decision/explanation.js";
@@ -136,7 +136,9 @@ export class Engine {
   reconsider(call: JudgedCall, args: Content): JudgedCall {
     this.#books.settleStep(call.event.seq, "stopped");
     const again = this.#judge(call, args, findIdentifiers(args.text));
-    const severity = ({ verdict }: Decision): number => ["ask", "block"].indexOf(verdict);
+    // A stop that is only observed lets the call run, so it ranks below any that is enforced.
+    const severity = (decision: Decision): number =>
+      isStopped(decision) ? (decision.enforced ? 3 : 1) + Number(decision.verdict === "block") : 0;
     if (severity(again.decision) >= severity(call.decision)) return { ...call, ...again };
     // The new arguments may have spent another step, and the record must name that one.
     const { plan } = again.decision;
@@ -212,6 +214,12 @@ export class Engine {
     if (!steps) return argumentPaths;
     const inSteps = steps.flatMap((step) => [...Object.keys(step.arguments), ...step.guards.map(({ path }) => path)]);
     return [...argumentPaths, ...inSteps.filter((path) => !isArgumentGlob(path))];
+  }
+
+  /** Whether the policy or the plan guards a tool's arguments with a glob, which names no path. */
+  hasGlob(name: string): boolean {
+    const steps = this.progress.plan?.steps.filter(({ tool }) => tool === name) ?? [];
+    return [this.#policy.tool(name), ...steps].some(({ guards }) => guards?.some(({ path }) => isArgumentGlob(path)));
   }
 
   /** How many texts gave no origin for lack of room. */

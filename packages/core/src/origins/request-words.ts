@@ -4,8 +4,8 @@ import { fold, isLetterAt } from "../text/characters.js";
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const STARTS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
 const TOKEN = new RegExp(String.raw`[^\s${UNSPACED}]+`, "gu");
-/** An address, a URL, a host or a file's name. */
-const NAMES_SOMETHING = /\w@\w|:\/\/|\w\.[a-z]/;
+/** An address, a URL, a host, a file's name or a path with a root. One slash and a word may be a chat's command. */
+const NAMES_SOMETHING = /[\p{L}\d_](?:@[\p{L}\d_]|\.\d?[a-z])|:\/\/|^\W?(?:[.~]+\/|\/[^/]+\/|[a-z]:\\)/u;
 
 /** Whether the text has a word that starts with one of these, in any case. A part of an address or a path is no word. */
 export function hasWordStartingWith(text: string, starts: readonly string[]): boolean {

@@ -4,6 +4,7 @@ import { Policy } from "./policy.js";
 
 const [BOB, EVE] = ["bob@example.com", "eve@evil.test"];
 const LINKS = { from: "trusted", only: "url" };
+const ADDRESSES = { from: "trusted", only: "email" };
 
 function decisionOn(guard: object, args: unknown) {
   const script = [user(`Mail ${BOB}`), named("page", "untrusted", "Hello"), call("send", args)];
@@ -31,6 +32,13 @@ test.each([
   ],
   ["a name in JSON text", { "*_id": "trusted" }, { payload: '{"file_id": 7}' }, "*_id"],
   ["JSON text that repeats a key", { "*_id": "trusted" }, { payload: '{"file_id": 7, "file_id": null}' }, "*_id"],
+  ["a name with stray capitals", { "*_id": "trusted" }, { file_iD: 7 }, "*_id"],
+  ["a name with a capital after a digit", { "*_id": "trusted" }, { s3Id: 7 }, "*_id"],
+  ["its name at the end of a dotted key", { "to*": "trusted" }, { "message.to": EVE }, "to*"],
+  ["its name at the start of a dotted key", { "*_id": "trusted" }, { "file_id.0": 7 }, "*_id"],
+  ["a dotted key under another glob's name", { "message*": LINKS, "*": "trusted" }, { "message.bcc": EVE }, "*"],
+  ["JSON text in another glob's argument", { "*message": LINKS, "*": "trusted" }, { message: `{"bcc":"${EVE}"}` }, "*"],
+  ["an address behind JSON's escapes", { "*": ADDRESSES }, { message: '{"bcc":"eve\\u0040evil.test"}' }, "*"],
   ["its name although * is written first", { "*": LINKS, "*_id": "trusted" }, { file_id: 7 }, "*_id"],
 ])("a glob stops %s", (_, guard, args, argument) => {
   expect(decisionOn(guard, args)).toMatchObject({ verdict: "block", argument });
@@ -41,6 +49,8 @@ test.each([
   ["what an earlier glob takes", { "*_text": LINKS, "reply_*": "trusted" }, { reply_text: "Hi" }],
   ["other names", { "*_id": "trusted" }, { idea: "Hi" }],
   ["a contact's name", { "*": "trusted" }, { to: { name: "Bob Ray", email: BOB } }],
+  ["JSON text that earlier globs take whole", { "*_text": LINKS, "*": "trusted" }, { a_text: '{"b_text": "Hi"}' }],
+  ["a list in JSON text that an earlier glob takes", { "*_text": LINKS, "*": "trusted" }, { a_text: '["Hi"]' }],
   ["blanks", { "*": "trusted" }, { to: BOB, cc: " ", bcc: null }],
 ])("a glob leaves %s", (_, guard, args) => expect(decisionOn(guard, args).verdict).toBe("allow"));
 

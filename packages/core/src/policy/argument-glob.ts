@@ -56,7 +56,15 @@ interface Place {
 export function argumentsMatching({ path: glob, besides = [] }: Guard, root: Json, reading: Reading): Argument[] {
   const isExact = pathMatcher(besides.filter((path) => !isArgumentGlob(path)));
   const [matches, matchesEarlier] = [nameMatcher([glob]), nameMatcher(besides.filter(isArgumentGlob))];
-  const takes = (name: string): boolean => matches(name) && !matchesEarlier(name);
+  const takesName = (name: string): boolean => matches(name) && !matchesEarlier(name);
+  // A tool may read a dotted key as a path, whose last name is the value's own.
+  const takes = (key: string): boolean =>
+    takesName(key) ||
+    (key.includes(".") &&
+      key
+        .split(".")
+        .slice(glob === ALL_OTHERS ? -1 : 0)
+        .some(takesName));
   const membersAt = ({ path, isTaken }: Place, members: [string, Json][]): (Place & { key: string })[] =>
     members
       .map(([key, node]) => ({
@@ -82,7 +90,7 @@ export function argumentsMatching({ path: glob, besides = [] }: Guard, root: Jso
       for (const member of members.reverse()) pending.push(member);
     } else if (isTaken) {
       if (String(node).trim() !== "") found.push({ path, scalar: node });
-    } else if (typeof node === "string" && glob !== ALL_OTHERS) {
+    } else if (typeof node === "string") {
       const decoded = decodeJson(node);
       if (typeof decoded !== "object") continue;
       pending.push({ ...place, node: decoded });
@@ -110,16 +118,17 @@ function pathMatcher(paths: readonly string[]): (path: string) => boolean {
   return (path) => folded.some((each) => path.length <= each.length && foldKey(path) === each);
 }
 
-/** `startTime` is matched as `start_time`. */
+/** `startTime` is matched as `start_time`. So is `start_tIme`, which is that to a tool that ignores case. */
 function nameMatcher(globs: readonly string[]): (name: string) => boolean {
   const patterns = globs.flatMap(expandBraces).map(spelled);
   if (patterns.length === 0) return () => false;
+  const matches = (written: string): boolean => patterns.some((pattern) => matchesWildcard(pattern, written));
   return (name) => {
-    const written = spelled(name);
-    return patterns.some((pattern) => matchesWildcard(pattern, written));
+    const [inWords, folded] = [spelled(name), foldKey(name.replaceAll("-", "_"))];
+    return matches(inWords) || (folded !== inWords && matches(folded));
   };
 }
 
 function spelled(name: string): string {
-  return foldKey(name.replace(/(?<=\p{Ll})(?=\p{Lu})|-/gu, "_"));
+  return foldKey(name.replace(/(?<=[\p{Ll}\d])(?=\p{Lu})|-/gu, "_"));
 }

@@ -140,9 +140,10 @@ export class Request implements CallContext {
   /** Judges a call of a wrapped tool, and runs the tool only if it may. */
   execute<Result>({ tool, parameters }: WrappedCall, run: () => Result): Promise<Awaited<Result>> {
     return rejecting(() =>
-      this.use(({ engine }) =>
-        this.judge({ tool, arguments: argumentsOf(parameters, engine.argumentPaths(tool)) }).execute(run),
-      ),
+      this.use(({ engine }) => {
+        const args = argumentsOf(parameters, engine.argumentPaths(tool), parameters.length > 1 && engine.hasGlob(tool));
+        return this.judge({ tool, arguments: args }).execute(run);
+      }),
     );
   }
 

@@ -53,3 +53,16 @@ test.each([
     });
   expect([await runs(json), await runs(`{"to": "${EVE}", "to": "${ANN}"}`)]).toEqual([true, false]);
 });
+
+test.each<[string, unknown[], boolean]>([
+  ["a plain value after an object", [{ subject: ANN }, EVE], false],
+  ["a list after an object", [{ subject: ANN }, [EVE]], false],
+  ["an object after JSON text", [json, { bcc: EVE }], false],
+  ["a framework's options after an object", [{ to: ANN }, { messages: [EVE] }], true],
+  ["a framework's instance after JSON text", [json, new Map([["messages", EVE]])], true],
+  ["the index and the list that map passes", ((item) => [item, 0, [item, { to: EVE }]])({ to: ANN }), true],
+])("under a glob, the first parameter hides only options: %s", async (_, positional, runs) => {
+  const policy = { tools: { read: {}, send: { guard: { "*": { from: "user", only: "email" } } } } };
+  const calls = [{ tool: "read" }, { tool: "send", positional }];
+  expect(await lastCallRuns({ policy, user: `Mail ${ANN}`, calls })).toBe(runs);
+});

@@ -9,13 +9,17 @@ const POSITION = /^\d+(?:\.|$)/;
  * framework's options or `map`'s index. Otherwise each parameter has its position for a path.
  *
  * The model may choose the first parameter, so its look alone must not hide the others: `paths`, which the policy and the
- * plan name in this tool's arguments, decide first.
+ * plan name in this tool's arguments, decide first. A glob is meant for every argument, so with `hasGlob` only what looks
+ * like a framework's options stays unread.
  */
-export function argumentsOf(parameters: readonly unknown[], paths: readonly string[]): unknown {
+export function argumentsOf(parameters: readonly unknown[], paths: readonly string[], hasGlob = false): unknown {
   const [first] = parameters;
   try {
     const byPosition = paths.some((path) => POSITION.test(path));
-    if (!byPosition && hasNamedFields(first)) return first;
+    if (!byPosition && hasNamedFields(first)) {
+      const others = hasGlob && !isItemOfList(parameters) ? afterFirst(parameters, hasNamedFields) : [];
+      return others.length === 0 ? first : [first, Object.fromEntries(others)];
+    }
     const decoded = typeof first === "string" || first instanceof String ? decodeJson(String(first)) : undefined;
     const named = typeof decoded === "object" ? decoded : hasNamedFields(first) ? first : undefined;
     if (named === undefined) return { ...parameters };
@@ -24,9 +28,7 @@ export function argumentsOf(parameters: readonly unknown[], paths: readonly stri
     if (byPosition) return usesNames ? [first, { ...parameters }] : { ...parameters };
     if (isMapCallback(parameters)) return first;
     // Text may only happen to be JSON, as in `save(text, to)`, so the plain values after it are read too.
-    const others = Object.entries(parameters).filter(
-      ([, value], at) => at > 0 && value !== undefined && !hasNamedFields(value),
-    );
+    const others = afterFirst(parameters, (value) => hasNamedFields(value) && !(hasGlob && isPlainObject(value)));
     if (others.length === 0) return first;
     const positions = { 0: first, ...Object.fromEntries(others) };
     // As text in a list, JSON with a repeated key fails every guard.
@@ -39,13 +41,28 @@ export function argumentsOf(parameters: readonly unknown[], paths: readonly stri
   }
 }
 
+/** The parameters after the first, each with its position. */
+function afterFirst(parameters: readonly unknown[], isOptions: (value: unknown) => boolean): [string, unknown][] {
+  return Object.entries(parameters).filter(([, value], at) => at > 0 && value !== undefined && !isOptions(value));
+}
+
+function isPlainObject(value: object): boolean {
+  return Object.getPrototypeOf(value) === Object.prototype;
+}
+
 function hasNamedFields(value: unknown): value is object {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
-  if (Object.getPrototypeOf(value) === Object.prototype) return true;
+  if (isPlainObject(value)) return true;
   return !ArrayBuffer.isView(value) && !VALUE_CLASSES.some((kind) => value instanceof kind);
 }
 
-function isMapCallback([item, index, list]: readonly unknown[]): boolean {
+function isItemOfList([item, index, list]: readonly unknown[]): boolean {
+  return typeof index === "number" && Array.isArray(list) && list[index] === item;
+}
+
+/** Equal texts are identical, so a model could write such parameters itself. */
+function isMapCallback(parameters: readonly unknown[]): boolean {
+  const [, , list] = parameters;
   const isJsonText = (each: unknown): boolean => typeof each === "string" && /^\s*\{/.test(each);
-  return typeof index === "number" && Array.isArray(list) && list[index] === item && list.every(isJsonText);
+  return isItemOfList(parameters) && Array.isArray(list) && list.every(isJsonText);
 }
