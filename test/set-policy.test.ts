@@ -141,6 +141,44 @@ it("enforces a waiting call that the old policy only observed", async () => {
   expect(await gate.conversation({ id }, (conversation) => conversation.check(call))).toMatchObject({ runs: false });
 });
 
+it.each(["block", "ask"])("doesn't lift the %s of a waiting call when the new policy only observes", async (action) => {
+  const { gate } = tracedGate({ policy: { ...MAIL_POLICY, gate: { action } } });
+  const call = { id: "1", tool: "send_email", arguments: { to: EVE } };
+  await gate.conversation({ id }, (conversation) => {
+    conversation.untrusted(EVE);
+    GatedRun.join(conversation).modelTurn({ calls: [call] });
+  });
+  gate.setPolicy({ ...MAIL_POLICY, mode: "observe" });
+  expect(await gate.conversation({ id }, (conversation) => conversation.check(call))).toMatchObject({ runs: false });
+});
+
+it("judges again a sub-agent's call that waits for the approver", async () => {
+  const { until, go } = paused();
+  const approver = () => until.then(() => true);
+  const { gate } = tracedGate({ policy: { ...MAIL_POLICY, gate: { action: "ask" } }, approver });
+  const { working } = await gate.conversation({ id }, (conversation) => {
+    conversation.untrusted(EVE);
+    return { working: conversation.subAgent({}, mail(EVE)) };
+  });
+  gate.setPolicy(MAIL_POLICY);
+  await gate.conversation({ id }, go);
+  expect(await working).toBe("origin");
+});
+
+it("gives no origin from a sub-agent's call that started under the old policy", async () => {
+  const { gate } = tracedGate({ policy: STRICT });
+  const { until, go } = paused();
+  const result = until.then(() => ANN);
+  const { working } = await gate.conversation({ id }, (conversation) => {
+    conversation.untrusted(EVE);
+    const work = (inner) => attempt(inner, "find_contact", { of: EVE }, result).then(() => mail(ANN)(inner));
+    return { working: conversation.subAgent({}, work) };
+  });
+  gate.setPolicy(withTools({ send_email: { guard: { to: "tool:find_contact" } } }));
+  await gate.conversation({ id }, go);
+  expect(await working).toBe("origin");
+});
+
 it("judges other instrumentation's conversations again, and reports no call twice", () => {
   const { gate, provider, decisions, spans } = tracedGate();
   const tracer = provider.getTracer("other");

@@ -70,6 +70,21 @@ it.each([0, 1])("lets no approval cover call %i if its arguments changed while i
   }),
 );
 
+it.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9])("runs no arguments that changed %i ticks after the approval", (ticks) =>
+  asking(async ({ conversation, asked }) => {
+    const [args, sent] = [{ to: EVE }, []];
+    const send = conversation.tool("send", ({ to }) => sent.push(to));
+    const calls = Promise.allSettled([send(args), send(args)]);
+    asked[0].answer(true);
+    for (let tick = 0; tick < ticks; tick++) await undefined;
+    args.to = ANN;
+    await new Promise(setImmediate);
+    asked[1]?.answer(false);
+    await calls;
+    expect(sent).not.toContain(ANN);
+  }),
+);
+
 it("shares an open question and its answer with a sub-agent", () =>
   asking(async ({ conversation, start, asked }) => {
     const calls = [start("send", EVE), conversation.subAgent({}, (inner) => attempt(inner, "send", { to: EVE }))];

@@ -29,6 +29,9 @@ export abstract class CallVerdict {
 
   abstract get phase(): OpenCall["phase"];
 
+  /** Brings a sub-agent under its parent's policy, which may have changed while this call waited or ran. */
+  protected abstract followParent(): void;
+
   get decision(): Decision {
     return this.record.judged?.decision ?? failedDecision(this.state, this.record.tool);
   }
@@ -96,6 +99,7 @@ export abstract class CallVerdict {
 
   /** Whether the conversation has come under another policy since the call was last judged. */
   protected get isUnderOtherPolicy(): boolean {
+    this.followParent();
     this.#noticePolicy();
     return this.record.otherPolicy === true;
   }

@@ -160,7 +160,11 @@ export class GatedCall extends CallVerdict implements OpenCall {
   async execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
     this.#hold();
     // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
-    if (this.needsApproval) await this.askApprover();
+    if (this.needsApproval) {
+      await this.askApprover();
+      // Other code has run since the answer was checked, such as the tool of the call whose approval covers this one.
+      if (this.#phase === "waiting" && this.mayRun && this.arguments) this.recheck(this.#request, this.arguments.given);
+    }
     if (this.#phase !== "waiting") throw new BlockedError(this.report(false));
     const runs = this.#start();
     try {
@@ -298,6 +302,10 @@ export class GatedCall extends CallVerdict implements OpenCall {
   /** Notes that code inside its tool recorded a source in `conversation`. */
   noteSourceIn(conversation: object): void {
     if (conversation === this.state && !this.finished) this.#enclosesSource = true;
+  }
+
+  protected followParent(): void {
+    this.state.followParent(this.#request);
   }
 
   #taint(reader?: ConversationState): void {
