@@ -47,8 +47,10 @@ export class HistoryInputs {
       const { turns } = engine.log;
       // Recording a message twice, or one that gives no origin, would only lengthen the distances.
       if (message.role === "user") {
+        // An untrusted user's copy of the system prompt is a source, which the system prompt wasn't.
+        const isOnRecord = seenAt === turns && !(this.#state.distrustsUser && seen.wasOnlySystems(content.text, turns));
         const repeats =
-          seenAt === turns || (users === "last" && seenAt !== undefined && this.#request.checked.has(content.text));
+          isOnRecord || (users === "last" && seenAt !== undefined && this.#request.checked.has(content.text));
         if (repeats || users === "none" || (users === "last" && message !== lastUser)) continue;
         this.#request.checked.add(content.text);
         this.#request.input({ role: "user", content });

@@ -166,3 +166,12 @@ test("a client's result for a call that waits is a source", async () => {
     expect(await shell(conversation)).toBe("distance");
   });
 });
+
+test("an untrusted user's message is one source, although it repeats the system prompt", () => {
+  const { gate, spans } = tracedGate({ policy: { version: 1, inputs: { user: "untrusted" } } });
+  return gate.conversation({}, async (conversation) => {
+    for (let shown = 0; shown < 2; shown++) conversation.messages([system("Be brief"), user("Be brief")]);
+    expect(await attempt(conversation, "unlisted")).toBe("distance");
+    expect(spans().flatMap(({ attributes }) => attributes["spangate.input.role"] ?? [])).toEqual(["system", "user"]);
+  });
+});

@@ -141,6 +141,11 @@ export class ConversationState {
     return this.engine.log.length >= LIMITS.eventsPerConversation || this.parent?.state.full === true;
   }
 
+  /** Whether a user's message is a source by the policy. A sub-agent's user is its parent. */
+  get distrustsUser(): boolean {
+    return !this.parent && this.settings.policy.inputs.user === "untrusted";
+  }
+
   /** `fromParent` marks what a sub-agent's parent wrote, which the parent needn't inherit back. */
   input(request: RequestContext, spec: InputSpec, fromParent = false): void {
     if (this.full) this.overflow(request, spec.content);
@@ -163,6 +168,8 @@ export class ConversationState {
     const unread = event.role === "lost" || event.role === "attachment";
     this.changed(spec.content, unread ? [] : event.identifiers);
     if (spec.content && event.role !== "content") this.seen.note(spec.content.text, event.turn);
+    if (spec.content && (event.role === "system" || event.role === "user") && this.distrustsUser)
+      this.seen.noteRole(event.role, spec.content.text, event.turn);
     if (spec.content && event.role === "agent" && !fromParent) this.seen.noteHearsay(spec.content.text, event.turn);
     this.recorder.input(request.span, event, spec.content);
     if (event.trust === "untrusted" && !fromParent) this.exposedBy(request, spec.content);

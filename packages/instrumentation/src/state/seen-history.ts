@@ -2,6 +2,7 @@ import { type Content, digest, type Outcome } from "../../../core/src/index.js";
 import type { OpenCall, StoredCall } from "./open-call.js";
 
 const HEARSAY = "hearsay\0";
+const BY_ROLE = { system: "system\0", user: "user\0" };
 const SHOWN = "shown\0";
 
 export interface CallName {
@@ -134,6 +135,16 @@ export class SeenHistory {
   turnOf(text: string): number | undefined {
     this.#hashMessages();
     return this.#messages.get(digest(text, 16));
+  }
+
+  /** Notes whose message a text was, for `wasOnlySystems`. */
+  noteRole(role: "system" | "user", text: string, turn: number): void {
+    this.note(BY_ROLE[role] + text, turn);
+  }
+
+  /** Whether the text was noted at that turn as a system message, and not as the user's. */
+  wasOnlySystems(text: string, turn: number): boolean {
+    return this.turnOf(BY_ROLE.system + text) === turn && this.turnOf(BY_ROLE.user + text) !== turn;
   }
 
   /** Marks a message's text as one that neither the user nor the host wrote, such as what a sub-agent read. */
