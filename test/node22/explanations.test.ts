@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { LegacyOpenTelemetry, OpenTelemetry } from "@ai-sdk/otel";
 import { RunState, run } from "@openai/agents";
 import { expect, it } from "vitest";
@@ -38,6 +39,24 @@ it.each([false, true])(
     expect(elsewhere).not.toContain(WHERE);
   },
 );
+
+it.each([false, true])("no hook of a telemetry integration gets the explanation (stream: %s)", async (stream) => {
+  const { post, messages } = chat(stream, { policy: ASKING });
+  const heard: string[] = [];
+  const hear = (event) => {
+    heard.push(inspect(event, { depth: 12 }));
+    return event.execute?.();
+  };
+  const telemetry = {
+    integrations: [new Proxy({}, { get: (_, key) => (/^(on|execute)/.test(String(key)) ? hear : undefined) })],
+  };
+  await post(prompt, [[call("read_email")], [send(EVE)]], { telemetry });
+  const { approvalId } = messages.at(-1).content.at(-1);
+  const content = [{ type: "tool-approval-response", approvalId, approved: true }];
+  await post({ role: "tool", content }, [], { telemetry });
+  expect(heard.join()).toContain("needs a person");
+  expect(heard.flatMap((event) => (event.includes(WHERE) ? event.match(/^ {2}\w+/gm).join("") : []))).toEqual([]);
+});
 
 it("explanationOf explains an interruption of OpenAI Agents, also from a stored state", async () => {
   const here = setUp({ policy: ASKING }, {}, { send_email: { needsApproval: true } });

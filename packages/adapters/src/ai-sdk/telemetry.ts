@@ -22,7 +22,8 @@ function join(runs: Runs, integration: Telemetry): Telemetry {
   const get = (_: object, key: string | symbol): unknown => {
     const member: unknown = Reflect.get(integration, key);
     if (typeof member !== "function") return member;
-    if (!/^(?:experimental_)?on[A-Z]/.test(String(key))) return member.bind(integration);
+    // `executeTool` and `executeLanguageModelCall` get the messages too.
+    if (!/^(?:experimental_)?(?:on|execute)[A-Z]/.test(String(key))) return member.bind(integration);
     const call = (event: unknown): unknown => member.call(integration, withoutExplanations(event));
     return String(key).endsWith("Start")
       ? (event: { callId: string }) => runs.enter(event.callId, () => call(event))
