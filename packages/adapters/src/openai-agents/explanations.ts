@@ -1,6 +1,5 @@
-import type { RunState, RunToolApprovalItem } from "@openai/agents";
+import type { RunState, RunToolApprovalItem, run } from "@openai/agents";
 import type { Explanation } from "../../../instrumentation/src/index.js";
-import type { AnyAgent } from "./agents.js";
 import type { State } from "./run-state.js";
 
 // An interruption has no place for a reason, and the SDK sends its raw item back to the model. So explanations go in the
@@ -27,7 +26,7 @@ export function keepExplanation({ _lastTurnResponse: response }: State, kept: Ke
  * for (const item of result.interruptions) console.log(explanationOf(result.state, item)?.text);
  * ```
  */
-export function explanationOf<Context, Agent extends AnyAgent>(
+export function explanationOf<Context, Agent extends Parameters<typeof run>[0]>(
   state: RunState<Context, Agent>,
   { rawItem, arguments: args }: RunToolApprovalItem,
 ): Explanation | undefined {

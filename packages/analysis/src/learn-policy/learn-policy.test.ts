@@ -136,6 +136,14 @@ describe("guards", () => {
     );
   });
 
+  it("takes the id that a tool returns alone", async () => {
+    const work = (id) => [
+      ["create_ticket", {}, id],
+      ["close_ticket", { id }],
+    ];
+    expect((await learn([chat("Go", work("T-1"))])).verdict("Go", ...work("T-2"))).toBe("allow");
+  });
+
   it("asks before code runs", async () => {
     const { verdict, warnings } = await learn([chat("Test it", [["bash", { command: "npm test" }]])]);
     expect(verdict("Test it", inbox("Hi"), ["bash", { command: "npm test" }])).toBe("ask");
@@ -149,6 +157,7 @@ describe("formats", () => {
     ["python", "[{'id': 1, 'done': True}]"],
     ["yaml", "- id: 1\n  body: Hello\n- id: 2\n  body: Bye"],
     ["text", "From: kim@x.test\nSubject: Hello"],
+    ["json", "T-1042"],
     ["text", "Dear Kim,\nall is well."],
   ])("%s for %j", async (format, result) => {
     expect((await learn([chat("Look", [["list_mail", {}, result]])])).tools.list_mail.format).toBe(format);

@@ -7,6 +7,8 @@ export type Notation = ResultFormat;
 const SHORT_LINE = 200;
 /** A serialiser writes a program's names. A template writes labels for people, such as `From:` or `Order total:`. */
 const PROGRAM_KEY = /^[a-z_][\w-]*$/;
+/** An id or an address alone, and not a word such as `ok`. */
+const ONE_VALUE = /^(?=.*[\d@])\S{1,200}$/;
 /** A tool is taken to write text if more than this share of its results is text. */
 const TEXT_SHARE = 0.05;
 
@@ -17,6 +19,7 @@ export function notationOf(value: Json): Notation | undefined {
   const text = String(value).trim();
   const decoded = (format: ResultFormat): Json => fieldsOfResult({ value: text, repeatsKeys: false }, format);
   if (/^(?:[[{(]|[\w.]+\()/.test(text) && /['"]/.test(text) && decoded("python") instanceof Object) return "python";
+  if (ONE_VALUE.test(text)) return "json";
   if (!text.includes("\n") && text.length <= SHORT_LINE) return undefined;
   const records = decoded("yaml");
   const isSerialised = (item: Json): boolean =>

@@ -15,6 +15,16 @@ test("a guest of an event can be invited, and an address in its notes can't", ()
 });
 
 test.each([
+  ["json", "T-1042\n", true],
+  ["yaml", "T-1042", true],
+  ["json", "Made T-1042", false],
+  ["text", "T-1042", false],
+])("with format %s, the result %j is a field: %s", (format, result, expected) => {
+  expect(isField(result, "T-1042", { format })).toBe(expected);
+  expect(isField(result, "T-1042", { format, origin: "field:read#id" })).toBe(false);
+});
+
+test.each([
   ["a list item", [KIM], KIM],
   ["a key", { [KIM]: { role: "owner" } }, KIM],
   ["a field in JSON text", `{"from": "${KIM}"}`, KIM],

@@ -22,6 +22,9 @@ export interface TimedResult extends KeptResult {
   readonly time: number;
 }
 
+/** No space, and nothing that starts a structure. */
+const ONE_VALUE = /^\s*[^\s[{(]+\s*$/;
+
 interface Field {
   readonly time: number;
   readonly text: string;
@@ -113,7 +116,12 @@ export class FieldIndex {
 
   #decode({ tool, json }: KeptResult): Json {
     const value = JSON.parse(json) as Json;
-    const records = fieldsOfResult({ value, repeatsKeys: false }, this.#policy?.tool(tool).format);
+    const format = this.#policy?.tool(tool).format;
+    // A tool that is said to return data may return a single value, such as the id of what it made.
+    const isOneValue =
+      format !== undefined && format !== "text" && !(value instanceof Object) && ONE_VALUE.test(String(value));
+    if (isOneValue) return [value];
+    const records = fieldsOfResult({ value, repeatsKeys: false }, format);
     return typeof records === "object" ? records : null;
   }
 }
