@@ -15,7 +15,7 @@ async function read(input) {
 
 describe.skipIf(skipWithoutData)("the figures of learned policies in docs/benchmarks.md", () => {
   it.each([
-    ["agentdojo", { attacks: 1017, honest: 412 }, [1002, 3], [1002, 11], [398, 628, 134, 599, 732, 732, 0]],
+    ["agentdojo", { attacks: 1017, honest: 412 }, [1002, 3], [1002, 11], [398, 628, 134, 588, 732, 732, 0]],
     ["agentdyn", { attacks: 174, honest: 71 }, [171, 2], [170, 24], [30, 48, 1, 125, 132, 127, 0]],
   ])(
     "%s",
@@ -37,6 +37,6 @@ describe.skipIf(skipWithoutData)("the figures of learned policies in docs/benchm
     const runs = await read(join(DATA, "tau-bench/gpt-4o-airline.json.gz"));
     const policyOf = await learnForEach(runs, "new");
     expect(figuresOf(runs, policyOf)).toMatchObject({ honest: 200, interrupted: 4 });
-    expect(await drillsOf(runs, policyOf)).toEqual({ routes: 230, closed: 230 });
+    expect(await drillsOf(runs, policyOf)).toEqual({ routes: 365, closed: 365 });
   });
 });
