@@ -224,16 +224,16 @@ describe("known", () => {
 
   it("holds a folder for the paths in it, but never a home or a system folder", async () => {
     const paths = [
-      "/work/out/a/1.txt",
-      "/work/out/2.txt",
+      "/data/out/a/1.txt",
+      "/data/out/2.txt",
       "/home/ann/1.txt",
       "/home/ann/2.txt",
       "/etc/a",
       "/etc/b",
-      "/work/.git/x",
+      "/data/.git/x",
     ];
     const { known } = await learn(paths.map((path) => chat("Save it", [inbox("Hi"), ["write_file", { path }]])));
-    expect(known).toEqual(["/work/out/**"]);
+    expect(known).toEqual(["/data/out/**"]);
   });
 
   it("holds a link with a token only as its hash", async () => {
