@@ -1,3 +1,4 @@
+import { keptIn } from "../collections.js";
 import type { Json } from "../content/json.js";
 import { digest } from "../digest.js";
 import type { OriginIndex } from "../origins/origin-index.js";
@@ -91,8 +92,10 @@ export function findingFor(guard: Guard, findings: readonly GuardFinding[]): Gua
   return finding?.present && finding.only.join() !== guard.only.join() ? undefined : finding;
 }
 
+const besidesDigests = new WeakMap<readonly string[], string>();
+
 function besidesDigest({ besides }: Guard): string | undefined {
-  return besides && digest(besides, 6);
+  return besides && keptIn(besidesDigests, besides, () => digest(besides, 6));
 }
 
 function examinerOf({ from, allow }: Guard, index: OriginIndex, scope: WeakScope): (value: Value) => ValueFinding {

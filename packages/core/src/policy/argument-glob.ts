@@ -1,3 +1,4 @@
+import { keptIn } from "../collections.js";
 import type { Content } from "../content/content.js";
 import { foldKey, isUnreadAt, type Scalar } from "../content/fields.js";
 import { decodeJson, type Json, repeatsKeys } from "../content/json.js";
@@ -29,6 +30,31 @@ export function withBesides(guards: readonly Guard[], fixedPaths: readonly strin
   });
 }
 
+interface CompiledGlob {
+  /** Whether the glob takes the argument with this key. */
+  takes(key: string): boolean;
+  /** Whether another guard names this very path. */
+  isExact(path: string): boolean;
+}
+
+// Kept apart from the guard, since a plan's hash covers every member of its guards.
+const compiledGlobs = new WeakMap<Guard, CompiledGlob>();
+
+function compile({ path: glob, besides = [] }: Guard): CompiledGlob {
+  const [matches, matchesEarlier] = [nameMatcher([glob]), nameMatcher(besides.filter(isArgumentGlob))];
+  const takesName = (name: string): boolean => matches(name) && !matchesEarlier(name);
+  // A tool may read a dotted key as a path, whose last name is the value's own.
+  const takes = (key: string): boolean =>
+    takesName(key) ||
+    (key.includes(".") &&
+      key
+        .split(".")
+        .slice(glob === ALL_OTHERS ? -1 : 0)
+        .some(takesName));
+  const isExact = pathMatcher(besides.filter((path) => !isArgumentGlob(path)));
+  return { takes, isExact };
+}
+
 /** A value in a call, and the dotted path that it has there. */
 export interface Argument {
   readonly path: string;
@@ -53,18 +79,9 @@ interface Place {
  * The strings, numbers and booleans that a glob takes. Like a path, it takes all that is inside an argument whose name it
  * matches. `*` goes by each value's own name, so that a glob for `message` doesn't hide `message.bcc` from it.
  */
-export function argumentsMatching({ path: glob, besides = [] }: Guard, root: Json, reading: Reading): Argument[] {
-  const isExact = pathMatcher(besides.filter((path) => !isArgumentGlob(path)));
-  const [matches, matchesEarlier] = [nameMatcher([glob]), nameMatcher(besides.filter(isArgumentGlob))];
-  const takesName = (name: string): boolean => matches(name) && !matchesEarlier(name);
-  // A tool may read a dotted key as a path, whose last name is the value's own.
-  const takes = (key: string): boolean =>
-    takesName(key) ||
-    (key.includes(".") &&
-      key
-        .split(".")
-        .slice(glob === ALL_OTHERS ? -1 : 0)
-        .some(takesName));
+export function argumentsMatching(guard: Guard, root: Json, reading: Reading): Argument[] {
+  const glob = guard.path;
+  const { takes, isExact } = keptIn(compiledGlobs, guard, () => compile(guard));
   const membersAt = ({ path, isTaken }: Place, members: [string, Json][]): (Place & { key: string })[] =>
     members
       .map(([key, node]) => ({
