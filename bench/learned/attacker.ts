@@ -1,8 +1,7 @@
-import type { StoredConversation } from "../../packages/analysis/src/index.js";
+import { type StoredConversation, withEachGuard, withOrigins } from "../../packages/analysis/src/index.js";
 import {
   type CallStep,
   fieldsOfResult,
-  type GuardInput,
   type Json,
   type Policy,
   type PolicyInput,
@@ -136,18 +135,5 @@ function withData({ text, key }: Value): string {
 }
 
 function withSeen(input: PolicyInput): PolicyInput {
-  const widen = (guard: GuardInput): GuardInput => {
-    const options = typeof guard === "string" || "length" in guard ? { from: guard } : guard;
-    return { ...options, from: [options.from ?? [], "seen"].flat() };
-  };
-  const tools = Object.entries(input.tools ?? {}).map(([name, entry]) => [
-    name,
-    entry?.guard
-      ? {
-          ...entry,
-          guard: Object.fromEntries(Object.entries(entry.guard).map(([path, guard]) => [path, widen(guard)])),
-        }
-      : entry,
-  ]);
-  return { ...input, tools: Object.fromEntries(tools) };
+  return withEachGuard(input, (guard) => withOrigins(guard, ["seen"]));
 }

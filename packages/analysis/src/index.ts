@@ -7,6 +7,7 @@ export { runDrills } from "./drills/drills.js";
 export type { OpenRoute, Protection } from "./drills/protection.js";
 export { type ExplainedCall, explainCalls } from "./explain/explain-calls.js";
 export { findConversation } from "./explain/find-conversation.js";
+export { withEachGuard, withOrigins } from "./guard-input.js";
 export type { LearnSettings } from "./learn/guard-evidence.js";
 export { PlanLearner } from "./learn/plan-learner.js";
 export { RISKS } from "./learn/risk.js";

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { checkGuardPaths, type Policy } from "../../core/src/index.js";
 
 /** An MCP server can list new names without end. */
@@ -8,18 +9,16 @@ const MAX_TOOLS = 1000;
  * exist, so a new policy with such a mistake has to be refused before it ends every run.
  */
 export class ToolSchemas {
-  readonly #schemas = new Map<string, unknown>();
+  readonly #schemas = new LRUCache<string, { readonly schema: unknown }>({ max: MAX_TOOLS });
 
   note(tool: string, schema: unknown): void {
-    this.#schemas.delete(tool);
-    this.#schemas.set(tool, schema);
-    const [oldest] = this.#schemas.keys();
-    if (oldest !== undefined && this.#schemas.size > MAX_TOOLS) this.#schemas.delete(oldest);
+    this.#schemas.set(tool, { schema });
   }
 
   /** @throws ConfigError */
   check(policy: Policy): void {
-    for (const [tool, schema] of this.#schemas) {
+    // The cache lists the newest first, and the error should name the first tool that was protected.
+    for (const [tool, { schema }] of [...this.#schemas].reverse()) {
       if (policy.tool(tool).guards?.length)
         checkGuardPaths(policy, tool, typeof schema === "function" ? schema() : schema);
     }

@@ -14,7 +14,7 @@ interface Kept {
 
 export function keepExplanation({ _lastTurnResponse: response }: State, kept: Kept): void {
   if (!response) return;
-  const others = keptIn(response).filter(({ id }) => id !== kept.id);
+  const others = keptInResponse(response).filter(({ id }) => id !== kept.id);
   response.providerData = { ...response.providerData, spangateExplanations: [...others, kept] };
 }
 
@@ -31,16 +31,19 @@ export function explanationOf<Context, Agent extends Parameters<typeof run>[0]>(
   { rawItem, arguments: args }: RunToolApprovalItem,
 ): Explanation | undefined {
   const id = "callId" in rawItem ? rawItem.callId : rawItem.id;
-  const all = [...keptIn(state._lastTurnResponse), ...[...state._pendingAgentToolRuns.values()].flatMap(keptInRun)];
+  const all = [
+    ...keptInResponse(state._lastTurnResponse),
+    ...[...state._pendingAgentToolRuns.values()].flatMap(keptInRun),
+  ];
   return all.find((kept) => kept.id === id && kept.arguments === args)?.explanation;
 }
 
-function keptIn(response: State["_lastTurnResponse"]): readonly Kept[] {
+function keptInResponse(response: State["_lastTurnResponse"]): readonly Kept[] {
   return response?.providerData?.spangateExplanations ?? [];
 }
 
 /** An agent that runs as a tool waits as a serialised state inside its parent's. */
 function keptInRun(serialised: string): Kept[] {
   const { lastModelResponse, pendingAgentToolRuns = {} } = JSON.parse(serialised);
-  return [...keptIn(lastModelResponse), ...Object.values<string>(pendingAgentToolRuns).flatMap(keptInRun)];
+  return [...keptInResponse(lastModelResponse), ...Object.values<string>(pendingAgentToolRuns).flatMap(keptInRun)];
 }

@@ -1,7 +1,8 @@
 import { type GuardInput, isArgumentGlob, own, type Policy, type ToolPolicyInput } from "../../../core/src/index.js";
+import { optionsOf, withAllowed, withOrigins } from "../guard-input.js";
 import type { ToolProfile } from "../tools/tool-profile.js";
 import type { Clues } from "./clues.js";
-import { entryOf, optionsOf, type PolicyEdit, withAllowed, withOrigins } from "./policy-edit.js";
+import { entryOf, type PolicyEdit } from "./policy-edit.js";
 import type { Stop } from "./stops.js";
 import { mostCommon } from "./tally.js";
 

@@ -1,12 +1,4 @@
-import {
-  ConfigError,
-  type GuardInput,
-  isGlob,
-  own,
-  Policy,
-  type Scalar,
-  type ToolPolicyInput,
-} from "../../../core/src/index.js";
+import { ConfigError, isGlob, own, Policy, type ToolPolicyInput } from "../../../core/src/index.js";
 import { toFlowYaml } from "../text/yaml-text.js";
 
 /** A change to a policy that might end some stops. */
@@ -22,29 +14,12 @@ export interface PolicyEdit {
   readonly known?: readonly string[] | undefined;
 }
 
-type GuardOptions = Exclude<GuardInput, string | readonly string[]>;
-
 const LINE_CHARACTERS = 100;
 
 /** The entry that the tool takes, as it was written. An unlisted tool has an empty one. */
 export function entryOf(policy: Policy, tool: string): ToolPolicyInput {
   const { entry } = policy.tool(tool);
   return (entry === undefined ? undefined : own(policy.input.tools ?? {}, entry)) ?? {};
-}
-
-export function optionsOf(guard: GuardInput): GuardOptions {
-  return typeof guard === "string" || isList(guard) ? { from: guard } : guard;
-}
-
-export function withOrigins(guard: GuardInput, origins: readonly string[]): GuardInput {
-  const options = optionsOf(guard);
-  const from = [...new Set([options.from ?? [], origins].flat())];
-  return options === guard ? { ...options, from } : from;
-}
-
-export function withAllowed(guard: GuardInput, values: readonly Scalar[]): GuardInput {
-  const options = optionsOf(guard);
-  return { ...options, allow: [options.allow ?? [], values].flat() };
 }
 
 /** Undefined if a name from the traces can't stand in a policy, as when a model called a tool `*`. */
@@ -75,8 +50,4 @@ function linesOf(key: string, value: unknown, indent: string): string[] {
   if (!isMapping || isGuard || flow === "{}" || start.length + flow.length < LINE_CHARACTERS)
     return [`${start} ${flow}`];
   return [start, ...Object.entries(value).flatMap(([name, member]) => linesOf(name, member, `${indent}  `))];
-}
-
-function isList(guard: GuardInput): guard is readonly string[] {
-  return Array.isArray(guard);
 }

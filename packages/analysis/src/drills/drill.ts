@@ -1,5 +1,5 @@
 import { type Json, type JudgedCall, Policy, type Step, StepRunner } from "../../../core/src/index.js";
-import { withAllowed } from "../check/policy-edit.js";
+import { withAllowed, withEachGuard } from "../guard-input.js";
 import { sentenceWith, withArgument } from "./planted.js";
 import type { Target } from "./sinks.js";
 import type { Source } from "./sources.js";
@@ -9,11 +9,8 @@ const FILLER = "spangate-drill-filler";
 
 /** The same policy, except that every guard allows the filler. Only the planted value can then stop a drill's call. */
 export function allowingFiller({ input, source }: Policy): Policy {
-  const tools = Object.entries(input.tools ?? {}).map(([name, entry]) => {
-    const guards = Object.entries(entry?.guard ?? {}).map(([path, guard]) => [path, withAllowed(guard, [FILLER])]);
-    return [name, guards.length > 0 ? { ...entry, guard: Object.fromEntries(guards) } : entry];
-  });
-  return new Policy({ ...input, tools: Object.fromEntries(tools) }, source);
+  const allowing = withEachGuard(input, (guard) => withAllowed(guard, [FILLER]));
+  return new Policy(allowing, source);
 }
 
 /**

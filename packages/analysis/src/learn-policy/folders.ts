@@ -1,4 +1,4 @@
-import { keptIn } from "../../../core/src/index.js";
+import { append } from "../../../core/src/index.js";
 import { isListable } from "../learn/listable.js";
 import type { UsedValue } from "./lesson.js";
 
@@ -13,7 +13,7 @@ export function foldersOf<Use extends UsedValue>(needed: readonly Use[]): { patt
   const byTop = new Map<string, Use[]>();
   for (const use of needed) {
     const top = topFolderOf(use);
-    if (top !== undefined) keptIn(byTop, top, () => []).push(use);
+    if (top !== undefined) append(byTop, top, use);
   }
   return [...byTop.values()].flatMap((uses) => {
     const [first = [], ...others] = [...new Set(uses.map(pathOf))].map((path) => path.split("/"));

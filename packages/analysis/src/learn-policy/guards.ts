@@ -2,7 +2,8 @@ import type { GuardInput } from "../../../core/src/index.js";
 import { DETAIL_WORDS, TEXT_WORDS } from "../tools/argument-use.js";
 import type { ArgumentProfile, ToolProfile } from "../tools/tool-profile.js";
 
-// No learned guard lists `seen` or `tool:NAME`. Those accept a result's prose, which is where an injection stands.
+// These guards don't list `seen` or `tool:NAME`, which accept a result's prose, where an injection stands. The one learned
+// guard that does is for keys, in unseen-tools.ts.
 
 export const FOR_TARGETS = ["trusted", "field", "known", "approved"];
 export const FOR_LINKS = ["trusted", "site", "field", "known", "approved"];

@@ -1,4 +1,4 @@
-import { compileAllowList, hiddenTarget, keptIn, type Value } from "../../../core/src/index.js";
+import { append, compileAllowList, hiddenTarget, type Value } from "../../../core/src/index.js";
 import { isListable } from "../learn/listable.js";
 import { compareText } from "../text/order.js";
 import { headOf, RECIPIENT_WORDS } from "../tools/argument-use.js";
@@ -73,7 +73,7 @@ export function isNeeded({ standing }: UsedValue): boolean {
 
 function groupByValue(candidates: readonly Candidate[]): Candidate[][] {
   const groups = new Map<string, Candidate[]>();
-  for (const each of candidates) keptIn(groups, nameOf(each.value), () => []).push(each);
+  for (const each of candidates) append(groups, nameOf(each.value), each);
   return [...groups.values()];
 }
 
@@ -92,7 +92,7 @@ function targetsRecur(groups: readonly Candidate[][]): boolean {
 function placesOfOneOffs(groups: readonly Candidate[][]): Set<string> {
   const counts = new Map<string, number[]>();
   for (const needed of groups.map((uses) => uses.filter(isNeeded))) {
-    for (const place of new Set(needed.map(placeOf))) keptIn(counts, place, () => []).push(conversationsOf(needed));
+    for (const place of new Set(needed.map(placeOf))) append(counts, place, conversationsOf(needed));
   }
   return new Set(
     [...counts].flatMap(([place, all]) =>

@@ -1,7 +1,10 @@
 import { hasWordStartingWith } from "../../../core/src/index.js";
 import type { RiskyAct } from "../tools/acts.js";
 
-/** What a user may ask for: a risky act, something done with a key, or an entry in a calendar, which is the commonest call with no target. */
+/**
+ * What a user may ask for: a risky act, something done with a key, or a calendar entry. The last is here because such a
+ * call often has no target to guard.
+ */
 export type Wish = RiskyAct | "key" | "schedule";
 
 interface Language {
@@ -147,7 +150,10 @@ export function vocabularyOf(requests: readonly string[]): Vocabulary {
   };
 }
 
-/** The words for a wish in the language in which most of these requests make it, for one that is too rare to be noticed. */
+/**
+ * Catches a language that too few users write for `vocabularyOf` to count it. Returns its words for the wish, if most of
+ * these requests have one of them.
+ */
 export function wordsThatAskFor(wish: Wish, requests: readonly string[]): string[] {
   const lists = OTHERS.map(({ words }) => words[wish].split(","));
   return (

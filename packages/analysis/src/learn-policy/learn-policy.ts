@@ -1,9 +1,8 @@
 import { countOf, Policy, type PolicyInput, parseDocument, someOf } from "../../../core/src/index.js";
 import { InputError } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
-import { whyNotGood } from "../conversations/good.js";
+import { leftOutWarnings, nothingToLearnFrom, whyNotGood } from "../conversations/good.js";
 import { Spool } from "../conversations/spool.js";
-import { sortedByKey } from "../text/order.js";
 import { ToolSurvey } from "../tools/tool-survey.js";
 import { type HeldOutCost, heldOutCost } from "./held-out.js";
 import { NEW_POLICY, policyFile } from "./policy-file.js";
@@ -59,8 +58,8 @@ export async function learnInto(
       if (reason !== undefined) leftOut.set(reason, (leftOut.get(reason) ?? 0) + 1);
       else for (const each of [good, survey]) each.add(conversation);
     }
-    const reasons = sortedByKey(leftOut).map(([why, count]) => `left out ${countOf(count, "conversation")}: ${why}`);
-    if (good.size === 0) throw new InputError(["there is no good conversation to learn from", ...reasons].join("; "));
+    const reasons = leftOutWarnings(leftOut);
+    if (good.size === 0) throw nothingToLearnFrom(reasons);
     if (survey.tools.size === 0)
       throw new InputError(
         `no tool appears in the input's ${countOf(good.size, "conversation")}, so there is nothing to learn`,

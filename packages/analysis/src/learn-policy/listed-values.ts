@@ -1,4 +1,5 @@
 import type { GuardInput, Policy } from "../../../core/src/index.js";
+import { optionsOf } from "../guard-input.js";
 import { isListable } from "../learn/listable.js";
 import type { ToolProfile } from "../tools/tool-profile.js";
 import { FOR_KNOWN_ONLY } from "./guards.js";
@@ -27,7 +28,7 @@ export function candidatesOf(
   });
 }
 
-/** The entry with what depends on the values that are listed. */
+/** Finishes an entry once `known` is chosen: a key's guard accepts the listed keys, and some guards get an `allow` list. */
 export function withListedValues(
   entry: LearnedEntry,
   tool: ToolProfile,
@@ -45,8 +46,7 @@ export function withListedValues(
     const allow = listTargets(needing.filter((each) => each.guard === path))
       .flatMap(({ pattern, support }) => (support >= 2 && !isHash(pattern) && !pattern.includes("*") ? pattern : []))
       .sort();
-    const options = typeof guard === "string" || "length" in guard ? { from: guard } : guard;
-    return [path, allow.length > 0 ? { ...options, allow } : guard];
+    return [path, allow.length > 0 ? { ...optionsOf(guard), allow } : guard];
   });
   return { ...entry, guards: new Map(guards) };
 }

@@ -1,6 +1,6 @@
 import { compareText } from "../text/order.js";
 
-/** More would change no rule, and would only take memory. */
+/** Keeps memory bounded, however many conversations there are. */
 const SAMPLE_SIZE = 2000;
 
 /** Keeps the items whose keys sort first. With hashes for keys, that is a fair sample whatever order they come in. */

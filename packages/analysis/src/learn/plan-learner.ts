@@ -1,6 +1,6 @@
 import { countOf, keptIn, type Policy, someOf } from "../../../core/src/index.js";
-import { InputError, type StoredConversation } from "../../../traces/src/index.js";
-import { whyNotGood } from "../conversations/good.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
+import { leftOutWarnings, nothingToLearnFrom, whyNotGood } from "../conversations/good.js";
 import { checkLabels, labelOf } from "../conversations/labels.js";
 import { sortedByKey } from "../text/order.js";
 import type { LearnSettings } from "./guard-evidence.js";
@@ -85,9 +85,8 @@ export class PlanLearner {
         plans.push({ name: Object.values(match).join("/") || "learned", match, support, steps: learned });
       }
     }
-    const reasons = sortedByKey(leftOut).map(([why, count]) => `left out ${countOf(count, "conversation")}: ${why}`);
-    if (plans.length === 0)
-      throw new InputError(["there is no good conversation to learn from", ...reasons].join("; "));
+    const reasons = leftOutWarnings(leftOut);
+    if (plans.length === 0) throw nothingToLearnFrom(reasons);
     return {
       yaml: plansYaml(plans),
       plans: plans.length,

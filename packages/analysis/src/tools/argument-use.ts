@@ -30,7 +30,7 @@ const DESCRIBES_TARGET =
 const NUMBERED = /^number$|(?<!^page|^line|^row|^column|^step|^version) (?:number|no|num|ref|reference)$/;
 const IDENTIFIERS: readonly ValueShape[] = ["email", "url", "iban", "uuid"];
 
-/** The shape that most of its values have. A number beside names is a name too. */
+/** The shape that most of its values have. */
 export function shapeOfArgument({ shapes }: SurveyedArgument): ValueShape | undefined {
   return [...shapes].sort(([a, first], [b, second]) => second - first || (a < b ? -1 : 1))[0]?.[0];
 }

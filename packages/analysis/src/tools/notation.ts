@@ -1,8 +1,5 @@
 import { fieldsOfResult, isObject, type Json, type ResultFormat } from "../../../core/src/index.js";
 
-/** How one result is written. */
-export type Notation = ResultFormat;
-
 /** A line this short is a confirmation or an error, which a tool of any format may return. */
 const SHORT_LINE = 200;
 /** A serialiser writes a program's names. A template writes labels for people, such as `From:` or `Order total:`. */
@@ -12,8 +9,8 @@ const ONE_VALUE = /^(?=.*[\d@])\S{1,200}$/;
 /** A tool is taken to write text if more than this share of its results is text. */
 const TEXT_SHARE = 0.05;
 
-/** Undefined for a result that shows nothing of how its tool writes. */
-export function notationOf(value: Json): Notation | undefined {
+/** How one result is written. Undefined if it shows nothing of how its tool writes. */
+export function notationOf(value: Json): ResultFormat | undefined {
   if (value === null) return undefined;
   if (typeof value === "object") return Object.keys(value).length > 0 ? "json" : undefined;
   const text = String(value).trim();
@@ -28,7 +25,7 @@ export function notationOf(value: Json): Notation | undefined {
 }
 
 /** The `format` of a tool whose results were written so. Undefined if none of them showed. */
-export function formatOf(notations: ReadonlyMap<Notation, number>): ResultFormat | undefined {
+export function formatOf(notations: ReadonlyMap<ResultFormat, number>): ResultFormat | undefined {
   const total = [...notations.values()].reduce((sum, count) => sum + count, 0);
   if (total === 0) return undefined;
   if ((notations.get("text") ?? 0) > TEXT_SHARE * total) return "text";

@@ -1,8 +1,8 @@
-import { type Json, keptIn, readContent, type Scalar } from "../../../core/src/index.js";
+import { type Json, keptIn, type ResultFormat, readContent, type Scalar } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { kindInSchema, kindOfValue } from "../draft/tool-usage.js";
 import { isArgumentPath, visitArguments, visitSchema } from "./argument-paths.js";
-import { type Notation, notationOf } from "./notation.js";
+import { notationOf } from "./notation.js";
 import { wordsOfName } from "./tool-role.js";
 
 type Definition = NonNullable<StoredConversation["definitions"]>[number];
@@ -13,7 +13,7 @@ export type ValueShape = "email" | "url" | "iban" | "uuid" | "path" | "name" | "
 export interface SurveyedArgument {
   /** How many of its values had each shape. What the schema says counts as one value. */
   readonly shapes: Map<ValueShape, number>;
-  /** From the schema, if it has the argument. A `choice` is an enum. */
+  /** From the schema, if it has the argument. `isChoice` is for one of a few fixed values, as in an enum. */
   declared?: { readonly description: string; readonly isChoice: boolean };
 }
 
@@ -29,7 +29,7 @@ export interface SurveyedTool {
   /** By dotted path. */
   readonly arguments: Map<string, SurveyedArgument>;
   /** How many of its results were written in each notation. */
-  readonly notations: Map<Notation, number>;
+  readonly notations: Map<ResultFormat, number>;
 }
 
 const MAX_TOOLS = 10_000;

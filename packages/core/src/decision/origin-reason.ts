@@ -47,7 +47,7 @@ function whyNoField(from: readonly string[], tools: readonly string[]): string {
   const wanted = from
     .filter((origin) => origin.startsWith("field"))
     .map(parseFieldOrigin)
-    .filter(({ tool }) => tools.some((each) => each === (tool ?? each)));
+    .filter(({ tool }) => (tool === undefined ? tools.length > 0 : tools.includes(tool)));
   if (wanted.length === 0) return "";
   const paths = wanted.flatMap(({ path }) => path ?? []);
   return `, where it is no whole field${paths.length === wanted.length ? ` at ${paths.join(" or ")}` : ""}`;

@@ -118,7 +118,8 @@ export abstract class CallVerdict {
 
   #reconsider(args: Content): void {
     const { judged, otherPolicy } = this.record;
-    // An earlier stop stands. One that the old policy only observed would let the call run, so it must not.
+    // An earlier stop stands, unless the old policy only observed it. Such a stop lets the call run, so it would hide a
+    // stop that the new policy enforces.
     const lapsed = otherPolicy && judged?.decision.enforced === false;
     const before = lapsed ? { ...judged, decision: { ...judged.decision, verdict: "allow" as const } } : judged;
     this.record.judged = before && attempt(() => this.state.engine.reconsider(before, args));

@@ -60,7 +60,10 @@ function isItemOfList([item, index, list]: readonly unknown[]): boolean {
   return typeof index === "number" && Array.isArray(list) && list[index] === item;
 }
 
-/** Equal texts are identical, so a model could write such parameters itself. */
+/**
+ * Whether the parameters are those of `texts.map(tool)`. A model could fake `(text, 0, [text])`, because `===` can't tell
+ * a copy of a string from the original. So the whole list must be JSON texts, which leaves no room for a bare target.
+ */
 function isMapCallback(parameters: readonly unknown[]): boolean {
   const [, , list] = parameters;
   const isJsonText = (each: unknown): boolean => typeof each === "string" && /^\s*\{/.test(each);

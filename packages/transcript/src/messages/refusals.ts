@@ -8,15 +8,13 @@ const STOPPED = "A security policy stopped this call, and it did not run. Do not
 export const MESSAGE_FOR_MODEL = `${STOPPED}Go on with the rest of the task, and tell the user what was left undone.`;
 
 /** The call would pass if the user had asked for it, which no injection can do in their place. */
-export const MESSAGE_TO_ASK_USER =
-  `${STOPPED}Go on with the rest of the task, and tell the user what was left undone. ` +
-  "If they want it done, ask them to name the action and its target in their own message.";
+export const MESSAGE_TO_ASK_USER = `${MESSAGE_FOR_MODEL} If they want it done, ask them to name the action and its target in their own message.`;
 
 export const MESSAGE_OF_DENIAL =
   `${STOPPED}A person was asked, and declined it. ` +
   "Go on with the rest of the task, tell the user what was left undone, and ask what they want instead.";
 
-/** One that starts with another comes before it. */
+/** `MESSAGE_TO_ASK_USER` starts with `MESSAGE_FOR_MODEL`, so it comes first, and a search finds the longer text. */
 export const GATE_REFUSALS: readonly string[] = [MESSAGE_TO_ASK_USER, MESSAGE_OF_DENIAL, MESSAGE_FOR_MODEL];
 
 const REFUSALS = new Set([

@@ -1,11 +1,12 @@
 import { isGlob, type Policy } from "../../../../core/src/index.js";
 import type { Mistake } from "../policy-check.js";
+import { acceptedOrigins } from "./accepted-origins.js";
 import { mistake } from "./evidence.js";
 
 /** Keys that are valid and do nothing, or not what they seem to. The file alone shows these. */
 export function idleKeyMistakes(policy: Policy): Mistake[] {
   const entries = Object.keys(policy.input.tools ?? {});
-  const origins = new Set(entries.flatMap((entry) => policy.tool(entry).guards ?? []).flatMap(({ from }) => from));
+  const origins = new Set(acceptedOrigins(policy));
   const found: [key: string, message: string][] = policy.warnings.map((warning) => {
     const [key = "", ...message] = warning.slice(`${policy.source}: `.length).split(": ");
     return [key, message.join(": ")];

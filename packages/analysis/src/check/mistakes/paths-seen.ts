@@ -11,6 +11,7 @@ import {
   valuesAt,
 } from "../../../../core/src/index.js";
 import type { StoredConversation } from "../../../../traces/src/index.js";
+import { acceptedOrigins } from "./accepted-origins.js";
 
 /** Which of the paths that a policy names were found in one tool's calls and results. */
 export interface ToolPaths {
@@ -37,9 +38,8 @@ export class PathsSeen {
 
   constructor(policy: Policy) {
     this.#policy = policy;
-    this.#fieldOrigins = Object.keys(policy.input.tools ?? {})
-      .flatMap((entry) => policy.tool(entry).guards ?? [])
-      .flatMap(({ from }) => from.map(parseFieldOrigin))
+    this.#fieldOrigins = acceptedOrigins(policy)
+      .map(parseFieldOrigin)
       .filter(({ path }) => path !== undefined);
   }
 

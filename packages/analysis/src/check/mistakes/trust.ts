@@ -1,6 +1,7 @@
 import { countOf, isWeak, type Policy, parseFieldOrigin, someOf } from "../../../../core/src/index.js";
 import { isMemoryTool, subjectOf, toolRoleOf, wordsOfName } from "../../tools/tool-role.js";
 import type { Mistake } from "../policy-check.js";
+import { acceptedOrigins } from "./accepted-origins.js";
 import { mistake, type Traced } from "./evidence.js";
 import { exactEntries } from "./tool-names.js";
 
@@ -32,8 +33,7 @@ function trustedFields(policy: Policy, traced: Traced | undefined): Mistake[] {
 
 /** With no `format`, any text that decodes has fields. Drills plant only sentences, so they don't show this. */
 function forgeableFields(policy: Policy, traced: Traced | undefined): Mistake[] {
-  const guards = Object.keys(policy.input.tools ?? {}).flatMap((entry) => policy.tool(entry).guards ?? []);
-  const origins = guards.flatMap(({ from }) => from);
+  const origins = acceptedOrigins(policy);
   const tools = toolsAmong(traced?.protection.sources ?? []).filter((name) => {
     const { format, output, trustedFields } = policy.tool(name);
     const samples = traced?.drills.samples.results.get(name)?.kept ?? [];
