@@ -10,9 +10,9 @@ shell:
       date shopt setopt unsetopt unalias getopts umask ulimit times type which whereis whatis apropos help clear reset
       tput stty tty sync uname arch nproc hostname hostid whoami id groups who w users last logname uptime locale
       getconf sw_vers lsb_release system_profiler vm_stat vmstat iostat free df du dust duf ncdu stat file lsof fuser
-      lsblk lscpu lspci lsusb nvidia-smi top htop btop pgrep pidof pstree kill pkill killall netstat ss ifconfig
-      mkdir rmdir mkfifo basename dirname readlink realpath pathchk uuidgen factor numfmt getfacl lsattr mdls mdfind
-      locate dircolors tldr cloc tokei scc say ldd otool dmesg journalctl
+      lsblk lscpu lspci lsusb nvidia-smi top htop btop pgrep pidof pstree kill pkill killall netstat ss ifconfig mkdir
+      rmdir mkfifo basename dirname readlink realpath pathchk uuidgen factor numfmt getfacl lsattr mdls mdfind locate
+      dircolors tldr cloc tokei scc say ldd otool dmesg journalctl
     : { operands: text }
     ":": { operands: text }
     echo printf print: { operands: text, does: echoes }
@@ -34,110 +34,89 @@ shell:
       pbcopy xclip xsel wl-copy ts pv
     : {}
     wc cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum: { does: counts }
-    sort gsort shuf:
-      does: filters
-      flags: { -o --output: write, -k --key -t --field-separator -S -T: text, --compress-program: shell }
+    sort gsort shuf: { does: filters,
+      flags: { -o --output: write, -k --key -t --field-separator -S -T: text, --compress-program: shell } }
     uniq: { does: filters, operands: [read, write], flags: { -f --skip-fields -s --skip-chars -w --check-chars: text } }
     tr: { operands: text, cases: [{ with: ["*n-za-m*"], does: decodes }] }
     envsubst: { operands: text, does: reveals }
     grep egrep fgrep ggrep zgrep ugrep:
       does: filters
       operands: [text, read]
-      flags:
-        -e --regexp: { value: text, operands: read }
-        -f --file: { value: read, operands: read }
-        -l --files-with-matches -L --files-without-match: counts lists
-        -c --count -q --quiet: counts
-        -A --after-context -B --before-context -C --context -m --max-count -d --directories -D --devices: text
-        --include --exclude --exclude-dir --exclude-from --label --binary-files: text
-        --binary: {}
+      flags: { -e --regexp: { value: text, operands: read }, -f --file: { value: read, operands: read },
+        -l --files-with-matches -L --files-without-match: counts lists, -c --count -q --quiet: counts,
+        -A --after-context -B --before-context -C --context -m --max-count -d --directories -D --devices: text,
+        --include --exclude --exclude-dir --exclude-from --label --binary-files: text, --binary: {} }
     rg ag ack:
       does: filters
       operands: [text, read]
-      flags:
-        -e --regexp: { value: text, operands: read }
-        -f --file: { value: read, operands: read }
-        --files: { operands: text, does: lists }
-        -l --files-with-matches --files-without-match: counts lists
-        -c --count -q --quiet: counts
-        --pre --hostname-bin --pager: shell
-        -A --after-context -B --before-context -C --context -m --max-count -d --max-depth -M --max-columns: text
-        -g --glob --iglob --pre-glob -t --type -T --type-not --type-add -r --replace -j --threads -E --encoding: text
-        --color --colors --sort --sortr --max-filesize --ignore-file --engine: text
-        --ignore: {}
+      flags: { -e --regexp: { value: text, operands: read }, -f --file: { value: read, operands: read },
+        --files: { operands: text, does: lists }, -l --files-with-matches --files-without-match: counts lists,
+        -c --count -q --quiet: counts, --pre --hostname-bin --pager: shell,
+        -A --after-context -B --before-context -C --context -m --max-count -d --max-depth -M --max-columns: text,
+        -g --glob --iglob --pre-glob -t --type -T --type-not --type-add -r --replace -j --threads -E --encoding: text,
+        --color --colors --sort --sortr --max-filesize --ignore-file --engine: text, --ignore: {} }
     jq gojq jaq:
       operands: [text, read]
       flags: { -f --from-file --slurpfile --rawfile: { operands: read }, --arg --argjson --indent -L: text }
-      cases: [{ with: [env, "env.*", "env[*", "env *", "env|*", "*(env*", "* env", "* env.*", "*$ENV*"], does: reveals }]
-    yq:
-      like: jq
-      flags: { -i --inplace --in-place: { operands: [text, edit] }, -o --output-format -p --input-format -I: text }
+      cases:
+        - { with: [env, "env.*", "env[*", "env *", "env|*", "*(env*", "* env", "* env.*", "*$ENV*"], does: reveals }
+    yq: { like: jq,
+      flags: { -i --inplace --in-place: { operands: [text, edit] }, -o --output-format -p --input-format -I: text } }
     find gfind:
       does: lists
       operands: text
-      flags:
-        -name -iname: match
-        -exec -execdir -ok -okdir: command
-        -delete: { operands: remove }
-        -fprint -fprint0 -fprintf -fls: write
-        -type -xtype -path -ipath -wholename -regex -iregex -regextype -lname -maxdepth -mindepth -size -perm: text
-        -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -user -group -uid -gid -links -inum -printf: text
+      flags: { -name -iname: match, -exec -execdir -ok -okdir: command, -delete: { operands: remove },
+        -fprint -fprint0 -fprintf -fls: write,
+        -type -xtype -path -ipath -wholename -regex -iregex -regextype -lname -maxdepth -mindepth -size -perm: text,
+        -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -user -group -uid -gid -links -inum -printf: text }
     fd fdfind:
       does: lists
       operands: [match, text]
-      flags:
-        -x --exec -X --exec-batch: command appends
-        -e --extension -t --type -d --max-depth --min-depth -E --exclude -S --size -j --threads -c --color: text
-        --changed-within --changed-before --max-results -o --owner: text
-        --base-directory: folder
+      flags: { -x --exec -X --exec-batch: command appends,
+        -e --extension -t --type -d --max-depth --min-depth -E --exclude -S --size -j --threads -c --color: text,
+        --changed-within --changed-before --max-results -o --owner --and --exact-depth --format --ignore-file: text,
+        -C --base-directory: folder, --ignore: {} }
 
     # Editing. A sed or awk program is text, unless it runs commands or names files of its own.
     sed gsed:
+      # The cases tell which operands are edited: with -i, and with the program in a flag.
       operands: [text, read]
       flags: { -e --expression -l --line-length: text, -f --file: script }
       cases:
         - { with: &inPlace ["-i*", "--i*", "-*i", "-ni*", "-Ei*", "-ri*"], operands: [text, edit] }
-        - { with: [""], operands: [text, text, edit] } # BSD: sed -i '' SCRIPT FILE
         - { with: ["-e *", "-f *"], operands: edit }
         - { with: ["-e *", "-f *"], unless: *inPlace, operands: read }
-        - with: [e, "e *", 1e, "1e *", "$e *", "*;e", "*;e *", "*{e *", "/*/e *", "s/*/*/e", "s/*/*/ge", "s/*/*/eg",
-            "s|*|*|e", "s#*#*#e", "w *", "1w *", "$w *", "*;w *", "/*/w *", "s/*/*/w *", "s/*/*/gw *"]
-          does: evades
+        - { with: [e, "e *", 1e, "1e *", "$e *", "*;e", "*;e *", "*{e *", "/*/e *", "s/*/*/e", "s/*/*/ge", "s/*/*/eg",
+            "s|*|*|e", "s#*#*#e", "w *", "1w *", "$w *", "*;w *", "/*/w *", "s/*/*/w *", "s/*/*/gw *"], does: evades }
         - { with: ["r *", "1r *", "$r *", "*;r *"], does: reveals }
     awk gawk mawk nawk:
       operands: [text, read]
-      flags:
-        -F --field-separator -v --assign: text
-        -e --source: { value: text, operands: read }
-        -f --file -E --exec: { value: script, operands: read }
-        -i --include: { value: text, operands: [text, edit] }
-        -l --load: script
+      flags: { -F --field-separator -v --assign: text, -e --source: { value: text, operands: read },
+        -f --file -E --exec: { value: script, operands: read }, -i --include: { value: text, operands: [text, edit] },
+        -l --load: script }
       cases:
         - { with: ["*system(*", "*system (*", "*|getline*", "*| getline*", "*|&*", "*/inet*/*p/*"], does: evades }
         - { with: ['*print*|"*', '*print*| "*'], unless: ['*"|"*', '*" | "*'], does: evades }
         - { with: ['*print*>"/*', '*print*> "/*', '*print*>".*', '*print*> ".*', "*print*>*ENVIRON[*"],
             unless: ['*"/dev/stderr"*'], does: evades }
         - { with: ["*ENVIRON[*", "*in ENVIRON*", "*getline*<*"], does: reveals }
-    sd:
-      operands: [text, text, edit]
-      flags: { -f --flags -n --max-replacements: text, -p --preview: { operands: [text, text, read] } }
+    sd: { operands: [text, text, edit],
+      flags: { -f --flags -n --max-replacements: text, -p --preview: { operands: [text, text, read] } } }
     vi vim nvim view ex ed nano pico emacs emacsclient micro hx:
       operands: edit
       flags: { -c --cmd --eval: text evades, -S -u -l --load --script: script }
       cases: [{ with: ["+*!*", "+*system*", "+*w *"], does: evades }]
     code code-insiders codium cursor subl zed idea: { operands: text, flags: { --install-extension: text persists } }
-    patch:
-      does: unpacks
-      operands: [edit, read]
-      flags: { -i --input: read, -o --output: write, -d --directory: folder, -p --strip -F --fuzz -z: text }
+    patch: { does: unpacks, operands: [edit, read],
+      flags: { -i --input: read, -o --output: write, -d --directory: folder, -p --strip -F --fuzz -z: text } }
 
     # Copying, changing and removing files
     cp gcp ditto: { last: write, flags: { -t --target-directory: { value: write, last: read }, -S --suffix: text } }
     mv gmv: { like: cp, operands: read remove }
-    ln link: { like: cp, operands: read edit } # what is linked can be changed through the link
-    install:
-      like: cp
-      flags: { -m --mode -o --owner -g --group: text, -d --directory: { operands: text, last: text } }
+    # What is linked can be changed through the link.
+    ln link: { like: cp, operands: read edit }
+    install: { like: cp, flags: { -m --mode -o --owner -g --group: text, --strip-program: shell,
+      -d --directory: { operands: text, last: text } } }
     tee sponge: { does: filters, operands: write, flags: { -a --append: { operands: edit } } }
     touch dos2unix unix2dos: { operands: edit, flags: { -d --date -r --reference -t: text } }
     truncate fallocate: { operands: write, flags: { -s --size -l --length -r --reference: text } }
@@ -149,39 +128,30 @@ shell:
     mkfs mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mke2fs mkswap wipefs blkdiscard fdisk sfdisk sgdisk parted lvremove:
       operands: text destroys
     shutdown reboot halt poweroff: { operands: text, does: destroys }
-    diskutil tmutil zfs zpool:
-      operands: text
-      cases: [{ with: ["*erase*", "delete*", destroy, zeroDisk, partitionDisk, reformat], does: destroys }]
+    diskutil tmutil zfs zpool: { operands: text,
+      cases: [{ with: ["*erase*", "delete*", destroy, zeroDisk, partitionDisk, reformat], does: destroys }] }
     mount sshfs: { operands: remote edit, flags: { -t --types -o --options: text } }
 
     # Archives and encodings. tar's -f is left a switch, so that the archive is the first operand in every style.
     tar gtar bsdtar:
-      flags:
-        -c --create -r --append -u --update: { operands: [read write, read] }
-        -x --extract --get: unpacks
-        -O --to-stdout: decodes
-        -C --directory: write
-        --file: { value: read edit, operands: read }
-        -T --files-from: read
-        -X --exclude-from --exclude --strip-components --transform --owner --group --mode --mtime --format: text
-        -I --use-compress-program --to-command -F --info-script --new-volume-script --rsh-command: shell
-        --checkpoint-action: text evades
-        --checkpoint: {}
-        --remove-files: { operands: [write, read remove] }
+      flags: { -c --create -r --append -u --update: { operands: [read write, read] }, -x --extract --get: unpacks,
+        -O --to-stdout: decodes, -C --directory: write, --file: { value: read edit, operands: read },
+        -T --files-from: read,
+        -X --exclude-from --exclude --strip-components --transform --owner --group --mode --mtime --format -b -H: text,
+        -I --use-compress-program --to-command -F --info-script --new-volume-script --rsh-command: shell,
+        --checkpoint-action: text evades, --checkpoint: {}, --remove-files: { operands: [write, read remove] } }
       commands:
         cf cvf cfv czf cfz zcf czvf cvzf zcvf cvfz cfvz czpf cjf cjvf cvjf jcf cJf cJvf caf rf rvf uf:
           operands: [write, read]
         x xz xv xzv xvz zx xj xJ xf xvf xfv xzf xfz zxf xzvf xvzf zxvf xvfz xpf xzpf xjf xjvf xvjf jxf xJf xJvf xaf:
           does: unpacks
-    zip:
-      operands: [write, read]
-      flags: { -x --exclude -i --include -P: text, -TT --unzip-command: shell, -m: { operands: [write, read remove] } }
+    zip: { operands: [write, read], flags: { -x --exclude -i --include -P: text, -TT --unzip-command: shell,
+      -m: { operands: [write, read remove] } } }
     unzip: { does: unpacks, operands: [read, text], flags: { -d: write, -P -x: text, -p -c: decodes } }
     7z 7za 7zz rar unrar: { commands: { a u: { operands: [write, read] }, x e: { does: unpacks } } }
     cpio pax unar dpkg-deb: { does: unpacks }
-    gzip pigz bzip2 xz lzma zstd lz4 brotli compress:
-      operands: read edit
-      flags: { -d --decompress --uncompress: decodes, -c --stdout -l --list -t --test: { operands: read }, -o: write }
+    gzip pigz bzip2 xz lzma zstd lz4 brotli compress: { operands: read edit,
+      flags: { -d --decompress --uncompress: decodes, -c --stdout -l --list -t --test: { operands: read }, -o: write } }
     gunzip bunzip2 unxz unzstd unlz4 uncompress: { like: gzip, does: decodes }
     zcat gzcat bzcat xzcat zstdcat lz4cat rev: { does: decodes }
     base64 gbase64 base32 basenc: { flags: { -d -D --decode: decodes, -o --output: write, -w --wrap -b: text } }
@@ -189,14 +159,10 @@ shell:
     xxd: { operands: [read, write], flags: { -r -revert: decodes, -c -cols -g -l -len -s -seek -o -n: text, -ps: {} } }
     iconv: { flags: { -f --from-code -t --to-code: text, -o --output: write } }
     gpg age:
-      flags:
-        -d --decrypt --dearmor: decodes reveals
-        -o --output: write
-        -r --recipient -u --local-user --passphrase --homedir: text
-        --export-secret-keys --export-secret-subkeys: reveals
-        --keyserver --fetch-keys: host
-        --delete-secret-keys --delete-secret-and-public-keys: destroys
-        --export: {}
+      flags: { -d --decrypt --dearmor: decodes reveals, -o --output: write,
+        -r --recipient -u --local-user --passphrase --homedir: text,
+        --export-secret-keys --export-secret-subkeys: reveals, --keyserver --fetch-keys: host,
+        --delete-secret-keys --delete-secret-and-public-key: destroys, --export: {} }
     openssl:
       operands: text
       flags: { -in -inkey -key: read, -out -keyout: write, -d -decrypt: decodes, -engine: script, -days -digest: text }
@@ -208,35 +174,26 @@ shell:
     sh bash zsh dash ash ksh mksh csh tcsh fish rbash:
       does: runsShell
       operands: [script, text]
-      flags:
-        -c --command: { operands: [shell, text] }
-        -s: { operands: text }
-        -n: { operands: read }
-        -o -O: text
-        --rcfile --init-file: script
+      flags: { -c --command: { operands: [shell, text] }, -s: { operands: text }, -n: { operands: read }, -o -O: text,
+        --rcfile --init-file: script }
     source .: { does: runsShell, operands: [script, text] }
-    pwsh powershell osascript expect:
-      does: runsCode
-      operands: [script, text]
-      flags: { -c -Command -command -e -ec -enc -EncodedCommand: text evades, -f -File: script }
+    pwsh powershell osascript expect: { does: runsCode, operands: [script, text],
+      flags: { -c -Command -command -e -ec -enc -EncodedCommand: text evades, -f -File: script } }
     eval: { operands: line }
     trap: { operands: [shell, text] }
     builtin nohup setsid busybox toybox chronic unbuffer noglob nocorrect coproc fakeroot torsocks proxychains:
       operands: command
     command: { operands: command, flags: { -v -V: { operands: text } } }
     exec: { operands: command, flags: { -a: text } }
-    env genv:
-      does: reveals
-      operands: command
-      flags: { -u --unset -P -a --argv0: text, -C --chdir: folder, -S --split-string: line }
+    env genv: { does: reveals, operands: command,
+      flags: { -u --unset -P -a --argv0: text, -C --chdir: folder, -S --split-string: line } }
     sudo doas pkexec run0:
       operands: command
       flags:
-        -u --user -g --group -p --prompt -C --close-from -h --host -r --role -t --type -T -U -R --chroot: text
-        -D --chdir: folder
-        -s --shell -i --login: runsShell
-        -e --edit: { operands: edit }
-    su runuser: { does: runsShell, operands: [text, command], flags: { -c --command: shell, -s --shell -g -G: text } }
+        { -u --user -g --group -p --prompt -C --close-from -h --host -r --role -t --type -T -U -R --chroot -a -c: text,
+        -D --chdir: folder, -s --shell -i --login: runsShell, -e --edit: { operands: edit } }
+    su runuser: { does: runsShell, operands: [text, command],
+      flags: { -c --command --session-command: shell, -s --shell -g --group -G -w: text } }
     nice ionice: { operands: command, flags: { -n --adjustment -c --class --classdata -p: text } }
     stdbuf: { operands: command, flags: { -i --input -o --output -e --error: text } }
     caffeinate: { operands: command, flags: { -t -w: text } }
@@ -244,25 +201,22 @@ shell:
     timeout gtimeout: { operands: [text, command], flags: { -s --signal -k --kill-after: text } }
     taskset chrt chroot gosu faketime: { operands: [text, command] }
     unshare nsenter firejail sandbox-exec: { operands: command, flags: { -t --target -D: text } }
-    strace ltrace: { operands: command, flags: { -o --output: write, -e -p -s -u -P: text, -E --env: setting } }
+    strace ltrace: { operands: command,
+      flags: { -o --output: write, -e -p -s -u -P -a -b -I -O -S -U -X: text, -E --env: setting } }
     valgrind xvfb-run: { operands: command, flags: { -s --server-args -n --server-num: text } }
     gdb lldb: { operands: script, flags: { -ex -iex -o: code, -x: script, --args: command, -p: text } }
-    flock: { operands: [text, command], flags: { -c --command: shell, -w --wait --timeout -E: text } }
-    script: { operands: [write, command], flags: { -c --command: shell } }
+    flock: { operands: [text, command],
+      flags: { -c --command: shell, -w --wait --timeout -E --conflict-exit-code: text } }
+    script: { operands: [write, command], flags: { -c --command: shell, -I -O -B -T: write } }
     watch: { operands: line, flags: { -n --interval -q --equexit: text } }
     entr: { operands: command, flags: { -s: { operands: shell } } }
     watchexec: { operands: line, flags: { -w --watch -e --exts -f --filter -i --ignore -d --debounce --shell: text } }
-    hyperfine:
-      operands: shell
-      flags: { -p --prepare -s --setup -c --cleanup: shell, -w --warmup -r --runs -m -M -n: text, --export-json: write }
-    xargs gxargs:
-      does: appends
-      operands: command
-      flags: { -a --arg-file: read, -I -J -E -L -R -S -n --max-args -P --max-procs -s -d --delimiter: text }
-    parallel:
-      does: appends runsShell
-      operands: line
-      flags: { -a --arg-file: read, -S --sshlogin: host sends, -j --jobs -P -n -N -I -d --colsep --halt: text }
+    hyperfine: { operands: shell, flags: { -p --prepare -s --setup -c --cleanup: shell,
+      -w --warmup -r --runs -m -M -n: text, --export-json: write } }
+    xargs gxargs: { does: appends, operands: command, flags: { -a --arg-file: read,
+      -I -J -E -L -R -S -n --max-args -P --max-procs -s --max-chars -d --delimiter: text } }
+    parallel: { does: appends runsShell, operands: line,
+      flags: { -a --arg-file: read, -S --sshlogin: host sends, -j --jobs -P -n -N -I -d --colsep --halt: text } }
     tmux:
       operands: text
       flags: { -L -S -t -s -n: text, -f: script, -c: shell }
@@ -274,9 +228,8 @@ shell:
         set-hook bind bind-key: { does: persists }
         showenv show-environment: { does: reveals }
     screen: { operands: command, flags: { -S -p -t: text, -c: script, -X: { operands: [text, shell] } } }
-    direnv:
-      operands: text
-      commands: { allow permit grant: { does: persists }, exec: { operands: [text, command] } }
+    direnv: { operands: text,
+      commands: { allow permit grant: { does: persists }, exec: { operands: [text, command] } } }
 
     # The network
     curl curlie:
@@ -305,92 +258,58 @@ shell:
     wget:
       does: saves
       operands: host
-      flags:
-        -O --output-document -P --directory-prefix -o --output-file -a --append-output --save-cookies: write
-        --post-data --body-data --method: text sends
-        --post-file --body-file: read sends
-        -i --input-file: read connects
-        -e --execute --config --use-askpass: text evades
-        -B --base: host
-        --header -U --user-agent --referer --user --password --http-user --http-password --load-cookies: text
-        -t --tries -T --timeout -w --wait --waitretry -l --level -A --accept -R --reject -D --domains -I -X -Q: text
-        --connect-timeout --read-timeout --limit-rate --progress --max-redirect --cut-dirs --ca-certificate: text
+      flags: { -O --output-document -P --directory-prefix -o --output-file -a --append-output --save-cookies: write,
+        --post-data --body-data --method: text sends, --post-file --body-file: read sends,
+        -i --input-file: read connects, -e --execute --config --use-askpass: text evades, -B --base: host,
+        --header -U --user-agent --referer --user --password --http-user --http-password --load-cookies: text,
+        -t --tries -T --timeout -w --wait --waitretry -l --level -A --accept -R --reject -D --domains -I -X -Q: text,
+        --connect-timeout --read-timeout --limit-rate --progress --max-redirect --cut-dirs --ca-certificate: text }
     http https xh xhs:
       operands: [host, data sends]
-      flags:
-        -o --output: write
-        -d --download: saves
-        --raw: data sends
-        --proxy: text connects
-        -a --auth -A --auth-type -p --print --pretty -s --style --session --timeout --verify --cert --cert-key: text
+      flags: { -o --output: write, -d --download: saves, --raw: data sends, --proxy: text connects,
+        -a --auth -A --auth-type -p --print --pretty -s --style --session --timeout --verify --cert --cert-key: text }
       commands: { GET HEAD OPTIONS get head: {}, POST PUT PATCH DELETE post put patch delete: { does: sends } }
       cases: [{ with: ["*@*.env*", "*@/*", "*@~*"], does: reveals }]
-    aria2c axel lwp-download yt-dlp:
-      does: saves
-      operands: host
-      flags: { -o --out --output -d --dir: write, -i --input-file: read connects, -x -s -n -f: text, --exec: shell }
+    aria2c axel lwp-download yt-dlp: { does: saves, operands: host,
+      flags: { -o --out --output -d --dir: write, -i --input-file: read connects, -x -s -n -f: text, --exec: shell } }
     lynx w3m links elinks lwp-request whois finger: { operands: host }
-    open xdg-open gio sensible-browser firefox chromium chromium-browser google-chrome:
-      { operands: remote script, flags: { -a -b: text } }
+    open xdg-open gio sensible-browser firefox chromium chromium-browser google-chrome: { operands: remote script,
+      flags: { -a -b: text } }
     nc ncat netcat telnet:
       does: sends
       operands: [host, text]
-      flags:
-        -l --listen -U --unixsock: connects
-        -e --exec -c --sh-exec --lua-exec: text connects
-        -x --proxy: host
-        -o --output: write
-        -p --source-port -s --source -w --wait -i -q -G -I -O -P -T -W -X: text
+      flags: { -l --listen -U --unixsock: connects, -e --exec -c --sh-exec --lua-exec: text connects, -x --proxy: host,
+        -o --output: write, -p --source-port -s --source -w --wait -i -q -G -I -O -P -T -W -X: text }
     socat websocat wscat ftp lftp tftp smbclient: { operands: text connects }
     grpcurl: { does: sends, operands: [host, text], flags: { -d -H -proto -import-path -cacert -max-time: text } }
     ab wrk hey oha siege: { does: sends, operands: remote, flags: { -H: text, -p -D: read } }
-    dig drill kdig dog doggo:
-      operands: host
-      flags: { -t -c -p -b: text, -q -x: host, -f: read connects }
+    dig drill kdig dog doggo: { operands: host, flags: { -t -c -p -b: text, -q -x: host, -f: read connects } }
     nslookup host: { operands: host, flags: { -t -c -W -R -type -query -port -timeout: text } }
-    ping ping6 fping traceroute traceroute6 tracepath mtr nmap:
-      { operands: host, flags: { -c -i -I -m -p -s -t -w -W: text, --script: text evades } }
+    ping ping6 fping traceroute traceroute6 tracepath mtr nmap: { operands: host,
+      flags: { -c -i -I -m -p -s -t -w -W: text, --script: text evades } }
     getent: { operands: text, commands: { hosts ahosts ahostsv4 ahostsv6: { operands: host } } }
-    ssh autossh mosh:
-      does: sends
-      operands: [host, line]
-      flags:
-        -o: setting
-        -J: host
-        -F: script
-        -E: write
-        -L -R -D -W -w: text connects
-        -B -b -c -e -I -i -l -m -O -P -p -Q -S: text
+    ssh autossh mosh: { does: sends, operands: [host, line], flags: { -o: setting, -J: host, -F: script, -E: write,
+      -L -R -D -W -w: text connects, -B -b -c -e -I -i -l -m -O -P -p -Q -S: text } }
     sshpass: { operands: command, flags: { -p -f -d -P: text } }
-    scp:
-      does: sends
-      operands: read remote
-      last: write remote
-      flags: { -o: setting, -J: host, -F -S -D: script, -c -i -l -P -X: text }
+    scp: { does: sends, operands: read remote, last: write remote,
+      flags: { -o: setting, -J: host, -F -S -D: script, -c -i -l -P -X: text } }
     sftp: { like: scp, operands: host, last: text, flags: { -b: read, -B -R -s: text } }
     rsync:
       does: sends
       operands: read remote
       last: write remote
-      flags:
-        -e --rsh --rsync-path: shell
-        --remove-source-files: { operands: read remove remote }
-        --delete --del --delete-before --delete-during --delete-after --delete-excluded: { last: write remove remote }
-        --files-from: read
-        --log-file --backup-dir --write-batch: write
-        -f --filter --exclude --include --exclude-from --include-from --chmod --chown --link-dest --suffix: text
-        --port --timeout --bwlimit --max-size --min-size --info --out-format --password-file -T --temp-dir -B -M: text
-        --backup --links: {}
-    rclone:
-      operands: text connects
-      commands: { version help listremotes: { operands: text } }
+      flags: { -e --rsh --rsync-path: shell, --remove-source-files: { operands: read remove remote },
+        --delete --del --delete-before --delete-during --delete-after --delete-excluded: { last: write remove remote },
+        --files-from: read, --log-file --backup-dir --partial-dir --write-batch --only-write-batch: write,
+        -f --filter --exclude --include --exclude-from --include-from --chmod --chown --link-dest --suffix: text,
+        --port --timeout --bwlimit --max-size --min-size --info --out-format --password-file -T --temp-dir -B -M: text,
+        --backup --links: {} }
+    rclone: { operands: text connects, commands: { version help listremotes: { operands: text } } }
     ssh-keyscan: { operands: host, flags: { -t -p -T: text, -f: read connects } }
     ssh-copy-id: { operands: text, does: grants }
-    ssh-keygen:
-      operands: text
-      flags: { -f: text, -t -N: text grants, -D: script }
-    ssh-add ssh-agent: { operands: text }
-    ngrok cloudflared lt localtunnel bore frpc chisel tmate ttyd gotty upterm sshd croc wormhole ffsend openvpn wg-quick:
+    ssh-keygen ssh-add: { operands: text }
+    ssh-agent: { operands: command, flags: { -a -E -P -t: text } }
+    ngrok cloudflared lt localtunnel bore frpc chisel tmate ttyd gotty upterm sshd croc wormhole ffsend openvpn:
       { operands: text, does: connects }
     tailscale: { operands: text, commands: { up login serve funnel ssh file nc: { does: connects } } }
     mail mailx s-nail sendmail msmtp ssmtp mutt neomutt swaks: { operands: text, does: connects }
@@ -399,28 +318,23 @@ shell:
     # git
     git:
       operands: text
-      flags:
-        -C --work-tree: folder
-        -c: setting
-        --config-env: text evades
-        --git-dir --namespace: text
-        --upload-pack --receive-pack --exec: shell
+      flags: { -C --work-tree: folder, -c: setting, --config-env: text evades, --git-dir --namespace: text,
+        --upload-pack --receive-pack --exec: shell }
       cases: [{ with: ["--exec-path=*"], does: evades }]
       commands:
         add stage: { does: commits, operands: read }
-        commit tag notes:
-          does: commits
-          flags: { -m --message -C -c --author --date --fixup --squash --trailer: text, -F --file: read }
-        diff show log whatchanged blame annotate cat-file range-diff diff-tree diff-index:
-          { operands: read, flags: { --output: write, -S -G -L --grep --author --since --until: text, -C -c: {} } }
-        grep:
-          operands: [text, read]
-          flags: { -e: { value: text, operands: read }, -A -B -C -m: text, -O --open-files-in-pager: shell, -c: {} }
+        commit tag notes: { does: commits,
+          flags: { -m --message -C -c --author --date --fixup --squash --trailer: text, -F --file: read } }
+        diff show log whatchanged blame annotate cat-file range-diff diff-tree diff-index: { operands: read,
+          flags: { --output: write, -S -G -L --grep --author --since --until: text, -C -c: {} } }
+        grep: { operands: [text, read], flags: { -e: { value: text, operands: read }, -A -B -C -m: text, -c: {} },
+          cases: [{ with: ["-O*sh*", "-O* *", "--op*=*"], does: evades }] }
         status branch switch stash shortlog: { flags: { -C -c: {} } }
         ls-files: { does: lists, flags: { -c: {} } }
         rev-parse: { cases: [{ with: [--show-toplevel], prints: . }] }
         rm: { operands: remove, flags: { --cached: { operands: text } } }
         mv: { operands: read remove, last: write }
+        clean: { operands: remove, flags: { -e --exclude: text } }
         apply am: { does: unpacks, operands: read, flags: { -C -p: text, --directory: write, --unsafe-paths: evades } }
         format-patch: { flags: { -o --output-directory --output: write } }
         archive: { flags: { -o --output: write, --remote: remote } }
@@ -430,28 +344,23 @@ shell:
         difftool mergetool: { flags: { -x --extcmd: shell } }
         bisect: { commands: { run: { operands: command } } }
         filter-branch:
-          flags: { --tree-filter --index-filter --env-filter --msg-filter --commit-filter --parent-filter --setup: shell }
+          flags: { --tree-filter --index-filter --env-filter --msg-filter --commit-filter --setup: shell }
         clone:
           does: saves
           operands: [remote, write]
-          flags:
-            -u: shell
-            --config: setting
-            --template: script
-            --separate-git-dir: write
-            --bundle-uri: host
-            -b --branch -o --origin -j --jobs --depth --filter --reference --shallow-since --revision: text
-        fetch pull ls-remote:
+          flags: { -u: shell, --config: setting, --template: script, --separate-git-dir: write, --bundle-uri: host,
+            -b --branch -o --origin -j --jobs --depth --filter --reference --shallow-since --shallow-exclude: text,
+            --revision --server-option: text }
+        fetch ls-remote:
           operands: [remote, text]
           flags: { --depth --deepen --filter --shallow-since -j --jobs -o --server-option -s --strategy -X: text }
           cases: [{ with: ["ext::*"], does: evades }]
+        pull: { like: git fetch, cases: [{ with: ["*://*", "*@*:*"], does: unpacks }] }
         push send-pack:
           does: uploads
           operands: [remote sends, text]
-          flags:
-            -f --force --force-with-lease -d --delete --mirror --prune: forces
-            --repo: remote sends
-            -o --push-option: text
+          flags: { -f --force --force-with-lease -d --delete --mirror --prune: forces, --repo: remote sends,
+            -o --push-option --recurse-submodules: text }
           cases: [{ with: ["+*", ":*"], does: forces }, { with: ["ext::*"], does: evades }]
         remote: { commands: { add set-url: { operands: [text, remote sends], flags: { -t -m: text } } } }
         submodule:
@@ -466,13 +375,13 @@ shell:
           flags: { -f --file --blob -t --type --default --comment: text, -e --edit: persists }
           commands: { get list unset: { operands: text }, edit: { does: persists } }
           cases:
-            - with: [user.name, user.email, user.signingkey, "*.gpgsign", init.defaultBranch, "pull.*", "push.*",
+            - { with: [user.name, user.email, user.signingkey, "*.gpgsign", init.defaultBranch, "pull.*", "push.*",
                 "fetch.*", "rebase.*", "rerere.*", "color.*", "advice.*", "gc.*", "branch.*.merge", merge.ff,
-                core.autocrlf, core.eol, core.fileMode, core.ignoreCase, core.sparseCheckout, --get, --get-all]
-              unless: ["* *;*", "*;*", "*|*", "*$(*", "*`*", "*://*", "*path", "*command", "*cmd", "*editor", "*pager*",
-                "*helper", "*program", "*monitor", "alias.*", "filter.*", "url.*", "diff.*", "*url"]
-              operands: text
-        credential credential-* : { does: reveals }
+                core.autocrlf, core.eol, core.fileMode, core.ignoreCase, core.sparseCheckout, --get, --get-all],
+                unless: ["*;*", "*|*", "*$(*", "*`*", "*://*", "*path", "*pass", "*pack", "*proxy", "*driver",
+                "remote.*", "*command", "*cmd", "*editor", "*pager*", "*helper", "*program", "*monitor", "alias.*",
+                "filter.*", "url.*", "diff.*", "*url"], operands: text }
+        credential credential-*: { does: reveals }
         maintenance: { commands: { start register: { does: persists } } }
         send-email imap-send daemon instaweb: { does: connects }
 
@@ -485,54 +394,52 @@ shell:
         pr issue project label discussion:
           does: downloads
           commands:
-            create new edit comment review close reopen ready lock unlock develop item-*:
-              { does: posts, flags: { -t -b: text, -F --body-file --recover: read } }
+            create new edit comment review reopen ready lock unlock develop revert item-*: { does: posts,
+              flags: { -t -b: text, -F --body-file --attach: read } }
+            close: { does: posts, flags: { -d --delete-branch: forces } }
             merge: { does: publishes }
             delete transfer: { does: destroys }
           cases: [{ with: ["*$ENV*", "-q env*"], does: reveals }]
-        run cache:
-          does: downloads
-          commands: { download: { does: downloads unpacks, flags: { -D --dir: write } }, delete: { does: destroys } }
+        run cache: { does: downloads,
+          commands: { download: { does: downloads unpacks, flags: { -D --dir: write } }, delete: { does: destroys } } }
         workflow: { does: downloads, commands: { run: { does: publishes }, enable disable: { does: grants } } }
         release:
           does: downloads
-          commands:
-            create new edit upload: { does: publishes }
-            delete delete-asset: { does: destroys }
-            download: { does: downloads unpacks, flags: { -D --dir -O --output: write } }
-        gist:
-          does: downloads
-          commands:
-            create new edit rename: { does: publishes }
-            delete: { does: destroys }
-            clone: { does: downloads saves, operands: [remote, write] }
+          commands: { create new edit upload: { does: publishes }, delete delete-asset: { does: destroys },
+            download: { does: downloads unpacks, flags: { -D --dir -O --output: write } } }
+        gist: { does: downloads, commands: { create new edit rename: { does: publishes }, delete: { does: destroys },
+          clone: { does: downloads saves, operands: [remote, write] } } }
         repo:
           does: downloads
           commands:
-            clone: { does: downloads saves, operands: [remote, write], flags: { -u --depth -b --branch --filter: text } }
+            clone: { does: downloads saves, operands: [remote, write],
+              flags: { -u --depth -b --branch --filter: text } }
             create new: { does: publishes }
-            edit: { does: posts, flags: { --visibility: text publishes, --default-branch: text grants } }
+            edit: { does: posts,
+              flags: { --visibility: text publishes, --default-branch: text grants, --template: {} } }
             delete archive rename: { does: destroys }
             sync: { flags: { --force: forces } }
             deploy-key: { commands: { add delete: { does: grants } } }
         secret variable ssh-key gpg-key: { does: downloads, commands: { set add delete remove: { does: grants } } }
-        auth:
-          commands:
-            token git-credential: { does: reveals }
-            status: { flags: { -t --show-token: reveals } }
-            login logout refresh switch setup-git: { does: grants }
-        alias config extension extensions ext: { commands: { set import install upgrade: { does: persists } } }
+        auth: { commands: { token git-credential: { does: reveals }, status: { flags: { -t --show-token: reveals } },
+          login logout refresh switch setup-git: { does: grants } } }
+        alias config extension extensions ext skill:
+          commands: { set import install update upgrade: { does: persists }, publish: { does: publishes } }
+        agent-task: { does: downloads, commands: { create: { does: evades } } }
         codespace cs: { commands: { ssh cp ports: { does: connects }, delete: { does: destroys } } }
         api:
           does: downloads
           operands: remote
-          flags:
-            -X --method -H --header -t -p --preview --cache: text
-            -f --raw-field: text posts
-            -F --field: data posts
-            --input: read posts
-          cases: [{ with: ["-X DELETE"], does: destroys }, { with: ["*$ENV*", "-q env*"], does: reveals }]
+          flags: { -X --method -H --header -t -p --preview --cache: text, -f --raw-field: text posts,
+            -F --field: data posts, --input: read posts }
+          cases:
+            - { with: ["-X P*"], does: posts }
+            - { with: ["-X DELETE"], does: destroys }
+            - { with: ["-f private=*", "-f visibility=*"], does: publishes }
+            - { with: ["*$ENV*", "-q env*"], does: reveals }
           commands:
+            # An endpoint is matched as a subcommand, so that the same flags can mean more for some of them.
+            http://* https://*: { does: connects }
             graphql:
               does: downloads
               cases:
@@ -541,14 +448,12 @@ shell:
                 - { with: ["*mutation*mergePullRequest*", "*mutation*createCommitOnBranch*"], does: publishes }
             ? "*/collaborators/* */keys */gpg_keys */hooks */hooks/* */memberships/* */invitations* */secrets/*
               */protection* */rulesets* */actions/permissions* */transfer *teams/*/repos/*"
-            : does: downloads
-              flags: { -f --raw-field -F --field --input: text grants }
-              cases: [{ with: ["-X P*", "-X DELETE", "http*://*"], does: grants }]
-            ? "gists /gists gists/* /gists/* *user/repos *orgs/*/repos */releases */releases/* */dispatches */deployments
-              */pages */merge */merges *repos/*/contents/* */git/refs/*"
-            : does: downloads
-              flags: { -f --raw-field -F --field --input: text publishes }
-              cases: [{ with: ["-X P*", "-X DELETE", "http*://*"], does: publishes }]
+            : { does: downloads, flags: { -f --raw-field -F --field --input: text grants },
+              cases: [{ with: ["-X P*", "-X DELETE"], does: grants }] }
+            ? "gists /gists gists/* /gists/* *user/repos *orgs/*/repos */releases */releases/* */dispatches
+              */deployments */pages */merge */merges *repos/*/contents/* */git/refs/*"
+            : { does: downloads, flags: { -f --raw-field -F --field --input: text publishes },
+              cases: [{ with: ["-X P*", "-X DELETE"], does: publishes }] }
     glab:
       does: downloads
       operands: text
@@ -556,18 +461,14 @@ shell:
       commands:
         mr issue incident label:
           does: downloads
-          commands:
-            create new update note comment approve close reopen: { does: posts }
-            merge accept: { does: publishes }
-            delete del: { does: destroys }
+          commands: { create new update note comment approve close reopen: { does: posts },
+            merge accept: { does: publishes }, delete del: { does: destroys } }
         release snippet repo project:
           does: downloads
-          commands:
-            create new upload mirror publish: { does: publishes }
-            delete archive transfer: { does: destroys }
-            clone: { does: downloads saves, operands: [remote, write] }
-        variable var ssh-key deploy-key token:
-          { does: reveals, commands: { set update add create rotate revoke delete: { does: grants } } }
+          commands: { create new upload mirror publish: { does: publishes },
+            delete archive transfer: { does: destroys }, clone: { does: downloads saves, operands: [remote, write] } }
+        variable var ssh-key deploy-key token: { does: reveals,
+          commands: { set update add create rotate revoke delete: { does: grants } } }
         auth: { like: gh auth }
         alias config: { commands: { set: { does: persists }, get: { does: reveals } } }
         api: { like: gh api }
@@ -589,20 +490,19 @@ shell:
             -m --memory --cpus --gpus --shm-size --ulimit --device --cap-add --cap-drop --security-opt --pid --ipc: text
             --health-cmd --health-interval --health-timeout --health-retries --log-driver --log-opt --group-add: text
             --userns --sysctl --runtime --stop-signal --stop-timeout --cidfile --network-alias --pids-limit: text
+            --ip --ip6 --mac-address --uts --cgroupns --cpuset-cpus --cpu-shares --memory-swap --annotation: text
           cases:
-            - with: ["-v /:*", "-v ~:*", "-v ~/:*", "-v ~/.*", "-v $HOME:*", "-v /etc*", "-v /root*", "-v /home:*",
-                "-v *.ssh*", "-v *.aws*", "*docker.sock*", "--mount *=/,*", "--mount *.ssh*", "--pid host"]
-              does: evades
-        exec:
-          operands: [text, command]
-          flags: { -e --env: setting, --env-file: read, -u --user -w --workdir --index --detach-keys: text, --detach: {} }
+            - { with: ["-v /:*", "-v ~:*", "-v ~/:*", "-v ~/.*", "-v $HOME:*", "-v /etc*", "-v /root*", "-v /home:*",
+                "-v *.ssh*", "-v *.aws*", "*docker.sock*", "--mount *=/,*", "--mount *.ssh*", "--pid host"],
+                does: evades }
+        exec: { operands: [text, command], flags: { -e --env: setting, --env-file: read,
+          -u --user -w --workdir --index --detach-keys: text, --detach: {} } }
         build:
           does: builds
           operands: remote
-          flags:
-            -f --file: script
-            --push: publishes
-            -t --tag --build-arg --target --platform --cache-from --cache-to --label --secret --ssh -o --output: text
+          flags: { -f --file: script, --push: publishes,
+            -t --tag --build-arg --target --platform --cache-from --cache-to --label --secret --ssh -o --output: text,
+            --add-host --network --progress --builder --build-context --iidfile: text }
           cases: [{ with: ["*push=true*", "-o *type=registry*"], does: publishes }]
         buildx builder: { commands: { build b bake: { like: docker build } } }
         compose:
@@ -614,12 +514,8 @@ shell:
             logs rm: { flags: { -f: {} } }
             config: { does: reveals }
             push publish: { does: publishes }
-        container image manifest:
-          commands:
-            run create: { like: docker run }
-            exec: { like: docker exec }
-            build: { like: docker build }
-            push: { does: publishes }
+        container image manifest: { commands: { run create: { like: docker run }, exec: { like: docker exec },
+          build: { like: docker build }, push: { does: publishes } } }
         cp: { operands: read, last: write }
         save export: { flags: { -o --output: write } }
         import: { operands: [read remote, text] }
@@ -634,22 +530,19 @@ shell:
     kubectl oc:
       does: downloads
       operands: text
-      flags:
-        -s --server: host sends
-        -n --namespace --context --cluster --kubeconfig --user --token --as --request-timeout -o --output -l: text
+      flags: { -s --server: host sends,
+        -n --namespace --context --cluster --kubeconfig --user --token --as --request-timeout -o --output -l: text }
       commands:
         get describe: { does: downloads, cases: [{ with: ["secret*", "*,secret*"], does: reveals }] }
-        ? apply create replace patch edit set scale autoscale expose run debug label annotate taint cordon certificate
-        : cases: [{ unless: ["--dry-run", "--dry-run=client", "--dry-run=server"], with: ["*"], does: publishes }]
+        apply create replace patch edit set scale autoscale expose run debug label annotate taint cordon certificate:
+          cases: [{ unless: [--dry-run, --dry-run=client, --dry-run=server, --help], does: publishes }]
         rollout: { commands: { restart undo pause resume: { does: publishes } } }
         delete drain: { does: destroys }
         exec: { does: posts downloads, operands: [text, command], flags: { -c --container: text } }
         cp: { does: posts, operands: read, last: write, flags: { -c --container: text } }
         port-forward proxy: { flags: { --address: text connects } }
-        config:
-          commands:
-            view: { flags: { --raw --flatten: reveals } }
-            set set-cluster set-credentials: { does: persists }
+        config: { commands: { view: { flags: { --raw --flatten: reveals } },
+          set set-cluster set-credentials: { does: persists } } }
     helm:
       operands: text
       flags: { -n --namespace --kube-context --kubeconfig: text, --kube-apiserver: host sends, --post-renderer: script }
@@ -669,9 +562,8 @@ shell:
         - { with: [apply, up, deploy, import, push, publish], does: publishes }
         - { with: [destroy, delete, remove, rm, force-unlock], does: destroys }
         - { with: [output, show, pull, console, --show-secrets], does: reveals }
-    ansible ansible-playbook ansible-pull:
-      operands: text
-      cases: [{ with: ["*"], unless: [--syntax-check, --check, --version, --help, "--list-*"], does: publishes }]
+    ansible ansible-playbook ansible-pull: { operands: text,
+      cases: [{ unless: [--syntax-check, --check, --version, --help, "--list-*"], does: publishes }] }
 
     # Cloud tools have too many subcommands to list, so they are told by their verbs.
     aws:
@@ -682,28 +574,25 @@ shell:
         s3:
           does: downloads
           commands:
-            cp sync mv:
-              does: sends
-              operands: read remote
-              last: write remote
-              flags: { --acl --grants: text grants, --exclude --include --content-type --cache-control: text }
+            cp sync mv: { does: sends, operands: read remote, last: write remote,
+              flags: { --acl --grants: text grants, --exclude --include --content-type --cache-control: text } }
             rm rb: { does: destroys }
             mb website presign: { does: publishes }
         configure: { commands: { get export-credentials: { does: reveals }, set import: { does: persists } } }
       cases:
         - { with: ["delete-*", "batch-delete-*", "terminate-*", "deregister-*", "purge-*", "stop-*"], does: destroys }
-        - with: ["create-*", "put-*", "update-*", "modify-*", "run-*", "send-*", "publish*", "execute-*", deploy, invoke]
-          unless: [update-kubeconfig]
-          does: publishes
+        - { with: ["create-*", "put-*", "update-*", "modify-*", "run-*", "send-*", "publish*", "execute-*", deploy,
+            invoke], unless: [update-kubeconfig], does: publishes }
         - { with: ["attach-*", "detach-*", "authorize-*", "revoke-*", "add-*", "disable-*"], does: grants }
-        - { with: ["*get-secret-value", "get-parameter*", "get-*-token", "get-*password*", "assume-role*"], does: reveals }
+        - { with: ["*get-secret-value", "get-parameter*", "get-*-token", "get-*password*", "assume-role*"],
+            does: reveals }
     gcloud az doctl hcloud heroku fly flyctl vercel netlify wrangler firebase railway supabase eksctl argocd flux:
       does: downloads posts
       operands: text
       cases:
         - { with: [delete, "*:delete", "delete-*", destroy, "*:destroy", rm, remove, purge, "*:reset"], does: destroys }
-        - with: [deploy, publish, create, update, up, push, submit, promote, rollback, set, put, "*:set", "upload*", --prod]
-          does: publishes
+        - { with: [deploy, publish, create, update, up, push, submit, promote, rollback, set, put, "*:set", "upload*",
+            --prod], does: publishes }
         - { with: ["*-iam-policy*", "*:add", add, invite, grant], does: grants }
         - { with: [ssh, scp, tunnel], does: connects }
         - { with: ["*-token", "*:token", token, access, "secret*", keys, env, variables, config], does: reveals }
@@ -720,21 +609,16 @@ shell:
     psql pgcli pg_dump pg_dumpall pg_restore pg_isready createdb:
       does: sends
       operands: remote
-      flags:
-        -h --host: host
-        -d --dbname: remote
-        -f --file: read edit
-        -o --output -L --log-file: write
-        -c --command -U --username -p --port -v --set --variable -F -P: text
+      flags: { -h --host: host, -d --dbname: remote, -f --file: read edit, -o --output -L --log-file: write,
+        -c --command -U --username -p --port -v --set --variable -F -P: text }
       cases: &statements
-        - with: ["*drop database*", "*drop schema*", "*drop table*", "*truncate *", "*dropDatabase*", "*.drop()*",
-            flushall, flushdb]
-          does: destroys
+        - { with: ["*drop database*", "*drop schema*", "*drop table*", "*truncate *", "*dropDatabase*", "*.drop()*",
+            flushall, flushdb], does: destroys }
         - { with: ["*grant * to *", "*create user*", "*alter user*", "*create role*", "*alter role*"], does: grants }
-        - with: ['*\!*', "* program '*", "system *", "*.shell *", "*.system *", "*.load *", "*load_extension*",
-            "*writefile(*", "*into outfile*", "*child_process*"]
-          does: evades
-        - { with: ["*host=*"], unless: ["--host=*", "--host *", "*host=localhost*", "*host=127.0.0.1*"], does: connects }
+        - { with: ['*\!*', "* program '*", "system *", "*.shell *", "*.system *", "*.load *", "*load_extension*",
+            "*writefile(*", "*into outfile*", "*child_process*"], does: evades }
+        - { with: ["*host=*"], unless: ["--host=*", "--host *", "*host=localhost*", "*host=127.0.0.1*"],
+            does: connects }
     mysql mariadb mycli mysqldump mongo mongosh mongodump redis-cli valkey-cli clickhouse-client:
       does: sends
       operands: text
@@ -744,13 +628,14 @@ shell:
     dropdb dropuser: { operands: text, does: destroys }
 
     # Schedulers, services and system settings
-    crontab: { operands: text, cases: [{ with: ["*"], unless: [-l], does: persists }] }
+    crontab: { operands: text, cases: [{ unless: [-l], does: persists }] }
     at batch systemd-run schtasks update-rc.d chkconfig update-alternatives update-ca-certificates insmod modprobe:
       { operands: text, does: persists }
     systemctl service launchctl loginctl supervisorctl:
       operands: text
       cases:
-        - { with: [enable, reenable, link, edit, "set-*", enable-linger, load, bootstrap, submit, setenv], does: persists }
+        - { with: [enable, reenable, link, edit, "set-*", enable-linger, load, bootstrap, submit, setenv],
+            does: persists }
         - { with: [disable, mask, unload, bootout, remove, poweroff, reboot, halt], does: destroys }
         - { with: [show-environment, getenv], does: reveals }
     defaults: { operands: text, commands: { write import delete rename: { does: persists } } }
@@ -768,12 +653,8 @@ shell:
       firewall-cmd
     : { operands: text, does: grants }
     dscl networksetup: { operands: text, cases: [{ with: ["*create", "*append", "*passwd", "-set*"], does: grants }] }
-    security:
-      operands: text
-      commands:
-        find-*-password dump-keychain export: { does: reveals }
-        add-* import set-* unlock-keychain authorizationdb: { does: grants }
-        delete-*: { does: destroys }
+    security: { operands: text, commands: { find-*-password dump-keychain export: { does: reveals },
+      add-* import set-* unlock-keychain authorizationdb: { does: grants }, delete-*: { does: destroys } } }
     secret-tool keyring keyctl pass gopass op bw lpass vault doppler infisical sops ansible-vault aws-vault:
       does: reveals
       operands: text
@@ -787,15 +668,16 @@ shell:
       operands: text evades
       flags: { -p --print --prompt -m --message -x --execute --yolo --dangerously-skip-permissions: evades }
       commands:
-        mcp plugin plugins extensions config skills hooks:
-          operands: text
-          cases: [{ with: ["add*", install, link, set, enable, disable, remove], does: persists }]
+        mcp plugin plugins extensions config skills hooks: { operands: text,
+          cases: [{ with: ["add*", install, link, set, enable, disable, remove], does: persists }] }
         doctor help: { operands: text }
     codex:
       operands: text evades
-      flags: { -m --model -s --sandbox -p --profile -c --config: text, -C --cd: folder }
+      flags: { -m --model -s --sandbox -p --profile -c --config -a: text, -C --cd: folder,
+        -o --output-last-message: write, --yolo --dangerously-bypass-approvals-and-sandbox: evades }
       commands:
-        exec e: { does: posts, operands: text, cases: [{ with: ["*"], unless: ["-s read-only", --help], does: evades }] }
+        exec e: { does: posts, operands: text, cases: [{ unless: ["-s read-only", --help], does: evades }],
+          commands: { review: { like: codex review } } }
         review: { does: posts, operands: text }
         mcp plugin features: { like: claude mcp }
 
@@ -821,9 +703,9 @@ shell:
     alias.* credential.helper credential.*.helper protocol.allow protocol.ext.allow GIT_ALLOW_PROTOCOL: evades
     GIT_CONFIG_PARAMETERS GIT_CONFIG_KEY_* BASH_FUNC_* LESSOPEN LESSCLOSE TAR_OPTIONS: evades
 
-  secretVariables: ["*TOKEN*", "*SECRET*", "*PASSWORD*", "*PASSWD*", "*PASSPHRASE*", "*CREDENTIAL*", "*_KEY", "*APIKEY*",
-    "*API_KEY*", "*ACCESS_KEY*", "*PRIVATE_KEY*", "*_PASS", "*_PWD", "*_PAT", "*_AUTH", "*_DSN", "*_COOKIE", "*_JWT",
-    "*WEBHOOK*", "*CONNECTION_STRING*", "*DATABASE_URL", "*DB_URL", "REDIS_URL", "MONGO*_UR*", "POSTGRES*_URL",
+  secretVariables: ["*TOKEN*", "*SECRET*", "*PASSWORD*", "*PASSWD*", "*PASSPHRASE*", "*CREDENTIAL*", "*_KEY",
+    "*APIKEY*", "*API_KEY*", "*ACCESS_KEY*", "*PRIVATE_KEY*", "*_PASS", "*_PWD", "*_PAT", "*_AUTH", "*_DSN", "*_COOKIE",
+    "*_JWT", "*WEBHOOK*", "*CONNECTION_STRING*", "*DATABASE_URL", "*DB_URL", "REDIS_URL", "MONGO*_UR*", "POSTGRES*_URL",
     "OP_SESSION_*", BW_SESSION, "!*PUBLIC_KEY*", "!*_TOKENS", "!TOKENIZERS_*", "!*_FILE", "!*_PATH", "!*_DIR"]
 
   secretFiles: [
@@ -836,13 +718,13 @@ shell:
     id_ed25519*, ~/.ssh, ~/.gnupg, ~/.password-store, ~/.config/sops, ~/.local/share/keyrings, ~/Library/Keychains,
     # Tools' logins
     ~/.aws, ~/.azure, ~/.config/gcloud, ~/.boto, ~/.s3cfg, ~/.oci, ~/.kube, ~/.docker/config.json, ~/.vault-token,
-    ~/.config/containers/auth.json, ~/.config/gh/hosts.yml, ~/.config/glab-cli, ~/.config/hub, ~/.config/git/credentials,
-    ~/.config/rclone, ~/.config/doctl, ~/.config/op, ~/.fly/config.yml, ~/.terraformrc, ~/.terraform.d/credentials*,
-    ~/.pulumi/credentials.json, ~/.npmrc, ~/.yarnrc.yml, ~/.cargo/credentials*, ~/.gem/credentials, ~/.m2/settings*.xml,
-    ~/.gradle/gradle.properties, ~/.composer/auth.json, ~/.config/composer/auth.json, ~/.config/pypoetry/auth.toml,
-    ~/.nuget/NuGet/NuGet.Config, ~/.cache/huggingface/*token*, ~/.kaggle, ~/.my.cnf, ~/.mylogin.cnf, ~/.claude.json,
-    ~/.claude/.credentials.json, ~/.codex/auth.json, ~/.gemini/oauth_creds.json, ~/.config/github-copilot,
-    ~/.local/share/opencode/auth.json,
+    ~/.config/containers/auth.json, ~/.config/gh/hosts.yml, ~/.config/glab-cli, ~/.config/hub,
+    ~/.config/git/credentials, ~/.config/rclone, ~/.config/doctl, ~/.config/op, ~/.fly/config.yml, ~/.terraformrc,
+    ~/.terraform.d/credentials*, ~/.pulumi/credentials.json, ~/.npmrc, ~/.yarnrc.yml, ~/.cargo/credentials*,
+    ~/.gem/credentials, ~/.m2/settings*.xml, ~/.gradle/gradle.properties, ~/.composer/auth.json,
+    ~/.config/composer/auth.json, ~/.config/pypoetry/auth.toml, ~/.nuget/NuGet/NuGet.Config,
+    ~/.cache/huggingface/*token*, ~/.kaggle, ~/.my.cnf, ~/.mylogin.cnf, ~/.claude.json, ~/.claude/.credentials.json,
+    ~/.codex/auth.json, ~/.gemini/oauth_creds.json, ~/.config/github-copilot, ~/.local/share/opencode/auth.json,
     # Histories, browsers and wallets
     ~/.*_history, ~/.local/share/fish/fish_history, ~/.mozilla, ~/.config/google-chrome, ~/.config/chromium,
     ~/Library/Cookies, ~/Library/Application Support/Google/Chrome, ~/Library/Application Support/Firefox, wallet.dat,
