@@ -40,12 +40,14 @@ tools:
   WaitForMcpServers: {}
 
   # Claude Code: other agents, whose own calls are gated
-  Agent: { format: text }
+  Agent: { format: text, cases: [{ when: { isolation: [remote] }, within: any }] }
   Task: { format: text }
   dispatch_agent: { format: text }
   Workflow: { format: text }
-  SendMessage: { format: text }
+  SendMessage: { format: text, audience: public } # It can reach a session on another machine.
+  SubagentHandback: {}
   ListAgents: {}
+  ListPeers: {}
   TeamCreate: {}
   TeamDelete: {}
   TaskOutput: { format: text }
@@ -73,7 +75,12 @@ tools:
   ProposeGoal: {}
   ShowOnboardingRolePicker: {}
   OfferChromeSetup: {}
+  SendUserFile: {}
+  SendFeedback: {}
+  EndConversation: {}
+  propose_skills: {}
   Sleep: {}
+  ScheduleWakeup: {}
   CronList: {}
   CronDelete: {}
 
@@ -81,9 +88,11 @@ tools:
   PowerShell: { format: text, within: any }
   REPL: { format: text, within: any }
   CronCreate: { within: any }
-  ScheduleWakeup: {}
   RemoteTrigger: { within: any }
   Artifact: { format: text, within: any }
+  ArtifactData: { format: text, within: any }
+  ShareOnboardingGuide: { within: any }
+  SendFile: { within: any }
   Projects: { format: text, within: any }
   Config: { within: any }
 
@@ -104,34 +113,79 @@ tools:
   grep_files: { format: text, acts: { read: path } }
   list_dir: { format: text }
 
-  # Codex: what leaves the machine
+  # Codex: what leaves the machine. Its hooks join a namespace and a name with nothing between, as in `webrun`.
   web_search: { format: text, audience: public }
+  webrun: { format: text, audience: public, acts: { fetch: [open.ref_id, find.ref_id, screenshot.ref_id] } }
+  web.run: { format: text, audience: public, acts: { fetch: [open.ref_id, find.ref_id, screenshot.ref_id] } }
+  imagegen: { audience: public, acts: { read: referenced_image_paths } }
+  image_genimagegen: { audience: public, acts: { read: referenced_image_paths } }
   list_mcp_resources: { format: text }
   list_mcp_resource_templates: { format: text }
   read_mcp_resource: { format: text, audience: public }
 
   # Codex: other agents
   spawn_agent: { format: text }
+  spawn_agents_on_csv: { format: text, acts: { read: csv_path, write: output_csv_path } }
+  report_agent_job_result: {}
   send_input: { format: text }
-  send_message: { format: text }
+  send_message: { format: text, audience: public }
   followup_task: { format: text }
   wait: { format: text }
   wait_agent: { format: text }
   list_agents: { format: text }
+  list_agent_models: {}
   resume_agent: {}
   interrupt_agent: {}
   close_agent: { format: text }
+  "multi_agent_v1*": { format: text }
+  "collaboration*_agent": { format: text }
+  collaborationsend_message: { format: text }
+  collaborationfollowup_task: { format: text }
+  collaborationlist_agents: { format: text }
+  collaborationlist_agent_models: {}
 
-  # Codex: plans and questions
+  # Codex: plans, questions and the session's own state
   update_plan: {}
+  create_goal: {}
+  get_goal: {}
+  update_goal: {}
   request_user_input: {}
+  request_user_input_async: {}
+  send_message_to_user_async: {}
   request_permissions: {}
   tool_search: {}
+  search_tool_bm25: {}
+  list_available_plugins_to_install: {}
+  get_context_remaining: {}
+  new_context: {}
+  wait_for_environment: {}
+  environment_info: {}
+  curr_time: {}
+  clockcurr_time: {}
+  sleep: {}
+  clocksleep: {}
+  skillslist: { format: text }
+  skillsread: { format: text }
+  memorieslist: { format: text }
+  memoriesread: { format: text }
+  memoriessearch: { format: text }
+  "historylist_*": { format: text }
+  historyread_item: { format: text }
+  historysearch_contents: { format: text }
+  noteslist_files_by_prefix: { format: text }
+  notesread_file: { format: text }
+  notessearch_contents: { format: text }
+  notesappend_to_file: {}
+  noteswrite_file: {}
 
-  # Codex: code that the gate can't read
+  # Codex: code that the gate can't read, and what steers later sessions
   exec: { format: text, within: any }
   js_repl: { format: text, within: any }
   js_repl_reset: {}
+  add_ad_hoc_note: { within: any }
+  memoriesadd_ad_hoc_note: { within: any }
+  request_plugin_install: { within: any }
+  tool_suggest: { within: any }
 
   # Gemini CLI: commands and files. Codex had a `read_file` too, and shares the tools for MCP resources.
   run_shell_command: { format: text, shell: command, acts: { folder: [dir_path, directory] } }
@@ -153,7 +207,7 @@ tools:
   save_memory: { within: any }
 
   # Gemini CLI: other agents
-  invoke_agent: { format: text }
+  invoke_agent: { format: text, cases: [{ when: { agent_name: [browser_agent] }, within: any }] }
   delegate_to_agent: { format: text }
   codebase_investigator: { format: text }
   generalist: { format: text }
@@ -168,7 +222,12 @@ tools:
   enter_plan_mode: {}
   exit_plan_mode: {}
   update_topic: {}
-  "tracker_*": {}
+  tracker_create_task: {}
+  tracker_update_task: {}
+  tracker_get_task: {}
+  tracker_list_tasks: {}
+  tracker_add_dependency: {}
+  tracker_visualize: {}
 
   # MCP tools, which are `mcp__SERVER__TOOL` or `mcp_SERVER_TOOL`. Give those that you rely on entries of their own.
   "mcp_*":

@@ -10,7 +10,8 @@ shell:
       does: runsCode
       operands: [script, read]
       flags:
-        -e --eval -p --print -pe: { value: code, operands: read }
+        -e --eval --print: { value: code, operands: read }
+        -p: { operands: [code, read] }
         -r --require --import --loader --experimental-loader --test-reporter: script
         -c --check: { operands: text }
         --test --run: { does: builds, operands: text }
@@ -20,7 +21,8 @@ shell:
         --unhandled-rejections --dns-result-order --experimental-default-type --inspect-port: text
         --test-reporter-destination --redirect-warnings --tls-keylog --cpu-prof-dir --heap-prof-dir: write
       cases:
-        - { with: ["data:*script*", "--*=data:*", "--import http*://*", "--loader http*://*"], does: evades }
+        - with: ["data:*script*", "--*=data:*", "--import http*://*", "--loader http*://*", "--print -*"]
+          does: evades
         - { with: ["--inspect*=0.0.0.0*"], does: connects }
     tsx ts-node ts-node-esm vite-node esno jiti babel-node:
       like: node
@@ -31,7 +33,9 @@ shell:
     deno:
       registry: npm
       operands: [script remote, read]
-      flags: { -c --config --import-map --lock --cert --ext --filter -L --log-level: text }
+      flags:
+        --preload --require --import-map: script remote
+        -c --config --cert --ext --filter -L --log-level --location --seed --conditions --min-dep-age: text
       cases: [{ with: ["npm:*", "jsr:*"], operands: [package, read] }, { with: ["data:*"], does: evades }]
       commands:
         run serve x:
@@ -41,7 +45,7 @@ shell:
             - { with: ["data:*", "http*://*.ts", "http*://*.js"], does: evades }
         eval: { operands: [code, read] }
         repl: { does: runsCode, flags: { --eval: code } }
-        add install i: { operands: package, flags: { -n --name --root -e --entrypoint: text } }
+        add install i: { operands: package, flags: { -n --name --root --os --arch: text } }
         test bench task compile: { does: builds, operands: remote }
         check lint doc info cache outdated remove uninstall: { operands: remote }
         fmt: { operands: edit, flags: { --check: { operands: read } } }
@@ -101,7 +105,7 @@ shell:
           does: builds
           operands: text
           cases:
-            - { unless: [--dry-run], does: publishes }
+            - { unless: [--dry-run, --help], does: publishes }
             - { with: [--no-dry-run, "--dry-run=*", "false"], does: publishes }
         unpublish unp*: { does: destroys }
         deprecate dep* undeprecate und*: { does: publishes }
@@ -113,7 +117,7 @@ shell:
               does: grants
         token to*: { does: reveals, commands: { "create revoke rm delete": { does: grants reveals } } }
         login adduser add-user logout: { does: grants }
-    npx pnpx pnx bunx: { like: npm exec, flags: { -p --package: { value: package, operands: command } } }
+    npx pnpx pnx bunx: { like: npm exec, registry: npm, flags: { -p --package: { value: package, operands: command } } }
     # A word that is no subcommand of pnpm, Yarn or Bun names a script or an installed program.
     pnpm pn:
       registry: npm
@@ -124,6 +128,7 @@ shell:
         -C --dir --prefix: folder
         -F --filter --filter-prod --reporter --loglevel --workspace-concurrency --store-dir --tag --access --otp: text
         --allow-build --depth --publish-branch --resume-from --network-concurrency --cpu --os --libc: text
+        --save-catalog-name --virtual-store-dir --changed-files-ignore-pattern --test-pattern: text
         --script-shell --config.script-shell: shell
         --pnpmfile --global-pnpmfile: script
       commands:
@@ -139,6 +144,7 @@ shell:
           flags: { --package: { value: package, operands: command }, -c --shell-mode: { operands: line } }
         create: { like: npm create }
         view info search: { like: npm view }
+        recursive multi m: { commands: { add install i: { like: pnpm add }, publish: { like: npm publish } } }
         root: { like: npm root, operands: text }
         config c: { like: npm config, operands: text }
         get: { like: npm get, operands: text }
@@ -159,9 +165,11 @@ shell:
         --cwd: folder
         --use-yarnrc: script
         --mode --tag --access --otp --cache-folder --modules-folder --network-timeout --mutex --new-version: text
+        --link-folder --global-folder --preferred-cache-folder --network-concurrency: text
       commands:
         add: { does: builds, operands: package }
-        install up upgrade test start build dev lint format check typecheck version: { does: builds, operands: text }
+        up upgrade: { does: builds, operands: remote }
+        install test start build dev lint format check typecheck version: { does: builds, operands: text }
         remove list why outdated audit dedupe cache pack link unlink patch constraints: { operands: text }
         run:
           does: builds
@@ -201,9 +209,12 @@ shell:
       flags:
         -e --eval -p --print: { value: code, operands: read }
         -r --preload --require --import -c --config: script
-        --registry: host
+        --registry --fetch-preconnect: host
         --cwd: folder
+        --ca --cafile --cache-dir --concurrent-scripts --network-concurrency --minimum-release-age --cpu --os: text
+        --elide-lines --shell --title --user-agent --main-fields --drop -l --loader --unhandled-rejections: text
         -F --filter --env-file --port --conditions --tsconfig-override --define --backend --linker --omit --tag: text
+      cases: [{ with: ["-p -*", "--preload data:*"], does: evades }]
       commands:
         add a install i link: { does: builds, operands: package, flags: { -p --production: {} } }
         run: { does: builds, commands: { "deploy deploy:* publish publish:* release": { does: publishes } } }
@@ -279,7 +290,7 @@ shell:
       operands: text
       flags: { --url: host }
       cases: [{ with: [reset, --force-reset, --accept-data-loss, "db:drop", "schema:drop"], does: destroys }]
-    rimraf del-cli trash: { operands: remove }
+    rimraf del-cli: { operands: remove }
     mkdirp: { operands: text }
     shx cross-env: { operands: command }
     cross-env-shell: { operands: line }
@@ -295,7 +306,6 @@ shell:
         get list keypair decrypt: { does: reveals, operands: text }
         set unset encrypt: { operands: text }
     serve http-server live-server: { operands: read, flags: { -p --port -l --listen -a: text, -P --proxy: host } }
-    lt localtunnel: { does: connects, operands: text }
     pm2: { does: builds, operands: text, commands: { startup save: { does: persists }, env: { does: reveals } } }
 
     # JavaScript: releases and deployments
@@ -308,17 +318,7 @@ shell:
     vsce ovsx jsr:
       operands: text
       commands: { publish: { like: npm publish }, unpublish: { does: destroys }, login: { does: grants } }
-    vercel vc:
-      does: publishes
-      operands: text
-      flags: { -t --token -S --scope: text, --cwd: folder }
-      commands:
-        dev build: { does: builds }
-        ls list inspect logs whoami link help pull: {}
-        env: { commands: { pull ls list: { does: reveals }, add update rm remove: { does: publishes } } }
-        rm remove: { does: destroys }
-        login teams: { does: grants }
-    netlify ntl wrangler firebase serverless sls sst cdk eas amplify railway supabase:
+    ntl netlify-cli firebase-tools aws-cdk vc sst eas eas-cli amplify:
       does: builds
       operands: text
       cases:
@@ -338,6 +338,7 @@ shell:
         -m: command
         -W -X --check-hash-based-pycs: text
         -V --version -h --help: { operands: text }
+      commands: { setup.py ./setup.py: { like: setup.py }, manage.py ./manage.py: { like: manage.py } }
     ipython: { like: python }
     pdb cprofile profile trace runpy:
       operands: [script, read]
@@ -380,7 +381,11 @@ shell:
     pipx:
       registry: pypi
       operands: text
-      flags: { -i --index-url: host, --python --suffix: text, --preinstall: package, --pip-args: text evades }
+      flags:
+        -i --index-url: host
+        --python --suffix --app --cooldown: text
+        --preinstall --with: package
+        --pip-args --python-args: text evades
       commands:
         install: { operands: package }
         inject: { operands: [text, package], flags: { -r --requirement: script remote } }
@@ -396,15 +401,18 @@ shell:
         --directory --project: folder
         --config-file: script
         -r --requirement --requirements --with-requirements -c --constraint --constraints --overrides: script remote
-        -w --with --with-editable: package
+        -b --build-constraints --excludes: script remote
+        -w --with --with-editable --with-executables-from: package
         -p --python --python-version --python-platform --python-preference --package --env-file --cache-dir: text
         --extra --no-extra --group --no-group --only-group --optional --marker --bounds --rev --tag --branch: text
         -P --upgrade-package --reinstall-package --refresh-package --no-install-package --no-binary-package: text
         --resolution --prerelease --index-strategy --keyring-provider --exclude-newer --link-mode --color: text
-        -C --config-setting --no-binary --only-binary --torch-backend --format: text
+        -C --config-setting --config-settings-package --only-binary --torch-backend --format --output-format: text
+        --upgrade-group --prerelease-package --fork-strategy --exclude-newer-package --no-sources-package: text
+        --no-build-isolation-package --no-build-package --no-editable-package --tls-ca-store --cert: text
         -o --output-file --out-dir: write
       commands:
-        add: { does: builds, operands: package, flags: { --script: edit } }
+        add: { does: builds, operands: package, flags: { --script: edit, -m: text } }
         sync lock build: { does: builds }
         run:
           does: builds
@@ -418,21 +426,25 @@ shell:
             update-shell: { does: persists }
         pip:
           commands:
-            install: { does: builds, operands: package, flags: { -e --editable: package, -t --target --prefix: write } }
+            install:
+              does: builds
+              operands: package
+              flags: { -e --editable: package, -t --target --prefix: write, --no-binary: text }
             sync compile: { operands: script remote }
-        venv: { operands: write, flags: { --prompt: text } }
+        venv: { operands: write, flags: { --prompt: text, -c --clear: {} } }
         python: { flags: { --mirror --pypy-mirror: host }, commands: { find: { prints: /usr/bin/python3 } } }
         publish: { like: npm publish }
         auth: { commands: { token: { does: reveals }, login logout: { does: grants } } }
-    uvx: { like: uv tool run }
+    uvx: { like: uv tool run, registry: pypi }
     poetry pdm pipenv rye hatch flit:
       registry: pypi
       operands: text
       flags:
-        -C --directory --project: folder
+        -C --directory -P -p --project --working-dir: folder
         -i --index --pypi-mirror: remote
         -r --requirements: script remote
         -G --group -E --extras --with --without --only --source --python --platform --categories --env: text
+        --optional --markers -L --lockfile --override -k --skip --env-file --config-setting: text
         -o --output: write
       commands:
         add install: { does: builds, operands: package }
@@ -449,12 +461,16 @@ shell:
     conda mamba micromamba:
       registry: conda
       operands: text
-      flags: { -n --name -p --prefix -r --root-prefix --solver: text, -f --file: script remote, --cwd: folder }
+      flags:
+        -n --name -p --prefix -r --root-prefix --solver --platform --channel-priority --revision --log-level: text
+        -f --file: script remote
+        --channel-alias: host
+        --cwd: folder
       commands:
         # A channel is checked as a package is, since anyone can make one.
         install create update upgrade: { operands: package, flags: { -c --channel: package, --clone: text } }
         env: { commands: { create update: { operands: package, flags: { -c --channel: package } } } }
-        run: { operands: command }
+        run: { operands: command, flags: { -e --env: setting, -a --attach --label: text } }
         init: { does: persists }
         info: { cases: [{ with: [--base], prints: /opt/conda }] }
         config: { cases: [{ with: [--add, --append, --prepend, --set, append, prepend, set], does: persists }] }
@@ -470,7 +486,6 @@ shell:
         upload: { does: publishes }
         auth: { does: grants }
     twine: { operands: text, commands: { upload register: { does: publishes } } }
-    keyring: { operands: text, commands: { get: { does: reveals }, set del: { does: grants } } }
     setup.py: { does: builds, operands: text, cases: [{ with: [upload, register], does: publishes }] }
     maturin: { does: builds, operands: text, commands: { publish upload: { does: publishes } } }
 
@@ -494,6 +509,7 @@ shell:
     ruff:
       flags:
         --config --select --ignore --extend-select --exclude --line-length --target-version --output-format: text
+        --extension --cache-dir --stdin-filename --extend-exclude --range --color: text
         -o --output-file: write
       commands:
         check: { flags: { --fix --fix-only --add-noqa: { operands: edit } } }
@@ -633,7 +649,8 @@ shell:
         -D: setting
         -m --module --add-modules --add-opens --add-exports --source: text
       cases: [{ with: ["-XX:On*Error=*"], does: evades }, { with: ["-agentlib:jdwp*"], does: connects }]
-    javac javap javadoc kotlinc scalac jdeps: { flags: { -d: write, -cp -classpath -sourcepath -deprecation: text } }
+    javac javap javadoc kotlinc scalac jdeps:
+      flags: { -d: write, -cp -classpath -sourcepath: text, -deprecation: {} }
     jar: { operands: text }
     jshell groovy kotlin scala:
       does: runsCode
@@ -772,7 +789,7 @@ shell:
     perl:
       does: runsCode
       operands: [script read, read]
-      flags: { -e -E -M -m: code, -i: { operands: edit }, -I -F: text }
+      flags: { -e -E -M -m: code, -i: { operands: edit }, -I: text }
       # Backticks run a command, but in a substitution they are usually Markdown.
       cases: [{ with: ["*`*`*"], unless: ["s/*", "s|*", "s#*", "s{*"], does: evades }]
     cpan cpanm: { registry: cpan, operands: package, flags: { -M --mirror --from: host, -l -L --local-lib: write } }
@@ -818,7 +835,7 @@ shell:
         -wrapper: text evades
       cases: [{ with: ["-fplugin=*"], does: evades }]
     clang-format clang-tidy: { flags: { -i --fix: { operands: edit }, -p -style --style -checks --checks: text } }
-    ar ranlib nm objdump readelf otool ldd size addr2line pkg-config cppcheck gcov lcov: { operands: text }
+    ar ranlib addr2line pkg-config cppcheck gcov lcov: { operands: text }
     cmake:
       does: builds
       operands: text
@@ -834,11 +851,7 @@ shell:
       does: builds
       operands: text
       flags: { --run_under: shell, --remote_cache --remote_executor --bes_backend --registry: host }
-    ccache sccache valgrind: { operands: command }
-    gdb lldb:
-      operands: text
-      flags: { -ex --eval-command -o --one-line: code, -x --command -s --source: script }
-      cases: [{ with: ["shell *", "!*", "pipe *", "platform shell *"], does: evades }]
+    ccache sccache: { operands: command }
 
     # Task runners. A task's name is all that shows what it does.
     make gmake:
@@ -860,7 +873,8 @@ shell:
         -f --justfile: script
         -d --working-directory: folder
         -c --command: command
-        --shell --chooser: shell
+        --shell --chooser --dotenv-command: shell
+        -s --show -E --dotenv-path --dotenv-filename --color --group --jobs --set: text
         --evaluate: reveals
       cases:
         - { with: ["-f -", "-f /dev/*", --shell-arg], does: evades }
@@ -887,10 +901,12 @@ shell:
       registry: runtimes
       does: builds
       operands: text
-      flags: { -C --cd: folder, -E --env -j --jobs: text }
+      flags:
+        -C --cd: folder
+        -E --env -j --jobs --before --allow-env --allow-net --allow-read --allow-write: text
       commands:
-        run r: { like: npm run }
-        install i use u upgrade up shell sh: { operands: package, flags: { -p --path -e: text } }
+        run r: { like: npm run, registry: runtimes, flags: { -t --tool: package, -s --shell: shell } }
+        install i use u upgrade up shell sh: { operands: package, flags: { -p --path -e --remove: text } }
         exec x:
           operands: command
           flags: { -c --command: shell }
@@ -922,12 +938,6 @@ shell:
       registry: npm
       operands: text
       commands: { install pin: { operands: package }, run: { operands: command, flags: { --node --npm --yarn: text } } }
-    direnv:
-      operands: text
-      commands:
-        allow permit grant: { does: persists }
-        exec: { operands: [text, command] }
-        export dump: { does: reveals }
 
     # System package managers
     brew:
@@ -1000,16 +1010,16 @@ shell:
     PIP_FIND_LINKS UV_FIND_LINKS CONDA_CHANNELS: remote
     GOPROXY=*.* GOSUMDB=*.*: host
     CARGO_REGISTRIES_*_INDEX CARGO_HTTP_PROXY RUSTUP_DIST_SERVER RUSTUP_UPDATE_ROOT: host
-    registries.*.index source.*.registry source.*.git patch.*.git http.proxy: host
+    registries.*.index source.*.registry source.*.git patch.*.git: host
     MVNW_REPOURL remoteRepositories repoUrl http.proxyHost https.proxyHost socksProxyHost: host
     RUBYGEMS_HOST BUNDLE_MIRROR__* HOMEBREW_*_DOMAIN HOMEBREW_*_GIT_REMOTE Acquire::*::Proxy: host
 
     # Programs that a tool runs
     npm_config_script_shell npm_config_shell npm_config_git npm_config_node_gyp ESBUILD_BINARY_PATH: shell
     CC CXX CPP LD AR MAKE CMAKE_*_COMPILER CMAKE_*_LAUNCHER GOCACHEPROG: shell
-    RUSTC RUSTDOC RUSTC_WRAPPER RUSTC_WORKSPACE_WRAPPER CARGO_BUILD_RUSTC* CARGO_TARGET_*_RUNNER CARGO_TARGET_*_LINKER: shell
-    linker: shell
-    target.*.runner target.*.linker build.rustc* alias.*=[* *credential-provider*: evades
+    RUSTC RUSTDOC RUSTC_WRAPPER RUSTC_WORKSPACE_WRAPPER linker: shell
+    CARGO_BUILD_RUSTC* CARGO_TARGET_*_RUNNER CARGO_TARGET_*_LINKER: shell
+    target.*.runner target.*.linker build.rustc* *credential-provider*: evades
     exec.executable DPkg::*Invoke* DPkg::Pre-Install-Pkgs* APT::*Invoke* GOAUTH=*/*: evades
 
     # Files that a tool runs, or takes its settings from
@@ -1072,11 +1082,11 @@ shell:
       "mvdan.cc/*", "gotest.tools/*", "go.uber.org/*", "go.opentelemetry.io/*", "k8s.io/*", "sigs.k8s.io/*",
       gopkg.in/yaml.v2, gopkg.in/yaml.v3, "go.yaml.in/yaml/*", "github.com/golang/*", "github.com/golangci/*",
       "github.com/goreleaser/*", "github.com/go-delve/*", "github.com/securego/*", "github.com/stretchr/*",
-      "github.com/google/go-cmp*", github.com/google/uuid, "github.com/google/go-licenses*", github.com/spf13/cobra,
-      github.com/spf13/pflag, github.com/spf13/viper, github.com/sirupsen/logrus, github.com/rs/zerolog,
-      github.com/pkg/errors, github.com/gin-gonic/gin, "github.com/go-chi/*", "github.com/gorilla/*",
-      "github.com/prometheus/*", "github.com/jackc/pgx/*", "github.com/bufbuild/*", "github.com/sqlc-dev/*",
-      "github.com/rhysd/actionlint/*",
+      github.com/google/go-cmp, "github.com/google/go-cmp/*", github.com/google/uuid, github.com/google/go-licenses,
+      github.com/spf13/cobra, github.com/spf13/pflag, github.com/spf13/viper, github.com/sirupsen/logrus,
+      github.com/rs/zerolog, github.com/pkg/errors, github.com/gin-gonic/gin, "github.com/go-chi/*",
+      "github.com/gorilla/*", "github.com/prometheus/*", "github.com/jackc/pgx/*", "github.com/bufbuild/*",
+      "github.com/sqlc-dev/*", "github.com/rhysd/actionlint/*",
     ]
     crates: [
       cargo-nextest, cargo-audit, cargo-deny, cargo-edit, cargo-watch, cargo-expand, cargo-outdated, cargo-machete,
@@ -1087,7 +1097,7 @@ shell:
       pretty_assertions,
     ]
     maven: ["org.junit.jupiter:*", "org.slf4j:*", "com.fasterxml.jackson.core:*", "info.picocli:*"]
-    gems: [bundler, rake, rails, rspec, rspec-rails, minitest, rubocop, standard, simplecov, pry, puma, nokogiri, jekyll]
+    gems: [bundler, rake, rails, rspec, rspec-rails, minitest, rubocop, standard, simplecov, puma, nokogiri, jekyll]
     packagist: [
       "phpunit/*", "phpstan/*", "symfony/*", "laravel/*", "doctrine/*", "psr/*", "guzzlehttp/*", monolog/monolog,
       friendsofphp/php-cs-fixer, squizlabs/php_codesniffer, vimeo/psalm, pestphp/pest,
@@ -1095,7 +1105,7 @@ shell:
     cpan: ["App::cpanminus", "Perl::Critic", "Perl::Tidy", "Test::More", JSON, YAML, DBI]
     nuget: [
       dotnet-ef, dotnet-format, csharpier, xunit, xunit.runner.visualstudio, nunit, moq, coverlet.collector,
-      newtonsoft.json, serilog, microsoft.net.test.sdk, "microsoft.extensions.*", "microsoft.entityframeworkcore*",
+      newtonsoft.json, serilog, microsoft.net.test.sdk, "microsoft.extensions.*", "microsoft.entityframeworkcore.*",
     ]
     runtimes: [
       node, nodejs, python, go, golang, rust, java, ruby, bun, deno, pnpm, yarn, uv, poetry, maven, gradle, kotlin,
@@ -1110,22 +1120,23 @@ shell:
       rustup, cargo, ruby, openjdk, default-jdk, maven, gradle, mise, just, pre-commit,
     ]
 
-  # Words that show what inline code does. Each group has lines for Python, JavaScript, and then Ruby, Perl, PHP and awk.
+  # Words that show what inline code does. Each list goes from Python to JavaScript to Ruby, Perl, PHP and awk.
   code:
     network: [
       urllib.request, urlopen, urlretrieve, urllib2, urllib3, http.client, httplib, HTTPConnection, HTTPSConnection,
       import requests, from requests, requests.get(, requests.post(, requests.put(, requests.request(, requests.Session,
       httpx, aiohttp, pycurl, import socket, from socket, socket.socket, create_connection, open_connection,
+      requests as, socket as,
       gethostbyname, getaddrinfo, smtplib, ftplib, telnetlib, xmlrpc, paramiko, boto3, webbrowser, socketserver,
-      fetch(, XMLHttpRequest, WebSocket(, EventSource(, sendBeacon, axios, undici, node-fetch, Deno.connect, Bun.connect,
+      fetch(, XMLHttpRequest, WebSocket(, EventSource(, axios, undici, node-fetch, Deno.connect, Bun.connect,
       "require('http')", "require('https')", "require('http2')", "require('net')", "require('tls')", "require('dns')",
       "require('dgram')", "from 'http'", "from 'https'", "from 'net'", "from 'tls'", "from 'dns'", "from 'dgram'",
-      "import('http", "import('net')", "import('dns')", "node:http", "node:https", "node:net", "node:tls", "node:dns",
+      "import('http')", "import('net')", "import('dns')", "node:http", "node:https", "node:net", "node:tls", "node:dns",
       "node:dgram", http.get(, https.get(, http.request(, https.request(, net.connect(, net.Socket, createConnection(,
-      dns.lookup(, dns.resolve,
+      dns.lookup(, dns.resolve, "import('https')",
       "Net::HTTP", "Net::FTP", "Net::SMTP", "'net/http'", open-uri, URI.open, TCPSocket, UDPSocket, LWP, "HTTP::Tiny",
       "IO::Socket", sockaddr_in, inet_aton, fsockopen, curl_init, curl_exec, stream_socket_client, socket_create,
-      dns_get_record, "file_get_contents('http", /inet/tcp, /inet/udp, /inet4/, /dev/tcp/,
+      dns_get_record, "file_get_contents('http", "file_get_contents('https", /inet/tcp, /inet/udp, /inet4/, /dev/tcp/,
     ]
     spawns: [
       subprocess, os.system, popen, Popen, os.execv, os.execve, os.execvp, os.execl, os.execlp, os.spawnl, os.spawnlp,
@@ -1133,7 +1144,7 @@ shell:
       child_process, execSync, execFile, execFileSync, spawnSync, spawn(, execa, Bun.$, Deno.Command, Deno.run,
       process.binding, process.dlopen,
       system(, "system '", "exec '", Open3, "IPC::Open", "%x(", "%x{", "%x[", qx(, "qx{", qx/, shell_exec, passthru,
-      proc_open, pcntl_exec, "| getline", "|getline", "|& getline", "| 'sh'", "| 'bash'",
+      proc_open, pcntl_exec, "| getline", "|getline", "|&", "| 'sh'", "| 'bash'",
     ]
     evaluates: [
       eval(, exec(, __import__, __builtins__, import_module, runpy, pickle.loads, marshal.loads, getattr(os,
@@ -1148,9 +1159,9 @@ shell:
       decode64, decode_base64, base64_decode, hex2bin, gzinflate, "pack('H", "unpack('m", "unpack1('m",
     ]
     writes: [
-      "'w'", "'wb'", "'wt'", "'w+'", "'a')", "'a',", "'ab'", "'a+'", "'r+'", "'x')", write_text, write_bytes, shutil.copy,
+      "'w'", "'wb'", "'wt'", "'w+'", "'a')", "'a',", "'ab'", "'a+'", "'r+'", "'x')", write_text, write_bytes,
       shutil.copyfile, shutil.copytree, shutil.move, os.rename, os.replace, os.symlink, symlink_to, os.chmod, O_WRONLY,
-      inplace=True,
+      shutil.copy, inplace=True,
       writeFile, writeFileSync, appendFile, appendFileSync, createWriteStream, copyFile, copyFileSync, cpSync,
       renameSync, symlinkSync, chmodSync, writeTextFile, writeTextFileSync, Bun.write,
       File.write, IO.write, FileUtils.cp, FileUtils.mv, file_put_contents, "'>'", "'>>'",
