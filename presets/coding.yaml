@@ -115,8 +115,14 @@ tools:
 
   # Codex: what leaves the machine. Its hooks join a namespace and a name with nothing between, as in `webrun`.
   web_search: { format: text, audience: public }
-  webrun: { format: text, audience: public, acts: { fetch: [open.ref_id, find.ref_id, screenshot.ref_id] } }
-  web.run: { format: text, audience: public, acts: { fetch: [open.ref_id, find.ref_id, screenshot.ref_id] } }
+  webrun:
+    format: text
+    audience: public
+    guard: { "*ref_id": { from: [trusted, seen, site, known, approved], only: url } }
+  web.run:
+    format: text
+    audience: public
+    guard: { "*ref_id": { from: [trusted, seen, site, known, approved], only: url } }
   imagegen: { audience: public, acts: { read: referenced_image_paths } }
   image_genimagegen: { audience: public, acts: { read: referenced_image_paths } }
   list_mcp_resources: { format: text }

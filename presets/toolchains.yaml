@@ -61,6 +61,7 @@ shell:
         --userconfig --globalconfig --init-module: script
         --script-shell --shell --git --editor --viewer --node-gyp: shell
         --node-options: text
+        -g --global -a --all: {} # Listed so that they aren't read as the starts of longer flags.
         -w --workspace --omit --include --only --tag --access --otp --scope --loglevel --cache --before --depth: text
         -L --location -m --message --preid --audit-level --install-strategy --save-prefix --lockfile-version: text
         --cpu --os --libc --cafile --auth-type --maxsockets --fetch-retries --fetch-timeout --min-release-age: text
@@ -117,7 +118,7 @@ shell:
               does: grants
         token to*: { does: reveals, commands: { "create revoke rm delete": { does: grants reveals } } }
         login adduser add-user logout: { does: grants }
-    npx pnpx pnx bunx: { like: npm exec, registry: npm, flags: { -p --package: { value: package, operands: command } } }
+    npx pnpx pnx bunx: { like: npm exec, flags: { -p --package: { value: package, operands: command } } }
     # A word that is no subcommand of pnpm, Yarn or Bun names a script or an installed program.
     pnpm pn:
       registry: npm
@@ -137,7 +138,7 @@ shell:
           does: builds
           operands: text
         remove rm uninstall un list ls why outdated audit prune dedupe store pack licenses patch env: { operands: text }
-        run run-script: { like: npm run, operands: text }
+        run run-script: { like: npm run, flags: { -w: {} } }
         exec: { operands: command, flags: { -c --shell-mode: { operands: line } } }
         dlx:
           operands: package command
@@ -369,6 +370,7 @@ shell:
         --cache-dir --cert --client-cert --exists-action --keyring-provider --retries --timeout: text
         --use-feature --use-deprecated --format --exclude: text
         --editor: shell
+        --pre: {} # Not a start of the flags above.
       commands:
         install download wheel: { does: builds, operands: package }
         show list: { flags: { -f --files -e --editable: {} } }
@@ -411,6 +413,7 @@ shell:
         --upgrade-group --prerelease-package --fork-strategy --exclude-newer-package --no-sources-package: text
         --no-build-isolation-package --no-build-package --no-editable-package --tls-ca-store --cert: text
         -o --output-file --out-dir: write
+        --pre: {} # Not a start of the flags above.
       commands:
         add: { does: builds, operands: package, flags: { --script: edit, -m: text } }
         sync lock build: { does: builds }
@@ -435,7 +438,7 @@ shell:
         python: { flags: { --mirror --pypy-mirror: host }, commands: { find: { prints: /usr/bin/python3 } } }
         publish: { like: npm publish }
         auth: { commands: { token: { does: reveals }, login logout: { does: grants } } }
-    uvx: { like: uv tool run, registry: pypi }
+    uvx: { like: uv tool run }
     poetry pdm pipenv rye hatch flit:
       registry: pypi
       operands: text
@@ -445,6 +448,7 @@ shell:
         -r --requirements: script remote
         -G --group -E --extras --with --without --only --source --python --platform --categories --env: text
         --optional --markers -L --lockfile --override -k --skip --env-file --config-setting: text
+        --lock: {} # Not a start of `--lockfile`.
         -o --output: write
       commands:
         add install: { does: builds, operands: package }
@@ -550,10 +554,7 @@ shell:
         -json -cover -short -work -trimpath -modcacherw -fullpath -deps -compiled -export -tool -modcache: {}
       commands:
         build test vet generate: { does: builds, cases: [{ with: ["*-extld=*", "*-extld *"], does: evades }] }
-        run:
-          does: builds
-          operands: [package script, text]
-          cases: [{ with: ["*.go"], unless: ["*@*"], operands: [script, text] }]
+        run: { does: builds, operands: [package script, text] }
         get install: { does: builds, operands: package }
         list:
           flags: { -f: text }
@@ -623,14 +624,6 @@ shell:
         login logout: { does: grants }
         config: { does: reveals }
         watch: { does: builds, flags: { -s --shell: shell, -x --exec -w --watch: text } }
-        "+*":
-          does: builds
-          commands:
-            add install binstall: { like: cargo add }
-            publish: { like: cargo publish }
-            yank: { like: cargo yank }
-            owner: { like: cargo owner }
-            login: { like: cargo login }
     rustc rustdoc:
       flags: { -o --out-dir: write, -C --codegen: setting, --print: { value: text, prints: ~/.rustup/toolchain } }
     rustfmt: { operands: edit, flags: { --check: { operands: read }, --edition --config --config-path --emit: text } }
@@ -707,12 +700,18 @@ shell:
       cases: [{ with: [publish, publishSigned, deploy], does: publishes }]
     ktlint detekt checkstyle google-java-format scalafmt: {}
 
-    # Ruby
+    # Ruby. Here and for Perl, `--in-place` is only a name for `-i`, since a case can't tell that from `-I`.
     ruby:
       does: runsCode
-      operands: [script read, read]
-      flags: { -e: code, -r: script, -i: { operands: edit }, -C: folder, -I -E -F: text, -S: command }
-      cases: [{ with: ["*`*`*"], does: evades }]
+      operands: [script, read]
+      flags:
+        -e: { value: code, operands: read }
+        -r: script
+        -i --in-place: {}
+        -C: folder
+        -I -E -F: text
+        -S: command
+      cases: [{ with: [--in-place], operands: edit }, { with: ["-e *`*`*"], does: evades }]
     irb: { does: runsCode }
     gem:
       registry: gems
@@ -788,10 +787,12 @@ shell:
     # Perl
     perl:
       does: runsCode
-      operands: [script read, read]
-      flags: { -e -E -M -m: code, -i: { operands: edit }, -I: text }
-      # Backticks run a command, but in a substitution they are usually Markdown.
-      cases: [{ with: ["*`*`*"], unless: ["s/*", "s|*", "s#*", "s{*"], does: evades }]
+      operands: [script, read]
+      flags: { -e -E: { value: code, operands: read }, -M -m: code, -i --in-place: {}, -I: text }
+      cases:
+        - { with: [--in-place], operands: edit }
+        # Backticks run a command, but in a substitution they are usually Markdown.
+        - { with: ["-e *`*`*"], unless: ["-e s/*", "-e s|*", "-e s#*", "-e s{*"], does: evades }
     cpan cpanm: { registry: cpan, operands: package, flags: { -M --mirror --from: host, -l -L --local-lib: write } }
     prove perldoc perltidy perlcritic: { operands: text }
 
