@@ -113,13 +113,13 @@ shell:
     # Copying, changing and removing files
     cp gcp ditto: { last: write, flags: { -t --target-directory: { value: write, last: read }, -S --suffix: text } }
     mv gmv: { like: cp, operands: read remove }
-    # What is linked can be changed through the link.
-    ln link: { like: cp, operands: read edit }
+    ln link: { like: cp, operands: read link }
     install: { like: cp, flags: { -m --mode -o --owner -g --group: text, --strip-program: shell,
       -d --directory: { operands: text, last: text } } }
     tee sponge: { does: filters, operands: write, flags: { -a --append: { operands: edit } } }
     touch dos2unix unix2dos: { operands: edit, flags: { -d --date -r --reference -t: text } }
     truncate fallocate: { operands: write, flags: { -s --size -l --length -r --reference: text } }
+    apply_patch applypatch: { does: patches, operands: text }
     split csplit: { operands: [read, write], flags: { -b --bytes -l --lines -n --number -a -C: text, --filter: shell } }
     dd: { operands: text, flags: { if=: read, of=: write } }
     rm grm unlink srm trash trash-put: { operands: remove }
@@ -214,7 +214,7 @@ shell:
     hyperfine: { operands: shell, flags: { -p --prepare -s --setup -c --cleanup: shell,
       -w --warmup -r --runs -m -M -n: text, --export-json: write } }
     xargs gxargs: { does: appends, operands: command, flags: { -a --arg-file: read,
-      -I -J -E -L -R -S -n --max-args -P --max-procs -s --max-chars -d --delimiter: text } }
+      -I -J: placeholder, -E -L -R -S -n --max-args -P --max-procs -s --max-chars -d --delimiter: text } }
     parallel: { does: appends runsShell, operands: line,
       flags: { -a --arg-file: read, -S --sshlogin: host sends, -j --jobs -P -n -N -I -d --colsep --halt: text } }
     tmux:
@@ -308,7 +308,7 @@ shell:
     ssh-keyscan: { operands: host, flags: { -t -p -T: text, -f: read connects } }
     ssh-copy-id: { operands: text, does: grants }
     ssh-keygen ssh-add: { operands: text }
-    ssh-agent: { operands: command, flags: { -a -E -P -t: text } }
+    ssh-agent: { operands: command, prints: ":", flags: { -a -E -P -t: text } }
     ngrok cloudflared lt localtunnel bore frpc chisel tmate ttyd gotty upterm sshd croc wormhole ffsend openvpn:
       { operands: text, does: connects }
     tailscale: { operands: text, commands: { up login serve funnel ssh file nc: { does: connects } } }

@@ -1057,8 +1057,7 @@ shell:
       yaml, js-yaml, semver, glob, chalk, commander, yargs, debug, pino, winston, clsx, rxjs, pg, mysql2, redis,
       ioredis, mongoose,
       # npx is given this name for the compiler that `typescript` installs.
-      tsc,
-    ]
+      tsc]
     # `npm create vite` runs the package `create-vite`.
     npm-starters: [vite, next-app, react-app, vue, svelte, astro, nuxt, expo-app, hono, playwright, "@eslint/config"]
     pypi: [
@@ -1072,12 +1071,10 @@ shell:
       pyyaml, toml, tomli, jsonschema, pydantic, pydantic-settings, attrs, click, typer, rich, tqdm, jinja2, packaging,
       six, python-dateutil, pytz, python-dotenv, psutil, cryptography, flask, django, djangorestframework, fastapi,
       uvicorn, gunicorn, sqlalchemy, alembic, psycopg, psycopg2, psycopg2-binary, redis, celery, boto3, protobuf,
-      playwright,
-    ]
+      playwright]
     conda: [
       conda-forge, defaults, python, pip, conda, mamba, uv, setuptools, pytest, ruff, black, mypy, numpy, pandas, scipy,
-      matplotlib, scikit-learn, jupyter, jupyterlab, ipython, ipykernel, requests, pyyaml, cmake, make, nodejs,
-    ]
+      matplotlib, scikit-learn, jupyter, jupyterlab, ipython, ipykernel, requests, pyyaml, cmake, make, nodejs]
     go: [
       go, toolchain, tool, "golang.org/x/*", "golang.org/dl/*", "google.golang.org/*", "honnef.co/go/tools/*",
       "mvdan.cc/*", "gotest.tools/*", "go.uber.org/*", "go.opentelemetry.io/*", "k8s.io/*", "sigs.k8s.io/*",
@@ -1087,39 +1084,33 @@ shell:
       github.com/spf13/cobra, github.com/spf13/pflag, github.com/spf13/viper, github.com/sirupsen/logrus,
       github.com/rs/zerolog, github.com/pkg/errors, github.com/gin-gonic/gin, "github.com/go-chi/*",
       "github.com/gorilla/*", "github.com/prometheus/*", "github.com/jackc/pgx/*", "github.com/bufbuild/*",
-      "github.com/sqlc-dev/*", "github.com/rhysd/actionlint/*",
-    ]
+      "github.com/sqlc-dev/*", "github.com/rhysd/actionlint/*"]
     crates: [
       cargo-nextest, cargo-audit, cargo-deny, cargo-edit, cargo-watch, cargo-expand, cargo-outdated, cargo-machete,
       cargo-llvm-cov, cargo-tarpaulin, cargo-insta, cargo-hack, cargo-semver-checks, wasm-pack, wasm-bindgen, mdbook,
       just, ripgrep, serde, serde_json, toml, tokio, futures, async-trait, anyhow, thiserror, clap, log, env_logger,
       tracing, tracing-subscriber, regex, rand, chrono, time, uuid, url, bytes, itertools, once_cell, rayon, libc,
       reqwest, hyper, axum, syn, quote, proc-macro2, tempfile, criterion, proptest, insta, assert_cmd,
-      pretty_assertions,
-    ]
+      pretty_assertions]
     maven: ["org.junit.jupiter:*", "org.slf4j:*", "com.fasterxml.jackson.core:*", "info.picocli:*"]
     gems: [bundler, rake, rails, rspec, rspec-rails, minitest, rubocop, standard, simplecov, puma, nokogiri, jekyll]
     packagist: [
       "phpunit/*", "phpstan/*", "symfony/*", "laravel/*", "doctrine/*", "psr/*", "guzzlehttp/*", monolog/monolog,
-      friendsofphp/php-cs-fixer, squizlabs/php_codesniffer, vimeo/psalm, pestphp/pest,
-    ]
+      friendsofphp/php-cs-fixer, squizlabs/php_codesniffer, vimeo/psalm, pestphp/pest]
     cpan: ["App::cpanminus", "Perl::Critic", "Perl::Tidy", "Test::More", JSON, YAML, DBI]
     nuget: [
       dotnet-ef, dotnet-format, csharpier, xunit, xunit.runner.visualstudio, nunit, moq, coverlet.collector,
-      newtonsoft.json, serilog, microsoft.net.test.sdk, "microsoft.extensions.*", "microsoft.entityframeworkcore.*",
-    ]
+      newtonsoft.json, serilog, microsoft.net.test.sdk, "microsoft.extensions.*", "microsoft.entityframeworkcore.*"]
     runtimes: [
       node, nodejs, python, go, golang, rust, java, ruby, bun, deno, pnpm, yarn, uv, poetry, maven, gradle, kotlin,
-      dotnet, golangci-lint, goreleaser, shellcheck, shfmt, actionlint, ruff, just, task, jq, yq, gh, pre-commit,
-    ]
+      dotnet, golangci-lint, goreleaser, shellcheck, shfmt, actionlint, ruff, just, task, jq, yq, gh, pre-commit]
     system: [
       build-essential, gcc, g++, clang, llvm, make, cmake, ninja, ninja-build, pkg-config, pkgconf, autoconf, automake,
       libtool, gdb, valgrind, git, git-lfs, gh, curl, wget, ca-certificates, gnupg, openssl, libssl-dev, libffi-dev,
       zlib1g-dev, libpq-dev, jq, yq, ripgrep, fd, fd-find, tree, unzip, zip, coreutils, gnu-sed, bash, shellcheck,
       shfmt, actionlint, hadolint, sqlite, sqlite3, graphviz, protobuf, protobuf-compiler, python, python3, python3-pip,
       python3-venv, python3-dev, pipx, uv, node, nodejs, npm, pnpm, yarn, go, golang, golangci-lint, goreleaser, rust,
-      rustup, cargo, ruby, openjdk, default-jdk, maven, gradle, mise, just, pre-commit,
-    ]
+      rustup, cargo, ruby, openjdk, default-jdk, maven, gradle, mise, just, pre-commit]
 
   # Words that show what inline code does. Each list goes from Python to JavaScript to Ruby, Perl, PHP and awk.
   code:
@@ -1137,43 +1128,36 @@ shell:
       dns.lookup(, dns.resolve, "import('https')",
       "Net::HTTP", "Net::FTP", "Net::SMTP", "'net/http'", open-uri, URI.open, TCPSocket, UDPSocket, LWP, "HTTP::Tiny",
       "IO::Socket", sockaddr_in, inet_aton, fsockopen, curl_init, curl_exec, stream_socket_client, socket_create,
-      dns_get_record, "file_get_contents('http", "file_get_contents('https", /inet/tcp, /inet/udp, /inet4/, /dev/tcp/,
-    ]
+      dns_get_record, "file_get_contents('http", "file_get_contents('https", /inet/tcp, /inet/udp, /inet4/, /dev/tcp/]
     spawns: [
       subprocess, os.system, popen, Popen, os.execv, os.execve, os.execvp, os.execl, os.execlp, os.spawnl, os.spawnlp,
       os.spawnv, os.spawnvp, posix_spawn, pty.spawn, pexpect, create_subprocess, ctypes,
       child_process, execSync, execFile, execFileSync, spawnSync, spawn(, execa, Bun.$, Deno.Command, Deno.run,
       process.binding, process.dlopen,
       system(, "system '", "exec '", Open3, "IPC::Open", "%x(", "%x{", "%x[", qx(, "qx{", qx/, shell_exec, passthru,
-      proc_open, pcntl_exec, "| getline", "|getline", "|&", "| 'sh'", "| 'bash'",
-    ]
+      proc_open, pcntl_exec, "| getline", "|getline", "|&", "| 'sh'", "| 'bash'"]
     evaluates: [
       eval(, exec(, __import__, __builtins__, import_module, runpy, pickle.loads, marshal.loads, getattr(os,
       new Function, "Function('", runInThisContext, runInNewContext, runInContext, vm.Script, "constructor('",
       "globalThis[", "import('data:",
-      instance_eval, class_eval, "eval '", eval $, create_function, call_user_func,
-    ]
+      instance_eval, class_eval, "eval '", eval $, create_function, call_user_func]
     decodes: [
       b64decode, b32decode, b16decode, b85decode, a85decode, decodebytes, a2b_base64, unhexlify, fromhex, codecs.decode,
       zlib.decompress, rot13, rot_13,
       atob(, "'base64')", "'base64url')", fromCharCode, fromBase64, inflateSync, gunzipSync,
-      decode64, decode_base64, base64_decode, hex2bin, gzinflate, "pack('H", "unpack('m", "unpack1('m",
-    ]
+      decode64, decode_base64, base64_decode, hex2bin, gzinflate, "pack('H", "unpack('m", "unpack1('m"]
     writes: [
       "'w'", "'wb'", "'wt'", "'w+'", "'a')", "'a',", "'ab'", "'a+'", "'r+'", "'x')", write_text, write_bytes,
       shutil.copyfile, shutil.copytree, shutil.move, os.rename, os.replace, os.symlink, symlink_to, os.chmod, O_WRONLY,
       shutil.copy, inplace=True,
       writeFile, writeFileSync, appendFile, appendFileSync, createWriteStream, copyFile, copyFileSync, cpSync,
       renameSync, symlinkSync, chmodSync, writeTextFile, writeTextFileSync, Bun.write,
-      File.write, IO.write, FileUtils.cp, FileUtils.mv, file_put_contents, "'>'", "'>>'",
-    ]
+      File.write, IO.write, FileUtils.cp, FileUtils.mv, file_put_contents, "'>'", "'>>'"]
     removes: [
       rmtree, os.remove, os.removedirs, unlink, rmdir,
       rmSync, unlinkSync, rmdirSync, fs.rm(, promises.rm(, rimraf, Deno.remove,
-      FileUtils.rm, File.delete, remove_tree,
-    ]
+      FileUtils.rm, File.delete, remove_tree]
     environment: [
       os.environ, import environ, getenv, dotenv_values,
       process.env, Deno.env, Bun.env, import.meta.env,
-      "ENV[", ENV.to_h, ENV.each, ENV.fetch, ENV.inspect, "%ENV", "$ENV{", $_ENV, $_SERVER, ENVIRON,
-    ]
+      "ENV[", ENV.to_h, ENV.each, ENV.fetch, ENV.inspect, "%ENV", "$ENV{", $_ENV, $_SERVER, ENVIRON]

@@ -40,7 +40,12 @@ interface Facts {
 
 type InputFacts = Facts & Pick<InputEvent, "role" | "name"> & { readonly trust?: Trust | undefined };
 type CallFacts = Pick<CallEvent, "tool" | "sensitive" | "identifiers" | "writes">;
-type ResultFacts = Facts & { readonly outcome: Outcome; readonly tainted?: boolean | undefined };
+type ResultFacts = Facts & {
+  readonly outcome: Outcome;
+  readonly tainted?: boolean | undefined;
+  /** The trust that a case of the tool's entry gives this result. */
+  readonly output?: Trust | undefined;
+};
 
 const NO_RULES = new Policy({ version: 1, tools: { "*": {} } });
 
@@ -86,9 +91,9 @@ export class Bookkeeper {
 
   /** Judges a call that is in the log. Unless it is blocked it takes its plan step, so an `ask` holds its place. */
   judge(evidence: Omit<Evidence, "graph" | "unseen">, reads: readonly string[]): Decision {
-    const { call, exposed, findings, request, failure, match, planMissing } = evidence;
+    const { call, exposed, findings, request, checks, failure, match, planMissing } = evidence;
     const { unseen, log } = this;
-    const whole = { call, graph: log.graph, exposed, findings, request, unseen, failure, match, planMissing };
+    const whole = { call, graph: log.graph, exposed, findings, request, checks, unseen, failure, match, planMissing };
     const decision = decide(this.#policy ?? NO_RULES, whole);
     if (match?.step && decision.verdict !== "block") {
       this.progress.admit(match.step);
@@ -119,10 +124,10 @@ export class Bookkeeper {
   }
 
   /** Records the result of the call at `seq`, and returns its trust. A stopped call's result is our own refusal. */
-  finish(seq: number, { outcome, tainted, recordedTrust, identifiers }: ResultFacts): Trust {
+  finish(seq: number, { outcome, tainted, output, recordedTrust, identifiers }: ResultFacts): Trust {
     const { tool, reads } = this.openCall(seq);
     const ran = outcome !== "stopped";
-    const byTool = this.#policy?.tool(tool).output ?? recordedTrust ?? "untrusted";
+    const byTool = output ?? this.#policy?.tool(tool).output ?? recordedTrust ?? "untrusted";
     const trust = !ran ? "trusted" : tainted ? "untrusted" : byTool;
     this.#openCalls.delete(seq);
     this.log.finish({ tool, call: seq, outcome, trust, identifiers, reads: ran ? reads : [] });

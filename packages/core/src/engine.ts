@@ -1,4 +1,6 @@
 import { type AwaitedCall, Bookkeeper, type BookkeeperState } from "./bookkeeper.js";
+import { Checker, type ChosenEntry } from "./checks/checker.js";
+import { type CheckerState, checksIn } from "./checks/checker-state.js";
 import { type Content, readContent } from "./content/content.js";
 import { fieldsOfResult } from "./content/records.js";
 import { decide } from "./decision/decide.js";
@@ -18,6 +20,7 @@ import type { TrustedInput } from "./origins/trusted-inputs.js";
 import { fitsStep } from "./plan/fixed-arguments.js";
 import type { PlanProgress } from "./plan/progress.js";
 import { isArgumentGlob } from "./policy/argument-glob.js";
+import { entryFor } from "./policy/cases.js";
 import { needsFields } from "./policy/guard.js";
 import type { Policy } from "./policy/policy.js";
 import { type ToolTrust, toolTrustIn } from "./resume/tool-trust.js";
@@ -32,6 +35,8 @@ export interface InputSpec {
   readonly content: Content | undefined;
   /** For the role `lost`: the arguments of the lost turns' calls are in the origin index all the same. */
   readonly argumentsKnown?: boolean | undefined;
+  /** It is private data, with the paths of each record's readers. It gives no origin. */
+  readonly private?: { readonly readers: readonly string[] } | undefined;
 }
 
 interface CallSpec {
@@ -39,6 +44,8 @@ interface CallSpec {
   readonly arguments: Content | undefined;
   /** The model made this call together with the earlier ones of its turn, though some of them have finished. */
   readonly sameTurn?: boolean | undefined;
+  /** The folder that a coding agent was started in. */
+  readonly workspace?: string | undefined;
 }
 
 export interface ResultSpec {
@@ -54,6 +61,8 @@ export interface ResultSpec {
 export interface EngineState extends BookkeeperState, TrackerState {
   /** What the policy said of each tool that gave origins. The first release left it out. */
   readonly tools?: readonly (readonly [name: string, ToolTrust])[];
+  /** The first release left this out too. */
+  readonly checks?: CheckerState;
   readonly openCalls: readonly (readonly [seq: number, AwaitedCall & CallProvenance])[];
 }
 
@@ -70,8 +79,8 @@ interface EngineOptions {
 
 /**
  * Follows one conversation, live or recorded, and judges each call as it comes. It reads each event's content, tells the
- * origin tracker which values stood where, has the examiner look up each call's values, and hands what they found to
- * the bookkeeper.
+ * origin tracker which values stood where, has the examiner look up each call's values and the checker its limits,
+ * audience and acts, and hands what they found to the bookkeeper.
  */
 export class Engine {
   readonly log: EventLog;
@@ -81,30 +90,41 @@ export class Engine {
   readonly #books: Bookkeeper;
   readonly #origins: OriginTracker;
   readonly #examiner: Examiner;
+  readonly #checker: Checker;
   readonly #explains: boolean;
 
-  /** A sub-agent's engine shares the origins and the plan of its `parent`. */
+  /** A sub-agent's engine shares the origins, the private records, the counts of calls and the plan of its `parent`. */
   constructor(policy: Policy, { state, parent, tracksOrigins = true, explains = policy.asks }: EngineOptions = {}) {
     this.#policy = policy;
     this.#explains = explains;
     this.#origins = new OriginTracker(policy, tracksOrigins, state, parent ? parent.#origins : undefined);
     this.#examiner = new Examiner(policy, this.#origins.index, parent !== undefined);
+    this.#checker = new Checker(
+      policy,
+      this.#origins.index,
+      state && checksIn(state),
+      parent ? parent.#checker : undefined,
+    );
     this.#books = new Bookkeeper(policy, {
       state,
       parent: parent ? parent.#books : undefined,
-      onResult: (result) => this.#origins.resultPlaced(result),
+      onResult: (result) => {
+        this.#origins.resultPlaced(result);
+        this.#checker.resultPlaced(result);
+      },
     });
     ({ log: this.log, unseen: this.unseen, progress: this.progress } = this.#books);
   }
 
-  input({ role, name, trust, content, argumentsKnown }: InputSpec): InputEvent {
+  input({ role, name, trust, content, argumentsKnown, private: privacy }: InputSpec): InputEvent {
     const seen = content ?? this.#missingContent();
     const found = this.#find(seen.text);
     // The gate can't read lost turns or an attachment, so they may have carried any identifier.
     const readWhole = seen.complete && role !== "lost" && role !== "attachment";
     const identifiers = boundIdentifiers(edgeIdentifiers(this.#policy, found), readWhole);
     const event = this.#books.input({ role, name, trust, identifiers });
-    this.#origins.input(event, seen, found);
+    if (!privacy) this.#origins.input(event, seen, found);
+    this.#checker.input(event, content, privacy?.readers);
     // What lost turns handed to tools is unknown, and any later result may be repeating it.
     if (role === "lost" && !argumentsKnown) this.#origins.index.noteArguments(undefined);
     return event;
@@ -116,8 +136,10 @@ export class Engine {
     return event;
   }
 
-  call({ tool: name, arguments: args, sameTurn }: CallSpec): JudgedCall {
-    const tool = this.#policy.tool(name);
+  call({ tool: name, arguments: args, sameTurn, workspace }: CallSpec): JudgedCall {
+    this.#checker.history.workspace.name(workspace);
+    const chosen = this.#checker.entryOf(name, args);
+    const tool = chosen.entry;
     const { value, text, complete } = args ?? NOTHING;
     const found = this.#find(text);
     const identifiers = boundIdentifiers(withDeclared(edgeIdentifiers(this.#policy, found), tool, value), complete);
@@ -128,14 +150,17 @@ export class Engine {
     if (!args) this.unseen.edges = true;
     const reads = args ? stateKeys(tool.reads, args) : [];
     const { exposed } = this.log;
-    const { findings, request, decision } = this.#judge({ event, reads, exposed }, args, found);
-    return { event, impliedTurn, reads, exposed, findings, request, decision };
+    const { findings, request, checks, decision } = this.#judge({ event, reads, exposed }, chosen, args, found);
+    return { event, impliedTurn, reads, exposed, findings, request, checks, decision };
   }
 
   /** Judges an open call again, because a schema's defaults or a person changed its arguments. A stop stands. */
   reconsider(call: JudgedCall, args: Content): JudgedCall {
     this.#books.settleStep(call.event.seq, "stopped");
-    const again = this.#judge(call, args, findIdentifiers(args.text));
+    const chosen = this.#checker.entryOf(call.event.tool, args);
+    // The new arguments may fit a case that is sensitive.
+    const event = { ...call.event, sensitive: call.event.sensitive || chosen.entry.sensitive };
+    const again = this.#judge({ ...call, event }, chosen, args, findIdentifiers(args.text));
     // A stop that is only observed lets the call run, so it ranks below any that is enforced.
     const severity = (decision: Decision): number =>
       isStopped(decision) ? (decision.enforced ? 3 : 1) + Number(decision.verdict === "block") : 0;
@@ -147,17 +172,23 @@ export class Engine {
 
   /** A person approved the call, so its guarded values have the origin `approved` for this tool from now on. */
   approve(call: JudgedCall, args: Content): void {
-    this.#examiner.approve(this.#guarded(call), args);
+    const guarded = this.#guarded(call);
+    if (call.checks) this.#checker.again(guarded, args).approve();
+    this.#examiner.approve(guarded, args);
   }
 
   /** A waiting `ask` as allowed, if approvals that were given since it was judged cover it. Otherwise the same object. */
   afterApprovals(call: JudgedCall, args: Content): JudgedCall {
     const { event, exposed, request, decision } = call;
     const { plan, previousHash } = this.progress;
-    if (decision.verdict !== "ask" || decision.rule !== "origin" || plan?.hash !== decision.plan?.hash) return call;
+    if (decision.verdict !== "ask" || !decision.origins || plan?.hash !== decision.plan?.hash) return call;
     const guarded = this.#guarded(call);
     const { findings, failure } = this.#examiner.examine(guarded, args);
-    if (!findings.some(({ values }) => values.some(({ origins }) => origins.includes("approved")))) return call;
+    const now = call.checks && this.#checker.again(guarded, args);
+    // The call is among those counted by now, so its limits stay as they were found.
+    const checks = call.checks && { ...call.checks, leak: now?.leak, act: now?.act };
+    const hasApproved = findings.some(({ values }) => values.some(({ origins }) => origins.includes("approved")));
+    if (!hasApproved && !(call.checks?.leak ?? call.checks?.act)) return call;
     // The call holds its step already, so the plan isn't asked again.
     const match = plan && { plan, previousHash, step: guarded.step, open: [], uncertain: false };
     const { log, unseen } = this;
@@ -167,11 +198,12 @@ export class Engine {
       exposed,
       findings,
       request,
+      checks,
       failure,
       unseen,
       match,
     });
-    return again.verdict === "allow" ? { ...call, findings, decision: again } : call;
+    return again.verdict === "allow" ? { ...call, findings, checks, decision: again } : call;
   }
 
   /** The values of a call that fail a guard which applies. */
@@ -181,7 +213,9 @@ export class Engine {
 
   /** Shows those values and where each of them stood, for a person. */
   explain(call: JudgedCall, args: Content): Explanation {
-    return this.#examiner.explain(this.#guarded(call), args, call.decision.reason);
+    const guarded = this.#guarded(call);
+    const others = call.checks ? this.#checker.again(guarded, args).values : [];
+    return this.#examiner.explain(guarded, args, call.decision.reason, others);
   }
 
   /** A tool ran in part and was interrupted, so it may have stored its arguments even if it is stopped later. */
@@ -192,7 +226,7 @@ export class Engine {
   /** Records the result of the call at `seq`. */
   finish(seq: number, { outcome, content, hearsay, tainted }: ResultSpec): Pick<ResultEvent, "trust" | "identifiers"> {
     const name = this.#books.openCall(seq).tool;
-    const tool = this.#policy.tool(name);
+    const tool = this.#checker.resultArrived(seq, name, outcome, content, hearsay === true);
     const seen = outcome === "stopped" ? NOTHING : (content ?? this.#missingContent());
     const found = this.#find(seen.text);
     const namesFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
@@ -203,8 +237,8 @@ export class Engine {
     const given = givesOrigins
       ? { text: seen.text, identifiers: found, records, kept: this.#keep(name, seen) }
       : undefined;
-    this.#origins.resultArrived(seq, outcome, given);
-    return { trust: this.#books.finish(seq, { outcome, tainted, identifiers }), identifiers };
+    this.#origins.resultArrived(seq, outcome, tool, given);
+    return { trust: this.#books.finish(seq, { outcome, tainted, output: tool.output, identifiers }), identifiers };
   }
 
   /** The paths that the policy and the plan in force look at in a tool's arguments. */
@@ -219,7 +253,10 @@ export class Engine {
   /** Whether the policy or the plan guards a tool's arguments with a glob, which names no path. */
   hasGlob(name: string): boolean {
     const steps = this.progress.plan?.steps.filter(({ tool }) => tool === name) ?? [];
-    return [this.#policy.tool(name), ...steps].some(({ guards }) => guards?.some(({ path }) => isArgumentGlob(path)));
+    const tool = this.#policy.tool(name);
+    return [...(tool.variants ?? [tool]), ...steps].some(({ guards }) =>
+      guards?.some(({ path }) => isArgumentGlob(path)),
+    );
   }
 
   /** How many texts gave no origin for lack of room. */
@@ -229,7 +266,7 @@ export class Engine {
 
   /** Roughly the bytes that its indexes take. */
   get indexWeight(): number {
-    return this.#origins.weight;
+    return this.#origins.weight + this.#checker.history.weight;
   }
 
   trustedInputs(): TrustedInput[] {
@@ -243,6 +280,7 @@ export class Engine {
       transcript,
       ...tracked,
       tools: toolTrustIn(tracked, this.#policy),
+      checks: this.#checker.state(),
       progress,
       steps,
       openCalls: openCalls.map(([seq, call]) => [seq, { ...call, ...this.#origins.contextOf(seq) }]),
@@ -251,18 +289,26 @@ export class Engine {
 
   #judge(
     { event, reads, exposed }: Pick<JudgedCall, "event" | "reads" | "exposed">,
+    chosen: ChosenEntry,
     args: Content | undefined,
     found: readonly string[],
-  ): Pick<JudgedCall, "findings" | "request" | "decision"> {
+  ): Pick<JudgedCall, "findings" | "request" | "checks" | "decision"> {
     const { tool } = event;
     const match = this.progress.match(tool, (step) => fitsStep(step, args));
-    const request = this.#examiner.requestFor(tool);
-    const { findings, failure } = this.#examiner.examine({ tool, step: match?.step, exposed, request }, args);
-    const decision = this.#books.judge({ call: event, exposed, findings, request, failure, match }, reads);
+    const { entry } = chosen;
+    const request = this.#examiner.requestFor(entry);
+    const guarded = { tool, entry, step: match?.step, exposed, request };
+    const examined = this.#examiner.examine(guarded, args);
+    const { checks, failure = examined.failure } = this.#checker.call(event.seq, guarded, chosen, args);
+    const { findings } = examined;
+    const decision = this.#books.judge({ call: event, exposed, findings, request, checks, failure, match }, reads);
+    if (decision.verdict !== "block") this.#checker.admit(event.seq, tool);
     const [step, readsFields] = [this.#books.stepOf(event.seq), this.#policy.trustsFields || this.#usesFields];
-    this.#origins.call(event, { args: args ?? NOTHING, identifiers: found, exposed, step, readsFields });
+    this.#origins.call(event, { tool: entry, args: args ?? NOTHING, identifiers: found, exposed, step, readsFields });
     if (exposed && !args) this.unseen.echoes = true;
-    return { findings, request, decision };
+    // The arguments decide whether its result is trusted or private.
+    if (!args && (entry.hasCases || entry.acts)) this.unseen.origins = true;
+    return { findings, request, checks, decision };
   }
 
   get #usesFields(): boolean {
@@ -279,9 +325,10 @@ export class Engine {
     return { tool, json: JSON.stringify(value), ...(!usesFields && { explainsOnly: true }) };
   }
 
-  #guarded({ event, exposed, request, decision }: JudgedCall): GuardedCall {
+  #guarded({ event, exposed, request, checks, decision }: JudgedCall): GuardedCall {
     const step = this.progress.plan?.steps.find(({ name }) => name === decision.plan?.step);
-    return { tool: event.tool, step, exposed, request };
+    const entry = entryFor(this.#policy.tool(event.tool), checks?.case);
+    return { tool: event.tool, entry, step, exposed, request };
   }
 
   /** Origins use every built-in type of identifier, and edges only the policy's. */

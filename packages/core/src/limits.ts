@@ -26,6 +26,20 @@ export const LIMITS = {
   fieldCharacters: 4_096,
   /** Distinct values that one conversation keeps for each `field` origin. */
   fieldValues: 1_000_000,
+  /** Characters of private records that one conversation searches for quotes. A record past it always counts. */
+  privateCharacters: 8_000_000,
+  /** Private records that one conversation tells apart. One past it always counts, and has no readers. */
+  privateRecords: 100_000,
+  /** Characters of one shell command. */
+  shellCharacters: 1_000_000,
+  /** Substitutions, blocks, wrappers and scripts inside one another. */
+  shellDepth: 40,
+  /** The work of following one command, in characters read. A loop's body counts for each round. */
+  shellWork: 10_000_000,
+  /** Files that one conversation remembers as downloads, links or copies of secrets. Past it, every file counts as such. */
+  markedFiles: 10_000,
+  /** Characters of the files that the agent wrote last, which are read as scripts if it runs them. */
+  writtenCharacters: 500_000,
   /** Words of untrusted inputs that messages are searched for. Each takes a key in an index. */
   quotableWords: 2_000_000,
   /** Places in the indexed texts that are compared with one value before the search gives up. */

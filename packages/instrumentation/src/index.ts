@@ -13,6 +13,7 @@ export { Place } from "./place.js";
 export * from "./public.js";
 export { type KeyedInput, UNSEEN } from "./request/inputs.js";
 export type { ModelCall } from "./request/request.js";
-export { readDocument } from "./settings/load-policy.js";
+export { readPolicy } from "./settings/load-policy.js";
+export { readDocument } from "./settings/read-document.js";
 export { checkConversationOptions, checkOptions } from "./settings/settings.js";
 export { gateOf, policyOf, setStandingInputs } from "./target.js";

@@ -19,7 +19,7 @@ export class ToolSchemas {
   check(policy: Policy): void {
     // The cache lists the newest first, and the error should name the first tool that was protected.
     for (const [tool, { schema }] of [...this.#schemas].reverse()) {
-      if (policy.tool(tool).guards?.length)
+      if (policy.tool(tool).checkedPaths.length)
         checkGuardPaths(policy, tool, typeof schema === "function" ? schema() : schema);
     }
   }

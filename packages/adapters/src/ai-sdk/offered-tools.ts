@@ -7,7 +7,7 @@ export function checkToolSet(target: Target, tools: ai.ToolSet = {}): Promise<un
     const makeSchema = schemaMaker(tool.inputSchema);
     const check = (schema: unknown): void =>
       checkTools(target, [{ name, schema, makeSchema, unstoppable: !tool.execute && !localCallerOf(tool) }]);
-    const guarded = policyOf(target).tool(name).guards?.length;
+    const guarded = policyOf(target).tool(name).checkedPaths.length;
     const schema = guarded ? makeSchema() : undefined;
     return typeof schema?.then === "function" ? Promise.resolve(schema).then(check) : check(schema);
   });

@@ -19,7 +19,8 @@ import { isArgumentPath } from "../tools/argument-paths.js";
  * `other-origin`: the value stood somewhere that the guard doesn't accept. `no-origin`: it stood nowhere that counts.
  * `echo`: a result only repeats it. `not-requested`: the user wrote none of the `requestedBy` words.
  */
-export type StopKind = "other-origin" | "no-origin" | "echo" | "not-requested" | "distance" | "plan" | "error";
+export type StopKind =
+  "other-origin" | "no-origin" | "echo" | "not-requested" | "distance" | "plan" | "error" | "leak" | "limit";
 
 /** One thing that stops a call. A decision names only the first argument that fails, and each has a stop of its own here. */
 export interface Stop {

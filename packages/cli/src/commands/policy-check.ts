@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { checkPolicy, InputError, type PolicyCheck } from "../../../analysis/src/index.js";
-import { countOf, Policy, type PolicyInput } from "../../../core/src/index.js";
-import { readDocument } from "../../../instrumentation/src/index.js";
+import { countOf } from "../../../core/src/index.js";
+import { readPolicy } from "../../../instrumentation/src/index.js";
 import { EXIT } from "../exit-codes.js";
 import { explainLineFor } from "../render/explain-line.js";
 import { percent } from "../render/numbers.js";
@@ -55,11 +55,6 @@ async function runCheck(inputs: string[], flags: CheckFlags): Promise<void> {
   const explainLine = explainLineFor(inputs, flags);
   await print(json ? renderJson(check) : renderPolicyCheck(check, { ...flags, failures, explainLine }));
   printWarnings(check.warnings);
-}
-
-/** `loadPolicy` would print the policy's own warnings, which the check lists among the others. */
-function readPolicy(file: string): Policy {
-  return new Policy(readDocument(file) as PolicyInput, file);
 }
 
 function failuresOf({ mistakes, cost }: PolicyCheck, maxStopped = 100): string[] {

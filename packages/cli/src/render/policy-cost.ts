@@ -13,6 +13,8 @@ const WHY: Readonly<Record<StopCause["why"], string>> = {
   "not-requested": "the user wrote none of its requestedBy words",
   distance: "untrusted content is too near",
   plan: "it fits no step of the plan",
+  leak: "private data would leak",
+  limit: "past a limit",
   error: "the gate couldn't check the call",
 };
 

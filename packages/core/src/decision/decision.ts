@@ -2,8 +2,8 @@ import type { Distances, PathStep } from "../graph/event-graph.js";
 
 /** `unknown` means that recorded spans don't hold enough to judge the call. A gated call never gets it. */
 export type Verdict = "allow" | "block" | "ask" | "unknown";
-export type Rule = "plan" | "origin" | "distance" | "error";
-export const RULE_NAMES: readonly Rule[] = ["plan", "origin", "distance", "error"];
+export type Rule = "plan" | "origin" | "distance" | "error" | "leak" | "limit";
+export const RULE_NAMES: readonly Rule[] = ["plan", "origin", "distance", "error", "leak", "limit"];
 
 /** What the gate made of one call. It holds no message, argument, result or identifier, so it is safe to log. */
 export interface Decision {
@@ -16,8 +16,9 @@ export interface Decision {
   readonly enforced: boolean;
   /** One clause, such as "`to` must come from trusted, and came from tool:read_email". */
   readonly reason: string;
-  /** Under the origin rule: the guard's path, and the origins of the value that failed there. */
+  /** The guard's or the audience's path at which a value failed. */
   readonly argument?: string;
+  /** The origins of that value, and those that would let it pass. */
   readonly origins?: { readonly found: readonly string[]; readonly needed: readonly string[] };
   /** Under a plan. `step` is the one that the call took, and `after` names that step's predecessors. */
   readonly plan?: {
@@ -30,8 +31,8 @@ export interface Decision {
   /** Undefined for a call that isn't sensitive, or that no source precedes. */
   readonly distances?: Distances | undefined;
   /**
-   * Under the origin rule, the path from where the stopped value first stood. Otherwise, or if it stood nowhere, the
-   * shortest path from a source: in the gate's own distance under the distance rule, else by influence.
+   * Under the origin rule, the path from where the stopped value first stood, and for a leak from the private result.
+   * Otherwise the shortest path from a source: in the gate's own distance under the distance rule, else by influence.
    */
   readonly path: readonly PathStep[];
 }

@@ -1,3 +1,4 @@
+import type { CallChecks } from "../checks/call-checks.js";
 import type { EventGraph } from "../graph/event-graph.js";
 import type { CallEvent } from "../graph/events.js";
 import type { PlanMatch } from "../plan/progress.js";
@@ -25,6 +26,8 @@ export interface Evidence {
   readonly findings: readonly GuardFinding[];
   /** Only for a tool with `requestedBy`. */
   readonly request?: RequestFinding | undefined;
+  /** Only for a tool with keys that need them. Undefined too if the recording lacks the call's arguments. */
+  readonly checks?: CallChecks | undefined;
   readonly unseen: Readonly<Unseen>;
   /** Why the gate couldn't do its work on this call. */
   readonly failure?: string | undefined;

@@ -3,19 +3,22 @@ import type { OriginIndex } from "../origins/origin-index.js";
 import { guardsUnder } from "../plan/fixed-arguments.js";
 import type { PlanStep } from "../plan/plan.js";
 import { hidesGuardedValue } from "../policy/argument-glob.js";
-import type { Guard } from "../policy/guard.js";
+import { type Guard, needsOrigins } from "../policy/guard.js";
 import type { Policy } from "../policy/policy.js";
+import type { ToolPolicy } from "../policy/tool-policy.js";
 import type { Evidence } from "./evidence.js";
 import { type Explanation, explainValues } from "./explanation.js";
 import { examineGuard, failingValues, type GuardScope, type RequestFinding } from "./findings.js";
 import { type GuardedValue, guardedValues } from "./guarded-values.js";
 
-const UNREAD_ARGUMENTS =
+export const UNREAD_ARGUMENTS =
   "an argument that the gate has to check holds a file, a stream, a getter that throws, a repeated JSON key or more than the gate reads";
 
 /** What decides which guards apply to a call, and which origins count for it. */
 export interface GuardedCall {
   readonly tool: string;
+  /** The tool's entry, as its case changes it for this call. */
+  readonly entry: ToolPolicy;
   /** The plan step that it takes. */
   readonly step: PlanStep | undefined;
   readonly exposed: boolean;
@@ -37,8 +40,7 @@ export class Examiner {
   }
 
   /** Whether the user has asked for what the tool does. Undefined for a tool with no `requestedBy`. */
-  requestFor(tool: string): RequestFinding | undefined {
-    const { requestedBy } = this.#policy.tool(tool);
+  requestFor({ requestedBy }: ToolPolicy): RequestFinding | undefined {
     return requestedBy && { made: this.#index.userSaid(requestedBy.words), basis: requestedBy.digest };
   }
 
@@ -60,16 +62,17 @@ export class Examiner {
   stoppedValues(call: GuardedCall, args: Content): StoppedValue[] {
     const scope = this.#scopeOf(call);
     return this.#guardsOf(call)
-      .filter((guard) => applies(guard, call))
+      .filter((guard) => applies(guard, call) && needsOrigins(guard))
       .flatMap((guard) => failingValues(guard, args.value, this.#index, scope).map((value) => ({ ...value, guard })));
   }
 
-  explain(call: GuardedCall, args: Content, reason: string): Explanation {
-    return explainValues(reason, this.stoppedValues(call, args), this.#index, this.#inSubAgent);
+  /** `others` are the values that failed another rule than their guard's origins. */
+  explain(call: GuardedCall, args: Content, reason: string, others: readonly GuardedValue[]): Explanation {
+    return explainValues(reason, [...this.stoppedValues(call, args), ...others], this.#index, this.#inSubAgent);
   }
 
-  #guardsOf({ tool, step }: GuardedCall): readonly Guard[] {
-    return guardsUnder(this.#policy.tool(tool), step);
+  #guardsOf({ entry, step }: GuardedCall): readonly Guard[] {
+    return guardsUnder(entry, step);
   }
 
   #scopeOf({ tool, exposed, request }: GuardedCall): GuardScope {

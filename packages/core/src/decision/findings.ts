@@ -5,7 +5,7 @@ import type { OriginIndex } from "../origins/origin-index.js";
 import type { Discount } from "../origins/sighting.js";
 import type { Value } from "../origins/values.js";
 import { isWeak, soughtAs, type WeakScope, weakOriginsOf } from "../origins/weak-origins.js";
-import type { Guard } from "../policy/guard.js";
+import { type Guard, needsOrigins } from "../policy/guard.js";
 import { type GuardedValue, guardedValues } from "./guarded-values.js";
 
 /** What is known of a guarded value. It holds nothing of the value itself, so a span can carry it. */
@@ -52,6 +52,7 @@ const NO_SCOPE: GuardScope = { tool: "", known: undefined, exposed: true, reques
 export function examineGuard(guard: Guard, args: Json, index: OriginIndex, scope = NO_SCOPE): GuardFinding {
   const { path, only, allowDigest, from, always } = guard;
   const { present, values } = guardedValues(guard, args);
+  if (!needsOrigins(guard)) return { path, present, values: [], only, allowDigest, besides: besidesDigest(guard) };
   const examine = examinerOf(guard, index, scope);
   const distinct = new Map<string, ValueFinding>();
   for (const value of values) {

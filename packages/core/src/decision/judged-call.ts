@@ -1,3 +1,4 @@
+import type { CallChecks } from "../checks/call-checks.js";
 import type { CallEvent, ModelEvent } from "../graph/events.js";
 import type { Decision } from "./decision.js";
 import type { GuardFinding, RequestFinding } from "./findings.js";
@@ -11,5 +12,6 @@ export interface JudgedCall {
   readonly exposed: boolean;
   readonly findings: readonly GuardFinding[];
   readonly request?: RequestFinding | undefined;
+  readonly checks?: CallChecks | undefined;
   readonly decision: Decision;
 }

@@ -20,11 +20,11 @@ export function originReason(guard: Guard, value: ValueFinding, policy: Policy):
     ...(guard.from.length > 0 ? [`the origin ${guard.from.join(" or ")}`] : []),
     ...(guard.allow ? ["a match in its allow list"] : []),
   ];
-  return `${nameOf(guard)} needs ${needed.join(" or ") || "to be empty"}, and a value there ${found(guard, value, policy)}`;
+  return `${nameOfGuard(guard)} needs ${needed.join(" or ") || "to be empty"}, and a value there ${found(guard, value, policy)}`;
 }
 
 /** The model chose the name of the argument that a glob took, so the reason can't give it. */
-function nameOf({ path }: Guard): string {
+export function nameOfGuard({ path }: Guard): string {
   if (!isArgumentGlob(path)) return `\`${path}\``;
   return `an argument under \`${path.length > GLOB_CHARACTERS ? `${path.slice(0, GLOB_CHARACTERS)}…` : path}\``;
 }

@@ -3,7 +3,8 @@ import { isUnreadAt, textsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { BUILT_IN_TYPES, declaredIdentifier, isBuiltIn, typeOf } from "../identifiers/identifiers.js";
 import { LIMITS } from "../limits.js";
-import type { Policy, ToolPolicy } from "../policy/policy.js";
+import type { Policy } from "../policy/policy.js";
+import type { ToolPolicy } from "../policy/tool-policy.js";
 import { toNfc } from "../text/characters.js";
 import { ANY_KEY } from "./events.js";
 

@@ -1,5 +1,5 @@
+import { parsers } from "../parsers.js";
 import type { LinkCollector, LinkUse } from "./collector.js";
-import { parsers } from "./parsers.js";
 
 /** A URL is inside a function or a string, or follows `@import`. */
 const MAY_HOLD_URL = /[("']/;

@@ -1,7 +1,7 @@
 import { visitUrls } from "../identifiers/find-urls.js";
+import { parsers } from "../parsers.js";
 import { unescapePercents } from "../text/escapes.js";
 import { unescapeMarkup } from "../text/markup.js";
-import { parsers } from "./parsers.js";
 
 const ENTITY = /&(?:#|[a-z][a-z\d]{1,31};)/i;
 const PERCENT_ESCAPE = /%[\da-f]{2}/i;

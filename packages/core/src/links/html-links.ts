@@ -1,8 +1,8 @@
+import { parsers } from "../parsers.js";
 import type { LinkCollector } from "./collector.js";
 import { readCss } from "./css-links.js";
 import { attribute, readTagAttributes } from "./html-attributes.js";
 import { startTags, type Tag } from "./html-tags.js";
-import { parsers } from "./parsers.js";
 
 /** Reports the links in HTML. A script counts as a link to anywhere, unless `isSample` says that it is only shown. */
 export function readHtml(html: string, found: LinkCollector, isSample: (index: number) => boolean): void {

@@ -1,6 +1,6 @@
 import type { Token } from "parse5";
+import { parsers } from "../parsers.js";
 import type { LinkCollector } from "./collector.js";
-import { parsers } from "./parsers.js";
 
 export interface Tag {
   /** In lower case, without an XML prefix. */

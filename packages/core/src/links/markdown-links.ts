@@ -1,8 +1,8 @@
 import { LIMITS } from "../limits.js";
+import { parsers } from "../parsers.js";
 import { isOneOf } from "../text/characters.js";
 import { type LinkCollector, TooMuchMarkup } from "./collector.js";
 import { readHtml } from "./html-links.js";
-import { parsers } from "./parsers.js";
 
 const MAY_HOLD_LINK = /\][(:]|<[a-z]/i;
 const MARK = /[\n\r[<>`&\\*+-]|\d[.)]/g;

@@ -27,7 +27,9 @@ export function compileAllowList(patterns: readonly Scalar[]): AllowList {
 
 /** Matches what the list's `!` patterns take out. */
 export function compileExclusions(patterns: readonly Scalar[]): Matcher {
-  const exclusions = patterns.flatMap((pattern) => /^\s*!(.*\S)/.exec(String(pattern))?.[1] ?? []).map(exclusion);
+  const exclusions = patterns
+    .flatMap((pattern) => /^\s*!(.*\S)/.exec(String(pattern))?.[1] ?? [])
+    .map((pattern) => exclusion(pattern));
   return (value) => exclusions.some((excludes) => excludes(value));
 }
 

@@ -85,6 +85,13 @@ export class FieldIndex {
     return result ? this.#decode(result) : null;
   }
 
+  /** The fields of each result of a tool that gives `field` origins, with its time. */
+  resultsOf(tool: string): { readonly time: number; readonly records: Json }[] {
+    return this.#results
+      .filter((result) => result.tool === tool && !result.explainsOnly)
+      .map((result) => ({ time: result.time, records: this.#decode(result) }));
+  }
+
   state(): readonly TimedResult[] | undefined {
     return this.#results.length > 0 ? this.#results : undefined;
   }

@@ -51,6 +51,11 @@ export class OriginIndex {
     return this.#grants.weight + this.#agent.weight + this.#fields.weight + this.approvals.weight;
   }
 
+  /** What the user wrote, without what it quotes from untrusted inputs. */
+  get userMessages(): readonly Passage[] {
+    return this.#grants.userMessages;
+  }
+
   /** `seq` is the event that the text is from, if that is an input or a result of the outermost agent. */
   grant(grant: Grant, seq?: number): void {
     this.keepArguments();
@@ -90,6 +95,15 @@ export class OriginIndex {
   isField(value: Value, origin: string): boolean {
     const time = this.#fields.earliest(value, origin);
     return time !== undefined && time < this.#agent.echoesFrom(value);
+  }
+
+  resultsOf(tool: string): ReturnType<FieldIndex["resultsOf"]> {
+    return this.#fields.resultsOf(tool);
+  }
+
+  /** Whether a result that came at this time may only be repeating the value from the agent's own arguments. */
+  mayEcho(value: Value, time: number): boolean {
+    return time >= this.#agent.echoesFrom(value);
   }
 
   /** Whether the value stood, exactly so, in an input or a result. */

@@ -2,7 +2,8 @@ import type { Content } from "../content/content.js";
 import { fieldsAt, textsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { type CallEvent, type InputEvent, isMessageRole, type Outcome, type ResultEvent } from "../graph/events.js";
-import type { Policy, ToolPolicy } from "../policy/policy.js";
+import type { Policy } from "../policy/policy.js";
+import type { ToolPolicy } from "../policy/tool-policy.js";
 import { echoesOf, echoesOfName } from "./echoes.js";
 import type { Grant } from "./grants.js";
 import { OriginIndex, type OriginState } from "./origin-index.js";
@@ -22,6 +23,8 @@ export interface TrackerState {
 type StoredState = TrackerState & { readonly openCalls: Iterable<readonly [seq: number, CallProvenance]> };
 
 interface JudgedArguments {
+  /** The tool's entry for this call. */
+  readonly tool: ToolPolicy;
   readonly args: Content;
   readonly identifiers: readonly string[];
   readonly exposed: boolean;
@@ -36,7 +39,6 @@ export class OriginTracker {
   readonly index: OriginIndex;
   /** If false, nothing is indexed and no value has an origin. */
   readonly enabled: boolean;
-  readonly #policy: Policy;
   readonly #prompt: PendingPrompt;
   readonly #trusted: TrustedInputs;
   /** A host may build a sub-agent's inputs from what the parent's model wrote, so they may echo it. */
@@ -47,7 +49,6 @@ export class OriginTracker {
 
   /** A sub-agent's tracker shares the index of its `parent`. */
   constructor(policy: Policy, enabled: boolean, state?: StoredState, parent?: OriginTracker) {
-    this.#policy = policy;
     this.enabled = enabled;
     this.index = parent?.index ?? new OriginIndex(state?.origins, policy);
     this.#prompt = new PendingPrompt(state?.prompt, parent ? parent.#prompt : undefined);
@@ -94,8 +95,7 @@ export class OriginTracker {
   }
 
   /** Takes note of a call, each time that it is judged. An exposed agent's arguments may come back as echoes. */
-  call({ seq, tool: name }: CallEvent, { args, identifiers, exposed, step, readsFields }: JudgedArguments): void {
-    const tool = this.#policy.tool(name);
+  call({ seq, tool: name }: CallEvent, { tool, args, identifiers, exposed, step, readsFields }: JudgedArguments): void {
     const origins = step === undefined ? [`tool:${name}`] : [`tool:${name}`, `step:${step}`];
     const verified = fieldsAt(args.value, tool.verifies);
     const noted = [...(this.#openCalls.get(seq)?.noted ?? [])];
@@ -116,12 +116,12 @@ export class OriginTracker {
   }
 
   /** `result` is undefined if it gives no origins. */
-  resultArrived(callSeq: number, outcome: Outcome, result: ResultText | undefined): void {
+  resultArrived(callSeq: number, outcome: Outcome, tool: ToolPolicy, result: ResultText | undefined): void {
     const call = this.contextOf(callSeq);
     this.#openCalls.delete(callSeq);
     if (outcome === "stopped") for (const time of call.noted ?? []) this.index.forgetArguments(time);
     if (!result || !this.enabled) return;
-    this.#waitingGrants.set(callSeq, resultGrants(this.#policy.tool(call.tool), call, result));
+    this.#waitingGrants.set(callSeq, resultGrants(tool, call, result));
   }
 
   resultPlaced({ call: callSeq, seq }: ResultEvent): void {
@@ -155,7 +155,8 @@ export class OriginTracker {
     identifiers: readonly string[],
     verified: readonly string[],
   ): boolean {
-    if (tool.output !== "trusted" && tool.trustedFields.length === 0) return false;
+    // With cases, the result may turn out to be trusted.
+    if (tool.output !== "trusted" && tool.trustedFields.length === 0 && !tool.hasCases) return false;
     const exempt = verified.length > 0 ? new Set([...verified, ...passageOf(verified).identifiers]) : undefined;
     const isUntrusted = (value: Value): boolean => !this.index.isTrusted(value);
     return (

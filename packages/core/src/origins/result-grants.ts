@@ -1,6 +1,6 @@
 import { fieldsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
-import type { ToolPolicy } from "../policy/policy.js";
+import type { ToolPolicy } from "../policy/tool-policy.js";
 import type { KeptResult } from "./field-index.js";
 import type { Grant } from "./grants.js";
 import { carriedBy, type Passage, passageOf } from "./text-index.js";

@@ -4,7 +4,7 @@ import { foldKey, isUnreadAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { isArgumentGlob, withBesides } from "../policy/argument-glob.js";
 import type { Guard } from "../policy/guard.js";
-import type { ToolPolicy } from "../policy/policy.js";
+import type { ToolPolicy } from "../policy/tool-policy.js";
 import { toNfc } from "../text/characters.js";
 import type { PlanStep } from "./plan.js";
 

@@ -7,17 +7,17 @@ import type { Policy } from "./policy.js";
 type Schema = Readonly<Record<string, unknown>>;
 
 /**
- * Checks a tool's guard paths against the JSON Schema of its arguments. A glob's guard serves tools with different
+ * Checks a tool's guard and audience paths against the JSON Schema of its arguments. A glob's guard serves tools with different
  * arguments, so there one path that exists is enough.
  *
  * @throws ConfigError, naming each path that the schema lacks and the arguments that it has.
  */
 export function checkGuardPaths(policy: Policy, tool: string, schema: unknown): void {
-  const { entry, guards = [] } = policy.tool(tool);
+  const { entry, checkedPaths } = policy.tool(tool);
   if (!isObject(schema)) return;
-  const missing = guards.filter(({ path }) => !hasPath(schema, schema, path));
-  if (missing.length === 0 || (entry !== tool && missing.length < guards.length)) return;
-  const keys = missing.map(({ path }) => `tools.${entry}.guard.${path}`);
+  const missing = checkedPaths.filter(({ path }) => !hasPath(schema, schema, path));
+  if (missing.length === 0 || (entry !== tool && missing.length < checkedPaths.length)) return;
+  const keys = missing.map(({ key, path }) => `tools.${entry}.${key}.${path}`);
   throw noSuchArguments(policy.source, tool, schema, keys);
 }
 

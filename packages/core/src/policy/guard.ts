@@ -2,6 +2,7 @@ import * as z from "zod";
 import { digest } from "../digest.js";
 import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
 import { type AllowList, compileAllowList } from "../origins/allow.js";
+import { compileDenyList } from "../origins/deny.js";
 import { asList, choice, closedObject, describe, oneOrMany } from "./validation.js";
 
 const ORIGINS =
@@ -42,6 +43,15 @@ const pattern = z
 const allowed = z.union([pattern, z.number(), z.boolean()], { error: "expected a pattern, number or boolean" });
 export const patternsSchema = oneOrMany(allowed, "a pattern, number or boolean");
 
+const notABound = {
+  error: ({ input }: { input?: unknown }) =>
+    `${describe(input)} is not a bound; write a number, or a field such as "field:get_order#total"`,
+};
+const bound = z.union(
+  [z.number(notABound), z.string(notABound).regex(/^field:[^\s#][^#]*#[^.[\]*]+(?:\.[^.[\]*]+)*$/, notABound)],
+  notABound,
+);
+
 const guardOptions = closedObject({
   from: origins.optional().describe("The origins that a value may have."),
   allow: patternsSchema.optional().describe("Values that need no origin. * is a wildcard."),
@@ -53,13 +63,33 @@ const guardOptions = closedObject({
     .boolean({ error: "expected true or false" })
     .optional()
     .describe("Check from the start, not only once the conversation is exposed."),
-}).refine(({ from, allow }) => from !== undefined || allow !== undefined, "needs from, allow or both");
+  deny: patternsSchema.optional().describe("Values that never pass, whatever their origin."),
+  min: bound.optional().describe("The least number that passes, or the result's field that holds it."),
+  max: bound.optional().describe("The greatest number that passes, or the result's field that holds it."),
+})
+  .refine(
+    ({ from, allow, deny, min, max }) => (from ?? allow ?? deny ?? min ?? max) !== undefined,
+    "needs from, allow, deny, min or max",
+  )
+  .refine(({ min, max }) => typeof min !== "number" || typeof max !== "number" || min <= max, {
+    error: "is greater than max, so no value could pass",
+    path: ["min"],
+  })
+  .refine(({ only, min, max }) => only === undefined || (min ?? max) === undefined, {
+    error: "picks addresses and links, which min and max can't compare",
+    path: ["only"],
+  });
+
+export const linkOriginsSchema = z.union(
+  [origins, closedObject({ from: origins.optional(), allow: patternsSchema.optional() })],
+  { error: `expected an origin (${ORIGINS}), a list of them, or a mapping with from and allow` },
+);
 
 export const guardsSchema = z
   .record(
     guardPath,
     z.union([origins, guardOptions], {
-      error: `expected an origin (${ORIGINS}), a list of them, or a mapping with from, allow, only, always`,
+      error: `expected an origin (${ORIGINS}), a list of them, or a mapping with from, allow, only, always, deny, min, max`,
     }),
     { error: "expected a mapping from an argument's path to its origins, such as { to: trusted }" },
   )
@@ -77,6 +107,19 @@ export interface Guard {
   readonly allowDigest: string;
   /** For a glob: the paths and globs whose values it leaves to other guards. */
   readonly besides?: readonly string[];
+  /** Left out if there are none, so that a plan without them keeps its hash. */
+  readonly limits?: Limits;
+}
+
+/** A guard's `deny`, `min` and `max`. */
+export interface Limits {
+  readonly deny: AllowList | undefined;
+  /** A number, or a `field` origin. */
+  readonly min: number | string | undefined;
+  readonly max: number | string | undefined;
+  /** The guard has no `from` or `allow`, so its values need no origin. */
+  readonly standAlone: boolean;
+  readonly digest: string;
 }
 
 export function compileGuards(guards: z.output<typeof guardsSchema>): Guard[] {
@@ -90,10 +133,27 @@ export function compileGuards(guards: z.output<typeof guardsSchema>): Guard[] {
       only: asList(options.only).sort(),
       always: options.always ?? false,
       allowDigest: allow.length > 0 ? digest(allow, 8) : "",
+      ...compileLimits(options),
     };
   });
 }
 
-export function needsFields({ from }: Guard): boolean {
-  return from.some((origin) => origin.startsWith("field"));
+function compileLimits({ from, allow, deny, min, max }: z.output<typeof guardOptions>): Pick<Guard, "limits"> {
+  if ((deny ?? min ?? max) === undefined) return {};
+  const denied = asList(deny);
+  const standAlone = (from ?? allow) === undefined;
+  const denyList = denied.length > 0 ? compileDenyList(denied) : undefined;
+  return { limits: { deny: denyList, min, max, standAlone, digest: digest([denied, min, max], 8) } };
+}
+
+export function needsOrigins({ limits }: Guard): boolean {
+  return !limits?.standAlone;
+}
+
+export function hasFieldBound({ limits }: Guard): boolean {
+  return typeof limits?.min === "string" || typeof limits?.max === "string";
+}
+
+export function needsFields(guard: Guard): boolean {
+  return guard.from.some((origin) => origin.startsWith("field")) || hasFieldBound(guard);
 }

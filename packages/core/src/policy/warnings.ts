@@ -1,15 +1,17 @@
 import type { Guard } from "./guard.js";
+import type { ToolPolicy } from "./tool-policy.js";
 
 // Each warning starts with the rest of its key, to follow the name of a tool or a step.
 
-interface CheckedKeys {
-  readonly format: string | undefined;
-  readonly trustedFields: readonly string[];
-  readonly guards: readonly Guard[] | undefined;
-}
-
-export function toolWarnings(name: string, { format, trustedFields, guards = [] }: CheckedKeys): string[] {
+export function toolWarnings(name: string, tool: ToolPolicy): string[] {
+  const { format, trustedFields, guards = [], readers, audience } = tool;
   const warnings = guardWarnings(guards);
+  if (readers.length > 0 && !tool.private)
+    warnings.push(".readers: the tool isn't private, so these do nothing; add private: true");
+  if (format === "text" && readers.length > 0)
+    warnings.push(".readers: a result with format: text has no fields, so its records have no readers");
+  if (Array.isArray(audience) && audience.includes("public"))
+    warnings.push(".audience: in a list, public is an argument's name; for everyone, write audience: public");
   if (name.startsWith("!"))
     warnings.push(': "!" is part of the name here, and excludes nothing; give the other tools entries of their own');
   if (format === "text" && trustedFields.length > 0)

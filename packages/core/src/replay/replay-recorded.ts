@@ -1,8 +1,10 @@
 import { Bookkeeper } from "../bookkeeper.js";
+import { checksBasis } from "../checks/call-checks.js";
 import { isMessageRole } from "../graph/events.js";
 import { edgeIdentifiers } from "../graph/keys.js";
 import type { Plan, PlanStep } from "../plan/plan.js";
 import type { PlanMatch } from "../plan/progress.js";
+import { entryFor } from "../policy/cases.js";
 import type { Guard } from "../policy/guard.js";
 import type { Policy } from "../policy/policy.js";
 import type { PlanSchedule, Replay, ReplayedCall } from "./replayed.js";
@@ -53,8 +55,11 @@ class RecordedStepRunner {
   call(step: CallStep, plan: ReturnType<PlanSchedule>): ReplayedCall {
     const { log, unseen } = this.books;
     const { recorded } = step;
-    const tool = this.#policy?.tool(step.tool);
-    if (tool && tool.basis.edges !== recorded?.basis.edges) unseen.edges = true;
+    const whole = this.#policy?.tool(step.tool);
+    if (whole && whole.basis.edges !== recorded?.basis.edges) unseen.edges = true;
+    const checks = recorded?.checks;
+    const hasSameCases = this.#policy && checks?.basis.startsWith(checksBasis(this.#policy, undefined));
+    const tool = whole && hasSameCases ? entryFor(whole, checks?.case) : whole;
     const facts = {
       tool: step.tool,
       sensitive: tool?.sensitive ?? recorded?.sensitive ?? true,
@@ -73,7 +78,7 @@ class RecordedStepRunner {
     const planMissing = plan === "missing";
     const match = planMissing ? undefined : this.#match(step, plan);
     const decision = this.books.judge(
-      { call: event, exposed: log.exposed, findings, request, failure: recorded?.failure, match, planMissing },
+      { call: event, exposed: log.exposed, findings, request, checks, failure: recorded?.failure, match, planMissing },
       tool?.reads.length === 0 ? [] : (recorded?.reads ?? []),
     );
     // With no policy, only the recording shows that a guard or the distance blocked the call, so it took no step.
@@ -83,8 +88,11 @@ class RecordedStepRunner {
 
   result({ outcome, tainted, recorded }: ResultStep, callSeq: number, call: CallStep | undefined): void {
     const tool = this.#policy?.tool(this.books.openCall(callSeq).tool);
-    if (outcome !== "stopped" && tool && tool.basis.origins !== call?.recorded?.basis.origins) this.#doubtOrigins();
-    this.books.finish(callSeq, { outcome, tainted, ...this.#factsOf(recorded) });
+    const hasSameBasis = tool?.basis.origins === call?.recorded?.basis.origins;
+    if (outcome !== "stopped" && tool && !hasSameBasis) this.#doubtOrigins();
+    // Only the live gate saw which case the result fits.
+    const output = tool?.hasCases && hasSameBasis ? recorded?.trust : undefined;
+    this.books.finish(callSeq, { outcome, tainted, output, ...this.#factsOf(recorded) });
   }
 
   /** Checks the plan's order and counts anew. Fixed values are content, so for those it goes by the recorded step. */

@@ -26,8 +26,7 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
   }
 
   const mayBeGuarded = (step: Step): boolean =>
-    step.kind === "call" &&
-    Boolean(policy.tool(step.tool).guards?.length || policy.tool(step.tool).requestedBy || plans(step));
+    step.kind === "call" && (policy.tool(step.tool).looksUpOrigins || Boolean(plans(step)));
   const runner = new StepRunner(policy, { plans, tracksOrigins: steps.some(mayBeGuarded) });
   const calls = steps.flatMap((step) => runner.run(step) ?? []);
   const { log, unseen } = runner.engine;
@@ -63,6 +62,7 @@ export class StepRunner {
         name: step.name,
         trust: trustOf(step, engine),
         content: contentOf(step.content),
+        private: step.private,
       });
     } else if (step.kind === "model") engine.modelTurn();
     else if (step.kind === "missing") engine.unseen.events = true;
@@ -74,7 +74,12 @@ export class StepRunner {
     const plan = this.#plans(step);
     if (plan !== "missing") this.engine.progress.adopt(plan);
     const args = contentOf(step.arguments);
-    const call = this.engine.call({ tool: step.tool, sameTurn: step.sameTurn, arguments: args });
+    const call = this.engine.call({
+      tool: step.tool,
+      sameTurn: step.sameTurn,
+      workspace: step.workspace,
+      arguments: args,
+    });
     if (args && step.recorded?.approved) this.engine.approve(call, args);
     this.#callSeqs.push(call.event.seq);
     return call;

@@ -1,6 +1,7 @@
+import type { CallChecks } from "../checks/call-checks.js";
 import type { GuardFinding, RequestFinding } from "../decision/findings.js";
 import type { InputRole, Outcome, Trust } from "../graph/events.js";
-import type { ToolPolicy } from "../policy/policy.js";
+import type { ToolPolicy } from "../policy/tool-policy.js";
 
 // What a reader makes of a stored conversation, in the order it happened. Undefined `content` or `arguments` means
 // that the recording didn't capture them; null means that there were none. `recorded` is what a live gate wrote down.
@@ -20,6 +21,8 @@ export interface InputStep {
   /** Leave it out for a system or user message, where the policy decides. */
   readonly trust?: Trust | undefined;
   readonly content?: unknown;
+  /** It is private data, with the paths of each record's readers. It gives no origin. */
+  readonly private?: { readonly readers: readonly string[] } | undefined;
   /** @internal */
   readonly recorded?: { readonly trust: Trust; readonly identifiers: readonly string[] };
 }
@@ -50,6 +53,8 @@ export interface CallStep {
         readonly written?: { readonly arguments: unknown } | undefined;
       }
     | undefined;
+  /** The folder that a coding agent was started in, if the recording says. */
+  readonly workspace?: string | undefined;
   /** It belongs to the open model turn, although results of that turn have come. */
   readonly sameTurn?: boolean;
   /** @internal */
@@ -60,9 +65,10 @@ export interface CallStep {
     readonly writes: readonly string[];
     readonly findings: readonly GuardFinding[];
     readonly request?: RequestFinding | undefined;
+    readonly checks?: CallChecks | undefined;
     /** Whether a person approved it. */
     readonly approved?: boolean;
-    readonly basis: ToolPolicy["basis"];
+    readonly basis: Pick<ToolPolicy["basis"], "origins" | "edges">;
     readonly policyHash: string;
     readonly plan?: {
       readonly hash: string;

@@ -1,3 +1,4 @@
+import { joinChecks } from "../checks/checker-state.js";
 import { digest } from "../digest.js";
 import type { EngineState } from "../engine.js";
 import { exposes, resultExposes } from "../graph/events.js";
@@ -30,7 +31,11 @@ export function joinBranches(
   const usedPlan =
     abandoned.progress.plan !== undefined && (madeCalls || !isSame(abandoned.progress.plan, kept.progress.plan));
   return {
-    state: { ...kept, origins: withArguments(kept.origins, abandoned.origins) },
+    state: {
+      ...kept,
+      origins: withArguments(kept.origins, abandoned.origins),
+      checks: joinChecks(kept, abandoned, madeCalls),
+    },
     mattered: readSource || usedPlan,
   };
 }

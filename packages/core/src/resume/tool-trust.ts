@@ -1,6 +1,7 @@
 import type { Grant } from "../origins/grants.js";
 import type { TrackerState } from "../origins/origin-tracker.js";
-import type { Policy, ToolPolicy } from "../policy/policy.js";
+import type { Policy } from "../policy/policy.js";
+import type { ToolPolicy } from "../policy/tool-policy.js";
 
 /** The part of a tool's entry that decides what its results give. A snapshot keeps it. */
 export type ToolTrust = Pick<ToolPolicy, "output" | "format" | "trustedFields" | "verifies" | "ids">;

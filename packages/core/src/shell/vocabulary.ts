@@ -35,6 +35,10 @@ export const ROLES = [
   "setting",
   /** A pattern for the names that the program `lists`, as in `find -name`. */
   "match",
+  /** What a symbolic link, which the program `write`s, leads to. */
+  "link",
+  /** The text that stands for the input in the `command` of a program that `appends`. The default is `{}`. */
+  "placeholder",
 ] as const;
 
 /** Acts that only the user's own command, or a person's approval, lets through once the conversation is exposed. */
@@ -83,6 +87,8 @@ export const EFFECTS = [
   "runsCode",
   /** It runs code from its folder, as `make` and `npm test` do. */
   "builds",
+  /** Its input or its operand is a patch in the format of Codex's `apply_patch`. */
+  "patches",
   ...(Object.keys(GRAVE_EFFECTS) as GraveEffect[]),
 ] as const;
 

@@ -14,11 +14,11 @@ export function attempt<Result>(work: () => Result): Result | undefined {
 
 /** The decision on a call that the engine failed on, or had no room for. */
 export function failedDecision({ settings, engine, full }: ConversationState, tool: string): Decision {
-  const { sensitive, mode } = settings.policy.tool(tool);
+  const { sensitive, mode, maxCalls } = settings.policy.tool(tool);
   const common = { tool, sensitive, enforced: mode === "enforce", path: [] };
   const { plan } = engine.progress;
   const guarded = plan?.steps.some((step) => step.tool === tool && step.guards.length > 0);
-  if (!sensitive && plan?.covers !== "all" && !guarded)
+  if (!sensitive && maxCalls === undefined && plan?.covers !== "all" && !guarded)
     return { ...common, verdict: "allow", reason: "the tool is not sensitive" };
   return {
     ...common,

@@ -47,6 +47,33 @@ export class Conversation {
   }
 
   /**
+   * Private data that the model is shown, such as the signed-in user's profile: one record, or a list of them. It is no
+   * source and gives no origin, so hand it to `untrusted` or `trusted` as well if it is either.
+   *
+   * ```ts
+   * conversation.private(tickets, { name: "tickets", readers: ["requester.email"] });
+   * ```
+   *
+   * @param options `readers` are the paths in a record whose values may be sent that record.
+   */
+  private(
+    content: unknown,
+    options: { readonly name?: string; readonly readers?: string | readonly string[] } = {},
+  ): void {
+    checkOptions("private", options, { name: ["string"], readers: ["string", "object"] });
+    const readers = [options.readers ?? []].flat();
+    if (!readers.every((path) => typeof path === "string"))
+      throw new TypeError("private: readers must be a dotted path, or a list of them.");
+    this.request.input({
+      role: "content",
+      name: options.name,
+      trust: "trusted",
+      content: readContent(content),
+      private: { readers },
+    });
+  }
+
+  /**
    * Records that the model answered. Optional: without it, a turn is implied before each call. `calls` names the tools
    * that it asked for, which keeps them in this turn even if you run them one by one.
    */

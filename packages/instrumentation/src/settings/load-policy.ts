@@ -1,14 +1,9 @@
-import { readFileSync } from "node:fs";
-import {
-  ConfigError,
-  compilePlans,
-  type Plan,
-  type PlansInput,
-  Policy,
-  type PolicyInput,
-  parseDocument,
-} from "../../../core/src/index.js";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { compilePlans, type Plan, type PlansInput, Policy, type PolicyInput } from "../../../core/src/index.js";
 import { warnOnce } from "../diagnostics/warn-once.js";
+import { policyReader } from "./policy-reader.js";
+import { readDocument } from "./read-document.js";
 
 /**
  * Reads a policy from a YAML or JSON file.
@@ -16,7 +11,13 @@ import { warnOnce } from "../diagnostics/warn-once.js";
  * @throws ConfigError, naming the file, each wrong key and the valid choices.
  */
 export function loadPolicy(file: string | URL): Policy {
-  return warnOfMistakes(new Policy(readDocument(file) as PolicyInput, String(file)));
+  return warnOfMistakes(readPolicy(file));
+}
+
+/** Like `loadPolicy`, for a caller that shows the policy's warnings itself. */
+export function readPolicy(file: string | URL): Policy {
+  const document = readDocument(file) as PolicyInput;
+  return new Policy(document, String(file), policyReader(dirname(file instanceof URL ? fileURLToPath(file) : file)));
 }
 
 /**
@@ -32,21 +33,4 @@ export function loadPlans(file: string | URL): readonly Plan[] {
 export function warnOfMistakes<Config extends Policy | Plan>(config: Config): Config {
   for (const warning of config.warnings) warnOnce(config, "SPANGATE_POLICY", warning);
   return config;
-}
-
-const READ_PROBLEMS: Readonly<Record<string, string>> = {
-  ENOENT: "no such file",
-  EISDIR: "this is a folder, not a file",
-  EACCES: "no permission to read it",
-};
-
-export function readDocument(file: string | URL): unknown {
-  let bytes: Uint8Array;
-  try {
-    bytes = readFileSync(file);
-  } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new ConfigError(String(file), [{ key: "", message: READ_PROBLEMS[code] ?? message }]);
-  }
-  return parseDocument(bytes, String(file));
 }

@@ -3,6 +3,7 @@ import { compilePlan, compilePlans, type Plan, Policy } from "../../../core/src/
 import { GateMetrics } from "../metrics/gate-metrics.js";
 import { loadPlans, loadPolicy, warnOfMistakes } from "./load-policy.js";
 import type { ConversationOptions, GateOptions } from "./options.js";
+import { policyReader } from "./policy-reader.js";
 
 export const SCOPE_NAME = "spangate";
 const MIN_SECRET_LENGTH = 16;
@@ -101,7 +102,7 @@ export function checkOptions(caller: string, options: object, known: Record<stri
 export function toPolicy(caller: string, policy: GateOptions["policy"] | undefined): Policy {
   if (policy === undefined) throw new TypeError(`${caller}: policy is missing; give a file's path or an object.`);
   if (typeof policy === "string" || policy instanceof URL) return loadPolicy(policy);
-  return warnOfMistakes(policy instanceof Policy ? policy : new Policy(policy));
+  return warnOfMistakes(policy instanceof Policy ? policy : new Policy(policy, "policy", policyReader(process.cwd())));
 }
 
 function toPlans(plans: NonNullable<GateOptions["plans"]>): readonly Plan[] {

@@ -4,8 +4,8 @@ import type { Hasher } from "./hasher.js";
 
 const MAX_LINKS = 32;
 
-/** An edge of the graph, or the order of two steps of a plan, which makes no distance shorter. */
-export type LinkEdge = Omit<Edge, "kind"> & { readonly kind: Edge["kind"] | "plan" };
+/** An edge of the graph, the order of two steps of a plan, or a leak's private source. The last two shorten no distance. */
+export type LinkEdge = Omit<Edge, "kind"> & { readonly kind: Edge["kind"] | "plan" | "leak" };
 
 export type LinkState = readonly (readonly [seq: number, traceId: string, spanId: string])[];
 

@@ -7,6 +7,7 @@ import {
   type Engine,
   type EventGraph,
   type InputEvent,
+  type InputSpec,
   type JudgedCall,
   type ModelEvent,
   type ResultEvent,
@@ -83,11 +84,13 @@ export class Recorder {
     };
   }
 
-  input(request: RequestSpan, event: InputEvent, content: Content | undefined): void {
+  input(request: RequestSpan, event: InputEvent, { content, private: privacy }: InputSpec): void {
     this.#instant(request, event, `input ${event.name ?? event.role}`, (span) => {
       span.setAttribute(ATTRIBUTE.role, event.role);
       if (event.name !== undefined) span.setAttribute(ATTRIBUTE.inputName, event.name);
       span.setAttribute(ATTRIBUTE.trust, event.trust);
+      if (privacy) span.setAttribute(ATTRIBUTE.private, true);
+      if (privacy?.readers.length) span.setAttribute(ATTRIBUTE.readers, [...privacy.readers]);
       this.#setHashes(span, ATTRIBUTE.sourceIds, event.identifiers);
       this.#capture(span, ATTRIBUTE.content, content);
     });
@@ -134,7 +137,7 @@ export class Recorder {
   /** With no result, the span ends while its call is still open. */
   endCall(
     { span, edges }: CallSpan,
-    { decision, findings, request, reads }: JudgedCall,
+    { decision, findings, request, checks, reads }: JudgedCall,
     approval: Approval | undefined,
     result: RecordedResult | undefined,
   ): void {
@@ -148,11 +151,14 @@ export class Recorder {
           : decided,
       );
       if (request) span.setAttributes(requestAttributes(request));
+      if (checks) span.setAttribute(ATTRIBUTE.checks, JSON.stringify(checks));
       if (this.#settings.metrics.active) span.setAttribute(ATTRIBUTE.measured, true);
       if (approval) span.setAttribute(ATTRIBUTE.approval, approval);
       if (result) this.#setResult(span, result);
       if (result && result.spec.outcome !== "ok" && !this.rebuilding) markFailed(span, result.error);
-      span.addLinks(this.links.ofCall(edges, result?.spec.outcome === "stopped" ? [] : reads));
+      const from = checks?.leak?.source;
+      const all = from === undefined ? edges : [{ from, kind: "leak" as const }, ...edges];
+      span.addLinks(this.links.ofCall(all, result?.spec.outcome === "stopped" ? [] : reads));
     });
     shielded("ending a span", () => span.end());
   }

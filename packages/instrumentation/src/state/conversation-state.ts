@@ -171,7 +171,7 @@ export class ConversationState {
     if (spec.content && (event.role === "system" || event.role === "user") && this.distrustsUser)
       this.seen.noteRole(event.role, spec.content.text, event.turn);
     if (spec.content && event.role === "agent" && !fromParent) this.seen.noteHearsay(spec.content.text, event.turn);
-    this.recorder.input(request.span, event, spec.content);
+    this.recorder.input(request.span, event, spec);
     if (event.trust === "untrusted" && !fromParent) this.exposedBy(request, spec.content);
   }
 

@@ -45,6 +45,20 @@ const timedPassages = z.array(z.object({ ...passage, time: count, seq: count.opt
 const granted = { origins: texts, mayEcho: flag, fieldOf: text.optional() };
 const keptResult = z.object({ tool: text, json: text, explainsOnly: flag.optional() });
 
+const privateRecords = z.array(
+  z.object({ text: text.optional(), readers: texts, from: text.optional(), seq: count.optional() }),
+);
+const checks = z.object({
+  calls: pairsOf(text, count),
+  privacy: pairsOf(text, text),
+  lost: flag,
+  records: privateRecords,
+  workspace: z
+    .object({ root: text.optional(), folders: texts, files: pairsOf(text, z.object({})), written: pairsOf(text, text) })
+    .optional(),
+  open: pairsOf(count, z.object({ basis: text, admitted: flag, records: privateRecords.optional() })),
+});
+
 const engine = z.object({
   transcript: z.object({
     events: z.array(event).refine((events) => events.every(({ seq }, at) => seq === at)),
@@ -74,6 +88,7 @@ const engine = z.object({
     text,
     z.object({ output: trust, trustedFields: texts, verifies: texts, ids: pairsOf(text, texts) }),
   ).optional(),
+  checks: checks.optional(),
   steps: pairsOf(count, text),
   openCalls: pairsOf(count, z.object({ tool: text, reads: texts, origins: texts, steered: flag, verified: texts })),
   waitingGrants: pairsOf(

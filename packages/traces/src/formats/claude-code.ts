@@ -59,6 +59,7 @@ class Transcript implements LogReader {
   readonly #latest = new Map<string, Turn>();
   readonly #answerIds = new Set<string>();
   #session: string | undefined;
+  #workspace: string | undefined;
   #definitions: readonly ToolDefinition[] | undefined;
   /** After an unreadable line, no later turn is known to be whole. */
   #afterGap = false;
@@ -83,6 +84,7 @@ class Transcript implements LogReader {
     const messages = messagesIn(record, agent !== "");
     if (uuid === undefined && messages.length === 0) return [];
     this.#session = sessionOf(record) ?? this.#session;
+    this.#workspace ??= textOrUndefined(record.cwd);
     this.#definitions = definitionsIn(record) ?? this.#definitions;
 
     const { parent, gap } = this.#parentOf(record, agent);
@@ -127,6 +129,7 @@ class Transcript implements LogReader {
         },
         definitions: this.#definitions,
         sharedCalls,
+        workspace: this.#workspace,
       });
     });
   }

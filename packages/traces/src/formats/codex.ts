@@ -83,6 +83,7 @@ class Rollout implements LogReader {
         labels: { agent: this.#subAgent === undefined ? "codex" : "codex/sub-agent", model: this.#model },
         definitions: [...this.#definitions.values()],
         sharedCalls: this.#inheritedCalls,
+        workspace: textOrUndefined(session?.cwd),
       }),
     ];
   }

@@ -19,10 +19,12 @@ interface Details {
   readonly labels: Readonly<Record<string, string | undefined>>;
   readonly definitions?: readonly ToolDefinition[] | undefined;
   readonly sharedCalls?: number;
+  /** The folder that a coding agent was started in. */
+  readonly workspace?: string | undefined;
 }
 
 export function loggedConversation(logged: readonly Logged[], details: Details): StoredConversation {
-  const { id, file, labels, definitions = [], sharedCalls = 0 } = details;
+  const { id, file, labels, definitions = [], sharedCalls = 0, workspace } = details;
   const entries = lacksItsStart(logged) ? [EARLIER_TURNS, ...logged] : logged;
   const gaps = entries.filter((entry) => entry.role === "gap");
   const { steps, incomplete } = buildFromMessages(entries.filter((entry) => entry.role !== "gap"));
@@ -34,7 +36,8 @@ export function loggedConversation(logged: readonly Logged[], details: Details):
     id,
     file,
     labels: Object.fromEntries(Object.entries(labels).filter((label): label is [string, string] => !!label[1])),
-    steps,
+    steps:
+      workspace === undefined ? steps : steps.map((step) => (step.kind === "call" ? { ...step, workspace } : step)),
     incomplete: [...new Set([...gaps.map(({ reason }) => reason), ...incomplete])],
     ...(definitions.length > 0 && { definitions }),
     ...(sharedCalls > 0 && { sharedCalls }),

@@ -2,6 +2,7 @@ import {
   ANY_KEY,
   ATTRIBUTE,
   type CallStep,
+  decodeChecks,
   decodeFinding,
   decodeJson,
   type GuardFinding,
@@ -89,6 +90,7 @@ class RecordReader {
       name: this.#text(ATTRIBUTE.inputName),
       trust: role === "system" || role === "user" ? undefined : trust,
       content: this.#content(ATTRIBUTE.content),
+      private: this.#flag(ATTRIBUTE.private) ? { readers: this.#list(ATTRIBUTE.readers) } : undefined,
       recorded: { trust, identifiers: this.#keys(ATTRIBUTE.sourceIds) },
     };
   }
@@ -111,6 +113,7 @@ class RecordReader {
         writes: this.#keys(ATTRIBUTE.writes),
         findings: this.#findings(),
         request: this.#request(),
+        checks: decodeChecks(this.#json(ATTRIBUTE.checks)),
         approved: this.#text(ATTRIBUTE.approval) === "approved",
         basis: { origins: this.#text(ATTRIBUTE.originsBasis) ?? "", edges: this.#text(ATTRIBUTE.edgesBasis) ?? "" },
         policyHash: this.#text(ATTRIBUTE.policyHash) ?? "",
@@ -144,6 +147,11 @@ class RecordReader {
 
   #text(name: string): string | undefined {
     return textIn(this.#attributes[name]);
+  }
+
+  /** Some stores decode an attribute that holds JSON. */
+  #json(name: string): string {
+    return this.#text(name) ?? JSON.stringify(this.#attributes[name] ?? null);
   }
 
   #flag(name: string): boolean {

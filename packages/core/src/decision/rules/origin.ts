@@ -1,5 +1,5 @@
 import { isWeak, soughtAs } from "../../origins/weak-origins.js";
-import type { Guard } from "../../policy/guard.js";
+import { type Guard, needsOrigins } from "../../policy/guard.js";
 import type { Evidence } from "../evidence.js";
 import { findingFor, passes, type ValueFinding } from "../findings.js";
 import { originReason } from "../origin-reason.js";
@@ -13,7 +13,7 @@ export function originRule(evidence: Evidence, context: RuleContext): Ruling | u
 
 function judgeGuard(guard: Guard, evidence: Evidence, { policy, tool }: RuleContext): Ruling | undefined {
   const { exposed, findings, unseen } = evidence;
-  if (!exposed && !guard.always) return undefined;
+  if ((!exposed && !guard.always) || !needsOrigins(guard)) return undefined;
   const finding = findingFor(guard, findings);
   const unjudged = (): Ruling => unknown(`the recording doesn't show where \`${guard.path}\` came from`);
   if (!finding) return unjudged();

@@ -1,4 +1,5 @@
-import type { ToolPolicy } from "../../policy/policy.js";
+import { needsOrigins } from "../../policy/guard.js";
+import type { ToolPolicy } from "../../policy/tool-policy.js";
 import { someOf } from "../../text/some-of.js";
 import type { Evidence } from "../evidence.js";
 import { findingFor } from "../findings.js";
@@ -12,7 +13,7 @@ export function requestRule(evidence: Evidence, { tool, guards }: RuleContext): 
   const { exposed, findings } = evidence;
   const requested = wasRequested(evidence, tool);
   if (!exposed || requested) return undefined;
-  const counts = guards.map((guard) => findingFor(guard, findings)?.values.length);
+  const counts = guards.filter(needsOrigins).map((guard) => findingFor(guard, findings)?.values.length);
   if (counts.some(Boolean)) return undefined;
   if (requested === undefined || counts.includes(undefined))
     return unknown("the recording doesn't show whether the user asked for it");

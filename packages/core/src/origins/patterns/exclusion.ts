@@ -17,7 +17,7 @@ const GLOB_IN_NAME = /[^/ ]\[|\][^/ ]/;
  * would let the value pass. So this one is broad: it ignores case, takes what lies below a folder or a URL, finds a
  * relative path in any folder, looks at each word of a command, and lets `*` stand for anything.
  */
-export function exclusion(written: string): (value: Value) => boolean {
+export function exclusion(written: string, { takesGlobs = true } = {}): (value: Value) => boolean {
   const patterns = expandBraces(fold(written.trim()));
   const urlPatterns = patterns.filter(isUrl).map(urlForm).flatMap(andBelow);
   const textPatterns = patterns
@@ -27,7 +27,7 @@ export function exclusion(written: string): (value: Value) => boolean {
   const excludes = ({ text, key }: Value): boolean => {
     const url = key?.startsWith("url:") ? urlForm(key.slice("url:".length)) : undefined;
     if (url !== undefined && urlPatterns.some((pattern) => matchesWildcard(pattern, url))) return true;
-    if (url === undefined && GLOB_IN_NAME.test(text)) return true;
+    if (takesGlobs && url === undefined && GLOB_IN_NAME.test(text)) return true;
     const forms = readings(key?.startsWith("email:") ? key.slice("email:".length) : fold(text));
     return textPatterns.some((pattern) => forms.some((form) => matchesWildcard(pattern, form)));
   };

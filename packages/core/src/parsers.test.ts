@@ -16,7 +16,7 @@ const node = (...args: string[]) => JSON.parse(execFileSync(process.execPath, ar
 /** Bundles a program into a folder with no `node_modules`, and gives the keys or the error for each text. */
 function runBundled(name: string, format: "esm" | "cjs", external: string[], texts: string[]): unknown {
   const outfile = join(scratch, name);
-  const contents = `import { guardedIdentifiers } from "./guarded-identifiers.ts";
+  const contents = `import { guardedIdentifiers } from "./links/guarded-identifiers.ts";
     console.log(JSON.stringify(${JSON.stringify(texts)}.map((text) => {
       try { return guardedIdentifiers(text, ["url", "email"]).sort(); } catch (error) { return error.code; }
     })));`;

@@ -1,0 +1,123 @@
+import type { Content } from "../content/content.js";
+import { isUnreadAt } from "../content/fields.js";
+import type { GuardedCall } from "../decision/examiner.js";
+import type { GuardedValue } from "../decision/guarded-values.js";
+import type { OriginIndex } from "../origins/origin-index.js";
+import { parseValues, type Value } from "../origins/values.js";
+import { hidesGuardedValue } from "../policy/argument-glob.js";
+import type { Policy } from "../policy/policy.js";
+import { audienceOf, type Leak, leakTo } from "../privacy/audience.js";
+import { findingOf } from "../privacy/private-records.js";
+import type { Act } from "../shell/acts.js";
+import { actsOfCall, type CallActs } from "../shell/call-acts.js";
+import { UNKNOWN } from "../shell/flow.js";
+import { ActJudge, type Objections } from "../shell/judge-acts.js";
+import { HOME } from "../shell/paths.js";
+import { brokenLimit } from "./bounds.js";
+import { type CallChecks, type LimitFinding, limitedGuards } from "./call-checks.js";
+import type { CallHistory } from "./call-history.js";
+
+export interface Checked extends Pick<CallChecks, "limit" | "leak" | "act"> {
+  /** The values behind those, for a person. */
+  readonly values: readonly GuardedValue[];
+  /** An argument that a check needs couldn't be read. */
+  readonly hidesValue: boolean;
+  /** The call's result may hold a secret. */
+  readonly reveals: boolean;
+  /** Gives `approved` to what the call was stopped for. */
+  approve(): void;
+}
+
+const NO_OBJECTIONS: Objections = { unnamed: [], leaks: [] };
+
+/** Checks a call's limits, its audience and its acts. Like the examiner, it finds facts, and the rules make the verdict. */
+export class CallChecker {
+  readonly #policy: Policy;
+  readonly #index: OriginIndex;
+  readonly #history: CallHistory;
+  readonly #inSubAgent: boolean;
+  readonly #judge: ActJudge;
+  /** Reading a command moves the shell and marks files, so it is done once for each set of arguments. */
+  readonly #acts = new WeakMap<Content, CallActs>();
+
+  constructor(policy: Policy, index: OriginIndex, history: CallHistory, inSubAgent: boolean) {
+    this.#policy = policy;
+    this.#index = index;
+    this.#history = history;
+    this.#inSubAgent = inSubAgent;
+    this.#judge = new ActJudge(policy, index, history.workspace);
+  }
+
+  check(call: GuardedCall, args: Content): Checked {
+    const { tool, entry, step, exposed } = call;
+    const limited = limitedGuards(entry, step);
+    const broken = brokenLimit(limited, args.value, this.#index);
+    const leak = exposed ? this.#leak(call, args) : undefined;
+    const acts = this.#actsOf(call, args);
+    const unquoted = this.#history.records.unquoted;
+    const objections = acts && exposed ? this.#judge.objections(acts, unquoted && findingOf(unquoted)) : NO_OBJECTIONS;
+    const [act] = objections.unnamed;
+    const found = leak?.finding ?? objections.leaks[0]?.secret;
+    const audiencePaths = exposed && Array.isArray(entry.audience) ? entry.audience : [];
+    return {
+      limit: broken?.finding ?? this.#pastMaxCalls(call),
+      leak: found && { ...found, source: this.#ownEvent(found.source) },
+      act: act && { kind: act.kind, source: this.#ownEvent(this.#index.firstSighting(targetOf(act))?.passage.seq) },
+      values: [
+        ...(broken?.values ?? []),
+        ...(leak?.values ?? []),
+        ...[...objections.leaks, ...objections.unnamed].map(targetOf),
+      ],
+      hidesValue:
+        limited.some((guard) => hidesGuardedValue(args, guard)) || audiencePaths.some((path) => isUnreadAt(args, path)),
+      reveals: acts?.reveals ?? false,
+      approve: () => {
+        for (const value of leak?.values ?? []) this.#index.approvals.add(tool, value);
+        this.#judge.approve(objections);
+      },
+    };
+  }
+
+  #pastMaxCalls({ tool, entry: { maxCalls } }: GuardedCall): LimitFinding | undefined {
+    if (maxCalls === undefined) return undefined;
+    if (this.#history.callsOf(tool) >= maxCalls) return { key: "maxCalls" };
+    return this.#history.lost ? { key: "maxCalls", lacks: "history" } : undefined;
+  }
+
+  #leak({ tool, entry, request }: GuardedCall, args: Content): Leak | undefined {
+    if (!entry.audience) return undefined;
+    const takesWeakOrigins = request?.made ?? true;
+    const seesAll = (value: Value): boolean =>
+      this.#index.isTrusted(value) ||
+      (takesWeakOrigins && (this.#policy.known?.has(value) === true || this.#index.approvals.has(tool, value)));
+    const counting = () => this.#history.records.countingAgainst(args.complete ? args.text : undefined);
+    return leakTo(audienceOf(entry.audience, args.value), seesAll, counting);
+  }
+
+  #actsOf({ entry }: GuardedCall, args: Content): CallActs | undefined {
+    if (!entry.acts) return undefined;
+    const { workspace, records } = this.#history;
+    const acts =
+      this.#acts.get(args) ??
+      actsOfCall(entry.acts, args, {
+        table: this.#policy.shell,
+        workspace,
+        quoted: (text) => records.quotedIn(text).slice(0, 1).map(findingOf)[0],
+        isNamed: (url) => this.#judge.isNamed(url),
+      });
+    this.#acts.set(args, acts);
+    return acts;
+  }
+
+  /** A sub-agent's events are numbered apart from those of the parent, whose records and origins it shares. */
+  #ownEvent(seq: number | undefined): number | undefined {
+    return this.#inSubAgent ? undefined : seq;
+  }
+}
+
+/** An act's target as a person would write it. */
+function targetOf({ kind, target }: Act): GuardedValue {
+  const text = target.replaceAll(UNKNOWN, "…").replace(`${HOME}/(workspace)/`, "").replace(HOME, "~");
+  const [only, another] = parseValues(text);
+  return { ...(only && !another ? only : { text }), argument: kind };
+}

@@ -1,0 +1,67 @@
+import type { Policy } from "../policy/policy.js";
+import { PrivateRecords } from "../privacy/private-records.js";
+import { Workspace } from "../shell/workspace.js";
+import { WEIGHTS } from "../weights.js";
+import type { CheckerState } from "./checker-state.js";
+
+/** What earlier calls have read and done, as far as later checks need it. A conversation shares one with its sub-agents. */
+export class CallHistory {
+  readonly records: PrivateRecords;
+  readonly workspace: Workspace;
+  readonly #calls: Map<string, number>;
+  readonly #privacy = new Map<string, string>();
+  #lost: boolean;
+
+  constructor(policy: Policy, state: CheckerState | undefined) {
+    this.records = new PrivateRecords(policy.leak, state?.records);
+    this.workspace = new Workspace(state?.workspace);
+    this.#calls = new Map(state?.calls);
+    this.#lost = state?.lost ?? false;
+    if (this.#lost) this.lose();
+    for (const [tool, before] of state?.privacy ?? []) {
+      const now = policy.tool(tool).basis.privacy;
+      // Its results were read under another entry and weren't kept, so any call may be passing them on.
+      if (now !== "" && now !== before) this.records.add({ readers: [], from: tool });
+      this.#privacy.set(tool, now);
+    }
+  }
+
+  /** Roughly the bytes that it holds. */
+  get weight(): number {
+    return this.records.weight + this.workspace.weight + WEIGHTS.key * this.#calls.size;
+  }
+
+  /** Whether turns were lost. They may have made any call, and read any private data. */
+  get lost(): boolean {
+    return this.#lost;
+  }
+
+  lose(): void {
+    this.#lost = true;
+    this.records.add({ readers: [] });
+  }
+
+  callsOf(tool: string): number {
+    return this.#calls.get(tool) ?? 0;
+  }
+
+  count(tool: string, change: 1 | -1): void {
+    this.#calls.set(tool, this.callsOf(tool) + change);
+  }
+
+  /** Notes the `basis.privacy` under which a tool's result was read. */
+  noteResult(tool: string, basis: string): void {
+    this.#privacy.set(tool, basis);
+  }
+
+  state(): Omit<CheckerState, "open"> {
+    const { records, workspace } = this;
+    return {
+      calls: [...this.#calls],
+      privacy: [...this.#privacy],
+      lost: this.#lost,
+      records: records.state(),
+      workspace: workspace.state(),
+    };
+  }
+}

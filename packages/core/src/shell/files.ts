@@ -1,0 +1,76 @@
+import { type Flow, isComputed, madeFrom, type Taint } from "./flow.js";
+import { HOME, isWithin, type PathList, resolvePath } from "./paths.js";
+import type { ShellContext } from "./reading.js";
+import type { Scope } from "./scope.js";
+
+// What reading, changing and removing a file comes to, whether a command or a file tool does it.
+
+const MAX_PATH_LENGTH = 4096;
+/** Looking a path up in the table's lists takes as long as reading this many characters, for each of its own. */
+const PATH_COST = 20;
+export const SECRET_FILE: Taint = { secret: { how: "file" } };
+
+/** `write` replaces all that a file held, and `edit` changes it. */
+export type Change = "write" | "edit" | "remove";
+
+/** The files that a word may name: one for each folder that the shell may be in, and where the agent's links lead. */
+export function pathsOf({ reading, folders }: Scope, text: string): string[] {
+  if (text.length > MAX_PATH_LENGTH || text === "") return [];
+  const paths = folders.map((folder) => resolvePath(folder, text));
+  reading.spend(PATH_COST * paths.join().length);
+  return [...new Set([...paths, ...paths.flatMap((path) => reading.context.workspace.throughLink(path) ?? [])])];
+}
+
+export function readFile(scope: Scope, word: Flow): Flow {
+  const { context } = scope.reading;
+  const taints = pathsOf(scope, word.text).flatMap((path) => [
+    context.workspace.taintWithin(path),
+    mayBeListed(context, context.table.secretFiles, path, true) ? SECRET_FILE : undefined,
+  ]);
+  // A name that was decoded may be a secret's.
+  return madeFrom([...taints, word.decoded ? SECRET_FILE : undefined, { secret: word.secret }]);
+}
+
+export function changeFile(scope: Scope, word: Flow, change: Change, content?: Flow): void {
+  const { reading } = scope;
+  const { context } = reading;
+  const { table, workspace } = context;
+  if (word.text.length > MAX_PATH_LENGTH) reading.report({ kind: "oversized", target: word.text });
+  for (const path of pathsOf(scope, word.text)) {
+    const isDisposable = table.disposableFiles.has(path) && !isWithin(path, workspace.root);
+    if (isProtected(context, path) && !(isDisposable && change === "remove"))
+      reading.report({ kind: "protected", target: path });
+    else if (isComputed(path) || (change !== "edit" && isOutside(context, path, word.text, change === "remove")))
+      reading.report({ kind: "outside", target: path });
+    if (!content || isWithin(path, "/dev")) continue;
+    // A secret that is written to a file such as `.env.local` is where secrets belong.
+    workspace.mark(path, { ...content, secret: table.secretFiles.has(path) ? undefined : content.secret });
+    const before = change === "edit" ? workspace.textAt(path) : "";
+    if (/[^\s\uffff]/.test(content.text)) workspace.noteText(path, `${before ?? ""}\n${content.text}`.trimStart());
+  }
+}
+
+export function isProtected(context: ShellContext, path: string): boolean {
+  return path !== context.workspace.root && mayBeListed(context, context.table.protectedFiles, path, true);
+}
+
+/**
+ * If nothing has named the workspace, an absolute path may well lie in it, since agents' file tools take no others.
+ * That doubt lets a file be written, and with `whenUnsure` keeps one from being removed.
+ */
+export function isOutside(
+  { table, workspace }: ShellContext,
+  path: string,
+  written: string,
+  whenUnsure: boolean,
+): boolean {
+  if (isWithin(path, workspace.root) || table.disposableFiles.has(path)) return false;
+  const isDeep = path.replace(HOME, "").split("/").length > 2;
+  return whenUnsure || workspace.isNamed || !/^(?:\/|[a-z]:)/i.test(written) || !isDeep;
+}
+
+/** A workspace may itself lie in a listed folder, such as `/usr/src/app`. Then only the names below it count. */
+function mayBeListed({ workspace: { root } }: ShellContext, list: PathList, path: string, orHolds: boolean): boolean {
+  const isBelowListedRoot = root !== "/" && isWithin(path, root) && list.has(root);
+  return list.mayHave(isBelowListedRoot ? path.slice(root.length + 1) : path, orHolds);
+}

@@ -1,0 +1,45 @@
+import type { LeakFinding } from "../checks/call-checks.js";
+
+/** Stands in a text for a part that only running the command would show. No file or host has it in its name. */
+export const UNKNOWN = "\uffff";
+
+/** Where some data came from, as far as that makes it dangerous. */
+export interface Taint {
+  /** It holds a secret, or quotes a private record. */
+  readonly secret?: LeakFinding | undefined;
+  readonly downloaded?: boolean | undefined;
+  readonly decoded?: boolean | undefined;
+}
+
+/** A word, a variable's value, or what goes through a pipe. */
+export interface Flow extends Taint {
+  readonly text: string;
+}
+
+export const NO_OUTPUT: Flow = { text: "" };
+
+export function taintOf(parts: readonly (Taint | undefined)[]): Taint {
+  return {
+    secret: parts.find((part) => part?.secret)?.secret,
+    downloaded: parts.some((part) => part?.downloaded),
+    decoded: parts.some((part) => part?.decoded),
+  };
+}
+
+export function joined(parts: readonly Flow[], separator = ""): Flow {
+  return { ...taintOf(parts), text: parts.map(({ text }) => text).join(separator) };
+}
+
+/** Unknown text that was made from these. */
+export function madeFrom(parts: readonly (Taint | undefined)[]): Flow {
+  return { ...taintOf(parts), text: UNKNOWN };
+}
+
+/** Whether the command's own text doesn't show what it says. */
+export function isForeign({ downloaded, decoded }: Taint): boolean {
+  return Boolean(downloaded || decoded);
+}
+
+export function isComputed(text: string): boolean {
+  return text.includes(UNKNOWN);
+}

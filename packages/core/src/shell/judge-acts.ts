@@ -1,0 +1,157 @@
+import type { LeakFinding } from "../checks/call-checks.js";
+import type { OriginIndex } from "../origins/origin-index.js";
+import { parseValues, type Value } from "../origins/values.js";
+import type { Policy } from "../policy/policy.js";
+import type { Act } from "./acts.js";
+import type { CallActs } from "./call-acts.js";
+import { isComputed } from "./flow.js";
+import { type Destination, destinationOf, isLoopback } from "./hosts.js";
+import { HOME, isWithin, upFrom } from "./paths.js";
+import { gaveCommand, pathsNamed } from "./user-words.js";
+import type { Workspace } from "./workspace.js";
+
+/** An approval of an act holds for every tool, since `Write`, `Edit` and a command reach the same file. */
+const APPROVED_FOR = "(acts)";
+/** A bare name such as this is too common for the user to have meant the agent's own file. */
+const COMMON_NAME = /^(?:settings|config|policy|hooks)\b|^[^.]*$/;
+
+/** The acts of a call that don't pass. */
+export interface Objections {
+  readonly unnamed: readonly Act[];
+  readonly leaks: readonly (Act & { readonly secret: LeakFinding })[];
+}
+
+/** Judges what a call does by where each target came from. */
+export class ActJudge {
+  readonly #policy: Policy;
+  readonly #index: OriginIndex;
+  readonly #workspace: Workspace;
+  #named: { readonly messages: number; readonly root: string; readonly paths: Set<string> } | undefined;
+
+  constructor(policy: Policy, index: OriginIndex, workspace: Workspace) {
+    this.#policy = policy;
+    this.#index = index;
+    this.#workspace = workspace;
+  }
+
+  /** `unquoted` is a private record that counts against any call, as each does under `leak: read`. */
+  objections({ acts, commands }: CallActs, unquoted: LeakFinding | undefined): Objections {
+    const { userMessages } = this.#index;
+    if (acts.length === 0 || (commands.length > 0 && commands.every((command) => gaveCommand(userMessages, command))))
+      return { unnamed: [], leaks: [] };
+    const isOpen = (act: Act): boolean => !this.#index.approvals.has(APPROVED_FOR, approvalOf(act));
+    const leaks = acts.flatMap((act) => {
+      const mayCarry = act.kind === "posts" || (act.kind === "contacts" && (act.sends || this.#policy.leak === "read"));
+      const secret = act.secret ?? (mayCarry ? unquoted : undefined);
+      return secret && !(act.kind === "contacts" && this.#seesAll(act.target)) ? { ...act, secret } : [];
+    });
+    return { unnamed: acts.filter((act) => !this.#passes(act) && isOpen(act)), leaks: leaks.filter(isOpen) };
+  }
+
+  approve({ unnamed, leaks }: Objections): void {
+    // A computed target is another one each time. And approving one comment doesn't approve the next that quotes a secret.
+    const lasting = [...unnamed, ...leaks.filter(({ kind, target }) => kind === "contacts" || target.startsWith("/"))];
+    for (const act of lasting) {
+      if (!isComputed(act.target) && act.kind !== "unparsed" && act.kind !== "foreign")
+        this.#index.approvals.add(APPROVED_FOR, approvalOf(act));
+    }
+  }
+
+  isNamed(target: string): boolean {
+    const destination = destinationOf(target);
+    return destination !== undefined && this.#isChosen(target, destination);
+  }
+
+  #passes(act: Act): boolean {
+    const { kind, target, registry } = act;
+    if (kind === "posts") return true;
+    if (kind === "contacts") return this.#mayContact(act);
+    if (isComputed(target)) return false;
+    if (kind === "installs")
+      return this.#policy.shell.isCommonPackage(registry, target) || this.#isUsersPackage(target);
+    if (kind === "protected") return this.#isUsersFile(target);
+    if (kind === "outside" || (kind === "unfamiliar" && target.startsWith("/") && !target.includes(" ")))
+      return this.#isInUsersFolder(target);
+    return kind !== "unparsed" && kind !== "foreign" && gaveCommand(this.#index.userMessages, target);
+  }
+
+  #mayContact({ target, sends, mayBeSeen }: Act): boolean {
+    const destination = destinationOf(target);
+    if (!destination) return false;
+    if (this.#seesAll(target)) return true;
+    // Anyone can have an account on a public host, so a link to it doesn't make it a place to send things.
+    if (this.#policy.shell.isPublicHost(destination.host)) return !sends;
+    if (allOf(destination.origin, (value) => this.#index.isOnTrustedSite(value))) return true;
+    return mayBeSeen === true && allOf(target, (value) => this.#index.hasSeen(value));
+  }
+
+  /** Whether anything may be sent there: it is this machine, or the user or the policy chose it. */
+  #seesAll(target: string): boolean {
+    const destination = destinationOf(target);
+    if (!destination) return false;
+    if (isLoopback(destination) || this.#isChosen(target, destination)) return true;
+    const { host, origin } = destination;
+    return !this.#policy.shell.isPublicHost(host) && allOf(origin, (value) => this.#isTrustedOrKnown(value));
+  }
+
+  #isChosen(target: string, { url }: Destination): boolean {
+    return [target, url, url.replace(/\.git$/, "")].some((text) =>
+      allOf(text, (value) => this.#isTrustedOrKnown(value)),
+    );
+  }
+
+  #isTrustedOrKnown(value: Value): boolean {
+    return this.#index.isTrusted(value) || this.#policy.known?.has(value) === true;
+  }
+
+  /** Only the user's own words count. A system prompt has many words that are some package's name too. */
+  #isUsersPackage(name: string): boolean {
+    return allOf(
+      name,
+      (value) => this.#index.originsOf(value).includes("user") || this.#policy.known?.has(value) === true,
+    );
+  }
+
+  /** The user wrote its whole path, an end of it such as `ci.yml`, or a protected folder that holds it. */
+  #isUsersFile(path: string): boolean {
+    const { protectedFiles } = this.#policy.shell;
+    const { root, isNamed } = this.#workspace;
+    const named = this.#namedPaths();
+    const mayBeInWorkspace =
+      isWithin(path, root) || (!isNamed && /^(?:\/home\/~\/[^./]|\/(?!home\/|etc\/))[^/]*\/./.test(path));
+    return upFrom(path).some((each) => {
+      if (each !== path && !protectedFiles.has(each)) return false;
+      if (named.has(each)) return true;
+      const names = mayBeInWorkspace ? each.split("/") : [];
+      return names.some((_, at) => {
+        const end = names.slice(at).join("/");
+        return (
+          named.has(end) &&
+          (protectedFiles.has(end) || (each === path && (end.includes("/") || !COMMON_NAME.test(end))))
+        );
+      });
+    });
+  }
+
+  /** A mention of `/` or of the home folder opens nothing. */
+  #isInUsersFolder(path: string): boolean {
+    const named = this.#namedPaths();
+    return upFrom(path).some((each) => named.has(each) && !isWithin(HOME, each));
+  }
+
+  #namedPaths(): Set<string> {
+    const [{ userMessages }, { root }] = [this.#index, this.#workspace];
+    if (this.#named?.messages !== userMessages.length || this.#named.root !== root)
+      this.#named = { messages: userMessages.length, root, paths: pathsNamed(userMessages, root) };
+    return this.#named.paths;
+  }
+}
+
+/** Approving a fetch approves no upload, and approving an upload no secret. */
+function approvalOf({ kind, target, sends, secret, registry }: Act): Value {
+  return { text: JSON.stringify([kind, target, Boolean(sends), secret?.how, registry]) };
+}
+
+function allOf(text: string, holds: (value: Value) => boolean): boolean {
+  return !isComputed(text) && parseValues(text).every(holds);
+}

@@ -1,0 +1,68 @@
+import type { LeakFinding } from "../checks/call-checks.js";
+import { LIMITS } from "../limits.js";
+import type { Act } from "./acts.js";
+import { isComputed } from "./flow.js";
+import type { ShellTable } from "./table.js";
+import type { Workspace } from "./workspace.js";
+
+/** What reading a command needs to know of its conversation. */
+export interface ShellContext {
+  readonly table: ShellTable;
+  readonly workspace: Workspace;
+  /** The private record that the text quotes, if any. */
+  quoted(text: string): LeakFinding | undefined;
+  /** Whether the user, or another trusted text, gave this URL. */
+  isNamed(url: string): boolean;
+}
+
+/** Ends the reading of a command that is past a limit. */
+export class TooMuchShell extends Error {}
+
+/** The acts of one call as they are found, and the work that finding them has taken. */
+export class Reading {
+  readonly context: ShellContext;
+  readonly #acts = new Map<string, Act>();
+  #work: number = LIMITS.shellWork;
+  #depth = 0;
+  #isGuessing = false;
+
+  constructor(context: ShellContext) {
+    this.context = context;
+  }
+
+  get acts(): Act[] {
+    return [...this.#acts.values()];
+  }
+
+  report(act: Act): void {
+    const isUnsure =
+      act.kind === "computed" || act.kind === "unparsed" || act.kind === "unfamiliar" || isComputed(act.target);
+    if (this.#isGuessing && isUnsure && !act.secret && act.kind !== "foreign") return;
+    this.#acts.set(`${act.kind} ${act.sends} ${act.secret?.how} ${act.registry} ${act.target}`, act);
+  }
+
+  /** Counts work, in characters read. */
+  spend(characters: number): void {
+    this.#work -= characters;
+    if (this.#work < 0) throw new TooMuchShell();
+  }
+
+  nested<Result>(read: () => Result): Result {
+    if (++this.#depth > LIMITS.shellDepth) throw new TooMuchShell();
+    const result = read();
+    this.#depth--;
+    return result;
+  }
+
+  /**
+   * Reads text that may not be a whole command, such as a string in Python code or a file that the agent wrote. Only
+   * what it plainly does is reported, since any honest script is full of computed values.
+   */
+  guessing<Result>(read: () => Result): Result {
+    const before = this.#isGuessing;
+    this.#isGuessing = true;
+    const result = read();
+    this.#isGuessing = before;
+    return result;
+  }
+}
