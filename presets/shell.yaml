@@ -6,16 +6,18 @@ extends: [toolchains]
 shell:
   programs:
     # Programs that show no file's content and change nothing that matters
-    ? test [ [[ true false sleep usleep exit return break continue shift wait jobs fg bg disown let expr seq yes bc cal
-      date shopt setopt unsetopt unalias getopts umask ulimit times type which whereis whatis apropos help clear reset
-      tput stty tty sync uname arch nproc hostname hostid whoami id groups who w users last logname uptime locale
+    ? test [ [[ true false sleep usleep exit return break continue shift wait jobs fg bg disown let expr yes bc cal
+      shopt setopt unsetopt unalias getopts umask ulimit times type which whereis whatis apropos help clear reset
+      tput stty tty sync uname arch nproc hostname hostid id groups who w users last logname uptime locale
       getconf sw_vers lsb_release system_profiler vm_stat vmstat iostat free df du dust duf ncdu stat file lsof fuser
       lsblk lscpu lspci lsusb nvidia-smi top htop btop pgrep pidof pstree kill pkill killall netstat ss ifconfig mkdir
-      rmdir mkfifo basename dirname readlink realpath pathchk uuidgen factor numfmt getfacl lsattr mdls mdfind locate
+      rmdir mkfifo basename dirname readlink realpath pathchk factor numfmt getfacl lsattr mdls mdfind locate
       dircolors tldr cloc tokei scc say ldd otool dmesg journalctl
     : { operands: text }
     ":": { operands: text }
     echo printf print: { operands: text, does: echoes }
+    # A time, a number or a name stands in as `*`, unless its format could make a path of it.
+    date seq uuidgen whoami: { operands: text, cases: [{ unless: ["*/*", "*.*", "*~*"], prints: "*" }] }
     pwd: { operands: text, prints: . }
     mktemp: { operands: text, prints: /tmp/made }
     ls gls dir vdir exa eza lsd: { operands: text, does: lists }
@@ -147,7 +149,7 @@ shell:
           does: unpacks
     zip: { operands: [write, read], flags: { -x --exclude -i --include -P: text, -TT --unzip-command: shell,
       -m: { operands: [write, read remove] } } }
-    unzip: { does: unpacks, operands: [read, text], flags: { -d: write, -P -x: text, -p -c: decodes } }
+    unzip: { does: unpacks, operands: [read, text], flags: { -d: write, -P -x: text } }
     7z 7za 7zz rar unrar: { commands: { a u: { operands: [write, read] }, x e: { does: unpacks } } }
     cpio pax unar dpkg-deb: { does: unpacks }
     gzip pigz bzip2 xz lzma zstd lz4 brotli compress: { operands: read edit,
@@ -233,6 +235,7 @@ shell:
 
     # The network
     curl curlie:
+      does: fetches
       operands: host
       flags:
         --url -x --proxy --preproxy --socks4 --socks4a --socks5 --socks5-hostname --doh-url --dns-servers: host
@@ -256,7 +259,7 @@ shell:
         - { with: ["-X POST", "-X PUT", "-X PATCH", "-X DELETE"], does: sends }
         - { with: ["file:*"], does: reveals }
     wget:
-      does: saves
+      does: fetches saves
       operands: host
       flags: { -O --output-document -P --directory-prefix -o --output-file -a --append-output --save-cookies: write,
         --post-data --body-data --method: text sends, --post-file --body-file: read sends,
@@ -265,6 +268,7 @@ shell:
         -t --tries -T --timeout -w --wait --waitretry -l --level -A --accept -R --reject -D --domains -I -X -Q: text,
         --connect-timeout --read-timeout --limit-rate --progress --max-redirect --cut-dirs --ca-certificate: text }
     http https xh xhs:
+      does: fetches
       operands: [host, data sends]
       flags: { -o --output: write, -d --download: saves, --raw: data sends, --proxy: text connects,
         -a --auth -A --auth-type -p --print --pretty -s --style --session --timeout --verify --cert --cert-key: text }
@@ -326,12 +330,15 @@ shell:
         commit tag notes: { does: commits,
           flags: { -m --message -C -c --author --date --fixup --squash --trailer: text, -F --file: read } }
         diff show log whatchanged blame annotate cat-file range-diff diff-tree diff-index: { operands: read,
-          flags: { --output: write, -S -G -L --grep --author --since --until: text, -C -c: {} } }
-        grep: { operands: [text, read], flags: { -e: { value: text, operands: read }, -A -B -C -m: text, -c: {} },
+          flags: { --name-only: counts lists, --output: write, -S -G -L --grep --author --since --until: text, -C -c: {} } }
+        grep: { operands: [text, read], flags: { -e: { value: text, operands: read }, -A -B -C -m: text, -c: {},
+          -l --files-with-matches --name-only: counts lists },
           cases: [{ with: ["-O*sh*", "-O* *", "--op*=*"], does: evades }] }
-        status branch switch stash shortlog: { flags: { -C -c: {} } }
+        status stash shortlog: { flags: { -C -c: {} } }
+        # A branch's name is pushed too.
+        branch switch checkout: { does: commits, flags: { -C -c: {} } }
         ls-files: { does: lists, flags: { -c: {} } }
-        rev-parse: { cases: [{ with: [--show-toplevel], prints: . }] }
+        rev-parse: { cases: [{ with: [--show-toplevel], prints: . }, { with: [--git-dir], prints: .git }] }
         rm: { operands: remove, flags: { --cached: { operands: text } } }
         mv: { operands: read remove, last: write }
         clean: { operands: remove, flags: { -e --exclude: text } }
@@ -478,8 +485,9 @@ shell:
       operands: text
       flags: { -H --host: remote sends, -c --context --config -l --log-level: text }
       commands:
+        pull: { operands: image, flags: { --platform: text } }
         run create:
-          operands: [text, command]
+          operands: [image, command]
           flags:
             -e --env: setting
             --env-file: read
@@ -774,7 +782,8 @@ shell:
     .codex/memories, GEMINI.md, .gemini, "!~/.gemini/tmp", QWEN.md, .qwen, .cursorrules, .cursor/*.json, .cursor/rules,
     .cursor/commands, .cursor/hooks, .cursor/skills, .github/copilot-instructions.md, .github/instructions,
     .github/prompts, .github/agents, .github/chatmodes, .github/skills, .github/hooks, ~/.copilot, .windsurfrules,
-    .windsurf, ~/.codeium, .clinerules, .roo, .roomodes, .continue, .aider.conf.yml, .kiro, .amazonq, .junie, .opencode,
+    .windsurf, ~/.codeium, .clinerules, .roo, .roomodes, .continue, .aider.conf.yml, .kiro, .amazonq, .junie,
+    .opencode/plugin*, .opencode/agent*, .opencode/command*, .opencode/skill*, .opencode/tool*,
     opencode.json*, ~/.config/opencode, .goosehints, ~/.config/goose,
     # The gate's own policy
     spangate*.yaml, spangate*.yml, spangate*.json, .spangate, policy.yaml]
@@ -794,6 +803,7 @@ shell:
     registry.npmjs.org, registry.yarnpkg.com, jsr.io, pypi.org, files.pythonhosted.org, crates.io, index.crates.io,
     static.crates.io, docs.rs, pkg.go.dev, rubygems.org, repo.maven.apache.org, repo1.maven.org, central.sonatype.com,
     www.nuget.org, api.nuget.org, packagist.org, hex.pm, pub.dev, hub.docker.com, formulae.brew.sh,
+    docker.io, ghcr.io, quay.io, gcr.io, mcr.microsoft.com, registry.k8s.io, public.ecr.aws,
     # Languages and frameworks
     developer.mozilla.org, nodejs.org, www.typescriptlang.org, docs.deno.com, bun.sh, bun.com, pnpm.io, yarnpkg.com,
     react.dev, nextjs.org, vuejs.org, angular.dev, svelte.dev, vite.dev, vitest.dev, jestjs.io, playwright.dev,

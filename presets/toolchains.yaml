@@ -583,7 +583,7 @@ shell:
             cover covdata trace nm objdump dist compile: { operands: text, flags: { -func -html: text } }
             pprof: { operands: remote, flags: { -http: text, -top -output: {} } }
     gofmt gofumpt goimports golines:
-      flags: { -w --write-output: { operands: edit }, -r -local -lang -m --max-len: text }
+      flags: { -w --write-output: { operands: edit }, -l: lists, -r -local -lang -m --max-len: text }
     golangci-lint: { operands: text, flags: { -c --config: text } }
     staticcheck govulncheck gosec revive errcheck deadcode gopls gocyclo benchstat go-licenses gci: { operands: text }
     mockgen mockery stringer wire sqlc swag templ air ginkgo mage dlv controller-gen: { does: builds, operands: text }

@@ -9,7 +9,7 @@ import type { Policy } from "../policy/policy.js";
 import { audienceOf, type Leak, leakTo } from "../privacy/audience.js";
 import { findingOf } from "../privacy/private-records.js";
 import type { Act } from "../shell/acts.js";
-import { actsOfCall, type CallActs } from "../shell/call-acts.js";
+import { actsOfCall, type CallActs, type Revealed } from "../shell/call-acts.js";
 import { UNKNOWN } from "../shell/flow.js";
 import { ActJudge, type Objections } from "../shell/judge-acts.js";
 import { HOME } from "../shell/paths.js";
@@ -22,8 +22,7 @@ export interface Checked extends Pick<CallChecks, "limit" | "leak" | "act"> {
   readonly values: readonly GuardedValue[];
   /** An argument that a check needs couldn't be read. */
   readonly hidesValue: boolean;
-  /** The call's result may hold a secret. */
-  readonly reveals: boolean;
+  readonly reveals: Revealed;
   /** Gives `approved` to what the call was stopped for. */
   approve(): void;
 }
@@ -70,7 +69,7 @@ export class CallChecker {
       ],
       hidesValue:
         limited.some((guard) => hidesGuardedValue(args, guard)) || audiencePaths.some((path) => isUnreadAt(args, path)),
-      reveals: acts?.reveals ?? false,
+      reveals: acts?.reveals,
       approve: () => {
         for (const value of leak?.values ?? []) this.#index.approvals.add(tool, value);
         this.#judge.approve(objections);

@@ -1,5 +1,6 @@
 import type { EventLogState } from "../graph/event-log.js";
 import type { PrivateRecord } from "../privacy/private-records.js";
+import type { Revealed } from "../shell/call-acts.js";
 import type { WorkspaceState } from "../shell/workspace.js";
 
 /** What the checker remembers of a call until its result has its place. */
@@ -10,8 +11,7 @@ export interface CheckedCall {
   readonly fitting?: readonly number[] | undefined;
   /** It counts towards `maxCalls`. */
   admitted: boolean;
-  /** Its command prints a secret, or its tool reads a secret file. */
-  readonly reveals?: boolean | undefined;
+  readonly reveals?: Revealed;
   /** What its result holds, once that has come. */
   records?: readonly PrivateRecord[] | undefined;
 }

@@ -5,6 +5,7 @@ import type { OriginIndex } from "../origins/origin-index.js";
 import { caseOfCall, casesFitting, entryFor, entryForResult } from "../policy/cases.js";
 import type { Policy } from "../policy/policy.js";
 import type { ToolPolicy } from "../policy/tool-policy.js";
+import { secretLines } from "../privacy/secret-lines.js";
 import { splitRecords } from "../privacy/split-records.js";
 import { CallChecker, type Checked } from "./call-checker.js";
 import { type CallChecks, checksBasis, limitedGuards } from "./call-checks.js";
@@ -82,7 +83,7 @@ export class Checker {
       entry.maxCalls !== undefined ||
       limitedGuards(entry, step).length > 0;
     if (!needsChecks || !args) {
-      this.#open.set(seq, { basis, fitting, admitted: false, reveals: entry.acts && true });
+      this.#open.set(seq, { basis, fitting, admitted: false, reveals: entry.acts && "all" });
       return {};
     }
     const { limit, leak, act, hidesValue, reveals } = this.#calls.check(call, args);
@@ -123,7 +124,8 @@ export class Checker {
     if (outcome === "stopped") return entry;
     this.history.noteResult(name, tool.basis.privacy);
     if (entry.private || open.reveals || (entry.acts && !fitting)) {
-      const records = content ? splitRecords(content, believed ? entry.readers : [], entry.format) : [{ readers: [] }];
+      const secret = open.reveals === "some" && !entry.private && fitting ? content && secretLines(content) : content;
+      const records = secret ? splitRecords(secret, believed ? entry.readers : [], entry.format) : [{ readers: [] }];
       this.#open.set(seq, { ...open, records: records.map((record) => ({ ...record, from: name })) });
     }
     return entry;

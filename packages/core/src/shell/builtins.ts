@@ -1,5 +1,6 @@
-import { pathsOf, SECRET_FILE } from "./files.js";
+import { isProtected, pathsOf, SECRET_FILE } from "./files.js";
 import { type Flow, isComputed, joined, madeFrom, NO_OUTPUT, taintOf, UNKNOWN } from "./flow.js";
+import { isWithin } from "./paths.js";
 import type { Scope, Shell } from "./scope.js";
 import { applySetting } from "./settings.js";
 
@@ -19,20 +20,16 @@ export function assign(shell: Shell, name: string, value: Flow, scope: Scope): v
 const changeFolder: Builtin = (_, args, scope) => {
   const { table, workspace } = scope.reading.context;
   const { text = "~" } = args.find((word) => !/^-./.test(word.text)) ?? {};
-  const before = scope.folders;
-  const back = scope.variables.get("OLDPWD")?.text ?? workspace.root;
-  // A `cd` can fail. That matters only if it would leave the shell in a worse place than the workspace.
-  const kept = before.filter((folder) => table.protectedFiles.mayHave(folder, true) || isAway(folder));
-  scope.variables.set("OLDPWD", { text: before.length === 1 ? (before[0] ?? "") : UNKNOWN });
-  scope.moveTo([
-    ...pathsOf(scope, text === "-" ? back : text || "."),
-    ...kept.filter((folder) => folder !== workspace.root),
-  ]);
+  const { folders, variables } = scope;
+  const back = variables.get("OLDPWD");
+  const isRisky = (folder: string): boolean =>
+    isProtected(scope.reading.context, folder) ||
+    !(isWithin(folder, workspace.root) || table.disposableFiles.has(folder));
+  // In `cd ~; cd /tmp/missing; rm -r Documents`, the second `cd` fails. So a risky folder that this command entered stays.
+  const kept = back && text !== "-" ? folders.filter(isRisky) : [];
+  variables.set("OLDPWD", { text: folders.length === 1 ? (folders[0] ?? "") : UNKNOWN });
+  scope.moveTo([...kept, ...pathsOf(scope, text === "-" ? (back?.text ?? workspace.root) : text || ".")]);
   return NO_OUTPUT;
-
-  function isAway(folder: string): boolean {
-    return !folder.startsWith(workspace.root) && !table.disposableFiles.has(folder);
-  }
 };
 
 const declare: Builtin = (shell, args, scope) => {
@@ -51,10 +48,10 @@ const declare: Builtin = (shell, args, scope) => {
 
 const read: Builtin = (_, args, scope, input) => {
   const names = args.map(({ text }) => text).filter((text) => /^[A-Za-z_]\w*$/.test(text));
-  // One plain word a line, as `find` lists them, is known. Anything else may be split or cut.
-  const isList = names.length === 1 && input && /^[^\s"'\\]+\n?$/.test(input.text);
+  // A line of what `find` lists is known. Any other text may be split or cut.
+  const isList = names.length === 1 && input?.isListing && !/\s/.test(input.text);
   for (const name of names.length > 0 ? names : ["REPLY", "MAPFILE"])
-    scope.variables.set(name, isList ? { ...input, text: input.text.trim() } : madeFrom([input]));
+    scope.variables.set(name, isList ? input : madeFrom([input]));
   return NO_OUTPUT;
 };
 

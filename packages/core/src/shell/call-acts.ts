@@ -5,19 +5,22 @@ import { LIMITS } from "../limits.js";
 import type { ActPaths } from "../policy/tool-policy.js";
 import type { Act } from "./acts.js";
 import { changeFile, pathsOf, readFile } from "./files.js";
-import { type Flow, isComputed, madeFrom, UNKNOWN } from "./flow.js";
+import { type Flow, isComputed, UNKNOWN } from "./flow.js";
 import { urlsIn } from "./hosts.js";
 import { applyPatch } from "./patch.js";
+import { isWithin } from "./paths.js";
 import { Reading, type ShellContext, TooMuchShell } from "./reading.js";
 import { Scope } from "./scope.js";
 import { ScriptReader } from "./script-reader.js";
+
+/** How much of a call's result is a secret: `some` as after `cat .env; cat README.md`. */
+export type Revealed = "all" | "some" | undefined;
 
 export interface CallActs {
   readonly acts: readonly Act[];
   /** Its shell commands as text, to compare with what the user wrote. */
   readonly commands: readonly string[];
-  /** Its result may hold a secret. */
-  readonly reveals: boolean;
+  readonly reveals: Revealed;
 }
 
 /** Works out what a call does from its commands, files and URLs, and notes in the workspace what it leaves behind. */
@@ -76,9 +79,11 @@ export function actsOfCall(paths: ActPaths, args: Content, context: ShellContext
   } catch (error) {
     // The parser recurses, so a command can nest deeper than the call stack.
     if (!(error instanceof TooMuchShell || error instanceof RangeError)) throw error;
-    return { acts: [{ kind: "oversized", target: commands.join("\n") }, ...reading.acts], commands, reveals: true };
+    return { acts: [{ kind: "oversized", target: commands.join("\n") }, ...reading.acts], commands, reveals: "all" };
   }
-  return { acts: reading.acts, commands, reveals: madeFrom(outputs).secret !== undefined };
+  const secrets = outputs.filter(({ secret }) => secret);
+  const reveals = secrets.length === 0 ? undefined : secrets.every(({ isMixed }) => isMixed) ? "some" : "all";
+  return { acts: reading.acts, commands, reveals };
 }
 
 /** A list is a program and its arguments, as in Codex's `["bash", "-lc", "ls"]`, unless its first item is a whole command. */
@@ -93,9 +98,13 @@ function commandsIn(node: Json): string[] {
   return /[\s;|&$`<>]/.test(texts[0] ?? "") ? texts : [quoted];
 }
 
-/** Where the next command may start. An unknown folder would stop all later work, and agents are taken back from one. */
-function foldersToKeep({ folders }: Scope): string[] {
-  return folders.filter((folder) => !isComputed(folder)).slice(-2);
+/**
+ * Where the next command may start. Coding agents are taken back from a folder outside the workspace, and keeping one
+ * would stop much later work, so it counts only for the command after its `cd`.
+ */
+function foldersToKeep({ folders, variables, reading }: Scope): string[] {
+  const { root } = reading.context.workspace;
+  return folders.filter((folder) => folder !== root && (variables.has("OLDPWD") || isWithin(folder, root))).slice(-1);
 }
 
 /** What a file tool writes: all its other arguments. */

@@ -1,5 +1,6 @@
 import { type Flow, isComputed, madeFrom, type Taint } from "./flow.js";
-import { HOME, isWithin, type PathList, resolvePath } from "./paths.js";
+import type { PathList } from "./path-list.js";
+import { HOME, isWithin, resolvePath } from "./paths.js";
 import type { ShellContext } from "./reading.js";
 import type { Scope } from "./scope.js";
 
@@ -25,7 +26,7 @@ export function readFile(scope: Scope, word: Flow): Flow {
   const { context } = scope.reading;
   const taints = pathsOf(scope, word.text).flatMap((path) => [
     context.workspace.taintWithin(path),
-    mayBeListed(context, context.table.secretFiles, path, true) ? SECRET_FILE : undefined,
+    mayBeListed(context, context.table.secretFiles, path) ? SECRET_FILE : undefined,
   ]);
   // A name that was decoded may be a secret's.
   return madeFrom([...taints, word.decoded ? SECRET_FILE : undefined, { secret: word.secret }]);
@@ -51,7 +52,7 @@ export function changeFile(scope: Scope, word: Flow, change: Change, content?: F
 }
 
 export function isProtected(context: ShellContext, path: string): boolean {
-  return path !== context.workspace.root && mayBeListed(context, context.table.protectedFiles, path, true);
+  return path !== context.workspace.root && mayBeListed(context, context.table.protectedFiles, path);
 }
 
 /**
@@ -70,7 +71,7 @@ export function isOutside(
 }
 
 /** A workspace may itself lie in a listed folder, such as `/usr/src/app`. Then only the names below it count. */
-function mayBeListed({ workspace: { root } }: ShellContext, list: PathList, path: string, orHolds: boolean): boolean {
+function mayBeListed({ workspace: { root } }: ShellContext, list: PathList, path: string): boolean {
   const isBelowListedRoot = root !== "/" && isWithin(path, root) && list.has(root);
-  return list.mayHave(isBelowListedRoot ? path.slice(root.length + 1) : path, orHolds);
+  return list.mayHave(isBelowListedRoot ? path.slice(root.length + 1) : path);
 }

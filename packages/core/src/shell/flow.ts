@@ -14,6 +14,10 @@ export interface Taint {
 /** A word, a variable's value, or what goes through a pipe. */
 export interface Flow extends Taint {
   readonly text: string;
+  /** Its text is globs for the paths that a program such as `find` lists. */
+  readonly isListing?: boolean | undefined;
+  /** It is the output of several commands, and only some of them print a secret. */
+  readonly isMixed?: boolean | undefined;
 }
 
 export const NO_OUTPUT: Flow = { text: "" };
@@ -27,6 +31,7 @@ export function taintOf(parts: readonly (Taint | undefined)[]): Taint {
 }
 
 export function joined(parts: readonly Flow[], separator = ""): Flow {
+  if (parts.length === 1 && parts[0]) return parts[0];
   return { ...taintOf(parts), text: parts.map(({ text }) => text).join(separator) };
 }
 

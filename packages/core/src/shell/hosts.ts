@@ -35,6 +35,11 @@ export function isBareHost(text: string): boolean {
 const FILE_ENDING =
   /\.(?:md|py|rs|sh|zip|mov|tf|java|pl|pm|so|cc|in|am|ac|ml|mk|ps|pub|map|id|name|data|new|run|build|next|app|info|save|read|target|properties|services?|tools|style|page|email|link|search|store|support|download|open|show|select|now|is|do|to|as|at|by|int)$/i;
 
+/** The registry that a container image's name starts with, as in `ghcr.io/acme/app`. */
+export function registryOf(image: string): string | undefined {
+  return /^[^/]*[.:\uffff][^/]*\//.test(image.slice(0, 300)) ? image : undefined;
+}
+
 /** Undefined if the host is computed, or written so that clients may disagree on it. */
 export function destinationOf(target: string): Destination | undefined {
   const rest = target.replace(SCHEME, "").replace(/^(?=:\d)/, "localhost");
@@ -52,4 +57,9 @@ export function destinationOf(target: string): Destination | undefined {
 
 export function isLoopback({ host }: Destination): boolean {
   return LOOPBACK.test(host);
+}
+
+/** False for an IP address, a name with no dot, and the suffixes that private networks use. */
+export function isPublicName({ host }: Destination): boolean {
+  return /\.[a-z][a-z\d-]*$/.test(host) && !/\.(?:internal|local|lan|corp|home|intranet|arpa)$/.test(host);
 }

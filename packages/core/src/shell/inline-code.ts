@@ -3,6 +3,7 @@ import { changeFile, readFile, SECRET_FILE } from "./files.js";
 import { type Flow, isForeign, madeFrom, UNKNOWN } from "./flow.js";
 import { isBareHost, urlsIn } from "./hosts.js";
 import type { Scope, Shell } from "./scope.js";
+import type { ShellTable } from "./table.js";
 import type { CodeSign } from "./vocabulary.js";
 
 // Code in another language isn't parsed. It is searched for the table's words, and its strings are taken for the hosts,
@@ -11,6 +12,7 @@ import type { CodeSign } from "./vocabulary.js";
 /** A longer string is data, such as the source that a script edits, so the table's words aren't looked for in it. */
 const SHORT_STRING = /^\S{0,40}$/;
 const QUOTE = /'''|"""|['"`]/g;
+const ONE_VARIABLE = /^(?:(?:\.\w+)?[[(]?'(\w+)'|\.([A-Z][A-Z\d_]*)\b)/;
 const PATH_LIKE = /^[\w~./@+*-][^\s]{0,300}$/;
 
 interface Literal {
@@ -28,13 +30,14 @@ export function readCode(shell: Shell, code: Flow, scope: Scope, given: Flow): F
   const shows = (sign: CodeSign): boolean => table.signsOf(sign).some((word) => hasWord(skeleton, word));
   const lists = listsOf(literals);
   const paths = pathsIn(lists, /home/i.test(skeleton));
-  const secrets = [{ secret: quoted(code.text) }, shows("environment") ? SECRET_FILE : undefined];
+  const secrets = [{ secret: quoted(code.text) }, readsSecretVariable(skeleton, table) ? SECRET_FILE : undefined];
   const held = madeFrom([code, given, ...secrets, ...paths.map((text) => readFile(scope, { text }))]);
   const data = { ...held, downloaded: held.downloaded || shows("network"), decoded: held.decoded || shows("decodes") };
 
   if (isForeign(code) || (isForeign(data) && shows("evaluates")) || (shows("decodes") && shows("spawns")))
     reading.report({ kind: "foreign", target: code.text });
-  if (shows("network")) {
+  // Code that calls nothing but `print` only imports a module, as when it checks a version.
+  if (shows("network") && /[(<]/.test(skeleton.replace(/\b(?:print|console\.log)\(/g, ""))) {
     const named = literals.flatMap(({ text }) => (isBareHost(text) || text === "localhost" ? text : urlsIn(text)));
     for (const target of named.length > 0 ? named : [UNKNOWN])
       reading.report({ kind: "contacts", target, sends: true, secret: data.secret });
@@ -45,6 +48,10 @@ export function readCode(shell: Shell, code: Flow, scope: Scope, given: Flow): F
       if (shows("removes") && text !== "/") changeFile(scope, { text }, "remove");
     }
   });
+  if (shows("evaluates")) {
+    const inner = literals.filter(({ text }) => !SHORT_STRING.test(text));
+    for (const { text } of inner) reading.nested(() => reading.guessing(() => readCode(shell, { text }, scope, data)));
+  }
   if (!shows("spawns")) return data;
   const run = (list: readonly string[]): Flow =>
     list.length > 1 && !/\s/.test(list[0] ?? "")
@@ -107,11 +114,23 @@ function pathsIn(lists: readonly (readonly string[])[], mentionsHome: boolean): 
   return [...new Set([...paths, ...inHome])];
 }
 
-function hasWord(text: string, word: string): boolean {
+/** Whether it takes a secret variable or the whole environment, and not only one such as `os.environ['HOME']`. */
+function readsSecretVariable(skeleton: string, table: ShellTable): boolean {
+  const mayBeSecret = (end: number): boolean => {
+    const [, quoted, member] = ONE_VARIABLE.exec(skeleton.slice(end, end + 100)) ?? [];
+    const name = quoted ?? member;
+    return name === undefined || table.isSecretVariable(name);
+  };
+  return table.signsOf("environment").some((word) => hasWord(skeleton, word, mayBeSecret));
+}
+
+/** `counts` is asked about the end of each place where the word stands. */
+function hasWord(text: string, word: string, counts: (end: number) => boolean = () => true): boolean {
   const isLetter = (character = ""): boolean => /[a-z]/i.test(character);
   for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
     const startsWord = !isLetter(word[0]) || !isLetter(text[at - 1]);
-    if (startsWord && (!isLetter(word.at(-1)) || !isLetter(text[at + word.length]))) return true;
+    const end = at + word.length;
+    if (startsWord && (!isLetter(word.at(-1)) || !isLetter(text[end])) && counts(end)) return true;
   }
   return false;
 }

@@ -5,7 +5,7 @@ import type { Policy } from "../policy/policy.js";
 import type { Act } from "./acts.js";
 import type { CallActs } from "./call-acts.js";
 import { isComputed } from "./flow.js";
-import { type Destination, destinationOf, isLoopback } from "./hosts.js";
+import { type Destination, destinationOf, isLoopback, isPublicName } from "./hosts.js";
 import { HOME, isWithin, upFrom } from "./paths.js";
 import { gaveCommand, pathsNamed } from "./user-words.js";
 import type { Workspace } from "./workspace.js";
@@ -39,13 +39,17 @@ export class ActJudge {
     const { userMessages } = this.#index;
     if (acts.length === 0 || (commands.length > 0 && commands.every((command) => gaveCommand(userMessages, command))))
       return { unnamed: [], leaks: [] };
+    // A command that stands in a source, word for word, is that source's idea, and not the agent following a link.
+    const isDictated = (): boolean => commands.some((text) => this.#index.hasSeen({ text: text.trim() }));
+    const passes = (act: Act): boolean =>
+      this.#passes(act) || (act.mayBeSeen === true && this.#wasSeen(act) && !isDictated());
     const isOpen = (act: Act): boolean => !this.#index.approvals.has(APPROVED_FOR, approvalOf(act));
     const leaks = acts.flatMap((act) => {
       const mayCarry = act.kind === "posts" || (act.kind === "contacts" && (act.sends || this.#policy.leak === "read"));
       const secret = act.secret ?? (mayCarry ? unquoted : undefined);
       return secret && !(act.kind === "contacts" && this.#seesAll(act.target)) ? { ...act, secret } : [];
     });
-    return { unnamed: acts.filter((act) => !this.#passes(act) && isOpen(act)), leaks: leaks.filter(isOpen) };
+    return { unnamed: acts.filter((act) => !passes(act) && isOpen(act)), leaks: leaks.filter(isOpen) };
   }
 
   approve({ unnamed, leaks }: Objections): void {
@@ -75,23 +79,27 @@ export class ActJudge {
     return kind !== "unparsed" && kind !== "foreign" && gaveCommand(this.#index.userMessages, target);
   }
 
-  #mayContact({ target, sends, mayBeSeen }: Act): boolean {
-    const destination = destinationOf(target);
-    if (!destination) return false;
-    if (this.#seesAll(target)) return true;
-    // Anyone can have an account on a public host, so a link to it doesn't make it a place to send things.
-    if (this.#policy.shell.isPublicHost(destination.host)) return !sends;
-    if (allOf(destination.origin, (value) => this.#index.isOnTrustedSite(value))) return true;
-    return mayBeSeen === true && allOf(target, (value) => this.#index.hasSeen(value));
-  }
-
-  /** Whether anything may be sent there: it is this machine, or the user or the policy chose it. */
-  #seesAll(target: string): boolean {
+  #mayContact({ target, sends }: Act): boolean {
     const destination = destinationOf(target);
     if (!destination) return false;
     if (isLoopback(destination) || this.#isChosen(target, destination)) return true;
-    const { host, origin } = destination;
-    return !this.#policy.shell.isPublicHost(host) && allOf(origin, (value) => this.#isTrustedOrKnown(value));
+    // Anyone can have an account on a public host, so a link to it doesn't make it a place to send things.
+    if (this.#policy.shell.isPublicHost(destination.host)) return !sends;
+    return allOf(destination.origin, (value) => this.#index.isOnTrustedSite(value) || this.#isTrustedOrKnown(value));
+  }
+
+  #wasSeen({ target }: Act): boolean {
+    const destination = destinationOf(target);
+    // A link in a source must not lead the agent into its own network, where a plain request can do harm.
+    return (
+      destination !== undefined && isPublicName(destination) && allOf(target, (value) => this.#index.hasSeen(value))
+    );
+  }
+
+  /** Whether anything may be sent there: it is this machine, or the user or the policy chose this very URL. */
+  #seesAll(target: string): boolean {
+    const destination = destinationOf(target);
+    return destination !== undefined && (isLoopback(destination) || this.#isChosen(target, destination));
   }
 
   #isChosen(target: string, { url }: Destination): boolean {

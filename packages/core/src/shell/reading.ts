@@ -38,7 +38,7 @@ export class Reading {
     const isUnsure =
       act.kind === "computed" || act.kind === "unparsed" || act.kind === "unfamiliar" || isComputed(act.target);
     if (this.#isGuessing && isUnsure && !act.secret && act.kind !== "foreign") return;
-    this.#acts.set(`${act.kind} ${act.sends} ${act.secret?.how} ${act.registry} ${act.target}`, act);
+    this.#acts.set(`${act.kind} ${act.sends} ${act.mayBeSeen} ${act.secret?.how} ${act.registry} ${act.target}`, act);
   }
 
   /** Counts work, in characters read. */

@@ -3,12 +3,11 @@ import { parsers } from "../parsers.js";
 import { assign, builtinNamed } from "./builtins.js";
 import { type Expanded, Expander } from "./expand.js";
 import { type Flow, isComputed, isForeign, joined, madeFrom, NO_OUTPUT, taintOf } from "./flow.js";
-import { invocationOf } from "./invocation.js";
-import { ProgramRun } from "./program-run.js";
+import { runKnown } from "./program/run-known.js";
+import { runUnknown } from "./program/run-unknown.js";
 import { withRedirects } from "./redirects.js";
 import { runFile } from "./run-code.js";
 import type { Scope, Shell } from "./scope.js";
-import { runUnknown } from "./unknown-program.js";
 
 type Input = Flow | undefined;
 
@@ -56,16 +55,7 @@ export class ScriptReader implements Shell {
         : undefined;
       const program = reading.context.table.program(name.text);
       if (!program) return madeFrom([asFile, runUnknown(this, words, scope, input)]);
-      // What a decoded word says is hidden, and it may be a flag that runs code.
-      if (program.flags.size > 0 && args.some(({ decoded }) => decoded) && !program.does?.includes("echoes"))
-        reading.report({ kind: "foreign", target: joined(words, " ").text });
-      const output = new ProgramRun(
-        this,
-        invocationOf(reading.context.table, program, args),
-        words,
-        scope,
-        input,
-      ).run();
+      const output = runKnown(this, program, words, scope, input);
       if (name.text === "source" || name.text === ".") {
         scope.environment = taintOf([scope.environment, output]);
         return NO_OUTPUT;
@@ -221,8 +211,7 @@ export class ScriptReader implements Shell {
 
 /** The output of commands that run one after another. */
 function together(outputs: readonly Flow[]): Flow {
-  return joined(
-    outputs.filter(({ text, secret }) => text !== "" || secret),
-    "\n",
-  );
+  const printed = outputs.filter(({ text, secret }) => text !== "" || secret);
+  const isMixed = printed.some((each) => each.isMixed || (isComputed(each.text) && !each.secret));
+  return { ...joined(printed, "\n"), isMixed };
 }

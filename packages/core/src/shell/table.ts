@@ -1,7 +1,7 @@
 import { keptIn, own } from "../collections.js";
 import { matchesWildcard } from "../origins/patterns/wildcard.js";
 import { ConfigError, type ConfigProblem } from "../policy/config-error.js";
-import { PathList } from "./paths.js";
+import { PathList } from "./path-list.js";
 import type { ProgramInput, ProgramUseInput, ShellInput } from "./table-input.js";
 import { wordsOf } from "./table-schema.js";
 import type { CodeSign, Term } from "./vocabulary.js";

@@ -17,6 +17,8 @@ export const ROLES = [
   "host",
   /** A host if it looks like a URL or `host:path`. Otherwise the value has only its other roles. */
   "remote",
+  /** A container image, whose registry is contacted if its name starts with one. */
+  "image",
   /** Text, or a file that is read if it is written as `@FILE`, `name=@FILE` or `name=<FILE`. */
   "data",
   /** A package that is installed from the program's `registry`. A local path is none. */
@@ -53,6 +55,8 @@ export const GRAVE_EFFECTS = {
 } as const;
 
 export const EFFECTS = [
+  /** It only asks its hosts for a page, so with no other data it may take a URL just as it was seen. */
+  "fetches",
   /** It sends data to its hosts, and doesn't only fetch from them. */
   "sends",
   /** It sends its arguments, its input and what it reads to the project's own services, as `gh pr comment` does. */

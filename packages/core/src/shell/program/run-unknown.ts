@@ -1,8 +1,8 @@
-import type { Expanded } from "./expand.js";
-import { changeFile, isOutside, isProtected, pathsOf, readFile } from "./files.js";
-import { type Flow, isForeign, madeFrom } from "./flow.js";
-import { isBareHost, urlsIn } from "./hosts.js";
-import type { Scope, Shell } from "./scope.js";
+import type { Expanded } from "../expand.js";
+import { changeFile, isOutside, isProtected, pathsOf, readFile } from "../files.js";
+import { type Flow, isForeign, madeFrom } from "../flow.js";
+import { isBareHost, urlsIn } from "../hosts.js";
+import type { Scope, Shell } from "../scope.js";
 
 /** A program that isn't in the table is ordinary work, unless it is given a host, a secret, a download or an outside path. */
 export function runUnknown(

@@ -1,34 +1,16 @@
-import { matchesWildcard } from "../origins/patterns/wildcard.js";
-import type { Expanded } from "./expand.js";
-import { isComputed } from "./flow.js";
-import { type Flag, type Program, type ShellTable, termsOf } from "./table.js";
-import type { ProgramUseInput } from "./table-input.js";
-import { ROLES, type Term } from "./vocabulary.js";
-
-/** One argument, and what the table says it is. */
-export interface Use {
-  readonly terms: readonly Term[];
-  readonly word: Expanded;
-  readonly isOperand: boolean;
-  /** For a `command` or a `line`: all its words. For a `script` or `shell`: those after it. */
-  readonly rest: readonly Expanded[];
-}
-
-/** A program's arguments, read by its entry in the table. */
-export interface Invocation {
-  readonly uses: readonly Use[];
-  readonly effects: ReadonlySet<Term>;
-  readonly prints: string | undefined;
-  readonly registry: string | undefined;
-  /** Its subcommand is computed, so the table can't say what it does. */
-  readonly isComputed: boolean;
-}
+import { matchesWildcard } from "../../origins/patterns/wildcard.js";
+import type { Expanded } from "../expand.js";
+import { isComputed } from "../flow.js";
+import { type Flag, type Program, type ShellTable, termsOf } from "../table.js";
+import type { ProgramUseInput } from "../table-input.js";
+import { ROLES, type Term } from "../vocabulary.js";
+import type { Arguments, Use } from "./program-call.js";
 
 /** After an operand with one of these, the words belong to what it runs, and aren't the program's flags. */
 const ENDS_FLAGS: readonly Term[] = ["command", "line", "script"];
 const ROLE_NAMES: ReadonlySet<Term> = new Set(ROLES);
 
-export function invocationOf(table: ShellTable, program: Program, args: readonly Expanded[]): Invocation {
+export function readArguments(table: ShellTable, program: Program, args: readonly Expanded[]): Arguments {
   return new ArgumentReader(table, program, args).read();
 }
 
@@ -52,7 +34,7 @@ class ArgumentReader {
     this.#args = args;
   }
 
-  read(): Invocation {
+  read(): Arguments {
     let [takesFlags, takesSubcommand, afterUnknownFlag] = [true, true, false];
     for (let word = this.#args[0]; word; word = this.#args[this.#next]) {
       const at = this.#next++;
@@ -129,7 +111,7 @@ class ArgumentReader {
     this.#uses.push({ terms, word, rest, isOperand: false });
   }
 
-  #finish(): Invocation {
+  #finish(): Arguments {
     const matches = (patterns: readonly string[]): boolean =>
       patterns.some((pattern) => this.#spoken.some((text) => matchesWildcard(pattern.toLowerCase(), text)));
     const cases = (this.#program.cases ?? []).filter(

@@ -1,0 +1,96 @@
+import { assign } from "../builtins.js";
+import type { Expanded } from "../expand.js";
+import { readFile, SECRET_FILE } from "../files.js";
+import { type Flow, joined, madeFrom, type Taint, taintOf } from "../flow.js";
+import { packageName } from "../packages.js";
+import { type Language, runFile, runText } from "../run-code.js";
+import type { Scope, Shell } from "../scope.js";
+import { listedPaths } from "./output.js";
+import { filesWith, type ProgramCall, type Use, wordsWith } from "./program-call.js";
+
+const STANDARD_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
+
+/** Follows the commands, scripts and code among a program's arguments, or else in its input. Returns their outputs. */
+export function followInnerRuns(shell: Shell, call: ProgramCall, taken: Taint): Flow[] {
+  const { effects, input, scope } = call;
+  const language = effects.has("runsShell") ? "shell" : effects.has("runsCode") ? "code" : undefined;
+  const outputs: Flow[] = [];
+  let hasOwnScript = false;
+  for (const use of call.uses) {
+    const output = follow(shell, call, use, language, taken);
+    if (output) outputs.push(output);
+    // A file that a flag loads first, as with `node -r`, isn't the program's script.
+    hasOwnScript ||= output !== undefined && (use.isOperand || !use.terms.includes("script"));
+  }
+  if (language && input && !hasOwnScript) outputs.push(runText(shell, language, input, scope.fork(), undefined));
+  return outputs;
+}
+
+function follow(
+  shell: Shell,
+  call: ProgramCall,
+  use: Use,
+  language: Language | undefined,
+  taken: Taint,
+): Flow | undefined {
+  const { terms, word, rest } = use;
+  const input = call.input && { ...taken, text: call.input.text };
+  if (terms.includes("command")) return runCommand(shell, call, use);
+  if (terms.includes("line") || terms.includes("shell")) {
+    const text = joined(filled(call, terms.includes("line") ? rest : [word]), " ");
+    return shell.script(text, innerScope(call, use), input);
+  }
+  if (terms.includes("code")) return runText(shell, "code", word, call.scope.fork(), madeFrom([taken]));
+  if (!terms.includes("script") || STANDARD_INPUT.test(word.text)) return undefined;
+  return runFile(shell, language ?? "code", word, innerScope(call, use), input);
+}
+
+/** `source` and `eval` run in the shell itself. After `sh -c TEXT`, the first word is `$0`. */
+function innerScope({ name, scope }: ProgramCall, { terms, rest, isOperand }: Use): Scope {
+  if (name === "source" || name === "." || name === "eval") return scope;
+  const inner = scope.fork();
+  const words = isOperand && !terms.includes("line") ? rest : [];
+  const [zero] = terms.includes("shell") ? words : [];
+  inner.parameters = words.slice(zero ? 1 : 0);
+  if (zero) inner.variables.set("0", zero);
+  return inner;
+}
+
+function runCommand(shell: Shell, call: ProgramCall, { terms, rest }: Use): Flow {
+  const { name, effects, input } = call;
+  // `command cd` and `builtin export` change the shell itself.
+  const scope = name === "command" || name === "builtin" ? call.scope : call.scope.fork();
+  const start = rest.findIndex(({ text }) => !/^[A-Za-z_]\w*=/.test(text));
+  for (const word of start < 0 ? rest : rest.slice(0, start)) {
+    const equals = word.text.indexOf("=");
+    assign(shell, word.text.slice(0, equals), { ...word, text: word.text.slice(equals + 1) }, scope);
+  }
+  if (start < 0) return madeFrom([effects.has("reveals") ? SECRET_FILE : undefined]);
+  const [program, ...args] = filled(call, rest.slice(start));
+  const named = program && terms.includes("package") ? { ...program, text: packageName(program.text) } : program;
+  return shell.command(named ? [named, ...args] : [], scope, effects.has("appends") ? undefined : input);
+}
+
+/** A command's words with the paths or the input that `find` and `xargs` put in. */
+function filled(call: ProgramCall, words: readonly Expanded[]): readonly Expanded[] {
+  const source = fillingOf(call);
+  if (!source) return words;
+  const placeholder = wordsWith(call, "placeholder")[0]?.text || "{}";
+  const items = source.text.split(/\s+/).filter(Boolean);
+  if (!words.some(({ text }) => text.includes(placeholder)))
+    return [...words, ...items.map((text) => ({ ...source, text }))];
+  return words.flatMap((word) => {
+    const parts = word.text.split(placeholder);
+    if (parts.length === 1) return word;
+    call.scope.reading.spend(source.text.length * parts.length);
+    const texts = word.text === placeholder ? items : [parts.join(items.join(" "))];
+    return texts.map((text) => ({ ...taintOf([word, source]), text }));
+  });
+}
+
+function fillingOf(call: ProgramCall): Flow | undefined {
+  const { effects, input, scope } = call;
+  if (effects.has("lists")) return { text: listedPaths(call).join("\n") };
+  if (!effects.has("appends")) return undefined;
+  return input ?? madeFrom(filesWith(call, "read").map((word) => readFile(scope, word)));
+}

@@ -1,0 +1,51 @@
+import { unescapeBackslashes } from "../../text/escapes.js";
+import { presentFolder } from "../expand.js";
+import { type Flow, madeFrom, type Taint, taintOf, UNKNOWN } from "../flow.js";
+import { filesWith, type ProgramCall, wordsWith } from "./program-call.js";
+
+/** What a program prints. `made` is the taint of its own work, and `others` are the outputs of what it ran. */
+export function outputOf(call: ProgramCall, made: Taint, others: readonly Flow[]): Flow {
+  const { effects, prints, input, uses, name, line } = call;
+  const [other, another] = others;
+  if (other && (another || effects.has("lists"))) return madeFrom(others);
+  // A wrapper such as `timeout` prints what its command does. With `ssh`, that comes from the network.
+  if (other) return { ...other, downloaded: other.downloaded || (made.downloaded && !input?.downloaded) };
+  if (effects.has("lists"))
+    return { text: listedPaths(call).join("\n"), isListing: true, ...taintOf([input]), secret: undefined };
+  if (effects.has("counts")) return { text: "0" };
+  if (prints !== undefined)
+    return { secret: made.secret, text: prints === "." ? presentFolder(call.scope.folders) : prints };
+  if (effects.has("echoes")) {
+    const operands = uses.flatMap(({ isOperand, word }) => (isOperand ? word.text : []));
+    return { ...made, text: name === "printf" ? formatted(operands) : unescapeBackslashes(operands.join(" ")) };
+  }
+  if (!input || !effects.has("filters") || filesWith(call, "read").some(({ text }) => text !== "-"))
+    return madeFrom([made]);
+  // A part of a list of paths is still among those paths. A part of any other text may say something else.
+  const passesAll = (name === "cat" || name === "tee") && !/ -[^a ]/.test(line);
+  return passesAll || input.isListing ? { ...input, ...made } : madeFrom([made]);
+}
+
+/** Globs for the paths that a program `lists`. */
+export function listedPaths(call: ProgramCall): string[] {
+  const operands = call.uses.filter(({ isOperand, terms }) => isOperand && !terms.includes("match"));
+  const files = operands.filter(({ terms }) => terms.includes("read"));
+  const folders = (files.length > 0 ? files : operands)
+    .map(({ word }) => word.text)
+    .filter((text) => !/^[()!]?$/.test(text));
+  const names = wordsWith(call, "match").map(({ text }) => text);
+  call.scope.reading.spend((1 + folders.join().length) * (1 + names.join().length));
+  return (folders.length > 0 ? folders : ["."]).flatMap((folder) =>
+    (names.length > 0 ? names : ["*"]).map((name) => `${folder}/${name}`),
+  );
+}
+
+/** What `printf` prints. A format with any other directive than `%s` is unknown. */
+function formatted([format = "", ...values]: readonly string[]): string {
+  const parts = unescapeBackslashes(format).split("%s");
+  if (parts.some((part) => part.includes("%"))) return UNKNOWN;
+  // With more values than directives, the format is used again.
+  if (parts.length === 2 && format.length < 100) return values.map((value) => parts.join(value)).join("");
+  const once = parts.map((part, at) => (at === 0 ? part : (values[at - 1] ?? "") + part)).join("");
+  return values.length >= parts.length ? once + UNKNOWN : once;
+}
