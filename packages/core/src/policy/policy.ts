@@ -11,6 +11,7 @@ import type { PolicyInput } from "./policy-input.js";
 import type { CheckedPolicy } from "./schema.js";
 import { compileGlob, isGlob } from "./tool-glob.js";
 import { type Action, hops, type Mode, type ToolPolicy } from "./tool-policy.js";
+import type { ToolEntry } from "./tool-schema.js";
 import { asList } from "./validation.js";
 import { toolWarnings } from "./warnings.js";
 
@@ -109,8 +110,10 @@ export class Policy {
       [this.mode, this.identifiers, this.inputs, this.gate, Object.fromEntries(entries), globOrder, ...added, ...newer],
       16,
     );
-    // `mode` and `action` say what to do about a finding, and don't change it.
-    const rules = entries.map(([name, { mode: _mode, action: _action, ...rest }]) => [name, rest]);
+    const rules = entries.map(([name, entry]) => [
+      name,
+      { ...whatItChecks(entry), cases: entry.cases?.map(whatItChecks) },
+    ]);
     this.checksBasis = digest([this.inputs, Object.fromEntries(rules), globOrder, known, this.leak, tables], 8);
   }
 
@@ -133,6 +136,11 @@ export class Policy {
     const wanted = letters(name);
     return [...this.#exact.keys()].find((entry) => !isGlob(entry) && letters(entry) === wanted);
   }
+}
+
+/** `mode` and `action` say what to do about a finding, and don't change it. */
+function whatItChecks({ mode: _mode, action: _action, ...rest }: Pick<ToolEntry, "mode" | "action">): object {
+  return rest;
 }
 
 function compileAnswerGuard({ links }: NonNullable<CheckedPolicy["answer"]>): Guard | undefined {
