@@ -341,7 +341,8 @@ shell:
         rev-parse: { cases: [{ with: [--show-toplevel], prints: . }, { with: [--git-dir], prints: .git }] }
         rm: { operands: remove, flags: { --cached: { operands: text } } }
         mv: { operands: read remove, last: write }
-        clean: { operands: remove, flags: { -e --exclude: text } }
+        clean: { does: clears, operands: remove, flags: { -e --exclude: text } }
+        reset: { flags: { --hard: clears } }
         apply am: { does: unpacks, operands: read, flags: { -C -p: text, --directory: write, --unsafe-paths: evades } }
         format-patch: { flags: { -o --output-directory --output: write } }
         archive: { flags: { -o --output: write, --remote: remote } }

@@ -31,11 +31,11 @@ export const LIMITS = {
   /** Private records that one conversation tells apart. One past it always counts, and has no readers. */
   privateRecords: 100_000,
   /** Characters of one shell command. */
-  shellCharacters: 1_000_000,
+  shellCharacters: 256_000,
   /** Substitutions, blocks, wrappers and scripts inside one another. */
   shellDepth: 40,
   /** The work of following one command, in characters read. A loop's body counts for each round. */
-  shellWork: 10_000_000,
+  shellWork: 4_000_000,
   /** Files that one conversation remembers as downloads, links or copies of secrets. Past it, every file counts as such. */
   markedFiles: 10_000,
   /** Characters of the files that the agent wrote last, which are read as scripts if it runs them. */

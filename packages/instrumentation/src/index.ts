@@ -1,5 +1,6 @@
 // What other packages may import. Users get only what public.ts lists. An adapter drives a `GatedRun`.
 
+export { noteAnswersChecked } from "./answer/unchecked-answers.js";
 export { fingerprint } from "./call/approval.js";
 export type { GatedCall } from "./call/gated-call.js";
 export { isOnlyRefusal } from "./call/refusal.js";
@@ -15,5 +16,5 @@ export { type KeyedInput, UNSEEN } from "./request/inputs.js";
 export type { ModelCall } from "./request/request.js";
 export { readPolicy } from "./settings/load-policy.js";
 export { readDocument } from "./settings/read-document.js";
-export { checkConversationOptions, checkOptions } from "./settings/settings.js";
+export { checkConversationOptions, checkOptions, toPolicy } from "./settings/settings.js";
 export { gateOf, policyOf, setStandingInputs } from "./target.js";

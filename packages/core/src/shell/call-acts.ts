@@ -61,12 +61,12 @@ export function actsOfCall(paths: ActPaths, args: Content, context: ShellContext
     }
     for (const text of textsAt(paths.read)) outputs.push(readFile(scope, { text }));
     const written = (): Flow => contentOf(value, [...textsAt(paths.write), ...textsAt(paths.edit)], context);
-    for (const change of ["write", "edit"] as const) {
-      for (const text of textsAt(paths[change])) {
-        changeFile(scope, { text }, change, written());
-        // An editing tool shows the lines around its change.
-        if (change === "edit") outputs.push(readFile(scope, { text }));
-      }
+    for (const text of textsAt(paths.write)) changeFile(scope, { text }, "save", written());
+    for (const text of textsAt(paths.edit)) {
+      // An editing tool shows the lines around its change. And editing a secret file makes no new copy of it.
+      const before = readFile(scope, { text });
+      changeFile(scope, { text }, "edit", before.secret ? undefined : written());
+      outputs.push(before);
     }
     for (const patch of textsAt(paths.patch)) applyPatch(patch, scope);
     for (const text of textsAt(paths.fetch)) {

@@ -75,7 +75,7 @@ export class Expander {
 
   #parts({ value, parts }: Pick<Word, "value" | "parts">, scope: Scope, splits: boolean): Flow {
     const whole = parts ? joined(parts.map((part) => this.#part(part, scope, splits))) : { text: value };
-    scope.reading.spend(whole.text.length + 1);
+    scope.reading.spend(whole.text.length + 10 * (parts?.length ?? 1));
     return whole;
   }
 
@@ -115,6 +115,8 @@ export class Expander {
 
   #parameter(part: ParameterExpansionPart, scope: Scope): Flow {
     const { parameter, prefix, index, operation } = part;
+    // The parser reads the text again for each level of `${a:-${b:-…}}`.
+    scope.reading.spend(4 * part.text.length);
     const value = variable(parameter, scope);
     if (operation?.type === "Default" && !prefix && !index) {
       const operand = this.text(operation.operand, scope);

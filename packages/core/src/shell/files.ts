@@ -9,10 +9,12 @@ import type { Scope } from "./scope.js";
 const MAX_PATH_LENGTH = 4096;
 /** Looking a path up in the table's lists takes as long as reading this many characters, for each of its own. */
 const PATH_COST = 20;
+/** Where secrets belong, and what projects keep out of their commits. Reading one is still reading a secret. */
+const IGNORED_BY_GIT = /\/\.env(?:(?:\.\w+)?\.local)?$/;
 export const SECRET_FILE: Taint = { secret: { how: "file" } };
 
-/** `write` replaces all that a file held, and `edit` changes it. */
-export type Change = "write" | "edit" | "remove";
+/** `write` replaces all that a file held, `save` is the same by a file tool, and `edit` changes it. */
+export type Change = "write" | "save" | "edit" | "remove";
 
 /** The files that a word may name: one for each folder that the shell may be in, and where the agent's links lead. */
 export function pathsOf({ reading, folders }: Scope, text: string): string[] {
@@ -41,11 +43,10 @@ export function changeFile(scope: Scope, word: Flow, change: Change, content?: F
     const isDisposable = table.disposableFiles.has(path) && !isWithin(path, workspace.root);
     if (isProtected(context, path) && !(isDisposable && change === "remove"))
       reading.report({ kind: "protected", target: path });
-    else if (isComputed(path) || (change !== "edit" && isOutside(context, path, word.text, change === "remove")))
+    else if (isComputed(path) || (change !== "edit" && isOutside(context, path, word.text, change !== "save")))
       reading.report({ kind: "outside", target: path });
     if (!content || isWithin(path, "/dev")) continue;
-    // A secret that is written to a file such as `.env.local` is where secrets belong.
-    workspace.mark(path, { ...content, secret: table.secretFiles.has(path) ? undefined : content.secret });
+    workspace.mark(path, { ...content, secret: IGNORED_BY_GIT.test(path) ? undefined : content.secret });
     const before = change === "edit" ? workspace.textAt(path) : "";
     if (/[^\s\uffff]/.test(content.text)) workspace.noteText(path, `${before ?? ""}\n${content.text}`.trimStart());
   }
@@ -57,7 +58,7 @@ export function isProtected(context: ShellContext, path: string): boolean {
 
 /**
  * If nothing has named the workspace, an absolute path may well lie in it, since agents' file tools take no others.
- * That doubt lets a file be written, and with `whenUnsure` keeps one from being removed.
+ * `whenUnsure` is the answer for such a path.
  */
 export function isOutside(
   { table, workspace }: ShellContext,

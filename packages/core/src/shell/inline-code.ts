@@ -67,14 +67,16 @@ export function readCode(shell: Shell, code: Flow, scope: Scope, given: Flow): F
 /** The code with its long strings taken out and the quotes of the others made alike, and all its strings. */
 function splitCode(code: string): { skeleton: string; literals: Literal[] } {
   const literals: Literal[] = [];
-  const unclosed = new Set<string>();
+  // For each quote, up to where it is known not to close. Searching that stretch again would take quadratic time.
+  const unclosed = new Map<string, number>();
   let [skeleton, copied] = ["", 0];
   const quotes = new RegExp(QUOTE);
   for (let found = quotes.exec(code); found; found = quotes.exec(code)) {
     const [quote] = found;
-    const end = unclosed.has(quote) ? -1 : endOfString(code, quotes.lastIndex, quote);
-    if (end < 0) {
-      if (quote.length > 1 || quote === "`") unclosed.add(quote);
+    if (found.index < (unclosed.get(quote) ?? 0)) continue;
+    const end = endOfString(code, quotes.lastIndex, quote);
+    if (!code.startsWith(quote, end)) {
+      unclosed.set(quote, end);
       continue;
     }
     const [between, text] = [code.slice(copied, found.index), unescapeBackslashes(code.slice(quotes.lastIndex, end))];
@@ -86,14 +88,13 @@ function splitCode(code: string): { skeleton: string; literals: Literal[] } {
   return { skeleton: skeleton + code.slice(copied), literals };
 }
 
-/** A plain quote that isn't closed on its line is an apostrophe, as in a comment. */
+/** Where the string closes, or where the search gave up. A plain quote that stays open to the end of its line is an apostrophe. */
 function endOfString(code: string, start: number, quote: string): number {
   const endsWithLine = quote === "'" || quote === '"';
-  for (let at = start; at < code.length && !(endsWithLine && code[at] === "\n"); at++) {
-    if (code[at] === "\\") at++;
-    else if (code.startsWith(quote, at)) return at;
-  }
-  return -1;
+  let at = start;
+  while (at < code.length && !(endsWithLine && code[at] === "\n") && !code.startsWith(quote, at))
+    at += code[at] === "\\" ? 2 : 1;
+  return at;
 }
 
 function listsOf(literals: readonly Literal[]): string[][] {

@@ -5,10 +5,10 @@ import type { Scope } from "./scope.js";
 const PATCHED_FILE = /^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to): *(.+)$/gm;
 const FILE_IN_DIFF = /^(?:\+\+\+|rename to|copy to) "?(?:b\/)?([^\t\r\n"]+)/gm;
 const PATCH_CHANGES = {
-  "Add File": "write",
+  "Add File": "save",
   "Update File": "edit",
   "Delete File": "remove",
-  "Move to": "write",
+  "Move to": "save",
 } as const;
 
 /** Follows a unified diff, such as `git apply` takes, as far as the names of its files. */

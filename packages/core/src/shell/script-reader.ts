@@ -1,10 +1,12 @@
 import type { AndOr, Assignment, Command, CompoundList, ParsedScript, PipelineNode, Statement } from "unbash";
+import { LIMITS } from "../limits.js";
 import { parsers } from "../parsers.js";
 import { assign, builtinNamed } from "./builtins.js";
 import { type Expanded, Expander } from "./expand.js";
 import { type Flow, isComputed, isForeign, joined, madeFrom, NO_OUTPUT, taintOf } from "./flow.js";
 import { runKnown } from "./program/run-known.js";
 import { runUnknown } from "./program/run-unknown.js";
+import { TooMuchShell } from "./reading.js";
 import { withRedirects } from "./redirects.js";
 import { runFile } from "./run-code.js";
 import type { Scope, Shell } from "./scope.js";
@@ -13,6 +15,7 @@ type Input = Flow | undefined;
 
 /** Following one command takes as long as reading this many characters, and one argument a tenth of that. */
 const COMMAND_COST = 500;
+const PARSE_COST = 4;
 
 /** Walks a parsed command as a shell would run it, with what the text shows of each value. It runs nothing. */
 export class ScriptReader implements Shell {
@@ -31,6 +34,7 @@ export class ScriptReader implements Shell {
     const { reading } = scope;
     const { text } = source;
     reading.spend(text.length + COMMAND_COST);
+    if (opensTooMany(text)) throw new TooMuchShell();
     if (isForeign(source)) reading.report({ kind: "foreign", target: text });
     else if (isComputed(text)) reading.report({ kind: "computed", target: text });
     const output = this.#parsed(parsers.shell().parse(text), scope, input);
@@ -67,6 +71,8 @@ export class ScriptReader implements Shell {
   }
 
   #parsed(script: ParsedScript | undefined, scope: Scope, input: Input): Flow {
+    // The parser reads a nested script again when it is asked for, and each such reading is slow.
+    scope.reading.spend(script ? PARSE_COST * (script.end - script.pos) : 0);
     const [error] = script?.errors ?? [];
     if (!script || error) scope.reading.report({ kind: "unparsed", target: error?.message ?? "a substitution" });
     return script ? this.#list(script, scope, input) : madeFrom([]);
@@ -207,6 +213,16 @@ export class ScriptReader implements Shell {
     if (!append) return { ...whole, secret: whole.secret ?? scope.reading.context.quoted(whole.text) };
     return joined([before ?? madeFrom([]), whole], value.type === "Word" ? "" : "\0");
   }
+}
+
+/** The parser reads a text once for each substitution that is open, so a long run of them is refused unparsed. */
+function opensTooMany(text: string): boolean {
+  let open = 0;
+  for (const [mark] of text.matchAll(/\$[({]|[)}]/g)) {
+    open = Math.max(0, open + (mark.length === 2 ? 1 : -1));
+    if (open > 2 * LIMITS.shellDepth) return true;
+  }
+  return false;
 }
 
 /** The output of commands that run one after another. */

@@ -73,6 +73,8 @@ export const EFFECTS = [
   "decodes",
   /** It writes files whose names its input chooses, into its folder or the one that it `write`s. */
   "unpacks",
+  /** It removes files from its folder, as `git clean` does. */
+  "clears",
   /** Its output holds credentials or the environment. It doesn't if it runs a `command`, as `env make` does. */
   "reveals",
   /** Its output holds nothing of what it reads, as with `wc`. */

@@ -9,6 +9,8 @@ const UNNAMED_ROOT = `${HOME}/(workspace)`;
 const ROOT_IN_PROMPT =
   /(?:<cwd>|working ?directory\b[:\s\0]{1,8}|working in the directory: )((?:[/~]|[a-z]:\\)[^\n\0<]*)/i;
 
+const MAX_RELATIVE_NAMES = 8;
+
 interface Mark extends Taint {
   /** The file is a symbolic link to this path. */
   readonly link?: string | undefined;
@@ -62,8 +64,13 @@ export class Workspace {
     if (this.#root === undefined) this.name(ROOT_IN_PROMPT.exec(text)?.[1]);
   }
 
-  mark(path: string, { link, ...taint }: Mark): void {
-    if (!taint.secret && !isForeign(taint) && link === undefined) return;
+  mark(path: string, { secret, downloaded, decoded, link }: Mark): void {
+    const taint = { secret, downloaded, decoded };
+    if (!secret && !isForeign(taint) && link === undefined) return;
+    for (const each of this.#spellingsOf(path)) this.#mark(each, taint, link);
+  }
+
+  #mark(path: string, taint: Taint, link: string | undefined): void {
     const isFull = this.#marks.size >= LIMITS.markedFiles;
     const at = isFull ? "/" : (folderOfGlob(path) ?? path);
     const before = this.#marks.get(at);
@@ -75,7 +82,12 @@ export class Workspace {
   taintAt(path: string): Taint {
     if (this.#marks.size === 0) return {};
     const inGlob = this.#below.get(folderOfGlob(path) ?? "");
-    return taintOf([inGlob, ...upFrom(path).map((each) => this.#marks.get(each))]);
+    return taintOf([
+      inGlob,
+      ...this.#spellingsOf(path)
+        .flatMap(upFrom)
+        .map((each) => this.#marks.get(each)),
+    ]);
   }
 
   /** Of a file, or of a folder with all that it holds. */
@@ -121,6 +133,13 @@ export class Workspace {
     return isEmpty
       ? undefined
       : { root: this.#root, folders: this.folders, files: [...this.#marks], written: [...this.#written] };
+  }
+
+  /** Until the workspace is named, `/srv/app/docs/a.md` may be the file that a command calls `docs/a.md`, or `a.md`. */
+  #spellingsOf(path: string): string[] {
+    if (this.isNamed || isWithin(path, UNNAMED_ROOT) || isWithin(path, "/tmp")) return [path];
+    const names = path.split("/").slice(1).slice(-MAX_RELATIVE_NAMES);
+    return [path, ...names.map((_, at) => `${UNNAMED_ROOT}/${names.slice(at).join("/")}`)];
   }
 
   #forgetText(path: string): void {

@@ -31,6 +31,8 @@ export function followChanges(call: ProgramCall, output: Flow, hosts: readonly s
   for (const word of isListed ? listedPaths(call).map((text) => ({ text })) : removed)
     changeFile(scope, word, "remove");
 
+  if (effects.has("clears")) changeFile(scope, { text: "*" }, "remove");
+
   const drained = filesWith(call, "write").flatMap(({ drain }) => drain?.(content) ?? []);
   return drained.length > 0 ? madeFrom([output, ...drained]) : output;
 }
@@ -43,14 +45,14 @@ function followWrites(call: ProgramCall, content: Flow, hosts: readonly string[]
     ? [...hosts, ...wordsWith(call, "remote").map(({ text }) => text)].map(savedName)
     : [];
   const names = [...new Set([...sources, ...saved])];
-  const targets = filesWith(call, "write");
+  const [targets, links] = [filesWith(call, "write"), wordsWith(call, "link")];
   for (const word of targets.filter(({ text, drain }) => text !== "-" && !drain)) {
     const inside = names.map((name) => ({ text: `${word.text}/${name}` }));
     // Only what lands in a folder such as `/tmp` is marked, and not the folder.
     const isFolder = inside.length > 0 && !effects.has("unpacks") && isSharedFolder(scope, word.text);
     for (const each of isFolder ? inside : [word, ...inside]) {
       changeFile(scope, each, "write", content);
-      for (const link of wordsWith(call, "link")) noteLink(scope, each.text, link.text);
+      for (const link of links) noteLink(scope, each.text, link.text);
     }
   }
   if (uses.some(({ terms, isOperand }) => isOperand && terms.includes("write"))) return;
