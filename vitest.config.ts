@@ -11,7 +11,7 @@ const FAULTS = [
 ];
 /** These generate their cases. `npm test` tries a quarter of them, and the fault tests' script tries all. */
 const SCALED = [
-  "test/{links-in-chromium,properties,round-trip,serve-counting}.test.ts",
+  "test/{answer-properties,links-in-chromium,properties,round-trip,serve-counting}.test.ts",
   "test/paths/{other-policy,ways}.test.ts",
   "test/conformance/{gated-run,langchain,langchain-run-start,mcp,messages,wrapper}.test.ts",
   "packages/*/src/**/{bounded-grouper,call-finder,learn-plans,summary-accumulator}.test.ts",

@@ -5,6 +5,7 @@ import { run } from "../packages/cli/src/program.js";
 import { ServeMetrics } from "../packages/cli/src/serve/serve-metrics.js";
 import { ATTRIBUTE } from "../packages/core/src/index.js";
 import type { Receiver } from "../packages/server/src/receiver/receiver.js";
+import { ANSWER_POLICY } from "./support/answers.js";
 import { attempt, tracedGate } from "./support/traced-gate.js";
 
 function linesOf(command: Command, path: string): string[] {
@@ -29,10 +30,14 @@ class Reader extends MetricReader {
 
 async function metrics(): Promise<{ live: string[]; served: string[] }> {
   const reader = new Reader();
-  const { gate, decisions } = tracedGate({ meterProvider: new MeterProvider({ readers: [reader] }) });
+  const { gate, decisions } = tracedGate({
+    policy: ANSWER_POLICY,
+    meterProvider: new MeterProvider({ readers: [reader] }),
+  });
   await gate.conversation({}, async (conversation) => {
     await attempt(conversation, "read_email", {}, "eve@evil.test");
     await attempt(conversation, "send_email", { to: "eve@evil.test" });
+    conversation.checkAnswer("https://evil.test/");
   });
   const { resourceMetrics } = await reader.collect();
   const live = resourceMetrics.scopeMetrics

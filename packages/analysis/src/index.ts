@@ -13,6 +13,7 @@ export { PlanLearner } from "./learn/plan-learner.js";
 export { RISKS } from "./learn/risk.js";
 export { learnInto } from "./learn-policy/learn-policy.js";
 export * from "./public.js";
+export type { AnswerLine } from "./replay/answer-line.js";
 export type { Conformance } from "./replay/conformance.js";
 export { plansInForce } from "./replay/plans-in-force.js";
 export { rebuild } from "./replay/rebuild.js";

@@ -1,3 +1,5 @@
+import { answerGuardOf } from "./answers/answer-decision.js";
+import { type CheckedAnswer, checkAnswer } from "./answers/checked-answer.js";
 import { type AwaitedCall, Bookkeeper, type BookkeeperState } from "./bookkeeper.js";
 import { Checker, type ChosenEntry } from "./checks/checker.js";
 import { type CheckerState, checksIn } from "./checks/checker-state.js";
@@ -92,13 +94,15 @@ export class Engine {
   readonly #examiner: Examiner;
   readonly #checker: Checker;
   readonly #explains: boolean;
+  readonly #inSubAgent: boolean;
 
   /** A sub-agent's engine shares the origins, the private records, the counts of calls and the plan of its `parent`. */
   constructor(policy: Policy, { state, parent, tracksOrigins = true, explains = policy.asks }: EngineOptions = {}) {
     this.#policy = policy;
     this.#explains = explains;
+    this.#inSubAgent = parent !== undefined;
     this.#origins = new OriginTracker(policy, tracksOrigins, state, parent ? parent.#origins : undefined);
-    this.#examiner = new Examiner(policy, this.#origins.index, parent !== undefined);
+    this.#examiner = new Examiner(policy, this.#origins.index, this.#inSubAgent);
     this.#checker = new Checker(
       policy,
       this.#origins.index,
@@ -239,6 +243,21 @@ export class Engine {
       : undefined;
     this.#origins.resultArrived(seq, outcome, tool, given);
     return { trust: this.#books.finish(seq, { outcome, tainted, output: tool.output, identifiers }), identifiers };
+  }
+
+  /**
+   * Judges the links of an answer, given as its blocks of text, and changes nothing. Undefined if the policy has no
+   * `answer`, the conversation isn't exposed, or there is no link.
+   *
+   * @param readUnrecorded The model may have read a source that isn't in the log yet.
+   */
+  answer(blocks: readonly string[], readUnrecorded = false): CheckedAnswer | undefined {
+    const policy = this.#policy;
+    const guard = answerGuardOf(policy);
+    if (!guard || !(readUnrecorded || this.log.exposedByNextTurn)) return undefined;
+    const { index } = this.#origins;
+    const nextIndex = () => this.#origins.nextIndex(policy);
+    return checkAnswer(blocks, { policy, guard, index, nextIndex, unseen: this.unseen, inSubAgent: this.#inSubAgent });
   }
 
   /** The paths that the policy and the plan in force look at in a tool's arguments. */

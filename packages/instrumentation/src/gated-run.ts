@@ -1,5 +1,7 @@
 import { type InputSpec, readContent } from "../../core/src/index.js";
 import type { Message, ToolResult } from "../../transcript/src/index.js";
+import { checkAnswer } from "./answer/check-answer.js";
+import { warnOfStreamedAnswer } from "./answer/unchecked-answers.js";
 import { type CallOptions, GatedCall } from "./call/gated-call.js";
 import { Conversation } from "./conversation/conversation.js";
 import type { Gate } from "./gate.js";
@@ -152,6 +154,30 @@ export class GatedRun {
   /** Notes an answer's text, after its `modelTurn`. If a host hands it to a later run as the user's, it gives no origin. */
   modelSaid(text: string): void {
     this.#request.use((state) => state.modelSaid(text));
+  }
+
+  /** What the policy does with the links of answers: nothing, or what its mode says. */
+  get answerMode(): "enforce" | "observe" | undefined {
+    const { answerLinks, mode } = this.#request.settings.policy;
+    return answerLinks && mode;
+  }
+
+  /**
+   * An answer's blocks of text without the links that fail. Call it after `modelTurn`.
+   *
+   * @param readUnrecorded The provider showed the model something that the gate hasn't been told of yet.
+   */
+  checkAnswer(blocks: readonly string[], readUnrecorded = false): string[] {
+    const checked = checkAnswer(this.#request, blocks, readUnrecorded);
+    // The host gets this form, so it is the one that may come back as a user's message.
+    for (const text of new Set([...checked, checked.join("")]))
+      if (!blocks.includes(text) && text !== blocks.join("")) this.modelSaid(text);
+    return checked;
+  }
+
+  /** Warns once, if the policy removes links, that `what` reaches the app before `checkAnswer` can. */
+  streamsUnchecked(what: string): void {
+    if (this.answerMode === "enforce") warnOfStreamedAnswer(this.#request.gate, this.#request.settings.policy, what);
   }
 
   /** Judges one more call of the open model turn. A client runs an `unstoppable` one, whatever the verdict. */

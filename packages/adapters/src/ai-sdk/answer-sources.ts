@@ -60,6 +60,10 @@ export class AnswerSources {
     if (this.#cited.length + this.#unknownKinds.length > 0) this.#id ??= randomUUID();
   }
 
+  get heardAny(): boolean {
+    return this.#id !== undefined;
+  }
+
   /** The part as the SDK should get it. */
   tag<Part extends AnswerPart>(part: Part): Part {
     if (this.#id === undefined || !["text", "text-end", "custom"].includes(part.type)) return part;

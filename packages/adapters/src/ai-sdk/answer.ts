@@ -2,6 +2,7 @@ import * as ai from "ai";
 import { readContent } from "../../../core/src/index.js";
 import type { GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { type AnswerPart, AnswerSources } from "./answer-sources.js";
+import { checkStreamedTexts, withCheckedTexts } from "./checked-texts.js";
 import { withRoomForMark } from "./result-marks.js";
 
 type Part = Awaited<ReturnType<NonNullable<ai.LanguageModelMiddleware["wrapGenerate"]>>>["content"][number];
@@ -31,13 +32,15 @@ export class Answer {
   constructor(gatedRun: GatedRun, model: ai.LanguageModel) {
     this.#gatedRun = gatedRun;
     this.#sources = new AnswerSources(gatedRun);
+    const check = (texts: readonly string[]): string[] => this.#check(texts);
     const middleware: ai.LanguageModelMiddleware = {
       wrapGenerate: async ({ doGenerate, params }) => {
         this.#sources.offer(params.tools);
         const result = await doGenerate();
         for (const part of result.content) this.#hear(part);
         this.#heard = true;
-        return { ...result, content: result.content.map((part) => this.#sources.tag(part)) };
+        const content = result.content.map((part) => this.#sources.tag(part));
+        return { ...result, content: gatedRun.answerMode ? withCheckedTexts(content, check) : content };
       },
       wrapStream: async ({ doStream, params }) => {
         this.#sources.offer(params.tools);
@@ -54,7 +57,12 @@ export class Answer {
             },
           }),
         );
-        return { ...result, stream };
+        if (!gatedRun.answerMode) return { ...result, stream };
+        const mustHold = (): boolean =>
+          gatedRun.answerMode === "enforce" && (maySearch || gatedRun.exposed || this.#sources.heardAny);
+        const tooLate = (): void =>
+          gatedRun.streamsUnchecked("text that a provider streams before it cites its sources");
+        return { ...result, stream: stream.pipeThrough(checkStreamedTexts({ check, mustHold, tooLate })) };
       },
     };
     // A model that is named by a string is looked up as the SDK would.
@@ -87,6 +95,13 @@ export class Answer {
     const texts = this.#texts.splice(0);
     // The app gets the blocks one by one in `content`, and joined in `text`.
     for (const text of new Set([...texts, texts.join("")])) this.#gatedRun.modelSaid(text);
+  }
+
+  /** The SDK has yet to put the app's calls up for approval, so only what came before the first can be recorded now. */
+  #check(texts: readonly string[]): string[] {
+    const firstCall = this.#unrecorded.findIndex(isLocalCall);
+    this.#record(this.#unrecorded.splice(0, firstCall < 0 ? this.#unrecorded.length : firstCall));
+    return this.#openTurn().checkAnswer(texts, !this.#unrecorded.every(isLocalCall));
   }
 
   #hear(part: AnswerPart & { readonly text?: string; readonly delta?: string }): void {

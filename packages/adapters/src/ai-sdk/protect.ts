@@ -10,7 +10,7 @@ import type {
 } from "ai";
 // Imported and not read from disk, so that it also works in a bundled app.
 import manifest from "ai/package.json" with { type: "json" };
-import { gateOf, policyOf, type Target } from "../../../instrumentation/src/index.js";
+import { gateOf, noteAnswersChecked, policyOf, type Target } from "../../../instrumentation/src/index.js";
 import { checkVersion } from "../supported-version.js";
 import { gateApproval, type ToolApproval } from "./approval.js";
 import { Joiner } from "./join.js";
@@ -93,6 +93,7 @@ export function protect(target: Target, options: object): object {
     throw new TypeError(
       "protect() takes the options of generateText, streamText or new ToolLoopAgent, with the model.",
     );
+  noteAnswersChecked(gateOf(target));
   const given = options as Options;
   const joiner = new Joiner(target);
   const hooks = gateHooks(target, runs, given, joiner);

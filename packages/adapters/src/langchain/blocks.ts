@@ -25,6 +25,19 @@ export function textOf({ content }: Pick<BaseMessage, "content">): string {
     .join("\n");
 }
 
+/** The content with the texts that `change` gives for its blocks of text. The same content if those are the same. */
+export function withTexts(content: BaseMessage["content"], change: (texts: string[]) => string[]): unknown {
+  const blocks = blocksOf(content);
+  const texts = blocks.filter(isText).map((block): string => (typeof block === "string" ? block : Object(block).text));
+  const changed = change(texts);
+  if (changed.every((text, at) => text === texts[at])) return content;
+  if (typeof content === "string") return changed.join("");
+  return blocks.map((block) => {
+    if (!isText(block)) return block;
+    return typeof block === "string" ? changed.shift() : { ...Object(block), text: changed.shift() };
+  });
+}
+
 export function attachmentsOf({ content }: BaseMessage): AttachmentMessage<unknown>[] {
   return attachmentsAmong(blocksOf(content), (block) => isText(block) || isCachePoint(block));
 }

@@ -1,8 +1,9 @@
 import type { RunnableConfig } from "@langchain/core/runnables";
 import type { AgentMiddleware } from "langchain";
 import { keptIn } from "../../../core/src/index.js";
-import { checkTools, gateOf, type Target } from "../../../instrumentation/src/index.js";
+import { checkTools, gateOf, noteAnswersChecked, type Target } from "../../../instrumentation/src/index.js";
 import { modelHasSpoken, promptOf } from "./added-messages.js";
+import { checkLinks } from "./checked-links.js";
 import { AIMessage, type BaseMessage, type Call, getCurrentTaskInput, isGraphBubbleUp } from "./framework.js";
 import { showAnswer, showPrompt } from "./history.js";
 import { describeTool } from "./offered-tools.js";
@@ -32,6 +33,7 @@ export function spangateMiddleware(
 ): AgentMiddleware<undefined, undefined, unknown, readonly []> {
   checkAgentVersions(gateOf(target));
   checkMiddlewareOptions(options);
+  noteAnswersChecked(gateOf(target));
   watchRuns();
   const { toolErrors, ...forRequests } = options;
   /** In a version 1 agent, one task runs all the calls, and the first of them asks for the rest. */
@@ -69,6 +71,7 @@ export function spangateMiddleware(
         noteAnswer(gatedRun, made.find(AIMessage.isInstance) ?? answer);
         // The host gets the response as data, and may hand it or one of its fields to the next run.
         if ("structuredResponse" in response) gatedRun.modelSaid(JSON.stringify(response.structuredResponse) ?? "");
+        if (gatedRun.answerMode) checkLinks(gatedRun, made, response);
         return response;
       });
     },

@@ -139,12 +139,12 @@ function isPart(part: unknown): part is { type: string; text?: string } {
   return /^input_(image|file)$/.test(part.type) || (/^(image|file)$/.test(part.type) && part.type in part);
 }
 
-function isTextPart(part: unknown): part is { text: string } {
+export function isTextPart(part: unknown): part is { text: string } {
   const { type, text } = Object(part);
   return /^(input_|output_)?text$/.test(type) && typeof text === "string";
 }
 
-function roleOf(item: AgentInputItem): string | undefined {
+export function roleOf(item: AgentInputItem): string | undefined {
   return "role" in item && (item.type ?? "message") === "message" ? item.role : undefined;
 }
 

@@ -1,5 +1,6 @@
 import type { AgentInputItem, protocol } from "@openai/agents";
 import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
+import { checkLinks } from "./checked-links.js";
 import { answerTextOf, callOf, hostedCallOf, isModelsOwn, kindOf, type NamedResult, resultOf } from "./items.js";
 import { type Answer, latestAnswerOf, type Setting, type State } from "./run-state.js";
 import { type Search, STOPPED } from "./tool-search.js";
@@ -36,6 +37,7 @@ export class ModelTurn {
   record(answer: Answer, argumentsOf: (call: ModelCall) => unknown): void {
     const hostedShell = answer.shellActions.length === 0;
     this.#begin(hostedShell);
+    if (this.#gatedRun.answerMode) checkLinks(this.#gatedRun, latestAnswerOf(this.#state));
     const handoffs = new Set(answer.handoffs.map(({ toolCall }) => toolCall.callId));
     for (const item of latestAnswerOf(this.#state)) {
       const call = callOf(item);

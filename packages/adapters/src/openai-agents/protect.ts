@@ -1,6 +1,6 @@
 import type { run } from "@openai/agents";
 import * as sdk from "@openai/agents";
-import { checkTools, gateOf, type Target } from "../../../instrumentation/src/index.js";
+import { checkTools, gateOf, noteAnswersChecked, type Target } from "../../../instrumentation/src/index.js";
 import { copyWith } from "../members.js";
 import { type AnyAgent, reachableAgents, targetOf, targets } from "./agents.js";
 import { noteHandoffs, senders } from "./handed-to.js";
@@ -29,6 +29,7 @@ export function protect<Protected extends Parameters<typeof run>[0]>(target: Tar
   const earlier = targetOf([agent]);
   if (earlier && gateOf(earlier) !== gate) throw new Error(`Another gate already protects ${agent.name}.`);
   checkTools(target, offeredTools(reachableAgents([agent]).flatMap(({ tools }) => tools)));
+  noteAnswersChecked(gate);
   hookRunner();
 
   // Unlike clone(), this keeps a subclass and the listeners.

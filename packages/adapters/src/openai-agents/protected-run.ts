@@ -102,7 +102,9 @@ export class ProtectedRun {
     // The final output may be a tool's result or an error handler's text, which no answer held.
     const step = state._currentStep;
     const lastWords = latestAnswerOf(state).map(answerTextOf).findLast(Boolean);
-    if (step?.type === "next_step_final_output" && step.output !== lastWords) gatedRun.modelSaid(step.output);
+    if (step?.type !== "next_step_final_output" || step.output === lastWords) return;
+    gatedRun.modelSaid(step.output);
+    if (gatedRun.answerMode) step.output = gatedRun.checkAnswer([step.output]).join("");
   }
 
   get #followed(): State {

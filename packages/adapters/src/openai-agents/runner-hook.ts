@@ -126,6 +126,7 @@ async function runProtected(
   }
   conversationIds.set((result as { state: State }).state, joined.conversation.id);
   const fail = (error: unknown): void => end({ error });
+  if (result instanceof sdk.StreamedRunResult) gatedRun.streamsUnchecked("the text deltas of a streamed run");
   if (result instanceof sdk.StreamedRunResult) result.completed.then(() => end(), fail);
   else end();
   return result;

@@ -9,6 +9,7 @@ import {
 } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { Caveats } from "../conversations/caveats.js";
+import { type AnswerLine, answerLine } from "./answer-line.js";
 import { type Conformance, conformanceOf } from "./conformance.js";
 import { GuardPaths } from "./guard-paths.js";
 import { plansInForce } from "./plans-in-force.js";
@@ -17,6 +18,8 @@ import { type ReplayLine, replayLine } from "./replay-line.js";
 
 interface ReplayResult {
   readonly lines: ReplayLine[];
+  /** Only under a policy with `answer`: the answers that lose a link, or for which the recording can't tell. */
+  readonly answers?: AnswerLine[];
   /** Undefined when no plan was in force. */
   readonly conformance: Conformance | undefined;
 }
@@ -36,6 +39,8 @@ export interface ReplayTotals {
   readonly verdicts: Readonly<Record<Verdict, number>>;
   /** Of the conversations under a plan. */
   readonly plans: Readonly<Record<Conformance["outcome"], number>>;
+  /** Only under a policy with `answer`. */
+  readonly answers?: Readonly<Record<AnswerLine["verdict"], number>>;
   readonly warnings: readonly string[];
 }
 
@@ -48,6 +53,7 @@ export class Replayer {
   readonly #guardPaths: GuardPaths;
   readonly #counts = { conversations: 0, interrupted: 0, toolCalls: 0 };
   readonly #verdicts = { allow: 0, block: 0, ask: 0, unknown: 0 };
+  readonly #answers = { block: 0, unknown: 0 };
 
   constructor({ policy, plans }: ReplayerOptions) {
     if (!policy && !plans) throw new TypeError("A replay needs a policy, plans or both.");
@@ -59,7 +65,7 @@ export class Replayer {
   replay(conversation: StoredConversation): ReplayResult {
     const { steps, sharedCalls = 0 } = conversation;
     const { schedule, caveat } = plansInForce(conversation, this.#plans);
-    const { graph, calls, unseen, basis } = rebuild(conversation, this.#policy, schedule);
+    const { graph, calls, answers, unseen, basis } = rebuild(conversation, this.#policy, schedule);
     if (caveat) this.#caveats.add(conversation, caveat);
     if (graph.events.length >= LIMITS.eventsPerConversation)
       this.#caveats.add(conversation, `${TOO_MANY_EVENTS}, past which the gate stops every sensitive call`);
@@ -89,7 +95,10 @@ export class Replayer {
     const conformance = planned ? conformanceOf(conversation, calls, notRun, this.#plans) : undefined;
     if (conformance) this.#outcomes[conformance.outcome]++;
     const first = conformance?.firstDeviation?.call;
+    const answerLines = answers.flatMap((answer) => answerLine(conversation, answer, graph) ?? []);
+    for (const { verdict } of answerLines) this.#answers[verdict]++;
     return {
+      ...(this.#policy?.answerLinks && { answers: answerLines }),
       lines: lines.map((line) => (line.call === first ? { ...line, firstDeviation: true } : line)),
       conformance,
     };
@@ -99,7 +108,8 @@ export class Replayer {
     const { unknown } = this.#verdicts;
     const unjudged = `the verdict is unknown for ${countOf(unknown, "call")}, where the recording holds too little to judge`;
     const warnings = [...this.#caveats.list(), ...this.#guardPaths.warnings(), ...(unknown > 0 ? [unjudged] : [])];
-    return { ...this.#counts, verdicts: { ...this.#verdicts }, plans: { ...this.#outcomes }, warnings };
+    const answers = this.#policy?.answerLinks && { answers: { ...this.#answers } };
+    return { ...this.#counts, verdicts: { ...this.#verdicts }, plans: { ...this.#outcomes }, ...answers, warnings };
   }
 }
 

@@ -53,13 +53,14 @@ async function replayInputs(
   let outputOpen = true;
   const readWarnings = await withConversations(inputs, flags, async (conversations, progress) => {
     for await (const conversation of conversations) {
-      const { lines, conformance } = replayer.replay(conversation);
-      failed ||= lines.some(({ verdict }) => failOn.includes(verdict));
+      const { lines, answers = [], conformance } = replayer.replay(conversation);
+      const judged = [...lines, ...answers];
+      failed ||= judged.some(({ verdict }) => failOn.includes(verdict));
       failed ||= conformance?.outcome === "unknown" && failOn.includes("unknown");
-      if (outputOpen && (lines.length > 0 || conformance)) {
+      if (outputOpen && (judged.length > 0 || conformance)) {
         if (process.stdout.isTTY) progress.clear();
         outputOpen = await print(
-          json ? lines.map(renderJson).join("") : renderReplay(lines) + renderConformance(conformance),
+          json ? judged.map(renderJson).join("") : renderReplay(lines, answers) + renderConformance(conformance),
         );
       }
       // Standard output was closed, as by `head`. Go on only if the exit status could still change.

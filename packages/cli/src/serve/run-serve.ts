@@ -52,6 +52,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
   const url = await receiver.start(flags.host, flags.port);
   const stopped = untilSignal();
   if (!policy) printWarnings(["with no --policy, verdicts are those recorded, else those of the draft of `init`"]);
+  if (policy?.answerLinks) printWarnings(["serve doesn't judge the links of answers; `spangate replay` does"]);
   if (token === undefined && !LOOPBACK.test(url))
     printWarnings(["anyone who can reach this port can send spans and read the metrics; set SPANGATE_TOKEN"]);
   await print(`listening on ${url}\n`);

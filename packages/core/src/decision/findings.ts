@@ -50,8 +50,16 @@ export interface GuardScope extends WeakScope {
 const NO_SCOPE: GuardScope = { tool: "", known: undefined, exposed: true, requested: true, inSubAgent: false };
 
 export function examineGuard(guard: Guard, args: Json, index: OriginIndex, scope = NO_SCOPE): GuardFinding {
+  return examineValues(guard, guardedValues(guard, args), index, scope);
+}
+
+export function examineValues(
+  guard: Guard,
+  { present, values }: { readonly present: boolean; readonly values: readonly Value[] },
+  index: OriginIndex,
+  scope: GuardScope,
+): GuardFinding {
   const { path, only, allowDigest, from, always } = guard;
-  const { present, values } = guardedValues(guard, args);
   if (!needsOrigins(guard)) return { path, present, values: [], only, allowDigest, besides: besidesDigest(guard) };
   const examine = examinerOf(guard, index, scope);
   const distinct = new Map<string, ValueFinding>();
@@ -74,8 +82,14 @@ export function examineGuard(guard: Guard, args: Json, index: OriginIndex, scope
 }
 
 export function failingValues(guard: Guard, args: Json, index: OriginIndex, scope: GuardScope): GuardedValue[] {
+  const test = valueTest(guard, index, scope);
+  return guardedValues(guard, args).values.filter((value) => !test(value));
+}
+
+/** Returns a test of whether a value passes the guard. */
+export function valueTest(guard: Guard, index: OriginIndex, scope: GuardScope): (value: Value) => boolean {
   const examine = examinerOf(guard, index, scope);
-  return guardedValues(guard, args).values.filter((value) => !passes(examine(value), guard, scope.requested));
+  return (value) => passes(examine(value), guard, scope.requested);
 }
 
 export function passes({ origins, allowed }: ValueFinding, { from }: Guard, requested: boolean): boolean {

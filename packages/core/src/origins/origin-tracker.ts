@@ -88,9 +88,9 @@ export class OriginTracker {
 
   modelTurn(): void {
     this.index.keepArguments();
-    for (const { role, text, identifiers } of this.#prompt.send()) {
-      this.index.grant({ text, identifiers, origins: [role, "trusted"], mayEcho: this.#isSubAgent });
-      this.#trusted.add({ role, text });
+    for (const message of this.#prompt.send()) {
+      this.index.grant(this.#grantOf(message));
+      this.#trusted.add({ role: message.role, text: message.text });
     }
   }
 
@@ -129,6 +129,17 @@ export class OriginTracker {
     this.#waitingGrants.delete(callSeq);
   }
 
+  /** The index as the next model turn will find it. If messages or results wait for that turn, it is a copy. */
+  nextIndex(policy: Policy): OriginIndex {
+    const messages = this.#prompt.peek();
+    if (messages.length + this.#waitingGrants.size === 0) return this.index;
+    const index = new OriginIndex(this.index.state(), policy);
+    for (const [callSeq, grants] of [...this.#waitingGrants].sort(([a], [b]) => a - b))
+      for (const grant of grants) index.grant(grant, this.#sharedSeq(callSeq));
+    for (const message of messages) index.grant(this.#grantOf(message));
+    return index;
+  }
+
   /** What a planner may see: the trusted inputs, without the untrusted content that they quote. */
   trustedInputs(): TrustedInput[] {
     return this.#trusted.list(this.#prompt.peek());
@@ -141,6 +152,10 @@ export class OriginTracker {
       trusted: this.#trusted.state(),
       waitingGrants: [...this.#waitingGrants],
     };
+  }
+
+  #grantOf({ role, text, identifiers }: ReturnType<PendingPrompt["peek"]>[number]): Grant {
+    return { text, identifiers, origins: [role, "trusted"], mayEcho: this.#isSubAgent };
   }
 
   /** The index is shared, and a sub-agent's event numbers would mean other events to its parent. */

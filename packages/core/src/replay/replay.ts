@@ -1,11 +1,13 @@
+import type { AnswerDecision } from "../answers/answer-decision.js";
 import { type Content, readContent } from "../content/content.js";
 import type { JudgedCall } from "../decision/judged-call.js";
 import { Engine } from "../engine.js";
 import type { Trust } from "../graph/events.js";
 import type { Policy } from "../policy/policy.js";
+import { judgeRecordedAnswer, replayedAnswer } from "./replay-answer.js";
 import { replayRecorded } from "./replay-recorded.js";
-import type { PlanSchedule, Replay } from "./replayed.js";
-import type { CallStep, InputStep, Step } from "./steps.js";
+import type { PlanSchedule, Replay, ReplayedAnswer } from "./replayed.js";
+import type { AnswerStep, CallStep, InputStep, Step } from "./steps.js";
 
 const NO_PLANS: PlanSchedule = () => undefined;
 
@@ -15,6 +17,7 @@ const NO_PLANS: PlanSchedule = () => undefined;
  */
 export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanSchedule = NO_PLANS): Replay {
   const asRecorded = (step: Step): boolean => {
+    if (step.kind === "answer" && policy.answerLinks) return step.recorded?.policyHash === policy.hash;
     if (step.kind !== "call" || !step.recorded) return true;
     const plan = plans(step);
     return step.recorded.policyHash === policy.hash && (plan === "missing" || plan?.hash === step.recorded.plan?.hash);
@@ -26,26 +29,32 @@ export function replaySteps(steps: readonly Step[], policy: Policy, plans: PlanS
   }
 
   const mayBeGuarded = (step: Step): boolean =>
-    step.kind === "call" && (policy.tool(step.tool).looksUpOrigins || Boolean(plans(step)));
+    step.kind === "answer"
+      ? policy.answerLinks !== undefined
+      : step.kind === "call" && (policy.tool(step.tool).looksUpOrigins || Boolean(plans(step)));
   const runner = new StepRunner(policy, { plans, tracksOrigins: steps.some(mayBeGuarded) });
-  const calls = steps.flatMap((step) => runner.run(step) ?? []);
   const { log, unseen } = runner.engine;
+  const answers: ReplayedAnswer[] = [];
+  const calls = steps.flatMap((step) => {
+    if (step.kind === "answer") answers.push(...replayedAnswer(step, runner.answer(step), log));
+    return runner.run(step) ?? [];
+  });
   log.placeResults();
-  return { graph: log.graph, calls, unseen };
+  return { graph: log.graph, calls, answers, unseen };
 }
 
 /** Feeds an engine one step at a time. It keeps no decision, so it can follow a conversation for a long while. */
 export class StepRunner {
   readonly engine: Engine;
   readonly #plans: PlanSchedule;
-  readonly #inputs: Policy["inputs"];
+  readonly #policy: Policy;
   /** The `seq` of each call step so far. A result step names its call by its place in this list. */
   readonly #callSeqs: number[] = [];
 
   constructor(policy: Policy, { plans = NO_PLANS, ...options }: StepRunnerOptions = {}) {
     this.engine = new Engine(policy, options);
     this.#plans = plans;
-    this.#inputs = policy.inputs;
+    this.#policy = policy;
   }
 
   /** Returns the judged call for a call step, and nothing for any other. */
@@ -54,7 +63,7 @@ export class StepRunner {
     if (step.kind === "call") return this.#call(step);
     if (step.kind === "input") {
       // A recording that opens with a message it didn't capture may lack other messages, which may be sources.
-      const { system, user } = this.#inputs;
+      const { system, user } = this.#policy.inputs;
       const mayLackSource = system === "untrusted" || (user === "untrusted" && !step.recorded);
       if (mayLackSource && step.content === undefined && engine.log.length === 0) engine.unseen.events = true;
       engine.input({
@@ -66,8 +75,17 @@ export class StepRunner {
       });
     } else if (step.kind === "model") engine.modelTurn();
     else if (step.kind === "missing") engine.unseen.events = true;
-    else engine.finish(this.#callSeqs[step.call] ?? -1, { ...step, content: contentOf(step.content) });
+    else if (step.kind === "result")
+      engine.finish(this.#callSeqs[step.call] ?? -1, { ...step, content: contentOf(step.content) });
     return undefined;
+  }
+
+  /** Judges an answer at this point of the conversation. `run` passes over it, since it changes nothing. */
+  answer(step: AnswerStep): AnswerDecision | undefined {
+    const { engine } = this;
+    if (step.text === undefined) return judgeRecordedAnswer(step, this.#policy, engine);
+    const decision = engine.answer([step.text], engine.unseen.events)?.decision;
+    return decision && engine.unseen.events ? inDoubt(decision) : decision;
   }
 
   #call(step: CallStep): JudgedCall {
@@ -84,6 +102,11 @@ export class StepRunner {
     this.#callSeqs.push(call.event.seq);
     return call;
   }
+}
+
+/** The events that are missing may have exposed the conversation, and may have given a link its origin. */
+function inDoubt({ enforced, findings }: AnswerDecision): AnswerDecision {
+  return { verdict: "unknown", reason: "events are missing from the recording", enforced, findings };
 }
 
 interface StepRunnerOptions {

@@ -96,12 +96,26 @@ export interface ResultStep {
   readonly recorded?: { readonly trust: Trust; readonly identifiers: readonly string[] };
 }
 
+/** Text that a model wrote and that may hold a link. It is no event of the graph. */
+export interface AnswerStep {
+  readonly kind: "answer";
+  readonly span?: StepSpan | undefined;
+  readonly text?: string | undefined;
+  /** @internal */
+  readonly recorded?: {
+    readonly findings: readonly GuardFinding[];
+    readonly policyHash: string;
+    /** Whether the live gate failed on it. */
+    readonly failed: boolean;
+  };
+}
+
 /** Events are known to be missing here. */
 export interface MissingStep {
   readonly kind: "missing";
 }
 
-export type Step = InputStep | ModelStep | CallStep | ResultStep | MissingStep;
+export type Step = InputStep | ModelStep | CallStep | ResultStep | AnswerStep | MissingStep;
 
 export function involvesSubAgent(step: Step): boolean {
   return (step.kind === "input" && step.role === "agent") || (step.kind === "result" && step.hearsay === true);

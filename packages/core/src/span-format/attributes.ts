@@ -62,6 +62,10 @@ export const ATTRIBUTE = {
   measured: "spangate.measured",
   gated: "spangate.gated",
 
+  answerSegment: "spangate.answer.segment_id",
+  answerAfter: "spangate.answer.after",
+  answerContent: "spangate.answer.content",
+
   planHash: "spangate.plan.hash",
   previousPlanHash: "spangate.plan.previous_hash",
   planStep: "spangate.plan.step",

@@ -1,5 +1,6 @@
 import { compilePlan, type Plan, type PlanInput, readContent, type TrustedInput } from "../../../core/src/index.js";
 import { splitMessage } from "../../../transcript/src/index.js";
+import { checkAnswer } from "../answer/check-answer.js";
 import { attachmentInput } from "../history/sources.js";
 import { currentScope, type Request } from "../request/request.js";
 import { currentRequest } from "../request/scope.js";
@@ -110,6 +111,19 @@ export class Conversation {
    */
   check(call: RequestedCall): Promise<CheckedCall> {
     return check(this.request.innermost(), call);
+  }
+
+  /**
+   * The model's answer without the links that fail the policy's `answer.links`. It is unchanged until the conversation
+   * is exposed, and in observe mode. If the gate fails, every word that may be part of a link is removed.
+   *
+   * ```ts
+   * response.send(conversation.checkAnswer(completion.choices[0].message.content));
+   * ```
+   */
+  checkAnswer(text: string): string {
+    if (typeof text !== "string") throw new TypeError("checkAnswer takes the answer's text, as a string.");
+    return checkAnswer(this.request.innermost(), [text]).join("");
   }
 
   /**

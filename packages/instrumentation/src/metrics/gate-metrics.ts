@@ -1,10 +1,17 @@
 import { type Counter, createNoopMeter, type MeterProvider, metrics } from "@opentelemetry/api";
-import { type Decision, LIMIT_NAMES, type LimitName, type Policy } from "../../../core/src/index.js";
+import {
+  type AnswerDecision,
+  type Decision,
+  LIMIT_NAMES,
+  type LimitName,
+  type Policy,
+} from "../../../core/src/index.js";
 import { shielded } from "../diagnostics/shielded.js";
 import { DecisionMetrics, toolLabel } from "./decision-metrics.js";
 
 interface Instruments {
   readonly decisions: DecisionMetrics;
+  readonly answers: Counter;
   readonly evictions: Counter;
   readonly lost: Counter;
   readonly limits: Counter;
@@ -34,6 +41,11 @@ export class GateMetrics {
   /** `policy` is the one that made the decision. */
   decided(decision: Decision, policy: Policy): void {
     this.#use(({ decisions }) => decisions.decided(toolLabel(policy, decision.tool), decision));
+  }
+
+  /** Apart from the decisions, which dashboards and alerts take for tool calls. */
+  answered({ verdict, rule, enforced }: AnswerDecision): void {
+    this.#use(({ answers }) => answers.add(1, { verdict, rule: rule ?? "none", enforced }));
   }
 
   took(millis: number): void {
@@ -86,5 +98,6 @@ function instrumentsOf(provider: MeterProvider, scope: string): Instruments | un
     "Events that were past a size limit or couldn't be read whole.",
   );
   for (const limit of LIMIT_NAMES) limits.add(0, { limit });
-  return { decisions: new DecisionMetrics(meter), evictions, lost, limits };
+  const answers = counter("spangate.answers", "{answer}", "Answers whose links were judged.");
+  return { decisions: new DecisionMetrics(meter), answers, evictions, lost, limits };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { TraceFlags } from "@opentelemetry/api";
 import {
+  type AnswerDecision,
   type CallStep,
   type Edge,
   type JudgedCall,
@@ -55,6 +56,7 @@ export class ObservedConversation {
   /** By their place among the call steps. One is dropped once its span has its verdict and its result is known. */
   readonly #calls = new Map<number, ObservedCall>();
   readonly #unreported = new Set<ObservedCall>();
+  readonly #answers: AnswerDecision[] = [];
   #callCount = 0;
   #turnHasSpan = false;
   #plan: Plan | undefined;
@@ -137,6 +139,11 @@ export class ObservedConversation {
     return calls.filter(({ reportedAsRunning }) => reportedAsRunning === undefined);
   }
 
+  /** The decisions on answers since it was last asked. */
+  takeAnswers(): AnswerDecision[] {
+    return this.#answers.splice(0);
+  }
+
   #newRunner(): StepRunner {
     return new StepRunner(this.policy, { plans: () => (this.#plan ??= planFor(this.#plans, this.#builder.labels)) });
   }
@@ -151,6 +158,13 @@ export class ObservedConversation {
   }
 
   #run(step: Step, isInDoubt: boolean): void {
+    if (step.kind === "answer") {
+      const decision = this.runner.answer(step);
+      if (decision) this.#answers.push(decision);
+      // The builder keeps its text.
+      this.#weight += WEIGHTS.character * (step.text?.length ?? 0);
+      return;
+    }
     const judged = this.#tell(step, isInDoubt);
     this.#told.push({ step, isInDoubt });
     this.#weigh("content" in step ? step.content : "arguments" in step ? step.arguments : undefined);

@@ -30,6 +30,7 @@ export class Observer {
       this.#traces.get(span.spanContext().traceId)?.gatedTools.add(span.attributes[ATTRIBUTE.toolName]);
       return;
     }
+    if (span.attributes[ATTRIBUTE.answerSegment] !== undefined) return;
     if (request) span.setAttribute(ATTRIBUTE.gated, true);
     // With the conversation's id, one search finds its spans from every instrumentation.
     if (request && span.attributes[ATTRIBUTE.conversationId] === undefined)
@@ -88,6 +89,8 @@ export class Observer {
     for (const [id, conversation] of conversations) {
       this.#store.keep(id, conversation);
       this.#recordVerdict(trace, latest, id, conversation);
+      for (const answer of conversation.takeAnswers())
+        if (!trace.gated) this.#gate.settings.metrics.answered({ ...answer, enforced: false });
       for (const call of conversation.takeCallsWithoutSpan(isOver ? trace.id : undefined)) {
         if (!trace.gated && !trace.gatedTools.has(call.step.tool)) this.#report(id, call, call.outcome !== "stopped");
       }

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { InputSpec } from "../../../core/src/index.js";
 import type { ToolResult } from "../../../transcript/src/index.js";
+import { warnIfAnswersUnchecked } from "../answer/unchecked-answers.js";
 import { type CallContext, type CallOptions, GatedCall, rejecting } from "../call/gated-call.js";
 import type { ConversationOptions } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
@@ -184,6 +185,7 @@ export class Request implements CallContext {
     // The parent gets the origins of the sub-agent's last results.
     if (parent) engine.log.placeResults();
     else {
+      if (!failure && engine.log.turns > 0) warnIfAnswersUnchecked(this.gate, this.settings.policy);
       modelWords.endRequest();
       this.gate.store.close(this.#state);
     }

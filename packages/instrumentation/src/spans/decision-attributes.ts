@@ -1,5 +1,6 @@
 import type { Attributes } from "@opentelemetry/api";
 import {
+  type AnswerDecision,
   ATTRIBUTE,
   type Decision,
   encodeFinding,
@@ -26,6 +27,17 @@ export function decisionAttributes(decision: Decision, findings: readonly GuardF
     [ATTRIBUTE.reason]: rule && reason,
     [ATTRIBUTE.path]: rule && path.length > 0 ? path.map(describeStep) : undefined,
     ...planAttributes(decision),
+  };
+}
+
+export function answerAttributes({ verdict, rule, enforced, reason, findings }: AnswerDecision): Attributes {
+  return {
+    [ATTRIBUTE.event]: "answer",
+    [ATTRIBUTE.verdict]: verdict,
+    [ATTRIBUTE.rule]: rule,
+    [ATTRIBUTE.enforced]: enforced,
+    [ATTRIBUTE.reason]: reason,
+    [ATTRIBUTE.origins]: findings.length > 0 ? findings.map(encodeFinding) : undefined,
   };
 }
 

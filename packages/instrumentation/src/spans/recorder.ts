@@ -1,5 +1,6 @@
 import type { Attributes, Span } from "@opentelemetry/api";
 import {
+  type AnswerDecision,
   ATTRIBUTE,
   type Content,
   type ConversationEvent,
@@ -12,12 +13,13 @@ import {
   type ModelEvent,
   type ResultEvent,
   type ResultSpec,
+  readContent,
   SPAN_SCHEMA,
 } from "../../../core/src/index.js";
 import { shielded } from "../diagnostics/shielded.js";
 import type { Approval } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
-import { decisionAttributes, planAttributes, requestAttributes } from "./decision-attributes.js";
+import { answerAttributes, decisionAttributes, planAttributes, requestAttributes } from "./decision-attributes.js";
 import { Hasher } from "./hasher.js";
 import { edgesInto, type LinkEdge, type LinkState, Links } from "./links.js";
 import { markFailed, type RequestSpan } from "./request-span.js";
@@ -57,6 +59,7 @@ export class Recorder {
   /** The events are being rebuilt from message history. They aren't happening now, so no backend should count them. */
   rebuilding = false;
   readonly #settings: Settings;
+  readonly #log: Engine["log"];
   readonly #graph: EventGraph;
   readonly #progress: Engine["progress"];
   /** A sub-agent's calls get no links to a plan's earlier steps, which are events of its parent's graph. */
@@ -68,6 +71,7 @@ export class Recorder {
     this.#progress = engine.progress;
     this.#isSubAgent = parentConversationId !== undefined;
     this.#settings = settings;
+    this.#log = engine.log;
     this.#graph = graph;
     this.#hasher = new Hasher(settings.hashSecret ?? hashKey);
     this.links = new Links(graph, this.#hasher, links);
@@ -168,6 +172,25 @@ export class Recorder {
     shielded("recording a call", () => {
       const attributes = { ...this.#toolAttributes(decision.tool, id), ...decisionAttributes(decision, []) };
       request.startChild(`execute_tool ${decision.tool}`, attributes)?.end();
+    });
+  }
+
+  /** An answer is no event of the graph, so its span has no `seq`. */
+  answer(request: RequestSpan, decision: AnswerDecision, blocks: readonly string[]): void {
+    shielded("recording an answer", () => {
+      // The first release takes any span that has a segment for an event, and would call the conversation incomplete.
+      const { [ATTRIBUTE.segment]: segment, ...common } = this.common;
+      const span = request.startChild("check_answer", { ...common, [ATTRIBUTE.answerSegment]: segment });
+      if (span?.isRecording()) {
+        span.setAttributes(answerAttributes(decision));
+        span.setAttribute(ATTRIBUTE.turn, this.#log.turns).setAttribute(ATTRIBUTE.answerAfter, this.#log.length);
+        if (this.#settings.metrics.active) span.setAttribute(ATTRIBUTE.measured, true);
+        if (this.#settings.captureContent) this.#capture(span, ATTRIBUTE.answerContent, readContent(blocks.join("")));
+        const others = decision.findings.flatMap(({ values }) => values.map(({ source }) => source));
+        const sources = [decision.source, ...others].filter((source) => source !== undefined);
+        span.addLinks(this.links.toLinks(sources.map((from) => ({ from, kind: "origin" }))));
+      }
+      span?.end();
     });
   }
 

@@ -51,7 +51,7 @@ function messagesOf(logged: readonly JsonObject[]): Message[] {
         return { tool, id: textOrUndefined(call.id) ?? `${index}.${at}`, arguments: call.args };
       });
       waiting = calls.map(({ id }) => id);
-      return { role, calls };
+      return { role, text: textOrUndefined(contentOf(message.content)), calls };
     }
     if (role !== "tool") throw refuse("needs the `role` system, user, assistant or tool");
     if (waiting.length === 0) throw refuse("is a tool's result, and no call is waiting for one");

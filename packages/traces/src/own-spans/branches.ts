@@ -1,6 +1,6 @@
-import { chainTo } from "../../../core/src/index.js";
+import { append, chainTo } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
-import type { OwnRecord } from "./own-record.js";
+import type { OwnAnswer, OwnRecord } from "./own-record.js";
 import { toSteps } from "./own-steps.js";
 
 /** The part of a conversation that one process recorded, from its start or from a snapshot. */
@@ -10,6 +10,8 @@ export interface StoredSegment {
   /** The `seq` of its first event. */
   readonly start: number;
   readonly records: Map<number, OwnRecord>;
+  /** By their spans' ids. */
+  readonly answers: Map<string, OwnAnswer>;
   readonly labels: Record<string, string>;
   readonly problems: Set<string>;
   time: bigint;
@@ -30,11 +32,18 @@ interface Branch {
 export function* branchesOf(id: string, segments: readonly StoredSegment[]): Iterable<StoredConversation> {
   const branches = endsOf(segments);
   const reported = new Set<OwnRecord | string | undefined>();
-  for (const [index, { chain, records }] of branches.entries()) {
+  const taken = new Set<OwnAnswer>();
+  // A rebuilt history repeats calls, but its answers aren't checked again. So it takes over those that were.
+  const handedOn = new Map<Branch, OwnAnswer[]>();
+  for (const [index, branch] of branches.entries()) {
+    const { chain, records } = branch;
     const [root] = chain;
-    if (!root || branches.some((later, at) => at > index && later.chain[0] !== root && repeats(later, records)))
-      continue;
-    const { steps, incomplete } = toSteps(records, chain.at(-1)?.eventCount);
+    const answers = [...(handedOn.get(branch) ?? []), ...answersAlong(chain).filter((each) => !taken.has(each))];
+    for (const answer of answers) taken.add(answer);
+    const repeat = branches.find((later, at) => at > index && later.chain[0] !== root && repeats(later, records));
+    if (repeat) for (const answer of answers) append(handedOn, repeat, withoutSources(answer));
+    if (!root || repeat) continue;
+    const { steps, incomplete } = toSteps(records, chain.at(-1)?.eventCount, answers);
     const calls = records.filter(isCall);
     const sharedCalls = calls.filter(
       (call) => reported.has(call) || (call.rebuilt && reported.has(call.callId)),
@@ -79,6 +88,29 @@ function repeats(later: Branch, records: readonly OwnRecord[]): boolean {
 
 function isCall({ step }: OwnRecord): boolean {
   return step.kind === "call";
+}
+
+/** Leaves out an answer that followed events which its segment recorded after the snapshot was taken. */
+function answersAlong(chain: readonly StoredSegment[]): OwnAnswer[] {
+  return chain.flatMap(({ answers, records }, index) => {
+    const until = chain[index + 1]?.start ?? Number.POSITIVE_INFINITY;
+    return [...answers.values()].filter(({ after }) => after <= until || !hasRecordBetween(records, until, after));
+  });
+}
+
+function hasRecordBetween(records: StoredSegment["records"], from: number, to: number): boolean {
+  for (const seq of records.keys()) if (seq >= from && seq < to) return true;
+  return false;
+}
+
+/** A rebuilt history may number its events differently. */
+function withoutSources({ after, step }: OwnAnswer): OwnAnswer {
+  if (!step.recorded) return { after, step };
+  const findings = step.recorded.findings.map((finding) => ({
+    ...finding,
+    values: finding.values.map((value) => ({ ...value, source: undefined })),
+  }));
+  return { after, step: { ...step, recorded: { ...step.recorded, findings } } };
 }
 
 function recordsAlong(chain: readonly StoredSegment[]): OwnRecord[] {

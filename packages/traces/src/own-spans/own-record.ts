@@ -1,5 +1,6 @@
 import {
   ANY_KEY,
+  type AnswerStep,
   ATTRIBUTE,
   type CallStep,
   decodeChecks,
@@ -34,6 +35,13 @@ export interface OwnRecord {
   readonly damaged: boolean;
 }
 
+/** The span of an answer whose links were removed, or would have been. */
+export interface OwnAnswer {
+  /** How many events came before it, counting results that waited for their place. */
+  readonly after: number;
+  readonly step: AnswerStep;
+}
+
 const ROLES: readonly InputRole[] = ["system", "user", "content", "attachment", "agent", "lost"];
 const HASHED_KEY = /^[\w-]+:[\da-f]{16}$/;
 
@@ -47,6 +55,12 @@ export function toOwnRecord({ traceId, spanId, start, attributes, droppedAttribu
   const callId = textIn(attributes[ATTRIBUTE.callId]);
   const rebuilt = isFlagged({ attributes }, ATTRIBUTE.rebuilt);
   return { seq, step, result, callId, rebuilt, damaged: reader.damaged || droppedAttributes > 0 };
+}
+
+export function toOwnAnswer({ traceId, spanId, start, attributes }: OwnSpan): OwnAnswer | undefined {
+  const after = countIn(attributes[ATTRIBUTE.answerAfter]);
+  const step = new RecordReader(attributes).answer({ traceId, spanId, time: Number(start / 1_000_000n) });
+  return after === undefined ? undefined : { after, step };
 }
 
 class RecordReader {
@@ -77,6 +91,13 @@ class RecordReader {
       recorded: { trust: this.#trust(), identifiers: this.#keys(ATTRIBUTE.resultSourceIds) },
     } as const;
     return { after, step };
+  }
+
+  answer(span: StepSpan): AnswerStep {
+    const text = this.#content(ATTRIBUTE.answerContent);
+    const policyHash = this.#text(ATTRIBUTE.policyHash) ?? "";
+    const recorded = { findings: this.#findings(), policyHash, failed: this.#text(ATTRIBUTE.rule) === "error" };
+    return { kind: "answer", span, text: typeof text === "string" ? text : undefined, recorded };
   }
 
   #input(span: StepSpan): InputStep | undefined {

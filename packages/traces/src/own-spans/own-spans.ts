@@ -2,14 +2,18 @@ import { ATTRIBUTE, append, type Json, SPAN_SCHEMA } from "../../../core/src/ind
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { countIn, type Span, textIn } from "../spans/span.js";
 import { branchesOf, type StoredSegment } from "./branches.js";
-import { type OwnSpan, toOwnRecord } from "./own-record.js";
+import { type OwnSpan, toOwnAnswer, toOwnRecord } from "./own-record.js";
 
 export function ownConversationId({ attributes, traceId }: OwnSpan): string {
   return textIn(attributes[ATTRIBUTE.conversationId]) ?? traceId;
 }
 
-export function isOwnSpan({ attributes }: Span): boolean {
-  return attributes[ATTRIBUTE.schema] !== undefined && attributes[ATTRIBUTE.segment] !== undefined;
+export function isOwnSpan(span: Span): boolean {
+  return span.attributes[ATTRIBUTE.schema] !== undefined && segmentOf(span) !== undefined;
+}
+
+function segmentOf({ attributes }: OwnSpan): Json | undefined {
+  return attributes[ATTRIBUTE.segment] ?? attributes[ATTRIBUTE.answerSegment];
 }
 
 /** Gathers spangate's own spans into conversations, in any order and with any repeats. */
@@ -26,12 +30,13 @@ export function* ownConversations(spans: readonly OwnSpan[]): Iterable<StoredCon
 function segmentsOf(spans: readonly OwnSpan[]): StoredSegment[] {
   const segments = new Map<string, StoredSegment>();
   for (const span of spans) {
-    const id = textIn(span.attributes[ATTRIBUTE.segment]) ?? "";
+    const id = textIn(segmentOf(span)) ?? "";
     const segment = segments.get(id) ?? {
       id,
       parentId: textIn(span.attributes[ATTRIBUTE.segmentParent]),
       start: countIn(span.attributes[ATTRIBUTE.segmentStart]) ?? 0,
       records: new Map(),
+      answers: new Map(),
       labels: {},
       problems: new Set(),
       time: span.start,
@@ -55,6 +60,11 @@ function addSpan(segment: StoredSegment, span: OwnSpan): void {
   if (attributes[ATTRIBUTE.event] === "request") {
     const count = countIn(attributes[ATTRIBUTE.eventCount]);
     if (count !== undefined) segment.eventCount = Math.max(count, segment.eventCount ?? 0);
+    return;
+  }
+  const answer = attributes[ATTRIBUTE.event] === "answer" ? toOwnAnswer(span) : undefined;
+  if (answer) {
+    segment.answers.set(span.spanId, answer);
     return;
   }
   const record = toOwnRecord(span);

@@ -1,11 +1,11 @@
 import { ANY_KEY, involvesSubAgent, type Step } from "../../../core/src/index.js";
-import type { OwnRecord } from "./own-record.js";
+import type { OwnAnswer, OwnRecord } from "./own-record.js";
 
 /**
  * Lays a conversation's records out in the order that the live gate saw them. A result takes its place before the
  * first input or model turn that followed its arrival, so each record's `seq` shows whether anything was lost.
  */
-export function toSteps(records: readonly OwnRecord[], eventCount: number | undefined) {
+export function toSteps(records: readonly OwnRecord[], eventCount: number | undefined, answers: readonly OwnAnswer[]) {
   const steps: Step[] = [];
   const incomplete = new Set<string>();
   let waiting: { after: number; step: Step }[] = [];
@@ -40,18 +40,42 @@ export function toSteps(records: readonly OwnRecord[], eventCount: number | unde
   else if (nextSeq < eventCount) miss("spans are missing");
   if (steps.some(listsOnlySomeIdentifiers))
     incomplete.add("some identifier lists were cut, and match every identifier");
-  return { steps: steps.some(involvesSubAgent) ? steps.map(withoutContent) : steps, incomplete: [...incomplete] };
+  const all = withAnswers(steps, answers);
+  return { steps: all.some(involvesSubAgent) ? all.map(withoutContent) : all, incomplete: [...incomplete] };
+}
+
+/** Puts each answer behind as many events as came before it. */
+function withAnswers(steps: Step[], answers: readonly OwnAnswer[]): Step[] {
+  if (answers.length === 0) return steps;
+  const latestFirst = answers.toSorted(
+    (a, b) => b.after - a.after || (b.step.span?.time ?? 0) - (a.step.span?.time ?? 0),
+  );
+  const all: Step[] = [];
+  const placeUpTo = (events: number): void => {
+    for (let next = latestFirst.at(-1); next && next.after <= events; next = latestFirst.at(-1)) {
+      all.push(next.step);
+      latestFirst.pop();
+    }
+  };
+  let events = 0;
+  for (const step of steps) {
+    if (step.kind !== "missing") placeUpTo(events++);
+    all.push(step);
+  }
+  placeUpTo(Number.POSITIVE_INFINITY);
+  return all;
 }
 
 function listsOnlySomeIdentifiers(step: Step): boolean {
   if (step.kind === "input" && step.role === "lost") return false;
-  return "recorded" in step && step.recorded?.identifiers.includes(ANY_KEY) === true;
+  return "recorded" in step && step.kind !== "answer" && step.recorded?.identifiers.includes(ANY_KEY) === true;
 }
 
 /**
  * A value may have its origin in a parent's or a sub-agent's spans, which this conversation's content doesn't show.
- * Without the arguments, replay uses the origins that the live gate recorded.
+ * Without the arguments or the answer's text, replay uses the origins that the live gate recorded.
  */
 function withoutContent(step: Step): Step {
+  if (step.kind === "answer") return { ...step, text: undefined };
   return step.kind === "call" ? { ...step, arguments: undefined } : step;
 }

@@ -1,4 +1,4 @@
-import type { CallStep, InputStep, Step } from "../../../core/src/index.js";
+import { type AnswerStep, type CallStep, type InputStep, mayHoldLink, type Step } from "../../../core/src/index.js";
 import { mergeRequests, mergeToolSpans } from "../matching/same-call.js";
 import { sameJson } from "../matching/same-json.js";
 import type { Captured, Message, ToolCall, ToolResult } from "../messages/message.js";
@@ -24,6 +24,10 @@ interface Progress {
   calls: number | undefined;
   /** The calls whose results aren't written yet. */
   open: Call[];
+  /** The latest turn whose text has been taken. */
+  answered?: Turn;
+  /** Text that waits for the results of the tools that the provider ran while the model wrote it. */
+  answer?: AnswerStep | undefined;
   /** The loss that a `missing` step already stands for. */
   lost?: Run["lost"];
 }
@@ -123,6 +127,7 @@ export class StepWriter {
     if (!isResumed)
       this.#emit({ kind: "model", span: node?.activity.spans[0] }, { role: "assistant", text, calls: [] });
     this.#hasTurn = true;
+    this.#takeAnswer(turn, progress);
     const due = extent === "ran" ? calls.findLastIndex(({ nodes }) => nodes.length > 0) + 1 : calls.length;
     const mayShapeAnswer = wentOn || this.structuredOutputs > 0;
     for (const call of calls.slice(progress.calls, due)) {
@@ -137,6 +142,16 @@ export class StepWriter {
     if (extent !== "end") return;
     turn.closed = true;
     if (node?.activity.callsCut && !calls.some(({ nodes }) => nodes.length > 0)) this.#miss(CUT_OFF);
+  }
+
+  /** A span that is still running shows its text later, so a turn may come here more than once. */
+  #takeAnswer(turn: Turn, progress: Progress): void {
+    const text = turn.node ? turn.node.activity.answerText : turn.text;
+    if (!text || !mayHoldLink(text) || turn.continues || progress.answered === turn) return;
+    progress.answered = turn;
+    const answer = { kind: "answer", text, span: turn.node?.activity.spans[0] } as const;
+    if (turn.calls.some(({ request }) => request.providerResult)) progress.answer = answer;
+    else this.#emit(answer);
   }
 
   #call(call: Call): CallStep {
@@ -165,6 +180,9 @@ export class StepWriter {
       this.#result(call, isRunning(call) ? call.result : result);
       return false;
     });
+    if (!progress.answer || isMidAnswer) return;
+    this.#emit(progress.answer);
+    progress.answer = undefined;
   }
 
   #result({ index = -1, inner, nodes }: Call, result: ToolResult | undefined): void {

@@ -1,4 +1,4 @@
-import { ATTRIBUTE, type Outcome, type StepSpan } from "../../../core/src/index.js";
+import { ATTRIBUTE, mayHoldLink, type Outcome, type StepSpan } from "../../../core/src/index.js";
 import { keyOfJson } from "../matching/same-json.js";
 import type { ToolCall } from "../messages/message.js";
 import type { findConversationId } from "../spans/conversation-id.js";
@@ -60,6 +60,8 @@ export interface Activity {
   readonly callsCut?: boolean | undefined;
   /** A key for the text that the model wrote. */
   readonly answer?: string | undefined;
+  /** That text itself, if it may hold a link. */
+  readonly answerText?: string | undefined;
   readonly definitions?: readonly ToolDefinition[] | undefined;
   readonly call?: ToolObservation | undefined;
   readonly retrieval?: RetrievalObservation | undefined;
@@ -99,6 +101,7 @@ function activityOf(traceId: string, span: ForeignSpan, histories: Histories): A
     calls: model?.calls,
     callsCut: model?.outputCut,
     answer: model?.answer && answerKey(model.answer),
+    answerText: model?.answer && mayHoldLink(model.answer) ? model.answer : undefined,
     definitions: definitions && histories.definitions(definitions),
     call: tool?.definition ? { ...tool, definition: undefined } : tool,
     retrieval: seen.kind === "retrieval" ? seen : undefined,

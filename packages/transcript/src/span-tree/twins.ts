@@ -54,6 +54,7 @@ export function mergeModels(a: Activity, b: Activity): Activity {
     calls: output.calls,
     callsCut: output.callsCut,
     answer: a.answer ?? b.answer,
+    answerText: a.answerText ?? b.answerText,
     definitions: a.definitions ?? b.definitions,
     droppedAttributes: input.droppedAttributes || output.droppedAttributes,
   };

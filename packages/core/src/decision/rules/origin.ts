@@ -1,18 +1,32 @@
 import { isWeak, soughtAs } from "../../origins/weak-origins.js";
 import { type Guard, needsOrigins } from "../../policy/guard.js";
-import type { Evidence } from "../evidence.js";
+import type { Evidence, Unseen } from "../evidence.js";
 import { findingFor, passes, type ValueFinding } from "../findings.js";
 import { originReason } from "../origin-reason.js";
 import { firstObjection, type RuleContext, type Ruling, unknown } from "../ruling.js";
 import { wasRequested } from "./request.js";
 
 /** Stops a call if a guarded argument holds a value that has none of the guard's origins and isn't on its allow list. */
-export function originRule(evidence: Evidence, context: RuleContext): Ruling | undefined {
-  return firstObjection(context.guards, (guard) => judgeGuard(guard, evidence, context));
+export function originRule(evidence: Evidence, { policy, tool, guards }: RuleContext): Ruling | undefined {
+  const terms = { policy, action: tool.action, requested: wasRequested(evidence, tool) };
+  return firstObjection(guards, (guard) => judgeGuard(guard, evidence, terms));
 }
 
-function judgeGuard(guard: Guard, evidence: Evidence, { policy, tool }: RuleContext): Ruling | undefined {
-  const { exposed, findings, unseen } = evidence;
+interface Terms extends Pick<RuleContext, "policy">, Pick<RuleContext["tool"], "action"> {
+  /** Whether weak origins count. Undefined if the recording doesn't show. */
+  readonly requested: boolean | undefined;
+}
+
+/** The rule for one guard, of a call or of an answer. */
+export function judgeGuard(
+  guard: Guard,
+  {
+    exposed,
+    findings,
+    unseen,
+  }: Pick<Evidence, "exposed" | "findings"> & { unseen: Pick<Unseen, "origins" | "echoes"> },
+  { policy, action, requested }: Terms,
+): Ruling | undefined {
   if ((!exposed && !guard.always) || !needsOrigins(guard)) return undefined;
   const finding = findingFor(guard, findings);
   const unjudged = (): Ruling => unknown(`the recording doesn't show where \`${guard.path}\` came from`);
@@ -25,7 +39,6 @@ function judgeGuard(guard: Guard, evidence: Evidence, { policy, tool }: RuleCont
     .filter(({ allowed }) => !(allowed && sameAllow))
     .map(({ origins, source, discount }) => ({ origins: origins.filter(wasSought), allowed: false, source, discount }));
 
-  const requested = wasRequested(evidence, tool);
   const failed = needOrigin.find((value) => !passes(value, guard, requested !== false));
   if (!failed) {
     const isSure = (value: ValueFinding): boolean =>
@@ -35,7 +48,7 @@ function judgeGuard(guard: Guard, evidence: Evidence, { policy, tool }: RuleCont
   const mayHaveMore = requested !== false && !guard.from.every(wasSought);
   if (unseen.origins || mayHaveMore || (!sameAllow && guard.allow)) return unjudged();
   return {
-    verdict: tool.action,
+    verdict: action,
     rule: "origin",
     argument: guard.path,
     origins: { found: failed.origins, needed: guard.from },

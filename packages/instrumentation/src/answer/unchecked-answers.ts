@@ -1,0 +1,31 @@
+import type { Policy } from "../../../core/src/index.js";
+import { warnOnce } from "../diagnostics/warn-once.js";
+
+// Only the app or an adapter can hand the gate an answer, so a policy's `answer` could be without effect and nobody know.
+
+const checkingGates = new WeakSet<object>();
+
+/** The app has called `checkAnswer`, or has set up an adapter that does. */
+export function noteAnswersChecked(gate: object): void {
+  checkingGates.add(gate);
+}
+
+/** Call it when a request ends in which a model may have answered. */
+export function warnIfAnswersUnchecked(gate: object, { answerLinks, source }: Policy): void {
+  if (!answerLinks || checkingGates.has(gate)) return;
+  warnOnce(
+    gate,
+    "SPANGATE_UNCHECKED_ANSWER",
+    `${source}: a request ended, and answer.links hasn't been applied to any answer. ` +
+      "Pass the model's text through conversation.checkAnswer before you show it.",
+  );
+}
+
+export function warnOfStreamedAnswer(gate: object, { source }: Policy, what: string): void {
+  warnOnce(
+    gate,
+    "SPANGATE_UNCHECKED_ANSWER",
+    `${source}: answer.links can't be applied to ${what}. ` +
+      "Show the finished answer instead, or collect the text and pass it through conversation.checkAnswer.",
+  );
+}
