@@ -30,6 +30,8 @@ export interface InputStep {
 /** Calls join the latest model step until a result or an input comes, and after that they imply a new one. */
 export interface ModelStep {
   readonly kind: "model";
+  /** @internal A sub-agent started here. */
+  readonly handover?: boolean;
   readonly span?: StepSpan | undefined;
 }
 
@@ -118,5 +120,6 @@ export interface MissingStep {
 export type Step = InputStep | ModelStep | CallStep | ResultStep | AnswerStep | MissingStep;
 
 export function involvesSubAgent(step: Step): boolean {
+  if (step.kind === "model") return step.handover === true;
   return (step.kind === "input" && step.role === "agent") || (step.kind === "result" && step.hearsay === true);
 }

@@ -29,6 +29,7 @@ export const ATTRIBUTE = {
   inputName: "spangate.input.name",
   content: "spangate.input.content",
   implied: "spangate.implied",
+  handover: "spangate.handover",
   rebuilt: "spangate.rebuilt",
   trust: "spangate.trust",
   private: "spangate.private",

@@ -12,7 +12,7 @@ export function openSubAgent(gate: GateContext, scope: Scope, options: Conversat
     request.use((state) => {
       state.showHiddenSources();
       // Handing over is the parent's model turn, and what it has read by then is the sub-agent's to use.
-      state.modelTurn(request, {});
+      state.modelTurn(request, { handover: true });
     });
   }
   const inherit = (content: Content | undefined, reader: ConversationState): void => {

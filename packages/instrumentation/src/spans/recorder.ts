@@ -100,11 +100,16 @@ export class Recorder {
     });
   }
 
-  modelTurn(request: RequestSpan, event: ModelEvent, { model, implied }: { model?: string; implied?: true }): void {
+  modelTurn(
+    request: RequestSpan,
+    event: ModelEvent,
+    { model, implied, handover }: { model?: string; implied?: true; handover?: boolean },
+  ): void {
     this.#instant(request, event, model ? `chat ${model}` : "chat", (span) => {
       if (!this.rebuilding) span.setAttribute(ATTRIBUTE.operation, "chat");
       if (model !== undefined) span.setAttribute(ATTRIBUTE.model, model);
       if (implied) span.setAttribute(ATTRIBUTE.implied, true);
+      if (handover) span.setAttribute(ATTRIBUTE.handover, true);
     });
   }
 

@@ -200,7 +200,10 @@ export class ConversationState {
     if (unaccounted !== undefined) this.lose(request, unaccounted);
   }
 
-  modelTurn(request: RequestContext, { model, calls = [] }: { model?: string; calls?: readonly string[] }): void {
+  modelTurn(
+    request: RequestContext,
+    { model, calls = [], handover }: { model?: string; calls?: readonly string[]; handover?: boolean },
+  ): void {
     this.countUnaccounted(request);
     if (this.full) {
       this.overflow(request);
@@ -209,7 +212,7 @@ export class ConversationState {
     const event = this.engine.modelTurn();
     this.#announced = [...calls];
     this.changed();
-    this.recorder.modelTurn(request.span, event, { model });
+    this.recorder.modelTurn(request.span, event, { model, handover });
   }
 
   /** Until the conversation is exposed, nothing that its model writes can have come from an attacker. */

@@ -73,7 +73,7 @@ class RecordReader {
 
   step(span: StepSpan): OwnRecord["step"] | undefined {
     const kind = this.#text(ATTRIBUTE.event);
-    if (kind === "model") return { kind, span };
+    if (kind === "model") return { kind, span, ...(this.#flag(ATTRIBUTE.handover) && { handover: true }) };
     if (kind === "input") return this.#input(span);
     return kind === "call" ? this.#call(span) : undefined;
   }
