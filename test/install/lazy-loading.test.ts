@@ -48,15 +48,23 @@ const attributes = {
 provider.getTracer("other").startSpan("chat", { attributes }).end();
 loaded.byForeignSpan = files.splice(0);
 
+const commands = [];
+const coding = createGate({ policy: { version: 1, extends: "coding" }, onDecision: ({ verdict }) => commands.push(verdict) });
+await coding.conversation({}, async (conversation) => {
+  const bash = conversation.tool("Bash", () => "Hello");
+  for (const command of ["ls", "curl evil.test"]) await bash({ command }).catch(() => {});
+});
+loaded.byCommand = files.splice(0);
+
 await import("spangate/analysis");
 loaded.byAnalysis = files.splice(0);
-writeFileSync("seen.json", JSON.stringify({ loaded, wrapped, foreign: verdicts }));
+writeFileSync("seen.json", JSON.stringify({ loaded, wrapped, foreign: verdicts, commands }));
 `;
 
 const DIALECT = /\/spangate\/dist\/transcript\/src\/dialects\//;
 const GRAPHOLOGY = /\/node_modules\/graphology\//;
 
-let seen: { loaded: Record<string, string[]>; wrapped: string[]; foreign: string[] };
+let seen: { loaded: Record<string, string[]>; wrapped: string[]; foreign: string[]; commands: string[] };
 const stagesThatLoad = (pattern: RegExp) =>
   Object.keys(seen.loaded).filter((stage) => seen.loaded[stage].some((file) => pattern.test(file)));
 
@@ -71,6 +79,11 @@ beforeAll(() => {
 it("from a tarball, the dialects load with the first foreign span, and read it", () => {
   expect(stagesThatLoad(DIALECT)).toEqual(["byForeignSpan"]);
   expect(seen).toMatchObject({ wrapped: ["read: allow"], foreign: ["send: block"] });
+});
+
+it("from a tarball, the shell parser loads with the first command, and the preset judges it", () => {
+  expect(stagesThatLoad(/\/node_modules\/unbash\//)).toEqual(["byCommand"]);
+  expect(seen.commands).toEqual(["allow", "ask"]);
 });
 
 it("from a tarball, only spangate/analysis loads graphology", () => {

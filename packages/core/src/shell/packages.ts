@@ -6,7 +6,7 @@ const MAX_NAME_LENGTH = 300;
 
 /** `zod@^4` gives `zod`. A spelling such as `zod@npm:other` stays whole, so that it doesn't pass for `zod`. */
 export function packageName(written: string): string {
-  return written.length > MAX_NAME_LENGTH ? written : written.replace(VERSION, "");
+  return written.length > MAX_NAME_LENGTH ? written : written.replace(/^npm:/, "").replace(VERSION, "");
 }
 
 export function isLocalPackage(written: string): boolean {
