@@ -55,15 +55,23 @@ export function checksIn({ checks, transcript: { events, finished } }: Stored): 
 }
 
 /**
- * Adds what an abandoned branch did to the world: its calls, and the files that it wrote. A retry makes the same calls
- * again, so those before the branches parted can't be told apart, and count twice.
+ * Adds what an abandoned branch did to the world: its calls, the files that it wrote, and the private records that its
+ * tools may have stored. A retry makes the same calls again, so those before the branches parted can't be told apart, and
+ * count twice.
  */
 export function joinChecks(kept: Stored, abandoned: Stored, madeCalls: boolean): CheckerState {
   const [ours, theirs] = [checksIn(kept), checksIn(abandoned)];
   if (!madeCalls) return ours;
   const files = [...(ours.workspace?.files ?? []), ...(theirs.workspace?.files ?? [])];
   const workspace = ours.workspace ?? theirs.workspace;
-  return { ...ours, calls: summed([...ours.calls, ...theirs.calls]), workspace: workspace && { ...workspace, files } };
+  // The other branch numbered its events differently.
+  const records = theirs.records.map((record) => ({ ...record, seq: undefined }));
+  return {
+    ...ours,
+    calls: summed([...ours.calls, ...theirs.calls]),
+    records: [...ours.records, ...records],
+    workspace: workspace && { ...workspace, files },
+  };
 }
 
 function summed(counts: CheckerState["calls"]): CheckerState["calls"] {
