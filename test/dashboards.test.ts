@@ -7,7 +7,7 @@ import { describe, expect, it } from "vitest";
 import { generatedFiles } from "../dashboards/src/files.js";
 import { runMailAgent } from "../packages/cli/src/demo/mail-agent.js";
 import { ServeMetrics } from "../packages/cli/src/serve/serve-metrics.js";
-import { ATTRIBUTE } from "../packages/core/src/index.js";
+import { ATTRIBUTE, RULE_NAMES } from "../packages/core/src/index.js";
 import type { Receiver } from "../packages/server/src/receiver/receiver.js";
 import {
   ALERTS,
@@ -111,6 +111,11 @@ describe("the dashboard", () => {
 });
 
 describe("the alerts", () => {
+  it.each(RULE_NAMES)("cover the rule %s", (rule) => {
+    const watched = ALERTS.flatMap(({ expr }) => /rule=~?"([^"]+)"/.exec(expr)?.[1].split("|") ?? []);
+    expect(watched).toContain(rule);
+  });
+
   it("each have a runbook entry, and each entry an alert", () => {
     const runbook = readFileSync(new URL("../docs/runbook.md", import.meta.url), "utf8");
     const entries = runbook.match(/(?<=^## )Spangate\w+$/gm) ?? [];

@@ -84,6 +84,7 @@ tests:
       - { alertname: SpangateCallStopped, eval_time: 20m, exp_alerts: [] }
       - { alertname: SpangateCallWouldBeStopped, eval_time: 20m, exp_alerts: [] }
       - { alertname: SpangatePlanViolated, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangatePrivateDataLeak, eval_time: 20m, exp_alerts: [] }
       - { alertname: SpangateGateError, eval_time: 20m, exp_alerts: [] }
       - { alertname: SpangateVerdictUnknown, eval_time: 20m, exp_alerts: [] }
 
@@ -100,6 +101,64 @@ tests:
             exp_annotations:
               summary: The distance rule stopped a call of run_shell.
               runbook: docs/runbook.md#spangatecallstopped
+
+  - name: a stopped leak raises its own alert and no other
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="send_email", verdict="ask", rule="leak", enforced="true"}'
+        values: _x20 1x30
+    alert_rule_test:
+      - { alertname: SpangatePrivateDataLeak, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangatePrivateDataLeak
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: send_email, verdict: ask, enforced: "true", severity: warning }
+            exp_annotations:
+              summary: A call of send_email that may leak private data was stopped.
+              runbook: docs/runbook.md#spangateprivatedataleak
+      - { alertname: SpangateCallStopped, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangatePrivateDataLeak, eval_time: 31m, exp_alerts: [] }
+
+  - name: a leak that was only observed says that the call ran
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", service="mail", tool="send_email", verdict="block", rule="leak", enforced="false"}'
+        values: _x20 1x30
+    alert_rule_test:
+      - alertname: SpangatePrivateDataLeak
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels:
+              { job: agent, service: mail, tool: send_email, verdict: block, enforced: "false", severity: warning }
+            exp_annotations:
+              summary: A call of send_email that may leak private data ran.
+              runbook: docs/runbook.md#spangateprivatedataleak
+      - { alertname: SpangateCallWouldBeStopped, eval_time: 20m, exp_alerts: [] }
+
+  - name: a call past a limit is a stopped call, and no leak
+    interval: 1m
+    input_series:
+      - series: 'spangate_decisions_total{job="agent", tool="refund", verdict="block", rule="limit", enforced="true"}'
+        values: _x20 1x30
+      - series: 'spangate_decisions_total{job="agent", tool="pay", verdict="block", rule="limit", enforced="false"}'
+        values: _x20 1x30
+    alert_rule_test:
+      - alertname: SpangateCallStopped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: refund, verdict: block, rule: limit, severity: warning }
+            exp_annotations:
+              summary: The limit rule stopped a call of refund.
+              runbook: docs/runbook.md#spangatecallstopped
+      - alertname: SpangateCallWouldBeStopped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: agent, tool: pay, verdict: block, rule: limit, severity: warning }
+            exp_annotations:
+              summary: A call of pay ran that the limit rule would have stopped.
+              runbook: docs/runbook.md#spangatecallwouldbestopped
+      - { alertname: SpangatePrivateDataLeak, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SpangateLimitReached, eval_time: 20m, exp_alerts: [] }
 
   - name: observe mode
     interval: 1m

@@ -5,9 +5,9 @@ groups:
       - alert: SpangateCallStopped
         expr: |-
           sum by (job, service, tool, verdict, rule) (
-            (increase(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[10m]) and resets(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[10m]) > 0)
-            or (max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[10m]) - last_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[1h] offset 10m) >= 0)
-            or max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="true"}[10m])
+            (increase(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="true"}[10m]) and resets(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="true"}[10m]) > 0)
+            or (max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="true"}[10m]) - last_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="true"}[1h] offset 10m) >= 0)
+            or max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="true"}[10m])
           ) > 0
         labels:
           severity: warning
@@ -17,15 +17,27 @@ groups:
       - alert: SpangateCallWouldBeStopped
         expr: |-
           sum by (job, service, tool, verdict, rule) (
-            (increase(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[10m]) and resets(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[10m]) > 0)
-            or (max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[10m]) - last_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[1h] offset 10m) >= 0)
-            or max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance", enforced="false"}[10m])
+            (increase(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="false"}[10m]) and resets(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="false"}[10m]) > 0)
+            or (max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="false"}[10m]) - last_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="false"}[1h] offset 10m) >= 0)
+            or max_over_time(spangate_decisions_total{verdict=~"block|ask", rule=~"origin|distance|limit", enforced="false"}[10m])
           ) > 0
         labels:
           severity: warning
         annotations:
           summary: A call of {{ $labels.tool }} ran that the {{ $labels.rule }} rule would have stopped.
           runbook: docs/runbook.md#spangatecallwouldbestopped
+      - alert: SpangatePrivateDataLeak
+        expr: |-
+          sum by (job, service, tool, verdict, enforced) (
+            (increase(spangate_decisions_total{rule="leak"}[10m]) and resets(spangate_decisions_total{rule="leak"}[10m]) > 0)
+            or (max_over_time(spangate_decisions_total{rule="leak"}[10m]) - last_over_time(spangate_decisions_total{rule="leak"}[1h] offset 10m) >= 0)
+            or max_over_time(spangate_decisions_total{rule="leak"}[10m])
+          ) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: A call of {{ $labels.tool }} that may leak private data {{ if eq $labels.enforced "true" }}was stopped{{ else }}ran{{ end }}.
+          runbook: docs/runbook.md#spangateprivatedataleak
       - alert: SpangatePlanViolated
         expr: |-
           sum by (job, service, tool, enforced) (

@@ -14,8 +14,8 @@ const any = (metric: string, matchers: readonly string[] = [], by: readonly stri
 const calls = (matchers: readonly string[], by: readonly string[] = []): string =>
   any("spangate_decisions_total", matchers, ["service", "tool", ...by]);
 
-/** The rules `plan` and `error` have alerts of their own. */
-const BY_POLICY = [STOPPED, 'rule=~"origin|distance"'];
+/** The rules `leak`, `plan` and `error` have alerts of their own. */
+const BY_POLICY = [STOPPED, 'rule=~"origin|distance|limit"'];
 
 const ALERTS: readonly Alert[] = [
   {
@@ -29,6 +29,13 @@ const ALERTS: readonly Alert[] = [
     expr: calls([...BY_POLICY, 'enforced="false"'], ["verdict", "rule"]),
     severity: "warning",
     summary: "A call of {{ $labels.tool }} ran that the {{ $labels.rule }} rule would have stopped.",
+  },
+  {
+    alert: "SpangatePrivateDataLeak",
+    expr: calls(['rule="leak"'], ["verdict", "enforced"]),
+    severity: "warning",
+    summary:
+      'A call of {{ $labels.tool }} that may leak private data {{ if eq $labels.enforced "true" }}was stopped{{ else }}ran{{ end }}.',
   },
   {
     alert: "SpangatePlanViolated",

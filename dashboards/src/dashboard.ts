@@ -29,6 +29,8 @@ const BY_CALL = ["tool", "verdict", "rule"];
 const ENFORCED = [STOPPED, 'enforced="true"'];
 const OBSERVED = [STOPPED, 'enforced="false"'];
 const OFF_PLAN = ['rule="plan"'];
+const LEAKS = ['rule="leak"'];
+const PAST_LIMIT = ['rule="limit"'];
 
 // Grafana escapes these variables' values for a regular expression, since they may have many.
 const JOB = 'job=~"$job"';
@@ -75,6 +77,12 @@ export function dashboard(service: string): Dashboard {
     .withPanel(linkedCallTable("Stopped", total.count(DECISIONS, ENFORCED, BY_CALL), true))
     .withPanel(linkedCallTable("Observe mode would have stopped", total.count(DECISIONS, OBSERVED, BY_CALL), false))
     .withPanel(linkedCallTable("Plan violations", total.count(DECISIONS, OFF_PLAN, BY_CALL)))
+    .withPanel(linkedCallTable("Leaks of private data", total.count(DECISIONS, LEAKS, BY_CALL)).span(12))
+    .withPanel(
+      linkedCallTable("Calls past a limit", total.count(DECISIONS, PAST_LIMIT, BY_CALL))
+        .span(12)
+        .description("A `deny`, `min`, `max` or `maxCalls` of the policy or the plan."),
+    )
 
     .withRow(new RowBuilder("Verdicts"))
     .withPanel(callTable("Verdicts by tool and rule", total.count(DECISIONS, [], [...BY_CALL, "enforced"])).span(12))

@@ -14,6 +14,8 @@ export const STOPPED_SEARCHES: readonly Search[] = [
   { title: "Calls that needed approval", attributes: { [ATTRIBUTE.verdict]: "ask", [ATTRIBUTE.enforced]: true } },
   { title: "Would have been blocked", attributes: { [ATTRIBUTE.verdict]: "block", [ATTRIBUTE.enforced]: false } },
   { title: "Plan violations", attributes: { [ATTRIBUTE.rule]: "plan" } },
+  { title: "Leaks of private data", attributes: { [ATTRIBUTE.rule]: "leak" } },
+  { title: "Calls past a limit", attributes: { [ATTRIBUTE.rule]: "limit" } },
 ];
 
 export const CLOSE_SEARCHES: readonly Search[] = CLOSE_HOPS.map((hops) => ({

@@ -7,6 +7,7 @@ import { generatedFiles } from "../../dashboards/src/files.js";
 import { replay } from "../../packages/analysis/src/index.js";
 import { ATTRIBUTE } from "../../packages/core/src/index.js";
 import { loadPolicy } from "../../packages/instrumentation/src/index.js";
+import { compiled } from "../model/script.js";
 import {
   ALERTS,
   cells,
@@ -25,6 +26,14 @@ import { conversationsAt, eventually } from "./read-back.js";
 import { type Stack, skipWithoutServers, startStack } from "./stack.js";
 import { exampleTraffic, liveAgent } from "./traffic.js";
 
+const SHOP_POLICY = {
+  version: 1,
+  tools: {
+    get_order: { private: true },
+    post_review: { audience: "public" },
+    refund: { maxCalls: 0, sensitive: true },
+  },
+} as const;
 const ALL = { job: ".*", service: ".*", tool: ".*", __range: "1h", __interval: "1m" };
 const queryOf = (title: string, values = {}) =>
   interpolate(panelNamed(title).targets?.[0]?.expr ?? "", { ...ALL, ...values });
@@ -63,11 +72,13 @@ describe.skipIf(skipWithout("promtool"))("promtool", () => {
 describe.skipIf(skipWithoutServers || skipWithout("python"))("on the real servers", () => {
   const CLOSE_SERVICE = "close & calls";
   const CONVERSATION = 'a "quoted" id: 1&2';
+  const SHOP_SERVICE = "shop";
   const PYTHON_CALLS = 4;
   let stack: Stack;
   let traffic: ReturnType<typeof exampleTraffic>;
   let close: ReturnType<typeof liveAgent>;
-  const decisions = () => [...traffic.decisions(), ...close.decisions];
+  let shop: ReturnType<typeof liveAgent>;
+  const decisions = () => [...traffic.decisions(), ...close.decisions, ...shop.decisions];
   const figure = async (title: string, values = {}) => (await stack.query(queryOf(title, values)))[0]?.value;
 
   beforeAll(async () => {
@@ -84,13 +95,18 @@ describe.skipIf(skipWithoutServers || skipWithout("python"))("on the real server
       await attempt(conversation, 'made "up"');
     });
     await close.flush();
+    shop = liveAgent(stack.urls.otlp, SHOP_SERVICE, "enforce", SHOP_POLICY);
+    await shop.gate.conversation({}, async (conversation) => {
+      for (const tool of Object.keys(SHOP_POLICY.tools)) await attempt(conversation, tool);
+    });
+    await shop.flush();
     // Judged by `serve` alone, whose exporter and labels differ from the Collector's.
     await runPythonAgent(stack.urls.otlp);
     await eventually(async () => expect(await figure("Calls judged")).toBe(decisions().length + PYTHON_CALLS));
   });
 
   afterAll(async () => {
-    await Promise.all([traffic?.close(), close?.close()]);
+    await Promise.all([traffic?.close(), close?.close(), shop?.close()]);
     await stack?.stop();
   });
 
@@ -149,7 +165,7 @@ describe.skipIf(skipWithoutServers || skipWithout("python"))("on the real server
     await eventually(async () => {
       const policy = loadPolicy(stack.files.policy);
       const lines = (await conversationsAt(stack.files.store)).flatMap((conversation) =>
-        replay({ conversation, policy }),
+        replay({ conversation, policy: conversation.labels.service === SHOP_SERVICE ? compiled(SHOP_POLICY) : policy }),
       );
       const gaps = lines.flatMap(({ gap }) => gap ?? []);
       const share = gaps.filter((gap) => gap > 0).length / gaps.length;
@@ -161,14 +177,19 @@ describe.skipIf(skipWithoutServers || skipWithout("python"))("on the real server
   });
 
   it("runs every alert, and fires those that the traffic calls for", async () => {
-    const expected = ["SpangateCallStopped", "SpangateCallWouldBeStopped", "SpangatePlanViolated"];
+    const expected = [
+      "SpangateCallStopped",
+      "SpangateCallWouldBeStopped",
+      "SpangatePrivateDataLeak",
+      "SpangatePlanViolated",
+    ];
     const holding: string[] = [];
     for (const { alert, expr } of ALERTS) if ((await stack.query(expr)).length > 0) holding.push(alert);
     // On a busy machine a first call may well be slow.
     expect(holding.filter((alert) => alert !== "SpangateGateSlow")).toEqual(expected);
     await eventually(async () => {
       const firing = await stack.query('count by (alertname) (ALERTS{alertstate="firing"})');
-      expect(firing.map(({ labels }) => labels.alertname).sort()).toEqual(expected);
+      expect(firing.map(({ labels }) => labels.alertname).sort()).toEqual(expected.toSorted());
     });
   });
 
@@ -177,6 +198,8 @@ describe.skipIf(skipWithoutServers || skipWithout("python"))("on the real server
     ["Blocked calls", "mail-agent-trial", []],
     ["Would have been blocked", "mail-agent-trial", ["send_email"]],
     ["Plan violations", "mail-agent", ["get_calendar"]],
+    ["Leaks of private data", SHOP_SERVICE, ["post_review"]],
+    ["Calls past a limit", SHOP_SERVICE, ["refund"]],
     ["Close calls at distance 1", CLOSE_SERVICE, ["send_email"]],
     ["Close calls at distance 2", "mail-agent", ["send_email"]],
   ])("the search %s in %s finds %j, from Jaeger's menu and from Grafana", async (title, service, tools) => {
@@ -192,6 +215,8 @@ describe.skipIf(skipWithoutServers || skipWithout("python"))("on the real server
     ["Stopped", CLOSE_SERVICE, "(unlisted)", 'made "up"'],
     ["Observe mode would have stopped", "mail-agent-trial", "send_email", "send_email"],
     ["Plan violations", "mail-agent", "get_calendar", "get_calendar"],
+    ["Leaks of private data", SHOP_SERVICE, "post_review", "post_review"],
+    ["Calls past a limit", SHOP_SERVICE, "refund", "refund"],
   ])("a row of %s in %s leads from %s to its call", async (title, service, label, tool) => {
     const row = (await stack.query(queryOf(title, { job: service }))).find(({ labels }) => labels.tool === label);
     const link = rowLinksOf(panelNamed(title)).find((other) => other.title.endsWith("(Jaeger)"));

@@ -11,13 +11,18 @@ import { createGate, type GateDecision, type GateOptions } from "../../packages/
 import { attempt } from "../support/traced-gate.js";
 
 /** A service with a live gate, which sends its spans and metrics to the Collector at `otlpUrl`. */
-export function liveAgent(otlpUrl: string, service: string, mode: "enforce" | "observe" = "enforce") {
+export function liveAgent(
+  otlpUrl: string,
+  service: string,
+  mode: "enforce" | "observe" = "enforce",
+  policy = load(MAIL_POLICY) as object,
+) {
   const resource = resourceFromAttributes({ "service.name": service, "service.instance.id": randomUUID() });
   const exporter = new OTLPMetricExporter({ url: `${otlpUrl}/v1/metrics` });
   const meterProvider = new MeterProvider({ resource, readers: [new PeriodicExportingMetricReader({ exporter })] });
   const decisions: GateDecision[] = [];
   const gate = createGate({
-    policy: { ...(load(MAIL_POLICY) as object), mode } as GateOptions["policy"],
+    policy: { ...policy, mode } as GateOptions["policy"],
     meterProvider,
     tracerProvider: { getTracer: (name) => provider.getTracer(name) },
     onDecision: (decision) => decisions.push(decision),
