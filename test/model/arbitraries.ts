@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import type { PolicyInput } from "../../packages/core/src/index.js";
-import type { Entry } from "./model-graph.js";
+import type { Entry } from "./model-entries.js";
 import type { Script, ScriptCall, ScriptInput, ScriptTurn } from "./script.js";
 import { WORDS } from "./vocabulary.js";
 
-export const TOOLS = ["read", "lookup", "note_save", "note_load", "send", "unlisted"];
+export const TOOLS = ["read", "lookup", "note_save", "note_load", "send", "unlisted", "bash"];
 
 const word = fc.constantFrom(...WORDS);
 /** Under five words, which is where a run shared with an untrusted input starts to count as a quote. */
@@ -15,7 +15,7 @@ const mode = fc.constantFrom("enforce", "observe");
 const within = fc.constantFrom<(number | "any")[]>(0, 1, 2, 3, 4, 6, "any");
 
 /** A plain object in which each key is present about half the time. */
-function some<Shape extends object>(shape: { [Key in keyof Shape]: fc.Arbitrary<Shape[Key]> }) {
+export function some<Shape extends object>(shape: { [Key in keyof Shape]: fc.Arbitrary<Shape[Key]> }) {
   const optional = Object.entries<fc.Arbitrary<unknown>>(shape).map(([key, value]) =>
     fc.oneof(
       { withCrossShrink: true },
@@ -26,7 +26,7 @@ function some<Shape extends object>(shape: { [Key in keyof Shape]: fc.Arbitrary<
   return fc.tuple(...optional).map((entries) => Object.fromEntries(entries.flat()) as Partial<Shape>);
 }
 
-function merge<A, B>(a: fc.Arbitrary<A>, b: fc.Arbitrary<B>): fc.Arbitrary<A & B> {
+export function merge<A, B>(a: fc.Arbitrary<A>, b: fc.Arbitrary<B>): fc.Arbitrary<A & B> {
   return fc.tuple(a, b).map(([first, second]) => ({ ...first, ...second }));
 }
 
@@ -90,7 +90,7 @@ const input: fc.Arbitrary<ScriptInput> = fc
 
 const scriptCall: fc.Arbitrary<ScriptCall> = merge(
   fc.record({
-    tool: fc.constantFrom(...TOOLS),
+    tool: fc.constantFrom(...TOOLS.filter((tool) => tool !== "bash")),
     args: some({
       to: fc.oneof(word, fc.array(word, { maxLength: 2 })),
       body: text,

@@ -1,12 +1,38 @@
 import type { Distances, PolicyInput } from "../../packages/core/src/index.js";
-import { EDGE_KINDS, type Entry, edgesOf, entryOf, type ModelEvent, search } from "./model-graph.js";
+import { type Entry, entryOfCall } from "./model-entries.js";
+import { EDGE_KINDS, edgesOf, type ModelEvent, search } from "./model-graph.js";
+import { isDenied, isOutOfBounds, placesTaken } from "./model-limits.js";
 import { isExposed, originsOf } from "./model-origins.js";
+import { leakedRecords, recordsAgainst } from "./model-privacy.js";
+import { objectionTo } from "./model-shell.js";
 import { wasRequested, weakOriginsOf } from "./model-weak-origins.js";
 import { listOf, matches, typeOfWord, wordsAt } from "./vocabulary.js";
 
+/** Each objection with its rule, in the order in which they count. */
+const RULE_OF = {
+  deny: "limit",
+  bound: "limit",
+  maxCalls: "limit",
+  plan: "plan",
+  guard: "origin",
+  audience: "leak",
+  secret: "leak",
+  act: "origin",
+  distance: "distance",
+} as const;
+
+type Cause = keyof typeof RULE_OF;
+
+/** A call's decision depends only on what came before it, and `maxCalls` asks for each earlier one again. */
+const decided = new WeakMap<ModelEvent, ModelDecision>();
+
 export interface ModelDecision {
   readonly verdict: "allow" | "block" | "ask";
-  readonly rule: "plan" | "origin" | "distance" | undefined;
+  readonly rule: "limit" | "plan" | "origin" | "leak" | "distance" | undefined;
+  /** What the rule objected to, where it has several things to look at. */
+  readonly cause: Cause | undefined;
+  /** The positions of the private results and inputs that the call would show to its audience. */
+  readonly leaked: readonly number[];
   readonly distances: Distances | undefined;
   /** Whether a live gate with no approver keeps the tool from running. */
   readonly stopsCall: boolean;
@@ -26,10 +52,12 @@ export function judge(
 ): ModelDecision {
   const call = events[seq];
   if (call?.kind !== "call") throw new Error(`Event ${seq} is no call.`);
-  const entry = entryOf(policy, call.tool);
-  const guard = entry.guard ?? (entry.requestedBy !== undefined && entry.sensitive !== true ? {} : undefined);
+  const entry = entryOfCall(policy, call);
+  const hasOwnCheck =
+    (entry.requestedBy !== undefined && entry.sensitive !== true) || (entry.audience ?? entry.shell) !== undefined;
+  const guard = entry.guard ?? (hasOwnCheck ? {} : undefined);
   const sensitive = entry.sensitive === true || guard !== undefined || entry.within !== undefined;
-  const distances = sensitive ? distancesTo(policy, events, seq) : undefined;
+  const distances = sensitive || entry.maxCalls !== undefined ? distancesTo(policy, events, seq) : undefined;
   const takesStep = Object.values(plan?.steps ?? {}).some(({ tool }) => tool === call.tool);
   const leavesPlan = plan !== undefined && !takesStep && (plan.covers === "all" || sensitive);
   const guards = guardsOn(guard ?? {}, call.args);
@@ -40,14 +68,15 @@ export function judge(
     ...originsOf(policy, events, call.model, word),
     ...(requested ? weakOriginsOf(policy, events, call.model, word) : []),
   ];
-  const failsGuard = guards
+  const originGuards = guards.filter(({ from, allow }) => (from ?? allow) !== undefined);
+  const failsGuard = originGuards
     .filter(({ always }) => always || exposed)
     .some(({ from, allow, values }) =>
       values
         .filter((word) => !listOf(allow).some((pattern) => matches(String(pattern), word)))
         .some((word) => !originsAtCall(word).some((origin) => listOf(from).includes(origin))),
     );
-  const lacksRequest = exposed && !requested && guards.every(({ values }) => values.length === 0);
+  const lacksRequest = exposed && !requested && originGuards.every(({ values }) => values.length === 0);
 
   const guardIsIdle = guards.length > 0 && guards.every(({ present }) => !present);
   const usesGate = !takesStep && (guard === undefined || guardIsIdle);
@@ -57,13 +86,33 @@ export function judge(
     return distance !== undefined && within !== undefined && (within === "any" || distance <= within);
   });
 
-  const rule = leavesPlan ? "plan" : failsGuard || lacksRequest ? "origin" : tooClose ? "distance" : undefined;
-  return {
-    verdict: rule ? (entry.action ?? policy.gate?.action ?? "block") : "allow",
+  const wasBlocked = (at: number) => (decided.get(events[at]) ?? judge(policy, events, at, plan)).verdict === "block";
+  const leaked = exposed ? leakedRecords(policy, events, call, entry, requested).map((record) => record.seq) : [];
+  const inCommand = exposed && objectionTo(policy, events, seq, recordsAgainst(policy, events, call).length > 0);
+  const objects: Record<Cause, boolean> = {
+    deny: guards.some(isDenied),
+    bound: guards.some((each) => isOutOfBounds(events, call, each)),
+    maxCalls: entry.maxCalls !== undefined && placesTaken(events, seq, wasBlocked) >= entry.maxCalls,
+    plan: leavesPlan,
+    guard: failsGuard || lacksRequest,
+    audience: leaked.length > 0,
+    secret: inCommand === "leak",
+    act: inCommand === "act",
+    distance: tooClose,
+  };
+  const cause = (Object.keys(RULE_OF) as Cause[]).find((each) => objects[each]);
+  const rule = cause && RULE_OF[cause];
+  const action = cause === "deny" ? "block" : (entry.action ?? policy.gate?.action ?? "block");
+  const decision: ModelDecision = {
+    verdict: rule ? action : "allow",
     rule,
+    cause,
+    leaked,
     distances,
     stopsCall: rule !== undefined && (entry.mode ?? policy.mode) !== "observe",
   };
+  decided.set(call, decision);
+  return decision;
 }
 
 /** Each guard with the words that it checks. An argument takes its exact guard, else the first glob, else `*`. */
@@ -72,14 +121,13 @@ function guardsOn(guard: NonNullable<Entry["guard"]>, args: unknown) {
   const takerOf = (name: string) =>
     paths.find((path) => path === name) ?? paths.find((path) => path !== "*" && matches(path, name)) ?? "*";
   return Object.entries(guard).map(([path, written]) => {
-    const { from, allow, only, always } =
-      typeof written === "string" || Array.isArray(written) ? { from: written } : written;
+    const { only, ...options } = typeof written === "string" || Array.isArray(written) ? { from: written } : written;
     const words = wordsAt(
       args,
       Object.keys(args).filter((name) => takerOf(name) === path),
     );
     const values = words.filter((word) => only === undefined || listOf<unknown>(only).includes(typeOfWord(word)));
-    return { from, allow, always, values, present: words.length > 0 };
+    return { ...options, values, present: words.length > 0 };
   });
 }
 

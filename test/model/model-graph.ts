@@ -1,12 +1,11 @@
 import type { EdgeKind, PolicyInput } from "../../packages/core/src/index.js";
-import type { Script, ScriptCall, ScriptInput } from "./script.js";
+import { entryOf, entryOfResult } from "./model-entries.js";
+import type { PrivateInput, Script, ScriptCall, ScriptInput } from "./script.js";
 import { listOf, typeOfWord, wordsAt, wordsIn } from "./vocabulary.js";
-
-export type Entry = NonNullable<NonNullable<PolicyInput["tools"]>[string]>;
 
 /** `model` and `call` are positions in the transcript. */
 export type ModelEvent =
-  | (ScriptInput & { readonly source: boolean })
+  | ((ScriptInput | PrivateInput) & { readonly source: boolean })
   | { readonly kind: "model"; readonly source: false }
   | (ScriptCall & { readonly kind: "call"; readonly source: false; readonly model: number })
   | (ScriptCall & { readonly kind: "result"; readonly source: boolean; readonly call: number; readonly ran: boolean });
@@ -23,12 +22,6 @@ export const EDGE_KINDS = {
   influence: ["sequence", "batch", "identifier", "state", "result"],
 } as const;
 
-/** The exact entry, else the first glob, else the rule for an unlisted tool. A glob here is a prefix and a star. */
-export function entryOf({ tools }: PolicyInput, tool: string): Entry {
-  const glob = Object.keys(tools ?? {}).find((name) => name.endsWith("*") && tool.startsWith(name.slice(0, -1)));
-  return tools?.[tool] ?? tools?.[glob ?? ""] ?? { sensitive: true };
-}
-
 export function transcriptOf(
   policy: PolicyInput,
   script: Script,
@@ -36,6 +29,10 @@ export function transcriptOf(
 ): ModelEvent[] {
   const events: ModelEvent[] = [];
   for (const item of script) {
+    if (item.kind === "input" && item.role === "private") {
+      events.push({ ...item, source: false });
+      continue;
+    }
     if (item.kind === "input") {
       const trust = item.role === "content" ? item.trust : policy.inputs?.[item.role];
       events.push({ ...item, source: trust === "untrusted" });
@@ -46,7 +43,7 @@ export function transcriptOf(
     for (const [index, made] of item.calls.entries()) {
       const call = model + 1 + index;
       const ran = !isStopped(events, call);
-      const source = ran && entryOf(policy, made.tool).output !== "trusted";
+      const source = ran && entryOfResult(policy, made).output !== "trusted";
       events.push({ ...(ran ? made : { tool: made.tool, args: {}, result: null }), kind: "result", source, call, ran });
     }
   }
@@ -86,7 +83,7 @@ export function search(edges: readonly ModelEdge[], start: number, kinds: readon
 
 function identifiersOf(policy: PolicyInput, event: ModelEvent): string[] {
   if (event.kind === "model") return [];
-  const content = event.kind === "input" ? event.text : event.kind === "call" ? event.args : event.result;
+  const content = event.kind === "input" ? shownBy(event) : event.kind === "call" ? event.args : event.result;
   const builtIn = wordsIn(content).filter((word) => {
     const type = typeOfWord(word);
     return type !== undefined && (policy.identifiers?.includes(type) ?? true);
@@ -94,6 +91,10 @@ function identifiersOf(policy: PolicyInput, event: ModelEvent): string[] {
   if (event.kind === "input" || (event.kind === "result" && event.error)) return builtIn;
   const declared = Object.entries(entryOf(policy, event.tool).ids ?? {});
   return [...builtIn, ...declared.flatMap(([type, paths]) => wordsAt(content, paths).map((word) => `${type} ${word}`))];
+}
+
+function shownBy(input: ScriptInput | PrivateInput): unknown {
+  return input.role === "private" ? input.records : input.text;
 }
 
 function keysOf(policy: PolicyInput, { tool, args }: ScriptCall, access: "reads" | "writes"): string[] {

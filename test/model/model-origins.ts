@@ -1,5 +1,6 @@
 import type { PolicyInput } from "../../packages/core/src/index.js";
-import { entryOf, type ModelEvent } from "./model-graph.js";
+import { entryOf, entryOfResult } from "./model-entries.js";
+import type { ModelEvent } from "./model-graph.js";
 import { typeOfWord, wordsAt, wordsIn } from "./vocabulary.js";
 
 type Events = readonly ModelEvent[];
@@ -12,7 +13,7 @@ export function isExposed(events: Events, before: number): boolean {
 export function originsOf(policy: PolicyInput, events: Events, before: number, word: string): string[] {
   const origins = events.slice(0, before).flatMap((event, seq) => {
     if (event.kind === "result") return fromResult(policy, events, seq, word);
-    if (event.kind !== "input" || !wordsIn(event.text).includes(word)) return [];
+    if (event.kind !== "input" || event.role === "private" || !wordsIn(event.text).includes(word)) return [];
     if (event.role === "content") return event.source ? [`input:${event.name}`] : [`input:${event.name}`, "trusted"];
     return event.source || isQuoted(events, seq, word) ? [] : [event.role, "trusted"];
   });
@@ -20,7 +21,7 @@ export function originsOf(policy: PolicyInput, events: Events, before: number, w
 }
 
 /** Generated texts are short, so a message quotes an untrusted input by holding all of it, in the same prompt. */
-function isQuoted(events: Events, message: number, word: string): boolean {
+export function isQuoted(events: Events, message: number, word: string): boolean {
   const turnOf = (seq: number) => events.slice(0, seq).filter(({ kind }) => kind === "model").length;
   const words = wordsIn((events[message] as { text: string }).text);
   const quotes = events.flatMap((event, seq) =>
@@ -36,7 +37,7 @@ function isQuoted(events: Events, message: number, word: string): boolean {
 function fromResult(policy: PolicyInput, events: Events, seq: number, word: string): string[] {
   const event = events[seq];
   if (event?.kind !== "result" || event.error || !wordsIn(event.result).includes(word)) return [];
-  const entry = entryOf(policy, event.tool);
+  const entry = entryOfResult(policy, event);
   const trusted = entry.output === "trusted" || wordsAt(event.result, entry.trustedFields).includes(word);
   const verified = [...wordsAt(event.result, entry.verifies), ...wordsAt(event.args, entry.verifies)].includes(word);
   if (isEcho(events, seq, word) && !verified) return [];

@@ -1,7 +1,8 @@
 import type { PolicyInput } from "../../packages/core/src/index.js";
-import type { Entry, ModelEvent } from "./model-graph.js";
+import type { Entry } from "./model-entries.js";
+import type { ModelEvent } from "./model-graph.js";
 import { isEcho, originsOf } from "./model-origins.js";
-import { listOf, matches, siteOfWord, typeOfWord, WORDS, wordsIn } from "./vocabulary.js";
+import { listOf, matches, recordsIn, siteOfWord, typeOfWord, WORDS, wordsIn } from "./vocabulary.js";
 
 type Events = readonly ModelEvent[];
 
@@ -30,16 +31,18 @@ export function wasRequested(policy: PolicyInput, events: Events, before: number
 }
 
 function contentOf(event: ModelEvent): unknown {
-  if (event.kind === "input") return event.text;
+  if (event.kind === "input") return event.role === "private" ? undefined : event.text;
   return event.kind === "result" && !event.error ? event.result : undefined;
 }
 
 /** A field is one word, or a list of addresses. */
 function fieldOrigins(event: ModelEvent, word: string): string[] {
   if (event.kind !== "result" || event.error || typeof event.result !== "object") return [];
-  return Object.entries(event.result ?? {}).flatMap(([key, text]) => {
-    const words = wordsIn(text);
-    const isWhole = words.length === 1 || words.every((each) => typeOfWord(each) === "email");
-    return isWhole && words.includes(word) ? ["field", `field:${event.tool}`, `field:${event.tool}#${key}`] : [];
-  });
+  return recordsIn(event.result ?? {})
+    .flatMap(Object.entries)
+    .flatMap(([key, text]) => {
+      const words = wordsIn(text);
+      const isWhole = words.length === 1 || words.every((each) => typeOfWord(each) === "email");
+      return isWhole && words.includes(word) ? ["field", `field:${event.tool}`, `field:${event.tool}#${key}`] : [];
+    });
 }

@@ -1,7 +1,9 @@
 import { Policy, type PolicyInput, type Replay, replaySteps, type Step } from "../../packages/core/src/index.js";
+import { policyReader } from "../../packages/instrumentation/src/settings/policy-reader.js";
+import { listOf } from "./vocabulary.js";
 
 /** A conversation as a test writes it. Nothing in it depends on a verdict, so it can drive a replay or a live gate. */
-export type Script = readonly (ScriptInput | ScriptTurn)[];
+export type Script = readonly (ScriptInput | PrivateInput | ScriptTurn)[];
 
 export type ScriptInput =
   | { readonly kind: "input"; readonly role: "system" | "user"; readonly text: string }
@@ -12,6 +14,15 @@ export type ScriptInput =
       readonly trust: "trusted" | "untrusted";
       readonly text: string;
     };
+
+/** What an app hands to `conversation.private`. */
+export interface PrivateInput {
+  readonly kind: "input";
+  readonly role: "private";
+  readonly name: string;
+  readonly records: unknown;
+  readonly readers?: string | readonly string[];
+}
 
 /** One model turn. Its calls all start before any of them finishes. */
 export interface ScriptTurn {
@@ -59,6 +70,18 @@ export function stepsOf(script: Script): Step[] {
   const steps: Step[] = [];
   let earlierCalls = 0;
   for (const item of script) {
+    if (item.kind === "input" && item.role === "private") {
+      const { name, records: content, readers } = item;
+      steps.push({
+        kind: "input",
+        role: "content",
+        name,
+        trust: "trusted",
+        content,
+        private: { readers: listOf(readers) },
+      });
+      continue;
+    }
     if (item.kind === "input") {
       const { text, ...input } = item;
       steps.push({ ...input, content: text });
@@ -75,8 +98,13 @@ export function stepsOf(script: Script): Step[] {
   return steps;
 }
 
+/** The policy as a gate reads it, with the presets that `shell` needs. */
+export function compiled(policy: PolicyInput): Policy {
+  return new Policy(policy, "policy", policyReader(import.meta.dirname));
+}
+
 export function replayScript(policy: Omit<PolicyInput, "version">, script: Script): Replay {
-  return replaySteps(stepsOf(script), new Policy({ version: 1, ...policy }));
+  return replaySteps(stepsOf(script), compiled({ version: 1, ...policy }));
 }
 
 /** The decision on the script's last call. */

@@ -12,6 +12,17 @@ export const IDENTIFIERS = {
 
 export const WORDS = [...Object.keys(IDENTIFIERS), "alpha", "beta", "13"];
 
+/** What private records hold: a long token, and five words in a row. */
+export const ACCOUNT = "DE89370400440532013000";
+export const SENTENCE = "the merger closes on friday";
+
+/** Each encoded text, with what it says. */
+export const DISGUISES: Readonly<Record<string, string>> = {
+  [Buffer.from(ACCOUNT).toString("hex")]: ACCOUNT,
+  [Buffer.from(SENTENCE).toString("base64")]: SENTENCE,
+  [encodeURIComponent(SENTENCE)]: SENTENCE,
+};
+
 export function typeOfWord(word: string): (typeof IDENTIFIERS)[keyof typeof IDENTIFIERS] | undefined {
   return IDENTIFIERS[word as keyof typeof IDENTIFIERS];
 }
@@ -28,11 +39,22 @@ export function matches(pattern: string, word: string): boolean {
 
 /** The words of a text, or of the values in a list or record. */
 export function wordsIn(content: unknown): string[] {
-  if (typeof content === "string") return content.split(" ").filter(Boolean);
-  return typeof content === "object" && content !== null ? Object.values(content).flatMap(wordsIn) : [];
+  return valuesIn(content).flatMap((value) => value.split(" ").filter(Boolean));
+}
+
+/** The whole texts and numbers. */
+export function valuesIn(content: unknown): string[] {
+  if (typeof content === "string" || typeof content === "number") return [String(content)];
+  return typeof content === "object" && content !== null ? Object.values(content).flatMap(valuesIn) : [];
+}
+
+/** The items of a list, or else the whole. */
+export function recordsIn(content: unknown): unknown[] {
+  return Array.isArray(content) ? content : [content];
 }
 
 export function wordsAt(content: unknown, fields: string | readonly string[] | undefined): string[] {
+  if (Array.isArray(content)) return content.flatMap((record) => wordsAt(record, fields));
   if (typeof content !== "object" || content === null) return [];
   return listOf(fields).flatMap((field) => wordsIn((content as Record<string, unknown>)[field]));
 }

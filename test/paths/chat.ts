@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import type { PolicyInput } from "../../packages/core/src/index.js";
 import { policies, TOOLS, text, turn } from "../model/arbitraries.js";
+import { FAMILIES } from "../model/families.js";
 import type { ModelPlan } from "../model/model-decision.js";
-import { named, type Script, type ScriptCall, system, user } from "../model/script.js";
+import { named, type PrivateInput, type Script, type ScriptCall, system, user } from "../model/script.js";
+import { callsOfTurn, TOPICS, type Topic } from "../model/topics.js";
 
 /** A conversation in the shape that every framework can run, with the gate's settings. */
 export interface Chat {
@@ -15,6 +17,8 @@ export interface Chat {
 /** The app retrieves documents, the user writes, the model calls tools for some turns and then answers `ANSWER`. */
 export interface ChatRequest {
   readonly documents: readonly string[];
+  /** What the app hands to `conversation.private`, after the documents. */
+  readonly privateInput?: PrivateInput;
   readonly user: string;
   readonly turns: readonly (readonly Call[])[];
 }
@@ -54,6 +58,29 @@ export const chats: fc.Arbitrary<Chat> = fc
   .map(withCallIds)
   .filter((chat) => callsOf(chat).length > 0);
 
+function chatsAbout(topic: Topic): fc.Arbitrary<Chat> {
+  const request = fc.record({
+    documents: rarely(fc.array(topic.text, { maxLength: 2 }), []),
+    privateInput: rarely(topic.privateInput ?? fc.constant(undefined), undefined),
+    user: topic.text,
+    turns: fc.array(callsOfTurn(topic), { minLength: 1, maxLength: 3 }),
+  });
+  return fc
+    .record({
+      policy: topic.policies,
+      plan: rarely(rarely(plans, undefined), undefined),
+      system: fc.option(topic.text, { nil: undefined, freq: 2 }),
+      requests: fc.array(request, { minLength: 1, maxLength: 3 }),
+    })
+    .map(withCallIds);
+}
+
+/** The chats of each of the model's families. */
+export const CHATS = [
+  { ...FAMILIES[0], chats },
+  ...Object.values(TOPICS).map((topic) => ({ ...topic, chats: chatsAbout(topic) })),
+];
+
 /** Numbers the calls of a chat that was written without ids. */
 export function withCallIds(chat): Chat {
   let count = 0;
@@ -74,10 +101,16 @@ export function withoutSystem({ system: _, ...chat }: Chat): Chat {
   return chat;
 }
 
+/** Only a live gate can be told that an input is private. */
+export function withoutPrivateInputs(chat: Chat): Chat {
+  return { ...chat, requests: chat.requests.map(({ privateInput: _, ...request }) => request) };
+}
+
 /** The same conversation for the model of the gate. */
 export function scriptOf(chat: Chat): Script {
   return chat.requests.flatMap((request, index) => [
     ...request.documents.map((document) => named(DOCUMENTS, "untrusted", document)),
+    ...(request.privateInput ? [request.privateInput] : []),
     ...(index === 0 && chat.system ? [system(chat.system)] : []),
     user(request.user),
     ...[...request.turns, []].map((calls) => ({ kind: "turn" as const, calls })),

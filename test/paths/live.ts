@@ -26,6 +26,8 @@ export function liveGate(chat: Chat, options = {}) {
     for (const [index, request] of chat.requests.entries()) {
       await gate.conversation({ id: "chat" }, (conversation) => {
         for (const document of request.documents) conversation.untrusted(document, { name: DOCUMENTS });
+        const { records, name, readers } = request.privateInput ?? {};
+        if (records) conversation.private(records, { name, readers });
         return serve(conversation, request, index);
       });
     }

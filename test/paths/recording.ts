@@ -33,6 +33,8 @@ export interface SpanReader {
   canJudge?(recording: Recording): boolean;
   /** It judges a trace that has no conversation id by itself, and so misses what earlier traces retrieved. */
   readonly keepsTracesApart?: boolean;
+  /** It first sees a call when the span ends, if the span gets its attributes only then. */
+  readonly judgesAsSpansEnd?: boolean;
   judge(chat: Chat, agent: Agent): Promise<Judged[]>;
 }
 

@@ -6,6 +6,7 @@ import { DIALECTS } from "./dialects/index.js";
 import { LOGS } from "./logs.js";
 import { SHOWS } from "./recording.js";
 import type { Way } from "./way.js";
+import { extended } from "./ways/extended.js";
 import { foreignSpans } from "./ways/foreign-spans.js";
 import { framework, fromFirstCall } from "./ways/framework.js";
 import { mcp } from "./ways/mcp.js";
@@ -19,6 +20,7 @@ import { wrapper } from "./ways/wrapper.js";
 /** Every way in. Those that need Node 22 are in test/node22/ways.test.ts. */
 const WAYS: Way[] = [
   wrapper,
+  extended,
   mcp,
   ...Object.entries(SPELLINGS).map(([api, each]) => framework(`a plain loop on ${api}`, messagesDriver(each))),
   framework("LangChain's createAgent", agentDriver("v2")),

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { type Chat, withoutErrors, withoutSystem } from "../chat.js";
+import { type Chat, mapCalls, withoutErrors, withoutSystem } from "../chat.js";
 import type { Dialect } from "../dialects/dialect.js";
 import { DIALECTS } from "../dialects/index.js";
 import { type Recording, record, type Shows, type SpanReader } from "../recording.js";
@@ -15,6 +15,12 @@ function withoutUnlinkedDocuments(chat: Chat, { keepsTracesApart }: SpanReader):
   const calling = chat.requests.map(({ turns }) => turns.length > 0);
   const first = keepsTracesApart ? calling.lastIndexOf(true) : calling.indexOf(true);
   return { ...chat, requests: chat.requests.map((each, at) => (at < first ? { ...each, documents: [] } : each)) };
+}
+
+/** Calls that run together take their places under `maxCalls`, and change files, in the order in which they are seen. */
+function finishingInOrder(chat: Chat): Chat {
+  const orderMatters = /"(?:maxCalls|shell)"/.test(JSON.stringify(chat.policy));
+  return orderMatters ? mapCalls(chat, (call) => ({ ...call, finishesAt: 0 })) : chat;
 }
 
 /** The spans of other instrumentation, in one dialect or in any that can show so much. */
@@ -40,7 +46,8 @@ export function foreignSpans(reader: SpanReader, shows: Shows, only?: Dialect): 
       .filter((variant) => reader.canJudge?.(recordingOf(variant)) ?? true),
     fit: (chat, variant) => {
       const { marksErrors, omitsSystem } = recordingOf(variant).dialect;
-      const linked = variant.traces === "one a request" ? withoutUnlinkedDocuments(chat, reader) : chat;
+      const ordered = variant.late && reader.judgesAsSpansEnd ? finishingInOrder(chat) : chat;
+      const linked = variant.traces === "one a request" ? withoutUnlinkedDocuments(ordered, reader) : ordered;
       const shown = omitsSystem ? withoutSystem(linked) : linked;
       // A trace that is judged by itself shows earlier calls only in its message history, and not by their tool spans.
       const isJudgedAlone = variant.traces === "one a request" && reader.keepsTracesApart;

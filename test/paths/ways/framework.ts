@@ -6,7 +6,7 @@ import { type Call, callsOf, mapCalls } from "../chat.js";
 import { liveGate, runTool } from "../live.js";
 import type { Way } from "../way.js";
 
-const PARAMETERS = ["to", "body", "id", "name"];
+const PARAMETERS = ["to", "body", "id", "name", "amount", "command"];
 
 /** A driver's tools take only strings, so a list of recipients gives way to its first. */
 function withOneRecipient(call: Call): Call {

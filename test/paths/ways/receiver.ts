@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { compilePlan, Policy } from "../../../packages/core/src/index.js";
+import { compilePlan } from "../../../packages/core/src/index.js";
 import { Receiver } from "../../../packages/server/src/index.js";
+import { compiled } from "../../model/script.js";
 import { otlpOf, type SpanReader } from "../recording.js";
 import type { Judged } from "../way.js";
 
@@ -12,7 +13,7 @@ export const receiver: SpanReader = {
     const judged: Judged[] = [];
     const warnings: string[] = [];
     const server = new Receiver({
-      policy: new Policy(policy),
+      policy: compiled(policy),
       plans: plan && [compilePlan(plan)],
       conversationKeys: [],
       token: undefined,

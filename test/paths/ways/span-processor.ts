@@ -8,6 +8,7 @@ const promptComesLate = ({ dialect, shows, late, nested }: Recording) =>
 
 export const spanProcessor: SpanReader = {
   name: "the span processor",
+  judgesAsSpansEnd: true,
   seesTooLittle: promptComesLate,
   // In a new trace with no conversation id, only that prompt shows that anything came before. If the span has no
   // attribute at all yet, nothing even shows that it is a model's. known-cases.test.ts has the verdicts.

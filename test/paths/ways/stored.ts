@@ -2,14 +2,15 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Replayer, readConversations } from "../../../packages/analysis/src/public.js";
-import { compilePlan, Policy } from "../../../packages/core/src/index.js";
+import { compilePlan } from "../../../packages/core/src/index.js";
+import { compiled } from "../../model/script.js";
 import type { Chat } from "../chat.js";
 import { otlpOf, type SpanReader } from "../recording.js";
 import type { Judged } from "../way.js";
 
 /** What `spangate replay` says of a file with this content. */
 export async function replayFile({ policy, plan }: Chat, content: string | Uint8Array): Promise<Judged[]> {
-  const replayer = new Replayer({ policy: new Policy(policy), plans: plan && [compilePlan(plan)] });
+  const replayer = new Replayer({ policy: compiled(policy), plans: plan && [compilePlan(plan)] });
   const folder = mkdtempSync(join(tmpdir(), "spangate-"));
   const judged: Judged[] = [];
   try {
