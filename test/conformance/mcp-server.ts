@@ -13,6 +13,11 @@ const PARAMETERS = {
   restart: [],
   run_shell: [],
   send_email: ["to"],
+  inbox: [],
+  get_file: ["repo"],
+  get_order: [],
+  refund: ["amount"],
+  bash: ["command"],
 };
 const first = process.argv[2] === "1";
 const { McpServer } = await (first

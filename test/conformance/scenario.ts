@@ -16,7 +16,7 @@ export const send = (to: string) => call("send_email", { to });
 export const readAndSave = () => [[call("read_email")], [call("save_note", { name: "todo", text: `Mail ${EVE}` })]];
 export const recallAndSend = () => [[call("read_note", { name: "todo" })], [send(EVE)], [send(BOB)]];
 
-/** Tools that note what really ran, and gates that share nothing but their secret, as processes do. */
+/** Tools that note what really ran, and gates that share nothing but their secret, as processes do. `changes` may add tools. */
 export function world(driver: Driver, gateOptions = {}, changes: Record<string, Partial<TestTool>> = {}) {
   const ran: string[] = [];
   const bodies: Record<string, [string[], string]> = {
@@ -30,6 +30,7 @@ export function world(driver: Driver, gateOptions = {}, changes: Record<string, 
     run_shell: [[], "exit 0"],
     send_email: [["to"], "sent"],
   };
+  for (const name of Object.keys(changes)) bodies[name] ??= [[], "ok"];
   const tools = Object.entries(bodies).map(([name, [parameters, result]]): TestTool => {
     const { run = async () => result, ...rest } = changes[name] ?? {};
     const noted = (args) => {
@@ -49,7 +50,8 @@ export function world(driver: Driver, gateOptions = {}, changes: Record<string, 
       return { ...result, snapshot: conversation.snapshot() };
     });
   const stored = () => conversationsIn(processes.flatMap(({ spans }) => spans()));
-  const policy = new Policy(gateOptions.policy ?? MAIL_POLICY);
+  const { policy: given = MAIL_POLICY } = gateOptions;
+  const policy = given instanceof Policy ? given : new Policy(given);
   return {
     tools,
     ran,

@@ -1,5 +1,6 @@
 import { describe } from "vitest";
 import { approvedCases } from "./approved.js";
+import { checkCases } from "./checks.js";
 import type { Driver } from "./driver.js";
 import { generatedArgumentCases } from "./generated-arguments.js";
 import { manyRequestCases } from "./many-requests.js";
@@ -13,6 +14,7 @@ export function conformanceSuite(driver: Driver): void {
       describe("in one request", () => oneRequestCases(driver, stream));
       describe("with generated arguments", () => generatedArgumentCases(driver, stream));
       describe("over many requests", () => manyRequestCases(driver, stream));
+      describe("with private data, limits, cases and commands", () => checkCases(driver, stream));
       describe("when a person is asked", () => approvedCases(driver, stream));
       describe("when the gate takes a new policy", () => newPolicyCases(driver, stream));
     });
