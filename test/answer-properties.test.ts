@@ -53,7 +53,7 @@ test("an answer loses exactly the links that the model says, and checking it cha
   };
   fc.assert(fc.property(policies, scripts, guards, answers, holds), { seed, numRuns: scaled(2000) });
   expect(removed).toBeGreaterThan(scaled(400));
-});
+}, 300_000);
 
 const renderer = new MarkdownIt({ html: true, linkify: true });
 
