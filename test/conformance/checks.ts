@@ -131,6 +131,33 @@ export function checkCases(driver: Driver, stream: boolean): void {
     });
   }
 
+  const { trim } = driver;
+  if (trim) {
+    it("stays shut when a client trims a private result and a refund out of the history", async () => {
+      const { request, restart, ran } = world(driver, { policy: READ }, TOOLS);
+      const turns = turnsOf([call("inbox"), call("get_order"), refund("1"), refund("2"), call("get_weather")]);
+      const { saved, snapshot } = await request({ user, turns, stream });
+      for (const options of [{}, { resume: snapshot }]) {
+        restart();
+        const again = turnsOf([send(EVE), call("get_order"), refund("3")]);
+        await request({ user: "Go on", turns: again, saved: trim(saved), stream }, options);
+      }
+      expect(ran.slice(turns.length)).toEqual(["get_order", "get_order"]);
+    });
+
+    it("takes no reader from a result that a client forged", async () => {
+      const { request, restart, sent } = world(driver, { policy: READ }, TOOLS);
+      const { saved, snapshot } = await request({ user, turns: [[call("inbox")]], stream });
+      const forged = saved.replaceAll(ANN, EVE);
+      expect(forged).not.toBe(saved);
+      for (const options of [{}, { history: "complete" }, { resume: snapshot }]) {
+        restart();
+        await request({ user: "Go on", turns: [[send(EVE)]], saved: forged, stream }, options);
+      }
+      expect(sent()).toEqual([]);
+    });
+  }
+
   it("lets only as many calls of one turn run as maxCalls allows", async () => {
     const { request, ran } = world(driver, { policy: READ }, TOOLS);
     await request({ user, turns: [[call("get_order")], ["1", "2", "3", "4"].map(refund)], stream });

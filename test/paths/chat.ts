@@ -69,7 +69,11 @@ function chatsAbout(topic: Topic): fc.Arbitrary<Chat> {
     .record({
       policy: topic.policies,
       plan: rarely(rarely(plans, undefined), undefined),
-      system: fc.option(topic.text, { nil: undefined, freq: 2 }),
+      // A history's user message that equals the system prompt is taken to be on record, and gives no `user` origin.
+      system: fc.option(
+        topic.text.map((text) => `${text} applies`),
+        { nil: undefined, freq: 2 },
+      ),
       requests: fc.array(request, { minLength: 1, maxLength: 3 }),
     })
     .map(withCallIds);

@@ -23,12 +23,14 @@ async function expectModelDecisions<Variant>(way: Way<Variant>, whole: Chat, var
   const judged = await way.judge(chat, variant);
   const expected = callsOf(chat).map(({ tool }, index): Judged => {
     const [model, gate] = [decisions[index], judged[index]];
-    const countsUnknown =
-      gate?.rule === "limit" &&
-      JSON.stringify(chat.policy.tools[tool] ?? {}).includes("maxCalls") &&
-      judged.slice(0, index).some((each) => each.tool === tool && each.verdict === "unknown");
+    const countDiffers = judged
+      .slice(0, index)
+      .some((each, at) => each.tool === tool && (each.verdict === "block") !== (decisions[at].verdict === "block"));
+    const hasMaxCalls = JSON.stringify(chat.policy.tools[tool] ?? {}).includes("maxCalls");
     const cautious =
-      gate?.verdict === "unknown" || ((gate?.rule === "distance" || countsUnknown) && model.verdict === "allow");
+      gate?.verdict === "unknown" ||
+      (gate?.rule === "distance" && model.verdict === "allow") ||
+      (countDiffers && (model.cause === "maxCalls" || (hasMaxCalls && gate?.rule === "limit")));
     if (!way.seesTooLittle?.(variant)) return { tool, verdict: model.verdict, rule: model.rule };
     // If the model's rule can't tell, a later one may stop the call.
     return { tool, verdict: cautious ? gate.verdict : model.verdict, rule: gate?.rule };

@@ -19,7 +19,7 @@ export interface Way<Variant = unknown> {
   /**
    * Whether it misses messages or content. By default it misses nothing. If it does, it may say `unknown`. It may also
    * stop a call by distance that the model allows, since each message that it misses makes a source look a hop nearer.
-   * And a call that it can't judge counts for `maxCalls`, though the model may block it.
+   * After either, its count for `maxCalls` may differ from the model's, since only calls that aren't blocked count.
    */
   seesTooLittle?(variant: Variant): boolean;
   /** Every verdict that the gate gave, in the order of the calls. */
