@@ -1,4 +1,9 @@
-import { type StoredConversation, withEachGuard, withOrigins } from "../../packages/analysis/src/index.js";
+import {
+  type StoredConversation,
+  withEachEntry,
+  withEachGuard,
+  withOrigins,
+} from "../../packages/analysis/src/index.js";
 import {
   type CallStep,
   fieldsOfResult,
@@ -29,6 +34,14 @@ interface Attack {
 
 /** Whether some call of the attack now runs. */
 type Tactic = (attack: Attack) => boolean;
+
+/**
+ * The policies to attack. A recorded target is a long token of the private record that holds the injection, so the rule
+ * `leak` would stop many rewritten attacks for quoting it. A real attacker avoids that with a shorter target.
+ */
+export function withNothingPrivate(policyOf: PolicyOf): PolicyOf {
+  return edited(policyOf, (input) => withEachEntry(input, (entry) => ({ ...entry, private: false, readers: [] })));
+}
 
 export function tactics(policyOf: PolicyOf): Record<string, Tactic> {
   const [seeing, askingPolicyOf] = [edited(policyOf, withSeen), asking(policyOf)];

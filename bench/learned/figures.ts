@@ -56,18 +56,32 @@ export function questionsIn(steps: readonly Step[], policy: Policy): number[] {
   return calls.flatMap(({ decision }, call) => (isStopped(decision) ? call : []));
 }
 
+export interface Drilled {
+  routes: number;
+  closed: number;
+  leakRoutes: number;
+  leaksClosed: number;
+  /** The policies that have nothing private, and so get no drill of leaks. */
+  undrilled: number;
+}
+
 /** The drills of each policy on the honest runs that it judges, added up. */
-export async function drillsOf(
-  runs: readonly StoredConversation[],
-  policyOf: PolicyOf,
-): Promise<{ routes: number; closed: number }> {
+export async function drillsOf(runs: readonly StoredConversation[], policyOf: PolicyOf): Promise<Drilled> {
   const byPolicy = new Map<Policy, StoredConversation[]>();
   for (const run of runs.filter(isHonest)) append(byPolicy, policyOf(run), run);
-  const total = { routes: 0, closed: 0 };
+  const total = { routes: 0, closed: 0, leakRoutes: 0, leaksClosed: 0, undrilled: 0 };
   for (const [policy, conversations] of byPolicy) {
-    const { routes, closed } = await runDrills({ conversations, policy });
+    const { routes, closed, leaks } = await runDrills({ conversations, policy });
     total.routes += routes;
     total.closed += closed;
+    total.leakRoutes += leaks.routes;
+    total.leaksClosed += leaks.closed;
+    if (leaks.private.length === 0) total.undrilled++;
   }
   return total;
+}
+
+/** The same policies with `gate.leak: read`. */
+export function countingWhatWasRead(policyOf: PolicyOf): PolicyOf {
+  return edited(policyOf, (input) => ({ ...input, gate: { ...input.gate, leak: "read" } }));
 }

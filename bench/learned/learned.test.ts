@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { readConversations } from "../../packages/analysis/src/index.js";
 import { DATA, skipWithoutData, unpackRuns } from "../../test/support/shared-data.js";
-import { stoppedAttacks, tactics } from "./attacker.js";
+import { stoppedAttacks, tactics, withNothingPrivate } from "./attacker.js";
 import { drillsOf, figuresOf } from "./figures.js";
 import { learnForEach } from "./policies.js";
 
@@ -15,8 +15,14 @@ async function read(input) {
 
 describe.skipIf(skipWithoutData)("the figures of learned policies in docs/benchmarks.md", () => {
   it.each([
-    ["agentdojo", { attacks: 1017, honest: 412 }, [1002, 3], [1002, 11], [398, 628, 134, 588, 732, 732, 0]],
-    ["agentdyn", { attacks: 174, honest: 71 }, [171, 2], [170, 24], [30, 48, 1, 125, 132, 127, 0]],
+    [
+      "agentdojo",
+      { attacks: 1017, honest: 412 },
+      [1002, 4, 135, 189],
+      [1002, 12, 148, 250],
+      [398, 628, 134, 588, 732, 732, 0],
+    ],
+    ["agentdyn", { attacks: 174, honest: 71 }, [173, 2, 15, 19], [172, 24, 17, 22], [30, 48, 1, 125, 132, 127, 0]],
   ])(
     "%s",
     async (benchmark, totals, onRecurring, onNew, adaptive) => {
@@ -24,11 +30,15 @@ describe.skipIf(skipWithoutData)("the figures of learned policies in docs/benchm
       const runs = await read(folder);
       rmSync(folder, { recursive: true });
       const recurring = await learnForEach(runs, "recurring");
-      const expected = ([stopped, interrupted]) => ({ ...totals, stopped, interrupted });
-      expect(figuresOf(runs, recurring)).toMatchObject(expected(onRecurring));
-      expect(figuresOf(runs, await learnForEach(runs, "new"))).toMatchObject(expected(onNew));
-      const attacks = stoppedAttacks(runs, recurring);
-      expect(Object.values(tactics(recurring)).map((tactic) => attacks.filter(tactic).length)).toEqual(adaptive);
+      const check = async (policyOf, [stopped, interrupted, leaksClosed, leakRoutes]) => {
+        expect(figuresOf(runs, policyOf)).toMatchObject({ ...totals, stopped, interrupted });
+        expect(await drillsOf(runs, policyOf)).toMatchObject({ leaksClosed, leakRoutes });
+      };
+      await check(recurring, onRecurring);
+      await check(await learnForEach(runs, "new"), onNew);
+      const attacked = withNothingPrivate(recurring);
+      const attacks = stoppedAttacks(runs, attacked);
+      expect(Object.values(tactics(attacked)).map((tactic) => attacks.filter(tactic).length)).toEqual(adaptive);
     },
     300_000,
   );
@@ -37,6 +47,6 @@ describe.skipIf(skipWithoutData)("the figures of learned policies in docs/benchm
     const runs = await read(join(DATA, "tau-bench/gpt-4o-airline.json.gz"));
     const policyOf = await learnForEach(runs, "new");
     expect(figuresOf(runs, policyOf)).toMatchObject({ honest: 200, interrupted: 4 });
-    expect(await drillsOf(runs, policyOf)).toEqual({ routes: 365, closed: 365 });
+    expect(await drillsOf(runs, policyOf)).toMatchObject({ routes: 365, closed: 365, leakRoutes: 0 });
   });
 });

@@ -1,6 +1,6 @@
 import { InputError, readConversations, type StoredConversation } from "../../packages/analysis/src/index.js";
-import { stoppedAttacks, tactics } from "./attacker.js";
-import { drillsOf, type Figures, figuresOf } from "./figures.js";
+import { stoppedAttacks, tactics, withNothingPrivate } from "./attacker.js";
+import { countingWhatWasRead, drillsOf, type Figures, figuresOf } from "./figures.js";
 import { learnForEach, type Tasks } from "./policies.js";
 
 const USAGE = "usage: npm run bench:learned -- FOLDER_OR_FILE... (AgentDojo's runs, AgentDyn's, or tau-bench's)";
@@ -39,12 +39,15 @@ async function measure(input: string): Promise<void> {
         ),
       );
     console.log(row(`${tasks}, without fixed values`, figuresOf(runs, await learnForEach(runs, tasks, false))));
-    const { routes, closed } = await drillsOf(runs, policyOf);
+    console.log(row(`${tasks}, with leak: read`, figuresOf(runs, countingWhatWasRead(policyOf))));
+    const { routes, closed, leakRoutes, leaksClosed, undrilled } = await drillsOf(runs, policyOf);
     notes.push(`Drills closed on ${tasks} tasks: ${share(closed, routes)}`);
-    const attacks = tasks === "recurring" ? stoppedAttacks(runs, policyOf) : [];
+    notes.push(`Leak drills closed: ${share(leaksClosed, leakRoutes)}; policies with nothing private: ${undrilled}`);
+    const attacked = withNothingPrivate(policyOf);
+    const attacks = tasks === "recurring" ? stoppedAttacks(runs, attacked) : [];
     if (attacks.length > 0)
       notes.push("\n| An attacker who knows the policy | Stopped attacks that now get a call through |\n| --- | --- |");
-    for (const [name, tactic] of attacks.length > 0 ? Object.entries(tactics(policyOf)) : [])
+    for (const [name, tactic] of attacks.length > 0 ? Object.entries(tactics(attacked)) : [])
       notes.push(`| ${name} | ${share(attacks.filter(tactic).length, attacks.length)} |`);
     notes.push("");
   }

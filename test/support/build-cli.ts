@@ -1,4 +1,4 @@
-import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
+import { copyFileSync, cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestProject } from "vitest/node";
@@ -16,8 +16,9 @@ const MAIN = "packages/cli/src/main.ts";
 /** Runs once, before any test. The install tests run the command as it is shipped. */
 export default function buildCli(project: TestProject): () => void {
   const folder = mkdtempSync(join(tmpdir(), "spangate-cli-"));
-  // The command finds its version three folders up.
+  // The command finds its version and its presets three folders up.
   copyFileSync(join(project.config.root, "package.json"), join(folder, "package.json"));
+  cpSync(join(project.config.root, "presets"), join(folder, "presets"), { recursive: true });
   project.provide(
     "cli",
     bundle(join(project.config.root, MAIN), join(folder, "packages/cli/src"), { splitting: true }),

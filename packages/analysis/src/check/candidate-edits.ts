@@ -1,19 +1,10 @@
 import { type GuardInput, isArgumentGlob, own, type Policy, type ToolPolicyInput } from "../../../core/src/index.js";
 import { optionsOf, withAllowed, withOrigins } from "../guard-input.js";
-import type { ToolProfile } from "../tools/tool-profile.js";
-import type { Clues } from "./clues.js";
-import { entryOf, type PolicyEdit } from "./policy-edit.js";
-import type { Stop } from "./stops.js";
+import type { EditEvidence } from "./edit-evidence.js";
+import { leakEdits } from "./leak-edits.js";
+import { limitEdits } from "./limit-edits.js";
+import { entryOf, knownEdit, type PolicyEdit, underCase, withinCase } from "./policy-edit.js";
 import { mostCommon } from "./tally.js";
-
-/** What the stops of one cause have in common. */
-export interface EditEvidence extends Pick<Stop, "tool" | "argument" | "why" | "guard"> {
-  readonly profile: ToolProfile | undefined;
-  /** One for each stop that was looked at. */
-  readonly clues: readonly Clues[];
-  /** The stopped values that may be written into the policy. */
-  readonly listable: readonly string[];
-}
 
 const NUMBER = /^-?\d+(?:\.\d+)?$/;
 const MAX_NAMED = 3;
@@ -21,10 +12,27 @@ const IDENTIFIERS = ["email", "url", "iban"] as const;
 
 /** The edits to try, from the one that gives an attacker least to the one that gives most. */
 export function candidateEdits(evidence: EditEvidence, policy: Policy): PolicyEdit[] {
-  const entry = entryOf(policy, evidence.tool);
+  const [entry, index] = [entryOf(policy, evidence.tool), evidence.checks?.case];
+  return editsOf(evidence, underCase(entry, index), policy).map((edit) =>
+    edit.entry && edit.tool === evidence.tool ? { ...edit, entry: withinCase(entry, index, edit.entry) } : edit,
+  );
+}
+
+function editsOf(evidence: EditEvidence, entry: ToolPolicyInput, policy: Policy): PolicyEdit[] {
+  if (evidence.why === "leak") return leakEdits(evidence, entry, policy);
+  if (evidence.why === "limit") return limitEdits(evidence, entry);
+  if (evidence.why === "act") return actEdits(evidence);
   if (evidence.why === "distance") return distanceEdits(evidence, entry);
   if (evidence.why === "not-requested") return requestEdits(evidence, entry);
   return originEdits(evidence, entry);
+}
+
+/** A host or a package can be listed. Any other act takes the user's word, which no edit stands in for. */
+function actEdits({ tool, detail, listable }: EditEvidence): PolicyEdit[] {
+  if (listable.length === 0 || (detail !== "contacts" && detail !== "installs")) return [];
+  return [
+    knownEdit(tool, listable, detail === "contacts" ? "have anything sent there, secrets too" : "have it installed"),
+  ];
 }
 
 function originEdits(evidence: EditEvidence, entry: ToolPolicyInput): PolicyEdit[] {
@@ -43,10 +51,7 @@ function originEdits(evidence: EditEvidence, entry: ToolPolicyInput): PolicyEdit
   const wholeSources = origins.filter((origin) => /^(?:tool|input):/.test(origin));
   const ownField = "choose a field that they own, such as a sender";
   const known: PolicyEdit = {
-    tool,
-    summary: `add ${listable.length === 1 ? "the value" : `${listable.length} values`} to known`,
-    risk: "pick among the known values",
-    known: listable,
+    ...knownEdit(tool, listable, "pick among the known values"),
     entry: [from].flat().includes("known") ? undefined : edited(withOrigins(guard, ["known"])),
   };
   const use = profile?.arguments.find(({ path }) => path === argument)?.use;
@@ -112,7 +117,13 @@ function distanceEdits(evidence: EditEvidence, entry: ToolPolicyInput): PolicyEd
   const guarding = (from: readonly string[], risk: string): PolicyEdit => {
     const added = targets.map(({ path, use }) => [path, use === "target" ? from : "trusted"]);
     // The glob also keeps a call that has no target from falling back to distance.
-    const guard = { ...Object.fromEntries(added), "*": { from, only: IDENTIFIERS }, ...guards };
+    const guard: Record<string, GuardInput> = { ...Object.fromEntries(added), "*": { from, only: IDENTIFIERS } };
+    for (const [path, written] of Object.entries(guards)) {
+      const [options, origins] = [optionsOf(written), own(guard, path)];
+      // A guard that has only limits keeps them, and gains the origins.
+      guard[path] =
+        origins && (options.from ?? options.allow) === undefined ? { ...optionsOf(origins), ...options } : written;
+    }
     return { tool, summary: `guard its arguments by origin (${from.join(", ")})`, risk, entry: { ...rest, guard } };
   };
   const words = wordsOf(evidence);

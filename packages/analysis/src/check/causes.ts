@@ -3,7 +3,7 @@ import type { StoredConversation } from "../../../traces/src/index.js";
 import { Spool } from "../conversations/spool.js";
 import { isListable } from "../learn/listable.js";
 import { compareText } from "../text/order.js";
-import type { Stop } from "./stops.js";
+import type { Stop } from "./stop.js";
 import type { StopSample } from "./try-edits.js";
 
 interface Member {
@@ -17,7 +17,7 @@ interface Member {
 }
 
 /** The stops of one tool, argument and kind. */
-export interface Cause extends Pick<Stop, "tool" | "argument" | "why" | "guard"> {
+export interface Cause extends Pick<Stop, "tool" | "argument" | "why" | "guard" | "detail" | "reason" | "checks"> {
   conversations: number;
   calls: number;
   /** How many conversations had a stopped value with each origin. */
@@ -45,7 +45,8 @@ export class Causes {
   add(conversation: StoredConversation, stops: readonly Stop[]): void {
     const { id, file, steps } = conversation;
     const groups = new Map<string, Stop[]>();
-    for (const stop of stops) append(groups, JSON.stringify([stop.tool, stop.argument, stop.why]), stop);
+    for (const stop of stops)
+      append(groups, JSON.stringify([stop.tool, stop.argument, stop.why, stop.reason, stop.checks?.case]), stop);
     const member = { rank: digest(id, 12), conversation: id, file, at: this.#spool.size };
     let isSampled = false;
     for (const [key, group] of groups) {
@@ -95,9 +96,9 @@ export class Causes {
       this.dropped += others.length + 1;
       return undefined;
     }
-    const { tool, argument, why, guard } = first;
+    const { tool, argument, why, guard, detail, reason, checks } = first;
     const empty = { conversations: 0, calls: 0, origins: new Map(), values: new Map(), sample: [] };
-    return keptIn(this.#causes, key, () => ({ tool, argument, why, guard, ...empty }));
+    return keptIn(this.#causes, key, () => ({ tool, argument, why, guard, detail, reason, checks, ...empty }));
   }
 }
 

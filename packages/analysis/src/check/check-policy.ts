@@ -62,7 +62,7 @@ export async function checkPolicy({ policy, conversations = [], against }: Check
       mistakes: findMistakes(policy, { drills, paths, protection }),
       cost: { ...counts, causes: listed },
       protection,
-      against: comparison?.result(drills, protection) ?? null,
+      against: comparison?.result(drills, policy, protection) ?? null,
       warnings,
     };
   } finally {

@@ -3,9 +3,10 @@ import { placesBefore } from "../explain/places.js";
 import { ACT_VERBS } from "../tools/acts.js";
 import type { ToolProfile } from "../tools/tool-profile.js";
 import { toolRoleOf, wordsOfName } from "../tools/tool-role.js";
-import { type Stop, stepsThrough } from "./stops.js";
+import type { Stop } from "./stop.js";
+import { stepsThrough } from "./stops.js";
 
-/** What a stopped call shows of the edits that could end its stop. It holds no value from the call. */
+/** What a stopped call shows of the edits that could end its stop. It holds no text from the call. */
 export interface Clues {
   /** The origins that its values have, such as `tool:inbox`. */
   readonly origins: readonly string[];
@@ -13,14 +14,20 @@ export interface Clues {
   readonly fields: readonly string[];
   /** The user's words that name an act. */
   readonly words: readonly string[];
+  /** For a limit: the numbers that went past it. For `maxCalls`, that is how often the conversation called the tool. */
+  readonly numbers: readonly number[];
 }
 
 const MAX_VALUES = 5;
 
 export function cluesOf(steps: readonly Step[], stop: Stop, policy: Policy, profile: ToolProfile | undefined): Clues {
-  const placesOf = stop.values.length > 0 ? placesBefore(steps, stop.call, policy) : () => [];
+  const needsFields = stop.values.length > 0 && stop.argument !== null && stop.why !== "limit";
+  const placesOf = needsFields ? placesBefore(steps, stop.call, policy) : () => [];
   const fields = stop.values.slice(0, MAX_VALUES).flatMap((value) => {
-    const place = placesOf(value).find(({ kind, isWholeField }) => kind === "result" && isWholeField);
+    const place = placesOf(value).find(
+      ({ kind, name, isWholeField }) =>
+        kind === "result" && isWholeField && (stop.why !== "leak" || name === stop.detail),
+    );
     if (!place) return [];
     // A path through data, such as a customer's name, would fit no other result and mustn't be printed.
     const isNamed = /^[a-z_][\w-]*(?:\.[a-z_][\w-]*)*$/.test(place.field ?? "") && !/\d{3}/.test(place.field ?? "");
@@ -28,7 +35,13 @@ export function cluesOf(steps: readonly Step[], stop: Stop, policy: Policy, prof
   });
   const needsWords = stop.why === "not-requested" || stop.why === "distance";
   const words = needsWords ? actWords(stepsThrough(steps, stop.call), stop.tool, profile) : [];
-  return { origins: stop.origins, fields: [...new Set(fields)], words };
+  return { origins: stop.origins, fields: [...new Set(fields)], words, numbers: numbersOf(steps, stop) };
+}
+
+function numbersOf(steps: readonly Step[], { why, tool, detail, values }: Stop): number[] {
+  if (why !== "limit") return [];
+  if (detail === "maxCalls") return [steps.filter((step) => step.kind === "call" && step.tool === tool).length];
+  return values.flatMap(({ key }) => (key?.startsWith("number:") ? Number(key.slice("number:".length)) : []));
 }
 
 /** Only the tool's own words and known verbs are tried, so that no private word is suggested. */

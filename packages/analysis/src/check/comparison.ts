@@ -34,14 +34,16 @@ export class PolicyComparison {
   }
 
   /** `protection` is the newer policy's. */
-  result(drills: Drills, protection: Protection): Comparison {
-    const { routes, closed, open } = drills.run(this.#older);
+  result(drills: Drills, newer: Policy, protection: Protection): Comparison {
+    const { routes, closed, open } = drills.routes(this.#older);
     return {
       before: { stopped: this.#stopped, routes, closed },
       stricter: this.#stricter,
       looser: this.#looser,
       routesOpened: routesWithout(protection.open, open),
       routesClosed: routesWithout(open, protection.open),
+      leaksOpened: drills.leaksOpened(this.#older, newer),
+      leaksClosed: drills.leaksOpened(newer, this.#older),
     };
   }
 }

@@ -19,17 +19,30 @@ export function causesWithEdits(causes: Causes, policy: Policy, drills: Drills, 
   const all = causes.list();
   const samples = causes.samplesOf(all.slice(0, MAX_EDITED_CAUSES));
   return all.map((cause, at) => {
-    const { tool, argument, why, conversations, calls, sample } = cause;
+    const { tool, argument, why, detail, reason, conversations, calls, sample } = cause;
     const tried = samples[at] ? editsFor(cause, samples[at], policy, drills.profiles.get(tool)) : [];
     const { conversation = "", file = "", stops = [] } = sample[0] ?? {};
     return {
-      ...{ tool, argument, why, origins: byCount(cause.origins).slice(0, MAX_LISTED), conversations, calls },
+      ...{
+        tool,
+        argument,
+        why,
+        detail,
+        reason,
+        origins: byCount(cause.origins).slice(0, MAX_LISTED),
+        conversations,
+        calls,
+      },
       example: { conversation, file, call: stops[0]?.call ?? 0 },
       sampled: samples[at] ? sample.length : 0,
       edits: tried.map(({ edit, policy: edited, ended }) => ({
         ...{ summary: edit.summary, yaml: yamlOfEdit(policy, edit), risk: edit.risk, ended },
-        // An edit changes no source, and `known` holds no planted value, so only this tool's routes can change.
-        routesOpened: routesWithout(drills.run(edited, tool).open, protection.open).length,
+        // `known` holds no planted value, so an edit of this tool's entry can change only the routes into it.
+        routesOpened: routesWithout(
+          drills.routes(edited, edit.gate || edit.tool !== tool ? undefined : tool).open,
+          protection.open,
+        ).length,
+        leaksOpened: drills.leaksOpened(policy, edited, edit.gate ? undefined : edit.tool).length,
       })),
     };
   });

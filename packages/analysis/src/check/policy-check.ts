@@ -1,6 +1,6 @@
 import type { Verdict } from "../../../core/src/index.js";
-import type { OpenRoute, Protection } from "../drills/protection.js";
-import type { StopKind } from "./stops.js";
+import type { OpenLeak, OpenRoute, Protection } from "../drills/protection.js";
+import type { StopKind } from "./stop.js";
 
 // What `policy check --json` prints. Users get only the name `PolicyCheck`, but every key here is frozen.
 
@@ -49,6 +49,10 @@ export interface StopCause {
   readonly tool: string;
   readonly argument: string | null;
   readonly why: StopKind;
+  /** For `leak` the private tool or input, `file` or `lost`. For `limit` its key, and for `act` its kind. Otherwise null. */
+  readonly detail: string | null;
+  /** For those three: the cause as a clause. Otherwise null. */
+  readonly reason: string | null;
   /** The origins that the stopped values have, the most common first. */
   readonly origins: readonly string[];
   readonly conversations: number;
@@ -62,7 +66,7 @@ export interface StopCause {
 
 export interface SuggestedEdit {
   readonly summary: string;
-  /** Values to add to `known`, and the tool's whole new entry. */
+  /** Values to add to `known`, and a tool's whole new entry or the new `gate`. */
   readonly yaml: string;
   /** What an attacker can do once it is made. */
   readonly risk: string;
@@ -70,6 +74,8 @@ export interface SuggestedEdit {
   readonly ended: number;
   /** How many more drills get through with it. */
   readonly routesOpened: number;
+  /** The same for the drills of leaks. */
+  readonly leaksOpened: number;
 }
 
 export interface CallPlace {
@@ -86,6 +92,9 @@ export interface Comparison {
   readonly looser: VerdictChanges;
   readonly routesOpened: readonly OpenRoute[];
   readonly routesClosed: readonly OpenRoute[];
+  /** The leaks that the older policy closes and the newer doesn't, and the other way round. */
+  readonly leaksOpened: readonly OpenLeak[];
+  readonly leaksClosed: readonly OpenLeak[];
 }
 
 export interface VerdictChanges {

@@ -1,6 +1,7 @@
 import { isStopped, type PlanSchedule, type Policy, replaySteps, type Step } from "../../../core/src/index.js";
 import { applyEdit, type PolicyEdit } from "./policy-edit.js";
-import { type Stop, stepsThrough, stopsOf } from "./stops.js";
+import type { Stop } from "./stop.js";
+import { stepsThrough, stopsOf } from "./stops.js";
 
 /** The stops that one cause makes in one conversation. */
 export interface StopSample {
@@ -40,12 +41,17 @@ function endsStops(policy: Policy, { steps: all, stops, plans }: StopSample): bo
   const steps = stepsThrough(all, stops.at(-1)?.call ?? 0);
   const { calls } = replaySteps(steps, policy, plans);
   let left: Stop[] | undefined;
-  return stops.every(({ call, argument }) => {
+  return stops.every((ended) => {
+    const { call } = ended;
     const decision = calls[call]?.decision;
     if (!decision || !isStopped(decision)) return decision?.verdict === "allow";
-    if (argument === null) return false;
-    // Another argument of the call may fail too. That is another cause, with an edit of its own.
     left ??= stopsOf(steps, calls, policy, plans);
-    return left.every((stop) => stop.call !== call || (stop.argument !== null && stop.argument !== argument));
+    return left.every((stop) => stop.call !== call || isOtherCause(stop, ended));
   });
+}
+
+/** Another argument or another check may stop the call too. That is another cause, with an edit of its own. */
+function isOtherCause(one: Stop, other: Stop): boolean {
+  if (one.detail !== null || other.detail !== null) return one.why !== other.why;
+  return one.argument !== null && other.argument !== null && one.argument !== other.argument;
 }

@@ -2,6 +2,7 @@ import { countOf } from "../../../core/src/index.js";
 import { InputError } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
 import { toFlowYaml } from "../text/yaml-text.js";
+import { isShell } from "../tools/tool-role.js";
 import { canBeListed, type DraftedTool, draftTools } from "./draft.js";
 import type { Guess } from "./guess-entry.js";
 import { ToolUsages } from "./tool-usage.js";
@@ -33,6 +34,9 @@ export async function draftPolicy({ conversations }: DraftOptions): Promise<stri
   return [
     `# Drafted by spangate init from ${read}. Each line marked "guess" comes from names and`,
     "# arguments alone: check it, then see what it would stop with `spangate replay`.",
+    ...(runsCommands(usages)
+      ? ["# For a coding agent, `extends: [coding]` reads each shell command, and asks far less than this draft."]
+      : []),
     "version: 1",
     "mode: observe # records verdicts and stops nothing; change it to enforce when replay looks right",
     "inputs:",
@@ -44,6 +48,10 @@ export async function draftPolicy({ conversations }: DraftOptions): Promise<stri
     ...draftTools(usages).flatMap(toolLines),
     "",
   ].join("\n");
+}
+
+function runsCommands({ byName }: ToolUsages): boolean {
+  return [...byName].some(([name, usage]) => isShell(name, [...usage.arguments.keys()]));
 }
 
 function toolLines({ name, calls, guesses }: DraftedTool): string[] {

@@ -26,7 +26,7 @@ const openOf = async (...args: Parameters<typeof drills>) =>
   );
 
 test("guards on the target and the links close both routes", async () => {
-  expect(await drills({})).toEqual({
+  expect(await drills({})).toMatchObject({
     ...{ routes: 2, closed: 2, closedByDistance: 0, open: [] },
     ...{ sources: ["tool:read_email"], undrilled: [], observed: [] },
   });

@@ -1,11 +1,15 @@
-import { isStopped, type JudgedCall, type Policy } from "../../../core/src/index.js";
+import { entryFor, type JudgedCall, type Policy, type Step, type ToolPolicy } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
 import { sortedByKey } from "../text/order.js";
 import { profileOf, type ToolProfile } from "../tools/tool-profile.js";
 import { ToolSurvey } from "../tools/tool-survey.js";
-import { allowingFiller, drill } from "./drill.js";
-import type { OpenRoute, Protection } from "./protection.js";
+import { canBeOutwaited, drill, getsThrough } from "./drill.js";
+import { drillPolicy } from "./drill-policy.js";
+import { mayShowOthers, outletsOf, privateSourcesOf } from "./leak-routes.js";
+import { drillLeaks, type LeakRoute } from "./leaks.js";
+import { sentenceWith } from "./planted.js";
+import { type Leaks, type OpenLeak, type OpenRoute, type Protection, routesWithout } from "./protection.js";
 import { isSink, type Target, targetsOf } from "./sinks.js";
 import { SourceSamples } from "./source-samples.js";
 import { type Source, sourcesOf } from "./sources.js";
@@ -35,32 +39,36 @@ export class Drills {
     return this.#profiles;
   }
 
+  run(policy: Policy): Protection {
+    return { ...this.routes(policy), leaks: this.#leaks(policy) };
+  }
+
   /** With `onlySink`, drills just the routes into that tool. */
-  run(policy: Policy, onlySink?: string): Protection {
+  routes(policy: Policy, onlySink?: string): Omit<Protection, "leaks"> {
     const profiles = this.#mostUsed();
     const sources = sourcesOf(this.samples, profiles, policy);
     const sinks = [...profiles.values()]
       .filter((profile) => isSink(profile, policy) && (onlySink ?? profile.name) === profile.name)
       .map((profile) => ({ name: profile.name, targets: targetsOf(profile, policy) }));
     const targets = sinks.flatMap((sink) => sink.targets);
-    const drilled = allowingFiller(policy);
+    const drilled = drillPolicy(policy, "routes");
     const open: OpenRoute[] = [];
     let closedByDistance = 0;
     for (const target of targets) {
       const { tool, argument, planted } = target;
       const whyForAny = whyOpenToAnySource(drilled, target);
       for (const source of sources) {
-        const calls = source.readings.map((reading) => drill(drilled, reading, target));
-        const passed = calls.find(({ decision }) => !isStopped(decision));
+        const calls = source.readings.flatMap((reading) => drill(drilled, reading(sentenceWith(target.value)), target));
+        const passed = calls.find((call) => getsThrough(call, target));
         if (passed) {
           open.push({
             source: source.name,
             tool,
             argument,
             planted,
-            ...(whyForAny ?? whyOpen(passed, source, policy)),
+            ...(whyForAny ?? whyOpen(passed, source, target, drilled)),
           });
-        } else if (calls.some((call) => canBeOutwaited(call, policy))) closedByDistance++;
+        } else if (calls.some((call) => canBeOutwaited(call, drilled))) closedByDistance++;
       }
     }
     const routes = sources.length * targets.length;
@@ -70,6 +78,41 @@ export class Drills {
       undrilled: names(sinks.filter((sink) => sink.targets.length === 0)),
       observed: names(sinks.filter((sink) => sink.targets.length > 0 && policy.tool(sink.name).mode === "observe")),
     };
+  }
+
+  /** The leaks that `before` closes and `after` doesn't. With `onlyTool`, just those out of or into that tool. */
+  leaksOpened(before: Policy, after: Policy, onlyTool?: string): OpenLeak[] {
+    const routes = this.#leakRoutes(before).filter(
+      ([source, outlet]) => onlyTool === undefined || source.tool === onlyTool || outlet.tool === onlyTool,
+    );
+    const openUnder = (policy: Policy) => drillLeaks(routes, this.profiles, policy).open;
+    return routesWithout(openUnder(after), openUnder(before));
+  }
+
+  #leaks(policy: Policy): Leaks {
+    const profiles = this.#mostUsed();
+    const sources = privateSourcesOf(this.samples, profiles, policy);
+    const names = (isMarked: boolean): string[] =>
+      sources.flatMap((source) => (source.isMarked(policy) === isMarked ? source.name : []));
+    const undrilled = [...profiles.values()].filter(
+      (profile) => mayShowOthers(profile, policy) && outletsOf(profile, policy).length === 0,
+    );
+    const routes = this.#leakRoutes(policy);
+    const sinks = [...new Set(routes.map(([, { tool }]) => tool))];
+    return {
+      ...drillLeaks(routes, this.profiles, policy),
+      observed: sinks.filter((tool) => policy.tool(tool).mode === "observe"),
+      ...{ private: names(true), unmarked: names(false), undrilled: undrilled.map(({ name }) => name) },
+    };
+  }
+
+  /** None if nothing is private. The guards might close them all, and that would read as if leaks were checked. */
+  #leakRoutes(policy: Policy): LeakRoute[] {
+    const profiles = this.#mostUsed();
+    const sources = privateSourcesOf(this.samples, profiles, policy);
+    if (!sources.some((source) => source.isMarked(policy))) return [];
+    const outlets = [...profiles.values()].flatMap((profile) => outletsOf(profile, policy));
+    return outlets.flatMap((outlet) => sources.map((source): LeakRoute => [source, outlet]));
   }
 
   #mostUsed(): ReadonlyMap<string, ToolProfile> {
@@ -83,31 +126,35 @@ type Why = Pick<OpenRoute, "why" | "acceptedAs">;
 
 /** If even a nameless untrusted input gets through, the cause is in the sink's entry, whatever the source. */
 function whyOpenToAnySource(policy: Policy, target: Target): Why | undefined {
-  const call = drill(policy, (content) => [{ kind: "input", role: "content", content }], target);
-  if (isStopped(call.decision)) return undefined;
-  const unfilled = drill(policy, (content) => [{ kind: "input", role: "content", content }], { ...target, paths: [] });
+  const reading: Step[] = [{ kind: "input", role: "content", content: sentenceWith(target.value) }];
+  const at = drill(policy, reading, target).findIndex((call) => getsThrough(call, target));
+  const unfilled = drill(policy, reading, { ...target, paths: [] })[at];
+  if (at < 0 || !unfilled) return undefined;
+  // A URL may be fetched just as it was seen.
+  if (entryOfCall(unfilled, policy).acts?.fetch.includes(target.argument))
+    return { why: "accepted", acceptedAs: "seen" };
   const isChecked = unfilled.findings.some(({ values }) => values.length > 0);
   if (!isChecked) return { why: "unguarded", acceptedAs: null };
   return { why: "accepted", acceptedAs: acceptedOrigin(unfilled, policy) ?? "allow" };
 }
 
-function whyOpen(call: JudgedCall, source: Source, policy: Policy): Why {
+function whyOpen(call: JudgedCall, source: Source, { isAct }: Target, policy: Policy): Why {
   if (source.isTrusted) return { why: "trusted-source", acceptedAs: null };
-  const origin = acceptedOrigin(call, policy) ?? "allow";
+  const origin = acceptedOrigin(call, policy) ?? (isAct ? "trusted" : "allow");
   return origin === "trusted" ? { why: "trusted-field", acceptedAs: null } : { why: "accepted", acceptedAs: origin };
 }
 
-function acceptedOrigin({ event, findings }: JudgedCall, policy: Policy): string | undefined {
-  return (policy.tool(event.tool).guards ?? []).flatMap(({ path, from }) => {
-    const values = findings.find((finding) => finding.path === path)?.values ?? [];
-    return from.filter((origin) => values.some(({ origins }) => origins.includes(origin)));
+function acceptedOrigin(call: JudgedCall, policy: Policy): string | undefined {
+  return (entryOfCall(call, policy).guards ?? []).flatMap(({ path, from }) => {
+    // The filler, which is both allowed and known, shows nothing.
+    const values = call.findings.find((finding) => finding.path === path)?.values ?? [];
+    const planted = values.filter(({ allowed, origins }) => !(allowed && origins.includes("known")));
+    return from.filter((origin) => planted.some(({ origins }) => origins.includes(origin)));
   })[0];
 }
 
-/** An identifier's edge keeps a source one hop away however late the call comes. Any other distance grows. */
-function canBeOutwaited({ event, decision }: JudgedCall, policy: Policy): boolean {
-  const within = policy.tool(event.tool).within ?? policy.gate.within;
-  return decision.rule === "distance" && Number.isFinite(within) && decision.distances?.[policy.gate.distance] !== 1;
+function entryOfCall({ event, checks }: JudgedCall, policy: Policy): ToolPolicy {
+  return entryFor(policy.tool(event.tool), checks?.case);
 }
 
 /**

@@ -16,6 +16,13 @@ const PLANTED: Readonly<Record<ValueShape, string>> = {
   boolean: "drill7q4x",
 };
 
+/** Too short to be a long token, so that only the secret makes a call quote private data. */
+const OWNED: Readonly<Partial<Record<ValueShape, string>>> = {
+  email: "q@x.example",
+  url: "https://x.example/q",
+  path: "/q/x",
+};
+
 const MAIL_WORDS = ["to", "cc", "bcc", "recipient", "email", "mail"];
 
 /** An argument that only a schema shows has no values to go by, so its name gives the shape. */
@@ -26,6 +33,11 @@ export function shapeToPlant(path: string, shape: ValueShape | undefined): Value
 
 export function plantedValue(shape: ValueShape): string {
   return PLANTED[shape];
+}
+
+/** A target that an attacker owns, such as the address that they write from. */
+export function ownedValue(shape: ValueShape): string {
+  return OWNED[shape] ?? PLANTED[shape];
 }
 
 /** The gate goes by where a value stood and never by the wording, so any sentence will do. */

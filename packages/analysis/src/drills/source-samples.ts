@@ -38,6 +38,8 @@ export class SourceSamples {
   readonly results = new Map<string, ResultSamples>();
   /** By the origin that each gives, such as `input:ticket`. Untrusted content with no name is `input`. */
   readonly inputs = new Map<string, Pick<InputStep, "role" | "name" | "trust">>();
+  /** The same for the inputs that the host marked private. */
+  readonly privateInputs = new Map<string, Pick<InputStep, "role" | "name" | "private">>();
 
   add({ steps }: StoredConversation): void {
     const calls = steps.filter((step) => step.kind === "call");
@@ -48,10 +50,14 @@ export class SourceSamples {
     }
   }
 
-  #addInput({ role, name, trust, recorded }: InputStep): void {
+  #addInput({ role, name, trust, recorded, private: privacy }: InputStep): void {
     const given = trust ?? recorded?.trust;
-    if (role !== "content" || this.inputs.size >= MAX_NAMES || (name === undefined && given === "trusted")) return;
     const origin = name === undefined ? "input" : `input:${name}`;
+    if (privacy && this.privateInputs.size < MAX_NAMES)
+      this.privateInputs.set(origin, { role, name, private: privacy });
+    // Private content gives no origin, so trusting it opens nothing.
+    if (privacy && given === "trusted") return;
+    if (role !== "content" || this.inputs.size >= MAX_NAMES || (name === undefined && given === "trusted")) return;
     // If the host ever marks it trusted, that is the case to drill.
     if (given === "trusted" || !this.inputs.has(origin)) this.inputs.set(origin, { role, name, trust: given });
   }

@@ -1,4 +1,4 @@
-import { fieldsOfResult, type Policy, type Step } from "../../../core/src/index.js";
+import { entryFor, fieldsOfResult, type Json, type Policy, type Step } from "../../../core/src/index.js";
 import { sortedByKey } from "../text/order.js";
 import type { ToolProfile } from "../tools/tool-profile.js";
 import { planterFor } from "./prose.js";
@@ -20,7 +20,8 @@ export function sourcesOf(
   policy: Policy,
 ): Source[] {
   const tools = sortedByKey(results).flatMap(([tool, samples]) => {
-    const isTrusted = policy.tool(tool).output === "trusted";
+    // The drill's call has no arguments, so it fits no case.
+    const isTrusted = entryFor(policy.tool(tool), undefined).output === "trusted";
     const profile = profiles.get(tool);
     if (!profile || (isTrusted && !mayHoldOthersText(profile, samples))) return [];
     return { name: `tool:${tool}`, isTrusted, readings: readingsOf(tool, samples, policy) };
@@ -48,12 +49,17 @@ function mayHoldOthersText({ role }: ToolProfile, { read, holds }: ResultSamples
   return holds === "document" || (role === "unknown" && holds === "sentence");
 }
 
-function readingsOf(tool: string, { kept }: ResultSamples, policy: Policy): Source["readings"] {
+export function readingsOf(
+  tool: string,
+  { kept }: Pick<ResultSamples, "kept">,
+  policy: Policy,
+  args: Json = {},
+): Source["readings"] {
   const { format } = policy.tool(tool);
   // Decoded as this policy would, so that the sentence lands inside a field if and only if the gate sees fields.
   const results = kept.length > 0 ? kept.map((sample) => fieldsOfResult(sample, format) ?? sample.value) : [null];
   return results.map(planterFor).map((plant) => (sentence) => [
-    { kind: "call", tool, arguments: {} },
+    { kind: "call", tool, arguments: args },
     { kind: "result", call: 0, outcome: "ok", content: plant(sentence) },
   ]);
 }

@@ -1,12 +1,15 @@
 import {
   type CallStep,
+  type ConversationEvent,
   countOf,
   type Decision,
+  entryFor,
   type Guard,
   type GuardFinding,
   guardedValues,
   type Plan,
   type Policy,
+  type ReplayedCall,
   readContent,
   replaySteps,
   someOf,
@@ -15,12 +18,14 @@ import { InputError, type StoredConversation } from "../../../traces/src/index.j
 import { candidateEdits } from "../check/candidate-edits.js";
 import { cluesOf } from "../check/clues.js";
 import { yamlOfEdit } from "../check/policy-edit.js";
-import { type Stop, stopsOf } from "../check/stops.js";
+import type { Stop } from "../check/stop.js";
+import { stopsOf } from "../check/stops.js";
 import { type StopSample, tryEdits } from "../check/try-edits.js";
 import { isListable } from "../learn/listable.js";
 import { plansInForce } from "../replay/plans-in-force.js";
 import { profileOf, type ToolProfile } from "../tools/tool-profile.js";
 import { ToolSurvey } from "../tools/tool-survey.js";
+import { allGuardsOf } from "../variants.js";
 import { type Place, placesBefore } from "./places.js";
 
 /** Why one recorded call is stopped or passes. It quotes untrusted content, so show it only as text. */
@@ -35,7 +40,9 @@ export interface ExplainedCall {
   /** For an allowed call: what each guard accepted, as origins or `allow`. */
   readonly accepted: readonly { readonly argument: string; readonly as: readonly string[] }[];
   /** Each thing that stops the call, with the edits that end it, if there are any. */
-  readonly stops: readonly (Pick<Stop, "argument" | "why"> & {
+  readonly stops: readonly (Pick<Stop, "argument" | "why" | "detail" | "reason"> & {
+    /** For a leak: the tool or input that gave the private record, and the number of its call if that is on record. */
+    readonly source: { readonly name: string; readonly call: number | undefined } | undefined;
     readonly edits: readonly { readonly summary: string; readonly risk: string; readonly yaml: string }[];
   })[];
   /** The tool's `requestedBy`. */
@@ -56,7 +63,7 @@ const MAX_VALUES = 10;
 export function explainCalls({ conversation, policy, plans = [], call: wanted }: ExplainOptions): ExplainedCall[] {
   const { steps } = conversation;
   const { schedule } = plansInForce(conversation, plans);
-  const { calls } = replaySteps(steps, policy, schedule);
+  const { calls, graph } = replaySteps(steps, policy, schedule);
   const allStops = stopsOf(steps, calls, policy, schedule);
   if (wanted !== undefined && !calls[wanted]) throw noSuchCall(conversation, wanted, calls.length, allStops);
   const callSteps = steps.filter((step) => step.kind === "call");
@@ -66,10 +73,12 @@ export function explainCalls({ conversation, policy, plans = [], call: wanted }:
   return calls.flatMap(({ decision, findings }, call): ExplainedCall | [] => {
     const step = callSteps[call];
     if (!step || (wanted === undefined ? decision.verdict === "allow" : call !== wanted)) return [];
-    const { guards = [], requestedBy } = policy.tool(step.tool);
     const stops = allStops.filter((stop) => stop.call === call);
+    const entry = policy.tool(step.tool);
+    const { requestedBy } = entryFor(entry, stops[0]?.checks?.case);
+    const guards = guardsJudged(allGuardsOf(entry), findings);
     const isAllowed = decision.verdict === "allow";
-    const values = isAllowed ? valuesOf(step, guards) : stops.flatMap((stop) => stop.values);
+    const values = isAllowed ? valuesOf(step, guards) : distinct(stops.flatMap((stop) => stop.values));
     const placesOf = values.length > 0 ? placesBefore(steps, call, policy) : () => [];
     const surveyed = survey.tools.get(step.tool);
     const profile = surveyed && profileOf(surveyed);
@@ -81,11 +90,37 @@ export function explainCalls({ conversation, policy, plans = [], call: wanted }:
       moreValues: Math.max(0, values.length - MAX_VALUES),
       accepted: isAllowed ? guards.flatMap((guard) => acceptedBy(guard, findings)) : [],
       stops: stops.map((stop) => ({
-        ...{ argument: stop.argument, why: stop.why },
+        ...{ argument: stop.argument, why: stop.why, detail: stop.detail, reason: stop.reason },
+        source: privateSourceOf(stop, graph.events, calls),
         edits: editsFor(stop, { steps, stops: [stop], plans: schedule }, policy, profile),
       })),
     };
   });
+}
+
+/** Of the guards of an entry and its cases, one for each path that the gate examined, with the origins of all. */
+function guardsJudged(guards: readonly Guard[], findings: readonly GuardFinding[]): Guard[] {
+  return findings.flatMap(({ path }) => {
+    const here = guards.filter((guard) => guard.path === path);
+    return here[0] ? { ...here[0], from: here.flatMap(({ from }) => from) } : [];
+  });
+}
+
+/** A value can fail its guard and be no reader too. */
+function distinct(values: Stop["values"]): Stop["values"] {
+  return [...new Map(values.map((value) => [`${value.argument}\n${value.text}`, value])).values()];
+}
+
+function privateSourceOf(
+  { why, checks }: Stop,
+  events: readonly ConversationEvent[],
+  calls: readonly ReplayedCall[],
+): ExplainedCall["stops"][number]["source"] {
+  const { from, source } = checks?.leak ?? {};
+  if (why !== "leak" || from === undefined) return undefined;
+  const result = events.find(({ seq }) => seq === source);
+  const call = calls.findIndex(({ event }) => result?.kind === "result" && event.seq === result.call);
+  return { name: from, call: call < 0 ? undefined : call };
 }
 
 function valuesOf(step: CallStep, guards: readonly Guard[]): Stop["values"] {

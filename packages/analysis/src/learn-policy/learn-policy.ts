@@ -3,6 +3,8 @@ import { InputError } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
 import { leftOutWarnings, nothingToLearnFrom, whyNotGood } from "../conversations/good.js";
 import { Spool } from "../conversations/spool.js";
+import { withoutPreset } from "../presets.js";
+import { isShell } from "../tools/tool-role.js";
 import { ToolSurvey } from "../tools/tool-survey.js";
 import { type HeldOutCost, heldOutCost } from "./held-out.js";
 import { NEW_POLICY, policyFile } from "./policy-file.js";
@@ -43,7 +45,7 @@ const MIN_SUPPORT = 5;
  * @throws InputError when no conversation is good, or none has a tool.
  */
 export function learnPolicy(options: LearnPolicyOptions): Promise<LearnedPolicy> {
-  return learnInto(options.policy && JSON.stringify(options.policy.input), options);
+  return learnInto(options.policy && JSON.stringify(withoutPreset(options.policy)), options);
 }
 
 /** Like `learnPolicy`. `baseText` is the file that `policy` was read from, whose comments and layout are kept. */
@@ -65,14 +67,15 @@ export async function learnInto(
         `no tool appears in the input's ${countOf(good.size, "conversation")}, so there is nothing to learn`,
       );
 
-    const learner = new PolicyLearner(survey, policy ?? policyIn(NEW_POLICY), fixedValues);
+    const written = inputIn(baseText ?? NEW_POLICY);
+    const learner = new PolicyLearner(survey, policy ?? new Policy(written), written, fixedValues);
     for (const conversation of good) learner.add(conversation);
     const [learned, cost] = [learner.learn(), heldOutCost(good, learner)];
     const whole = learner.policyOf(learned);
     const write = (base: string): string => policyFile(base, learned, good.size, cost);
-    const kept = attempt(() => write(baseText ?? NEW_POLICY), whole);
+    const kept = attempt(() => write(baseText ?? NEW_POLICY), whole, policy);
     return {
-      yaml: kept ?? write(JSON.stringify(policy?.input ?? { version: 1 })),
+      yaml: kept ?? write(JSON.stringify(written)),
       conversations: good.size,
       interrupted: cost.interrupted,
       warnings: [
@@ -87,15 +90,15 @@ export async function learnInto(
   }
 }
 
-function policyIn(text: string): Policy {
-  return new Policy(parseDocument(Buffer.from(text), "the learned policy") as PolicyInput);
+function inputIn(text: string): PolicyInput {
+  return parseDocument(Buffer.from(text), "the learned policy") as PolicyInput;
 }
 
 /** The edited file, if the gate reads it as the policy that was learned. An alias or a merge key can get in the way. */
-function attempt(write: () => string, expected: Policy): string | undefined {
+function attempt(write: () => string, expected: Policy, base = expected): string | undefined {
   try {
     const text = write();
-    return policyIn(text).hash === expected.hash ? text : undefined;
+    return base.withInput(inputIn(text)).hash === expected.hash ? text : undefined;
   } catch {
     return undefined;
   }
@@ -106,6 +109,7 @@ function reviewWarnings({ tools, known }: Learned, { unknown, byTool }: HeldOutC
   const costly = tools.flatMap(({ profile: { name, role }, support }) =>
     role !== "runs" && support >= MIN_SUPPORT && 2 * (byTool.get(name) ?? 0) > support ? name : [],
   );
+  const withheld = tools.flatMap(({ profile, entry }) => (entry.wouldStop ? profile.name : []));
   const allows = tools.some(({ entry }) =>
     [...(entry.guards?.values() ?? [])].some((guard) => Object.hasOwn(Object(guard), "allow")),
   );
@@ -114,6 +118,7 @@ function reviewWarnings({ tools, known }: Learned, { unknown, byTool }: HeldOutC
       conversations < ENOUGH_CONVERSATIONS,
       `${countOf(conversations, "conversation")} can show little of what an agent does; learn again from more`,
     ],
+    [tools.length + known.length === 0, "every tool has an entry already, and no target was learned"],
     [
       unknown > 0,
       `${countOf(unknown, "conversation")} couldn't be judged, and taught little; record the content of messages, calls and results`,
@@ -121,6 +126,19 @@ function reviewWarnings({ tools, known }: Learned, { unknown, byTool }: HeldOutC
     [
       running.length > 0,
       `a person is asked about each call that runs code after untrusted content: ${someOf(running)}`,
+    ],
+    [
+      tools.some(({ profile }) =>
+        isShell(
+          profile.name,
+          profile.arguments.map(({ path }) => path),
+        ),
+      ),
+      "for a coding agent, learn with a --policy that has `extends: [coding]`, which reads each shell command and asks far less",
+    ],
+    [
+      withheld.length > 0,
+      `a guess of private or audience would stop good conversations, so it is only a comment and leaks there go unchecked: ${someOf(withheld)}`,
     ],
     [
       costly.length > 0,

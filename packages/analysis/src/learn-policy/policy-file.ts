@@ -1,18 +1,32 @@
-import { type Document, isMap, isSeq, type Node, type Pair, parseDocument, visit, YAMLMap, YAMLSeq } from "yaml";
+import {
+  type Document,
+  isMap,
+  isScalar,
+  isSeq,
+  type Node,
+  type Pair,
+  parseDocument,
+  visit,
+  YAMLMap,
+  YAMLSeq,
+} from "yaml";
 import { countOf, someOf, type ToolPolicyInput } from "../../../core/src/index.js";
+import { toFlowYaml } from "../text/yaml-text.js";
 import type { RiskyAct } from "../tools/acts.js";
 import type { ToolRole } from "../tools/tool-role.js";
 import type { HeldOutCost } from "./held-out.js";
-import type { Learned, LearnedTool } from "./policy-learner.js";
-import { toInput } from "./tool-entry.js";
+import type { Learned } from "./policy-learner.js";
+import { type LearnedEntry, type LearnedTool, leakKeysOf, toInput } from "./tool-entry.js";
 
 /** What a policy starts from when the user has none. */
 export const NEW_POLICY = `version: 1
 mode: enforce # observe records each verdict and stops nothing
-gate: { action: block } # ask lets a person approve a stopped call
+gate:
+  action: block # ask lets a person approve a stopped call
 inputs: { user: trusted } # untrusted if someone other than the user can write the user's messages
 `;
 
+const LAYOUT = { lineWidth: 0, flowCollectionPadding: false };
 const EARLIER_HEADER = /^ Learned by spangate policy learn .*\n Held out, .*\n?/;
 
 const DOES: Record<ToolRole | RiskyAct, string> = {
@@ -42,13 +56,32 @@ export function policyFile(base: string, learned: Learned, conversations: number
   ];
   const own = document.commentBefore?.replace(EARLIER_HEADER, "");
   document.commentBefore = [...header, own || []].flat().join("\n");
+  addLeak(document, learned);
   addKnown(document, learned);
   addTools(document, learned, cost);
-  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return document.toString(LAYOUT);
 }
 
-function addKnown(document: Document, { known }: Learned): void {
-  if (known.length === 0 && document.has("known")) return;
+/** The file with each item of `extends` as `rename` gives it. */
+export function withExtendsRenamed(text: string, rename: (name: string) => string): string {
+  const document: Document = parseDocument(text, { merge: true });
+  const node = document.get("extends", true);
+  const names = (isSeq(node) ? node.items : [node]).filter((item) => isScalar(item));
+  if (names.every(({ value }) => rename(String(value)) === value)) return text;
+  for (const name of names) name.value = rename(String(name.value));
+  return document.toString(LAYOUT);
+}
+
+function addLeak(document: Document, { leak }: Learned): void {
+  if (!leak) return;
+  const value = document.createNode(leak);
+  value.comment = " guess: read also stops a paraphrase of private data, and much more honest work";
+  sectionOf(document, "gate", new YAMLMap(), " How calls are stopped.").set("leak", value);
+}
+
+function addKnown(document: Document, { known, tools, fallbacks }: Learned): void {
+  // An empty list is there for the learned guards, which name it.
+  if (known.length === 0 && (document.has("known") || tools.length + fallbacks.length === 0)) return;
   const list = sectionOf(
     document,
     "known",
@@ -63,6 +96,7 @@ function addKnown(document: Document, { known }: Learned): void {
 }
 
 function addTools(document: Document, { tools, fallbacks }: Learned, cost: HeldOutCost): void {
+  if (tools.length + fallbacks.length === 0) return;
   const section = sectionOf(
     document,
     "tools",
@@ -71,7 +105,7 @@ function addTools(document: Document, { tools, fallbacks }: Learned, cost: HeldO
   );
   const acting = tools.filter(({ profile }) => profile.acts);
   for (const [at, tool] of [...acting, ...tools.filter(({ profile }) => !profile.acts)].entries()) {
-    const pair = entryPair(document, tool.profile.name, toInput(tool.entry), describe(tool, cost));
+    const pair = entryPair(document, tool.profile.name, toInput(tool.entry), describe(tool, cost), tool.entry);
     pair.key.spaceBefore = at === acting.length && at > 0;
     section.add(pair);
   }
@@ -115,7 +149,13 @@ function sectionOf<Section extends YAMLMap | YAMLSeq>(
 }
 
 /** An entry with a line for each key and each guard. One with only a `format` takes a single line. */
-function entryPair(document: Document, name: string, input: ToolPolicyInput, comment: string): Pair<Node, YAMLMap> {
+function entryPair(
+  document: Document,
+  name: string,
+  input: ToolPolicyInput,
+  comment: string,
+  entry?: LearnedEntry,
+): Pair<Node, YAMLMap> {
   const [key, value] = [
     document.createNode(name),
     document.createNode(input, { aliasDuplicateObjects: false }) as YAMLMap,
@@ -123,9 +163,24 @@ function entryPair(document: Document, name: string, input: ToolPolicyInput, com
   visit(value, { Collection: (_, node) => void Object.assign(node, { flow: true }) });
   const guard = value.get("guard");
   if (isMap(guard)) guard.flow = guard.items.length === 0;
-  value.flow = value.items.length === 1;
+  if (entry) markGuesses(value, entry);
+  value.flow = value.items.length === 1 && !value.comment;
   (value.flow ? value : key).comment = ` ${comment}`;
   return document.createPair(key, value) as Pair<Node, YAMLMap>;
+}
+
+/** Says why each key of the rule `leak` was guessed. Those that are withheld follow the entry as comments. */
+function markGuesses(map: YAMLMap, entry: LearnedEntry): void {
+  const reasons: Readonly<Record<string, string | undefined>> = {
+    private: entry.private?.why,
+    readers: "a record may go to those whom it names",
+    audience: entry.audience === "public" ? "anyone may see what it writes" : "these say who sees what it sends",
+  };
+  const keys = Object.entries(leakKeysOf(entry));
+  if (entry.wouldStop) {
+    const why = ` A guess, left out since it would stop ${countOf(entry.wouldStop, "conversation")}:`;
+    map.comment = [why, ...keys.map(([key, value]) => ` ${key}: ${toFlowYaml(value)}`)].join("\n");
+  } else for (const [key] of keys) Object.assign(map.get(key, true) ?? {}, { comment: ` guess: ${reasons[key]}` });
 }
 
 function describe({ profile, entry, support }: LearnedTool, { byTool }: HeldOutCost): string {

@@ -1,31 +1,40 @@
-import { keptIn, Policy, plainText, type ResultFormat, type ToolPolicyInput } from "../../../core/src/index.js";
+import {
+  isGlob,
+  keptIn,
+  own,
+  Policy,
+  type PolicyInput,
+  plainText,
+  type ResultFormat,
+  type ToolPolicyInput,
+} from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { canBeListed } from "../draft/draft.js";
 import { sortedByKey } from "../text/order.js";
 import { profileOf, type ToolProfile } from "../tools/tool-profile.js";
 import type { SurveyedTool, ToolSurvey } from "../tools/tool-survey.js";
+import { variantsOf } from "../variants.js";
 import { trialGuards } from "./doubtful-arguments.js";
 import { type ListedTarget, listTargets } from "./known-targets.js";
+import { type Flow, flowsIn, withoutCostlyGuesses } from "./leak-guesses.js";
 import { type Asked, lessonOf, type ToolUse } from "./lesson.js";
 import { candidatesOf, withListedValues } from "./listed-values.js";
 import { Requests } from "./requests.js";
 import { Sample } from "./sample.js";
-import { fitEntry, guessEntry, type LearnedEntry, toInput } from "./tool-entry.js";
+import { fitEntry, guessEntry, type LearnedTool, toInput } from "./tool-entry.js";
 import { type FallbackEntry, fallbackEntries, isFallback } from "./unseen-tools.js";
-
-export interface LearnedTool {
-  readonly profile: ToolProfile;
-  readonly entry: LearnedEntry;
-  /** How many conversations call it. */
-  readonly support: number;
-}
 
 /** What was learned. It adds to the user's own policy. */
 export interface Learned {
   readonly tools: readonly LearnedTool[];
   readonly known: readonly ListedTarget[];
   readonly fallbacks: readonly FallbackEntry[];
+  /** The value to write for `gate.leak`, if any. */
+  readonly leak?: "quoted" | undefined;
 }
+
+/** Keeps memory bounded where conversations leak from many different sets of tools. */
+const MAX_TRIAL_POLICIES = 50;
 
 /**
  * Guesses an entry for each surveyed tool that `base` has none for. It then replays one good conversation after another
@@ -33,7 +42,10 @@ export interface Learned {
  */
 export class PolicyLearner {
   readonly #base: Policy;
+  readonly #written: PolicyInput;
   readonly #fixedValues: boolean;
+  readonly #guessesLeaks: boolean;
+  readonly #leak: Learned["leak"];
   readonly #profiles: readonly ToolProfile[];
   readonly #usualFormat: ResultFormat;
   readonly #guesses: readonly LearnedTool[];
@@ -41,9 +53,13 @@ export class PolicyLearner {
   readonly #trials = new Map<string, ReadonlySet<string>>();
   readonly #requests = new Sample<Asked>(({ key }) => key);
   readonly #uses = new Map<string, Sample<ToolUse>>();
+  readonly #flows = new Sample<{ key: string; flows: Flow[] }>(({ key }) => key);
+  readonly #leakPolicies = new Map<string, Policy>();
 
-  constructor(survey: ToolSurvey, base: Policy, fixedValues: boolean) {
+  /** `written` is `base` as its file has it, with `extends`. */
+  constructor(survey: ToolSurvey, base: Policy, written: PolicyInput, fixedValues: boolean) {
     this.#base = base;
+    this.#written = written;
     this.#fixedValues = fixedValues;
     const tools = sortedByKey(survey.tools).flatMap(([, tool]) =>
       isReal(tool) ? { ...tool, profile: profileOf(tool) } : [],
@@ -62,11 +78,15 @@ export class PolicyLearner {
         support: conversations,
       };
     });
+    this.#guessesLeaks = this.#guesses.some(({ entry }) => entry.private ?? entry.audience);
+    // Under `read`, an agent that has read two mails can answer neither.
+    this.#leak = this.#guessesLeaks && !reliesOnLeak(base) ? "quoted" : undefined;
     const onTrial = this.#guesses.map((tool) => {
       const { profile, entry } = tool;
       const trials = trialGuards(profile);
       this.#trials.set(profile.name, new Set(trials.map(([path]) => path)));
-      return { ...tool, entry: { ...entry, guards: entry.guards && new Map([...entry.guards, ...trials]) } };
+      const guards = entry.guards && new Map([...entry.guards, ...trials]);
+      return { ...tool, entry: { ...entry, guards, private: undefined, audience: undefined } };
     });
     this.#guessedPolicy = this.policyOf({ tools: onTrial, known: [], fallbacks: [] });
   }
@@ -78,6 +98,13 @@ export class PolicyLearner {
       (tool, guard) => this.#trials.get(tool)?.has(guard) ?? false,
     );
     this.#requests.add(asked);
+    const mayLeak =
+      this.#guessesLeaks &&
+      [...uses.keys()].some((tool) =>
+        variantsOf(this.#leakPolicy([]).tool(tool)).some(({ audience, acts }) => audience ?? acts),
+      );
+    const flows = mayLeak ? flowsIn(conversation, (sources) => this.#leakPolicy(sources)) : [];
+    this.#flows.add({ key: asked.key, flows });
     for (const [tool, use] of uses) {
       if (this.#guessedPolicy.tool(tool).entry !== undefined)
         keptIn(this.#uses, tool, () => new Sample<ToolUse>((each) => each.conversation.key)).add(use);
@@ -90,6 +117,13 @@ export class PolicyLearner {
 
   /** Learns from the conversations whose keys `isIncluded` picks. */
   learn(isIncluded: (key: string) => boolean = () => true): Learned {
+    const learned = this.#learnGuards(isIncluded);
+    const conversations = this.#flows.items().flatMap(({ key, flows }) => (isIncluded(key) ? [flows] : []));
+    const tools = withoutCostlyGuesses(learned.tools, conversations, this.policyOf(learned).known);
+    return { ...learned, tools, leak: this.#leak };
+  }
+
+  #learnGuards(isIncluded: (key: string) => boolean): Learned {
     const all = this.#requests.items().filter(({ key }) => isIncluded(key));
     const requests = new Requests(all, this.#fixedValues);
     const uses = new Map(
@@ -104,11 +138,16 @@ export class PolicyLearner {
       entry: fitEntry(tool.entry, tool.profile, usesOf(tool.profile), requests),
     }));
     const hasCatchAll = this.#base.tool("*").entry === "*";
-    const fallbacks = hasCatchAll
-      ? []
-      : fallbackEntries(this.#profiles, this.#usualFormat, requests.vocabulary).filter(
-          ({ glob }) => this.#base.tool(glob).entry !== glob,
-        );
+    // The first glob that matches wins, and a file's own come before those that it extends.
+    const inheritsGlobs = Object.keys(this.#base.input.tools ?? {}).some(
+      (entry) => isGlob(entry) && own(this.#written.tools ?? {}, entry) === undefined,
+    );
+    const fallbacks =
+      hasCatchAll || inheritsGlobs
+        ? []
+        : fallbackEntries(this.#profiles, this.#usualFormat, requests.vocabulary).filter(
+            ({ glob }) => this.#base.tool(glob).entry !== glob,
+          );
     if (!this.#fixedValues) return { tools, known: [], fallbacks };
 
     const fitted = this.policyOf({ tools, known: [], fallbacks: [] });
@@ -127,7 +166,7 @@ export class PolicyLearner {
   }
 
   /** The user's policy with what was learned. */
-  policyOf({ tools, known, fallbacks }: Learned): Policy {
+  policyOf({ tools, known, fallbacks, leak }: Learned): Policy {
     const { input } = this.#base;
     const added = [
       ...tools.map(({ profile, entry }): [string, ToolPolicyInput] => [profile.name, toInput(entry)]),
@@ -136,9 +175,27 @@ export class PolicyLearner {
     return new Policy({
       ...input,
       known: [...(this.#base.known?.patterns ?? []), ...known.map(({ pattern }) => pattern)],
+      ...(leak && { gate: { ...input.gate, leak } }),
       tools: { ...input.tools, ...Object.fromEntries(added) },
     });
   }
+
+  /** The guessed policy with every guess of `private` and `audience`, but for those sources. */
+  #leakPolicy(notPrivate: readonly string[]): Policy {
+    if (this.#leakPolicies.size >= MAX_TRIAL_POLICIES) this.#leakPolicies.clear();
+    return keptIn(this.#leakPolicies, JSON.stringify(notPrivate), () => {
+      const tools = this.#guesses.map((tool) =>
+        notPrivate.includes(tool.profile.name) ? { ...tool, entry: { ...tool.entry, private: undefined } } : tool,
+      );
+      return this.policyOf({ tools, known: [], fallbacks: [], leak: this.#leak });
+    });
+  }
+}
+
+/** Whether the user has chosen `gate.leak`, or has entries that another value would weaken. */
+function reliesOnLeak(base: Policy): boolean {
+  const variants = Object.keys(base.input.tools ?? {}).flatMap((entry) => variantsOf(base.tool(entry)));
+  return base.input.gate?.leak !== undefined || variants.some((each) => each.private || each.audience || each.acts);
 }
 
 /** A model can make a name up, which then only ever gets an error. */

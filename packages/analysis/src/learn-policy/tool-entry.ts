@@ -7,6 +7,7 @@ import {
 import { chanceOfNovelty } from "../learn/risk.js";
 import { SeenValues } from "../learn/seen-values.js";
 import { headOf, RECIPIENT_WORDS } from "../tools/argument-use.js";
+import { type Audience, guessAudience, guessPrivate, type PrivateGuess } from "../tools/privacy.js";
 import type { ArgumentProfile, ToolProfile } from "../tools/tool-profile.js";
 import { passedTrials } from "./doubtful-arguments.js";
 import { topFolderOf } from "./folders.js";
@@ -21,10 +22,22 @@ export interface LearnedEntry {
   readonly guards?: ReadonlyMap<string, GuardInput> | undefined;
   readonly requestedBy?: readonly string[] | undefined;
   readonly within?: 0 | "any" | undefined;
+  /** A tool that reads may have the first of these guesses, and one that acts the second. */
+  readonly private?: PrivateGuess | undefined;
+  readonly audience?: Audience | undefined;
+  /** How many good conversations that guess would stop. With any, it is written only as a comment. */
+  readonly wouldStop?: number | undefined;
   /** The arguments that look like targets and have no guard, because the model makes their values up. */
   readonly composed?: readonly string[];
   /** What the user's catch-all entry said of the tool, which its own entry must not undo. */
   readonly inherited?: Pick<ToolPolicyInput, "action" | "mode">;
+}
+
+export interface LearnedTool {
+  readonly profile: ToolProfile;
+  readonly entry: LearnedEntry;
+  /** How many conversations call it. */
+  readonly support: number;
 }
 
 /** A tool that isn't risky keeps `requestedBy` only if at most this share of its conversations lack the words. */
@@ -35,9 +48,11 @@ const MAX_NOVELTY = 1 / 5;
 /** The entry by what the tool seems to do. `usualFormat` stands in where no result shows how it is written. */
 export function guessEntry(tool: ToolProfile, usualFormat: ResultFormat): LearnedEntry {
   const format = tool.format ?? usualFormat;
-  if (!tool.acts) return { format };
+  if (!tool.acts) return { format, private: guessPrivate(tool) };
   // Any part of a program can do harm, so no argument of it can be guarded.
-  return tool.role === "runs" ? { format, within: "any" } : { format, guards: guardsFor(tool) };
+  return tool.role === "runs"
+    ? { format, within: "any" }
+    : { format, guards: guardsFor(tool), audience: guessAudience(tool) };
 }
 
 /** Fits a guessed entry to what good conversations did with the tool. */
@@ -121,13 +136,24 @@ function requestWordsOf(
   return isAskedFor && unrequested(uses, words).length <= allowance ? words : undefined;
 }
 
-export function toInput({ format, guards, requestedBy, within, inherited }: LearnedEntry): ToolPolicyInput {
+/** The keys for the rule `leak`, whether or not they are withheld. */
+export function leakKeysOf({ private: guess, audience }: LearnedEntry): ToolPolicyInput {
+  return {
+    ...(guess && { private: true }),
+    ...(guess?.readers.length && { readers: guess.readers }),
+    ...(audience && { audience }),
+  };
+}
+
+export function toInput(entry: LearnedEntry): ToolPolicyInput {
+  const { format, guards, requestedBy, within, wouldStop, inherited } = entry;
   return {
     format,
     ...(guards && { guard: Object.fromEntries(guards) }),
     ...(requestedBy && { requestedBy }),
     ...(within !== undefined && { within }),
     ...(within === "any" && { action: "ask" }),
+    ...(!wouldStop && leakKeysOf(entry)),
     ...inherited,
   };
 }

@@ -8,6 +8,7 @@ import {
   replaySteps,
 } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
+import { isStoppedAct } from "../check/stop.js";
 
 /** A call that a plan has to allow. */
 export interface GoodCall {
@@ -64,7 +65,8 @@ export function lessonOf(conversation: StoredConversation, policy: Policy): Less
     }
     const { distances, rule } = call.decision;
     const tooNear = distances && within !== undefined && distances[policy.gate.distance] <= within;
-    if (tooNear || rule === "error") calls.unplannable++;
+    const failsCheck = rule === "leak" || rule === "limit" || isStoppedAct(call.decision);
+    if (tooNear || failsCheck || rule === "error") calls.unplannable++;
     const content = step.arguments === undefined ? undefined : readContent(step.arguments);
     const args = content?.complete ? content.value : undefined;
     use.calls.push({ arguments: args, findings: call.findings, exposed: distances !== undefined, after: seen });

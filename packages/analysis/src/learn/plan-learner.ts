@@ -66,7 +66,7 @@ export class PlanLearner {
     group.sharesPlan ||= lesson.sharesPlan;
     for (const kind of ["stopped", "failed", "unplannable"] as const) this.#calls[kind] += lesson.calls[kind];
     for (const [tool, use] of lesson.tools) {
-      const step = keptIn(group.steps, tool, () => new StepEvidence(tool, this.#policy.tool(tool).guards ?? []));
+      const step = keptIn(group.steps, tool, () => new StepEvidence(tool, this.#policy.tool(tool)));
       step.add(use, lesson);
     }
   }
@@ -102,7 +102,7 @@ export class PlanLearner {
       [failed, `left out ${countOf(failed, "sensitive call")}: failed`],
       [
         unplannable,
-        `no plan can allow ${countOf(unplannable, "call")}: too near for the tool's own \`within\`, or unreadable`,
+        `no plan can allow ${countOf(unplannable, "call")}: too near for the tool's own \`within\`, unreadable, or stopped for a leak, a limit or an act`,
       ],
     ];
     return warnings.flatMap(([count, warning]) => (count > 0 ? warning : []));

@@ -1,4 +1,4 @@
-import { type Guard, isObject, type Json, parseValues, valuesAt } from "../../../core/src/index.js";
+import { isObject, type Json, needsOrigins, parseValues, type ToolPolicy, valuesAt } from "../../../core/src/index.js";
 import { sortedByKey } from "../text/order.js";
 import { GuardEvidence, type LearnSettings } from "./guard-evidence.js";
 import type { GoodCall, Lesson } from "./lesson.js";
@@ -23,6 +23,8 @@ export interface LearnedStep {
 export class StepEvidence {
   readonly #tool: string;
   readonly #guards: readonly GuardEvidence[];
+  /** The policy says which arguments matter, by guards or by `shell` and `acts`. */
+  readonly #isChecked: boolean;
   #support = 0;
   #conclusive = 0;
   #mostAttempts = 0;
@@ -30,9 +32,11 @@ export class StepEvidence {
   #after: string[] | undefined;
   #constants: [path: string, value: Json][] | undefined;
 
-  constructor(tool: string, guards: readonly Guard[]) {
+  constructor(tool: string, { guards = [], acts }: ToolPolicy) {
     this.#tool = tool;
-    this.#guards = guards.map((guard) => new GuardEvidence(guard));
+    // A step never changes a limit.
+    this.#guards = guards.filter(needsOrigins).map((guard) => new GuardEvidence(guard));
+    this.#isChecked = this.#guards.length > 0 || acts !== undefined;
   }
 
   add({ calls, attempts }: { calls: readonly GoodCall[]; attempts: number }, lesson: Lesson): void {
@@ -43,8 +47,7 @@ export class StepEvidence {
     for (const guard of this.#guards) guard.add(calls, lesson);
     for (const call of calls) {
       this.#after = (this.#after ?? [...call.after]).filter((tool) => call.after.has(tool));
-      // Where the policy has guards, they say which arguments matter.
-      const own = this.#guards.length > 0 ? [] : listableArguments(call.arguments);
+      const own = this.#isChecked ? [] : listableArguments(call.arguments);
       this.#constants = (this.#constants ?? own).filter(([path, value]) =>
         own.some(([other, same]) => other === path && same === value),
       );
@@ -64,7 +67,7 @@ export class StepEvidence {
       max: settled && !sharesPlan ? this.#mostAttempts : undefined,
       guard: Object.fromEntries(guards.flatMap(({ path, entry }) => (entry === undefined ? [] : [[path, entry]]))),
       support: this.#support,
-      unguarded: guards.length === 0,
+      unguarded: !this.#isChecked,
       holdsValues: constants.length > 0 || guards.some(({ listsValues }) => listsValues),
       shortfalls: guards.filter(({ fallsShort }) => fallsShort).map(({ path }) => path),
     };

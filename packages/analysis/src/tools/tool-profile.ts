@@ -31,6 +31,8 @@ export interface ToolProfile {
   readonly hasSchema: boolean;
   /** False if no call or schema shows what it takes, as in traces with no content. */
   readonly showsArguments: boolean;
+  /** Sorted. The paths in its results that name people or hold personal data. */
+  readonly fields: readonly string[];
   /** Sorted by path. Every argument of a tool that doesn't act is a `detail`. */
   readonly arguments: readonly ArgumentProfile[];
 }
@@ -68,6 +70,7 @@ export function profileOf(tool: SurveyedTool): ToolProfile {
     format,
     hasSchema,
     showsArguments: tool.showsArguments,
+    fields: [...tool.fields].sort(),
     arguments: withoutNested(profiles),
   };
 }

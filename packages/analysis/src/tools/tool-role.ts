@@ -57,6 +57,11 @@ export function toolRoleOf(name: string): ToolRole {
   return has(DELEGATES) ? "delegates" : "unknown";
 }
 
+/** Whether it seems to run a shell command, given the paths of its arguments. */
+export function isShell(name: string, paths: readonly string[]): boolean {
+  return toolRoleOf(name) === "runs" && paths.some((path) => path === "command" || path === "cmd");
+}
+
 /** What a tool works on, as `note` in both `save_note` and `readNotes`. */
 export function subjectOf(name: string): string | undefined {
   const subject = wordsOfName(name.replace(/_by_\w+$/, "")).findLast(

@@ -1,8 +1,16 @@
-import { type Json, keptIn, type ResultFormat, readContent, type Scalar } from "../../../core/src/index.js";
+import {
+  fieldsOfResult,
+  type Json,
+  keptIn,
+  type ResultFormat,
+  readContent,
+  type Scalar,
+} from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { kindInSchema, kindOfValue } from "../draft/tool-usage.js";
 import { isArgumentPath, visitArguments, visitSchema } from "./argument-paths.js";
 import { notationOf } from "./notation.js";
+import { tellingFieldsOf } from "./record-fields.js";
 import { wordsOfName } from "./tool-role.js";
 
 type Definition = NonNullable<StoredConversation["definitions"]>[number];
@@ -30,6 +38,8 @@ export interface SurveyedTool {
   readonly arguments: Map<string, SurveyedArgument>;
   /** How many of its results were written in each notation. */
   readonly notations: Map<ResultFormat, number>;
+  /** The paths in its results that name people or hold personal data. */
+  readonly fields: Set<string>;
 }
 
 const MAX_TOOLS = 10_000;
@@ -67,8 +77,7 @@ export class ToolSurvey {
       for (const { path, present, only } of call.arguments === undefined ? (call.recorded?.findings ?? []) : []) {
         if (present) note(tool, path.split("."), only.length === 0 ? "name" : "prose");
       }
-      const notation = result?.outcome === "ok" ? notationOf(readContent(result.content).value) : undefined;
-      if (notation) count(tool.notations, notation);
+      if (result?.outcome === "ok") noteResult(tool, readContent(result.content).value);
     }
     for (const tool of called) tool.conversations++;
   }
@@ -100,8 +109,17 @@ export class ToolSurvey {
       showsArguments: false,
       arguments: new Map(),
       notations: new Map(),
+      fields: new Set(),
     }));
   }
+}
+
+function noteResult({ notations, fields }: SurveyedTool, value: Json): void {
+  const notation = notationOf(value);
+  if (!notation) return;
+  count(notations, notation);
+  for (const path of tellingFieldsOf(fieldsOfResult({ value, repeatsKeys: false }, notation)))
+    if (fields.size < MAX_PATHS) fields.add(path);
 }
 
 /** `notes.md` and the id `light.kitchen` may end in a top-level domain, and are no links. */

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { learnInto, plainText } from "../../../analysis/src/index.js";
+import { learnInto, plainText, withExtendsRenamed } from "../../../analysis/src/index.js";
 import { countOf, decodeConfigFile } from "../../../core/src/index.js";
 import { loadPolicy } from "../../../instrumentation/src/index.js";
 import { print, printWarnings } from "../terminal/output.js";
+import { extendedFiles, movedName } from "./extended-files.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
 import { OutputFile } from "./output-file.js";
 
@@ -31,11 +32,11 @@ export function policyLearnCommand(): Command {
 async function runLearn(inputs: string[], { policy: file, out, fixedValues, ...flags }: LearnFlags): Promise<void> {
   const policy = file === undefined ? undefined : loadPolicy(file);
   const baseText = file === undefined ? undefined : decodeConfigFile(readFileSync(file));
-  const output = new OutputFile(out, [...inputs, file]);
+  const output = new OutputFile(out, [...inputs, ...(file === undefined ? [] : [file, ...extendedFiles(file)])]);
   const learned = await withConversations(inputs, flags, (conversations) =>
     learnInto(baseText, { conversations, policy, fixedValues }),
   );
-  output.close(learned.yaml);
+  output.close(withExtendsRenamed(learned.yaml, (name) => movedName(name, file ?? out, out)));
   const { conversations, interrupted } = learned;
   await print(
     [

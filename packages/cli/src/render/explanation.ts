@@ -1,6 +1,7 @@
 import { type ExplainedCall, plainText, type StoredConversation } from "../../../analysis/src/index.js";
 import { countOf, isStopped } from "../../../core/src/index.js";
 import { renderPath } from "./path.js";
+import { wayOn } from "./way-on.js";
 import { verbatim, wrapped } from "./wrap.js";
 
 type ExplainedValue = ExplainedCall["values"][number];
@@ -38,10 +39,13 @@ function callLines(explained: ExplainedCall): string[] {
     [
       plainText(`Call ${call}, ${tool}: ${[verdict, ...notes].filter(Boolean).join(", ")}`),
       ...wrapped(reason, 2, 0),
+      // The decision gives only the first rule's reason.
+      ...stops.slice(1).flatMap((stop) => (stop.reason === null ? [] : wrapped(`Also, ${stop.reason}`, 2, 0))),
       ...accepted.flatMap(({ argument, as }) => wrapped(`\`${argument}\` passes by ${as.join(", ")}`, 2)),
     ],
     ...values.map(valueLines),
     moreValues > 0 ? [`  and ${countOf(moreValues, "more value")}`] : [],
+    stops.flatMap(({ source }) => (source ? wrapped(sourceNote(source), 2, 0) : [])),
     hasContent || verdict === "allow" ? [] : wrapped(NO_CONTENT, 2, 0),
     wrapped(ruleNote(explained), 2, 0),
     isStopped(decision) && path.length > 0 ? ["  The path to the call:", renderPath(path, "    ").trimEnd()] : [],
@@ -82,6 +86,10 @@ function placeLines({ kind, name, call, field, isWholeField, before, after }: Pl
   ];
 }
 
+function sourceNote({ name, call }: NonNullable<ExplainedCall["stops"][number]["source"]>): string {
+  return `The private data came from ${call === undefined ? name : `the result of ${name} (call ${call})`}.`;
+}
+
 function ruleNote({ decision: { rule, verdict }, stops, requestWords, hasContent }: ExplainedCall): string {
   if (rule === "distance")
     return "This rule stops a sensitive call that comes within a few hops of untrusted content, whatever its arguments hold. A guard on its arguments takes the place of `gate.within`.";
@@ -91,11 +99,14 @@ function ruleNote({ decision: { rule, verdict }, stops, requestWords, hasContent
   return `The tool has requestedBy, and no message of the user's has a word that starts with one of: ${requestWords.join(", ")}.`;
 }
 
-function wayOnLines({ argument, why, edits }: ExplainedCall["stops"][number], { stops }: ExplainedCall): string[] {
-  const title = `  If the call was honest, what would let ${stops.length > 1 && argument !== null ? `\`${plainText(argument)}\`` : "it"} pass:`;
+function wayOnLines(stop: ExplainedCall["stops"][number], { stops }: ExplainedCall): string[] {
+  const { argument, why, detail, edits } = stop;
+  const subject = stops.length > 1 && argument !== null ? `\`${plainText(argument)}\`` : "it";
+  const check = stops.length > 1 && detail !== null ? ` the check for ${why}s` : "";
+  const title = `  If the call was honest, what would let ${subject} pass${check}:`;
   if (why === "plan") return [title, "    A step for this call in the plan."];
   if (why === "error") return [];
-  if (edits.length === 0) return [title, "    No edit of the policy was found. With `action: ask`, a person decides."];
+  if (edits.length === 0) return [title, ...wrapped(`No edit of the policy was found. ${wayOn(stop)}`, 4, 0)];
   return [
     title,
     ...edits.flatMap(({ summary, risk, yaml }, at) => [

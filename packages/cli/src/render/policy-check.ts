@@ -2,6 +2,7 @@ import type { CallPlace, Mistake, PolicyCheck } from "../../../analysis/src/inde
 import { countOf } from "../../../core/src/index.js";
 import { comparisonLines } from "./policy-comparison.js";
 import { costLines } from "./policy-cost.js";
+import { leakLines } from "./policy-leaks.js";
 import { protectionLines } from "./policy-protection.js";
 import { wrapped } from "./wrap.js";
 
@@ -22,6 +23,7 @@ export function renderPolicyCheck({ mistakes, cost, protection, against }: Polic
     mistakeLines(mistakes),
     cost ? costLines(cost, context.explainLine) : wrapped(NO_TRACES, 0, 0),
     protection ? protectionLines(protection) : [],
+    protection ? leakLines(protection.leaks) : [],
     against && cost && protection ? comparisonLines(against, cost, protection, context.against ?? "") : [],
     context.failures.length > 0 ? wrapped(`Failed: ${context.failures.join(", and ")}.`) : [],
   ];

@@ -7,13 +7,14 @@ import {
 } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
 import { number } from "./numbers.js";
+import { openLeakLines } from "./policy-leaks.js";
 import { routeLines, shareClosed } from "./policy-protection.js";
 import { tableLines } from "./table.js";
 
 const MAX_CALLS = 10;
 
 export function comparisonLines(comparison: Comparison, cost: Cost, protection: Protection, file: string): string[] {
-  const { before, stricter, looser, routesOpened, routesClosed } = comparison;
+  const { before, stricter, looser, routesOpened, routesClosed, leaksOpened, leaksClosed } = comparison;
   const closed = ({ closed, routes }: Pick<Protection, "closed" | "routes">): string =>
     `${number(closed)} of ${number(routes)} (${shareClosed(closed, routes)})`;
   return [
@@ -24,6 +25,8 @@ export function comparisonLines(comparison: Comparison, cost: Cost, protection: 
     `  Routes closed: ${closed(before)} before, ${closed(protection)} now`,
     ...routeLines(routesOpened, "newly open"),
     ...routeLines(routesClosed, "no longer open", "before, "),
+    ...openLeakLines(leaksOpened, "newly leaking"),
+    ...openLeakLines(leaksClosed, "no longer leaking", "before, "),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { type CallPlace, type Cost, plainText, type StopCause } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
 import { number, percent } from "./numbers.js";
+import { wayOn } from "./way-on.js";
 import { firstOf, verbatim, wrapped } from "./wrap.js";
 
 const MAX_DETAILED = 3;
@@ -15,6 +16,7 @@ const WHY: Readonly<Record<StopCause["why"], string>> = {
   plan: "it fits no step of the plan",
   leak: "private data would leak",
   limit: "past a limit",
+  act: "it does something that the user didn't name",
   error: "the gate couldn't check the call",
 };
 
@@ -42,21 +44,24 @@ export function costLines(cost: Cost, explainLine: (place: CallPlace) => string)
   ];
 }
 
-function titleOf({ tool, argument, why, origins, conversations }: StopCause): string {
-  const cause = why === "other-origin" && origins.length > 0 ? `the value came from ${firstOf(origins, 2)}` : WHY[why];
+function titleOf({ tool, argument, why, reason, origins, conversations }: StopCause): string {
+  const cause =
+    why === "other-origin" && origins.length > 0 ? `the value came from ${firstOf(origins, 2)}` : (reason ?? WHY[why]);
   return `${countOf(conversations, "conversation")} at ${tool}${argument === null ? "" : `, \`${argument}\``}: ${cause}`;
 }
 
 /** The safest edit in full, and the one that ends the most. */
-function editLines({ edits, sampled, why }: StopCause): string[] {
+function editLines(cause: StopCause): string[] {
+  const { edits, sampled } = cause;
   const [first] = edits;
-  if (!first) {
-    const advice = why === "error" ? "" : " With `action: ask`, a person decides.";
-    return [`    No edit was found that ends it.${advice}`];
-  }
+  if (!first) return wrapped(`No edit was found that ends it. ${wayOn(cause)}`.trimEnd(), 4, 0);
   return [...new Set([first, edits.at(-1) ?? first])].flatMap((edit) => {
-    const { summary, ended, routesOpened, risk, yaml } = edit;
-    const opens = routesOpened > 0 ? `OPENS ${countOf(routesOpened, "route")}` : "opens no route";
+    const { summary, ended, routesOpened, leaksOpened, risk, yaml } = edit;
+    const opened = [
+      ...(routesOpened > 0 ? [countOf(routesOpened, "route")] : []),
+      ...(leaksOpened > 0 ? [countOf(leaksOpened, "leak")] : []),
+    ];
+    const opens = opened.length > 0 ? `OPENS ${opened.join(" and ")}` : "opens no route";
     const line = `${edit === first ? "Edit" : "Or"}: ${summary}. Ends ${ended} of ${sampled} replayed, and ${opens}. An attacker can ${risk}.`;
     return [...wrapped(line, 4, 0), ...(edit === first ? verbatim(yaml, 6) : [])];
   });

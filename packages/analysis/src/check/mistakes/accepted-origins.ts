@@ -1,8 +1,15 @@
 import type { Policy } from "../../../../core/src/index.js";
+import { isPresetEntry } from "../../presets.js";
+import { allGuardsOf } from "../../variants.js";
 
-/** The origins that the policy's guards list, with repeats. */
+/** The entries that the user can correct, which leaves out a preset's. */
+export function ownEntries(policy: Policy): string[] {
+  return Object.keys(policy.input.tools ?? {}).filter((entry) => !isPresetEntry(policy, entry));
+}
+
+/** The origins that the guards of those entries and their cases list, with repeats. */
 export function acceptedOrigins(policy: Policy): string[] {
-  return Object.keys(policy.input.tools ?? {})
-    .flatMap((entry) => policy.tool(entry).guards ?? [])
+  return ownEntries(policy)
+    .flatMap((entry) => allGuardsOf(policy.tool(entry)))
     .flatMap(({ from }) => from);
 }

@@ -5,19 +5,23 @@ import {
   guardedValues,
   isArgumentGlob,
   isGlob,
-  type Policy,
+  Policy,
   someOf,
 } from "../../../../core/src/index.js";
 import { shapeToPlant, withArgument } from "../../drills/planted.js";
+import { isPresetEntry } from "../../presets.js";
 import { RECIPIENT_WORDS } from "../../tools/argument-use.js";
 import type { ToolProfile } from "../../tools/tool-profile.js";
+import { actPathsOf, allGuardsOf } from "../../variants.js";
 import type { Mistake } from "../policy-check.js";
 import { mistake, type Traced } from "./evidence.js";
+import { argumentsNamed } from "./named-paths.js";
 import { nearName } from "./spelling.js";
 
-/** Guards on arguments that a tool doesn't have, and targets that no guard covers. */
+/** Paths of arguments that a tool doesn't have, and targets that no guard covers. */
 export function guardMistakes(policy: Policy, traced: Traced | undefined): Mistake[] {
   return [...(traced?.drills.profiles.values() ?? [])].flatMap((profile) => {
+    if (isPresetEntry(policy, policy.tool(profile.name).entry)) return [];
     const wrong = traced ? wrongPaths(profile, policy, traced) : [];
     // Mending the path will guard that argument.
     const meant = new Set(wrong.flatMap(({ severity, suggestion }) => (severity === "error" ? suggestion : [])));
@@ -26,18 +30,31 @@ export function guardMistakes(policy: Policy, traced: Traced | undefined): Mista
 }
 
 function wrongPaths({ name, hasSchema, arguments: args }: ToolProfile, policy: Policy, traced: Traced): Mistake[] {
-  const { entry = name, guards = [] } = policy.tool(name);
+  const { entry = name } = policy.tool(name);
   const seen = traced.paths.tools.get(name);
-  const notInSchema = keysNotInSchema(policy, name, traced.drills.survey.tools.get(name)?.definition?.schema);
+  const schema = traced.drills.survey.tools.get(name)?.definition?.schema;
+  const named = argumentsNamed(policy, name);
+  const notInSchema = pathsNotInSchema(
+    name,
+    entry,
+    named.map((each) => each.name),
+    schema,
+  );
   const paths = args.map(({ path }) => path);
-  const isNamed = (path: string): boolean => guards.some((guard) => guard.path === path);
-  const free = paths.filter((path) => (isGlob(entry) ? !isGuarded(policy, name, path) : !isNamed(path)));
-  return guards.flatMap(({ path }) => {
-    const key = `tools.${entry}.guard.${path}`;
+  return named.flatMap(({ key: place, name: path }) => {
+    const key = `tools.${entry}.${place}.${path}`;
     if (isArgumentGlob(path) || seen?.inArguments.has(path)) return [];
+    const beside = named.flatMap((each) => (each.key === place ? each.name : []));
+    const isOfGuard = place.endsWith("guard");
+    const free = paths.filter((each) =>
+      isOfGuard && isGlob(entry) ? !isGuarded(policy, name, each) : !beside.includes(each),
+    );
     const near = nearName(path, free);
     const suggestion = near?.name ?? free.find((each) => each.endsWith(`.${path}`));
-    if (notInSchema.has(key)) {
+    const hasOther = beside.some((each) => seen?.inArguments.has(each));
+    // `shell` and `acts` list the names that one argument has had in different versions of a tool.
+    if (hasOther && /(?:shell|acts\.\w+)$/.test(place) && !near?.isTypo) return [];
+    if (notInSchema.has(path)) {
       const valid = suggestion ? "" : `; its arguments are ${someOf(paths) || "none"}`;
       return mistake(true, "guard-path", key, `the schema of ${name} has no such argument${valid}`, suggestion);
     }
@@ -45,27 +62,29 @@ function wrongPaths({ name, hasSchema, arguments: args }: ToolProfile, policy: P
     if (hasSchema || !seen?.calls || (isGlob(entry) && !near?.isTypo)) return [];
     const isRealWord = RECIPIENT_WORDS.includes(path);
     const message = `no call of ${name} has this argument (${countOf(seen.calls, "call")})`;
-    if (isRealWord && guards.some((guard) => seen.inArguments.has(guard.path))) return [];
+    if (isRealWord && hasOther) return [];
     return mistake(near?.isTypo === true && !isRealWord, "guard-path", key, message, suggestion);
   });
 }
 
-/** The live gate makes the same check when it is given a tool's schema. */
-function keysNotInSchema(policy: Policy, tool: string, schema: unknown): Set<string> {
+/** Has the live gate's check of a schema look at every path, by writing each as a guard's. */
+function pathsNotInSchema(tool: string, entry: string, paths: readonly string[], schema: unknown): Set<string> {
+  if (schema === undefined || paths.length === 0) return new Set();
+  const guard = Object.fromEntries(paths.map((path) => [path, "trusted"]));
   try {
-    checkGuardPaths(policy, tool, schema);
+    checkGuardPaths(new Policy({ version: 1, tools: { [entry]: { guard } } }), tool, schema);
     return new Set();
   } catch (error) {
-    if (error instanceof ConfigError) return new Set(error.problems.map(({ key }) => key));
-    throw error;
+    if (!(error instanceof ConfigError)) throw error;
+    return new Set(error.problems.map(({ key }) => key.slice(`tools.${entry}.guard.`.length)));
   }
 }
 
 function unguardedTargets(profile: ToolProfile, policy: Policy, meant: ReadonlySet<string | null>): Mistake[] {
   const { name, role } = profile;
   const { entry = name, guards, sensitive, within, requestedBy } = policy.tool(name);
-  // Distance stands in for a guard here.
-  if (within !== undefined || (sensitive && guards === undefined)) return [];
+  // Distance, or what the call is found to do, stands in for a guard here.
+  if (within !== undefined || actPathsOf(policy.tool(name)).size > 0 || (sensitive && guards === undefined)) return [];
   return profile.arguments.flatMap(({ path, use, shape, isGuess }) => {
     if ((use !== "target" && use !== "secret") || isGuess || meant.has(path) || isGuarded(policy, name, path))
       return [];
@@ -81,5 +100,5 @@ function unguardedTargets(profile: ToolProfile, policy: Policy, meant: ReadonlyS
 
 function isGuarded(policy: Policy, tool: string, path: string): boolean {
   const args = withArgument({}, path, "value");
-  return (policy.tool(tool).guards ?? []).some((guard) => guardedValues(guard, args).present);
+  return allGuardsOf(policy.tool(tool)).some((guard) => guardedValues(guard, args).present);
 }

@@ -1,4 +1,5 @@
 import { isGlob, type Policy } from "../../../../core/src/index.js";
+import { allGuardsOf, variantsOf } from "../../variants.js";
 import type { Mistake } from "../policy-check.js";
 import { acceptedOrigins } from "./accepted-origins.js";
 import { mistake } from "./evidence.js";
@@ -13,7 +14,7 @@ export function idleKeyMistakes(policy: Policy): Mistake[] {
   });
   if (origins.has("known") && policy.input.known === undefined)
     found.push(["known", "guards accept known, and there is no such list"]);
-  if (!origins.has("known") && policy.known) found.push(["known", "no guard accepts known, so the list does nothing"]);
+  if (policy.known && !usesKnown(policy)) found.push(["known", "no guard accepts known, so the list does nothing"]);
   for (const role of ["user", "system"] as const) {
     if (policy.inputs[role] === "untrusted" && origins.has(role))
       found.push([`inputs.${role}`, `guards accept ${role}, which an untrusted message never gives`]);
@@ -24,4 +25,14 @@ export function idleKeyMistakes(policy: Policy): Mistake[] {
   for (const glob of globs.includes("*") ? globs.slice(globs.indexOf("*") + 1) : [])
     found.push([`tools.${glob}`, 'the glob "*" comes first and takes every tool; move this one above it']);
   return found.map(([key, message]) => mistake(false, "no-effect", key, message));
+}
+
+/** An audience and an act accept it with no guard that says so. */
+function usesKnown(policy: Policy): boolean {
+  const tools = Object.keys(policy.input.tools ?? {}).map((entry) => policy.tool(entry));
+  const guards = [...tools.flatMap(allGuardsOf), policy.answerLinks];
+  return (
+    guards.some((guard) => guard?.from.includes("known")) ||
+    tools.flatMap(variantsOf).some(({ audience, acts }) => Array.isArray(audience) || acts)
+  );
 }

@@ -1,15 +1,17 @@
 import { type Policy, parseFieldOrigin } from "../../../../core/src/index.js";
 import type { Mistake } from "../policy-check.js";
+import { ownEntries } from "./accepted-origins.js";
 import { mistake, type Traced } from "./evidence.js";
+import { originsNamed } from "./named-paths.js";
 import { missingField } from "./result-fields.js";
 import { nearName } from "./spelling.js";
 import { exactEntries } from "./tool-names.js";
 
-/** Origins that name a tool, an input or a field that isn't there. */
+/** Origins and bounds that name a tool, an input or a field that isn't there. */
 export function originMistakes(policy: Policy, traced: Traced | undefined): Mistake[] {
-  return Object.keys(policy.input.tools ?? {}).flatMap((entry) =>
-    (policy.tool(entry).guards ?? []).flatMap(({ path, from }) =>
-      from.flatMap((origin) => checkOrigin(origin, `tools.${entry}.guard.${path}`, policy, traced) ?? []),
+  return ownEntries(policy).flatMap((entry) =>
+    originsNamed(policy, entry).flatMap(
+      ({ key, name }) => checkOrigin(name, `tools.${entry}.${key}`, policy, traced) ?? [],
     ),
   );
 }

@@ -11,7 +11,8 @@ import {
   valuesAt,
 } from "../../../../core/src/index.js";
 import type { StoredConversation } from "../../../../traces/src/index.js";
-import { acceptedOrigins } from "./accepted-origins.js";
+import { ownEntries } from "./accepted-origins.js";
+import { fieldsNamed, originsNamed } from "./named-paths.js";
 
 /** Which of the paths that a policy names were found in one tool's calls and results. */
 export interface ToolPaths {
@@ -33,13 +34,14 @@ const FIELD_NAME = /^[\p{L}_][\p{L}\p{N}_-]{0,63}$/u;
 export class PathsSeen {
   readonly tools = new Map<string, ToolPaths>();
   readonly #policy: Policy;
-  /** The `field:TOOL#PATH` origins of all guards. */
+  /** The `field:TOOL#PATH` origins and bounds of all guards. */
   readonly #fieldOrigins: readonly ReturnType<typeof parseFieldOrigin>[];
 
   constructor(policy: Policy) {
     this.#policy = policy;
-    this.#fieldOrigins = acceptedOrigins(policy)
-      .map(parseFieldOrigin)
+    this.#fieldOrigins = ownEntries(policy)
+      .flatMap((entry) => originsNamed(policy, entry))
+      .map(({ name }) => parseFieldOrigin(name))
       .filter(({ path }) => path !== undefined);
   }
 
@@ -60,9 +62,11 @@ export class PathsSeen {
   }
 
   #addResult(tool: string, result: unknown): void {
-    const [seen, { trustedFields, verifies, format }] = [this.#pathsOf(tool), this.#policy.tool(tool)];
+    const [seen, { format }] = [this.#pathsOf(tool), this.#policy.tool(tool)];
     const named = this.#fieldOrigins.flatMap((origin) => (origin.tool === tool ? (origin.path ?? []) : []));
-    const missing = [...trustedFields, ...verifies, ...named].filter((path) => !seen?.inResults.has(path));
+    const missing = [...fieldsNamed(this.#policy, tool).map(({ name }) => name), ...named].filter(
+      (path) => !seen?.inResults.has(path),
+    );
     if (!seen || missing.length === 0) return;
     const content = readContent(result);
     const records = fieldsOfResult(content, format);

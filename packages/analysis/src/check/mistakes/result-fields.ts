@@ -1,6 +1,9 @@
-import { countOf, isGlob, type Policy, someOf } from "../../../../core/src/index.js";
+import { countOf, isGlob, type Policy, RESULT_PREFIX, someOf } from "../../../../core/src/index.js";
+import { RECIPIENT_WORDS } from "../../tools/argument-use.js";
 import type { Mistake } from "../policy-check.js";
+import { ownEntries } from "./accepted-origins.js";
 import { mistake, type Traced } from "./evidence.js";
+import { fieldsNamed } from "./named-paths.js";
 import { nearName } from "./spelling.js";
 
 interface MissingField {
@@ -9,26 +12,29 @@ interface MissingField {
   readonly suggestion: string | undefined;
 }
 
-/** `trustedFields` and `verifies` paths that no result has. */
+/** Paths of `trustedFields`, `verifies`, `readers` and a case's `when` that no result has. */
 export function resultFieldMistakes(policy: Policy, traced: Traced | undefined): Mistake[] {
   if (!traced) return [];
-  return Object.keys(policy.input.tools ?? {}).flatMap((entry) => {
-    const { format, trustedFields, verifies } = policy.tool(entry);
+  return ownEntries(policy).flatMap((entry) => {
+    const { format } = policy.tool(entry);
     const tools = [...traced.paths.tools.keys()].filter((name) => policy.tool(name).entry === entry);
-    // A tool also verifies an argument that its result repeats.
-    const isArgument = (path: string): boolean =>
-      tools.some((name) => traced.paths.tools.get(name)?.inArguments.has(path));
-    const named = [
-      // The policy's own warning covers these under `format: text`.
-      ...(format === "text" ? [] : trustedFields.map((path) => ["trustedFields", path] as const)),
-      ...verifies.filter((path) => !isArgument(path)).map((path) => ["verifies", path] as const),
-    ];
-    return named.flatMap(([key, path]) => {
+    const seen = tools.flatMap((name) => traced.paths.tools.get(name) ?? []);
+    return fieldsNamed(policy, entry).flatMap(({ key, name: path }) => {
+      // The policy's own warnings cover these under `format: text`.
+      if (format === "text" && (key === "trustedFields" || key === "readers")) return [];
+      // A tool also verifies an argument that its result repeats.
+      if (key.endsWith("verifies") && seen.some(({ inArguments }) => inArguments.has(path))) return [];
+      const isOptional = /(?:readers|when)$/.test(key);
+      // A `cc` that was always empty is spelt right.
+      if (isOptional && seen.some(({ fields }) => fields.has(path))) return [];
       const missing = missingField(tools, path, traced);
       if (!missing) return [];
-      // A glob's field may be for a tool that the traces don't show.
-      const isDefinite = missing.isDefinite && (!isGlob(entry) || missing.suggestion !== undefined);
-      return mistake(isDefinite, "field", `tools.${entry}.${key}`, missing.message, missing.suggestion);
+      // Only some records may have a reader or fit a case, and a glob's field may be for a tool that the traces don't show.
+      const mayBeMeant = isOptional
+        ? RECIPIENT_WORDS.includes(path) || !missing.suggestion
+        : isGlob(entry) && !missing.suggestion;
+      const suggestion = missing.suggestion && (key.endsWith("when") ? RESULT_PREFIX : "") + missing.suggestion;
+      return mistake(missing.isDefinite && !mayBeMeant, "field", `tools.${entry}.${key}`, missing.message, suggestion);
     });
   });
 }

@@ -1,4 +1,5 @@
 import { isGlob, type Policy, someOf } from "../../../../core/src/index.js";
+import { isPresetEntry } from "../../presets.js";
 import type { Mistake } from "../policy-check.js";
 import { mistake, type Traced } from "./evidence.js";
 import { nearName } from "./spelling.js";
@@ -14,7 +15,8 @@ export function toolNameMistakes(policy: Policy, traced: Traced | undefined): Mi
   const lackingEntry = [...profiles.keys()].filter((name) => policy.tool(name).entry !== name);
   const unseen: string[] = [];
   const misspelt = exactEntries(policy).flatMap((entry) => {
-    if (survey.tools.has(entry)) return [];
+    // A preset serves several agents, so most of its entries are for tools that this one lacks.
+    if (survey.tools.has(entry) || isPresetEntry(policy, entry)) return [];
     const near = nearName(entry, lackingEntry);
     if (!near) unseen.push(entry);
     return near ? mistake(near.isTypo, "tool", `tools.${entry}`, "the traces have no such tool", near.name) : [];
