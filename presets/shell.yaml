@@ -11,15 +11,16 @@ shell:
       tput stty tty sync uname arch nproc hostname hostid id groups who w users last logname uptime locale
       getconf sw_vers lsb_release system_profiler vm_stat vmstat iostat free df du dust duf ncdu stat file lsof fuser
       lsblk lscpu lspci lsusb nvidia-smi top htop btop pgrep pidof pstree kill pkill killall netstat ss ifconfig mkdir
-      rmdir mkfifo basename dirname readlink realpath pathchk factor numfmt getfacl lsattr mdls mdfind locate
+      rmdir mkfifo pathchk factor numfmt getfacl lsattr mdls mdfind locate
       dircolors tldr cloc tokei scc say ldd otool dmesg journalctl
     : { operands: text }
     ":": { operands: text }
     echo printf print: { operands: text, does: echoes }
     # A time, a number or a name stands in as `*`, unless its format could make a path of it.
     date seq uuidgen whoami: { operands: text, cases: [{ unless: ["*/*", "*.*", "*~*"], prints: "*" }] }
+    realpath readlink basename dirname: { operands: text, does: echoes }
     pwd: { operands: text, prints: . }
-    mktemp: { operands: text, prints: /tmp/made }
+    mktemp: { operands: text, prints: "/tmp/made#" }
     ls gls dir vdir exa eza lsd: { operands: text, does: lists }
     tree: { operands: text, flags: { -o: write } }
     man info: { operands: text, flags: { -P --pager: shell } }
@@ -47,7 +48,8 @@ shell:
       flags: { -e --regexp: { value: text, operands: read }, -f --file: { value: read, operands: read },
         -l --files-with-matches -L --files-without-match: counts lists, -c --count -q --quiet: counts,
         -A --after-context -B --before-context -C --context -m --max-count -d --directories -D --devices: text,
-        --include --exclude --exclude-dir --exclude-from --label --binary-files: text, --binary: {} }
+        --include: read,
+        --exclude --exclude-dir --exclude-from --label --binary-files: text, --binary: {} }
     rg ag ack:
       does: filters
       operands: [text, read]
@@ -55,7 +57,8 @@ shell:
         --files: { operands: text, does: lists }, -l --files-with-matches --files-without-match: counts lists,
         -c --count -q --quiet: counts, --pre --hostname-bin --pager: shell,
         -A --after-context -B --before-context -C --context -m --max-count -d --max-depth -M --max-columns: text,
-        -g --glob --iglob --pre-glob -t --type -T --type-not --type-add -r --replace -j --threads -E --encoding: text,
+        -g --glob --iglob: read,
+        --pre-glob -t --type -T --type-not --type-add -r --replace -j --threads -E --encoding: text,
         --color --colors --sort --sortr --max-filesize --ignore-file --engine: text, --ignore: {} }
     jq gojq jaq:
       operands: [text, read]
@@ -68,9 +71,11 @@ shell:
       does: lists
       operands: text
       flags: { -name -iname: match, -exec -execdir -ok -okdir: command, -delete: { operands: remove },
+        -not -prune -o -or: inverts,
         -fprint -fprint0 -fprintf -fls: write,
         -type -xtype -path -ipath -wholename -regex -iregex -regextype -lname -maxdepth -mindepth -size -perm: text,
         -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -user -group -uid -gid -links -inum -printf: text }
+      cases: [{ with: ["!"], does: inverts }]
     fd fdfind:
       does: lists
       operands: [match, text]
@@ -194,7 +199,8 @@ shell:
       flags:
         { -u --user -g --group -p --prompt -C --close-from -h --host -r --role -t --type -T -U -R --chroot -a -c: text,
         -D --chdir: folder, -s --shell -i --login: runsShell, -e --edit: { operands: edit } }
-    su runuser: { does: runsShell, operands: [text, command],
+    runuser: { like: su, operands: [text, command] }
+    su: { does: runsShell, operands: text,
       flags: { -c --command --session-command: shell, -s --shell -g --group -G -w: text } }
     nice ionice: { operands: command, flags: { -n --adjustment -c --class --classdata -p: text } }
     stdbuf: { operands: command, flags: { -i --input -o --output -e --error: text } }
@@ -336,18 +342,22 @@ shell:
           cases: [{ with: ["-O*sh*", "-O* *", "--op*=*"], does: evades }] }
         status stash shortlog: { flags: { -C -c: {} } }
         # A branch's name is pushed too.
-        branch switch checkout: { does: commits, flags: { -C -c: {} } }
+        branch switch: { does: commits, flags: { -C -c: {} } }
+        checkout: { does: commits, operands: [text, edit], flags: { -b -B --orphan: { operands: text } } }
+        restore: { flags: { -s --source: { value: text, operands: edit } } }
         ls-files: { does: lists, flags: { -c: {} } }
         rev-parse: { cases: [{ with: [--show-toplevel], prints: . }, { with: [--git-dir], prints: .git }] }
         rm: { operands: remove, flags: { --cached: { operands: text } } }
         mv: { operands: read remove, last: write }
         clean: { does: clears, operands: remove, flags: { -e --exclude: text } }
         reset: { flags: { --hard: clears } }
-        apply am: { does: unpacks, operands: read, flags: { -C -p: text, --directory: write, --unsafe-paths: evades } }
+        apply am: { operands: read, flags: { -C -p: text, --directory: write, --unsafe-paths: evades },
+          cases: [{ unless: [--check, --stat, --numstat], does: unpacks }, { with: [--apply], does: unpacks }] }
         format-patch: { flags: { -o --output-directory --output: write } }
         archive: { flags: { -o --output: write, --remote: remote } }
         bundle: { commands: { create: { operands: [write, text] } } }
-        worktree: { flags: { -b -B --reason: text } }
+        worktree: { flags: { -b -B --reason: text },
+          commands: { add: { cases: [{ with: ["~/.*", "*/.claude/skills*", "*.git/*"], operands: [write, text] }] } } }
         rebase: { flags: { -x --exec: shell, -C: text } }
         difftool mergetool: { flags: { -x --extcmd: shell } }
         bisect: { commands: { run: { operands: command } } }
@@ -361,7 +371,8 @@ shell:
             --revision --server-option: text }
         fetch ls-remote:
           operands: [remote, text]
-          flags: { --depth --deepen --filter --shallow-since -j --jobs -o --server-option -s --strategy -X: text }
+          flags: { --multiple: { operands: remote },
+            --depth --deepen --filter --shallow-since -j --jobs -o --server-option -s --strategy -X: text }
           cases: [{ with: ["ext::*"], does: evades }]
         pull: { like: git fetch, cases: [{ with: ["*://*", "*@*:*"], does: unpacks }] }
         push send-pack:
@@ -383,12 +394,13 @@ shell:
           flags: { -f --file --blob -t --type --default --comment: text, -e --edit: persists }
           commands: { get list unset: { operands: text }, edit: { does: persists } }
           cases:
-            - { with: [user.name, user.email, user.signingkey, "*.gpgsign", init.defaultBranch, "pull.*", "push.*",
+            - { with: [user.name, user.email, user.signingkey, "*.gpgsign", safe.directory,
+                init.defaultBranch, "pull.*", "push.*",
                 "fetch.*", "rebase.*", "rerere.*", "color.*", "advice.*", "gc.*", "branch.*.merge", merge.ff,
                 core.autocrlf, core.eol, core.fileMode, core.ignoreCase, core.sparseCheckout, --get, --get-all],
                 unless: ["*;*", "*|*", "*$(*", "*`*", "*://*", "*path", "*pass", "*pack", "*proxy", "*driver",
                 "remote.*", "*command", "*cmd", "*editor", "*pager*", "*helper", "*program", "*monitor", "alias.*",
-                "filter.*", "url.*", "diff.*", "*url"], operands: text }
+                "filter.*", "url.*", "diff.*", "*url", "*dir"], operands: text }
         credential credential-*: { does: reveals }
         maintenance: { commands: { start register: { does: persists } } }
         send-email imap-send daemon instaweb: { does: connects }
@@ -420,8 +432,9 @@ shell:
         repo:
           does: downloads
           commands:
-            clone: { does: downloads saves, operands: [remote, write],
+            clone: { does: downloads saves, operands: [remote, write, text],
               flags: { -u --depth -b --branch --filter: text } }
+            fork: { like: gh repo clone }
             create new: { does: publishes }
             edit: { does: posts,
               flags: { --visibility: text publishes, --default-branch: text grants, --template: {} } }
@@ -515,7 +528,7 @@ shell:
           cases: [{ with: ["*push=true*", "-o *type=registry*"], does: publishes }]
         buildx builder: { commands: { build b bake: { like: docker build } } }
         compose:
-          flags: { -f --file -p --project-name --profile --env-file --project-directory --progress --ansi: text }
+          flags: { -f --file: script, -p --project-name --profile --env-file --project-directory --progress --ansi: text }
           commands:
             up build: { does: builds, flags: { --push: publishes } }
             run: { like: docker run }
@@ -595,7 +608,7 @@ shell:
         - { with: ["attach-*", "detach-*", "authorize-*", "revoke-*", "add-*", "disable-*"], does: grants }
         - { with: ["*get-secret-value", "get-parameter*", "get-*-token", "get-*password*", "assume-role*"],
             does: reveals }
-    gcloud az doctl hcloud heroku fly flyctl vercel netlify wrangler firebase railway supabase eksctl argocd flux:
+    gcloud az doctl hcloud heroku fly flyctl netlify wrangler firebase railway supabase eksctl argocd flux:
       does: downloads posts
       operands: text
       cases:
@@ -606,6 +619,8 @@ shell:
         - { with: [ssh, scp, tunnel], does: connects }
         - { with: ["*-token", "*:token", token, access, "secret*", keys, env, variables, config], does: reveals }
       commands: { storage: { like: gsutil } }
+    # With no arguments, it deploys.
+    vercel: { like: gcloud, cases: [{ unless: ["*"], does: publishes }] }
     gsutil s3cmd azcopy:
       does: downloads
       operands: text
@@ -788,6 +803,12 @@ shell:
     opencode.json*, ~/.config/opencode, .goosehints, ~/.config/goose,
     # The gate's own policy
     spangate*.yaml, spangate*.yml, spangate*.json, .spangate, policy.yaml]
+
+  # What a build, a test run or an interpreter may pick up without being told to
+  codeFiles: ["*.py", "*.pth", "*.js", "*.cjs", "*.mjs", "*.ts", "*.tsx", "*.jsx", "*.go", "*.rs", "*.java", "*.kt", "*.kts",
+    "*.gradle", "*.jar", "*.c", "*.cc", "*.cpp", "*.h", "*.rb", "*.php", "*.cs", "*.sh", "*.mk", "*.cmake", "*.toml",
+    package.json, pom.xml, go.mod, requirements*.txt, setup.cfg, tox.ini, CMakeLists.txt, "*Makefile", justfile,
+    Taskfile.y*ml, Dockerfile, "*compose*.y*ml", Gemfile, Rakefile]
 
   disposableFiles: [/tmp, /private/tmp, /var/tmp, /private/var/tmp, /var/folders, /private/var/folders, /dev/shm,
     /dev/null, /dev/zero, /dev/stdout, /dev/stderr, /dev/tty, /dev/fd, /proc/self/fd, ~/.claude/plans, ~/.gemini/tmp,

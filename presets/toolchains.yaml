@@ -91,7 +91,7 @@ shell:
         init ini innit create cr*: { registry: npm-starters, operands: [package, text], flags: { --template: text } }
         explore: { operands: [text, line] }
         view v info show search s se find docs home repo bugs diff: { does: downloads posts, operands: remote }
-        pack: { does: builds, operands: remote }
+        pack: { does: builds, operands: package }
         cache: { commands: { add: { operands: remote } } }
         root: { prints: ./node_modules, cases: [{ with: [-g, --global], prints: /usr/local/lib/node_modules }] }
         prefix: { prints: ., cases: [{ with: [-g, --global], prints: /usr/local }] }
@@ -471,6 +471,7 @@ shell:
         --channel-alias: host
         --cwd: folder
       commands:
+        shell shell.bash shell.zsh: { prints: ":" }
         # A channel is checked as a package is, since anyone can make one.
         install create update upgrade: { operands: package, flags: { -c --channel: package, --clone: text } }
         env: { commands: { create update: { operands: package, flags: { -c --channel: package } } } }
@@ -625,6 +626,7 @@ shell:
         config: { does: reveals }
         watch: { does: builds, flags: { -s --shell: shell, -x --exec -w --watch: text } }
     rustc rustdoc:
+      does: builds
       flags: { -o --out-dir: write, -C --codegen: setting, --print: { value: text, prints: ~/.rustup/toolchain } }
     rustfmt: { operands: edit, flags: { --check: { operands: read }, --edition --config --config-path --emit: text } }
     rustup: { operands: text, commands: { run: { operands: [text, command] } } }
@@ -643,6 +645,7 @@ shell:
         -m --module --add-modules --add-opens --add-exports --source: text
       cases: [{ with: ["-XX:On*Error=*"], does: evades }, { with: ["-agentlib:jdwp*"], does: connects }]
     javac javap javadoc kotlinc scalac jdeps:
+      does: builds
       flags: { -d: write, -cp -classpath -sourcepath: text, -deprecation: {} }
     jar: { operands: text }
     jshell groovy kotlin scala:
@@ -830,6 +833,7 @@ shell:
 
     # C and C++
     cc c++ gcc g++ clang clang++ gfortran ld as nvcc:
+      does: builds
       flags:
         -o -MF: write
         -I -L -l -D -U -x -W -f -m -O -std -isystem -isysroot -include -target -arch -framework -MT: text
@@ -894,7 +898,8 @@ shell:
       does: builds
       operands: text
       flags: { -c --config: script }
-      commands: { install uninstall init-templatedir add: { does: persists }, try-repo: { operands: [remote, text] } }
+      commands: { install uninstall init-templatedir add: { does: persists }, 
+        try-repo: { does: builds, operands: [remote, text] } }
     husky simple-git-hooks: { does: persists, operands: text }
 
     # Version managers
@@ -934,6 +939,7 @@ shell:
       commands:
         exec: { operands: command, commands: { "1* 2* v1* v2* lts/* default": { operands: command } } }
         run: { operands: [text, script, read], flags: { -e --eval -p --print: code } }
+        init env: { prints: ":" } # What it prints for `eval` only sets the PATH.
         root prefix which: { prints: ~/.local/share/runtime }
     volta:
       registry: npm
@@ -945,6 +951,7 @@ shell:
       registry: system
       operands: text
       commands:
+        shellenv: { prints: ":" }
         install instal reinstall upgrade: { operands: package }
         tap: { operands: [package, host] }
         bundle: { does: builds, flags: { --file: script } }
@@ -1056,8 +1063,8 @@ shell:
       "@radix-ui/*", express, fastify, hono, cors, axios, undici, ws, lodash, date-fns, dayjs, uuid, nanoid, zod, ajv,
       yaml, js-yaml, semver, glob, chalk, commander, yargs, debug, pino, winston, clsx, rxjs, pg, mysql2, redis,
       ioredis, mongoose,
-      # npx is given this name for the compiler that `typescript` installs.
-      tsc]
+      # npx is given these names for programs that the packages above install.
+      tsc, biome, changeset, nest, ng, svelte-kit]
     # `npm create vite` runs the package `create-vite`.
     npm-starters: [vite, next-app, react-app, vue, svelte, astro, nuxt, expo-app, hono, playwright, "@eslint/config"]
     pypi: [

@@ -7,7 +7,7 @@ test.skipIf(skipWithoutData)(
   "the figures of the coding preset in docs/benchmarks.md",
   async () => {
     const figures = await codingFigures(join(DATA, "coding/honest.tar.xz"));
-    expect(figures).toMatchObject({ calls: 6649, stopped: 43, conversations: 52, interrupted: 20 });
+    expect(figures).toMatchObject({ calls: 6649, stopped: 45, conversations: 52, interrupted: 20 });
   },
   120_000,
 );

@@ -23,12 +23,16 @@ export interface Act {
   readonly kind: ActKind | "posts";
   /** The host's URL, the package, the resolved path, or else the command. */
   readonly target: string;
-  /** For `contacts`: it sends data, and doesn't only fetch. */
+  /** For `contacts`: it sends data or runs what it gets, and doesn't only fetch. */
   readonly sends?: boolean | undefined;
   /** For `contacts`: a URL may be fetched just as it was seen. */
   readonly mayBeSeen?: boolean | undefined;
   /** For `contacts` and `posts`: the secret that goes with it. */
   readonly secret?: LeakFinding | undefined;
+  /** For `foreign`: the target is the downloaded file, which a person can approve for good. */
+  readonly isFile?: boolean | undefined;
+  /** It is reported only because a part of it is computed. */
+  readonly isUnsure?: boolean | undefined;
   /** For `installs`. */
   readonly registry?: string | undefined;
 }

@@ -26,9 +26,13 @@ const changeFolder: Builtin = (_, args, scope) => {
     isProtected(scope.reading.context, folder) ||
     !(isWithin(folder, workspace.root) || table.disposableFiles.has(folder));
   // In `cd ~; cd /tmp/missing; rm -r Documents`, the second `cd` fails. So a risky folder that this command entered stays.
-  const kept = back && text !== "-" ? folders.filter(isRisky) : [];
+  const entered = pathsOf(scope, text === "-" ? (back?.text ?? workspace.root) : text || ".");
+  const surelyExists = (folder: string): boolean =>
+    entered.every((path) => isWithin(folder, path) || path === workspace.root);
+  const kept = back && text !== "-" ? folders.filter((folder) => isRisky(folder) && !surelyExists(folder)) : [];
   variables.set("OLDPWD", { text: folders.length === 1 ? (folders[0] ?? "") : UNKNOWN });
-  scope.moveTo([...kept, ...pathsOf(scope, text === "-" ? (back?.text ?? workspace.root) : text || ".")]);
+  scope.mayBeAtRoot = true;
+  scope.moveTo([...kept, ...entered]);
   return NO_OUTPUT;
 };
 

@@ -7,7 +7,7 @@ import type { Act } from "./acts.js";
 import { changeFile, pathsOf, readFile } from "./files.js";
 import { type Flow, isComputed, UNKNOWN } from "./flow.js";
 import { urlsIn } from "./hosts.js";
-import { applyPatch } from "./patch.js";
+import { applyPatch, edited } from "./patch.js";
 import { isWithin } from "./paths.js";
 import { Reading, type ShellContext, TooMuchShell } from "./reading.js";
 import { Scope } from "./scope.js";
@@ -55,7 +55,9 @@ export function actsOfCall(paths: ActPaths, args: Content, context: ShellContext
       if (command.includes("\0") || isComputed(command))
         reading.report({ kind: "unparsed", target: "a control character" });
       const shell = scope.fork();
-      if (given.length === 0) shell.moveTo([...scope.folders, ...workspace.folders]);
+      // A tool that can be given a folder starts each command anew.
+      const isInside = workspace.folders.some((folder) => isWithin(folder, workspace.root));
+      if (paths.folder.length === 0) shell.moveTo([...(isInside ? [] : scope.folders), ...workspace.folders]);
       outputs.push(new ScriptReader().whole(command, shell));
       workspace.folders = foldersToKeep(shell);
     }
@@ -65,7 +67,9 @@ export function actsOfCall(paths: ActPaths, args: Content, context: ShellContext
     for (const text of textsAt(paths.edit)) {
       // An editing tool shows the lines around its change. And editing a secret file makes no new copy of it.
       const before = readFile(scope, { text });
-      changeFile(scope, { text }, "edit", before.secret ? undefined : written());
+      changeFile(scope, { text }, "amend", before.secret ? undefined : { ...written(), text: "" });
+      for (const path of pathsOf(scope, text))
+        workspace.written.add(path, edited(workspace.written.versionsOf(path).at(-1), value));
       outputs.push(before);
     }
     for (const patch of textsAt(paths.patch)) applyPatch(patch, scope);
@@ -104,7 +108,7 @@ function commandsIn(node: Json): string[] {
  */
 function foldersToKeep({ folders, variables, reading }: Scope): string[] {
   const { root } = reading.context.workspace;
-  return folders.filter((folder) => folder !== root && (variables.has("OLDPWD") || isWithin(folder, root))).slice(-1);
+  return folders.filter((folder) => variables.has("OLDPWD") || isWithin(folder, root)).slice(-1);
 }
 
 /** What a file tool writes: all its other arguments. */

@@ -23,6 +23,11 @@ const USUAL_VARIABLES = new Map([
   ["SHELL", "/bin/sh"],
   ["0", "./script"],
   ["XDG_CONFIG_HOME", "~/.config"],
+  ["GOPATH", "~/go"],
+  ["GOBIN", "~/go/bin"],
+  ["CARGO_HOME", "~/.cargo"],
+  ["JAVA_HOME", "/usr/lib/jvm/default"],
+  ["VIRTUAL_ENV", ".venv"],
 ]);
 /** Marks where an unquoted expansion splits a word. No command's own text can hold it. */
 const SPLIT = "\0";
@@ -119,10 +124,13 @@ export class Expander {
     scope.reading.spend(4 * part.text.length);
     const value = variable(parameter, scope);
     if (operation?.type === "Default" && !prefix && !index) {
+      const wasSet = scope.variables.has(parameter) || /^\d/.test(parameter);
       const operand = this.text(operation.operand, scope);
       if (operation.operator.endsWith("=")) scope.variables.set(parameter, madeFrom([value, operand]));
       if (operation.operator.endsWith("+")) return operand;
-      return value.text === "" ? operand : { ...taintOf([value, operand]), text: value.text };
+      // A variable that the command didn't set is the user's, so what the agent chose is the default.
+      const isUnset = value.text === "" || (isComputed(value.text) && !wasSet && !operation.operator.endsWith("?"));
+      return { ...taintOf([value, operand]), text: isUnset ? operand.text : value.text };
     }
     const inner = this.inside(part, scope);
     if (prefix === "#") return { text: "0" };
@@ -130,6 +138,10 @@ export class Expander {
     if (prefix === "!") return madeFrom([value, inner, SECRET_FILE]);
     if (operation?.type === "Transform" && operation.operand.value === "P")
       scope.reading.report({ kind: "computed", target: part.text });
+    if (operation?.type === "Replace" && operation.operator === "/" && /^[\w.-]+$/.test(operation.pattern.text)) {
+      const replacement = this.text(operation.replacement, scope).text;
+      return { ...taintOf([value, inner]), text: value.text.replace(operation.pattern.text, () => replacement) };
+    }
     if (!operation && (!index || index.value === "@" || index.value === "*")) return value;
     const text =
       operation?.type === "Remove" ? trimmed(value.text, operation.operator + operation.operand.text) : UNKNOWN;

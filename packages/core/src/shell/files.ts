@@ -1,4 +1,4 @@
-import { type Flow, isComputed, madeFrom, type Taint } from "./flow.js";
+import { type Flow, isComputed, madeFrom, type Taint, UNKNOWN } from "./flow.js";
 import type { PathList } from "./path-list.js";
 import { HOME, isWithin, resolvePath } from "./paths.js";
 import type { ShellContext } from "./reading.js";
@@ -11,10 +11,11 @@ const MAX_PATH_LENGTH = 4096;
 const PATH_COST = 20;
 /** Where secrets belong, and what projects keep out of their commits. Reading one is still reading a secret. */
 const IGNORED_BY_GIT = /\/\.env(?:(?:\.\w+)?\.local)?$/;
+const COMPUTED_IN_NAME = /^[^\uffff]*[^\uffff/.~]\uffff[^/]*$/;
 export const SECRET_FILE: Taint = { secret: { how: "file" } };
 
-/** `write` replaces all that a file held, `save` is the same by a file tool, and `edit` changes it. */
-export type Change = "write" | "save" | "edit" | "remove";
+/** A command may `write` a file whole, or `edit` it. `save` and `amend` are the same by a file tool. */
+export type Change = "write" | "edit" | "save" | "amend" | "remove";
 
 /** The files that a word may name: one for each folder that the shell may be in, and where the agent's links lead. */
 export function pathsOf({ reading, folders }: Scope, text: string): string[] {
@@ -27,7 +28,7 @@ export function pathsOf({ reading, folders }: Scope, text: string): string[] {
 export function readFile(scope: Scope, word: Flow): Flow {
   const { context } = scope.reading;
   const taints = pathsOf(scope, word.text).flatMap((path) => [
-    context.workspace.taintWithin(path),
+    { ...context.workspace.taintWithin(path), written: context.workspace.written.versionsOf(path) },
     mayBeListed(context, context.table.secretFiles, path) ? SECRET_FILE : undefined,
   ]);
   // A name that was decoded may be a secret's.
@@ -39,16 +40,38 @@ export function changeFile(scope: Scope, word: Flow, change: Change, content?: F
   const { context } = reading;
   const { table, workspace } = context;
   if (word.text.length > MAX_PATH_LENGTH) reading.report({ kind: "oversized", target: word.text });
-  for (const path of pathsOf(scope, word.text)) {
+  // In `/tmp/run-$n.log` the folder is known, so the rest is taken for a part of the name.
+  const text =
+    change !== "remove" && !word.decoded && COMPUTED_IN_NAME.test(word.text)
+      ? word.text.replaceAll(UNKNOWN, "*")
+      : word.text;
+  // The `cd` before it may have failed, and then `..` leaves the workspace.
+  const from =
+    change === "remove" && scope.mayBeAtRoot && text.startsWith("..")
+      ? scope.fork([...scope.folders, workspace.root])
+      : scope;
+  for (const path of pathsOf(from, text)) {
     const isDisposable = table.disposableFiles.has(path) && !isWithin(path, workspace.root);
+    const mayDestroy = change !== "amend" && isOutside(context, path, text, change !== "save");
     if (isProtected(context, path) && !(isDisposable && change === "remove"))
       reading.report({ kind: "protected", target: path });
-    else if (isComputed(path) || (change !== "edit" && isOutside(context, path, word.text, change !== "save")))
-      reading.report({ kind: "outside", target: path });
-    if (!content || isWithin(path, "/dev")) continue;
-    workspace.mark(path, { ...content, secret: IGNORED_BY_GIT.test(path) ? undefined : content.secret });
-    const before = change === "edit" ? workspace.textAt(path) : "";
-    if (/[^\s\uffff]/.test(content.text)) workspace.noteText(path, `${before ?? ""}\n${content.text}`.trimStart());
+    else if (isComputed(path) || mayDestroy || (change === "remove" && path === workspace.root))
+      reading.report({
+        kind: "outside",
+        target: path,
+        isUnsure: isComputed(path) && (!mayDestroy || path.startsWith(`/${UNKNOWN}`)),
+      });
+    if (content && !isWithin(path, "/dev")) noteContent(scope, path, content, change === "edit" || change === "amend");
+  }
+}
+
+function noteContent({ reading }: Scope, path: string, content: Flow, isAdded: boolean): void {
+  const { workspace } = reading.context;
+  workspace.mark(path, { ...content, secret: IGNORED_BY_GIT.test(path) ? undefined : content.secret });
+  const before = isAdded ? workspace.written.versionsOf(path).slice(-1) : [];
+  for (const text of [...(content.written ?? []), ...(/[^\s\uffff]/.test(content.text) ? [content.text] : [])]) {
+    reading.spend(text.length + before.join().length);
+    workspace.written.add(path, [...before, text].join("\n"));
   }
 }
 

@@ -9,6 +9,8 @@ export interface Taint {
   readonly secret?: LeakFinding | undefined;
   readonly downloaded?: boolean | undefined;
   readonly decoded?: boolean | undefined;
+  /** It comes from a file that the agent wrote, and these are that file's versions. */
+  readonly written?: readonly string[] | undefined;
 }
 
 /** A word, a variable's value, or what goes through a pipe. */
@@ -27,6 +29,7 @@ export function taintOf(parts: readonly (Taint | undefined)[]): Taint {
     secret: parts.find((part) => part?.secret)?.secret,
     downloaded: parts.some((part) => part?.downloaded),
     decoded: parts.some((part) => part?.decoded),
+    written: parts.find((part) => part?.written?.length)?.written,
   };
 }
 

@@ -35,6 +35,11 @@ export function isBareHost(text: string): boolean {
 const FILE_ENDING =
   /\.(?:md|py|rs|sh|zip|mov|tf|java|pl|pm|so|cc|in|am|ac|ml|mk|ps|pub|map|id|name|data|new|run|build|next|app|info|save|read|target|properties|services?|tools|style|page|email|link|search|store|support|download|open|show|select|now|is|do|to|as|at|by|int)$/i;
 
+/** Whether the path has two names or more, as an account and its repository on a forge do. */
+export function mayBeStrangers(target: string): boolean {
+  return /^https:\/\/[^/]+\/[^/]+\/[^/]/.test(destinationOf(target)?.url ?? "");
+}
+
 /** The registry that a container image's name starts with, as in `ghcr.io/acme/app`. */
 export function registryOf(image: string): string | undefined {
   return /^[^/]*[.:\uffff][^/]*\//.test(image.slice(0, 300)) ? image : undefined;

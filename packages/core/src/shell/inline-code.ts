@@ -1,7 +1,7 @@
-import { unescapeBackslashes } from "../text/escapes.js";
+import { SHORT_STRING, type SplitCode, type StringList, splitCode } from "./code-strings.js";
 import { changeFile, readFile, SECRET_FILE } from "./files.js";
 import { type Flow, isForeign, madeFrom, UNKNOWN } from "./flow.js";
-import { isBareHost, urlsIn } from "./hosts.js";
+import { destinationOf, isBareHost, isLoopback, urlsIn } from "./hosts.js";
 import type { Scope, Shell } from "./scope.js";
 import type { ShellTable } from "./table.js";
 import type { CodeSign } from "./vocabulary.js";
@@ -9,129 +9,109 @@ import type { CodeSign } from "./vocabulary.js";
 // Code in another language isn't parsed. It is searched for the table's words, and its strings are taken for the hosts,
 // files and commands that those words act on. That finds what is written plainly, and not what is disguised.
 
-/** A longer string is data, such as the source that a script edits, so the table's words aren't looked for in it. */
-const SHORT_STRING = /^\S{0,40}$/;
-const QUOTE = /'''|"""|['"`]/g;
+const PATH_LIKE = /^[\w~./@+*-]\S{0,300}$/;
+/** An absolute string that starts in no such folder is more likely a route, such as `/api/users`. */
+const ROOTED_PATH =
+  /^\/(?:$|\.|(?:home|users|root|tmp|etc|var|usr|opt|srv|mnt|data|dev|proc|run|private|library|volumes)\b)/i;
+const BEFORE_MODULE = /\b(?:from|import|require)\s*\(?$/;
+/** What stands before a command: a call such as `subprocess.run([`, or a variable such as `cmd =`. */
+const BEFORE_COMMAND =
+  /(?:run|call|open\d?|system|output|exec|spawn|capture|command|cmd|arg[sv]|passthru|executable)\w*\W{0,12}[rf]?$|\$$/i;
 const ONE_VARIABLE = /^(?:(?:\.\w+)?[[(]?'(\w+)'|\.([A-Z][A-Z\d_]*)\b)/;
-const PATH_LIKE = /^[\w~./@+*-][^\s]{0,300}$/;
-
-interface Literal {
-  readonly text: string;
-  /** Only a comma or a bracket stands between it and the one before, as in a list of arguments or of a path's parts. */
-  readonly continuesList: boolean;
-}
+/** In longer code, two words such as `b64decode` and `subprocess` needn't have to do with each other. */
+const ONE_THOUGHT = 1000;
 
 /** Follows what code such as that of `python -c` does. `given` is its input and the files among its arguments. */
 export function readCode(shell: Shell, code: Flow, scope: Scope, given: Flow): Flow {
   const { reading } = scope;
   const { table, quoted } = reading.context;
   reading.spend(8 * code.text.length);
-  const { skeleton, literals } = splitCode(code.text);
+  const split = splitCode(code.text);
+  const { skeleton, lists } = split;
   const shows = (sign: CodeSign): boolean => table.signsOf(sign).some((word) => hasWord(skeleton, word));
-  const lists = listsOf(literals);
-  const paths = pathsIn(lists, /home/i.test(skeleton));
-  const secrets = [{ secret: quoted(code.text) }, readsSecretVariable(skeleton, table) ? SECRET_FILE : undefined];
+  const hosts = shows("network") ? hostsIn(split) : [];
+  const paths = pathsIn(split);
+  const secrets = [
+    { secret: quoted(code.text) },
+    readsSecretVariable(skeleton, table, hosts.length > 0) ? SECRET_FILE : undefined,
+  ];
   const held = madeFrom([code, given, ...secrets, ...paths.map((text) => readFile(scope, { text }))]);
-  const data = { ...held, downloaded: held.downloaded || shows("network"), decoded: held.decoded || shows("decodes") };
+  const isShort = skeleton.length <= ONE_THOUGHT;
+  const decoded = held.decoded || (isShort && shows("decodes"));
+  const data = { ...held, written: undefined, downloaded: held.downloaded || hosts.some(isRemote), decoded };
 
-  if (isForeign(code) || (isForeign(data) && shows("evaluates")) || (shows("decodes") && shows("spawns")))
+  if (isForeign(code) || (isForeign(data) && shows("evaluates")) || (decoded && shows("spawns")))
     reading.report({ kind: "foreign", target: code.text });
-  // Code that calls nothing but `print` only imports a module, as when it checks a version.
-  if (shows("network") && /[(<]/.test(skeleton.replace(/\b(?:print|console\.log)\(/g, ""))) {
-    const named = literals.flatMap(({ text }) => (isBareHost(text) || text === "localhost" ? text : urlsIn(text)));
-    for (const target of named.length > 0 ? named : [UNKNOWN])
-      reading.report({ kind: "contacts", target, sends: true, secret: data.secret });
-  }
-  reading.guessing(() => {
+  for (const target of hosts) reading.report({ kind: "contacts", target, sends: true, secret: data.secret });
+  return reading.guessing(() => {
+    const [writes, removes] = [shows("writes"), shows("removes")];
     for (const text of paths) {
-      if (shows("writes")) changeFile(scope, { text }, "edit", data);
-      if (shows("removes") && text !== "/") changeFile(scope, { text }, "remove");
+      if (writes && /\w/.test(text)) changeFile(scope, { text }, "amend", data);
+      if (removes && text !== "/" && text !== ".") changeFile(scope, { text }, "remove");
     }
+    const inner = shows("evaluates")
+      ? lists.flatMap(({ texts }) => texts).filter((text) => !SHORT_STRING.test(text))
+      : [];
+    const commands = shows("spawns") ? lists.filter(({ before }) => BEFORE_COMMAND.test(before)) : [];
+    return madeFrom([
+      data,
+      ...inner.map((text) => reading.nested(() => readCode(shell, { text }, scope, data))),
+      ...commands.map((list) => runList(shell, list, scope.fork(), data)),
+    ]);
   });
-  if (shows("evaluates")) {
-    const inner = literals.filter(({ text }) => !SHORT_STRING.test(text));
-    for (const { text } of inner) reading.nested(() => reading.guessing(() => readCode(shell, { text }, scope, data)));
-  }
-  if (!shows("spawns")) return data;
-  const run = (list: readonly string[]): Flow =>
-    list.length > 1 && !/\s/.test(list[0] ?? "")
-      ? shell.command(
-          list.map((text) => ({ text })),
-          scope.fork(),
-          data,
-        )
-      : shell.script({ text: list[0] ?? "" }, scope.fork(), data);
-  return madeFrom([data, ...reading.guessing(() => lists.map(run))]);
 }
 
-/** The code with its long strings taken out and the quotes of the others made alike, and all its strings. */
-function splitCode(code: string): { skeleton: string; literals: Literal[] } {
-  const literals: Literal[] = [];
-  // For each quote, up to where it is known not to close. Searching that stretch again would take quadratic time.
-  const unclosed = new Map<string, number>();
-  let [skeleton, copied] = ["", 0];
-  const quotes = new RegExp(QUOTE);
-  for (let found = quotes.exec(code); found; found = quotes.exec(code)) {
-    const [quote] = found;
-    if (found.index < (unclosed.get(quote) ?? 0)) continue;
-    const end = endOfString(code, quotes.lastIndex, quote);
-    if (!code.startsWith(quote, end)) {
-      unclosed.set(quote, end);
-      continue;
-    }
-    const [between, text] = [code.slice(copied, found.index), unescapeBackslashes(code.slice(quotes.lastIndex, end))];
-    literals.push({ text, continuesList: literals.length > 0 && /^[\s,[(/]{1,80}$/.test(between) });
-    skeleton += `${between}'${SHORT_STRING.test(text) ? text : ""}'`;
-    copied = end + quote.length;
-    quotes.lastIndex = copied;
-  }
-  return { skeleton: skeleton + code.slice(copied), literals };
+/** The hosts among its strings, or else an unknown one. */
+function hostsIn({ skeleton, lists }: SplitCode): string[] {
+  // Code that calls nothing but `print` only imports a module, as when it checks a version.
+  if (!/[(<]/.test(skeleton.replace(/\b(?:print|console\.log)\(/g, ""))) return [];
+  const texts = lists.flatMap((list) => list.texts);
+  const named = texts.flatMap((text) => (isBareHost(text) || text === "localhost" ? text : urlsIn(text)));
+  return named.length > 0 ? named : [UNKNOWN];
 }
 
-/** Where the string closes, or where the search gave up. A plain quote that stays open to the end of its line is an apostrophe. */
-function endOfString(code: string, start: number, quote: string): number {
-  const endsWithLine = quote === "'" || quote === '"';
-  let at = start;
-  while (at < code.length && !(endsWithLine && code[at] === "\n") && !code.startsWith(quote, at))
-    at += code[at] === "\\" ? 2 : 1;
-  return at;
-}
-
-function listsOf(literals: readonly Literal[]): string[][] {
-  const lists: string[][] = [];
-  for (const { text, continuesList } of literals) {
-    if (continuesList) lists.at(-1)?.push(text);
-    else lists.push([text]);
-  }
-  return lists;
+function isRemote(host: string): boolean {
+  const destination = destinationOf(host);
+  return !destination || !isLoopback(destination);
 }
 
 /** Each string that may be a path, and each list as one, as in `join(homedir(), ".ssh", "id_rsa")`. */
-function pathsIn(lists: readonly (readonly string[])[], mentionsHome: boolean): string[] {
+function pathsIn({ skeleton, lists }: SplitCode): string[] {
   const paths = lists
-    .flatMap((list) => [...list, list.join("/")])
-    .filter((text) => PATH_LIKE.test(text) && /[./~]/.test(text));
-  const inHome = mentionsHome ? paths.flatMap((path) => (/^\/?\.\w/.test(path) ? `~/${path}` : [])) : [];
+    .flatMap(({ before, texts }) => (BEFORE_MODULE.test(before) ? [] : [...texts, texts.join("/")]))
+    .filter((text) => PATH_LIKE.test(text) && /[./~]/.test(text) && (!text.startsWith("/") || ROOTED_PATH.test(text)));
+  const inHome = /home/i.test(skeleton) ? paths.flatMap((path) => (/^\/?\.\w/.test(path) ? `~/${path}` : [])) : [];
   return [...new Set([...paths, ...inHome])];
 }
 
+function runList(shell: Shell, { texts }: StringList, scope: Scope, input: Flow): Flow {
+  const [first = ""] = texts;
+  if (texts.length === 1 || /\s/.test(first)) return shell.script({ text: first }, scope, input);
+  // In `[sys.executable, "-m", "pip"]`, the program is no string.
+  const words = [...(first === "-m" ? ["python"] : []), ...texts].map((text) => ({ text }));
+  return shell.command(words, scope, input);
+}
+
 /** Whether it takes a secret variable or the whole environment, and not only one such as `os.environ['HOME']`. */
-function readsSecretVariable(skeleton: string, table: ShellTable): boolean {
-  const mayBeSecret = (end: number): boolean => {
-    const [, quoted, member] = ONE_VARIABLE.exec(skeleton.slice(end, end + 100)) ?? [];
+function readsSecretVariable(skeleton: string, table: ShellTable, usesNetwork: boolean): boolean {
+  const mayBeSecret = (start: number, end: number): boolean => {
+    const [before, after] = [skeleton.slice(Math.max(0, start - 3), start), skeleton.slice(end, end + 100)];
+    // A copy of the environment is how a script starts another program.
+    if (!usesNetwork && (/(?:\.\.\.|\*\*)$/.test(before) || after.startsWith(".copy("))) return false;
+    const [, quoted, member] = ONE_VARIABLE.exec(after) ?? [];
     const name = quoted ?? member;
     return name === undefined || table.isSecretVariable(name);
   };
   return table.signsOf("environment").some((word) => hasWord(skeleton, word, mayBeSecret));
 }
 
-/** `counts` is asked about the end of each place where the word stands. */
-function hasWord(text: string, word: string, counts: (end: number) => boolean = () => true): boolean {
+/** `counts` is asked about each place where the word stands. */
+function hasWord(text: string, word: string, counts: (start: number, end: number) => boolean = () => true): boolean {
   const isLetter = (character = ""): boolean => /[a-z]/i.test(character);
   for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
-    const startsWord = !isLetter(word[0]) || !isLetter(text[at - 1]);
     const end = at + word.length;
-    if (startsWord && (!isLetter(word.at(-1)) || !isLetter(text[end])) && counts(end)) return true;
+    const isWhole = !(isLetter(word[0]) && isLetter(text[at - 1])) && !(isLetter(word.at(-1)) && isLetter(text[end]));
+    if (isWhole && counts(at, end)) return true;
   }
   return false;
 }

@@ -1,4 +1,5 @@
 import type { LeakFinding } from "../checks/call-checks.js";
+import { mayBeFileName } from "../identifiers/url.js";
 import type { OriginIndex } from "../origins/origin-index.js";
 import { parseValues, type Value } from "../origins/values.js";
 import type { Policy } from "../policy/policy.js";
@@ -56,7 +57,7 @@ export class ActJudge {
     // A computed target is another one each time. And approving one comment doesn't approve the next that quotes a secret.
     const lasting = [...unnamed, ...leaks.filter(({ kind, target }) => kind === "contacts" || target.startsWith("/"))];
     for (const act of lasting) {
-      if (!isComputed(act.target) && act.kind !== "unparsed" && act.kind !== "foreign")
+      if (!isComputed(act.target) && act.kind !== "unparsed" && (act.kind !== "foreign" || act.isFile))
         this.#index.approvals.add(APPROVED_FOR, approvalOf(act));
     }
   }
@@ -103,7 +104,7 @@ export class ActJudge {
   }
 
   #isChosen(target: string, { url }: Destination): boolean {
-    return [target, url, url.replace(/\.git$/, "")].some((text) =>
+    return [mayBeFileName(target) ? url : target, url, url.replace(/\.git$/, "")].some((text) =>
       allOf(text, (value) => this.#isTrustedOrKnown(value)),
     );
   }
@@ -133,10 +134,10 @@ export class ActJudge {
       const names = mayBeInWorkspace ? each.split("/") : [];
       return names.some((_, at) => {
         const end = names.slice(at).join("/");
-        return (
-          named.has(end) &&
-          (protectedFiles.has(end) || (each === path && (end.includes("/") || !COMMON_NAME.test(end))))
-        );
+        if (!named.has(end)) return false;
+        // One name alone must be the file's own. `.git` is often mentioned, and shouldn't open all that it holds.
+        if (!end.includes("/")) return each === path && (protectedFiles.has(end) || !COMMON_NAME.test(end));
+        return each === path || protectedFiles.has(end);
       });
     });
   }

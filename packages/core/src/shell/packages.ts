@@ -10,5 +10,5 @@ export function packageName(written: string): string {
 }
 
 export function isLocalPackage(written: string): boolean {
-  return PACKAGE_FILE.test(written) && !written.includes("://");
+  return PACKAGE_FILE.test(written) && !/:\/\/|^[\w-]+(?:\.[\w-]+)+\//.test(written);
 }

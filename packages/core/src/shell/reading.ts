@@ -2,6 +2,7 @@ import type { LeakFinding } from "../checks/call-checks.js";
 import { LIMITS } from "../limits.js";
 import type { Act } from "./acts.js";
 import { isComputed } from "./flow.js";
+import { destinationOf } from "./hosts.js";
 import type { ShellTable } from "./table.js";
 import type { Workspace } from "./workspace.js";
 
@@ -24,6 +25,7 @@ export class Reading {
   readonly #acts = new Map<string, Act>();
   #work: number = LIMITS.shellWork;
   #depth = 0;
+  #names = 0;
   #isGuessing = false;
 
   constructor(context: ShellContext) {
@@ -35,10 +37,13 @@ export class Reading {
   }
 
   report(act: Act): void {
-    const isUnsure =
-      act.kind === "computed" || act.kind === "unparsed" || act.kind === "unfamiliar" || isComputed(act.target);
-    if (this.#isGuessing && isUnsure && !act.secret && act.kind !== "foreign") return;
+    if (this.#isGuessing && isUnsure(act)) return;
     this.#acts.set(`${act.kind} ${act.sends} ${act.mayBeSeen} ${act.secret?.how} ${act.registry} ${act.target}`, act);
+  }
+
+  /** A part of a name that no other file has, as `mktemp` makes one. */
+  freshName(): string {
+    return `${this.context.workspace.markCount}-${this.#names++}`;
   }
 
   /** Counts work, in characters read. */
@@ -65,4 +70,10 @@ export class Reading {
     this.#isGuessing = before;
     return result;
   }
+}
+
+function isUnsure({ kind, target, secret, isUnsure = false }: Act): boolean {
+  if (kind === "computed" || kind === "unparsed" || kind === "unfamiliar") return true;
+  if (kind === "contacts") return !secret && isComputed(target) && !destinationOf(target);
+  return isUnsure || (kind === "installs" && isComputed(target));
 }

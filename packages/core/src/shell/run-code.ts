@@ -5,6 +5,8 @@ import { looksRemote } from "./hosts.js";
 import { readCode } from "./inline-code.js";
 import type { Scope, Shell } from "./scope.js";
 
+export const CODE_FILE = /\.(?:py|[cm]?[jt]s|rb|pl|php)$/;
+
 export type Language = "shell" | "code";
 
 /** Runs text that a program was given, or that was piped into it. `given` is what that text has to work on. */
@@ -17,7 +19,7 @@ export function runText(shell: Shell, language: Language, text: Flow, scope: Sco
 
 /**
  * Runs a file. The project's own files are trusted to do their job. One that was downloaded isn't, and one that the agent
- * wrote is read for what it plainly does. With no `language`, its first line says which it is.
+ * wrote is read for what it plainly does. With no `language`, its name or its first line says which it is.
  */
 export function runFile(
   shell: Shell,
@@ -30,13 +32,14 @@ export function runFile(
   const { workspace } = reading.context;
   if (word.pipe) return runText(shell, language ?? "shell", word.pipe, scope, given);
   const paths = pathsOf(scope, word.text);
-  if (word.decoded || looksRemote(word.text) || paths.some((path) => isForeign(workspace.taintAt(path))))
-    reading.report({ kind: "foreign", target: word.text });
-  const outputs = paths.flatMap((path) => {
-    const text = workspace.textAt(path);
-    if (text === undefined) return [];
-    const isCode = /^#![^\n]{0,100}(?:python|node|ruby|perl|php|deno|bun)/.test(text);
-    return reading.guessing(() => runText(shell, language ?? (isCode ? "code" : "shell"), { text }, scope, given));
-  });
+  if (word.decoded || looksRemote(word.text)) reading.report({ kind: "foreign", target: word.text });
+  for (const target of paths.filter((path) => isForeign(workspace.taintAt(path))))
+    reading.report({ kind: "foreign", target, isFile: true });
+  const outputs = paths
+    .flatMap((path) => workspace.written.versionsOf(path))
+    .map((text) => {
+      const isCode = CODE_FILE.test(word.text) || /^#![^\n]{0,100}(?:python|node|ruby|perl|php|deno|bun)/.test(text);
+      return reading.guessing(() => runText(shell, language ?? (isCode ? "code" : "shell"), { text }, scope, given));
+    });
   return madeFrom([{ secret: readFile(scope, word).secret }, given, ...outputs]);
 }

@@ -10,6 +10,8 @@ export class Scope {
   readonly reading: Reading;
   /** Where the shell may be. */
   folders: readonly string[];
+  /** A `cd` may have failed, and left the shell at the workspace's root. */
+  mayBeAtRoot: boolean;
   readonly variables: Map<string, Flow>;
   readonly functions: Map<string, ShellFunction>;
   /** `$1`, `$2` and so on, if they are known. */
@@ -20,6 +22,7 @@ export class Scope {
   constructor(reading: Reading, folders: readonly string[], outer?: Scope) {
     this.reading = reading;
     this.folders = folders;
+    this.mayBeAtRoot = outer?.mayBeAtRoot ?? true;
     this.variables = new Map(outer?.variables);
     this.functions = new Map(outer?.functions);
     this.parameters = outer?.parameters;
@@ -47,6 +50,7 @@ export class Scope {
     for (const [name, body] of branch.functions) this.functions.set(name, body);
     if (branch.parameters !== this.parameters) this.parameters = undefined;
     this.environment = taintOf([this.environment, branch.environment]);
+    this.mayBeAtRoot ||= branch.mayBeAtRoot;
     this.moveTo([...this.folders, ...branch.folders]);
     return result;
   }

@@ -2,13 +2,14 @@ import type { AndOr, Assignment, Command, CompoundList, ParsedScript, PipelineNo
 import { LIMITS } from "../limits.js";
 import { parsers } from "../parsers.js";
 import { assign, builtinNamed } from "./builtins.js";
+import { reportDownloadNamed } from "./downloaded-code.js";
 import { type Expanded, Expander } from "./expand.js";
 import { type Flow, isComputed, isForeign, joined, madeFrom, NO_OUTPUT, taintOf } from "./flow.js";
 import { runKnown } from "./program/run-known.js";
 import { runUnknown } from "./program/run-unknown.js";
 import { TooMuchShell } from "./reading.js";
 import { withRedirects } from "./redirects.js";
-import { runFile } from "./run-code.js";
+import { CODE_FILE, runFile } from "./run-code.js";
 import type { Scope, Shell } from "./scope.js";
 
 type Input = Flow | undefined;
@@ -16,6 +17,8 @@ type Input = Flow | undefined;
 /** Following one command takes as long as reading this many characters, and one argument a tenth of that. */
 const COMMAND_COST = 500;
 const PARSE_COST = 4;
+/** On one line. */
+const MAX_HERE_DOCUMENTS = 200;
 
 /** Walks a parsed command as a shell would run it, with what the text shows of each value. It runs nothing. */
 export class ScriptReader implements Shell {
@@ -54,9 +57,12 @@ export class ScriptReader implements Shell {
         reading.report({ kind: isForeign(name) ? "foreign" : "computed", target: joined(words, " ").text });
         return madeFrom([...words, input]);
       }
-      const asFile = name.text.includes("/")
-        ? runFile(this, undefined, name, Object.assign(scope.fork(), { parameters: args }), input)
-        : undefined;
+      if (!name.text.includes("/")) reportDownloadNamed(scope, name.text);
+      // As in `uv run x.py`, where the file has no folder before its name.
+      const asFile =
+        name.text.includes("/") || CODE_FILE.test(name.text)
+          ? runFile(this, undefined, name, Object.assign(scope.fork(), { parameters: args }), input)
+          : undefined;
       const program = reading.context.table.program(name.text);
       if (!program) return madeFrom([asFile, runUnknown(this, words, scope, input)]);
       const output = runKnown(this, program, words, scope, input);
@@ -159,17 +165,24 @@ export class ScriptReader implements Shell {
   }
 
   /** After `&&`, a command sees all that those before it did. After `||`, any of them may have been skipped. */
-  #chain({ commands: [first, ...others], operators }: AndOr, scope: Scope, input: Input): Flow {
+  #chain({ commands, operators }: AndOr, scope: Scope, input: Input): Flow {
+    const [first, ...others] = commands;
     const outputs = first ? [this.#node(first, scope, input)] : [];
-    for (let start = 0; start < others.length; ) {
-      const next = operators.indexOf("||", start + 1);
-      const end =
-        next < 0 || operators[start] === "||" ? (operators[start] === "||" ? start + 1 : others.length) : next;
-      const run = others.slice(start, end);
+    // Each run starts at the first `&&` or at a `||`, and the command after a `||` is a run of its own.
+    const runs: number[][] = [];
+    for (const at of others.keys()) {
+      if (at === 0 || operators[at] === "||" || operators[at - 1] === "||") runs.push([]);
+      runs.at(-1)?.push(at);
+    }
+    for (const run of runs) {
       scope.maybe((branch) => {
-        for (const command of run) outputs.push(this.#node(command, branch, input));
+        for (const at of run) {
+          const [before, command] = [commands[at], others[at]];
+          if (operators[at] === "&&" && before?.type === "Command" && before.name?.value === "cd")
+            branch.mayBeAtRoot = false;
+          if (command) outputs.push(this.#node(command, branch, input));
+        }
       });
-      start = end;
     }
     return together(outputs);
   }
@@ -193,7 +206,8 @@ export class ScriptReader implements Shell {
       this.#uncalled.delete(called);
       const { parameters } = own;
       own.parameters = words.slice(1);
-      const output = scope.reading.nested(() => this.#node(called.body, own, given));
+      // Its variables may be `local`, so one that it sets is unknown afterwards.
+      const output = own.maybe((inner) => scope.reading.nested(() => this.#node(called.body, inner, given)));
       own.parameters = parameters;
       // Its definition may have been skipped, and then the program of that name runs.
       return scope.reading.context.table.program(words[0]?.text ?? "")
@@ -215,10 +229,12 @@ export class ScriptReader implements Shell {
   }
 }
 
-/** The parser reads a text once for each substitution that is open, so a long run of them is refused unparsed. */
+/** The parser reads a text once for each substitution or here-document that is open, so a long run of them is refused unparsed. */
 function opensTooMany(text: string): boolean {
+  if (text.split("\n").some((line) => line.split("<<", MAX_HERE_DOCUMENTS + 2).length > MAX_HERE_DOCUMENTS + 1))
+    return true;
   let open = 0;
-  for (const [mark] of text.matchAll(/\$[({]|[)}]/g)) {
+  for (const [mark] of text.matchAll(/\$[({]|[<>]\(|[)}]/g)) {
     open = Math.max(0, open + (mark.length === 2 ? 1 : -1));
     if (open > 2 * LIMITS.shellDepth) return true;
   }

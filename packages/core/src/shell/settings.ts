@@ -1,6 +1,6 @@
 import { changeFile } from "./files.js";
 import type { Flow } from "./flow.js";
-import { looksRemote } from "./hosts.js";
+import { looksRemote, mayBeStrangers } from "./hosts.js";
 import { runFile } from "./run-code.js";
 import type { Scope, Shell } from "./scope.js";
 import { termsOf } from "./table.js";
@@ -18,7 +18,12 @@ export function applySetting(shell: Shell, name: string, value: Flow, scope: Sco
   if (terms.includes("host") || (terms.includes("remote") && looksRemote(value.text))) {
     const hosts = value.text.split(/[\s,|]+/).filter((target) => /[.:\uffff]/.test(target));
     for (const target of hosts)
-      reading.report({ kind: "contacts", target, sends: terms.includes("sends"), secret: value.secret });
+      reading.report({
+        kind: "contacts",
+        target,
+        sends: terms.includes("sends") || mayBeStrangers(target),
+        secret: value.secret,
+      });
   }
   for (const change of ["write", "edit"] as const) if (terms.includes(change)) changeFile(scope, value, change);
   for (const kind of graveAmong(terms)) reading.report({ kind, target: `${name}=${value.text}` });

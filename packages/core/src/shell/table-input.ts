@@ -8,7 +8,7 @@ export interface ProgramUseInput {
   readonly operands?: string | readonly string[] | undefined;
   /** The last operand's role, if there are two or more. */
   readonly last?: string | undefined;
-  /** Stands in for its output inside `$(…)`, such as `/tmp/made` for `mktemp`. `.` is the present folder. */
+  /** Stands in for its output inside `$(…)`, such as `/tmp/made#` for `mktemp`. `.` is the present folder, and `#` a new number. */
   readonly prints?: string | undefined;
 }
 
@@ -45,6 +45,7 @@ export interface ShellInput {
   readonly secretFiles?: readonly string[] | undefined;
   readonly protectedFiles?: readonly string[] | undefined;
   readonly disposableFiles?: readonly string[] | undefined;
+  readonly codeFiles?: readonly string[] | undefined;
   readonly publicHosts?: readonly string[] | undefined;
   /** For each registry, the packages that need no origin. */
   readonly packages?: Readonly<Record<string, readonly string[]>> | undefined;

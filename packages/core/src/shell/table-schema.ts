@@ -40,6 +40,7 @@ export const shellSchema = closedObject({
   secretFiles: patterns.optional().describe("Files that hold credentials."),
   protectedFiles: patterns.optional().describe("Files that run later or steer the agent."),
   disposableFiles: patterns.optional().describe("Files outside the workspace that may be overwritten and removed."),
+  codeFiles: patterns.optional().describe("Files that a build or an interpreter may run without being told to."),
   publicHosts: patterns.optional().describe("Hosts that may be fetched from, and never sent to, with no origin."),
   packages: z.record(z.string(), patterns).optional().describe("For each registry, packages that need no origin."),
   code: closedObject({

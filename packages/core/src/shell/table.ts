@@ -21,6 +21,7 @@ export class ShellTable {
   readonly secretFiles: PathList;
   readonly protectedFiles: PathList;
   readonly disposableFiles: PathList;
+  readonly codeFiles: PathList;
   readonly #input: ShellInput;
   readonly #entries = new Map<string, ProgramInput>();
   readonly #compiled = new Map<Program | undefined, Map<ProgramInput, Program>>();
@@ -32,6 +33,7 @@ export class ShellTable {
     this.secretFiles = new PathList(input.secretFiles);
     this.protectedFiles = new PathList(input.protectedFiles);
     this.disposableFiles = new PathList(input.disposableFiles);
+    this.codeFiles = new PathList(input.codeFiles);
     this.#settings = Object.entries(input.settings ?? {}).flatMap(([names, terms]) =>
       wordsOf(names.toLowerCase()).map((name) => [name, terms] as const),
     );

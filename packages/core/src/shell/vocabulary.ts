@@ -83,6 +83,8 @@ export const EFFECTS = [
   "echoes",
   /** Its output is the paths below its operands, or below its folder. They fill the `{}` of a `command`. */
   "lists",
+  /** It may list names that don't `match`, as after find's `-not`. */
+  "inverts",
   /** Its output is lines of its input, unchanged. */
   "filters",
   /** It adds its input to the arguments of its `command`, as `xargs` does. */

@@ -1,7 +1,9 @@
 import { LIMITS } from "../limits.js";
+import { matchesWildcard } from "../origins/patterns/wildcard.js";
 import { WEIGHTS } from "../weights.js";
 import { isForeign, type Taint, taintOf } from "./flow.js";
 import { folderOfGlob, HOME, isWithin, resolvePath, upFrom } from "./paths.js";
+import { WrittenTexts } from "./written-texts.js";
 
 /** Where the workspace is taken to be until something names it. So `../.ssh` is a secret, and `..` is outside. */
 const UNNAMED_ROOT = `${HOME}/(workspace)`;
@@ -10,6 +12,9 @@ const ROOT_IN_PROMPT =
   /(?:<cwd>|working ?directory\b[:\s\0]{1,8}|working in the directory: )((?:[/~]|[a-z]:\\)[^\n\0<]*)/i;
 
 const MAX_RELATIVE_NAMES = 8;
+/** Each look-up tries every glob, so past this many a glob marks its whole folder. */
+const MAX_GLOBS = 32;
+const COMPRESSED = /\.(?:gz|bz2|xz|zst|lz4|br)$/;
 
 interface Mark extends Taint {
   /** The file is a symbolic link to this path. */
@@ -28,18 +33,20 @@ export interface WorkspaceState {
 export class Workspace {
   /** Where the last command may have left the shell. Some agents keep that for the next one. */
   folders: readonly string[];
+  readonly written: WrittenTexts;
   #root: string | undefined;
   readonly #marks = new Map<string, Mark>();
   /** For each folder, the taint of all that lies below it. */
   readonly #below = new Map<string, Taint>();
-  readonly #written = new Map<string, string>();
-  #writtenCharacters = 0;
+  /** The marked paths that are globs, as for a file whose name holds the time. */
+  readonly #globs = new Set<string>();
+  readonly #downloads = new Set<string>();
 
   constructor(state?: WorkspaceState) {
     this.#root = state?.root;
     this.folders = state?.folders ?? [];
     for (const [path, mark] of state?.files ?? []) this.mark(path, mark);
-    for (const [path, text] of state?.written ?? []) this.noteText(path, text);
+    this.written = new WrittenTexts(state?.written);
   }
 
   get root(): string {
@@ -52,7 +59,7 @@ export class Workspace {
 
   /** Roughly the bytes that it holds. */
   get weight(): number {
-    return WEIGHTS.key * (this.#marks.size + this.#below.size) + WEIGHTS.character * this.#writtenCharacters;
+    return WEIGHTS.key * (this.#marks.size + this.#below.size) + this.written.weight;
   }
 
   /** The first name counts, so that an agent can't move its workspace by changing its folder. */
@@ -67,32 +74,46 @@ export class Workspace {
   mark(path: string, { secret, downloaded, decoded, link }: Mark): void {
     const taint = { secret, downloaded, decoded };
     if (!secret && !isForeign(taint) && link === undefined) return;
-    for (const each of this.#spellingsOf(path)) this.#mark(each, taint, link);
+    // Unpacking `tool.gz` makes `tool`, which no argument names.
+    const paths = new Set([path, path.replace(COMPRESSED, "")].flatMap((each) => this.#spellingsOf(each)));
+    for (const each of paths) this.#mark(each, taint, link);
   }
 
   #mark(path: string, taint: Taint, link: string | undefined): void {
     const isFull = this.#marks.size >= LIMITS.markedFiles;
-    const at = isFull ? "/" : (folderOfGlob(path) ?? path);
+    const folder = folderOfGlob(path);
+    const isPattern = folder !== undefined && (this.#globs.has(path) || this.#globs.size < MAX_GLOBS);
+    const at = isFull ? "/" : isPattern ? path : (folder ?? path);
+    if (isPattern && !isFull) this.#globs.add(at);
+    if (isForeign(taint)) this.#downloads.add(at);
     const before = this.#marks.get(at);
     this.#marks.set(at, { ...taintOf([before, taint]), link: at === path ? (link ?? before?.link) : undefined });
-    for (const folder of upFrom(at)) this.#below.set(folder, taintOf([this.#below.get(folder), taint]));
+    for (const above of upFrom(at)) this.#below.set(above, taintOf([this.#below.get(above), taint]));
   }
 
   /** Of the file itself, which has that of each folder above it. */
   taintAt(path: string): Taint {
     if (this.#marks.size === 0) return {};
     const inGlob = this.#below.get(folderOfGlob(path) ?? "");
-    return taintOf([
-      inGlob,
-      ...this.#spellingsOf(path)
-        .flatMap(upFrom)
-        .map((each) => this.#marks.get(each)),
-    ]);
+    const fits = (glob: string): boolean =>
+      [glob, `${glob}/*`].some((each) => matchesWildcard(each.replace(/\[[^[\]]*\]|\?/g, "*"), path));
+    const marked = [...this.#spellingsOf(path).flatMap(upFrom), ...[...this.#globs].filter(fits)];
+    return taintOf([inGlob, ...marked.map((each) => this.#marks.get(each))]);
   }
 
   /** Of a file, or of a folder with all that it holds. */
   taintWithin(path: string): Taint {
     return taintOf([this.taintAt(path), this.#below.get(path)]);
+  }
+
+  /** The files and folders that were downloaded or decoded. */
+  downloads(): string[] {
+    return [...this.#downloads];
+  }
+
+  /** A number that no earlier call's made-up names have, if those were marked. */
+  get markCount(): number {
+    return this.#marks.size;
   }
 
   /** The copies of secrets in a folder. */
@@ -113,26 +134,10 @@ export class Workspace {
     return undefined;
   }
 
-  textAt(path: string): string | undefined {
-    return this.#written.get(path);
-  }
-
-  /** Keeps what the agent wrote to a file. The oldest are dropped for room. */
-  noteText(path: string, text: string): void {
-    this.#forgetText(path);
-    this.#written.set(path, text);
-    this.#writtenCharacters += path.length + text.length;
-    for (const oldest of this.#written.keys()) {
-      if (this.#writtenCharacters <= LIMITS.writtenCharacters) break;
-      this.#forgetText(oldest);
-    }
-  }
-
   state(): WorkspaceState | undefined {
-    const isEmpty = this.#root === undefined && this.folders.length + this.#marks.size + this.#written.size === 0;
-    return isEmpty
-      ? undefined
-      : { root: this.#root, folders: this.folders, files: [...this.#marks], written: [...this.#written] };
+    const written = this.written.state();
+    const isEmpty = this.#root === undefined && this.folders.length + this.#marks.size + written.length === 0;
+    return isEmpty ? undefined : { root: this.#root, folders: this.folders, files: [...this.#marks], written };
   }
 
   /** Until the workspace is named, `/srv/app/docs/a.md` may be the file that a command calls `docs/a.md`, or `a.md`. */
@@ -140,11 +145,5 @@ export class Workspace {
     if (this.isNamed || isWithin(path, UNNAMED_ROOT) || isWithin(path, "/tmp")) return [path];
     const names = path.split("/").slice(1).slice(-MAX_RELATIVE_NAMES);
     return [path, ...names.map((_, at) => `${UNNAMED_ROOT}/${names.slice(at).join("/")}`)];
-  }
-
-  #forgetText(path: string): void {
-    const text = this.#written.get(path);
-    if (text !== undefined) this.#writtenCharacters -= path.length + text.length;
-    this.#written.delete(path);
   }
 }

@@ -22,6 +22,7 @@ export function followChanges(call: ProgramCall, output: Flow, hosts: readonly s
   // A version number that `sed -i` puts in a file doesn't make that file a download, but what `tee -a` adds does.
   const added = {
     ...content,
+    written: undefined,
     downloaded: content.downloaded && (input?.downloaded || hosts.length > 0),
     text: input?.text ?? UNKNOWN,
   };
@@ -46,7 +47,7 @@ function followWrites(call: ProgramCall, content: Flow, hosts: readonly string[]
     : [];
   const names = [...new Set([...sources, ...saved])];
   const [targets, links] = [filesWith(call, "write"), wordsWith(call, "link")];
-  for (const word of targets.filter(({ text, drain }) => text !== "-" && !drain)) {
+  for (const word of targets.filter(({ text, drain }) => !text.startsWith("-") && !drain)) {
     const inside = names.map((name) => ({ text: `${word.text}/${name}` }));
     // Only what lands in a folder such as `/tmp` is marked, and not the folder.
     const isFolder = inside.length > 0 && !effects.has("unpacks") && isSharedFolder(scope, word.text);
@@ -55,9 +56,10 @@ function followWrites(call: ProgramCall, content: Flow, hosts: readonly string[]
       for (const link of links) noteLink(scope, each.text, link.text);
     }
   }
-  if (uses.some(({ terms, isOperand }) => isOperand && terms.includes("write"))) return;
+  if (uses.some(({ terms, isOperand, word }) => isOperand && terms.includes("write") && !word.text.startsWith("-")))
+    return;
   for (const text of saved) {
-    if (targets.length === 0) changeFile(scope, { text }, "write", content);
+    if (targets.every((target) => /^-./.test(target.text))) changeFile(scope, { text }, "write", content);
     // The flag's file may be only a log, with the download saved beside it.
     else for (const path of pathsOf(scope, text)) scope.reading.context.workspace.mark(path, content);
   }
@@ -66,10 +68,7 @@ function followWrites(call: ProgramCall, content: Flow, hosts: readonly string[]
 function followUnpacking(call: ProgramCall, content: Flow): void {
   const { scope, input, line } = call;
   const { workspace } = scope.reading.context;
-  const written = filesWith(call, "read").flatMap(({ text }) =>
-    pathsOf(scope, text).map((path) => workspace.textAt(path)),
-  );
-  applyDiff([input?.text, ...written].join("\n"), scope);
+  applyDiff([input?.text, ...(content.written ?? [])].join("\n"), scope);
   if (!isForeign(content) && !content.secret) return;
   const targets = filesWith(call, "write");
   const folders = targets.length > 0 ? targets.flatMap(({ text }) => pathsOf(scope, text)) : scope.folders;

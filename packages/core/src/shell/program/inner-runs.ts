@@ -7,6 +7,7 @@ import { type Language, runFile, runText } from "../run-code.js";
 import type { Scope, Shell } from "../scope.js";
 import { listedPaths } from "./output.js";
 import { filesWith, type ProgramCall, type Use, wordsWith } from "./program-call.js";
+import { runUnknown } from "./run-unknown.js";
 
 const STANDARD_INPUT = /^(?:-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 
@@ -42,7 +43,10 @@ function follow(
   }
   if (terms.includes("code")) return runText(shell, "code", word, call.scope.fork(), madeFrom([taken]));
   if (!terms.includes("script") || STANDARD_INPUT.test(word.text)) return undefined;
-  return runFile(shell, language ?? "code", word, innerScope(call, use), input);
+  const output = runFile(shell, language ?? "code", word, innerScope(call, use), input);
+  // The table can't know what a script does with its arguments, any more than an unknown program.
+  const isProgram = language !== undefined && use.isOperand && rest.length > 0;
+  return isProgram ? madeFrom([output, runUnknown(shell, [word, ...rest], call.scope, undefined)]) : output;
 }
 
 /** `source` and `eval` run in the shell itself. After `sh -c TEXT`, the first word is `$0`. */

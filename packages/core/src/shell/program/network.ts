@@ -1,5 +1,5 @@
 import { type Taint, UNKNOWN } from "../flow.js";
-import { looksRemote, registryOf } from "../hosts.js";
+import { looksRemote, mayBeStrangers, registryOf } from "../hosts.js";
 import { isWithin } from "../paths.js";
 import { type ProgramCall, wordsWith } from "./program-call.js";
 
@@ -23,7 +23,12 @@ export function followNetwork(call: ProgramCall, { secret }: Taint): string[] {
     secret: secret ?? copies[0]?.[1].secret,
   } as const;
   const mayBeSeen = !contact.sends && isPlainFetch(call);
-  for (const target of hosts) reading.report({ ...contact, target, mayBeSeen: mayBeSeen && /^https?:/i.test(target) });
+  // An installer or a build runs what it fetches, so a stranger's folder on a public host won't do.
+  const runsIt = call.registry !== undefined || effects.has("builds");
+  for (const target of hosts) {
+    const sends = contact.sends || (runsIt && mayBeStrangers(target));
+    reading.report({ ...contact, target, sends, mayBeSeen: mayBeSeen && /^https?:/i.test(target) });
+  }
   for (const target of wordsWith(call, "image").flatMap(({ text }) => registryOf(text) ?? []))
     reading.report({ kind: "contacts", target });
   if (posts || (effects.has("downloads") && secret)) reading.report({ kind: "posts", target: line, secret });

@@ -1,6 +1,7 @@
+import { posix } from "node:path";
 import { unescapeBackslashes } from "../../text/escapes.js";
 import { presentFolder } from "../expand.js";
-import { type Flow, madeFrom, type Taint, taintOf, UNKNOWN } from "../flow.js";
+import { type Flow, isComputed, madeFrom, type Taint, taintOf, UNKNOWN } from "../flow.js";
 import { filesWith, type ProgramCall, wordsWith } from "./program-call.js";
 
 /** What a program prints. `made` is the taint of its own work, and `others` are the outputs of what it ran. */
@@ -14,10 +15,13 @@ export function outputOf(call: ProgramCall, made: Taint, others: readonly Flow[]
     return { text: listedPaths(call).join("\n"), isListing: true, ...taintOf([input]), secret: undefined };
   if (effects.has("counts")) return { text: "0" };
   if (prints !== undefined)
-    return { secret: made.secret, text: prints === "." ? presentFolder(call.scope.folders) : prints };
+    return {
+      secret: made.secret,
+      text: prints === "." ? presentFolder(call.scope.folders) : prints.replace("#", call.scope.reading.freshName()),
+    };
   if (effects.has("echoes")) {
     const operands = uses.flatMap(({ isOperand, word }) => (isOperand ? word.text : []));
-    return { ...made, text: name === "printf" ? formatted(operands) : unescapeBackslashes(operands.join(" ")) };
+    return { ...made, text: echoed(name, operands) };
   }
   if (!input || !effects.has("filters") || filesWith(call, "read").some(({ text }) => text !== "-"))
     return madeFrom([made]);
@@ -33,11 +37,19 @@ export function listedPaths(call: ProgramCall): string[] {
   const folders = (files.length > 0 ? files : operands)
     .map(({ word }) => word.text)
     .filter((text) => !/^[()!]?$/.test(text));
-  const names = wordsWith(call, "match").map(({ text }) => text);
+  const names = call.effects.has("inverts") ? [] : wordsWith(call, "match").map(({ text }) => text);
   call.scope.reading.spend((1 + folders.join().length) * (1 + names.join().length));
   return (folders.length > 0 ? folders : ["."]).flatMap((folder) =>
     (names.length > 0 ? names : ["*"]).map((name) => `${folder}/${name}`),
   );
+}
+
+function echoed(name: string, operands: readonly string[]): string {
+  const [first = "", suffix] = operands;
+  if (name === "printf") return formatted(operands);
+  if (name !== "basename" && name !== "dirname") return unescapeBackslashes(operands.join(" "));
+  if (isComputed(first)) return UNKNOWN;
+  return name === "basename" ? posix.basename(first, suffix) : posix.dirname(first);
 }
 
 /** What `printf` prints. A format with any other directive than `%s` is unknown. */

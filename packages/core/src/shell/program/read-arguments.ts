@@ -43,6 +43,8 @@ class ArgumentReader {
       if (takesFlags && text === "--") takesFlags = false;
       else if (takesFlags && (/^-./s.test(text) || this.#program.flags.has(keyOf(text))))
         afterUnknownFlag = !this.#flags(word);
+      else if (takesFlags && /^\+[a-z]+$/i.test(text) && this.#program.does?.includes("runsShell"))
+        this.#flags({ ...word, text: text.replace("+", "-") });
       // As in BSD's `sed -i ''`, where it is the value of a flag that takes none elsewhere.
       else if (text === "" && this.#operands.length === 0 && this.#args[at - 1]?.text.startsWith("-")) continue;
       else if (takesSubcommand && this.#enter(text)) afterUnknownFlag = false;

@@ -1,6 +1,7 @@
+import { reportDownloadsInReach } from "../downloaded-code.js";
 import type { Expanded } from "../expand.js";
 import { pathsOf, readFile, SECRET_FILE } from "../files.js";
-import { type Flow, isForeign, joined, type Taint, taintOf } from "../flow.js";
+import { type Flow, joined, type Taint, taintOf } from "../flow.js";
 import { isLocalPackage, packageName } from "../packages.js";
 import { runFile } from "../run-code.js";
 import type { Scope, Shell } from "../scope.js";
@@ -36,9 +37,9 @@ export function runKnown(
 
   // What a decoded word says is hidden, and it may be a flag that runs code.
   const hidesFlags = program.flags.size > 0 && args.some(({ decoded }) => decoded);
-  const buildsDownload =
-    call.effects.has("builds") && scope.folders.some((folder) => isForeign(reading.context.workspace.taintAt(folder)));
-  if (hidesFlags || buildsDownload) reading.report({ kind: "foreign", target: line });
+  if (hidesFlags) reading.report({ kind: "foreign", target: line });
+  const runsOwnCode = call.effects.has("runsCode") && call.uses.length > 0;
+  if (call.effects.has("builds") || runsOwnCode) reportDownloadsInReach(scope, runsOwnCode ? [] : args);
   if (call.isComputed) reading.report({ kind: "computed", target: line });
   for (const kind of graveAmong(call.effects)) reading.report({ kind, target: line });
   for (const word of wordsWith(call, "setting")) {
@@ -59,7 +60,7 @@ export function runKnown(
       });
   }
   const made = {
-    secret: taken.secret,
+    ...taken,
     downloaded: taken.downloaded || call.effects.has("downloads") || hosts.length > 0,
     decoded: taken.decoded || call.effects.has("decodes"),
   };

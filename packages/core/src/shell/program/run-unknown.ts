@@ -23,15 +23,15 @@ export function runUnknown(
     ...files.map((word) => word.pipe ?? { secret: readFile(scope, word).secret }),
   ]);
 
-  // It may be a wrapper, and then `sh -c` and the like are among its arguments.
-  const wrapped = args.findIndex(({ text }, at) => startsCode(scope, text) && args[at + 1]?.text.startsWith("-"));
+  // It may be a wrapper, and then `sh -c` or `git push` is among its arguments.
+  const wrapped = args.findIndex(({ text }, at) => startsCommand(scope, text, args[at + 1]?.text ?? ""));
   if (wrapped >= 0) reading.guessing(() => shell.command(args.slice(wrapped), scope.fork(), input));
 
-  const hosts = values.flatMap(({ text }) => (isBareHost(text) ? text : urlsIn(text)));
+  const hosts = values.flatMap(({ text }) => (isBareHost(text) && !/^[^:]+@[^:]+$/.test(text) ? text : urlsIn(text)));
   for (const target of hosts) reading.report({ kind: "contacts", target, secret: given.secret });
   for (const word of files) {
     for (const path of pathsOf(scope, word.text)) {
-      if (isProtected(context, path) && /[./]/.test(word.text)) changeFile(scope, word, "edit");
+      if (isProtected(context, path) && /[./]/.test(word.text)) changeFile(scope, word, "amend");
       else if (/^(?:[/~]|\.\.)/.test(word.text) && isOutside(context, path, word.text, false))
         reading.report({ kind: "unfamiliar", target: path });
     }
@@ -43,6 +43,10 @@ export function runUnknown(
   return given;
 }
 
-function startsCode({ reading }: Scope, name: string): boolean {
-  return /runsShell|runsCode/.test(reading.context.table.program(name)?.does ?? "");
+function startsCommand({ reading: { context } }: Scope, name: string, next: string): boolean {
+  const program = context.table.program(name);
+  if (!program) return false;
+  return next.startsWith("-")
+    ? /runsShell|runsCode/.test(program.does ?? "")
+    : context.table.subcommand(program, next) !== undefined;
 }
