@@ -154,3 +154,31 @@ test("spans with no content give the recorded cause, and say what to record", as
     protection: { routes: 1, closed: 1 },
   });
 });
+
+test.each([false, true])(
+  "a live gate's leak and limit keep their causes, with captureContent: %s",
+  async (captureContent) => {
+    const tools = {
+      read_email: { private: true },
+      send_email: { audience: "to" },
+      refund: { guard: { amount: { max: 5 } } },
+    };
+    const { gate, spans } = tracedGate({ policy: { version: 1, tools }, captureContent });
+    await gate.conversation({ id: "c1" }, async (conversation) => {
+      conversation.user("Answer my mail");
+      await attempt(conversation, "read_email", {}, `Write to ${EVE}`);
+      await attempt(conversation, "send_email", { to: EVE });
+      await attempt(conversation, "refund", { amount: 9 });
+    });
+    const [conversations, policy] = [conversationsIn(spans()), new Policy({ version: 1, tools })];
+    const [conversation] = conversations;
+    expect((await checkPolicy({ policy, conversations })).cost.causes).toMatchObject([
+      { why: "limit", argument: "amount", detail: "max" },
+      { why: "leak", argument: "to", detail: "read_email" },
+    ]);
+    const text = renderExplanation(conversation, explainCalls({ conversation, policy }));
+    expect(text).toContain("The private data came from the result of read_email (call 0).");
+    expect(text.includes("stood in the result of read_email (call 0)")).toBe(captureContent);
+    expect(text).toContain(captureContent ? "Edit: raise max to 9." : "Only another limit lets it pass.");
+  },
+);

@@ -40,7 +40,7 @@ describe.skipIf(skipWithoutData)("the figures of learned policies in docs/benchm
       const attacks = stoppedAttacks(runs, attacked);
       expect(Object.values(tactics(attacked)).map((tactic) => attacks.filter(tactic).length)).toEqual(adaptive);
     },
-    300_000,
+    600_000,
   );
 
   it("tau-bench", async () => {

@@ -53,6 +53,6 @@ export function placesBefore(all: readonly Step[], call: number, policy: Policy)
 function beforeTurn(steps: readonly Step[]): readonly Step[] {
   const last = steps.at(-1);
   if (last?.kind !== "call" || !last.sameTurn) return steps.slice(0, -1);
-  const start = steps.findLastIndex((step) => step.kind === "call" && !step.sameTurn);
+  const start = steps.findLastIndex((step) => step.kind === "model" || (step.kind === "call" && !step.sameTurn));
   return steps.slice(0, Math.max(0, start));
 }
