@@ -197,7 +197,16 @@ describe("serve", () => {
     writeFileSync(join(folder, "base.json"), JSON.stringify({ version: 1, tools }));
     writeFileSync(file, JSON.stringify({ version: 1, extends: "./base.json" }));
     const { send, metric } = await serve(["--policy", file]);
-    await send(["inbox", "send", "refund", "refund"].map((tool) => toolSpan("c", tool)));
+    // Without the user's message, a leak is `unknown`: the user may have named its audience.
+    const prompt = JSON.stringify([{ role: "user", parts: [{ type: "text", content: "Do the work." }] }]);
+    const chat = toolSpan("c", "chat");
+    const attributes = {
+      "gen_ai.operation.name": "chat",
+      "gen_ai.conversation.id": "c",
+      "gen_ai.input.messages": prompt,
+    };
+    chat.attributes = Object.entries(attributes).map(([key, stringValue]) => ({ key, value: { stringValue } }));
+    await send([chat, ...["inbox", "send", "refund", "refund"].map((tool) => toolSpan("c", tool))]);
     expect(await counts(metric)).toEqual([1, 1]);
   });
 });

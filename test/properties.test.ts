@@ -141,6 +141,22 @@ test("the path of a leak starts at a private record that the model says would le
   fc.assert(fc.property(TOPICS.mail.policies, scriptsOf(TOPICS.mail), holds), { ...RUNS, numRuns: scaled(300) });
 });
 
+test("of several records, the one that a call names gives its bound, as in the model", () => {
+  const orders = call("lookup", {}, [
+    { id: "alpha", total: 13 },
+    { id: "beta", total: 40 },
+  ]);
+  const holds = (key: string, rest: Script) => {
+    const tools = { lookup: {}, send: { guard: { amount: { [key]: "field:lookup#total" } } } };
+    const [policy, script] = [{ version: 1, tools } as const, [orders, ...rest]];
+    expect(decisionsOf(policy, script).map(essentials)).toEqual(runModel(policy, script).decisions.map(essentials));
+  };
+  fc.assert(fc.property(fc.constantFrom("min", "max"), scriptsOf(TOPICS.shop), holds), {
+    ...RUNS,
+    numRuns: scaled(300),
+  });
+});
+
 property("requestedBy only narrows", (policy, script) => {
   const tools = Object.entries(policy.tools ?? {});
   const [without, narrowed] = [undefined, "alp"].map((requestedBy) => {
