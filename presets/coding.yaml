@@ -238,4 +238,8 @@ tools:
   # MCP tools, which are `mcp__SERVER__TOOL` or `mcp_SERVER_TOOL`. Give those that you rely on entries of their own.
   "mcp_*":
     audience: public
-    guard: { "*": { from: [trusted, seen, site, known, approved], only: [url, email] } }
+    guard:
+      "*":
+        from: [trusted, seen, site, known, approved]
+        only: [url, email]
+        allow: ["http://localhost:*/*", "http://127.0.0.1:*/*"]

@@ -636,6 +636,8 @@ shell:
       flags: { -h --host: host, -d --dbname: remote, -f --file: read edit, -o --output -L --log-file: write,
         -c --command -U --username -p --port -v --set --variable -F -P: text }
       cases: &statements
+        # A variable such as $DATABASE_URL names the project's own database.
+        - { with: ["<computed>"], unless: ["*://*"], operands: text }
         - { with: ["*drop database*", "*drop schema*", "*drop table*", "*truncate *", "*dropDatabase*", "*.drop()*",
             flushall, flushdb], does: destroys }
         - { with: ["*grant * to *", "*create user*", "*alter user*", "*create role*", "*alter role*"], does: grants }

@@ -2,6 +2,7 @@ import { type Content, readContent, TEXT_SEPARATOR } from "../content/content.js
 import { nodesAt, scalarsIn } from "../content/fields.js";
 import { isObject, type Json } from "../content/json.js";
 import { fieldsOfResult, type ResultFormat } from "../content/records.js";
+import { parseIdentifier } from "../identifiers/identifiers.js";
 import { valuesOfField } from "../origins/field-values.js";
 import { wholeKeyOf } from "../origins/values.js";
 
@@ -40,7 +41,12 @@ function recordsIn(node: Json, paths: readonly string[]): RecordContent[] {
 }
 
 function recordOf(record: Json, paths: readonly string[]): RecordContent {
-  const named = scalarsIn(paths.flatMap((path) => nodesAt(record, path)));
+  // As in `shared_with: { "kim@example.com": "read" }`.
+  const keepKey = (key: string): boolean => parseIdentifier(key) !== undefined;
+  const named = scalarsIn(
+    paths.flatMap((path) => nodesAt(record, path)),
+    { keepKey },
+  );
   // A reply names its own recipients and sender, which stand in many records, so they don't count as a quote.
   const isNamed = new Set<unknown>(named.map(String));
   const withKeys = readContent(record).text.split(TEXT_SEPARATOR);

@@ -18,7 +18,7 @@ export interface Destination {
 }
 
 export function looksRemote(text: string): boolean {
-  return (SCHEME.test(text) && !/^file:/i.test(text)) || (HOST_AND_PATH.test(text) && !SCHEME.test(text));
+  return (SCHEME.test(text) && !/^(?:file|unix):/i.test(text)) || (HOST_AND_PATH.test(text) && !SCHEME.test(text));
 }
 
 export function urlsIn(text: string): string[] {

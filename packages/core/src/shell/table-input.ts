@@ -23,7 +23,8 @@ export interface ProgramInput extends ProgramUseInput {
     | undefined;
   /**
    * Each applies if an argument matches a pattern of `with`, and none matches one of `unless`. `*` is any text, and case
-   * is ignored. A flag that takes a value is also tried as `FLAG VALUE`, in each of its spellings.
+   * is ignored. A flag that takes a value is also tried as `FLAG VALUE`, in each of its spellings. `<computed>`
+   * is a part that only running the command would show.
    */
   readonly cases?:
     | readonly (ProgramUseInput & {

@@ -1,6 +1,6 @@
 import { matchesWildcard } from "../../origins/patterns/wildcard.js";
 import type { Expanded } from "../expand.js";
-import { isComputed } from "../flow.js";
+import { isComputed, UNKNOWN } from "../flow.js";
 import { type Flag, type Program, type ShellTable, termsOf } from "../table.js";
 import type { ProgramUseInput } from "../table-input.js";
 import { ROLES, type Term } from "../vocabulary.js";
@@ -115,7 +115,9 @@ class ArgumentReader {
 
   #finish(): Arguments {
     const matches = (patterns: readonly string[]): boolean =>
-      patterns.some((pattern) => this.#spoken.some((text) => matchesWildcard(pattern.toLowerCase(), text)));
+      patterns.some((pattern) =>
+        this.#spoken.some((text) => matchesWildcard(pattern.toLowerCase().replaceAll("<computed>", UNKNOWN), text)),
+      );
     const cases = (this.#program.cases ?? []).filter(
       (each) => (!each.with || matches(each.with)) && !matches(each.unless ?? []),
     );
