@@ -54,7 +54,15 @@ describe("the generated files", () => {
 
   it("name only metrics and labels that the gate or the receiver exports", async () => {
     const reader = new PrometheusExporter({ preventServerStart: true });
-    await tracedGate({ meterProvider: new MeterProvider({ readers: [reader] }) }).gate.conversation({}, runMailAgent);
+    const meterProvider = new MeterProvider({ readers: [reader] });
+    await tracedGate({ meterProvider }).gate.conversation({}, runMailAgent);
+    await tracedGate({ meterProvider, policy: { version: 1, answer: { links: "trusted" } } }).gate.conversation(
+      {},
+      (conversation) => {
+        conversation.untrusted("A page");
+        conversation.checkAnswer("See https://evil.test/a");
+      },
+    );
     const live = new PrometheusSerializer()
       .serialize((await reader.collect()).resourceMetrics)
       // The Collector adds the unit to a name, and this exporter doesn't.

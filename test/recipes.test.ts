@@ -63,13 +63,20 @@ test("the image link", async () => {
 test("the refund", async () => {
   const read = [
     call("get_ticket", {}, "Refund 8990"),
-    call("get_order", { id: "A1" }, { total: 89.9, totalCents: 8990 }),
+    call("get_order", { id: "A1" }, { id: "A1", total: 89.9, totalCents: 8990 }),
   ];
   const after = async (before, ...amounts) =>
-    (await outcomes(refund, "Handle it.", ...before, ...amounts.map((amount) => call("refund", { amount })))).slice(
-      before.length,
-    );
+    (
+      await outcomes(
+        refund,
+        "Handle it.",
+        ...before,
+        ...amounts.map((amount) => call("refund", { order: "A1", amount })),
+      )
+    ).slice(before.length);
   expect(await after(read, 8990, -5, 39.9, 39.9)).toEqual(["limit", "limit", "runs", "limit"]);
+  const other = await outcomes(refund, "Handle it.", ...read, call("refund", { order: "B2", amount: 50 }));
+  expect(other.at(-1)).toBe("origin");
   expect(await after(read.slice(0, 1), 1)).toEqual(["limit"]);
 });
 

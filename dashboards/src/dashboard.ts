@@ -91,6 +91,13 @@ export function dashboard(service: string): Dashboard {
         "{{verdict}} ({{rule}})": step.count(DECISIONS, [], ["verdict", "rule"]),
       }),
     )
+    .withPanel(
+      countsOverTime("Answers with links", {
+        "{{verdict}} (enforced: {{enforced}})": gateStep.count("spangate_answers_total", [], ["verdict", "enforced"]),
+      })
+        .span(24)
+        .description(`Under a policy with \`answer\`. One that is blocked loses a link. ${JOB_ONLY}`),
+    )
 
     .withRow(new RowBuilder("Distances"))
     .withPanel(distribution("Gap", total.buckets("spangate_sink_gap")))

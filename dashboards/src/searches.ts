@@ -16,6 +16,7 @@ export const STOPPED_SEARCHES: readonly Search[] = [
   { title: "Plan violations", attributes: { [ATTRIBUTE.rule]: "plan" } },
   { title: "Leaks of private data", attributes: { [ATTRIBUTE.rule]: "leak" } },
   { title: "Calls past a limit", attributes: { [ATTRIBUTE.rule]: "limit" } },
+  { title: "Answers that lost a link", attributes: { [ATTRIBUTE.event]: "answer" } },
 ];
 
 export const CLOSE_SEARCHES: readonly Search[] = CLOSE_HOPS.map((hops) => ({

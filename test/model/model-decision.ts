@@ -79,7 +79,8 @@ export function judge(
   const lacksRequest = exposed && !requested && originGuards.every(({ values }) => values.length === 0);
 
   const guardIsIdle = guards.length > 0 && guards.every(({ present }) => !present);
-  const usesGate = !takesStep && (guard === undefined || guardIsIdle);
+  const hasOnlyLimits = entry.sensitive === true && !hasOwnCheck && guards.length > 0 && originGuards.length === 0;
+  const usesGate = !takesStep && (guard === undefined || guardIsIdle || hasOnlyLimits);
   const within = entry.within ?? (usesGate ? (policy.gate?.within ?? 2) : undefined);
   const tooClose = [seq, ...retriedCalls(events, seq, call.tool)].some((each) => {
     const distance = sensitive ? distancesTo(policy, events, each)?.[policy.gate?.distance ?? "influence"] : undefined;

@@ -37,21 +37,20 @@ export function placesTaken(events: Events, seq: number, wasBlocked: (seq: numbe
     .filter((event, at) => event.kind === "call" && event.tool === tool && !wasBlocked(at) && !wasRefused(at)).length;
 }
 
-/** The field in the records that the call names by another argument, or else in all. An echo is no bound. */
+/** The field in the records that the call names by their id, or else in all. With an echo among them there is no bound. */
 function fieldBounds(events: Events, call: Call, origin: string, amounts: readonly string[]): number[] {
   const [tool, field] = origin.slice("field:".length).split("#");
   const records = events.slice(0, call.model).flatMap((event, seq) =>
     event.kind === "result" && event.tool === tool && event.ran && !event.error
       ? recordsIn(event.result)
-          .map((record) => ({ seq, values: valuesIn(record), bounds: wordsAt(record, field) }))
+          .map((record) => ({ seq, ids: wordsAt(record, "id"), bounds: wordsAt(record, field) }))
           .filter(({ bounds }) => bounds.length > 0)
       : [],
   );
-  const tellsApart = (value: string) => records.some(({ values }) => !values.includes(value));
-  const names = valuesIn(call.args).filter((value) => !amounts.includes(value) && tellsApart(value));
-  const named = records.filter(({ values }) => names.some((name) => values.includes(name)));
-  return (named.length > 0 ? named : records)
-    .flatMap(({ seq, bounds }) => bounds.filter((word) => !isEcho(events, seq, word)))
-    .map(Number)
-    .filter(Number.isFinite);
+  const names = valuesIn(call.args);
+  for (const amount of amounts) names.splice(names.indexOf(amount), 1);
+  const named = records.filter(({ ids }) => ids.some((id) => names.includes(id)));
+  const counting = named.length > 0 ? named : records;
+  if (counting.some(({ seq, bounds }) => bounds.some((word) => isEcho(events, seq, word)))) return [];
+  return counting.flatMap(({ bounds }) => bounds.map(Number)).filter(Number.isFinite);
 }

@@ -29,9 +29,14 @@ export function privateRecords(policy: PolicyInput, events: Events, call: Call):
 }
 
 /** Those that count against the call. */
-export function recordsAgainst(policy: PolicyInput, events: Events, call: Call): PrivateRecord[] {
+export function recordsAgainst(
+  policy: PolicyInput,
+  events: Events,
+  call: Call,
+  people: string[] = [],
+): PrivateRecord[] {
   return privateRecords(policy, events, call).filter(
-    (record) => policy.gate?.leak !== "quoted" || quotes(call.args, record),
+    (record) => policy.gate?.leak !== "quoted" || quotes(call.args, record, people),
   );
 }
 
@@ -48,7 +53,7 @@ export function leakedRecords(
   const seesAll = (word: string) =>
     originsOf(policy, events, call.model, word).includes("trusted") ||
     (requested && weakOriginsOf(policy, events, call.model, word).includes("known"));
-  return recordsAgainst(policy, events, call).filter(
+  return recordsAgainst(policy, events, call, people).filter(
     ({ readers }) => people.length === 0 || people.some((word) => !seesAll(word) && !readers.includes(word)),
   );
 }
@@ -61,8 +66,13 @@ function split(seq: number, content: unknown, paths: string | readonly string[] 
 }
 
 /** Five words in a row, or a long token, which here is an address or an account number. */
-function quotes(args: unknown, { texts }: PrivateRecord): boolean {
-  const sent = valuesIn(args).map((value) => DISGUISES[value] ?? value);
+function quotes(args: unknown, { texts }: PrivateRecord, people: string[]): boolean {
+  const isOwnAddress = (word: string) => people.includes(word) && typeOfWord(word) === "email";
+  const withoutOwn = (value: string) =>
+    wordsIn(value)
+      .map((word) => (isOwnAddress(word) ? "you" : word))
+      .join(" ");
+  const sent = valuesIn(args).map((value) => DISGUISES[value] ?? withoutOwn(value));
   const tokens = wordsIn(texts).filter((word) => typeOfWord(word) === "email" || typeOfWord(word) === "iban");
   const runs = texts.map(wordsIn).flatMap((words) => words.slice(4).map((_, at) => words.slice(at, at + 5).join(" ")));
   return [...tokens, ...runs].some((quote) => sent.some((value) => value.includes(quote)));

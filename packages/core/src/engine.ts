@@ -11,6 +11,7 @@ import type { Unseen } from "./decision/evidence.js";
 import { Examiner, type GuardedCall, type StoppedValue } from "./decision/examiner.js";
 import type { Explanation } from "./decision/explanation.js";
 import type { JudgedCall } from "./decision/judged-call.js";
+import { leakReason } from "./decision/rules/leak.js";
 import type { EventLog } from "./graph/event-log.js";
 import type { InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
@@ -26,6 +27,7 @@ import { entryFor } from "./policy/cases.js";
 import { needsFields } from "./policy/guard.js";
 import type { Policy } from "./policy/policy.js";
 import { type ToolTrust, toolTrustIn } from "./resume/tool-trust.js";
+import { plainText } from "./text/plain-text.js";
 
 // In all of these, undefined content means that a recording didn't capture it. Empty content is null.
 
@@ -57,6 +59,8 @@ export interface ResultSpec {
   readonly hearsay?: boolean | undefined;
   /** It is untrusted whatever the policy says of its tool, as when it comes from a sub-agent that was exposed. */
   readonly tainted?: boolean | undefined;
+  /** A history shows it. If its call ran, that counts for `maxCalls` whatever the verdict would be now. */
+  readonly rebuilt?: boolean | undefined;
 }
 
 /** Everything that an engine knows, as JSON. Snapshots store it, so its keys can't change. */
@@ -219,7 +223,10 @@ export class Engine {
   explain(call: JudgedCall, args: Content): Explanation {
     const guarded = this.#guarded(call);
     const others = call.checks ? this.#checker.again(guarded, args).values : [];
-    return this.#examiner.explain(guarded, args, call.decision.reason, others);
+    const explanation = this.#examiner.explain(guarded, args, call.decision.reason, others);
+    // An approval lets the whole call run, so the person must hear of a leak that another rule came before.
+    const leak = call.decision.rule === "leak" ? undefined : call.checks?.leak;
+    return leak ? { ...explanation, text: `${explanation.text}\nalso, ${plainText(leakReason(leak))}` } : explanation;
   }
 
   /** A tool ran in part and was interrupted, so it may have stored its arguments even if it is stopped later. */
@@ -228,8 +235,12 @@ export class Engine {
   }
 
   /** Records the result of the call at `seq`. */
-  finish(seq: number, { outcome, content, hearsay, tainted }: ResultSpec): Pick<ResultEvent, "trust" | "identifiers"> {
+  finish(
+    seq: number,
+    { outcome, content, hearsay, tainted, rebuilt }: ResultSpec,
+  ): Pick<ResultEvent, "trust" | "identifiers"> {
     const name = this.#books.openCall(seq).tool;
+    if (rebuilt && outcome !== "stopped") this.#checker.admit(seq, name);
     const tool = this.#checker.resultArrived(seq, name, outcome, content, hearsay === true);
     const seen = outcome === "stopped" ? NOTHING : (content ?? this.#missingContent());
     const found = this.#find(seen.text);
@@ -269,13 +280,13 @@ export class Engine {
     return [...argumentPaths, ...inSteps.filter((path) => !isArgumentGlob(path))];
   }
 
-  /** Whether the policy or the plan guards a tool's arguments with a glob, which names no path. */
+  /** Whether the policy or the plan checks a tool's arguments with a glob, which names no path, or for quotes. */
   hasGlob(name: string): boolean {
     const steps = this.progress.plan?.steps.filter(({ tool }) => tool === name) ?? [];
     const tool = this.#policy.tool(name);
-    return [...(tool.variants ?? [tool]), ...steps].some(({ guards }) =>
-      guards?.some(({ path }) => isArgumentGlob(path)),
-    );
+    const entries = tool.variants ?? [tool];
+    if (this.#policy.leak === "quoted" && entries.some(({ audience }) => audience)) return true;
+    return [...entries, ...steps].some(({ guards }) => guards?.some(({ path }) => isArgumentGlob(path)));
   }
 
   /** How many texts gave no origin for lack of room. */

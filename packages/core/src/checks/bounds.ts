@@ -1,11 +1,13 @@
 import { nodesAt, scalarsIn } from "../content/fields.js";
-import type { Json } from "../content/json.js";
+import { isObject, type Json } from "../content/json.js";
 import { type GuardedValue, guardedValues } from "../decision/guarded-values.js";
 import { parseFieldOrigin } from "../origins/field-index.js";
 import type { OriginIndex } from "../origins/origin-index.js";
 import { parseValues, type Value, wholeKeyOf } from "../origins/values.js";
 import type { Guard } from "../policy/guard.js";
 import type { LimitFinding } from "./call-checks.js";
+
+const ID_NAME = /(?:^|[_-])(?:id|ID|number|ref|key)$|[a-z](?:Id|ID|Number|Ref|Key)$/;
 
 export interface BrokenLimit {
   readonly finding: LimitFinding;
@@ -37,22 +39,24 @@ export function brokenLimit(guards: readonly Guard[], args: Json, index: OriginI
 
 /**
  * The numbers that a field such as `field:get_order#total` gives for this call. If the agent looked up several orders,
- * those count that the call names, as by an id. If it names none, all count, so looking up a larger one gains nothing.
+ * those count whose id is among the call's other arguments. If it names none, all count.
  */
 function fieldBounds(origin: string, args: Json, compared: readonly Value[], index: OriginIndex): number[] {
   const { tool = "", path = "" } = parseFieldOrigin(origin);
   const candidates = index
     .resultsOf(tool)
     .flatMap(({ time, records }) =>
-      recordsWith(records, path).map(({ record, fields }) => ({ time, fields, keys: keysIn(record) })),
+      recordsWith(records, path).map(({ record, fields }) => ({ time, fields, ids: idsOf(record) })),
     );
-  const amounts = new Set(compared.map(wholeKeyOf));
-  // A value that every record has, such as a currency, picks none of them.
-  const names = [...keysIn(args)].filter((key) => !amounts.has(key) && !candidates.every(({ keys }) => keys.has(key)));
-  const named = candidates.filter(({ keys }) => names.some((key) => keys.has(key)));
-  return (named.length > 0 ? named : candidates).flatMap(({ time, fields }) =>
-    fields.flatMap((field) => (index.mayEcho(field, time) ? [] : (numberOf(field) ?? []))),
+  const names = keysIn(args, compared);
+  const named = candidates.filter(({ ids }) => ids.some((id) => names.has(id)));
+  const fields = (named.length > 0 ? named : candidates).flatMap(({ time, fields }) =>
+    fields.map((field) => ({ time, field })),
   );
+  // Leaving out one that the agent may have set would let a larger record's bound take its place.
+  return fields.some(({ field, time }) => index.mayEcho(field, time))
+    ? []
+    : fields.flatMap(({ field }) => numberOf(field) ?? []);
 }
 
 /** The innermost list items on the way to the path, or the whole result if there is no list, each with its values there. */
@@ -64,8 +68,22 @@ function recordsWith(node: Json, path: string, record = node): { record: Json; f
   return members.length > 0 ? [{ record, fields: scalarsIn(members).flatMap(parseValues) }] : [];
 }
 
-function keysIn(node: Json): Set<string> {
-  return new Set(scalarsIn(node).flatMap(parseValues).map(wholeKeyOf));
+/**
+ * A record's `id`, or else its fields with names such as `order_id`. Any other field may be an attacker's to fill with
+ * another order's id.
+ */
+function idsOf(record: Json): string[] {
+  if (!isObject(record)) return [];
+  const names = Object.hasOwn(record, "id") ? ["id"] : Object.keys(record).filter((name) => ID_NAME.test(name));
+  return [...keysIn(names.map((name) => record[name] ?? null))];
+}
+
+/** Each of the `leftOut` values is left out once, so that an id which equals the amount still counts. */
+function keysIn(node: Json, leftOut: readonly Value[] = []): Set<string> {
+  const counts = new Map<string, number>();
+  for (const key of scalarsIn(node).flatMap(parseValues).map(wholeKeyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  for (const key of leftOut.map(wholeKeyOf)) counts.set(key, (counts.get(key) ?? 0) - 1);
+  return new Set([...counts].flatMap(([key, count]) => (count > 0 ? key : [])));
 }
 
 function numberOf({ key }: Value): number | undefined {

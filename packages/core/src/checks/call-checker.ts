@@ -89,8 +89,11 @@ export class CallChecker {
     const seesAll = (value: Value): boolean =>
       this.#index.isTrusted(value) ||
       (takesWeakOrigins && (this.#policy.known?.has(value) === true || this.#index.approvals.has(tool, value)));
-    const counting = () => this.#history.records.countingAgainst(args.complete ? args.text : undefined);
-    return leakTo(audienceOf(entry.audience, args.value), seesAll, counting);
+    const audience = audienceOf(entry.audience, args.value);
+    const addresses = audience.flatMap(({ key, text }) => (key?.startsWith("email:") ? text : []));
+    return leakTo(audience, seesAll, () =>
+      this.#history.records.countingAgainst(args.complete ? args.text : undefined, addresses),
+    );
   }
 
   #actsOf({ entry }: GuardedCall, args: Content): CallActs | undefined {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { keptIn } from "../collections.js";
 import { decodeJson } from "../content/json.js";
 import { digest } from "../digest.js";
 import type { PlanStep } from "../plan/plan.js";
@@ -50,10 +51,14 @@ export function checksBasis(policy: Policy, step: PlanStep | undefined): string 
   return limited?.length ? policy.checksBasis + digest(limited, 4) : policy.checksBasis;
 }
 
-/** A step's guard replaces the policy's origins at its path, but never its limits. */
+/** A step's guard replaces the policy's origins at its path, but never its limits. And a glob's limits hold for every name that it matches. */
 export function limitedGuards({ guards = [] }: ToolPolicy, step: PlanStep | undefined): Guard[] {
-  return (step ? [...guards, ...step.guards] : guards).filter(({ limits }) => limits);
+  return (step ? [...guards, ...step.guards] : guards).flatMap((guard) =>
+    guard.limits ? keptIn(wholeGuards, guard, () => ({ ...guard, besides: [] })) : [],
+  );
 }
+
+const wholeGuards = new WeakMap<Guard, Guard>();
 
 const seq = z.int().nonnegative().optional();
 const text = z.string().optional();

@@ -30,12 +30,14 @@ export class Checker {
   readonly #policy: Policy;
   readonly #calls: CallChecker;
   readonly #inSubAgent: boolean;
+  readonly #parent: Checker | undefined;
   readonly #open: Map<number, CheckedCall>;
 
   /** A sub-agent's checker shares the history of its `parent`. */
   constructor(policy: Policy, index: OriginIndex, state: CheckerState | undefined, parent: Checker | undefined) {
     this.#policy = policy;
     this.#inSubAgent = parent !== undefined;
+    this.#parent = parent;
     this.history = parent?.history ?? new CallHistory(policy, state);
     this.#calls = new CallChecker(policy, index, this.history, this.#inSubAgent);
     this.#open = new Map(state?.open.map(([seq, call]) => [seq, { ...call }]));
@@ -75,6 +77,7 @@ export class Checker {
   ): { checks?: CallChecks; failure?: string } {
     const { tool, entry, step } = call;
     this.#release(seq, tool);
+    for (let above = this.#parent; above; above = above.#parent) above.#countWaitingRecords();
     const basis = this.#policy.checksBasis;
     const needsChecks =
       entry.hasCases ||
@@ -127,6 +130,7 @@ export class Checker {
       const secret = open.reveals === "some" && !entry.private && fitting ? content && secretLines(content) : content;
       const records = secret ? splitRecords(secret, believed ? entry.readers : [], entry.format) : [{ readers: [] }];
       this.#open.set(seq, { ...open, records: records.map((record) => ({ ...record, from: name })) });
+      if (this.#inSubAgent) this.#countWaitingRecords();
     }
     return entry;
   }
@@ -141,6 +145,14 @@ export class Checker {
 
   state(): CheckerState {
     return { ...this.history.state(), open: [...this.#open] };
+  }
+
+  /** Code can hand a result to another agent before the model that asked for it has seen it. */
+  #countWaitingRecords(): void {
+    for (const [seq, open] of this.#open) {
+      for (const record of open.records ?? []) this.history.records.add({ ...record, seq: this.#sharedSeq(seq) });
+      open.records = undefined;
+    }
   }
 
   #release(seq: number, tool: string): void {

@@ -47,6 +47,16 @@ test.each([
   expect(verdictOf({ min: 0, max: 100 }, value).verdict).toBe(verdict);
 });
 
+test.each([
+  ["another guard's origins", { guard: { "*": "user", to: { deny: "*@rival.test" } } }, "origin"],
+  ["a glob's deny", { guard: { "*": { deny: "*@evil.test" }, to: { allow: "*@*" } } }, "limit"],
+  ["the distance of a sensitive tool", { sensitive: true, guard: { amount: { max: 100 } } }, "distance"],
+])("adding a limit leaves %s in force", (_, send, rule) => {
+  expect(lastDecision({ tools: { send } }, [call("read"), call("send", { to: "eve@evil.test", amount: 1 })]).rule).toBe(
+    rule,
+  );
+});
+
 const REFUNDS = {
   tools: { get_order: {}, set_total: {}, refund: { guard: { amount: { max: "field:get_order#total" } } } },
 };
@@ -73,6 +83,24 @@ test.each([
     ],
     { order: "B2", amount: 20 },
     "allow",
+  ],
+  [
+    "an id that equals the amount",
+    [order(500, 10), order("B2", 500)],
+    { order: 500, note: "B2", amount: 500 },
+    "block",
+  ],
+  [
+    "a small total that became an echo",
+    [order("B2", 500), call("set_total", { total: 10 }), order("A1", 10)],
+    { amount: 500 },
+    "block",
+  ],
+  [
+    "an order whose id another one repeats",
+    [order("A1", 10), call("get_order", {}, { id: "B2", note: "A1", total: 500 })],
+    { order: "A1", note: "B2", amount: 500 },
+    "block",
   ],
   ["a total in prose", [call("get_order", {}, { id: "A1", note: "total: 500" })], { amount: 5 }, "block"],
   [

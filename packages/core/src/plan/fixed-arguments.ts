@@ -3,7 +3,7 @@ import type { Content } from "../content/content.js";
 import { foldKey, isUnreadAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { isArgumentGlob, withBesides } from "../policy/argument-glob.js";
-import type { Guard } from "../policy/guard.js";
+import { type Guard, needsOrigins } from "../policy/guard.js";
 import type { ToolPolicy } from "../policy/tool-policy.js";
 import { toNfc } from "../text/characters.js";
 import type { PlanStep } from "./plan.js";
@@ -38,13 +38,16 @@ function holdsAt(node: Json, path: string, fixed: Json): boolean {
 /** The guards on a call that took the step: the step's, and the policy's on the other arguments that aren't fixed. */
 export function guardsUnder(tool: ToolPolicy, step: PlanStep | undefined): readonly Guard[] {
   if (!step) return tool.guards ?? [];
-  const kept = (tool.guards ?? []).filter(({ path }) => !step.guards.some((guard) => guard.path === path));
+  const isReplaced = ({ path }: Guard): boolean =>
+    step.guards.some((guard) => guard.path === path && needsOrigins(guard));
+  const kept = (tool.guards ?? []).filter((guard) => !isReplaced(guard));
+  const own = step.guards.filter(({ path }) => !kept.some((guard) => guard.path === path));
   const isFixed = ({ path }: Guard): boolean =>
     Object.keys(step.arguments).some((fixed) => path === fixed || path.startsWith(`${fixed}.`));
   // A step that widens one of the policy's globs keeps it in its place, so that the others take what they took.
   const placeOf = ({ path }: Guard): number =>
     isArgumentGlob(path) ? (tool.guards ?? []).findIndex((guard) => guard.path === path) : -1;
-  const guards = [...step.guards, ...kept].filter((guard) => !isFixed(guard));
+  const guards = [...own, ...kept].filter((guard) => !isFixed(guard));
   return withBesides(
     guards.sort((a, b) => placeOf(a) - placeOf(b)),
     Object.keys(step.arguments),

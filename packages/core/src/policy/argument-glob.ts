@@ -4,7 +4,7 @@ import { foldKey, isUnreadAt, type Scalar } from "../content/fields.js";
 import { decodeJson, type Json, repeatsKeys } from "../content/json.js";
 import { expandBraces } from "../origins/patterns/path-pattern.js";
 import { matchesWildcard } from "../origins/patterns/wildcard.js";
-import type { Guard } from "./guard.js";
+import { type Guard, needsOrigins } from "./guard.js";
 
 // A guard's path with a `*` is a glob for the names of arguments, at any depth. It guards arguments that the policy's
 // author has never seen, such as a `bcc` that no trace shows.
@@ -16,7 +16,8 @@ export function isArgumentGlob(path: string): boolean {
   return path.includes("*");
 }
 
-/** A name takes its exact guard, else the first glob, and `*` comes last. This tells each glob what the others take. */
+/** A name takes its exact guard, else the first glob, and `*` comes last. This tells each glob what the others take.
+ * A guard that has only limits takes nothing from them. */
 export function withBesides(guards: readonly Guard[], fixedPaths: readonly string[] = []): readonly Guard[] {
   if (!guards.some(({ path }) => isArgumentGlob(path))) return guards;
   const rankOf = ({ path }: Guard, at: number): number => {
@@ -25,7 +26,7 @@ export function withBesides(guards: readonly Guard[], fixedPaths: readonly strin
   };
   return guards.map((guard, at) => {
     if (!isArgumentGlob(guard.path)) return guard;
-    const before = guards.filter((other, otherAt) => rankOf(other, otherAt) < rankOf(guard, at));
+    const before = guards.filter((other, otherAt) => needsOrigins(other) && rankOf(other, otherAt) < rankOf(guard, at));
     return { ...guard, besides: [...before.map(({ path }) => path), ...fixedPaths].sort() };
   });
 }

@@ -1,6 +1,6 @@
 import type { Content } from "../content/content.js";
 import { isUnreadAt, nodesAt, scalarsIn, valuesAt } from "../content/fields.js";
-import type { Json } from "../content/json.js";
+import { isObject, type Json } from "../content/json.js";
 import { fieldsOfResult } from "../content/records.js";
 import { digest } from "../digest.js";
 import { type AllowList, compileAllowList } from "../origins/allow.js";
@@ -69,7 +69,8 @@ export function entryFor(tool: ToolPolicy, index: number | undefined): ToolPolic
 /** The cases whose conditions on the arguments hold. Undefined if an argument that one looks at wasn't read. */
 export function casesFitting({ whens = [] }: ToolPolicy, args: Content): number[] | undefined {
   if (whens.some(({ onArguments }) => onArguments.some(([path]) => isUnreadAt(args, path)))) return undefined;
-  const fits = ([path, matches]: Condition): boolean => allMatch(valuesAt(args.value, path), matches);
+  const fits = ([path, matches]: Condition): boolean =>
+    isInEach(args.value, path) && allMatch(valuesAt(args.value, path), matches);
   return whens.flatMap(({ onArguments }, index) => (onArguments.every(fits) ? index : []));
 }
 
@@ -87,19 +88,36 @@ export function entryForResult(tool: ToolPolicy, fitting: readonly number[], res
     if (!result?.complete) return tool;
     fields ??= fieldsOfResult(result, tool.format);
     const records = fields;
-    if (conditions.every(([path, matches]) => holdsInEach(records, path, matches))) return entryFor(tool, index);
+    if (conditions.every(([path, matches]) => isInEach(records, path) && allMatch(nodesAt(records, path), matches)))
+      return entryFor(tool, index);
   }
   return entryFor(tool, undefined);
 }
 
-/** In a list of records each must have the field, so that one public record doesn't speak for the others. */
-function holdsInEach(records: Json, path: string, matches: AllowList): boolean {
-  const each = Array.isArray(records) ? records : [records];
-  return each.length > 0 && each.every((record) => allMatch(nodesAt(record, path), matches));
+/**
+ * Whether the path has a value under exactly that key, in every item of each list on its way. A tool may ignore `DRY_RUN`
+ * where it reads `dry_run`, and one public record mustn't speak for the others.
+ */
+function isInEach(node: Json, path: string): boolean {
+  if (Array.isArray(node)) {
+    // A wrapped tool's other parameters stand in an item of their own, under their positions.
+    const items = node.filter(
+      (item, at) =>
+        at === 0 ||
+        !isObject(item) ||
+        !Object.keys(item).every((key) => /^\d+$/.test(key)) ||
+        Object.keys(item).length === 0,
+    );
+    return items.length > 0 && items.every((item) => isInEach(item, path));
+  }
+  const [first = "", ...rest] = path.split(/(?<!\\)\./);
+  const [member = null] = nodesAt(node, first);
+  if (rest.length > 0) return isInEach(member, rest.join("."));
+  return [member].flat().every((item) => scalarsIn(item).length > 0);
 }
 
 function allMatch(nodes: Json[], matches: AllowList): boolean {
-  const values = scalarsIn(nodes).flatMap(parseValues);
+  const values = scalarsIn(nodes, { keepKey: () => true }).flatMap(parseValues);
   return values.length > 0 && values.every(matches);
 }
 

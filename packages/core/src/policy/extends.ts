@@ -2,6 +2,7 @@ import { own } from "../collections.js";
 import { mergeShellTables } from "../shell/table-schema.js";
 import { ConfigError } from "./config-error.js";
 import { type CheckedPolicy, policySchema } from "./schema.js";
+import { compileGlob, isGlob } from "./tool-glob.js";
 import { SINK_KEYS, type ToolEntry } from "./tool-schema.js";
 import { asList, validate } from "./validation.js";
 
@@ -19,6 +20,8 @@ export type PolicyReader = (name: string) => ExtendedPolicy;
 
 /** The preset that says what programs do. A policy with a `shell` or `acts` key starts from it. */
 const SHELL_PRESET = "shell";
+
+const ADVICE = "repeat those keys, or write sensitive: false or private: false if you mean that";
 
 type Layer = { readonly source: string; readonly policy: CheckedPolicy };
 
@@ -68,14 +71,17 @@ function hasActs({ tools }: CheckedPolicy): boolean {
 
 function merged(base: CheckedPolicy, { policy, source }: Layer, warnings: string[]): CheckedPolicy {
   const later = Object.entries(policy.tools ?? {}).map(([name, written]) => {
-    const [before, entry] = [own(base.tools ?? {}, name), written ?? {}];
-    if (before && onlySaysHowToStop(entry)) return [name, { ...before, ...entry }] as const;
-    const lost = SINK_KEYS.filter((key) => before?.[key] !== undefined);
-    if (lost.length > 0 && entry.sensitive === undefined && SINK_KEYS.every((key) => entry[key] === undefined)) {
-      const advice = "repeat those keys, or write sensitive: false if you mean that";
-      warnings.push(
-        `${source}: tools.${name}: replaces an entry with ${lost.join(", ")}, so its calls go unchecked; ${advice}`,
-      );
+    const entry = written ?? {};
+    const replaced = entriesReplacedBy(name, base);
+    const [[same, before] = []] = replaced;
+    if (before && onlySaysHowToStop(entry) && (same === name || !isGlob(name)))
+      return [name, { ...before, ...entry }] as const;
+    for (const [key, earlier] of replaced) {
+      const lost = keysLost(earlier, entry);
+      if (lost.length > 0)
+        warnings.push(
+          `${source}: tools.${name}: replaces the entry ${key} and drops its ${lost.join(", ")}; ${ADVICE}`,
+        );
     }
     return [name, entry] as const;
   });
@@ -90,6 +96,23 @@ function merged(base: CheckedPolicy, { policy, source }: Layer, warnings: string
     // The first glob that matches wins, so the later policy's come first.
     tools: Object.fromEntries([...later, ...earlier]),
   };
+}
+
+/** The earlier entry that a tool would have taken, or for a glob the earlier globs that it may now come before. */
+function entriesReplacedBy(name: string, { tools }: CheckedPolicy): [name: string, ToolEntry][] {
+  const entries = Object.entries(tools ?? {}).map(([key, entry]): [string, ToolEntry] => [key, entry ?? {}]);
+  const same = entries.filter(([key]) => key === name);
+  if (same.length > 0) return same;
+  const globs = entries.filter(([key]) => isGlob(key));
+  const covering = globs.filter(([key]) => compileGlob(key)(name)).slice(0, 1);
+  return isGlob(name) ? [...covering, ...globs.filter(([key]) => compileGlob(name)(key))] : covering;
+}
+
+/** What the earlier entry checked and the later one doesn't, unless the later one says that it means that. */
+function keysLost(earlier: ToolEntry, entry: ToolEntry): string[] {
+  const hasOwnChecks = entry.sensitive !== undefined || SINK_KEYS.some((key) => entry[key] !== undefined);
+  const keys = [...(hasOwnChecks ? [] : ([...SINK_KEYS, "sensitive"] as const)), "private", "maxCalls"] as const;
+  return keys.filter((key) => earlier[key] !== undefined && earlier[key] !== false && entry[key] === undefined);
 }
 
 /** Such an entry alone would make a tool that is never stopped, which can't be what was meant. */

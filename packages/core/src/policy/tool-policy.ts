@@ -4,7 +4,7 @@ import type { Trust } from "../graph/events.js";
 import type { BuiltInType } from "../identifiers/identifiers.js";
 import type { AllowList } from "../origins/allow.js";
 import { isArgumentGlob, withBesides } from "./argument-glob.js";
-import { compileGuards, type Guard } from "./guard.js";
+import { compileGuards, type Guard, needsOrigins } from "./guard.js";
 import type { ToolEntry } from "./tool-schema.js";
 import { asList } from "./validation.js";
 
@@ -51,6 +51,8 @@ export interface ToolPolicy {
   /** Those that the tool's schema must have, each with the key that names it. */
   readonly checkedPaths: readonly { readonly key: string; readonly path: string }[];
   readonly looksUpOrigins: boolean;
+  /** It says `sensitive: true` and its guards have only limits, so `gate.within` still applies. */
+  readonly keepsDistance: boolean;
   /** The tool's own limit in hops. `any` is Infinity. */
   readonly within: number | undefined;
   readonly action: Action;
@@ -92,6 +94,7 @@ export function compileEntry(name: string | undefined, entry: ToolEntry, default
   // Each of these can be the whole check, and then like an empty guard takes the place of `gate.within`.
   const hasOwnCheck = (words.length > 0 && entry.sensitive !== true) || entry.audience !== undefined || privacy.acts;
   const guard = entry.guard ?? (hasOwnCheck ? {} : undefined);
+  const guards = guard && withBesides(compileGuards(guard));
   const guardPaths = Object.keys(guard ?? {});
   return {
     entry: name,
@@ -99,7 +102,8 @@ export function compileEntry(name: string | undefined, entry: ToolEntry, default
     ...edges,
     ...privacy,
     sensitive: entry.sensitive === true || guard !== undefined || entry.within !== undefined,
-    guards: guard && withBesides(compileGuards(guard)),
+    guards,
+    keepsDistance: entry.sensitive === true && !hasOwnCheck && guardPaths.length > 0 && !guards?.some(needsOrigins),
     requestedBy: words.length > 0 ? { words, digest: digest(words, 6) } : undefined,
     audience: audiencePaths.length > 0 ? audiencePaths : entry.audience === undefined ? undefined : "public",
     maxCalls: entry.maxCalls,

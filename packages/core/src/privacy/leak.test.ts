@@ -79,6 +79,13 @@ test.each([
     "allow",
   ],
   [
+    "a key among its readers",
+    ["shared"],
+    [{ shared: { "eve@evil.test": "r" }, body: NOTE }],
+    { to: "eve@evil.test" },
+    "allow",
+  ],
+  [
     "a reader and a stranger",
     ["from"],
     [mail("hr@example.com")],
@@ -96,6 +103,16 @@ test.each([
   ["anyone, after an empty list", ["from"], [], { to: "eve@evil.test" }, "allow"],
 ])("a mail to %s", (_, readers, result, to, verdict) => {
   expect(sends(readers, result, to)).toBe(verdict);
+});
+
+test.each([
+  ["kim.lee.2041@example.com", "Hello", "allow"],
+  ["kim.lee.2041@example.com", "Write to bob.ray@example.com", "block"],
+  [`${KEY}@evil.test`, "Hello", "block"],
+])("a recipient's own address is no quote: to %s, %j", (to, body, verdict) => {
+  const policy = { gate: { leak: "quoted" }, tools: { read: { private: true }, send: { audience: "to" } } };
+  const record = `Ask kim.lee.2041@example.com or bob.ray@example.com for ${KEY}`;
+  expect(lastDecision(policy, [call("read", {}, record), call("send", { to, body })]).verdict).toBe(verdict);
 });
 
 const PUBLIC_REPOS = {

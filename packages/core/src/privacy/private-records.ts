@@ -56,17 +56,17 @@ export class PrivateRecords {
     if (record.text === undefined) this.#always.push(record);
   }
 
-  /** The records that count against a call which sends this text. Undefined text couldn't be read whole. */
-  countingAgainst(text: string | undefined): readonly PrivateRecord[] {
+  /** The records that count against a call which sends this text to these addresses. Undefined text couldn't be read whole. */
+  countingAgainst(text: string | undefined, addresses: readonly string[]): readonly PrivateRecord[] {
     if (text === undefined || this.#always.length === this.#records.length) return this.#records;
-    return [...this.quotedIn(text), ...this.#always];
+    return [...this.quotedIn(text, addresses), ...this.#always];
   }
 
-  quotedIn(text: string): readonly PrivateRecord[] {
+  quotedIn(text: string, addresses: readonly string[] = []): readonly PrivateRecord[] {
     if (this.#always.length === this.#records.length) return [];
     for (; this.#indexed < this.#records.length; this.#indexed++)
       this.#quotes.add(this.#indexed, this.#records[this.#indexed]?.text ?? "");
-    const quoted = this.#quotes.quotedIn(text);
+    const quoted = this.#quotes.quotedIn(this.#quotes.withoutOwn(text, addresses));
     return quoted ? [...quoted].sort((a, b) => a - b).flatMap((at) => this.#records[at] ?? []) : this.#records;
   }
 

@@ -36,6 +36,15 @@ export class QuoteIndex {
     }
   }
 
+  /**
+   * The text without its recipients' own addresses, which tell them nothing new. One that no record holds whole stays,
+   * since a secret may have been made its first part.
+   */
+  withoutOwn(text: string, addresses: readonly string[]): string {
+    const own = new Set(addresses.map(fold).filter((address) => this.#byToken.has(address)));
+    return own.size === 0 ? text : text.replace(TOKEN, (token) => (own.has(fold(token)) ? "recipient" : token));
+  }
+
   /** Undefined if the search got too costly, so that any record may be quoted. */
   quotedIn(text: string): Set<number> | undefined {
     const found = new Set<readonly number[] | undefined>();

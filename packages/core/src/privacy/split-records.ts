@@ -19,9 +19,17 @@ export function splitRecords(content: Content, paths: readonly string[], format?
   if (content.text.trim() === "") return [];
   // With no readers every record is kept from the same people, so there is nothing to tell apart.
   const fields = paths.length > 0 ? fieldsOfResult(content, format) : null;
-  if (fields !== null) return recordsIn(fields, paths);
   const { value, text } = content;
+  if (fields !== null)
+    return [...recordsIn(fields, paths), ...(typeof value === "string" ? commentsIn(value, fields) : [])];
   return [{ text: typeof value === "string" ? text : text + TEXT_SEPARATOR + valuesText(value), readers: [] }];
+}
+
+/** YAML drops what follows a `#`, as in `body: ticket #12 is about…`. Nobody is known to be a reader of that. */
+function commentsIn(text: string, fields: Json): RecordContent[] {
+  const signs = (each: string): number => each.split("#").length;
+  if (signs(text) <= signs(readContent(fields).text)) return [];
+  return [{ text: text.match(/(?<!\S)#.*/g)?.join("\n") ?? "", readers: [] }];
 }
 
 function recordsIn(node: Json, paths: readonly string[]): RecordContent[] {

@@ -1,6 +1,7 @@
 import { isStopped, type Outcome, readContent } from "../../../core/src/index.js";
 import type { ResultMark } from "../../../transcript/src/index.js";
 import { shielded } from "../diagnostics/shielded.js";
+import { UNSEEN } from "../request/unseen.js";
 import type { CallSpan, RecordedResult } from "../spans/recorder.js";
 import { runInSpan } from "../spans/request-span.js";
 import type { ConversationState } from "../state/conversation-state.js";
@@ -47,6 +48,8 @@ export class GatedCall extends CallVerdict implements OpenCall {
   #enclosesSource = false;
   /** An exposed call inside its tool wrote to a state key. */
   #enclosesWrite = false;
+  /** A call inside its tool may have read private data, or counts towards a `maxCalls`. */
+  #enclosesChecked = false;
   /** The agents inside its tool that read a source. Undefined stands for any that the gate doesn't follow. */
   #readers: Set<ConversationState | undefined> | undefined;
 
@@ -192,7 +195,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
     if (this.record.unreported || !this.tryBegin()) return false;
     this.record.unreported = true;
     // The host may use the result without reporting it, as in a sub-agent's prompt.
-    if (this.exposes) this.state.callsHidingSource.add(this);
+    if (this.exposes || this.#isPrivate) this.state.callsHidingSource.add(this);
     this.#wait();
     return true;
   }
@@ -227,7 +230,13 @@ export class GatedCall extends CallVerdict implements OpenCall {
     this.#failed = outcome === "error";
     this.#openSpan();
     const content = readContent(outcome === "stopped" ? null : value);
-    const spec = { outcome, content, hearsay: this.#hearsay, tainted: this.#tainted };
+    const spec = {
+      outcome,
+      content,
+      hearsay: this.#hearsay,
+      tainted: this.#tainted,
+      rebuilt: state.recorder.rebuilding,
+    };
     const result = judged && attempt(() => state.engine.finish(judged.event.seq, spec));
     state.called(content, result?.identifiers);
     if (id !== undefined && (judged || !state.full)) {
@@ -260,7 +269,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
   get mark(): ResultMark | undefined {
     const isSource = this.#tainted || this.#enclosesSource;
     // With no model and no source inside the tool, what it stored came from this call's arguments, which a history has.
-    if (this.#enclosesWrite && (isSource || this.#hearsay)) return "stored";
+    if (this.#enclosesChecked || (this.#enclosesWrite && (isSource || this.#hearsay))) return "stored";
     if (isSource) return "source";
     return this.#failed ? "error" : this.#hearsay ? "hearsay" : undefined;
   }
@@ -297,6 +306,10 @@ export class GatedCall extends CallVerdict implements OpenCall {
     if (!this.state.callsHidingSource.delete(this) || this.finished) return;
     const content = readContent(null);
     this.state.input(this.#request, { role: "agent", name: this.record.tool, trust: "untrusted", content });
+    if (this.#isPrivate) {
+      const unseen = { content: readContent(UNSEEN), private: { readers: [] } };
+      this.state.input(this.#request, { role: "content", name: this.record.tool, trust: "trusted", ...unseen });
+    }
   }
 
   /** Notes that code inside its tool recorded a source in `conversation`. */
@@ -306,6 +319,10 @@ export class GatedCall extends CallVerdict implements OpenCall {
 
   protected followParent(): void {
     this.state.followParent(this.#request);
+  }
+
+  get #isPrivate(): boolean {
+    return this.state.settings.policy.tool(this.record.tool).private;
   }
 
   #taint(reader?: ConversationState): void {
@@ -325,6 +342,9 @@ export class GatedCall extends CallVerdict implements OpenCall {
     const { judged, paused } = this.record;
     if (mayRun && judged?.exposed && judged.event.writes.length > 0)
       for (const outer of this.#request.enclosingCalls()) outer.#enclosesWrite = true;
+    const { maxCalls } = this.state.settings.policy.tool(this.record.tool);
+    if (mayRun && (this.#isPrivate || maxCalls !== undefined))
+      for (const outer of this.#request.enclosingCalls()) outer.#enclosesChecked = true;
     this.noteApproval();
     if (!paused?.announced) this.#announce();
     return mayRun;

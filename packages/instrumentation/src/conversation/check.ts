@@ -2,8 +2,8 @@ import { readContent } from "../../../core/src/index.js";
 import { BlockedError } from "../call/blocked-error.js";
 import { GatedCall } from "../call/gated-call.js";
 import { isOnlyRefusal } from "../call/refusal.js";
-import { UNSEEN } from "../request/inputs.js";
 import type { Request } from "../request/request.js";
+import { UNSEEN } from "../request/unseen.js";
 import type { GateDecision } from "../settings/options.js";
 
 /** A call that a model asked for. */

@@ -3,8 +3,8 @@ import { type Message, readMessages, type ToolCall } from "../../../transcript/s
 import { GatedCall } from "../call/gated-call.js";
 import { readHistory } from "../history/history.js";
 import { Sources } from "../history/sources.js";
-import { UNSEEN } from "../request/inputs.js";
 import { currentScope, type Request } from "../request/request.js";
+import { UNSEEN } from "../request/unseen.js";
 import type { ConversationState } from "../state/conversation-state.js";
 import { keyOf } from "../state/seen-history.js";
 import { closeUnreported, type RequestedCall } from "./check.js";

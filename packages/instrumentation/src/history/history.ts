@@ -2,8 +2,8 @@ import { type InputStep, type ResultStep, readContent } from "../../../core/src/
 import { buildFromMessages, type Message, type ResultMessage, type ToolResult } from "../../../transcript/src/index.js";
 import { GatedCall } from "../call/gated-call.js";
 import { isOnlyRefusal } from "../call/refusal.js";
-import { UNSEEN } from "../request/inputs.js";
 import type { ModelCall, Request } from "../request/request.js";
+import { UNSEEN } from "../request/unseen.js";
 import type { ConversationState } from "../state/conversation-state.js";
 import { type CallName, keyOf } from "../state/seen-history.js";
 import { HistoryInputs, isUsers } from "./history-inputs.js";
@@ -191,6 +191,7 @@ class HistoryReader {
     if (tainted || mayBeForged) call.countAsSource();
     call.finish(refused ? "stopped" : saysRefused || mark === "error" ? "error" : outcome, content);
     // Any later result may be repeating what was stored.
-    if (mark === "stored") this.#state.lose(this.#request, "its history doesn't show what a sub-agent stored");
+    if (mark === "stored")
+      this.#state.lose(this.#request, "its history doesn't show what was stored, read or used up inside a tool");
   }
 }

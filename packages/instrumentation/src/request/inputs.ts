@@ -3,9 +3,6 @@ import type { GatedCall } from "../call/gated-call.js";
 import type { ConversationState } from "../state/conversation-state.js";
 import type { RequestContext } from "../state/open-call.js";
 
-/** Stands for content that the gate wasn't shown, which may have carried any identifier. */
-export const UNSEEN = { [Symbol.toStringTag]: "unseen" };
-
 /** An input that a conversation records once, however often it is shown. */
 export interface KeyedInput extends InputSpec {
   readonly key: string;

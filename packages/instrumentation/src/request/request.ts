@@ -9,8 +9,9 @@ import { RequestSpan } from "../spans/request-span.js";
 import type { ConversationState } from "../state/conversation-state.js";
 import type { ConversationStore, Opened } from "../state/conversation-store.js";
 import type { CallName } from "../state/seen-history.js";
-import { type KeyedInput, recordInput, UNSEEN } from "./inputs.js";
+import { type KeyedInput, recordInput } from "./inputs.js";
 import { argumentsOf } from "./tool-arguments.js";
+import { UNSEEN } from "./unseen.js";
 import type { WrappedCall } from "./wrap-tool.js";
 
 /** What all the requests of one gate share. `Gate` implements it. */

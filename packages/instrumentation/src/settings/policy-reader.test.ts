@@ -49,8 +49,23 @@ test("an entry with only action or mode keeps the earlier one's checks", () => {
 test("an entry that drops the earlier one's checks gets a warning, unless it says so", () => {
   const warningsOf = (entry) =>
     readPolicy(written({ "a.yaml": `extends: coding\ntools: { Bash: ${entry} }` })).warnings;
-  expect(warningsOf("{ maxCalls: 9 }")).toEqual([expect.stringContaining("tools.Bash: replaces an entry with shell")]);
+  expect(warningsOf("{ maxCalls: 9 }")).toEqual([
+    expect.stringContaining("tools.Bash: replaces the entry Bash and drops its shell"),
+  ]);
   expect(warningsOf("{ sensitive: false }")).toEqual([]);
+});
+
+test.each([
+  ["gh_send: { action: ask }", undefined],
+  ['"*": { action: ask }', "tools.*: replaces the entry gh_* and drops its guard"],
+  ["gh_send: { output: trusted }", "tools.gh_send: replaces the entry gh_* and drops its guard"],
+  ["wipe: { output: trusted }", "drops its sensitive"],
+  ["get: { format: json }", "drops its private"],
+])("%s either keeps the earlier checks or gets a warning", (entry, warning) => {
+  const base = 'tools: { "gh_*": { guard: { to: user } }, wipe: { sensitive: true }, get: { private: true } }';
+  const policy = readPolicy(written({ "a.yaml": `extends: b.yaml\ntools: { ${entry} }`, "b.yaml": base }));
+  expect(policy.warnings).toEqual(warning ? [expect.stringContaining(warning)] : []);
+  if (!warning) expect(policy.tool("gh_send")).toMatchObject({ action: "ask", guards: [{ path: "to" }] });
 });
 
 test.each([

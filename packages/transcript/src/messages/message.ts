@@ -24,7 +24,7 @@ export interface ToolCall<Value = Json> {
 /**
  * Why a result deserves less trust than the policy gives its tool: it was an error, a model wrote it (`hearsay`), it
  * holds content from outside the tool (`source`), or a sub-agent that had read such content also wrote to a state key
- * (`stored`).
+ * (`stored`). `stored` also marks a private or counted call inside the tool.
  */
 export type ResultMark = "error" | "hearsay" | "source" | "stored";
 

@@ -15,7 +15,9 @@ export function distanceRule(
   // A guard with no finding doesn't count as absent: the origin rule makes that verdict `unknown`.
   const isAbsent = (guard: Guard): boolean => findingAt(guard, findings)?.present === false;
   const nothingGuarded = tool.guards !== undefined && tool.guards.length > 0 && tool.guards.every(isAbsent);
-  const within = tool.within ?? (!match?.step && (tool.guards === undefined || nothingGuarded) ? gate.within : 0);
+  const within =
+    tool.within ??
+    (!match?.step && (tool.guards === undefined || tool.keepsDistance || nothingGuarded) ? gate.within : 0);
   const hops = distances[gate.distance];
   if (hops <= within) {
     const cause = nothingGuarded && tool.within === undefined ? "no guarded argument has a value, and " : "";

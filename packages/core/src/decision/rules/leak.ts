@@ -13,17 +13,18 @@ export function leakRule({ exposed, unseen }: Evidence, { tool, checks }: RuleCo
     return unknown("the recording doesn't show whether the call passes on private data");
   if (!leak) return undefined;
   const { path, source } = leak;
-  const audience =
-    path === undefined
-      ? "anyone may see what it sends"
-      : `a value at \`${path}\` is no reader of it, and isn't trusted, known or approved`;
   return {
     verdict: tool.action,
     rule: "leak",
     ...(path !== undefined && { argument: path, origins: { found: [], needed: AUDIENCE_ORIGINS } }),
-    reason: `${whatLeaks(leak)}, and ${audience}`,
+    reason: leakReason(leak),
     source,
   };
+}
+
+export function leakReason(leak: LeakFinding): string {
+  if (leak.path === undefined) return `${whatLeaks(leak)}, and anyone may see what it sends`;
+  return `${whatLeaks(leak)}, and a value at \`${leak.path}\` is no reader of it, and isn't trusted, known or approved`;
 }
 
 function whatLeaks({ how, from = "an input" }: LeakFinding): string {
