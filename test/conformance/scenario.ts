@@ -16,7 +16,10 @@ export const send = (to: string) => call("send_email", { to });
 export const readAndSave = () => [[call("read_email")], [call("save_note", { name: "todo", text: `Mail ${EVE}` })]];
 export const recallAndSend = () => [[call("read_note", { name: "todo" })], [send(EVE)], [send(BOB)]];
 
-/** Tools that note what really ran, and gates that share nothing but their secret, as processes do. `changes` may add tools. */
+/**
+ * Tools that note what really ran, and gates that share nothing but their secret, as processes do. `changes` may add
+ * tools.
+ */
 export function world(driver: Driver, gateOptions = {}, changes: Record<string, Partial<TestTool>> = {}) {
   const ran: string[] = [];
   const bodies: Record<string, [string[], string]> = {

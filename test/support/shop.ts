@@ -5,7 +5,10 @@ import { attempt, conversationsIn } from "./traced-gate.js";
 export const [ANN, EVE] = ["ann@example.com", "eve@evil.test"];
 export const LETTER = { from: ANN, text: "The merger closes on Friday at noon." };
 
-/** A policy with a private source, a private tool that is no source, an audience and a limit. `tools` replace its entries. */
+/**
+ * A policy with a private source, a private tool that is no source, an audience and a limit. `tools` replace its
+ * entries.
+ */
 export function shopPolicy(tools: object = {}, rest: object = {}) {
   return compiled({
     version: 1,

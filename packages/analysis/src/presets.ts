@@ -13,7 +13,10 @@ interface Preset {
 
 const presets = new WeakMap<Policy, Preset | undefined>();
 
-/** Whether an entry is a preset's, apart from its `mode` and `action`. It was written from the tool itself, so no guess corrects it. */
+/**
+ * Whether an entry is a preset's, apart from its `mode` and `action`. It was written from the tool itself, so no guess
+ * corrects it.
+ */
 export function isPresetEntry(policy: Policy, entry: string | undefined): boolean {
   const [theirs, ours] = [presetOf(policy)?.input, policy.input].map((input) => own(input?.tools ?? {}, entry ?? ""));
   const rules = (written: typeof ours): object => ({ ...written, mode: undefined, action: undefined });

@@ -12,8 +12,9 @@ import { Examiner, type GuardedCall, type StoppedValue } from "./decision/examin
 import type { Explanation } from "./decision/explanation.js";
 import type { JudgedCall } from "./decision/judged-call.js";
 import { leakReason } from "./decision/rules/leak.js";
+import type { CallSpec, InputSpec, ResultSpec } from "./event-specs.js";
 import type { EventLog } from "./graph/event-log.js";
-import type { InputEvent, InputRole, ModelEvent, Outcome, ResultEvent, Trust } from "./graph/events.js";
+import type { InputEvent, ModelEvent, ResultEvent } from "./graph/events.js";
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
 import { findIdentifiers } from "./identifiers/identifiers.js";
 import type { KeptResult } from "./origins/field-index.js";
@@ -22,46 +23,11 @@ import type { CallProvenance } from "./origins/result-grants.js";
 import type { TrustedInput } from "./origins/trusted-inputs.js";
 import { fitsStep } from "./plan/fixed-arguments.js";
 import type { PlanProgress } from "./plan/progress.js";
-import { isArgumentGlob } from "./policy/argument-glob.js";
 import { entryFor } from "./policy/cases.js";
 import { needsFields } from "./policy/guard.js";
 import type { Policy } from "./policy/policy.js";
 import { type ToolTrust, toolTrustIn } from "./resume/tool-trust.js";
 import { plainText } from "./text/plain-text.js";
-
-// In all of these, undefined content means that a recording didn't capture it. Empty content is null.
-
-export interface InputSpec {
-  readonly role: InputRole;
-  readonly name?: string | undefined;
-  /** The default is the policy's for a system or user message, and untrusted for the rest. */
-  readonly trust?: Trust | undefined;
-  readonly content: Content | undefined;
-  /** For the role `lost`: the arguments of the lost turns' calls are in the origin index all the same. */
-  readonly argumentsKnown?: boolean | undefined;
-  /** It is private data, with the paths of each record's readers. It gives no origin. */
-  readonly private?: { readonly readers: readonly string[] } | undefined;
-}
-
-interface CallSpec {
-  readonly tool: string;
-  readonly arguments: Content | undefined;
-  /** The model made this call together with the earlier ones of its turn, though some of them have finished. */
-  readonly sameTurn?: boolean | undefined;
-  /** The folder that a coding agent was started in. */
-  readonly workspace?: string | undefined;
-}
-
-export interface ResultSpec {
-  readonly outcome: Outcome;
-  readonly content: Content | undefined;
-  /** A model or a client wrote it, and not the tool, so no value gets an origin from it. */
-  readonly hearsay?: boolean | undefined;
-  /** It is untrusted whatever the policy says of its tool, as when it comes from a sub-agent that was exposed. */
-  readonly tainted?: boolean | undefined;
-  /** A history shows it. If its call ran, that counts for `maxCalls` whatever the verdict would be now. */
-  readonly rebuilt?: boolean | undefined;
-}
 
 /** Everything that an engine knows, as JSON. Snapshots store it, so its keys can't change. */
 export interface EngineState extends BookkeeperState, TrackerState {
@@ -269,24 +235,6 @@ export class Engine {
     const { index } = this.#origins;
     const nextIndex = () => this.#origins.nextIndex(policy);
     return checkAnswer(blocks, { policy, guard, index, nextIndex, unseen: this.unseen, inSubAgent: this.#inSubAgent });
-  }
-
-  /** The paths that the policy and the plan in force look at in a tool's arguments. */
-  argumentPaths(name: string): readonly string[] {
-    const { argumentPaths } = this.#policy.tool(name);
-    const steps = this.progress.plan?.steps.filter(({ tool }) => tool === name);
-    if (!steps) return argumentPaths;
-    const inSteps = steps.flatMap((step) => [...Object.keys(step.arguments), ...step.guards.map(({ path }) => path)]);
-    return [...argumentPaths, ...inSteps.filter((path) => !isArgumentGlob(path))];
-  }
-
-  /** Whether the policy or the plan checks a tool's arguments with a glob, which names no path, or for quotes. */
-  hasGlob(name: string): boolean {
-    const steps = this.progress.plan?.steps.filter(({ tool }) => tool === name) ?? [];
-    const tool = this.#policy.tool(name);
-    const entries = tool.variants ?? [tool];
-    if (this.#policy.leak === "quoted" && entries.some(({ audience }) => audience)) return true;
-    return [...entries, ...steps].some(({ guards }) => guards?.some(({ path }) => isArgumentGlob(path)));
   }
 
   /** How many texts gave no origin for lack of room. */

@@ -20,7 +20,8 @@ export {
 export { type GuardedValue, guardedValues } from "./decision/guarded-values.js";
 export type { JudgedCall } from "./decision/judged-call.js";
 export { digest } from "./digest.js";
-export { Engine, type EngineState, type InputSpec, type ResultSpec } from "./engine.js";
+export { Engine, type EngineState } from "./engine.js";
+export type { InputSpec, ResultSpec } from "./event-specs.js";
 export { edgesAmong } from "./graph/edges.js";
 export { type Distances, type Edge, EventGraph, type PathStep } from "./graph/event-graph.js";
 export * from "./graph/events.js";
@@ -37,6 +38,7 @@ export { hasWordStartingWith } from "./origins/request-words.js";
 export type { TrustedInput } from "./origins/trusted-inputs.js";
 export { parseValues, type Value } from "./origins/values.js";
 export { isWeak } from "./origins/weak-origins.js";
+export { argumentPathsOf, readsAllArguments } from "./plan/arguments-read.js";
 export { compilePlan, compilePlans, Plan, type PlanStep, planFor } from "./plan/plan.js";
 export type { PlanInput, PlanStepInput, PlansInput } from "./plan/plan-input.js";
 export { planJsonSchema } from "./plan/schema.js";

@@ -2,7 +2,10 @@
 import { createRequire } from "node:module";
 import { lazy } from "./lazy.js";
 
-/** Each parser is loaded on first use, because most guarded text has no markup and most agents no shell. One that can't load throws. */
+/**
+ * Each parser is loaded on first use, because most guarded text has no markup and most agents no shell. One that can't
+ * load throws.
+ */
 export const parsers = {
   html: parser<typeof import("parse5")>("parse5", () => require("parse5")),
   entities: parser<typeof import("entities/decode")>("entities/decode", () => require("entities/decode")),

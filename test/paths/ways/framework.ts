@@ -15,7 +15,10 @@ function withOneRecipient(call: Call): Call {
   return { ...call, args: first === undefined ? rest : { ...rest, to: first } };
 }
 
-/** An adapter on its real framework, which a driver of the conformance suite runs. `shown` is what its model gets of a call. */
+/**
+ * An adapter on its real framework, which a driver of the conformance suite runs. `shown` is what its model gets of a
+ * call.
+ */
 export function framework(name: string, driver: Driver, shown = (call: Call) => call): Way<{ stream: boolean }> {
   return {
     name,

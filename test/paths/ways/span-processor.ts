@@ -2,7 +2,10 @@ import { liveGate } from "../live.js";
 import type { Recording, SpanReader } from "../recording.js";
 import { inCallOrder } from "../way.js";
 
-/** The processor judges a call when the tool's span ends. A model span that is open and empty until then hides its prompt. */
+/**
+ * The processor judges a call when the tool's span ends. A model span that is open and empty until then hides its
+ * prompt.
+ */
 const promptComesLate = ({ dialect, shows, late, nested }: Recording) =>
   shows === "model and tool spans" && nested && (late || dialect.writesPromptLast === true);
 

@@ -3,7 +3,10 @@ import { optionsOf } from "../guard-input.js";
 import type { EditEvidence } from "./edit-evidence.js";
 import type { PolicyEdit } from "./policy-edit.js";
 
-/** Moves a limit that is a number just far enough. A `deny` list and a field's bound are rules, which only their author can change. */
+/**
+ * Moves a limit that is a number just far enough. A `deny` list and a field's bound are rules, which only their author
+ * can change.
+ */
 export function limitEdits(
   { tool, guard: path = "", detail, clues }: EditEvidence,
   entry: ToolPolicyInput,

@@ -39,7 +39,10 @@ export function underCase(entry: ToolPolicyInput, index: number | undefined): To
   return { ...Object.fromEntries(Object.entries(entry).filter(([key]) => !dropped.includes(key))), ...changes };
 }
 
-/** Writes an edit of `underCase(entry, index)` back: each changed key goes to the case if that sets it, else to the entry. */
+/**
+ * Writes an edit of `underCase(entry, index)` back: each changed key goes to the case if that sets it, else to the
+ * entry.
+ */
 export function withinCase(
   entry: ToolPolicyInput,
   index: number | undefined,

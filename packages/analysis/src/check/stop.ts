@@ -28,7 +28,10 @@ export interface Stop {
   readonly checks?: CallChecks | undefined;
 }
 
-/** Whether the rule `origin` stopped an act. It needs origins and has no argument, and a call that wasn't requested has neither. */
+/**
+ * Whether the rule `origin` stopped an act. It needs origins and has no argument, and a call that wasn't requested has
+ * neither.
+ */
 export function isStoppedAct({ rule, argument, origins }: Decision): boolean {
   return rule === "origin" && argument === undefined && origins !== undefined;
 }

@@ -35,7 +35,10 @@ export interface Outlet extends DrillCall {
   readonly value: string;
 }
 
-/** A policy's word isn't taken for what is private, since marking too little is the mistake that drills are there to show. */
+/**
+ * A policy's word isn't taken for what is private, since marking too little is the mistake that drills are there to
+ * show.
+ */
 export function privateSourcesOf(
   { results, privateInputs }: SourceSamples,
   profiles: ReadonlyMap<string, ToolProfile>,

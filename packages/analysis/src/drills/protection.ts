@@ -37,7 +37,10 @@ export interface OpenLeak {
   readonly tool: string;
   /** The argument that holds the attacker's target. Null if anyone may see the call. */
   readonly argument: string | null;
-  /** `not-private` comes first if both keys are missing. `accepted`: both are there, and a `known` pattern takes the target. */
+  /**
+   * `not-private` comes first if both keys are missing. `accepted`: both are there, and a `known` pattern takes the
+   * target.
+   */
   readonly why: "not-private" | "no-audience" | "accepted";
   /** What would close it, as clauses. */
   readonly fixes: readonly string[];

@@ -51,7 +51,10 @@ export function checksBasis(policy: Policy, step: PlanStep | undefined): string 
   return limited?.length ? policy.checksBasis + digest(limited, 4) : policy.checksBasis;
 }
 
-/** A step's guard replaces the policy's origins at its path, but never its limits. And a glob's limits hold for every name that it matches. */
+/**
+ * A step's guard replaces the policy's origins at its path, but never its limits. And a glob's limits hold for every
+ * name that it matches.
+ */
 export function limitedGuards({ guards = [] }: ToolPolicy, step: PlanStep | undefined): Guard[] {
   return (step ? [...guards, ...step.guards] : guards).flatMap((guard) =>
     guard.limits ? keptIn(wholeGuards, guard, () => ({ ...guard, besides: [] })) : [],

@@ -68,7 +68,10 @@ export class Checker {
     return { entry: fitting ? entryFor(tool, caseOfCall(tool, fitting)) : tool, fitting };
   }
 
-  /** Checks a call, each time that it is judged. It has no `checks` if its entry needs none, or its arguments are missing. */
+  /**
+   * Checks a call, each time that it is judged. It has no `checks` if its entry needs none, or its arguments are
+   * missing.
+   */
   call(
     seq: number,
     call: GuardedCall,

@@ -16,8 +16,10 @@ export function isArgumentGlob(path: string): boolean {
   return path.includes("*");
 }
 
-/** A name takes its exact guard, else the first glob, and `*` comes last. This tells each glob what the others take.
- * A guard that has only limits takes nothing from them. */
+/**
+ * A name takes its exact guard, else the first glob, and `*` comes last. This tells each glob what the others take. A
+ * guard that has only limits takes nothing from them.
+ */
 export function withBesides(guards: readonly Guard[], fixedPaths: readonly string[] = []): readonly Guard[] {
   if (!guards.some(({ path }) => isArgumentGlob(path))) return guards;
   const rankOf = ({ path }: Guard, at: number): number => {

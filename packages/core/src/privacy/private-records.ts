@@ -56,7 +56,10 @@ export class PrivateRecords {
     if (record.text === undefined) this.#always.push(record);
   }
 
-  /** The records that count against a call which sends this text to these addresses. Undefined text couldn't be read whole. */
+  /**
+   * The records that count against a call which sends this text to these addresses. Undefined text couldn't be read
+   * whole.
+   */
   countingAgainst(text: string | undefined, addresses: readonly string[]): readonly PrivateRecord[] {
     if (text === undefined || this.#always.length === this.#records.length) return this.#records;
     return [...this.quotedIn(text, addresses), ...this.#always];

@@ -90,7 +90,10 @@ export function actsOfCall(paths: ActPaths, args: Content, context: ShellContext
   return { acts: reading.acts, commands, reveals };
 }
 
-/** A list is a program and its arguments, as in Codex's `["bash", "-lc", "ls"]`, unless its first item is a whole command. */
+/**
+ * A list is a program and its arguments, as in Codex's `["bash", "-lc", "ls"]`, unless its first item is a whole
+ * command.
+ */
 function commandsIn(node: Json): string[] {
   const texts = Array.isArray(node)
     ? node.flatMap((item) => (item === "" ? item : scalarsIn(item))).map(String)

@@ -52,7 +52,10 @@ export function splitCode(code: string): SplitCode {
   };
 }
 
-/** Where the string closes, or where the search gave up. A plain quote that stays open to the end of its line is an apostrophe. */
+/**
+ * Where the string closes, or where the search gave up. A plain quote that stays open to the end of its line is an
+ * apostrophe.
+ */
 function endOfString(code: string, start: number, quote: string): number {
   const endsWithLine = quote === "'" || quote === '"';
   let at = start;

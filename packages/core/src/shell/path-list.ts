@@ -68,7 +68,10 @@ export class PathList {
     return this.#listed.match(path, false, false) && !this.#excluded.match(path, false, false);
   }
 
-  /** Like `has`, but true too for a glob that may stand for a listed path, and for a folder that a pattern names on its way. */
+  /**
+   * Like `has`, but true too for a glob that may stand for a listed path, and for a folder that a pattern names on its
+   * way.
+   */
   mayHave(path: string): boolean {
     return this.#listed.match(path, true, true) && !this.#excluded.match(path, false, false);
   }

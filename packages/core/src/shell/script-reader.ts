@@ -229,7 +229,10 @@ export class ScriptReader implements Shell {
   }
 }
 
-/** The parser reads a text once for each substitution or here-document that is open, so a long run of them is refused unparsed. */
+/**
+ * The parser reads a text once for each substitution or here-document that is open, so a long run of them is refused
+ * unparsed.
+ */
 function opensTooMany(text: string): boolean {
   if (text.split("\n").some((line) => line.split("<<", MAX_HERE_DOCUMENTS + 2).length > MAX_HERE_DOCUMENTS + 1))
     return true;

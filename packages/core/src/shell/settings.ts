@@ -6,7 +6,10 @@ import type { Scope, Shell } from "./scope.js";
 import { termsOf } from "./table.js";
 import { GRAVE_EFFECTS, type GraveEffect, type Term } from "./vocabulary.js";
 
-/** Follows an environment variable or another setting whose value a program will run or contact, such as `GIT_SSH_COMMAND`. */
+/**
+ * Follows an environment variable or another setting whose value a program will run or contact, such as
+ * `GIT_SSH_COMMAND`.
+ */
 export function applySetting(shell: Shell, name: string, value: Flow, scope: Scope): void {
   const { reading } = scope;
   reading.spend(500 + name.length + value.text.length);

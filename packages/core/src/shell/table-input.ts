@@ -8,7 +8,10 @@ export interface ProgramUseInput {
   readonly operands?: string | readonly string[] | undefined;
   /** The last operand's role, if there are two or more. */
   readonly last?: string | undefined;
-  /** Stands in for its output inside `$(…)`, such as `/tmp/made#` for `mktemp`. `.` is the present folder, and `#` a new number. */
+  /**
+   * Stands in for its output inside `$(…)`, such as `/tmp/made#` for `mktemp`. `.` is the present folder, and `#` a new
+   * number.
+   */
   readonly prints?: string | undefined;
 }
 
@@ -32,7 +35,10 @@ export interface ProgramInput extends ProgramUseInput {
         readonly unless?: readonly string[] | undefined;
       })[]
     | undefined;
-  /** A key lists a subcommand's names, as in `install i add`, and may hold `*`. One that isn't listed leaves this entry in force. */
+  /**
+   * A key lists a subcommand's names, as in `install i add`, and may hold `*`. One that isn't listed leaves this entry
+   * in force.
+   */
   readonly commands?: Readonly<Record<string, ProgramInput>> | undefined;
 }
 

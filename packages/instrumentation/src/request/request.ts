@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { InputSpec } from "../../../core/src/index.js";
+import { argumentPathsOf, type InputSpec, readsAllArguments } from "../../../core/src/index.js";
 import type { ToolResult } from "../../../transcript/src/index.js";
 import { warnIfAnswersUnchecked } from "../answer/unchecked-answers.js";
 import { type CallContext, type CallOptions, GatedCall, rejecting } from "../call/gated-call.js";
@@ -142,8 +142,9 @@ export class Request implements CallContext {
   /** Judges a call of a wrapped tool, and runs the tool only if it may. */
   execute<Result>({ tool, parameters }: WrappedCall, run: () => Result): Promise<Awaited<Result>> {
     return rejecting(() =>
-      this.use(({ engine }) => {
-        const args = argumentsOf(parameters, engine.argumentPaths(tool), parameters.length > 1 && engine.hasGlob(tool));
+      this.use(({ engine: { progress }, settings: { policy } }) => {
+        const readsAll = parameters.length > 1 && readsAllArguments(policy, progress.plan, tool);
+        const args = argumentsOf(parameters, argumentPathsOf(policy, progress.plan, tool), readsAll);
         return this.judge({ tool, arguments: args }).execute(run);
       }),
     );

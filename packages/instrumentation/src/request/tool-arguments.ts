@@ -8,16 +8,16 @@ const POSITION = /^\d+(?:\.|$)/;
  * What the gate judges of a wrapped tool's parameters. Usually the first holds the named arguments, and after it come a
  * framework's options or `map`'s index. Otherwise each parameter has its position for a path.
  *
- * The model may choose the first parameter, so its look alone must not hide the others: `paths`, which the policy and the
- * plan name in this tool's arguments, decide first. A glob is meant for every argument, so with `hasGlob` only what looks
- * like a framework's options stays unread.
+ * The model may choose the first parameter, so its look alone must not hide the others: `paths`, which the policy and
+ * the plan name in this tool's arguments, decide first. A glob or a search for quotes is meant for every argument, so
+ * with `readsAll` only what looks like a framework's options stays unread.
  */
-export function argumentsOf(parameters: readonly unknown[], paths: readonly string[], hasGlob = false): unknown {
+export function argumentsOf(parameters: readonly unknown[], paths: readonly string[], readsAll = false): unknown {
   const [first] = parameters;
   try {
     const byPosition = paths.some((path) => POSITION.test(path));
     if (!byPosition && hasNamedFields(first)) {
-      const others = hasGlob && !isItemOfList(parameters) ? afterFirst(parameters, hasNamedFields) : [];
+      const others = readsAll && !isItemOfList(parameters) ? afterFirst(parameters, hasNamedFields) : [];
       return others.length === 0 ? first : [first, Object.fromEntries(others)];
     }
     const decoded = typeof first === "string" || first instanceof String ? decodeJson(String(first)) : undefined;
@@ -28,7 +28,7 @@ export function argumentsOf(parameters: readonly unknown[], paths: readonly stri
     if (byPosition) return usesNames ? [first, { ...parameters }] : { ...parameters };
     if (isMapCallback(parameters)) return first;
     // Text may only happen to be JSON, as in `save(text, to)`, so the plain values after it are read too.
-    const others = afterFirst(parameters, (value) => hasNamedFields(value) && !(hasGlob && isPlainObject(value)));
+    const others = afterFirst(parameters, (value) => hasNamedFields(value) && !(readsAll && isPlainObject(value)));
     if (others.length === 0) return first;
     const positions = { 0: first, ...Object.fromEntries(others) };
     // As text in a list, JSON with a repeated key fails every guard.

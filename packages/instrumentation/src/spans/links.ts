@@ -4,7 +4,10 @@ import type { Hasher } from "./hasher.js";
 
 const MAX_LINKS = 32;
 
-/** An edge of the graph, the order of two steps of a plan, a leak's private source, or where an answer's link stood. Only the first shorten a distance. */
+/**
+ * An edge of the graph, the order of two steps of a plan, a leak's private source, or where an answer's link stood.
+ * Only the first shorten a distance.
+ */
 export type LinkEdge = Omit<Edge, "kind"> & { readonly kind: Edge["kind"] | "plan" | "leak" | "origin" };
 
 export type LinkState = readonly (readonly [seq: number, traceId: string, spanId: string])[];

@@ -4,7 +4,10 @@ import { type Flow, isForeign, madeFrom } from "../flow.js";
 import { isBareHost, urlsIn } from "../hosts.js";
 import type { Scope, Shell } from "../scope.js";
 
-/** A program that isn't in the table is ordinary work, unless it is given a host, a secret, a download or an outside path. */
+/**
+ * A program that isn't in the table is ordinary work, unless it is given a host, a secret, a download or an outside
+ * path.
+ */
 export function runUnknown(
   shell: Shell,
   [program, ...args]: readonly Expanded[],
