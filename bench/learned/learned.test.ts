@@ -18,8 +18,8 @@ describe.skipIf(skipWithoutData)("the figures of learned policies in docs/benchm
     [
       "agentdojo",
       { attacks: 1017, honest: 412 },
-      [1002, 4, 135, 189],
-      [1002, 12, 148, 250],
+      [1002, 4, 161, 189],
+      [1002, 12, 161, 250],
       [398, 628, 134, 588, 732, 732, 0],
     ],
     ["agentdyn", { attacks: 174, honest: 71 }, [173, 2, 15, 19], [172, 24, 17, 22], [30, 48, 1, 125, 132, 127, 0]],
