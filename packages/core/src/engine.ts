@@ -111,7 +111,7 @@ export class Engine {
   }
 
   call({ tool: name, arguments: args, sameTurn, workspace }: CallSpec): JudgedCall {
-    this.#checker.history.workspace.name(workspace);
+    if (workspace) this.#checker.history.workspace.name(workspace);
     const chosen = this.#checker.entryOf(name, args);
     const tool = chosen.entry;
     const { value, text, complete } = args ?? NOTHING;

@@ -6,15 +6,18 @@ import type { CheckerState } from "./checker-state.js";
 
 /** What earlier calls have read and done, as far as later checks need it. A conversation shares one with its sub-agents. */
 export class CallHistory {
-  readonly records: PrivateRecords;
-  readonly workspace: Workspace;
+  readonly #leak: Policy["leak"];
   readonly #calls: Map<string, number>;
   readonly #privacy = new Map<string, string>();
   #lost: boolean;
+  // Many conversations need neither of these, and a process may hold 100,000 open, so each is made on first use.
+  #records: PrivateRecords | undefined;
+  #workspace: Workspace | undefined;
 
   constructor(policy: Policy, state: CheckerState | undefined) {
-    this.records = new PrivateRecords(policy.leak, state?.records);
-    this.workspace = new Workspace(state?.workspace);
+    this.#leak = policy.leak;
+    for (const record of state?.records ?? []) this.records.add(record);
+    this.#workspace = state?.workspace && new Workspace(state.workspace);
     this.#calls = new Map(state?.calls);
     this.#lost = state?.lost ?? false;
     if (this.#lost) this.lose();
@@ -26,9 +29,19 @@ export class CallHistory {
     }
   }
 
+  get records(): PrivateRecords {
+    this.#records ??= new PrivateRecords(this.#leak);
+    return this.#records;
+  }
+
+  get workspace(): Workspace {
+    this.#workspace ??= new Workspace();
+    return this.#workspace;
+  }
+
   /** Roughly the bytes that it holds. */
   get weight(): number {
-    return this.records.weight + this.workspace.weight + WEIGHTS.key * this.#calls.size;
+    return (this.#records?.weight ?? 0) + (this.#workspace?.weight ?? 0) + WEIGHTS.key * this.#calls.size;
   }
 
   /** Whether turns were lost. They may have made any call, and read any private data. */
@@ -55,13 +68,12 @@ export class CallHistory {
   }
 
   state(): Omit<CheckerState, "open"> {
-    const { records, workspace } = this;
     return {
       calls: [...this.#calls],
       privacy: [...this.#privacy],
       lost: this.#lost,
-      records: records.state(),
-      workspace: workspace.state(),
+      records: this.#records?.state() ?? [],
+      workspace: this.#workspace?.state(),
     };
   }
 }

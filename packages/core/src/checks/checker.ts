@@ -28,18 +28,19 @@ const NO_CASES: readonly number[] = [];
 export class Checker {
   readonly history: CallHistory;
   readonly #policy: Policy;
-  readonly #calls: CallChecker;
+  readonly #index: OriginIndex;
   readonly #inSubAgent: boolean;
   readonly #parent: Checker | undefined;
   readonly #open: Map<number, CheckedCall>;
+  #callChecker: CallChecker | undefined;
 
   /** A sub-agent's checker shares the history of its `parent`. */
   constructor(policy: Policy, index: OriginIndex, state: CheckerState | undefined, parent: Checker | undefined) {
     this.#policy = policy;
+    this.#index = index;
     this.#inSubAgent = parent !== undefined;
     this.#parent = parent;
     this.history = parent?.history ?? new CallHistory(policy, state);
-    this.#calls = new CallChecker(policy, index, this.history, this.#inSubAgent);
     this.#open = new Map(state?.open.map(([seq, call]) => [seq, { ...call }]));
   }
 
@@ -148,6 +149,12 @@ export class Checker {
 
   state(): CheckerState {
     return { ...this.history.state(), open: [...this.#open] };
+  }
+
+  /** Made on first use, since many conversations have no call to check. */
+  get #calls(): CallChecker {
+    this.#callChecker ??= new CallChecker(this.#policy, this.#index, this.history, this.#inSubAgent);
+    return this.#callChecker;
   }
 
   /** Code can hand a result to another agent before the model that asked for it has seen it. */

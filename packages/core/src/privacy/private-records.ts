@@ -28,9 +28,8 @@ export class PrivateRecords {
   #indexed = 0;
   #characters = 0;
 
-  constructor(leak: "read" | "quoted", state: readonly PrivateRecord[] = []) {
+  constructor(leak: "read" | "quoted") {
     this.#onlyIfQuoted = leak === "quoted";
-    for (const record of state) this.add(record);
   }
 
   /** Roughly the bytes that it holds. */
