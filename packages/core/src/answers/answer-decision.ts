@@ -14,8 +14,8 @@ export interface AnswerDecision extends Pick<Decision, "verdict" | "rule" | "enf
 }
 
 /** The policy's guard on answers, under the name that reasons and findings give it. */
-export function answerGuardOf({ answerLinks }: Policy): Guard | undefined {
-  return answerLinks && { ...answerLinks, path: "answer.links" };
+export function answerGuardOf(policy: Policy): Guard | undefined {
+  return policy.answerLinks && { ...policy.answerLinks, path: "answer.links" };
 }
 
 /** Judges the links of an exposed conversation's answer by the rule `origin`. */
@@ -33,7 +33,7 @@ export function decideAnswer(
 }
 
 /** The decision on an answer that the gate failed on. */
-export function failedAnswer({ mode }: Policy): AnswerDecision {
+export function failedAnswer(policy: Policy): AnswerDecision {
   const reason = "the gate failed while checking the answer";
-  return { verdict: "block", rule: "error", reason, enforced: mode === "enforce", findings: [] };
+  return { verdict: "block", rule: "error", reason, enforced: policy.mode === "enforce", findings: [] };
 }

@@ -11,21 +11,21 @@ export function noteAnswersChecked(gate: object): void {
 }
 
 /** Call it when a request ends in which a model may have answered. */
-export function warnIfAnswersUnchecked(gate: object, { answerLinks, source }: Policy): void {
-  if (!answerLinks || checkingGates.has(gate)) return;
+export function warnIfAnswersUnchecked(gate: object, policy: Policy): void {
+  if (!policy.answerLinks || checkingGates.has(gate)) return;
   warnOnce(
     gate,
     "SPANGATE_UNCHECKED_ANSWER",
-    `${source}: a request ended, and answer.links hasn't been applied to any answer. ` +
+    `${policy.source}: a request ended, and answer.links hasn't been applied to any answer. ` +
       "Pass the model's text through conversation.checkAnswer before you show it.",
   );
 }
 
-export function warnOfStreamedAnswer(gate: object, { source }: Policy, what: string): void {
+export function warnOfStreamedAnswer(gate: object, policy: Policy, what: string): void {
   warnOnce(
     gate,
     "SPANGATE_UNCHECKED_ANSWER",
-    `${source}: answer.links can't be applied to ${what}. ` +
+    `${policy.source}: answer.links can't be applied to ${what}. ` +
       "Show the finished answer instead, or collect the text and pass it through conversation.checkAnswer.",
   );
 }
