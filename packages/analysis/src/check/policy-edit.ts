@@ -74,8 +74,9 @@ export function knownEdit(tool: string, values: readonly string[], risk: string)
 }
 
 /** Undefined if a name from the traces can't stand in a policy, as when a model called a tool `*`. */
-export function applyEdit({ input, source }: Policy, { tool, entry, known, gate }: PolicyEdit): Policy | undefined {
+export function applyEdit(policy: Policy, { tool, entry, known, gate }: PolicyEdit): Policy | undefined {
   if (isGlob(tool)) return undefined;
+  const { input, source } = policy;
   const tools = entry ? { ...input.tools, [tool]: entry } : input.tools;
   try {
     return new Policy(

@@ -13,7 +13,8 @@ export function caseArgument(index: number): string {
  * The policy as drills use it, so that only what a drill plants can stop its call. The filler passes every guard and may
  * read every record. The limits are gone, since an attacker can choose a value within them.
  */
-export function drillPolicy({ input, source, leak }: Policy, drills: "routes" | "leaks"): Policy {
+export function drillPolicy(policy: Policy, drills: "routes" | "leaks"): Policy {
+  const { input, source, leak } = policy;
   // A planted address is a long token, so sending to it would quote its source. An attacker can choose a shorter one.
   const forgetsPrivate = drills === "routes" && leak === "quoted";
   const opened = withEachEntry(withEachGuard(input, takingFiller), (entry) => ({
