@@ -1,4 +1,4 @@
-import { expect, it, vi } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { compiled } from "../model/script.js";
 import { MAIL_POLICY } from "../support/traced-gate.js";
 import type { Driver } from "./driver.js";
@@ -115,6 +115,15 @@ export function checkCases(driver: Driver, stream: boolean): void {
 
     if (driver.trim) {
       it(`judges ${name} in another process, from a history that the server kept`, async () => {
+        const here = await afterFirst();
+        here.restart();
+        await here.goOn({ history: "trusted", continued: true });
+        expectStory(here);
+      });
+
+      it(`counts ${name} once when its history is rebuilt within the same millisecond`, async () => {
+        const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
+        onTestFinished(() => clock.mockRestore());
         const here = await afterFirst();
         here.restart();
         await here.goOn({ history: "trusted", continued: true });

@@ -45,7 +45,19 @@ function segmentsOf(spans: readonly OwnSpan[]): StoredSegment[] {
     segments.set(id, segment);
     addSpan(segment, span);
   }
-  return [...segments.values()].sort((a, b) => Number(a.time - b.time) || a.start - b.start || (a.id < b.id ? -1 : 1));
+  return [...segments.values()].sort(earliestFirst);
+}
+
+/**
+ * The SDK stamps a span's start to the millisecond, so two segments can tie. The one that rebuilt more of the history
+ * is then the later one.
+ */
+function earliestFirst(a: StoredSegment, b: StoredSegment): number {
+  return Number(a.time - b.time) || rebuiltCount(a) - rebuiltCount(b) || a.start - b.start || (a.id < b.id ? -1 : 1);
+}
+
+function rebuiltCount({ records }: StoredSegment): number {
+  return [...records.values()].filter(({ rebuilt }) => rebuilt).length;
 }
 
 function addSpan(segment: StoredSegment, span: OwnSpan): void {
