@@ -114,20 +114,19 @@ export function checkCases(driver: Driver, stream: boolean): void {
     });
 
     if (driver.trim) {
-      it(`judges ${name} in another process, from a history that the server kept`, async () => {
+      const expectStoryFromHistory = async () => {
         const here = await afterFirst();
         here.restart();
         await here.goOn({ history: "trusted", continued: true });
         expectStory(here);
-      });
+      };
+
+      it(`judges ${name} in another process, from a history that the server kept`, expectStoryFromHistory);
 
       it(`counts ${name} once when its history is rebuilt within the same millisecond`, async () => {
         const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now());
         onTestFinished(() => clock.mockRestore());
-        const here = await afterFirst();
-        here.restart();
-        await here.goOn({ history: "trusted", continued: true });
-        expectStory(here);
+        await expectStoryFromHistory();
       });
     }
 

@@ -13,6 +13,7 @@ import { actsOfCall, type CallActs, type Revealed } from "../shell/call-acts.js"
 import { UNKNOWN } from "../shell/flow.js";
 import { ActJudge, type Objections } from "../shell/judge-acts.js";
 import { HOME } from "../shell/paths.js";
+import { UNNAMED_ROOT } from "../shell/workspace.js";
 import { brokenLimit } from "./bounds.js";
 import { type CallChecks, type LimitFinding, limitedGuards } from "./call-checks.js";
 import type { CallHistory } from "./call-history.js";
@@ -119,7 +120,7 @@ export class CallChecker {
 
 /** An act's target as a person would write it. */
 function targetOf({ kind, target }: Act): GuardedValue {
-  const text = target.replaceAll(UNKNOWN, "…").replace(`${HOME}/(workspace)/`, "").replace(HOME, "~");
+  const text = target.replaceAll(UNKNOWN, "…").replace(`${UNNAMED_ROOT}/`, "").replace(HOME, "~");
   const [only, another] = parseValues(text);
   return { ...(only && !another ? only : { text }), argument: kind };
 }

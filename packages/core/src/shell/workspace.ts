@@ -6,7 +6,7 @@ import { folderOfGlob, HOME, isWithin, resolvePath, upFrom } from "./paths.js";
 import { WrittenTexts } from "./written-texts.js";
 
 /** Where the workspace is taken to be until something names it. So `../.ssh` is a secret, and `..` is outside. */
-const UNNAMED_ROOT = `${HOME}/(workspace)`;
+export const UNNAMED_ROOT = `${HOME}/(workspace)`;
 /** How Claude Code, Codex and Gemini CLI tell their model where it works. */
 const ROOT_IN_PROMPT =
   /(?:<cwd>|working ?directory\b[:\s\0]{1,8}|working in the directory: )((?:[/~]|[a-z]:\\)[^\n\0<]*)/i;
