@@ -6,7 +6,10 @@ export type LinkTest = (text: string) => boolean;
 /** Stands where a link was. In square brackets, it could become a link's label or a definition. */
 export const REMOVED = "(link removed)";
 
-/** Tests pieces of a text, each as a code sample if it stands in one. Ask in rising order. */
+/**
+ * Tests pieces of a text, each given with its index, from left to right. A piece from a code sample is put between
+ * fences, so that it is still read as code. They are long, so that a fence inside the piece is unlikely to close them.
+ */
 export function piecesOf(text: string, fails: LinkTest): (piece: string, index: number) => boolean {
   const isCode = codeSamples(text);
   return (piece, index) => fails(isCode(index) ? `~~~~~~~ ${piece} ~~~~~~~` : piece);

@@ -53,7 +53,8 @@ function fieldBounds(origin: string, args: Json, compared: readonly Value[], ind
   const fields = (named.length > 0 ? named : candidates).flatMap(({ time, fields }) =>
     fields.map((field) => ({ time, field })),
   );
-  // Leaving out one that the agent may have set would let a larger record's bound take its place.
+  // A field may only repeat a number that the agent wrote. Then there is no bound at all, and the call is stopped:
+  // skipping just that field could leave another order's larger total as the bound.
   return fields.some(({ field, time }) => index.mayEcho(field, time))
     ? []
     : fields.flatMap(({ field }) => numberOf(field) ?? []);
@@ -78,7 +79,7 @@ function idsOf(record: Json): string[] {
   return [...keysIn(names.map((name) => record[name] ?? null))];
 }
 
-/** Each of the `leftOut` values is left out once, so that an id which equals the amount still counts. */
+/** The keys of a node's values, less one use of each `leftOut` value. So in `{ id: 50, amount: 50 }` the id remains. */
 function keysIn(node: Json, leftOut: readonly Value[] = []): Set<string> {
   const counts = new Map<string, number>();
   for (const key of scalarsIn(node).flatMap(parseValues).map(wholeKeyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);

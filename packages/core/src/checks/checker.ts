@@ -172,6 +172,7 @@ export class Checker {
     this.history.count(tool, -1);
   }
 
+  /** Records are shared with the parent, to which the number of a sub-agent's event would mean another event. */
   #sharedSeq(seq: number): number | undefined {
     return this.#inSubAgent ? undefined : seq;
   }

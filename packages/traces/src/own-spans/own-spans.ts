@@ -49,8 +49,8 @@ function segmentsOf(spans: readonly OwnSpan[]): StoredSegment[] {
 }
 
 /**
- * The SDK stamps a span's start to the millisecond, so two segments can tie. The one that rebuilt more of the history
- * is then the later one.
+ * The SDK stamps a span's start to the millisecond, so two segments can tie. A later request has more earlier turns to
+ * rebuild from its message history, so the segment with more rebuilt events then goes last.
  */
 function earliestFirst(a: StoredSegment, b: StoredSegment): number {
   return Number(a.time - b.time) || rebuiltCount(a) - rebuiltCount(b) || a.start - b.start || (a.id < b.id ? -1 : 1);
