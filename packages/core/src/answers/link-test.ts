@@ -7,8 +7,8 @@ export type LinkTest = (text: string) => boolean;
 export const REMOVED = "(link removed)";
 
 /**
- * Tests pieces of a text, each given with its index, from left to right. A piece from a code sample is put between
- * fences, so that it is still read as code. They are long, so that a fence inside the piece is unlikely to close them.
+ * Returns a test of a piece of the text at an index. Ask from left to right. A piece from a code sample is put between
+ * fences, so that it is still read as code. The fences are long, so that one inside the piece is unlikely to match.
  */
 export function piecesOf(text: string, fails: LinkTest): (piece: string, index: number) => boolean {
   const isCode = codeSamples(text);

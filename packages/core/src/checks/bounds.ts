@@ -53,8 +53,8 @@ function fieldBounds(origin: string, args: Json, compared: readonly Value[], ind
   const fields = (named.length > 0 ? named : candidates).flatMap(({ time, fields }) =>
     fields.map((field) => ({ time, field })),
   );
-  // A field may only repeat a number that the agent wrote. Then there is no bound at all, and the call is stopped:
-  // skipping just that field could leave another order's larger total as the bound.
+  // If any field might be repeating a number that the agent wrote, there is no bound, and the call is stopped.
+  // Skipping just that field could leave another order's larger total as the bound.
   return fields.some(({ field, time }) => index.mayEcho(field, time))
     ? []
     : fields.flatMap(({ field }) => numberOf(field) ?? []);
