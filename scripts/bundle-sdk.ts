@@ -1,4 +1,4 @@
-// Copies the OpenTelemetry SDK into the built modules of `demo` and `serve`. As a dependency, its peer range would
+// Copies the OpenTelemetry SDK into the built modules of the commands that use it. As a dependency, its peer range would
 // hold every app that installs spangate to an API below 1.10.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,7 +6,9 @@ import { build, type Plugin } from "esbuild";
 
 const ROOT = join(import.meta.dirname, "..");
 const NOTICES = "dist/THIRD-PARTY-NOTICES.txt";
-const SDK_USERS = ["dist/cli/src/demo/record.js", "dist/cli/src/serve/serve-metrics.js"];
+const SDK_USERS = ["demo/record", "serve/serve-metrics", "telemetry/start-telemetry"].map(
+  (module) => `dist/cli/src/${module}.js`,
+);
 const BANNER = `// Includes parts of other packages: see ${NOTICES}.
 import { createRequire } from "node:module";
 const require = createRequire(import.meta.url);`;

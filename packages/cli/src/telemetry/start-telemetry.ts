@@ -1,0 +1,101 @@
+import {
+  context,
+  defaultTextMapGetter,
+  type MeterProvider,
+  ROOT_CONTEXT,
+  type TracerProvider,
+} from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import { getNumberFromEnv, setGlobalErrorHandler, W3CTraceContextPropagator } from "@opentelemetry/core";
+import { OTLPMetricExporter as JsonMetricExporter } from "@opentelemetry/exporter-metrics-otlp-http";
+import { OTLPMetricExporter as ProtobufMetricExporter } from "@opentelemetry/exporter-metrics-otlp-proto";
+import { OTLPTraceExporter as JsonTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import { OTLPTraceExporter as ProtobufTraceExporter } from "@opentelemetry/exporter-trace-otlp-proto";
+import {
+  defaultResource,
+  detectResources,
+  envDetector,
+  type Resource,
+  resourceFromAttributes,
+} from "@opentelemetry/resources";
+import { PeriodicExportingMetricReader, MeterProvider as SdkMeterProvider } from "@opentelemetry/sdk-metrics";
+import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { isExported, otlpSetting, type Signal } from "./export-settings.js";
+
+/** The providers of a command that runs a gate for someone else's agent. Each is undefined if its signal isn't exported. */
+export interface Telemetry {
+  readonly service: string;
+  readonly tracerProvider: TracerProvider | undefined;
+  readonly meterProvider: MeterProvider | undefined;
+  /** Runs `work` so that the spans which it starts are children of the span that `traceparent` names. */
+  underCaller<Result>(headers: Readonly<Record<string, unknown>>, work: () => Result): Result;
+  /** Exports what waits, and gives up after that time. It never rejects. */
+  shutdown(withinMillis: number): Promise<void>;
+}
+
+type Warn = (message: string) => void;
+
+/** Sets the SDK up from the standard `OTEL_*` variables. A wrong setting or a failed export is only a warning. */
+export function startTelemetry(warn: Warn, defaultService = "spangate"): Telemetry {
+  const resource = defaultResource()
+    .merge(resourceFromAttributes({ "service.name": defaultService }))
+    .merge(detectResources({ detectors: [envDetector] }));
+  const tracerProvider = provide("TRACES", warn, (json) => traceProvider(resource, json));
+  const meterProvider = provide("METRICS", warn, (json) => metricProvider(resource, json));
+  setGlobalErrorHandler(onceAMinute(warn));
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+  const propagator = new W3CTraceContextPropagator();
+  return {
+    service: String(resource.attributes["service.name"]),
+    tracerProvider,
+    meterProvider,
+    underCaller: (headers, work) =>
+      headers.traceparent
+        ? context.with(propagator.extract(ROOT_CONTEXT, headers, defaultTextMapGetter), work)
+        : work(),
+    async shutdown(withinMillis) {
+      let timer: NodeJS.Timeout | undefined;
+      const exported = Promise.allSettled([tracerProvider?.shutdown(), meterProvider?.shutdown()]);
+      await Promise.race([exported, new Promise((resolve) => (timer = setTimeout(resolve, withinMillis)))]);
+      clearTimeout(timer);
+    },
+  };
+}
+
+function provide<Provider>(signal: Signal, warn: Warn, make: (json: boolean) => Provider): Provider | undefined {
+  if (!isExported(signal)) return undefined;
+  const protocol = otlpSetting(signal, "PROTOCOL") ?? "http/protobuf";
+  try {
+    if (protocol === "http/protobuf" || protocol === "http/json") return make(protocol === "http/json");
+    warn(`${signal.toLowerCase()} aren't exported: the OTLP protocol is ${protocol}; use http/protobuf or http/json`);
+  } catch (error) {
+    warn(`${signal.toLowerCase()} aren't exported: ${(error as Error).message}`);
+  }
+  return undefined;
+}
+
+function traceProvider(resource: Resource, json: boolean): BasicTracerProvider {
+  const exporter = json ? new JsonTraceExporter() : new ProtobufTraceExporter();
+  return new BasicTracerProvider({ resource, spanProcessors: [new BatchSpanProcessor(exporter)] });
+}
+
+function metricProvider(resource: Resource, json: boolean): SdkMeterProvider {
+  const exportIntervalMillis = getNumberFromEnv("OTEL_METRIC_EXPORT_INTERVAL") ?? 60_000;
+  const reader = new PeriodicExportingMetricReader({
+    exporter: json ? new JsonMetricExporter() : new ProtobufMetricExporter(),
+    exportIntervalMillis,
+    exportTimeoutMillis: Math.min(getNumberFromEnv("OTEL_METRIC_EXPORT_TIMEOUT") ?? 30_000, exportIntervalMillis),
+  });
+  return new SdkMeterProvider({ resource, readers: [reader] });
+}
+
+/** A collector that is down fails every export. */
+function onceAMinute(warn: Warn): (error: unknown) => void {
+  let last = Number.NEGATIVE_INFINITY;
+  return (error) => {
+    if (performance.now() - last < 60_000) return;
+    last = performance.now();
+    const { message, code } = Object(error) as NodeJS.ErrnoException;
+    warn(`telemetry couldn't be exported: ${message || code || String(error)}`);
+  };
+}
