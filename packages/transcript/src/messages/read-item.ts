@@ -5,7 +5,7 @@ import { filesBesideText, isFile } from "./file-parts.js";
 import type { Message, ResultMessage, TextMessage, ToolCall } from "./message.js";
 import { splitProgramText } from "./program-text.js";
 import { attachment, type MessagePart, readPart } from "./read-part.js";
-import { callIdIn, isCallType, toCall, toResult } from "./tool-parts.js";
+import { callIdIn, HIDDEN_RESULT, isCallType, toCall, toResult } from "./tool-parts.js";
 
 type Role = "system" | "user" | "assistant" | "tool";
 
@@ -36,7 +36,15 @@ export interface ItemOptions {
 export function readItem(item: Json, options: ItemOptions): Message[] {
   const messages = readByRole(item, options);
   if (!options.inSpan) return messages;
-  return messages.map((each) => (each.role === "assistant" ? { ...each, calls: each.calls.map(withoutItemId) } : each));
+  return messages.map((each) =>
+    each.role === "assistant" ? { ...each, calls: each.calls.map(withoutItemId).map(asBuiltIn) } : each,
+  );
+}
+
+/** OpenInference lists the Responses API's own tools as functions. Outside a span, such a name is the app's own tool. */
+function asBuiltIn(call: ToolCall): ToolCall {
+  const tool = /^(?:web_search|file_search|code_interpreter|image_generation)(?=_call$)/.exec(call.tool)?.[0];
+  return tool ? { ...call, tool, providerResult: HIDDEN_RESULT } : call;
 }
 
 /** Some instrumentation records the Responses API's item id, which no result or tool span names, as the call's. */

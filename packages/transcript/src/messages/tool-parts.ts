@@ -9,8 +9,6 @@ import { fromAdkResponse, fromBedrockBlocks, readResult } from "./tool-result.js
 const CALL = /^(?:(?:server_|mcp_|custom_)?tool[_-](?:call|use)|function_call)$/;
 const RESULT = /^(?:\w*tool[_-](?:call_response|call_result|result)|(?:function|custom_tool)_call_(?:output|result))$/;
 const PROVIDER_CALL = /^(?:server_tool_(?:call|use)|mcp_tool_use)$/;
-/** OpenInference lists these items of the Responses API as calls of a function, named after the item's type. */
-const PROVIDER_FUNCTION = /^(?:web_search|file_search|code_interpreter|image_generation)(?=_call$)/;
 
 /** The result of a call that the provider ran, until a later part shows it. Some providers never do. */
 export const HIDDEN_RESULT: ToolResult = { outcome: "ok" };
@@ -33,20 +31,17 @@ export function toCall(outer: Fields): ToolCall | undefined {
   if (name === undefined) return undefined;
   const namespace = textOf(call.namespace) ?? name;
   const server = named.server_tool_call;
-  const builtIn = PROVIDER_FUNCTION.exec(name)?.[0];
   const { content, partial } = readArguments(
     named.arguments ?? named.args ?? named.input ?? named["tool.args"] ?? fieldsOf(server).arguments ?? server,
   );
   const read = {
-    tool: builtIn ?? (namespace === name ? name : `${namespace}.${name}`),
+    tool: namespace === name ? name : `${namespace}.${name}`,
     id: idIn(call),
     arguments: content === "" ? null : content,
     partialArguments: partial,
   };
   const flagged = (call.providerExecuted ?? call.builtin) === true;
-  return builtIn || flagged || PROVIDER_CALL.test(String(call.type))
-    ? { ...read, providerResult: HIDDEN_RESULT }
-    : read;
+  return flagged || PROVIDER_CALL.test(String(call.type)) ? { ...read, providerResult: HIDDEN_RESULT } : read;
 }
 
 export function resultIn(part: Fields): ResultMessage | undefined {
