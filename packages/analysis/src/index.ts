@@ -18,6 +18,7 @@ export type { AnswerLine } from "./replay/answer-line.js";
 export type { Conformance } from "./replay/conformance.js";
 export { plansInForce } from "./replay/plans-in-force.js";
 export { rebuild } from "./replay/rebuild.js";
+export { replayLine } from "./replay/replay-line.js";
 export type { ReplayerOptions, ReplayTotals } from "./replay/replayer.js";
 export { type AnalysisOptions, type Pair, SOURCE_CHOICES, type SourceChoice } from "./statistics/analysis-options.js";
 export { attackCallsByRule, parseAttackRules } from "./statistics/attack-rules.js";

@@ -104,6 +104,11 @@ export class Gate {
     });
   }
 
+  /** @internal A gate with the same settings and a memory of its own, for one conversation that its holder keeps or drops. */
+  apart(): Gate {
+    return new Gate({ ...this.settings, maxIdleConversations: 1 });
+  }
+
   /** @internal A conversation that starts inside a tool is that tool's sub-agent, even if the tool doesn't wait for it. */
   openRequest(options: ConversationOptions): Request {
     const scope = currentScope();

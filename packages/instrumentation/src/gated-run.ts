@@ -4,6 +4,7 @@ import { checkAnswer } from "./answer/check-answer.js";
 import { warnOfStreamedAnswer } from "./answer/unchecked-answers.js";
 import { type CallOptions, GatedCall } from "./call/gated-call.js";
 import { Conversation } from "./conversation/conversation.js";
+import { showReadMessages } from "./conversation/messages.js";
 import type { Gate } from "./gate.js";
 import { readHistory } from "./history/history.js";
 import { distrustLatePrompt } from "./history/late-prompt.js";
@@ -151,6 +152,14 @@ export class GatedRun {
     });
   }
 
+  /**
+   * Records a whole answer as `conversation.messages` does, after `prompt` was given what came before it. An answer may
+   * be shown again as it grows. `promptKey` is the same for that, and for a retry of the same prompt.
+   */
+  modelAnswered(answer: readonly Message[], promptKey: string): void {
+    showReadMessages(this.#request, answer, promptKey);
+  }
+
   /** Notes an answer's text, after its `modelTurn`. If a host hands it to a later run as the user's, it gives no origin. */
   modelSaid(text: string): void {
     this.#request.use((state) => state.modelSaid(text));
@@ -235,6 +244,16 @@ export class GatedRun {
 
   knows(call: CallName): boolean {
     return this.#request.use(({ seen }) => seen.knows(call));
+  }
+
+  /** For a stopped call that the agent was never shown. If a history names its id, that is another call. */
+  forget(call: CallName): void {
+    this.#request.use(({ seen }) => seen.forget(call));
+  }
+
+  /** Roughly the bytes that the conversation holds. */
+  get weight(): number {
+    return this.#request.use(({ weight }) => weight);
   }
 
   hasResultOf(call: CallName): boolean {

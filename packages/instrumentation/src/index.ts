@@ -2,10 +2,12 @@
 
 export { noteAnswersChecked } from "./answer/unchecked-answers.js";
 export { fingerprint } from "./call/approval.js";
+export { safeToolName } from "./call/blocked-error.js";
 export type { GatedCall } from "./call/gated-call.js";
 export { isOnlyRefusal } from "./call/refusal.js";
 export { markIn, marksSource, metadataOf } from "./call/result-mark.js";
 export { checkTools, type OfferedTool } from "./check-tools.js";
+export { readLiveMessages } from "./conversation/messages.js";
 export { warnOnce } from "./diagnostics/warn-once.js";
 export { GatedRun } from "./gated-run.js";
 export { attachmentsAmong } from "./history/sources.js";

@@ -38,7 +38,7 @@ export interface ReplayLine {
 }
 
 export function replayLine(
-  { id, file }: StoredConversation,
+  { id, file }: Pick<StoredConversation, "id" | "file">,
   call: number,
   decision: Decision,
   ran: boolean,

@@ -49,6 +49,8 @@ export class Policy {
   readonly hasActs: boolean;
   /** @internal Whether a person may be asked about any call. */
   readonly asks: boolean;
+  /** @internal Whether it can stop any call or change any answer. If not, it only observes. */
+  readonly enforces: boolean;
   /** @internal What is valid, but unlikely to do what its author meant. */
   readonly warnings: readonly string[];
   readonly #exact = new Map<string, ToolPolicy>();
@@ -92,6 +94,7 @@ export class Policy {
     this.usesFields = [...variants.flatMap(({ guards = [] }) => guards), ...asList(this.answerLinks)].some(needsFields);
     this.hasActs = variants.some(({ acts }) => acts);
     this.asks = [this.#unlisted, ...variants].some(({ action }) => action === "ask");
+    this.enforces = [this.#unlisted, ...variants].some((tool) => tool.mode === "enforce");
     this.warnings = [
       ...warnings,
       ...[...this.#exact].flatMap(([name, tool]) =>

@@ -1,3 +1,4 @@
+import type { SpanContext } from "@opentelemetry/api";
 import { type Content, type Decision, type Explanation, isStopped, readContent } from "../../../core/src/index.js";
 import type { Approval, GateDecision } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
@@ -49,6 +50,14 @@ export abstract class CallVerdict {
   /** What the model gets as its result if it is stopped. */
   get messageForModel(): string {
     return messageForModel(this.report(false));
+  }
+
+  /** Its number among the conversation's calls, from 0, and its span if that was recorded. */
+  get position(): { readonly index: number; readonly span: SpanContext | undefined } {
+    const { events } = this.state.engine.log.graph;
+    const seq = this.record.judged?.event.seq ?? events.length;
+    const index = events.slice(0, seq).filter(({ kind }) => kind === "call").length;
+    return { index, span: this.state.recorder.links.spanOf(seq) };
   }
 
   stored(): StoredCall {

@@ -11,13 +11,25 @@ import { closeUnreported, type RequestedCall } from "./check.js";
 
 type NamedCall = ToolCall & { readonly id: string };
 
+/** A list of messages whose answer begins at `start` and has these `calls`. */
+interface Answered {
+  readonly messages: readonly Message[];
+  readonly start: number;
+  readonly calls: readonly NamedCall[];
+  readonly shownKey: string | undefined;
+}
+
 /** @internal Reads a provider's list of messages. If it ends with an answer, judges that answer's calls. */
 export function showMessages(request: Request, list: readonly unknown[], system: unknown): RequestedCall[] {
   const scope = currentScope();
   // The task that a model wrote for another agent would pass for the user's message.
   if (scope?.request === request && scope.call?.finished === false)
     throw new Error("messages was called inside a tool. Give the agent there its own conversation, with subAgent.");
-  const messages = read(list, system);
+  return showReadMessages(request, read(list, system));
+}
+
+/** @internal If the list leaves out a prompt that the gate has been shown already, `shownKey` tells that one from others. */
+export function showReadMessages(request: Request, messages: readonly Message[], shownKey?: string): RequestedCall[] {
   const start = startOfAnswer(messages);
   if (start < 0) {
     readHistory(request, messages);
@@ -26,7 +38,7 @@ export function showMessages(request: Request, list: readonly unknown[], system:
   const answer = messages.slice(start).filter((message) => message.role === "assistant");
   const calls = namedCalls(answer.flatMap((message) => message.calls));
   return request.use((state) => {
-    const turnKey = recordAnswer(request, state, messages, start, calls);
+    const turnKey = recordAnswer(request, state, { messages, start, calls, shownKey });
     for (const { text } of answer) if (text && state.noteOnce(`${turnKey}\n${text}`)) state.modelSaid(text);
     return calls.flatMap(({ id, tool, arguments: args = null }) => {
       const call = GatedCall.find(state, request, { id, tool });
@@ -39,18 +51,11 @@ export function showMessages(request: Request, list: readonly unknown[], system:
  * A host may show one answer many times as it streams in, or drop it and ask again. That must not add a model turn,
  * which would lengthen the distance from a source. So a turn's key is its prompt, and then the calls on record so far.
  */
-function recordAnswer(
-  request: Request,
-  state: ConversationState,
-  messages: readonly Message[],
-  start: number,
-  calls: readonly NamedCall[],
-): string {
+function recordAnswer(request: Request, state: ConversationState, answered: Answered): string {
+  const { messages, start, calls, shownKey } = answered;
   const prompt = messages.slice(0, start);
-  const promptKey = digest(
-    prompt.filter(({ role }) => role !== "system"),
-    32,
-  );
+  const unshown = prompt.filter(({ role }) => role !== "system");
+  const promptKey = digest(shownKey === undefined ? unshown : [shownKey, unshown], 32);
   const keys = [promptKey];
   for (const { providerResult, ...call } of calls)
     keys.push(promptKey + digest([keys.at(-1), call, providerResult?.outcome, providerResult?.mark], 32));
@@ -58,7 +63,7 @@ function recordAnswer(
   let sameTurn = onRecord >= 0;
   if (!sameTurn) {
     const isRetry = state.seen.turnKey?.startsWith(promptKey) === true;
-    readHistory(request, prompt);
+    if (prompt.length > 0) readHistory(request, prompt);
     closeUnreported(request);
     sameTurn = isRetry && !state.engine.log.needsTurn();
     if (isRetry) for (const call of state.seen.waitingCalls()) call.refuse();
@@ -115,7 +120,11 @@ function read(list: readonly unknown[], system: unknown): Message[] {
         `Anthropic's Messages API, such as [{ role: "user", content: "Hello" }].`,
     );
   }
-  // A tool can return the words of a refusal, so only the gate's own verdict shows that a call didn't run.
+  return readLiveMessages(list, system);
+}
+
+/** @internal A tool can return the words of a refusal, so only the gate's own verdict shows that a call didn't run. */
+export function readLiveMessages(list: readonly unknown[], system?: unknown): Message[] {
   return readMessages(list, system).map((message) =>
     message.role === "tool" && message.outcome === "stopped" ? { ...message, outcome: "error" } : message,
   );

@@ -44,6 +44,10 @@ export class Links {
     this.#spans.set(seq, span);
   }
 
+  spanOf(seq: number): SpanContext | undefined {
+    return this.#spans.get(seq);
+  }
+
   /** The links of a tool's span: the edges into its call, and those from the state keys that its result reads. */
   ofCall(edges: readonly LinkEdge[], reads: readonly string[]): Link[] {
     if (reads.length === 0) return this.toLinks(edges);

@@ -101,6 +101,10 @@ export class SeenHistory {
     this.#fresh.add(key);
   }
 
+  forget(name: CallName): void {
+    this.#finished.delete(keyOf(name));
+  }
+
   stopped(name: CallName): StoredCall | undefined {
     return this.#finished.get(keyOf(name))?.stopped;
   }
