@@ -260,6 +260,16 @@ export class GatedRun {
     return this.#request.use((state) => state.seen.knows(call) && !GatedCall.find(state, this.#request, call));
   }
 
+  /** The calls that wait for an approval or a result, in this request or from an earlier one. */
+  waitingCalls(): [CallName, GatedCall][] {
+    return this.#request.use((state) =>
+      state.seen.waitingNames().flatMap((name): [CallName, GatedCall][] => {
+        const call = GatedCall.find(state, this.#request, name);
+        return call ? [[name, call]] : [];
+      }),
+    );
+  }
+
   /** Notes the form in which the framework stored a result, so that a later request doesn't take it for altered. */
   confirm(call: CallName, { outcome, content }: ToolResult<unknown>): void {
     this.#request.use(({ seen }) => seen.confirms(call, outcome, readContent(content)));

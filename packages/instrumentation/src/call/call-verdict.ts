@@ -152,6 +152,11 @@ export abstract class CallVerdict {
     if (this.needsApproval) this.record.approval = "pending";
   }
 
+  /** Notes that there is no way to put the question, so an `ask` is stopped. */
+  noteNobodyToAsk(): void {
+    if (this.needsApproval) this.record.approval = "no_approver";
+  }
+
   /**
    * Passes on a person's answer to this very question, never an approval that the app gives by rule. If the gate has
    * no record of having asked, an approval doesn't count, and the host is told why.

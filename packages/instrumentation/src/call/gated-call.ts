@@ -303,7 +303,11 @@ export class GatedCall extends CallVerdict implements OpenCall {
 
   /** Records what an agent inside the tool read, since the tool may pass it on before it returns its result. */
   showSource(): void {
-    if (!this.state.callsHidingSource.delete(this) || this.finished) return;
+    if (this.state.callsHidingSource.delete(this) && !this.finished) this.showUnseenResult();
+  }
+
+  /** Records, as a source, that a model may have read the result before the gate is told of it. */
+  showUnseenResult(): void {
     const content = readContent(null);
     this.state.input(this.#request, { role: "agent", name: this.record.tool, trust: "untrusted", content });
     if (this.#isPrivate) {

@@ -86,6 +86,10 @@ export class SeenHistory {
     return [...this.#open.values()].filter(({ phase }) => phase === "waiting");
   }
 
+  waitingNames(): CallName[] {
+    return this.#waiting().map(({ id = "", tool }) => ({ id, tool }));
+  }
+
   /** The calls that the host was told to run and whose results it hasn't reported. */
   unreported(): CallName[] {
     return this.#waiting().flatMap(({ id = "", tool, unreported }) => (unreported ? { id, tool } : []));
