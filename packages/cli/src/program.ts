@@ -5,6 +5,7 @@ import { ConfigError } from "../../core/src/index.js";
 import { analyzeCommand } from "./commands/analyze.js";
 import { demoCommand } from "./commands/demo.js";
 import { explainCommand } from "./commands/explain.js";
+import { hookCommand } from "./commands/hook.js";
 import { initCommand } from "./commands/init.js";
 import { planCommand } from "./commands/plan.js";
 import { policyCommand } from "./commands/policy.js";
@@ -23,6 +24,7 @@ const COMMANDS = [
   policyCommand,
   planCommand,
   serveCommand,
+  hookCommand,
 ];
 
 const CLOSING_HELP = `

@@ -1,0 +1,136 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readContent } from "../../../core/src/index.js";
+import { type Gate, type GatedCall, GatedRun, UNSEEN } from "../../../instrumentation/src/index.js";
+import type { CodingAgent, Stop } from "./coding-agent.js";
+import { fieldsOf } from "./event-fields.js";
+import type { HookCall, HookEvent, HookResult } from "./hook-event.js";
+import { denial, question } from "./stops.js";
+
+/** Arguments that may come back as a prompt, as when the model schedules one or writes to another agent. */
+const PROMPT_ARGUMENTS = ["prompt", "message"];
+
+/** What the earlier events of a session have left. */
+export interface Earlier {
+  /** Undefined if there is none. */
+  readonly snapshot: string | undefined;
+  /** A hook failed or was killed before it had recorded its event. */
+  readonly droppedEvent: boolean;
+}
+
+/**
+ * Takes one event into its session, as one request of a conversation. Sub-agents' events carry their session's id, so
+ * all its agents share one graph. The gate needs a `snapshotSecret`.
+ */
+export function takeEvent(
+  gate: Gate,
+  agent: CodingAgent,
+  event: HookEvent,
+  { snapshot, droppedEvent }: Earlier,
+): { readonly snapshot: string; readonly stop: Stop | undefined } {
+  const continued = !(event.kind === "start" && event.isNew);
+  const run = GatedRun.join(gate, { id: event.sessionId, resume: snapshot, continued, agent: agent.name });
+  try {
+    const session = new HookSession(run, agent);
+    if (run.remember("hook\nworkspace")) run.conversation.trusted(event.cwd, { name: "workspace" });
+    if (droppedEvent) session.coverDroppedEvent();
+    const stop = session.take(event);
+    return { snapshot: run.conversation.snapshot(), stop };
+  } finally {
+    run.close();
+  }
+}
+
+class HookSession {
+  readonly #run: GatedRun;
+  readonly #agent: CodingAgent;
+
+  constructor(run: GatedRun, agent: CodingAgent) {
+    this.#run = run;
+    this.#agent = agent;
+  }
+
+  take(event: HookEvent): Stop | undefined {
+    if (event.kind === "call") return this.#judge(event.call);
+    if (event.kind === "result") this.#finish(event.result, event.personAnswers);
+    else if (event.kind === "batch") {
+      for (const result of event.results) if (!this.#hasResult(result.call)) this.#finish(result);
+    } else if (event.kind === "start") {
+      if (this.#hasInstructions(event.cwd)) this.#run.attach("instructions");
+    } else {
+      this.#giveUpOnResults();
+      if (event.kind === "prompt") this.#run.prompt(event.messages);
+      else this.#run.modelTurn({});
+    }
+    return undefined;
+  }
+
+  /** It may have been any open call's result, or a prompt with a file. */
+  coverDroppedEvent(): void {
+    this.#giveUpOnResults();
+    this.#run.attach("dropped_event");
+  }
+
+  #judge({ id = randomUUID(), tool, arguments: args }: HookCall): Stop | undefined {
+    // A call with no result yet may be running beside this one. But the model may also have read a result that had no
+    // event, as after a failed MCP call in Codex, and nothing tells the two apart.
+    for (const [name, open] of this.#run.waitingCalls())
+      if (name.id !== id && this.#run.remember(`hook\nunreported\n${name.id}`)) open.showUnseenResult();
+
+    const call = this.#run.call({ id, tool, arguments: args });
+    for (const text of PROMPT_ARGUMENTS.map((key) => fieldsOf(args)[key]))
+      if (typeof text === "string") this.#run.modelSaid(text);
+    if (this.#agent.asks) call.defer();
+    else call.noteNobodyToAsk();
+    if (call.pending) return question(call);
+    if (!call.tryBegin()) return denial(call);
+    // Its result comes in another process.
+    call.pause();
+    return undefined;
+  }
+
+  #finish({ call: reported, outcome, content = UNSEEN, mark }: HookResult, personAnswers = false): void {
+    const name = { ...reported, id: reported.id ?? this.#idOf(reported) ?? randomUUID() };
+    if (!this.#run.knows(name)) this.#run.ranByProvider(name, { outcome, content, mark });
+    else if (this.#run.hasResultOf(name)) {
+      // It ran although it was stopped, or its result came after the gate had given up on it.
+      this.#run.input({ role: "content", name: "tool result", trust: "untrusted", content: readContent(content) });
+    } else {
+      // Another hook or the person may have changed the arguments, which voids an approval.
+      const call = this.#run.call(name);
+      if (personAnswers) approve(call);
+      if (mark) call.distrust(mark === "hearsay" ? mark : "source");
+      call.finish(outcome, content);
+    }
+  }
+
+  #hasResult({ id, tool }: HookCall): boolean {
+    return id !== undefined && this.#run.hasResultOf({ id, tool });
+  }
+
+  /** With no ids, a result belongs to the oldest open call that has its tool and its arguments. */
+  #idOf({ tool, arguments: args }: HookCall): string | undefined {
+    return this.#run.waitingCalls().find(([name, call]) => name.tool === tool && call.hasArguments(args))?.[0].id;
+  }
+
+  /** A person may have declined these calls, but they may also have run, so each counts as having shown anything. */
+  #giveUpOnResults(): void {
+    for (const [, call] of this.#run.waitingCalls()) {
+      call.countAsSource();
+      call.finish("error", UNSEEN);
+    }
+  }
+
+  #hasInstructions(folder: string): boolean {
+    if (this.#agent.instructionFiles.some((file) => existsSync(join(folder, file)))) return true;
+    return dirname(folder) !== folder && this.#hasInstructions(dirname(folder));
+  }
+}
+
+/** A call that was asked about has run, so the answer was yes. Beginning it gives its targets the origin `approved`. */
+function approve(call: GatedCall): void {
+  if (!call.pending) return;
+  call.answer(true);
+  if (call.mayRun) call.tryBegin();
+}

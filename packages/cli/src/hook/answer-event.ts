@@ -1,0 +1,112 @@
+import {
+  CODING_AGENTS,
+  type CodingAgent,
+  denialAfterFailure,
+  EventError,
+  fieldsOf,
+  type HookEvent,
+  readEvent,
+  type Stop,
+  takeEvent,
+} from "../../../adapters/src/index.js";
+import { type Policy, plainText } from "../../../core/src/index.js";
+import { createGate, type GateOptions } from "../../../instrumentation/src/index.js";
+import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
+import { withinMillis } from "./deadline.js";
+import type { HookFlags } from "./flags.js";
+import { hookPolicy } from "./hook-policy.js";
+import { stateFolder } from "./private-files.js";
+import { removeExpired, SessionFile } from "./session-file.js";
+
+export interface HookAnswer {
+  readonly stdout: string;
+  readonly stderr: string;
+  /** All three programs block on 2 with text on standard error, and take 1 for a warning. */
+  readonly status: 0 | 1 | 2;
+}
+
+export interface AnswerOptions extends HookFlags, Pick<GateOptions, "tracerProvider" | "meterProvider"> {
+  readonly timeoutMillis: number;
+}
+
+/** No answer leaves the call to the program's own rules, which `allow` would skip. */
+const SILENCE: HookAnswer = { stdout: "", stderr: "", status: 0 };
+
+export function agentNamed(name: string): CodingAgent {
+  const agent = CODING_AGENTS.find((each) => each.name === name);
+  if (!agent) throw new RangeError(`${name} is no coding agent that spangate knows`);
+  return agent;
+}
+
+/** Answers one event, given as its JSON text or as the reason why that couldn't be read. A failure is an answer too. */
+export function answerEvent(input: string | EventError, options: AnswerOptions): HookAnswer {
+  const agent = agentNamed(options.agent);
+  let payload: unknown;
+  let policy: Policy | undefined;
+  try {
+    const stop = withinMillis(options.timeoutMillis, () => {
+      let pending: { event: HookEvent; file: SessionFile } | undefined;
+      try {
+        payload = parse(input);
+        const event = readEvent(agent, payload);
+        if (!event) return undefined;
+        pending = { event, file: new SessionFile(stateFolder(options.state), `${agent.name}\n${event.sessionId}`) };
+      } catch (error) {
+        // The policy's mode says whether a failure blocks.
+        policy = hookPolicy(options.policy, stateFolder(options.state));
+        throw error;
+      }
+      policy = hookPolicy(options.policy, stateFolder(options.state));
+      return record(agent, pending.event, pending.file, policy, options);
+    });
+    return stop ? stopping(agent, stop) : SILENCE;
+  } catch (error) {
+    return afterFailure(agent, payload, policy, error);
+  }
+}
+
+function parse(input: string | EventError): unknown {
+  if (input instanceof EventError) throw input;
+  try {
+    return JSON.parse(input);
+  } catch {
+    // The parser's own message quotes the input.
+    throw new EventError(input.trim() === "" ? "standard input is empty" : "standard input is not one JSON object");
+  }
+}
+
+function record(
+  agent: CodingAgent,
+  event: HookEvent,
+  file: SessionFile,
+  policy: Policy,
+  { state, tracerProvider, meterProvider }: AnswerOptions,
+): Stop | undefined {
+  // The file's mode keeps it private. The seal shows a file that is torn, or is another session's.
+  const gate = createGate({ policy, snapshotSecret: `spangate hook ${agent.name}`, tracerProvider, meterProvider });
+  const { stop } = file.update((earlier) => takeEvent(gate, agent, event, earlier));
+  if (event.kind === "start") removeExpired(stateFolder(state));
+  return stop;
+}
+
+function stopping(agent: CodingAgent, stop: Stop): HookAnswer {
+  return { ...SILENCE, stdout: `${JSON.stringify(agent.answer(stop))}\n` };
+}
+
+function afterFailure(agent: CodingAgent, payload: unknown, policy: Policy | undefined, error: unknown): HookAnswer {
+  const cause = (error instanceof Error ? error.message : String(error)).split("\n").map(plainText).join("\n");
+  const name = fieldsOf(payload).hook_event_name;
+  const isCall = name === agent.callEvent;
+  const isOtherEvent = !isCall && typeof name === "string" && Object.hasOwn(agent.events, name);
+  const unrecorded = { ...SILENCE, stderr: `spangate couldn't record this event: ${cause}\n` };
+  if (isOtherEvent) return { ...unrecorded, status: 1 };
+  // The installed command turns any other status into a block.
+  if (policy && onlyObserves(policy)) return unrecorded;
+  if (isCall) return { ...stopping(agent, denialAfterFailure(cause)), stderr: `spangate: ${cause}\n` };
+  return { stdout: "", stderr: `spangate couldn't read the event: ${cause}. ${MESSAGE_FOR_MODEL}\n`, status: 2 };
+}
+
+function onlyObserves({ mode, input }: Policy): boolean {
+  const entries = Object.values(input.tools ?? {}).flatMap((entry) => [entry, ...(entry?.cases ?? [])]);
+  return mode === "observe" && entries.every((entry) => entry?.mode !== "enforce");
+}

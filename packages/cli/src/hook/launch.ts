@@ -1,0 +1,37 @@
+import { writeFileSync } from "node:fs";
+import { exportsTelemetry } from "../telemetry/export-settings.js";
+import type { Telemetry } from "../telemetry/start-telemetry.js";
+import type { HookFlags } from "./flags.js";
+
+export { hookFlagsIn } from "./flags.js";
+
+/** The agent waits for the process to end, and so for the export. */
+const EXPORT_MILLIS = 500;
+
+/** Runs the hook, and ends the process. */
+export async function launchHook(flags: HookFlags): Promise<never> {
+  // Node's own status after a crash is 1, on which the programs run the call.
+  process.on("uncaughtException", (error) => {
+    warn(`the hook failed: ${error.message}`);
+    process.exit(2);
+  });
+  const { runHook } = await import("./run-hook.js");
+  const telemetry = exportsTelemetry() ? await tryTelemetry(flags.agent) : undefined;
+  const status = await runHook(flags, telemetry);
+  await telemetry?.shutdown(EXPORT_MILLIS);
+  // An export that hasn't ended would keep the process alive.
+  process.exit(status);
+}
+
+async function tryTelemetry(service: string): Promise<Telemetry | undefined> {
+  try {
+    return (await import("../telemetry/start-telemetry.js")).startTelemetry(warn, service);
+  } catch (error) {
+    warn(`nothing is exported: ${(error as Error).message}`);
+    return undefined;
+  }
+}
+
+function warn(message: string): void {
+  writeFileSync(2, `spangate: ${message}\n`);
+}
