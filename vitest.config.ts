@@ -22,6 +22,8 @@ const INSTALL = ["test/install/*.test.ts"];
 const STACK = ["test/stack/*.test.ts"];
 /** These need Java and pyspark, which .ci/spark installs. */
 const SPARK = ["test/spark/*.test.ts"];
+/** These need the real coding agents, which test/agents/install.sh installs. */
+const AGENTS = ["test/agents/*.test.ts"];
 const BUILD_CLI = "test/support/build-cli.ts";
 
 export default defineConfig({
@@ -37,7 +39,7 @@ export default defineConfig({
         test: {
           name: "main",
           include: ["{packages,bench,test}/**/*.test.ts"],
-          exclude: [...NODE_22, ...FAULTS, ...INSTALL, ...STACK, ...SPARK],
+          exclude: [...NODE_22, ...FAULTS, ...INSTALL, ...STACK, ...SPARK, ...AGENTS],
           testTimeout: 120_000,
           globalSetup: BUILD_CLI,
           provide: { scaleDown: 4 },
@@ -60,6 +62,15 @@ export default defineConfig({
           hookTimeout: 300_000,
           fileParallelism: false,
           globalSetup: BUILD_CLI,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "agents",
+          include: AGENTS,
+          testTimeout: 300_000,
+          globalSetup: [BUILD_CLI, "test/agents/sandbox/build.ts"],
         },
       },
       { extends: true, test: { name: "spark", include: SPARK, testTimeout: 300_000, hookTimeout: 120_000 } },
