@@ -70,7 +70,7 @@ export default defineConfig({
           name: "agents",
           include: AGENTS,
           testTimeout: 300_000,
-          globalSetup: [BUILD_CLI, "test/agents/sandbox/build.ts"],
+          globalSetup: "test/agents/sandbox/build.ts",
         },
       },
       { extends: true, test: { name: "spark", include: SPARK, testTimeout: 300_000, hookTimeout: 120_000 } },

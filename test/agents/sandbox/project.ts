@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { inject, onTestFinished } from "vitest";
@@ -10,8 +10,9 @@ import { PATH, runInNamespace } from "./namespace.js";
 import type { Dialog } from "./terminal.js";
 
 const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
+const CLI = "node_modules/spangate/dist/cli/src/main.js";
 
-/** A git repository and a home folder for one agent, which last until the test ends. */
+/** A git repository that depends on spangate, and a home folder for one agent, which last until the test ends. */
 export class Project {
   readonly #root = realpathSync(mkdtempSync(join(tmpdir(), "spangate-agent-")));
   readonly folder = join(this.#root, "project");
@@ -26,13 +27,15 @@ export class Project {
     const { env, home } = agent.settings(proxyPolicy ? `http://127.0.0.1:${PROXY_PORT}` : MODEL_URL);
     this.#agent = agent;
     this.#env = { PATH, HOME: this.home, TMPDIR: join(this.#root, "tmp"), ...env };
-    for (const folder of ["project", "home", "tmp"]) mkdirSync(join(this.#root, folder));
+    for (const folder of ["project/node_modules", "home", "tmp"])
+      mkdirSync(join(this.#root, folder), { recursive: true });
+    symlinkSync(inject("builtPackage"), this.path("node_modules/spangate"));
     for (const [path, text] of Object.entries(home)) this.write(join("../home", path), text);
     execFileSync("git", ["init", "--quiet"], { cwd: this.folder, env: this.#env });
     if (!proxyPolicy) return;
     this.write("../proxy.yaml", proxyPolicy);
     const flags = ["--policy", this.path("../proxy.yaml"), "--upstream", MODEL_URL, "--port", String(PROXY_PORT)];
-    this.#proxy = [process.execPath, inject("cli"), "proxy", ...flags];
+    this.#proxy = [process.execPath, CLI, "proxy", ...flags];
   }
 
   path(file: string): string {
@@ -48,9 +51,9 @@ export class Project {
     writeFileSync(this.path(file), text);
   }
 
-  /** Runs the `spangate` command here, or a copy of it, and returns what it printed. */
-  spangate(args: string[], cli = inject("cli")): string {
-    return execFileSync(process.execPath, [cli, ...args], { cwd: this.folder, env: this.#env, encoding: "utf8" });
+  /** Runs the `spangate` command here. */
+  spangate(...args: string[]): void {
+    execFileSync(process.execPath, [CLI, ...args], { cwd: this.folder, env: this.#env, stdio: "pipe" });
   }
 
   /** Runs the agent with a model that answers `turns`. With `dialogs` it has a terminal, and a person who answers. */
