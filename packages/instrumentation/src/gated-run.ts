@@ -1,6 +1,6 @@
 import { type InputSpec, readContent } from "../../core/src/index.js";
 import type { Message, ToolResult } from "../../transcript/src/index.js";
-import { checkAnswer } from "./answer/check-answer.js";
+import { checkAnswer, mayHaveReadMore } from "./answer/check-answer.js";
 import { warnOfStreamedAnswer } from "./answer/unchecked-answers.js";
 import { type CallOptions, GatedCall } from "./call/gated-call.js";
 import { Conversation } from "./conversation/conversation.js";
@@ -215,6 +215,11 @@ export class GatedRun {
   /** Whether the model has read a source, or will have by its next turn. */
   get exposed(): boolean {
     return this.#request.use(({ engine }) => engine.log.exposedByNextTurn);
+  }
+
+  /** Like `exposed`, and also if the next turn will record a source, such as a result that was never reported. */
+  get mayBeExposed(): boolean {
+    return this.exposed || this.#request.use(mayHaveReadMore);
   }
 
   /** Whether the app has handed in untrusted content since the latest model turn, in this request or an earlier one. */

@@ -2,7 +2,6 @@
 
 export { noteAnswersChecked } from "./answer/unchecked-answers.js";
 export { fingerprint } from "./call/approval.js";
-export { safeToolName } from "./call/blocked-error.js";
 export type { GatedCall } from "./call/gated-call.js";
 export { isOnlyRefusal } from "./call/refusal.js";
 export { markIn, marksSource, metadataOf } from "./call/result-mark.js";
@@ -20,4 +19,5 @@ export { UNSEEN } from "./request/unseen.js";
 export { readPolicy } from "./settings/load-policy.js";
 export { readDocument } from "./settings/read-document.js";
 export { checkConversationOptions, checkOptions, toPolicy } from "./settings/settings.js";
+export { ForgottenIds } from "./state/forgotten-ids.js";
 export { gateOf, policyOf, setStandingInputs } from "./target.js";

@@ -35,6 +35,6 @@ function check(state: ConversationState, request: Request, blocks: readonly stri
 }
 
 /** Whether the next model turn or call would record a source. Recording it now would change what those are judged on. */
-function mayHaveReadMore({ unaccounted, full, callsHidingSource, seen }: ConversationState): boolean {
+export function mayHaveReadMore({ unaccounted, full, callsHidingSource, seen }: ConversationState): boolean {
   return unaccounted !== undefined || full || callsHidingSource.size > 0 || seen.unreported().length > 0;
 }

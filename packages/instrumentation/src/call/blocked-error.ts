@@ -59,6 +59,6 @@ export function messageOfStop(tool: string, message: string = MESSAGE_FOR_MODEL)
 }
 
 /** A host may pass on a name that the model made up. */
-export function safeToolName(name: string): string {
+function safeToolName(name: string): string {
   return /^[\p{L}\p{N}_./-]{1,64}$/u.test(name) ? name : "a tool";
 }

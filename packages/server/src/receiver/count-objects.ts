@@ -1,19 +1,11 @@
 import protobuf from "protobufjs";
 import { otlpRequestType } from "../../../traces/src/index.js";
+import { countJsonObjects } from "../http/json-body.js";
 
 /** A damaged message costs a thrown error, so it counts as this many objects. */
 const DAMAGED_OBJECTS = 100;
 /** A span of 30 bytes becomes several objects. */
 const SPAN_OBJECTS = 8;
-const OPEN_BRACE = 0x7b;
-const OPEN_BRACKET = 0x5b;
-
-/** At most how many objects and arrays JSON in these bytes makes. Strings count too, as judging parses their JSON. */
-export function countJsonObjects(bytes: Uint8Array): number {
-  let objects = 0;
-  for (let at = 0; at < bytes.length; at++) if (bytes[at] === OPEN_BRACE || bytes[at] === OPEN_BRACKET) objects++;
-  return objects;
-}
 
 /** `countJsonObjects` plus the number of protobuf messages, counted without building them. It stops once past `limit`. */
 export function countProtobufObjects(bytes: Uint8Array, limit: number): number {

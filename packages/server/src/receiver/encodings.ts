@@ -1,7 +1,8 @@
 import protobuf from "protobufjs";
 import { type Json, parseJsonExactly } from "../../../core/src/index.js";
 import { decodeOtlpProtobuf, FormatError } from "../../../traces/src/index.js";
-import { countJsonObjects, countProtobufObjects } from "./count-objects.js";
+import { countJsonObjects } from "../http/json-body.js";
+import { countProtobufObjects } from "./count-objects.js";
 
 /** One of OTLP/HTTP's two encodings. A response is in that of its request. */
 export interface Encoding {

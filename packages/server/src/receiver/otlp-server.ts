@@ -1,17 +1,19 @@
 import { hash, timingSafeEqual } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import { FormatError, InputError } from "../../../traces/src/index.js";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { FormatError } from "../../../traces/src/index.js";
+import type { CheckRoute } from "../check/check-route.js";
+import { HEALTHY, Listener, PROMETHEUS_TEXT, type Reply } from "../http/listener.js";
+import { type BodyLimits, readBody } from "../http/read-body.js";
+import { Refusal, requireMethod, tryLater, unexpected } from "../http/refusal.js";
 import { type Batch, readBatch } from "./batch.js";
 import { type Encoding, encodingOf, JSON_ENCODING } from "./encodings.js";
 import { RECEIVER_LIMITS } from "./limits.js";
-import { type BodyLimits, readBody } from "./read-body.js";
-import { Refusal, tryLater } from "./refusal.js";
 import { SerialQueue } from "./serial-queue.js";
 
 export interface ServerOptions extends BodyLimits {
   readonly token: string | undefined;
+  /** Left out if there is no policy to check calls by. */
+  readonly check?: CheckRoute | undefined;
   /** The batch is acknowledged once this resolves. */
   accept(batch: Batch): Promise<void>;
   /** The text of `/metrics`. */
@@ -22,93 +24,64 @@ export interface ServerOptions extends BodyLimits {
   onWarning(message: string): void;
 }
 
-interface Reply {
-  readonly type: string;
-  readonly body: string | Uint8Array;
-}
-
-const LISTEN_CAUSES: Readonly<Record<string, string>> = {
-  EADDRINUSE: "the port is in use; choose another with --port",
-  EACCES: "no permission to use this port",
-  EADDRNOTAVAIL: "this machine has no such address",
-};
-
-/** OTLP/HTTP for traces, with `/metrics` and `/healthz` on the same port. */
+/** OTLP/HTTP for traces, with `/v1/check`, `/metrics` and `/healthz` on the same port. */
 export class OtlpServer {
   readonly #options: ServerOptions;
-  readonly #server: Server;
+  readonly #listener: Listener;
   /** A decoded body is many times its size, so only one is in memory at a time. */
   readonly #decoding = new SerialQueue();
   #exports = 0;
 
   constructor(options: ServerOptions) {
     this.#options = options;
-    const { timeoutMillis } = options;
-    this.#server = createServer(
-      {
-        headersTimeout: timeoutMillis,
-        // The backstop for the body of a request that was already refused.
-        requestTimeout: 2 * timeoutMillis,
-        connectionsCheckingInterval: Math.min(timeoutMillis, 1000),
-      },
-      (request, response) => void this.#answer(request, response),
-    );
-    this.#server.maxConnections = RECEIVER_LIMITS.connections;
-    this.#server.setTimeout(2 * timeoutMillis);
+    this.#listener = new Listener({
+      timeoutMillis: options.timeoutMillis,
+      maxConnections: RECEIVER_LIMITS.connections,
+      answer: (request, response) => this.#answer(request, response),
+      onWarning: (message) => options.onWarning(message),
+    });
   }
 
   /** Resolves to the base URL. */
-  async listen(host: string, port: number): Promise<string> {
-    try {
-      await once(this.#server.listen(port, host), "listening");
-    } catch (error) {
-      const { code = "", message } = error as NodeJS.ErrnoException;
-      throw new InputError(`can't listen on ${host}:${port}: ${LISTEN_CAUSES[code] ?? message}`);
-    }
-    this.#server.on("error", ({ message }) => this.#options.onWarning(`a connection failed: ${message}`));
-    const bound = this.#server.address() as AddressInfo;
-    return `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`;
+  listen(host: string, port: number): Promise<string> {
+    return this.#listener.listen(host, port);
   }
 
   /** Takes no new connection, and lets the requests under way finish. */
-  async close(): Promise<void> {
-    const timer = setTimeout(() => this.#server.closeAllConnections(), RECEIVER_LIMITS.drainMillis);
-    await new Promise((resolve) => this.#server.close(resolve));
-    clearTimeout(timer);
+  close(): Promise<void> {
+    return this.#listener.close(RECEIVER_LIMITS.drainMillis);
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const send = (status: number, { type, body }: Reply, headers = {}): void => {
-      if (!this.#server.listening) response.setHeader("Connection", "close");
-      response.writeHead(status, { ...headers, "Content-Type": type, "Content-Length": Buffer.byteLength(body) });
-      response.end(body);
-    };
     const path = request.url?.split("?", 1)[0];
     try {
-      send(200, await this.#route(path, request));
+      this.#listener.send(response, 200, await this.#route(path, request));
     } catch (error) {
       const { status, message, headers } = this.#refusalOf(error);
       const encoding = encodingOf(request.headers["content-type"]) ?? JSON_ENCODING;
       if (path !== "/healthz") this.#options.onRefusal(status);
-      send(status, { type: encoding.contentType, body: encoding.failure(message) }, headers);
+      this.#listener.send(response, status, { type: encoding.contentType, body: encoding.failure(message) }, headers);
     }
   }
 
   async #route(path: string | undefined, request: IncomingMessage): Promise<Reply> {
     if (path === "/healthz") {
-      requireMethod(request, "GET", "HEAD");
+      requireMethod(request.method, "GET", "HEAD");
       const trouble = this.#options.trouble();
       if (trouble) throw tryLater(trouble);
-      return { type: "text/plain; charset=utf-8", body: "ok\n" };
+      return HEALTHY;
     }
     this.#authorize(request);
     if (path === "/metrics") {
-      requireMethod(request, "GET", "HEAD");
-      return { type: "text/plain; version=0.0.4; charset=utf-8", body: await this.#options.metrics() };
+      requireMethod(request.method, "GET", "HEAD");
+      return { type: PROMETHEUS_TEXT, body: await this.#options.metrics() };
     }
-    if (path !== "/v1/traces") throw new Refusal(404, "the paths are /v1/traces, /metrics and /healthz");
-    requireMethod(request, "POST");
-    return this.#export(request);
+    if (path !== "/v1/traces" && path !== "/v1/check")
+      throw new Refusal(404, "the paths are /v1/traces, /v1/check, /metrics and /healthz");
+    requireMethod(request.method, "POST");
+    if (path === "/v1/traces") return this.#export(request);
+    if (!this.#options.check) throw new Refusal(409, "there is no policy to check by; start serve with --policy");
+    return this.#options.check.answer(request);
   }
 
   async #export(request: IncomingMessage): Promise<Reply> {
@@ -145,11 +118,6 @@ export class OtlpServer {
   #refusalOf(error: unknown): Refusal {
     if (error instanceof Refusal) return error;
     if (error instanceof FormatError) return new Refusal(400, error.message);
-    this.#options.onWarning(`a request failed unexpectedly; please report this: ${String(error)}`);
-    return new Refusal(500, "spangate failed unexpectedly");
+    return unexpected(error, (message) => this.#options.onWarning(message));
   }
-}
-
-function requireMethod({ method = "" }: IncomingMessage, ...allowed: string[]): void {
-  if (!allowed.includes(method)) throw new Refusal(405, `use ${allowed[0]}`, { Allow: allowed.join(", ") });
 }

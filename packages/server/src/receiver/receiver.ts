@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../../traces/src/index.js";
+import { tryLater } from "../http/refusal.js";
 import { Assembly, type AssemblyOptions, type Group } from "./assembly.js";
 import { type Batch, readBatch } from "./batch.js";
 import { CountedCalls } from "./counted-calls.js";
@@ -7,7 +8,6 @@ import { JSON_ENCODING } from "./encodings.js";
 import { type JudgeOptions, judge, type ObservedDecision } from "./judge.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 import { OtlpServer, type ServerOptions } from "./otlp-server.js";
-import { tryLater } from "./refusal.js";
 import { SpanStore, type StoreOptions } from "./span-store.js";
 import { withinTime } from "./time-limit.js";
 

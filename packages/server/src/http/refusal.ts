@@ -14,3 +14,13 @@ export class Refusal extends Error {
 export function tryLater(message: string, seconds = 1): Refusal {
   return new Refusal(503, message, { "Retry-After": String(seconds) });
 }
+
+/** For an error that is our own fault. The operator is told what it was, and the client isn't. */
+export function unexpected(error: unknown, warn: (message: string) => void): Refusal {
+  warn(`a request failed unexpectedly; please report this: ${String(error)}`);
+  return new Refusal(500, "spangate failed unexpectedly");
+}
+
+export function requireMethod(method = "", ...allowed: string[]): void {
+  if (!allowed.includes(method)) throw new Refusal(405, `use ${allowed[0]}`, { Allow: allowed.join(", ") });
+}

@@ -1,0 +1,85 @@
+import type { IncomingMessage } from "node:http";
+import { isObject, type Json } from "../../../core/src/index.js";
+import { isClientCall, lastAnswerIn, UnreadableAnswer } from "../exchange/answer-parts.js";
+import { callerOf } from "../exchange/caller.js";
+import { type CallDecision, Exchange, type ServerGates } from "../exchange/exchange.js";
+import { type Prompt, promptInInput } from "../exchange/prompt.js";
+import { ByteBudget } from "../http/byte-budget.js";
+import { type JsonObject, parseJsonBody } from "../http/json-body.js";
+import type { Reply } from "../http/listener.js";
+import { type BodyLimits, readBody } from "../http/read-body.js";
+import { Refusal } from "../http/refusal.js";
+
+/** For the bodies of all the checks under way. */
+const BUDGET_BYTES = 256 * 2 ** 20;
+const USAGE = "send {\"messages\": [...]}, in the shape of OpenAI's or Anthropic's API, ending with the model's answer";
+
+/** `POST /v1/check`. Each request is judged on its own body alone, so any replica gives the same answer. */
+export class CheckRoute {
+  readonly #gates: ServerGates;
+  readonly #limits: BodyLimits;
+  readonly #budget: ByteBudget;
+
+  constructor(gates: ServerGates, limits: BodyLimits) {
+    this.#gates = gates;
+    this.#limits = limits;
+    this.#budget = new ByteBudget(Math.max(BUDGET_BYTES, 2 * limits.maxBodyBytes));
+  }
+
+  /** @throws Refusal */
+  async answer(request: IncomingMessage): Promise<Reply> {
+    const loan = this.#budget.lend();
+    try {
+      const body = parseJsonBody(await readBody(request, this.#limits, loan));
+      return { type: "application/json", body: JSON.stringify({ decisions: await this.#judge(request, body) }) };
+    } catch (error) {
+      // Here it is the caller who sent the answer.
+      throw error instanceof UnreadableAnswer ? new Refusal(400, error.message) : error;
+    } finally {
+      loan.end();
+    }
+  }
+
+  async #judge({ headers }: IncomingMessage, body: JsonObject): Promise<readonly CallDecision[]> {
+    const { prompt, answer } = splitAtAnswer(body);
+    const caller = callerOf(headers, this.#gates.service);
+    const callCount = answer.reduce((count: number, item) => count + countCallsIn(item), 0);
+    const exchange = new Exchange({
+      wayIn: "check",
+      gates: this.#gates,
+      headers,
+      caller,
+      prompt,
+      gate: this.#gates.gateFor(caller.service).apart(),
+      conversationId: caller.conversationId,
+    });
+    try {
+      exchange.show(answer, callCount);
+      return await exchange.decide();
+    } finally {
+      exchange.run.close();
+    }
+  }
+}
+
+/** The other keys are those of a request to any of the providers, so that an agent can send its own with the answer added. */
+function splitAtAnswer(body: JsonObject): { prompt: Prompt; answer: readonly Json[] } {
+  const { messages, system, instructions } = body;
+  if (!Array.isArray(messages)) throw new Refusal(400, `messages must be a list; ${USAGE}`);
+  const { start, end } = lastAnswerIn(messages);
+  if (end === 0 || end < messages.length) throw new Refusal(400, `the last message is no model's answer; ${USAGE}`);
+  const prompt = promptInInput({
+    ...body,
+    input: messages.slice(0, start),
+    instructions: system ?? instructions ?? null,
+  });
+  return { prompt, answer: messages.slice(start) };
+}
+
+/** Counts as a client does, whether or not the gate can read each call. */
+function countCallsIn(item: Json): number {
+  if (!isObject(item) || !item.role) return Number(isClientCall(item));
+  const { content, tool_calls: listed, function_call: older } = item;
+  const blocks = Array.isArray(content) ? content.filter(isClientCall) : [];
+  return [blocks, listed ?? [], older ?? []].flat().length;
+}

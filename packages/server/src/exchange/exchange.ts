@@ -1,0 +1,134 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { digest, isStopped, type Json } from "../../../core/src/index.js";
+import {
+  type Gate,
+  type GateDecision,
+  GatedRun,
+  noteAnswersChecked,
+  PlanError,
+  readLiveMessages,
+} from "../../../instrumentation/src/index.js";
+import type { Message } from "../../../transcript/src/index.js";
+import { Refusal } from "../http/refusal.js";
+import { type NamedCall, readAnswer, UnreadableAnswer } from "./answer-parts.js";
+import type { Caller } from "./caller.js";
+import type { Prompt } from "./prompt.js";
+import { type StopLine, stopLine } from "./stop-line.js";
+
+/** What the check route and the proxy need of the command that runs them. */
+export interface ServerGates {
+  /** The gate whose metrics have this service's label. */
+  gateFor(service: string): Gate;
+  /** The service of a caller that names none. */
+  readonly service: string;
+  /** Runs `work` so that its spans belong to the trace that the headers name. */
+  underCaller<Result>(headers: IncomingHttpHeaders, work: () => Result): Result;
+  onStop(line: StopLine): void;
+}
+
+export interface ExchangeOptions {
+  readonly wayIn: "check" | "proxy";
+  readonly gates: ServerGates;
+  readonly headers: IncomingHttpHeaders;
+  readonly caller: Caller;
+  readonly prompt: Prompt;
+  readonly gate: Gate;
+  readonly conversationId: string | undefined;
+  /** How many of the prompt's items the conversation has been shown, in this order. */
+  readonly shown?: number | undefined;
+  /** The conversation had turns, and they were dropped from memory. */
+  readonly dropped?: boolean;
+  /** Gets the messages that are about to be shown, and returns them as the gate should take them. */
+  readonly revise?: ((messages: Message[], run: GatedRun) => Message[]) | undefined;
+}
+
+export interface CallDecision extends GateDecision {
+  /** For a call that doesn't run: what to give the model as its result. */
+  readonly messageForModel?: string;
+}
+
+/** One request to a model and its answer, as one request of a conversation. */
+export class Exchange {
+  readonly run: GatedRun;
+  readonly #options: ExchangeOptions;
+  readonly #promptKey: string;
+  /** A prompt may end with the start of the answer, which the model then continues. */
+  readonly #answerBegun: readonly Message[];
+  #calls: readonly NamedCall[] = [];
+  readonly #decisions: CallDecision[] = [];
+
+  /** Opens the request and shows it the prompt. @throws Refusal */
+  constructor(options: ExchangeOptions) {
+    const { gates, headers, prompt } = options;
+    this.#options = options;
+    this.#promptKey = digest([prompt.items.length, prompt.items.at(-1)], 32);
+    this.run = gates.underCaller(headers, () => this.#open());
+    try {
+      this.#answerBegun = this.#showPrompt();
+    } catch (error) {
+      this.run.close({ error });
+      throw error;
+    }
+  }
+
+  /**
+   * Records the answer as far as it has come, and judges its new calls.
+   *
+   * @param callCount How many calls the client would find in it. If the gate finds others, it can't vouch for those.
+   * @throws UnreadableAnswer
+   */
+  show(answer: readonly Json[], callCount: number): void {
+    const { messages, calls } = readAnswer(answer);
+    if (calls.length !== callCount) throw new UnreadableAnswer("a call has no name, or is spelled in an unknown way");
+    this.#calls = calls;
+    this.run.modelAnswered([...this.#answerBegun, ...messages], this.#promptKey);
+  }
+
+  /** One decision for each call that has been shown. It waits for the approver, if there is one to ask. */
+  async decide(): Promise<readonly CallDecision[]> {
+    const undecided = this.#calls.slice(this.#decisions.length);
+    this.#decisions.push(...(await Promise.all(undecided.map((call) => this.#decide(call)))));
+    return this.#decisions;
+  }
+
+  #open(): GatedRun {
+    const { gate, conversationId: id, caller, prompt } = this.#options;
+    const labels = { service: caller.service, ...(prompt.model && { model: prompt.model }) };
+    noteAnswersChecked(gate);
+    try {
+      // The agent itself sends the history, so it is believed as far as the agent is.
+      return GatedRun.join(gate, { id, history: "trusted", agent: caller.agent, labels });
+    } catch (error) {
+      throw error instanceof PlanError ? new Refusal(409, error.message) : error;
+    }
+  }
+
+  #showPrompt(): Message[] {
+    const { prompt, shown, dropped, revise } = this.#options;
+    const { run } = this;
+    if (dropped) run.lose("it was dropped from memory");
+    else if (prompt.lacksTurns && shown === undefined) run.lose("its provider keeps turns that the gate hasn't seen");
+    const rest = shown === undefined ? undefined : readLiveMessages(prompt.items.slice(shown));
+    const read = rest?.every(standsAlone) ? rest : readLiveMessages(prompt.items, prompt.system);
+    const messages = revise?.(read, run) ?? read;
+    const end = messages.findLastIndex(({ role }) => role !== "assistant") + 1;
+    if (end > 0) run.prompt(messages.slice(0, end));
+    return messages.slice(end);
+  }
+
+  async #decide({ id, tool, arguments: args = null }: NamedCall): Promise<CallDecision> {
+    const { gates, wayIn, caller } = this.#options;
+    const call = this.run.call({ id, tool, arguments: args });
+    const decision = call.report(await call.handOut());
+    if (isStopped(decision) && decision.approval !== "approved")
+      gates.onStop(stopLine(call, decision, wayIn, caller.service));
+    if (decision.runs) return decision;
+    this.run.forget({ id, tool });
+    return { ...decision, messageForModel: call.messageForModel };
+  }
+}
+
+/** A file or a program's notice that comes twice is two sources, and only the whole list shows which copy this is. */
+function standsAlone({ role }: Message): boolean {
+  return role === "assistant" || role === "tool" || role === "user";
+}

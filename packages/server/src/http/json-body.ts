@@ -1,0 +1,35 @@
+import { isObject, type Json, parseJsonExactly } from "../../../core/src/index.js";
+import { Refusal } from "./refusal.js";
+
+export type JsonObject = { [key: string]: Json };
+
+/** Objects and arrays in one request. Two bytes on the wire can take hundreds in memory. */
+const MAX_OBJECTS = 2_000_000;
+const OPEN_BRACE = 0x7b;
+const OPEN_BRACKET = 0x5b;
+const UTF8 = new TextDecoder();
+
+/** At most how many objects and arrays JSON in these bytes makes. Strings count too, as judging parses their JSON. */
+export function countJsonObjects(bytes: Uint8Array): number {
+  let objects = 0;
+  for (let at = 0; at < bytes.length; at++) if (bytes[at] === OPEN_BRACE || bytes[at] === OPEN_BRACKET) objects++;
+  return objects;
+}
+
+export function textOfBody(body: Uint8Array): string {
+  return UTF8.decode(body);
+}
+
+/** @throws Refusal unless the body is one JSON object of a size that can be judged. */
+export function parseJsonBody(body: Uint8Array): JsonObject {
+  if (body.length > MAX_OBJECTS && countJsonObjects(body) > MAX_OBJECTS)
+    throw new Refusal(413, `the body has over ${MAX_OBJECTS} objects and arrays`);
+  let value: Json;
+  try {
+    value = parseJsonExactly(textOfBody(body));
+  } catch {
+    throw new Refusal(400, "the body is not valid JSON");
+  }
+  if (!isObject(value)) throw new Refusal(400, "the body must be a JSON object");
+  return value;
+}
