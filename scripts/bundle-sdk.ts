@@ -6,7 +6,7 @@ import { build, type Plugin } from "esbuild";
 
 const ROOT = join(import.meta.dirname, "..");
 const NOTICES = "dist/THIRD-PARTY-NOTICES.txt";
-const SDK_USERS = ["demo/record", "serve/serve-metrics", "telemetry/start-telemetry"].map(
+const SDK_USERS = ["demo/record", "telemetry/prometheus-page", "telemetry/start-telemetry"].map(
   (module) => `dist/cli/src/${module}.js`,
 );
 const BANNER = `// Includes parts of other packages: see ${NOTICES}.

@@ -9,6 +9,7 @@ import { hookCommand } from "./commands/hook.js";
 import { initCommand } from "./commands/init.js";
 import { planCommand } from "./commands/plan.js";
 import { policyCommand } from "./commands/policy.js";
+import { proxyCommand } from "./commands/proxy.js";
 import { replayCommand } from "./commands/replay.js";
 import { serveCommand } from "./commands/serve.js";
 import { shuffleCommand } from "./commands/shuffle.js";
@@ -24,6 +25,7 @@ const COMMANDS = [
   policyCommand,
   planCommand,
   serveCommand,
+  proxyCommand,
   hookCommand,
 ];
 

@@ -11,3 +11,21 @@ export function labelNames(list: string, earlier: readonly string[] = []): strin
 export function repeatable(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
+
+/** Node takes an empty host, as from an unset variable, for every address. */
+export function parseHost(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("Give an address, such as 127.0.0.1.");
+  return text.replace(/^\[(.+)\]$/, "$1");
+}
+
+export function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
+}
+
+export function within(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+  };
+}

@@ -1,9 +1,10 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import type { ServeFlags } from "../serve/run-serve.js";
-import { repeatable } from "./flag-values.js";
+import { parseHost, parsePort, repeatable, within } from "./flag-values.js";
 
 const EXAMPLES = `
-A bearer token comes from SPANGATE_TOKEN or --token-file. It covers /v1/traces and /metrics, and not /healthz.
+A bearer token comes from SPANGATE_TOKEN or --token-file. It covers every path but /healthz.
+POST {"messages": [...]} to /v1/check for the decisions on the calls of a model's answer. That needs --policy.
 
 Examples:
   spangate serve --policy policy.yaml --store traces/
@@ -11,7 +12,7 @@ Examples:
 
 export function serveCommand(): Command {
   return new Command("serve")
-    .description("receive traces over OTLP/HTTP, judge their tool calls, and serve Prometheus metrics")
+    .description("judge the tool calls in OTLP traces and at /v1/check, and serve Prometheus metrics")
     .option("--policy <file>", "the policy; without it, what the spans recorded, else the draft of init")
     .option("--plan <file>", "plans to hold the conversations to")
     .option("--host <host>", "the address to listen on", parseHost, "127.0.0.1")
@@ -27,22 +28,4 @@ export function serveCommand(): Command {
     .option("--timeout <seconds>", "how long a request's headers, and then its body, may take", within(0.1, 3600), 30)
     .addHelpText("after", EXAMPLES)
     .action(async (flags: ServeFlags) => (await import("../serve/run-serve.js")).runServe(flags));
-}
-
-/** Node takes an empty host, as from an unset variable, for every address. */
-function parseHost(text: string): string {
-  if (text.trim() === "") throw new InvalidArgumentError("Give an address, such as 127.0.0.1.");
-  return text.replace(/^\[(.+)\]$/, "$1");
-}
-
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
-}
-
-function within(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
-  };
 }

@@ -1,7 +1,10 @@
 import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
-import { Receiver } from "../../../server/src/index.js";
+import { CheckRoute, Receiver } from "../../../server/src/index.js";
+import { startTelemetry } from "../telemetry/start-telemetry.js";
 import { print, printWarnings } from "../terminal/output.js";
+import { isOnLoopback, MIB, untilSignal } from "./lifetime.js";
 import { ServeMetrics } from "./serve-metrics.js";
+import { FLUSH_MILLIS, serverGates } from "./server-gates.js";
 import { readToken } from "./token.js";
 
 export interface ServeFlags {
@@ -20,23 +23,24 @@ export interface ServeFlags {
   readonly timeout: number;
 }
 
-const MIB = 2 ** 20;
 const DAY_MILLIS = 86_400_000;
-const LOOPBACK = /^http:\/\/(127\.|\[::1\])/;
 
 /** Runs the receiver until SIGTERM or SIGINT. */
 export async function runServe(flags: ServeFlags): Promise<void> {
   const policy = flags.policy === undefined ? undefined : loadPolicy(flags.policy);
   const token = readToken(flags.tokenFile);
   const metrics = new ServeMetrics(policy);
+  const plans = flags.plan === undefined ? undefined : loadPlans(flags.plan);
+  const telemetry = startTelemetry((message) => printWarnings([message]));
+  const limits = { timeoutMillis: Math.round(flags.timeout * 1000), maxBodyBytes: Math.round(flags.maxBody * MIB) };
   const receiver = new Receiver({
+    ...limits,
     policy,
-    plans: flags.plan === undefined ? undefined : loadPlans(flags.plan),
+    plans,
+    check: policy && new CheckRoute(serverGates({ policy, plans }, metrics.meter, telemetry), limits),
     token,
     conversationKeys: flags.conversationKey ?? [],
     idleMillis: flags.idle * 1000,
-    timeoutMillis: Math.round(flags.timeout * 1000),
-    maxBodyBytes: Math.round(flags.maxBody * MIB),
     maxHeldBytes: flags.maxHeld * MIB,
     store:
       flags.store === undefined
@@ -53,22 +57,14 @@ export async function runServe(flags: ServeFlags): Promise<void> {
   const stopped = untilSignal();
   if (!policy) printWarnings(["with no --policy, verdicts are those recorded, else those of the draft of `init`"]);
   if (policy?.answerLinks) printWarnings(["serve doesn't judge the links of answers; `spangate replay` does"]);
-  if (token === undefined && !LOOPBACK.test(url))
-    printWarnings(["anyone who can reach this port can send spans and read the metrics; set SPANGATE_TOKEN"]);
+  if (token === undefined && !isOnLoopback(url))
+    printWarnings([
+      "anyone who can reach this port can send spans, check calls and read the metrics; set SPANGATE_TOKEN",
+    ]);
   await print(`listening on ${url}\n`);
   await stopped;
   await receiver.close();
+  await telemetry.shutdown(FLUSH_MILLIS);
   if (flags.store === undefined && receiver.open > 0)
     printWarnings([`conversations left unjudged: ${receiver.open}; with --store the next start would judge them`]);
-}
-
-/** A second signal ends the process at once. */
-function untilSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    const stop = (): void => {
-      process.off("SIGTERM", stop).off("SIGINT", stop);
-      resolve();
-    };
-    process.on("SIGTERM", stop).on("SIGINT", stop);
-  });
 }

@@ -1,14 +1,12 @@
-import type { Counter, Meter } from "@opentelemetry/api";
-import { PrometheusExporter, PrometheusSerializer } from "@opentelemetry/exporter-prometheus";
-import { MeterProvider } from "@opentelemetry/sdk-metrics";
+import type { Counter } from "@opentelemetry/api";
 import { keptIn, type Policy } from "../../../core/src/index.js";
 import { DecisionMetrics, toolLabel } from "../../../instrumentation/src/index.js";
 import type { ObservedDecision, Receiver, ReceiverCounter } from "../../../server/src/index.js";
-import { boundedLabel } from "./bounded-label.js";
+import { boundedLabel } from "../telemetry/bounded-label.js";
+import { PrometheusPage } from "../telemetry/prometheus-page.js";
+import { MAX_SERVICES, serviceMeter } from "../telemetry/service-meter.js";
 
-const MAX_SERVICES = 50;
 const MAX_TOOLS = 200;
-const MAX_SERIES = 10_000;
 
 const COUNTERS: Readonly<Record<ReceiverCounter, readonly [name: string, description: string]>> = {
   accepted: ["spans.accepted", "Spans acknowledged, repeats included."],
@@ -20,25 +18,21 @@ const COUNTERS: Readonly<Record<ReceiverCounter, readonly [name: string, descrip
 };
 
 /** What `/metrics` shows: the decisions, by service, and the receiver's own state. */
-export class ServeMetrics {
-  readonly #reader = new PrometheusExporter({ preventServerStart: true });
-  readonly #meter = new MeterProvider({
-    readers: [this.#reader],
-    views: [{ instrumentName: "*", aggregationCardinalityLimit: MAX_SERIES }],
-  }).getMeter("spangate");
+export class ServeMetrics extends PrometheusPage {
   readonly #byService = new Map<string, DecisionMetrics>();
   readonly #counters = new Map<string, Counter>();
   readonly #serviceLabel = boundedLabel(MAX_SERVICES);
   readonly #toolLabel: (tool: string) => string;
-  readonly #refused = this.#meter.createCounter("spangate.receiver.requests.refused", {
+  readonly #refused = this.meter.createCounter("spangate.receiver.requests.refused", {
     description: "Requests answered with an error.",
   });
 
   constructor(policy: Policy | undefined) {
+    super();
     this.#toolLabel = policy ? (tool) => toolLabel(policy, tool) : boundedLabel(MAX_TOOLS);
     // Start every counter at 0, or Prometheus's `rate()` would miss its first event.
     for (const [counter, [name, description]] of Object.entries(COUNTERS)) {
-      this.#counters.set(counter, this.#meter.createCounter(`spangate.receiver.${name}`, { description }));
+      this.#counters.set(counter, this.meter.createCounter(`spangate.receiver.${name}`, { description }));
       this.#counters.get(counter)?.add(0);
     }
     for (const status of [400, 401, 413, 415, 503]) this.#refused.add(0, { status });
@@ -46,7 +40,7 @@ export class ServeMetrics {
 
   watch(receiver: Receiver): void {
     const gauge = (name: string, description: string, read: () => number): void =>
-      this.#meter
+      this.meter
         .createObservableGauge(`spangate.receiver.${name}`, { description })
         .addCallback((result) => result.observe(read()));
     gauge("conversations.open", "Conversations that wait to be judged.", () => receiver.open);
@@ -55,7 +49,7 @@ export class ServeMetrics {
 
   decided(decision: ObservedDecision): void {
     const service = this.#serviceLabel(decision.service ?? "unknown_service");
-    const metrics = keptIn(this.#byService, service, () => new DecisionMetrics(forService(this.#meter, service)));
+    const metrics = keptIn(this.#byService, service, () => new DecisionMetrics(serviceMeter(service, this.meter)));
     metrics.decided(this.#toolLabel(decision.tool), decision);
   }
 
@@ -66,25 +60,4 @@ export class ServeMetrics {
   refused(status: number): void {
     this.#refused.add(1, { status });
   }
-
-  async text(): Promise<string> {
-    const { resourceMetrics } = await this.#reader.collect();
-    // With no target_info and no scope labels, which would only describe the receiver.
-    return new PrometheusSerializer(undefined, false, undefined, true, true).serialize(resourceMetrics);
-  }
-}
-
-/** A meter whose counters and histograms add the label `service`. */
-function forService(meter: Meter, service: string): Meter {
-  const labelled: Pick<Meter, "createCounter" | "createHistogram"> = {
-    createCounter(name, options) {
-      const counter = meter.createCounter(name, options);
-      return { add: (value, labels) => counter.add(value, { ...labels, service }) };
-    },
-    createHistogram(name, options) {
-      const histogram = meter.createHistogram(name, options);
-      return { record: (value, labels) => histogram.record(value, { ...labels, service }) };
-    },
-  };
-  return Object.assign(Object.create(meter) as Meter, labelled);
 }

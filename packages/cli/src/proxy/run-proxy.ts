@@ -1,0 +1,56 @@
+import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
+import { approverAt, ModelProxy } from "../../../server/src/index.js";
+import { isOnLoopback, MIB, untilSignal } from "../serve/lifetime.js";
+import { FLUSH_MILLIS, serverGates } from "../serve/server-gates.js";
+import { tokenIn } from "../serve/token.js";
+import { startTelemetry } from "../telemetry/start-telemetry.js";
+import { print, printWarnings } from "../terminal/output.js";
+import { ProxyMetrics } from "./proxy-metrics.js";
+import { serverUrl } from "./server-url.js";
+
+export interface ProxyFlags {
+  readonly policy: string;
+  readonly plan?: string;
+  readonly upstream: string;
+  readonly host: string;
+  readonly port: number;
+  readonly approver?: string;
+  readonly approvalTimeout: number;
+  readonly maxBody: number;
+  readonly drain: number;
+}
+
+/** Runs the proxy until SIGTERM or SIGINT. */
+export async function runProxy(flags: ProxyFlags): Promise<void> {
+  const warn = (message: string): void => printWarnings([message]);
+  const upstream = serverUrl("--upstream", flags.upstream);
+  const approverUrl = flags.approver === undefined ? undefined : serverUrl("--approver", flags.approver);
+  const policy = loadPolicy(flags.policy);
+  const gateOptions = {
+    policy,
+    plans: flags.plan === undefined ? undefined : loadPlans(flags.plan),
+    approver: approverUrl && approverAt(approverUrl, tokenIn("SPANGATE_APPROVER_TOKEN"), warn),
+    approvalTimeoutMillis: Math.round(flags.approvalTimeout * 1000),
+  };
+  const telemetry = startTelemetry(warn);
+  const metrics = new ProxyMetrics();
+  const proxy = new ModelProxy({
+    gates: serverGates(gateOptions, metrics.meter, telemetry),
+    enforces: policy.enforces,
+    upstream,
+    maxBodyBytes: Math.round(flags.maxBody * MIB),
+    metrics: () => metrics.text(),
+    onRequest: (outcome) => metrics.ended(outcome),
+    onWarning: warn,
+  });
+  metrics.watch(proxy);
+  const url = await proxy.listen(flags.host, flags.port);
+  const stopped = untilSignal();
+  if (!policy.enforces) warn("the policy is in observe mode, so nothing is stopped");
+  else if (policy.asks && !approverUrl) warn("with no --approver, a call that the policy asks about is blocked");
+  if (!isOnLoopback(url)) warn("anyone who can reach this port can use the upstream and read the metrics, with no TLS");
+  await print(`listening on ${url}\n`);
+  await stopped;
+  await proxy.close(flags.drain * 1000);
+  await telemetry.shutdown(FLUSH_MILLIS);
+}

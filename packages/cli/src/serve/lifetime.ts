@@ -1,0 +1,16 @@
+export const MIB = 2 ** 20;
+
+export function isOnLoopback(url: string): boolean {
+  return /^http:\/\/(127\.|\[::1\])/.test(url);
+}
+
+/** Resolves at SIGTERM or SIGINT. A second signal ends the process at once. */
+export function untilSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      process.off("SIGTERM", stop).off("SIGINT", stop);
+      resolve();
+    };
+    process.on("SIGTERM", stop).on("SIGINT", stop);
+  });
+}

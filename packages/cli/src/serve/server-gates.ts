@@ -1,0 +1,31 @@
+import type { Meter } from "@opentelemetry/api";
+import { keptIn } from "../../../core/src/index.js";
+import { createGate, type Gate, type GateOptions } from "../../../instrumentation/src/index.js";
+import type { ServerGates } from "../../../server/src/index.js";
+import { renderJson } from "../render/plain-text.js";
+import { boundedLabel } from "../telemetry/bounded-label.js";
+import { MAX_SERVICES, serviceMeter } from "../telemetry/service-meter.js";
+import type { Telemetry } from "../telemetry/start-telemetry.js";
+
+/** How long the last spans and metrics may take to leave when a server stops. */
+export const FLUSH_MILLIS = 3000;
+/** Lines that nobody has read yet. Past this, new ones are dropped, and the metrics still count them. */
+const MAX_UNREAD_BYTES = 2 ** 24;
+
+/** The gates of `serve` and `proxy`. They record on the server's own page, `meter`, and export as `telemetry` says. */
+export function serverGates(options: GateOptions, meter: Meter, telemetry: Telemetry): ServerGates {
+  const { service, tracerProvider, meterProvider, underCaller } = telemetry;
+  const exported = meterProvider ? [meterProvider.getMeter("spangate")] : [];
+  const labelOf = boundedLabel(MAX_SERVICES);
+  const gates = new Map<string, Gate>();
+  const gateLabelled = (label: string): Gate => {
+    const labelled = serviceMeter(label, meter, ...exported);
+    return createGate({ ...options, tracerProvider, meterProvider: { getMeter: () => labelled } });
+  };
+  return {
+    service,
+    underCaller,
+    gateFor: (caller) => keptIn(gates, labelOf(caller), () => gateLabelled(labelOf(caller))),
+    onStop: (line) => void (process.stdout.writableLength < MAX_UNREAD_BYTES && process.stdout.write(renderJson(line))),
+  };
+}

@@ -1,0 +1,64 @@
+import type { Json } from "../../../../core/src/index.js";
+import type { CallDecision } from "../../exchange/exchange.js";
+import type { Prompt } from "../../exchange/prompt.js";
+import type { JsonObject } from "../../http/json-body.js";
+
+/** How one provider's API spells requests and answers. */
+export interface Api {
+  /** Its label in the metrics. */
+  readonly name: string;
+  /** @throws Refusal */
+  promptIn(request: JsonObject): Prompt;
+  /** Reads an answer that wasn't streamed. @throws UnreadableAnswer */
+  read(body: JsonObject): Answer;
+  /** Changes that body in place: it takes the stopped calls out, and puts the checked texts in. */
+  edit(body: JsonObject, ruling: Ruling): void;
+  filter(judge: AnswerJudge, send: Send): StreamFilter;
+  /** The event that makes a client throw, for a stream that has begun. */
+  errorEvent(error: JsonObject): ServerEvent;
+}
+
+export interface Answer {
+  /** The provider's id for it. */
+  readonly id?: Json | undefined;
+  /** As a later request would repeat it. */
+  readonly items: readonly Json[];
+  /** The parts that the client would run, in order. */
+  readonly calls: readonly JsonObject[];
+  readonly texts: readonly string[];
+}
+
+/** One decision for each of an answer's calls, and its texts without the links that fail. */
+export interface Ruling {
+  readonly decisions: readonly CallDecision[];
+  readonly texts: readonly string[];
+}
+
+/** What a stream's filter needs of the gate. */
+export interface AnswerJudge {
+  /** Whether a link may have to go, so that text can't pass unchecked. */
+  readonly holdsText: boolean;
+  /** Judges an answer so far. Its texts are checked only once it is `whole`. @throws UnreadableAnswer */
+  rule(answer: Answer, whole: boolean): Promise<Ruling>;
+  /** Call it with the answer as the client gets it, before its end is sent: the next request may follow at once. */
+  passed(answer: Answer): void;
+  /** Counts characters that are held. @throws Refusal past a limit. */
+  hold(characters: number): void;
+}
+
+export interface ServerEvent {
+  readonly name?: string | undefined;
+  readonly data: JsonObject | "[DONE]";
+}
+
+export type Send = (event: ServerEvent) => void;
+
+/** Takes the upstream's events one by one, and sends those that the client may have. */
+export interface StreamFilter {
+  /** Whether the answer has ended, with its last event or with an error. */
+  readonly ended: boolean;
+  /** @throws UnreadableAnswer */
+  take(event: ServerEvent): Promise<void>;
+  /** The upstream has closed the stream in good order. Some servers send no last event. */
+  close?(): Promise<void>;
+}

@@ -1,0 +1,131 @@
+import { isClientCall, UnreadableAnswer } from "../../exchange/answer-parts.js";
+import type { JsonObject } from "../../http/json-body.js";
+import type { Answer, AnswerJudge } from "./api.js";
+import { editParts, type PartList, readParts } from "./part-list.js";
+import { PlainStart } from "./plain-start.js";
+import { textAt } from "./shapes.js";
+
+/** How an API streams its parts. The events that it makes have no index yet. */
+export interface PartStream extends PartList {
+  holdsText(part: JsonObject): boolean;
+  opening(part: JsonObject): JsonObject;
+  /** The events that add to a part's first text. */
+  moreText(part: JsonObject, text: string, isFirst: boolean): JsonObject[];
+  /** The events after `opening` that give the whole part, but for what was `sent` of its first text. */
+  rest(part: JsonObject, sent: string): JsonObject[];
+}
+
+/** One block or item of a streamed answer. */
+export interface Part {
+  /** As much of it as has come. */
+  value: JsonObject;
+  whole: boolean;
+  readonly isCall: boolean;
+  /** Its own events aren't passed on. New ones are made from what was judged. */
+  readonly respelled: boolean;
+  /** Its place in the client's answer, once it has one. */
+  index?: number;
+  readonly waiting: JsonObject[];
+}
+
+/**
+ * Keeps a streamed answer's parts in order while some of them wait. A call waits until it is whole and something else
+ * follows it, or the answer ends. Text waits if its links must be checked. Any other part waits only behind those.
+ */
+export class PartQueue {
+  readonly parts: Part[] = [];
+  readonly #api: PartStream;
+  readonly #judge: AnswerJudge;
+  readonly #send: (event: JsonObject, index: number) => void;
+  #held: Part[] = [];
+  #nextIndex = 0;
+  /** The first text that is held, whose start may go ahead. */
+  #begun: { readonly part: Part; readonly start: PlainStart } | undefined;
+
+  constructor(api: PartStream, judge: AnswerJudge, send: (event: JsonObject, index: number) => void) {
+    this.#api = api;
+    this.#judge = judge;
+    this.#send = send;
+  }
+
+  /** Adds a part. Without its `opening` event, it came whole and is spelled anew. @throws UnreadableAnswer */
+  async open(value: JsonObject, opening?: JsonObject): Promise<Part> {
+    const isCall = isClientCall(value);
+    if (!isCall && this.#held.length > 0 && this.#held.every((part) => part.isCall && part.whole))
+      await this.#releaseCalls();
+    this.#judge.hold(JSON.stringify(value).length);
+    const isHeldText = this.#judge.holdsText && this.#api.holdsText(value);
+    const part: Part = { value, whole: !opening, isCall, respelled: isCall || isHeldText || !opening, waiting: [] };
+    this.parts.push(part);
+    const isNext = this.#held.length === 0;
+    if (part.respelled || !isNext) this.#held.push(part);
+    else part.index = this.#nextIndex++;
+    if (opening) this.pass(part, opening);
+    if (isHeldText && isNext) {
+      this.#begun = { part, start: new PlainStart() };
+      part.index = this.#nextIndex++;
+      this.#send(this.#api.opening(value), part.index);
+    }
+    return part;
+  }
+
+  /** Passes on one of a part's own events, now or when its turn comes. */
+  pass(part: Part, event: JsonObject): void {
+    if (part.respelled) return;
+    if (part.index !== undefined) this.#send(event, part.index);
+    else {
+      this.#judge.hold(JSON.stringify(event).length);
+      part.waiting.push(event);
+    }
+  }
+
+  /** Takes a part's whole value, for an API that sends it at the part's end. @throws UnreadableAnswer */
+  complete(part: Part, value: JsonObject): void {
+    if (value.type !== part.value.type || (!part.isCall && isClientCall(value)))
+      throw new UnreadableAnswer("a part changed its kind after it had begun");
+    part.value = value;
+    part.whole = true;
+  }
+
+  /** Call it, beside `pass`, for what an event adds to a part's first text. */
+  addText(part: Part, text: string): void {
+    if (part !== this.#begun?.part) return;
+    this.#judge.hold(text.length);
+    const isFirst = this.#begun.start.sent === "";
+    const plain = this.#begun.start.add(text);
+    if (plain) for (const event of this.#api.moreText(part.value, plain, isFirst)) this.#send(event, part.index ?? 0);
+  }
+
+  /** Judges the whole answer, and sends what still waits. Returns the parts as the client has them. */
+  async end(id?: Answer["id"]): Promise<JsonObject[]> {
+    const values = this.parts.map(({ value }) => value);
+    const passed = editParts(this.#api, values, await this.#judge.rule(readParts(this.#api, values), true));
+    const [firstText] = this.#begun ? this.#api.textsIn(this.#begun.part.value) : [];
+    if (firstText && this.#begun) firstText.text = this.#begun.start.completedBy(textAt(firstText, "text"));
+    this.#judge.passed({ ...readParts(this.#api, passed), id });
+    const [before, after] = [new Set(values), new Set(passed)];
+    for (const part of this.#held) if (after.has(part.value)) this.#release(part);
+    for (const value of passed)
+      if (!before.has(value)) this.#release({ value, whole: true, isCall: false, respelled: true, waiting: [] });
+    return passed;
+  }
+
+  async #releaseCalls(): Promise<void> {
+    const answer = readParts(
+      this.#api,
+      this.parts.map(({ value }) => value),
+    );
+    const { decisions } = await this.#judge.rule(answer, false);
+    const stopped = new Set(answer.calls.filter((_, at) => !decisions[at]?.runs));
+    for (const part of this.#held.splice(0)) if (!stopped.has(part.value)) this.#release(part);
+  }
+
+  #release(part: Part): void {
+    const { value, respelled, waiting } = part;
+    const sent = part === this.#begun?.part ? this.#begun.start.sent : undefined;
+    const opening = sent === undefined ? [this.#api.opening(value)] : [];
+    part.index ??= this.#nextIndex++;
+    for (const event of respelled ? [...opening, ...this.#api.rest(value, sent ?? "")] : waiting.splice(0))
+      this.#send(event, part.index);
+  }
+}

@@ -1,0 +1,67 @@
+import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
+import type { ServerEvent } from "./apis/api.js";
+import { PROXY_LIMITS } from "./limits.js";
+import { headersForClient } from "./upstream.js";
+
+/** The agent's end of one request. */
+export class Client {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  #upstream: ClientRequest | undefined;
+  #gone: AbortController | undefined;
+
+  constructor(request: IncomingMessage, response: ServerResponse) {
+    this.request = request;
+    this.response = response;
+    // A model may think for a long time, so silence is a time-out only if it is the client who doesn't read.
+    response.setTimeout(PROXY_LIMITS.clientMillis, () => response.writableLength > 0 && response.destroy());
+    response.on("close", () => {
+      // This does nothing to a request whose answer has ended.
+      this.#upstream?.destroy();
+      this.#gone?.abort();
+    });
+  }
+
+  get isGone(): boolean {
+    return this.response.destroyed;
+  }
+
+  get goneSignal(): AbortSignal {
+    this.#gone ??= new AbortController();
+    if (this.isGone) this.#gone.abort();
+    return this.#gone.signal;
+  }
+
+  /** That request is cancelled when this one ends, so that the model doesn't go on writing for nobody. */
+  ties(upstream: ClientRequest): ClientRequest {
+    this.#upstream = upstream;
+    return this.isGone ? upstream.destroy() : upstream;
+  }
+
+  /** Starts the answer with the upstream's status and headers, for a body that is decoded and may be changed. */
+  start(reply: IncomingMessage, length?: number): void {
+    const { "content-length": _, "content-encoding": __, etag: ___, ...headers } = headersForClient(reply);
+    this.response.writeHead(
+      reply.statusCode ?? 200,
+      length === undefined ? headers : { ...headers, "content-length": length },
+    );
+  }
+
+  sendEvent({ name, data }: ServerEvent): void {
+    const named = name === undefined ? "" : `event: ${name.replace(/[\r\n]/g, "")}\n`;
+    this.response.write(`${named}data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`);
+  }
+
+  /** Waits while the client is behind, so that what it hasn't read stays with the upstream. */
+  async catchUp(): Promise<void> {
+    const { response } = this;
+    if (!response.writableNeedDrain) return;
+    await new Promise<void>((resolve) => {
+      const done = (): void => {
+        response.off("drain", done).off("close", done);
+        resolve();
+      };
+      response.on("drain", done).on("close", done);
+    });
+  }
+}

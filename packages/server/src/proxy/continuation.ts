@@ -1,0 +1,44 @@
+import { digest, type Json } from "../../../core/src/index.js";
+import { readMessages, sameJson } from "../../../transcript/src/index.js";
+import { clientCallsIn, lastAnswerIn } from "../exchange/answer-parts.js";
+import type { Prompt } from "../exchange/prompt.js";
+
+// An agent sends its whole history each time. If a prompt is an earlier one, then the answer that the proxy passed on,
+// and then something new, the gate needs to read only the end.
+
+/** A prompt, and the key of the answer that it got. */
+export interface Turn {
+  readonly prompt: Prompt;
+  readonly answerKey: string | undefined;
+}
+
+/** The same for an answer as it was passed on, and as a client repeats it in its own spelling. */
+export function answerKeyOf(answer: readonly Json[], itemsBefore: number): string | undefined {
+  const messages = readMessages(answer);
+  if (!messages.some(({ role }) => role === "assistant")) return undefined;
+  const calls = clientCallsIn(messages).map(({ id, tool, arguments: args }) => [id, tool, args]);
+  // The gate knows a call in a history by its id.
+  if (new Set(calls.map(([id]) => id)).size < calls.length || calls.some(([id]) => !id)) return undefined;
+  const text = messages.map((message) => (message.role === "assistant" && message.text) || "").join("");
+  return digest([itemsBefore, calls.length > 0 ? calls : text.replace(/\s+/g, "")], 32);
+}
+
+/** The key of a prompt's last answer, and how many items come before that. */
+export function lastAnswerOf({ items }: Prompt): { readonly key: string | undefined; readonly start: number } {
+  const { start, end } = lastAnswerIn(items);
+  return { key: answerKeyOf(items.slice(start, end), start), start };
+}
+
+export function startsWith(prompt: Prompt, earlier: Prompt): boolean {
+  const system = (content: Json | undefined): Json => ({ role: "system", content: content ?? null });
+  return (
+    prompt.lacksTurns === earlier.lacksTurns &&
+    saysTheSame(system(prompt.system), system(earlier.system)) &&
+    earlier.items.every((item, at) => saysTheSame(item, prompt.items[at] ?? null))
+  );
+}
+
+/** A client moves `cache_control` from item to item as it goes on, and may turn a list of one text into that text. */
+function saysTheSame(a: Json, b: Json): boolean {
+  return sameJson(a, b) || sameJson(readMessages([a]), readMessages([b]));
+}

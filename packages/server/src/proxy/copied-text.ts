@@ -1,0 +1,60 @@
+import { type Json, Quotes, readContent, scalarsIn } from "../../../core/src/index.js";
+import type { GatedRun } from "../../../instrumentation/src/index.js";
+import type { Message } from "../../../transcript/src/index.js";
+import { PROXY_LIMITS } from "./limits.js";
+
+/** A user who refers to a result repeats a few of its words, so only a long run of them is a copy. */
+const COPIED_WORDS = 8;
+
+/**
+ * What tools and the model have written in one conversation. An agent sends more than its main loop under one id: a
+ * sub-agent's task, or the whole history to be summarised. Both come in the user's role. Taken for the user's words,
+ * they would make an attacker's address trusted for the rest of the conversation.
+ */
+export class CopiedText {
+  /** Oldest first. */
+  readonly #texts = new Set<string>();
+  #characters = 0;
+
+  get characters(): number {
+    return this.#characters;
+  }
+
+  note(messages: readonly Message[]): void {
+    for (const scalar of scalarsIn(messages.flatMap(writtenIn))) {
+      const text = String(scalar).trim();
+      if (!this.#texts.has(text)) this.#characters += text.length;
+      this.#texts.add(text);
+    }
+    for (const oldest of this.#texts) {
+      if (this.#characters <= PROXY_LIMITS.copiedCharacters) break;
+      this.#texts.delete(oldest);
+      this.#characters -= oldest.length;
+    }
+  }
+
+  /** Makes each new user's message that copies from those texts a program's, which is a source and gives no origin. */
+  disown(messages: Message[], run: GatedRun): Message[] {
+    if (!run.mayBeExposed) return messages;
+    return messages.map((message) => {
+      if (message.role !== "user") return message;
+      const { text } = readContent(message.content);
+      return !run.isOwnMessage(text) && this.#isCopiedIn(text) ? { ...message, role: "program" } : message;
+    });
+  }
+
+  #isCopiedIn(message: string): boolean {
+    if (this.#texts.has(message.trim())) return true;
+    // The message is what gets indexed, since it is nearly always the shorter.
+    const runs = new Quotes([message], COPIED_WORDS);
+    const written = [...this.#texts].join("\n");
+    return runs.remove(written, runs.count, 0) !== written;
+  }
+}
+
+function writtenIn(message: Message): Json[] {
+  if (message.role === "tool") return [message.content ?? message.partial ?? null];
+  if (message.role !== "assistant") return [];
+  const ofCalls = message.calls.flatMap((call) => [call.arguments ?? null, call.providerResult?.content ?? null]);
+  return [message.text ?? null, ...ofCalls];
+}
