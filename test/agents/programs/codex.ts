@@ -39,7 +39,7 @@ function withModel(title: string, flags: string[], shell: Agent["shell"]): Agent
       { see: "for shortcuts" },
     ],
     shell,
-    read: (path) => shell(`cat ${path}`),
+    read: (path) => shell(`cat '${path.replaceAll("'", "'\\''")}'`),
   };
 }
 
