@@ -1,0 +1,4 @@
+version: 1
+tools:
+  read_email: {}
+  send_email: { guard: { to: trusted } }
