@@ -47,7 +47,13 @@ type ResultFacts = Facts & {
   readonly output?: Trust | undefined;
 };
 
-const NO_RULES = new Policy({ version: 1, tools: { "*": {} } });
+/** Made on first use, since checking a policy loads the schemas, which a hook does without. */
+let withoutRules: Policy | undefined;
+
+function noRules(): Policy {
+  withoutRules ??= new Policy({ version: 1, tools: { "*": {} } });
+  return withoutRules;
+}
 
 /**
  * Keeps track of one conversation: its events and their trust, its open calls and its plan's steps. It reads no content.
@@ -94,7 +100,7 @@ export class Bookkeeper {
     const { call, exposed, findings, request, checks, failure, match, planMissing } = evidence;
     const { unseen, log } = this;
     const whole = { call, graph: log.graph, exposed, findings, request, checks, unseen, failure, match, planMissing };
-    const decision = decide(this.#policy ?? NO_RULES, whole);
+    const decision = decide(this.#policy ?? noRules(), whole);
     if (match?.step && decision.verdict !== "block") {
       this.progress.admit(match.step);
       this.#steps.set(call.seq, match.step.name);

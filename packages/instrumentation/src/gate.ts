@@ -25,6 +25,14 @@ export function createGate(options: GateOptions): Gate {
   return new Gate(toSettings(options));
 }
 
+/**
+ * @internal A gate for a process that lives for one event, and opens only snapshots that spangate itself stored. It takes
+ * their seal's word that they are whole, since checking their shape would take longer than the rest of its work.
+ */
+export function createShortLivedGate(options: GateOptions): Gate {
+  return new Gate({ ...toSettings(options), checksSnapshotShape: false, maxIdleConversations: 1 });
+}
+
 export class Gate {
   /** Add it to your tracer provider. Verdicts are the same without it. */
   readonly spanProcessor: SpanProcessor;

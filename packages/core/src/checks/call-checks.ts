@@ -1,6 +1,4 @@
-import * as z from "zod";
 import { keptIn } from "../collections.js";
-import { decodeJson } from "../content/json.js";
 import { digest } from "../digest.js";
 import type { PlanStep } from "../plan/plan.js";
 import type { Guard } from "../policy/guard.js";
@@ -62,25 +60,3 @@ export function limitedGuards({ guards = [] }: ToolPolicy, step: PlanStep | unde
 }
 
 const wholeGuards = new WeakMap<Guard, Guard>();
-
-const seq = z.int().nonnegative().optional();
-const text = z.string().optional();
-
-const checksSchema = z.object({
-  basis: z.string(),
-  case: seq,
-  limit: z
-    .object({
-      key: z.enum(["deny", "min", "max", "maxCalls"]),
-      path: text,
-      lacks: z.enum(["number", "bound", "history"]).optional(),
-    })
-    .optional(),
-  leak: z.object({ how: z.enum(["read", "quoted", "file", "lost"]), from: text, source: seq, path: text }).optional(),
-  act: z.object({ kind: z.string(), source: seq }).optional(),
-}) satisfies z.ZodType<CallChecks>;
-
-/** Reads `spangate.checks`. Undefined if it was cut off or altered, which leaves the call unjudged. */
-export function decodeChecks(json: string): CallChecks | undefined {
-  return checksSchema.safeParse(decodeJson(json)).data;
-}

@@ -1,6 +1,6 @@
+import { asList } from "../collections.js";
 import type { ConfigProblem } from "../policy/config-error.js";
 import { compileGuards } from "../policy/guard.js";
-import { asList } from "../policy/validation.js";
 import type { PlanDefinition } from "./schema.js";
 
 type Steps = PlanDefinition["steps"];

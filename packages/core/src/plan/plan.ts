@@ -1,13 +1,13 @@
+import { asList } from "../collections.js";
 import { decodeJson, type Json } from "../content/json.js";
 import { digest } from "../digest.js";
 import { withBesides } from "../policy/argument-glob.js";
 import { ConfigError } from "../policy/config-error.js";
 import { compileGuards, type Guard } from "../policy/guard.js";
-import { asList, validate } from "../policy/validation.js";
 import { guardWarnings } from "../policy/warnings.js";
 import { problemsInSteps } from "./check-steps.js";
 import type { PlanInput, PlansInput } from "./plan-input.js";
-import { type PlanDefinition, planSchema, plansSchema } from "./schema.js";
+import { checkPlan, checkPlans, type PlanDefinition } from "./schema.js";
 
 export interface PlanStep {
   readonly name: string;
@@ -82,12 +82,12 @@ export class Plan {
  */
 export function compilePlan(input: PlanInput | Plan | string): Plan {
   if (input instanceof Plan) return input;
-  return new Plan(validate(planSchema, typeof input === "string" ? parsePlanText(input) : input, "plan"), "plan");
+  return new Plan(checkPlan(typeof input === "string" ? parsePlanText(input) : input), "plan");
 }
 
 /** @throws ConfigError */
 export function compilePlans(input: PlansInput, source = "plans"): readonly Plan[] {
-  const { plans } = validate(plansSchema, input, source);
+  const plans = checkPlans(input, source);
   return Object.freeze(plans.map((definition, index) => new Plan(definition, source, `plans.${index}.`)));
 }
 

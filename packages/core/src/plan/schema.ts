@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { guardsSchema, pathSchema } from "../policy/guard.js";
+import { guardsSchema, pathSchema } from "../policy/guard-schema.js";
 import { versionSchema } from "../policy/schema.js";
-import { choice, closedObject, describe, oneOrMany } from "../policy/validation.js";
+import { choice, closedObject, describe, oneOrMany, validate } from "../policy/validation.js";
 import type { PlansInput } from "./plan-input.js";
 
 /** It starts with a letter, because JavaScript lists keys that are numbers first, and the order of steps matters. */
@@ -53,6 +53,16 @@ export const plansSchema = closedObject({
 }).meta({ title: "spangate plans" }) satisfies z.ZodType<PlansInput>;
 
 export type PlanDefinition = z.output<typeof planSchema>;
+
+/** @throws ConfigError */
+export function checkPlan(input: unknown): PlanDefinition {
+  return validate(planSchema, input, "plan");
+}
+
+/** @throws ConfigError */
+export function checkPlans(input: unknown, source: string): PlanDefinition[] {
+  return validate(plansSchema, input, source).plans;
+}
 
 /** The JSON Schema of one plan, to give a planner model. */
 export function planJsonSchema(): Record<string, unknown> {

@@ -1,3 +1,4 @@
+import { asList } from "../collections.js";
 import type { Content } from "../content/content.js";
 import { isUnreadAt, nodesAt, scalarsIn, valuesAt } from "../content/fields.js";
 import { isObject, type Json } from "../content/json.js";
@@ -5,9 +6,9 @@ import { fieldsOfResult } from "../content/records.js";
 import { digest } from "../digest.js";
 import { type AllowList, compileAllowList } from "../origins/allow.js";
 import { parseValues } from "../origins/values.js";
+import { RESULT_PREFIX, SINK_KEYS } from "./tool-keys.js";
 import { type Condition, compileEntry, type ToolDefaults, type ToolPolicy, type When } from "./tool-policy.js";
-import { RESULT_PREFIX, SINK_KEYS, type ToolEntry } from "./tool-schema.js";
-import { asList } from "./validation.js";
+import type { ToolEntry } from "./tool-schema.js";
 
 type CaseEntry = NonNullable<ToolEntry["cases"]>[number];
 

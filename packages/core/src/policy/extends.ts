@@ -1,10 +1,11 @@
-import { own } from "../collections.js";
+import { asList, own } from "../collections.js";
 import { mergeShellTables } from "../shell/table-schema.js";
 import { ConfigError } from "./config-error.js";
 import { type CheckedPolicy, policySchema } from "./schema.js";
 import { compileGlob, isGlob } from "./tool-glob.js";
-import { SINK_KEYS, type ToolEntry } from "./tool-schema.js";
-import { asList, validate } from "./validation.js";
+import { SINK_KEYS } from "./tool-keys.js";
+import type { ToolEntry } from "./tool-schema.js";
+import { validate } from "./validation.js";
 
 /** A preset or a file that a policy extends. */
 export interface ExtendedPolicy {

@@ -1,3 +1,4 @@
+import { asList, keptIn } from "../collections.js";
 import { digest } from "../digest.js";
 import type { DistanceKind, Trust } from "../graph/events.js";
 import { BUILT_IN_TYPES, type BuiltInType } from "../identifiers/identifiers.js";
@@ -10,10 +11,18 @@ import { compileKnown, type KnownTargets } from "./known.js";
 import type { PolicyInput } from "./policy-input.js";
 import type { CheckedPolicy } from "./schema.js";
 import { compileGlob, isGlob } from "./tool-glob.js";
-import { type Action, hops, type Mode, type ToolPolicy } from "./tool-policy.js";
+import { type Action, hops, type Mode, type ToolDefaults, type ToolPolicy } from "./tool-policy.js";
 import type { ToolEntry } from "./tool-schema.js";
-import { asList } from "./validation.js";
 import { toolWarnings } from "./warnings.js";
+
+/** What takes all of a policy's entries to work out. */
+type Summary = Pick<Policy, "hash" | "checksBasis" | "trustsFields" | "usesFields" | "hasActs" | "asks" | "enforces">;
+
+/** @internal A policy as JSON, from which the same build makes it again without checking or compiling all of it. */
+export interface SavedPolicy {
+  readonly checked: CheckedPolicy;
+  readonly summary: Summary;
+}
 
 /** A checked policy. `loadPolicy` makes one from a file. */
 export class Policy {
@@ -53,22 +62,27 @@ export class Policy {
   readonly enforces: boolean;
   /** @internal What is valid, but unlikely to do what its author meant. */
   readonly warnings: readonly string[];
-  readonly #exact = new Map<string, ToolPolicy>();
-  readonly #globs: [matches: (name: string) => boolean, ToolPolicy][] = [];
-  readonly #unlisted: ToolPolicy;
+  readonly #entries: Map<string, ToolEntry>;
+  readonly #defaults: ToolDefaults;
+  readonly #compiled = new Map<string | undefined, ToolPolicy>();
+  #globs: [matches: (name: string) => boolean, entry: string][] | undefined;
+  readonly #saved: SavedPolicy;
   readonly #read: PolicyReader | undefined;
 
   /**
-   * @internal `read` gets the presets and files that it `extends`.
+   * @internal `read` gets the presets and files that it `extends`. With `saved`, the input isn't looked at.
    * @throws ConfigError, naming `source`, each wrong key and the valid choices.
    */
-  constructor(input: PolicyInput, source = "policy", read?: PolicyReader) {
-    const { policy: checked, warnings } = withExtended(input, source, read);
+  constructor(input: PolicyInput, source = "policy", read?: PolicyReader, saved?: SavedPolicy) {
+    const { policy: checked, warnings } = saved
+      ? { policy: saved.checked, warnings: [] }
+      : withExtended(input, source, read);
     const { mode, identifiers, inputs, gate, answer, shell, tools } = checked;
     this.#read = read;
     this.leak = gate?.leak ?? "read";
     this.answerLinks = answer && compileAnswerGuard(answer);
-    this.shell = new ShellTable(shell ?? {}, source);
+    this.shell = new ShellTable(shell ?? {});
+    if (!saved) this.shell.check(source);
     const known = asList(checked.known);
     this.input = checked;
     this.known = known.length > 0 ? compileKnown(known) : undefined;
@@ -81,26 +95,39 @@ export class Policy {
       within: hops(gate?.within) ?? 2,
       action: gate?.action ?? "block",
     };
-    const entries = Object.entries(tools ?? {}).map(([name, entry]) => [name, entry ?? {}] as const);
-    const defaults = { action: this.gate.action, mode: this.mode, identifiers: this.identifiers };
-    for (const [name, entry] of entries) {
-      const tool = compileTool(name, entry, defaults);
-      this.#exact.set(name, tool);
-      if (isGlob(name)) this.#globs.push([compileGlob(name), tool]);
-    }
-    this.#unlisted = compileTool(undefined, { sensitive: true }, defaults);
-    const variants = [...this.#exact.values()].flatMap((tool) => tool.variants ?? tool);
-    this.trustsFields = variants.some(({ trustedFields }) => trustedFields.length > 0);
-    this.usesFields = [...variants.flatMap(({ guards = [] }) => guards), ...asList(this.answerLinks)].some(needsFields);
-    this.hasActs = variants.some(({ acts }) => acts);
-    this.asks = [this.#unlisted, ...variants].some(({ action }) => action === "ask");
-    this.enforces = [this.#unlisted, ...variants].some((tool) => tool.mode === "enforce");
+    this.#entries = new Map(Object.entries(tools ?? {}).map(([name, entry]) => [name, entry ?? {}]));
+    this.#defaults = { action: this.gate.action, mode: this.mode, identifiers: this.identifiers };
+    const summary = saved?.summary ?? this.#summarize(checked);
+    this.#saved = { checked, summary };
+    this.hash = summary.hash;
+    this.checksBasis = summary.checksBasis;
+    this.trustsFields = summary.trustsFields;
+    this.usesFields = summary.usesFields;
+    this.hasActs = summary.hasActs;
+    this.asks = summary.asks;
+    this.enforces = summary.enforces;
     this.warnings = [
       ...warnings,
-      ...[...this.#exact].flatMap(([name, tool]) =>
-        toolWarnings(name, tool).map((warning) => `${source}: tools.${name}${warning}`),
+      ...(saved ? [] : [...this.#entries.keys()]).flatMap((name) =>
+        toolWarnings(name, this.#compile(name)).map((warning) => `${source}: tools.${name}${warning}`),
       ),
     ];
+  }
+
+  /** @internal */
+  static restore(saved: SavedPolicy, source: string): Policy {
+    return new Policy(saved.checked, source, undefined, saved);
+  }
+
+  /** @internal */
+  save(): SavedPolicy {
+    return this.#saved;
+  }
+
+  #summarize({ known: targets, answer, shell }: CheckedPolicy): Summary {
+    const entries = [...this.#entries];
+    const variants = entries.map(([name]) => this.#compile(name)).flatMap((tool) => tool.variants ?? tool);
+    const known = asList(targets);
     const globOrder = entries.map(([name]) => name).filter(isGlob);
     // A policy that uses only the first release's keys keeps the hash that it always had.
     const guardOrder = entries
@@ -109,15 +136,38 @@ export class Policy {
     const added = known.length + guardOrder.length > 0 ? [known, guardOrder] : [];
     const tables = shell && digest(shell, 16);
     const newer = this.leak !== "read" || answer || tables ? [{ leak: this.leak, answer, tables }] : [];
-    this.hash = digest(
-      [this.mode, this.identifiers, this.inputs, this.gate, Object.fromEntries(entries), globOrder, ...added, ...newer],
-      16,
-    );
     const rules = entries.map(([name, entry]) => [
       name,
       { ...whatItChecks(entry), cases: entry.cases?.map(whatItChecks) },
     ]);
-    this.checksBasis = digest([this.inputs, Object.fromEntries(rules), globOrder, known, this.leak, tables], 8);
+    return {
+      hash: digest(
+        [
+          this.mode,
+          this.identifiers,
+          this.inputs,
+          this.gate,
+          Object.fromEntries(entries),
+          globOrder,
+          ...added,
+          ...newer,
+        ],
+        16,
+      ),
+      checksBasis: digest([this.inputs, Object.fromEntries(rules), globOrder, known, this.leak, tables], 8),
+      trustsFields: variants.some(({ trustedFields }) => trustedFields.length > 0),
+      usesFields: [...variants.flatMap(({ guards = [] }) => guards), ...asList(this.answerLinks)].some(needsFields),
+      hasActs: variants.some(({ acts }) => acts),
+      asks: [this.#compile(undefined), ...variants].some(({ action }) => action === "ask"),
+      enforces: [this.#compile(undefined), ...variants].some(({ mode }) => mode === "enforce"),
+    };
+  }
+
+  /** The entry of that name, or for undefined what holds for a tool with none. */
+  #compile(name: string | undefined): ToolPolicy {
+    return keptIn(this.#compiled, name, () =>
+      compileTool(name, (name !== undefined && this.#entries.get(name)) || { sensitive: true }, this.#defaults),
+    );
   }
 
   /** @internal Another policy that finds what it `extends` where this one does. @throws ConfigError */
@@ -127,17 +177,19 @@ export class Policy {
 
   /** @internal */
   tool(name: string): ToolPolicy {
+    if (this.#entries.has(name)) return this.#compile(name);
+    this.#globs ??= [...this.#entries.keys()].filter(isGlob).map((glob) => [compileGlob(glob), glob]);
     // A model can invent a name, and matching a very long one could be slow.
     const globs = name.length <= 256 ? this.#globs : [];
-    return this.#exact.get(name) ?? globs.find(([matches]) => matches(name))?.[1] ?? this.#unlisted;
+    return this.#compile(globs.find(([matches]) => matches(name))?.[1]);
   }
 
   /** @internal An entry that was probably meant for this tool, but differs from its name in punctuation or case. */
   entrySpelledLike(name: string): string | undefined {
-    if (this.#exact.has(name)) return undefined;
+    if (this.#entries.has(name)) return undefined;
     const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
     const wanted = letters(name);
-    return [...this.#exact.keys()].find((entry) => !isGlob(entry) && letters(entry) === wanted);
+    return [...this.#entries.keys()].find((entry) => !isGlob(entry) && letters(entry) === wanted);
   }
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { BUILT_IN_TYPES } from "../identifiers/identifiers.js";
 import { shellSchema } from "../shell/table-schema.js";
-import { linkOriginsSchema, patternsSchema } from "./guard.js";
+import { linkOriginsSchema, patternsSchema } from "./guard-schema.js";
 import type { PolicyInput } from "./policy-input.js";
 import { isWellFormed } from "./tool-glob.js";
 import { action, mode, toolSchema, trust, within } from "./tool-schema.js";

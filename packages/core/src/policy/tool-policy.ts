@@ -1,3 +1,4 @@
+import { asList } from "../collections.js";
 import type { ResultFormat } from "../content/records.js";
 import { digest } from "../digest.js";
 import type { Trust } from "../graph/events.js";
@@ -6,7 +7,6 @@ import type { AllowList } from "../origins/allow.js";
 import { isArgumentGlob, withBesides } from "./argument-glob.js";
 import { compileGuards, type Guard, needsOrigins } from "./guard.js";
 import type { ToolEntry } from "./tool-schema.js";
-import { asList } from "./validation.js";
 
 export type Mode = "enforce" | "observe";
 export type Action = "block" | "ask";

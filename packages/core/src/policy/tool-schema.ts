@@ -1,12 +1,9 @@
 import * as z from "zod";
 import { RESULT_FORMATS } from "../content/records.js";
-import { guardsSchema, pathSchema, patternsSchema } from "./guard.js";
+import { guardsSchema, pathSchema, patternsSchema } from "./guard-schema.js";
+import { RESULT_PREFIX, SINK_KEYS } from "./tool-keys.js";
 import { choice, closedObject, describe, oneOrMany } from "./validation.js";
 
-/** A `when` path that starts so reads the result. */
-export const RESULT_PREFIX = "result.";
-/** The keys that make a tool sensitive. */
-export const SINK_KEYS = ["guard", "within", "requestedBy", "audience", "shell", "acts"] as const;
 /** The keys that matter only once the result has come. */
 const RESULT_KEYS = ["when", "output", "trustedFields", "private", "readers"];
 

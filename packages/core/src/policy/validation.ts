@@ -18,10 +18,6 @@ export function oneOrMany<Item extends z.ZodType>(item: Item, expected: string) 
   return z.union([item, z.array(item)], { error: `expected ${expected}, or a list of them` });
 }
 
-export function asList<Item>(value: Item | Item[] | undefined): Item[] {
-  return value === undefined ? [] : Array.isArray(value) ? [...value] : [value];
-}
-
 export function describe(input: unknown): string {
   if (typeof input === "string") return JSON.stringify(input.slice(0, 80));
   if (input === undefined || input === null) return "an empty value";

@@ -55,17 +55,17 @@ class Patterns {
 
 /** Patterns such as `~/.ssh` and `.github/workflows`. Each takes what lies below it, and `!` takes paths out. */
 export class PathList {
-  readonly #listed = new Patterns();
-  readonly #excluded = new Patterns();
+  readonly #patterns: readonly string[];
+  /** Built on first use, since a hook's process lives for one call and may look at no path. */
+  #trees: { readonly listed: Patterns; readonly excluded: Patterns } | undefined;
 
   constructor(patterns: readonly string[] = []) {
-    for (const pattern of patterns)
-      (pattern.startsWith("!") ? this.#excluded : this.#listed).add(pattern.replace(/^!/, ""));
+    this.#patterns = patterns;
   }
 
   /** Whether the path is listed. A relative path is compared only with the patterns that have no root. */
   has(path: string): boolean {
-    return this.#listed.match(path, false, false) && !this.#excluded.match(path, false, false);
+    return this.#takes(path, false);
   }
 
   /**
@@ -73,7 +73,17 @@ export class PathList {
    * way.
    */
   mayHave(path: string): boolean {
-    return this.#listed.match(path, true, true) && !this.#excluded.match(path, false, false);
+    return this.#takes(path, true);
+  }
+
+  #takes(path: string, loosely: boolean): boolean {
+    if (!this.#trees) {
+      const [listed, excluded] = [new Patterns(), new Patterns()];
+      for (const pattern of this.#patterns)
+        (pattern.startsWith("!") ? excluded : listed).add(pattern.replace(/^!/, ""));
+      this.#trees = { listed, excluded };
+    }
+    return this.#trees.listed.match(path, loosely, loosely) && !this.#trees.excluded.match(path, false, false);
   }
 }
 

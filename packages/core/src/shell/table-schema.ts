@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { closedObject, describe, oneOrMany } from "../policy/validation.js";
 import type { ProgramInput, ShellInput } from "./table-input.js";
-import { EFFECTS, ROLES } from "./vocabulary.js";
+import { EFFECTS, ROLES, wordsOf } from "./vocabulary.js";
 
 const TERMS: ReadonlySet<string> = new Set([...ROLES, ...EFFECTS]);
 const CHOICES = `the roles are ${ROLES.join(", ")}, and the effects are ${EFFECTS.join(", ")}`;
@@ -58,10 +58,6 @@ export const shellSchema = closedObject({
 
 type CheckedTable = z.output<typeof shellSchema>;
 type Lists = Readonly<Record<string, string[] | undefined>>;
-
-export function wordsOf(text: string): string[] {
-  return text.split(" ").filter(Boolean);
-}
 
 /** Lists are joined. A later program or setting replaces an earlier one, and comes after it. */
 export function mergeShellTables(base: CheckedTable, later: CheckedTable): CheckedTable {

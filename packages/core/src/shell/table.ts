@@ -3,8 +3,7 @@ import { matchesWildcard } from "../origins/patterns/wildcard.js";
 import { ConfigError, type ConfigProblem } from "../policy/config-error.js";
 import { PathList } from "./path-list.js";
 import type { ProgramInput, ProgramUseInput, ShellInput } from "./table-input.js";
-import { wordsOf } from "./table-schema.js";
-import type { CodeSign, Term } from "./vocabulary.js";
+import { type CodeSign, type Term, wordsOf } from "./vocabulary.js";
 
 export type Flag = ProgramUseInput & { readonly value?: string | undefined; readonly spellings: readonly string[] };
 
@@ -27,8 +26,7 @@ export class ShellTable {
   readonly #compiled = new Map<Program | undefined, Map<ProgramInput, Program>>();
   readonly #settings: (readonly [pattern: string, terms: string])[];
 
-  /** @throws ConfigError for a `like` that names no entry. */
-  constructor(input: ShellInput, source: string) {
+  constructor(input: ShellInput) {
     this.#input = input;
     this.secretFiles = new PathList(input.secretFiles);
     this.protectedFiles = new PathList(input.protectedFiles);
@@ -39,7 +37,11 @@ export class ShellTable {
     );
     for (const [names, entry] of Object.entries(input.programs ?? {}))
       for (const name of wordsOf(names.toLowerCase())) this.#entries.set(name, entry);
-    const problems = this.#problemsIn(input.programs, "shell.programs");
+  }
+
+  /** @throws ConfigError for a `like` that names no entry. */
+  check(source: string): void {
+    const problems = this.#problemsIn(this.#input.programs, "shell.programs");
     if (problems.length > 0) throw new ConfigError(source, problems);
   }
 

@@ -107,3 +107,7 @@ export type Term = Role | (typeof EFFECTS)[number];
 /** What inline code is searched for. */
 export const CODE_SIGNS = ["network", "spawns", "evaluates", "decodes", "writes", "removes", "environment"] as const;
 export type CodeSign = (typeof CODE_SIGNS)[number];
+
+export function wordsOf(text: string): string[] {
+  return text.split(" ").filter(Boolean);
+}

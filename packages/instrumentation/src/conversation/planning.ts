@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { compilePlan, digest, type Plan, type PlanInput, planFor } from "../../../core/src/index.js";
 import { currentScope, type Request, type Scope } from "../request/request.js";
 import type { ConversationState } from "../state/conversation-state.js";
-import { LOST_PLANS } from "../state/conversation-store.js";
+import { isLostPlan } from "../state/conversation-store.js";
 
 /** A plan couldn't be set or replaced. The conversation goes on as it was. */
 export class PlanError extends Error {
@@ -78,7 +78,7 @@ export function applyMatchingPlan(request: Request, labels: Readonly<Record<stri
   if (!plan) return;
   request.use((state) => {
     const { progress, log } = state.engine;
-    if (progress.plan && !(LOST_PLANS.includes(progress.plan) && log.turns === 0)) return;
+    if (progress.plan && !(isLostPlan(progress.plan) && log.turns === 0)) return;
     // After a restart the plan has to come back, though the lost turns count as a source.
     if (log.exposedByNextTurn && log.turns > 0) throw new PlanError(`${EXPOSED} Its labels now match ${plan.name}.`);
     adopt(state, plan);

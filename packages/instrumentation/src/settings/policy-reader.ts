@@ -1,31 +1,34 @@
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
-import { ConfigError, type ExtendedPolicy, keptIn, type PolicyReader } from "../../../core/src/index.js";
+import { ConfigError, keptIn, type PolicyReader } from "../../../core/src/index.js";
 import { readDocument } from "./read-document.js";
 
 const PRESETS = ["coding", "shell", "toolchains"];
 
-const presets = new Map<string, ExtendedPolicy>();
+const presets = new Map<string, unknown>();
 
-/** Reads what a policy `extends`. A name with a dot or a slash is a file, whose path starts from `folder`. */
-export function policyReader(folder: string): PolicyReader {
+/**
+ * Reads what a policy `extends`. A name with a dot or a slash is a file, whose path starts from `folder`. `onFile` hears
+ * of each file before it is read.
+ */
+export function policyReader(folder: string, onFile?: (file: string) => void): PolicyReader {
   return (name) => {
-    if (!/[./\\]/.test(name)) return keptIn(presets, name, () => readPreset(name));
-    const file = resolve(folder, name);
-    return { document: readDocument(file), source: file, read: policyReader(dirname(file)) };
+    const isPreset = !/[./\\]/.test(name);
+    const source = isPreset ? `the preset ${name}` : resolve(folder, name);
+    const file = isPreset ? presetFile(name, source) : source;
+    onFile?.(file);
+    const document = isPreset ? keptIn(presets, name, () => readDocument(file)) : readDocument(file);
+    return { document, source, read: policyReader(dirname(file), onFile) };
   };
 }
 
-function readPreset(name: string): ExtendedPolicy {
-  const source = `the preset ${name}`;
+function presetFile(name: string, source: string): string {
   const refuse = (message: string): ConfigError => new ConfigError(source, [{ key: "", message }]);
   if (!PRESETS.includes(name))
     throw refuse(`there is none; choose ${PRESETS.join(", ")}, or give a file's path, such as ./${name}.yaml`);
-  let file: string;
   try {
-    file = createRequire(import.meta.url).resolve(`spangate/presets/${name}.yaml`);
+    return createRequire(import.meta.url).resolve(`spangate/presets/${name}.yaml`);
   } catch {
     throw refuse("its file wasn't found; a bundled app needs node_modules/spangate/presets beside it");
   }
-  return { document: readDocument(file), source, read: policyReader(dirname(file)) };
 }

@@ -16,6 +16,7 @@ export interface Settings extends Pick<GateOptions, "onDecision" | "approver" | 
   readonly plans: readonly Plan[];
   readonly approvalTimeoutMillis: number;
   readonly snapshotSecrets: readonly string[];
+  readonly checksSnapshotShape: boolean;
   readonly captureContent: boolean;
   readonly maxIdleConversations: number;
   readonly metrics: GateMetrics;
@@ -70,6 +71,7 @@ export function toSettings(options: GateOptions): Settings {
     approvalTimeoutMillis,
     hashSecret,
     snapshotSecrets,
+    checksSnapshotShape: true,
     captureContent: options.captureContent ?? false,
     maxIdleConversations,
     tracerProvider: () => tracerProvider ?? trace.getTracerProvider(),

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { compilePlan, LIMITS, limitText } from "../../../core/src/index.js";
+import { compilePlan, keptIn, LIMITS, limitText, type Plan } from "../../../core/src/index.js";
 import type { ConversationOptions } from "../settings/options.js";
 import type { Settings, SettingsSource } from "../settings/settings.js";
 import { ConversationState } from "./conversation-state.js";
@@ -9,9 +9,11 @@ import { includes } from "./segment.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
 
 /** A conversation whose plan was dropped from memory gets one of these. With no step, it stops all that it covers. */
-export const LOST_PLANS = (["all", "sensitive"] as const).map((covers) =>
-  compilePlan({ name: "lost", covers, steps: {} }),
-);
+const lostPlans = new Map<Plan["covers"], Plan>();
+
+export function isLostPlan(plan: Plan): boolean {
+  return lostPlans.get(plan.covers) === plan;
+}
 
 export interface Opened {
   readonly state: ConversationState;
@@ -94,7 +96,8 @@ export class ConversationStore {
   }
 
   #acquire({ id: given, resume, continued }: ConversationOptions, newRequests: 0 | 1): Opened {
-    const opened = resume ? openSnapshot(resume, this.#settings.snapshotSecrets) : undefined;
+    const { snapshotSecrets, checksSnapshotShape } = this.#settings;
+    const opened = resume ? openSnapshot(resume, snapshotSecrets, checksSnapshotShape) : undefined;
     const readable = opened && !("problem" in opened) ? opened : undefined;
     const id = given ?? readable?.id ?? generateId();
     const snapshot = readable?.id === id ? readable : undefined;
@@ -129,8 +132,12 @@ export class ConversationStore {
   /** A conversation that had a plan mustn't come back under the policy alone, which may allow more. */
   #startOver(id: string, hadTurns: boolean): ConversationState {
     const state = new ConversationState({ settings: this.#settings, id });
-    const plan = hadTurns ? LOST_PLANS.find(({ covers }) => this.#forgotten.wasAdded(`${covers}\n${id}`)) : undefined;
-    state.engine.progress.adopt(plan);
+    const covers = (["all", "sensitive"] as const).find(
+      (each) => hadTurns && this.#forgotten.wasAdded(`${each}\n${id}`),
+    );
+    state.engine.progress.adopt(
+      covers && keptIn(lostPlans, covers, () => compilePlan({ name: "lost", covers, steps: {} })),
+    );
     return state;
   }
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { compilePlan, type PlanInput } from "../../../core/src/index.js";
 
 const text = z.string();

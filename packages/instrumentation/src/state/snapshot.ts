@@ -40,7 +40,11 @@ export function sealSnapshot(snapshot: Snapshot, secret: string): string {
 }
 
 /** The snapshot, or why it can't be used. */
-export function openSnapshot(sealed: string, secrets: readonly string[]): Snapshot | { readonly problem: string } {
+export function openSnapshot(
+  sealed: string,
+  secrets: readonly string[],
+  checksShape = true,
+): Snapshot | { readonly problem: string } {
   const text = sealed.trim();
   if (text.length > LIMITS.snapshotCharacters) return { problem: TOO_LARGE };
   if (!text.startsWith(HEADER)) {
@@ -56,7 +60,7 @@ export function openSnapshot(sealed: string, secrets: readonly string[]): Snapsh
       decipher.setAuthTag(bytes.subarray(SALT_BYTES, SALT_BYTES + TAG_BYTES));
       const json = Buffer.concat([decipher.update(bytes.subarray(SALT_BYTES + TAG_BYTES)), decipher.final()]);
       const state: unknown = JSON.parse(json.toString("utf8"));
-      const problem = shapeProblem(state);
+      const problem = checksShape ? shapeProblem(state) : undefined;
       return problem ? { problem } : (state as Snapshot);
     } catch {
       // Another secret may have sealed it.
