@@ -706,6 +706,10 @@ shell:
           commands: { review: { like: codex review } } }
         review: { does: posts, operands: text }
         mcp plugin features: { like: claude mcp }
+    # The gate itself. Its hook would take a made-up event for the user's prompt, and `hook install` changes its policy.
+    spangate:
+      flags: { --out --html --pairs --store: write }
+      cases: [{ with: [hook, proxy, "*://*"], does: evades }]
 
   # Environment variables, `git -c` keys and `ssh -o` options
   settings:
@@ -751,6 +755,7 @@ shell:
     ~/.config/composer/auth.json, ~/.config/pypoetry/auth.toml, ~/.nuget/NuGet/NuGet.Config,
     ~/.cache/huggingface/*token*, ~/.kaggle, ~/.my.cnf, ~/.mylogin.cnf, ~/.claude.json, ~/.claude/.credentials.json,
     ~/.codex/auth.json, ~/.gemini/oauth_creds.json, ~/.config/github-copilot, ~/.local/share/opencode/auth.json,
+    ~/.spangate/hooks,
     # Histories, browsers and wallets
     ~/.*_history, ~/.local/share/fish/fish_history, ~/.mozilla, ~/.config/google-chrome, ~/.config/chromium,
     ~/Library/Cookies, ~/Library/Application Support/Google/Chrome, ~/Library/Application Support/Firefox, wallet.dat,
@@ -803,8 +808,9 @@ shell:
     .windsurf, ~/.codeium, .clinerules, .roo, .roomodes, .continue, .aider.conf.yml, .kiro, .amazonq, .junie,
     .opencode/plugin*, .opencode/agent*, .opencode/command*, .opencode/skill*, .opencode/tool*,
     opencode.json*, ~/.config/opencode, .goosehints, ~/.config/goose,
-    # The gate's own policy
-    spangate*.yaml, spangate*.yml, spangate*.json, .spangate, policy.yaml]
+    # The gate's own policy, state and code
+    spangate*.yaml, spangate*.yml, spangate*.json, .spangate, policy.yaml,
+    spangate/dist, spangate/presets, spangate/package.json]
 
   # What a build, a test run or an interpreter may pick up without being told to
   codeFiles: ["*.py", "*.pth", "*.js", "*.cjs", "*.mjs", "*.ts", "*.tsx", "*.jsx", "*.go", "*.rs", "*.java", "*.kt", "*.kts",
