@@ -1,8 +1,9 @@
 // Copies the OpenTelemetry SDK into the built modules of the commands that use it. As a dependency, its peer range would
 // hold every app that installs spangate to an API below 1.10.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
+import { bundleHook, inlineLauncher } from "./bundle-hook.js";
 
 const ROOT = join(import.meta.dirname, "..");
 const NOTICES = "dist/THIRD-PARTY-NOTICES.txt";
@@ -42,14 +43,20 @@ const { metafile } = await build({
   metafile: true,
 });
 
-const folders = Object.keys(metafile.inputs).flatMap(
+const inHook = await bundleHook(join(ROOT, "dist/cli/src/hook/run-hook.js"), join(ROOT, "dist/cli/src/hook"));
+await inlineLauncher(join(ROOT, "dist/cli/src/hook/launch.js"));
+
+const folders = [...Object.keys(metafile.inputs), ...inHook].flatMap(
   (file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
 );
+const licenceIn = (folder: string): string =>
+  readdirSync(join(ROOT, folder)).find((name) => /^licen[cs]e/i.test(name)) ?? "LICENSE";
 const packagesByLicence = new Map<string, string>();
 for (const folder of new Set(folders.sort())) {
   const { name, version, author } = JSON.parse(readFileSync(join(ROOT, folder, "package.json"), "utf8"));
-  const licence = readFileSync(join(ROOT, folder, "LICENSE"), "utf8");
-  packagesByLicence.set(licence, `${packagesByLicence.get(licence) ?? ""}${name} ${version}, by ${author}\n`);
+  const licence = readFileSync(join(ROOT, folder, licenceIn(folder)), "utf8");
+  const by = author ? `, by ${author.name ?? author}` : "";
+  packagesByLicence.set(licence, `${packagesByLicence.get(licence) ?? ""}${name} ${version}${by}\n`);
 }
 const notices = [...packagesByLicence].map(([licence, packages]) => `${packages}\n${licence}`);
 writeFileSync(join(ROOT, NOTICES), notices.join("\n\n"));

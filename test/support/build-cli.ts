@@ -1,7 +1,8 @@
-import { copyFileSync, cpSync, mkdtempSync, rmSync } from "node:fs";
+import { copyFileSync, cpSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { TestProject } from "vitest/node";
+import { bundleHook } from "../../scripts/bundle-hook.js";
 import { bundle } from "./bundle.js";
 
 declare module "vitest" {
@@ -12,9 +13,10 @@ declare module "vitest" {
 }
 
 const MAIN = "packages/cli/src/main.ts";
+const HOOK = "packages/cli/src/hook/run-hook.ts";
 
 /** Runs once, before any test. The install tests run the command as it is shipped. */
-export default function buildCli(project: TestProject): () => void {
+export default async function buildCli(project: TestProject): Promise<() => void> {
   const folder = mkdtempSync(join(tmpdir(), "spangate-cli-"));
   // The command finds its version and its presets three folders up.
   copyFileSync(join(project.config.root, "package.json"), join(folder, "package.json"));
@@ -23,5 +25,8 @@ export default function buildCli(project: TestProject): () => void {
     "cli",
     bundle(join(project.config.root, MAIN), join(folder, "packages/cli/src"), { splitting: true }),
   );
+  // The hook's bundle leaves out the libraries that it rarely needs.
+  symlinkSync(join(project.config.root, "node_modules"), join(folder, "node_modules"));
+  await bundleHook(join(project.config.root, HOOK), join(folder, "packages/cli/src"));
   return () => rmSync(folder, { recursive: true, force: true });
 }

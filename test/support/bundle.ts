@@ -18,6 +18,8 @@ export function bundle(program: string, folder: string, { splitting = false } = 
     splitting,
     platform: "node",
     format: "esm",
+    // Its main file finds the others in a way that no bundler follows.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     banner: { js: REQUIRE },
     logLevel: "error",
   });

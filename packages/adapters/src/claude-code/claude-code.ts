@@ -9,9 +9,10 @@ import {
   readStart,
   textIn,
 } from "../coding-agents/event-fields.js";
-import { EventError, type Happening } from "../coding-agents/hook-event.js";
+import { EventError, type Happening, type HookResult } from "../coding-agents/hook-event.js";
 import { permissionAnswer } from "../coding-agents/permission-answer.js";
 import { programPrompt, typedPrompt, unseenPart } from "../coding-agents/prompt-messages.js";
+import { QUESTION } from "../coding-agents/stops.js";
 
 /** In the other modes, a rule or a model may answer in the person's place. */
 const MODES_THAT_ASK: readonly unknown[] = ["default", "acceptEdits", "plan"];
@@ -38,7 +39,9 @@ export const claudeCode: CodingAgent = {
     allowsComments: false,
     projectFolder: '"$CLAUDE_PROJECT_DIR"',
     entry: ({ timeoutSeconds, guardsCall }) => ({ timeout: timeoutSeconds, ...(guardsCall && { onFailure: "block" }) }),
-    nextStep: "Start a new Claude Code session in this folder. /hooks lists the hooks that it runs.",
+    offSwitch: ["disableAllHooks", true],
+    nextStep:
+      "Start a new Claude Code session in this very folder. One that starts in a subfolder runs none of these hooks.",
   },
 };
 
@@ -52,7 +55,7 @@ function readPrompt(fields: Fields): Happening {
 
 function ran(fields: Fields, result: ToolResult<unknown>): Happening {
   // With `-p` or the SDK, a question goes to the host's code.
-  const isAttended = process.env.CLAUDE_CODE_SESSION_ATTENDED !== "0";
+  const isAttended = process.env.CLAUDE_CODE_SESSION_ATTENDED === "1";
   const personAnswers = isAttended && MODES_THAT_ASK.includes(fields.permission_mode);
   return { kind: "result", result: { ...result, call: callIn(fields) }, personAnswers };
 }
@@ -73,8 +76,10 @@ function readResponse({ tool_name: tool, tool_response: response }: Fields): Too
 /** A batch doesn't say how a call ended. One that had no event of its own was refused or invalid. */
 function readBatch({ tool_calls: calls }: Fields): Happening {
   if (!Array.isArray(calls)) throw new EventError("the event has no list in tool_calls");
-  return {
-    kind: "batch",
-    results: calls.map(fieldsOf).map((each) => ({ call: callIn(each), outcome: "error", content: each.tool_response })),
-  };
+  const results = calls.map(fieldsOf).map((each): HookResult => {
+    const { tool_response: content } = each;
+    // With nobody to ask, the model gets our question as the call's result.
+    return { call: callIn(each), outcome: content === QUESTION ? "stopped" : "error", content };
+  });
+  return { kind: "batch", results };
 }

@@ -41,7 +41,7 @@ export const codex: CodingAgent = {
     allowsComments: false,
     entry: ({ timeoutSeconds, guardsCall }) => ({ timeout: timeoutSeconds, ...(guardsCall && { onFailure: "block" }) }),
     nextStep:
-      "Start Codex in this folder, trust the project, and trust each of these hooks under /hooks. " +
+      "Start Codex in this folder, trust the project, and trust these hooks when it asks you to review them. " +
       "Until then, and again whenever they change, Codex skips them in silence and nothing is stopped.",
   },
 };

@@ -35,6 +35,8 @@ export interface CodingAgent {
     readonly projectFolder?: string;
     /** The keys of a hook's entry, beside its command. */
     entry(options: { readonly timeoutSeconds: number; readonly guardsCall: boolean }): object;
+    /** The setting, by its dotted path, and the value with which the program runs no hooks. */
+    readonly offSwitch?: readonly [path: string, value: boolean];
     /** What the user has to do before the program runs the hook. */
     readonly nextStep: string;
   };

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { readContent } from "../../../core/src/index.js";
+import { dirname, isAbsolute, join } from "node:path";
 import { type Gate, type GatedCall, GatedRun, UNSEEN } from "../../../instrumentation/src/index.js";
 import type { CodingAgent, Stop } from "./coding-agent.js";
 import { fieldsOf } from "./event-fields.js";
@@ -57,8 +56,10 @@ class HookSession {
     else if (event.kind === "batch") {
       for (const result of event.results) if (!this.#hasResult(result.call)) this.#finish(result);
     } else if (event.kind === "start") {
-      if (this.#hasInstructions(event.cwd)) this.#run.attach("instructions");
+      if (isAbsolute(event.cwd) && this.#hasInstructions(event.cwd)) this.#run.attach("instructions");
     } else {
+      // A program that asks also reports each call that ran, and sends no event when the person says no.
+      for (const [, call] of this.#run.waitingCalls()) if (call.pending) call.refuse();
       this.#giveUpOnResults();
       if (event.kind === "prompt") this.#run.prompt(event.messages);
       else this.#run.modelTurn({});
@@ -94,12 +95,14 @@ class HookSession {
     const name = { ...reported, id: reported.id ?? this.#idOf(reported) ?? randomUUID() };
     if (!this.#run.knows(name)) this.#run.ranByProvider(name, { outcome, content, mark });
     else if (this.#run.hasResultOf(name)) {
-      // It ran although it was stopped, or its result came after the gate had given up on it.
-      this.#run.input({ role: "content", name: "tool result", trust: "untrusted", content: readContent(content) });
+      // It ran although it was stopped, or its result came after the gate had given up on it. Only as a call of its own
+      // can the result still be found private.
+      this.#run.ranByProvider({ ...name, id: randomUUID() }, { outcome, content, mark: "source" });
     } else {
       // Another hook or the person may have changed the arguments, which voids an approval.
       const call = this.#run.call(name);
-      if (personAnswers) approve(call);
+      if (outcome === "stopped") call.answer(false);
+      else if (personAnswers) approve(call);
       if (mark) call.distrust(mark === "hearsay" ? mark : "source");
       call.finish(outcome, content);
     }

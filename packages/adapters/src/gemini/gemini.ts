@@ -39,7 +39,9 @@ export const gemini: CodingAgent = {
     // It reads a project's settings only from the folder that it starts in, and runs hooks there.
     projectFolder: ".",
     entry: ({ timeoutSeconds }) => ({ name: "spangate", timeout: timeoutSeconds * 1000 }),
-    nextStep: "Start Gemini CLI in this folder, and trust the folder. It runs no hooks of a folder that isn't trusted.",
+    offSwitch: ["hooksConfig.enabled", false],
+    nextStep:
+      "Start Gemini CLI in this very folder, and trust the folder. In a subfolder, or with --skip-trust, it runs none of these hooks.",
   },
 };
 

@@ -10,7 +10,7 @@ import {
   takeEvent,
 } from "../../../adapters/src/index.js";
 import { type Policy, plainText } from "../../../core/src/index.js";
-import { createGate, type GateOptions } from "../../../instrumentation/src/index.js";
+import { createShortLivedGate, type GateOptions } from "../../../instrumentation/src/index.js";
 import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
 import { withinMillis } from "./deadline.js";
 import type { HookFlags } from "./flags.js";
@@ -27,6 +27,8 @@ export interface HookAnswer {
 
 export interface AnswerOptions extends HookFlags, Pick<GateOptions, "tracerProvider" | "meterProvider"> {
   readonly timeoutMillis: number;
+  /** Names the code that runs, for what is cached. With none, nothing is. */
+  readonly build?: string | undefined;
 }
 
 /** No answer leaves the call to the program's own rules, which `allow` would skip. */
@@ -53,10 +55,10 @@ export function answerEvent(input: string | EventError, options: AnswerOptions):
         pending = { event, file: new SessionFile(stateFolder(options.state), `${agent.name}\n${event.sessionId}`) };
       } catch (error) {
         // The policy's mode says whether a failure blocks.
-        policy = hookPolicy(options.policy, stateFolder(options.state));
+        policy = hookPolicy(options.policy, stateFolder(options.state), options.build);
         throw error;
       }
-      policy = hookPolicy(options.policy, stateFolder(options.state));
+      policy = hookPolicy(options.policy, stateFolder(options.state), options.build);
       return record(agent, pending.event, pending.file, policy, options);
     });
     return stop ? stopping(agent, stop) : SILENCE;
@@ -83,7 +85,12 @@ function record(
   { state, tracerProvider, meterProvider }: AnswerOptions,
 ): Stop | undefined {
   // The file's mode keeps it private. The seal shows a file that is torn, or is another session's.
-  const gate = createGate({ policy, snapshotSecret: `spangate hook ${agent.name}`, tracerProvider, meterProvider });
+  const gate = createShortLivedGate({
+    policy,
+    snapshotSecret: `spangate hook ${agent.name}`,
+    tracerProvider,
+    meterProvider,
+  });
   const { stop } = file.update((earlier) => takeEvent(gate, agent, event, earlier));
   if (event.kind === "start") removeExpired(stateFolder(state));
   return stop;
@@ -101,12 +108,7 @@ function afterFailure(agent: CodingAgent, payload: unknown, policy: Policy | und
   const unrecorded = { ...SILENCE, stderr: `spangate couldn't record this event: ${cause}\n` };
   if (isOtherEvent) return { ...unrecorded, status: 1 };
   // The installed command turns any other status into a block.
-  if (policy && onlyObserves(policy)) return unrecorded;
+  if (policy?.enforces === false) return unrecorded;
   if (isCall) return { ...stopping(agent, denialAfterFailure(cause)), stderr: `spangate: ${cause}\n` };
   return { stdout: "", stderr: `spangate couldn't read the event: ${cause}. ${MESSAGE_FOR_MODEL}\n`, status: 2 };
-}
-
-function onlyObserves({ mode, input }: Policy): boolean {
-  const entries = Object.values(input.tools ?? {}).flatMap((entry) => [entry, ...(entry?.cases ?? [])]);
-  return mode === "observe" && entries.every((entry) => entry?.mode !== "enforce");
 }

@@ -1,6 +1,65 @@
-import type { Policy } from "../../../core/src/index.js";
-import { toPolicy } from "../../../instrumentation/src/index.js";
+import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { ConfigError, Policy, type PolicyInput, resolvePath, type SavedPolicy } from "../../../core/src/index.js";
+import { policyReader, readDocument } from "../../../instrumentation/src/index.js";
+import { CacheFile } from "./cache-file.js";
 
-export function hookPolicy(file: string | undefined, _root: string): Policy {
-  return toPolicy("hook", file ?? { version: 1, extends: ["coding"] });
+const DEFAULT_POLICY: PolicyInput = { version: 1, extends: ["coding"] };
+/** The preset protects an installed spangate by its name, and a hash that depended on its place would differ everywhere. */
+const PRESET_FILE = /[/\\]presets[/\\](?:coding|shell|toolchains)\.yaml$/;
+
+interface Cached {
+  /** Every file that the policy was read from. */
+  readonly files: readonly (readonly [path: string, digest: string | undefined])[];
+  readonly policy: SavedPolicy;
+}
+
+/**
+ * The policy in that file, or else the `coding` preset. Checking it takes longer than the rest of a hook, so it is kept in
+ * `root` for as long as its files and the `build` of spangate stay the same.
+ *
+ * @throws ConfigError
+ */
+export function hookPolicy(given: string | undefined, root: string, build: string | undefined): Policy {
+  const file = given === undefined ? undefined : resolve(given);
+  const source = file ?? "the default policy";
+  const cache = build === undefined ? undefined : new CacheFile(root, ["policy", build, root, source]);
+  const bytes = cache?.read();
+  const cached = bytes && (JSON.parse(bytes.toString()) as Cached);
+  if (cached?.files.every(([path, digest]) => digestOf(path) === digest)) return Policy.restore(cached.policy, source);
+
+  const files = new Map<string, string | undefined>();
+  // Each digest is taken first, so that a file which changes meanwhile is read again by the next hook.
+  const note = (path: string): void => {
+    files.set(path, files.get(path) ?? digestOf(path));
+  };
+  if (file !== undefined) note(file);
+  const input = file === undefined ? DEFAULT_POLICY : (readDocument(file) as PolicyInput);
+  const written = new Policy(input, source, policyReader(dirname(file ?? root), note));
+  const ownFiles = [...files.keys()].filter((path) => !PRESET_FILE.test(path));
+  const policy = protecting(written, [root, ...ownFiles]);
+  cache?.write(Buffer.from(JSON.stringify({ files: [...files], policy: policy.save() } satisfies Cached)));
+  return policy;
+}
+
+/** The preset protects the usual places of the policy and the state. The agent mustn't change them in any other either. */
+function protecting(policy: Policy, paths: readonly string[]): Policy {
+  const open = paths.filter((path) => !policy.shell.protectedFiles.has(resolvePath("/", path)));
+  if (!policy.hasActs || open.length === 0) return policy;
+  const { shell } = policy.input;
+  const protectedFiles = [...(shell?.protectedFiles ?? []), ...open];
+  return policy.withInput({ ...policy.input, shell: { ...shell, protectedFiles } });
+}
+
+/** Undefined if the file can't be read, which reading it as a policy will then explain. */
+function digestOf(path: string): string | undefined {
+  // No deadline can interrupt the wait for a pipe's writer.
+  if (statSync(path, { throwIfNoEntry: false })?.isFIFO())
+    throw new ConfigError(path, [{ key: "", message: "this is a pipe, and a hook needs a file" }]);
+  try {
+    return createHash("sha256").update(readFileSync(path)).digest("hex");
+  } catch {
+    return undefined;
+  }
 }

@@ -17,7 +17,7 @@ import { PROGRAM_TIMEOUT_SECONDS } from "./deadline.js";
 import type { HookFlags } from "./flags.js";
 import { commandLine } from "./hook-command-line.js";
 import { privateFolder, stateFolder } from "./private-files.js";
-import { withHooks } from "./settings-edit.js";
+import { settingAt, withHooks } from "./settings-edit.js";
 
 /** Adds the hook to the settings of the project in the working folder. */
 export async function installHook(flags: HookFlags): Promise<void> {
@@ -40,6 +40,9 @@ export async function installHook(flags: HookFlags): Promise<void> {
   writing(state, () => privateFolder(state));
   if (after !== before) writing(settings.file, () => replaceFile(settings.file, after));
 
+  const [offSwitch, off] = settings.offSwitch ?? [];
+  if (offSwitch && settingAt(after.slice(mark.length), offSwitch, settings) === off)
+    printWarnings([`${settings.file} sets ${offSwitch} to ${off}, so no hook runs and nothing is stopped`]);
   if (places.main.includes("/_npx/"))
     printWarnings([
       "this copy is in npx's cache, and every call is denied once that is cleared; install spangate first",

@@ -1,10 +1,16 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { exportsTelemetry } from "../telemetry/export-settings.js";
 import type { Telemetry } from "../telemetry/start-telemetry.js";
 import type { HookFlags } from "./flags.js";
+import { loadBundle } from "./load-bundle.js";
+import { stateFolder } from "./private-files.js";
 
 export { hookFlagsIn } from "./flags.js";
 
+type HookModule = typeof import("./run-hook.js");
+
+const BUNDLE = fileURLToPath(new URL("run-hook.bundle.js", import.meta.url));
 /** The agent waits for the process to end, and so for the export. */
 const EXPORT_MILLIS = 500;
 
@@ -15,9 +21,12 @@ export async function launchHook(flags: HookFlags): Promise<never> {
     warn(`the hook failed: ${error.message}`);
     process.exit(2);
   });
-  const { runHook } = await import("./run-hook.js");
+  // There is no bundle when the command runs from its sources.
+  const bundle = existsSync(BUNDLE) ? loadBundle<HookModule>(BUNDLE, stateFolder(flags.state)) : undefined;
+  const { runHook } = bundle?.exports ?? (await import("./run-hook.js"));
   const telemetry = exportsTelemetry() ? await tryTelemetry(flags.agent) : undefined;
-  const status = await runHook(flags, telemetry);
+  const status = await runHook(flags, bundle?.build, telemetry);
+  bundle?.saveCompiledCode();
   await telemetry?.shutdown(EXPORT_MILLIS);
   // An export that hasn't ended would keep the process alive.
   process.exit(status);

@@ -6,11 +6,16 @@ import type { HookFlags } from "./flags.js";
 import { readInput } from "./read-input.js";
 
 /** Answers the event on standard input, and returns the exit status. The build makes one file of all that this needs. */
-export async function runHook(flags: HookFlags, telemetry: Telemetry | undefined): Promise<number> {
+export async function runHook(
+  flags: HookFlags,
+  build: string | undefined,
+  telemetry: Telemetry | undefined,
+): Promise<number> {
   // Half of the time is kept for the work, which after a late input is to learn whether the policy only observes.
   const input = await readInput(millisLeft() / 2);
   const { tracerProvider, meterProvider } = telemetry ?? {};
-  const answer = () => answerEvent(input, { ...flags, tracerProvider, meterProvider, timeoutMillis: millisLeft() });
+  const answer = () =>
+    answerEvent(input, { ...flags, build, tracerProvider, meterProvider, timeoutMillis: millisLeft() });
   const caller = { traceparent: process.env.TRACEPARENT, tracestate: process.env.TRACESTATE };
   const { stdout, stderr, status } = telemetry ? telemetry.underCaller(caller, answer) : answer();
   if (stdout) writeFileSync(1, stdout);

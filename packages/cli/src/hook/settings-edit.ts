@@ -42,6 +42,10 @@ export function withHooks(text: string, entries: ReadonlyMap<string, object>, se
   return edited;
 }
 
+export function settingAt(text: string, path: string, settings: SettingsFile): unknown {
+  return findNodeAtLocation(parse(text, settings), path.split("."))?.value;
+}
+
 /** A group with a matcher doesn't see every tool, so a hook in it can't stand for ours. */
 function ourHooksIn(group: Node): number[] {
   const { matcher = "", hooks } = Object(getNodeValue(group)) as { matcher?: unknown; hooks?: unknown };
