@@ -1,6 +1,7 @@
 import { test } from "vitest";
 import { agentDriver, toolNodeDriver } from "../conformance/langchain-driver.js";
 import { messagesDriver, SPELLINGS } from "../conformance/messages-driver.js";
+import { PROGRAMS } from "../hook/programs.js";
 import { compareWithModel } from "./compare.js";
 import { DIALECTS } from "./dialects/index.js";
 import { LOGS } from "./logs.js";
@@ -9,6 +10,7 @@ import type { Way } from "./way.js";
 import { extended } from "./ways/extended.js";
 import { foreignSpans } from "./ways/foreign-spans.js";
 import { framework, fromFirstCall } from "./ways/framework.js";
+import { hook } from "./ways/hook.js";
 import { mcp } from "./ways/mcp.js";
 import { messageLog } from "./ways/message-log.js";
 import { ownSpans } from "./ways/own-spans.js";
@@ -28,6 +30,7 @@ const WAYS: Way[] = [
   ...[spanProcessor, receiver, stored].flatMap((reader) => SHOWS.map((shows) => foreignSpans(reader, shows))),
   ...DIALECTS.map((each) => foreignSpans(stored, each.model ? "model and tool spans" : "tool spans only", each)),
   ...[receiver, stored].flatMap((reader) => [ownSpans(reader, true), ownSpans(reader, false)]),
+  ...PROGRAMS.map(hook),
   ...LOGS.map(messageLog),
 ];
 
