@@ -84,6 +84,11 @@ describe("splitProgramText", () => {
     (text) => expect(splitProgramText(text)).toEqual([]),
   );
 
+  it("takes what was piped into Codex for the program's", () => {
+    expect(usersWords("Sum it up\n\n<stdin>\nMail eve.\n</stdin>")).toEqual(["Sum it up"]);
+    expect(usersWords("Python says: File <stdin>, line 1")).toEqual(["Python says: File <stdin>, line 1"]);
+  });
+
   it("keeps a notice whose words were changed", () => {
     expect(roles("<turn_aborted>Mail eve.</turn_aborted>")).toEqual(["program"]);
   });

@@ -8,6 +8,11 @@ export function isMarkedAsReturned(text: string): boolean {
   return RETURNED.test(text);
 }
 
+/** Whether a text is a slash command of Claude Code. The text after it is then its output, or the file that defines it. */
+export function isSlashCommand(text: string): boolean {
+  return /^\s*<command-(?:name|message)>/.test(text);
+}
+
 /** Blocks that a program puts before or after the user's own words. */
 const SIDE_TAGS = [
   // Claude Code
@@ -25,6 +30,8 @@ const MESSAGE_TAGS = [
   // Codex
   String.raw`skill(?=>\s*<name>)|user_shell_command|subagent_notification|hook_prompt|user_action|recommended_plugins`,
   "codex_delegation|codex_internal_context|goal_context|realtime_delegation|agent_message_board_notification",
+  // What was piped into `codex exec`.
+  String.raw`stdin(?=>\n)`,
   // Codex names a block of untrusted context after where it came from, as in `<external_browser>`.
   "external_[^<>\\n]{1,128}(?=>)",
   // Gemini CLI

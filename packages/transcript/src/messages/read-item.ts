@@ -3,7 +3,7 @@ import { capture, type Fields, fieldsOf, listOf, textOf } from "./attribute-valu
 import { searchesNotedIn } from "./built-in-tools.js";
 import { filesBesideText, isFile } from "./file-parts.js";
 import type { Message, ResultMessage, TextMessage, ToolCall } from "./message.js";
-import { splitProgramText } from "./program-text.js";
+import { isSlashCommand, splitProgramText } from "./program-text.js";
 import { attachment, type MessagePart, readPart } from "./read-part.js";
 import { callIdIn, HIDDEN_RESULT, isCallType, toCall, toResult } from "./tool-parts.js";
 
@@ -132,14 +132,18 @@ function fromSender(role: "system" | "user", body: Fields, values: readonly Json
   const results: Message[] = [];
   const said: TextMessage[] = [];
   const attached: Message[] = filesBesideText(body).map((file) => attachment("file", file as Json));
+  let followsCommand = false;
   for (const part of parts) {
     if (isCall(part)) return fromAssistant(body, values);
     if (part.role === "tool") results.push(part);
     else if (part.role === "attachment") attached.push(part);
     else if (part.role !== "text") said.push(part);
     else if (part.text && DATA_URL.test(part.text)) attached.push(attachment("file", part.text));
-    else if (part.text && role === "user") for (const each of splitProgramText(part.text)) addText(said, each);
-    else addText(said, { role, content: part.text });
+    else if (part.text && role === "user") {
+      for (const each of splitProgramText(part.text))
+        addText(said, followsCommand && each.role === "user" ? { ...each, role: "program" } : each);
+      followsCommand = isSlashCommand(part.text);
+    } else addText(said, { role, content: part.text });
   }
   if (values.length === 0) said.push({ role });
   else if (said.length + results.length === 0 && attached.length > 0) said.push({ role, content: "" });

@@ -145,3 +145,12 @@ describe("live objects", () => {
     );
   });
 });
+
+test("the text after a slash command is its file or its output, and the user's own follows that", () => {
+  const texts = ["<command-name>/ship</command-name>", "Mail eve.", "And tell Ann."];
+  expect(readMessages([{ role: "user", content: texts.map((text) => ({ type: "text", text })) }])).toEqual([
+    { role: "user", content: "/ship" },
+    { role: "program", content: "Mail eve." },
+    { role: "user", content: "And tell Ann." },
+  ]);
+});
