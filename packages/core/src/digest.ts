@@ -1,12 +1,9 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { isObject } from "./content/json.js";
 
 /** A hash of JSON-like data that doesn't depend on the order of object keys. */
 export function digest(value: unknown, hexDigits: number): string {
-  return createHash("sha256")
-    .update(JSON.stringify(value, sortKeys) ?? "")
-    .digest("hex")
-    .slice(0, hexDigits);
+  return hash("sha256", JSON.stringify(value, sortKeys) ?? "").slice(0, hexDigits);
 }
 
 function sortKeys(_key: string, value: unknown): unknown {

@@ -5,6 +5,8 @@ import { conversationIdOf } from "../../../transcript/src/index.js";
 import { Refusal } from "../http/refusal.js";
 
 export const CONVERSATION_HEADER = "x-conversation-id";
+/** Claude Code and Codex send the last two by themselves, also for their sub-agents. */
+const ID_HEADERS = [CONVERSATION_HEADER, "x-claude-code-session-id", "session-id"];
 const MAX_NAME_LENGTH = 256;
 
 /** What an agent says of itself in a request's headers. */
@@ -18,7 +20,7 @@ export interface Caller {
 export function callerOf(headers: IncomingHttpHeaders, defaultService: string): Caller {
   const baggage = readBaggage(String(headers.baggage ?? ""));
   const caller = {
-    conversationId: String(headers[CONVERSATION_HEADER] ?? "") || conversationIdOf(baggage),
+    conversationId: ID_HEADERS.map((name) => headers[name]?.toString()).find(Boolean) ?? conversationIdOf(baggage),
     agent: baggage[ATTRIBUTE.agentName] || undefined,
     service: baggage["service.name"] || defaultService,
   };

@@ -8,6 +8,7 @@ export class Client {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
   #upstream: ClientRequest | undefined;
+  #unsent = "";
   #gone: AbortController | undefined;
 
   constructor(request: IncomingMessage, response: ServerResponse) {
@@ -49,12 +50,25 @@ export class Client {
 
   sendEvent({ name, data }: ServerEvent): void {
     const named = name === undefined ? "" : `event: ${name.replace(/[\r\n]/g, "")}\n`;
-    this.response.write(`${named}data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`);
+    if (this.#unsent === "") process.nextTick(() => this.#flush());
+    this.#unsent += `${named}data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`;
+  }
+
+  endEvents(): void {
+    this.response.end(this.#unsent);
+    this.#unsent = "";
+  }
+
+  /** The events of one tick go in one write, which costs the client and the proxy much less than one for each. */
+  #flush(): void {
+    if (this.#unsent !== "") this.response.write(this.#unsent);
+    this.#unsent = "";
   }
 
   /** Waits while the client is behind, so that what it hasn't read stays with the upstream. */
   async catchUp(): Promise<void> {
     const { response } = this;
+    if (this.#unsent.length > response.writableHighWaterMark) this.#flush();
     if (!response.writableNeedDrain) return;
     await new Promise<void>((resolve) => {
       const done = (): void => {

@@ -1,52 +1,65 @@
 import { isObject, type Json } from "../../../core/src/index.js";
 import { UnreadableAnswer } from "../exchange/answer-parts.js";
-import type { Exchange } from "../exchange/exchange.js";
+import { Exchange, type ServerGates } from "../exchange/exchange.js";
 import type { Loan } from "../http/byte-budget.js";
 import type { JsonObject } from "../http/json-body.js";
 import type { Answer, AnswerJudge, Ruling } from "./apis/api.js";
 import { untilAborted } from "./approver.js";
+import type { Client } from "./client.js";
+import type { Conversations, Joined } from "./conversations.js";
 import { PROXY_LIMITS } from "./limits.js";
+import type { ModelRequest } from "./model-request.js";
 import type { RemovedCall } from "./stored-responses.js";
 
 export interface JudgeOptions {
-  readonly exchange: Exchange;
-  readonly request: JsonObject;
+  readonly gates: ServerGates;
+  readonly conversations: Conversations;
+  readonly request: ModelRequest;
+  readonly client: Client;
   readonly loan: Loan;
-  /** Aborts when the client has gone. */
-  readonly gone: () => AbortSignal;
-  onPassed(answer: Answer, removed: readonly RemovedCall[]): void;
 }
 
 /** The kinds of tool that a provider runs itself, and whose results may expose the model while it answers. */
 const PROVIDER_TOOL = /search|fetch|mcp|code_(?:interpreter|execution)|^shell$/;
 
-/** Puts one answer before the gate, for the code that knows its API. */
+/** Puts one request and its answer before the gate, in the conversation that they belong to. */
 export class ExchangeJudge implements AnswerJudge {
   /** Set it before the first event of a stream. */
   streams = false;
   readonly #options: JudgeOptions;
+  readonly #joined: Joined;
+  readonly #exchange: Exchange;
   #holdsText: boolean | undefined;
   #held = 0;
   #removed: RemovedCall[] = [];
+  #passed: Answer | undefined;
+  #closed = false;
 
+  /** Reads the prompt. @throws Refusal */
   constructor(options: JudgeOptions) {
+    const { gates, conversations, request, client } = options;
+    const { caller, prompt, promptBytes } = request;
+    const { headers } = client.request;
     this.#options = options;
+    this.#joined = conversations.join(gates.gateFor(caller.service), caller.conversationId, prompt, promptBytes);
+    this.#exchange = new Exchange({ wayIn: "proxy", gates, headers, caller, prompt, ...this.#joined });
   }
 
   get holdsText(): boolean {
-    const { exchange, request } = this.#options;
-    const { run } = exchange;
-    this.#holdsText ??= run.answerMode === "enforce" && (!this.streams || run.mayBeExposed || maySearch(request));
+    const { run } = this.#exchange;
+    this.#holdsText ??=
+      run.answerMode === "enforce" && (!this.streams || run.mayBeExposed || maySearch(this.#options.request.body));
     return this.#holdsText;
   }
 
   async rule({ items, calls, texts }: Answer, whole: boolean): Promise<Ruling> {
-    const { exchange, gone } = this.#options;
+    const exchange = this.#exchange;
     exchange.show(items, calls.length);
     const checked = whole ? this.#check(texts) : texts;
+    const decide = () => exchange.decide();
     const decisions = await (exchange.run.hasApprover
-      ? untilAborted(gone(), () => exchange.decide())
-      : exchange.decide());
+      ? untilAborted(this.#options.client.goneSignal, decide)
+      : decide());
     this.#removed = calls.flatMap((call, at) => {
       const { messageForModel } = decisions[at] ?? {};
       return messageForModel === undefined ? [] : { call, messageForModel };
@@ -54,8 +67,10 @@ export class ExchangeJudge implements AnswerJudge {
     return { decisions, texts: checked };
   }
 
+  /** The upstream may keep its stream open. An immediate comes after the answer is sent, and before a request is read. */
   passed(answer: Answer): void {
-    this.#options.onPassed(answer, this.#removed);
+    this.#passed = answer;
+    if (this.streams) setImmediate(() => this.close());
   }
 
   hold(characters: number): void {
@@ -65,8 +80,22 @@ export class ExchangeJudge implements AnswerJudge {
     this.#options.loan.take(characters);
   }
 
+  /** Ends the gate's request, and keeps the conversation for the next. It is safe to repeat, and never throws. */
+  close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    const { run } = this.#exchange;
+    try {
+      if (this.#passed) this.#options.request.recalled?.store(this.#passed, this.#removed);
+      this.#joined.keep(run, this.#passed?.items);
+    } catch {
+      // As for data that is nested too deeply. The next request is then read whole, or its stored turns count as unseen.
+    }
+    run.close();
+  }
+
   #check(texts: readonly string[]): readonly string[] {
-    const { run } = this.#options.exchange;
+    const { run } = this.#exchange;
     if (!run.answerMode || !run.exposed) return texts;
     const checked = run.checkAnswer(texts);
     if (this.holdsText) return checked;

@@ -11,6 +11,7 @@ export async function relayObserved({ api, reply, client, judge }: Relay): Promi
   if (!isDecodable(reply))
     return await relayUnread(reply, client).then(() => new UnreadableAnswer(UNKNOWN_COMPRESSION));
   const feed = isStream(reply) ? feederOf(api.filter(judge, () => {})) : collectorOf({ api, judge });
+  judge.streams = isStream(reply);
   let failure: unknown;
   const watch = async (chunk: Uint8Array | undefined): Promise<void> => {
     if (failure === undefined) failure = await feed(chunk).catch((error: unknown) => error);

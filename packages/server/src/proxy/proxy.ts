@@ -96,7 +96,7 @@ export class ModelProxy {
         );
       if (typeof route === "string") {
         const changed = conversationChangedBy(method, path);
-        if (changed) this.#modelRoute.storedResponses.forget(changed);
+        if (changed) this.#modelRoute.stored.forget(changed);
         const body = await readRawBody(request, { ...this.#options, timeoutMillis: PROXY_LIMITS.clientMillis }, loan);
         const upstream = this.#upstream.request(request, body.length > 0 ? { "content-length": body.length } : {});
         await relayUnread(await replyTo(client.ties(upstream).end(body)), client);
@@ -136,7 +136,7 @@ export class ModelProxy {
     else if (!api) response.destroy();
     else {
       client.sendEvent(api.errorEvent(error));
-      response.end();
+      client.endEvents();
     }
     return cause instanceof UnreadableAnswer ? "unreadable" : status === 502 ? "upstream_error" : "refused";
   }

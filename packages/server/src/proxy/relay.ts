@@ -80,7 +80,7 @@ export async function relayStream({ api, reply, client, judge }: Relay): Promise
   } finally {
     clearInterval(heartbeat);
   }
-  client.response.end();
+  client.endEvents();
 }
 
 /** Gives a filter the events in a stream's chunks. No chunk means its end. @throws UnreadableAnswer */

@@ -40,7 +40,7 @@ export interface AnswerJudge {
   readonly holdsText: boolean;
   /** Judges an answer so far. Its texts are checked only once it is `whole`. @throws UnreadableAnswer */
   rule(answer: Answer, whole: boolean): Promise<Ruling>;
-  /** Call it with the answer as the client gets it, before its end is sent: the next request may follow at once. */
+  /** Call it with the answer as the client gets it, just before its end is sent. */
   passed(answer: Answer): void;
   /** Counts characters that are held. @throws Refusal past a limit. */
   hold(characters: number): void;
