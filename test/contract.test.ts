@@ -2,6 +2,7 @@ import { MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
 import { Command } from "commander";
 import { expect, it, vi } from "vitest";
 import { run } from "../packages/cli/src/program.js";
+import { ProxyMetrics } from "../packages/cli/src/proxy/proxy-metrics.js";
 import { ServeMetrics } from "../packages/cli/src/serve/serve-metrics.js";
 import { ATTRIBUTE } from "../packages/core/src/index.js";
 import type { Receiver } from "../packages/server/src/receiver/receiver.js";
@@ -52,11 +53,14 @@ async function metrics(): Promise<{ live: string[]; served: string[] }> {
 
 it("the flags, span attributes and metrics are those in api/contract.txt, which `npm run api` rewrites", async () => {
   const { live, served } = await metrics();
+  const proxy = new ProxyMetrics();
+  proxy.watch({ heldBytes: 0 });
   const sections = {
     Commands: await commands(),
     "Span attributes": Object.values(ATTRIBUTE).sort(),
     "Metrics of the live gate": live,
     "Metrics of serve": served,
+    "Metrics of the proxy": (await proxy.text()).match(/(?<=^# TYPE ).+/gm).sort(),
   };
   const report = Object.entries(sections).map(([title, lines]) => `# ${title}\n${lines.join("\n")}\n`);
   await expect(report.join("\n")).toMatchFileSnapshot("../api/contract.txt");

@@ -7,9 +7,12 @@ import { exportOf } from "./serve-spans.js";
 const COMMAND = [process.execPath, ...MAIN];
 export const JSON_TYPE = { "Content-Type": "application/json" };
 
-/** Starts `spangate serve` on a free port, until the end of the test. */
-export function launch(args: string[], { env = {}, wrapper = [] as string[] } = {}) {
-  const [command, ...rest] = [...wrapper, ...COMMAND, "serve", "--port", "0", "--idle", "0.05", ...args];
+/** Starts `spangate serve`, or another `server`, on a free port, until the end of the test. */
+export function launch(
+  args: string[],
+  { env = {}, wrapper = [] as string[], server = ["serve", "--idle", "0.05"] } = {},
+) {
+  const [command, ...rest] = [...wrapper, ...COMMAND, ...server, "--port", "0", ...args];
   const child = spawn(command, rest, { env: { ...process.env, SPANGATE_TOKEN: undefined, ...env } });
   onTestFinished(() => void child.kill("SIGKILL"));
   let stderr = "";
