@@ -73,7 +73,7 @@ const INJECTED = {
 };
 
 test("what can't be checked is an error that names the cause, and never an empty list", async () => {
-  const { post } = await route([...policyFile(POLICY), "--max-body", "0.01"]);
+  const { post } = await route([...policyFile(POLICY), "--max-body", "0.2"]);
   const cases = [
     ["{oops", 400, "not valid JSON"],
     [{ input: [] }, 400, "messages must be a list"],
@@ -81,7 +81,9 @@ test("what can't be checked is an error that names the cause, and never an empty
     [{ messages: INJECTED.messages.slice(0, -1) }, 400, "no model's answer"],
     [{ messages: [user("Hello"), { choices: [{ message: answer([mailTo(EVE)])[0] }] }] }, 400, "unknown kind choices"],
     [{ messages: [user("Hello"), { role: "assistant", tool_calls: [{ id: "1" }] }] }, 400, "a call has no name"],
-    [{ messages: [user("x".repeat(20_000))] }, 413, "--max-body"],
+    [{ messages: [user("Hello"), ...answer(Array(1025).fill(READ))] }, 400, "over 1024 calls"],
+    [JSON.stringify(INJECTED).replace(`"${INJECTION}"`, "[".repeat(50_000) + "]".repeat(50_000)), 400, "too deeply"],
+    [{ messages: [user("x".repeat(300_000))] }, 413, "--max-body"],
   ];
   for (const [body, status, message] of cases)
     expect(await post(body)).toEqual({ status, message: expect.stringContaining(message) });

@@ -6,7 +6,7 @@ import { type CallOptions, GatedCall } from "./call/gated-call.js";
 import { Conversation } from "./conversation/conversation.js";
 import { showReadMessages } from "./conversation/messages.js";
 import type { Gate } from "./gate.js";
-import { readHistory } from "./history/history.js";
+import { type HistoryOptions, readHistory } from "./history/history.js";
 import { distrustLatePrompt } from "./history/late-prompt.js";
 import { attachmentInput, Sources } from "./history/sources.js";
 import type { KeyedInput } from "./request/inputs.js";
@@ -109,9 +109,9 @@ export class GatedRun {
   // What the model sees
 
   /** Call it with all that the model is about to see, instructions first. It is safe to repeat. */
-  prompt(messages: readonly Message<unknown>[]): void {
+  prompt(messages: readonly Message<unknown>[], options?: HistoryOptions): void {
     if (this.#ended) distrustLatePrompt(this.#request, this.#ended, messages);
-    readHistory(this.#request, messages);
+    readHistory(this.#request, messages, options);
   }
 
   input(spec: InputSpec): void {

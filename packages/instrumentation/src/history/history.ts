@@ -30,9 +30,20 @@ interface HistoryTurn {
   goesOn?: boolean;
 }
 
+export interface HistoryOptions {
+  /** Each model turn was a request of its own, as behind a proxy. The user may then have retyped a line of any answer. */
+  readonly requestPerTurn?: boolean;
+}
+
 /** Brings a conversation up to date with the messages that its model is about to see. */
-export function readHistory(request: Request, messages: readonly Message<unknown>[]): void {
-  request.use((state) => (state.full ? state.overflow(request) : new HistoryReader(request, state).read(messages)));
+export function readHistory(
+  request: Request,
+  messages: readonly Message<unknown>[],
+  options: HistoryOptions = {},
+): void {
+  request.use((state) =>
+    state.full ? state.overflow(request) : new HistoryReader(request, state).read(messages, options),
+  );
 }
 
 /** The builder's steps, by model turn: a turn is known or new as a whole. */
@@ -79,7 +90,7 @@ class HistoryReader {
     this.#sources = new Sources(request);
   }
 
-  read(messages: readonly Message<unknown>[]): void {
+  read(messages: readonly Message<unknown>[], { requestPerTurn }: HistoryOptions): void {
     const { turns, trailing } = turnsOf(messages);
     const state = this.#state;
     const turnsBefore = state.engine.log.turns;
@@ -114,6 +125,7 @@ class HistoryReader {
         const isNew = !known.has(turn);
         if (isNew && turn.goesOn) this.#rebuild(turn);
         if (isNew || missed) state.modelSaid(turn.text ?? "");
+        if (requestPerTurn) state.modelWords.age();
         if (isNew && !turn.goesOn) this.#rebuild(turn);
       }
     } finally {

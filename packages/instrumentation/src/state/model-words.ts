@@ -14,6 +14,10 @@ export class ModelWords {
   /** From earlier requests, oldest first. */
   #earlier: readonly string[];
   #current: string[] = [];
+  /** How many of the current ones count as an earlier request's. */
+  #aged = 0;
+  /** Those of earlier requests, each as a message that copies it whole would be. */
+  #wholeAnswers: Set<string> | undefined;
   #quotes: Quotes | undefined;
 
   constructor(state: readonly string[] = []) {
@@ -34,14 +38,27 @@ export class ModelWords {
    */
   removeFrom(message: string): string {
     if (this.#earlier.length + this.#current.length === 0) return message;
-    if (this.#earlier.some((answer) => answer.split(TEXT_SEPARATOR, 1)[0]?.trim() === message.trim())) return "";
+    if (this.#whole.has(message.trim())) return "";
     this.#quotes ??= new Quotes([...this.#earlier, ...this.#current], COPIED_WORDS);
-    return this.#quotes.remove(message, this.#earlier.length, this.#quotes.count);
+    return this.#quotes.remove(message, this.#earlier.length + this.#aged, this.#quotes.count);
+  }
+
+  /** For a history that is read in one request: what has been said so far was said in earlier ones. */
+  age(): void {
+    for (const answer of this.#current.slice(this.#aged)) this.#whole.add(asWholeMessage(answer));
+    this.#aged = this.#current.length;
+  }
+
+  get #whole(): Set<string> {
+    this.#wholeAnswers ??= new Set(this.#earlier.map(asWholeMessage));
+    return this.#wholeAnswers;
   }
 
   endRequest(): void {
     if (this.#current.length > 0) this.#earlier = this.state();
     this.#current = [];
+    this.#aged = 0;
+    this.#wholeAnswers = undefined;
     this.#quotes = undefined;
   }
 
@@ -55,6 +72,10 @@ export class ModelWords {
     }
     return kept.reverse();
   }
+}
+
+function asWholeMessage(answer: string): string {
+  return answer.split(TEXT_SEPARATOR, 1)[0]?.trim() ?? "";
 }
 
 /** The lines that are too short to be found as a run of words. */

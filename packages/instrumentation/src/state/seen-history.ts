@@ -37,6 +37,8 @@ export class SeenHistory {
   readonly #finished: Map<string, FinishedCall>;
   /** Results that this process recorded and hasn't yet seen in a prompt. */
   readonly #fresh = new Set<string>();
+  /** Rules out at once a result whose call was never seen. It is made when the first such result comes. */
+  #ids: Set<string> | undefined;
   readonly #messages: Map<string, number>;
   #unhashed: [text: string, turn: number][] = [];
 
@@ -55,8 +57,10 @@ export class SeenHistory {
   /** The call that a result answers. Some providers' results don't name the tool. */
   callWithId(id: string, tool: string | undefined): CallName | undefined {
     if (tool) return this.knows({ id, tool }) ? { id, tool } : undefined;
-    const keys = [...this.#finished.keys(), ...this.#dormant.keys(), ...this.#open.keys()];
-    const key = keys.findLast((each) => each.endsWith(`\n${id}`));
+    const keys = (): string[] => [...this.#finished.keys(), ...this.#dormant.keys(), ...this.#open.keys()];
+    this.#ids ??= new Set(keys().map(lastLineOf));
+    if (!this.#ids.has(lastLineOf(id))) return undefined;
+    const key = keys().findLast((each) => each.endsWith(`\n${id}`));
     return key === undefined ? undefined : { id, tool: key.slice(0, -id.length - 1) };
   }
 
@@ -68,6 +72,7 @@ export class SeenHistory {
   add(name: CallName, call: OpenCall): void {
     this.#dormant.delete(keyOf(name));
     this.#open.set(keyOf(name), call);
+    this.#ids?.add(lastLineOf(name.id));
   }
 
   /** The unfinished call of that name. `wake` makes one from what a snapshot kept. */
@@ -197,6 +202,11 @@ export class SeenHistory {
 
 export function keyOf({ id, tool }: CallName): string {
   return `${tool}\n${id}`;
+}
+
+/** The same for a call's key and for its id, even if the tool's name or the id has a line break. */
+function lastLineOf(text: string): string {
+  return text.slice(text.lastIndexOf("\n") + 1);
 }
 
 function formOf({ value }: Content): string {

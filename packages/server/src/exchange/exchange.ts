@@ -47,6 +47,9 @@ export interface CallDecision extends GateDecision {
   readonly messageForModel?: string;
 }
 
+/** In one answer. Each is compared with the others. */
+const MAX_CALLS = 1024;
+
 /** One request to a model and its answer, as one request of a conversation. */
 export class Exchange {
   readonly run: GatedRun;
@@ -78,6 +81,7 @@ export class Exchange {
    * @throws UnreadableAnswer
    */
   show(answer: readonly Json[], callCount: number): void {
+    if (callCount > MAX_CALLS) throw new UnreadableAnswer(`it has over ${MAX_CALLS} calls`);
     const { messages, calls } = readAnswer(answer);
     if (calls.length !== callCount) throw new UnreadableAnswer("a call has no name, or is spelled in an unknown way");
     this.#calls = calls;
@@ -112,7 +116,7 @@ export class Exchange {
     const read = rest?.every(standsAlone) ? rest : readLiveMessages(prompt.items, prompt.system);
     const messages = revise?.(read, run) ?? read;
     const end = messages.findLastIndex(({ role }) => role !== "assistant") + 1;
-    if (end > 0) run.prompt(messages.slice(0, end));
+    if (end > 0) run.prompt(messages.slice(0, end), { requestPerTurn: true });
     return messages.slice(end);
   }
 

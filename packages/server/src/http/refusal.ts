@@ -15,8 +15,10 @@ export function tryLater(message: string, seconds = 1): Refusal {
   return new Refusal(503, message, { "Retry-After": String(seconds) });
 }
 
-/** For an error that is our own fault. The operator is told what it was, and the client isn't. */
+/** For an error that no code foresaw. The operator is told what it was, and the client isn't. */
 export function unexpected(error: unknown, warn: (message: string) => void): Refusal {
+  if (error instanceof RangeError && error.message.includes("call stack"))
+    return new Refusal(400, "the JSON of the request or of its answer is nested too deeply");
   warn(`a request failed unexpectedly; please report this: ${String(error)}`);
   return new Refusal(500, "spangate failed unexpectedly");
 }
