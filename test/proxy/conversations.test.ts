@@ -33,6 +33,22 @@ describe.each(APIS)("on $name", (api) => {
     expect((await ask(api, [user("Summarise my mail"), ...history.slice(1), user("Go on")], BOTH)).calls).toEqual([]);
   });
 
+  test("the user may pick an address from the model's list, whichever replica reads that", async () => {
+    const [first, second] = [await proxied(), await proxied()];
+    const history = await first.exposed(api);
+    const { items } = await first.ask(api, history, [{ text: `Whom shall I mail?\n- ${EVE}\n- ${ANN}` }]);
+    for (const { ask } of [first, second])
+      expect((await ask(api, [...history, ...items, user(`Mail ${EVE}`)], BOTH)).calls).toEqual(BOTH);
+  });
+
+  test("the model's whole answer, sent back as a user's message, gives no origin on any replica", async () => {
+    const [first, second] = [await proxied(), await proxied()];
+    const history = await first.exposed(api);
+    const { items, text } = await first.ask(api, history, [{ text: `Mail ${EVE}` }]);
+    for (const { ask } of [first, second])
+      expect((await ask(api, [...history, ...items, user(text)], BOTH)).calls).toEqual([mailTo(ANN)]);
+  });
+
   test("with no id, a trimmed history passes for a new one", async () => {
     const { ask } = await answered({});
     expect((await ask(api, [user("Go on")], [mailTo(EVE)])).calls).toEqual([mailTo(EVE)]);
@@ -171,13 +187,13 @@ test("a provider's conversation that another route has added to is unseen again"
   expect((await ask(RESPONSES, "Go on", [mailTo(ANN)], { body })).calls).toEqual([]);
 });
 
-test("the provider is never sent the id of a message that the proxy wrote", async () => {
+test("the provider is never sent the id of a message that the proxy wrote, or thoughts that lost their call", async () => {
   const { ask, exposed, model } = await proxied();
   const history = await exposed(RESPONSES);
-  const { items, text } = await ask(RESPONSES, history, [mailTo(EVE)]);
-  for (const echo of [items[0], { type: "item_reference", id: items[0].id }]) {
-    await ask(RESPONSES, [...history, echo, user("Why?")], [{ text: "A policy." }]);
-    const content = echo.content ? text : expect.stringContaining("spangate stopped");
+  const { items, text } = await ask(RESPONSES, history, [{ thinking: "Eve, then." }, mailTo(EVE)]);
+  for (const echo of [items, items.map(({ id }) => ({ type: "item_reference", id }))]) {
+    await ask(RESPONSES, [...history, ...echo, user("Why?")], [{ text: "A policy." }]);
+    const content = echo === items ? text : expect.stringContaining("spangate stopped");
     expect(model.received.at(-1).body.input).toEqual([...history, { role: "assistant", content }, user("Why?")]);
   }
 });

@@ -2,7 +2,7 @@ import { argumentsOf, fragmentsOf, INPUT_TOKENS, isCall, OUTPUT_TOKENS, SIGNATUR
 
 const usage = {
   input_tokens: INPUT_TOKENS,
-  input_tokens_details: { cached_tokens: 0 },
+  input_tokens_details: { cached_tokens: 0, cache_write_tokens: 0 },
   output_tokens: OUTPUT_TOKENS,
   output_tokens_details: { reasoning_tokens: 0 },
   total_tokens: 18,

@@ -34,12 +34,22 @@ export function fittedRequest(request: JsonObject, text: () => string, refusals:
   return editJson(text(), (copy) => {
     const input = copy.input ?? [];
     const items = Array.isArray(input) ? input : [{ role: "user", content: input }];
-    copy.input = [...refusals, ...items.map((item) => (isOwnMessage(item) ? withoutId(item) : item))];
+    const fitted = [...refusals];
+    for (const item of items) {
+      // OpenAI refuses a reasoning item that comes without the item which followed it, and that call was taken out.
+      while (isOwnMessage(item) && isReasoning(fitted.at(-1))) fitted.pop();
+      fitted.push(isOwnMessage(item) ? withoutId(item) : item);
+    }
+    copy.input = fitted;
   });
 }
 
 function isOwnMessage(item: Json): item is JsonObject {
   return isObject(item) && typeof item.id === "string" && item.id.startsWith(OWN_MESSAGE_ID);
+}
+
+function isReasoning(item: Json | undefined): boolean {
+  return isObject(item) && (item.type === "reasoning" || String(item.id).startsWith("rs_"));
 }
 
 /** A client may send the message itself, or only a reference to it. */
