@@ -94,6 +94,12 @@ describe.each(APIS)("on $name", (api) => {
     expect((await ask(api, [user("Mail bob@example.com")], [mailTo("bob@example.com")], NAMED)).calls).toHaveLength(1);
   });
 
+  test("with an id, a retry that gets the very same answer gets the same verdicts", async () => {
+    const { ask, exposed } = await proxied();
+    const history = await exposed(api, NAMED);
+    for (const _ of [1, 2, 3]) expect((await ask(api, history, BOTH, NAMED)).calls).toEqual([mailTo(ANN)]);
+  });
+
   test("with an id, asking again doesn't move a source farther away", async () => {
     const { ask, exposed, decisions } = await proxied();
     const history = [...(await exposed(api, NAMED)), user("Be quick")];

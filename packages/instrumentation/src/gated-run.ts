@@ -4,7 +4,7 @@ import { checkAnswer, mayHaveReadMore } from "./answer/check-answer.js";
 import { warnOfStreamedAnswer } from "./answer/unchecked-answers.js";
 import { type CallOptions, GatedCall } from "./call/gated-call.js";
 import { Conversation } from "./conversation/conversation.js";
-import { showReadMessages } from "./conversation/messages.js";
+import { type Asked, showReadMessages } from "./conversation/messages.js";
 import type { Gate } from "./gate.js";
 import { type HistoryOptions, readHistory } from "./history/history.js";
 import { distrustLatePrompt } from "./history/late-prompt.js";
@@ -154,10 +154,10 @@ export class GatedRun {
 
   /**
    * Records a whole answer as `conversation.messages` does, after `prompt` was given what came before it. An answer may
-   * be shown again as it grows. `promptKey` is the same for that, and for a retry of the same prompt.
+   * be shown again as it grows.
    */
-  modelAnswered(answer: readonly Message[], promptKey: string): void {
-    showReadMessages(this.#request, answer, promptKey);
+  modelAnswered(answer: readonly Message[], asked: Asked): void {
+    showReadMessages(this.#request, answer, asked);
   }
 
   /** Notes an answer's text, after its `modelTurn`. If a host hands it to a later run as the user's, it gives no origin. */

@@ -16,7 +16,15 @@ interface Answered {
   readonly messages: readonly Message[];
   readonly start: number;
   readonly calls: readonly NamedCall[];
-  readonly shownKey: string | undefined;
+  readonly asked: Asked | undefined;
+}
+
+/** One time that a model was asked, with a prompt that the gate has been shown already. */
+export interface Asked {
+  /** The same for a retry. */
+  readonly promptKey: string;
+  /** Another for a retry, whose calls are then judged anew even if they repeat the last ones. */
+  readonly attemptKey: string;
 }
 
 /** @internal Reads a provider's list of messages. If it ends with an answer, judges that answer's calls. */
@@ -28,8 +36,8 @@ export function showMessages(request: Request, list: readonly unknown[], system:
   return showReadMessages(request, read(list, system));
 }
 
-/** @internal If the list leaves out a prompt that the gate has been shown already, `shownKey` tells that one from others. */
-export function showReadMessages(request: Request, messages: readonly Message[], shownKey?: string): RequestedCall[] {
+/** @internal With `asked`, the list leaves out the prompt. */
+export function showReadMessages(request: Request, messages: readonly Message[], asked?: Asked): RequestedCall[] {
   const start = startOfAnswer(messages);
   if (start < 0) {
     readHistory(request, messages);
@@ -38,7 +46,7 @@ export function showReadMessages(request: Request, messages: readonly Message[],
   const answer = messages.slice(start).filter((message) => message.role === "assistant");
   const calls = namedCalls(answer.flatMap((message) => message.calls));
   return request.use((state) => {
-    const turnKey = recordAnswer(request, state, { messages, start, calls, shownKey });
+    const turnKey = recordAnswer(request, state, { messages, start, calls, asked });
     for (const { text } of answer) if (text && state.noteOnce(`${turnKey}\n${text}`)) state.modelSaid(text);
     return calls.flatMap(({ id, tool, arguments: args = null }) => {
       const call = GatedCall.find(state, request, { id, tool });
@@ -52,11 +60,11 @@ export function showReadMessages(request: Request, messages: readonly Message[],
  * which would lengthen the distance from a source. So a turn's key is its prompt, and then the calls on record so far.
  */
 function recordAnswer(request: Request, state: ConversationState, answered: Answered): string {
-  const { messages, start, calls, shownKey } = answered;
+  const { messages, start, calls, asked } = answered;
   const prompt = messages.slice(0, start);
   const unshown = prompt.filter(({ role }) => role !== "system");
-  const promptKey = digest(shownKey === undefined ? unshown : [shownKey, unshown], 32);
-  const keys = [promptKey];
+  const promptKey = asked && unshown.length === 0 ? asked.promptKey : digest(unshown, 32);
+  const keys = [promptKey + (asked?.attemptKey ?? "")];
   for (const { providerResult, ...call } of calls)
     keys.push(promptKey + digest([keys.at(-1), call, providerResult?.outcome, providerResult?.mark], 32));
   const onRecord = keys.indexOf(state.seen.turnKey ?? "");

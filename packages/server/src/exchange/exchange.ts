@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { digest, isStopped, type Json } from "../../../core/src/index.js";
 import {
+  type Asked,
   type Gate,
   type GateDecision,
   GatedRun,
@@ -54,7 +56,7 @@ const MAX_CALLS = 1024;
 export class Exchange {
   readonly run: GatedRun;
   readonly #options: ExchangeOptions;
-  readonly #promptKey: string;
+  readonly #asked: Asked;
   /** A prompt may end with the start of the answer, which the model then continues. */
   readonly #answerBegun: readonly Message[];
   #calls: readonly NamedCall[] = [];
@@ -64,7 +66,7 @@ export class Exchange {
   constructor(options: ExchangeOptions) {
     const { gates, headers, prompt } = options;
     this.#options = options;
-    this.#promptKey = digest([prompt.items.length, prompt.items.at(-1)], 32);
+    this.#asked = { promptKey: digest([prompt.items.length, prompt.items.at(-1)], 32), attemptKey: randomUUID() };
     this.run = gates.underCaller(headers, () => this.#open());
     try {
       this.#answerBegun = this.#showPrompt();
@@ -85,7 +87,7 @@ export class Exchange {
     const { messages, calls } = readAnswer(answer);
     if (calls.length !== callCount) throw new UnreadableAnswer("a call has no name, or is spelled in an unknown way");
     this.#calls = calls;
-    this.run.modelAnswered([...this.#answerBegun, ...messages], this.#promptKey);
+    this.run.modelAnswered([...this.#answerBegun, ...messages], this.#asked);
   }
 
   /** One decision for each call that has been shown. It waits for the approver, if there is one to ask. */
