@@ -12,6 +12,8 @@ import { parseValues, type Value } from "./values.js";
 
 /** One URL of a site is enough to trust it. More are kept because the first may be an echo. */
 const URLS_PER_SITE = 8;
+/** How many values are searched for without an index of the words, before building one pays. */
+const PLAIN_SEARCHES = 4;
 
 /** Text that can carry values, with the identifiers already found in it. */
 export interface Passage {
@@ -50,6 +52,7 @@ export class TextIndex {
   #sitesIndexed = 0;
   #urlsBySite: Map<string, Value[]> | undefined;
   #siteUrls = 0;
+  #plainSearches = 0;
   #verbatimWords: WordIndex | undefined;
 
   /** Roughly the bytes that it holds beside the passages. */
@@ -123,9 +126,17 @@ export class TextIndex {
 
   #earliestText(text: string, whenUnsure: boolean): number | undefined {
     if (text.includes("\0")) return undefined;
+    if (!whenUnsure && this.#isPlainlyAbsent(text)) return undefined;
     for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(fold(passage.text));
     const first = this.#words.firstCarrier(fold(text), whenUnsure);
     return first === undefined ? undefined : this.#passages[first]?.time;
+  }
+
+  /** Searching is far cheaper than indexing, for a process that lives for one call and looks up few values. */
+  #isPlainlyAbsent(text: string): boolean {
+    if (this.#words.size > 0 || ++this.#plainSearches > PLAIN_SEARCHES) return false;
+    const folded = fold(text);
+    return !this.#passages.some((passage) => fold(passage.text).includes(folded));
   }
 
   #earliestLink(link: string): number | undefined {

@@ -30,13 +30,13 @@ export interface Snapshot {
  * @throws RangeError if `openSnapshot` would refuse it for its size.
  */
 export function sealSnapshot(snapshot: Snapshot, secret: string): string {
-  const json = JSON.stringify(snapshot);
-  const length = HEADER.length + Math.ceil(((SALT_BYTES + TAG_BYTES + Buffer.byteLength(json)) * 4) / 3);
+  const json = Buffer.from(JSON.stringify(snapshot));
+  const length = HEADER.length + Math.ceil(((SALT_BYTES + TAG_BYTES + json.length) * 4) / 3);
   if (length > LIMITS.snapshotCharacters) throw new RangeError(`The snapshot can't be taken: ${TOO_LARGE}.`);
   const salt = randomBytes(SALT_BYTES);
   const cipher = createCipheriv("aes-256-gcm", ...deriveKey(secret, salt));
-  const body = Buffer.concat([cipher.update(json, "utf8"), cipher.final()]);
-  return HEADER + Buffer.concat([salt, cipher.getAuthTag(), body]).toString("base64url");
+  const body = [cipher.update(json), cipher.final()];
+  return HEADER + Buffer.concat([salt, cipher.getAuthTag(), ...body]).toString("base64url");
 }
 
 /** The snapshot, or why it can't be used. */
@@ -58,7 +58,9 @@ export function openSnapshot(
       const key = deriveKey(secret, bytes.subarray(0, SALT_BYTES));
       const decipher = createDecipheriv("aes-256-gcm", ...key, { authTagLength: TAG_BYTES });
       decipher.setAuthTag(bytes.subarray(SALT_BYTES, SALT_BYTES + TAG_BYTES));
-      const json = Buffer.concat([decipher.update(bytes.subarray(SALT_BYTES + TAG_BYTES)), decipher.final()]);
+      const json = decipher.update(bytes.subarray(SALT_BYTES + TAG_BYTES));
+      // GCM holds no bytes back, so this only checks the tag.
+      decipher.final();
       const state: unknown = JSON.parse(json.toString("utf8"));
       const problem = checksShape ? shapeProblem(state) : undefined;
       return problem ? { problem } : (state as Snapshot);
