@@ -26,7 +26,7 @@ export function createGate(options: GateOptions): Gate {
 }
 
 /**
- * @internal A gate for a process that lives for one event, and opens only snapshots that spangate itself stored. It takes
+ * A gate for a process that lives for one event, and opens only snapshots that spangate itself stored. It takes
  * their seal's word that they are whole, since checking their shape would take longer than the rest of its work.
  */
 export function createShortLivedGate(options: GateOptions): Gate {

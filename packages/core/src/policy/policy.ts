@@ -16,9 +16,17 @@ import type { ToolEntry } from "./tool-schema.js";
 import { toolWarnings } from "./warnings.js";
 
 /** What takes all of a policy's entries to work out. */
-type Summary = Pick<Policy, "hash" | "checksBasis" | "trustsFields" | "usesFields" | "hasActs" | "asks" | "enforces">;
+interface Summary {
+  readonly hash: string;
+  readonly checksBasis: string;
+  readonly trustsFields: boolean;
+  readonly usesFields: boolean;
+  readonly hasActs: boolean;
+  readonly asks: boolean;
+  readonly enforces: boolean;
+}
 
-/** @internal A policy as JSON, from which the same build makes it again without checking or compiling all of it. */
+/** A policy as JSON, from which the same build makes it again without checking or compiling all of it. */
 export interface SavedPolicy {
   readonly checked: CheckedPolicy;
   readonly summary: Summary;
