@@ -41,6 +41,7 @@ export function runKnown(
   const runsOwnCode = call.effects.has("runsCode") && call.uses.length > 0;
   if (call.effects.has("builds") || runsOwnCode) reportDownloadsInReach(scope, runsOwnCode ? [] : args);
   if (call.isComputed) reading.report({ kind: "computed", target: line });
+  if (waitsForTyping(call, args)) reading.report({ kind: "computed", target: line });
   for (const kind of graveAmong(call.effects)) reading.report({ kind, target: line });
   for (const word of wordsWith(call, "setting")) {
     const [, name = "", text = ""] = /^([^=\s]*)[=\s]*(.*)$/s.exec(word.text) ?? [];
@@ -65,6 +66,13 @@ export function runKnown(
     decoded: taken.decoded || call.effects.has("decodes"),
   };
   return followChanges(call, outputOf(call, made, followInnerRuns(shell, call, taken)), hosts);
+}
+
+/** A shell or an interpreter with nothing to run takes what is typed into it later, and Codex shows that to no hook. */
+function waitsForTyping({ effects, input }: ProgramCall, args: readonly Expanded[]): boolean {
+  const runsNothing = effects.has("runsShell") ? /^(?!--(?:version|help)$)-/ : /^(?:-[iqu]*|--interactive)$/;
+  const runsInput = effects.has("runsShell") || effects.has("runsCode");
+  return runsInput && !input && args.every(({ text }) => runsNothing.test(text));
 }
 
 /** All that goes into a program: its input, its arguments and the files that it reads. */
