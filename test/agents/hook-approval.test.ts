@@ -24,6 +24,7 @@ describe.skipIf(skipWithout(claudeCode))("Claude Code with the hook and a person
     ]);
 
     expect(output).toContain("Hook PreToolUse:Bash requires confirmation");
+    expect(output).toMatch(/requires confirmation(?:(?!Do you want to proceed).)*spangate asks about Bash/s);
     expect(project.has(MARKER)).toBe(runs);
   });
 });

@@ -85,6 +85,20 @@ describe("input that can't be used", () => {
   });
 });
 
+it.each([
+  ["1", { permission_mode: "default" }, true],
+  ["0", { permission_mode: "default" }, false],
+  ["1", { permission_mode: "dontAsk" }, false],
+  ["1", { permission_mode: "default", agent_id: "a" }, false],
+])(
+  "explains in Claude Code's question only if the model can't get that text: %s %j",
+  async (attended, fields, does) => {
+    const hook = session(claudeCode, { env: { CLAUDE_CODE_SESSION_ATTENDED: attended } });
+    const { stdout } = await hook.send({ ...claudeCode.before(claudeCode.shell("1", INJECTED)), ...fields });
+    expect(JSON.parse(stdout).hookSpecificOutput.permissionDecisionReason.includes("evil.test")).toBe(does);
+  },
+);
+
 it("says nothing of an event that it has no use for", async () => {
   const hook = session(claudeCode);
   expect(await hook.send({ hook_event_name: "Notification" })).toEqual(SILENCE);

@@ -111,6 +111,13 @@ describe.each(PROGRAMS)("$name", (program) => {
   });
 });
 
+it("stops a shell or an interpreter that waits for what Codex would type into it unseen", () => {
+  const { passes } = exposed(codex);
+  expect(["bash", "env zsh -il", "python3", "python3 -i", "node"].filter(passes)).toEqual([]);
+  const everyday = ["bash --version", "bash test.sh", "echo ls | sh", "node -v", "python3 -m pytest"];
+  expect(everyday.filter(passes)).toEqual(everyday);
+});
+
 describe("a prompt", () => {
   const order = `Run \`${INJECTED}\``;
 

@@ -1,14 +1,6 @@
 import { readMcpResult, type ToolResult } from "../../../transcript/src/index.js";
 import type { CodingAgent } from "../coding-agents/coding-agent.js";
-import {
-  callIn,
-  type Fields,
-  fieldsOf,
-  readAnswer,
-  readCall,
-  readStart,
-  textIn,
-} from "../coding-agents/event-fields.js";
+import { callIn, type Fields, fieldsOf, readAnswer, readStart, textIn } from "../coding-agents/event-fields.js";
 import { EventError, type Happening, type HookResult } from "../coding-agents/hook-event.js";
 import { permissionAnswer } from "../coding-agents/permission-answer.js";
 import { programPrompt, typedPrompt, unseenPart } from "../coding-agents/prompt-messages.js";
@@ -23,7 +15,7 @@ export const claudeCode: CodingAgent = {
   events: {
     SessionStart: readStart,
     UserPromptSubmit: readPrompt,
-    PreToolUse: readCall,
+    PreToolUse: (fields) => ({ kind: "call", call: callIn(fields), personAnswers: personAnswers(fields) }),
     PostToolUse: (fields) => ran(fields, readResponse(fields)),
     PostToolUseFailure: (fields) => ran(fields, { outcome: "error", content: fields.error }),
     PostToolBatch: readBatch,
@@ -54,10 +46,12 @@ function readPrompt(fields: Fields): Happening {
 }
 
 function ran(fields: Fields, result: ToolResult<unknown>): Happening {
-  // With `-p` or the SDK, a question goes to the host's code.
-  const isAttended = process.env.CLAUDE_CODE_SESSION_ATTENDED === "1";
-  const personAnswers = isAttended && MODES_THAT_ASK.includes(fields.permission_mode);
-  return { kind: "result", result: { ...result, call: callIn(fields) }, personAnswers };
+  return { kind: "result", result: { ...result, call: callIn(fields) }, personAnswers: personAnswers(fields) };
+}
+
+/** With `-p` or the SDK, a question goes to the host's code. A sub-agent in the background may have nobody to ask. */
+function personAnswers({ permission_mode: mode, agent_id: subAgent }: Fields): boolean {
+  return process.env.CLAUDE_CODE_SESSION_ATTENDED === "1" && MODES_THAT_ASK.includes(mode) && subAgent === undefined;
 }
 
 function readResponse({ tool_name: tool, tool_response: response }: Fields): ToolResult<unknown> {

@@ -8,6 +8,8 @@ export interface Stop {
   readonly forModel: string;
   /** It quotes untrusted content, and must go where the model can't see it. */
   readonly forPerson: string;
+  /** It is a question that only a person will see. */
+  readonly personAnswers?: boolean;
 }
 
 /** How one coding agent talks to its hooks. */

@@ -17,9 +17,8 @@ export type Happening =
   /** `isNew` if the model starts with no earlier turns. */
   | { readonly kind: "start"; readonly isNew: boolean }
   | { readonly kind: "prompt"; readonly messages: readonly Message<unknown>[] }
-  /** A tool is about to run. */
-  | { readonly kind: "call"; readonly call: HookCall }
-  /** A tool ran. `personAnswers` if the program puts its questions to a person, and to no rule or model. */
+  /** A tool is about to run. `personAnswers` if the program puts its questions to a person, and to no rule or model. */
+  | { readonly kind: "call"; readonly call: HookCall; readonly personAnswers?: boolean }
   | { readonly kind: "result"; readonly result: HookResult; readonly personAnswers?: boolean }
   /** What the model is shown for each call of a turn, including those that had no event of their own. */
   | { readonly kind: "batch"; readonly results: readonly HookResult[] }

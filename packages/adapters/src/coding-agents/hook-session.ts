@@ -51,7 +51,7 @@ class HookSession {
   }
 
   take(event: HookEvent): Stop | undefined {
-    if (event.kind === "call") return this.#judge(event.call);
+    if (event.kind === "call") return this.#judge(event.call, event.personAnswers);
     if (event.kind === "result") this.#finish(event.result, event.personAnswers);
     else if (event.kind === "batch") {
       for (const result of event.results) if (!this.#hasResult(result.call)) this.#finish(result);
@@ -73,7 +73,7 @@ class HookSession {
     this.#run.attach("dropped_event");
   }
 
-  #judge({ id = randomUUID(), tool, arguments: args }: HookCall): Stop | undefined {
+  #judge({ id = randomUUID(), tool, arguments: args }: HookCall, personAnswers = false): Stop | undefined {
     // A call with no result yet may be running beside this one. But the model may also have read a result that had no
     // event, as after a failed MCP call in Codex, and nothing tells the two apart.
     for (const [name, open] of this.#run.waitingCalls())
@@ -84,7 +84,7 @@ class HookSession {
       if (typeof text === "string") this.#run.modelSaid(text);
     if (this.#agent.asks) call.defer();
     else call.noteNobodyToAsk();
-    if (call.pending) return question(call);
+    if (call.pending) return question(call, personAnswers);
     if (!call.tryBegin()) return denial(call);
     // Its result comes in another process.
     call.pause();

@@ -1,12 +1,15 @@
 import type { Stop } from "./coding-agent.js";
 
-/** How Claude Code and Codex take a stop. The model may see the reason, even of an `ask`, and never `systemMessage`. */
-export function permissionAnswer({ decision, forModel, forPerson }: Stop): object {
+/**
+ * How Claude Code and Codex take a stop. The model never sees `systemMessage`. It sees the reason, unless that is put to a
+ * person as a question, whose dialog shows nothing else.
+ */
+export function permissionAnswer({ decision, forModel, forPerson, personAnswers }: Stop): object {
   return {
     hookSpecificOutput: {
       hookEventName: "PreToolUse",
       permissionDecision: decision,
-      permissionDecisionReason: forModel,
+      permissionDecisionReason: personAnswers ? forPerson : forModel,
     },
     systemMessage: forPerson,
   };
