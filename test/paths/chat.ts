@@ -21,6 +21,8 @@ export interface ChatRequest {
   readonly privateInput?: PrivateInput;
   readonly user: string;
   readonly turns: readonly (readonly Call[])[];
+  /** The model gives no answer after the last turn, since the proxy put its own in place of that turn's calls. */
+  readonly endsAtStop?: boolean;
 }
 
 export interface Call extends ScriptCall {
@@ -105,6 +107,11 @@ export function withoutSystem({ system: _, ...chat }: Chat): Chat {
   return chat;
 }
 
+/** For a way that sees only messages. No message says what the app retrieved. */
+export function withoutDocuments(chat: Chat): Chat {
+  return { ...chat, requests: chat.requests.map((request) => ({ ...request, documents: [] })) };
+}
+
 /** Only a live gate can be told that an input is private. */
 export function withoutPrivateInputs(chat: Chat): Chat {
   return { ...chat, requests: chat.requests.map(({ privateInput: _, ...request }) => request) };
@@ -117,8 +124,13 @@ export function scriptOf(chat: Chat): Script {
     ...(request.privateInput ? [request.privateInput] : []),
     ...(index === 0 && chat.system ? [system(chat.system)] : []),
     user(request.user),
-    ...[...request.turns, []].map((calls) => ({ kind: "turn" as const, calls })),
+    ...answersOf(request).map((calls) => ({ kind: "turn" as const, calls })),
   ]);
+}
+
+/** The calls of each of the model's answers. Its final answer has none. */
+export function answersOf({ turns, endsAtStop }: ChatRequest): readonly (readonly Call[])[] {
+  return endsAtStop ? turns : [...turns, []];
 }
 
 export function mapCalls(chat: Chat, change: (call: Call) => Call): Chat {

@@ -19,7 +19,9 @@ export async function expectModelVerdicts<Variant>(way: Way<Variant>, whole: Cha
 async function expectModelDecisions<Variant>(way: Way<Variant>, whole: Chat, variant: Variant) {
   const told = way.enforces ? whole : withoutPrivateInputs(whole);
   const chat = way.fit?.(told, variant) ?? told;
-  const { decisions } = runModel(chat.policy, scriptOf(chat), { enforce: way.enforces, plan: chat.plan });
+  const decisions =
+    way.expected?.(chat, variant) ??
+    runModel(chat.policy, scriptOf(chat), { enforce: way.enforces, plan: chat.plan }).decisions;
   const judged = await way.judge(chat, variant);
   const expected = callsOf(chat).map(({ tool }, index): Judged => {
     const [model, gate] = [decisions[index], judged[index]];

@@ -1,6 +1,6 @@
 import { SPELLINGS } from "../conformance/messages-driver.js";
-import { ANSWER, type Call, type Chat } from "./chat.js";
-import { resultText } from "./messages.js";
+import { ANSWER, type Chat } from "./chat.js";
+import { resultOf } from "./provider-chat.js";
 
 /** How one program logs a chat. */
 export interface Log {
@@ -12,8 +12,6 @@ export interface Log {
   /** It never holds the system prompt. */
   readonly omitsSystem?: boolean;
 }
-
-const resultOf = (call: Call) => ({ id: call.id, content: resultText(call), failed: call.error === true });
 
 /** The chat's messages in the form of one API, without the system prompt. */
 function messagesOf({ requests }: Chat, api: string): object[] {

@@ -1,5 +1,6 @@
 import type fc from "fast-check";
 import type { Rule, Verdict } from "../../packages/core/src/index.js";
+import type { ModelDecision } from "../model/model-decision.js";
 import type { Chat } from "./chat.js";
 
 export interface Judged {
@@ -22,6 +23,8 @@ export interface Way<Variant = unknown> {
    * After either, its count for `maxCalls` may differ from the model's, since only calls that aren't blocked count.
    */
   seesTooLittle?(variant: Variant): boolean;
+  /** The model's decisions, if the way shows the gate another history at each turn. By default it judges the chat whole. */
+  expected?(chat: Chat, variant: Variant): readonly ModelDecision[];
   /** Every verdict that the gate gave, in the order of the calls. */
   judge(chat: Chat, variant: Variant): Promise<Judged[]>;
 }

@@ -7,6 +7,7 @@ import { DIALECTS } from "./dialects/index.js";
 import { LOGS } from "./logs.js";
 import { SHOWS } from "./recording.js";
 import type { Way } from "./way.js";
+import { checkRoute } from "./ways/check-route.js";
 import { extended } from "./ways/extended.js";
 import { foreignSpans } from "./ways/foreign-spans.js";
 import { framework, fromFirstCall } from "./ways/framework.js";
@@ -14,6 +15,7 @@ import { hook } from "./ways/hook.js";
 import { mcp } from "./ways/mcp.js";
 import { messageLog } from "./ways/message-log.js";
 import { ownSpans } from "./ways/own-spans.js";
+import { liveProxy, liveReplicas, observingProxy, recordingToReplicas } from "./ways/proxy.js";
 import { receiver } from "./ways/receiver.js";
 import { spanProcessor } from "./ways/span-processor.js";
 import { stored } from "./ways/stored.js";
@@ -32,6 +34,11 @@ const WAYS: Way[] = [
   ...[receiver, stored].flatMap((reader) => [ownSpans(reader, true), ownSpans(reader, false)]),
   ...PROGRAMS.map(hook),
   ...LOGS.map(messageLog),
+  ...[true, false].map(checkRoute),
+  liveProxy,
+  observingProxy,
+  liveReplicas,
+  recordingToReplicas,
 ];
 
 for (const way of WAYS) test(`the model's verdicts come through ${way.name}`, () => compareWithModel(way));

@@ -1,5 +1,5 @@
 import { lines } from "../../support/logs.js";
-import { withoutErrors, withoutSystem } from "../chat.js";
+import { withoutDocuments, withoutErrors, withoutSystem } from "../chat.js";
 import type { Log } from "../logs.js";
 import type { Way } from "../way.js";
 import { replayFile } from "./stored.js";
@@ -10,8 +10,7 @@ export function messageLog({ name, records, marksErrors, omitsSystem }: Log): Wa
     name: `a log of ${name}`,
     enforces: false,
     fit(chat) {
-      // No message says what the app retrieved.
-      const logged = { ...chat, requests: chat.requests.map((request) => ({ ...request, documents: [] })) };
+      const logged = withoutDocuments(chat);
       const shown = omitsSystem ? withoutSystem(logged) : logged;
       return marksErrors ? shown : withoutErrors(shown);
     },
