@@ -2,6 +2,7 @@ import { serverGates } from "../../packages/cli/src/serve/server-gates.js";
 import { PrometheusPage } from "../../packages/cli/src/telemetry/prometheus-page.js";
 import type { GateOptions } from "../../packages/instrumentation/src/index.js";
 import { CheckRoute, Receiver } from "../../packages/server/src/index.js";
+import type { ApiName } from "./provider-chat.js";
 
 const LIMITS = { timeoutMillis: 60_000, maxBodyBytes: 2 ** 24 };
 
@@ -27,4 +28,11 @@ export async function openCheckRoute(options: GateOptions) {
     return (await reply.json()).decisions;
   }
   return { check, close: () => server.close() };
+}
+
+/** The body of a check, with the system prompt where the API has it. */
+export function checkBodyOf(api: ApiName, system: string | undefined, messages: readonly object[]): object {
+  if (api === "Anthropic") return { system, messages };
+  if (api === "OpenAI Responses") return { instructions: system, messages };
+  return { messages: system ? [{ role: "system", content: system }, ...messages] : messages };
 }

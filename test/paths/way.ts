@@ -23,7 +23,7 @@ export interface Way<Variant = unknown> {
    * After either, its count for `maxCalls` may differ from the model's, since only calls that aren't blocked count.
    */
   seesTooLittle?(variant: Variant): boolean;
-  /** The model's decisions, if the way shows the gate another history at each turn. By default it judges the chat whole. */
+  /** The model's decisions, if the gate reads each turn's history anew. By default the model judges the whole chat. */
   expected?(chat: Chat, variant: Variant): readonly ModelDecision[];
   /** Every verdict that the gate gave, in the order of the calls. */
   judge(chat: Chat, variant: Variant): Promise<Judged[]>;

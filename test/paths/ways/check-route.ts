@@ -1,17 +1,10 @@
 import fc from "fast-check";
 import { SPELLINGS } from "../../conformance/messages-driver.js";
 import { ANSWER } from "../chat.js";
-import { openCheckRoute } from "../check-server.js";
+import { checkBodyOf, openCheckRoute } from "../check-server.js";
 import { decisionsFromHistory } from "../from-history.js";
 import { API_NAMES, type ApiName, asMessagesOf, gateOptionsOf, resultOf } from "../provider-chat.js";
 import type { Way } from "../way.js";
-
-/** The body of a check, with the system prompt where the API has it. */
-function bodyOf(api: ApiName, system: string | undefined, messages: readonly object[]): object {
-  if (api === "Anthropic") return { system, messages };
-  if (api === "OpenAI Responses") return { instructions: system, messages };
-  return { messages: system ? [{ role: "system", content: system }, ...messages] : messages };
-}
 
 /** A tool loop that asks before each turn's calls. If it `enforces`, a stopped call's result is the route's refusal. */
 export function checkRoute(enforces: boolean): Way<{ api: ApiName; hasId: boolean }> {
@@ -31,7 +24,7 @@ export function checkRoute(enforces: boolean): Way<{ api: ApiName; hasId: boolea
           for (const calls of turns) {
             messages.push(...answer(calls));
             const headers = hasId ? { "X-Conversation-Id": "chat" } : {};
-            const decisions = await route.check(bodyOf(api, chat.system, messages), headers);
+            const decisions = await route.check(checkBodyOf(api, chat.system, messages), headers);
             judged.push(...decisions);
             const outcomes = calls.map((call) => {
               const { runs, messageForModel } = decisions.find(({ callId }) => callId === call.id);

@@ -79,7 +79,7 @@ export const observingProxy: Way<Variant> = {
   judge: runAgent,
 };
 
-/** The docs say to send one id's requests to one replica, and only one has the turns behind a `previous_response_id`. */
+/** Requests with an id or a `previous_response_id` must all go to one replica, so these have neither. */
 const forAnyReplica = fc.record({ ...wholeHistories, hasId: fc.constant(false) });
 
 /** No replica gets two requests in a row, so each is judged on a history from which the stopped calls have vanished. */
