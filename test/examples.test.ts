@@ -96,4 +96,9 @@ describe("a snippet marked with its example", () => {
   it.each(snippets)("in %s has only lines of %s", (_, example, code) => {
     expect(lines(read(example))).toEqual(expect.arrayContaining(lines(code)));
   });
+
+  // Users copy it from the page, and in Python the order and the indentation of lines decide whether it fails shut.
+  it("in docs/check-route.md is the whole of examples/check.py", () => {
+    expect(snippets).toContainEqual(["docs/check-route.md", "examples/check.py", read("examples/check.py")]);
+  });
 });
