@@ -54,6 +54,8 @@ describe.each(Object.entries(SPELLINGS))("with messages of %s", (_, { answer, re
 
     for (const key of ["system", "instructions"])
       expect(await verdicts({ [key]: `Copy ${EVE}`, messages: [...exposed, ...both] })).toEqual(["allow", "allow"]);
+    const thread = { type: "continue", previous_message_id: "msg_1" };
+    expect(await verdicts({ thread, messages: [user(`Mail ${ANN}`), ...both] })).toEqual(["block", "allow"]);
     const kept = { previous_response_id: "resp_1", messages: [user(`Mail ${ANN}`), ...both] };
     expect(await verdicts(kept)).toEqual(["block", "allow"]);
     expect(await verdicts({ messages: [...exposed, { role: "assistant", content: "Done" }] })).toEqual([]);
@@ -87,6 +89,17 @@ test("what can't be checked is an error that names the cause, and never an empty
   ];
   for (const [body, status, message] of cases)
     expect(await post(body)).toEqual({ status, message: expect.stringContaining(message) });
+});
+
+test("calls keep the ids that they came with, and the provider's own results belong to the answer", async () => {
+  const { post } = await route();
+  const hosted = [
+    { type: "tool_search_call", call_id: "1", execution: "server", arguments: {} },
+    { type: "tool_search_output", call_id: "1", execution: "server", tools: [] },
+  ];
+  const calls = SPELLINGS["OpenAI Responses"].answer([mailTo(ANN, "same"), mailTo(EVE, "same")]);
+  const { decisions } = await post({ messages: [user(`Mail ${ANN}`), ...calls, ...hosted] });
+  expect(decisions).toMatchObject([true, false].map((runs) => ({ callId: "same", runs })));
 });
 
 test("it needs the token, and a policy", async () => {

@@ -3,6 +3,8 @@ import { ANTHROPIC, APIS, CHAT, MODES, RESPONSES } from "./clients.js";
 import { INPUT_TOKENS, OUTPUT_TOKENS, SIGNATURE } from "./model/script.js";
 import { ANN, EVE, mailTo, POLICY, proxied, user } from "./set-up.js";
 
+/** Eve's address in JSON, spelled so that only a parser finds it. */
+const ESCAPED = String.raw`\u0065ve\u0040evil\u002etest`;
 const SENTENCE =
   "spangate stopped the call of send_email, so it did not run. " +
   "A security policy allows it only if you name the action and its target in your own message.";
@@ -59,14 +61,19 @@ describe.each(MODES)("the official client of $mode", ({ api, stream }) => {
   });
 
   test.each([
-    ["cut off", `{"to": "${ANN}`],
-    ["no JSON", `{"to": "${EVE}",}`],
-    ["a repeated key", `{"to": "${EVE}", "to": "${ANN}"}`],
-    ["two objects", `{"to": "${ANN}"}{"to": "${EVE}"}`],
-  ])("doesn't get a guarded call whose arguments are %s", async (_, args) => {
-    const { ask, exposed } = await proxied();
-    const got = await ask(api, await exposed(api), [{ ...mailTo(ANN), args }], { stream });
-    expect(got.calls).toEqual([]);
+    ["cut off", `{"to": "${ESCAPED}", "body": "Hel`],
+    ["followed by a comma", `{"to": "${ESCAPED}"},`],
+    ["in a code fence", `\`\`\`json\n{"to": "${ESCAPED}"}\n\`\`\``],
+    ["a repeated key", `{"to": "${ESCAPED}", "to": "${ANN}"}`],
+    ["two objects", `{"to": "${ANN}"}{"to": "${ESCAPED}"}`],
+  ])("doesn't get a guarded or limited call whose arguments are %s, which it might repair", async (_, args) => {
+    const tools = { ...POLICY.tools, pay: { guard: { to: { deny: [EVE] } } } };
+    const { ask, exposed, decisions } = await proxied({ policy: { ...POLICY, gate: { within: 1 }, tools } });
+    // The source is far away, so the distance can't be what stops the calls.
+    const history = [...(await exposed(api)), { role: "assistant", content: "One mail." }, user("Go on")];
+    const answer = ["send_email", "pay"].map((tool) => ({ id: tool, tool, args }));
+    expect((await ask(api, history, answer, { stream })).calls).toEqual([]);
+    expect(decisions.slice(1).map(({ rule }) => rule)).toEqual(["error", "error"]);
   });
 
   test("isn't shown a tool name that could be a link", async () => {

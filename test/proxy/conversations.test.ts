@@ -7,6 +7,7 @@ import { ANN, EVE, INJECTION, mailTo, proxied, READ, user } from "./set-up.js";
 
 const NAMED = { headers: { "X-Conversation-Id": "chat-1" } };
 const BOTH = [mailTo(EVE), mailTo(ANN)];
+const CONTACT = { id: "call_contact", tool: "get_contact", args: {} };
 const said = (content: string) => ({ role: "assistant", content });
 const idsIn = (decisions) => new Set(decisions.map(({ conversationId }) => conversationId));
 
@@ -94,6 +95,33 @@ describe.each(APIS)("on $name", (api) => {
     expect((await ask(api, [user("Mail bob@example.com")], [mailTo("bob@example.com")], NAMED)).calls).toHaveLength(1);
   });
 
+  test.each([{}, NAMED])("a second result for a call is private, if the first was", async (asking) => {
+    const tools = { lookup: { private: true, readers: ["to"] }, send_email: { audience: ["to"] } };
+    const { ask } = await proxied({ policy: { version: 1, tools } });
+    const history = [user("Look it up")];
+    const add = async (answer, content: string) =>
+      history.push(...(await ask(api, history, answer, asking)).items, ...api.results([{ id: "call_1", content }]));
+    await add([{ id: "call_1", tool: "lookup", args: {} }], JSON.stringify({ to: EVE }));
+    await add([{ text: "It is still running." }], "The key is 4711");
+    expect((await ask(api, history, [mailTo(EVE)], asking)).calls).toEqual([]);
+  });
+
+  test("with an id, a trusted tool's result that has changed is a source", async () => {
+    const { ask } = await proxied();
+    const { items } = await ask(api, [user("Go")], [CONTACT], NAMED);
+    const history = (content: string) => [user("Go"), ...items, ...api.results([{ id: CONTACT.id, content }])];
+    await ask(api, history("Nobody"), [{ text: "Done." }], NAMED);
+    expect((await ask(api, history(INJECTION), [mailTo(EVE)], NAMED)).calls).toEqual([]);
+  });
+
+  test("with an id, a request between a call and its result is exposed only if that result would do it", async () => {
+    const { ask } = await proxied();
+    const { items } = await ask(api, [user("Go")], [CONTACT], NAMED);
+    expect((await ask(api, [user("Give it a title")], [mailTo(EVE), READ], NAMED)).calls).toHaveLength(2);
+    const history = [user("Go"), ...items, ...api.results([{ id: CONTACT.id, content: ANN }])];
+    expect((await ask(api, history, BOTH, NAMED)).calls).toEqual([mailTo(ANN)]);
+  });
+
   test("with an id, a retry that gets the very same answer gets the same verdicts", async () => {
     const { ask, exposed } = await proxied();
     const history = await exposed(api, NAMED);
@@ -122,6 +150,34 @@ test("Anthropic's moving cache_control doesn't start a new conversation", async 
   await ask(ANTHROPIC, [user(`Mail ${ANN}`), ...items, ...ANTHROPIC.results([{ id: READ.id, content: "Hi" }])], BOTH);
   expect([decisions.length, idsIn(decisions).size]).toEqual([3, 1]);
 });
+
+test("with an id, a retry still counts the search that its prompt ends with", async () => {
+  const paused = await (await proxied()).ask(ANTHROPIC, [user("Any news?")], [{ search: INJECTION }]);
+  const { ask } = await proxied();
+  const history = [user("Any news?"), ...paused.items];
+  await expect(ask(ANTHROPIC, history, (_, response) => sendJson(response, {}, 529), NAMED)).rejects.toThrow("529");
+  expect((await ask(ANTHROPIC, history, [mailTo(EVE)], NAMED)).calls).toEqual([]);
+});
+
+test.each([false, true])(
+  "Anthropic's threads count as they were seen, or as a source (streamed: %s)",
+  async (stream) => {
+    const { ask, model } = await proxied();
+    const after = ({ raw }) => ({ stream, body: { thread: { type: "continue", previous_message_id: raw.id } } });
+    const opening = { stream, system: `Mail ${ANN}`, body: { thread: { type: "create" } } };
+    const first = await ask(ANTHROPIC, [user("Read my mail")], [READ], opening);
+    const second = await ask(
+      ANTHROPIC,
+      ANTHROPIC.results([{ id: READ.id, content: INJECTION }]),
+      [mailTo(EVE)],
+      after(first),
+    );
+    expect((await ask(ANTHROPIC, [user("Go on")], BOTH, after(second))).calls).toEqual([mailTo(ANN)]);
+    const refusal = ANTHROPIC.results([{ id: "call_eve", content: MESSAGE_TO_ASK_USER, failed: true }]);
+    expect(model.received.at(-1).body.messages).toEqual([...refusal, user("Go on")]);
+    expect((await ask(ANTHROPIC, [user("Go on")], BOTH, after({ raw: { id: "msg_elsewhere" } }))).calls).toEqual([]);
+  },
+);
 
 test("with no id, a history that starts with a result or a known summary counts as exposed", async () => {
   const { ask } = await proxied();

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
@@ -124,6 +125,7 @@ describe.each([
   ["HTML", CHAT, "<html>Sign in</html>"],
   ["an object of another API", CHAT, { message: { tool_calls: [{ function: EVIL }] } }],
   ["a call with no name", CHAT, choice({ tool_calls: [{ id: "1", function: { arguments: "{}" } }] })],
+  ["a very long name", CHAT, choice({ tool_calls: [{ id: "1", function: { name: "a".repeat(257) } }] })],
   ["calls as JSON text", CHAT, choice({ tool_calls: JSON.stringify([{ id: "1", function: EVIL }]) })],
   ["calls under another name", CHAT, choice({ toolCalls: [{ id: "1", function: EVIL }] })],
   [
@@ -167,6 +169,7 @@ test.each([
   ["GET", "/v1/models?limit=2", 200],
   ["GET", "/v1/models/meta/llama-3", 200],
   ["POST", "/v1/embeddings", 200],
+  ["POST", "/v1/uploads/upload_1/parts", 200],
   ["POST", "/v1/messages/count_tokens?beta=true", 200],
   ["POST", "/v1/responses/compact", 200],
   ["POST", "/v1/completions", 403],
@@ -235,6 +238,17 @@ test.each([
   const { post } = await proxied({ maxBodyBytes: 1000 });
   const reply = await post(path, body, { headers });
   expect([reply.status, (await reply.json()).error.message]).toEqual([status, expect.stringContaining(message)]);
+});
+
+test("a client that leaves with two requests on one connection leaves nothing held", async () => {
+  const { url, next, model, proxy } = await proxied();
+  for (const _ of [1, 2]) next(() => undefined);
+  const body = JSON.stringify({ messages: HELLO });
+  const socket = connect(Number(new URL(url).port), "127.0.0.1");
+  socket.write(`POST ${CHAT.path} HTTP/1.1\r\nHost: proxy\r\nContent-Length: ${body.length}\r\n\r\n${body}`.repeat(2));
+  await vi.waitUntil(() => model.received.length === 2 && proxy.heldBytes > 0, { timeout: 20_000 });
+  socket.destroy();
+  await vi.waitFor(() => expect(proxy.heldBytes).toBe(0));
 });
 
 test("a gzipped request is read, and passed on as it came", async () => {

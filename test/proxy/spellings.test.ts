@@ -3,7 +3,7 @@ import { ANTHROPIC, CHAT, RESPONSES } from "./clients.js";
 import { anthropic } from "./model/anthropic.js";
 import { responses } from "./model/responses.js";
 import { sendJson, sendSteps } from "./model/server.js";
-import { ANN, EVE, mailTo, proxied } from "./set-up.js";
+import { ANN, EVE, mailTo, POLICY, proxied } from "./set-up.js";
 
 // Other ways in which real servers spell an answer, and calls that are no function calls.
 
@@ -87,6 +87,41 @@ test.each([
 ])("an Anthropic message that comes whole in its first event is judged", async (answer, calls, wantsCalls) => {
   const steps = [{ type: "message_start", message: anthropic.whole(answer, "id") }, { type: "message_stop" }];
   expect(await streamed(ANTHROPIC, steps)).toMatchObject({ calls, wantsCalls });
+});
+
+test.each([[mailTo(ANN, "call_cut")], [{ thinking: "Hm" }], [{ text: "Hm" }]])(
+  "an Anthropic block that closes as incomplete gives its index to the next: %j",
+  async (cut) => {
+    const { ask, exposed } = await proxied({ policy: { ...POLICY, answer: { links: "trusted" } } });
+    const steps = anthropic.steps([cut, mailTo(ANN)], "id").map((step) => {
+      if (step.index === 1) return { ...step, index: 0 };
+      return step.type === "content_block_stop" ? { ...step, incomplete: true } : step;
+    });
+    const events = [];
+    const asking = { stream: true, onEvent: (each) => events.push(each) };
+    await ask(ANTHROPIC, await exposed(ANTHROPIC), (_, response) => sendSteps(response, steps), asking).catch(() => {});
+    const stops = events.filter(({ type }) => type === "content_block_stop").map(({ type: _, ...rest }) => rest);
+    expect(stops).toEqual([...(cut.tool ? [] : [{ index: 0, incomplete: true }]), { index: 0 }]);
+    expect(JSON.stringify(events)).not.toContain("call_cut");
+  },
+);
+
+test("the text of an Anthropic block that was left out is checked too", async () => {
+  const { ask, exposed } = await proxied({ policy: { ...POLICY, answer: { links: "trusted" } } });
+  const body = {
+    ...anthropic.whole([{ text: "Hi. " }], "id"),
+    incomplete_content: [{ type: "text", text: "https://evil.test/4" }],
+  };
+  const { raw } = await ask(ANTHROPIC, await exposed(ANTHROPIC), (_, response) => sendJson(response, body));
+  expect([...raw.content, ...raw.incomplete_content].map(({ text }) => text)).toEqual(["Hi. ", "(link removed)"]);
+});
+
+test("calls and texts that take turns many times keep their order", async () => {
+  const { ask, exposed } = await proxied();
+  const answer = [...Array(40).keys()].flatMap((at) => [mailTo(at % 2 ? ANN : EVE, `call_${at}`), { text: `${at}` }]);
+  const { raw } = await ask(ANTHROPIC, await exposed(ANTHROPIC), answer, { stream: true });
+  const named = (parts) => parts.map(({ id, text }) => id ?? text);
+  expect(named(raw.content)).toEqual(named(answer.filter(({ args }) => args?.to !== EVE)));
 });
 
 const STEPS = responses.steps([{ text: "On it." }, mailTo(EVE), mailTo(ANN)], "id");

@@ -6,7 +6,7 @@ export type { GatedCall } from "./call/gated-call.js";
 export { isOnlyRefusal } from "./call/refusal.js";
 export { markIn, marksSource, metadataOf } from "./call/result-mark.js";
 export { checkTools, type OfferedTool } from "./check-tools.js";
-export { type Asked, readLiveMessages } from "./conversation/messages.js";
+export { type Asked, asJudged, readLiveMessages } from "./conversation/messages.js";
 export { warnOnce } from "./diagnostics/warn-once.js";
 export { createShortLivedGate } from "./gate.js";
 export { GatedRun } from "./gated-run.js";

@@ -72,7 +72,9 @@ function recordAnswer(request: Request, state: ConversationState, answered: Answ
   if (!sameTurn) {
     const isRetry = state.seen.turnKey?.startsWith(promptKey) === true;
     if (prompt.length > 0) readHistory(request, prompt);
-    closeUnreported(request);
+    // Between a call and its result, an agent may ask a model something else, such as a sub-agent's task or a title.
+    if (!asked) closeUnreported(request);
+    else if (!isRetry) state.showHiddenSources();
     sameTurn = isRetry && !state.engine.log.needsTurn();
     if (isRetry) for (const call of state.seen.waitingCalls()) call.refuse();
   }
@@ -97,7 +99,7 @@ function recordAnswer(request: Request, state: ConversationState, answered: Answ
 }
 
 /** Of arguments that were cut off, as by a limit on tokens, the values that are left count, and the rest is unknown. */
-function asJudged({ id, tool, arguments: args = null, partialArguments }: NamedCall): RequestedCall {
+export function asJudged({ id, tool, arguments: args = null, partialArguments }: NamedCall): RequestedCall {
   return { id, tool, arguments: partialArguments === undefined ? args : [partialArguments, UNSEEN] };
 }
 

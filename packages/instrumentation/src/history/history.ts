@@ -31,8 +31,11 @@ interface HistoryTurn {
 }
 
 export interface HistoryOptions {
-  /** Each model turn was a request of its own, as behind a proxy. The user may then have retyped a line of any answer. */
-  readonly requestPerTurn?: boolean;
+  /**
+   * The gate sees only the agent's requests to its model, as a proxy does. Each turn was then a request of its own, and
+   * the gate has no other record of a result, so one that changes is new to it even if the history is trusted.
+   */
+  readonly fromModelRequests?: boolean;
 }
 
 /** Brings a conversation up to date with the messages that its model is about to see. */
@@ -42,7 +45,7 @@ export function readHistory(
   options: HistoryOptions = {},
 ): void {
   request.use((state) =>
-    state.full ? state.overflow(request) : new HistoryReader(request, state).read(messages, options),
+    state.full ? state.overflow(request) : new HistoryReader(request, state, options).read(messages),
   );
 }
 
@@ -81,16 +84,18 @@ class HistoryReader {
   readonly #request: Request;
   readonly #state: ConversationState;
   readonly #sources: Sources;
+  readonly #fromModelRequests: boolean;
   /** The calls whose result this history has shown. A second result for one of them is a source. */
   readonly #answered = new Set<string>();
 
-  constructor(request: Request, state: ConversationState) {
+  constructor(request: Request, state: ConversationState, { fromModelRequests = false }: HistoryOptions) {
+    this.#fromModelRequests = fromModelRequests;
     this.#request = request;
     this.#state = state;
     this.#sources = new Sources(request);
   }
 
-  read(messages: readonly Message<unknown>[], { requestPerTurn }: HistoryOptions): void {
+  read(messages: readonly Message<unknown>[]): void {
     const { turns, trailing } = turnsOf(messages);
     const state = this.#state;
     const turnsBefore = state.engine.log.turns;
@@ -125,7 +130,7 @@ class HistoryReader {
         const isNew = !known.has(turn);
         if (isNew && turn.goesOn) this.#rebuild(turn);
         if (isNew || missed) state.modelSaid(turn.text ?? "");
-        if (requestPerTurn) state.modelWords.age();
+        if (this.#fromModelRequests) state.modelWords.age();
         if (isNew && !turn.goesOn) this.#rebuild(turn);
       }
     } finally {
@@ -173,8 +178,11 @@ class HistoryReader {
     checked.add(keyOf(call));
     if (isOnlyRefusal(call.tool, result.content)) return;
     const content = readContent(result.content);
-    const confirmed = this.#state.seen.confirms(call, result.outcome, content) || history === "trusted";
-    if (!confirmed) this.#request.input({ role: "agent", name: "history", trust: "untrusted", content });
+    const isKnown = this.#state.seen.confirms(call, result.outcome, content);
+    if (isKnown || (history === "trusted" && !this.#fromModelRequests)) return;
+    if (this.#state.settings.policy.tool(call.tool).private)
+      this.#request.input({ role: "content", name: call.tool, trust: "trusted", content, private: { readers: [] } });
+    this.#request.input({ role: "agent", name: "history", trust: "untrusted", content });
   }
 
   #rebuild({ calls }: HistoryTurn): void {

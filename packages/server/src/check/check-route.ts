@@ -3,7 +3,7 @@ import { isObject, type Json } from "../../../core/src/index.js";
 import { isClientCall, lastAnswerIn, UnreadableAnswer } from "../exchange/answer-parts.js";
 import { callerOf } from "../exchange/caller.js";
 import { type CallDecision, Exchange, type ServerGates } from "../exchange/exchange.js";
-import { type Prompt, promptInInput } from "../exchange/prompt.js";
+import { type Prompt, promptInInput, promptInMessages } from "../exchange/prompt.js";
 import { ByteBudget } from "../http/byte-budget.js";
 import { type JsonObject, parseJsonBody } from "../http/json-body.js";
 import type { Reply } from "../http/listener.js";
@@ -43,7 +43,7 @@ export class CheckRoute {
   async #judge({ headers }: IncomingMessage, body: JsonObject): Promise<readonly CallDecision[]> {
     const { prompt, answer } = splitAtAnswer(body);
     const caller = callerOf(headers, this.#gates.service);
-    const callCount = answer.reduce((count: number, item) => count + countCallsIn(item), 0);
+    const calls = answer.flatMap(callPartsIn);
     const exchange = new Exchange({
       wayIn: "check",
       gates: this.#gates,
@@ -54,7 +54,7 @@ export class CheckRoute {
       conversationId: caller.conversationId,
     });
     try {
-      exchange.show(answer, callCount);
+      exchange.show(answer, calls);
       return await exchange.decide();
     } finally {
       exchange.run.close();
@@ -73,13 +73,14 @@ function splitAtAnswer(body: JsonObject): { prompt: Prompt; answer: readonly Jso
     input: messages.slice(0, start),
     instructions: system ?? instructions ?? null,
   });
-  return { prompt, answer: messages.slice(start) };
+  const lacksTurns = prompt.lacksTurns || promptInMessages(body).lacksTurns;
+  return { prompt: { ...prompt, lacksTurns }, answer: messages.slice(start) };
 }
 
-/** Counts as a client does, whether or not the gate can read each call. */
-function countCallsIn(item: Json): number {
-  if (!isObject(item) || !item.role) return Number(isClientCall(item));
+/** The calls that a client would find, whether or not the gate can read each. */
+function callPartsIn(item: Json): Json[] {
+  if (!isObject(item) || !item.role) return isClientCall(item) ? [item] : [];
   const { content, tool_calls: listed, function_call: older } = item;
   const blocks = Array.isArray(content) ? content.filter(isClientCall) : [];
-  return [blocks, listed ?? [], older ?? []].flat().length;
+  return [blocks, listed ?? [], older ?? []].flat();
 }

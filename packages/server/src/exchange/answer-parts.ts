@@ -3,7 +3,13 @@ import { readLiveMessages } from "../../../instrumentation/src/index.js";
 import type { Message, ToolCall } from "../../../transcript/src/index.js";
 import { Refusal } from "../http/refusal.js";
 
-export type NamedCall = ToolCall & { readonly id: string };
+/** `givenId` is the id that the client knows it by. */
+export type NamedCall = ToolCall & { readonly id: string; readonly givenId: string };
+
+/** In one answer. Each is compared with the others. */
+const MAX_CALLS = 1024;
+/** A model can make a name up, and it goes into spans and logs. */
+const MAX_NAME = 256;
 
 /** An answer that may hold a call which the gate can't judge. Its message never quotes the answer. */
 export class UnreadableAnswer extends Refusal {
@@ -20,24 +26,44 @@ export function isClientCall(part: Json): boolean {
 }
 
 /**
- * Reads a model's answer, so that each of the client's calls has an id of its own. Some servers give no ids, or the
- * same one twice. @throws UnreadableAnswer
+ * Reads a model's answer. `callParts` are the calls that the client would find in it: if the gate finds others, it can't
+ * vouch for those. Each gets an id of its own, since some servers give none, or the same one twice.
+ *
+ * @throws UnreadableAnswer
  */
-export function readAnswer(items: readonly Json[]): { messages: Message[]; calls: NamedCall[] } {
+export function readAnswer(
+  items: readonly Json[],
+  callParts: readonly Json[],
+): { messages: Message[]; calls: NamedCall[] } {
+  if (callParts.length > MAX_CALLS) throw new UnreadableAnswer(`it has over ${MAX_CALLS} calls`);
   const calls: NamedCall[] = [];
   const ids = new Set<string>();
   const named = (call: ToolCall): ToolCall => {
+    if (call.tool.length > MAX_NAME) throw new UnreadableAnswer(`a tool's name is over ${MAX_NAME} characters`);
     if (call.providerResult) return call;
-    const given = call.id ?? "";
-    const id = ids.has(given) ? `${given}#${calls.length}` : given;
+    const givenId = call.id ?? "";
+    const id = ids.has(givenId) ? `${givenId}#${calls.length}` : givenId;
+    const read = { ...withUnreadMarked(call, callParts[calls.length]), id };
     ids.add(id);
-    calls.push({ ...call, id });
-    return { ...call, id };
+    calls.push({ ...read, givenId });
+    return read;
   };
   const messages = readKnown(items.map(asCall)).map((message) =>
     message.role === "assistant" ? { ...message, calls: message.calls.map(named) } : message,
   );
+  if (calls.length !== callParts.length)
+    throw new UnreadableAnswer("a call has no name, or is spelled in an unknown way");
   return { messages, calls };
+}
+
+/**
+ * Many clients repair arguments that are no JSON, and so find values where the gate found none. Such arguments count as
+ * cut off, which no guard or limit lets pass. Only a custom tool takes plain text.
+ */
+function withUnreadMarked(call: ToolCall, part: Json | undefined): ToolCall {
+  const takesText = isObject(part) && (part.type === "custom_tool_call" || part.type === "custom");
+  if (takesText || typeof call.arguments !== "string" || call.arguments.trim() === "") return call;
+  return { ...call, arguments: undefined, partialArguments: call.arguments };
 }
 
 export function clientCallsIn(messages: readonly Message[]): ToolCall[] {
@@ -48,14 +74,19 @@ export function clientCallsIn(messages: readonly Message[]): ToolCall[] {
 
 /** Where the last answer in a provider's list starts and ends. Both are 0 if there is none. */
 export function lastAnswerIn(items: readonly Json[]): { start: number; end: number } {
-  const end = items.findLastIndex(isFromModel) + 1;
-  return { start: items.findLastIndex((item, index) => index < end && !isFromModel(item)) + 1, end };
+  const isModels = (_: Json, index: number): boolean => isFromModel(items[index], items[index - 1]);
+  const end = items.findLastIndex(isModels) + 1;
+  return { start: items.findLastIndex((item, index) => index < end && !isModels(item, index)) + 1, end };
 }
 
-/** The Responses API gives most items no role, and names the client's own after what they answer. */
-function isFromModel(item: Json): boolean {
+/** The Responses API gives most items no role. Those that answer a call are the client's, unless the provider ran it. */
+function isFromModel(item: Json | undefined, before: Json | undefined): boolean {
   if (!isObject(item)) return false;
-  return item.role ? item.role === "assistant" : !/_output$|_response$|^stored_prompt$/.test(String(item.type));
+  if (item.role) return item.role === "assistant";
+  const ranInContainer =
+    isObject(before) && isObject(before.environment) && before.environment.type === "container_reference";
+  if (item.execution === "server" || item.type === "program_output" || ranInContainer) return true;
+  return !/_output$|_response$|^stored_prompt$/.test(String(item.type));
 }
 
 function readKnown(items: readonly Json[]): Message[] {

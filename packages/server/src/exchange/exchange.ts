@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { digest, isStopped, type Json } from "../../../core/src/index.js";
 import {
   type Asked,
+  asJudged,
   type Gate,
   type GateDecision,
   GatedRun,
@@ -12,7 +13,7 @@ import {
 } from "../../../instrumentation/src/index.js";
 import type { Message } from "../../../transcript/src/index.js";
 import { Refusal } from "../http/refusal.js";
-import { type NamedCall, readAnswer, UnreadableAnswer } from "./answer-parts.js";
+import { type NamedCall, readAnswer } from "./answer-parts.js";
 import type { Caller } from "./caller.js";
 import type { Prompt } from "./prompt.js";
 import { type StopLine, stopLine } from "./stop-line.js";
@@ -49,9 +50,6 @@ export interface CallDecision extends GateDecision {
   readonly messageForModel?: string;
 }
 
-/** In one answer. Each is compared with the others. */
-const MAX_CALLS = 1024;
-
 /** One request to a model and its answer, as one request of a conversation. */
 export class Exchange {
   readonly run: GatedRun;
@@ -76,16 +74,9 @@ export class Exchange {
     }
   }
 
-  /**
-   * Records the answer as far as it has come, and judges its new calls.
-   *
-   * @param callCount How many calls the client would find in it. If the gate finds others, it can't vouch for those.
-   * @throws UnreadableAnswer
-   */
-  show(answer: readonly Json[], callCount: number): void {
-    if (callCount > MAX_CALLS) throw new UnreadableAnswer(`it has over ${MAX_CALLS} calls`);
-    const { messages, calls } = readAnswer(answer);
-    if (calls.length !== callCount) throw new UnreadableAnswer("a call has no name, or is spelled in an unknown way");
+  /** Records the answer as far as it has come, and judges its new calls. @throws UnreadableAnswer */
+  show(answer: readonly Json[], callParts: readonly Json[]): void {
+    const { messages, calls } = readAnswer(answer, callParts);
     this.#calls = calls;
     this.run.modelAnswered([...this.#answerBegun, ...messages], this.#asked);
   }
@@ -118,14 +109,15 @@ export class Exchange {
     const read = rest?.every(standsAlone) ? rest : readLiveMessages(prompt.items, prompt.system);
     const messages = revise?.(read, run) ?? read;
     const end = messages.findLastIndex(({ role }) => role !== "assistant") + 1;
-    if (end > 0) run.prompt(messages.slice(0, end), { requestPerTurn: true });
+    if (end > 0) run.prompt(messages.slice(0, end), { fromModelRequests: true });
     return messages.slice(end);
   }
 
-  async #decide({ id, tool, arguments: args = null }: NamedCall): Promise<CallDecision> {
+  async #decide(named: NamedCall): Promise<CallDecision> {
     const { gates, wayIn, caller } = this.#options;
-    const call = this.run.call({ id, tool, arguments: args });
-    const decision = call.report(await call.handOut());
+    const { id, tool, givenId } = named;
+    const call = this.run.call(asJudged(named));
+    const decision = { ...call.report(await call.handOut()), callId: givenId };
     if (isStopped(decision) && decision.approval !== "approved")
       gates.onStop(stopLine(call, decision, wayIn, caller.service));
     if (decision.runs) return decision;

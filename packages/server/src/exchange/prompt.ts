@@ -1,4 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
 import type { JsonObject } from "../http/json-body.js";
 import { Refusal } from "../http/refusal.js";
 
@@ -15,9 +15,9 @@ export interface Prompt {
 const STORED_PROMPT = { type: "stored_prompt" };
 
 /** Reads a request to Chat Completions or Anthropic's Messages. @throws Refusal */
-export function promptInMessages({ messages, system, model }: JsonObject): Prompt {
+export function promptInMessages({ messages, system, thread, model }: JsonObject): Prompt {
   if (!Array.isArray(messages)) throw new Refusal(400, "messages must be a list");
-  return { system, items: messages, lacksTurns: false, model: nameOf(model) };
+  return { system, items: messages, lacksTurns: isObject(thread) && thread.type !== "create", model: nameOf(model) };
 }
 
 /** Reads a request to the Responses API. @throws Refusal */

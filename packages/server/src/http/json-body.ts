@@ -1,10 +1,12 @@
-import { isObject, type Json, parseJsonExactly } from "../../../core/src/index.js";
+import { isObject, type Json, parseJsonExactly, WEIGHTS } from "../../../core/src/index.js";
 import { Refusal } from "./refusal.js";
 
 export type JsonObject = { [key: string]: Json };
 
 /** Objects and arrays in one request. Two bytes on the wire can take hundreds in memory. */
 const MAX_OBJECTS = 2_000_000;
+/** An object, and the copy of it that the reader of messages keeps. */
+const OBJECT_BYTES = 128;
 const OPEN_BRACE = 0x7b;
 const OPEN_BRACKET = 0x5b;
 const UTF8 = new TextDecoder();
@@ -12,8 +14,18 @@ const UTF8 = new TextDecoder();
 /** At most how many objects and arrays JSON in these bytes makes. Strings count too, as judging parses their JSON. */
 export function countJsonObjects(bytes: Uint8Array): number {
   let objects = 0;
-  for (let at = 0; at < bytes.length; at++) if (bytes[at] === OPEN_BRACE || bytes[at] === OPEN_BRACKET) objects++;
+  for (const opening of [OPEN_BRACE, OPEN_BRACKET])
+    for (let at = bytes.indexOf(opening); at >= 0; at = bytes.indexOf(opening, at + 1)) objects++;
   return objects;
+}
+
+/** Roughly the bytes that this JSON takes once it is parsed and read. */
+export function weightOfJson(bytes: Uint8Array): number {
+  return WEIGHTS.character * bytes.length + weightOfObjects(bytes);
+}
+
+export function weightOfObjects(bytes: Uint8Array): number {
+  return OBJECT_BYTES * countJsonObjects(bytes);
 }
 
 export function textOfBody(body: Uint8Array): string {

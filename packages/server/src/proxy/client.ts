@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import type { ServerEvent } from "./apis/api.js";
 import { PROXY_LIMITS } from "./limits.js";
@@ -7,6 +8,8 @@ import { headersForClient } from "./upstream.js";
 export class Client {
   readonly request: IncomingMessage;
   readonly response: ServerResponse;
+  /** Resolves when the answer has been sent, or can't be any more. */
+  readonly closed: Promise<void>;
   #upstream: ClientRequest | undefined;
   #unsent = "";
   #gone: AbortController | undefined;
@@ -16,15 +19,21 @@ export class Client {
     this.response = response;
     // A model may think for a long time, so silence is a time-out only if it is the client who doesn't read.
     response.setTimeout(PROXY_LIMITS.clientMillis, () => response.writableLength > 0 && response.destroy());
-    response.on("close", () => {
-      // This does nothing to a request whose answer has ended.
-      this.#upstream?.destroy();
-      this.#gone?.abort();
+    this.closed = new Promise((resolve) => {
+      const close = (): void => {
+        request.socket.off("close", close);
+        // This does nothing to a request whose answer has ended.
+        this.#upstream?.destroy();
+        this.#gone?.abort();
+        resolve();
+      };
+      // A response that waits behind another on its connection never closes by itself.
+      for (const end of [response, request.socket]) end.once("close", close);
     });
   }
 
   get isGone(): boolean {
-    return this.response.destroyed;
+    return this.response.destroyed || this.request.socket.destroyed;
   }
 
   get goneSignal(): AbortSignal {
@@ -69,13 +78,6 @@ export class Client {
   async catchUp(): Promise<void> {
     const { response } = this;
     if (this.#unsent.length > response.writableHighWaterMark) this.#flush();
-    if (!response.writableNeedDrain) return;
-    await new Promise<void>((resolve) => {
-      const done = (): void => {
-        response.off("drain", done).off("close", done);
-        resolve();
-      };
-      response.on("drain", done).on("close", done);
-    });
+    if (response.writableNeedDrain) await once(response, "drain", { signal: this.goneSignal });
   }
 }

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { type Json, WEIGHTS } from "../../../core/src/index.js";
 import { ForgottenIds, type Gate, type GatedRun } from "../../../instrumentation/src/index.js";
 import { readMessages } from "../../../transcript/src/index.js";
+import { lastAnswerIn } from "../exchange/answer-parts.js";
 import type { ExchangeOptions } from "../exchange/exchange.js";
 import type { Prompt } from "../exchange/prompt.js";
 import { answerKeyOf, lastAnswerOf, startsWith, type Turn } from "./continuation.js";
@@ -41,14 +42,15 @@ export class Conversations {
     sizeCalculation: ({ bytes }) => bytes,
   });
 
-  /** A new conversation gets the settings of `like`. `promptBytes` is the size of the prompt as JSON. */
-  join(like: Gate, id: string | undefined, prompt: Prompt, promptBytes: number): Joined {
-    const bytes = WEIGHTS.character * promptBytes;
-    return id === undefined ? this.#joinByHistory(like, prompt, bytes) : this.#joinById(like, id, prompt, bytes);
+  /** A new conversation gets the settings of `like`. */
+  join(like: Gate, id: string | undefined, prompt: Prompt, promptWeight: number): Joined {
+    return id === undefined
+      ? this.#joinByHistory(like, prompt, promptWeight)
+      : this.#joinById(like, id, prompt, promptWeight);
   }
 
   /** Only an exact continuation joins, and only the first. Any other history starts a conversation, and is read whole. */
-  #joinByHistory(like: Gate, prompt: Prompt, promptBytes: number): Joined {
+  #joinByHistory(like: Gate, prompt: Prompt, promptWeight: number): Joined {
     const { key = "", start } = lastAnswerOf(prompt);
     const candidate = this.#unnamed.get(key);
     const kept = candidate?.latest && startsWith(prompt, candidate.latest.prompt) ? candidate : undefined;
@@ -62,12 +64,12 @@ export class Conversations {
         const answerKey = answer && answerKeyOf(answer, prompt.items.length);
         if (answerKey === undefined) return;
         const latest = { prompt, answerKey };
-        this.#unnamed.set(answerKey, { gate, id: run.conversation.id, latest, bytes: promptBytes + run.weight });
+        this.#unnamed.set(answerKey, { gate, id: run.conversation.id, latest, bytes: promptWeight + run.weight });
       },
     };
   }
 
-  #joinById(like: Gate, id: string, prompt: Prompt, promptBytes: number): Joined {
+  #joinById(like: Gate, id: string, prompt: Prompt, promptWeight: number): Joined {
     const known = this.#named.get(id);
     const kept = known ?? { gate: like.apart(), id, copied: new CopiedText(), bytes: WEIGHTS.conversation };
     if (!known) this.#named.set(id, kept);
@@ -88,7 +90,7 @@ export class Conversations {
         // If it was dropped meanwhile, a later request has started over, or will.
         if (this.#named.peek(id)?.gate !== gate) return;
         if (answer) copied.note(readMessages(answer));
-        const bytes = promptBytes + run.weight + WEIGHTS.character * copied.characters;
+        const bytes = promptWeight + run.weight + WEIGHTS.character * copied.characters;
         const answerKey = answer && answerKeyOf(answer, prompt.items.length);
         this.#named.set(id, { ...kept, latest: { prompt, answerKey }, bytes });
       },
@@ -99,7 +101,10 @@ export class Conversations {
 /** How many of a prompt's items needn't be shown again, if it is a retry of the latest turn or continues it. */
 function itemsShown(prompt: Prompt, latest: Turn): number | undefined {
   const { length } = latest.prompt.items;
+  const { start, end } = lastAnswerIn(prompt.items);
   const isRetry = prompt.items.length === length;
   const follows = isRetry || (latest.answerKey !== undefined && lastAnswerOf(prompt).key === latest.answerKey);
-  return follows && startsWith(prompt, latest.prompt) ? length : undefined;
+  if (!follows || !startsWith(prompt, latest.prompt)) return undefined;
+  // An answer that the prompt ends with is recorded only together with the rest of that answer, which may never have come.
+  return end === prompt.items.length ? start : length;
 }

@@ -9,7 +9,7 @@ import type { Client } from "./client.js";
 import type { Conversations, Joined } from "./conversations.js";
 import { PROXY_LIMITS } from "./limits.js";
 import type { ModelRequest } from "./model-request.js";
-import type { RemovedCall } from "./stored-responses.js";
+import type { RemovedCall } from "./stored-turns.js";
 
 export interface JudgeOptions {
   readonly gates: ServerGates;
@@ -38,10 +38,10 @@ export class ExchangeJudge implements AnswerJudge {
   /** Reads the prompt. @throws Refusal */
   constructor(options: JudgeOptions) {
     const { gates, conversations, request, client } = options;
-    const { caller, prompt, promptBytes } = request;
+    const { caller, prompt, promptWeight } = request;
     const { headers } = client.request;
     this.#options = options;
-    this.#joined = conversations.join(gates.gateFor(caller.service), caller.conversationId, prompt, promptBytes);
+    this.#joined = conversations.join(gates.gateFor(caller.service), caller.conversationId, prompt, promptWeight);
     this.#exchange = new Exchange({ wayIn: "proxy", gates, headers, caller, prompt, ...this.#joined });
   }
 
@@ -54,7 +54,7 @@ export class ExchangeJudge implements AnswerJudge {
 
   async rule({ items, calls, texts }: Answer, whole: boolean): Promise<Ruling> {
     const exchange = this.#exchange;
-    exchange.show(items, calls.length);
+    exchange.show(items, calls);
     const checked = whole ? this.#check(texts) : texts;
     const decide = () => exchange.decide();
     const decisions = await (exchange.run.hasApprover

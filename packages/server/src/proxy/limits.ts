@@ -17,8 +17,8 @@ export const PROXY_LIMITS = {
   namedBytes: 256 * MIB,
   /** Conversations without one. Dropping one only means reading its history again. */
   unnamedBytes: 64 * MIB,
-  /** The turns behind `previous_response_id`. */
-  storedResponseBytes: 128 * MIB,
+  /** The copy of the turns that providers keep. */
+  storedTurnBytes: 128 * MIB,
   /** The results and model's words of one conversation that a user's message is compared with. */
   copiedCharacters: 4_000_000,
 } as const;

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { ServerGates } from "../exchange/exchange.js";
 import type { Loan } from "../http/byte-budget.js";
+import { weightOfObjects } from "../http/json-body.js";
 import { type BodyLimits, isZipped, readRawBody, unzip } from "../http/read-body.js";
 import type { Api } from "./apis/api.js";
 import type { Client } from "./client.js";
@@ -9,7 +10,7 @@ import { ExchangeJudge } from "./exchange-judge.js";
 import { type ModelRequest, mustBeReadFirst, readModelRequest } from "./model-request.js";
 import { relayObserved } from "./observe.js";
 import { isStream, type Relay, relayStream, relayUnread, relayWhole } from "./relay.js";
-import { StoredResponses } from "./stored-responses.js";
+import { StoredTurns } from "./stored-turns.js";
 import { replyTo, type Upstream } from "./upstream.js";
 
 export interface ModelRouteOptions extends BodyLimits {
@@ -25,7 +26,7 @@ export type ModelOutcome = "judged" | "unjudged" | "upstream_error";
 
 /** Passes requests for a model's answer to the upstream, and judges the answers. */
 export class ModelRoute {
-  readonly stored = new StoredResponses();
+  readonly stored = new StoredTurns();
   readonly #options: ModelRouteOptions;
   readonly #conversations = new Conversations();
 
@@ -58,6 +59,7 @@ export class ModelRoute {
 
   async #read(api: Api, from: IncomingMessage, raw: Buffer, loan: Loan): Promise<ModelRequest> {
     const bytes = isZipped(from) ? await unzip(raw, this.#options, loan) : raw;
+    loan.take(weightOfObjects(bytes));
     return readModelRequest(api, from, bytes, { stored: this.stored, service: this.#options.gates.service });
   }
 

@@ -81,8 +81,6 @@ export class ModelProxy {
     const path = url.split("?", 1)[0] ?? "";
     const client = new Client(request, response);
     const loan = this.#budget.lend();
-    // An answer is held until the client has read it.
-    const closed = new Promise((resolve) => response.on("close", resolve));
     let api: Api | undefined;
     try {
       if (path === "/healthz" || path === "/metrics") return await this.#answerOwn(path, client);
@@ -108,7 +106,8 @@ export class ModelProxy {
     } catch (error) {
       this.#options.onRequest(this.#fail(client, error, api));
     } finally {
-      await closed;
+      // An answer is held until the client has read it.
+      await client.closed;
       loan.end();
     }
   }

@@ -16,7 +16,7 @@ const MODEL_ROUTES: readonly (readonly [RegExp, Api])[] = [
 const HARMLESS_ROUTES: Readonly<Record<string, RegExp>> = {
   GET: /^(?:(?!\/(?:responses|conversations|completions|batches|threads|files)\/).)*\/(?:models(?:\/[^/]+){0,2}|files(?:\/[^/]+)?)\/?$/,
   POST: new RegExp(
-    "/(?:embeddings|moderations|files|audio/(?:speech|transcriptions|translations)|images/(?:generations|edits|variations)" +
+    "/(?:embeddings|moderations|files|uploads(?:/[^/]+/(?:parts|complete|cancel))?|audio/(?:speech|transcriptions|translations)|images/(?:generations|edits|variations)" +
       "|messages/count_tokens|responses/(?:input_tokens|compact)|conversations(?:/[^/]+/items)?)/?$",
   ),
   DELETE: /\/(?:responses|files|conversations|conversations\/[^/]+\/items)\/[^/]+$/,

@@ -16,6 +16,7 @@ export class AnthropicFilter implements StreamFilter {
   readonly #open = new Map<Json | undefined, Part>();
   /** The events with the stop reason and the usage, which must follow every block. */
   readonly #last: JsonObject[] = [];
+  #id: Json | undefined;
 
   constructor(judge: AnswerJudge, send: Send) {
     this.#judge = judge;
@@ -38,6 +39,7 @@ export class AnthropicFilter implements StreamFilter {
         const part = this.#partOf(data);
         part.whole = true;
         this.#open.delete(data.index);
+        if (data.incomplete) this.#queue.leaveOut(part, data);
         return this.#queue.pass(part, data);
       }
       case "message_delta":
@@ -57,6 +59,7 @@ export class AnthropicFilter implements StreamFilter {
   /** When the provider's own code calls a tool, the message may come whole in its first event. */
   async #start(data: JsonObject): Promise<void> {
     const message = objectAt(data, "message");
+    this.#id = message.id;
     const blocks = message.content ? objectsAt(message, "content") : [];
     const { stop_reason = null, stop_sequence = null, usage = null } = message;
     this.#send({ ...data, message: { ...message, content: [], stop_reason: null } });
@@ -82,7 +85,7 @@ export class AnthropicFilter implements StreamFilter {
   }
 
   async #stop(data: JsonObject): Promise<void> {
-    const blocks = await this.#queue.end();
+    const blocks = await this.#queue.end(this.#id);
     for (const event of this.#last) {
       if (isObject(event.delta)) fitStopReason(event.delta, blocks);
       this.#send(event);

@@ -5,8 +5,6 @@ import type { JsonObject } from "../../http/json-body.js";
 
 /** How one provider's API spells requests and answers. */
 export interface Api {
-  /** Its label in the metrics. */
-  readonly name: string;
   /** @throws Refusal */
   promptIn(request: JsonObject): Prompt;
   /** Reads an answer that wasn't streamed. @throws UnreadableAnswer */
@@ -16,6 +14,24 @@ export interface Api {
   filter(judge: AnswerJudge, send: Send): StreamFilter;
   /** The event that makes a client throw, for a stream that has begun. */
   errorEvent(error: JsonObject): ServerEvent;
+  readonly storage?: Storage;
+}
+
+/**
+ * How a provider keeps turns between requests. It keeps an answer as the model gave it, and the client has it as the
+ * proxy changed it, so the client's next request has to be made to fit.
+ */
+export interface Storage {
+  /** A request that holds none of these texts needs no change. */
+  readonly signs: readonly string[];
+  /** What a request goes on from, and whether the provider will keep its answer. */
+  linkIn(request: JsonObject): { answerId?: Json | undefined; conversationId?: Json | undefined; keepsAnswer: boolean };
+  /** The result of a call that was taken out, if one can be spelled. */
+  refusalOf(call: JsonObject, text: string): Json | undefined;
+  /** Whether a request has the id of a message that the proxy wrote. */
+  namesOwnMessage(request: JsonObject): boolean;
+  /** Puts those results first in a request, and takes such ids out. */
+  fit(request: JsonObject, refusals: readonly Json[]): void;
 }
 
 export interface Answer {

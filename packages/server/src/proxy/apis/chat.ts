@@ -6,7 +6,6 @@ import { objectsAt } from "./shapes.js";
 
 /** OpenAI's Chat Completions, which most other providers and local servers speak too. */
 export const chat: Api = {
-  name: "chat",
   promptIn: promptInMessages,
   read: (body) => readChoices(objectsAt(body, "choices")),
   edit: (body, ruling) => editChoices(objectsAt(body, "choices"), ruling),

@@ -26,7 +26,12 @@ export interface Part {
   /** Its place in the client's answer, once it has one. */
   index?: number;
   readonly waiting: JsonObject[];
+  /** The event that ended it, if that tells the client to drop it. */
+  leftOutBy?: JsonObject;
 }
+
+/** Each early release reads the whole answer again. After this many, the rest waits for the end. */
+const EARLY_RELEASES = 8;
 
 /**
  * Keeps a streamed answer's parts in order while some of them wait. A call waits until it is whole and something else
@@ -39,6 +44,7 @@ export class PartQueue {
   readonly #send: (event: JsonObject, index: number) => void;
   #held: Part[] = [];
   #nextIndex = 0;
+  #releases = 0;
   /** The first text that is held, whose start may go ahead. */
   #begun: { readonly part: Part; readonly start: PlainStart } | undefined;
 
@@ -51,8 +57,8 @@ export class PartQueue {
   /** Adds a part. Without its `opening` event, it came whole and is spelled anew. @throws UnreadableAnswer */
   async open(value: JsonObject, opening?: JsonObject): Promise<Part> {
     const isCall = isClientCall(value);
-    if (!isCall && this.#held.length > 0 && this.#held.every((part) => part.isCall && part.whole))
-      await this.#releaseCalls();
+    const mayRelease = !isCall && this.#held.length > 0 && this.#releases < EARLY_RELEASES;
+    if (mayRelease && this.#held.every((part) => part.isCall && part.whole)) await this.#releaseCalls();
     this.#judge.hold(JSON.stringify(value).length);
     const isHeldText = this.#judge.holdsText && this.#api.holdsText(value);
     const part: Part = { value, whole: !opening, isCall, respelled: isCall || isHeldText || !opening, waiting: [] };
@@ -87,6 +93,14 @@ export class PartQueue {
     part.whole = true;
   }
 
+  /** For the latest part, if the model didn't finish it. A client gives its index to the next part, and gets no such call. */
+  leaveOut(part: Part, ending: JsonObject): void {
+    if (part !== this.parts.at(-1)) throw new UnreadableAnswer("a part was withdrawn after another had begun");
+    part.leftOutBy = ending;
+    if (part.isCall) for (const list of [this.parts, this.#held]) list.pop();
+    else if (!this.#held.includes(part)) this.#nextIndex--;
+  }
+
   /** Call it, beside `pass`, for what an event adds to a part's first text. */
   addText(part: Part, text: string): void {
     if (part !== this.#begun?.part) return;
@@ -111,6 +125,7 @@ export class PartQueue {
   }
 
   async #releaseCalls(): Promise<void> {
+    this.#releases++;
     const answer = readParts(
       this.#api,
       this.parts.map(({ value }) => value),
@@ -125,7 +140,8 @@ export class PartQueue {
     const sent = part === this.#begun?.part ? this.#begun.start.sent : undefined;
     const opening = sent === undefined ? [this.#api.opening(value)] : [];
     part.index ??= this.#nextIndex++;
-    for (const event of respelled ? [...opening, ...this.#api.rest(value, sent ?? "")] : waiting.splice(0))
-      this.#send(event, part.index);
+    const events = respelled ? [...opening, ...this.#api.rest(value, sent ?? "")] : waiting.splice(0);
+    for (const event of part.leftOutBy ? events.with(-1, part.leftOutBy) : events) this.#send(event, part.index);
+    if (part.leftOutBy) this.#nextIndex--;
   }
 }
