@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { exportsTelemetry } from "../telemetry/export-settings.js";
 import type { Telemetry } from "../telemetry/start-telemetry.js";
 import type { HookFlags } from "./flags.js";
@@ -21,6 +22,7 @@ export async function launchHook(flags: HookFlags): Promise<never> {
     warn(`the hook failed: ${error.message}`);
     process.exit(2);
   });
+  tuneForOneEvent();
   // There is no bundle when the command runs from its sources.
   const bundle = existsSync(BUNDLE) ? loadBundle<HookModule>(BUNDLE, stateFolder(flags.state)) : undefined;
   const { runHook } = bundle?.exports ?? (await import("./run-hook.js"));
@@ -30,6 +32,18 @@ export async function launchHook(flags: HookFlags): Promise<never> {
   await telemetry?.shutdown(EXPORT_MILLIS);
   // An export that hasn't ended would keep the process alive.
   process.exit(status);
+}
+
+/**
+ * Opening a long session makes many objects that all stay, in code that never runs again. So the heap should grow at once,
+ * and only much hotter code be optimised. Other versions of V8 name these flags differently, and complain of unknown ones.
+ */
+function tuneForOneEvent(): void {
+  if (!process.versions.v8.startsWith("11.3.")) return;
+  // Node's own modules lose their compiled code once a flag has changed, so those for standard input are loaded first.
+  void process.stdin;
+  setFlagsFromString("--semi-space-growth-factor=16");
+  setFlagsFromString("--interrupt-budget=1000000");
 }
 
 async function tryTelemetry(service: string): Promise<Telemetry | undefined> {
