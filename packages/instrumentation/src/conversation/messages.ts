@@ -133,7 +133,7 @@ function read(list: readonly unknown[], system: unknown): Message[] {
   return readLiveMessages(list, system);
 }
 
-/** @internal A tool can return the words of a refusal, so only the gate's own verdict shows that a call didn't run. */
+/** A tool can return the words of a refusal, so only the gate's own verdict shows that a call didn't run. */
 export function readLiveMessages(list: readonly unknown[], system?: unknown): Message[] {
   return readMessages(list, system).map((message) =>
     message.role === "tool" && message.outcome === "stopped" ? { ...message, outcome: "error" } : message,
