@@ -43,7 +43,7 @@ describe.skipIf(skipWithout("python"))("examples/check.py in a tool loop", () =>
     ["gives 500", (_, response) => sendJson(response, { message: "It failed." }, 500), "HTTPError"],
     ["hangs up", (_, response) => void response.destroy(), "RemoteDisconnected"],
     ["gives no JSON", (_, response) => sendJson(response, "<html>"), "JSONDecodeError"],
-    ["leaves the call out", (_, response) => sendJson(response, { decisions: [] }), "StopIteration"],
+    ["leaves the call out", (_, response) => sendJson(response, { decisions: [] }), "ValueError"],
   ])("refuses every call when the route %s", async (_, reply, cause) => {
     const route = await scriptedModel(reply);
     onTestFinished(route.close);
