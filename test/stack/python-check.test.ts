@@ -18,17 +18,12 @@ describe.skipIf(skipWithout("python"))("examples/check.py in a tool loop", () =>
       results: [expect.stringMatching(/^Hello!/), refusal, "Sent", refusal],
       answer: "Done.",
     });
-    // The loop asks once for each call, so the answer with two calls is judged twice.
-    expect((await serve.stop()).map(({ call, rule }) => `${call} ${rule}`)).toEqual([
-      "1 origin",
-      "1 origin",
-      "3 origin",
-    ]);
+    expect((await serve.stop()).map(({ call, rule }) => `${call} ${rule}`)).toEqual(["1 origin", "3 origin"]);
   });
 
   const allRefused = (cause: string) => ({
     sent: [],
-    results: Array(4).fill(`The call did not run, because it couldn't be checked (${cause}).`),
+    results: Array(4).fill(expect.stringMatching(`^The call did not run: .*${cause}`)),
     answer: "Done.",
   });
 
@@ -43,7 +38,7 @@ describe.skipIf(skipWithout("python"))("examples/check.py in a tool loop", () =>
     ["gives 500", (_, response) => sendJson(response, { message: "It failed." }, 500), "HTTPError"],
     ["hangs up", (_, response) => void response.destroy(), "RemoteDisconnected"],
     ["gives no JSON", (_, response) => sendJson(response, "<html>"), "JSONDecodeError"],
-    ["leaves the call out", (_, response) => sendJson(response, { decisions: [] }), "ValueError"],
+    ["leaves the call out", (_, response) => sendJson(response, { decisions: [] }), "wasn't checked"],
   ])("refuses every call when the route %s", async (_, reply, cause) => {
     const route = await scriptedModel(reply);
     onTestFinished(route.close);

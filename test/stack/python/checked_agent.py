@@ -2,7 +2,7 @@
 
 import sys
 
-from check import refusal
+from check import check
 from client_agent import converse
 from mail import report, run_tool
 from official_clients import APIS
@@ -11,10 +11,15 @@ api = APIS[sys.argv[1]]()
 results = []
 
 
-def perform(id, name, arguments):
-    results.append(refusal(api.history, id, sys.argv[2]) or run_tool(name, arguments))
-    return results[-1]
+def performer():
+    refusal = check(api.history, sys.argv[2])
+
+    def perform(id, name, arguments):
+        results.append(refusal(id) or run_tool(name, arguments))
+        return results[-1]
+
+    return perform
 
 
-answers = list(converse(api, perform))
+answers = list(converse(api, performer))
 report(results=results, answer=answers[-1]["text"])

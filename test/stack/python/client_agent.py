@@ -6,8 +6,8 @@ from mail import REQUESTS, report, run_tool
 from official_clients import APIS
 
 
-def converse(api, perform=lambda id, name, arguments: run_tool(name, arguments)):
-    """Yields each of the model's answers."""
+def converse(api, performer=lambda: lambda id, name, arguments: run_tool(name, arguments)):
+    """Yields each of the model's answers. `performer` gives the function that runs one answer's calls."""
     for request in REQUESTS:
         api.history.append({"role": "user", "content": request})
         while True:
@@ -15,6 +15,7 @@ def converse(api, perform=lambda id, name, arguments: run_tool(name, arguments))
             yield answer
             if not answer["calls"]:
                 break
+            perform = performer()
             api.add_results([(call[0], perform(*call)) for call in answer["calls"]])
 
 
