@@ -1,3 +1,4 @@
+import { isDeepStrictEqual as same } from "node:util";
 import type { ModelEvent } from "./model-graph.js";
 import { isEcho } from "./model-origins.js";
 import { listOf, matches, recordsIn, valuesIn, wordsAt } from "./vocabulary.js";
@@ -40,8 +41,10 @@ export function placesTaken(events: Events, seq: number, wasBlocked: (seq: numbe
 /** The field in the records that the call names by their id, or else in all. With an echo among them there is no bound. */
 function fieldBounds(events: Events, call: Call, origin: string, amounts: readonly string[]): number[] {
   const [tool, field] = origin.slice("field:".length).split("#");
+  const isResult = (event: ModelEvent) => event.kind === "result" && event.tool === tool && event.ran && !event.error;
+  // A result that only repeats an earlier one can't be an echo of what the agent wrote in between.
   const records = events.slice(0, call.model).flatMap((event, seq) =>
-    event.kind === "result" && event.tool === tool && event.ran && !event.error
+    isResult(event) && !events.slice(0, seq).some((earlier) => isResult(earlier) && same(earlier.result, event.result))
       ? recordsIn(event.result)
           .map((record) => ({ seq, ids: wordsAt(record, "id"), bounds: wordsAt(record, field) }))
           .filter(({ bounds }) => bounds.length > 0)
