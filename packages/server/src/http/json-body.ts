@@ -21,11 +21,7 @@ export function countJsonObjects(bytes: Uint8Array): number {
 
 /** Roughly the bytes that this JSON takes once it is parsed and read. */
 export function weightOfJson(bytes: Uint8Array): number {
-  return WEIGHTS.character * bytes.length + weightOfObjects(bytes);
-}
-
-export function weightOfObjects(bytes: Uint8Array): number {
-  return OBJECT_BYTES * countJsonObjects(bytes);
+  return WEIGHTS.character * bytes.length + OBJECT_BYTES * countJsonObjects(bytes);
 }
 
 export function textOfBody(body: Uint8Array): string {

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { type Caller, callerOf } from "../exchange/caller.js";
 import type { Prompt } from "../exchange/prompt.js";
+import type { Loan } from "../http/byte-budget.js";
 import { type JsonObject, parseJsonBody, textOfBody, weightOfJson } from "../http/json-body.js";
 import type { Api } from "./apis/api.js";
 import { editJson } from "./edit-json.js";
@@ -28,8 +29,10 @@ export function readModelRequest(
   api: Api,
   { headers }: IncomingMessage,
   bytes: Buffer,
-  { stored, service }: { readonly stored: StoredTurns; readonly service: string },
+  { stored, service, loan }: { readonly stored: StoredTurns; readonly service: string; readonly loan: Loan },
 ): ModelRequest {
+  const weight = weightOfJson(bytes);
+  loan.take(weight);
   const body = parseJsonBody(bytes);
   const own = api.promptIn(body);
   const { storage } = api;
@@ -40,7 +43,7 @@ export function readModelRequest(
     body,
     caller: callerOf(headers, service),
     prompt: recalled?.prompt ?? own,
-    promptWeight: weightOfJson(bytes) + (recalled?.weight ?? 0),
+    promptWeight: weight + (recalled?.weight ?? 0),
     recalled,
     fitted: fits ? undefined : editJson(textOfBody(bytes), (copy) => storage?.fit(copy, refusals)),
   };

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { ServerGates } from "../exchange/exchange.js";
 import type { Loan } from "../http/byte-budget.js";
-import { weightOfObjects } from "../http/json-body.js";
 import { type BodyLimits, isZipped, readRawBody, unzip } from "../http/read-body.js";
 import type { Api } from "./apis/api.js";
 import type { Client } from "./client.js";
@@ -59,8 +58,7 @@ export class ModelRoute {
 
   async #read(api: Api, from: IncomingMessage, raw: Buffer, loan: Loan): Promise<ModelRequest> {
     const bytes = isZipped(from) ? await unzip(raw, this.#options, loan) : raw;
-    loan.take(weightOfObjects(bytes));
-    return readModelRequest(api, from, bytes, { stored: this.stored, service: this.#options.gates.service });
+    return readModelRequest(api, from, bytes, { stored: this.stored, service: this.#options.gates.service, loan });
   }
 
   /** Resolves once the request is on its way. */

@@ -43,7 +43,7 @@ export class ModelProxy {
   constructor(options: ProxyOptions) {
     this.#options = options;
     this.#upstream = new Upstream(options.upstream);
-    this.#budget = new ByteBudget(Math.max(PROXY_LIMITS.bytesUnderWay, 4 * options.maxBodyBytes));
+    this.#budget = new ByteBudget(Math.max(PROXY_LIMITS.bytesUnderWay, 8 * options.maxBodyBytes));
     const timeoutMillis = PROXY_LIMITS.clientMillis;
     this.#modelRoute = new ModelRoute({
       ...options,
