@@ -33,11 +33,17 @@ export function showMessages(request: Request, list: readonly unknown[], system:
   // The task that a model wrote for another agent would pass for the user's message.
   if (scope?.request === request && scope.call?.finished === false)
     throw new Error("messages was called inside a tool. Give the agent there its own conversation, with subAgent.");
-  return showReadMessages(request, read(list, system));
+  const calls = showReadMessages(request, read(list, system));
+  return request.use((state) =>
+    calls.flatMap(({ id, tool, arguments: args = null }) => {
+      const call = GatedCall.find(state, request, { id, tool });
+      return call?.isUnchecked ? { id, tool, arguments: structuredClone(args) } : [];
+    }),
+  );
 }
 
-/** @internal With `asked`, the list leaves out the prompt. */
-export function showReadMessages(request: Request, messages: readonly Message[], asked?: Asked): RequestedCall[] {
+/** @internal Returns the calls of the answer that the list ends with. With `asked`, the list leaves out the prompt. */
+export function showReadMessages(request: Request, messages: readonly Message[], asked?: Asked): readonly NamedCall[] {
   const start = startOfAnswer(messages);
   if (start < 0) {
     readHistory(request, messages);
@@ -45,14 +51,11 @@ export function showReadMessages(request: Request, messages: readonly Message[],
   }
   const answer = messages.slice(start).filter((message) => message.role === "assistant");
   const calls = namedCalls(answer.flatMap((message) => message.calls));
-  return request.use((state) => {
+  request.use((state) => {
     const turnKey = recordAnswer(request, state, { messages, start, calls, asked });
     for (const { text } of answer) if (text && state.noteOnce(`${turnKey}\n${text}`)) state.modelSaid(text);
-    return calls.flatMap(({ id, tool, arguments: args = null }) => {
-      const call = GatedCall.find(state, request, { id, tool });
-      return call?.isUnchecked ? { id, tool, arguments: structuredClone(args) } : [];
-    });
   });
+  return calls;
 }
 
 /**

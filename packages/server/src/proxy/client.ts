@@ -57,9 +57,15 @@ export class Client {
     );
   }
 
+  /** Like `start`, but the headers go out by themselves if no event has come with them. */
+  startStream(reply: IncomingMessage): void {
+    this.start(reply);
+    setImmediate(() => this.#unsent === "" && !this.response.writableEnded && this.response.flushHeaders());
+  }
+
   sendEvent({ name, data }: ServerEvent): void {
     const named = name === undefined ? "" : `event: ${name.replace(/[\r\n]/g, "")}\n`;
-    if (this.#unsent === "") process.nextTick(() => this.#flush());
+    if (this.#unsent === "") setImmediate(() => this.#flush());
     this.#unsent += `${named}data: ${data === "[DONE]" ? data : JSON.stringify(data)}\n\n`;
   }
 
@@ -68,7 +74,7 @@ export class Client {
     this.#unsent = "";
   }
 
-  /** The events of one tick go in one write, which costs the client and the proxy much less than one for each. */
+  /** The events that came together go in one write, which costs the client and the proxy much less than one for each. */
   #flush(): void {
     if (this.#unsent !== "") this.response.write(this.#unsent);
     this.#unsent = "";

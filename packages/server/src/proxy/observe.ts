@@ -17,8 +17,7 @@ export async function relayObserved({ api, reply, client, judge }: Relay): Promi
     if (failure === undefined) failure = await feed(chunk).catch((error: unknown) => error);
   };
   // Without its length, the client waits for the end, by when its conversation is ready for the next request.
-  client.start(reply);
-  client.response.flushHeaders();
+  client.startStream(reply);
   for await (const chunk of decodedBody(reply)) {
     await watch(chunk);
     client.response.write(chunk);

@@ -65,8 +65,7 @@ export async function relayStream({ api, reply, client, judge }: Relay): Promise
   judge.streams = true;
   const filter = api.filter(judge, (event) => client.sendEvent(event));
   const feed = feederOf(filter);
-  client.start(reply);
-  client.response.flushHeaders();
+  client.startStream(reply);
   // Long arguments or an approver may hold a stream back for longer than a client waits for its next byte.
   const heartbeat = setInterval(() => {
     if (client.response.writableLength === 0) client.response.write(": waiting\n\n");

@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../../../../core/src/index.js";
+import type { Json } from "../../../../core/src/index.js";
 import { UnreadableAnswer } from "../../exchange/answer-parts.js";
 import type { JsonObject } from "../../http/json-body.js";
 import type { AnswerJudge, Send, ServerEvent, StreamFilter } from "./api.js";
@@ -29,8 +29,8 @@ export class ChatFilter implements StreamFilter {
   readonly #choices = new Map<Json, Choice>();
   /** The chunks that finish a choice, and the usage after them. A client may act as soon as it gets one. */
   readonly #last: JsonObject[] = [];
-  /** The id, the model and the other fields that every chunk repeats. */
-  #envelope: JsonObject = {};
+  /** A chunk to take the id, the model and the other repeated fields from. */
+  #latest: JsonObject = {};
 
   constructor(judge: AnswerJudge, send: Send) {
     this.#judge = judge;
@@ -44,16 +44,18 @@ export class ChatFilter implements StreamFilter {
       this.#send({ data });
       return;
     }
-    const { choices: _, usage: __, ...envelope } = data;
-    refuseCallsIn(envelope);
     if (data.error) {
+      const { choices: _, ...failure } = data;
+      refuseCallsIn(failure);
       this.ended = true;
-      this.#send({ name, data: envelope });
+      this.#send({ name, data: failure });
       return;
     }
     const choices = data.choices ? objectsAt(data, "choices") : [];
-    if (choices.length > 0) this.#envelope = envelope;
-    const saysSomething = choices.map((choice) => this.#takeOut(choice)).includes(true);
+    if (choices.length > 0) this.#latest = data;
+    let saysSomething = false;
+    for (const choice of choices) if (this.#takeOut(choice)) saysSomething = true;
+    refuseCallsIn(data);
     const isLast = choices.length === 0 ? this.#last.length > 0 : choices.some((choice) => choice.finish_reason);
     if (isLast) {
       this.#judge.hold(JSON.stringify(data).length);
@@ -69,15 +71,18 @@ export class ChatFilter implements StreamFilter {
   /** Takes out of a chunk's choice what has to wait, and says whether anything is left. */
   #takeOut(given: JsonObject): boolean {
     const choice = this.#choiceAt(given.index ?? 0);
-    const { tool_calls: listed, function_call: older, ...delta } = given.delta ? objectAt(given, "delta") : {};
-    if (listed || older) this.#judge.hold(JSON.stringify([listed, older]).length);
-    if (listed) for (const piece of objectsAt({ tool_calls: listed }, "tool_calls")) choice.calls.addListed(piece);
-    if (older) choice.calls.addOlder(objectAt({ function_call: older }, "function_call"));
+    const delta = given.delta ? objectAt(given, "delta") : {};
+    const hasCalls = Boolean(delta.tool_calls || delta.function_call);
+    if (hasCalls) {
+      this.#judge.hold(JSON.stringify(delta).length);
+      if (delta.tool_calls) for (const piece of objectsAt(delta, "tool_calls")) choice.calls.addListed(piece);
+      if (delta.function_call) choice.calls.addOlder(objectAt(delta, "function_call"));
+      delete delta.tool_calls;
+      delete delta.function_call;
+    }
     // The official client lets a `message` replace the one that it has put together.
-    if (isObject(given.message)) refuseCallsIn(given.message);
+    if (given.message !== undefined) refuseCallsIn(given.message);
     delete given.message;
-    if (given.delta) given.delta = delta;
-    refuseCallsIn({ ...given, logprobs: null });
     if (Array.isArray(delta.annotations)) choice.annotations.push(...delta.annotations.slice(0, 1));
     this.#addText(choice, given, delta);
     choice.finishReason = given.finish_reason || choice.finishReason;
@@ -86,7 +91,7 @@ export class ChatFilter implements StreamFilter {
       this.#sendDelta(choice, delta);
       given.delta = {};
     }
-    return !(listed || older) || Object.values(delta).some(Boolean);
+    return !hasCalls || Object.values(delta).some(Boolean);
   }
 
   #addText(choice: Choice, given: JsonObject, delta: JsonObject): void {
@@ -121,7 +126,8 @@ export class ChatFilter implements StreamFilter {
   }
 
   #sendDelta({ index }: Choice, delta: JsonObject): void {
-    this.#send({ data: { ...this.#envelope, choices: [{ index, delta, finish_reason: null }] } });
+    const { usage: _, ...repeated } = this.#latest;
+    this.#send({ data: { ...repeated, choices: [{ index, delta, finish_reason: null }] } });
   }
 
   #choiceAt(index: Json): Choice {

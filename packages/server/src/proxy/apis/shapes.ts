@@ -31,7 +31,8 @@ export function refuseCallsIn(root: Json): void {
   const pending = [root];
   for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
     if (node === null || typeof node !== "object") continue;
-    for (const [key, value] of Object.entries(node)) {
+    for (const key in node) {
+      const value = (node as JsonObject)[key] ?? null;
       const isFilled = value !== null && typeof value === "object" && Object.keys(value).length > 0;
       if (key === "type" ? typeof value === "string" && CALL_NAME.test(value) : isFilled && CALL_NAME.test(key))
         throw new UnreadableAnswer("it has a call where the API has none");
