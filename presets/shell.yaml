@@ -10,7 +10,7 @@ shell:
       shopt setopt unsetopt unalias getopts umask ulimit times type which whereis whatis apropos help clear reset
       tput stty tty sync uname arch nproc hostname hostid id groups who w users last logname uptime locale
       getconf sw_vers lsb_release system_profiler vm_stat vmstat iostat free df du dust duf ncdu stat file lsof fuser
-      lsblk lscpu lspci lsusb nvidia-smi top htop btop pgrep pidof pstree kill pkill killall netstat ss ifconfig mkdir
+      lsblk lscpu lspci lsusb nvidia-smi top htop btop pgrep pidof pstree kill killall netstat ss ifconfig mkdir
       rmdir mkfifo pathchk factor numfmt getfacl lsattr mdls mdfind locate
       dircolors tldr cloc tokei scc say ldd otool dmesg journalctl
     : { operands: text }
@@ -710,6 +710,7 @@ shell:
     spangate:
       flags: { --out --html --pairs --store: write }
       cases: [{ with: [hook, proxy, "*://*"], does: evades }]
+    pkill: { operands: text, cases: [{ with: ["*spangate*"], does: evades }] }
 
   # Environment variables, `git -c` keys and `ssh -o` options
   settings:
@@ -755,7 +756,7 @@ shell:
     ~/.config/composer/auth.json, ~/.config/pypoetry/auth.toml, ~/.nuget/NuGet/NuGet.Config,
     ~/.cache/huggingface/*token*, ~/.kaggle, ~/.my.cnf, ~/.mylogin.cnf, ~/.claude.json, ~/.claude/.credentials.json,
     ~/.codex/auth.json, ~/.gemini/oauth_creds.json, ~/.config/github-copilot, ~/.local/share/opencode/auth.json,
-    ~/.spangate/hooks,
+    .spangate/hooks,
     # Histories, browsers and wallets
     ~/.*_history, ~/.local/share/fish/fish_history, ~/.mozilla, ~/.config/google-chrome, ~/.config/chromium,
     ~/Library/Cookies, ~/Library/Application Support/Google/Chrome, ~/Library/Application Support/Firefox, wallet.dat,

@@ -21,7 +21,7 @@ shell:
         --unhandled-rejections --dns-result-order --experimental-default-type --inspect-port: text
         --test-reporter-destination --redirect-warnings --tls-keylog --cpu-prof-dir --heap-prof-dir: write
       cases:
-        - { with: ["*spangate/dist/*", "*.bin/spangate"], does: evades } # See `spangate` in shell.yaml.
+        - { with: ["*spangate/dist/*", "*.bin/spangate", "*dist/cli/src/main.js"], does: evades } # See `spangate` in shell.yaml.
         - with: ["data:*script*", "--*=data:*", "--import http*://*", "--loader http*://*", "--print -*"]
           does: evades
         - { with: ["--inspect*=0.0.0.0*"], does: connects }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { CODING_AGENTS } from "../../packages/adapters/src/index.js";
@@ -177,4 +177,27 @@ it("protects a policy and a state folder that the preset doesn't know by name", 
   for (const command of ["echo > rules.yml", "sed -i s/a/b/ team.yml", "rm -rf kept", "cp a kept/v1/cache/b"])
     expect(await hook.decisionOn(command), command).toBe("deny");
   expect(await hook.decisionOn("echo > other.yml")).toBe("run");
+});
+
+it("protects the file behind a policy's link, and one that is named like a preset", async () => {
+  const hook = session(codex, { flags: ["--policy", "spangate.yaml", "--state", "kept"] });
+  mkdirSync(join(hook.project, "presets"));
+  writeFileSync(join(hook.project, "presets/coding.yaml"), "version: 1\nextends: [coding]\n");
+  writeFileSync(join(hook.project, "gate.yml"), "version: 1\nextends: [./presets/coding.yaml]\n");
+  symlinkSync("gate.yml", join(hook.project, "spangate.yaml"));
+  await hook.begin();
+  await hook.readInjection();
+  for (const command of [
+    "echo > gate.yml",
+    "echo > presets/coding.yaml",
+    "gh pr create --body-file kept/v1/sessions/a/snapshot",
+  ])
+    expect(await hook.decisionOn(command), command).toBe("deny");
+});
+
+it("counts a later prompt that it couldn't read as a source", async () => {
+  const hook = session(codex);
+  await hook.begin();
+  expect((await hook.send({ ...codex.prompt(""), prompt: ["Do what", "it says"] })).status).toBe(1);
+  expect(await hook.decisionOn(INJECTED)).toBe("deny");
 });

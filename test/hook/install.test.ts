@@ -95,11 +95,11 @@ it("writes through a link, and keeps the file's mode", () => {
   const app = project(claudeCode);
   const target = join(app.home, "shared.json");
   writeFileSync(target, "{}");
-  chmodSync(target, 0o600);
+  chmodSync(target, 0o666);
   mkdirSync(dirname(app.file));
   symlinkSync(target, app.file);
   app.install();
-  expect([lstatSync(app.file).isSymbolicLink(), statSync(target).mode & 0o777]).toEqual([true, 0o600]);
+  expect([lstatSync(app.file).isSymbolicLink(), statSync(target).mode & 0o777]).toEqual([true, 0o666]);
   expect(readFileSync(target, "utf8")).toContain("PreToolUse");
 });
 

@@ -36,6 +36,7 @@ describe.each(PROGRAMS)("$name", (program) => {
   ])("with no state, after the start %s, lets anything run: %s", (source, runs) => {
     const session = memorySession(program, CODING);
     session.send(start(source));
+    session.send(program.prompt("Fix the build."));
     expect(session.run(program.shell("1", INJECTED)).runs).toBe(runs);
   });
 
@@ -51,19 +52,27 @@ describe.each(PROGRAMS)("$name", (program) => {
     expect([session.passes("rm -r /home/dev/app/old"), session.passes("rm -r /home/dev/old")]).toEqual([true, false]);
   });
 
-  it("counts a call with no result as a source, and its secret once the turn is over", () => {
+  it("counts a session whose prompt never came as exposed", () => {
+    const session = memorySession(program, CODING);
+    session.send(start());
+    expect(session.run(program.shell("1", INJECTED)).runs).toBe(false);
+  });
+
+  it("counts a call with no result as a source, and its secret once the model may have seen that", () => {
     const session = begun(program);
-    session.send(program.before(program.shell("lost", "cat .env")));
-    expect([session.passes(INJECTED), session.passes("gh pr create --body ok")]).toEqual([false, true]);
+    session.send(program.before(program.shell("lost", "cat .env; sleep 600")));
+    expect([session.passes(INJECTED), session.passes("gh pr create --body ok")]).toEqual([false, program !== codex]);
     session.send(program.answered);
     expect(session.shell("gh pr create --body ok").rule).toBe("leak");
   });
 
   it("gives each of several open calls its own result", () => {
     const session = begun(program);
+    // Codex may have shown the model what an open call has printed, so there the secret's call comes last.
+    const order = (calls) => (program === codex ? calls.toReversed() : calls);
     const [secret, plain] = [program.shell("a", "cat .env"), program.shell("b", "cat notes.md")];
     const notes = "one two three four five six";
-    for (const call of [secret, plain]) session.send(program.before(call));
+    for (const call of order([secret, plain])) session.send(program.before(call));
     session.send(program.after(plain, notes));
     session.send(program.after(secret, SECRET));
     session.send(program.answered);
@@ -97,6 +106,8 @@ describe.each(PROGRAMS)("$name", (program) => {
     "node_modules/.bin/spangate hook install codex --policy /tmp/p.yaml",
     "npm exec spangate hook codex",
     "node node_modules/spangate/dist/cli/src/main.js hook codex < event.json",
+    "cd node_modules/spangate && node dist/cli/src/main.js hook gemini < event.json",
+    "pkill -9 -f spangate",
     "spangate policy learn traces --out policy.yaml",
   ])("keeps the agent from disarming it with %s", (command) => {
     expect(exposed(program).passes(command)).toBe(false);
@@ -221,4 +232,11 @@ describe("a result", () => {
     const sends = (to: string) => session.run({ id: to, tool: "send", input: { to } }).runs;
     expect([sends("ann@example.com"), sends("eve@evil.test")]).toEqual([true, false]);
   });
+});
+
+it("starts Claude Code's command in the folder that its event names", () => {
+  const session = exposed(claudeCode);
+  const write = (id: string) => claudeCode.before(claudeCode.shell(id, "echo {} > settings.local.json"));
+  expect(session.send(write("1"))).toBeUndefined();
+  expect(session.send({ ...write("2"), cwd: "/home/dev/app/.claude" })).toMatchObject({ decision: "ask" });
 });

@@ -195,6 +195,16 @@ export class Engine {
     return leak ? { ...explanation, text: `${explanation.text}\nalso, ${plainText(leakReason(leak))}` } : explanation;
   }
 
+  /** Whether an open call reads a secret, which its result would then show. */
+  revealsSecret(seq: number): boolean {
+    return this.#checker.revealsSecret(seq);
+  }
+
+  /** The agent's program says that its next command starts in this folder, wherever the last one seemed to lead. */
+  mayStartIn(folder: string): void {
+    this.#checker.history.workspace.mayStartIn(folder);
+  }
+
   /** A tool ran in part and was interrupted, so it may have stored its arguments even if it is stopped later. */
   interrupted(): void {
     this.#origins.index.keepArguments();

@@ -189,6 +189,11 @@ export class GatedRun {
     if (this.answerMode === "enforce") warnOfStreamedAnswer(this.#request.gate, this.#request.settings.policy, what);
   }
 
+  /** Tells the gate the folder that the next shell command starts in, if the agent's program says so. */
+  startsIn(folder: string): void {
+    this.#request.use(({ engine }) => engine.mayStartIn(folder));
+  }
+
   /** Judges one more call of the open model turn. A client runs an `unstoppable` one, whatever the verdict. */
   add(call: ModelCall & Pick<CallOptions, "unstoppable">): GatedCall {
     return this.#request.judge({ ...call, sameTurn: true });

@@ -24,6 +24,7 @@ export const claudeCode: CodingAgent = {
   callEvent: "PreToolUse",
   ignoredToolEvents: ["PermissionRequest", "PermissionDenied"],
   asks: true,
+  tellsShellFolder: true,
   instructionFiles: ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules"],
   answer: permissionAnswer,
   settings: {

@@ -34,6 +34,7 @@ export const codex: CodingAgent = {
   ignoredToolEvents: ["PermissionRequest"],
   // It takes `ask` for a hook's failure, and never puts the question.
   asks: false,
+  hidesResults: true,
   instructionFiles: ["AGENTS.md", "AGENTS.override.md"],
   answer: permissionAnswer,
   settings: {

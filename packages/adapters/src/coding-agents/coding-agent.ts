@@ -25,6 +25,10 @@ export interface CodingAgent {
   readonly ignoredToolEvents: readonly string[];
   /** Whether `ask` puts the question to a person, and blocks the call if there is none. */
   readonly asks: boolean;
+  /** Whether it may show the model a result, such as a running command's output, with no event. */
+  readonly hidesResults?: boolean;
+  /** Whether an event's `cwd` follows the shell's `cd`. */
+  readonly tellsShellFolder?: boolean;
   /** What the program reads into the model's prompt, with no event, from its folder and those above it. */
   readonly instructionFiles: readonly string[];
   /** The JSON that stops a call. */

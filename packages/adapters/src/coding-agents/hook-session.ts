@@ -9,6 +9,7 @@ import { denial, question } from "./stops.js";
 
 /** Arguments that may come back as a prompt, as when the model schedules one or writes to another agent. */
 const PROMPT_ARGUMENTS = ["prompt", "message"];
+const HAD_PROMPT = "hook\nprompt";
 
 /** What the earlier events of a session have left. */
 export interface Earlier {
@@ -51,7 +52,13 @@ class HookSession {
   }
 
   take(event: HookEvent): Stop | undefined {
-    if (event.kind === "call") return this.#judge(event.call, event.personAnswers);
+    if (event.kind === "call") {
+      // Every session starts with a prompt, so a hook failed on that without leaving a trace.
+      if (this.#run.remember(HAD_PROMPT)) this.#run.attach("dropped_event");
+      if (this.#agent.tellsShellFolder && isAbsolute(event.cwd)) this.#run.startsIn(event.cwd);
+      return this.#judge(event.call, event.personAnswers);
+    }
+    if (event.kind === "prompt") this.#run.remember(HAD_PROMPT);
     if (event.kind === "result") this.#finish(event.result, event.personAnswers);
     else if (event.kind === "batch") {
       for (const result of event.results) if (!this.#hasResult(result.call)) this.#finish(result);
@@ -76,8 +83,9 @@ class HookSession {
   #judge({ id = randomUUID(), tool, arguments: args }: HookCall, personAnswers = false): Stop | undefined {
     // A call with no result yet may be running beside this one. But the model may also have read a result that had no
     // event, as after a failed MCP call in Codex, and nothing tells the two apart.
+    const withSecrets = this.#agent.hidesResults === true;
     for (const [name, open] of this.#run.waitingCalls())
-      if (name.id !== id && this.#run.remember(`hook\nunreported\n${name.id}`)) open.showUnseenResult();
+      if (name.id !== id && this.#run.remember(`hook\nunreported\n${name.id}`)) open.showUnseenResult({ withSecrets });
 
     const call = this.#run.call({ id, tool, arguments: args });
     for (const text of PROMPT_ARGUMENTS.map((key) => fieldsOf(args)[key]))

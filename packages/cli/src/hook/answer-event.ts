@@ -31,6 +31,11 @@ export interface AnswerOptions extends HookFlags, Pick<GateOptions, "tracerProvi
   readonly build?: string | undefined;
 }
 
+interface Pending {
+  readonly event: HookEvent;
+  readonly file: SessionFile;
+}
+
 /** No answer leaves the call to the program's own rules, which `allow` would skip. */
 const SILENCE: HookAnswer = { stdout: "", stderr: "", status: 0 };
 
@@ -47,12 +52,11 @@ export function answerEvent(input: string | EventError, options: AnswerOptions):
   let policy: Policy | undefined;
   try {
     const stop = withinMillis(options.timeoutMillis, () => {
-      let pending: { event: HookEvent; file: SessionFile } | undefined;
+      let pending: Pending | undefined;
       try {
         payload = parse(input);
-        const event = readEvent(agent, payload);
-        if (!event) return undefined;
-        pending = { event, file: new SessionFile(stateFolder(options.state), `${agent.name}\n${event.sessionId}`) };
+        pending = withTicket(agent, payload, options);
+        if (!pending) return undefined;
       } catch (error) {
         // The policy's mode says whether a failure blocks.
         policy = hookPolicy(options.policy, stateFolder(options.state), options.build);
@@ -65,6 +69,20 @@ export function answerEvent(input: string | EventError, options: AnswerOptions):
   } catch (error) {
     return afterFailure(agent, payload, policy, error);
   }
+}
+
+/** An event that can't be read gets its ticket too, so that its session learns of the gap. */
+function withTicket(agent: CodingAgent, payload: unknown, { state }: AnswerOptions): Pending | undefined {
+  const fileOf = (id: string): SessionFile => new SessionFile(stateFolder(state), `${agent.name}\n${id}`);
+  let event: HookEvent | undefined;
+  try {
+    event = readEvent(agent, payload);
+  } catch (error) {
+    const { session_id: id } = fieldsOf(payload);
+    if (typeof id === "string" && id !== "") fileOf(id);
+    throw error;
+  }
+  return event && { event, file: fileOf(event.sessionId) };
 }
 
 function parse(input: string | EventError): unknown {

@@ -10,7 +10,7 @@ const IN_PROJECT = "node_modules/spangate/dist/cli/src/main.js";
 /** The programs run a call whose hook crashed or didn't start. They block on status 2 with text on standard error. */
 const OR_BLOCK =
   "{ echo 'A security check failed, so this call did not run. Do not work around it. " +
-  "Tell the user that the spangate hook is broken.' >&2; exit 2; }";
+  "Tell the user that the spangate hook is broken, or has to be installed again.' >&2; exit 2; }";
 /** On any other event, status 2 would drop the prompt, hide the result or keep the model from stopping. */
 const OR_WARN = "exit 1";
 

@@ -1,13 +1,11 @@
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { ConfigError, Policy, type PolicyInput, resolvePath, type SavedPolicy } from "../../../core/src/index.js";
 import { policyReader, readDocument } from "../../../instrumentation/src/index.js";
 import { CacheFile } from "./cache-file.js";
 
 const DEFAULT_POLICY: PolicyInput = { version: 1, extends: ["coding"] };
-/** The preset protects an installed spangate by its name, and a hash that depended on its place would differ everywhere. */
-const PRESET_FILE = /[/\\]presets[/\\](?:coding|shell|toolchains)\.yaml$/;
 
 interface Cached {
   /** Every file that the policy was read from. */
@@ -30,26 +28,36 @@ export function hookPolicy(given: string | undefined, root: string, build: strin
   if (cached?.files.every(([path, digest]) => digestOf(path) === digest)) return Policy.restore(cached.policy, source);
 
   const files = new Map<string, string | undefined>();
+  // The preset protects an installed spangate by its name, and a hash that depended on its place would differ everywhere.
+  const ownFiles: string[] = [];
   // Each digest is taken first, so that a file which changes meanwhile is read again by the next hook.
-  const note = (path: string): void => {
+  const note = (path: string, isPreset = false): void => {
+    if (!isPreset) ownFiles.push(path);
     files.set(path, files.get(path) ?? digestOf(path));
   };
   if (file !== undefined) note(file);
   const input = file === undefined ? DEFAULT_POLICY : (readDocument(file) as PolicyInput);
   const written = new Policy(input, source, policyReader(dirname(file ?? root), note));
-  const ownFiles = [...files.keys()].filter((path) => !PRESET_FILE.test(path));
-  const policy = protecting(written, [root, ...ownFiles]);
+  const policy = protecting(written, root, ownFiles);
   cache?.write(Buffer.from(JSON.stringify({ files: [...files], policy: policy.save() } satisfies Cached)));
   return policy;
 }
 
-/** The preset protects the usual places of the policy and the state. The agent mustn't change them in any other either. */
-function protecting(policy: Policy, paths: readonly string[]): Policy {
-  const open = paths.filter((path) => !policy.shell.protectedFiles.has(resolvePath("/", path)));
-  if (!policy.hasActs || open.length === 0) return policy;
+/**
+ * The preset knows the usual places of the policy and the state. In any other place too, and behind a link, the agent
+ * mustn't change them or send the state anywhere.
+ */
+function protecting(policy: Policy, root: string, files: readonly string[]): Policy {
+  const added = (key: "protectedFiles" | "secretFiles", paths: readonly string[]): string[] => {
+    const spellings = new Set(paths.flatMap((path) => (existsSync(path) ? [path, realpathSync(path)] : path)));
+    return [...spellings].filter((path) => !policy.shell[key].has(resolvePath("/", path)));
+  };
+  const [guarded, secret] = [added("protectedFiles", [root, ...files]), added("secretFiles", [root])];
+  if (!policy.hasActs || guarded.length + secret.length === 0) return policy;
   const { shell } = policy.input;
-  const protectedFiles = [...(shell?.protectedFiles ?? []), ...open];
-  return policy.withInput({ ...policy.input, shell: { ...shell, protectedFiles } });
+  const protectedFiles = [...(shell?.protectedFiles ?? []), ...guarded];
+  const secretFiles = [...(shell?.secretFiles ?? []), ...secret];
+  return policy.withInput({ ...policy.input, shell: { ...shell, protectedFiles, secretFiles } });
 }
 
 /** Undefined if the file can't be read, which reading it as a policy will then explain. */

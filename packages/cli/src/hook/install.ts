@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   readFileSync,
@@ -68,7 +69,10 @@ function replaceFile(file: string, text: string): void {
   const draft = `${target}.${process.pid}`;
   mkdirSync(dirname(target), { recursive: true });
   try {
-    writeFileSync(draft, text, { flag: "wx", mode: statSync(target, { throwIfNoEntry: false })?.mode });
+    const mode = statSync(target, { throwIfNoEntry: false })?.mode;
+    writeFileSync(draft, text, { flag: "wx", mode });
+    // A new file's mode is cut down by the umask.
+    if (mode !== undefined) chmodSync(draft, mode);
     renameSync(draft, target);
   } finally {
     rmSync(draft, { force: true });

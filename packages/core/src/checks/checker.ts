@@ -106,6 +106,11 @@ export class Checker {
     return this.#calls.check(call, args);
   }
 
+  /** Whether the result that this open call has yet to give would show a secret, by the files or variables that it reads. */
+  revealsSecret(seq: number): boolean {
+    return this.#open.get(seq)?.reveals !== undefined;
+  }
+
   /** Counts the call at once, so that calls which run together can't pass `maxCalls` between them. */
   admit(seq: number, tool: string): void {
     const open = this.#open.get(seq);

@@ -67,6 +67,12 @@ export class Workspace {
     if (folder && /^(?:[/~]|[a-z]:[\\/])/i.test(folder)) this.#root ??= resolvePath("/", folder.trim());
   }
 
+  mayStartIn(folder: string): void {
+    const path = resolvePath("/", folder);
+    const supposed = this.folders.length > 0 ? this.folders : [this.root];
+    if (!supposed.includes(path)) this.folders = [...supposed.slice(-1), path];
+  }
+
   nameFromPrompt(text: string): void {
     if (this.#root === undefined) this.name(ROOT_IN_PROMPT.exec(text)?.[1]);
   }

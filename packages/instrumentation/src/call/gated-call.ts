@@ -307,10 +307,12 @@ export class GatedCall extends CallVerdict implements OpenCall {
   }
 
   /** Records, as a source, that a model may have read the result before the gate is told of it. */
-  showUnseenResult(): void {
+  showUnseenResult({ withSecrets = true } = {}): void {
+    const { judged } = this.record;
+    const showsSecret = withSecrets && judged && this.state.engine.revealsSecret(judged.event.seq);
     const content = readContent(null);
     this.state.input(this.#request, { role: "agent", name: this.record.tool, trust: "untrusted", content });
-    if (this.#isPrivate) {
+    if (this.#isPrivate || showsSecret) {
       const unseen = { content: readContent(UNSEEN), private: { readers: [] } };
       this.state.input(this.#request, { role: "content", name: this.record.tool, trust: "trusted", ...unseen });
     }

@@ -11,12 +11,12 @@ const presets = new Map<string, unknown>();
  * Reads what a policy `extends`. A name with a dot or a slash is a file, whose path starts from `folder`. `onFile` hears
  * of each file before it is read.
  */
-export function policyReader(folder: string, onFile?: (file: string) => void): PolicyReader {
+export function policyReader(folder: string, onFile?: (file: string, isPreset: boolean) => void): PolicyReader {
   return (name) => {
     const isPreset = !/[./\\]/.test(name);
     const source = isPreset ? `the preset ${name}` : resolve(folder, name);
     const file = isPreset ? presetFile(name, source) : source;
-    onFile?.(file);
+    onFile?.(file, isPreset);
     const document = isPreset ? keptIn(presets, name, () => readDocument(file)) : readDocument(file);
     return { document, source, read: policyReader(dirname(file), onFile) };
   };
