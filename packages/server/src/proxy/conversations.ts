@@ -79,7 +79,7 @@ export class Conversations {
       gate,
       conversationId: id,
       shown,
-      dropped: !known && this.#forgotten.wasAdded(`id ${id}`),
+      dropped: !latest && this.#forgotten.wasAdded(`id ${id}`),
       revise: (messages, run) => {
         // In the main loop, what follows an answer is the user's reply to it, even if it quotes a result.
         const revised = shown === undefined ? copied.disown(messages, run) : messages;
