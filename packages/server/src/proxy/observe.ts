@@ -1,6 +1,5 @@
 import { UnreadableAnswer } from "../exchange/answer-parts.js";
-import { textOfBody } from "../http/json-body.js";
-import { feederOf, isStream, judgeWhole, type Relay, relayUnread } from "./relay.js";
+import { feederOf, isStream, type Relay, relayUnread, wholeAnswer } from "./relay.js";
 import { decodedBody, isDecodable, UNKNOWN_COMPRESSION } from "./upstream.js";
 
 /**
@@ -10,13 +9,13 @@ import { decodedBody, isDecodable, UNKNOWN_COMPRESSION } from "./upstream.js";
 export async function relayObserved({ api, reply, client, judge }: Relay): Promise<unknown> {
   if (!isDecodable(reply))
     return await relayUnread(reply, client).then(() => new UnreadableAnswer(UNKNOWN_COMPRESSION));
-  const feed = isStream(reply) ? feederOf(api.filter(judge, () => {})) : collectorOf({ api, judge });
   judge.streams = isStream(reply);
+  const feed = judge.streams ? feederOf(api.filter(judge, () => {})) : collectorOf({ api, judge });
   let failure: unknown;
   const watch = async (chunk: Uint8Array | undefined): Promise<void> => {
     if (failure === undefined) failure = await feed(chunk).catch((error: unknown) => error);
   };
-  // Without its length, the client waits for the end, by when its conversation is ready for the next request.
+  // No Content-Length is sent, so the client can't finish, and send its next request, before this answer is judged.
   client.startStream(reply);
   for await (const chunk of decodedBody(reply)) {
     await watch(chunk);
@@ -29,10 +28,9 @@ export async function relayObserved({ api, reply, client, judge }: Relay): Promi
 }
 
 function collectorOf({ api, judge }: Pick<Relay, "api" | "judge">): (chunk: Uint8Array | undefined) => Promise<void> {
-  const chunks: Uint8Array[] = [];
+  const answer = wholeAnswer(api, judge);
   return async (chunk) => {
-    if (!chunk) return void (await judgeWhole(api, textOfBody(Buffer.concat(chunks)), judge));
-    judge.hold(chunk.length);
-    chunks.push(chunk);
+    if (chunk) answer.add(chunk);
+    else await answer.judged();
   };
 }

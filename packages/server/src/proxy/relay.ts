@@ -31,18 +31,32 @@ export async function relayUnread(reply: IncomingMessage, { response }: Client):
 
 /** @throws UnreadableAnswer */
 export async function relayWhole({ api, reply, client, judge }: Relay): Promise<void> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of decodedBody(reply)) {
-    judge.hold(chunk.length);
-    chunks.push(chunk);
-  }
-  const body = Buffer.from(await judgeWhole(api, textOfBody(Buffer.concat(chunks)), judge));
+  const answer = wholeAnswer(api, judge);
+  for await (const chunk of decodedBody(reply)) answer.add(chunk);
+  const body = Buffer.from(await answer.judged());
   client.start(reply, body.length);
   client.response.end(body);
 }
 
-/** The answer's text as the client may have it. @throws UnreadableAnswer */
-export async function judgeWhole(api: Api, text: string, judge: ExchangeJudge): Promise<string> {
+interface WholeAnswer {
+  add(chunk: Uint8Array): void;
+  /** The answer's text as the client may have it. */
+  judged(): Promise<string>;
+}
+
+/** Collects an answer that isn't streamed. Both methods throw UnreadableAnswer. */
+export function wholeAnswer(api: Api, judge: ExchangeJudge): WholeAnswer {
+  const chunks: Uint8Array[] = [];
+  return {
+    add(chunk) {
+      judge.hold(chunk.length);
+      chunks.push(chunk);
+    },
+    judged: () => judgeWhole(api, textOfBody(Buffer.concat(chunks)), judge),
+  };
+}
+
+async function judgeWhole(api: Api, text: string, judge: ExchangeJudge): Promise<string> {
   const body = decodeJson(text);
   if (!isObject(body)) throw new UnreadableAnswer("it is no JSON object");
   if (repeatsKeys(text, body)) throw new UnreadableAnswer("its JSON repeats a key");
@@ -59,7 +73,7 @@ export async function judgeWhole(api: Api, text: string, judge: ExchangeJudge): 
   return edited;
 }
 
-/** @throws UnreadableAnswer, when the client has been sent no part of a call that wasn't judged. */
+/** No part of a call is sent before the call is judged, even if the stream fails. @throws UnreadableAnswer */
 export async function relayStream({ api, reply, client, judge }: Relay): Promise<void> {
   const body = decodedBody(reply);
   judge.streams = true;
