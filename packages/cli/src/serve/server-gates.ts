@@ -25,7 +25,10 @@ export function serverGates(options: GateOptions, meter: Meter, telemetry: Telem
   return {
     service,
     underCaller,
-    gateFor: (caller) => keptIn(gates, labelOf(caller), () => gateLabelled(labelOf(caller))),
+    gateFor(caller) {
+      const label = labelOf(caller);
+      return keptIn(gates, label, () => gateLabelled(label));
+    },
     onStop: (line) => void (process.stdout.writableLength < MAX_UNREAD_BYTES && process.stdout.write(renderJson(line))),
   };
 }

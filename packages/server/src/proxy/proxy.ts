@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { UnreadableAnswer } from "../exchange/answer-parts.js";
-import { ByteBudget } from "../http/byte-budget.js";
+import { ByteBudget, type Loan } from "../http/byte-budget.js";
 import { HEALTHY, Listener, PROMETHEUS_TEXT } from "../http/listener.js";
 import { readRawBody } from "../http/read-body.js";
 import { Refusal, requireMethod, unexpected } from "../http/refusal.js";
@@ -95,9 +95,7 @@ export class ModelProxy {
       if (typeof route === "string") {
         const changed = conversationChangedBy(method, path);
         if (changed) this.#modelRoute.stored.forget(changed);
-        const body = await readRawBody(request, { ...this.#options, timeoutMillis: PROXY_LIMITS.clientMillis }, loan);
-        const upstream = this.#upstream.request(request, body.length > 0 ? { "content-length": body.length } : {});
-        await relayUnread(await replyTo(client.ties(upstream).end(body)), client);
+        await this.#passUnread(client, loan);
         this.#options.onRequest(route === "harmless" ? route : "unjudged");
       } else {
         api = route;
@@ -110,6 +108,13 @@ export class ModelProxy {
       await client.closed;
       loan.end();
     }
+  }
+
+  async #passUnread(client: Client, loan: Loan): Promise<void> {
+    const { request } = client;
+    const body = await readRawBody(request, { ...this.#options, timeoutMillis: PROXY_LIMITS.clientMillis }, loan);
+    const upstream = this.#upstream.request(request, body.length > 0 ? { "content-length": body.length } : {});
+    await relayUnread(await replyTo(client.ties(upstream).end(body)), client);
   }
 
   async #answerOwn(path: string, { request, response }: Client): Promise<void> {

@@ -1,3 +1,4 @@
+import { own } from "../../../core/src/index.js";
 import { Refusal } from "../http/refusal.js";
 import { anthropic } from "./apis/anthropic.js";
 import type { Api } from "./apis/api.js";
@@ -31,7 +32,7 @@ export function routeOf(method: string, path: string): Api | "harmless" | "unkno
   if (AMBIGUOUS_PATH.test(path)) throw new Refusal(400, "the path must start with one slash, and have no dot segments");
   const api = method === "POST" ? MODEL_ROUTES.find(([route]) => route.test(path))?.[1] : undefined;
   if (api) return api;
-  const harmless = Object.hasOwn(HARMLESS_ROUTES, method) && HARMLESS_ROUTES[method]?.test(path.replace(/%2f/gi, "/"));
+  const harmless = own(HARMLESS_ROUTES, method)?.test(path.replace(/%2f/gi, "/"));
   return harmless ? "harmless" : "unknown";
 }
 
