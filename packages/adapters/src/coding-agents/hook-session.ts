@@ -52,24 +52,29 @@ class HookSession {
   }
 
   take(event: HookEvent): Stop | undefined {
-    if (event.kind === "call") {
-      // Every session starts with a prompt, so a hook failed on that without leaving a trace.
-      if (this.#run.remember(HAD_PROMPT)) this.#run.attach("dropped_event");
-      if (this.#agent.tellsShellFolder && isAbsolute(event.cwd)) this.#run.startsIn(event.cwd);
-      return this.#judge(event.call, event.personAnswers);
-    }
-    if (event.kind === "prompt") this.#run.remember(HAD_PROMPT);
-    if (event.kind === "result") this.#finish(event.result, event.personAnswers);
-    else if (event.kind === "batch") {
-      for (const result of event.results) if (!this.#hasResult(result.call)) this.#finish(result);
-    } else if (event.kind === "start") {
-      if (isAbsolute(event.cwd) && this.#hasInstructions(event.cwd)) this.#run.attach("instructions");
-    } else {
-      // A program that asks also reports each call that ran, and sends no event when the person says no.
-      for (const [, call] of this.#run.waitingCalls()) if (call.pending) call.refuse();
-      this.#giveUpOnResults();
-      if (event.kind === "prompt") this.#run.prompt(event.messages);
-      else this.#run.modelTurn({});
+    switch (event.kind) {
+      case "call":
+        // Every session starts with a prompt. If none was recorded, the hook that got it must have failed.
+        if (this.#run.remember(HAD_PROMPT)) this.#run.attach("dropped_event");
+        if (this.#agent.tellsShellFolder && isAbsolute(event.cwd)) this.#run.startsIn(event.cwd);
+        return this.#judge(event.call, event.personAnswers);
+      case "result":
+        this.#finish(event.result, event.personAnswers);
+        break;
+      case "batch":
+        for (const result of event.results) if (!this.#hasResult(result.call)) this.#finish(result);
+        break;
+      case "start":
+        if (isAbsolute(event.cwd) && this.#hasInstructions(event.cwd)) this.#run.attach("instructions");
+        break;
+      case "prompt":
+        this.#run.remember(HAD_PROMPT);
+        this.#endOpenCalls();
+        this.#run.prompt(event.messages);
+        break;
+      case "answer":
+        this.#endOpenCalls();
+        this.#run.modelTurn({});
     }
     return undefined;
   }
@@ -123,6 +128,12 @@ class HookSession {
   /** With no ids, a result belongs to the oldest open call that has its tool and its arguments. */
   #idOf({ tool, arguments: args }: HookCall): string | undefined {
     return this.#run.waitingCalls().find(([name, call]) => name.tool === tool && call.hasArguments(args))?.[0].id;
+  }
+
+  #endOpenCalls(): void {
+    // A program that asks also reports each call that ran, and sends no event when the person says no.
+    for (const [, call] of this.#run.waitingCalls()) if (call.pending) call.refuse();
+    this.#giveUpOnResults();
   }
 
   /** A person may have declined these calls, but they may also have run, so each counts as having shown anything. */
