@@ -1,10 +1,11 @@
 import { readMcpResult, type ToolResult } from "../../../transcript/src/index.js";
 import type { CodingAgent } from "../coding-agents/coding-agent.js";
-import { callIn, type Fields, fieldsOf, readAnswer, readStart, textIn } from "../coding-agents/event-fields.js";
+import { callIn, fieldsOf, readAnswer, readStart, textIn } from "../coding-agents/event-fields.js";
 import { EventError, type Happening, type HookResult } from "../coding-agents/hook-event.js";
 import { permissionAnswer } from "../coding-agents/permission-answer.js";
 import { programPrompt, typedPrompt, unseenPart } from "../coding-agents/prompt-messages.js";
 import { QUESTION } from "../coding-agents/stops.js";
+import type { Fields } from "../members.js";
 
 /** In the other modes, a rule or a model may answer in the person's place. */
 const MODES_THAT_ASK: readonly unknown[] = ["default", "acceptEdits", "plan"];

@@ -1,17 +1,10 @@
 import { readMcpResult } from "../../../transcript/src/index.js";
 import type { CodingAgent } from "../coding-agents/coding-agent.js";
-import {
-  callIn,
-  type Fields,
-  fieldsOf,
-  readAnswer,
-  readCall,
-  readStart,
-  textIn,
-} from "../coding-agents/event-fields.js";
+import { callIn, fieldsOf, readAnswer, readCall, readStart, textIn } from "../coding-agents/event-fields.js";
 import type { Happening } from "../coding-agents/hook-event.js";
 import { permissionAnswer } from "../coding-agents/permission-answer.js";
 import { programPrompt, typedPrompt, unseenPart } from "../coding-agents/prompt-messages.js";
+import type { Fields } from "../members.js";
 
 /** `codex exec` puts what was piped to it after the prompt. */
 const PIPED = "\n<stdin>\n";

@@ -1,4 +1,4 @@
-import type { Fields } from "./event-fields.js";
+import type { Fields } from "../members.js";
 import type { Happening } from "./hook-event.js";
 
 /** What a hook says about a call that it doesn't let through. */

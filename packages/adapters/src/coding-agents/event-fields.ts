@@ -1,6 +1,5 @@
+import type { Fields } from "../members.js";
 import { EventError, type Happening, type HookCall } from "./hook-event.js";
-
-export type Fields = Readonly<Record<string, unknown>>;
 
 export function fieldsOf(value: unknown): Fields {
   return typeof value === "object" && value !== null ? (value as Fields) : {};

@@ -1,15 +1,8 @@
 import type { CodingAgent } from "../coding-agents/coding-agent.js";
-import {
-  callIn,
-  type Fields,
-  fieldsOf,
-  readAnswer,
-  readCall,
-  readStart,
-  textIn,
-} from "../coding-agents/event-fields.js";
+import { callIn, fieldsOf, readAnswer, readCall, readStart, textIn } from "../coding-agents/event-fields.js";
 import type { Happening } from "../coding-agents/hook-event.js";
 import { typedPrompt } from "../coding-agents/prompt-messages.js";
+import type { Fields } from "../members.js";
 
 /** Gemini CLI's own frame round a result. Left in, it would keep a policy's paths from reaching the fields. */
 const FRAMED = /^<untrusted_context>\n(.*)\n<\/untrusted_context>$/s;
