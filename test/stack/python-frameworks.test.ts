@@ -5,36 +5,22 @@ import { skipWithout } from "./programs.js";
 import { provider, STOP_SENTENCE } from "./provider.js";
 import { runPython } from "./run-python.js";
 
-/** Each agent with the arguments to run it with. With `chain` it sends only what is new, by `previous_response_id`. */
+/** With `chain` an agent sends only what is new, by `previous_response_id`. */
+const OPENAI_MODES = [
+  "responses",
+  "responses stream",
+  "responses chain",
+  "responses stream chain",
+  "chat",
+  "chat stream",
+];
+const ALL_MODES = [...OPENAI_MODES, "messages", "messages stream"];
+
+/** Each agent with the arguments to run it with. */
 const FRAMEWORKS = {
-  "on_openai_agents.py": [
-    "responses",
-    "responses stream",
-    "responses chain",
-    "responses stream chain",
-    "chat",
-    "chat stream",
-  ],
-  "on_langchain.py": [
-    "chat",
-    "chat stream",
-    "responses",
-    "responses stream",
-    "responses chain",
-    "responses stream chain",
-    "messages",
-    "messages stream",
-  ],
-  "on_pydantic_ai.py": [
-    "chat",
-    "chat stream",
-    "responses",
-    "responses stream",
-    "responses chain",
-    "responses stream chain",
-    "messages",
-    "messages stream",
-  ],
+  "on_openai_agents.py": OPENAI_MODES,
+  "on_langchain.py": ALL_MODES,
+  "on_pydantic_ai.py": ALL_MODES,
 };
 
 describe.skipIf(skipWithout("python")).each(Object.entries(FRAMEWORKS))("%s", (script, modes) => {
