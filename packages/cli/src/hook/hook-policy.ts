@@ -28,7 +28,8 @@ export function hookPolicy(given: string | undefined, root: string, build: strin
   if (cached?.files.every(([path, digest]) => digestOf(path) === digest)) return Policy.restore(cached.policy, source);
 
   const files = new Map<string, string | undefined>();
-  // The preset protects an installed spangate by its name, and a hash that depended on its place would differ everywhere.
+  // The user's policy files, which the hook protects. Presets are left out: the `coding` preset protects an installed
+  // spangate already, and their paths would give the policy another hash on each machine.
   const ownFiles: string[] = [];
   // Each digest is taken first, so that a file which changes meanwhile is read again by the next hook.
   const note = (path: string, isPreset = false): void => {

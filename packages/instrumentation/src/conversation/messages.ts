@@ -21,9 +21,9 @@ interface Answered {
 
 /** One time that a model was asked, with a prompt that the gate has been shown already. */
 export interface Asked {
-  /** The same for a retry. */
+  /** Names the prompt, so a retry has the same key. */
   readonly promptKey: string;
-  /** Another for a retry, whose calls are then judged anew even if they repeat the last ones. */
+  /** Names this attempt. A retry has a new key, so its calls are judged again even if they repeat the last ones. */
   readonly attemptKey: string;
 }
 

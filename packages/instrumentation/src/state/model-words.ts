@@ -43,7 +43,7 @@ export class ModelWords {
     return this.#quotes.remove(message, this.#earlier.length + this.#aged, this.#quotes.count);
   }
 
-  /** For a history that is read in one request: what has been said so far was said in earlier ones. */
+  /** Counts what the model has said so far as said in earlier requests. A history brings many turns in one request. */
   age(): void {
     for (const answer of this.#current.slice(this.#aged)) this.#whole.add(asWholeMessage(answer));
     this.#aged = this.#current.length;

@@ -6,7 +6,7 @@ import { Refusal } from "../http/refusal.js";
 /** `givenId` is the id that the client knows it by. */
 export type NamedCall = ToolCall & { readonly id: string; readonly givenId: string };
 
-/** In one answer. Each is compared with the others. */
+/** The most calls in one answer. Each is compared with the others, so the work grows with the square of this. */
 const MAX_CALLS = 1024;
 /** A model can make a name up, and it goes into spans and logs. */
 const MAX_NAME = 256;

@@ -35,7 +35,7 @@ export function promptInInput(body: JsonObject): Prompt {
   };
 }
 
-/** It goes into the names of spans. */
+/** The model's name becomes part of a span's name, so only a short, printable one is taken. */
 function nameOf(model: Json | undefined): string | undefined {
   return typeof model === "string" && /^[!-~]{1,128}$/.test(model) ? model : undefined;
 }

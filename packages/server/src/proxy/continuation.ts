@@ -3,8 +3,8 @@ import { readMessages, sameJson } from "../../../transcript/src/index.js";
 import { clientCallsIn, lastAnswerIn } from "../exchange/answer-parts.js";
 import type { Prompt } from "../exchange/prompt.js";
 
-// An agent sends its whole history each time. If a prompt is an earlier one, then the answer that the proxy passed on,
-// and then something new, the gate needs to read only the end.
+// An agent sends its whole history each time. A prompt usually has three parts: the last prompt, the answer that the
+// proxy passed on, and something new. When it does, the gate needs to read only the end.
 
 /** A prompt, and the key of the answer that it got. */
 export interface Turn {
@@ -12,7 +12,7 @@ export interface Turn {
   readonly answerKey: string | undefined;
 }
 
-/** The same for an answer as it was passed on, and as a client repeats it in its own spelling. */
+/** A key that stays the same when a client repeats the answer in its own spelling. */
 export function answerKeyOf(answer: readonly Json[], itemsBefore: number): string | undefined {
   const messages = readMessages(answer);
   if (!messages.some(({ role }) => role === "assistant")) return undefined;

@@ -67,7 +67,10 @@ export class ExchangeJudge implements AnswerJudge {
     return { decisions, texts: checked };
   }
 
-  /** The upstream may keep its stream open. An immediate comes after the answer is sent, and before a request is read. */
+  /**
+   * The upstream may keep a stream open after its last event, so the exchange is closed without waiting for that.
+   * `setImmediate` closes it after the answer is sent, and before the client's next request is read.
+   */
   passed(answer: Answer): void {
     this.#passed = answer;
     if (this.streams) setImmediate(() => this.close());
