@@ -53,7 +53,9 @@ test("a stop is printed, counted and exported under the caller's trace, with no 
   expect([blocked.name, nameOf(blocked.parentSpanId)]).toEqual(["execute_tool send_email", "invoke_agent helper"]);
   expect(blocked.links.map(({ spanId }) => nameOf(spanId))).toContain("execute_tool read_email");
   expect(spans.filter(({ parentSpanId }) => parentSpanId === PARENT)).toHaveLength(2);
-  expect(sentTo("/v1/metrics")).toMatchObject([{ headers: { "x-tenant": "mail" }, text: /spangate\.decisions/ }]);
+  expect(sentTo("/v1/metrics")).toMatchObject([
+    { headers: { "x-tenant": "mail" }, text: expect.stringMatching(/spangate\.decisions/) },
+  ]);
   expect(JSON.stringify([collector.received, lines, page])).not.toMatch(new RegExp(`${KEY}|${EVE}|${ANN}|invoice`));
 });
 
