@@ -80,7 +80,7 @@ def main(args):
         return spark.union(found or [spark.emptyRDD()])
 
     files = spark.parallelize([json.dumps(file) for file in plan["files"]], partitions)
-    pipe(files, "read", *flags("conversation-key"))
+    pipe(files, "read", *flags("conversation-key", "by"))
     for stage in plan["stages"]:
         while any(stage["reads"][0] in streams for _, streams in outputs):
             keyed = take(*stage["reads"]).keyBy(lambda line: line.split("\t", 2)[1])

@@ -39,7 +39,7 @@ export type { TrustedInput } from "./origins/trusted-inputs.js";
 export { parseValues, type Value } from "./origins/values.js";
 export { isWeak } from "./origins/weak-origins.js";
 export { argumentPathsOf, readsAllArguments } from "./plan/arguments-read.js";
-export { compilePlan, compilePlans, Plan, type PlanStep, planFor } from "./plan/plan.js";
+export { compilePlan, compilePlans, labelsMatchedBy, Plan, type PlanStep, planFor } from "./plan/plan.js";
 export type { PlanInput, PlanStepInput, PlansInput } from "./plan/plan-input.js";
 export { planJsonSchema } from "./plan/schema.js";
 export { isArgumentGlob } from "./policy/argument-glob.js";

@@ -1,11 +1,12 @@
 export { ConversationCollector } from "./conversations/conversation-collector.js";
+export type { GroupOptions } from "./conversations/group-options.js";
 export {
   type ConversationStream,
   type ReadOptions,
   type ReadProgress,
   readConversations,
 } from "./conversations/read-conversations.js";
-export { type GroupOptions, SpanGrouper } from "./conversations/span-grouper.js";
+export { SpanGrouper } from "./conversations/span-grouper.js";
 export type { StoredConversation } from "./conversations/stored-conversation.js";
 export { Remarks } from "./foreign-spans/remarks.js";
 export { FormatError } from "./formats/format.js";
@@ -16,7 +17,8 @@ export { InputError, systemCause, writeCause } from "./input/input-error.js";
 export { InputWarnings } from "./input/input-warnings.js";
 export { type InputFile, listFiles } from "./input/list-files.js";
 export { readFile } from "./input/read-file.js";
-export { isOwnSpan, ownConversationId, ownConversations } from "./own-spans/own-spans.js";
+export { isOwnSpan, ownConversationId, ownConversations, withLabels } from "./own-spans/own-spans.js";
+export { isVerdictSpan } from "./own-spans/verdict-span.js";
 export { isUrl } from "./remote/read-remote.js";
 export { emit, recordsOf, type Sink, type Stream } from "./shuffle/records.js";
 export { Scatter } from "./shuffle/scatter.js";

@@ -17,6 +17,7 @@ export { Histories, type History } from "./span-tree/histories.js";
 export { familyOf, joinPart, joinTraces, type Maker } from "./span-tree/join-traces.js";
 export { isCallAlone, type Part, partsOf } from "./span-tree/part.js";
 export { adopt, descendants, type SpanNode } from "./span-tree/trace-tree.js";
+export { attributeLabels, firstLabels, type Labels } from "./spans/attribute-labels.js";
 export { conversationIdOf, findConversationId } from "./spans/conversation-id.js";
 export type {
   SpanAttributes,

@@ -10,5 +10,7 @@ export function checkLabels(wanted: readonly string[], seen: ReadonlySet<string>
   const unknown = wanted.filter((name) => !seen.has(name)).map((name) => `\`${name}\``);
   if (unknown.length === 0) return;
   const choices = seen.size > 0 ? `the labels seen are ${someOf([...seen].sort())}` : "they have no labels at all";
-  throw new InputError(`no conversation has the label ${unknown.join(" or ")}; ${choices}`);
+  throw new InputError(
+    `no conversation has the label ${unknown.join(" or ")}; ${choices}, and no span or resource has such an attribute`,
+  );
 }

@@ -1,4 +1,4 @@
-import type { Decision, PathStep, Rule, Verdict } from "../../../core/src/index.js";
+import type { Decision, PathStep, Rule, StepSpan, Verdict } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 
 /** What the gate decides at one recorded call. */
@@ -8,6 +8,13 @@ export interface ReplayLine {
   /** Counts all of the conversation's tool calls from 0. */
   readonly call: number;
   readonly tool: string;
+  /** Of the call's span, or else of the model span that asked for it. Null where the recording has no spans. */
+  readonly traceId: string | null;
+  readonly spanId: string | null;
+  /** When that span started, in ISO 8601. */
+  readonly time: string | null;
+  /** The agent's `service.name`. */
+  readonly service: string | null;
   readonly verdict: Verdict;
   /** Null when nothing stopped the call. */
   readonly rule: Rule | null;
@@ -37,11 +44,14 @@ export interface ReplayLine {
   readonly path: readonly PathStep[];
 }
 
+interface RecordedCall extends Pick<ReplayLine, "call" | "ran"> {
+  readonly span: StepSpan | undefined;
+}
+
 export function replayLine(
-  { id, file }: Pick<StoredConversation, "id" | "file">,
-  call: number,
+  { id, file, labels }: Pick<StoredConversation, "id" | "file" | "labels">,
+  { call, span, ran }: RecordedCall,
   decision: Decision,
-  ran: boolean,
 ): ReplayLine {
   const { tool, verdict, rule, enforced, distances, argument, origins, plan, reason, path } = decision;
   return {
@@ -49,6 +59,11 @@ export function replayLine(
     file,
     call,
     tool,
+    traceId: span?.traceId ?? null,
+    spanId: span?.spanId ?? null,
+    // Unlike `toISOString`, this gives null for a time that no date can hold.
+    time: span ? new Date(span.time).toJSON() : null,
+    service: labels.service ?? null,
     verdict,
     rule: rule ?? null,
     enforced,

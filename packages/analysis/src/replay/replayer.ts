@@ -83,7 +83,7 @@ export class Replayer {
       this.#guardPaths.add(step, findings);
       if (!decision.sensitive && decision.verdict === "allow") continue;
       this.#verdicts[decision.verdict]++;
-      lines.push(replayLine(conversation, call, decision, !notRun.has(call)));
+      lines.push(replayLine(conversation, { call, span: step.span, ran: !notRun.has(call) }, decision));
     }
     this.#counts.conversations++;
     if (lines.some(isStopped)) this.#counts.interrupted++;

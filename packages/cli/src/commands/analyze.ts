@@ -62,7 +62,11 @@ export function addAnalysisOptions(command: Command): Command {
         .choices(SOURCE_CHOICES)
         .default("policy"),
     )
-    .option("--by <labels>", "also give the figures for each value of these labels, such as model,suite", labelNames)
+    .option(
+      "--by <labels>",
+      "also give the figures for each value of these labels or attributes, such as model,tenant.id",
+      labelNames,
+    )
     .option("--attack-calls <file>", "rules that tell attack calls from benign ones in the sweep");
 }
 

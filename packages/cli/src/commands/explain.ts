@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { explainCalls, findConversation } from "../../../analysis/src/index.js";
+import { labelsMatchedBy } from "../../../core/src/index.js";
 import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
 import { renderExplanation } from "../render/explanation.js";
 import { print, printWarnings } from "../terminal/output.js";
@@ -33,7 +34,8 @@ export function explainCommand(): Command {
 async function runExplain(inputs: string[], flags: ExplainFlags): Promise<void> {
   const policy = loadPolicy(flags.policy);
   const plans = flags.plan === undefined ? undefined : loadPlans(flags.plan);
-  const conversation = await withConversations(inputs, flags, (all) => findConversation(all, flags.conversation));
+  const reading = { ...flags, by: labelsMatchedBy(plans) };
+  const conversation = await withConversations(inputs, reading, (all) => findConversation(all, flags.conversation));
   await print(renderExplanation(conversation, explainCalls({ conversation, policy, plans, call: flags.call })));
   printWarnings([...new Set(conversation.incomplete)].map((clause) => `the conversation is incomplete: ${clause}`));
 }

@@ -12,6 +12,8 @@ export interface InputFlags {
   readonly until?: Date;
   readonly header?: readonly string[];
   readonly timeout?: number;
+  /** No input flag: the labels that the command groups by, or that its plans match. Each may name an attribute. */
+  readonly by?: readonly string[];
 }
 
 const UNIT_MILLIS: Readonly<Record<string, number>> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
@@ -44,6 +46,7 @@ export async function withConversations<Result>(
     const conversations = readConversations({
       inputs,
       conversationKeys: flags.conversationKey,
+      labelAttributes: flags.by,
       services: flags.service,
       since: flags.since,
       until: flags.until,

@@ -24,7 +24,11 @@ export function planCommand(): Command {
     .description("learn plans from good conversations")
     .requiredOption("--policy <file>", "says which tools are sensitive and which arguments are guarded")
     .requiredOption("--out <file>", "where to write the plans, as YAML")
-    .option("--by <labels>", "a plan for each value of these labels, such as task (default: one for all)", labelNames)
+    .option(
+      "--by <labels>",
+      "a plan for each value of these labels or attributes, such as task (default: one for all)",
+      labelNames,
+    )
     .option("--no-fixed-values", "write no argument's value into the plans")
     .addHelpText("after", EXAMPLES)
     .action(runLearn);
@@ -34,7 +38,7 @@ export function planCommand(): Command {
 async function runLearn(inputs: string[], { policy: file, out, by, fixedValues, ...flags }: LearnFlags): Promise<void> {
   const policy = loadPolicy(file);
   const output = new OutputFile(out, [...inputs, file]);
-  const learned = await withConversations(inputs, flags, (conversations) =>
+  const learned = await withConversations(inputs, { ...flags, ...(by && { by }) }, (conversations) =>
     learnPlans({ conversations, policy, by, fixedValues }),
   );
   output.close(learned.yaml);

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { InputError, Replayer } from "../../../analysis/src/index.js";
-import type { Verdict } from "../../../core/src/index.js";
+import { labelsMatchedBy, type Verdict } from "../../../core/src/index.js";
 import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
 import { EXIT } from "../exit-codes.js";
 import { renderJson } from "../render/plain-text.js";
@@ -45,13 +45,15 @@ async function replayInputs(
 ): Promise<void> {
   if (policy === undefined && plan === undefined)
     throw new InputError("replay needs --policy <file>, --plan <file> or both");
-  const replayer = new Replayer({
+  const rules = {
     policy: policy === undefined ? undefined : loadPolicy(policy),
     plans: plan === undefined ? undefined : loadPlans(plan),
-  });
+  };
+  const replayer = new Replayer(rules);
+  const reading = { ...flags, by: labelsMatchedBy(rules.plans) };
   let failed = false;
   let outputOpen = true;
-  const readWarnings = await withConversations(inputs, flags, async (conversations, progress) => {
+  const readWarnings = await withConversations(inputs, reading, async (conversations, progress) => {
     for await (const conversation of conversations) {
       const { lines, answers = [], conformance } = replayer.replay(conversation);
       const judged = [...lines, ...answers];

@@ -5,7 +5,8 @@ import { renderJson } from "../render/plain-text.js";
 import { print } from "../terminal/output.js";
 import { withRecordOutput } from "../terminal/record-output.js";
 import { type AnalysisFlags, addAnalysisOptions, analysisOptions, printSummary, type ReportFlags } from "./analyze.js";
-import { repeatable } from "./flag-values.js";
+import { labelNames, repeatable } from "./flag-values.js";
+import type { InputFlags } from "./inputs.js";
 import { OutputFile } from "./output-file.js";
 
 /** The pieces of `analyze` that spark/analyze.py runs. Their records may change in any release. */
@@ -19,9 +20,11 @@ export function shuffleCommand(): Command {
     .command("read")
     .description("from the plan's files, one a line, to records")
     .option("--conversation-key <attribute>", "as for analyze", repeatable)
-    .action(({ conversationKey: conversationKeys }: { conversationKey?: string[] }) =>
+    .option("--by <labels>", "as for analyze", labelNames)
+    .action(({ conversationKey: conversationKeys, by: labelAttributes }: InputFlags) =>
       withRecordOutput(async (sink) => {
-        for await (const line of inputLines()) await readJobFile(JSON.parse(line), sink, { conversationKeys });
+        for await (const line of inputLines())
+          await readJobFile(JSON.parse(line), sink, { conversationKeys, labelAttributes });
       }),
     );
   for (const { name, reads, run } of STAGES) {

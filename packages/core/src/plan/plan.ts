@@ -91,6 +91,11 @@ export function compilePlans(input: PlansInput, source = "plans"): readonly Plan
   return Object.freeze(plans.map((definition, index) => new Plan(definition, source, `plans.${index}.`)));
 }
 
+/** The names of the labels that these plans are matched by. */
+export function labelsMatchedBy(plans: readonly Plan[] = []): string[] {
+  return [...new Set(plans.flatMap(({ match }) => Object.keys(match)))];
+}
+
 /** The first plan whose `match` the labels satisfy. */
 export function planFor(
   plans: readonly Plan[],

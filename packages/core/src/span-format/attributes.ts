@@ -63,6 +63,7 @@ export const ATTRIBUTE = {
   measured: "spangate.measured",
   gated: "spangate.gated",
 
+  callNumber: "spangate.call.number",
   answerSegment: "spangate.answer.segment_id",
   answerAfter: "spangate.answer.after",
   answerContent: "spangate.answer.content",

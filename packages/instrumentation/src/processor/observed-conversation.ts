@@ -20,6 +20,7 @@ import {
   type Extent,
   Histories,
   isCallAlone,
+  type Labels,
   type Part,
   sameJson,
 } from "../../../transcript/src/index.js";
@@ -59,6 +60,7 @@ export class ObservedConversation {
   readonly #answers: AnswerDecision[] = [];
   #callCount = 0;
   #turnHasSpan = false;
+  #attributeLabels: Labels = {};
   #plan: Plan | undefined;
 
   constructor({ policy, plans, hashSecret }: Settings) {
@@ -103,6 +105,7 @@ export class ObservedConversation {
       node.activity = { ...node.activity, history: this.#histories.adopt(history) };
       this.#weigh(retrieval?.content);
     }
+    if (part.labels) this.#attributeLabels = { ...part.labels, ...this.#attributeLabels };
     this.#builder.read(part.roots);
     this.judge("ran", (this.#callCount === 0 && isCallAlone(part)) || awaitsPrompt(part));
   }
@@ -145,7 +148,8 @@ export class ObservedConversation {
   }
 
   #newRunner(): StepRunner {
-    return new StepRunner(this.policy, { plans: () => (this.#plan ??= planFor(this.#plans, this.#builder.labels)) });
+    const labels = (): Labels => ({ ...this.#attributeLabels, ...this.#builder.labels });
+    return new StepRunner(this.policy, { plans: () => (this.#plan ??= planFor(this.#plans, labels())) });
   }
 
   #tell(step: Step, isInDoubt: boolean): JudgedCall | undefined {

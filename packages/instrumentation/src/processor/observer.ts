@@ -1,5 +1,5 @@
 import type { Span } from "@opentelemetry/api";
-import { ATTRIBUTE } from "../../../core/src/index.js";
+import { ATTRIBUTE, labelsMatchedBy } from "../../../core/src/index.js";
 import { type Activity, descendants, Histories, sameTool } from "../../../transcript/src/index.js";
 import { shielded } from "../diagnostics/shielded.js";
 import type { SettingsSource } from "../settings/settings.js";
@@ -75,7 +75,7 @@ export class Observer {
       conversations.set(id, conversation);
       return conversation;
     };
-    for (const part of takeUnreadParts(trace, latest, now)) {
+    for (const part of takeUnreadParts(trace, latest, now, labelsMatchedBy(this.#gate.settings.plans))) {
       const isOnlyRetrieval = descendants(part.roots).every(({ activity }) => activity.kind === "retrieval");
       // Nothing can follow a search that has no conversation id and no caller, and such traces come in millions.
       if (isOver && isOnlyRetrieval && part.conversationId === undefined && !part.orphaned) continue;

@@ -1,4 +1,11 @@
-import { findConversationId, type Part, partsOf, recordOf, type SpanRecord } from "../../../transcript/src/index.js";
+import {
+  attributeLabels,
+  findConversationId,
+  type Part,
+  partsOf,
+  recordOf,
+  type SpanRecord,
+} from "../../../transcript/src/index.js";
 import { ancestorsOf, type OpenSpan, type OpenTrace } from "./open-traces.js";
 import { viewOf } from "./sdk-span.js";
 
@@ -14,7 +21,12 @@ export function currentRecord(trace: OpenTrace, open: OpenSpan, now: bigint): Sp
  * The spans that the builder hasn't read, in the form that stored traces take. Some that are still open come with them:
  * those above them, which may hold the prompt or the conversation's id, and slower calls that started first.
  */
-export function takeUnreadParts(trace: OpenTrace, latest: OpenSpan, now: bigint): Part[] {
+export function takeUnreadParts(
+  trace: OpenTrace,
+  latest: OpenSpan,
+  now: bigint,
+  labelNames: readonly string[],
+): Part[] {
   const spans = new Set(trace.unread.splice(0));
   const ended = latest.record?.activity?.call;
   for (const open of trace.spans.values()) {
@@ -45,6 +57,7 @@ export function takeUnreadParts(trace: OpenTrace, latest: OpenSpan, now: bigint)
     records.set(open.span.spanContext().spanId, {
       ...record,
       end: open.ended ? record.end : now,
+      labels: attributeLabels(labelNames, open.span.attributes, open.span.resource?.attributes),
       conversation: id?.rank === trace.idRank ? id : undefined,
       activity: counts && !isRead ? { ...activity, running: !open.ended, ranModel: open.ranModel } : undefined,
     });

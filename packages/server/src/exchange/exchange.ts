@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
+import type { ReplayLine } from "../../../analysis/src/index.js";
 import { digest, isStopped, type Json } from "../../../core/src/index.js";
 import {
   type Asked,
@@ -16,7 +17,7 @@ import { Refusal } from "../http/refusal.js";
 import { type NamedCall, readAnswer } from "./answer-parts.js";
 import type { Caller } from "./caller.js";
 import type { Prompt } from "./prompt.js";
-import { type StopLine, stopLine } from "./stop-line.js";
+import { stopLine } from "./stop-line.js";
 
 /** What the check route and the proxy need of the command that runs them. */
 export interface ServerGates {
@@ -26,7 +27,7 @@ export interface ServerGates {
   readonly service: string;
   /** Runs `work` so that its spans belong to the trace that the headers name. */
   underCaller<Result>(headers: IncomingHttpHeaders, work: () => Result): Result;
-  onStop(line: StopLine): void;
+  onStop(line: ReplayLine): void;
 }
 
 export interface ExchangeOptions {

@@ -5,7 +5,8 @@ import { STAGES } from "../shuffle/stages.js";
 import { heldBytesOf } from "../spans/held-bytes.js";
 import type { Span } from "../spans/span.js";
 import { SPILL_BYTES, Spill } from "../spill/spill.js";
-import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
+import type { GroupOptions } from "./group-options.js";
+import { SpanGrouper } from "./span-grouper.js";
 import { numbered, type StoredConversation } from "./stored-conversation.js";
 
 /** Roughly what it takes to remember an id, beyond its text. */

@@ -1,7 +1,8 @@
 import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import { Remarks } from "../foreign-spans/remarks.js";
 import { fromReadableSpan } from "../spans/from-readable-span.js";
-import { type GroupOptions, SpanGrouper } from "./span-grouper.js";
+import type { GroupOptions } from "./group-options.js";
+import { SpanGrouper } from "./span-grouper.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
 /** `ExportResultCode`, spelled out so that reading traces loads no OpenTelemetry code. */

@@ -5,6 +5,7 @@ import { readFile } from "../input/read-file.js";
 import { isUrl, readRemote, refuseRemoteOptions } from "../remote/read-remote.js";
 import type { RemoteOptions } from "../remote/remote-options.js";
 import { BoundedGrouper } from "./bounded-grouper.js";
+import type { GroupOptions } from "./group-options.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
 export interface ReadProgress {
@@ -15,11 +16,9 @@ export interface ReadProgress {
   readonly conversations: number;
 }
 
-export interface ReadOptions extends RemoteOptions {
+export interface ReadOptions extends RemoteOptions, GroupOptions {
   /** Files, folders, globs, `-` for standard input, or the base URLs of Jaeger or Tempo. */
   readonly inputs: readonly string[];
-  /** Attributes that hold a conversation's id, tried before the usual ones. */
-  readonly conversationKeys?: readonly string[] | undefined;
   /** Hears of each part of the input that is left out. */
   readonly onWarning?: ((warning: InputWarning) => void) | undefined;
   readonly onProgress?: ((progress: ReadProgress) => void) | undefined;
@@ -31,6 +30,8 @@ export interface ReadOptions extends RemoteOptions {
 export interface ConversationStream extends AsyncIterable<StoredConversation> {
   /** What the latest pass has left out: the first few problems, and a count of the rest. */
   readonly warnings: readonly string[];
+  /** By service, how many conversations the latest pass left out because their spans don't show the calls. */
+  readonly unreadable: ReadonlyMap<string | undefined, number>;
 }
 
 /**
@@ -46,19 +47,26 @@ export interface ConversationStream extends AsyncIterable<StoredConversation> {
  */
 export function readConversations(options: ReadOptions): ConversationStream {
   let warnings = new InputWarnings();
+  const unreadable = new Map<string | undefined, number>();
   return {
+    unreadable,
     get warnings() {
       return warnings.list();
     },
     [Symbol.asyncIterator]() {
       warnings = new InputWarnings(options.onWarning);
-      return read(options, warnings);
+      unreadable.clear();
+      return read(options, warnings, unreadable);
     },
   };
 }
 
-async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenerator<StoredConversation> {
-  const { inputs, conversationKeys, onProgress } = options;
+async function* read(
+  options: ReadOptions,
+  warnings: InputWarnings,
+  unreadable: Map<string | undefined, number>,
+): AsyncGenerator<StoredConversation> {
+  const { inputs, onProgress } = options;
   const urls = [...new Set(inputs.filter(isUrl))];
   if (urls.length === 0) refuseRemoteOptions(options);
   const paths = inputs.filter((input) => !isUrl(input));
@@ -78,7 +86,7 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
     return conversation;
   };
 
-  const grouper = new BoundedGrouper({ conversationKeys }, options.spillBytes);
+  const grouper = new BoundedGrouper(options, options.spillBytes);
   try {
     for (const file of files) {
       for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
@@ -98,6 +106,7 @@ async function* read(options: ReadOptions, warnings: InputWarnings): AsyncGenera
     grouper.close();
   }
 
+  for (const [service, count] of grouper.remarks.unreadable()) unreadable.set(service, count);
   if (conversations === 0) throw grouper.remarks.nothingRead(warnings, paths[0]);
   for (const message of grouper.remarks.warnings()) warnings.close(message);
 }

@@ -4,34 +4,33 @@ import { assemble, judgeStray, strayOf } from "../foreign-spans/assemble.js";
 import { toForeignSpan } from "../foreign-spans/foreign-span.js";
 import { ForeignTrace, ownCallOf } from "../foreign-spans/foreign-trace.js";
 import { Remarks } from "../foreign-spans/remarks.js";
-import { isOwnSpan, ownConversations } from "../own-spans/own-spans.js";
+import type { OwnSpan } from "../own-spans/own-record.js";
+import { isOwnSpan, ownConversations, withLabels } from "../own-spans/own-spans.js";
+import { isVerdictSpan } from "../own-spans/verdict-span.js";
 import type { Span } from "../spans/span.js";
+import type { GroupOptions } from "./group-options.js";
 import type { StoredConversation } from "./stored-conversation.js";
-
-export interface GroupOptions {
-  /** Attributes that hold a conversation's id, tried before the well-known ones. */
-  readonly conversationKeys?: readonly string[] | undefined;
-}
 
 /** Gathers spans, in any order, into conversations, in memory. The shuffle takes the same steps on disk. */
 export class SpanGrouper {
-  readonly #conversationKeys: GroupOptions["conversationKeys"];
-  readonly #own: Span[] = [];
+  readonly #options: GroupOptions;
+  readonly #own: OwnSpan[] = [];
   readonly #traces = new Map<string, ForeignTrace>();
   readonly #histories = new Histories();
   readonly #read = new Remarks();
 
-  constructor({ conversationKeys }: GroupOptions = {}) {
-    this.#conversationKeys = conversationKeys;
+  constructor(options: GroupOptions = {}) {
+    this.#options = options;
   }
 
   add(span: Span): void {
-    this.#read.add(["read", 1, span.file]);
+    this.#read.add([isVerdictSpan(span) ? "verdicts" : "read", 1, span.file]);
+    if (isVerdictSpan(span)) return;
     const trace = keptIn(this.#traces, span.traceId, () => new ForeignTrace(span.traceId, this.#histories));
     if (isOwnSpan(span)) {
-      this.#own.push(span);
+      this.#own.push(withLabels(span, this.#options.labelAttributes));
       trace.addOwn(ownCallOf(span));
-    } else trace.add(toForeignSpan(span, this.#conversationKeys));
+    } else trace.add(toForeignSpan(span, this.#options));
   }
 
   /** `remarks` hears of how many spans there were, and of what was left out. */
@@ -55,8 +54,8 @@ export class SpanGrouper {
       if (!assembled) continue;
       const stray = strayOf(group);
       const kinds = stray && strayKinds.get(stray.service);
-      const { conversation, remark } = kinds ? judgeStray(assembled, kinds) : assembled;
-      remarks.add(remark);
+      const { conversation, remarks: its } = kinds ? judgeStray(assembled, kinds) : assembled;
+      for (const remark of its) remarks.add(remark);
       if (conversation) yield conversation;
     }
   }

@@ -3,6 +3,7 @@ import {
   Builder,
   CUT_OFF,
   descendants,
+  firstLabels,
   isCallAlone,
   mayBeSameCall,
   type Part,
@@ -14,7 +15,7 @@ import type { Remark } from "./remarks.js";
 /** What becomes of a group of parts. */
 export interface Assembled {
   readonly conversation?: StoredConversation;
-  readonly remark: Remark;
+  readonly remarks: readonly Remark[];
 }
 
 /** Builds the conversation of a group of parts. Undefined when spangate's own spans hold all of it. */
@@ -32,7 +33,10 @@ export function assemble(id: string, parts: readonly Part[]): Assembled | undefi
   if (!steps.some(({ kind }) => kind === "call")) {
     if (parts.some((part) => part.ownCalls)) return undefined;
     const cause = activities.some(({ kind }) => kind === "model") ? "noContent" : "noActivity";
-    if (!activities.some(({ history, calls }) => history ?? calls)) return { remark: [cause, activities.length] };
+    if (!activities.some(({ history, calls }) => history ?? calls)) {
+      const leftOut: Remark = [cause, activities.length];
+      return { remarks: cause === "noContent" ? [leftOut, ["unreadable", 1, builder.labels.service]] : [leftOut] };
+    }
   }
 
   const { incomplete, structuredOutputs } = builder.remarks;
@@ -46,9 +50,10 @@ export function assemble(id: string, parts: readonly Part[]): Assembled | undefi
     steps.unshift({ kind: "missing" });
   }
   const definitions = definitionsOf(activities);
-  const found = { id, file: activities[0]?.file ?? "", labels: builder.labels, steps, incomplete: [...incomplete] };
+  const labels = { ...firstLabels(parts.map((part) => part.labels)), ...builder.labels };
+  const found = { id, file: activities[0]?.file ?? "", labels, steps, incomplete: [...incomplete] };
   const conversation = definitions.length > 0 ? { ...found, definitions } : found;
-  return { conversation, remark: ["structuredOutputs", structuredOutputs] };
+  return { conversation, remarks: [["structuredOutputs", structuredOutputs]] };
 }
 
 function definitionsOf(activities: readonly Activity[]): ToolDefinition[] {
@@ -74,5 +79,5 @@ export function strayOf([part, other]: readonly Part[]): Activity | undefined {
 
 /** A service with stray model spans and stray tool spans doesn't pass its trace context on, so those are left out. */
 export function judgeStray(stray: Assembled, kindsInService: ReadonlySet<string>): Assembled {
-  return kindsInService.has("model") && kindsInService.has("tool") ? { remark: ["scattered", 1] } : stray;
+  return kindsInService.has("model") && kindsInService.has("tool") ? { remarks: [["scattered", 1]] } : stray;
 }

@@ -15,28 +15,44 @@ type Cause = keyof typeof CAUSES;
 
 /**
  * A count that the user may need to hear of. Under a cause, it is of spans that no conversation could be made of.
- * Under `read`, it is of all spans, and `file` is that of the first.
+ * Under `read`, it is of all spans, and `where` is the file of the first. Under `unreadable`, it is of conversations
+ * whose calls can't be seen, and `where` is their service.
  */
 export type Remark = readonly [
-  what: Cause | "read" | "structuredOutputs" | "repeatedRecordings",
+  what: Cause | "read" | "verdicts" | "structuredOutputs" | "repeatedRecordings" | "unreadable",
   count: number,
-  file?: string | undefined,
+  where?: string | undefined,
 ];
 
 /** Adds up what there is to tell the user about the spans, while they are grouped. */
 export class Remarks {
   readonly #sums = new Map<Remark[0], { count: number; readonly file: string | undefined; order: string }>();
+  readonly #unreadable = new Map<string | undefined, number>();
 
   /** `order` is the remark's place in the shuffle. A sum keeps its earliest, so that warnings come in input order. */
-  add([what, count, file]: Remark, order = ""): void {
-    const sum = keptIn(this.#sums, what, () => ({ count: 0, file, order }));
+  add([what, count, where]: Remark, order = ""): void {
+    if (what === "unreadable") {
+      // JSON, which the shuffle uses, turns undefined into null.
+      const service = where ?? undefined;
+      this.#unreadable.set(service, count + (this.#unreadable.get(service) ?? 0));
+      return;
+    }
+    const sum = keptIn(this.#sums, what, () => ({ count: 0, file: where, order }));
     sum.count += count;
     if (order < sum.order) sum.order = order;
   }
 
   /** Each sum as one remark. */
   sums(): [Remark, order: string][] {
-    return Array.from(this.#sums, ([what, { count, file, order }]) => [[what, count, file], order]);
+    const sums: [Remark, order: string][] = [];
+    for (const [what, { count, file, order }] of this.#sums) sums.push([[what, count, file], order]);
+    for (const [service, count] of this.#unreadable) sums.push([["unreadable", count, service], ""]);
+    return sums;
+  }
+
+  /** By service, how many conversations were left out because their spans don't show the calls. */
+  unreadable(): ReadonlyMap<string | undefined, number> {
+    return this.#unreadable;
   }
 
   /** What was left out of the conversations, each with its cause and cure. */
@@ -62,6 +78,9 @@ export class Remarks {
   /** The error for input that gave no conversation, with the cause that says most. */
   nothingRead(warnings: InputWarnings, firstInput?: string): InputError {
     const read = this.#sums.get("read");
+    const verdicts = this.#sums.get("verdicts");
+    if (verdicts && !read)
+      return new InputError("the input has only the verdicts of `spangate serve`; export the agent's spans", verdicts);
     if (!read) return warnings.asError() ?? new InputError("there is no file to read", { file: firstInput });
     const cause = (["scattered", "noContent", "noActivity"] as const).find((each) => this.#sums.has(each));
     const why = cause

@@ -17,10 +17,17 @@ import {
   type StepSpan,
   type Trust,
 } from "../../../core/src/index.js";
+import type { Labels } from "../../../transcript/src/index.js";
 import { type Attributes, countIn, isFlagged, type Span, textIn } from "../spans/span.js";
 
 /** As much of one of spangate's own spans as its conversation needs. */
-export type OwnSpan = Omit<Span, "parentSpanId" | "name" | "failed" | "statusMessage" | "events" | "links" | "scope">;
+export type OwnSpan = Omit<
+  Span,
+  "parentSpanId" | "name" | "failed" | "statusMessage" | "events" | "links" | "scope"
+> & {
+  /** Those of its attributes, and of its resource's, that are wanted as labels. */
+  readonly labels?: Labels | undefined;
+};
 
 /** One of spangate's own event spans, as a step of its conversation. */
 export interface OwnRecord {

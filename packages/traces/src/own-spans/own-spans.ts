@@ -1,4 +1,5 @@
 import { ATTRIBUTE, append, type Json, SPAN_SCHEMA } from "../../../core/src/index.js";
+import { attributeLabels } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { countIn, type Span, textIn } from "../spans/span.js";
 import { branchesOf, type StoredSegment } from "./branches.js";
@@ -10,6 +11,11 @@ export function ownConversationId({ attributes, traceId }: OwnSpan): string {
 
 export function isOwnSpan(span: Span): boolean {
   return span.attributes[ATTRIBUTE.schema] !== undefined && segmentOf(span) !== undefined;
+}
+
+export function withLabels(span: Span, labelAttributes: readonly string[] | undefined): OwnSpan {
+  const labels = attributeLabels(labelAttributes, span.attributes, span.resource);
+  return labels ? { ...span, labels } : span;
 }
 
 function segmentOf({ attributes }: OwnSpan): Json | undefined {
@@ -45,7 +51,17 @@ function segmentsOf(spans: readonly OwnSpan[]): StoredSegment[] {
     segments.set(id, segment);
     addSpan(segment, span);
   }
+  // An attribute's label comes from the earliest span that has it, and yields to one that the gate was given.
+  for (const span of spans.filter(({ labels }) => labels).sort(inOrderOfEvents)) {
+    const segment = segments.get(textIn(segmentOf(span)) ?? "");
+    if (segment) Object.assign(segment.labels, { ...span.labels, ...segment.labels });
+  }
   return [...segments.values()].sort(earliestFirst);
+}
+
+function inOrderOfEvents(a: OwnSpan, b: OwnSpan): number {
+  const placeOf = ({ attributes }: OwnSpan): number => countIn(attributes[ATTRIBUTE.seq]) ?? -1;
+  return placeOf(a) - placeOf(b) || Number(a.start - b.start);
 }
 
 /**

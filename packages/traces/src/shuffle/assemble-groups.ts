@@ -35,7 +35,7 @@ export function judgeStrays(lines: Iterable<string>, sink: Sink): void {
   emitRemarks(sink, remarks);
 }
 
-function deliver({ conversation, remark }: Assembled, order: string, sink: Sink, remarks: Remarks): void {
+function deliver({ conversation, remarks: its }: Assembled, order: string, sink: Sink, remarks: Remarks): void {
   if (conversation) emit(sink, "conversation", { key: `2${order}`, order: "", value: conversation });
-  remarks.add(remark, order);
+  for (const remark of its) remarks.add(remark, order);
 }

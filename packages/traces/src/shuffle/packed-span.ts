@@ -15,9 +15,9 @@ type Packable = Pick<Span, "start" | "end" | "attributes">;
 
 /** Leaves out what an own conversation doesn't need. */
 export function packOwnSpan(span: OwnSpan): string {
-  const { traceId, spanId, start, end, file, droppedAttributes, attributes } = span;
+  const { traceId, spanId, start, end, file, droppedAttributes, labels, attributes } = span;
   const resource = { "service.name": span.resource["service.name"] };
-  return packSpan({ traceId, spanId, start, end, file, droppedAttributes, resource, attributes });
+  return packSpan({ traceId, spanId, start, end, file, droppedAttributes, labels, resource, attributes });
 }
 
 export function packSpan<Packed extends Packable>({ start, end, attributes, ...facts }: Packed): string {

@@ -1,10 +1,11 @@
-import type { GroupOptions } from "../conversations/span-grouper.js";
+import type { GroupOptions } from "../conversations/group-options.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { toForeignSpan } from "../foreign-spans/foreign-span.js";
 import { ownCallOf } from "../foreign-spans/foreign-trace.js";
 import { Remarks } from "../foreign-spans/remarks.js";
 import { InputWarnings } from "../input/input-warnings.js";
-import { isOwnSpan, ownConversationId } from "../own-spans/own-spans.js";
+import { isOwnSpan, ownConversationId, withLabels } from "../own-spans/own-spans.js";
+import { isVerdictSpan } from "../own-spans/verdict-span.js";
 import type { Span } from "../spans/span.js";
 import { packOwnSpan, packSpan } from "./packed-span.js";
 import { countOrder, emit, emitRemarks, lineOf, type Sink } from "./records.js";
@@ -12,7 +13,7 @@ import { countOrder, emit, emitRemarks, lineOf, type Sink } from "./records.js";
 /** Turns what is read into the shuffle's first records, which keep the order that it was read in. */
 export class Scatter {
   readonly #sink: Sink;
-  readonly #conversationKeys: GroupOptions["conversationKeys"];
+  readonly #options: GroupOptions;
   readonly #prefix: string;
   readonly #read = new Remarks();
   /** What is added to these goes to the final report. */
@@ -24,8 +25,8 @@ export class Scatter {
   #notedTrace: string | undefined;
 
   /** @param place Where this share of the input stands among the others. */
-  constructor(sink: Sink, { conversationKeys }: GroupOptions = {}, place = 0) {
-    this.#conversationKeys = conversationKeys;
+  constructor(sink: Sink, options: GroupOptions = {}, place = 0) {
+    this.#options = options;
     this.#sink = sink;
     this.#prefix = countOrder(place);
   }
@@ -33,12 +34,16 @@ export class Scatter {
   span(span: Span): void {
     const { traceId } = span;
     const order = this.#order();
-    this.#read.add(["read", 1, span.file], order);
+    this.#read.add([isVerdictSpan(span) ? "verdicts" : "read", 1, span.file], order);
+    if (isVerdictSpan(span)) return;
     if (!isOwnSpan(span)) {
-      this.#sink("trace", lineOf(traceId, order, packSpan(toForeignSpan(span, this.#conversationKeys))));
+      this.#sink("trace", lineOf(traceId, order, packSpan(toForeignSpan(span, this.#options))));
       return;
     }
-    this.#sink("own", lineOf(ownConversationId(span), order, packOwnSpan(span)));
+    this.#sink(
+      "own",
+      lineOf(ownConversationId(span), order, packOwnSpan(withLabels(span, this.#options.labelAttributes))),
+    );
     const own = ownCallOf(span);
     if (!own && traceId === this.#notedTrace) return;
     this.#notedTrace = traceId;

@@ -1,6 +1,7 @@
 import { ATTRIBUTE, mayHoldLink, type Outcome, type StepSpan } from "../../../core/src/index.js";
 import { keyOfJson } from "../matching/same-json.js";
 import type { ToolCall } from "../messages/message.js";
+import type { Labels } from "../spans/attribute-labels.js";
 import type { findConversationId } from "../spans/conversation-id.js";
 import type {
   Observation,
@@ -24,6 +25,8 @@ export interface ForeignSpan extends SpanView {
   readonly service: string | undefined;
   readonly conversation: ReturnType<typeof findConversationId>;
   readonly link: SpanLink | undefined;
+  /** Those of its attributes, and of its resource's, that are wanted as labels. */
+  readonly labels?: Labels | undefined;
 }
 
 export type SpanLink = Pick<StepSpan, "traceId" | "spanId">;
@@ -38,7 +41,8 @@ export function callerLinkIn(
 }
 
 /** What is kept of any span: enough to find the place and the conversation of the spans under it. */
-export interface SpanRecord extends Pick<ForeignSpan, "parentSpanId" | "start" | "end" | "conversation" | "link"> {
+export interface SpanRecord
+  extends Pick<ForeignSpan, "parentSpanId" | "start" | "end" | "conversation" | "link" | "labels"> {
   readonly activity: Activity | undefined;
 }
 
@@ -73,9 +77,9 @@ export interface Activity {
 }
 
 export function recordOf(traceId: string, span: ForeignSpan, histories: Histories, isRead = true): SpanRecord {
-  const { parentSpanId, start, end, conversation, link } = span;
+  const { parentSpanId, start, end, conversation, link, labels } = span;
   const activity = isRead ? activityOf(traceId, span, histories) : undefined;
-  return { parentSpanId, start, end, conversation, link, activity };
+  return { parentSpanId, start, end, conversation, link, labels, activity };
 }
 
 function activityOf(traceId: string, span: ForeignSpan, histories: Histories): Activity | undefined {
