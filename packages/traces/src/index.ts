@@ -11,12 +11,19 @@ export type { StoredConversation } from "./conversations/stored-conversation.js"
 export { Remarks } from "./foreign-spans/remarks.js";
 export { FormatError } from "./formats/format.js";
 export { otlpJson } from "./formats/otlp-json.js";
-export { decodeOtlpProtobuf, otlpRequestType } from "./formats/otlp-protobuf.js";
+export { readOtlpLogs } from "./formats/otlp-logs.js";
+export {
+  decodeOtlpLogsProtobuf,
+  decodeOtlpProtobuf,
+  otlpLogsRequestType,
+  otlpRequestType,
+} from "./formats/otlp-protobuf.js";
 export { bytesOf } from "./input/bytes.js";
 export { InputError, systemCause, writeCause } from "./input/input-error.js";
 export { InputWarnings } from "./input/input-warnings.js";
 export { type InputFile, listFiles } from "./input/list-files.js";
 export { readFile } from "./input/read-file.js";
+export { isLogRecord } from "./logs/log-record.js";
 export { isOwnSpan, ownConversationId, ownConversations, withLabels } from "./own-spans/own-spans.js";
 export { isVerdictSpan } from "./own-spans/verdict-span.js";
 export { isUrl } from "./remote/read-remote.js";

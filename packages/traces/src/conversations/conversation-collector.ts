@@ -35,6 +35,7 @@ export class ConversationCollector {
     for (const span of spans) {
       try {
         this.#grouper.add(fromReadableSpan(span as ReadableSpan, "(in process)"));
+        this.#grouper.readSpans();
       } catch (thrown) {
         // Telemetry trouble is reported to the SDK, never thrown at the app.
         error ??= thrown as Error;

@@ -10,6 +10,7 @@ import {
   type ToolDefinition,
 } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { lacksMessages, type StoredPart, unseenCallsAt } from "./blind-spots.js";
 import type { Remark } from "./remarks.js";
 
 /** What becomes of a group of parts. */
@@ -19,7 +20,7 @@ export interface Assembled {
 }
 
 /** Builds the conversation of a group of parts. Undefined when spangate's own spans hold all of it. */
-export function assemble(id: string, parts: readonly Part[]): Assembled | undefined {
+export function assemble(id: string, parts: readonly StoredPart[]): Assembled | undefined {
   const ownCalls = parts.flatMap((part) => (typeof part.ownCalls === "object" ? part.ownCalls : []));
   // With the gate's spans in other traces, only a tool span that isn't marked as gated shows a call that they lack.
   const elsewhere = parts.some((part) => part.ownCalls === "elsewhere");
@@ -30,16 +31,27 @@ export function assemble(id: string, parts: readonly Part[]): Assembled | undefi
   );
   builder.read(roots);
   const steps = builder.takeSteps("end");
-  if (!steps.some(({ kind }) => kind === "call")) {
-    if (parts.some((part) => part.ownCalls)) return undefined;
-    const cause = activities.some(({ kind }) => kind === "model") ? "noContent" : "noActivity";
-    if (!activities.some(({ history, calls }) => history ?? calls)) {
-      const leftOut: Remark = [cause, activities.length];
-      return { remarks: cause === "noContent" ? [leftOut, ["unreadable", 1, builder.labels.service]] : [leftOut] };
-    }
+  const hasCalls = steps.some(({ kind }) => kind === "call");
+  const isRecorded = parts.some((part) => part.ownCalls);
+  if (!hasCalls && isRecorded) return undefined;
+  const models = activities.filter(({ kind }) => kind === "model");
+  const unseenAt = isRecorded ? undefined : unseenCallsAt(steps, models, parts);
+  const lostTurn = parts.some((part) => part.lostTurn);
+  const unreadable: Remark = ["unreadable", 1, builder.labels.service];
+  if (!hasCalls && !activities.some(({ history, calls }) => history ?? calls)) {
+    if (models.length === 0) return { remarks: [["noActivity", activities.length], ...(lostTurn ? [unreadable] : [])] };
+    if (unseenAt !== undefined) return { remarks: [["noContent", activities.length], unreadable] };
   }
 
   const { incomplete, structuredOutputs } = builder.remarks;
+  const remarks: Remark[] = [["structuredOutputs", structuredOutputs]];
+  if (unseenAt !== undefined) {
+    incomplete.add("a model's answer wasn't recorded, and nothing else shows its calls");
+    steps.splice(unseenAt, 0, { kind: "missing" });
+    remarks.push(["unseenCalls", 1]);
+  } else if (hasCalls && lacksMessages(steps, models)) remarks.push(["noMessages", 1]);
+  if (lostTurn) incomplete.add("some log records have no span, so a model's turn may be missing");
+  if (lostTurn || unseenAt !== undefined) remarks.push(unreadable);
   if (activities.some(({ historyCut, callsCut }) => historyCut || callsCut)) incomplete.add(CUT_OFF);
   if (activities.some(({ droppedAttributes }) => droppedAttributes))
     incomplete.add("some spans dropped attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT");
@@ -53,7 +65,7 @@ export function assemble(id: string, parts: readonly Part[]): Assembled | undefi
   const labels = { ...firstLabels(parts.map((part) => part.labels)), ...builder.labels };
   const found = { id, file: activities[0]?.file ?? "", labels, steps, incomplete: [...incomplete] };
   const conversation = definitions.length > 0 ? { ...found, definitions } : found;
-  return { conversation, remarks: [["structuredOutputs", structuredOutputs]] };
+  return { conversation, remarks };
 }
 
 function definitionsOf(activities: readonly Activity[]): ToolDefinition[] {
@@ -78,6 +90,16 @@ export function strayOf([part, other]: readonly Part[]): Activity | undefined {
 }
 
 /** A service with stray model spans and stray tool spans doesn't pass its trace context on, so those are left out. */
-export function judgeStray(stray: Assembled, kindsInService: ReadonlySet<string>): Assembled {
-  return kindsInService.has("model") && kindsInService.has("tool") ? { remarks: [["scattered", 1]] } : stray;
+export function judgeStray(
+  stray: Assembled,
+  kindsInService: ReadonlySet<string>,
+  service: string | undefined,
+): Assembled {
+  if (!kindsInService.has("model") || !kindsInService.has("tool")) return stray;
+  return {
+    remarks: [
+      ["scattered", 1],
+      ["unreadable", 1, service],
+    ],
+  };
 }

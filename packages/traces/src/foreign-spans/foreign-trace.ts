@@ -2,25 +2,34 @@ import { ATTRIBUTE } from "../../../core/src/index.js";
 import {
   type ForeignSpan,
   type Histories,
-  type Part,
   partsOf,
   recordOf,
   type SpanRecord,
   type ToolCall,
 } from "../../../transcript/src/index.js";
+import { type ForeignRecord, TraceLogs } from "../logs/trace-logs.js";
 import { isFlagged, type Span, textIn } from "../spans/span.js";
+import { type StoredPart, showsAnswer } from "./blind-spots.js";
+import { calledTools } from "./finish-reasons.js";
 import type { Remarks } from "./remarks.js";
 
-/** The spans of one trace, in any order and with any repeats. */
+/** The spans of one trace, in any order and with any repeats. Its log records come before them. */
 export class ForeignTrace {
   readonly #traceId: string;
   readonly #histories: Histories;
   readonly #records = new Map<string, SpanRecord>();
   #ownCalls: ToolCall[] | "elsewhere" | undefined;
+  #logs: TraceLogs | undefined;
+  #calledTools: Record<string, boolean> | undefined;
 
   constructor(traceId: string, histories: Histories) {
     this.#traceId = traceId;
     this.#histories = histories;
+  }
+
+  addLogRecord(record: ForeignRecord): void {
+    this.#logs ??= new TraceLogs();
+    this.#logs.add(record);
   }
 
   add(span: ForeignSpan): void {
@@ -30,7 +39,13 @@ export class ForeignTrace {
     const known = this.#records.get(spanId);
     // A span that was exported while it ran comes again when it ends.
     if (known && known.end >= end) return;
-    this.#records.set(spanId, recordOf(this.#traceId, span, this.#histories, !gated));
+    const whole = this.#logs?.joinTo(span) ?? span;
+    const record = recordOf(this.#traceId, whole, this.#histories, !gated);
+    this.#records.set(spanId, record);
+    const called = record.activity?.kind === "model" && !showsAnswer(record.activity) ? calledTools(whole) : undefined;
+    if (called === undefined) return;
+    this.#calledTools ??= {};
+    this.#calledTools[spanId] = called;
   }
 
   /** Notes one of spangate's own spans, with its call if it has one, so that what it recorded isn't counted again. */
@@ -40,10 +55,24 @@ export class ForeignTrace {
   }
 
   /** One part for each conversation in it. */
-  split(remarks: Remarks): Part[] {
+  split(remarks: Remarks): StoredPart[] {
     const parts = partsOf(this.#traceId, this.#records, this.#ownCalls);
-    if (parts.length === 0 && !this.#ownCalls) remarks.add(["noActivity", this.#records.size]);
-    return parts;
+    if (this.#ownCalls) return parts;
+    if (parts.length === 0 && this.#records.size > 0) remarks.add(["noActivity", this.#records.size]);
+    const lost = this.#lostRecords();
+    if (lost.length > 0) remarks.add(["recordsWithoutSpan", lost.length]);
+    if (lost[0] && parts.length === 0) remarks.add(["unreadable", 1, lost[0].service]);
+    const gaps = { ...(this.#calledTools && { calledTools: this.#calledTools }), ...(lost[0] && { lostTurn: true }) };
+    return parts.map((part) => Object.assign(part, gaps));
+  }
+
+  /** Those whose span didn't come, and those of a model's turn that are on a span of the application's. */
+  #lostRecords(): ReturnType<TraceLogs["leftOut"]> {
+    const wasRead = (spanId: string, hasAnswer: boolean): boolean => {
+      const record = this.#records.get(spanId);
+      return record !== undefined && (record.activity !== undefined || !hasAnswer);
+    };
+    return this.#logs?.leftOut(wasRead) ?? [];
   }
 }
 

@@ -1,14 +1,33 @@
 import { countOf, keptIn } from "../../../core/src/index.js";
 import { InputError } from "../input/input-error.js";
 import type { InputWarnings } from "../input/input-warnings.js";
+import { isLogRecord } from "../logs/log-record.js";
+import { isVerdictSpan } from "../own-spans/verdict-span.js";
+import type { Span } from "../spans/span.js";
+
+const CAPTURE_CONTENT =
+  "turn on the instrumentation's content capture (often OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT), and if it writes content to logs, export those with the spans";
 
 const CAUSES = {
   scattered:
     "every span is a trace of its own with no conversation id, so nothing ties a call to what came before it; run the agent inside one enclosing span, or set gen_ai.conversation.id on every span",
-  noContent:
-    "the model spans hold no message content and there are no tool spans, so no tool call can be seen; use instrumentation that captures content on spans rather than in logs, or wrap each tool in an execute_tool span",
+  noContent: `the model spans hold no message content and there are no tool spans, so no tool call can be seen; ${CAPTURE_CONTENT}`,
   noActivity:
     "no dialect that spangate reads shows a model turn or a tool call there; export the spans of the agent's GenAI instrumentation",
+} as const;
+
+/** The warnings about what isn't counted in spans. */
+const NOTES = {
+  recordsWithoutSpan: (count: number) =>
+    `left out ${countOf(count, "GenAI log record")} with no model span in the input; export the spans too, and sample logs as traces are sampled`,
+  unseenCalls: (count: number) =>
+    `can't see all the calls of ${countOf(count, "conversation")}: a model's answer wasn't recorded, and no tool span or later prompt shows its calls; ${CAPTURE_CONTENT}`,
+  noMessages: (count: number) =>
+    `judged ${countOf(count, "conversation")} without the messages, since the model spans hold no content, so verdicts may be unknown or too strict; ${CAPTURE_CONTENT}`,
+  structuredOutputs: (count: number) =>
+    `took ${countOf(count, "call")} as structured output: the model was offered that tool alone, and nothing ran or answered it`,
+  repeatedRecordings: (count: number) =>
+    `kept ${countOf(count, "trace")} apart from an earlier one with the same conversation id, because each starts afresh and repeats its first call and call id; a number follows the id`,
 } as const;
 
 type Cause = keyof typeof CAUSES;
@@ -19,10 +38,15 @@ type Cause = keyof typeof CAUSES;
  * whose calls can't be seen, and `where` is their service.
  */
 export type Remark = readonly [
-  what: Cause | "read" | "verdicts" | "structuredOutputs" | "repeatedRecordings" | "unreadable",
+  what: Cause | keyof typeof NOTES | "read" | "records" | "verdicts" | "unreadable",
   count: number,
   where?: string | undefined,
 ];
+
+/** Counts one item of the input under its kind. */
+export function tallyOf(item: Span): Remark {
+  return [isLogRecord(item) ? "records" : isVerdictSpan(item) ? "verdicts" : "read", 1, item.file];
+}
 
 /** Adds up what there is to tell the user about the spans, while they are grouped. */
 export class Remarks {
@@ -50,7 +74,7 @@ export class Remarks {
     return sums;
   }
 
-  /** By service, how many conversations were left out because their spans don't show the calls. */
+  /** By service, how many conversations have calls that can't be seen. One that shows other calls is still read. */
   unreadable(): ReadonlyMap<string | undefined, number> {
     return this.#unreadable;
   }
@@ -60,17 +84,9 @@ export class Remarks {
     const warnings = [...this.#sums].flatMap(([what, { count }]) =>
       what in CAUSES ? `left out ${countOf(count, "span")}: ${CAUSES[what as Cause]}` : [],
     );
-    const structuredOutputs = this.#sums.get("structuredOutputs")?.count;
-    if (structuredOutputs) {
-      warnings.push(
-        `took ${countOf(structuredOutputs, "call")} as structured output: the model was offered that tool alone, and nothing ran or answered it`,
-      );
-    }
-    const repeatedRecordings = this.#sums.get("repeatedRecordings")?.count;
-    if (repeatedRecordings) {
-      warnings.push(
-        `kept ${countOf(repeatedRecordings, "trace")} apart from an earlier one with the same conversation id, because each starts afresh and repeats its first call and call id; a number follows the id`,
-      );
+    for (const [what, note] of Object.entries(NOTES)) {
+      const count = this.#sums.get(what as keyof typeof NOTES)?.count;
+      if (count) warnings.push(note(count));
     }
     return warnings;
   }
@@ -81,6 +97,11 @@ export class Remarks {
     const verdicts = this.#sums.get("verdicts");
     if (verdicts && !read)
       return new InputError("the input has only the verdicts of `spangate serve`; export the agent's spans", verdicts);
+    const records = this.#sums.get("records");
+    if (records && !read) {
+      const found = `the input has ${countOf(records.count, "GenAI log record")} and no spans`;
+      return new InputError(`${found}; give the spans too, which CloudWatch keeps in the log group aws/spans`, records);
+    }
     if (!read) return warnings.asError() ?? new InputError("there is no file to read", { file: firstInput });
     const cause = (["scattered", "noContent", "noActivity"] as const).find((each) => this.#sums.has(each));
     const why = cause

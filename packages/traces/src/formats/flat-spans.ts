@@ -3,6 +3,7 @@ import { readId, SPAN_ID_DIGITS } from "../spans/ids.js";
 import type { Attributes, Span } from "../spans/span.js";
 import { decimalsOf, readAnyTime, readCount } from "../spans/times.js";
 import { type Fields, fieldsOf } from "./fields.js";
+import { readFlatRecord } from "./flat-logs.js";
 import { type Format, FormatError, isObject, type JsonObject, objectsIn, textOrUndefined } from "./format.js";
 import { readLooseAttributes } from "./loose-attributes.js";
 import { messageRecords } from "./message-records.js";
@@ -28,7 +29,11 @@ export const flatSpans: Format = {
     if (field("timestamp") !== undefined) return field("duration", ...Object.keys(DURATIONS)) !== undefined;
     return field("name") !== undefined && field("attributes") !== undefined;
   },
-  read: (object, context) => readSpans([object], context, (span) => readSpan(span, context.file)),
+  read: (object, context) =>
+    readSpans([object], context, (span) => readSpan(span, context.file)).flatMap((span) => [
+      span,
+      ...eventsOf(fieldsOf(object)).flatMap((event) => (isRecord(event) ? readFlatRecord(event, context, span) : [])),
+    ]),
 };
 
 function readSpan(span: JsonObject, file: string): Span {
@@ -49,7 +54,8 @@ function readSpan(span: JsonObject, file: string): Span {
     statusMessage: textOrUndefined(fieldsOf(status)("message", "description") ?? field("statusmessage")),
     attributes: { ...attributeColumns(span), ...readLooseAttributes(field("attributes", "spanattributes", "tags")) },
     droppedAttributes: Number(field("droppedattributescount", "droppedattributes")) || 0,
-    events: objectsIn(field("events", "spanevents"), "events")
+    events: eventsOf(field)
+      .filter((event) => !isRecord(event))
       .map(fieldsOf)
       .map((event) => ({
         name: textOrUndefined(event("name", "eventname")) ?? "",
@@ -63,6 +69,15 @@ function readSpan(span: JsonObject, file: string): Span {
     scope: textOrUndefined(isObject(scope) ? fieldsOf(scope)("name") : scope),
     file,
   };
+}
+
+function eventsOf(field: Fields): readonly JsonObject[] {
+  return objectsIn(field("events", "spanevents"), "events");
+}
+
+/** Some dumps list a span's log records among its events. */
+function isRecord({ body }: JsonObject): boolean {
+  return isObject(body);
 }
 
 function idsOf(field: Fields): [trace: Json | undefined, span: Json | undefined] {

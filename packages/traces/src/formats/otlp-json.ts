@@ -66,7 +66,7 @@ function readSpan(span: JsonObject, { resource, scope, file }: Pick<Span, "resou
 }
 
 /** Protobuf leaves out a field that is 0. */
-function readTime(time: Json | undefined, name: string): bigint {
+export function readTime(time: Json | undefined, name: string): bigint {
   const nanos = readNanos(time ?? 0) ?? readCount(time ?? 0, 0) ?? readIsoNanos(textOrUndefined(time) ?? "");
   if (nanos === undefined) throw new FormatError(`\`${name}\` is not a count of nanoseconds`);
   return nanos;

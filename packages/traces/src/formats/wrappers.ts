@@ -1,16 +1,24 @@
 import type { Json } from "../../../core/src/index.js";
 import { bareMessages } from "./bare-messages.js";
+import { cloudWatchContents } from "./cloudwatch.js";
 import { fieldsOf } from "./fields.js";
+import { flatLogs } from "./flat-logs.js";
 import { isObject, type JsonObject, type ReadContext, textOrUndefined } from "./format.js";
 import { FORMATS, LOG_FORMATS } from "./formats.js";
 import { messageRecords } from "./message-records.js";
 
-/** `data` is Jaeger's and ClickHouse's, `result` is that of Jaeger's api/v3, and `trace` that of Tempo's api/v2. */
-const KEYS = ["spans", "data", "result", "trace", "traces", "results", "rows", "records", "items"];
+const KEYS = [
+  // AgentCore's evaluation requests hold spans and log records in one list.
+  ...["spans", "sessionSpans", "session_spans", "evaluationInput"],
+  // `data` is Jaeger's and ClickHouse's, `result` is that of Jaeger's api/v3, and `trace` that of Tempo's api/v2.
+  ...["data", "result", "trace", "traces", "results", "rows", "records", "items"],
+];
 const CHILD_KEYS = ["children", "child_spans", "childSpans"];
 
 /** The objects that a wrapper holds, or undefined if it isn't one. */
 export function unwrap(wrapper: JsonObject, { skip }: Pick<ReadContext, "skip">): readonly Json[] | undefined {
+  const events = cloudWatchContents(wrapper, { skip });
+  if (events) return events;
   const key = KEYS.find((name) => typeof wrapper[name] === "object" && wrapper[name] !== null);
   const errors = Array.isArray(wrapper.errors) ? wrapper.errors.filter(isObject) : [];
   for (const { msg } of errors)
@@ -22,12 +30,20 @@ export function unwrap(wrapper: JsonObject, { skip }: Pick<ReadContext, "skip">)
   // ClickHouse's JSONCompact names the columns once.
   const columns = Array.isArray(wrapper.meta) ? wrapper.meta.filter(isObject) : [];
   const field = fieldsOf(wrapper);
-  return held.flatMap((item) => {
+  const items = held.flatMap((item) => {
     if (key === "spans" && isObject(item)) return [inherit(item, field("traceid"), field("sessionid"))];
     if (!Array.isArray(item)) return [item];
     if (columns.length === 0) return item;
     return [Object.fromEntries(columns.map(({ name }, index) => [textOrUndefined(name) ?? "", item[index] ?? null]))];
   });
+  return [...items, ...logRecordsBeside(wrapper, key)];
+}
+
+/** A dump may list the log records under a key of their own, beside the spans. */
+function logRecordsBeside(wrapper: JsonObject, spansKey: string): Json[] {
+  return Object.entries(wrapper).flatMap(([key, list]) =>
+    key !== spansKey && Array.isArray(list) ? list.filter((item) => isObject(item) && flatLogs.matches(item)) : [],
+  );
 }
 
 /** A trace may show its input as messages beside its spans. Then the spans are read, since they say more. */

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../../core/src/index.js";
-import { FormatError } from "../formats/format.js";
-import { decodeOtlpProtobuf } from "../formats/otlp-protobuf.js";
+import { FormatError, objectOf } from "../formats/format.js";
+import { decodeOtlpLogsProtobuf, decodeOtlpProtobuf } from "../formats/otlp-protobuf.js";
 import type { FileItem } from "./file-item.js";
 
 /** Where the next message starts and ends, or undefined while too few bytes have come to tell. */
@@ -66,7 +66,8 @@ export async function* protobufItems(
 
 function itemOf(message: Uint8Array, offset: number): FileItem {
   try {
-    return { value: decodeOtlpProtobuf(message) };
+    const value = decodeOtlpProtobuf(message);
+    return { value: "resourceLogs" in objectOf(value) ? decodeOtlpLogsProtobuf(message) : value };
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;
     return { cause: `the message at byte ${offset} is ${error.message}` };

@@ -25,11 +25,12 @@ export function assembleGroups(lines: Iterable<string>, sink: Sink): void {
 
 export function judgeStrays(lines: Iterable<string>, sink: Sink): void {
   const remarks = new Remarks();
-  for (const [, records] of byKey<"stray">(lines)) {
+  for (const [key, records] of byKey<"stray">(lines)) {
+    const [service] = JSON.parse(key) as [string | null];
     const kinds = new Set<string>();
     for (const { order, value } of records) {
       if (typeof value === "string") kinds.add(value);
-      else deliver(judgeStray(value, kinds), order, sink, remarks);
+      else deliver(judgeStray(value, kinds, service ?? undefined), order, sink, remarks);
     }
   }
   emitRemarks(sink, remarks);

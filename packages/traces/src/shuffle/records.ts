@@ -2,6 +2,7 @@ import type { ForeignSpan, ToolCall } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { Assembled } from "../foreign-spans/assemble.js";
 import type { Remark, Remarks } from "../foreign-spans/remarks.js";
+import type { ForeignRecord } from "../logs/trace-logs.js";
 import type { OwnSpan } from "../own-spans/own-record.js";
 import { jsonText } from "./json-text.js";
 import type { PackedPart } from "./packed-part.js";
@@ -23,8 +24,8 @@ export interface Streams {
   run: StoredConversation | number;
   /** A conversation's id: spangate's own spans. */
   own: OwnSpan;
-  /** A trace's id: other spans, and a note of each call or request that spangate recorded there. */
-  trace: ForeignSpan | { readonly own: ToolCall | undefined };
+  /** A trace's id: its log records, then other spans, and a note of each call or request that spangate recorded there. */
+  trace: ForeignSpan | ForeignRecord | { readonly own: ToolCall | undefined };
   /** A call: the parts that make it. */
   made: { readonly to: Destination; readonly waits: boolean };
   /** A call: the parts with no conversation id that open with it. */

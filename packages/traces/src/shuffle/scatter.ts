@@ -2,8 +2,10 @@ import type { GroupOptions } from "../conversations/group-options.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import { toForeignSpan } from "../foreign-spans/foreign-span.js";
 import { ownCallOf } from "../foreign-spans/foreign-trace.js";
-import { Remarks } from "../foreign-spans/remarks.js";
+import { Remarks, tallyOf } from "../foreign-spans/remarks.js";
 import { InputWarnings } from "../input/input-warnings.js";
+import { isLogRecord } from "../logs/log-record.js";
+import { toForeignRecord } from "../logs/trace-logs.js";
 import { isOwnSpan, ownConversationId, withLabels } from "../own-spans/own-spans.js";
 import { isVerdictSpan } from "../own-spans/verdict-span.js";
 import type { Span } from "../spans/span.js";
@@ -34,7 +36,12 @@ export class Scatter {
   span(span: Span): void {
     const { traceId } = span;
     const order = this.#order();
-    this.#read.add([isVerdictSpan(span) ? "verdicts" : "read", 1, span.file], order);
+    this.#read.add(tallyOf(span), order);
+    if (isLogRecord(span)) {
+      // No other order starts with 0, so a trace's log records are there when its spans are read.
+      this.#sink("trace", lineOf(traceId, `0${order}`, packSpan(toForeignRecord(span))));
+      return;
+    }
     if (isVerdictSpan(span)) return;
     if (!isOwnSpan(span)) {
       this.#sink("trace", lineOf(traceId, order, packSpan(toForeignSpan(span, this.#options))));

@@ -11,7 +11,8 @@ export function splitTraces(lines: Iterable<string>, sink: Sink): void {
   for (const [traceId, records] of byKey<"trace">(lines, readRecord)) {
     const trace = new ForeignTrace(traceId, new Histories());
     for (const { value } of records) {
-      if ("attributes" in value) trace.add(value);
+      if ("isLogRecord" in value) trace.addLogRecord(value);
+      else if ("attributes" in value) trace.add(value);
       else trace.addOwn(value.own);
     }
     for (const [index, part] of trace.split(remarks).entries())

@@ -1,0 +1,67 @@
+import { append, isObject, type Json } from "../../../core/src/index.js";
+import type { ForeignSpan, SpanView } from "../../../transcript/src/index.js";
+import { type Attributes, textIn } from "../spans/span.js";
+import { CHOICE_EVENT, MESSAGE_EVENT, NAMELESS } from "./log-record.js";
+
+type Event = SpanView["events"][number];
+
+const [SYSTEM, USER, ASSISTANT, TOOL] = [eventOf("system"), eventOf("user"), eventOf("assistant"), eventOf("tool")];
+
+function eventOf(role: string): string {
+  return `gen_ai.${role}.message`;
+}
+
+/** Gives a span its log records of the GenAI conventions as span events, which is the form that the dialects read. */
+export function withMessageEvents(span: ForeignSpan, records: readonly Event[]): ForeignSpan {
+  // Some instrumentation writes each message both ways.
+  const kindOf = ({ name }: Event): string => (MESSAGE_EVENT.test(name) ? "message" : name);
+  const onSpan = new Set(span.events.map(kindOf));
+  const added = resultsAfterCalls(named(records).map(withCallId)).filter((event) => !onSpan.has(kindOf(event)));
+  // A span from before the conventions named operations has only its model to show what it is.
+  const attributes = { ...(span.attributes["gen_ai.request.model"] && { "gen_ai.operation.name": "chat" }) };
+  return { ...span, attributes: { ...attributes, ...span.attributes }, events: [...span.events, ...added] };
+}
+
+/**
+ * Tells from their fields what records with no name are. Plain text has no sign of its sender, but the user and the
+ * model take turns, the user's words come last before the model's, and only a system prompt can come before them.
+ */
+function named(records: readonly Event[]): Event[] {
+  let next = ASSISTANT;
+  const backwards = records.toReversed().map(({ name, attributes }, fromEnd) => {
+    const opening = fromEnd === records.length - 1 ? SYSTEM : ASSISTANT;
+    const known = name === NAMELESS ? nameByFields(attributes) : name;
+    next = known ?? (next === ASSISTANT || next === CHOICE_EVENT ? USER : opening);
+    return { name: next, attributes };
+  });
+  return backwards.reverse();
+}
+
+function nameByFields({ message, finish_reason: finish, tool_calls: calls, id, role }: Attributes): string | undefined {
+  if ((message ?? finish) !== undefined) return CHOICE_EVENT;
+  if (typeof role === "string") return eventOf(role);
+  if (calls) return ASSISTANT;
+  return id === undefined ? undefined : TOOL;
+}
+
+/** With the id under this name, a result is taken as the tool's own text even if it looks like a message's parts. */
+function withCallId(event: Event): Event {
+  const { name, attributes } = event;
+  return name === TOOL && attributes.id ? { name, attributes: { tool_call_id: attributes.id, ...attributes } } : event;
+}
+
+/** Records with equal times may have come in another order than they were written in, and a result follows its call. */
+function resultsAfterCalls(events: readonly Event[]): Event[] {
+  const idsIn = ({ name, attributes: { tool_calls: calls } }: Event): (string | undefined)[] =>
+    name === ASSISTANT && Array.isArray(calls) ? calls.map((call: Json) => textIn(isObject(call) ? call.id : "")) : [];
+  const notYetAsked = new Set(events.flatMap(idsIn));
+  const early = new Map<string | undefined, Event[]>();
+  return events.flatMap((event) => {
+    const id = event.name === TOOL ? textIn(event.attributes.tool_call_id) : undefined;
+    if (id !== undefined && notYetAsked.has(id)) {
+      append(early, id, event);
+      return [];
+    }
+    return [event, ...idsIn(event).flatMap((each) => (notYetAsked.delete(each) && early.get(each)) || [])];
+  });
+}

@@ -1,0 +1,69 @@
+import { append, isObject, keptIn } from "../../../core/src/index.js";
+import type { ForeignSpan, SpanView } from "../../../transcript/src/index.js";
+import { textIn } from "../spans/span.js";
+import { contentKeyOf, type LogRecord, MOVED_CONTENT } from "./log-record.js";
+import { withMessageEvents } from "./message-events.js";
+import { withMovedContent } from "./moved-content.js";
+
+/** As much of a log record as the join needs. */
+export type ForeignRecord = Pick<
+  LogRecord,
+  "isLogRecord" | "spanId" | "parentSpanId" | "name" | "start" | "end" | "attributes"
+> & { readonly service: string | undefined };
+
+export function toForeignRecord({ spanId, parentSpanId, name, start, end, attributes, resource }: LogRecord) {
+  const service = textIn(resource["service.name"]);
+  return { isLogRecord: true, spanId, parentSpanId, name, start, end, attributes, service } satisfies ForeignRecord;
+}
+
+type Event = SpanView["events"][number];
+
+interface Held extends Pick<ForeignRecord, "start" | "end" | "service"> {
+  readonly event: Event;
+}
+
+/** Some copies of a record have its time only to the microsecond. */
+const SAME_TIME_NANOS = 1000n;
+
+/** One trace's log records, in any order and with any repeats, for the spans that they belong to. */
+export class TraceLogs {
+  readonly #bySpan = new Map<string, Held[]>();
+  readonly #keys = new Set<string>();
+  /** Each prompt repeats the messages of the one before, and they are kept once. */
+  readonly #events = new Map<string, Event>();
+
+  add(record: ForeignRecord): void {
+    const { spanId, parentSpanId, name, attributes, start, end, service } = record;
+    if (this.#keys.size === this.#keys.add(spanId).size) return;
+    const event = keptIn(this.#events, contentKeyOf(record), () => ({ name, attributes }));
+    append(this.#bySpan, parentSpanId, { event, start, end, service });
+  }
+
+  /** The span as it would be if its instrumentation had written the content there. */
+  joinTo(span: ForeignSpan): ForeignSpan {
+    const events = inOrder(this.#bySpan.get(span.spanId) ?? []);
+    const messages = events.filter(({ name }) => name !== MOVED_CONTENT);
+    const restored = events.filter(({ name }) => name === MOVED_CONTENT).reduce(withMovedContent, span);
+    return messages.length > 0 ? withMessageEvents(restored, messages) : restored;
+  }
+
+  /** The records that were of no use. `wasRead` tells whether a span took its records, given whether one is an answer. */
+  leftOut(wasRead: (spanId: string, hasAnswer: boolean) => boolean): readonly Pick<Held, "service">[] {
+    return [...this.#bySpan].flatMap(([spanId, held]) => (wasRead(spanId, held.some(isAnswer)) ? [] : held));
+  }
+}
+
+/** Only a record of a model's answer has one of these. */
+function isAnswer({ event: { attributes } }: Held): boolean {
+  return (
+    isObject(attributes.message) || (attributes.finish_reason ?? attributes["gen_ai.output.messages"]) !== undefined
+  );
+}
+
+/** By time, and as they came where times are equal. */
+function inOrder(held: readonly Held[]): Event[] {
+  const sorted = held.toSorted((a, b) => Number(a.start - b.start) || Number(a.end - b.end));
+  const repeats = ({ event, start }: Held, before: Held | undefined): boolean =>
+    before?.event === event && start - before.start < SAME_TIME_NANOS;
+  return sorted.filter((each, at) => !repeats(each, sorted[at - 1])).map(({ event }) => event);
+}
