@@ -13,6 +13,8 @@ export interface StoredConversation {
   readonly incomplete: readonly string[];
   /** @internal The tools that the model was offered, where the recording shows them. */
   readonly definitions?: readonly ToolDefinition[];
+  /** @internal It made calls that its steps don't show, or may have, so it is also counted as unreadable. */
+  readonly hidesCalls?: true;
   /** @internal How many of its first calls it shares with a branch that was already read. They are counted there. */
   readonly sharedCalls?: number;
   /** @internal Only for a benchmark's run. */

@@ -51,7 +51,8 @@ export function assemble(id: string, parts: readonly StoredPart[]): Assembled | 
     remarks.push(["unseenCalls", 1]);
   } else if (hasCalls && lacksMessages(steps, models)) remarks.push(["noMessages", 1]);
   if (lostTurn) incomplete.add("some log records have no span, so a model's turn may be missing");
-  if (lostTurn || unseenAt !== undefined) remarks.push(unreadable);
+  const hidesCalls = lostTurn || unseenAt !== undefined;
+  if (hidesCalls) remarks.push(unreadable);
   if (activities.some(({ historyCut, callsCut }) => historyCut || callsCut)) incomplete.add(CUT_OFF);
   if (activities.some(({ droppedAttributes }) => droppedAttributes))
     incomplete.add("some spans dropped attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT");
@@ -64,7 +65,7 @@ export function assemble(id: string, parts: readonly StoredPart[]): Assembled | 
   const definitions = definitionsOf(activities);
   const labels = { ...firstLabels(parts.map((part) => part.labels)), ...builder.labels };
   const found = { id, file: activities[0]?.file ?? "", labels, steps, incomplete: [...incomplete] };
-  const conversation = definitions.length > 0 ? { ...found, definitions } : found;
+  const conversation = { ...found, ...(definitions.length > 0 && { definitions }), ...(hidesCalls && { hidesCalls }) };
   return { conversation, remarks };
 }
 
