@@ -1,12 +1,17 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { expect, test } from "vitest";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import { readConversations } from "../packages/analysis/src/index.js";
 import { InputWarnings } from "../packages/traces/src/input/input-warnings.js";
 import { readRemote } from "../packages/traces/src/remote/read-remote.js";
 import type { RemoteOptions } from "../packages/traces/src/remote/remote-options.js";
 import { MAIN } from "./support/cli.js";
 import { type Handler, jaegerApi, jaegerV3Api, serve, tempoApi } from "./support/trace-backends.js";
+
+// A wait moves the clock instead, where a test has stopped it.
+vi.mock("node:timers/promises", () => ({
+  setTimeout: async (millis: number) => void (vi.isFakeTimers() && vi.setSystemTime(Date.now() + millis)),
+}));
 
 const START = Date.parse("2026-03-01T00:00Z");
 const RANGE = { since: new Date(START), until: new Date(START + 30 * 864e5) };
@@ -58,6 +63,75 @@ test.each([false, true])("a burst beyond Tempo's limit is reported (old: %s)", a
   const { ids, warnings } = await read(await serve(tempoApi(traces, { maxLimit: 10, old })));
   expect(ids).toHaveLength(11);
   expect(warnings).toEqual([expect.stringContaining("traces may be missing: the search at 2026-03-01T00:00:05")]);
+});
+
+test.each([
+  ["Tempo 3", 2, {}, 1],
+  ["Tempo 3", 1500, {}, 2],
+  ["an old Tempo", 2, { old: true }, 1],
+  ["an old Tempo", 12, { old: true }, 1],
+])(
+  "%s is searched once for %i traces that last all day, and once more for a higher limit",
+  async (_, count, options, searches) => {
+    const traces = tracesOf(count, 1).map((trace) => ({ ...trace, lastsMillis: 864e5 }));
+    const api = tempoApi(traces, options);
+    let asked = 0;
+    const url = await serve((at, request) => {
+      if (at.searchParams.has("start")) asked++;
+      return api(at, request);
+    });
+    const range = { since: new Date(START + 36e5), until: new Date(START + 72e5) };
+    expect(await read(url, range)).toEqual({ ids: idsOf(traces), warnings: [] });
+    expect(asked).toBe(searches);
+  },
+  60_000,
+);
+
+describe("Tempo 3's cutoff", () => {
+  const NOW = START + 36e5 + 500;
+  const [old, fresh] = [60_000, 5000].map((age, at) => ({ ...tracesOf(1, 0, "mail", at + 1)[0], millis: NOW - age }));
+  beforeEach(() => {
+    vi.useFakeTimers({ toFake: ["Date"], now: NOW });
+    return () => vi.useRealTimers();
+  });
+
+  test("is named when the range reaches into it", async () => {
+    const url = await serve(tempoApi([old, fresh]));
+    expect(await read(url, { until: undefined })).toEqual({
+      ids: [old.id],
+      warnings: [expect.stringMatching(/began after 2026-03-01T00:59:30.500Z may be missing: .*query_end_cutoff/)],
+    });
+    expect(await read(url, { until: new Date(NOW - 30_000) })).toEqual({ ids: [old.id], warnings: [] });
+  });
+
+  // At 30 s Tempo refuses the search, and at 10 s it searches earlier minutes instead.
+  test.each([40, 30, 10])("is waited out when nothing else is found in the last %i s", async (seconds) => {
+    const url = await serve(tempoApi([old, fresh]));
+    expect(await read(url, { since: new Date(NOW - seconds * 1000), until: undefined })).toEqual({
+      ids: [fresh.id],
+      warnings: [],
+    });
+    expect(Date.now() - NOW).toBe(31_000);
+  });
+});
+
+test("a Jaeger that lists its services in the old API, and searches only in api/v3, is read", async () => {
+  const traces = tracesOf(3, 1000);
+  const url = await serve((at, request) =>
+    (at.pathname === "/api/services" ? jaegerApi : jaegerV3Api)(traces)(at, request),
+  );
+  expect(await read(url)).toEqual({ ids: idsOf(traces), warnings: [] });
+});
+
+test("a Jaeger that refuses the limit is asked with a lower one", async () => {
+  const traces = tracesOf(70, 1000);
+  const api = jaegerApi(traces);
+  const url = await serve((at, request) =>
+    Number(at.searchParams.get("limit")) > 40
+      ? [500, "search depth must be greater than 0 and less than max traces"]
+      : api(at, request),
+  );
+  expect(await read(url)).toEqual({ ids: idsOf(traces), warnings: [] });
 });
 
 test("a trace that Tempo cuts or loses, and a search that it doesn't finish, are reported", async () => {

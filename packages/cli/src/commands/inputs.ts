@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { InputError, readConversations } from "../../../analysis/src/index.js";
 import { type ConversationStream, readIsoNanos } from "../../../traces/src/index.js";
+import { printWarnings } from "../terminal/output.js";
 import { ProgressBar } from "../terminal/progress-bar.js";
 import { repeatable } from "./flag-values.js";
 
@@ -53,6 +54,10 @@ export async function withConversations<Result>(
       headers: flags.header && Object.fromEntries(flags.header.map(parseHeader)),
       timeoutMillis: flags.timeout && flags.timeout * 1000,
       onProgress: (read) => progress.update(read),
+      onWait(why) {
+        progress.clear();
+        printWarnings([why]);
+      },
     });
     return await work(conversations, progress);
   } finally {

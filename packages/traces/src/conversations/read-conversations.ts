@@ -22,6 +22,8 @@ export interface ReadOptions extends RemoteOptions, GroupOptions {
   /** Hears of each part of the input that is left out. */
   readonly onWarning?: ((warning: InputWarning) => void) | undefined;
   readonly onProgress?: ((progress: ReadProgress) => void) | undefined;
+  /** @internal Hears why the reading will pause for a while. */
+  readonly onWait?: ((why: string) => void) | undefined;
   /** About how many bytes of spans are held in memory before they go to temporary files. The default is 16 MiB. */
   readonly spillBytes?: number | undefined;
 }
@@ -97,7 +99,7 @@ async function* read(
       }
     }
     for (const url of urls) {
-      for await (const spans of readRemote(url, options, { warnings, onRead })) {
+      for await (const spans of readRemote(url, options, { warnings, onRead, onWait: options.onWait })) {
         for (const span of spans) grouper.add(span);
       }
     }

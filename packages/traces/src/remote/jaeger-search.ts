@@ -10,31 +10,38 @@ interface JaegerApi {
   find(client: HttpClient, service: string, window: TimeWindow, limit: number): Promise<HttpReply>;
 }
 
-/** The API of Jaeger's UI comes first, since older versions of api/v3 take no limit. */
-const APIS: readonly JaegerApi[] = [
-  {
-    servicesPath: "api/services",
-    servicesKey: "data",
-    find: (client, service, { start, end }, limit) =>
-      client.get("api/traces", { service, start: start * 1000, end: end * 1000, limit }),
-  },
-  {
-    servicesPath: "api/v3/services",
-    servicesKey: "services",
-    find: (client, service, { start, end }, limit) =>
-      client.get("api/v3/traces", {
-        "query.service_name": service,
-        "query.start_time_min": new Date(start).toISOString(),
-        "query.start_time_max": new Date(end).toISOString(),
-        // The limit has had both names.
-        "query.num_traces": limit,
-        "query.search_depth": limit,
-      }),
-  },
-];
+const OLD_API: JaegerApi = {
+  servicesPath: "api/services",
+  servicesKey: "data",
+  find: (client, service, { start, end }, limit) =>
+    client.get("api/traces", { service, start: start * 1000, end: end * 1000, limit }),
+};
+
+const API_V3: JaegerApi = {
+  servicesPath: "api/v3/services",
+  servicesKey: "services",
+  find: (client, service, { start, end }, limit) =>
+    client.get("api/v3/traces", {
+      "query.serviceName": service,
+      "query.startTimeMin": new Date(start).toISOString(),
+      "query.startTimeMax": new Date(end).toISOString(),
+      "query.searchDepth": limit,
+      // Older versions know only these names, and newer ones have deprecated them.
+      "query.service_name": service,
+      "query.start_time_min": new Date(start).toISOString(),
+      "query.start_time_max": new Date(end).toISOString(),
+      "query.num_traces": limit,
+      "query.search_depth": limit,
+    }),
+};
+
+/** The old API comes first, since older versions of api/v3 take no limit. */
+const APIS = [OLD_API, API_V3];
 
 /** Jaeger's own default. A page holds whole traces, so a larger one would be heavy. */
 const PAGE_SIZE = 100;
+/** How a Jaeger that still lists its services in the old API may answer the old search. A 200 is its UI's page. */
+const NO_SUCH_SEARCH = [200, 400, 404, 405, 410, 501];
 
 /** A search for each service, as Jaeger needs one, or the replies that show that this isn't Jaeger. */
 export async function jaegerSearches(
@@ -62,21 +69,31 @@ export async function jaegerSearches(
 }
 
 /** `given` holds the spans that the pages of any service have returned. */
-function searchOf(api: JaegerApi, client: HttpClient, service: string, given: RecentIds, warn: Warn): TraceSearch {
+function searchOf(first: JaegerApi, client: HttpClient, service: string, given: RecentIds, warn: Warn): TraceSearch {
+  let api = first;
+  let maxLimit = Number.POSITIVE_INFINITY;
   return {
     tickMillis: 1,
     pageSize: PAGE_SIZE,
     capsSilently: false,
-    async page(window, limit) {
+    hiddenMillis: 0,
+    async page(window, wanted) {
+      const limit = Math.min(wanted, maxLimit);
       const reply = await api.find(client, service, window, limit);
       const none = (reply.status === 404 && /no traces found/i.test(reply.text)) || isEmpty(reply.json);
-      if (!reply.json && !none) throw client.error(client.causeOf(reply));
+      if (!reply.json && !none) {
+        // Jaeger refuses a limit above its own without always saying what that is.
+        if (/search.?depth/i.test(reply.text) && limit > 1) maxLimit = Math.floor(limit / 2);
+        else if (api === OLD_API && NO_SUCH_SEARCH.includes(reply.status)) api = API_V3;
+        else throw client.error(client.causeOf(reply));
+        return this.page(window, wanted);
+      }
       const spans = reply.json && !none ? client.spansOf(reply.json, warn) : [];
       const traces = new Set(spans.map(({ traceId }) => traceId)).size;
       const fresh = given.keepNew(spans, ({ traceId, spanId }) => traceId + spanId);
       // A trace that couldn't be read still took a place on the page.
       const count = Math.max(traces, lengthOf(reply.json, "data") + lengthOf(reply.json, "errors"));
-      return { count, limit, hasNew: fresh.length > 0, spans: () => [fresh] };
+      return { count, lasting: 0, limit, hasNew: fresh.length > 0, spans: () => [fresh] };
     },
   };
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../input/input-error.js";
 import type { InputWarnings } from "../input/input-warnings.js";
 import type { Span } from "../spans/span.js";
@@ -6,9 +7,16 @@ import { jaegerSearches } from "./jaeger-search.js";
 import type { RemoteOptions } from "./remote-options.js";
 import type { TimeWindow, TraceSearch, Warn } from "./search.js";
 import { searchWindows } from "./search-windows.js";
-import { isSearchResult, TempoSearch } from "./tempo-search.js";
+import { isSearchResult, TempoSearch, tempoVersion } from "./tempo-search.js";
 
 const DEFAULT_RANGE_MILLIS = 24 * 3_600_000;
+
+interface Listeners {
+  readonly warnings: InputWarnings;
+  readonly onRead: (bytes: number) => void;
+  /** Hears why nothing will happen for a while. */
+  readonly onWait?: ((why: string) => void) | undefined;
+}
 
 export function isUrl(input: string): boolean {
   return /^https?:\/\//i.test(input);
@@ -29,7 +37,7 @@ export function refuseRemoteOptions({ services, since, until }: RemoteOptions): 
 export async function* readRemote(
   url: string,
   options: RemoteOptions,
-  { warnings, onRead }: { readonly warnings: InputWarnings; readonly onRead: (bytes: number) => void },
+  { warnings, onRead, onWait }: Listeners,
 ): AsyncIterable<readonly Span[]> {
   const client = new HttpClient(url, options, onRead);
   const range = rangeOf(options);
@@ -42,7 +50,23 @@ export async function* readRemote(
   const services = [...new Set(options.services)];
   let found = false;
   for (const search of await searchesAt(client, services, warn)) {
+    const hiddenFrom = Date.now() - search.hiddenMillis;
     for await (const spans of searchWindows(search, range, warn)) {
+      found ||= spans.length > 0;
+      yield spans;
+    }
+    if (search.hiddenMillis === 0 || range.end <= hiddenFrom) continue;
+    const cutoff = `Tempo 3 leaves its latest ${search.hiddenMillis / 1000} s out of a search (query_end_cutoff)`;
+    if (found) {
+      warn(`traces that began after ${new Date(hiddenFrom).toISOString()} may be missing: ${cutoff}`);
+      continue;
+    }
+    // With nothing to show yet, the traces that were asked for are likely the hidden ones.
+    const hidden = { start: Math.max(range.start, hiddenFrom), end: Math.min(range.end, Date.now()) };
+    const waitMillis = Math.max(0, hidden.end + search.hiddenMillis + search.tickMillis - Date.now());
+    onWait?.(`waiting ${Math.ceil(waitMillis / 1000)} s, because ${cutoff}`);
+    await sleep(waitMillis);
+    for await (const spans of searchWindows(search, hidden, warn)) {
       found ||= spans.length > 0;
       yield spans;
     }
@@ -64,7 +88,7 @@ async function searchesAt(client: HttpClient, services: readonly string[], warn:
   const jaeger = await jaegerSearches(client, services, warn);
   if ("searches" in jaeger) return jaeger.searches;
   const tempo = await client.get("api/search", { q: "{}", limit: 1 });
-  if (isSearchResult(tempo.json)) return [new TempoSearch(client, services, warn)];
+  if (isSearchResult(tempo.json)) return [new TempoSearch(client, services, warn, await tempoVersion(client))];
   const failed = [...jaeger.replies, tempo].find(({ status }) => status !== 200 && status !== 404);
   throw client.error(
     failed

@@ -2,6 +2,8 @@ import type { Span } from "../spans/span.js";
 import type { TimeWindow, TraceSearch, Warn } from "./search.js";
 
 const MAX_LIMIT = 100_000;
+/** Nobody caps a page below this, so a smaller one is whole. */
+const SMALLEST_CAP = 10;
 
 /** Every span that a search finds in a time range. A window whose page may be full is searched again in halves. */
 export async function* searchWindows(
@@ -12,10 +14,10 @@ export async function* searchWindows(
   const { tickMillis: tick, pageSize, capsSilently } = search;
   let pagesWithNew = 0;
   /** The largest page so far. A server's own cap on the page size can't have cut a smaller one. */
-  let largest = 2;
+  let largest = SMALLEST_CAP;
   /** The size of a page that looked short, though its halves then gave more: the server's unstated limit. */
   let silentCap: number | undefined;
-  /** The windows that may have more traces, and are too short to halve. */
+  /** The windows that may have more traces, and that halving wouldn't help. */
   const undivided: { window: TimeWindow; count: number; full: boolean }[] = [];
 
   async function* visit(window: TimeWindow, limit: number): AsyncIterable<readonly Span[]> {
@@ -29,13 +31,17 @@ export async function* searchWindows(
       largest = Math.max(largest, count);
       if (!full && !(capsSilently && count === largest)) return;
     }
-    if (end - start > tick) {
+    const lasting = page === "too long" ? 0 : page.lasting;
+    const canRaise = page !== "too long" && full && page.limit === limit && limit < MAX_LIMIT;
+    // Both halves would find the lasting traces again, so a page that they fill needs a higher limit instead.
+    const halvingHelps = canRaise ? lasting * 2 < count : lasting === 0 || lasting < count;
+    if (end - start > tick && halvingHelps) {
       const known = pagesWithNew;
       const middle = start + Math.floor((end - start) / tick / 2) * tick;
       yield* visit({ start, end: middle }, limit);
       yield* visit({ start: middle, end }, limit);
       if (!full && pagesWithNew > known) silentCap = count;
-    } else if (page !== "too long" && full && page.limit === limit && limit < MAX_LIMIT) {
+    } else if (canRaise) {
       yield* visit(window, limit * 10);
     } else undivided.push({ window, count, full });
   }
@@ -45,6 +51,6 @@ export async function* searchWindows(
     // Warn of a page that was full, as large as a cap that splitting revealed, or the largest and a round number.
     if (!full && count !== silentCap && !(count === largest && count % 10 === 0)) continue;
     const time = new Date(window.start).toISOString();
-    warn(`traces may be missing: the search at ${time} stopped at ${count}, and its window can't be made smaller`);
+    warn(`traces may be missing: the search at ${time} stopped at ${count}, and no smaller window would find more`);
   }
 }

@@ -9,6 +9,8 @@ export interface TimeWindow {
 export interface SearchPage {
   /** How many traces the search found. */
   readonly count: number;
+  /** How many of them last through the whole window, so that every smaller window would find them too. */
+  readonly lasting: number;
   /** The limit that was applied, which the server may have lowered. */
   readonly limit: number;
   /** Whether it has anything that no earlier page had. */
@@ -24,6 +26,8 @@ export interface TraceSearch {
   readonly pageSize: number;
   /** Whether the server may lower the limit without saying so. */
   readonly capsSilently: boolean;
+  /** How many of the latest milliseconds the server leaves out of every search. */
+  readonly hiddenMillis: number;
   page(window: TimeWindow, limit: number): Promise<SearchPage | "too long">;
 }
 

@@ -1,13 +1,17 @@
+import type { Json } from "../../../core/src/index.js";
 import { isObject, type JsonObject } from "../formats/format.js";
 import { readId, TRACE_ID_DIGITS } from "../spans/ids.js";
 import type { Span } from "../spans/span.js";
 import type { HttpClient, HttpReply } from "./http-client.js";
 import { RecentIds } from "./recent-ids.js";
 import type { SearchPage, TimeWindow, TraceSearch, Warn } from "./search.js";
+import { cutWarning, markTempoCuts } from "./tempo-cuts.js";
 
 const TRACES_AT_ONCE = 4;
 /** The trace is gone, or is larger than Tempo will put together. */
 const TRACE_REFUSALS = [400, 404, 413, 422];
+/** The default of `query_end_cutoff` from Tempo 3 on. */
+const END_CUTOFF_MILLIS = 30_000;
 
 /** Whether Tempo gave this answer to a search. It leaves out an empty list. */
 export function isSearchResult(answer: JsonObject | undefined): answer is JsonObject {
@@ -16,12 +20,20 @@ export function isSearchResult(answer: JsonObject | undefined): answer is JsonOb
   );
 }
 
+/** Tempo's major version. Undefined for a hosted one, or one behind a gateway that doesn't pass this request on. */
+export async function tempoVersion(client: HttpClient): Promise<number | undefined> {
+  const reply = await client.get("api/status/buildinfo").catch(() => undefined);
+  const major = /^v?(\d+)\./.exec(String(reply?.json?.version))?.[1];
+  return major === undefined ? undefined : Number(major);
+}
+
 /** A TraceQL search gives only ids, so each trace is then fetched whole. */
 export class TempoSearch implements TraceSearch {
   readonly tickMillis = 1000;
   readonly pageSize = 1000;
   /** Older versions lower the limit to `max_result_limit`, where newer ones refuse. */
-  readonly capsSilently = true;
+  readonly capsSilently: boolean;
+  readonly hiddenMillis: number;
   readonly #client: HttpClient;
   readonly #query: string;
   readonly #warn: Warn;
@@ -29,7 +41,9 @@ export class TempoSearch implements TraceSearch {
   #maxLimit = Number.POSITIVE_INFINITY;
   #hasV2 = true;
 
-  constructor(client: HttpClient, services: readonly string[], warn: Warn) {
+  constructor(client: HttpClient, services: readonly string[], warn: Warn, version: number | undefined) {
+    this.capsSilently = version === undefined || version < 3;
+    this.hiddenMillis = version === undefined || version >= 3 ? END_CUTOFF_MILLIS : 0;
     this.#client = client;
     this.#query = `{${services.map((name) => `resource.service.name=${JSON.stringify(name)}`).join(" || ")}}`;
     this.#warn = warn;
@@ -43,6 +57,10 @@ export class TempoSearch implements TraceSearch {
     const reply = await this.#client.get("api/search", { q: this.#query, start, end, limit });
     if (reply.status === 400) {
       if (/range specified by start and end exceeds/.test(reply.text) && end - start > 1) return "too long";
+      // Our start is always before our end, so Tempo has moved the end back to its cutoff.
+      if (/start must be before end/.test(reply.text)) {
+        return { count: 0, lasting: 0, limit, hasNew: false, spans: () => [] };
+      }
       const allowed = Number(/exceeds max limit (\d+)/.exec(reply.text)?.[1]);
       if (allowed > 0 && allowed < limit) {
         this.#maxLimit = allowed;
@@ -51,15 +69,20 @@ export class TempoSearch implements TraceSearch {
     }
     if (!isSearchResult(reply.json)) throw this.#client.error(this.#client.causeOf(reply));
     const { traces, metrics } = reply.json;
-    const found = Array.isArray(traces) ? traces : [];
+    // For a window that starts after its cutoff, Tempo searches the minutes before the cutoff instead.
+    const isHidden = window.start > Date.now() - this.hiddenMillis - this.tickMillis;
+    const isEarlier = (trace: Json): boolean => isHidden && periodOf(trace).end < window.start;
+    const listed = Array.isArray(traces) ? traces : [];
+    const found = listed.filter((trace) => !isEarlier(trace));
     const traceIds = found.flatMap((trace) => (isObject(trace) && readId(trace.traceID, TRACE_ID_DIGITS)) || []);
     if (traceIds.length < found.length) this.#warn("a search result with no valid `traceID` was left out");
-    if (found.length < limit && isObject(metrics) && Number(metrics.completedJobs ?? 0) < Number(metrics.totalJobs)) {
+    if (listed.length < limit && isObject(metrics) && Number(metrics.completedJobs ?? 0) < Number(metrics.totalJobs)) {
       const time = new Date(window.start).toISOString();
       this.#warn(`traces may be missing: Tempo didn't finish its search from ${time}`);
     }
     const fresh = this.#fetched.keepNew([...new Set(traceIds)], (id) => id);
-    return { count: found.length, limit, hasNew: fresh.length > 0, spans: () => this.#spans(fresh) };
+    const lasting = found.map(periodOf).filter(({ start, end }) => start <= window.start && end >= window.end).length;
+    return { count: found.length, lasting, limit, hasNew: fresh.length > 0, spans: () => this.#spans(fresh) };
   }
 
   async *#spans(traceIds: readonly string[]): AsyncIterable<readonly Span[]> {
@@ -68,8 +91,11 @@ export class TempoSearch implements TraceSearch {
       const replies = await Promise.all(ids.map(async (id) => ({ id, reply: await this.#trace(id) })));
       for (const { id, reply } of replies) {
         const warn: Warn = (cause) => this.#warn(`trace ${id}: ${cause}`);
-        if (reply.json) yield this.#client.spansOf(reply.json, warn);
-        else if (TRACE_REFUSALS.includes(reply.status)) warn(`it was left out: ${this.#client.causeOf(reply)}`);
+        if (reply.json) {
+          const { spans, limitBytes } = markTempoCuts(this.#client.spansOf(reply.json, warn));
+          if (limitBytes) this.#warn(cutWarning(limitBytes));
+          yield spans;
+        } else if (TRACE_REFUSALS.includes(reply.status)) warn(`it was left out: ${this.#client.causeOf(reply)}`);
         else throw this.#client.error(this.#client.causeOf(reply));
       }
     }
@@ -83,4 +109,11 @@ export class TempoSearch implements TraceSearch {
     if (older.json) this.#hasV2 = false;
     return older;
   }
+}
+
+/** When a search result's trace ran. Tempo finds it in every window that this overlaps. NaN if it doesn't say. */
+function periodOf(trace: Json): TimeWindow {
+  const { startTimeUnixNano, durationMs = 0 } = isObject(trace) ? trace : {};
+  const start = Number(startTimeUnixNano) / 1e6;
+  return { start, end: start + Number(durationMs) };
 }
