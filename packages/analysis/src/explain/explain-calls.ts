@@ -23,6 +23,7 @@ import { stopsOf } from "../check/stops.js";
 import { type StopSample, tryEdits } from "../check/try-edits.js";
 import { isListable } from "../learn/listable.js";
 import { plansInForce } from "../replay/plans-in-force.js";
+import { callsNotRun, whereaboutsOf } from "../replay/replay-line.js";
 import { profileOf, type ToolProfile } from "../tools/tool-profile.js";
 import { ToolSurvey } from "../tools/tool-survey.js";
 import { allGuardsOf } from "../variants.js";
@@ -32,6 +33,9 @@ import { type Place, placesBefore } from "./places.js";
 export interface ExplainedCall {
   readonly call: number;
   readonly decision: Decision;
+  /** False when the recording shows that the call was stopped. */
+  readonly ran: boolean;
+  readonly whereabouts: ReturnType<typeof whereaboutsOf>;
   /** False if the recording lacks the call's arguments. */
   readonly hasContent: boolean;
   /** The values that fail their guard, or for an allowed call all the guarded ones. */
@@ -49,7 +53,7 @@ export interface ExplainedCall {
   readonly requestWords: readonly string[];
 }
 
-interface ExplainOptions {
+export interface ExplainOptions {
   readonly conversation: StoredConversation;
   readonly policy: Policy;
   readonly plans?: readonly Plan[] | undefined;
@@ -67,6 +71,7 @@ export function explainCalls({ conversation, policy, plans = [], call: wanted }:
   const allStops = stopsOf(steps, calls, policy, schedule);
   if (wanted !== undefined && !calls[wanted]) throw noSuchCall(conversation, wanted, calls.length, allStops);
   const callSteps = steps.filter((step) => step.kind === "call");
+  const notRun = callsNotRun(steps);
   const survey = new ToolSurvey();
   survey.add(conversation);
 
@@ -84,6 +89,8 @@ export function explainCalls({ conversation, policy, plans = [], call: wanted }:
     const profile = surveyed && profileOf(surveyed);
     return {
       ...{ call, decision, hasContent: step.arguments !== undefined, requestWords: requestedBy?.words ?? [] },
+      ran: !notRun.has(call),
+      whereabouts: whereaboutsOf(conversation, step.span),
       values: values
         .slice(0, MAX_VALUES)
         .map((value) => ({ argument: value.argument, value: value.text, places: placesOf(value) })),

@@ -1,5 +1,6 @@
 import { type EventGraph, nameOf, type PathStep, type ReplayedAnswer, type Rule } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
+import { whereaboutsOf } from "./replay-line.js";
 
 /** A recorded answer that the gate removes a link from, or may. */
 export interface AnswerLine {
@@ -21,11 +22,15 @@ export interface AnswerLine {
   /** Null for a message log. */
   readonly traceId: string | null;
   readonly spanId: string | null;
+  /** When that span started, in ISO 8601. */
+  readonly time: string | null;
+  /** The agent's `service.name`. */
+  readonly service: string | null;
 }
 
 /** Undefined for an answer whose links all pass. */
 export function answerLine(
-  { id, file }: StoredConversation,
+  { id, file, labels }: StoredConversation,
   { step: { span }, turn, decision }: ReplayedAnswer,
   { events }: EventGraph,
 ): AnswerLine | undefined {
@@ -46,7 +51,6 @@ export function answerLine(
     origins: origins ?? null,
     reason,
     source: source ? { seq: source.seq, event: source.kind, name: nameOf(source) } : null,
-    traceId: span?.traceId ?? null,
-    spanId: span?.spanId ?? null,
+    ...whereaboutsOf({ labels }, span),
   };
 }

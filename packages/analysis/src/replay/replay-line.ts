@@ -1,4 +1,4 @@
-import type { Decision, PathStep, Rule, StepSpan, Verdict } from "../../../core/src/index.js";
+import type { Decision, PathStep, Rule, Step, StepSpan, Verdict } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 
 /** What the gate decides at one recorded call. */
@@ -49,21 +49,17 @@ interface RecordedCall extends Pick<ReplayLine, "call" | "ran"> {
 }
 
 export function replayLine(
-  { id, file, labels }: Pick<StoredConversation, "id" | "file" | "labels">,
+  conversation: Pick<StoredConversation, "id" | "file" | "labels">,
   { call, span, ran }: RecordedCall,
   decision: Decision,
 ): ReplayLine {
   const { tool, verdict, rule, enforced, distances, argument, origins, plan, reason, path } = decision;
   return {
-    conversation: id,
-    file,
+    conversation: conversation.id,
+    file: conversation.file,
     call,
     tool,
-    traceId: span?.traceId ?? null,
-    spanId: span?.spanId ?? null,
-    // Unlike `toISOString`, this gives null for a time that no date can hold.
-    time: span ? new Date(span.time).toJSON() : null,
-    service: labels.service ?? null,
+    ...whereaboutsOf(conversation, span),
     verdict,
     rule: rule ?? null,
     enforced,
@@ -80,4 +76,23 @@ export function replayLine(
     reason,
     path,
   };
+}
+
+/** What leads from a line to its span in a tracing backend. */
+export function whereaboutsOf(
+  { labels }: Pick<StoredConversation, "labels">,
+  span: StepSpan | undefined,
+): Pick<ReplayLine, "traceId" | "spanId" | "time" | "service"> {
+  return {
+    traceId: span?.traceId ?? null,
+    spanId: span?.spanId ?? null,
+    // OTLP has 0 for a time that wasn't set. Unlike `toISOString`, this gives null for one that no date can hold.
+    time: span?.time ? new Date(span.time).toJSON() : null,
+    service: labels.service ?? null,
+  };
+}
+
+/** The numbers of the calls that the recording shows were stopped. */
+export function callsNotRun(steps: readonly Step[]): Set<number> {
+  return new Set(steps.flatMap((step) => (step.kind === "result" && step.outcome === "stopped" ? step.call : [])));
 }

@@ -37,6 +37,8 @@ test("a guard path in no call is a warning, and one that is only null is not", (
   replayer.replay(conversation);
   expect(replayer.totals()).toEqual({
     ...{ conversations: 1, interrupted: 1, toolCalls: 3, verdicts: { allow: 1, block: 1, ask: 0, unknown: 0 } },
+    stoppedButRan: 0,
+    coverage: { full: 1, partial: 0 },
     plans: { followed: 0, left: 0, unknown: 0 },
     warnings: ["the guard path `bbc` is in no recorded call of send (2 calls); check its spelling"],
   });

@@ -14,7 +14,7 @@ import { type Conformance, conformanceOf } from "./conformance.js";
 import { GuardPaths } from "./guard-paths.js";
 import { plansInForce } from "./plans-in-force.js";
 import { rebuild } from "./rebuild.js";
-import { type ReplayLine, replayLine } from "./replay-line.js";
+import { callsNotRun, type ReplayLine, replayLine } from "./replay-line.js";
 
 interface ReplayResult {
   readonly lines: ReplayLine[];
@@ -37,6 +37,10 @@ export interface ReplayTotals {
   readonly toolCalls: number;
   /** Of the sensitive or stopped calls. */
   readonly verdicts: Readonly<Record<Verdict, number>>;
+  /** The calls that are stopped here, and that ran when they were recorded. */
+  readonly stoppedButRan: number;
+  /** The conversations in which no verdict is unknown, and those in which some are. */
+  readonly coverage: { readonly full: number; readonly partial: number };
   /** Of the conversations under a plan. */
   readonly plans: Readonly<Record<Conformance["outcome"], number>>;
   /** Only under a policy with `answer`. */
@@ -51,7 +55,8 @@ export class Replayer {
   readonly #outcomes = { followed: 0, left: 0, unknown: 0 };
   readonly #caveats = new Caveats();
   readonly #guardPaths: GuardPaths;
-  readonly #counts = { conversations: 0, interrupted: 0, toolCalls: 0 };
+  readonly #counts = { conversations: 0, interrupted: 0, toolCalls: 0, stoppedButRan: 0 };
+  readonly #coverage = { full: 0, partial: 0 };
   readonly #verdicts = { allow: 0, block: 0, ask: 0, unknown: 0 };
   readonly #answers = { block: 0, unknown: 0 };
 
@@ -72,9 +77,7 @@ export class Replayer {
     if (basis === "draft")
       this.#caveats.add(conversation, "no policy was given, so the draft of `spangate init` stands in");
     const callSteps = steps.filter((step) => step.kind === "call");
-    const notRun = new Set(
-      steps.flatMap((step) => (step.kind === "result" && step.outcome === "stopped" ? step.call : [])),
-    );
+    const notRun = callsNotRun(steps);
     const lines: ReplayLine[] = [];
     for (const [call, { decision, findings }] of calls.entries()) {
       const step = callSteps[call];
@@ -87,6 +90,7 @@ export class Replayer {
     }
     this.#counts.conversations++;
     if (lines.some(isStopped)) this.#counts.interrupted++;
+    this.#counts.stoppedButRan += lines.filter((line) => isStopped(line) && line.ran).length;
     this.#caveats.addGaps(conversation, unseen);
     if (unseen.origins || unseen.echoes) {
       this.#caveats.add(conversation, "without content, the origins of some values can't be told under this policy");
@@ -97,6 +101,7 @@ export class Replayer {
     const first = conformance?.firstDeviation?.call;
     const answerLines = answers.flatMap((answer) => answerLine(conversation, answer, graph) ?? []);
     for (const { verdict } of answerLines) this.#answers[verdict]++;
+    this.#coverage[[...lines, ...answerLines].some(({ verdict }) => verdict === "unknown") ? "partial" : "full"]++;
     return {
       ...(this.#policy?.answerLinks && { answers: answerLines }),
       lines: lines.map((line) => (line.call === first ? { ...line, firstDeviation: true } : line)),
@@ -109,7 +114,14 @@ export class Replayer {
     const unjudged = `the verdict is unknown for ${countOf(unknown, "call")}, where the recording holds too little to judge`;
     const warnings = [...this.#caveats.list(), ...this.#guardPaths.warnings(), ...(unknown > 0 ? [unjudged] : [])];
     const answers = this.#policy?.answerLinks && { answers: { ...this.#answers } };
-    return { ...this.#counts, verdicts: { ...this.#verdicts }, plans: { ...this.#outcomes }, ...answers, warnings };
+    return {
+      ...this.#counts,
+      verdicts: { ...this.#verdicts },
+      coverage: { ...this.#coverage },
+      plans: { ...this.#outcomes },
+      ...answers,
+      warnings,
+    };
   }
 }
 
