@@ -29,7 +29,7 @@ function counter(options = {}) {
   const ledger = new CountedCalls();
   const decisions = [];
   const assembly = new Assembly(settings, {
-    judge: ({ spans }) => decisions.push(...judge([...spans.values()], false, ledger, settings)),
+    judge: ({ spans }) => decisions.push(...judge([...spans.values()], false, ledger, settings).decisions),
     drop: () => {},
   });
   let now = 0;

@@ -29,6 +29,7 @@ it("drops a conversation that takes too long to judge, allows no later sink of i
     ...{ idleMillis: 10, timeoutMillis: 30_000, maxBodyBytes: 2 ** 20, maxHeldBytes: 2 ** 20, onCount, onWarning },
     metrics: async () => "",
     onDecision: ({ tool, verdict }) => decisions.push(`${tool} ${verdict}`),
+    onCoverage() {},
     onRefusal() {},
   });
   const url = await receiver.start("127.0.0.1", 0);

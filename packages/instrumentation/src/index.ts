@@ -21,5 +21,6 @@ export { readPolicy } from "./settings/load-policy.js";
 export { policyReader } from "./settings/policy-reader.js";
 export { readDocument } from "./settings/read-document.js";
 export { checkConversationOptions, checkOptions, toPolicy } from "./settings/settings.js";
+export { decisionAttributes } from "./spans/decision-attributes.js";
 export { ForgottenIds } from "./state/forgotten-ids.js";
 export { gateOf, policyOf, setStandingInputs } from "./target.js";

@@ -6,6 +6,7 @@ import { isOnLoopback, MIB, untilSignal } from "./lifetime.js";
 import { ServeMetrics } from "./serve-metrics.js";
 import { FLUSH_MILLIS, serverGates } from "./server-gates.js";
 import { readToken } from "./token.js";
+import { verdictOutputs } from "./verdict-outputs.js";
 
 export interface ServeFlags {
   readonly policy?: string;
@@ -47,7 +48,8 @@ export async function runServe(flags: ServeFlags): Promise<void> {
         ? undefined
         : { folder: flags.store, maxBytes: flags.storeSize * MIB, retentionMillis: flags.retention * DAY_MILLIS },
     metrics: () => metrics.text(),
-    onDecision: (decision) => metrics.decided(decision),
+    onDecision: verdictOutputs(metrics, telemetry),
+    onCoverage: (conversation) => metrics.seen(conversation),
     onCount: (counter, count) => metrics.count(counter, count),
     onRefusal: (status) => metrics.refused(status),
     onWarning: (message) => printWarnings([message]),

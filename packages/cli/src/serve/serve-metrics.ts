@@ -1,7 +1,7 @@
 import type { Counter } from "@opentelemetry/api";
 import { keptIn, type Policy } from "../../../core/src/index.js";
 import { DecisionMetrics, toolLabel } from "../../../instrumentation/src/index.js";
-import type { ObservedDecision, Receiver, ReceiverCounter } from "../../../server/src/index.js";
+import type { ObservedDecision, Receiver, ReceiverCounter, SeenConversation } from "../../../server/src/index.js";
 import { boundedLabel } from "../telemetry/bounded-label.js";
 import { PrometheusPage } from "../telemetry/prometheus-page.js";
 import { MAX_SERVICES, serviceMeter } from "../telemetry/service-meter.js";
@@ -22,20 +22,32 @@ export class ServeMetrics extends PrometheusPage {
   readonly #byService = new Map<string, DecisionMetrics>();
   readonly #counters = new Map<string, Counter>();
   readonly #serviceLabel = boundedLabel(MAX_SERVICES);
-  readonly #toolLabel: (tool: string) => string;
+  readonly #undeclaredTool = boundedLabel(MAX_TOOLS);
+  #policy: Policy | undefined;
   readonly #refused = this.meter.createCounter("spangate.receiver.requests.refused", {
     description: "Requests answered with an error.",
+  });
+  readonly #seen = this.meter.createCounter("spangate.receiver.conversations.seen", {
+    description: "Conversations, by how much of each could be judged.",
+  });
+  readonly #verdictsLost = this.meter.createCounter("spangate.receiver.verdicts.lost", {
+    description: "Verdict spans that could not be exported.",
+  });
+  readonly #reloads = this.meter.createCounter("spangate.receiver.reloads", {
+    description: "Times that the policy and the plans were read again.",
   });
 
   constructor(policy: Policy | undefined) {
     super();
-    this.#toolLabel = policy ? (tool) => toolLabel(policy, tool) : boundedLabel(MAX_TOOLS);
+    this.#policy = policy;
     // Start every counter at 0, or Prometheus's `rate()` would miss its first event.
     for (const [counter, [name, description]] of Object.entries(COUNTERS)) {
       this.#counters.set(counter, this.meter.createCounter(`spangate.receiver.${name}`, { description }));
       this.#counters.get(counter)?.add(0);
     }
     for (const status of [400, 401, 413, 415, 503]) this.#refused.add(0, { status });
+    for (const outcome of ["ok", "failed"]) this.#reloads.add(0, { outcome });
+    this.#verdictsLost.add(0);
   }
 
   watch(receiver: Receiver): void {
@@ -50,7 +62,25 @@ export class ServeMetrics extends PrometheusPage {
   decided(decision: ObservedDecision): void {
     const service = this.#serviceLabel(decision.service ?? "unknown_service");
     const metrics = keptIn(this.#byService, service, () => new DecisionMetrics(serviceMeter(service, this.meter)));
-    metrics.decided(this.#toolLabel(decision.tool), decision);
+    const { tool } = decision;
+    metrics.decided(this.#policy ? toolLabel(this.#policy, tool) : this.#undeclaredTool(tool), decision);
+  }
+
+  seen({ service = "unknown_service", coverage }: SeenConversation): void {
+    this.#seen.add(1, { service: this.#serviceLabel(service), coverage });
+  }
+
+  verdictsLost(count: number): void {
+    this.#verdictsLost.add(count);
+  }
+
+  reloaded(policy: Policy | undefined): void {
+    this.#policy = policy;
+    this.#reloads.add(1, { outcome: "ok" });
+  }
+
+  reloadFailed(): void {
+    this.#reloads.add(1, { outcome: "failed" });
   }
 
   count(counter: ReceiverCounter, count: number): void {

@@ -2,15 +2,13 @@ import type { Meter } from "@opentelemetry/api";
 import { keptIn } from "../../../core/src/index.js";
 import { createGate, type Gate, type GateOptions } from "../../../instrumentation/src/index.js";
 import type { ServerGates } from "../../../server/src/index.js";
-import { renderJson } from "../render/plain-text.js";
 import { boundedLabel } from "../telemetry/bounded-label.js";
 import { MAX_SERVICES, serviceMeter } from "../telemetry/service-meter.js";
 import type { Telemetry } from "../telemetry/start-telemetry.js";
+import { printStop } from "./stop-lines.js";
 
 /** How long the last spans and metrics may take to leave when a server stops. */
 export const FLUSH_MILLIS = 3000;
-/** Lines that nobody has read yet. Past this, new ones are dropped, and the metrics still count them. */
-const MAX_UNREAD_BYTES = 2 ** 24;
 
 /** The gates of `serve` and `proxy`. They record on the server's own page, `meter`, and export as `telemetry` says. */
 export function serverGates(options: GateOptions, meter: Meter, telemetry: Telemetry): ServerGates {
@@ -29,6 +27,6 @@ export function serverGates(options: GateOptions, meter: Meter, telemetry: Telem
       const label = labelOf(caller);
       return keptIn(gates, label, () => gateLabelled(label));
     },
-    onStop: (line) => void (process.stdout.writableLength < MAX_UNREAD_BYTES && process.stdout.write(renderJson(line))),
+    onStop: printStop,
   };
 }

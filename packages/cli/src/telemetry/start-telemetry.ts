@@ -6,7 +6,12 @@ import {
   type TracerProvider,
 } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
-import { getNumberFromEnv, setGlobalErrorHandler, W3CTraceContextPropagator } from "@opentelemetry/core";
+import {
+  ExportResultCode,
+  getNumberFromEnv,
+  setGlobalErrorHandler,
+  W3CTraceContextPropagator,
+} from "@opentelemetry/core";
 import { OTLPMetricExporter as JsonMetricExporter } from "@opentelemetry/exporter-metrics-otlp-http";
 import { OTLPMetricExporter as ProtobufMetricExporter } from "@opentelemetry/exporter-metrics-otlp-proto";
 import { OTLPTraceExporter as JsonTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
@@ -19,7 +24,7 @@ import {
   resourceFromAttributes,
 } from "@opentelemetry/resources";
 import { PeriodicExportingMetricReader, MeterProvider as SdkMeterProvider } from "@opentelemetry/sdk-metrics";
-import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from "@opentelemetry/sdk-trace-base";
 import { isExported, otlpSetting, type Signal } from "./export-settings.js";
 
 /** The providers of a command that runs a gate for someone else's agent. Each is undefined if its signal isn't exported. */
@@ -29,6 +34,11 @@ export interface Telemetry {
   readonly meterProvider: MeterProvider | undefined;
   /** Runs `work` so that the spans which it starts are children of the span that `traceparent` names. */
   underCaller<Result>(headers: Readonly<Record<string, unknown>>, work: () => Result): Result;
+  /** For spans that belong to other services, which share one queue. Undefined if traces aren't exported. */
+  providersByService(
+    maxQueueSize: number,
+    onExported: (count: number, failed: boolean) => void,
+  ): ((service: string) => TracerProvider) | undefined;
   /** Exports what waits, and gives up after that time. It never rejects. */
   shutdown(withinMillis: number): Promise<void>;
 }
@@ -40,7 +50,12 @@ export function startTelemetry(warn: Warn, defaultService = "spangate"): Telemet
   const resource = defaultResource()
     .merge(resourceFromAttributes({ "service.name": defaultService }))
     .merge(detectResources({ detectors: [envDetector] }));
-  const tracerProvider = provide("TRACES", warn, (json) => traceProvider(resource, json));
+  const spanExporter = (): SpanExporter | undefined =>
+    provide("TRACES", warn, (json) => (json ? new JsonTraceExporter() : new ProtobufTraceExporter()));
+  const exporter = spanExporter();
+  const tracerProvider =
+    exporter && new BasicTracerProvider({ resource, spanProcessors: [new BatchSpanProcessor(exporter)] });
+  const queues: BatchSpanProcessor[] = [];
   const meterProvider = provide("METRICS", warn, (json) => metricProvider(resource, json));
   setGlobalErrorHandler(onceAMinute(warn));
   context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
@@ -53,9 +68,20 @@ export function startTelemetry(warn: Warn, defaultService = "spangate"): Telemet
       headers.traceparent
         ? context.with(propagator.extract(ROOT_CONTEXT, headers, defaultTextMapGetter), work)
         : work(),
+    providersByService(maxQueueSize, onExported) {
+      const itsOwn = exporter && spanExporter();
+      if (!itsOwn) return undefined;
+      const queue = new BatchSpanProcessor(reporting(itsOwn, onExported), { maxQueueSize });
+      queues.push(queue);
+      return (service) =>
+        new BasicTracerProvider({
+          resource: resource.merge(resourceFromAttributes({ "service.name": service })),
+          spanProcessors: [queue],
+        });
+    },
     async shutdown(withinMillis) {
       let timer: NodeJS.Timeout | undefined;
-      const exported = Promise.allSettled([tracerProvider?.shutdown(), meterProvider?.shutdown()]);
+      const exported = Promise.allSettled([tracerProvider, meterProvider, ...queues].map((each) => each?.shutdown()));
       await Promise.race([exported, new Promise((resolve) => (timer = setTimeout(resolve, withinMillis)))]);
       clearTimeout(timer);
     },
@@ -74,9 +100,15 @@ function provide<Provider>(signal: Signal, warn: Warn, make: (json: boolean) => 
   return undefined;
 }
 
-function traceProvider(resource: Resource, json: boolean): BasicTracerProvider {
-  const exporter = json ? new JsonTraceExporter() : new ProtobufTraceExporter();
-  return new BasicTracerProvider({ resource, spanProcessors: [new BatchSpanProcessor(exporter)] });
+function reporting(exporter: SpanExporter, onExported: (count: number, failed: boolean) => void): SpanExporter {
+  return {
+    export: (spans, done) =>
+      exporter.export(spans, (result) => {
+        onExported(spans.length, result.code !== ExportResultCode.SUCCESS);
+        done(result);
+      }),
+    shutdown: () => exporter.shutdown(),
+  };
 }
 
 function metricProvider(resource: Resource, json: boolean): SdkMeterProvider {

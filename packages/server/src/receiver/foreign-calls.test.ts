@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { spansIn } from "../../../../test/support/spans-in.js";
 import { digest } from "../../../core/src/index.js";
+import { Remarks } from "../../../traces/src/index.js";
 import { foreignCalls } from "./foreign-calls.js";
 
 // Each digest is of the keys that the first release made. A store that it wrote would otherwise be counted again.
@@ -11,6 +12,9 @@ test.each([
   ["traceloop-openai.otlp.jsonl", "6cb9fbfb080e3747"],
 ])("the keys of the calls in %s keep their spelling", async (file, expected) => {
   const { spans } = await spansIn(readFileSync(new URL(`../../../../test/fixtures/traces/${file}`, import.meta.url)));
-  const keys = foreignCalls(spans, [], false).flatMap(({ calls }) => calls.flatMap(({ marks }) => marks));
+  const spanAt = (place) => spans.find(({ spanId }) => spanId === place?.spanId);
+  const keys = foreignCalls(spans, { forgotten: false, spanAt, remarks: new Remarks() }).flatMap(({ calls }) =>
+    calls.flatMap(({ marks }) => marks),
+  );
   expect(digest(keys.sort(), 16)).toBe(expected);
 });

@@ -1,24 +1,32 @@
 import { ATTRIBUTE, type CallStep, type Json, type Step, type StepSpan } from "../../../core/src/index.js";
-import { isFlagged, type Span, SpanGrouper, type StoredConversation } from "../../../traces/src/index.js";
+import {
+  type GroupOptions,
+  isFlagged,
+  type Remarks,
+  type Span,
+  SpanGrouper,
+  type StoredConversation,
+} from "../../../traces/src/index.js";
 import { signatureOf } from "../../../transcript/src/index.js";
+import type { SpanLookup } from "../verdicts/observed-decisions.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
 
-type SpanLookup = (place: StepSpan | undefined) => Span | undefined;
+interface ForeignOptions extends GroupOptions {
+  /** Earlier spans of theirs were dropped from memory, so only message history can show what came before. */
+  readonly forgotten: boolean;
+  readonly spanAt: SpanLookup;
+  /** Hears of the spans that no conversation could be made of. */
+  readonly remarks: Remarks;
+}
 
-/**
- * The calls in other instrumentation's spans. `forgotten` says that earlier spans of theirs were dropped from memory,
- * so that only message history can show what came before.
- */
+/** The calls in other instrumentation's spans. */
 export function foreignCalls(
   spans: readonly Span[],
-  conversationKeys: readonly string[],
-  forgotten: boolean,
+  { forgotten, spanAt, remarks, ...grouping }: ForeignOptions,
 ): FoundCalls[] {
-  const grouper = new SpanGrouper({ conversationKeys });
+  const grouper = new SpanGrouper(grouping);
   for (const span of spans) grouper.add(span);
-  const byId = new Map(spans.map((span) => [span.traceId + span.spanId, span]));
-  const spanAt: SpanLookup = (place) => place && byId.get(place.traceId + place.spanId);
-  return Array.from(grouper.foreignConversations(), (conversation) => {
+  return Array.from(grouper.foreignConversations(remarks), (conversation) => {
     const { steps } = conversation;
     const lacksStart = forgotten && !opensWithHistory(steps);
     return {

@@ -6,6 +6,7 @@ import {
   ownConversations,
   type Span,
   textIn,
+  withLabels,
 } from "../../../traces/src/index.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
 
@@ -13,14 +14,19 @@ import type { CallIdentity, FoundCalls } from "./found-calls.js";
  * The calls in spangate's own spans, for each segment that has a `wanted` one. A segment is rebuilt with only the
  * segments before it. A later one may repeat its calls as history, and would then hide them.
  */
-export function* ownCalls(spans: readonly Span[], wanted: (call: CallIdentity) => boolean): Iterable<FoundCalls> {
+export function* ownCalls(
+  spans: readonly Span[],
+  wanted: (call: CallIdentity) => boolean,
+  labelAttributes: readonly string[],
+): Iterable<FoundCalls> {
   const segments = new Map<string, Span[]>();
   for (const span of spans) append(segments, segmentKey(span, ATTRIBUTE.segment), span);
   for (const segment of segments.values()) {
     const chain = chainTo(segment, ([first]) => first && segments.get(segmentKey(first, ATTRIBUTE.segmentParent)));
     const along = chain.flatMap((each, at) => spansBefore(chain[at + 1]?.[0], each));
     const calls = identitiesIn(along);
-    const conversation = calls.some(wanted) && [...ownConversations(along)].at(-1);
+    const conversation =
+      calls.some(wanted) && [...ownConversations(along.map((span) => withLabels(span, labelAttributes)))].at(-1);
     if (conversation) yield { conversation, calls };
   }
 }

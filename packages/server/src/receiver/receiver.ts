@@ -1,11 +1,13 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../../traces/src/index.js";
 import { tryLater } from "../http/refusal.js";
+import type { SeenConversation } from "../verdicts/coverage.js";
+import type { ObservedDecision } from "../verdicts/observed-decisions.js";
 import { Assembly, type AssemblyOptions, type Group } from "./assembly.js";
 import { type Batch, readBatch } from "./batch.js";
 import { CountedCalls } from "./counted-calls.js";
 import { JSON_ENCODING } from "./encodings.js";
-import { type JudgeOptions, judge, type ObservedDecision } from "./judge.js";
+import { type JudgeOptions, judge } from "./judge.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 import { OtlpServer, type ServerOptions } from "./otlp-server.js";
 import { SpanStore, type StoreOptions } from "./span-store.js";
@@ -17,6 +19,7 @@ export interface ReceiverOptions extends AssemblyOptions, JudgeOptions, Omit<Ser
   readonly store: StoreOptions | undefined;
   /** Gets each call once. */
   onDecision(decision: ObservedDecision): void;
+  onCoverage(conversation: SeenConversation): void;
   onCount(counter: ReceiverCounter, count: number): void;
 }
 
@@ -168,9 +171,10 @@ export class Receiver {
     let outcome: "too slow" | undefined;
     try {
       const work = () => judge([...spans.values()], forgotten, this.#counted, this.#options);
-      const decisions = bytes <= UNTIMED_BYTES ? work() : withinTime(judgeMillis, work);
-      for (const decision of decisions ?? []) this.#options.onDecision(decision);
-      if (!decisions) {
+      const judged = bytes <= UNTIMED_BYTES ? work() : withinTime(judgeMillis, work);
+      for (const decision of judged?.decisions ?? []) this.#options.onDecision(decision);
+      for (const conversation of judged?.coverage ?? []) this.#options.onCoverage(conversation);
+      if (!judged) {
         const shown = [...names].find((name) => name.startsWith("conversation")) ?? [...names][0];
         this.#notJudged(`${shown?.slice(0, 200)} was dropped, as judging it took over ${judgeMillis / 1000} s`);
         outcome = "too slow";
