@@ -1,4 +1,4 @@
-# A complete Collector: traces go to Jaeger, a file and `spangate serve`, and metrics are exposed to Prometheus.
+# A complete Collector: traces go to Jaeger, traces and logs to a file and `spangate serve`, and metrics to Prometheus.
 receivers:
   otlp:
     protocols:
@@ -11,6 +11,10 @@ processors:
   memory_limiter:
     check_interval: 1s
     limit_mib: ${env:COLLECTOR_MEMORY_MIB:-1024}
+  # `serve` sends its verdicts here as spans. They are for your trace backend, and are no calls to judge or count.
+  filter/spangate_verdicts:
+    traces:
+      span: ['instrumentation_scope.name == "spangate.verdicts"']
 
 connectors:
   # For Jaeger's Monitor tab.
@@ -59,8 +63,13 @@ service:
     # Whatever measures or stores for analysis gets every span. Only Jaeger's pipeline may be sampled.
     traces/spangate:
       receivers: [otlp]
-      processors: [memory_limiter]
+      processors: [memory_limiter, filter/spangate_verdicts]
       exporters: [otlp_http/spangate, file, span_metrics]
+    # Some instrumentations put the messages in log records, and not on their spans.
+    logs/spangate:
+      receivers: [otlp]
+      processors: [memory_limiter]
+      exporters: [otlp_http/spangate, file]
     traces/jaeger:
       receivers: [otlp]
       processors: [memory_limiter]

@@ -1,5 +1,11 @@
 # Adds `spangate serve` to a Collector that has a receiver named `otlp`, and leaves its pipelines as they are.
 #   otelcol --config yours.yaml --config fragment.yaml
+processors:
+  # `serve` sends its verdicts here as spans. They are for your trace backend, and are no calls to judge or count.
+  filter/spangate_verdicts:
+    traces:
+      span: ['instrumentation_scope.name == "spangate.verdicts"']
+
 exporters:
   otlp_http/spangate:
     endpoint: ${env:SPANGATE_URL:-http://127.0.0.1:4319}
@@ -22,7 +28,12 @@ exporters:
 
 service:
   pipelines:
-    # Its own pipeline, so that no sampler or filter comes before it.
+    # Its own pipelines, so that none of your samplers or filters comes before it.
     traces/spangate:
+      receivers: [otlp]
+      processors: [filter/spangate_verdicts]
+      exporters: [otlp_http/spangate]
+    # Some instrumentations put the messages in log records, and not on their spans.
+    logs/spangate:
       receivers: [otlp]
       exporters: [otlp_http/spangate]

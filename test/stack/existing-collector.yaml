@@ -17,4 +17,7 @@ service:
     metrics: { receivers: [otlp], exporters: [prometheus] }
   telemetry:
     metrics:
-      level: none
+      readers:
+        - pull:
+            exporter:
+              prometheus: { host: 127.0.0.1, port: "${env:COLLECTOR_TELEMETRY_PORT:-8888}" }
