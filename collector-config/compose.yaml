@@ -8,6 +8,9 @@ services:
       context: ..
       dockerfile: collector-config/compose/Dockerfile
     command: [serve, --host=0.0.0.0, --policy=/etc/spangate/policy.yaml, --store=/data/store]
+    environment:
+      # For its verdicts' spans. Not for all signals, since Prometheus scrapes its metrics.
+      OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: http://collector:4318/v1/traces
     volumes:
       - ${SPANGATE_POLICY:?give the absolute path of your policy}:/etc/spangate/policy.yaml:ro
       - traces:/data
@@ -38,20 +41,28 @@ services:
     environment:
       JAEGER_OTLP_HTTP: 0.0.0.0:4318
       JAEGER_QUERY_HTTP: 0.0.0.0:16686
-      JAEGER_UI_CONFIG: /etc/jaeger/ui-config.json
+      JAEGER_UI_CONFIG: /etc/jaeger/ui-config.js
       PROMETHEUS_URL: http://prometheus:9090
       # Keeps Jaeger's own queries out of the traces.
       OTEL_TRACES_SAMPLER: always_off
     volumes:
       - ./jaeger.yaml:/etc/jaeger/jaeger.yaml:ro
-      - ../dashboards/jaeger/ui-config.json:/etc/jaeger/ui-config.json:ro
+      - ../dashboards/jaeger/ui-config.js:/etc/jaeger/ui-config.js:ro
     ports: ["127.0.0.1:16686:16686"]
 
   prometheus:
     image: prom/prometheus:v2.55.1
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      # The alerts link to the runbook at this address.
+      - --web.external-url=http://localhost:9090
+      - --web.user-assets=/etc/prometheus/runbook
     volumes:
       - ./compose/prometheus.yaml:/etc/prometheus/prometheus.yml:ro
       - ../dashboards/prometheus/alerts.yaml:/etc/prometheus/alerts.yaml:ro
+      - ./stop-rate.yaml:/etc/prometheus/stop-rate.yaml:ro
+      - ../dashboards/runbook:/etc/prometheus/runbook:ro
       - metrics:/prometheus
     ports: ["127.0.0.1:9090:9090"]
 

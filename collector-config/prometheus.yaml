@@ -4,6 +4,7 @@ global:
 
 rule_files:
   - ../dashboards/prometheus/alerts.yaml
+  - stop-rate.yaml
 
 scrape_configs:
   # The live gates' metrics and the span metrics. `job` and `instance` stay those of the agent.

@@ -5,6 +5,7 @@ global:
 
 rule_files:
   - alerts.yaml
+  - stop-rate.yaml
 
 scrape_configs:
   # The live gates' metrics and the span metrics. `job` and `instance` stay those of the agent.

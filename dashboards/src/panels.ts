@@ -21,8 +21,12 @@ export function figure(title: string, expression: string): stat.PanelBuilder {
     .withTarget(query(expression).instant())
     .reduceOptions(lastValue())
     .colorScheme(blue())
-    .span(4)
+    .span(3)
     .height(4);
+}
+
+export function percentage(title: string, share: string): stat.PanelBuilder {
+  return figure(title, share).unit("percentunit").decimals(1);
 }
 
 export function tally(title: string, expression: string): stat.PanelBuilder {
@@ -78,7 +82,7 @@ export function callTable(title: string, counts: string): table.PanelBuilder {
   return tableOf(title, `${counts} > 0`);
 }
 
-/** `counts` must be by tool, verdict and rule. */
+/** `counts` must be by service, tool, verdict and rule. */
 export function linkedCallTable(title: string, counts: string, enforced?: boolean): table.PanelBuilder {
   const panel = tableOf(title, withSearchColumns(`${counts} > 0`));
   // A transformation would take these columns away from the links too.
@@ -93,10 +97,14 @@ function tableOf(title: string, expression: string): table.PanelBuilder {
     .withTarget(query(expression).instant().format(PromQueryFormat.Table))
     .withTransformation({
       id: "organize",
-      options: { excludeByName: { Time: true }, indexByName: { tool: 0 }, renameByName: { Value: "calls" } },
+      options: {
+        excludeByName: { Time: true },
+        indexByName: { service: 0, tool: 1, verdict: 2, rule: 3 },
+        renameByName: { Value: "calls" },
+      },
     })
     .sortBy([new common.TableSortByFieldStateBuilder().displayName("calls").desc(true)])
     .decimals(0)
-    .span(8)
+    .span(12)
     .height(8);
 }

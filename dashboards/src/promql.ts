@@ -2,6 +2,8 @@
 const MEMORY = "1h";
 
 export const STOPPED = 'verdict=~"block|ask"';
+export const DECISIONS = "spangate_decisions_total";
+export const CONVERSATIONS = "spangate_receiver_conversations_seen_total";
 
 /**
  * How much each series of a counter grew in the window. `increase` alone misses a series' first value, and so the first
@@ -41,6 +43,12 @@ export class Window {
     return `histogram_quantile(${quantile}, ${this.buckets(histogram, [], by)})`;
   }
 
+  /** The share of `metric`'s count that `part` selects. It is 0 if `part` has no series, and empty if nothing was counted. */
+  share(metric: string, part: readonly string[], by: readonly string[] = []): string {
+    const whole = `(${this.count(metric, [], by)} > 0)`;
+    return `(${this.count(metric, part, by)} or 0 * ${whole}) / ${whole}`;
+  }
+
   /** Empty, rather than NaN, when there was no sink. */
   shareWithGap(by: readonly string[] = []): string {
     const withNone = this.count("spangate_sink_gap_bucket", ['le=~"0|0[.]0"'], by);
@@ -51,6 +59,16 @@ export class Window {
     const all = [...this.#scope, ...matchers];
     return growth(all.length > 0 ? `${metric}{${all.join(", ")}}` : metric, this.#length);
   }
+}
+
+/** Sets `label` to `text` in each series whose label `from` matches `pattern`. In `text`, `$1` is the first group. */
+export type Relabel = readonly [label: string, text: string, from: string, pattern: string];
+
+export function relabelled(expression: string, steps: readonly Relabel[]): string {
+  return steps.reduce(
+    (inner, step) => `label_replace(${inner}, ${step.map((text) => JSON.stringify(text)).join(", ")})`,
+    expression,
+  );
 }
 
 function sum(expression: string, by: readonly string[]): string {

@@ -29,16 +29,46 @@ const field = (attribute: string): string => `span."${attribute}"`;
 
 export const CLOSE_TRACEQL = `{ ${field(ATTRIBUTE.verdict)} = "allow" && ${field(ATTRIBUTE.influenceDistance)} <= ${Math.max(...CLOSE_HOPS)} }`;
 
-export function traceql({ attributes }: Search): string {
+export function traceql({ attributes }: Search, ...others: string[]): string {
   const conditions = Object.entries(attributes).map(([key, value]) => `${field(key)} = ${JSON.stringify(value)}`);
-  return `{ ${conditions.join(" && ")} }`;
+  return `{ ${[...others, ...conditions].join(" && ")} }`;
 }
 
 /**
- * A search page of Jaeger. Each value must be safe in a URL already. `tag` takes a value as it is, where the JSON of
- * `tags` would break on a quote.
+ * Only such a name goes into a search. A `tool` label may be a glob, "(unlisted)" or any other text, and neither
+ * Grafana nor Prometheus can escape it for JSON inside a URL.
  */
-export function jaegerSearch(service: string, attributes: Search["attributes"]): string {
-  const tags = Object.entries(attributes).map(([key, value]) => `&tag=${key}:${value}`);
-  return `search?service=${service}&limit=100${tags.join("")}`;
+export const PLAIN_TOOL = "[A-Za-z0-9_.:/-]+";
+
+/** The Collector writes a `job` as `service.namespace/service.name`, and traces are searched by the name alone. */
+export const JOB_NAMESPACE = "[^/]*/";
+
+/** The variables of Grafana (`${…}`), Jaeger (`#{…}`) and Prometheus (`{{ … }}`). */
+const PLACEHOLDER = /([$#]\{[^}]+\}|\{\{ .*? \}\})/;
+
+/** Percent-encodes all but the placeholders, which the program that fills them in must still see. */
+export function encodeTemplate(template: string): string {
+  return template
+    .split(PLACEHOLDER)
+    .map((part, index) => (index % 2 === 1 ? part : encodeURIComponent(part)))
+    .join("");
+}
+
+/** As Jaeger's form has it: a duration such as `2d` or the word `custom`, and microseconds since 1970. */
+export interface JaegerPeriod {
+  readonly lookback: string;
+  readonly start?: string;
+  readonly end?: string;
+}
+
+/** A search page of Jaeger, for a `service` that is safe in a URL already. From 2.19 the UI fails without a period. */
+export function jaegerSearch(service: string, period: JaegerPeriod, filter: string): string {
+  const times = Object.entries(period).map(([name, value]) => `${name}=${value}`);
+  return [`search?service=${service}`, "limit=100", ...times, filter].join("&");
+}
+
+/** Every version of Jaeger reads `tags`, a JSON object of strings. From 2.19 the UI ignores `tag`. */
+export function tagsFilter(attributes: Search["attributes"]): string {
+  const tags = Object.entries(attributes).map(([key, value]) => [key, String(value)]);
+  return `tags=${encodeTemplate(JSON.stringify(Object.fromEntries(tags)))}`;
 }

@@ -39,8 +39,16 @@ describe.skipIf(skipWithoutServers)("with no variable set", () => {
   });
 });
 
-it("the fragment exports as the complete config does", () => {
-  expect(load(text("collector.yaml"))).toMatchObject({ exporters: load(text("fragment.yaml")).exporters });
+it("the fragment filters and exports as the complete config does", () => {
+  const { service, ...components } = load(text("fragment.yaml"));
+  const complete = load(text("collector.yaml"));
+  expect(complete).toMatchObject(components);
+  for (const [name, { processors = [], exporters }] of Object.entries(service.pipelines)) {
+    expect(complete.service.pipelines[name]).toMatchObject({
+      processors: ["memory_limiter", ...processors],
+      exporters: expect.arrayContaining(exporters),
+    });
+  }
 });
 
 it("Compose's Prometheus differs only in its hosts and paths", () => {
@@ -61,6 +69,15 @@ it.skipIf(skipWithoutServers || skipWithout("compose"))(
     const mounted = all("volumes").flatMap(({ type, source }) => (type === "bind" ? [source] : []));
     const { context, dockerfile } = services.spangate.build;
     expect([...mounted, join(context, dockerfile)].filter((path) => !existsSync(path))).toEqual([]);
+
+    const flag = (name: string) =>
+      services.prometheus.command.find((arg) => arg.startsWith(`--${name}=`)).split("=")[1];
+    const mountedAt = (path: string) => services.prometheus.volumes.find(({ target }) => target === path).source;
+    expect(existsSync(join(mountedAt(flag("web.user-assets")), "runbook.html"))).toBe(true);
+    expect(flag("web.external-url")).toBe(`http://localhost:${services.prometheus.ports[0].published}`);
+    for (const file of load(readFileSync(mountedAt(flag("config.file")), "utf8")).rule_files) {
+      expect(run("promtool", ["check", "rules", mountedAt(`/etc/prometheus/${file}`)])).toMatch(/\d+ rules found/);
+    }
 
     expect(() => validate("collector", ["collector.yaml"], services.collector.environment)).not.toThrow();
     expect(() => validate("jaeger", ["jaeger.yaml"], services.jaeger.environment)).not.toThrow();

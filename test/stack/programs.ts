@@ -14,6 +14,7 @@ const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "spa
 export const PROGRAMS = {
   collector: join(CACHE, "bin/otelcol"),
   jaeger: join(CACHE, "bin/jaeger"),
+  jaegerUi: join(CACHE, "bin/jaeger-query"),
   prometheus: join(CACHE, "bin/prometheus"),
   promtool: join(CACHE, "bin/promtool"),
   compose: join(CACHE, "bin/docker-compose"),

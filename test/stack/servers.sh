@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Puts the stack tests' servers in a cache outside the checkout. Needs Go, Python 3 and, on Debian, apt's lists.
-# Usage: servers.sh [collector] [jaeger] [prometheus] [python] [compose]; with no names, all of them.
+# Usage: servers.sh [collector] [jaeger] [jaeger_ui] [prometheus] [python] [openai_v2] [compose]; with no names, all of them.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 manifest=$here/../../collector-config/manifest.yaml
@@ -23,6 +23,13 @@ install_jaeger() {
   ln -sf "$PWD/jaeger" "$cache/bin/"
 }
 
+# Jaeger's Go module has no UI in it, and this is the only build with one that conda-forge has.
+install_jaeger_ui() {
+  command -v micromamba >/dev/null || { echo "Without micromamba, the tests of Jaeger's UI will skip" >&2; return; }
+  micromamba create --yes --quiet --prefix "$PWD/env" --override-channels --channel conda-forge jaeger-query=1.31.0
+  ln -sf "$PWD/env/bin/jaeger-query" "$cache/bin/"
+}
+
 install_prometheus() {
   if command -v prometheus >/dev/null && command -v promtool >/dev/null; then
     ln -sf "$(command -v prometheus)" "$(command -v promtool)" "$cache/bin/"
@@ -37,6 +44,12 @@ install_prometheus() {
 install_python() {
   python3 -m venv .
   bin/pip install --quiet --disable-pip-version-check --no-compile --requirement "$here/python/requirements.txt"
+}
+
+# In a folder of its own, since it needs an older opentelemetry-util-genai than the other agents.
+install_openai_v2() {
+  "$cache/python/bin/pip" install --quiet --disable-pip-version-check --no-compile --no-deps --target . \
+    --requirement "$here/python/openai-v2.txt"
 }
 
 install_compose() {
@@ -58,11 +71,13 @@ recipe() {
   case $1 in
     collector) grep -v '^#' "$manifest" ;;
     jaeger) echo "$jaeger_version" ;;
+    jaeger_ui) command -v micromamba || true ;;
     python) cat "$here/python/requirements.txt" ;;
+    openai_v2) cat "$here/python/openai-v2.txt" ;;
   esac
 }
 
-[ $# -gt 0 ] || set -- collector jaeger prometheus python compose
+[ $# -gt 0 ] || set -- collector jaeger jaeger_ui prometheus python openai_v2 compose
 for part; do
   declare -F "install_$part" >/dev/null || { echo "servers.sh: there is no part named $part" >&2; exit 2; }
   [ "$(recipe "$part")" != "$(cat "$cache/$part/.recipe" 2>/dev/null)" ] || continue

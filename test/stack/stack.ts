@@ -1,6 +1,7 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { generatedFiles } from "../../dashboards/src/files.js";
 import { MAIL_POLICY } from "../../packages/cli/src/demo/mail-agent.js";
 import { MAIN } from "../support/cli.js";
 import { freePorts, PROGRAMS, ROOT, type Server, skipWithout, startServer } from "./programs.js";
@@ -56,10 +57,15 @@ export async function startStack(options: StackOptions = {}) {
   };
   writeFileSync(files.policy, policy);
   writeFileSync(
+    join(folder, "alerts.yaml"),
+    generatedFiles({ jaegerUrl: urls.jaeger })["prometheus/alerts.yaml"] ?? "",
+  );
+  copyFileSync(join(CONFIG, "stop-rate.yaml"), join(folder, "stop-rate.yaml"));
+  writeFileSync(
     join(folder, "prometheus.yaml"),
     readFileSync(join(CONFIG, "prometheus.yaml"), "utf8")
       .replaceAll("15s", "1s")
-      .replaceAll("../dashboards", join(ROOT, "dashboards"))
+      .replace("../dashboards/prometheus/", "")
       .replace("127.0.0.1:8889", at("metrics"))
       .replace("127.0.0.1:8888", at("telemetry"))
       .replace("127.0.0.1:4319", at("serve")),
@@ -77,7 +83,7 @@ export async function startStack(options: StackOptions = {}) {
           ...[process.execPath, ...MAIN, "serve", "--idle=2"],
           ...[`--port=${ports.serve}`, `--store=${files.store}`, `--policy=${files.policy}`],
         ],
-        { readyUrl: `${urls.serve}/healthz` },
+        { env: { OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: `${urls.otlp}/v1/traces` }, readyUrl: `${urls.serve}/healthz` },
       ),
     prometheus: () =>
       startServer(
@@ -86,6 +92,8 @@ export async function startStack(options: StackOptions = {}) {
           `--config.file=${join(folder, "prometheus.yaml")}`,
           `--storage.tsdb.path=${join(folder, "prometheus")}`,
           `--web.listen-address=${at("prometheus")}`,
+          `--web.external-url=${urls.prometheus}`,
+          "--web.user-assets=dashboards/runbook",
         ],
         { readyUrl: `${urls.prometheus}/-/ready` },
       ),
@@ -111,7 +119,26 @@ export async function startStack(options: StackOptions = {}) {
     await stop();
     throw failed.reason;
   }
-  return { urls, files, servers, start, stop, query: (promql: string) => query(urls.prometheus, promql) };
+  return {
+    urls,
+    files,
+    servers,
+    start,
+    stop,
+    query: (promql: string) => query(urls.prometheus, promql),
+    firing: () => firing(urls.prometheus),
+  };
+}
+
+export interface Alert {
+  state: string;
+  labels: Record<string, string>;
+  annotations: Record<string, string>;
+}
+
+async function firing(prometheus: string): Promise<Alert[]> {
+  const { data } = (await (await fetch(`${prometheus}/api/v1/alerts`)).json()) as { data: { alerts: Alert[] } };
+  return data.alerts.filter(({ state }) => state === "firing");
 }
 
 async function query(prometheus: string, promql: string): Promise<{ labels: Record<string, string>; value: number }[]> {

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { runInNewContext } from "node:vm";
 import { load } from "js-yaml";
+import { generatedFiles } from "../../dashboards/src/files.js";
 
 interface Link {
   title: string;
@@ -16,7 +18,20 @@ interface Panel {
 
 export interface JaegerUi {
   menu: { items: { label: string; url: string }[] }[];
-  linkPatterns: { key: string; url: string }[];
+  linkPatterns: { key: string; url: string | { template(tags: Record<string, string>): string } }[];
+}
+
+export const UI_CONFIGS = ["ui-config.js", "ui-config.json"] as const;
+
+export function jaegerUi(service: string, file: (typeof UI_CONFIGS)[number] = "ui-config.js"): JaegerUi {
+  const text = generatedFiles({ services: [service] })[`jaeger/${file}`] ?? "";
+  return file.endsWith(".js") ? runInNewContext(`${text}; UIConfig()`) : JSON.parse(text);
+}
+
+/** The link that Jaeger's UI puts on a span's tag. */
+export function tagLink({ linkPatterns }: JaegerUi, key: string, value: string): string {
+  const url = linkPatterns.find((pattern) => pattern.key === key)?.url ?? "";
+  return typeof url === "string" ? url.replace(`#{${key}}`, encodeURIComponent(value)) : url.template({ [key]: value });
 }
 
 export const dashboardsPath = (path: string) => fileURLToPath(new URL(`../../dashboards/${path}`, import.meta.url));
@@ -26,11 +41,14 @@ export const DASHBOARD: { panels: Panel[]; links: Link[]; templating: { list: { 
   committed("grafana/spangate.json"),
 );
 export const PANELS = DASHBOARD.panels.filter(({ type }) => type !== "row");
-export const ALERTS = (
-  load(committed("prometheus/alerts.yaml")) as {
-    groups: { rules: { alert: string; expr: string; annotations: { runbook: string } }[] }[];
-  }
-).groups.flatMap(({ rules }) => rules);
+export const ALERTS = alertsIn(committed("prometheus/alerts.yaml"));
+
+export function alertsIn(ruleFile: string) {
+  const { groups } = load(ruleFile) as {
+    groups: { rules: { alert: string; expr: string; annotations: Record<string, string> }[] }[];
+  };
+  return groups.flatMap(({ rules }) => rules).filter((rule) => "alert" in rule);
+}
 
 export function panelNamed(title: string): Panel {
   const panel = PANELS.find((other) => other.title === title);
