@@ -8,6 +8,8 @@ export interface ReadContext {
   readonly file: string;
   /** Reports a part of the object that was left out, when the rest is still good. */
   skip(cause: string): void;
+  /** The same, for a cause that holds for every object of its kind in the file. */
+  skipOnce?(cause: string): void;
   /** Says that the file may be a program's output, with its other lines between the objects. */
   expectLogs?(): void;
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Json } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
+import { markTempoCuts } from "../remote/tempo-cuts.js";
 import type { Span } from "../spans/span.js";
 import {
   FormatError,
@@ -12,6 +13,7 @@ import {
   type ReadContext,
 } from "./format.js";
 import { FORMATS, LOG_FORMATS } from "./formats.js";
+import { otherFormatOf } from "./other-formats.js";
 import { childrenOf, logsIn, unwrap, wrapsSpans } from "./wrappers.js";
 
 export type Found = readonly (Span | StoredConversation)[];
@@ -45,7 +47,8 @@ export class ObjectReader {
         this.markGap();
       }
     }
-    return this.#found.splice(0);
+    const found = this.#found.splice(0);
+    return isFromTempo(value) ? markTempoCuts(found.filter((item) => "spanId" in item)).spans : found;
   }
 
   /** Notes an unreadable part, which may belong to the logged conversation before it or to the one after it. */
@@ -75,7 +78,7 @@ export class ObjectReader {
     const log = LOG_FORMATS.find(({ matches }) => matches(object)) ?? (open?.mayBeNewKind?.(object) ? open : undefined);
     if (log && !wrapsSpans(object)) return this.#addToLog(log, object);
     const inner = unwrap(object, this.#context) ?? logsIn(object);
-    if (inner === undefined) throw new FormatError(unknownFormat(object));
+    if (inner === undefined) throw new FormatError(otherFormatOf(object) ?? unknownFormat(object));
     yield* inner;
   }
 
@@ -95,13 +98,13 @@ export class ObjectReader {
   }
 }
 
+/** Tempo cuts long values and leaves no sign of it, in a saved trace as in one that is fetched. */
+function isFromTempo(value: Json): boolean {
+  return isObject(value) && ("batches" in value || (isObject(value.trace) && "resourceSpans" in value.trace));
+}
+
 function unknownFormat(object: JsonObject): string {
   const keys = Object.keys(object);
-  const signal = keys.map((key) => /^resource_?(logs|metrics|profiles)$/i.exec(key)?.[1]).find(Boolean);
-  if (signal) return `this is OTLP ${signal.toLowerCase()}, not traces; export from the Collector's traces pipeline`;
-  if ("rootServiceName" in object || "rootTraceName" in object) {
-    return "this is a Tempo search result, which holds no whole spans; give Tempo's base URL as the input";
-  }
   const shown = keys.slice(0, 4).map((key) => JSON.stringify(key.slice(0, 40)));
   const found =
     keys.length === 0 ? "an empty object" : `an object with ${shown.join(", ")}${keys.length > 4 ? " and more" : ""}`;

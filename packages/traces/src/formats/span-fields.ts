@@ -25,7 +25,7 @@ export function readIds(trace: Json | undefined, span: Json | undefined): Pick<S
   const traceId = readId(trace, TRACE_ID_DIGITS);
   const spanId = readId(span, SPAN_ID_DIGITS);
   if (traceId && spanId) return { traceId, spanId };
-  throw new FormatError(`\`${traceId ? "spanId" : "traceId"}\` is missing, or is not hex, base64 or an integer`);
+  throw new FormatError(`\`${traceId ? "spanId" : "traceId"}\` is missing, or is not text or a whole number`);
 }
 
 /** OTLP allows a link to no span, which says nothing about the graph. */

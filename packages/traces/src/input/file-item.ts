@@ -2,10 +2,12 @@ import type { Json } from "../../../core/src/index.js";
 
 /**
  * What was found in a file, and on which line: an object, the `[` or `]` of an array of objects, or why a part couldn't
- * be read. `prose` marks a line of plain text, as opposed to broken JSON.
+ * be read. `prose` marks a line of plain text, as opposed to broken JSON. `seems` says what the file may be, in
+ * case nothing in it can be read.
  */
 export type FileItem = { readonly line?: number } & (
   | { readonly value: Json }
+  | { readonly seems: string }
   | { readonly bracket: true }
   | { readonly cause: string; readonly prose?: true }
 );

@@ -1,7 +1,10 @@
+import { asciiOf } from "../../../core/src/index.js";
 import { type Bytes, peek } from "./bytes.js";
+import { csvItems, tableAt } from "./csv-items.js";
 import type { FileItem } from "./file-item.js";
 import { systemCause } from "./input-error.js";
 import { JsonSplitter } from "./json-splitter.js";
+import { otherTextAt } from "./other-text.js";
 import { HEAD_BYTES, packingOf } from "./packing.js";
 import { framingOf, protobufItems } from "./protobuf-items.js";
 import { textOf } from "./text.js";
@@ -12,13 +15,20 @@ export async function* fileItems(bytes: Bytes): AsyncIterable<readonly FileItem[
   try {
     const { head, all } = await peek(bytes, HEAD_BYTES);
     const framing = framingOf(head.subarray(0, HEAD_BYTES));
-    const packed = packingOf(Buffer.from(head.subarray(0, HEAD_BYTES)));
+    const start = Buffer.from(head.subarray(0, HEAD_BYTES));
+    const packed = packingOf(start);
+    const table = tableAt(asciiOf(start));
     if (packed) {
       // Leaving the loop closes the file.
       for await (const _ of all) break;
       yield [{ cause: packed }];
     } else if (framing) yield* protobufItems(all, framing);
-    else for await (const text of textOf(head, all)) yield splitter.push(text);
+    else if (table?.isKnown) yield* csvItems(textOf(head, all), table.delimiter);
+    else {
+      const seems = otherTextAt(asciiOf(start));
+      if (seems) yield [{ seems }];
+      for await (const text of textOf(head, all)) yield splitter.push(text);
+    }
   } catch (error) {
     yield [{ cause: systemCause(error) }];
   }

@@ -10,6 +10,8 @@ const LONG_LINE_CHARACTERS = 8_000_000;
 const BETWEEN_OBJECTS = " \t\r\n,\ufeff\0\x1a\x1e";
 /** A line that starts with one of these is the rest of a broken object. */
 const OBJECT_REMAINS = '"}';
+/** CloudWatch's export to S3 puts the time before each object, and `aws logs tail` the stream's name too. */
+const LOG_PREFIX = /^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)? (?:[^\s{]+ )?(?=\{"|\{\s*$)/;
 const ARRAY_START = /\[\s*(?:[[\]{]|$)/y;
 
 /**
@@ -54,8 +56,9 @@ export class JsonSplitter {
     return this.#items.splice(0);
   }
 
-  #piece(text: string): void {
+  #piece(piece: string): void {
     const startsLine = !this.#midLine;
+    const text = startsLine && !this.#open ? piece.replace(LOG_PREFIX, "") : piece;
     this.#midLine = true;
     if (startsLine && !this.#startLine(text)) return;
     for (let at = 0; at < text.length && !this.#skipsLine; ) {

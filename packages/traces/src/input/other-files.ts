@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { asciiOf, countOf } from "../../../core/src/index.js";
+import { tableAt } from "./csv-items.js";
 import { HEAD_BYTES, isGzip, packingOf } from "./packing.js";
 import { framingOf } from "./protobuf-items.js";
 
@@ -21,6 +22,7 @@ export function isOtherFile(path: string): boolean {
     file = openSync(path, "r");
     const head = readAt(file, 0, HEAD_BYTES);
     if (isGzip(head) || framingOf(head) || packingOf(head) || JSON_START.test(asciiOf(head))) return false;
+    if (tableAt(asciiOf(head))?.isKnown) return false;
     // A program's output may come before its console exporter's spans. The chunks overlap, so that no key is split.
     for (let at = 0; ; at += CHUNK_BYTES - HEAD_BYTES) {
       const chunk = readAt(file, at, CHUNK_BYTES);

@@ -23,6 +23,7 @@ export async function* readFile(file: string, bytes: Bytes, warnings: InputWarni
   let problemLine: number | undefined;
   let amongLogs = false;
   let logLines = 0;
+  let seems: string | undefined;
   const report = (problem: Problem): void => {
     if (problem.prose && amongLogs) logLines++;
     else warnings.add(problem.cause, { file, line: problem.line });
@@ -35,13 +36,19 @@ export async function* readFile(file: string, bytes: Bytes, warnings: InputWarni
   const expectLogs = (): void => {
     amongLogs = true;
   };
-  const reader = new ObjectReader({ file, skip, expectLogs });
+  const said = new Set<string>();
+  const skipOnce = (cause: string): void => {
+    if (!said.has(cause)) skip(cause);
+    said.add(cause);
+  };
+  const reader = new ObjectReader({ file, skip, skipOnce, expectLogs });
 
   async function* batches(): AsyncIterable<Found> {
     for await (const items of fileItems(bytes)) {
       for (const item of items) {
         line = item.line;
-        if ("cause" in item) {
+        if ("seems" in item) seems = item.seems;
+        else if ("cause" in item) {
           skip(item.cause, item.prose);
           reader.markGap();
         } else if ("value" in item) {
@@ -69,6 +76,7 @@ export async function* readFile(file: string, bytes: Bytes, warnings: InputWarni
   if (understood) return;
   const [first] = held;
   const others = problems > 1 ? "; nothing else in the file could be read" : "";
-  if (first) warnings.add(first.cause + others, { file, line: first.line });
+  if (seems) warnings.add(seems, { file });
+  else if (first) warnings.add(first.cause + others, { file, line: first.line });
   else warnings.add(objects > 0 ? "it holds no spans or messages" : "it is empty", { file });
 }

@@ -13,6 +13,8 @@ import { CUT_OFF } from "./step-writer.js";
 
 /** Sub-agents nest this deep only in damaged data. */
 const MAX_DEPTH = 100;
+/** A span that is named after a method, such as `SimpleTool.__call__`, doesn't say which tool it ran. */
+const UNNAMED_TOOL = /Tool\.(?:__call__|a?call)$/;
 const LATE_PROMPT = "a model's span showed its prompt only after its tools had run";
 
 /** What each span that has been read became, by its id. The runs of one conversation share it. */
@@ -240,7 +242,7 @@ function askedIn({ node: model, calls }: Turn, { traceId, activity: { call: seen
   const open = calls.filter(
     ({ request, nodes, onlyInSpans }) =>
       !onlyInSpans &&
-      sameTool(request.tool, seen.tool) &&
+      (sameTool(request.tool, seen.tool) || (UNNAMED_TOOL.test(seen.tool) && argumentsAgree(request, seen))) &&
       nodes.every(({ activity }) => activity.recorder !== recorder),
   );
   return open.find(({ request }) => argumentsAgree(request, seen)) ?? open.find(({ nodes }) => nodes.length === 0);

@@ -50,7 +50,7 @@ export interface Input {
   readonly position: number;
   readonly span: StepSpan | undefined;
   readonly message: TextMessage | AttachmentMessage;
-  /** It has the user's role, but a model or an agent's loop wrote it. */
+  /** It has the user's or the system's role, but a model or an agent's loop wrote it. */
   readonly relayed: boolean;
 }
 

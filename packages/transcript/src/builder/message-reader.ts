@@ -1,3 +1,4 @@
+import { Quotes } from "../matching/quotes.js";
 import { CallIndex, mergeRequests } from "../matching/same-call.js";
 import type {
   AssistantMessage,
@@ -8,7 +9,7 @@ import type {
   ToolCall,
 } from "../messages/message.js";
 import { isMarkedAsReturned } from "../messages/program-text.js";
-import { answerKey } from "../span-tree/activity.js";
+import { type Activity, answerKey } from "../span-tree/activity.js";
 import { type History, messagesAfter, messagesOf } from "../span-tree/histories.js";
 import type { SpanNode } from "../span-tree/trace-tree.js";
 import type { Call, Entry, Turn } from "./entries.js";
@@ -22,6 +23,9 @@ class Cursor {
   unanswered: { id: string | undefined; call: Call }[] = [];
   readonly copies = new Map<Message, number>();
   readonly inputs = { system: 0, user: 0 };
+  hasAnswer = false;
+  /** It has a system message that no earlier list had. */
+  hasNewInstructions = false;
 }
 
 /** Turns messages into entries. Each prompt repeats the ones before it, and a repeated message is taken once. */
@@ -35,6 +39,7 @@ export class MessageReader {
   readonly #taken = new Map<Message, { copies: number; traceId: string }>();
   readonly #inputs = { system: 0, user: 0 };
   readonly #answers = new Set<string | undefined>();
+  readonly #quotes = new Quotes();
   #cursor = new Cursor();
   /** The span that is being read. A message log has none. */
   #node: SpanNode | undefined;
@@ -54,6 +59,7 @@ export class MessageReader {
   noteRead({ activity }: SpanNode): void {
     this.#resultDue ||= activity.kind === "tool";
     this.#hasRead = true;
+    this.#quotes.add(activity.call?.result);
   }
 
   /** Notes a call that only a tool span has shown, so that a later prompt doesn't add it again. */
@@ -76,7 +82,7 @@ export class MessageReader {
     if (history && previous?.history === history && !previous.calls && !previous.historyCut) this.#entries.pop();
     const turn = this.#addTurn({ node });
     calls.reduce((latest, request, index) => this.#addCall(latest, request, index).turn, turn);
-    this.#answers.add(node.activity.answer);
+    this.#noteAnswer(node.activity);
     this.#resultDue = false;
     return turn;
   }
@@ -91,7 +97,7 @@ export class MessageReader {
     if (!before || messagesAfter(before, node.activity.history)) this.readPrompt(node, position);
     const promptIsNew = !before && this.#last !== last;
     [this.#node, this.#position] = [node, position];
-    const { history = before, calls = [], answer } = node.activity;
+    const { history = before, calls = [] } = node.activity;
     turn.node = { ...node, activity: { ...node.activity, history } };
     const shown = new Set<Call>();
     let latest = turn;
@@ -105,8 +111,13 @@ export class MessageReader {
         latest = added.turn;
       }
     }
-    this.#answers.add(answer);
+    this.#noteAnswer(node.activity);
     return promptIsNew;
+  }
+
+  #noteAnswer({ answer, answerOpening }: Activity): void {
+    this.#answers.add(answer);
+    if (this.#hasRead) this.#quotes.add(answerOpening);
   }
 
   /** Reads what is new in the messages that a model or an agent was given. */
@@ -135,6 +146,7 @@ export class MessageReader {
   /** Some providers give one answer as several messages in a row, so those share a turn. */
   #readAnswer({ calls, text }: AssistantMessage): void {
     const cursor = this.#cursor;
+    cursor.hasAnswer = true;
     const goesOn = cursor.previous?.role === "assistant";
     // An id that is used again names the later call.
     cursor.unanswered = goesOn
@@ -167,6 +179,7 @@ export class MessageReader {
 
   #readResult(message: ResultMessage): void {
     const cursor = this.#cursor;
+    if (this.#node) this.#quotes.add(message.content);
     const answered =
       cursor.unanswered.find(({ id }) => id !== undefined && id === message.id) ??
       cursor.unanswered.find(
@@ -224,10 +237,26 @@ export class MessageReader {
       relayed =
         (isInLoop && inTrace?.history !== undefined && !inTrace.historyCut) || this.#answers.has(answerKey(text));
     }
+    relayed ||= this.#isComposed(message, inTrace);
+    this.#cursor.hasNewInstructions ||= message.role === "system";
     // The model answered just before this message, in a turn that has no span here and so needs an entry.
     if (this.#node && afterModel && last && (!turn || asked.some(({ result }) => result))) this.#addTurn();
     if (message.role === "system" || message.role === "user") this.#inputs[message.role]++;
     this.#add({ kind: "input", ...this.#place(), message, relayed });
+  }
+
+  /**
+   * Whether a program wrote the message from what was read, as a graph does for its next node. Such a prompt starts
+   * afresh, with no answer before the message. It quotes a result or an answer, or is another agent's in the same trace.
+   * After an answer, a person may well quote something, so only a whole result is taken for a program's.
+   */
+  #isComposed(message: TextMessage | AttachmentMessage, turnInTrace: Activity | undefined): boolean {
+    const { hasAnswer, hasNewInstructions } = this.#cursor;
+    if ((message.role !== "user" && message.role !== "system") || !this.#node || !this.#hasRead) return false;
+    const text = message.content ?? message.partial;
+    if (hasAnswer) return typeof text === "string" && this.#quotes.has(text);
+    if (message.role === "user" && hasNewInstructions && turnInTrace?.history && !turnInTrace.historyCut) return true;
+    return typeof text === "string" && this.#quotes.areIn(text);
   }
 
   /** Adds a call to `given`, or to a further turn if the model read a result of that one before it made the call. */

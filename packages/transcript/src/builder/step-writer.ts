@@ -4,7 +4,8 @@ import { sameJson } from "../matching/same-json.js";
 import type { Captured, Message, ToolCall, ToolResult } from "../messages/message.js";
 import type { Call, Entry, Input, Run, Turn } from "./entries.js";
 
-export const CUT_OFF = "a length limit cut off some content; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT";
+export const CUT_OFF =
+  "a length limit cut off some content; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, or Tempo's max_attribute_bytes";
 const NO_DOCUMENTS =
   "a retrieval doesn't show its documents, so they can't be told from a prompt's own words; turn on content capture";
 
@@ -117,7 +118,7 @@ export class StepWriter {
       this.#miss("it starts with a summary of turns that the recording doesn't hold");
       return { role: "agent", name: role, trust: "untrusted", content };
     }
-    if (role === "system" || (!relayed && depth === 0)) return { role, content };
+    if (!relayed && (role === "system" || depth === 0)) return { role, content };
     return { role: "agent", content, ...(!this.#hasRead && { trust: "trusted" }) };
   }
 

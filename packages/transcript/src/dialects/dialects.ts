@@ -4,9 +4,12 @@ import { claudeCode } from "./claude-code.js";
 import { withSummary } from "./compacted.js";
 import { genAi } from "./gen-ai.js";
 import { googleAdk } from "./google-adk.js";
+import { langfuse } from "./langfuse.js";
 import { langSmith } from "./langsmith.js";
+import { llamaIndex } from "./llama-index.js";
 import { mcp } from "./mcp.js";
 import { mcpResources } from "./mcp-resources.js";
+import { mlflow } from "./mlflow.js";
 import { openInference } from "./open-inference.js";
 import { openLlmetry } from "./open-llmetry.js";
 import { pydanticAi } from "./pydantic-ai.js";
@@ -15,9 +18,10 @@ import { springAi } from "./spring-ai.js";
 import { asToolStep } from "./tool-step.js";
 
 /** The first that knows a span reads it. The plain GenAI conventions come late, since most dialects extend them. */
-const DIALECTS: readonly Dialect[] = [
+const INSTRUMENTATION: readonly Dialect[] = [
   claudeCode,
   googleAdk,
+  llamaIndex,
   aiSdk,
   mcpResources,
   openInference,
@@ -28,7 +32,19 @@ const DIALECTS: readonly Dialect[] = [
   pydanticAi,
   genAi,
   retrieval,
+  mlflow,
 ];
+
+/** Langfuse comes first, since it takes the content out of the attributes that the others read. */
+const DIALECTS: readonly Dialect[] = [(span) => langfuse(span, asInstrumented), ...INSTRUMENTATION];
+
+function asInstrumented(span: SpanView): Observation | undefined {
+  for (const dialect of INSTRUMENTATION) {
+    const observation = dialect(span);
+    if (observation) return observation;
+  }
+  return undefined;
+}
 
 /** What a span of other instrumentation says happened, or undefined if it is no agent, model, tool or retrieval span. Never throws. */
 export function observeSpan(span: SpanView): Observation | undefined {

@@ -3,7 +3,7 @@ import { fieldsOf, textOf } from "../messages/attribute-values.js";
 import { readArguments } from "../messages/tool-arguments.js";
 import type { Observation, SpanView } from "../spans/observation.js";
 import { genAiModel, genAiTool } from "./gen-ai.js";
-import { fromPythonCall } from "./open-inference.js";
+import { fromPythonCall } from "./python-call.js";
 import { observeDocuments } from "./retrieval.js";
 import { observeTool } from "./tool-span.js";
 

@@ -1,10 +1,9 @@
-import { isObject, type Json } from "../../../core/src/index.js";
 import { fieldsOf, textOf, unflatten } from "../messages/attribute-values.js";
 import { definitionsInRequest, readDefinitions } from "../messages/definitions.js";
 import type { Message, ToolCall } from "../messages/message.js";
-import { readArguments } from "../messages/tool-arguments.js";
 import { toCall } from "../messages/tool-parts.js";
 import type { ModelObservation, Observation, SpanAttributes, SpanView } from "../spans/observation.js";
+import { fromPythonCall } from "./python-call.js";
 import { agentInput, type Output, readInput, readOutput, readRequest } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 
@@ -25,10 +24,7 @@ export function openInference(span: SpanView): Observation | undefined {
   return observeTool(span, {
     tool: attributes["tool.name"],
     id: attributes["tool.id"] ?? attributes["tool_call.id"] ?? attributes["gen_ai.tool.call.id"],
-    arguments:
-      fromCrewAi(attributes["input.value"]) ??
-      fromPythonCall(attributes["input.value"]) ??
-      attributes["tool_call.function.arguments"],
+    arguments: fromPythonCall(attributes["input.value"]) ?? attributes["tool_call.function.arguments"],
     result: attributes["output.value"],
     description: attributes["tool.description"],
     // Some instrumentation puts the arguments here.
@@ -76,20 +72,4 @@ function ranProviderTool(message: Message): boolean {
 
 function isRunByProvider(call: ToolCall): boolean {
   return call.providerResult !== undefined;
-}
-
-/** CrewAI's span records its wrapper's input, where `calling` is `tool_name='find' arguments={'q': 'x'}`. */
-function fromCrewAi(value: Json | undefined): Json | undefined {
-  if (typeof value !== "string" || !value.includes('"tool_string"')) return undefined;
-  const { tool_string: text, tool, calling, ...rest } = fieldsOf(value);
-  if (text === undefined || Object.keys(rest).length > 0) return undefined;
-  return typeof calling === "string" ? / arguments=(\{.*)$/s.exec(calling)?.[1] : fieldsOf(calling).arguments;
-}
-
-/** Python decorators record `{ args, kwargs }`. */
-export function fromPythonCall(value: Json | undefined): Json | undefined {
-  const { args, kwargs } = fieldsOf(readArguments(value).content);
-  if (!Array.isArray(args) || !isObject(kwargs)) return value;
-  if (args.length === 0) return kwargs;
-  return args.length === 1 && Object.keys(kwargs).length === 0 ? args[0] : { ...kwargs, args };
 }

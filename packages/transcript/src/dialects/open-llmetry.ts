@@ -3,7 +3,7 @@ import { fieldsOf, textOf, unflatten } from "../messages/attribute-values.js";
 import { readDefinitions } from "../messages/definitions.js";
 import type { Observation, SpanView } from "../spans/observation.js";
 import { genAiModel, genAiTool } from "./gen-ai.js";
-import { fromPythonCall } from "./open-inference.js";
+import { fromPythonCall } from "./python-call.js";
 import { agentInput } from "./span-messages.js";
 import { observeTool } from "./tool-span.js";
 

@@ -27,8 +27,8 @@ const NOT_RUN = /(?:^|\.)(?:ApprovalRequired|CallDeferred|ToolInputGuardrailTrip
 export function observeTool(span: SpanView, found: ToolAttributes): ToolObservation {
   const given = readArguments(found.arguments);
   const args = found.argumentsCut ? asCut(given) : given;
-  // Decoding a result twice is slow, and few are LangChain's.
-  const mayBeMessage = typeof found.result !== "string" || /ToolMessage|tool_call_id/.test(found.result);
+  // Decoding a result twice is slow, and few are LangChain's or LlamaIndex's.
+  const mayBeMessage = typeof found.result !== "string" || /ToolMessage|tool_call_id|"raw_output"/.test(found.result);
   const { content, partial }: Captured = mayBeMessage ? capture(found.result) : {};
   const message = toolMessageIn(content ?? partial);
   const tool = textOf(found.tool) ?? message?.tool ?? textOf(found.fallbackName) ?? span.name;

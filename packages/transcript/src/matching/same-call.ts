@@ -26,7 +26,9 @@ export function argumentsAgree(a: ToolCall, b: ToolCall): boolean {
 
 /** Merges two records of one call, and keeps whichever shows more of its arguments. */
 export function mergeRequests(first: ToolCall, second: ToolCall): ToolCall {
-  const useSecond = first.arguments === undefined || (!isObject(first.arguments) && isObject(second.arguments));
+  const useSecond =
+    first.arguments === undefined ||
+    (isObject(second.arguments) && (!isObject(first.arguments) || namesPositional(second, first)));
   return {
     tool: first.tool,
     id: first.id ?? second.id,
@@ -34,6 +36,17 @@ export function mergeRequests(first: ToolCall, second: ToolCall): ToolCall {
     partialArguments: first.partialArguments ?? second.partialArguments,
     providerResult: first.providerResult ?? second.providerResult,
   };
+}
+
+/** Whether one record gives names to the values that Python code passed by position, which the other lists as `args`. */
+function namesPositional(named: ToolCall, positional: ToolCall): boolean {
+  const [mine, theirs] = [named.arguments, positional.arguments];
+  if (!isObject(mine) || !isObject(theirs) || !Array.isArray(theirs.args) || "args" in mine) return false;
+  const { args, ...keywords } = theirs;
+  return (
+    args.every((value) => Object.values(mine).some((each) => sameJson(each, value))) &&
+    Object.entries(keywords).every(([key, value]) => sameJson(mine[key], value))
+  );
 }
 
 /** One call from two of its spans. If either shows that it ran, it ran. */

@@ -47,7 +47,23 @@ const PROGRAM_OPENINGS = [
   // Gemini CLI
   String.raw`This is the Gemini CLI\. We are setting up`,
   "--- Content from referenced files ---",
+  // CrewAI, before the output of earlier tasks
+  "This is the context you're working with:",
 ].join("|");
+
+/** AutoGen's agents send a page, a file or a program's output in the user's role, often after a title or an action. */
+const AUTOGEN_CONTENT = new RegExp(
+  [
+    String.raw`\b(?:Your|The) web browser is open to the page \[`,
+    "^We are visiting the webpage '",
+    "^Your file viewer is currently open to ",
+    String.raw`^Viewport position: Showing page \d`,
+    String.raw`^Here is a screenshot of \[`,
+    String.raw`^exitcode: -?\d+ \(execution `,
+    "^The script ran(?:, then exited| but produced no output)",
+  ].join("|"),
+  "m",
+);
 
 const SUMMARY_OPENINGS = [
   // Claude Code, Codex, Gemini CLI and LangChain
@@ -96,6 +112,7 @@ const TYPED =
 export function splitProgramText(text: string, cut = false): TextMessage[] {
   const rest = withoutNotices(text);
   if (rest === "") return text === "" ? [{ role: "user", content: text }] : [];
+  if (AUTOGEN_CONTENT.test(rest)) return piece("program", rest);
   return splitCommand(rest) ?? splitAtMarks(rest, cut);
 }
 

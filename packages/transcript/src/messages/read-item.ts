@@ -25,6 +25,9 @@ const ROLES = new Map<string, Role>([
   ["tool-response", "tool"],
 ]);
 
+/** A message object as Python prints it: `ChatMessage(role=…)`, or LangChain's `content='…' additional_kwargs={}`. */
+const PRINTED_MESSAGE = /^(?:\w*Message(?:Chunk)?\(\w+=|content=['"[])/;
+
 export interface ItemOptions {
   /** The role of bare text. */
   readonly sender: Role;
@@ -34,6 +37,9 @@ export interface ItemOptions {
 
 /** Reads one item of a list of messages: a message, or a part that stands alone, as the Responses API's calls do. */
 export function readItem(item: Json, options: ItemOptions): Message[] {
+  // Bare text counts as the user's, and this may be a result or an answer.
+  if (options.inSpan && options.sender === "user" && typeof item === "string" && PRINTED_MESSAGE.test(item))
+    return [attachment("printed_message", item, true)];
   const messages = readByRole(item, options);
   if (!options.inSpan) return messages;
   return messages.map((each) =>
@@ -211,7 +217,9 @@ function fromAssistant(body: Fields, values: readonly Json[]): Message[] {
 function listedCalls(body: Fields): ToolCall[] {
   const name = textOf(body.function_call_name);
   const older = name ? { name, arguments: body.function_call_arguments_json ?? null } : body.function_call;
-  const listed = listOf(capture(body.tool_calls ?? body.toolCalls).content).concat(listOf(older));
+  // LlamaIndex and older releases of LangChain list them only among the provider's own fields.
+  const calls = body.tool_calls ?? body.toolCalls ?? fieldsOf(body.additional_kwargs).tool_calls;
+  const listed = listOf(capture(calls).content).concat(listOf(older));
   // LangChain keeps that field apart, and may repeat there a call that it also lists.
   if (listed.length === 0) listed.push(...listOf(fieldsOf(body.additional_kwargs).function_call));
   return listed.map((call) => toCall(fieldsOf(call))).filter((call) => call !== undefined);

@@ -79,11 +79,16 @@ function fromMcp(blocks: readonly Fields[], rest: Fields = {}): ToolResult {
   return readMcpResult({ ...rest, content }) as ToolResult;
 }
 
-/** LangChain's ToolMessage, which its tool spans give as the result: serialised by JavaScript, dumped by Python, or plain. */
+/**
+ * What tool spans give as the result: LlamaIndex's ToolOutput, or LangChain's ToolMessage, serialised by JavaScript,
+ * dumped by Python, or plain.
+ */
 export function toolMessageIn(
   value: Json | undefined,
 ): (AnsweredCall & { content: Json | undefined; failed: boolean }) | undefined {
   if (!isObject(value)) return undefined;
+  if ("tool_name" in value && "raw_input" in value && "raw_output" in value)
+    return { content: value.raw_output, failed: value.is_error === true, id: undefined, tool: textOf(value.tool_name) };
   const message = messageFields(value) ?? messageFields(fieldsOf(value.output));
   if (!message) return undefined;
   const { content, status, tool_call_id: id, name } = message;

@@ -1,4 +1,5 @@
 import { ATTRIBUTE, mayHoldLink, type Outcome, type StepSpan } from "../../../core/src/index.js";
+import { openingOf } from "../matching/quotes.js";
 import { keyOfJson } from "../matching/same-json.js";
 import type { ToolCall } from "../messages/message.js";
 import type { Labels } from "../spans/attribute-labels.js";
@@ -66,10 +67,13 @@ export interface Activity {
   readonly answer?: string | undefined;
   /** That text itself, if it may hold a link. */
   readonly answerText?: string | undefined;
+  /** Enough of that text to know it inside a later prompt. */
+  readonly answerOpening?: string | undefined;
   readonly definitions?: readonly ToolDefinition[] | undefined;
   readonly call?: ToolObservation | undefined;
   readonly retrieval?: RetrievalObservation | undefined;
   readonly outcome?: Outcome | undefined;
+  readonly standsIn?: boolean | undefined;
   /** Its span hasn't ended, so the builder will be given it again. */
   readonly running?: boolean;
   /** A model ran inside it, in spans that the builder was given earlier. */
@@ -106,9 +110,11 @@ function activityOf(traceId: string, span: ForeignSpan, histories: Histories): A
     callsCut: model?.outputCut,
     answer: model?.answer && answerKey(model.answer),
     answerText: model?.answer && mayHoldLink(model.answer) ? model.answer : undefined,
+    answerOpening: model?.answer && openingOf(model.answer),
     definitions: definitions && histories.definitions(definitions),
     call: tool?.definition ? { ...tool, definition: undefined } : tool,
     retrieval: seen.kind === "retrieval" ? seen : undefined,
+    standsIn: seen.kind === "agent" ? seen.standsIn : undefined,
     outcome: seen.kind === "phase" ? seen.outcome : undefined,
   };
 }

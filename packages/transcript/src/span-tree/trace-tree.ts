@@ -25,8 +25,10 @@ export interface Tree {
 export function treesOf(traceId: string, records: ReadonlyMap<string, SpanRecord>): Tree[] {
   const ordered = [...records.values()].sort(byTime);
   const nodes = new Map<SpanRecord, SpanNode>();
+  const showsPrompt = ordered.some(({ activity }) => activity?.kind === "model" && activity.history);
   for (const record of ordered) {
-    const { start, end, activity } = record;
+    const { start, end } = record;
+    const activity = record.activity?.standsIn && showsPrompt ? withoutHistory(record.activity) : record.activity;
     if (activity) nodes.set(record, { traceId, start, end, activity, parent: undefined, children: [] });
   }
   const rank = ordered.reduce((best, { conversation }) => Math.min(best, conversation?.rank ?? best), Infinity);
@@ -61,6 +63,11 @@ export function treesOf(traceId: string, records: ReadonlyMap<string, SpanRecord
     conversationId: idOf(line.findLast(idOf)) ?? idsBelow.get(root) ?? idOfTrace,
     orphaned: line.at(-1)?.parentSpanId !== undefined,
   }));
+}
+
+/** An agent with a name still holds the spans under it together. */
+function withoutHistory(agent: Activity): Activity | undefined {
+  return agent.name === undefined ? undefined : { ...agent, history: undefined };
 }
 
 export function adopt(parent: SpanNode, child: SpanNode): void {

@@ -55,6 +55,7 @@ export function mergeModels(a: Activity, b: Activity): Activity {
     callsCut: output.callsCut,
     answer: a.answer ?? b.answer,
     answerText: a.answerText ?? b.answerText,
+    answerOpening: a.answerOpening ?? b.answerOpening,
     definitions: a.definitions ?? b.definitions,
     droppedAttributes: input.droppedAttributes || output.droppedAttributes,
   };

@@ -59,6 +59,8 @@ export interface AgentObservation {
   readonly agent?: string | undefined;
   readonly input?: readonly Message[] | undefined;
   readonly definitions?: readonly ToolDefinition[] | undefined;
+  /** Its input is the whole trace's history, which counts only if no model span of the trace shows a prompt. */
+  readonly standsIn?: boolean;
 }
 
 /** A phase of the tool span above it, which says how that call ended. It is no call of its own. */
