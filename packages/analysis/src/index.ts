@@ -6,6 +6,7 @@ export { labelOf } from "./conversations/labels.js";
 export { runDrills } from "./drills/drills.js";
 export type { Leaks, OpenLeak, OpenRoute, Protection } from "./drills/protection.js";
 export { type ExplainedCall, explainCalls } from "./explain/explain-calls.js";
+export { explainedGraph } from "./explain/explained-graph.js";
 export { findConversation } from "./explain/find-conversation.js";
 export { withEachEntry, withEachGuard, withOrigins } from "./guard-input.js";
 export type { LearnSettings } from "./learn/guard-evidence.js";
