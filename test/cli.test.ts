@@ -85,15 +85,20 @@ test("replay shows the reason and the path behind a stopped call", () => {
   expect(spangate(["replay", "-", "--policy", policy], attack)).toMatchObject({
     status: 0,
     stdout: [
+      "1 conversation, 1 with a stopped call.",
+      "2 tool calls. Sensitive calls: 1 block.",
+      "Would stop; ran: 1 of 1 stopped call.",
+      "Coverage: 1 of 1 conversation judged in full.",
+      "",
       "m/s/t/none/none",
       "  call  tool  verdict  rule    sequence  influence  gap",
-      "     1  send  block    origin         2          1    1",
+      "     1  send  block    origin         2          1    1  would stop; ran",
       "        `to` needs the origin trusted, and a value there has only tool:read",
       "                      source     #3  result of read",
       "          identifier (email) ->  #5  call of send",
       "",
-      "1 conversation, 1 with a stopped call.",
-      "2 tool calls. Sensitive calls: 1 block.\n",
+      "To see why, and what would let the call pass:",
+      `  spangate explain - --policy ${policy} --conversation m/s/t/none/none --call 1\n`,
     ].join("\n"),
   });
 });
@@ -125,7 +130,7 @@ test("--fail-on unknown fails a conversation that can't be shown to have followe
   const input = JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: orphans }] }] });
   expect(spangate(["replay", "-", "--policy", policy, "--plan", plans, "--fail-on", "unknown"], input)).toMatchObject({
     status: 1,
-    stdout: expect.stringMatching(/can't be shown to have followed.*none of them sensitive/s),
+    stdout: expect.stringMatching(/none of them sensitive.*can't be shown to have followed/s),
   });
 });
 

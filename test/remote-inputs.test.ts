@@ -1,7 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { readConversations } from "../packages/analysis/src/index.js";
 import { InputWarnings } from "../packages/traces/src/input/input-warnings.js";
 import { readRemote } from "../packages/traces/src/remote/read-remote.js";
 import type { RemoteOptions } from "../packages/traces/src/remote/remote-options.js";
@@ -202,11 +201,6 @@ test("a server that is silent, hangs up or is something else is named", async ()
   const rude = await serve((_, request) => void request.socket.destroy());
   expect(await failureOf(rude)).toContain("the request failed");
   expect(await failureOf(await serve(() => [200, "<html>"]))).toContain("neither Jaeger nor Tempo");
-});
-
-test("a time range with only files is refused, not ignored", async () => {
-  const conversations = readConversations({ inputs: ["traces.json"], ...RANGE });
-  await expect(conversations[Symbol.asyncIterator]().next()).rejects.toThrow("no input is a URL");
 });
 
 test("the command line's flags reach the backend", { timeout: 60_000 }, async () => {

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { replay } from "../../packages/analysis/src/index.js";
+import { readConversations, replay } from "../../packages/analysis/src/index.js";
 import { runMailAgent } from "../../packages/cli/src/demo/mail-agent.js";
 import { loadPolicy } from "../../packages/instrumentation/src/index.js";
 import { conversationsAt, eventually, spansAt } from "./read-back.js";
@@ -27,10 +28,15 @@ async function jaegerWithout(dropped: string[], jaeger: string) {
 describe.skipIf(skipWithoutServers)("the search of Jaeger's api/v3", () => {
   let stack: Stack;
   let sent: string[];
+  let secondRequest: Date;
   beforeAll(async () => {
     stack = await startStack({ without: ["serve", "prometheus"] });
     const [mail, busy] = ["mail-agent", "busy agent & co"].map((service) => liveAgent(stack.urls.otlp, service));
-    for (const _ of [1, 2]) await mail.gate.conversation({ agent: "mail", id: "chat-1" }, runMailAgent);
+    for (const id of ["chat-0", "chat-1"]) await mail.gate.conversation({ agent: "mail", id }, runMailAgent);
+    await sleep(50);
+    secondRequest = new Date();
+    await sleep(50);
+    await mail.gate.conversation({ agent: "mail", id: "chat-1" }, runMailAgent);
     // More than a page holds, so that some windows are split and some are empty.
     for (let n = 0; n < 250; n++) await busy.gate.conversation({}, (conversation) => conversation.user("Hello"));
     await Promise.all([mail.flush(), busy.flush()]);
@@ -49,6 +55,22 @@ describe.skipIf(skipWithoutServers)("the search of Jaeger's api/v3", () => {
     },
   );
 
+  it.each([[[]], [["/api/traces"]]])(
+    "gives the whole of a conversation that began before --since, without %j",
+    async (dropped) => {
+      const { url } = await jaegerWithout(dropped, stack.urls.jaeger);
+      const read: unknown[] = [];
+      for await (const { id, steps } of readConversations({
+        inputs: [url],
+        services: ["mail-agent"],
+        since: secondRequest,
+      }))
+        read.push({ id, steps });
+      const whole = (await conversationsAt(url)).find(({ id }) => id === "chat-1");
+      expect(read).toEqual([{ id: "chat-1", steps: whole?.steps }]);
+    },
+  );
+
   it("gives the verdicts that the old search does", async () => {
     const policy = loadPolicy(stack.files.policy);
     const linesAt = async (url: string) =>
@@ -56,7 +78,7 @@ describe.skipIf(skipWithoutServers)("the search of Jaeger's api/v3", () => {
         replay({ conversation: { ...conversation, file: "" }, policy }),
       );
     const lines = await linesAt((await jaegerWithout(["/api/traces", "/api/services"], stack.urls.jaeger)).url);
-    expect(lines.map(({ verdict }) => verdict)).toEqual(["block", "allow", "block", "allow"]);
+    expect(lines.map(({ verdict }) => verdict)).toEqual(["block", "allow", "block", "allow", "block", "allow"]);
     expect(lines).toEqual(await linesAt(stack.urls.jaeger));
   });
 });

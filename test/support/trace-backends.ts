@@ -37,13 +37,14 @@ const between = (traces: readonly StoredTrace[], start: number, end: number) =>
   traces.filter(({ millis }) => millis >= start && millis <= end);
 const servicesOf = (traces: readonly StoredTrace[]) => [...new Set(traces.map(({ service }) => service))];
 
-function otlp({ id, service, millis, spans = [] }: StoredTrace, stored = (text: string) => text) {
+export function otlp({ id, service, millis, spans = [] }: StoredTrace, stored = (text: string) => text) {
   const listed = (attributes: Record<string, string>) =>
     Object.entries(attributes).map(([key, text]) => ({ key, value: { stringValue: stored(text) } }));
+  const spanId = (at: number) => id.slice(-8) + String(at + 1).padStart(8, "0");
   const span = (attributes: Record<string, string>, at: number) => ({
     traceId: id,
-    spanId: String(at + 1),
-    ...(at > 0 && { parentSpanId: "1" }),
+    spanId: spanId(at),
+    ...(at > 0 && { parentSpanId: spanId(0) }),
     name: "s",
     startTimeUnixNano: `${millis + 2 * at}000000`,
     endTimeUnixNano: `${millis + 2 * (at || spans.length) + 1}000000`,
@@ -81,6 +82,14 @@ export function jaegerV3Api(traces: readonly StoredTrace[]): Handler {
   };
 }
 
+/** As TraceQL spells them. */
+function conditionsMetBy({ service, spans = [] }: StoredTrace): string[] {
+  const attributes = spans.flatMap((span) =>
+    Object.entries(span).map((pair) => pair.map((text) => JSON.stringify(text))),
+  );
+  return [`resource.service.name=${JSON.stringify(service)}`, ...attributes.map(([key, value]) => `.${key}=${value}`)];
+}
+
 /** Tempo cuts by bytes, and its JSON has a U+FFFD for each byte that is left of a split character. */
 function cutAt(text: string, limit: number): string {
   const bytes = Buffer.from(text).subarray(0, limit);
@@ -114,7 +123,7 @@ export function tempoApi(
     const q = query.get("q") ?? "";
     const found = traces
       .filter(({ millis, lastsMillis = 0 }) => millis <= end * 1000 && millis + lastsMillis >= start * 1000)
-      .filter(({ service }) => q === "{}" || q.includes(`resource.service.name=${JSON.stringify(service)}`))
+      .filter((trace) => q === "{}" || conditionsMetBy(trace).some((condition) => q.includes(condition)))
       .slice(0, Math.min(limit, maxLimit))
       .map(({ id, millis, lastsMillis }) => ({
         traceID: id.replace(/^0+/, ""),

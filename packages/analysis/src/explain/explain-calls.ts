@@ -36,6 +36,8 @@ export interface ExplainedCall {
   /** False when the recording shows that the call was stopped. */
   readonly ran: boolean;
   readonly whereabouts: ReturnType<typeof whereaboutsOf>;
+  /** On the last call: the numbers of the later ones that aren't allowed either, and weren't explained. */
+  readonly leftOut: readonly number[];
   /** False if the recording lacks the call's arguments. */
   readonly hasContent: boolean;
   /** The values that fail their guard, or for an allowed call all the guarded ones. */
@@ -57,11 +59,13 @@ export interface ExplainOptions {
   readonly conversation: StoredConversation;
   readonly policy: Policy;
   readonly plans?: readonly Plan[] | undefined;
-  /** Default: each call that isn't allowed. */
+  /** Default: the first calls that aren't allowed. */
   readonly call?: number | undefined;
 }
 
 const MAX_VALUES = 10;
+/** Each call's edits are tried in replays of the whole conversation, so hundreds would take minutes. */
+const MAX_CALLS = 20;
 
 /** @throws InputError, naming the valid numbers, if the conversation has no such call. */
 export function explainCalls({ conversation, policy, plans = [], call: wanted }: ExplainOptions): ExplainedCall[] {
@@ -75,9 +79,12 @@ export function explainCalls({ conversation, policy, plans = [], call: wanted }:
   const survey = new ToolSurvey();
   survey.add(conversation);
 
+  const notAllowed = calls.flatMap(({ decision }, call) => (decision.verdict === "allow" ? [] : call));
+  const chosen = wanted === undefined ? notAllowed.slice(0, MAX_CALLS) : [wanted];
+
   return calls.flatMap(({ decision, findings }, call): ExplainedCall | [] => {
     const step = callSteps[call];
-    if (!step || (wanted === undefined ? decision.verdict === "allow" : call !== wanted)) return [];
+    if (!step || !chosen.includes(call)) return [];
     const stops = allStops.filter((stop) => stop.call === call);
     const entry = policy.tool(step.tool);
     const { requestedBy } = entryFor(entry, stops[0]?.checks?.case);
@@ -89,6 +96,7 @@ export function explainCalls({ conversation, policy, plans = [], call: wanted }:
     const profile = surveyed && profileOf(surveyed);
     return {
       ...{ call, decision, hasContent: step.arguments !== undefined, requestWords: requestedBy?.words ?? [] },
+      leftOut: wanted === undefined && call === chosen.at(-1) ? notAllowed.slice(MAX_CALLS) : [],
       ran: !notRun.has(call),
       whereabouts: whereaboutsOf(conversation, step.span),
       values: values

@@ -92,7 +92,12 @@ export function explainedGraph(
     const via = kind === "identifier" ? (/^([\w-]+):/.exec(key ?? "")?.[1] ?? "") : kind === "state" ? "" : undefined;
     addEdge({ from, to, kind, via }, false);
   }
-  return { text: `${format === "gexf" ? write(graph) : JSON.stringify(graph.export())}\n`, leftOut };
+  return { text: `${format === "gexf" ? gexfOf(graph) : JSON.stringify(graph.export())}\n`, leftOut };
+}
+
+/** The writer misspells the namespace of colours and positions, and a strict reader then drops them. */
+function gexfOf(graph: MultiDirectedGraph): string {
+  return write(graph).replace("http:///www.gexf.net/1.1draft/viz", "http://www.gexf.net/1.2draft/viz");
 }
 
 /** In their order, the events on the paths and then those nearest to `focus`, as far as there is room. */

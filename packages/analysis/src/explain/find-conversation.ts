@@ -1,25 +1,29 @@
-import leven from "leven";
-import { countOf, plainText } from "../../../core/src/index.js";
+import { plainText, someOf } from "../../../core/src/index.js";
 import { InputError, type StoredConversation } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
 
-const MAX_NEAREST = 5;
-const MAX_CHARACTERS = 256;
-
-/** @throws InputError, naming the nearest ids, if no conversation has this one. */
-export async function findConversation(conversations: ConversationSource, id: string): Promise<StoredConversation> {
-  let nearest: { id: string; distance: number }[] = [];
-  let count = 0;
-  for await (const conversation of conversations) {
-    // An id that was copied from the terminal has its control characters spelled out.
-    if (conversation.id === id || plainText(conversation.id) === id) return conversation;
-    count++;
-    const other = conversation.id.slice(0, MAX_CHARACTERS);
-    const distance = other.includes(id) ? 0 : leven(other, id.slice(0, MAX_CHARACTERS));
-    nearest = [...nearest, { id: other, distance }].sort((a, b) => a.distance - b.distance).slice(0, MAX_NEAREST);
+/**
+ * The one that is meant, of the conversations that have this id or a trace with it. `spanId` settles it when a trace
+ * holds several.
+ *
+ * @throws InputError, naming them, if that leaves a choice.
+ */
+export async function findConversation(
+  matches: ConversationSource,
+  id: string,
+  spanId?: string,
+): Promise<StoredConversation> {
+  const found: StoredConversation[] = [];
+  for await (const conversation of matches) {
+    const isNamed = conversation.id === id || plainText(conversation.id) === id;
+    const hasCall = conversation.steps.some((step) => step.kind === "call" && step.span?.spanId === spanId);
+    if (spanId === undefined ? isNamed : hasCall) return conversation;
+    found.push(conversation);
   }
-  const ids = nearest.map((each) => each.id).join(", ");
-  const choices =
-    count > MAX_NEAREST ? `the nearest of ${countOf(count, "id")} are ${ids}` : `the input has ${ids || "none"}`;
-  throw new InputError(`no conversation has the id ${id}; ${choices}`);
+  const named = found.filter((conversation) => conversation.id === id);
+  const [only, other] = named.length > 0 ? named : found;
+  if (only && !other) return only;
+  throw new InputError(
+    `the trace ${id} holds several conversations; choose among ${someOf(found.map((each) => each.id))}`,
+  );
 }

@@ -15,6 +15,8 @@ export interface InputFlags {
   readonly timeout?: number;
   /** No input flag: the labels that the command groups by, or that its plans match. Each may name an attribute. */
   readonly by?: readonly string[];
+  /** No input flag: the ids of the only conversations or traces that the command wants. */
+  readonly ids?: readonly string[] | undefined;
 }
 
 const UNIT_MILLIS: Readonly<Record<string, number>> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
@@ -28,9 +30,13 @@ export function addInputs(command: Command, { optional = false } = {}): Command 
     )
     .optionsGroup("Input options:")
     .option("--conversation-key <attribute>", "an attribute that holds the conversation's id (repeatable)", repeatable)
-    .option("--service <name>", "from a URL, read the traces of this service (repeatable)", repeatable)
-    .option("--since <time>", "from a URL, read from this ISO time, or this long ago (default: 24h)", parseTime)
-    .option("--until <time>", "from a URL, read up to this time (default: now)", parseTime)
+    .option("--service <name>", "only the conversations of this service (repeatable)", repeatable)
+    .option(
+      "--since <time>",
+      "only those active since this ISO time, or this long ago (default for a URL: 24h)",
+      parseTime,
+    )
+    .option("--until <time>", "only those active by this time", parseTime)
     .option("--header <header>", "send 'Name: value' with each request to a URL (repeatable)", repeatable)
     .option("--timeout <seconds>", "how long one request to a URL may take (default: 60)", parseSeconds)
     .optionsGroup("Options:");
@@ -43,23 +49,34 @@ export async function withConversations<Result>(
   work: (conversations: ConversationStream, progress: ProgressBar) => Promise<Result>,
 ): Promise<Result> {
   const progress = new ProgressBar();
+  let conversationsRead = 0;
+  const conversations = readConversations({
+    inputs,
+    conversationKeys: flags.conversationKey,
+    labelAttributes: flags.by,
+    ids: flags.ids,
+    services: flags.service,
+    since: flags.since,
+    until: flags.until,
+    headers: flags.header && Object.fromEntries(flags.header.map(parseHeader)),
+    timeoutMillis: flags.timeout && flags.timeout * 1000,
+    onProgress(read) {
+      conversationsRead = read.conversations;
+      progress.update(read);
+    },
+    onWait(why) {
+      progress.clear();
+      printWarnings([why]);
+    },
+  });
   try {
-    const conversations = readConversations({
-      inputs,
-      conversationKeys: flags.conversationKey,
-      labelAttributes: flags.by,
-      services: flags.service,
-      since: flags.since,
-      until: flags.until,
-      headers: flags.header && Object.fromEntries(flags.header.map(parseHeader)),
-      timeoutMillis: flags.timeout && flags.timeout * 1000,
-      onProgress: (read) => progress.update(read),
-      onWait(why) {
-        progress.clear();
-        printWarnings([why]);
-      },
-    });
     return await work(conversations, progress);
+  } catch (error) {
+    progress.clear();
+    // What a filter didn't find may be in a part that was left out. With nothing read, the error says that itself.
+    const isFiltered = (flags.ids ?? flags.service ?? flags.since ?? flags.until) !== undefined;
+    if (isFiltered && conversationsRead > 0) printWarnings(conversations.warnings);
+    throw error;
   } finally {
     progress.clear();
   }

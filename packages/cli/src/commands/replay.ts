@@ -1,16 +1,24 @@
 import { Command, InvalidArgumentError } from "commander";
 import { InputError, Replayer } from "../../../analysis/src/index.js";
-import { labelsMatchedBy, type Verdict } from "../../../core/src/index.js";
+import { countOf, isStopped, labelsMatchedBy, someOf, type Verdict } from "../../../core/src/index.js";
 import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
 import { EXIT } from "../exit-codes.js";
+import { explainLineFor } from "../render/explain-line.js";
 import { renderJson } from "../render/plain-text.js";
-import { renderConformance, renderReplay, renderReplayTotals } from "../render/replay.js";
-import { print, printWarnings } from "../terminal/output.js";
+import { type Findings, renderFindings, renderReplayTotals } from "../render/replay.js";
+import { ReplayDigest } from "../render/replay-digest.js";
+import { renderOverview } from "../render/replay-overview.js";
+import { paintFor } from "../terminal/color.js";
+import { fewWarnings, print, printWarnings } from "../terminal/output.js";
+import { repeatable } from "./flag-values.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
 
 interface ReplayFlags extends InputFlags {
   readonly policy?: string;
   readonly plan?: string;
+  readonly conversation?: readonly string[];
+  readonly stopped?: true;
+  readonly all?: true;
   readonly json?: true;
   readonly failOn?: readonly Verdict[];
 }
@@ -21,9 +29,13 @@ const FAIL_ON = new Map<string, readonly Verdict[]>([
   ["unknown", ["unknown"]],
 ]);
 
+/** What a pipe is taken to be shown in, as in a CI log. */
+const PIPE_COLUMNS = 120;
+
 const EXAMPLES = `
 Examples:
   spangate replay traces/ --policy policy.yaml
+  spangate replay traces/ --policy policy.yaml --service mail-agent --since 2h --stopped --all
   spangate replay good-runs/ --policy policy.yaml --fail-on block,unknown
   spangate replay traces/ --plan plans.yaml
   spangate replay - --policy policy.yaml --json < traces.jsonl`;
@@ -33,16 +45,17 @@ export function replayCommand(): Command {
     .description("show what a policy decides at each recorded tool call, and why")
     .option("--policy <file>", "the policy, as YAML or JSON; required unless --plan is given")
     .option("--plan <file>", "plans to hold the conversations to")
+    .option("--conversation <id>", "only this conversation, or the one with this trace id (repeatable)", repeatable)
+    .option("--stopped", "print only the stopped calls; the totals and --fail-on still count every call")
+    .option("--all", "print every conversation, not just the totals and the most urgent calls")
     .option("--json", "print a JSON line for each sensitive or stopped call")
     .option("--fail-on <verdicts>", "exit with 1 on block (which includes ask), unknown, or block,unknown", parseFailOn)
     .addHelpText("after", EXAMPLES)
     .action(replayInputs);
 }
 
-async function replayInputs(
-  inputs: string[],
-  { policy, plan, json, failOn = [], ...flags }: ReplayFlags,
-): Promise<void> {
+async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void> {
+  const { policy, plan, json, stopped, all, failOn = [] } = flags;
   if (policy === undefined && plan === undefined)
     throw new InputError("replay needs --policy <file>, --plan <file> or both");
   const rules = {
@@ -50,31 +63,56 @@ async function replayInputs(
     plans: plan === undefined ? undefined : loadPlans(plan),
   };
   const replayer = new Replayer(rules);
-  const reading = { ...flags, by: labelsMatchedBy(rules.plans) };
+  const reading = { ...flags, by: labelsMatchedBy(rules.plans), ids: flags.conversation };
+  const paint = paintFor(process.stdout);
+  const digest = json || all ? undefined : new ReplayDigest();
   let failed = false;
   let outputOpen = true;
-  const readWarnings = await withConversations(inputs, reading, async (conversations, progress) => {
+  const read = await withConversations(inputs, reading, async (conversations, progress) => {
     for await (const conversation of conversations) {
-      const { lines, answers = [], conformance } = replayer.replay(conversation);
-      const judged = [...lines, ...answers];
-      failed ||= judged.some(({ verdict }) => failOn.includes(verdict));
-      failed ||= conformance?.outcome === "unknown" && failOn.includes("unknown");
-      if (outputOpen && (judged.length > 0 || conformance)) {
+      const findings = { answers: [], ...replayer.replay(conversation) };
+      failed ||= fails(findings, failOn);
+      const shown = stopped ? onlyStopped(findings) : findings;
+      digest?.add(shown);
+      if (digest) continue;
+      const text = json ? [...shown.lines, ...shown.answers].map(renderJson).join("") : renderFindings(shown, paint);
+      if (outputOpen && text !== "") {
         if (process.stdout.isTTY) progress.clear();
-        outputOpen = await print(
-          json ? judged.map(renderJson).join("") : renderReplay(lines, answers) + renderConformance(conformance),
-        );
+        outputOpen = await print(text);
       }
       // Standard output was closed, as by `head`. Go on only if the exit status could still change.
       if (!outputOpen && (failed || failOn.length === 0)) return undefined;
     }
-    return conversations.warnings;
+    return conversations;
   });
-  if (failed) process.exitCode = EXIT.failOn;
-  if (!readWarnings) return;
+  const unreadable = [...(read?.unreadable.values() ?? [])].reduce((sum, count) => sum + count, 0);
+  if (failed || (unreadable > 0 && failOn.includes("unknown"))) process.exitCode = EXIT.failOn;
+  if (!read) return;
+
   const totals = replayer.totals();
-  if (outputOpen && !json) await print(renderReplayTotals(totals));
-  printWarnings([...readWarnings, ...totals.warnings]);
+  const services = someOf([...read.unreadable.keys()].map((service) => service ?? "no service"));
+  const unseen = `the calls of ${countOf(unreadable, "conversation")} (${services}) can't be seen, and count as unknown`;
+  const warnings = [...read.warnings, ...totals.warnings, ...(unreadable > 0 ? [unseen] : [])];
+  const summary = renderReplayTotals(totals, unreadable, paint);
+  if (digest) {
+    const explainLine = policy === undefined ? undefined : explainLineFor(inputs, { ...flags, policy });
+    const columns = process.stdout.columns || PIPE_COLUMNS;
+    await print(renderOverview(digest, { totals: summary, explainLine, paint, columns }));
+  } else if (outputOpen && !json) await print(summary);
+  printWarnings(digest ? fewWarnings(warnings, "--all prints them") : warnings);
+}
+
+function fails({ lines, answers, conformance }: Findings, failOn: readonly Verdict[]): boolean {
+  if (conformance?.outcome === "unknown" && failOn.includes("unknown")) return true;
+  return [...lines, ...answers].some(({ verdict }) => failOn.includes(verdict));
+}
+
+function onlyStopped({ lines, answers, conformance }: Findings): Findings {
+  return {
+    lines: lines.filter(isStopped),
+    answers: answers.filter(isStopped),
+    conformance: conformance?.outcome === "left" ? conformance : undefined,
+  };
 }
 
 function parseFailOn(list: string, earlier: readonly Verdict[] = []): Verdict[] {

@@ -1,29 +1,54 @@
+import { dirname, join, relative, sep } from "node:path";
 import type { CallPlace } from "../../../analysis/src/index.js";
 
 interface Flags {
   readonly policy: string;
+  readonly plan?: string | undefined;
   readonly conversationKey?: readonly string[];
   readonly service?: readonly string[];
   readonly since?: Date;
   readonly until?: Date;
 }
 
-/** Past this many inputs, as when a shell expanded a glob, the conversation's own file is shorter. */
+/** Past this many inputs, as when a shell expanded a glob, the folder that holds them all is shorter. */
 const MAX_INPUTS = 3;
+const MAX_ID_CHARACTERS = 240;
 
-/** Returns a function that spells the `explain` command for a call. It leaves out `--header`, which may hold a secret. */
-export function explainLineFor(inputs: readonly string[], flags: Flags): (place: CallPlace) => string {
-  const reading = [
+/**
+ * Returns a function that spells the `explain` command for a call. It leaves out `--header` and a URL's credentials,
+ * which are secrets.
+ */
+export function explainLineFor(
+  inputs: readonly string[],
+  flags: Flags,
+): (place: CallPlace & { readonly traceId?: string | null }) => string {
+  const urls = inputs.filter(isUrl).map((url) => url.replace(/\/\/[^/]*@/, "//"));
+  const paths = inputs.filter((input) => !isUrl(input));
+  const words = [
+    // A conversation's spans may be in any of the files, so its first file alone could give another verdict.
+    ...(paths.length > MAX_INPUTS ? [commonFolder(paths)] : paths),
+    ...urls,
     ...(flags.conversationKey ?? []).flatMap((key) => ["--conversation-key", key]),
     ...(flags.service ?? []).flatMap((name) => ["--service", name]),
     ...(flags.since ? ["--since", flags.since.toISOString()] : []),
     ...(flags.until ? ["--until", flags.until.toISOString()] : []),
+    ...["--policy", flags.policy, ...(flags.plan === undefined ? [] : ["--plan", flags.plan])],
   ];
-  return ({ conversation, file, call }) => {
-    const from = inputs.length > MAX_INPUTS ? [file] : inputs;
-    const words = [...from, ...reading, "--policy", flags.policy, "--conversation", conversation, "--call", `${call}`];
-    return `spangate explain ${words.map(quoted).join(" ")}`;
+  return ({ conversation, call, traceId }) => {
+    const id = conversation.length > MAX_ID_CHARACTERS ? (traceId ?? conversation) : conversation;
+    return `spangate explain ${[...words, "--conversation", id, "--call", `${call}`].map(quoted).join(" ")}`;
   };
+}
+
+function commonFolder(paths: readonly string[]): string {
+  let folder = dirname(paths[0] ?? "");
+  const isOutside = (path: string): boolean => relative(folder, path).split(sep)[0] === "..";
+  while (paths.some(isOutside)) folder = join(folder, "..");
+  return folder;
+}
+
+function isUrl(input: string): boolean {
+  return /^https?:\/\//i.test(input);
 }
 
 /** An id comes from a trace, so a shell must take it as one word and run nothing in it. */

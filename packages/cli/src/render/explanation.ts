@@ -1,6 +1,9 @@
 import { type ExplainedCall, plainText, type StoredConversation } from "../../../analysis/src/index.js";
-import { countOf, isStopped } from "../../../core/src/index.js";
+import { countOf, isStopped, someOf } from "../../../core/src/index.js";
+import { type Paint, unpainted } from "../terminal/color.js";
 import { renderPath } from "./path.js";
+import { renderTitle, spanNote } from "./replay.js";
+import { outcomeOf, paintVerdict } from "./verdict.js";
 import { wayOn } from "./way-on.js";
 import { verbatim, wrapped } from "./wrap.js";
 
@@ -25,19 +28,25 @@ const WHY_NO_ORIGIN: Readonly<Partial<Record<Place["kind"], string>>> = {
   echo: "That is an echo: the agent had put the value in a call by then, so it gives no origin.",
 };
 
-export function renderExplanation({ id, file }: StoredConversation, calls: readonly ExplainedCall[]): string {
-  const title = plainText(file === "-" ? id : `${id}  (${file})`);
+export function renderExplanation(
+  { id, file, labels }: StoredConversation,
+  calls: readonly ExplainedCall[],
+  paint = unpainted,
+): string {
+  const title = renderTitle({ conversation: id, file, service: labels.service ?? null }, paint);
   const none = "No call is stopped. With --call N, this says why that call passes.";
-  return `${title}\n\n${calls.map((call) => callLines(call).join("\n")).join("\n\n") || none}\n`;
+  return `${title}\n\n${calls.map((call) => callLines(call, paint).join("\n")).join("\n\n") || none}\n`;
 }
 
-function callLines(explained: ExplainedCall): string[] {
-  const { call, decision, hasContent, values, moreValues, accepted, stops } = explained;
+function callLines(explained: ExplainedCall, paint: Paint): string[] {
+  const { call, decision, ran, whereabouts, leftOut, hasContent, values, moreValues, accepted, stops } = explained;
   const { tool, verdict, rule, enforced, reason, path } = decision;
   const notes = [rule && `by the rule ${rule}`, isStopped(decision) && !enforced && "in observe mode, so it would run"];
+  const outcome = outcomeOf({ verdict, ran });
   const paragraphs = [
     [
-      plainText(`Call ${call}, ${tool}: ${[verdict, ...notes].filter(Boolean).join(", ")}`),
+      `${plainText(`Call ${call}, ${tool}`)}: ${[paintVerdict(paint, verdict), ...notes].filter(Boolean).join(", ")}${outcome && ` (${outcome})`}`,
+      ...(whereabouts.traceId ? [`  ${paint("dim", spanNote(whereabouts))}`] : []),
       ...wrapped(reason, 2, 0),
       // The decision gives only the first rule's reason.
       ...stops.slice(1).flatMap((stop) => (stop.reason === null ? [] : wrapped(`Also, ${stop.reason}`, 2, 0))),
@@ -50,6 +59,9 @@ function callLines(explained: ExplainedCall): string[] {
     wrapped(ruleNote(explained), 2, 0),
     isStopped(decision) && path.length > 0 ? ["  The path to the call:", renderPath(path, "    ").trimEnd()] : [],
     ...stops.map((stop) => wayOnLines(stop, explained)),
+    leftOut.length > 0
+      ? wrapped(`Not allowed either: call ${someOf(leftOut.map(String))}. --call N explains one.`)
+      : [],
   ];
   return paragraphs
     .filter((lines) => lines.join("").trim() !== "")

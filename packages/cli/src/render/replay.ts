@@ -6,22 +6,73 @@ import {
   type ReplayTotals,
 } from "../../../analysis/src/index.js";
 import { countOf, isStopped } from "../../../core/src/index.js";
+import type { Paint } from "../terminal/color.js";
 import { number } from "./numbers.js";
 import { renderPath } from "./path.js";
 import { tableLines } from "./table.js";
+import { outcomeOf, paintVerdict } from "./verdict.js";
+
+/** What a replay found in one conversation. */
+export interface Findings {
+  readonly lines: readonly ReplayLine[];
+  readonly answers: readonly AnswerLine[];
+  readonly conformance: Conformance | undefined;
+}
 
 const HEADER = ["call", "tool", "verdict", "rule", "sequence", "influence", "gap", ""];
+const [VERDICT_COLUMN, NOTE_COLUMN] = [2, 7];
 const DETAIL_INDENT = " ".repeat(8);
 
 /** One conversation's calls as a table, with the reason for each that isn't allowed and the path to a stopped one. */
-export function renderReplay(lines: readonly ReplayLine[], answers: readonly AnswerLine[] = []): string {
+export function renderFindings({ lines, answers, conformance }: Findings, paint: Paint): string {
   const first = lines[0] ?? answers[0];
-  if (!first) return "";
-  const title = first.file === "-" ? first.conversation : `${first.conversation}  (${first.file})`;
-  return `${plainText(title)}\n${lines.length > 0 ? renderCalls(lines) : ""}${answers.map(renderAnswer).join("")}\n`;
+  const judged =
+    (lines.length > 0 ? renderCalls(lines, paint) : "") + answers.map((each) => renderAnswer(each, paint)).join("");
+  return (first ? `${renderTitle(first, paint)}\n${judged}\n` : "") + renderConformance(conformance);
 }
 
-export function renderConformance(conformance: Conformance | undefined): string {
+export function renderTitle(
+  { conversation, file, service }: Pick<ReplayLine, "conversation" | "file" | "service">,
+  paint: Paint,
+): string {
+  // A benchmark's run is named after its file, and both are long.
+  const isNamedAfterFile = conversation.includes("/") && file.includes(conversation);
+  const from = [service, file !== "-" && !isNamedAfterFile && file].filter(Boolean).join(", ");
+  return paint("bold", plainText(conversation)) + (from && `  ${paint("dim", `(${plainText(from)})`)}`);
+}
+
+/** Where to find a call's span. Empty for a message log. */
+export function spanNote({ traceId, spanId, time }: Pick<ReplayLine, "traceId" | "spanId" | "time">): string {
+  return traceId ? plainText([time, `trace ${traceId}`, `span ${spanId}`].filter(Boolean).join("  ")) : "";
+}
+
+/** `unreadable` counts the conversations whose spans don't show the calls, which are in no other figure. */
+export function renderReplayTotals(totals: ReplayTotals, unreadable: number, paint: Paint): string {
+  const { conversations, interrupted, toolCalls, verdicts, stoppedButRan, coverage, plans, answers } = totals;
+  const counts = (["allow", "block", "ask", "unknown"] as const)
+    .filter((verdict) => verdicts[verdict] > 0)
+    .map((verdict) => paintVerdict(paint, verdict, `${number(verdicts[verdict])} ${verdict}`))
+    .join(", ");
+  const stopped = countOf(verdicts.block + verdicts.ask, "stopped call");
+  const gaps = [
+    coverage.partial > 0 && `${number(coverage.partial)} with an unknown verdict`,
+    unreadable > 0 && `${number(unreadable)} whose calls can't be seen`,
+  ].flatMap((gap) => (gap ? paintVerdict(paint, "unknown", gap) : []));
+  const judged = `${number(coverage.full)} of ${countOf(conversations + unreadable, "conversation")} judged in full`;
+  const lines = [
+    paint("bold", `${countOf(conversations, "conversation")}, ${number(interrupted)} with a stopped call.`),
+    `${countOf(toolCalls, "tool call")}${counts ? `. Sensitive calls: ${counts}` : ", none of them sensitive"}.`,
+    stoppedButRan > 0 && `Would stop; ran: ${number(stoppedButRan)} of ${stopped}.`,
+    answers &&
+      `${countOf(answers.block, "answer")} with a link to remove${answers.unknown > 0 ? `, ${number(answers.unknown)} unknown` : ""}.`,
+    plans.followed + plans.left + plans.unknown > 0 &&
+      `Under a plan: ${plans.followed} followed it, ${plans.left} left it, ${plans.unknown} unknown.`,
+    `Coverage: ${[judged, ...gaps].join(", ")}.`,
+  ];
+  return `${lines.filter(Boolean).join("\n")}\n`;
+}
+
+function renderConformance(conformance: Conformance | undefined): string {
   if (!conformance) return "";
   const { conversation, plans, outcome, firstDeviation: first } = conformance;
   const named = plans.map(({ name, hash }) => `${name} (${hash})`).join(", then ") || "its plan";
@@ -31,23 +82,7 @@ export function renderConformance(conformance: Conformance | undefined): string 
   return `${plainText(`${conversation} ${finding}.`)}\n\n`;
 }
 
-export function renderReplayTotals(totals: ReplayTotals): string {
-  const { conversations, interrupted, toolCalls, verdicts, plans, answers } = totals;
-  const judged = Object.entries(verdicts).filter(([, count]) => count > 0);
-  const counts = judged.map(([verdict, count]) => `${number(count)} ${verdict}`).join(", ");
-  return (
-    `${countOf(conversations, "conversation")}, ${number(interrupted)} with a stopped call.\n` +
-    `${countOf(toolCalls, "tool call")}${counts ? `. Sensitive calls: ${counts}` : ", none of them sensitive"}.\n` +
-    (answers
-      ? `${countOf(answers.block, "answer")} with a link to remove${answers.unknown > 0 ? `, ${number(answers.unknown)} unknown` : ""}.\n`
-      : "") +
-    (plans.followed + plans.left + plans.unknown > 0
-      ? `Under a plan: ${plans.followed} followed it, ${plans.left} left it, ${plans.unknown} unknown.\n`
-      : "")
-  );
-}
-
-function renderCalls(lines: readonly ReplayLine[]): string {
+function renderCalls(lines: readonly ReplayLine[], paint: Paint): string {
   const rows = lines.map((line) => [
     String(line.call),
     line.tool,
@@ -55,27 +90,38 @@ function renderCalls(lines: readonly ReplayLine[]): string {
     ...[line.rule, line.sequenceDistance, line.influenceDistance, line.gap].map((cell) => String(cell ?? "-")),
     noteOn(line),
   ]);
-  const [header, ...body] = tableLines([HEADER, ...rows], [1, 2, 3, 7]);
-  return `  ${header}\n${lines.map((line, index) => `  ${body[index]}\n${detailsOf(line)}`).join("")}`;
+  const [header, ...body] = tableLines([HEADER, ...rows], [1, 2, 3, 7], (text, row, column) => {
+    const line = lines[row - 1];
+    if (!line) return paint("dim", text);
+    const isLoud = column === VERDICT_COLUMN || (column === NOTE_COLUMN && isStopped(line) && line.ran);
+    return isLoud ? paintVerdict(paint, line.verdict, text) : text;
+  });
+  return `  ${header}\n${lines.map((line, index) => `  ${body[index]}\n${detailsOf(line, paint)}`).join("")}`;
 }
 
-function renderAnswer({ turn, verdict, rule, enforced, reason, source }: AnswerLine): string {
-  const notes = [verdict, rule, verdict === "block" && !enforced && "observe mode"].filter(Boolean).join(", ");
+function renderAnswer(answer: AnswerLine, paint: Paint): string {
+  const { turn, verdict, rule, enforced, reason, source } = answer;
+  const notes = [paintVerdict(paint, verdict), rule, verdict === "block" && !enforced && "observe mode"];
   const from = source ? renderPath([source], `${DETAIL_INDENT}  `) : "";
-  return `  answer at turn ${turn}: ${notes}\n${DETAIL_INDENT}${plainText(reason)}\n${from}`;
+  const heading = `answer at turn ${turn}: ${notes.filter(Boolean).join(", ")}`;
+  return `  ${heading}\n${DETAIL_INDENT}${plainText(reason)}\n${from}${spanLine(answer, paint)}`;
 }
 
 function noteOn(line: ReplayLine): string {
-  return [
+  const notes = [
+    outcomeOf(line),
     line.plan?.step && `step ${line.plan.step}`,
     isStopped(line) && !line.enforced && "observe mode",
-    !line.ran && "did not run",
-  ]
-    .filter(Boolean)
-    .join(", ");
+  ];
+  return notes.filter(Boolean).join(", ");
 }
 
-function detailsOf(line: ReplayLine): string {
+function detailsOf(line: ReplayLine, paint: Paint): string {
   if (line.verdict === "allow") return "";
-  return `${DETAIL_INDENT}${plainText(line.reason)}\n${isStopped(line) ? renderPath(line.path, `${DETAIL_INDENT}  `) : ""}`;
+  const path = isStopped(line) ? renderPath(line.path, `${DETAIL_INDENT}  `) : "";
+  return `${DETAIL_INDENT}${plainText(line.reason)}\n${path}${spanLine(line, paint)}`;
+}
+
+function spanLine(line: ReplayLine | AnswerLine, paint: Paint): string {
+  return line.traceId ? `${DETAIL_INDENT}${paint("dim", spanNote(line))}\n` : "";
 }

@@ -1,6 +1,9 @@
 import { plainText } from "../../../analysis/src/index.js";
 import { EXIT } from "../exit-codes.js";
 
+const FIRST_WARNINGS = 3;
+const LAST_WARNINGS = 7;
+
 /** Exits if standard output fails, as on a full disk. A pipe that closes early, as `head`'s does, isn't a failure. */
 export function watchOutput(): void {
   process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
@@ -19,4 +22,12 @@ export function print(text: string): Promise<boolean> {
 
 export function printWarnings(warnings: readonly string[]): void {
   for (const warning of warnings) process.stderr.write(`warning: ${plainText(warning)}\n`);
+}
+
+/** The first few warnings and the last, which are about the input as a whole, with a count of those between. */
+export function fewWarnings(warnings: readonly string[], howToSeeAll: string): readonly string[] {
+  const between = warnings.length - FIRST_WARNINGS - LAST_WARNINGS;
+  if (between < 2) return warnings;
+  const note = `${between} more warnings; ${howToSeeAll}`;
+  return [...warnings.slice(0, FIRST_WARNINGS), note, ...warnings.slice(-LAST_WARNINGS)];
 }

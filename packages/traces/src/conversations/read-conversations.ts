@@ -2,10 +2,11 @@ import { bytesOf } from "../input/bytes.js";
 import { type InputWarning, InputWarnings } from "../input/input-warnings.js";
 import { listFiles } from "../input/list-files.js";
 import { readFile } from "../input/read-file.js";
-import { isUrl, readRemote, refuseRemoteOptions } from "../remote/read-remote.js";
+import { isUrl, readRemote } from "../remote/read-remote.js";
 import type { RemoteOptions } from "../remote/remote-options.js";
 import { BoundedGrouper } from "./bounded-grouper.js";
 import type { GroupOptions } from "./group-options.js";
+import { type Filters, Selection } from "./selection.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
 export interface ReadProgress {
@@ -16,7 +17,7 @@ export interface ReadProgress {
   readonly conversations: number;
 }
 
-export interface ReadOptions extends RemoteOptions, GroupOptions {
+export interface ReadOptions extends RemoteOptions, GroupOptions, Filters {
   /** Files, folders, globs, `-` for standard input, or the base URLs of Jaeger or Tempo. */
   readonly inputs: readonly string[];
   /** Hears of each part of the input that is left out. */
@@ -34,6 +35,8 @@ export interface ConversationStream extends AsyncIterable<StoredConversation> {
   readonly warnings: readonly string[];
   /** By service, how many conversations the latest pass left out because their spans don't show the calls. */
   readonly unreadable: ReadonlyMap<string | undefined, number>;
+  /** @internal The inputs at which the latest pass found Jaeger, spelled as a conversation's `file` is. */
+  readonly jaegerUrls: ReadonlySet<string>;
 }
 
 /**
@@ -45,20 +48,22 @@ export interface ConversationStream extends AsyncIterable<StoredConversation> {
  * ```
  *
  * @throws InputError, while iterating, when an input names no file, a backend fails, temporary files can't be
- * written, or no conversation could be read.
+ * written, or no conversation could be read or matches the filters.
  */
 export function readConversations(options: ReadOptions): ConversationStream {
   let warnings = new InputWarnings();
   const unreadable = new Map<string | undefined, number>();
+  const jaegerUrls = new Set<string>();
   return {
     unreadable,
+    jaegerUrls,
     get warnings() {
       return warnings.list();
     },
     [Symbol.asyncIterator]() {
       warnings = new InputWarnings(options.onWarning);
       unreadable.clear();
-      return read(options, warnings, unreadable);
+      return read(options, warnings, unreadable, jaegerUrls);
     },
   };
 }
@@ -67,10 +72,11 @@ async function* read(
   options: ReadOptions,
   warnings: InputWarnings,
   unreadable: Map<string | undefined, number>,
+  jaegerUrls: Set<string>,
 ): AsyncGenerator<StoredConversation> {
-  const { inputs, onProgress } = options;
+  const { inputs, onProgress, onWait } = options;
   const urls = [...new Set(inputs.filter(isUrl))];
-  if (urls.length === 0) refuseRemoteOptions(options);
+  const selection = new Selection(options);
   const paths = inputs.filter((input) => !isUrl(input));
   const files = listFiles(paths, (file, cause) => warnings.add(cause, { file }));
   const sized = urls.length === 0 && files.every(({ bytes }) => bytes !== undefined);
@@ -82,11 +88,13 @@ async function* read(
     bytesRead += bytes;
     report();
   };
-  const counted = (conversation: StoredConversation): StoredConversation => {
+  const isChosen = (conversation: StoredConversation): boolean => {
     conversations++;
     report();
-    return conversation;
+    return selection.takes(conversation);
   };
+
+  const onJaeger = (url: string): void => void jaegerUrls.add(url);
 
   const grouper = new BoundedGrouper(options, options.spillBytes);
   try {
@@ -94,21 +102,23 @@ async function* read(
       for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
         for (const found of batch) {
           const whole = grouper.add(found);
-          if (whole) yield counted(whole);
+          if (whole && isChosen(whole)) yield whole;
         }
       }
     }
     for (const url of urls) {
-      for await (const spans of readRemote(url, options, { warnings, onRead, onWait: options.onWait })) {
+      for await (const spans of readRemote(url, options, { warnings, onRead, onJaeger, onWait })) {
         for (const span of spans) grouper.add(span);
       }
     }
-    for (const conversation of grouper.conversations()) yield counted(conversation);
+    for (const conversation of grouper.conversations()) if (isChosen(conversation)) yield conversation;
   } finally {
     grouper.close();
   }
 
-  for (const [service, count] of grouper.remarks.unreadable()) unreadable.set(service, count);
+  for (const [service, count] of selection.amongUnreadable(grouper.remarks.unreadable()))
+    unreadable.set(service, count);
   if (conversations === 0) throw grouper.remarks.nothingRead(warnings, paths[0]);
   for (const message of grouper.remarks.warnings()) warnings.close(message);
+  for (const message of selection.close(grouper.remarks.unreadable())) warnings.close(message);
 }

@@ -7,25 +7,26 @@ import type { TimeWindow, TraceSearch, Warn } from "./search.js";
 interface JaegerApi {
   readonly servicesPath: string;
   readonly servicesKey: string;
-  find(client: HttpClient, service: string, window: TimeWindow, limit: number): Promise<HttpReply>;
+  find(client: HttpClient, service: string, window: TimeWindow, limit: number, tags?: string): Promise<HttpReply>;
 }
 
 const OLD_API: JaegerApi = {
   servicesPath: "api/services",
   servicesKey: "data",
-  find: (client, service, { start, end }, limit) =>
-    client.get("api/traces", { service, start: start * 1000, end: end * 1000, limit }),
+  find: (client, service, { start, end }, limit, tags) =>
+    client.get("api/traces", { service, start: start * 1000, end: end * 1000, limit, ...(tags && { tags }) }),
 };
 
 const API_V3: JaegerApi = {
   servicesPath: "api/v3/services",
   servicesKey: "services",
-  find: (client, service, { start, end }, limit) =>
+  find: (client, service, { start, end }, limit, tags) =>
     client.get("api/v3/traces", {
       "query.serviceName": service,
       "query.startTimeMin": new Date(start).toISOString(),
       "query.startTimeMax": new Date(end).toISOString(),
       "query.searchDepth": limit,
+      ...(tags && { "query.attributes": tags }),
       // Older versions know only these names, and newer ones have deprecated them.
       "query.service_name": service,
       "query.start_time_min": new Date(start).toISOString(),
@@ -77,16 +78,17 @@ function searchOf(first: JaegerApi, client: HttpClient, service: string, given: 
     pageSize: PAGE_SIZE,
     capsSilently: false,
     hiddenMillis: 0,
-    async page(window, wanted) {
+    async page(window, wanted, match) {
       const limit = Math.min(wanted, maxLimit);
-      const reply = await api.find(client, service, window, limit);
+      const tags = match && JSON.stringify({ [match.key]: match.value });
+      const reply = await api.find(client, service, window, limit, tags);
       const none = (reply.status === 404 && /no traces found/i.test(reply.text)) || isEmpty(reply.json);
       if (!reply.json && !none) {
         // Jaeger refuses a limit above its own without always saying what that is.
         if (/search.?depth/i.test(reply.text) && limit > 1) maxLimit = Math.floor(limit / 2);
         else if (api === OLD_API && NO_SUCH_SEARCH.includes(reply.status)) api = API_V3;
         else throw client.error(client.causeOf(reply));
-        return this.page(window, wanted);
+        return this.page(window, wanted, match);
       }
       const spans = reply.json && !none ? client.spansOf(reply.json, warn) : [];
       const traces = new Set(spans.map(({ traceId }) => traceId)).size;

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { GroupOptions } from "../conversations/group-options.js";
 import { InputError } from "../input/input-error.js";
 import type { InputWarnings } from "../input/input-warnings.js";
 import type { Span } from "../spans/span.js";
+import { EarlierTraces } from "./earlier-traces.js";
 import { HttpClient } from "./http-client.js";
 import { jaegerSearches } from "./jaeger-search.js";
 import type { RemoteOptions } from "./remote-options.js";
@@ -14,19 +16,14 @@ const DEFAULT_RANGE_MILLIS = 24 * 3_600_000;
 interface Listeners {
   readonly warnings: InputWarnings;
   readonly onRead: (bytes: number) => void;
+  /** Hears the URL, as its spans' `file` has it, if a Jaeger answers there. */
+  readonly onJaeger?: ((url: string) => void) | undefined;
   /** Hears why nothing will happen for a while. */
   readonly onWait?: ((why: string) => void) | undefined;
 }
 
 export function isUrl(input: string): boolean {
   return /^https?:\/\//i.test(input);
-}
-
-/** These don't filter files. If they were ignored, a whole file would pass for the part that was asked for. */
-export function refuseRemoteOptions({ services, since, until }: RemoteOptions): void {
-  if (services?.length || since || until) {
-    throw new InputError("--service, --since and --until choose traces from Jaeger or Tempo, and no input is a URL");
-  }
 }
 
 /**
@@ -36,8 +33,8 @@ export function refuseRemoteOptions({ services, since, until }: RemoteOptions): 
  */
 export async function* readRemote(
   url: string,
-  options: RemoteOptions,
-  { warnings, onRead, onWait }: Listeners,
+  options: RemoteOptions & GroupOptions & { readonly ids?: readonly string[] | undefined },
+  { warnings, onRead, onJaeger, onWait }: Listeners,
 ): AsyncIterable<readonly Span[]> {
   const client = new HttpClient(url, options, onRead);
   const range = rangeOf(options);
@@ -49,32 +46,46 @@ export async function* readRemote(
   };
   const services = [...new Set(options.services)];
   let found = false;
-  for (const search of await searchesAt(client, services, warn)) {
-    const hiddenFrom = Date.now() - search.hiddenMillis;
-    for await (const spans of searchWindows(search, range, warn)) {
+  const searches = await searchesAt(client, services, warn);
+  if (!searches.some((search) => search instanceof TempoSearch)) onJaeger?.(client.name);
+  const earlier = options.since && new EarlierTraces(options.conversationKeys, warn);
+  for (const search of searches) {
+    for await (const spans of searchRange(search, range, warn, onWait)) {
       found ||= spans.length > 0;
-      yield spans;
-    }
-    if (search.hiddenMillis === 0 || range.end <= hiddenFrom) continue;
-    const cutoff = `Tempo 3 leaves its latest ${search.hiddenMillis / 1000} s out of a search (query_end_cutoff)`;
-    if (found) {
-      warn(`traces that began after ${new Date(hiddenFrom).toISOString()} may be missing: ${cutoff}`);
-      continue;
-    }
-    // With nothing to show yet, the traces that were asked for are likely the hidden ones.
-    const hidden = { start: Math.max(range.start, hiddenFrom), end: Math.min(range.end, Date.now()) };
-    const waitMillis = Math.max(0, hidden.end + search.hiddenMillis + search.tickMillis - Date.now());
-    onWait?.(`waiting ${Math.ceil(waitMillis / 1000)} s, because ${cutoff}`);
-    await sleep(waitMillis);
-    for await (const spans of searchWindows(search, hidden, warn)) {
-      found ||= spans.length > 0;
+      earlier?.note(spans);
       yield spans;
     }
   }
+  for (const search of searches) yield* earlier?.before(range.start, search, options.ids) ?? [];
   const [from, to] = [range.start, range.end].map((time) => new Date(time).toISOString());
   const whose = services.length > 0 ? ` of ${services.join(" or ")}` : "";
   if (!found) warn(`it has no traces${whose} from ${from} to ${to}; --since and --until set the range`);
   else if (!options.since) warn(`only the 24 hours up to ${to} were read; --since sets the start`);
+}
+
+/** `searchWindows`, but it also deals with the latest seconds, which Tempo 3 hides. */
+async function* searchRange(
+  search: TraceSearch,
+  range: TimeWindow,
+  warn: Warn,
+  onWait: Listeners["onWait"],
+): AsyncIterable<readonly Span[]> {
+  const { hiddenMillis, tickMillis } = search;
+  const hiddenFrom = Date.now() - hiddenMillis;
+  let found = false;
+  for await (const spans of searchWindows(search, range, warn)) {
+    found ||= spans.length > 0;
+    yield spans;
+  }
+  if (hiddenMillis === 0 || range.end <= hiddenFrom) return;
+  const cutoff = `Tempo 3 leaves its latest ${hiddenMillis / 1000} s out of a search (query_end_cutoff)`;
+  if (found) return warn(`traces that began after ${new Date(hiddenFrom).toISOString()} may be missing: ${cutoff}`);
+  // With nothing to show yet, the traces that were asked for are likely the hidden ones.
+  const hidden = { start: Math.max(range.start, hiddenFrom), end: Math.min(range.end, Date.now()) };
+  const waitMillis = Math.max(0, hidden.end + hiddenMillis + tickMillis - Date.now());
+  onWait?.(`waiting ${Math.ceil(waitMillis / 1000)} s, because ${cutoff}`);
+  await sleep(waitMillis);
+  yield* searchWindows(search, hidden, warn);
 }
 
 function rangeOf({ since, until }: RemoteOptions): TimeWindow {

@@ -1,5 +1,5 @@
 import type { Span } from "../spans/span.js";
-import type { TimeWindow, TraceSearch, Warn } from "./search.js";
+import type { AttributeMatch, TimeWindow, TraceSearch, Warn } from "./search.js";
 
 const MAX_LIMIT = 100_000;
 /** Nobody caps a page below this, so a smaller one is whole. */
@@ -10,6 +10,7 @@ export async function* searchWindows(
   search: TraceSearch,
   range: TimeWindow,
   warn: Warn,
+  match?: AttributeMatch,
 ): AsyncIterable<readonly Span[]> {
   const { tickMillis: tick, pageSize, capsSilently } = search;
   let pagesWithNew = 0;
@@ -22,7 +23,7 @@ export async function* searchWindows(
 
   async function* visit(window: TimeWindow, limit: number): AsyncIterable<readonly Span[]> {
     const { start, end } = window;
-    const page = await search.page(window, limit);
+    const page = await search.page(window, limit, match);
     const count = page === "too long" ? 0 : page.count;
     const full = page === "too long" || count >= page.limit;
     if (page !== "too long") {

@@ -6,6 +6,12 @@ export interface TimeWindow {
   readonly end: number;
 }
 
+/** Narrows a search to the traces in which a span or a resource has this attribute. */
+export interface AttributeMatch {
+  readonly key: string;
+  readonly value: string;
+}
+
 export interface SearchPage {
   /** How many traces the search found. */
   readonly count: number;
@@ -28,7 +34,7 @@ export interface TraceSearch {
   readonly capsSilently: boolean;
   /** How many of the latest milliseconds the server leaves out of every search. */
   readonly hiddenMillis: number;
-  page(window: TimeWindow, limit: number): Promise<SearchPage | "too long">;
+  page(window: TimeWindow, limit: number, match?: AttributeMatch): Promise<SearchPage | "too long">;
 }
 
 export type Warn = (cause: string) => void;

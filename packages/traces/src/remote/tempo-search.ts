@@ -4,7 +4,7 @@ import { readId, TRACE_ID_DIGITS } from "../spans/ids.js";
 import type { Span } from "../spans/span.js";
 import type { HttpClient, HttpReply } from "./http-client.js";
 import { RecentIds } from "./recent-ids.js";
-import type { SearchPage, TimeWindow, TraceSearch, Warn } from "./search.js";
+import type { AttributeMatch, SearchPage, TimeWindow, TraceSearch, Warn } from "./search.js";
 import { cutWarning, markTempoCuts } from "./tempo-cuts.js";
 
 const TRACES_AT_ONCE = 4;
@@ -49,12 +49,13 @@ export class TempoSearch implements TraceSearch {
     this.#warn = warn;
   }
 
-  async page(window: TimeWindow, wanted: number): Promise<SearchPage | "too long"> {
+  async page(window: TimeWindow, wanted: number, match?: AttributeMatch): Promise<SearchPage | "too long"> {
     const limit = Math.min(wanted, this.#maxLimit);
     // A start of 0 means recent traces only.
     const start = Math.max(window.start / 1000, 1);
     const end = Math.max(window.end / 1000, start + 1);
-    const reply = await this.#client.get("api/search", { q: this.#query, start, end, limit });
+    const q = match ? `{.${JSON.stringify(match.key)}=${JSON.stringify(match.value)}}` : this.#query;
+    const reply = await this.#client.get("api/search", { q, start, end, limit });
     if (reply.status === 400) {
       if (/range specified by start and end exceeds/.test(reply.text) && end - start > 1) return "too long";
       // Our start is always before our end, so Tempo has moved the end back to its cutoff.
@@ -64,7 +65,7 @@ export class TempoSearch implements TraceSearch {
       const allowed = Number(/exceeds max limit (\d+)/.exec(reply.text)?.[1]);
       if (allowed > 0 && allowed < limit) {
         this.#maxLimit = allowed;
-        return this.page(window, wanted);
+        return this.page(window, wanted, match);
       }
     }
     if (!isSearchResult(reply.json)) throw this.#client.error(this.#client.causeOf(reply));

@@ -1,0 +1,99 @@
+import { plainText, type ReplayLine } from "../../../analysis/src/index.js";
+import { countOf } from "../../../core/src/index.js";
+import { type Paint, unpainted } from "../terminal/color.js";
+import { number } from "./numbers.js";
+import { type Findings, renderFindings } from "./replay.js";
+import { clipped, type Kind, mostUrgent, type ReplayDigest, shortened, urgencyOf } from "./replay-digest.js";
+import { tableLines } from "./table.js";
+import { paintVerdict } from "./verdict.js";
+
+interface OverviewOptions {
+  /** As they are to be printed. */
+  readonly totals: string;
+  /** Undefined without a policy, which `explain` needs. */
+  readonly explainLine: ((line: ReplayLine) => string) | undefined;
+  readonly paint: Paint;
+  /** The terminal's width, at which long lines take more rows. */
+  readonly columns: number;
+}
+
+/** What is left of two screens of 24 rows, after the totals and the closing lines. */
+const ROWS = 36;
+const MAX_KINDS = 6;
+const KIND_HEADER = ["calls", "ran", "conversations", "tool", "argument", "verdict", "rule"];
+const VERDICT_COLUMN = 5;
+const LINES_PER_CONVERSATION = 2;
+
+/** A replay in two screens at most: the totals, the most urgent findings, what is left out and what to run next. */
+export function renderOverview(digest: ReplayDigest, { totals, explainLine, paint, columns }: OverviewOptions): string {
+  const rowsOf = (text: string): number =>
+    text.split("\n").reduce((rows, line) => rows + Math.max(1, Math.ceil(line.length / columns)), -1);
+  const render = (shown: readonly Findings[], using: Paint): string =>
+    shown.map((findings) => renderFindings(shortened(findings), using)).join("");
+  const leftOutOf = (shown: readonly Findings[]) => ({
+    conversations: digest.counts.conversations - shown.length,
+    lines: shown.reduce((rest, { lines, answers }) => rest - lines.length - answers.length, digest.counts.lines),
+  });
+
+  const all = digest.examples();
+  const isWhole = Object.values(leftOutOf(all)).every((count) => count === 0) && rowsOf(render(all, unpainted)) <= ROWS;
+  const kinds = isWhole ? [] : digest.kinds();
+  const room = ROWS - rowsOf(renderKinds(kinds, unpainted));
+  const shown = isWhole ? all : chosen(digest, (trial) => rowsOf(render(trial, unpainted)) <= room);
+  const next = shown.flatMap(({ lines }) => lines).sort((a, b) => urgencyOf(b) - urgencyOf(a))[0];
+  const closing = [
+    ...(isWhole ? [] : leftOutLines(leftOutOf(shown))),
+    ...(explainLine && next && next.verdict !== "allow"
+      ? [`To see why, and what would let the call pass:`, `  ${plainText(explainLine(next))}`]
+      : []),
+  ];
+  return `${`${totals}\n${renderKinds(kinds, paint)}${render(shown, paint)}${closing.join("\n")}`.trimEnd()}\n`;
+}
+
+/** One example of each kind comes before a second of any, so that a common stop doesn't hide a rare one. */
+function chosen(digest: ReplayDigest, fits: (shown: readonly Findings[]) => boolean): Findings[] {
+  const [first, second] = digest.examples();
+  if (first && !second) {
+    let count = first.lines.length + first.answers.length;
+    while (count > 1 && !fits([mostUrgent(first, count)])) count--;
+    return [mostUrgent(first, count)];
+  }
+  const others = digest.examples().map((each) => ({ ...each, ...mostUrgent(each, LINES_PER_CONVERSATION) }));
+  const candidates = [...digest.kinds().map(({ example }) => example), ...others];
+  const shown: typeof candidates = [];
+  for (const example of candidates.sort((a, b) => b.urgency - a.urgency)) {
+    if (shown.some(({ order }) => order === example.order)) continue;
+    if (shown.length > 0 && !fits([...shown, example])) break;
+    shown.push(example);
+  }
+  return shown;
+}
+
+function renderKinds(kinds: readonly Kind[], paint: Paint): string {
+  if (kinds.length === 0) return "";
+  const listed = kinds.slice(0, MAX_KINDS);
+  const rows = listed.map(({ calls, ran, conversations, tool, argument, verdict, rule }) => [
+    ...[calls, ran, conversations].map(number),
+    ...[tool, argument, verdict, rule].map((cell) => clipped(cell ?? "-")),
+  ]);
+  const lines = tableLines([KIND_HEADER, ...rows], [3, 4, 5, 6], (text, row, column) => {
+    const kind = listed[row - 1];
+    if (!kind) return paint("dim", text);
+    return column === VERDICT_COLUMN ? paintVerdict(paint, kind.verdict, text) : text;
+  });
+  const rest = kinds.slice(MAX_KINDS).reduce((sum, { calls }) => sum + calls, 0);
+  if (rest > 0) lines.push(`and ${countOf(rest, "call")} of other tools, arguments or rules`);
+  return `${lines.map((line) => `  ${line}\n`).join("")}\n`;
+}
+
+function leftOutLines({ conversations, lines }: ReplayDigest["counts"]): string[] {
+  const parts = [
+    lines > 0 && countOf(lines, "more verdict"),
+    conversations > 0 && countOf(conversations, "more conversation"),
+  ];
+  if (lines + conversations === 0) return [];
+  return [
+    `Not shown: ${parts.filter(Boolean).join(" and ")}. --all prints everything.`,
+    "Narrow it with --stopped, --conversation ID, --service NAME, --since or --until.",
+  ];
+}

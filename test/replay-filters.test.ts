@@ -1,0 +1,97 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { readConversations, replay } from "../packages/analysis/src/index.js";
+import { loadPolicy } from "../packages/instrumentation/src/index.js";
+import { MAIN, scratchFolder } from "./support/cli.js";
+import { at, fileOf, MAIL_RULES, READ, SEND_TO_ANN, SEND_TO_EVE, traceOf } from "./support/mail-traces.js";
+import { jaegerV3Api, serve, tempoApi } from "./support/trace-backends.js";
+
+const { save } = scratchFolder();
+const policy = save("policy.yaml", MAIL_RULES);
+// The source of this conversation's stop is read an hour before the call.
+const slow = [traceOf("slow", "mail", "09:00", READ), traceOf("slow", "mail", "10:00", SEND_TO_EVE)];
+const stored = [
+  ...slow,
+  traceOf("early", "mail", "08:00", [...READ, ...SEND_TO_EVE]),
+  traceOf("good", "help", "11:00", [...READ, ...SEND_TO_ANN]),
+];
+const traces = save("traces.jsonl", fileOf(...stored));
+const log = save("log.json", JSON.stringify({ id: "logged", messages: [{ role: "user", content: "Hello" }] }));
+const blind = save("blind.jsonl", fileOf(traceOf("blind", "quiet", "09:30", [{ "gen_ai.operation.name": "chat" }])));
+
+const spangate = (...args: string[]) => spawnSync(process.execPath, [...MAIN, ...args], { encoding: "utf8" });
+const replayed = (...args: string[]) => spangate("replay", traces, "--policy", policy, ...args);
+const verdictsIn = (stdout: string) =>
+  stdout
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line))
+    .map((line) => `${line.conversation} ${line.verdict}`)
+    .sort();
+
+test.each([
+  [["--since", "2026-03-01T09:30Z", "--until", "2026-03-01T10:30Z"], ["slow block"], 1],
+  [["--until", "2026-03-01T08:30Z"], ["early block"], 1],
+  [["--service", "help"], ["good allow"], 0],
+  [["--conversation", "good", "--conversation", "early"], ["early block", "good allow"], 1],
+  [["--conversation", slow[1].id.toUpperCase()], ["slow block"], 1],
+  [["--stopped"], ["early block", "slow block"], 1],
+  [["--stopped", "--service", "help"], [], 0],
+])("%j chooses whole conversations, and --fail-on counts only those", (flags, verdicts, status) => {
+  const result = replayed("--json", "--fail-on", "block", ...flags);
+  expect([verdictsIn(result.stdout), result.status, result.stderr]).toEqual([verdicts, status, ""]);
+});
+
+test.each([
+  [["--service", "mial"], "no conversation in a file has the service mial; the input has help, mail"],
+  [["--since", "2026-03-02"], "run from 2026-03-01T08:00:00.002Z to 2026-03-01T11:00:00.008Z"],
+  [["--conversation", "slwo"], "no conversation has the id slwo; the input has slow,"],
+  [["--conversation", "slow", "--service", "help"], "the filters match none of the input's 3 conversations"],
+  [["--since", "2026-03-02", "--until", "2026-03-01"], "--since must be before --until"],
+  [[blind, "--service", "quiet"], "the spans of 1 more conversation don't show the calls"],
+])("%j matches nothing, which is an error that says what there is", (flags, message) => {
+  expect(replayed(...flags)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test.each([
+  [["--service", "mail"], "--service left out 1 conversation with no service name"],
+  [["--since", "2026-03-01"], "left out 1 conversation with no times"],
+  [["--conversation", "slow", "--conversation", "gone"], "no conversation has the id gone"],
+])("%j warns of what it couldn't place", (flags, message) => {
+  expect(replayed(log, ...flags)).toMatchObject({ status: 0, stderr: expect.stringContaining(message) });
+});
+
+test("--stopped leaves the totals alone, and the other commands take the input's filters", () => {
+  const { stdout } = replayed("--stopped");
+  expect(stdout).toContain("3 conversations, 2 with a stopped call.");
+  expect(stdout).not.toContain("good");
+  expect(JSON.parse(spangate("analyze", traces, "--service", "mail", "--json").stdout).conversations).toBe(2);
+});
+
+test("conversations whose calls can't be seen lower the coverage and fail --fail-on unknown, unless filtered out", () => {
+  expect(replayed(blind, "--fail-on", "unknown")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("Coverage: 3 of 4 conversations judged in full, 1 whose calls can't be seen."),
+    stderr: expect.stringContaining("the calls of 1 conversation (quiet) can't be seen"),
+  });
+  const statusWith = (...flags: string[]) => replayed(blind, "--json", "--fail-on", "unknown", ...flags).status;
+  expect([
+    statusWith("--service", "mail"),
+    statusWith("--conversation", "slow"),
+    statusWith("--since", "2026-03-01"),
+  ]).toEqual([0, 0, 1]);
+});
+
+test.each([
+  ["Tempo", tempoApi, 0],
+  ["Tempo, with too many conversations to search for each", tempoApi, 201],
+  ["a Jaeger that can't search by attribute", jaegerV3Api, 3],
+])("--since changes no verdict from %s", { timeout: 60_000 }, async (_, api, others) => {
+  const crowd = Array.from({ length: others }, (_, n) => traceOf(`other-${n}`, "mail", "09:45", READ));
+  const url = await serve(api([...crowd, ...stored]));
+  const lines = [];
+  const range = { since: new Date(at("09:30")), until: new Date(at("10:30")) };
+  for await (const conversation of readConversations({ inputs: [url], ...range }))
+    lines.push(...replay({ conversation, policy: loadPolicy(policy) }));
+  expect(lines).toMatchObject([{ conversation: "slow", call: 1, verdict: "block" }]);
+});
