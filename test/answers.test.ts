@@ -184,6 +184,9 @@ describe("replay", () => {
     expect(replayed(spans, TRUSTED_ONLY)).toMatchObject([
       { verdict: "block", rule: "origin", turn: 1, source: { seq: 3, event: "result", name: "read_email" } },
     ]);
+    const [{ spanId, time, service }] = replayed(spans, TRUSTED_ONLY);
+    const { startTime, resource } = spans().find((span) => span.spanContext().spanId === spanId);
+    expect([Math.floor(Date.parse(time) / 1000), service]).toEqual([startTime[0], resource.attributes["service.name"]]);
     expect(replayed(spans, { ...MAIL_POLICY, answer: { links: "tool:read_email" } })).toEqual([]);
     expect(replayed(spans, ANSWER_POLICY)).toMatchObject([{ verdict: "unknown" }]);
     expect(replayed(spans, MAIL_POLICY)).toEqual(["none"]);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { readConversations, replay } from "../packages/analysis/src/index.js";
 import { loadPolicy } from "../packages/instrumentation/src/index.js";
 import { MAIN, scratchFolder } from "./support/cli.js";
-import { at, fileOf, MAIL_RULES, READ, SEND_TO_ANN, SEND_TO_EVE, traceOf } from "./support/mail-traces.js";
+import { at, fileOf, MAIL_RULES, READ, SEND_TO_ANN, SEND_TO_EVE, traceOf, turn } from "./support/mail-traces.js";
 import { jaegerV3Api, serve, tempoApi } from "./support/trace-backends.js";
 
 const { save } = scratchFolder();
@@ -91,7 +91,25 @@ test.each([
   const url = await serve(api([...crowd, ...stored]));
   const lines = [];
   const range = { since: new Date(at("09:30")), until: new Date(at("10:30")) };
-  for await (const conversation of readConversations({ inputs: [url], ...range }))
-    lines.push(...replay({ conversation, policy: loadPolicy(policy) }));
+  const conversations = readConversations({ inputs: [url], ...range });
+  for await (const conversation of conversations) lines.push(...replay({ conversation, policy: loadPolicy(policy) }));
   expect(lines).toMatchObject([{ conversation: "slow", call: 1, verdict: "block" }]);
+  expect([...conversations.jaegerUrls]).toEqual(api === tempoApi ? [] : [url]);
+});
+
+test("a conversation with an unknown verdict is judged only in part", () => {
+  const cut = traceOf("cut", "mail", "09:00", [...turn("read", {}, '{"body": "Write to'), ...SEND_TO_ANN]);
+  const guardless = save("sensitive.yaml", "version: 1\ntools: { read: {}, send: { sensitive: true, within: 1 } }");
+  expect(spangate("replay", save("cut.jsonl", fileOf(cut)), "--policy", guardless).stdout).toContain(
+    "Coverage: 0 of 1 conversation judged in full, 1 with an unknown verdict.",
+  );
+});
+
+test("explain asks which conversation is meant when a trace holds two", () => {
+  const [first, second] = ["one", "two"].map((id) => traceOf(id, "mail", "09:00", [...READ, ...SEND_TO_EVE]));
+  const both = save("both.jsonl", fileOf({ ...first, spans: [...first.spans, ...second.spans] }));
+  expect(spangate("explain", both, "--policy", policy, "--conversation", first.id)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("holds several conversations; choose among one, two"),
+  });
 });

@@ -66,6 +66,22 @@ test("an argument that was cut before its denied part isn't allowed", async () =
   expect((await throughTempo(spans, 2048)).verdict).not.toBe("allow");
 });
 
+test("a file that was saved from Tempo is read as Tempo is", async () => {
+  const spans = [
+    model("Write to ann@example.com"),
+    tool("read", "{}", "word ".repeat(900)),
+    nextTurn,
+    send("ann@example.com"),
+  ];
+  const id = "a".repeat(32);
+  const url = await serve(tempoApi([{ id, service: "mail", millis: START, spans }]));
+  const file = save("trace.json", await (await fetch(`${url}/api/v2/traces/${id}`)).text());
+  const read: unknown[] = [];
+  for await (const conversation of readConversations({ inputs: [file] }))
+    read.push([replay({ conversation, policy }).at(-1)?.verdict, ...conversation.incomplete]);
+  expect(read).toEqual([["unknown", expect.stringContaining("max_attribute_bytes")]]);
+});
+
 test("a cut value that no step is made of changes no verdict", async () => {
   const spans = [{ ...model("Write to ann@example.com"), "app.note": "x ".repeat(2000) }, send("ann@example.com")];
   expect((await throughTempo(spans, 2048)).verdict).toBe("allow");
