@@ -97,6 +97,7 @@ it.each([
     store: { folder, maxBytes: 2 ** 24, retentionMillis: Number.POSITIVE_INFINITY },
     metrics: async () => "",
     onDecision: ({ verdict }) => verdicts.push(verdict),
+    onCoverage() {},
     onCount() {},
     onRefusal() {},
     onWarning,

@@ -8,6 +8,7 @@ import { compilePlan, Policy } from "../packages/core/src/index.js";
 import { Assembly } from "../packages/server/src/receiver/assembly.js";
 import { readBatch } from "../packages/server/src/receiver/batch.js";
 import { CountedCalls } from "../packages/server/src/receiver/counted-calls.js";
+import { toHeldSpans, unpackSpans } from "../packages/server/src/receiver/held-span.js";
 import { judge } from "../packages/server/src/receiver/judge.js";
 import { SpanGrouper } from "../packages/traces/src/conversations/span-grouper.js";
 import { fromReadableSpan } from "../packages/traces/src/spans/from-readable-span.js";
@@ -29,7 +30,10 @@ function counter(options = {}) {
   const ledger = new CountedCalls();
   const decisions = [];
   const assembly = new Assembly(settings, {
-    judge: ({ spans }) => decisions.push(...judge([...spans.values()], false, ledger, settings).decisions),
+    judge({ spans }, done) {
+      decisions.push(...judge(unpackSpans([...spans.values()]), false, ledger, settings).decisions);
+      done();
+    },
     drop: () => {},
   });
   let now = 0;
@@ -38,7 +42,7 @@ function counter(options = {}) {
     return [...assembly.settle(now)];
   };
   const send = (spans, millis = 100) => {
-    assembly.add({ spans }, now);
+    for (const span of toHeldSpans(spans, [])) assembly.add(span, now);
     wait(millis);
   };
   return { decisions, send, wait, tools: () => decisions.map(({ tool }) => tool).sort() };

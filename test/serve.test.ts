@@ -85,7 +85,7 @@ it("answers bad requests as OTLP specifies", async () => {
     expect([answer.status, Object.keys(await answer.json())]).toEqual([status, status === 200 ? [] : ["message"]]);
   }
   expect((await fetch(`${url}/v1/traces`)).headers.get("allow")).toBe("POST");
-  expect((await fetch(`${url}/v1/logs`, { method: "POST" })).status).toBe(404);
+  expect((await fetch(`${url}/v1/metrics`, { method: "POST" })).status).toBe(404);
   expect((await post(new Uint8Array(), PROTOBUF_TYPE)).status).toBe(200);
   const damaged = await post(Uint8Array.of(10, 99), PROTOBUF_TYPE);
   expect([damaged.status, (await damaged.text())[0]]).toEqual([400, "\x12"]);
@@ -123,13 +123,11 @@ it("names the cause when it can't start", async () => {
   );
 });
 
-it("pushes back while slow clients hold every place, and times them out", async () => {
+it("serves others beside slow clients, and times those out", async () => {
   const { url, post } = await serve(["--timeout", "3"]);
   const slow = await Promise.all(Array.from({ length: 16 }, () => begin(url)));
-  const busy = await post("{}");
-  expect([busy.status, busy.headers.get("retry-after")]).toEqual([503, "1"]);
-  for (const { response } of slow) expect((await response).statusCode).toBe(503);
   expect((await post("{}")).status).toBe(200);
+  for (const { response } of slow) expect((await response).statusCode).toBe(503);
   for (const { pending } of slow) pending.on("error", () => {}).destroy();
 });
 

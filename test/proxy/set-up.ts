@@ -39,7 +39,7 @@ export async function openProxy(script: Script, { policy = POLICY, gate = {}, up
   );
   const proxy = new ModelProxy({
     gates: { ...gates, onStop: (line) => seen.stops.push(line) },
-    enforces: compiled.enforces,
+    enforces: () => compiled.enforces,
     upstream: new URL(model.url + upstreamPath),
     maxBodyBytes: 2 ** 24,
     metrics: () => page.text(),

@@ -13,6 +13,7 @@ declare module "vitest" {
 }
 
 const MAIN = "packages/cli/src/main.ts";
+const WORKER = "packages/server/src/receiver/receiver-worker.ts";
 const HOOK = "packages/cli/src/hook/run-hook.ts";
 
 /** Runs once, before any test. The install tests run the command as it is shipped. */
@@ -23,7 +24,10 @@ export default async function buildCli(project: TestProject): Promise<() => void
   cpSync(join(project.config.root, "presets"), join(folder, "presets"), { recursive: true });
   project.provide(
     "cli",
-    bundle(join(project.config.root, MAIN), join(folder, "packages/cli/src"), { splitting: true }),
+    bundle(join(project.config.root, MAIN), join(folder, "packages/cli/src"), {
+      splitting: true,
+      beside: [join(project.config.root, WORKER)],
+    }),
   );
   // The hook's bundle leaves out the libraries that it rarely needs.
   symlinkSync(join(project.config.root, "node_modules"), join(folder, "node_modules"));

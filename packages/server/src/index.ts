@@ -1,5 +1,6 @@
 export { CheckRoute } from "./check/check-route.js";
 export type { ServerGates } from "./exchange/exchange.js";
+export type { BodyLimits } from "./http/read-body.js";
 export { approverAt } from "./proxy/approver.js";
 export { ModelProxy, PROXY_OUTCOMES, type ProxyOutcome } from "./proxy/proxy.js";
 export { Receiver, type ReceiverCounter } from "./receiver/receiver.js";

@@ -25,6 +25,7 @@ export const receiver: SpanReader = {
       metrics: async () => "",
       onDecision: (decision) => judged.push(decision),
       onWarning: (warning) => warnings.push(warning),
+      onCoverage() {},
       onCount() {},
       onRefusal() {},
     });

@@ -5,14 +5,15 @@ import { parseHost, parsePort, repeatable, within } from "./flag-values.js";
 const EXAMPLES = `
 A bearer token comes from SPANGATE_TOKEN or --token-file. It covers every path but /healthz.
 POST {"messages": [...]} to /v1/check for the decisions on the calls of a model's answer. That needs --policy.
+SIGHUP reloads the policy and the plans.
 
 Examples:
   spangate serve --policy policy.yaml --store traces/
-  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=http://127.0.0.1:4319/v1/traces python agent.py`;
+  OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:4319 OTEL_METRICS_EXPORTER=none python agent.py`;
 
 export function serveCommand(): Command {
   return new Command("serve")
-    .description("judge the tool calls in OTLP traces and at /v1/check, and serve Prometheus metrics")
+    .description("judge the tool calls in OTLP traces and logs and at /v1/check, and serve Prometheus metrics")
     .option("--policy <file>", "the policy; without it, what the spans recorded, else the draft of init")
     .option("--plan <file>", "plans to hold the conversations to")
     .option("--host <host>", "the address to listen on", parseHost, "127.0.0.1")
@@ -23,7 +24,11 @@ export function serveCommand(): Command {
     .option("--store <folder>", "keep the spans there, in files that analyze reads")
     .option("--store-size <MiB>", "delete the oldest files beyond this size", within(0.01, 1e9), 1024)
     .option("--retention <days>", "delete files older than this", within(0.001, 36_500), 7)
-    .option("--max-body <MiB>", "the largest request, before and after decompression", within(0.001, 256), 20)
+    .option(
+      "--max-body <MiB>",
+      "the largest request, before and after decompression (default: 64, and 20 for /v1/check)",
+      within(0.001, 256),
+    )
     .option("--max-held <MiB>", "how much of the spans to hold in memory", within(0.001, 65_536), 128)
     .option("--timeout <seconds>", "how long a request's headers, and then its body, may take", within(0.1, 3600), 30)
     .addHelpText("after", EXAMPLES)

@@ -1,6 +1,8 @@
+import type { Policy } from "../../../core/src/index.js";
 import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
 import { approverAt, ModelProxy } from "../../../server/src/index.js";
 import { isOnLoopback, MIB, untilSignal } from "../serve/lifetime.js";
+import { reloadOnHangup } from "../serve/reload.js";
 import { FLUSH_MILLIS, serverGates } from "../serve/server-gates.js";
 import { tokenIn } from "../serve/token.js";
 import { startTelemetry } from "../telemetry/start-telemetry.js";
@@ -20,12 +22,12 @@ export interface ProxyFlags {
   readonly drain: number;
 }
 
-/** Runs the proxy until SIGTERM or SIGINT. */
+/** Runs the proxy until SIGTERM or SIGINT. SIGHUP reloads its policy and plans. */
 export async function runProxy(flags: ProxyFlags): Promise<void> {
   const warn = (message: string): void => printWarnings([message]);
   const upstream = serverUrl("--upstream", flags.upstream);
   const approverUrl = flags.approver === undefined ? undefined : serverUrl("--approver", flags.approver);
-  const policy = loadPolicy(flags.policy);
+  let policy = loadPolicy(flags.policy);
   const gateOptions = {
     policy,
     plans: flags.plan === undefined ? undefined : loadPlans(flags.plan),
@@ -34,9 +36,10 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
   };
   const telemetry = startTelemetry(warn);
   const metrics = new ProxyMetrics();
+  const gates = serverGates(gateOptions, metrics.meter, telemetry);
   const proxy = new ModelProxy({
-    gates: serverGates(gateOptions, metrics.meter, telemetry),
-    enforces: policy.enforces,
+    gates,
+    enforces: () => policy.enforces,
     upstream,
     maxBodyBytes: Math.round(flags.maxBody * MIB),
     metrics: () => metrics.text(),
@@ -44,10 +47,18 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
     onWarning: warn,
   });
   metrics.watch(proxy);
+  const warnAbout = ({ enforces, asks }: Policy): void => {
+    if (!enforces) warn("the policy is in observe mode, so nothing is stopped");
+    else if (asks && !approverUrl) warn("with no --approver, a call that the policy asks about is blocked");
+  };
+  reloadOnHangup(flags, (rules) => {
+    policy = rules.policy ?? policy;
+    gates.setRules(rules);
+    warnAbout(policy);
+  });
   const url = await proxy.listen(flags.host, flags.port);
   const stopped = untilSignal();
-  if (!policy.enforces) warn("the policy is in observe mode, so nothing is stopped");
-  else if (policy.asks && !approverUrl) warn("with no --approver, a call that the policy asks about is blocked");
+  warnAbout(policy);
   if (!isOnLoopback(url)) warn("anyone who can reach this port can use the upstream and read the metrics, with no TLS");
   await print(`listening on ${url}\n`);
   await stopped;

@@ -1,16 +1,14 @@
-import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
-import { CheckRoute, Receiver } from "../../../server/src/index.js";
+import { type BodyLimits, CheckRoute, Receiver } from "../../../server/src/index.js";
 import { startTelemetry } from "../telemetry/start-telemetry.js";
 import { print, printWarnings } from "../terminal/output.js";
 import { isOnLoopback, MIB, untilSignal } from "./lifetime.js";
+import { loadRules, type RuleFiles, type Rules, reloadOnHangup } from "./reload.js";
 import { ServeMetrics } from "./serve-metrics.js";
 import { FLUSH_MILLIS, serverGates } from "./server-gates.js";
 import { readToken } from "./token.js";
 import { verdictOutputs } from "./verdict-outputs.js";
 
-export interface ServeFlags {
-  readonly policy?: string;
-  readonly plan?: string;
+export interface ServeFlags extends RuleFiles {
   readonly host: string;
   readonly port: number;
   readonly tokenFile?: string;
@@ -19,26 +17,33 @@ export interface ServeFlags {
   readonly store?: string;
   readonly storeSize: number;
   readonly retention: number;
-  readonly maxBody: number;
+  readonly maxBody?: number;
   readonly maxHeld: number;
   readonly timeout: number;
 }
 
 const DAY_MILLIS = 86_400_000;
+/** What the OTLP specification recommends. */
+const EXPORT_MIB = 64;
+/** A check is judged on the event loop, and this is already more than a model's context holds. */
+const CHECK_MIB = 20;
 
-/** Runs the receiver until SIGTERM or SIGINT. */
+/** Runs the receiver until SIGTERM or SIGINT. SIGHUP reloads its policy and plans. */
 export async function runServe(flags: ServeFlags): Promise<void> {
-  const policy = flags.policy === undefined ? undefined : loadPolicy(flags.policy);
+  const { policy, plans } = loadRules(flags);
   const token = readToken(flags.tokenFile);
   const metrics = new ServeMetrics(policy);
-  const plans = flags.plan === undefined ? undefined : loadPlans(flags.plan);
   const telemetry = startTelemetry((message) => printWarnings([message]));
-  const limits = { timeoutMillis: Math.round(flags.timeout * 1000), maxBodyBytes: Math.round(flags.maxBody * MIB) };
+  const limitsUpTo = (mib: number): BodyLimits => ({
+    timeoutMillis: Math.round(flags.timeout * 1000),
+    maxBodyBytes: Math.round((flags.maxBody ?? mib) * MIB),
+  });
+  const gates = policy && serverGates({ policy, plans }, metrics.meter, telemetry);
   const receiver = new Receiver({
-    ...limits,
+    ...limitsUpTo(EXPORT_MIB),
     policy,
     plans,
-    check: policy && new CheckRoute(serverGates({ policy, plans }, metrics.meter, telemetry), limits),
+    check: gates && new CheckRoute(gates, limitsUpTo(CHECK_MIB)),
     token,
     conversationKeys: flags.conversationKey ?? [],
     idleMillis: flags.idle * 1000,
@@ -55,10 +60,16 @@ export async function runServe(flags: ServeFlags): Promise<void> {
     onWarning: (message) => printWarnings([message]),
   });
   metrics.watch(receiver);
+  const apply = (rules: Rules): void => {
+    receiver.setRules(rules);
+    gates?.setRules(rules);
+    metrics.reloaded(rules.policy);
+    warnAbout(rules);
+  };
+  reloadOnHangup(flags, apply, () => metrics.reloadFailed());
   const url = await receiver.start(flags.host, flags.port);
   const stopped = untilSignal();
-  if (!policy) printWarnings(["with no --policy, verdicts are those recorded, else those of the draft of `init`"]);
-  if (policy?.answerLinks) printWarnings(["serve doesn't judge the links of answers; `spangate replay` does"]);
+  warnAbout({ policy, plans });
   if (token === undefined && !isOnLoopback(url))
     printWarnings([
       "anyone who can reach this port can send spans, check calls and read the metrics; set SPANGATE_TOKEN",
@@ -69,4 +80,9 @@ export async function runServe(flags: ServeFlags): Promise<void> {
   await telemetry.shutdown(FLUSH_MILLIS);
   if (flags.store === undefined && receiver.open > 0)
     printWarnings([`conversations left unjudged: ${receiver.open}; with --store the next start would judge them`]);
+}
+
+function warnAbout({ policy }: Rules): void {
+  if (!policy) printWarnings(["with no --policy, verdicts are those recorded, else those of the draft of `init`"]);
+  if (policy?.answerLinks) printWarnings(["serve doesn't judge the links of answers; `spangate replay` does"]);
 }

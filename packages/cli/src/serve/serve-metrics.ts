@@ -11,8 +11,11 @@ const MAX_TOOLS = 200;
 const COUNTERS: Readonly<Record<ReceiverCounter, readonly [name: string, description: string]>> = {
   accepted: ["spans.accepted", "Spans acknowledged, repeats included."],
   rejected: ["spans.rejected", "Unusable spans in requests that were otherwise accepted."],
+  logsAccepted: ["log_records.accepted", "Log records with GenAI content acknowledged, repeats included."],
+  logsRejected: ["log_records.rejected", "Unusable GenAI log records in requests that were otherwise accepted."],
   evictions: ["evictions", "Conversations dropped from memory early."],
   judgeErrors: ["judge.errors", "Times that a conversation could not be judged."],
+  workerFailures: ["worker.failures", "Threads that died, ran out of memory or overran, and were replaced."],
   storeErrors: ["store.errors", "Failed writes to the store."],
   deletedFiles: ["store.deleted_files", "Files deleted for the store's size or retention."],
 };

@@ -5,13 +5,20 @@ import type { ServerGates } from "../../../server/src/index.js";
 import { boundedLabel } from "../telemetry/bounded-label.js";
 import { MAX_SERVICES, serviceMeter } from "../telemetry/service-meter.js";
 import type { Telemetry } from "../telemetry/start-telemetry.js";
+import type { Rules } from "./reload.js";
 import { printStop } from "./stop-lines.js";
 
 /** How long the last spans and metrics may take to leave when a server stops. */
 export const FLUSH_MILLIS = 3000;
 
+export interface ReloadableGates extends ServerGates {
+  /** Holds from each caller's next request. */
+  setRules(rules: Rules): void;
+}
+
 /** The gates of `serve` and `proxy`. They record on the server's own page, `meter`, and export as `telemetry` says. */
-export function serverGates(options: GateOptions, meter: Meter, telemetry: Telemetry): ServerGates {
+export function serverGates(first: GateOptions, meter: Meter, telemetry: Telemetry): ReloadableGates {
+  let options = first;
   const { service, tracerProvider, meterProvider, underCaller } = telemetry;
   const exported = meterProvider ? [meterProvider.getMeter("spangate")] : [];
   const labelOf = boundedLabel(MAX_SERVICES);
@@ -28,5 +35,9 @@ export function serverGates(options: GateOptions, meter: Meter, telemetry: Telem
       return keptIn(gates, label, () => gateLabelled(label));
     },
     onStop: printStop,
+    setRules({ policy, plans }) {
+      options = { ...options, policy: policy ?? options.policy, plans };
+      gates.clear();
+    },
   };
 }

@@ -23,7 +23,8 @@ export class CheckRoute {
   constructor(gates: ServerGates, limits: BodyLimits) {
     this.#gates = gates;
     this.#limits = limits;
-    this.#budget = new ByteBudget(Math.max(BUDGET_BYTES, 2 * limits.maxBodyBytes));
+    const bytes = Math.max(BUDGET_BYTES, 3 * limits.maxBodyBytes);
+    this.#budget = new ByteBudget(bytes, bytes / 5);
   }
 
   /** @throws Refusal */

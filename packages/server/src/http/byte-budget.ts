@@ -1,38 +1,97 @@
-import { tryLater } from "./refusal.js";
+import { NoRoom } from "./refusal.js";
 
 /** One request's share of a budget. */
 export interface Loan {
-  /** @throws Refusal, with 503, if the budget lacks the room. */
+  /** @throws NoRoom if the budget lacks the room. */
   take(bytes: number): void;
+  /**
+   * Says that the request waits for its client. If that stalls and another request needs the room, the loan is ended
+   * and `onRecall` hears of it. Call the result once the wait is over.
+   */
+  awaitClient(onRecall: () => void): () => void;
   /** Gives back all that was taken. */
   end(): void;
 }
 
-/** Bounds the bytes that all the requests under way hold together. A stalled request holds only what it has sent. */
+interface Upload {
+  recall(): void;
+  /** When it last made progress, and how much it then held. */
+  readonly movedAt: number;
+  readonly bytes: number;
+}
+
+/** A trickle is no progress: an upload must grow by this share. At a steady rate, one of 30 seconds does each second. */
+const PROGRESS = 1 / 32;
+const STALL_MILLIS = 1000;
+/** A loan is small up to this share of the budget. */
+const SMALL_SHARE = 1 / 64;
+
+/**
+ * Bounds the bytes that all the requests under way hold together. A stalled request holds only what it has sent, and
+ * only until another needs the room.
+ */
 export class ByteBudget {
   readonly #limit: number;
+  readonly #reserve: number;
+  /** The one that has made no progress for longest comes first. */
+  readonly #uploads = new Map<Loan, Upload>();
   #held = 0;
 
-  constructor(limit: number) {
+  /** @param reserve The part of the limit that only small loans may use, so that a few large ones can't shut them out. */
+  constructor(limit: number, reserve = 0) {
     this.#limit = limit;
+    this.#reserve = reserve;
   }
 
   get held(): number {
     return this.#held;
   }
 
+  /** Whether requests that wait for the server, and not for their clients, hold most of it. */
+  get isBusy(): boolean {
+    const uploading = [...this.#uploads.values()].reduce((sum, { bytes }) => sum + bytes, 0);
+    return this.#held - uploading > this.#limit / 2;
+  }
+
   lend(): Loan {
+    const startedAt = performance.now();
     let taken = 0;
-    return {
+    const moved = (recall: () => void): void => {
+      this.#uploads.delete(loan);
+      this.#uploads.set(loan, { recall, movedAt: performance.now(), bytes: taken });
+    };
+    const loan: Loan = {
       take: (bytes) => {
-        if (this.#held + bytes > this.#limit) throw tryLater("the requests under way hold too much memory");
+        const upload = this.#uploads.get(loan);
+        const limit = this.#limit - (taken + bytes > this.#limit * SMALL_SHARE ? this.#reserve : 0);
+        if (this.#held + bytes > limit) this.#makeRoom(limit - bytes, loan, startedAt);
         this.#held += bytes;
         taken += bytes;
+        if (upload && taken >= upload.bytes * (1 + PROGRESS)) moved(upload.recall);
+      },
+      awaitClient: (onRecall) => {
+        moved(onRecall);
+        return () => void this.#uploads.delete(loan);
       },
       end: () => {
+        this.#uploads.delete(loan);
         this.#held -= taken;
         taken = 0;
       },
     };
+    return loan;
+  }
+
+  /** Recalls the uploads that have made no progress for a second, or since `asking` began. @throws NoRoom */
+  #makeRoom(maxHeld: number, asking: Loan, startedAt: number): void {
+    const stalledBefore = Math.max(startedAt, performance.now() - STALL_MILLIS);
+    for (const [loan, { recall, movedAt, bytes }] of this.#uploads) {
+      if (movedAt >= stalledBefore) break;
+      if (loan === asking || bytes === 0) continue;
+      loan.end();
+      recall();
+      if (this.#held <= maxHeld) return;
+    }
+    throw new NoRoom("the requests under way hold too much memory");
   }
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { InputError } from "../../../traces/src/index.js";
+import { Connections } from "./connections.js";
 
 export interface ListenerOptions {
   /** For a request's headers. Its body gets as long again. */
@@ -42,12 +43,14 @@ export class Listener {
       connectionsCheckingInterval: Math.min(timeoutMillis, 1000),
       keepAliveTimeout: keepAliveMillis,
     };
+    const connections = new Connections(maxConnections);
     this.#server = createServer(timeouts, (request, response) => {
+      connections.note(request, response);
       // Its connection would otherwise wait for another request, and hold the drain up.
       response.on("close", () => this.#server.listening || this.#server.closeIdleConnections());
       void answer(request, response);
     });
-    this.#server.maxConnections = maxConnections;
+    this.#server.on("connection", (socket) => connections.admit(socket));
     this.#server.setTimeout(2 * timeoutMillis);
   }
 

@@ -1,6 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { createGunzip } from "node:zlib";
 import type { Loan } from "./byte-budget.js";
 import { Refusal, tryLater } from "./refusal.js";
 
@@ -9,6 +8,10 @@ export interface BodyLimits {
   readonly maxBodyBytes: number;
   readonly timeoutMillis: number;
 }
+
+/** What a chunk takes in memory however short it is. A client may send a byte at a time. */
+const CHUNK_BYTES = 256;
+const UNZIP_CHUNK_BYTES = 2 ** 18;
 
 /** A request's body, decompressed. Its bytes are added to `loan` as they come. */
 export async function readBody(request: IncomingMessage, limits: BodyLimits, loan?: Loan): Promise<Buffer> {
@@ -28,13 +31,22 @@ export function isZipped(request: IncomingMessage): boolean {
   throw new Refusal(415, "Content-Encoding must be gzip, or be left out", { "Accept-Encoding": "gzip" });
 }
 
+/** The loan grows with the output, since many small bodies at once could each grow to the limit. */
 export async function unzip(body: Buffer, limits: BodyLimits, loan?: Loan): Promise<Buffer> {
-  const unzipped = await promisify(gunzip)(body, { maxOutputLength: limits.maxBodyBytes }).catch((error) => {
-    if ((error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") throw tooLarge(limits);
-    throw new Refusal(400, "the gzip data is damaged or cut off");
-  });
-  loan?.take(unzipped.length);
-  return unzipped;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    const chunkSize = Math.min(UNZIP_CHUNK_BYTES, 1024 + 16 * body.length);
+    for await (const chunk of createGunzip({ chunkSize }).end(body) as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > limits.maxBodyBytes) throw tooLarge(limits);
+      loan?.take(chunk.length);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw error instanceof Refusal ? error : new Refusal(400, "the gzip data is damaged or cut off");
+  }
+  return Buffer.concat(chunks);
 }
 
 /** Listens for the chunks, since leaving a loop over the request itself would close the connection before the answer. */
@@ -45,6 +57,7 @@ export function readRawBody(request: IncomingMessage, limits: BodyLimits, loan?:
     let bytes = 0;
     const settle = (refusal?: unknown): void => {
       clearTimeout(timer);
+      stopWaiting?.();
       request.off("data", add).off("end", settle).off("close", closed);
       if (refusal) reject(refusal);
       else resolve(Buffer.concat(chunks));
@@ -53,7 +66,7 @@ export function readRawBody(request: IncomingMessage, limits: BodyLimits, loan?:
       try {
         bytes += chunk.length;
         if (bytes > limits.maxBodyBytes) throw tooLarge(limits);
-        loan?.take(chunk.length);
+        loan?.take(Math.max(chunk.length, CHUNK_BYTES));
         chunks.push(chunk);
       } catch (refusal) {
         settle(refusal);
@@ -62,6 +75,7 @@ export function readRawBody(request: IncomingMessage, limits: BodyLimits, loan?:
     const closed = (): void => settle(new Refusal(400, "the connection closed before the body ended"));
     // Not 408, on which an OTLP client would drop the batch.
     const timer = setTimeout(() => settle(tryLater("the body took too long to arrive")), limits.timeoutMillis);
+    const stopWaiting = loan?.awaitClient(() => settle(tryLater("the body stalled, and its memory was needed")));
     request.on("data", add).on("end", settle).on("close", closed);
   });
 }

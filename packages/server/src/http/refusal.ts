@@ -15,6 +15,13 @@ export function tryLater(message: string, seconds = 1): Refusal {
   return new Refusal(503, message, { "Retry-After": String(seconds) });
 }
 
+/** The server is too busy, through no fault of this request. */
+export class NoRoom extends Refusal {
+  constructor(message: string) {
+    super(503, message, { "Retry-After": "1" });
+  }
+}
+
 /** For an error that no code foresaw. The operator is told what it was, and the client isn't. */
 export function unexpected(error: unknown, warn: (message: string) => void): Refusal {
   if (error instanceof RangeError && error.message.includes("call stack"))

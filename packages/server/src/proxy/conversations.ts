@@ -42,11 +42,14 @@ export class Conversations {
     sizeCalculation: ({ bytes }) => bytes,
   });
 
-  /** A new conversation gets the settings of `like`. */
+  /** A new conversation gets the settings of `like`, and a kept one its policy, which may have been reloaded. */
   join(like: Gate, id: string | undefined, prompt: Prompt, promptWeight: number): Joined {
-    return id === undefined
-      ? this.#joinByHistory(like, prompt, promptWeight)
-      : this.#joinById(like, id, prompt, promptWeight);
+    const joined =
+      id === undefined
+        ? this.#joinByHistory(like, prompt, promptWeight)
+        : this.#joinById(like, id, prompt, promptWeight);
+    joined.gate.setPolicy(like.settings.policy);
+    return joined;
   }
 
   /** Only an exact continuation joins, and only the first. Any other history starts a conversation, and is read whole. */

@@ -16,7 +16,7 @@ export interface ModelRouteOptions extends BodyLimits {
   readonly gates: ServerGates;
   readonly upstream: Upstream;
   /** If not, whatever can't be judged passes as it is. */
-  readonly enforces: boolean;
+  enforces(): boolean;
   /** Hears why a request passed unjudged. */
   onUnjudged(cause: unknown): void;
 }
@@ -43,12 +43,14 @@ export class ModelRoute {
     const { replied } = await this.#forward(client, raw, early?.fitted);
     const request = readFirst ? early : await read();
     const conversations = this.#conversations;
+    // A reload may come while the model works, and the answer is judged by the policy that holds now.
+    const enforces = this.#options.enforces();
     const judge =
       request && (await this.#orUnjudged(() => new ExchangeJudge({ gates, conversations, request, client, loan })));
     try {
       const reply = await replied;
       const failed = (reply.statusCode ?? 0) >= 400;
-      if (judge && !failed) return await this.#relay({ api, reply, client, judge });
+      if (judge && !failed) return await this.#relay({ api, reply, client, judge }, enforces);
       await relayUnread(reply, client);
       return failed ? "upstream_error" : "unjudged";
     } finally {
@@ -78,9 +80,9 @@ export class ModelRoute {
     return { replied };
   }
 
-  async #relay(relay: Relay): Promise<ModelOutcome> {
+  async #relay(relay: Relay, enforces: boolean): Promise<ModelOutcome> {
     const enforcing = isStream(relay.reply) ? relayStream : relayWhole;
-    const failure = await (this.#options.enforces ? enforcing : relayObserved)(relay);
+    const failure = await (enforces ? enforcing : relayObserved)(relay);
     if (failure === undefined) return "judged";
     this.#options.onUnjudged(failure);
     return "unjudged";
@@ -91,7 +93,7 @@ export class ModelRoute {
     try {
       return await work();
     } catch (cause) {
-      if (this.#options.enforces) throw cause;
+      if (this.#options.enforces()) throw cause;
       this.#options.onUnjudged(cause);
       return undefined;
     }

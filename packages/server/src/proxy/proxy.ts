@@ -87,7 +87,7 @@ export class ModelProxy {
       if (/websocket/i.test(request.headers.upgrade ?? ""))
         throw new Refusal(426, "WebSockets aren't passed on; use HTTP");
       const route = routeOf(method, path);
-      if (route === "unknown" && this.#options.enforces)
+      if (route === "unknown" && this.#options.enforces())
         throw new Refusal(
           403,
           `${method} ${path.slice(0, 200)} isn't passed on, since its answer may hold a tool call`,

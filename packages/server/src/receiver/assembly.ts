@@ -1,9 +1,8 @@
-import { heldBytesOf, type Span } from "../../../traces/src/index.js";
-import { callerLinkIn, conversationIdOf, observeSpan } from "../../../transcript/src/index.js";
+import { LRUCache } from "lru-cache";
+import type { HeldSpan } from "./held-span.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 
 export interface AssemblyOptions {
-  readonly conversationKeys: readonly string[];
   readonly idleMillis: number;
   readonly maxHeldBytes: number;
 }
@@ -12,22 +11,28 @@ export interface AssemblyOptions {
 export interface Group {
   /** `trace ID` for each of its traces, and `conversation ID` for each of its conversations. */
   readonly names: Set<string>;
-  readonly spans: Map<string, Span>;
+  readonly spans: Map<string, HeldSpan>;
+  /** The keys of the spans that have a tool call right under them. */
+  readonly aboveCalls: Set<string>;
   bytes: number;
   lastSpanAt: number;
 }
 
 export interface AssemblyEvents {
-  /** A group that is `too slow` to judge is dropped, since each new span would have it judged again. */
-  judge(group: Group): "too slow" | undefined;
-  /** `early` says that it is dropped for lack of memory or as too slow, and not for its age. */
+  /**
+   * Judges the spans that the group has now, and then calls `done`. A group that is `too costly` is dropped, since each
+   * new span would have it judged again.
+   */
+  judge(group: Group, done: (outcome?: "too costly") => void): void;
+  /** `early` says that it is dropped for lack of memory or as too costly, and not for its age. */
   drop(group: Group, early: boolean): void;
 }
 
-/** How many idle periods a conversation may wait if it never goes quiet, or a span's parent hasn't come. */
+/** How many idle periods a conversation may wait if it never goes quiet, or some of it hasn't come. */
 const PATIENCE = 10;
 /** Roughly what it takes to group and index a trace. */
-const TRACE_BYTES = 768;
+const TRACE_BYTES = 1024;
+const MAX_LOGGING_SERVICES = 10_000;
 
 /** Holds spans by conversation, and says when to judge each. */
 export class Assembly {
@@ -38,6 +43,10 @@ export class Assembly {
   readonly #groups = new Set<Group>();
   /** Those with spans that are still to be judged, and when the first of these came. */
   readonly #waiting = new Map<Group, number>();
+  /** How many judgings of each group are under way. There are two if it was evicted during the first. */
+  readonly #judging = new Map<Group, number>();
+  /** The services that have sent their messages as log records. */
+  readonly #logging = new LRUCache<string, true>({ max: MAX_LOGGING_SERVICES });
   #bytes = 0;
 
   constructor(options: AssemblyOptions, events: AssemblyEvents) {
@@ -46,59 +55,29 @@ export class Assembly {
   }
 
   get open(): number {
-    return this.#waiting.size;
+    return this.#waiting.size + [...this.#judging.keys()].filter((group) => !this.#waiting.has(group)).length;
   }
 
   get bytes(): number {
     return this.#bytes;
   }
 
-  add({ spans }: { readonly spans: readonly Span[] }, now: number): void {
-    for (const span of spans) this.#addSpan(span, now);
-  }
-
-  /** Drops conversations until the rest fit, those already judged first. It yields after each, to let requests in. */
-  *evict(): Iterable<void> {
-    for (const evenWaiting of [false, true]) {
-      for (const group of this.#groups) {
-        if (this.#bytes <= this.#options.maxHeldBytes) return;
-        if (evenWaiting || !this.#waiting.has(group)) yield this.#drop(group, true);
-      }
-    }
-  }
-
-  /** Judges the conversations whose time has come. It yields after each, to let requests in. */
-  *settle(now: number): Iterable<void> {
-    const { idleMillis } = this.#options;
-    for (const [group, since] of this.#waiting) {
-      const overdue = now - since >= PATIENCE * idleMillis;
-      if (!overdue && (now - group.lastSpanAt < idleMillis || isUnfinished(group))) continue;
-      if (this.#judge(group) === "too slow") this.#drop(group, true);
-      yield;
-    }
-    for (const group of this.#groups) {
-      if (now - group.lastSpanAt < RECEIVER_LIMITS.keepMillis) break;
-      if (!this.#waiting.has(group)) this.#drop(group, false);
-    }
-  }
-
-  #addSpan(span: Span, now: number): void {
-    const { conversationKeys } = this.#options;
-    const ids = [span.attributes, span.resource].flatMap((each) => conversationIdOf(each, conversationKeys) ?? []);
-    const names = [`trace ${span.traceId}`, ...ids.slice(0, 1).map((id) => `conversation ${id}`)];
-    const key = span.traceId + span.spanId;
-    const ofTrace = this.#byName.get(`trace ${span.traceId}`);
-    // A gateway's span of a call is judged together with the trace that it, or the request above it, links to.
-    const caller = callerLinkIn(span.traceId, span.links);
-    const isItsCall = (each: Span): boolean =>
-      (each === span || each.parentSpanId === span.spanId) && observeSpan(each)?.kind === "tool";
-    if (caller && [span, ...(ofTrace?.spans.values() ?? [])].some(isItsCall)) names.push(`trace ${caller.traceId}`);
+  add(span: HeldSpan, now: number): void {
+    const { traceId, conversationId, callerTraceId, kind } = span;
+    const key = traceId + span.spanId;
+    const ofTrace = this.#byName.get(`trace ${traceId}`);
     const known = ofTrace?.spans.get(key);
     // A span that was exported while it ran comes again when it ends.
     if (known && known.end >= span.end) return;
+    const names = [`trace ${traceId}`];
+    if (conversationId !== undefined) names.push(`conversation ${conversationId}`);
+    // A gateway's span of a call is judged together with the trace that it, or the request above it, links to.
+    if (callerTraceId && (kind === "tool call" || ofTrace?.aboveCalls.has(key))) names.push(`trace ${callerTraceId}`);
     const group = this.#groupOf(names);
-    const bytes = heldBytesOf(span) - (known ? heldBytesOf(known) : 0) + (ofTrace ? 0 : TRACE_BYTES);
+    const bytes = span.bytes - (known?.bytes ?? 0) + (ofTrace ? 0 : TRACE_BYTES);
     group.spans.set(key, span);
+    if (kind === "tool call" && span.parentSpanId) group.aboveCalls.add(traceId + span.parentSpanId);
+    if (kind === "logged prompt" || kind === "logged answer") this.#logging.set(span.service ?? "", true);
     group.bytes += bytes;
     this.#bytes += bytes;
     group.lastSpanAt = now;
@@ -107,12 +86,67 @@ export class Assembly {
     if (!this.#waiting.has(group)) this.#waiting.set(group, now);
   }
 
+  /**
+   * Drops conversations until the rest fit: first those already judged, then one that alone takes half of the room, and
+   * then the quietest. It yields after each.
+   */
+  *evict(): Iterable<void> {
+    const { maxHeldBytes } = this.#options;
+    const inOrder: ((group: Group) => boolean)[] = [
+      (group) => !this.#waiting.has(group),
+      ({ bytes }) => bytes > maxHeldBytes / 2,
+      () => true,
+    ];
+    for (const mayGo of inOrder) {
+      for (const group of this.#groups) {
+        if (this.#bytes <= maxHeldBytes) return;
+        if (mayGo(group)) yield this.#drop(group, true);
+      }
+    }
+  }
+
+  /** Has the conversations judged whose time has come. It yields after each. */
+  *settle(now: number): Iterable<void> {
+    const { idleMillis } = this.#options;
+    for (const [group, since] of this.#waiting) {
+      if (this.#judging.has(group)) continue;
+      const overdue = now - since >= PATIENCE * idleMillis;
+      if (overdue || (now - group.lastSpanAt >= idleMillis && this.#isWhole(group))) yield this.#judge(group);
+    }
+    for (const group of this.#groups) {
+      if (now - group.lastSpanAt < RECEIVER_LIMITS.keepMillis) break;
+      if (!this.#waiting.has(group)) this.#drop(group, false);
+    }
+  }
+
+  /**
+   * A parent is exported after its children, so without it the agent may be in the middle of a slow step. Logs have an
+   * exporter of their own, so a service that logs its messages may still owe those of a model call.
+   */
+  #isWhole({ spans }: Group): boolean {
+    const answered = new Set<string>();
+    const owed: string[] = [];
+    for (const [key, { traceId, parentSpanId, kind, service }] of spans) {
+      if (parentSpanId !== undefined && !spans.has(traceId + parentSpanId)) return false;
+      if (kind === "logged answer") answered.add(traceId + parentSpanId);
+      if (kind === "model call without content" && this.#logging.has(service ?? "")) owed.push(key);
+    }
+    return owed.every((key) => answered.has(key));
+  }
+
   #groupOf(names: readonly string[]): Group {
     const found = [...new Set(names.flatMap((name) => this.#byName.get(name) ?? []))];
     const [largest, ...others] = found.sort((a, b) => b.spans.size - a.spans.size);
-    const group: Group = largest ?? { names: new Set(), spans: new Map(), bytes: 0, lastSpanAt: 0 };
+    const group: Group = largest ?? {
+      names: new Set(),
+      spans: new Map(),
+      aboveCalls: new Set(),
+      bytes: 0,
+      lastSpanAt: 0,
+    };
     for (const other of others) {
       for (const [key, span] of other.spans) group.spans.set(key, span);
+      for (const key of other.aboveCalls) group.aboveCalls.add(key);
       group.bytes += other.bytes;
       this.#groups.delete(other);
       this.#waiting.delete(other);
@@ -124,8 +158,15 @@ export class Assembly {
     return group;
   }
 
-  #judge(group: Group): "too slow" | undefined {
-    return this.#waiting.delete(group) ? this.#events.judge(group) : undefined;
+  #judge(group: Group): void {
+    if (!this.#waiting.delete(group)) return;
+    this.#judging.set(group, (this.#judging.get(group) ?? 0) + 1);
+    this.#events.judge(group, (outcome) => {
+      const others = (this.#judging.get(group) ?? 1) - 1;
+      if (others > 0) this.#judging.set(group, others);
+      else this.#judging.delete(group);
+      if (outcome === "too costly" && this.#groups.has(group)) this.#drop(group, true);
+    });
   }
 
   #drop(group: Group, early: boolean): void {
@@ -135,11 +176,4 @@ export class Assembly {
     this.#bytes -= group.bytes;
     this.#events.drop(group, early);
   }
-}
-
-/** A parent is exported after its children, so without it the agent may be in the middle of a slow step. */
-function isUnfinished({ spans }: Group): boolean {
-  for (const { traceId, parentSpanId } of spans.values())
-    if (parentSpanId !== undefined && !spans.has(traceId + parentSpanId)) return true;
-  return false;
 }

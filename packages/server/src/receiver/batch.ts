@@ -1,32 +1,32 @@
 import { isObject, type Json } from "../../../core/src/index.js";
-import { FormatError, otlpJson, type Span } from "../../../traces/src/index.js";
+import { FormatError, type Span } from "../../../traces/src/index.js";
 import { RECEIVER_LIMITS } from "./limits.js";
+import { SIGNALS, type SignalName } from "./signals.js";
 
 /** One export request. */
 export interface Batch {
+  /** Log records have the shape of spans too. */
   readonly spans: readonly Span[];
-  /** Why each of the other spans can't be used. */
+  /** Why each unusable one is so. */
   readonly rejected: readonly string[];
-  /** The request as one line of OTLP/JSON. */
-  readonly line: string;
+  /** The request without what isn't kept, in OTLP/JSON. */
+  readonly kept: Json;
 }
 
 /** @throws FormatError when the request as a whole can't be used. */
-export function readBatch(request: Json): Batch {
+export function readBatch(request: Json, signal: SignalName = "traces"): Batch {
   if (!isObject(request)) throw new FormatError("the body is not an OTLP export request");
-  const resourceSpans = request.resourceSpans ?? request.resource_spans;
-  if (resourceSpans === undefined && Object.keys(request).some((key) => /^resource_?(logs|metrics)$/i.test(key)))
-    throw new FormatError("this is OTLP logs or metrics; only traces are received");
+  const { listKey, itemsName, read } = SIGNALS[signal];
+  const lists = Object.keys(request).filter((key) => /^resource_?(spans|logs|metrics)$/i.test(key));
+  if (lists.length > 0 && !lists.some((key) => listKey.test(key)))
+    throw new FormatError(
+      `this is not OTLP ${signal}; traces go to /v1/traces and logs to /v1/logs, and metrics aren't received`,
+    );
   const rejected: string[] = [];
-  const traces = { resourceSpans: resourceSpans ?? [] };
   const skip = (cause: string): void => {
-    if (rejected.push(cause) > RECEIVER_LIMITS.rejectedSpans)
-      throw new FormatError(`over ${RECEIVER_LIMITS.rejectedSpans} spans are unusable; ${rejected[0]}`);
+    if (rejected.push(cause) > RECEIVER_LIMITS.rejectedItems)
+      throw new FormatError(`over ${RECEIVER_LIMITS.rejectedItems} ${itemsName} are unusable; ${rejected[0]}`);
   };
-  const found = otlpJson.read(traces, { file: "(received)", skip });
-  try {
-    return { spans: found.filter((item) => "spanId" in item), rejected, line: `${JSON.stringify(traces)}\n` };
-  } catch {
-    throw new FormatError("the request is nested too deeply");
-  }
+  const { items, kept } = read(request, { file: "(received)", skip });
+  return { spans: items, rejected, kept };
 }

@@ -1,18 +1,21 @@
 import protobuf from "protobufjs";
 import { type Json, parseJsonExactly } from "../../../core/src/index.js";
-import { decodeOtlpProtobuf, FormatError } from "../../../traces/src/index.js";
+import { FormatError } from "../../../traces/src/index.js";
 import { countJsonObjects } from "../http/json-body.js";
 import { countProtobufObjects } from "./count-objects.js";
+import type { Signal } from "./signals.js";
+
+export type EncodingName = "json" | "protobuf";
 
 /** One of OTLP/HTTP's two encodings. A response is in that of its request. */
 export interface Encoding {
   readonly contentType: string;
   /** Counted before decoding, since two bytes on the wire can take hundreds in memory. */
-  countObjects(body: Buffer, limit: number): number;
+  countObjects(body: Uint8Array, limit: number, signal: Signal): number;
   /** @throws FormatError */
-  decode(body: Buffer): Json;
-  /** An `ExportTraceServiceResponse`, which is empty unless spans were rejected. */
-  success(rejectedSpans: number, errorMessage: string): string | Uint8Array;
+  decode(body: Uint8Array, signal: Signal): Json;
+  /** The response to an export, which is empty unless some of it was rejected. */
+  success(rejected: number, errorMessage: string, signal: Signal): string | Uint8Array;
   /** A `google.rpc.Status`. OTLP doesn't use its code. */
   failure(message: string): string | Uint8Array;
 }
@@ -20,10 +23,10 @@ export interface Encoding {
 const RESPONSES = protobuf.parse(`
 syntax = "proto3";
 message Response { PartialSuccess partial_success = 1; }
-message PartialSuccess { int64 rejected_spans = 1; string error_message = 2; }
+message PartialSuccess { int64 rejected = 1; string error_message = 2; }
 message Status { string message = 2; }`).root;
 
-export const JSON_ENCODING: Encoding = {
+const JSON_ENCODING: Encoding = {
   contentType: "application/json",
   countObjects: countJsonObjects,
   decode(body) {
@@ -33,23 +36,25 @@ export const JSON_ENCODING: Encoding = {
       throw new FormatError("the body is not valid JSON");
     }
   },
-  success: (rejected, errorMessage) =>
-    JSON.stringify(rejected > 0 ? { partialSuccess: { rejectedSpans: String(rejected), errorMessage } } : {}),
+  success: (rejected, errorMessage, { rejectedKey }) =>
+    JSON.stringify(rejected > 0 ? { partialSuccess: { [rejectedKey]: String(rejected), errorMessage } } : {}),
   failure: (message) => JSON.stringify({ message }),
 };
 
 const PROTOBUF_ENCODING: Encoding = {
   contentType: "application/x-protobuf",
   countObjects: countProtobufObjects,
-  decode: decodeOtlpProtobuf,
-  success: (rejectedSpans, errorMessage) =>
+  decode: (body, signal) => signal.decodeProtobuf(body),
+  success: (rejected, errorMessage) =>
     RESPONSES.lookupType("Response")
-      .encode(rejectedSpans > 0 ? { partialSuccess: { rejectedSpans, errorMessage } } : {})
+      .encode(rejected > 0 ? { partialSuccess: { rejected, errorMessage } } : {})
       .finish(),
   failure: (message) => RESPONSES.lookupType("Status").encode({ message }).finish(),
 };
 
-export function encodingOf(header = ""): Encoding | undefined {
+export const ENCODINGS: Readonly<Record<EncodingName, Encoding>> = { json: JSON_ENCODING, protobuf: PROTOBUF_ENCODING };
+
+export function encodingOf(header = ""): EncodingName | undefined {
   const type = header.split(";", 1)[0]?.trim().toLowerCase();
-  return [JSON_ENCODING, PROTOBUF_ENCODING].find(({ contentType }) => contentType === type);
+  return (["json", "protobuf"] as const).find((name) => ENCODINGS[name].contentType === type);
 }

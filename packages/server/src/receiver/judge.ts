@@ -15,6 +15,8 @@ export interface JudgeOptions extends ReplayerOptions {
 export interface Judged {
   readonly decisions: readonly ObservedDecision[];
   readonly coverage: readonly SeenConversation[];
+  /** What was left out, each with its cause and cure. */
+  readonly warnings: readonly string[];
 }
 
 /** Judges, in observe mode, the calls in these spans that aren't yet counted, and notes them as counted. */
@@ -37,13 +39,16 @@ export function judge(spans: readonly Span[], forgotten: boolean, counted: KeyRe
       const its = observedDecisions(conversation, fresh, spanAt, options);
       for (const { marks } of calls) for (const key of marks) counted.add(key);
       for (const decision of its) decisions.push(decision);
-      const { id, labels } = conversation;
+      const { id, labels, hidesCalls } = conversation;
+      if (hidesCalls) continue;
       const isPartial = seen.get(id)?.coverage === "partial" || its.some(({ verdict }) => verdict === "unknown");
       seen.set(id, { service: labels.service, coverage: isPartial ? "partial" : "full" });
     }
   }
-  // No conversation was made of these, so the group's first trace stands for their ids.
+  // These come with no ids, so the group's earliest trace stands for them. It stays so as the conversation goes on.
+  const earliest = spans.reduce((first, span) => (first && first.start <= span.start ? first : span), spans[0]);
   for (const [service, count] of remarks.unreadable())
-    for (let at = 0; at < count; at++) seen.set(`${spans[0]?.traceId} ${service} ${at}`, { service, coverage: "none" });
-  return { decisions, coverage: [...seen].flatMap(([id, each]) => (isNewlySeen(id, each, counted) ? each : [])) };
+    for (let at = 0; at < count; at++) seen.set(`${earliest?.traceId} ${service} ${at}`, { service, coverage: "none" });
+  const coverage = [...seen].flatMap(([id, each]) => (isNewlySeen(id, each, counted) ? each : []));
+  return { decisions, coverage, warnings: remarks.warnings() };
 }

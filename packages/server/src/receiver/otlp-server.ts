@@ -1,21 +1,21 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { FormatError } from "../../../traces/src/index.js";
 import type { CheckRoute } from "../check/check-route.js";
+import { ByteBudget } from "../http/byte-budget.js";
 import { HEALTHY, Listener, PROMETHEUS_TEXT, type Reply } from "../http/listener.js";
 import { type BodyLimits, readBody } from "../http/read-body.js";
-import { Refusal, requireMethod, tryLater, unexpected } from "../http/refusal.js";
-import { type Batch, readBatch } from "./batch.js";
-import { type Encoding, encodingOf, JSON_ENCODING } from "./encodings.js";
+import { NoRoom, Refusal, requireMethod, tryLater, unexpected } from "../http/refusal.js";
+import type { DecodedExport, ExportBody } from "./decode-export.js";
+import { ENCODINGS, encodingOf } from "./encodings.js";
 import { RECEIVER_LIMITS } from "./limits.js";
-import { SerialQueue } from "./serial-queue.js";
+import { SIGNALS, type SignalName } from "./signals.js";
 
 export interface ServerOptions extends BodyLimits {
   readonly token: string | undefined;
   /** Left out if there is no policy to check calls by. */
   readonly check?: CheckRoute | undefined;
-  /** The batch is acknowledged once this resolves. */
-  accept(batch: Batch): Promise<void>;
+  /** The export is acknowledged once this resolves. @throws Refusal */
+  accept(sent: ExportBody): Promise<Pick<DecodedExport, "rejected" | "cause">>;
   /** The text of `/metrics`. */
   metrics(): Promise<string>;
   /** Why spans can't be taken now, if they can't. */
@@ -24,16 +24,24 @@ export interface ServerOptions extends BodyLimits {
   onWarning(message: string): void;
 }
 
-/** OTLP/HTTP for traces, with `/v1/check`, `/metrics` and `/healthz` on the same port. */
+const SIGNAL_AT: ReadonlyMap<string | undefined, SignalName> = new Map([
+  ["/v1/traces", "traces"],
+  ["/v1/logs", "logs"],
+]);
+/** How long `/healthz` tells of a request for which there was no room. */
+const OVERLOAD_MILLIS = 5000;
+
+/** OTLP/HTTP for traces and logs, with `/v1/check`, `/metrics` and `/healthz` on the same port. */
 export class OtlpServer {
   readonly #options: ServerOptions;
   readonly #listener: Listener;
-  /** A decoded body is many times its size, so only one is in memory at a time. */
-  readonly #decoding = new SerialQueue();
-  #exports = 0;
+  readonly #budget: ByteBudget;
+  #overload: { readonly message: string; readonly at: number } | undefined;
 
   constructor(options: ServerOptions) {
     this.#options = options;
+    const bytes = Math.max(RECEIVER_LIMITS.bytesUnderWay, 5 * options.maxBodyBytes);
+    this.#budget = new ByteBudget(bytes, bytes / 5);
     this.#listener = new Listener({
       timeoutMillis: options.timeoutMillis,
       maxConnections: RECEIVER_LIMITS.connections,
@@ -58,7 +66,8 @@ export class OtlpServer {
       this.#listener.send(response, 200, await this.#route(path, request));
     } catch (error) {
       const { status, message, headers } = this.#refusalOf(error);
-      const encoding = encodingOf(request.headers["content-type"]) ?? JSON_ENCODING;
+      const encoding = ENCODINGS[encodingOf(request.headers["content-type"]) ?? "json"];
+      if (error instanceof NoRoom) this.#noteOverload(request, message);
       if (path !== "/healthz") this.#options.onRefusal(status);
       this.#listener.send(response, status, { type: encoding.contentType, body: encoding.failure(message) }, headers);
     }
@@ -67,7 +76,7 @@ export class OtlpServer {
   async #route(path: string | undefined, request: IncomingMessage): Promise<Reply> {
     if (path === "/healthz") {
       requireMethod(request.method, "GET", "HEAD");
-      const trouble = this.#options.trouble();
+      const trouble = this.#options.trouble() ?? this.#recentOverload;
       if (trouble) throw tryLater(trouble);
       return HEALTHY;
     }
@@ -76,34 +85,41 @@ export class OtlpServer {
       requireMethod(request.method, "GET", "HEAD");
       return { type: PROMETHEUS_TEXT, body: await this.#options.metrics() };
     }
-    if (path !== "/v1/traces" && path !== "/v1/check")
-      throw new Refusal(404, "the paths are /v1/traces, /v1/check, /metrics and /healthz");
+    const signal = SIGNAL_AT.get(path);
+    if (!signal && path !== "/v1/check")
+      throw new Refusal(404, "the paths are /v1/traces, /v1/logs, /v1/check, /metrics and /healthz");
     requireMethod(request.method, "POST");
-    if (path === "/v1/traces") return this.#export(request);
+    if (signal) return this.#export(request, signal);
     if (!this.#options.check) throw new Refusal(409, "there is no policy to check by; start serve with --policy");
     return this.#options.check.answer(request);
   }
 
-  async #export(request: IncomingMessage): Promise<Reply> {
+  async #export(request: IncomingMessage, signal: SignalName): Promise<Reply> {
     const encoding = encodingOf(request.headers["content-type"]);
     if (!encoding) throw new Refusal(415, "Content-Type must be application/json or application/x-protobuf");
-    if (this.#exports >= RECEIVER_LIMITS.exports) throw tryLater(`${this.#exports} exports are already under way`);
-    this.#exports++;
+    const loan = this.#budget.lend();
     try {
-      const body = await readBody(request, this.#options);
-      return await this.#decoding.take(() => this.#accept(body, encoding));
+      const body = await readBody(request, this.#options, loan);
+      const { rejected, cause } = await this.#options.accept({ body, encoding, signal });
+      const { contentType, success } = ENCODINGS[encoding];
+      return { type: contentType, body: success(rejected, cause, SIGNALS[signal]) };
     } finally {
-      this.#exports--;
+      loan.end();
     }
   }
 
-  async #accept(body: Buffer, encoding: Encoding): Promise<Reply> {
-    const { objects } = RECEIVER_LIMITS;
-    if (encoding.countObjects(body, objects) > objects)
-      throw new Refusal(413, `the body has over ${objects} objects, arrays and messages; send smaller batches`);
-    const batch = readBatch(encoding.decode(body));
-    await this.#options.accept(batch);
-    return { type: encoding.contentType, body: encoding.success(batch.rejected.length, batch.rejected[0] ?? "") };
+  /** Uploads that stall may crowd each other out while all else is served. So among those, one counts only if it ends. */
+  #noteOverload(request: IncomingMessage, message: string): void {
+    const note = (): void => {
+      this.#overload = { message: `requests are being refused: ${message}`, at: performance.now() };
+    };
+    if (request.complete || this.#budget.isBusy) note();
+    else request.once("end", note);
+  }
+
+  get #recentOverload(): string | undefined {
+    const overload = this.#overload;
+    return overload && performance.now() - overload.at < OVERLOAD_MILLIS ? overload.message : undefined;
   }
 
   #authorize({ headers }: IncomingMessage): void {
@@ -117,7 +133,6 @@ export class OtlpServer {
 
   #refusalOf(error: unknown): Refusal {
     if (error instanceof Refusal) return error;
-    if (error instanceof FormatError) return new Refusal(400, error.message);
     return unexpected(error, (message) => this.#options.onWarning(message));
   }
 }

@@ -1,68 +1,96 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../../traces/src/index.js";
-import { tryLater } from "../http/refusal.js";
-import type { SeenConversation } from "../verdicts/coverage.js";
-import type { ObservedDecision } from "../verdicts/observed-decisions.js";
+import { NoRoom, tryLater } from "../http/refusal.js";
+import { unpackList } from "../threads/packed.js";
+import { ThreadFailure } from "../threads/thread.js";
+import { inTurns } from "../threads/turns.js";
 import { Assembly, type AssemblyOptions, type Group } from "./assembly.js";
-import { type Batch, readBatch } from "./batch.js";
 import { CountedCalls } from "./counted-calls.js";
-import { JSON_ENCODING } from "./encodings.js";
-import { type JudgeOptions, judge } from "./judge.js";
+import type { DecodedExport, ExportBody } from "./decode-export.js";
+import { Decoder } from "./decoder.js";
+import type { JudgeOptions } from "./judge.js";
+import { Judging, type JudgingEvents } from "./judging.js";
 import { RECEIVER_LIMITS } from "./limits.js";
+import { lacksStart, noteDropped } from "./lost-starts.js";
 import { OtlpServer, type ServerOptions } from "./otlp-server.js";
 import { SpanStore, type StoreOptions } from "./span-store.js";
-import { withinTime } from "./time-limit.js";
 
-export type ReceiverCounter = "accepted" | "rejected" | "evictions" | "judgeErrors" | "storeErrors" | "deletedFiles";
+export type ReceiverCounter =
+  | "accepted"
+  | "rejected"
+  | "logsAccepted"
+  | "logsRejected"
+  | "evictions"
+  | "judgeErrors"
+  | "workerFailures"
+  | "storeErrors"
+  | "deletedFiles";
 
-export interface ReceiverOptions extends AssemblyOptions, JudgeOptions, Omit<ServerOptions, "accept" | "trouble"> {
+export interface ReceiverOptions
+  extends AssemblyOptions,
+    JudgeOptions,
+    Omit<ServerOptions, "accept" | "trouble">,
+    Pick<JudgingEvents, "onDecision" | "onCoverage"> {
   readonly store: StoreOptions | undefined;
-  /** Gets each call once. */
-  onDecision(decision: ObservedDecision): void;
-  onCoverage(conversation: SeenConversation): void;
   onCount(counter: ReceiverCounter, count: number): void;
 }
 
 const PRUNE_MILLIS = 60_000;
 const TROUBLE_MILLIS = 30_000;
 const STORE_RETRY_SECONDS = 5;
-/** The time limit starts a thread, which costs more than judging a conversation this small. */
-const UNTIMED_BYTES = 32_768;
+/** Exports wait while the conversations that are being judged hold this many times `maxHeldBytes`. */
+const BACKLOG = 2;
 
-/** Takes spans over OTLP/HTTP, stores them, and judges their conversations once these are quiet. */
+/** Takes spans and log records over OTLP/HTTP, stores them, and judges their conversations once these are quiet. */
 export class Receiver {
   readonly #options: ReceiverOptions;
   readonly #server: OtlpServer;
   readonly #assembly: Assembly;
+  readonly #decoder: Decoder;
+  readonly #judging: Judging;
   readonly #counted: CountedCalls;
   readonly #store: SpanStore | undefined;
   readonly #timers: NodeJS.Timeout[] = [];
-  #state: "starting" | "running" | "stopping" = "starting";
+  #state: "starting" | "running" | "stopping" | "stopped" = "starting";
+  #leftOpen = 0;
+  /** How many requests are partly in the assembly. */
+  #adding = 0;
   #settling: Promise<void> | undefined;
+  #evicting = false;
   #failure: { readonly message: string; readonly at: number } | undefined;
 
   constructor(options: ReceiverOptions) {
     this.#options = options;
     this.#counted = new CountedCalls(options.store?.folder);
     this.#store = options.store && new SpanStore(options.store, () => options.onCount("deletedFiles", 1));
+    this.#decoder = new Decoder((warning) => {
+      this.#threadLost();
+      if (this.#state !== "stopped") options.onWarning(warning);
+    });
+    this.#judging = new Judging(options, this.#counted, {
+      onDecision: (decision) => options.onDecision(decision),
+      onCoverage: (conversation) => options.onCoverage(conversation),
+      onCounted: () => this.#saveCounted(),
+      onWarning: (message) => options.onWarning(message),
+      onThreadLost: () => this.#threadLost(),
+    });
     this.#assembly = new Assembly(options, {
-      judge: (group) => this.#judge(group),
-      drop: ({ names }, early) => {
-        // If more of its spans come, they are judged as lacking their start.
-        for (const name of names) if (name.startsWith("conversation") || early) this.#counted.add(`dropped ${name}`);
+      judge: (group, done) => void this.#judge(group).then(done),
+      drop: (group, early) => {
+        noteDropped(group, early, this.#counted);
         if (early) options.onCount("evictions", 1);
       },
     });
     this.#server = new OtlpServer({
       ...options,
-      accept: (batch) => this.#accept(batch),
+      accept: (sent) => this.#accept(sent),
       trouble: () => (this.#state === "running" ? this.#storeTrouble : this.#state),
     });
   }
 
-  /** The conversations that wait to be judged. */
+  /** The conversations that wait to be judged, or are being judged. */
   get open(): number {
-    return this.#assembly.open;
+    return this.#assembly.open + this.#leftOpen;
   }
 
   get heldBytes(): number {
@@ -75,7 +103,7 @@ export class Receiver {
     try {
       await this.#recover();
     } catch (error) {
-      await this.#server.close();
+      await this.close();
       throw new InputError(`the store can't be used: ${causeOf(error)}`, { file: this.#options.store?.folder });
     }
     this.#state = "running";
@@ -86,12 +114,22 @@ export class Receiver {
     return url;
   }
 
+  /** Calls that are already counted keep their verdicts. */
+  setRules({ policy, plans }: Pick<JudgeOptions, "policy" | "plans">): void {
+    this.#judging.setOptions({ policy, plans, conversationKeys: this.#options.conversationKeys });
+  }
+
   /** Open conversations aren't judged, since no scrape could follow. The next start finds them in the store. */
   async close(): Promise<void> {
     for (const timer of this.#timers) clearInterval(timer);
     this.#state = "stopping";
+    const deadline = performance.now() + RECEIVER_LIMITS.drainMillis;
     await this.#server.close();
     await this.#settling;
+    await this.#judging.catchesUp(0, deadline - performance.now());
+    this.#state = "stopped";
+    await Promise.all([this.#decoder.close(), this.#judging.close()]);
+    await setImmediate();
     await this.#store?.close();
   }
 
@@ -107,92 +145,101 @@ export class Receiver {
     let damaged = 0;
     for await (const line of this.#store.recent(RECEIVER_LIMITS.keepMillis, this.#options.maxHeldBytes)) {
       try {
-        this.#assembly.add(readBatch(JSON_ENCODING.decode(Buffer.from(line))), performance.now());
+        await this.#hold(await this.#decode({ body: Buffer.from(line), encoding: "json" }, false));
       } catch {
         damaged++;
       }
-      await this.#evict();
+      await this.#judging.catchesUp(BACKLOG * this.#options.maxHeldBytes);
     }
     if (damaged > 0) this.#options.onWarning(`passed over torn or damaged lines in the store: ${damaged}`);
   }
 
-  async #accept(batch: Batch): Promise<void> {
+  async #accept(sent: ExportBody): Promise<DecodedExport> {
+    const { maxHeldBytes, onCount } = this.#options;
     if (this.#state === "starting") throw tryLater("starting");
-    if (this.#store && batch.spans.length > 0) {
+    if (!(await this.#judging.catchesUp(BACKLOG * maxHeldBytes, RECEIVER_LIMITS.backlogMillis)))
+      throw new NoRoom("conversations come faster than they are judged");
+    const decoded = await this.#decode(sent, this.#store !== undefined);
+    if (decoded.line) {
       try {
-        await this.#store.append(batch.line);
+        await this.#store?.append(decoded.line);
         this.#failure = undefined;
       } catch (error) {
         throw tryLater(this.#storeFailed(error), STORE_RETRY_SECONDS);
       }
     }
-    this.#assembly.add(batch, performance.now());
-    this.#options.onCount("accepted", batch.spans.length);
-    this.#options.onCount("rejected", batch.rejected.length);
-    await this.#evict();
+    await this.#hold(decoded);
+    onCount(sent.signal === "logs" ? "logsAccepted" : "accepted", decoded.items.length);
+    onCount(sent.signal === "logs" ? "logsRejected" : "rejected", decoded.rejected);
+    return decoded;
   }
 
-  async #evict(): Promise<void> {
-    for (const _ of this.#assembly.evict()) await setImmediate();
+  #decode(sent: ExportBody, makesLine: boolean): Promise<DecodedExport> {
+    return this.#decoder.decode({ ...sent, makesLine, conversationKeys: this.#options.conversationKeys });
+  }
+
+  async #hold({ items }: DecodedExport): Promise<void> {
+    this.#adding++;
+    await inTurns(unpackList(items), (span) => this.#assembly.add(span, performance.now())).finally(
+      () => this.#adding--,
+    );
+    // Another request then makes the room, and this one needn't wait for it.
+    if (this.#adding > 0 || this.#evicting) return;
+    this.#evicting = true;
+    await this.#betweenRequests(this.#assembly.evict()).finally(() => {
+      this.#evicting = false;
+    });
   }
 
   #settle(): void {
-    const run = async (): Promise<void> => {
-      for (const _ of this.#assembly.settle(performance.now())) {
-        await setImmediate();
-        if (this.#state !== "running") return;
-      }
-    };
-    this.#settling ??= run().finally(() => {
+    this.#settling ??= this.#betweenRequests(this.#assembly.settle(performance.now())).finally(() => {
       this.#settling = undefined;
     });
   }
 
-  /**
-   * A restart reads back only the newest files, so a conversation can lose its start without being dropped. So the first
-   * span of each judged conversation goes on record, and one that comes again without that span counts as dropped.
-   */
-  #checkStart({ spans, names }: Group): void {
-    const keys = [...spans.keys()];
-    const start = keys.find((key) => this.#counted.has(`start ${key}`));
-    for (const name of names) {
-      if (!name.startsWith("conversation")) continue;
-      if (start === undefined && this.#counted.has(`judged ${name}`)) this.#counted.add(`dropped ${name}`);
-      this.#counted.add(`judged ${name}`);
-      this.#counted.add(`start ${start ?? keys[0]}`);
-    }
+  /** Takes these steps only while no request is partly in, since the rest of a conversation may be further on in it. */
+  async #betweenRequests(steps: Iterable<void>): Promise<void> {
+    const pause = async (): Promise<boolean> => {
+      do await setImmediate();
+      while (this.#adding > 0);
+      return this.#state !== "stopped";
+    };
+    while (this.#adding > 0) await setImmediate();
+    await inTurns(steps, () => {}, pause);
   }
 
-  #judge(group: Group): "too slow" | undefined {
-    const { spans, names, bytes } = group;
-    const { judgeMillis } = RECEIVER_LIMITS;
-    if (this.#store) this.#checkStart(group);
-    const forgotten = [...names].some((name) => this.#counted.has(`dropped ${name}`));
-    let outcome: "too slow" | undefined;
+  async #judge(group: Group): Promise<"too costly" | undefined> {
     try {
-      const work = () => judge([...spans.values()], forgotten, this.#counted, this.#options);
-      const judged = bytes <= UNTIMED_BYTES ? work() : withinTime(judgeMillis, work);
-      for (const decision of judged?.decisions ?? []) this.#options.onDecision(decision);
-      for (const conversation of judged?.coverage ?? []) this.#options.onCoverage(conversation);
-      if (!judged) {
-        const shown = [...names].find((name) => name.startsWith("conversation")) ?? [...names][0];
-        this.#notJudged(`${shown?.slice(0, 200)} was dropped, as judging it took over ${judgeMillis / 1000} s`);
-        outcome = "too slow";
-      }
+      await this.#judging.judge(group, lacksStart(group, this.#counted, this.#store !== undefined));
     } catch (error) {
-      this.#notJudged(`a conversation couldn't be judged; please report this: ${String(error)}`);
+      if (this.#state === "stopped") this.#leftOpen++;
+      else return this.#notJudged(group, error);
     }
+    return undefined;
+  }
+
+  #notJudged({ names }: Group, error: unknown): "too costly" | undefined {
+    const { onCount, onWarning } = this.#options;
+    onCount("judgeErrors", 1);
+    if (!(error instanceof ThreadFailure)) {
+      onWarning(`a conversation couldn't be judged; please report this: ${String(error)}`);
+      return undefined;
+    }
+    const shown = [...names].find((name) => name.startsWith("conversation")) ?? [...names][0];
+    onWarning(`${shown?.slice(0, 200)} couldn't be judged, and was dropped: ${error.message}`);
+    return "too costly";
+  }
+
+  #threadLost(): void {
+    if (this.#state !== "stopped") this.#options.onCount("workerFailures", 1);
+  }
+
+  #saveCounted(): void {
     try {
       this.#counted.save();
     } catch (error) {
       this.#storeFailed(error);
     }
-    return outcome;
-  }
-
-  #notJudged(warning: string): void {
-    this.#options.onCount("judgeErrors", 1);
-    this.#options.onWarning(warning);
   }
 
   #storeFailed(error: unknown): string {

@@ -15,14 +15,14 @@ function newStore() {
 it("rotates, and keeps the newest files that fit", async () => {
   const { store, texts } = newStore();
   const lines = Array.from({ length: 30 }, (_, n) => `${String(n).padStart(9)}\n`);
-  await Promise.all(lines.map((line) => store.append(line)));
+  await Promise.all(lines.map((line) => store.append(Buffer.from(line))));
   await store.close();
   expect(texts()).toEqual(lines.slice(-8));
 });
 
 it("deletes its own old files and no others", async () => {
   const { folder, store, texts } = newStore();
-  await store.append("old\n");
+  await store.append(Buffer.from("old\n"));
   await store.close();
   writeFileSync(join(folder, "mine.jsonl"), "mine");
   for (const name of readdirSync(folder)) utimesSync(join(folder, name), 0, 0);
@@ -32,10 +32,10 @@ it("deletes its own old files and no others", async () => {
 
 it.skipIf(process.platform === "win32")("acknowledges no line into a deleted file, and recovers", async () => {
   const { folder, store, texts } = newStore();
-  await store.append("a\n");
+  await store.append(Buffer.from("a\n"));
   rmSync(folder, { recursive: true });
-  await expect(store.append("b\n")).rejects.toThrow("deleted");
-  await store.append("b\n");
+  await expect(store.append(Buffer.from("b\n"))).rejects.toThrow("deleted");
+  await store.append(Buffer.from("b\n"));
   await store.close();
   expect(texts()).toEqual(["b\n"]);
 });

@@ -43,24 +43,23 @@ export class SpanStore {
   }
 
   /** Resolves once the line is on the disk. When it rejects, none of the line is left. */
-  append(line: string): Promise<void> {
+  append(line: Uint8Array): Promise<void> {
     return this.#queue.take(async () => {
-      const bytes = Buffer.from(line);
       const fileBytes = Math.min(MAX_FILE_BYTES, this.#options.maxBytes / 8);
-      if (this.#file && this.#file.bytes + bytes.length > fileBytes) await this.#closeFile();
+      if (this.#file && this.#file.bytes + line.length > fileBytes) await this.#closeFile();
       if (!this.#file) {
         await this.#makeFolder();
-        await this.#deleteOld(Math.max(fileBytes, bytes.length));
+        await this.#deleteOld(Math.max(fileBytes, line.length));
       }
       this.#file ??= await this.#openFile();
       const file = this.#file;
       try {
-        await file.handle.appendFile(bytes);
+        await file.handle.appendFile(line);
         await file.handle.datasync();
         // Writes to a deleted file succeed, and are lost.
         if ((await file.handle.stat()).nlink === 0) throw new Error("its open file was deleted");
         if (file.bytes === 0) await syncFolder(this.#options.folder);
-        file.bytes += bytes.length;
+        file.bytes += line.length;
       } catch (error) {
         // After a failed sync the file's state is unknown, so the next line goes to a new one.
         await Promise.allSettled([file.bytes === 0 ? rm(file.path) : file.handle.truncate(file.bytes)]);

@@ -1,0 +1,10 @@
+// The script of the receiver's threads.
+import { offerTasks } from "../threads/thread.js";
+import { decodeExport } from "./decode-export.js";
+import { judgeTask } from "./judge-task.js";
+
+const TASKS = { decode: decodeExport, judge: judgeTask };
+
+export type ReceiverTasks = typeof TASKS;
+
+offerTasks(TASKS);
