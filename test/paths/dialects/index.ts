@@ -4,8 +4,10 @@ import type { Dialect } from "./dialect.js";
 import { genAi } from "./gen-ai.js";
 import { genAiEvents } from "./gen-ai-events.js";
 import { googleAdk } from "./google-adk.js";
+import { langfuse } from "./langfuse.js";
 import { langSmith } from "./langsmith.js";
 import { mcp } from "./mcp.js";
+import { mlflow } from "./mlflow.js";
 import { openInference } from "./open-inference.js";
 import { openLlmetry } from "./open-llmetry.js";
 import { pydanticAi } from "./pydantic-ai.js";
@@ -20,6 +22,8 @@ export const DIALECTS: readonly Dialect[] = [
   googleAdk,
   pydanticAi,
   langSmith,
+  langfuse,
+  mlflow,
   springAi,
   mcp,
   claudeCode,

@@ -21,6 +21,8 @@ const TYPE = /^(?:SPAN|GENERATION|EVENT|AGENT|TOOL|CHAIN|RETRIEVER|EVALUATOR|EMB
 const TRACE_ONLY_FIELDS = ["htmlpath", "bookmarked", "public"];
 const NO_OBSERVATIONS =
   "these are Langfuse traces without their observations, which hold the calls; export those too, from the Observations table or /api/public/v2/observations";
+const NO_CONTENT =
+  "this Langfuse trace has no input or output in its observations; if Langfuse shows them, get the trace from /api/public/traces/ID";
 
 /** What Langfuse's API, its UI and its blob storage export give: an observation, a trace, or a trace with observations. */
 export const langfuse: Format = {
@@ -35,6 +37,7 @@ export const langfuse: Format = {
     const spans = readSpans(observations, context, (each) => readObservation(each, trace, file));
     // The UI may leave the observations' content out of a download, and keep the trace's.
     const isBlank = observations.every(({ input, output }) => !input && !output);
+    if (isBlank) context.skipOnce?.(NO_CONTENT);
     return isBlank && isTrace(trace) ? [...spans, readTrace(trace, file)] : spans;
   },
 };
@@ -64,6 +67,8 @@ function readObservation(observation: JsonObject, trace: JsonObject, file: strin
   const field = fieldsOf(observation);
   const start = timeIn(field, "startTime");
   const { attributes, resourceAttributes, scope, ...metadata } = metadataIn(field("metadata"));
+  // LangGraph's thread is the conversation where no session is set.
+  const thread = metadata.thread_id;
   // The log view's download is one trace, and doesn't name it.
   const ids = readIds(field("traceid") ?? trace.id ?? file, field("id"));
   const parentSpanId = readId(field("parentobservationid"), SPAN_ID_DIGITS);
@@ -77,7 +82,7 @@ function readObservation(observation: JsonObject, trace: JsonObject, file: strin
     failed: field("level") === "ERROR",
     statusMessage: textOrUndefined(field("statusmessage")),
     attributes: {
-      ...(metadata.thread_id !== undefined && { "session.id": metadata.thread_id }),
+      ...withValues({ "session.id": typeof thread === "string" ? (decodeJson(thread) ?? thread) : thread }),
       ...traceAttributes(fieldsOf(trace)),
       ...traceAttributes(field),
       ...attributesIn(attributes),

@@ -13,7 +13,7 @@ import {
   type ReadContext,
 } from "./format.js";
 import { FORMATS, LOG_FORMATS } from "./formats.js";
-import { otherFormatOf } from "./other-formats.js";
+import { lookalikeOf, otherFormatOf } from "./other-formats.js";
 import { childrenOf, logsIn, unwrap, wrapsSpans } from "./wrappers.js";
 
 export type Found = readonly (Span | StoredConversation)[];
@@ -67,6 +67,8 @@ export class ObjectReader {
   /** Yields the values inside the object that are still to be read. */
   *#readObject(object: Json): Iterable<Json> {
     if (!isObject(object)) throw new FormatError("expected a JSON object in a list of spans, and found another value");
+    const lookalike = lookalikeOf(object);
+    if (lookalike) throw new FormatError(lookalike);
     const format = FORMATS.find(({ matches }) => matches(object));
     if (format) {
       yield* childrenOf(object);

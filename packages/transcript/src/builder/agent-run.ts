@@ -2,6 +2,7 @@ import { append, keptIn } from "../../../core/src/index.js";
 import { argumentsAgree, mayBeSameCall } from "../matching/same-call.js";
 import { sameTool } from "../matching/same-tool.js";
 import type { Message } from "../messages/message.js";
+import type { SpanLink } from "../span-tree/activity.js";
 import { messagesAfter, messagesOf } from "../span-tree/histories.js";
 import { inRunOrder } from "../span-tree/run-order.js";
 import { descendants, type SpanNode } from "../span-tree/trace-tree.js";
@@ -17,10 +18,17 @@ const MAX_DEPTH = 100;
 const UNNAMED_TOOL = /Tool\.(?:__call__|a?call)$/;
 const LATE_PROMPT = "a model's span showed its prompt only after its tools had run";
 
-/** What each span that has been read became, by its id. The runs of one conversation share it. */
+/** A span's id is unique only in its trace, and exports with short ids do repeat them. */
+function keyOf({ traceId, spanId }: SpanLink): string {
+  return `${traceId} ${spanId}`;
+}
+
+/** What each span that has been read became, by its key. The runs of one conversation share it. */
 export class SpansRead {
   readonly turns = new Map<string, Turn>();
   readonly calls = new Map<string, Call>();
+  /** The same by span id alone, for the span processor, whose ids are random. */
+  readonly latestCalls = new Map<string, Call>();
   /** Agents, retrievals, and spans that only group a turn's tools. */
   readonly others = new Set<string>();
 }
@@ -94,7 +102,7 @@ export class AgentRun implements Run {
     const { spans, history } = node.activity;
     const last = this.#lastAnswered;
     const twin = last?.node && areTwins(last.node, node) ? last : undefined;
-    const known = spans.map(({ spanId }) => this.#read.turns.get(spanId)).find(Boolean);
+    const known = spans.map((span) => this.#read.turns.get(keyOf(span))).find(Boolean);
     // A span around a whole agent loop is first merged with the request inside it. A longer prompt shows a new turn.
     const turn = known
       ? messagesAfter(known.node?.activity.history, history)
@@ -105,7 +113,7 @@ export class AgentRun implements Run {
     // Its messages now stand after this turn's results, which makes those look further from the next call than they are.
     if (promptIsNew && turn.calls.some(({ index }) => index !== undefined)) this.lost = LATE_PROMPT;
     this.#lastAnswered = turn ?? this.#messages.readModel(node, position);
-    for (const { spanId } of spans) this.#read.turns.set(spanId, this.#lastAnswered);
+    for (const span of spans) this.#read.turns.set(keyOf(span), this.#lastAnswered);
   }
 
   /** The turn that was made for the tools that ran inside this model span, when it was still open and empty. */
@@ -123,17 +131,17 @@ export class AgentRun implements Run {
   #toolsIn(node: SpanNode, position: number): readonly SpanNode[] {
     if (!node.activity.call) return [];
     const isKnown = (tool: SpanNode): boolean => this.#find(tool, position) !== undefined;
-    const { spanId } = node.activity.spans[0];
-    if (node.children.length > 0 && !isKnown(node) && node.children.every(isKnown)) this.#read.others.add(spanId);
-    return this.#read.others.has(spanId) ? node.children.filter(({ activity }) => activity.call) : [node];
+    const key = keyOf(node.activity.spans[0]);
+    if (node.children.length > 0 && !isKnown(node) && node.children.every(isKnown)) this.#read.others.add(key);
+    return this.#read.others.has(key) ? node.children.filter(({ activity }) => activity.call) : [node];
   }
 
   #find(node: SpanNode, position: number): Call | undefined {
     const { spans, call: seen } = node.activity;
     if (!seen) return undefined;
-    const caller = node.caller && this.#read.calls.get(node.caller.spanId);
+    const caller = node.caller && this.#read.calls.get(keyOf(node.caller));
     return (
-      spans.map(({ spanId }) => this.#read.calls.get(spanId)).find(Boolean) ??
+      spans.map((span) => this.#read.calls.get(keyOf(span))).find(Boolean) ??
       (caller && mayBeSameCall(caller.request, { ...seen, id: undefined })
         ? caller
         : this.#finder.find(node, seen, position))
@@ -151,7 +159,10 @@ export class AgentRun implements Run {
       this.#messages.noteCall(call);
     }
     this.#finder.attach(node, call);
-    for (const { spanId } of node.activity.spans) this.#read.calls.set(spanId, call);
+    for (const span of node.activity.spans) {
+      this.#read.calls.set(keyOf(span), call);
+      this.#read.latestCalls.set(span.spanId, call);
+    }
     return call;
   }
 
@@ -192,7 +203,7 @@ export class AgentRun implements Run {
 
   #isFirstSight({ activity }: SpanNode): boolean {
     const { others } = this.#read;
-    return others.size < others.add(activity.spans[0].spanId).size;
+    return others.size < others.add(keyOf(activity.spans[0])).size;
   }
 }
 

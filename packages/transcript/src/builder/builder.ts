@@ -39,7 +39,7 @@ export class Builder {
 
   /** The call that a tool span records, as it is known now. `index` counts the call steps from 0. */
   callIn(spanId: string): (ReturnType<typeof accountOf> & { readonly index: number | undefined }) | undefined {
-    const call = this.#spansRead.calls.get(spanId);
+    const call = this.#spansRead.latestCalls.get(spanId);
     return call && { ...accountOf(call), index: call.index };
   }
 }

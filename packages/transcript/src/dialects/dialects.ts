@@ -1,5 +1,6 @@
 import type { Dialect, Observation, SpanView } from "../spans/observation.js";
 import { aiSdk } from "./ai-sdk.js";
+import { beeAi } from "./bee-ai.js";
 import { claudeCode } from "./claude-code.js";
 import { withSummary } from "./compacted.js";
 import { genAi } from "./gen-ai.js";
@@ -24,6 +25,7 @@ const INSTRUMENTATION: readonly Dialect[] = [
   llamaIndex,
   aiSdk,
   mcpResources,
+  beeAi,
   openInference,
   mcp,
   springAi,

@@ -1,4 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
+import { isObject, type Json } from "../../../core/src/index.js";
 import { fieldsOf, listOf, readable, textOf } from "../messages/attribute-values.js";
 import { readDefinitions } from "../messages/definitions.js";
 import { toolMessageIn } from "../messages/tool-result.js";
@@ -18,6 +18,8 @@ const TOOL_CONTENT = [
   ["traceloop.span.kind", "traceloop.entity.input", "traceloop.entity.output"],
   ["mlflow.spanType", "mlflow.spanInputs", "mlflow.spanOutputs"],
 ] as const;
+
+const MODEL = "langfuse.observation.model.name";
 
 /** What Langfuse's SDK writes in place of content that is too large, or that it failed to mask. */
 const LEFT_OUT = /^"?<(?:truncated due to size|fully masked due to)/;
@@ -46,7 +48,7 @@ export function langfuse(span: SpanView, original: Dialect): Observation | undef
   const seen = original(span);
   if (seen?.kind === "phase") return seen;
   if (seen?.kind === "tool") return original(withToolContent(span, content));
-  const kind = seen?.kind ?? kindOf(type, content);
+  const kind = seen?.kind ?? kindOf(type, attributes, output);
   if (kind === "model") return model(attributes, content, seen?.kind === "model" ? seen : undefined);
   if (kind === "retrieval") {
     const known = seen?.kind === "retrieval" ? seen : undefined;
@@ -55,23 +57,32 @@ export function langfuse(span: SpanView, original: Dialect): Observation | undef
   if (kind === "tool") {
     // A handoff is marked as a tool, and is no call.
     if (attributes["openinference.span.kind"] !== undefined) return undefined;
-    const named = fieldsOf(attributes.metadata).inputs ?? fieldsOf(attributes["langfuse.observation.metadata.inputs"]);
-    const args = Object.keys(fieldsOf(named as Json)).length > 0 && typeof input === "string" ? named : input;
-    return observeTool(span, { tool: undefined, arguments: fromPythonCall(args as Json), result: output });
+    // LangChain gives the input as Python prints it, or only its one value, and the metadata has it as data.
+    const named = metadataOf(attributes, "inputs");
+    const args = typeof input === "string" && isObject(readable(named)) ? named : input;
+    const id = readable(metadataOf(attributes, "tool_call_id"));
+    return observeTool(span, { tool: undefined, id, arguments: fromPythonCall(args), result: output });
   }
   if (kind !== "agent") return undefined;
   const agent = seen?.kind === "agent" ? seen : undefined;
   return { kind, ...agent, agent: agent?.agent ?? span.name, input: agent?.input ?? agentInput(readRequest(input)) };
 }
 
-/** Before Langfuse had types for them, LangChain's tools and retrievers were plain spans, which only their output tells. */
-function kindOf(type: string, { output }: Content): Observation["kind"] | undefined {
-  if (type === "generation") return "model";
+/** Before Langfuse had types for them, embeddings were generations, and LangChain's tools and retrievers plain spans. */
+function kindOf(type: string, attributes: SpanAttributes, output: Json | undefined): Observation["kind"] | undefined {
+  if (type === "generation") return /embed/i.test(String(attributes[MODEL])) ? undefined : "model";
   if (type === "retriever") return "retrieval";
   if (type === "tool" || type === "agent") return type;
-  if (type !== "span" || (typeof output === "string" && !/tool_call_id|page_?content/i.test(output))) return undefined;
-  const value = readable(output);
+  if (type !== "span") return undefined;
+  // LangChain gives only a tool's run a colour to print in.
+  if (metadataOf(attributes, "color") && metadataOf(attributes, "inputs")) return "tool";
+  const value = typeof output !== "string" || /tool_call_id|page_?content/i.test(output) ? readable(output) : undefined;
   return toolMessageIn(value) ? "tool" : isDocumentList(value) ? "retrieval" : undefined;
+}
+
+/** An export has the metadata as one object, and the SDK's spans have an attribute for each key. */
+function metadataOf(attributes: SpanAttributes, key: string): Json | undefined {
+  return attributes[`langfuse.observation.metadata.${key}`] ?? fieldsOf(attributes.metadata)[key];
 }
 
 function model(attributes: SpanAttributes, { input, output }: Content, seen?: ModelObservation): ModelObservation {
@@ -81,10 +92,10 @@ function model(attributes: SpanAttributes, { input, output }: Content, seen?: Mo
   return {
     ...recorded,
     ...answer,
-    model: seen?.model ?? textOf(attributes["langfuse.observation.model.name"]),
+    model: seen?.model ?? textOf(attributes[MODEL]),
     input: prompt?.input,
     inputCut: prompt?.inputCut,
-    definitions: seen?.definitions ?? recorded.definitions ?? readDefinitions(fieldsOf(attributes.metadata).tools),
+    definitions: seen?.definitions ?? recorded.definitions ?? readDefinitions(metadataOf(attributes, "tools")),
   };
 }
 

@@ -24,6 +24,7 @@ const HARMLESS = new Set([
   ...["reasoning", "reasoning_text", "reasoning_content", "reasoningContent", "reasoning-file", "redacted-reasoning"],
   ...["thinking", "thinking_delta", "redacted_thinking", "summary_text", "refusal", "program", "program_output"],
   ...["thought", "thoughtSignature", "thought_signature", "signature_delta"],
+  ...["Microsoft.Extensions.AI.TextReasoningContent", "Microsoft.Extensions.AI.UsageContent"],
   // Pieces of a call that is listed whole elsewhere, or that can't run.
   ...["tool_call_chunk", "server_tool_call_chunk", "input_json_delta", "invalid_tool_call"],
   // Citations point into content that counts by itself.

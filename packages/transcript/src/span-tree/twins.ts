@@ -36,6 +36,8 @@ export function areTwins(a: SpanNode, b: SpanNode): boolean {
       mine.length === theirs.length && mine.every((call) => theirs.some((other) => mayBeSameCall(call, other)));
     return agree && (overlaps || lengthOf(a.activity) === lengthOf(b.activity));
   }
+  // Two instrumentations may spell a tool's result differently, but not the text of the answer.
+  if (overlaps && a.activity.answer !== undefined && a.activity.answer === b.activity.answer) return true;
   if (a.activity.history && b.activity.history)
     return overlaps && a.activity.history.message === b.activity.history.message;
   return shared * 2 > Math.max(aLasts, bLasts);
