@@ -22,6 +22,18 @@ function looseTurn(turn: number): string {
   return `${JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [span] }] }] })}\n`;
 }
 
+/** A model turn whose messages are log records, a line each, so that they land in different files. */
+function loggedTurn(): string[] {
+  const ids = { traceId: "10c", spanId: "1" };
+  const records = [
+    ["user.message", { content: "Go" }],
+    ["choice", { message: { tool_calls: [{ id: "logged", function: { name: "read", arguments: "{}" } }] } }],
+  ].map(([name, body], at) => ({ ...ids, timeUnixNano: at + 1, eventName: `gen_ai.${name}`, body }));
+  const span = { ...ids, name: "chat", startTime: 1, attributes: { "gen_ai.operation.name": "chat" } };
+  const resource = { "service.name": "in-logs" };
+  return [{ ...span, resource }, ...records].map((each) => `${JSON.stringify(each)}\n`);
+}
+
 describe.skipIf(!python && !process.env.CI)("on a cluster of two workers", () => {
   let folder: string;
   let cluster: Cluster;
@@ -41,7 +53,7 @@ describe.skipIf(!python && !process.env.CI)("on a cluster of two workers", () =>
     );
     generate(join(folder, "all.jsonl"), [join(folder, "demo-trace.jsonl"), ...fixtures], 3e6);
     const lines = readFileSync(join(folder, "all.jsonl"), "utf8").split(/(?<=\n)/);
-    lines.push(...[1, 2, 3].map(looseTurn));
+    lines.push(...[1, 2, 3].map(looseTurn), ...loggedTurn());
     const traces = join(folder, "traces");
     mkdirSync(traces);
     for (const file of [0, 1, 2, 3, 4])
@@ -50,6 +62,7 @@ describe.skipIf(!python && !process.env.CI)("on a cluster of two workers", () =>
     const options = [traces, "--by", "service", "--json"];
     expected = spangate("analyze", ...options);
     expect(JSON.parse(expected).pairs).toBeGreaterThan(100);
+    expect(expected).toContain("in-logs");
     job = [join(ROOT, "spark/analyze.py"), "--spangate", `'${process.execPath}' '${command}'`, ...options];
     await cluster.start();
   });

@@ -19,6 +19,7 @@ export { isCallAlone, type Part, partsOf } from "./span-tree/part.js";
 export { adopt, descendants, type SpanNode } from "./span-tree/trace-tree.js";
 export { attributeLabels, firstLabels, type Labels } from "./spans/attribute-labels.js";
 export { conversationIdOf, findConversationId } from "./spans/conversation-id.js";
+export { CUT_ENDINGS } from "./spans/cut-values.js";
 export type {
   SpanAttributes,
   SpanView,

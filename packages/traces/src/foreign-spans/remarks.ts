@@ -107,8 +107,11 @@ export class Remarks {
     const why = cause
       ? CAUSES[cause]
       : "they belong to requests that spangate recorded, and its own spans are missing; export those too";
+    // A file's own warning may say more, as when it is the one with the content.
+    const [problem] = warnings.list();
+    const also = problem === undefined ? "" : `. Also: ${problem}`;
     return new InputError(
-      `no conversation can be rebuilt from the input's ${countOf(read.count, "span")}: ${why}`,
+      `no conversation can be rebuilt from the input's ${countOf(read.count, "span")}: ${why}${also}`,
       read,
     );
   }

@@ -1,6 +1,6 @@
 import { decodeJson, type Json } from "../../../core/src/index.js";
 import { fieldsOf } from "./fields.js";
-import { isObject, type JsonObject, type ReadContext } from "./format.js";
+import { isObject, type JsonObject, objectOf, type ReadContext } from "./format.js";
 
 /** Spans and log records name their trace. A log group also holds whatever else the application printed. */
 const TRACE_KEY = /"trace_?id"\s*:/i;
@@ -17,7 +17,7 @@ export function cloudWatchContents(wrapper: JsonObject, { skip }: Pick<ReadConte
     // A query may select a span's fields in place of its message.
     if (message === undefined) return [event as Json];
     if (typeof message !== "string") return fieldsOf(message)("traceid") ? [message] : [];
-    if (!message.trimStart().startsWith("{") || !(TRACE_KEY.test(message) || OPENING.test(message))) return [];
+    if (!mayBeTelemetry(message)) return [];
     const decoded = decodeJson(message);
     if (decoded === undefined)
       skip("a CloudWatch event's message is not valid JSON; it may have been cut off at the size limit");
@@ -28,21 +28,23 @@ export function cloudWatchContents(wrapper: JsonObject, { skip }: Pick<ReadConte
 function eventsIn(wrapper: JsonObject): readonly JsonObject[] | undefined {
   if (isEvent(wrapper)) return [wrapper];
   const { logEvents, events = logEvents, results } = wrapper;
-  if (Array.isArray(events) && events.every(isEvent)) {
-    const isLastPage = "nextForwardToken" in wrapper || "searchedLogStreams" in wrapper;
-    if (events.length > 0 || isLastPage) return events.filter(isObject);
-  }
+  const isPage = "nextForwardToken" in wrapper || "searchedLogStreams" in wrapper || logEvents !== undefined;
+  if (Array.isArray(events) && (isPage || (wrapper.spans === undefined && events.some(isEvent))))
+    return events.filter(isObject);
   if (!Array.isArray(results) || results.length === 0 || !results.every(isRow)) return undefined;
   return results.map((row) => Object.fromEntries(row.map(({ field, value }) => [field, value])));
 }
 
+/** An application's own log line may have a message and a time too, but no field of CloudWatch's and no trace in its text. */
 function isEvent(event: Json | JsonObject): boolean {
-  if (!isObject(event as Json)) return false;
-  const { "@message": selected, message, timestamp, ...rest } = event as JsonObject;
-  const hasOnlyItsOwn = Object.keys(rest).every((key) =>
-    /^(?:id|eventId|ingestionTime|log\w+|extractedFields)$/.test(key),
-  );
-  return selected !== undefined || (typeof message === "string" && typeof timestamp === "number" && hasOnlyItsOwn);
+  const { "@message": selected, message, timestamp, ingestionTime, logStreamName } = objectOf(event as Json);
+  if (selected !== undefined) return true;
+  if (typeof message !== "string" || timestamp === undefined) return false;
+  return (ingestionTime ?? logStreamName) !== undefined || mayBeTelemetry(message);
+}
+
+function mayBeTelemetry(message: string): boolean {
+  return message.trimStart().startsWith("{") && (TRACE_KEY.test(message) || OPENING.test(message));
 }
 
 function isRow(row: Json): row is { field: string; value: Json }[] {

@@ -16,7 +16,9 @@ export function withMessageEvents(span: ForeignSpan, records: readonly Event[]):
   // Some instrumentation writes each message both ways.
   const kindOf = ({ name }: Event): string => (MESSAGE_EVENT.test(name) ? "message" : name);
   const onSpan = new Set(span.events.map(kindOf));
-  const added = resultsAfterCalls(named(records).map(withCallId)).filter((event) => !onSpan.has(kindOf(event)));
+  const added = resultsAfterCalls(withResultsOnce(named(records)).map(withCallId)).filter(
+    (event) => !onSpan.has(kindOf(event)),
+  );
   // A span from before the conventions named operations has only its model to show what it is.
   const attributes = { ...(span.attributes["gen_ai.request.model"] && { "gen_ai.operation.name": "chat" }) };
   return { ...span, attributes: { ...attributes, ...span.attributes }, events: [...span.events, ...added] };
@@ -42,6 +44,18 @@ function nameByFields({ message, finish_reason: finish, tool_calls: calls, id, r
   if (typeof role === "string") return eventOf(role);
   if (calls) return ASSISTANT;
   return id === undefined ? undefined : TOOL;
+}
+
+/** The instrumentation of Bedrock logs a result by itself, and again in the user's message that carries it. */
+function withResultsOnce(events: readonly Event[]): Event[] {
+  const idOf = (block: Json): Json | undefined =>
+    isObject(block) ? (isObject(block.toolResult) ? block.toolResult.toolUseId : block.tool_use_id) : undefined;
+  const carried = new Set(
+    events.flatMap(({ name, attributes: { content } }) =>
+      name === USER && Array.isArray(content) ? content.flatMap((block) => idOf(block) ?? []) : [],
+    ),
+  );
+  return events.filter(({ name, attributes: { id = null } }) => name !== TOOL || !carried.has(id));
 }
 
 /** With the id under this name, a result is taken as the tool's own text even if it looks like a message's parts. */

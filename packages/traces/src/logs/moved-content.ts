@@ -5,7 +5,7 @@ import { CHOICE_EVENT } from "./log-record.js";
 
 // ADOT takes the attributes and events that hold content off a span, and logs their values as `{ role, content }` under
 // `input.messages` and `output.messages`. It keeps no attribute's name, and the roles are its own: a tool's arguments
-// are the user's, and a prompt's earlier answers are output. What is left on the span shows where each value stood.
+// and a whole prompt are the user's. What is left on the span shows where each value stood.
 
 type Event = SpanView["events"][number];
 type Moved = { readonly [key: string]: Json };
@@ -87,23 +87,32 @@ function flatMessages(left: Attributes, side: Side): string[] {
   return found.sort((a, b) => a.index - b.index).map(({ prefix }) => prefix);
 }
 
-/** Gives each listed message its text. If the texts of a role don't match its messages one for one, they stay unknown. */
+/** The text of each listed message, as far as it is certain which message it belongs to. */
 function flatTexts(left: Attributes, side: Side, slots: readonly string[], moved: readonly Moved[]): Attributes {
-  const texts: Record<string, Json | undefined> = {};
-  const lacksText = (prefix: string): boolean => left[`${prefix}.contents.0.message_content.type`] === undefined;
-  if (side === "output") {
-    // The prompt's earlier answers come first, so the last text is the new one unless that answer is only calls.
-    const [prefix] = slots;
-    const hasCalls = Object.keys(left).some((key) => key.startsWith(`${prefix}.tool_calls.`));
-    return prefix !== undefined && !hasCalls && lacksText(prefix)
-      ? { [`${prefix}.content`]: moved.at(-1)?.content }
-      : {};
-  }
-  for (const role of new Set(moved.map((each) => each.role))) {
-    const places = slots.filter((prefix) => left[`${prefix}.role`] === role && lacksText(prefix));
-    const ofRole = moved.filter((each) => each.role === role);
-    if (places.length === ofRole.length)
-      for (const [at, prefix] of places.entries()) texts[`${prefix}.content`] = ofRole[at]?.content;
-  }
-  return texts;
+  const keys = Object.keys(left);
+  const withCalls = new Set(keys.map((key) => /^(.*\.\d+(?:\.message)?)\.tool_calls\./.exec(key)?.[1]));
+  // A message with several parts keeps them on the span.
+  let places = slots.filter((prefix) => left[`${prefix}.contents.0.message_content.type`] === undefined);
+  const textsFrom = (start: number, prefixes: readonly string[]) =>
+    prefixes.map((prefix, at) => [`${prefix}.content`, moved[start + at]?.content] as const);
+  if (side === "output")
+    return Object.fromEntries(
+      textsFrom(
+        moved.length - 1,
+        places.slice(0, 1).filter((each) => !withCalls.has(each)),
+      ),
+    );
+
+  const fewest = (): number => places.filter((each) => !withCalls.has(each)).length;
+  // A release that knows the roles moves the model's earlier answers to the output.
+  if (moved.length < fewest()) places = places.filter((prefix) => left[`${prefix}.role`] !== "assistant");
+  if (moved.length === places.length) return Object.fromEntries(textsFrom(0, places));
+  if (moved.length < fewest() || moved.length > places.length) return {};
+  // An answer with calls may have had text or not, so the messages between two of them can't be counted from either end.
+  const head = places.slice(
+    0,
+    places.findIndex((each) => withCalls.has(each)),
+  );
+  const tail = places.slice(places.findLastIndex((each) => withCalls.has(each)) + 1);
+  return Object.fromEntries([...textsFrom(0, head), ...textsFrom(moved.length - tail.length, tail)]);
 }

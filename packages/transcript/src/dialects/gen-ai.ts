@@ -1,4 +1,4 @@
-import type { Json } from "../../../core/src/index.js";
+import { decodePython, type Json } from "../../../core/src/index.js";
 import { capture, fieldsOf, listOf, readable, textOf, unflatten } from "../messages/attribute-values.js";
 import { definitionsInRequest, readDefinitions } from "../messages/definitions.js";
 import { fromBedrockBlocks } from "../messages/tool-result.js";
@@ -41,7 +41,7 @@ export function genAiTool(span: SpanView): ToolAttributes {
       event("gen_ai.tool.message")?.content ??
       part("gen_ai.input.messages").arguments,
     result:
-      attributes["gen_ai.tool.call.result"] ??
+      resultIn(attributes, span.scope) ??
       attributes["gen_ai.tool.output"] ??
       attributes["gen_ai.output"] ??
       fromBlocks(event("gen_ai.choice")?.message ?? part("gen_ai.output.messages").response),
@@ -49,6 +49,23 @@ export function genAiTool(span: SpanView): ToolAttributes {
     description: attributes["gen_ai.tool.description"],
     schema: attributes["gen_ai.tool.json_schema"],
   };
+}
+
+/** How Python prints a LangChain `ToolMessage`, which is what AWS's instrumentation records. */
+const PRINTED_TOOL_MESSAGE =
+  /^content=(['"].*['"]) name='[^'\s]*'(?: id='[^'\s]*')? tool_call_id='([^'\s]*)'( status='error')?$/s;
+
+function resultIn(attributes: SpanAttributes, scope: string | undefined): Json | undefined {
+  const result = attributes["gen_ai.tool.call.result"];
+  if (typeof result !== "string") return result;
+  if ((attributes["gen_ai.provider.name"] ?? attributes["gen_ai.system"]) === "strands-agents")
+    return fromBlocks(result);
+  if (!scope?.startsWith("amazon.")) return result;
+  const [, literal, id = "", failed] = PRINTED_TOOL_MESSAGE.exec(result) ?? [];
+  const [content] = listOf(literal && decodePython(`[${literal}]`));
+  return content === undefined
+    ? result
+    : { type: "tool", content, tool_call_id: id, status: failed ? "error" : "success" };
 }
 
 export function genAiModel(span: SpanView): ModelObservation {
