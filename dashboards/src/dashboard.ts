@@ -166,9 +166,10 @@ export function dashboard({ services: [service = ""], jaegerUrl }: Settings): Da
 
     .withRow(new RowBuilder("Receiver: spangate serve"))
     .withPanel(
-      countsOverTime("Spans received", {
+      countsOverTime("Spans and log records received", {
         accepted: receiverStep.count("spangate_receiver_spans_accepted_total"),
         rejected: receiverStep.count("spangate_receiver_spans_rejected_total"),
+        "log records": receiverStep.count("spangate_receiver_log_records_accepted_total"),
       }).span(8),
     )
     .withPanel(

@@ -44,6 +44,7 @@ process.on("exit", () => {
 
 export interface Server {
   log(): string;
+  signal(name: NodeJS.Signals): void;
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
@@ -71,7 +72,7 @@ export async function startServer(
     }
     await sleep(100);
   }
-  return { log: () => log, stop };
+  return { log: () => log, signal: (name) => void child.kill(name), stop };
 }
 
 function answers(url: string): Promise<boolean> {
