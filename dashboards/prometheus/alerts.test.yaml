@@ -363,6 +363,23 @@ tests:
               runbook_url: /user/runbook.html#spangatespansrefused
       - { alertname: SpangateSpansRefused, eval_time: 31m, exp_alerts: [] }
 
+  - name: rejected log records
+    interval: 1m
+    input_series:
+      - series: 'spangate_receiver_log_records_rejected_total{job="spangate"}'
+        values: 0x19 3x30
+    alert_rule_test:
+      - { alertname: SpangateSpansRefused, eval_time: 19m, exp_alerts: [] }
+      - alertname: SpangateSpansRefused
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { job: spangate, severity: warning }
+            exp_annotations:
+              summary: The receiver turned away spans that won't be sent again.
+              runbook: /user/runbook.html#spangatespansrefused
+              runbook_url: /user/runbook.html#spangatespansrefused
+      - { alertname: SpangateSpansRefused, eval_time: 31m, exp_alerts: [] }
+
   - name: a request that is too large, among some that are retried
     interval: 1m
     input_series:

@@ -226,6 +226,11 @@ groups:
             or (max_over_time(spangate_receiver_spans_rejected_total[10m]) - last_over_time(spangate_receiver_spans_rejected_total[1h] offset 10m) >= 0)
             or max_over_time(spangate_receiver_spans_rejected_total[10m])
           ) > 0
+          or sum by (job) (
+            (increase(spangate_receiver_log_records_rejected_total[10m]) and resets(spangate_receiver_log_records_rejected_total[10m]) > 0)
+            or (max_over_time(spangate_receiver_log_records_rejected_total[10m]) - last_over_time(spangate_receiver_log_records_rejected_total[1h] offset 10m) >= 0)
+            or max_over_time(spangate_receiver_log_records_rejected_total[10m])
+          ) > 0
           or sum by (job, status) (
             (increase(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[10m]) and resets(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[10m]) > 0)
             or (max_over_time(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[10m]) - last_over_time(spangate_receiver_requests_refused_total{status=~"400|401|413|415"}[1h] offset 10m) >= 0)

@@ -137,6 +137,7 @@ const ALERTS: readonly Alert[] = [
     // Clients send a request again after a 503, and not after these.
     expr: [
       any("spangate_receiver_spans_rejected_total"),
+      any("spangate_receiver_log_records_rejected_total"),
       any("spangate_receiver_requests_refused_total", ['status=~"400|401|413|415"'], ["status"]),
     ].join("\nor "),
     severity: "warning",

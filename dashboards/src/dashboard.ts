@@ -177,6 +177,8 @@ export function dashboard({ services: [service = ""], jaegerUrl }: Settings): Da
         "HTTP {{status}}": receiverStep.count("spangate_receiver_requests_refused_total", [], ["status"]),
         "failed writes": receiverStep.count("spangate_receiver_store_errors_total"),
         "not judged": receiverStep.count("spangate_receiver_judge_errors_total"),
+        "rejected log records": receiverStep.count("spangate_receiver_log_records_rejected_total"),
+        "failed threads": receiverStep.count("spangate_receiver_worker_failures_total"),
         "lost verdict spans": receiverStep.count("spangate_receiver_verdicts_lost_total"),
         "failed reloads": receiverStep.count("spangate_receiver_reloads_total", ['outcome="failed"']),
         evicted: receiverStep.count("spangate_receiver_evictions_total"),
