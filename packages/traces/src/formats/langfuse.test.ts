@@ -60,6 +60,11 @@ test.each<[string, unknown]>([
   ["a blob export", lines(enriched.map(snakeCase)).replace(/(\d)T([\d:.]+)Z/g, "$1 $2000")],
   ["a table as CSV", csvOf(enriched)],
   [
+    "a table with retyped headings",
+    csvOf(enriched, ", ").replace(/.*/, (header) => header.replace(/[A-Z]/g, " $&").toUpperCase()),
+  ],
+  ["the log view's download", enriched.map((row) => ({ ...row, traceId: undefined, depth: 1 }))],
+  [
     "a table with JSON strings for cells",
     csvOf(enriched.map((row) => ({ ...row, type: json(Reflect.get(row, "type")) }))),
   ],

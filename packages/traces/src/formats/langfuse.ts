@@ -1,5 +1,5 @@
-import { decodeJson, type Json } from "../../../core/src/index.js";
-import { readId, SPAN_ID_DIGITS } from "../spans/ids.js";
+import { decodeJson, digest, type Json } from "../../../core/src/index.js";
+import { readId, SPAN_ID_DIGITS, TRACE_ID_DIGITS } from "../spans/ids.js";
 import type { Attributes, Span } from "../spans/span.js";
 import { readAnyTime } from "../spans/times.js";
 import { type Fields, fieldsOf } from "./fields.js";
@@ -69,8 +69,9 @@ function readObservation(observation: JsonObject, trace: JsonObject, file: strin
   const { attributes, resourceAttributes, scope, ...metadata } = metadataIn(field("metadata"));
   // LangGraph's thread is the conversation where no session is set.
   const thread = metadata.thread_id;
-  // The log view's download is one trace, and doesn't name it.
-  const ids = readIds(field("traceid") ?? trace.id ?? file, field("id"));
+  // The log view's download gives each observation's depth. It is one trace, and may not name it.
+  const unnamed = "depth" in observation ? digest(file, TRACE_ID_DIGITS) : undefined;
+  const ids = readIds(field("traceid") ?? trace.id ?? unnamed, field("id"));
   const parentSpanId = readId(field("parentobservationid"), SPAN_ID_DIGITS);
   return {
     ...ids,

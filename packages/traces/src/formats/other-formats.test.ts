@@ -24,6 +24,7 @@ test.each<[string | object, string]>([
   ["version: 1\ntools:\n  send: {}\n", "a spangate policy"],
   ["<!DOCTYPE html><title>Sign in</title>", "a web page"],
   ["time,service,latency\n1,a,2\n", "a CSV table"],
+  ["March\n\nid,type,startTime\n", "other lines above its header"],
   ["# HELP up Up\nup 1\n", "Prometheus metrics"],
   ["2026-03-01 info ResourceSpans #0\n", "debug exporter"],
   ["SQLite format 3\0", "an SQLite database"],

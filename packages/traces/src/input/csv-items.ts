@@ -21,7 +21,7 @@ export function tableAt(start: string): { readonly delimiter: string; readonly i
   return { delimiter, isKnown: KNOWN_COLUMNS.some((columns) => columns.every((name) => names.includes(name))) };
 }
 
-/** Each row as an object of its cells that aren't empty. */
+/** Each row as an object of its cells that aren't empty, under names in lower case. */
 export async function* csvItems(texts: AsyncIterable<string>, delimiter: string): AsyncIterable<FileItem[]> {
   const items: FileItem[] = [];
   let columns: readonly string[] | undefined;
@@ -29,6 +29,7 @@ export async function* csvItems(texts: AsyncIterable<string>, delimiter: string)
   const parser = parse({
     delimiter,
     bom: true,
+    ltrim: true,
     record_delimiter: ["\r\n", "\n", "\r"],
     // Older releases of Langfuse escape the quotes in some cells as JSON does.
     relax_quotes: true,
@@ -37,7 +38,7 @@ export async function* csvItems(texts: AsyncIterable<string>, delimiter: string)
     on_record(cells: string[], { lines }) {
       const isBlank = cells.every((cell) => cell.trim() === "") || /^sep=/.test(cells[0] ?? "");
       if (!isBlank && columns) items.push({ line, ...rowOf(columns, cells) });
-      else if (!isBlank) columns = cells.map((name) => name.trim());
+      else if (!isBlank) columns = cells.map((name) => name.trim().toLowerCase().replace(/[ -]/g, "_"));
       line = lines + 1;
       return null;
     },

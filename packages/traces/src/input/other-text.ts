@@ -26,6 +26,9 @@ const OTHER_STARTS: readonly (readonly [start: RegExp, refusal: string])[] = [
 /** What a file that starts so seems to be. It is said only if nothing further down can be read. */
 export function otherTextAt(start: string): string | undefined {
   const known = OTHER_STARTS.find(([pattern]) => pattern.test(start))?.[1];
-  if (known || !tableAt(start)) return known;
+  if (known) return known;
+  if (start.split("\n").some((line) => tableAt(line)?.isKnown))
+    return "this seems to be a CSV export with other lines above its header; remove those";
+  if (!tableAt(start)) return undefined;
   return "this seems to be a CSV table, and only Langfuse's and MLflow's are read; export the spans as JSON";
 }
