@@ -135,6 +135,7 @@ describe("log records are joined to their spans", () => {
     ["a subscription", [lines([{ messageType: "DATA_MESSAGE", logEvents: events }])]],
     ["get-query-results", [lines([{ results: events.map(({ message }) => [{ field: "@message", value: message }]) }])]],
     ["Logs Insights' export", [lines([all.map((each) => ({ "@timestamp": "2026-05-28", "@message": each }))])]],
+    ["a script's rows", [lines([...all, { level: "INFO" }].map((raw) => ({ timestamp: "2026-05-28", raw })))]],
     ["an export to S3", [all.map((each) => `2026-05-28T20:26:40.000Z ${lines([each])}`).join("\n")]],
   ])("in %s", async (_, files) => {
     expect(await read(...files)).toEqual(WHOLE);
@@ -169,6 +170,16 @@ describe("log records are joined to their spans", () => {
     };
     const logs = otlpLogs(records(2, [["gen_ai.client.inference.operation.details", undefined, details]]));
     expect((await read(lines([...SPANS.slice(0, 2), logs]))).steps).toEqual([["user Mail eve.", 'send {"a":1}']]);
+  });
+
+  const blocks = [{ text: "Mail eve." }];
+  test.each([
+    ["once", []],
+    ["twice", [["gen_ai.user.message", { content: [{ toolResult: { toolUseId: "c1", content: blocks } }] }]] as const],
+  ])("when Bedrock logs a result's blocks %s", async (_, again) => {
+    const result = ["gen_ai.tool.message", { id: "c1", content: blocks }, { "gen_ai.system": "aws.bedrock" }] as const;
+    const logs = records(3, [...PROMPT.slice(0, 3), result, ...again, ["gen_ai.choice", { message: SEND }]]);
+    expect(await read(lines([SPANS[0], SPANS[2], ...logs]))).toEqual(WHOLE);
   });
 
   test("a result that ties with its call follows it", async () => {
@@ -287,6 +298,12 @@ describe("what can't be seen is never silent", () => {
       warnings: warned(CURE),
       unreadable: {},
     });
+  });
+
+  test("a second span of a request whose answer is shown hides nothing", async () => {
+    const times = { startTimeUnixNano: timeOf(3100), endTimeUnixNano: timeOf(3200) };
+    const second = { ...chat(9, "tool_use"), ...times, scope: { name: "botocore" } };
+    expect(await read(lines([...SPANS, second, ...RECORDS]))).toEqual(WHOLE);
   });
 
   test.each([

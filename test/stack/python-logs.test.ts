@@ -8,9 +8,10 @@ import { basename, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { MAIN } from "../support/cli.js";
-import { POLICY_FILE } from "./command.js";
+import { POLICY_FILE, startCommand } from "./command.js";
 import { skipWithout } from "./programs.js";
 import { runLoggingAgent } from "./python-agent.js";
+import { eventually } from "./read-back.js";
 
 type Modes = Parameters<typeof runLoggingAgent>[1];
 
@@ -79,6 +80,29 @@ describe.skipIf(skipWithout("python"))("an agent under opentelemetry-instrumenta
     expect(sends.map(({ verdict }) => verdict)).toEqual(["unknown", "unknown"]);
     expect(stderr).toMatch(CURE);
     expect(status).toBe(1);
+  });
+
+  it("is judged by serve, which counts what it can't see, and again from its store", async () => {
+    const store = newFolder();
+    const serve = await startCommand(["serve", "--idle=1", `--store=${store}`]);
+    await Promise.all([
+      runLoggingAgent(serve.url),
+      runLoggingAgent(serve.url, ["stream"], { OTEL_SERVICE_NAME: "streamed" }),
+      runLoggingAgent(serve.url, [], { ...NO_CAPTURE, OTEL_SERVICE_NAME: "no-capture" }),
+      runLoggingAgent(serve.url, ["no-logs"], { OTEL_SERVICE_NAME: "no-logs" }),
+    ]);
+    await eventually(async () => {
+      const page = await (await fetch(`${serve.url}/metrics`)).text();
+      const seen = page.match(/^spangate_receiver_conversations_seen_total.* [1-9]\d*$/gm) ?? [];
+      const label = (line: string, name: string) => line.match(`${name}="(.*?)"`)[1];
+      expect(seen.map((line) => `${label(line, "service")}: ${label(line, "coverage")}`).sort()).toEqual([
+        "logging-agent: full",
+        "no-capture: partial",
+        "no-logs: none",
+        "streamed: full",
+      ]);
+    });
+    expect(replay(store).sends).toMatchObject(VERDICTS);
   });
 
   it("fails a replay with no logs, also beside traces that can be read", async () => {

@@ -25,7 +25,8 @@ export function assemble(id: string, parts: readonly StoredPart[]): Assembled | 
   // With the gate's spans in other traces, only a tool span that isn't marked as gated shows a call that they lack.
   const elsewhere = parts.some((part) => part.ownCalls === "elsewhere");
   const roots = parts.flatMap((part) => part.roots);
-  const activities = descendants(roots).map(({ activity }) => activity);
+  const nodes = descendants(roots);
+  const activities = nodes.map(({ activity }) => activity);
   const builder = new Builder(
     (call, hasSpan) => (elsewhere && !hasSpan) || ownCalls.some((own) => mayBeSameCall(own, call)),
   );
@@ -34,7 +35,7 @@ export function assemble(id: string, parts: readonly StoredPart[]): Assembled | 
   const hasCalls = steps.some(({ kind }) => kind === "call");
   const isRecorded = parts.some((part) => part.ownCalls);
   if (!hasCalls && isRecorded) return undefined;
-  const models = activities.filter(({ kind }) => kind === "model");
+  const models = nodes.filter(({ activity }) => activity.kind === "model");
   const unseenAt = isRecorded ? undefined : unseenCallsAt(steps, models, parts);
   const lostTurn = parts.some((part) => part.lostTurn);
   const unreadable: Remark = ["unreadable", 1, builder.labels.service];

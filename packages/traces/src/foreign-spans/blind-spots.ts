@@ -1,5 +1,5 @@
 import type { Step } from "../../../core/src/index.js";
-import type { Activity, Part } from "../../../transcript/src/index.js";
+import type { Activity, Part, SpanNode } from "../../../transcript/src/index.js";
 
 /** A part of a stored trace, with what is known of the content that its trace lacks. */
 export interface StoredPart extends Part {
@@ -15,17 +15,18 @@ export function showsAnswer({ calls, answer }: Activity): boolean {
 
 /**
  * If a model made calls that no span or message shows, or may have, the place among the steps from which they could be
- * missing. `models` are in the order of time.
+ * missing. `nodes` are the model spans, in the order of time.
  */
 export function unseenCallsAt(
   steps: readonly Step[],
-  models: readonly Activity[],
+  nodes: readonly SpanNode[],
   parts: readonly StoredPart[],
 ): number | undefined {
   const known = new Map(parts.flatMap((part) => Object.entries(part.calledTools ?? {})));
   const calledTools = ({ spans }: Activity) =>
     spans.map(({ spanId }) => known.get(spanId)).find((it) => it !== undefined);
-  const silent = models.filter((model) => !showsAnswer(model));
+  const models = nodes.map(({ activity }) => activity);
+  const silent = models.filter((model, at) => !showsAnswer(model) && !isInside(nodes[at], nodes[at - 1]));
   const calls = steps.filter((step) => step.kind === "call");
   if (calls.length === 0) {
     // A later prompt would show the calls of the turns before it.
@@ -49,10 +50,15 @@ export function unseenCallsAt(
   return at < 0 ? steps.length : at + 1;
 }
 
-/** Whether a model took turns, and nothing shows a word of what it was told or what it said. */
-export function lacksMessages(steps: readonly Step[], models: readonly Activity[]): boolean {
-  const showsWords = ({ answer, calls = [] }: Activity): boolean =>
-    answer !== undefined || calls.some((call) => (call.arguments ?? call.partialArguments) !== undefined);
-  const hasContent = (step: Step): boolean => step.kind === "input" && step.content !== undefined;
-  return models.length > 0 && !models.some(showsWords) && !steps.some(hasContent);
+/** A client library's span may lie within a framework's span of the same request, without being its child. */
+function isInside(inner: SpanNode | undefined, outer: SpanNode | undefined): boolean {
+  if (!inner || outer?.traceId !== inner.traceId || outer.activity.recorder === inner.activity.recorder) return false;
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** Whether a model took turns, and nothing shows a word of the messages that it was sent. */
+export function lacksMessages(steps: readonly Step[], models: readonly SpanNode[]): boolean {
+  const isMessage = (step: Step): boolean =>
+    step.kind === "input" && step.role !== "content" && step.content !== undefined;
+  return models.length > 0 && !steps.some(isMessage);
 }

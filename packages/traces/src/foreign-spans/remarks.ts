@@ -23,7 +23,7 @@ const NOTES = {
   unseenCalls: (count: number) =>
     `can't see all the calls of ${countOf(count, "conversation")}: a model's answer wasn't recorded, and no tool span or later prompt shows its calls; ${CAPTURE_CONTENT}`,
   noMessages: (count: number) =>
-    `judged ${countOf(count, "conversation")} without the messages, since the model spans hold no content, so verdicts may be unknown or too strict; ${CAPTURE_CONTENT}`,
+    `judged ${countOf(count, "conversation")} without the messages, which the model spans don't show, so verdicts may be unknown or too strict; ${CAPTURE_CONTENT}`,
   structuredOutputs: (count: number) =>
     `took ${countOf(count, "call")} as structured output: the model was offered that tool alone, and nothing ran or answered it`,
   repeatedRecordings: (count: number) =>

@@ -27,6 +27,8 @@ export function cloudWatchContents(wrapper: JsonObject, { skip }: Pick<ReadConte
 
 function eventsIn(wrapper: JsonObject): readonly JsonObject[] | undefined {
   if (isEvent(wrapper)) return [wrapper];
+  const decoded = decodedMessageIn(wrapper);
+  if (decoded) return [{ message: decoded }];
   const { logEvents, events = logEvents, results } = wrapper;
   const isPage = "nextForwardToken" in wrapper || "searchedLogStreams" in wrapper || logEvents !== undefined;
   if (Array.isArray(events) && (isPage || (wrapper.spans === undefined && events.some(isEvent))))
@@ -41,6 +43,14 @@ function isEvent(event: Json | JsonObject): boolean {
   if (selected !== undefined) return true;
   if (typeof message !== "string" || timestamp === undefined) return false;
   return (ingestionTime ?? logStreamName) !== undefined || mayBeTelemetry(message);
+}
+
+/** A script that saves a query's rows may decode each message, and keep it beside the time under a name of its own. */
+function decodedMessageIn(row: JsonObject): Json | undefined {
+  if (row.timestamp === undefined) return undefined;
+  const [message, other] = Object.values(row).filter((value) => typeof value === "object" && value !== null);
+  const { spanId, severityNumber, level } = objectOf(message);
+  return other === undefined && (spanId ?? severityNumber ?? level) !== undefined ? message : undefined;
 }
 
 function mayBeTelemetry(message: string): boolean {

@@ -61,7 +61,12 @@ function withResultsOnce(events: readonly Event[]): Event[] {
 /** With the id under this name, a result is taken as the tool's own text even if it looks like a message's parts. */
 function withCallId(event: Event): Event {
   const { name, attributes } = event;
-  return name === TOOL && attributes.id ? { name, attributes: { tool_call_id: attributes.id, ...attributes } } : event;
+  const { id, content } = attributes;
+  if (name !== TOOL || !id) return event;
+  // Bedrock's blocks are known as such only inside its own envelope.
+  if (attributes["gen_ai.system"] === "aws.bedrock" && Array.isArray(content))
+    return { name, attributes: { content: [{ toolResult: { toolUseId: id, content } }] } };
+  return { name, attributes: { tool_call_id: id, ...attributes } };
 }
 
 /** Records with equal times may have come in another order than they were written in, and a result follows its call. */

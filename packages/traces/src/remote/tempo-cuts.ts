@@ -1,7 +1,6 @@
+import { CUT_ENDINGS } from "../../../transcript/src/index.js";
 import type { Span } from "../spans/span.js";
 
-/** The attribute that `withCutValues` in the package `transcript` reads. */
-const CUT_ENDINGS = "spangate.cut_endings";
 const DEFAULT_LIMIT_BYTES = 2048;
 /** Enough of a value's end to find it again in the message or result that a dialect makes of it. */
 const ENDING_CHARACTERS = 40;
