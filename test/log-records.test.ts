@@ -340,6 +340,11 @@ describe("what can't be seen is never silent", () => {
   });
 });
 
+test("a request that an application logged is still a conversation by itself", async () => {
+  const logged = { severityText: "INFO", body: { messages: [{ role: "user", content: "Hello." }] } };
+  expect((await read(lines([logged]))).steps).toEqual([["user Hello."]]);
+});
+
 test("a request to store has only the GenAI records, and reads back as the same ones", () => {
   const context = { file: "f", skip: expect.unreachable };
   const first = readOtlpLogs(JSON.parse(lines([otlpLogs([...NOISE, ...RECORDS])])), context);

@@ -2,9 +2,11 @@ import { decodeJson, type Json } from "../../../core/src/index.js";
 import { contentNameOf, type LogRecord, toLogRecord } from "../logs/log-record.js";
 import type { Span } from "../spans/span.js";
 import { readAnyTime } from "../spans/times.js";
+import { bareMessages } from "./bare-messages.js";
 import { type Fields, fieldsOf } from "./fields.js";
 import { type Format, type JsonObject, objectOf, type ReadContext } from "./format.js";
 import { readLooseAttributes } from "./loose-attributes.js";
+import { messageRecords } from "./message-records.js";
 import { readValue } from "./otlp-attributes.js";
 import { readOrSkip } from "./otlp-logs.js";
 import { readIds } from "./span-fields.js";
@@ -17,7 +19,9 @@ export const flatLogs: Format = {
   name: "log records",
   amongLogs: true,
   matches(object) {
-    if (Object.keys(object).some((key) => RECORD_KEY.test(key))) return true;
+    // An application may log its messages, or a whole request, in a record of its own making.
+    if (Object.keys(object).some((key) => RECORD_KEY.test(key)))
+      return !messageRecords.matches(object) && !bareMessages.matches(object);
     if (object.body === undefined) return false;
     const field = fieldsOf(object);
     return field("spanid") !== undefined && field("name") === undefined && nameOf(field) !== undefined;
