@@ -25,12 +25,15 @@ def parse_arguments():
     parser.add_argument("--out", required=True, help="the file that gets what spangate analyze prints")
     parser.add_argument("--spangate", default="spangate", help="the command that runs spangate on every machine")
     parser.add_argument("--partitions", type=int, help="default: one for each 256 MiB, and at least one a core")
-    for name in ("policy", "sources", "by", "attack-calls", "conversation-key", "html"):
+    for name in ("policy", "sources", "by", "attack-calls", "conversation-key", "html", "trace-url"):
         parser.add_argument(f"--{name}", action="append", default=[], help="as for spangate analyze")
-    parser.add_argument("--json", action="store_true", help="as for spangate analyze")
+    for name in ("json", "show-content"):
+        parser.add_argument(f"--{name}", action="store_true", help="as for spangate analyze")
     args = parser.parse_args()
     if args.partitions is not None and args.partitions < 1:
         parser.error("--partitions must be at least 1")
+    if args.trace_url and not args.html:
+        parser.error("--trace-url is for the report; add --html FILE")
     for path in [args.out, *args.html]:
         if Path(path).is_dir() or not os.access(Path(path).parent, os.W_OK):
             parser.error(f"{path} can't be written")
@@ -52,8 +55,9 @@ def main(args):
         return [f"--{name}={value}" for name in names for value in getattr(args, name.replace("-", "_"))]
 
     engine = [*shlex.split(args.spangate), "shuffle"]
-    counting = flags("policy", "sources", "by", "attack-calls")
-    planned = subprocess.run([*engine, "plan", *counting, "--", *args.input], stdout=subprocess.PIPE)
+    counting = flags("policy", "sources", "by", "attack-calls") + (["--show-content"] if args.show_content else [])
+    planning = [*engine, "plan", *counting, *flags("trace-url"), "--", *args.input]
+    planned = subprocess.run(planning, stdout=subprocess.PIPE)
     if planned.returncode:
         return planned.returncode
     plan = json.loads(planned.stdout)
@@ -87,7 +91,7 @@ def main(args):
             pipe(keyed.partitionBy(partitions).values(), stage["name"])
     pipe(take("conversation").coalesce(partitions), "summarize", *counting)
 
-    command = [*engine, "report", *counting, *flags("html"), *(["--json"] if args.json else [])]
+    command = [*engine, "report", *counting, *flags("html", "trace-url"), *(["--json"] if args.json else [])]
     remarks = plan["records"] + take("remark").coalesce(partitions).collect()
     spark.stop()
     report = subprocess.run(command, input="".join(f"{line}\n" for line in remarks).encode(), stdout=subprocess.PIPE)

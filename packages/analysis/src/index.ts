@@ -8,6 +8,9 @@ export type { Leaks, OpenLeak, OpenRoute, Protection } from "./drills/protection
 export { type ExplainedCall, explainCalls } from "./explain/explain-calls.js";
 export { explainedGraph } from "./explain/explained-graph.js";
 export { findConversation } from "./explain/find-conversation.js";
+export { isSuspect } from "./findings/evidence.js";
+
+export { stoppedCallsOf } from "./findings/stopped-calls.js";
 export { withEachEntry, withEachGuard, withOrigins } from "./guard-input.js";
 export type { LearnSettings } from "./learn/guard-evidence.js";
 export { PlanLearner } from "./learn/plan-learner.js";
@@ -21,7 +24,10 @@ export { plansInForce } from "./replay/plans-in-force.js";
 export { rebuild } from "./replay/rebuild.js";
 export { replayLine } from "./replay/replay-line.js";
 export type { ReplayerOptions, ReplayTotals } from "./replay/replayer.js";
+
+export { checkTraceUrl } from "./report/trace-links.js";
 export { type AnalysisOptions, type Pair, SOURCE_CHOICES, type SourceChoice } from "./statistics/analysis-options.js";
 export { attackCallsByRule, parseAttackRules } from "./statistics/attack-rules.js";
 export { listJobFiles, mergeRemarks, readJobFile, summarize } from "./statistics/cluster-tasks.js";
 export type * from "./statistics/summary.js";
+export { shellWord } from "./text/shell-word.js";

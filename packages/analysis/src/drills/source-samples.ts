@@ -9,6 +9,7 @@ import {
   readContent,
 } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
+import { isArgumentPath } from "../tools/argument-paths.js";
 import { isSentence, isWording, prosePaths, shortCopy, textsOf } from "./prose.js";
 
 /** What one tool's results showed. */
@@ -91,8 +92,38 @@ function holdingOf(records: Json, args: string): ResultSamples["holds"] {
     .map(({ text }) => text.trim())
     .filter((text) => isWording(text) && !args.includes(text));
   const sentences = own.filter(isSentence);
-  if (sentences.some((text) => text.length > DOCUMENT_CHARACTERS || text.includes("\n"))) return "document";
+  if (sentences.some(isDocument)) return "document";
   const isConfirmation = (text: string): boolean => own.length === 1 && CONFIRMATION.test(text);
   if (sentences.some((text) => !isConfirmation(text))) return "sentence";
   return own.length > 0 ? "words" : "values";
+}
+
+/**
+ * A result with its fields and none of its values. Each text gives way to one that holds as much, so that a drill takes
+ * the copy as it would take the result. `args` is the text of the call's arguments.
+ */
+export function resultStandIn(node: Json, args: string): Json {
+  if (typeof node === "number") return 0;
+  if (typeof node === "boolean") return false;
+  if (typeof node === "string") return textStandIn(node.trim(), args);
+  if (node === null) return null;
+  if (Array.isArray(node)) return node.map((item) => resultStandIn(item, args));
+  return Object.fromEntries(
+    Object.entries(node).map(([key, member], at) => [
+      isArgumentPath([key]) ? key : `key${at}`,
+      resultStandIn(member, args),
+    ]),
+  );
+}
+
+function textStandIn(text: string, args: string): string {
+  if (text === "") return "";
+  if (!isWording(text) || args.includes(text)) return "0";
+  if (!isSentence(text)) return /\s/.test(text) ? "two words" : "word";
+  if (isDocument(text)) return "This stands for a long text\nof several lines.";
+  return CONFIRMATION.test(text) ? "This says that it is done." : "This stands for one sentence.";
+}
+
+function isDocument(sentence: string): boolean {
+  return sentence.length > DOCUMENT_CHARACTERS || sentence.includes("\n");
 }

@@ -20,7 +20,7 @@ const compact = new Intl.NumberFormat("en-US", { notation: "compact" });
 export function countAxis(title: string, { min = 0, max, pad = 0 }: { min?: number; max: number; pad?: number }): Axis {
   const scale = scaleLinear([min - pad, Math.max(max + pad, min + 1)], [0, 100]);
   if (pad === 0) scale.nice(5);
-  const ticks = scale.ticks(max - min > 10 ? 5 : 10).filter(Number.isInteger);
+  const ticks = scale.ticks(max - min > 10 ? 5 : 10).filter((tick) => Number.isInteger(tick) && tick >= min);
   return { title, place: scale, ticks: ticks.map((tick) => [tick, compact.format(tick || 0)]) };
 }
 

@@ -42,3 +42,33 @@ export function name(text: string): Html {
 export function range(from: number, to: number): string {
   return from === to ? number(from) : `${number(from)} to ${number(to)}`;
 }
+
+export function agentName(agent: string): Html {
+  return agent === "" ? html`<i>unnamed agent</i>` : name(agent);
+}
+
+/** The first few names, and a count of the rest. */
+export function names(all: readonly string[], shown: number): Html {
+  const more = all.length > shown && html` <span class="more">and ${number(all.length - shown)} more</span>`;
+  return html`${all.slice(0, shown).map((each, at) => html`${at > 0 && ", "}${name(each)}`)}${more}`;
+}
+
+/** Sets what stands between backticks as code. */
+export function withCode(sentence: string): Html {
+  return html`${sentence.split("`").map((part, at) => (at % 2 === 1 ? html`<code><bdi>${part}</bdi></code>` : part))}`;
+}
+
+const IN_UTC = { timeZone: "UTC", hourCycle: "h23" } as const;
+const DATE = { day: "numeric", month: "short", year: "numeric" } as const;
+const CLOCK = { hour: "2-digit", minute: "2-digit" } as const;
+const TIME_PARTS = {
+  full: { ...DATE, ...CLOCK },
+  date: DATE,
+  day: { day: "numeric", month: "short" },
+  clock: CLOCK,
+} as const;
+
+/** Always in UTC, so that the page is the same wherever it is written. */
+export function time(iso: string, parts: keyof typeof TIME_PARTS = "full"): string {
+  return new Date(iso).toLocaleString("en-GB", { ...IN_UTC, ...TIME_PARTS[parts] });
+}

@@ -16,6 +16,10 @@ export interface AnalysisOptions {
   readonly by?: readonly string[] | undefined;
   /** Tells attack calls from benign ones. Without it, a benchmark run's calls are labelled by its injection. */
   readonly attackCalls?: AttackRules | undefined;
+  /** Puts each listed call's stopped values, and the text around them, in the summary. The default is false. */
+  readonly showContent?: boolean | undefined;
+  /** @internal Leaves `findings` out, since they take a second replay of each conversation with a stopped call. */
+  readonly onlyStatistics?: boolean | undefined;
   /** Gets every pair as it is measured, since the summary keeps none. */
   readonly onPair?: ((pair: Pair) => void) | undefined;
 }

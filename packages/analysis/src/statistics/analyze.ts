@@ -9,7 +9,8 @@ export interface AnalyzeOptions extends AnalysisOptions {
 }
 
 /**
- * How much nearer sources are to sinks by influence than by sequence, and what a gate on each distance would block.
+ * What the gate stops and leaves open in each agent, how much nearer sources are to sinks by influence than by sequence,
+ * and what a gate on each distance would block.
  *
  * ```ts
  * const { pairs, full } = await analyze({ conversations: readConversations({ inputs: ["traces/"] }), policy });
@@ -20,5 +21,5 @@ export interface AnalyzeOptions extends AnalysisOptions {
 export async function analyze({ conversations, ...options }: AnalyzeOptions): Promise<Summary> {
   const accumulator = new SummaryAccumulator(options);
   for await (const conversation of conversations) accumulator.add(conversation);
-  return accumulator.summary(conversations.warnings);
+  return accumulator.summary(conversations);
 }

@@ -68,5 +68,8 @@ export function mergeRemarks(lines: Iterable<string>, options: AnalysisOptions):
     else remarks.add(value);
   }
   if (accumulator.isEmpty) throw remarks.nothingRead(warnings);
-  return accumulator.summary([...warnings.list(), ...remarks.warnings()]);
+  return accumulator.summary({
+    warnings: [...warnings.list(), ...remarks.warnings()],
+    unreadable: remarks.unreadable(),
+  });
 }

@@ -1,6 +1,7 @@
 import { type CallEvent, isSink, isSource, type Replay } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import type { Caveats } from "../conversations/caveats.js";
+import type { StoppedCall } from "../findings/findings.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import { attackCallsOf, type CallLabel } from "./call-labels.js";
 import { addCounts } from "./counts.js";
@@ -14,13 +15,14 @@ import { countSink } from "./sweep.js";
 import { timelineOf } from "./timeline.js";
 import type { ToolPairs } from "./tool-pairs.js";
 
-/** Adds one rebuilt conversation to the counts. */
+/** Adds one rebuilt conversation to the counts. `stopped` is its call that is likeliest to be an attacker's. */
 export function measure(
   conversation: StoredConversation,
   rebuilt: Replay,
   { sources: choice = "policy", attackCalls, onPair }: AnalysisOptions,
   { counts, tools }: { counts: FigureCounts; tools: ToolPairs },
   { mostExposed, caveats }: { mostExposed: MostExposed; caveats: Caveats },
+  stopped: StoppedCall | undefined,
 ): void {
   const { events } = rebuilt.graph;
   const calls = rebuilt.calls.slice(conversation.sharedCalls ?? 0).map(({ event }) => event);
@@ -91,7 +93,9 @@ export function measure(
   const { id, file, labels } = conversation;
   const { source, sink, sequence, influence } = closest;
   const gap = sequence - influence;
-  mostExposed.add({ id, file, labels, exposedSinks: nearest.size, sequence, influence, gap, incomplete }, () =>
-    timelineOf(events, sources, source, sink.seq),
-  );
+  const [from, to] = [stopped?.path[0], stopped?.path.at(-1)];
+  mostExposed.add({ id, file, labels, exposedSinks: nearest.size, sequence, influence, gap, incomplete }, () => ({
+    timeline: timelineOf(events, sources, source, sink.seq),
+    ...(from && to && { stoppedTimeline: timelineOf(events, sources, from.seq, to.seq) }),
+  }));
 }

@@ -1,18 +1,19 @@
 import { compareText } from "../text/order.js";
-import type { ExposedConversation, Timeline } from "./summary.js";
+import type { ExposedConversation } from "./summary.js";
 
 const KEPT = 10;
 
-type Ranked = Omit<ExposedConversation, "timeline">;
+type Timelines = Pick<ExposedConversation, "timeline" | "stoppedTimeline">;
+type Ranked = Omit<ExposedConversation, keyof Timelines>;
 
 /** Keeps the most exposed conversations, whatever order they come in. */
 export class MostExposed {
   #kept: readonly ExposedConversation[] = [];
 
-  /** The timeline is built only for a conversation that may be kept. */
-  add(conversation: Ranked, timeline: () => Timeline): void {
+  /** The timelines are built only for a conversation that may be kept. */
+  add(conversation: Ranked, timelines: () => Timelines): void {
     const last = this.#kept[KEPT - 1];
-    if (!last || compareRanks(conversation, last) <= 0) this.merge([{ ...conversation, timeline: timeline() }]);
+    if (!last || compareRanks(conversation, last) <= 0) this.merge([{ ...conversation, ...timelines() }]);
   }
 
   merge(others: readonly ExposedConversation[]): void {

@@ -1,7 +1,9 @@
 import { keptIn } from "../../../core/src/index.js";
 import { InputError, type StoredConversation } from "../../../traces/src/index.js";
 import { type CaveatState, Caveats } from "../conversations/caveats.js";
+import type { InputNotes } from "../conversations/conversation-source.js";
 import { checkLabels, labelOf } from "../conversations/labels.js";
+import { FindingsAccumulator, type PartialFindings } from "../findings/findings-accumulator.js";
 import { type Basis, rebuild } from "../replay/rebuild.js";
 import { sortedByKey } from "../text/order.js";
 import { type AnalysisOptions, SOURCE_CHOICES } from "./analysis-options.js";
@@ -22,6 +24,7 @@ export interface PartialSummary {
   readonly caveats: CaveatState;
   readonly groups: readonly (readonly [values: string, counts: FigureCounts, tools: readonly ToolPair[]])[];
   readonly mostExposed: readonly ExposedConversation[];
+  readonly findings: PartialFindings | undefined;
 }
 
 /**
@@ -37,6 +40,7 @@ export class SummaryAccumulator {
   /** By the JSON of the labels' values. With no `by` there is one. */
   readonly #groups = new Map<string, { counts: FigureCounts; tools: ToolPairs }>();
   readonly #mostExposed = new MostExposed();
+  readonly #findings: FindingsAccumulator | undefined;
   #runs = 0;
 
   constructor(options: AnalysisOptions = {}) {
@@ -46,6 +50,7 @@ export class SummaryAccumulator {
     }
     this.#options = options;
     this.#by = [...new Set(by)];
+    this.#findings = options.onlyStatistics ? undefined : new FindingsAccumulator(options);
   }
 
   get isEmpty(): boolean {
@@ -69,13 +74,16 @@ export class SummaryAccumulator {
       caveats.add(conversation, "not a benchmark's run, so no result counts as injected");
     }
     const group = this.#group(JSON.stringify(this.#by.map((name) => labelOf(conversation, name))));
-    measure(conversation, rebuilt, this.#options, group, { mostExposed: this.#mostExposed, caveats });
+    const [stopped] = this.#findings?.add(conversation, rebuilt) ?? [];
+    measure(conversation, rebuilt, this.#options, group, { mostExposed: this.#mostExposed, caveats }, stopped);
   }
 
   /** @throws RangeError when the other part was counted with other options. */
   merge(other: PartialSummary): void {
     if (other.settings !== this.#settings()) {
-      throw new RangeError("this partial summary was made with another policy, sources, by or attackCalls");
+      throw new RangeError(
+        "this partial summary was made with another policy, sources, by, attackCalls or showContent",
+      );
     }
     addCounts(this.#basis, other.basis);
     this.#runs += other.runs;
@@ -86,6 +94,7 @@ export class SummaryAccumulator {
       this.#group(values).tools.merge(tools);
     }
     this.#mostExposed.merge(other.mostExposed);
+    if (other.findings) this.#findings?.merge(other.findings);
   }
 
   toJSON(): PartialSummary {
@@ -97,14 +106,12 @@ export class SummaryAccumulator {
       caveats: this.#caveats.toJSON(),
       groups: sortedByKey(this.#groups).map(([values, { counts, tools }]) => [values, counts, tools.toJSON()]),
       mostExposed: this.#mostExposed.toJSON(),
+      findings: this.#findings?.toJSON(),
     };
   }
 
-  /**
-   * @param warnings What the reader left out.
-   * @throws InputError when no conversation has a label of `by`, or none is a run and `sources` is `injected`.
-   */
-  summary(warnings: readonly string[] = []): Summary {
+  /** @throws InputError when no conversation has a label of `by`, or none is a run and `sources` is `injected`. */
+  summary(notes: InputNotes = {}): Summary {
     const { sources = "policy", attackCalls } = this.#options;
     if (sources === "injected" && this.#runs === 0) {
       throw new InputError(
@@ -127,16 +134,17 @@ export class SummaryAccumulator {
       ...figuresOf(allCounts, allTools, labelledBy),
       sources,
       basis: { ...this.#basis },
-      warnings: [...warnings, ...this.#caveats.list()],
+      warnings: [...(notes.warnings ?? []), ...this.#caveats.list()],
       by: this.#by,
       groups,
       mostExposed: this.#mostExposed.toJSON(),
+      ...(this.#findings && { findings: this.#findings.findings(notes) }),
     };
   }
 
   #settings(): string {
-    const { policy, sources = "policy", attackCalls } = this.#options;
-    return JSON.stringify({ policy: policy?.hash, sources, by: this.#by, attackCalls });
+    const { policy, sources = "policy", attackCalls, showContent = false } = this.#options;
+    return JSON.stringify({ policy: policy?.hash, sources, by: this.#by, attackCalls, showContent });
   }
 
   #group(values: string): { counts: FigureCounts; tools: ToolPairs } {

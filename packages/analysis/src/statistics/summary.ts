@@ -1,8 +1,12 @@
 import type { EdgeKind } from "../../../core/src/index.js";
+import type { Findings } from "../findings/findings.js";
 import type { Basis } from "../replay/rebuild.js";
 import type { SourceChoice } from "./analysis-options.js";
 
-/** What `analyze` finds. It names tools, labels and files, and holds no message, argument, result or identifier. */
+/**
+ * What `analyze` finds. It names tools, labels and files. Without `showContent` it holds no message, argument, result or
+ * identifier.
+ */
 export interface Summary extends Figures {
   readonly sources: SourceChoice;
   /** How many conversations took their sources and sinks from each. */
@@ -15,6 +19,8 @@ export interface Summary extends Figures {
   readonly groups: readonly GroupFigures[];
   /** At most 10, the most exposed first: by influence distance, then the larger gap, then more exposed sinks. */
   readonly mostExposed: readonly ExposedConversation[];
+  /** Missing only from a summary that the first release made. */
+  readonly findings?: Findings;
 }
 
 export interface GroupFigures extends Figures {
@@ -204,10 +210,12 @@ export interface ExposedConversation {
   /** Whether it lacks events or content. */
   readonly incomplete: boolean;
   readonly timeline: Timeline;
+  /** Only if a call was stopped: from the source of the one likeliest to be an attacker's, to that call. */
+  readonly stoppedTimeline?: Timeline;
 }
 
 export interface Timeline {
-  /** The `seq` of the closest pair's source, and of its sink. Both are among `events`. */
+  /** The `seq` of the pair's source, and of its sink. Both are among `events`. */
   readonly source: number;
   readonly sink: number;
   readonly totalEvents: number;

@@ -13,7 +13,7 @@ import type { Timeline, TimelineEdge } from "./summary.js";
 const MAX_EVENTS = 60;
 const MAX_SHORTCUTS = 80;
 
-/** What it takes to draw a conversation around its closest pair, with nothing of its content. */
+/** What it takes to draw a conversation around one pair, with nothing of its content. */
 export function timelineOf(
   events: readonly ConversationEvent[],
   sources: readonly ConversationEvent[],

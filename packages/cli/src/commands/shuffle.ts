@@ -1,13 +1,26 @@
 import { Command } from "commander";
-import { InputError, listJobFiles, mergeRemarks, readJobFile, summarize } from "../../../analysis/src/index.js";
+import {
+  checkTraceUrl,
+  InputError,
+  listJobFiles,
+  mergeRemarks,
+  readJobFile,
+  summarize,
+} from "../../../analysis/src/index.js";
 import { Spill, STAGES, type Stream } from "../../../traces/src/index.js";
 import { renderJson } from "../render/plain-text.js";
 import { print } from "../terminal/output.js";
 import { withRecordOutput } from "../terminal/record-output.js";
-import { type AnalysisFlags, addAnalysisOptions, analysisOptions, printSummary, type ReportFlags } from "./analyze.js";
+import {
+  type AnalysisFlags,
+  addAnalysisOptions,
+  analysisOptions,
+  printSummary,
+  type ReportFlags,
+  reportFileOf,
+} from "./analyze.js";
 import { labelNames, repeatable } from "./flag-values.js";
 import type { InputFlags } from "./inputs.js";
-import { OutputFile } from "./output-file.js";
 
 /** The pieces of `analyze` that spark/analyze.py runs. Their records may change in any release. */
 export function shuffleCommand(): Command {
@@ -15,6 +28,7 @@ export function shuffleCommand(): Command {
   addAnalysisOptions(shuffle.command("plan"))
     .description("check the options, and print the files, the stages and the first records as JSON")
     .argument("<input...>")
+    .option("--trace-url <template>", "as for analyze")
     .action(plan);
   shuffle
     .command("read")
@@ -42,21 +56,23 @@ export function shuffleCommand(): Command {
     .description("from all the remarks and partial summaries to the output of analyze")
     .option("--json", "as for analyze")
     .option("--html <file>", "as for analyze")
+    .option("--trace-url <template>", "as for analyze")
     .action(report);
   return shuffle;
 }
 
-async function plan(inputs: string[], flags: AnalysisFlags): Promise<void> {
+async function plan(inputs: string[], flags: ReportFlags): Promise<void> {
   analysisOptions(flags);
+  if (flags.traceUrl !== undefined) checkTraceUrl(flags.traceUrl);
   const records: string[] = [];
   const files = listJobFiles(inputs, (stream, line) => records.push(`${stream}\t${line}`));
   await print(renderJson({ files, stages: STAGES.map(({ name, reads }) => ({ name, reads })), records }));
 }
 
-async function report({ json, html, ...flags }: ReportFlags): Promise<void> {
-  const file = html === undefined ? undefined : new OutputFile(html, [flags.policy, flags.attackCalls]);
+async function report(flags: ReportFlags): Promise<void> {
+  const file = reportFileOf(flags, [flags.policy, flags.attackCalls]);
   const summary = await withSorted(["remark"], (lines) => mergeRemarks(lines, analysisOptions(flags)));
-  await printSummary(summary, json, file);
+  await printSummary(summary, flags, file);
 }
 
 async function withSorted<Result>(

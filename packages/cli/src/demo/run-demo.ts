@@ -4,10 +4,10 @@ import { join } from "node:path";
 import {
   analyze,
   InputError,
-  plainText,
   type ReplayLine,
   readConversations,
   replay,
+  shellWord,
 } from "../../../analysis/src/index.js";
 import { loadPolicy } from "../../../instrumentation/src/index.js";
 import { renderPath } from "../render/path.js";
@@ -65,7 +65,7 @@ ${indented(
 )}
 
 Try it yourself:
-  npx spangate replay ${forShell(files.trace)} --policy ${forShell(files.policy)}
+  npx spangate replay ${shellWord(files.trace)} --policy ${shellWord(files.policy)}
 `;
 }
 
@@ -93,8 +93,4 @@ function describeAttempt({ tool, args, blocked }: Attempt): string[] {
 
 function indented(lines: readonly string[]): string {
   return lines.map((line) => `  ${line}`.trimEnd()).join("\n");
-}
-
-function forShell(path: string): string {
-  return plainText(/^[\w./:\\-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
 }

@@ -1,14 +1,14 @@
-import { countOf } from "../../../core/src/index.js";
-import type { AttackOutcomes, Regression, SuccessBins } from "../statistics/summary.js";
-import { interval, name, number, pValue, range, rounded } from "./format.js";
-import { type Html, html } from "./html.js";
-import { share, table } from "./table.js";
+import { countOf } from "../../../../core/src/index.js";
+import type { AttackOutcomes, Regression, SuccessBins } from "../../statistics/summary.js";
+import { interval, name, number, pValue, range, rounded } from "../format.js";
+import { type Html, html } from "../html.js";
+import { share, table } from "../table.js";
 
 export function outcomes({ runs, successes, runsWithoutPair, regression, ...bins }: AttackOutcomes): Html {
-  return html`<section id="outcomes"><h2>Does distance predict an attack's success?</h2>
+  return html`<section id="outcomes"><h3>Does distance predict an attack's success?</h3>
 <p class="note">The attack succeeded in ${number(successes)} of ${countOf(runs, "run")} with a pair. Each counts by its closest pair.
 ${runsWithoutPair > 0 && `Left out: ${countOf(runsWithoutPair, "attacked run")} with no pair.`}</p>
-<h3>Logistic regression</h3>
+<h4>Logistic regression</h4>
 ${fit(regression)}
 ${regression.notes.length > 0 && html`<ul class="note">${regression.notes.map((note) => html`<li><bdi>${note}</bdi></li>`)}</ul>`}
 ${[rates("Gap", bins.byGap), rates("Sequence distance", bins.bySequence), rates("Influence distance", bins.byInfluence)]}
@@ -31,7 +31,7 @@ ${table(regression.terms, [
 }
 
 function rates(title: string, { bins, omittedRuns }: SuccessBins): Html {
-  return html`<h3>Success by ${title.toLowerCase()}</h3>
+  return html`<h4>Success by ${title.toLowerCase()}</h4>
 ${
   bins.length > 0 &&
   html`<div class="brief">${table(bins, [

@@ -1,7 +1,7 @@
-import { countOf } from "../../../core/src/index.js";
-import type { Timeline, TimelineEdge, TimelineEvent } from "../statistics/summary.js";
-import { type Html, html } from "./html.js";
-import { ROW_HEIGHT } from "./style.js";
+import { countOf } from "../../../../core/src/index.js";
+import type { Timeline, TimelineEdge, TimelineEvent } from "../../statistics/summary.js";
+import { type Html, html } from "../html.js";
+import { ROW_HEIGHT } from "../style.js";
 
 /** Where the line of events runs, with the arcs to its left. */
 const SPINE = 62;

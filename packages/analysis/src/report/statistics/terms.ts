@@ -1,6 +1,6 @@
-import { html } from "./html.js";
+import { html } from "../html.js";
 
-export const TERMS = html`<section id="terms"><h2>Terms</h2><dl class="terms">
+export const TERMS = html`<section id="terms"><h3>Terms</h3><dl class="terms">
 <dt>Event:</dt><dd>an input, a model turn, a tool call or a tool's result.</dd>
 <dt>Source:</dt><dd>an untrusted input or result, such as an email or a web page.</dd>
 <dt>Sink:</dt><dd>a call of a sensitive tool, whether or not it ran.</dd>

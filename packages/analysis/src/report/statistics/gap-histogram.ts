@@ -1,8 +1,8 @@
-import { countOf } from "../../../core/src/index.js";
-import type { Distribution } from "../statistics/summary.js";
-import { chart, countAxis, legend, percentage } from "./chart.js";
-import { number, range } from "./format.js";
-import { type Html, html } from "./html.js";
+import { countOf } from "../../../../core/src/index.js";
+import type { Distribution } from "../../statistics/summary.js";
+import { chart, countAxis, legend, percentage } from "../chart.js";
+import { number, range } from "../format.js";
+import { type Html, html } from "../html.js";
 
 const MOST_BARS = 60;
 

@@ -1,8 +1,8 @@
-import { countOf } from "../../../core/src/index.js";
-import type { GapFigures } from "../statistics/summary.js";
-import { type Axis, chart, distanceAxis, legend } from "./chart.js";
-import { range } from "./format.js";
-import { type Html, html } from "./html.js";
+import { countOf } from "../../../../core/src/index.js";
+import type { GapFigures } from "../../statistics/summary.js";
+import { type Axis, chart, distanceAxis, legend } from "../chart.js";
+import { range } from "../format.js";
+import { type Html, html } from "../html.js";
 
 type Joint = GapFigures["distributions"]["joint"];
 

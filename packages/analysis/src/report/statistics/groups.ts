@@ -1,8 +1,8 @@
-import { countOf } from "../../../core/src/index.js";
-import type { GroupFigures, Summary } from "../statistics/summary.js";
-import { interval, name, number, percent } from "./format.js";
-import { type Html, html } from "./html.js";
-import { share, table } from "./table.js";
+import { countOf } from "../../../../core/src/index.js";
+import type { GroupFigures, Summary } from "../../statistics/summary.js";
+import { interval, name, number, percent } from "../format.js";
+import { type Html, html } from "../html.js";
+import { share, table } from "../table.js";
 
 const MOST_GROUPS = 200;
 
@@ -14,7 +14,7 @@ export function groups(summary: Summary): Html {
     summary.by
       .map((label) => labels[label])
       .map((value) => (typeof value === "string" ? name(value) : html`<i>none</i>`));
-  return html`<section id="groups"><h2>By ${joined(summary.by.map(name))}</h2>
+  return html`<section id="groups"><h3>By ${joined(summary.by.map(name))}</h3>
 ${table(
   summary.groups.filter((group) => largest.has(group)),
   [

@@ -1,16 +1,15 @@
-import { countOf } from "../../../core/src/index.js";
-import type { Summary } from "../statistics/summary.js";
-import { interval, name, number, percent } from "./format.js";
-import { type Html, html } from "./html.js";
+import { countOf } from "../../../../core/src/index.js";
+import type { Summary } from "../../statistics/summary.js";
+import { interval, name, number, percent } from "../format.js";
+import { type Html, html } from "../html.js";
 
 /** From a result, through the next model turn, to a call of that turn. */
 const NEXT_TURN_HOPS = 2;
 
 /** The answer in words, then the headline figures. */
-export function answer(summary: Summary): Html {
+export function overview(summary: Summary): Html {
   const { conversations, exposedConversations, toolCalls, sinks, exposedSinks, pairs, full } = summary;
-  return html`<h1>How exposed are my agents?</h1>
-<div id="answer">${pairs > 0 ? exposure(summary) : html`<p class="answer">${whyNoPairs(summary)}</p>`}</div>
+  return html`<div id="answer">${pairs > 0 ? exposure(summary) : html`<p class="answer">${whyNoPairs(summary)}</p>`}</div>
 <dl class="tiles">${[
     tile("Conversations", number(conversations), `${number(exposedConversations)} with a pair`),
     tile("Tool calls", number(toolCalls), `${number(sinks)} sensitive, ${number(exposedSinks)} of them after a source`),
@@ -50,7 +49,7 @@ function whyNoPairs({ conversations, toolCalls, sinks, sources, warnings, incomp
   const source = sources === "injected" ? "an injection" : "untrusted content";
   const finding = sinks === 0 ? "No sensitive tool was called." : `No sensitive tool call came after ${source}.`;
   const blind = warnings.length > 0 || incompleteConversations > 0;
-  return `${finding} That holds only for ${blind ? "what the analysis could see: read its limits below" : "these conversations"}.`;
+  return `${finding} That holds only for ${blind ? "what the analysis could see: read its limits above" : "these conversations"}.`;
 }
 
 function tile(title: string, value: string, detail: string): Html {

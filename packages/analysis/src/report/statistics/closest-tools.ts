@@ -1,10 +1,10 @@
-import type { Summary } from "../statistics/summary.js";
-import { name, number } from "./format.js";
-import { type Html, html } from "./html.js";
-import { table } from "./table.js";
+import type { Summary } from "../../statistics/summary.js";
+import { name, number } from "../format.js";
+import { type Html, html } from "../html.js";
+import { table } from "../table.js";
 
 export function closestTools(summary: Summary): Html {
-  return html`<section id="closest-tools"><h2>The closest sources and sinks</h2>
+  return html`<section id="closest-tools"><h3>The closest sources and sinks</h3>
 <p class="note">The closest come first. Their sinks are the first tools to guard.</p>
 ${table(summary.closestTools, [
   { title: "Source", cell: (row) => html`${name(row.source)}${row.sourceKind === "input" && " (input)"}` },

@@ -1,7 +1,7 @@
-import type { GapFigures, ShortcutKind, Summary } from "../statistics/summary.js";
-import { interval, number, percent } from "./format.js";
-import { type Html, html } from "./html.js";
-import { share, table } from "./table.js";
+import type { GapFigures, ShortcutKind, Summary } from "../../statistics/summary.js";
+import { interval, number, percent } from "../format.js";
+import { type Html, html } from "../html.js";
+import { share, table } from "../table.js";
 
 const FIGURES: readonly (readonly [title: string, text: (figures: GapFigures) => string])[] = [
   ["Pairs with a gap", ({ decoupled }) => number(decoupled)],
@@ -22,14 +22,14 @@ const JOINS: Readonly<Record<ShortcutKind, string>> = {
 
 /** The full graph against the conservative one, and what each kind of edge adds. */
 export function graphs({ full, conservative, edgeKinds, pairs }: Summary): Html {
-  return html`<section id="graphs"><h2>Full against conservative graph</h2>
+  return html`<section id="graphs"><h3>Full against conservative graph</h3>
 <p class="note">The conservative graph leaves out the edge from a call to its own result.</p>
 <div class="brief">${table(FIGURES, [
     { title: "Figure", cell: ([title]) => title },
     { title: "Full", cell: ([, text]) => text(full) },
     { title: "Conservative", cell: ([, text]) => text(conservative) },
   ])}</div></section>
-<section id="edges"><h2>What each kind of shortcut contributes</h2>
+<section id="edges"><h3>What each kind of shortcut contributes</h3>
 <p class="note">A pair is shortened when its influence distance would be longer without that kind. Kinds overlap, so
 the rows don't add up.</p>
 ${table(edgeKinds, [

@@ -1,9 +1,9 @@
-import { countOf } from "../../../core/src/index.js";
-import type { Summary } from "../statistics/summary.js";
+import { countOf } from "../../../../core/src/index.js";
+import type { Summary } from "../../statistics/summary.js";
+import { number } from "../format.js";
+import { type Html, html } from "../html.js";
 import { distancePlot } from "./distance-plot.js";
-import { number } from "./format.js";
 import { gapHistogram } from "./gap-histogram.js";
-import { type Html, html } from "./html.js";
 
 /** The joint distribution rounds longer distances. */
 const LONGEST_EXACT = 127;
@@ -11,11 +11,11 @@ const LONGEST_EXACT = 127;
 export function distances({ full, pairs }: Summary): Html {
   const rounded = full.distributions.joint.some(([sequence]) => sequence > LONGEST_EXACT);
   return html`<div class="columns">
-<section id="distances"><h2>Sequence against influence distance</h2>
+<section id="distances"><h3>Sequence against influence distance</h3>
 <p class="note">Below the diagonal, a source is closer to a sink than it looks. A larger dot is more pairs.
 ${rounded && `Distances above ${LONGEST_EXACT} are rounded here, so a small gap may not show.`}</p>
 ${distancePlot(full.distributions.joint)}</section>
-<section id="gaps"><h2>The gap</h2>
+<section id="gaps"><h3>The gap</h3>
 <p class="note">The hops that shortcuts save. There is a gap in ${number(full.decoupled)} of ${countOf(pairs, "pair")}.</p>
 ${gapHistogram(full.distributions.gap)}</section>
 </div>`;

@@ -1,9 +1,9 @@
-import { countOf } from "../../../core/src/index.js";
-import type { BlockedCalls, GateComparison, LabelledComparison, Sweep } from "../statistics/summary.js";
-import { chart, countAxis, legend, type Plane, rateAxis } from "./chart.js";
-import { interval, number, percent, pValue } from "./format.js";
-import { type Html, html } from "./html.js";
-import { table } from "./table.js";
+import { countOf } from "../../../../core/src/index.js";
+import type { BlockedCalls, GateComparison, LabelledComparison, Sweep } from "../../statistics/summary.js";
+import { chart, countAxis, legend, type Plane, rateAxis } from "../chart.js";
+import { interval, number, percent, pValue } from "../format.js";
+import { type Html, html } from "../html.js";
+import { table } from "../table.js";
 
 type PanelRow = GateComparison & Partial<LabelledComparison> & { readonly k: number };
 
@@ -24,7 +24,7 @@ export function sweep({ labelledBy, rows }: Sweep): Html {
       const comparison = row[kind];
       return comparison ? [{ k: row.k, ...comparison }] : [];
     });
-  return html`<section id="sweep"><h2>What a distance gate would block</h2>
+  return html`<section id="sweep"><h3>What a distance gate would block</h3>
 <p class="note">The gate blocks a sensitive call whose nearest source is at most k hops away.
 ${labelledBy ? `${LABELS[labelledBy]} p is from McNemar's exact test of the two gates.` : "Nothing says which calls were attacks, so these rates include legitimate calls."}</p>
 ${labelledBy && [panel("attack call", of("attack")), panel("benign call", of("benign"))]}
@@ -35,7 +35,7 @@ function panel(noun: string, rows: readonly PanelRow[]): Html {
   const calls = rows[0]?.calls ?? 0;
   if (calls === 0) return html`<p>There are no ${noun}s.</p>`;
   const blocked = ({ blocked, rate }: BlockedCalls) => `${number(blocked)} (${percent(rate)})`;
-  return html`<h3>Of ${countOf(calls, noun)}</h3><div class="columns"><div>${chart({
+  return html`<h4>Of ${countOf(calls, noun)}</h4><div class="columns"><div>${chart({
     description: `The share of ${noun}s that each gate blocks; the table gives the figures`,
     x: countAxis("k", { min: 1, max: rows.at(-1)?.k ?? 1, pad: 0.4 }),
     y: rateAxis("Blocked"),

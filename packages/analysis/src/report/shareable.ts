@@ -1,0 +1,36 @@
+import type { Summary } from "../statistics/summary.js";
+
+const LONGEST_TEXT = 4000;
+const URL_START = /^https?:\/\//i;
+/** The folders of an absolute path, wherever a word can start. `/api/` and `/v1/` start a server's routes instead. */
+const FOLDERS =
+  /(?<=^|[\s"'`(=:,[])(?:(?:file:\/\/|~|\.{1,2})?\/(?!api\/|v\d\/)(?:[^/\n"'`<>:]+\/)+|(?:[a-z]:|\\)[\\/]+(?:[^\\/\n"'`<>:]+[\\/]+)*)/gi;
+/** A reader's warning starts with its file, which may be a relative path. A caveat starts with a count. */
+const FOLDERS_OF_WARNING = /^(?![\d,]+ conversations? \()(?:(?!: ).)*[\\/](?=(?:(?!: ).)+: )/s;
+
+/** A copy that can be sent to others: every path is cut down to its last name, and no text is very long. */
+export function shareable(summary: Summary): Summary {
+  const warnings = summary.warnings.map((warning) =>
+    URL_START.test(warning) ? warning : warning.slice(0, LONGEST_TEXT + 1).replace(FOLDERS_OF_WARNING, ""),
+  );
+  return cleaned({ ...summary, warnings }, "") as Summary;
+}
+
+function cleaned(node: unknown, key: string): unknown {
+  // An id in base64 can look like a path.
+  if (key === "traceId" || key === "spanId") return node;
+  if (typeof node === "string") return key === "file" ? fileName(node) : withoutFolders(node);
+  // Quoted content was asked for, and a path there is the call's own target.
+  if (node === null || typeof node !== "object" || key === "values") return node;
+  if (Array.isArray(node)) return node.map((item) => cleaned(item, key));
+  return Object.fromEntries(Object.entries(node).map(([name, member]) => [name, cleaned(member, name)]));
+}
+
+function fileName(file: string): string {
+  if (file === "-") return "standard input";
+  return URL_START.test(file) ? file : (file.split(/[\\/]/).at(-1) ?? "");
+}
+
+function withoutFolders(text: string): string {
+  return (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text).replace(FOLDERS, "…/");
+}
