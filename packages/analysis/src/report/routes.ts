@@ -25,7 +25,9 @@ export function routes({ routes: all, agents, calls }: Findings): Html {
 <p class="note">${
     all.length === 0
       ? nothing
-      : "Each route leads from content that an outsider can write to a sensitive tool. Those on which a suspect call ran come first, and then those on which a drill, a simulated attack, gets through. Add a fix's keys to those that the policy has."
+      : html`Each route leads from content that an outsider can write to a sensitive tool. Those on which a suspect call ran
+come first, and then those on which a drill, a simulated attack, gets through. Add a fix's keys to your policy, and see what it
+costs with <code>spangate policy check</code>.`
   }</p>
 <ol class="routes">${all.slice(0, UNFOLDED).map(item)}</ol>
 ${

@@ -176,6 +176,7 @@ article { margin-top: 1rem; padding: 0 1rem .8rem; border: 1px solid var(--line)
   }
 }
 @media print {
+  html { font-size: 13px; }
   body { max-width: none; padding: 0; font-size: 12px; }
   th, td { padding-inline: .25rem; }
   td.figure { white-space: normal; }
