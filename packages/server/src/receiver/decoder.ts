@@ -8,8 +8,8 @@ const FAILURE_RETRY_SECONDS = 5;
 
 /** Decodes exports off the event loop. A decoded body is many times its size, so only one large one is in memory. */
 export class Decoder {
-  readonly #small = receiverPool(1, RECEIVER_LIMITS.taskMillis);
-  readonly #large = receiverPool(1, RECEIVER_LIMITS.taskMillis);
+  readonly #small = receiverPool("small bodies", 1, RECEIVER_LIMITS.taskMillis);
+  readonly #large = receiverPool("large", 1, RECEIVER_LIMITS.taskMillis);
   readonly #onFailure: (message: string) => void;
 
   constructor(onFailure: (message: string) => void) {

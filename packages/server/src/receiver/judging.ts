@@ -28,8 +28,8 @@ const MAX_EXPLAINED = 50;
 /** Judges groups of spans in threads, the large ones apart from the small, and counts each call once. */
 export class Judging {
   /** One thread, so that they are counted in order. */
-  readonly #small = receiverPool(1, RECEIVER_LIMITS.smallMillis);
-  readonly #large = receiverPool(2, RECEIVER_LIMITS.taskMillis);
+  readonly #small = receiverPool("small conversations", 1, RECEIVER_LIMITS.smallMillis);
+  readonly #large = receiverPool("large", 2, RECEIVER_LIMITS.taskMillis);
   readonly #counted: CountedCalls;
   readonly #events: JudgingEvents;
   readonly #underWay = new Set<Promise<unknown>>();

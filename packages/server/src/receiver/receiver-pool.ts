@@ -3,13 +3,16 @@ import { SpareThreads } from "../threads/spare-threads.js";
 import { ThreadPool } from "../threads/thread-pool.js";
 import type { ReceiverTasks } from "./receiver-worker.js";
 
-export type ReceiverPool = ThreadPool<ReceiverTasks>;
-
 /** The script is beside this file and of its kind, in the source, in the build and in a bundle. */
 const SCRIPT = new URL(`receiver-worker${extname(import.meta.url)}`, import.meta.url);
-/** A thread keeps nothing from one task to the next that matters, so any pool can use it. */
-const spare = new SpareThreads(SCRIPT);
 
-export function receiverPool(threads: number, taskMillis: number): ReceiverPool {
-  return new ThreadPool({ spare, threads, taskMillis });
+/** Small tasks keep threads of their own, or they would have to wait for a new one whenever a large task took theirs. */
+const SPARE = {
+  "small bodies": new SpareThreads(SCRIPT),
+  "small conversations": new SpareThreads(SCRIPT),
+  large: new SpareThreads(SCRIPT),
+};
+
+export function receiverPool(use: keyof typeof SPARE, threads: number, taskMillis: number): ThreadPool<ReceiverTasks> {
+  return new ThreadPool({ spare: SPARE[use], threads, taskMillis });
 }
