@@ -13,7 +13,7 @@ import { judge } from "../packages/server/src/receiver/judge.js";
 import { SpanGrouper } from "../packages/traces/src/conversations/span-grouper.js";
 import { fromReadableSpan } from "../packages/traces/src/spans/from-readable-span.js";
 import { scaled } from "./support/scaled.js";
-import { attack, exportOf, toolSpan } from "./support/serve-spans.js";
+import { attack, exportOf, loggedAttack, logsOf, toolSpan } from "./support/serve-spans.js";
 import { DATA, skipWithoutData } from "./support/shared-data.js";
 import { spansIn } from "./support/spans-in.js";
 import { attempt, MAIL_POLICY, SECRET, tracedGate } from "./support/traced-gate.js";
@@ -107,6 +107,19 @@ it("waits longer for a trace whose parent span hasn't come", () => {
   expect(tools()).toEqual([]);
   wait(50);
   expect(tools()).toEqual(["restart"]);
+});
+
+it("waits longer for the logs of a service that has sent some, so that no verdict is made without them", () => {
+  const { send, decisions } = counter();
+  const readLogs = (records: object[]) => readBatch(logsOf(records), "logs").spans;
+  const [first, second] = [loggedAttack(), loggedAttack()];
+  send([...read(first.spans), ...readLogs(first.records)]);
+  const { traceId } = second.spans[0];
+  send(read([...second.spans, { ...toolSpan("", "send_email", { to: "eve@evil.test" }), traceId }]), 30);
+  send(readLogs(second.records.slice(0, -1)), 30);
+  expect(decisions).toHaveLength(2);
+  send(readLogs(second.records.slice(-1)), 10);
+  expect(decisions.slice(2).map(({ rule }) => rule)).toEqual([undefined, "origin"]);
 });
 
 it("leaves out only the call that a live gate measured, with its second span", () => {
