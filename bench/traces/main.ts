@@ -45,7 +45,7 @@ try {
   const foreign = globSync("*.jsonl", { cwd: fixtures, absolute: true }).sort();
   const recordings = [...own, ...foreign];
   const data = join(folder, "traces.jsonl");
-  const input = [data, "--policy", join(folder, "demo-policy.yaml"), "--json"];
+  const input = [data, "--policy", join(folder, "demo-policy.yaml")];
   const parse = [join(ROOT, "bench/traces/parse-only.mjs"), data];
 
   for (const [kind, some] of Object.entries({ own, foreign })) {
@@ -54,8 +54,9 @@ try {
   }
   generate(data, recordings, megabytes * 1e6);
   const parsing = measure(`read and parse ${megabytes} MB`, parse);
-  measure(`replay ${megabytes} MB`, [command, "replay", ...input], parsing);
+  measure(`replay ${megabytes} MB`, [command, "replay", ...input, "--json"], parsing);
   const small = measure(`analyze ${megabytes} MB`, [command, "analyze", ...input], parsing);
+  measure(`analyze --json ${megabytes} MB`, [command, "analyze", ...input, "--json"], small);
   generate(data, recordings, megabytes * 1e7);
   measure(`analyze ${megabytes * 10} MB`, [command, "analyze", ...input], small);
 } finally {

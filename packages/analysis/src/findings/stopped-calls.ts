@@ -15,7 +15,7 @@ import { isArgumentPath } from "../tools/argument-paths.js";
 import { type Clue, cluesFor, compareClues, EVIDENCE_ORDER } from "./evidence.js";
 import type { QuotedValue, StoppedCall } from "./findings.js";
 import { withGuessedGuards } from "./guessed-guards.js";
-import { agentOf, clipped } from "./names.js";
+import { agentOf, clipped, LONGEST_TEXT } from "./names.js";
 import { isKnownTime } from "./trend.js";
 
 export interface VerdictOptions {
@@ -64,8 +64,8 @@ export function stoppedCallsOf(
       const argument = isNamed ? clue.argument : decision.argument;
       return {
         agent: agentOf(labels),
-        conversation: clipped(id),
-        file: clipped(file),
+        conversation: clipped(id, LONGEST_TEXT),
+        file,
         call,
         tool: clipped(event.tool),
         traceId: span ? clipped(span.traceId) : null,
@@ -73,7 +73,7 @@ export function stoppedCallsOf(
         time: isKnownTime(span?.time) ? new Date(span.time).toISOString() : null,
         verdict: isBlock ? "block" : "ask",
         rule: decision.rule ?? null,
-        reason: isRecorded ? RECORDED_REASON : clipped(decision.reason),
+        reason: isRecorded ? RECORDED_REASON : clipped(decision.reason, LONGEST_TEXT),
         outcome: notRun.has(call) ? "stopped" : recorded?.approved ? "approved" : "ran",
         evidence: clue.evidence,
         argument: argument === undefined ? null : clipped(argument),
@@ -98,7 +98,7 @@ function quoted({ argument, value, source }: Clue["values"][number]): QuotedValu
   const { name, before = "", after = "" } = source ?? {};
   return {
     argument: clipped(argument),
-    value: clipped(value),
+    value: clipped(value, LONGEST_TEXT),
     source: name === undefined ? null : clipped(name),
     ...structuredClone({ before, after }),
   };
