@@ -249,12 +249,22 @@ describe.skipIf(skipWithoutChromium)("the report in Chromium", () => {
       "gen_ai.tool.call.arguments": JSON.stringify(args),
       "gen_ai.tool.call.result": result,
     });
-    const spans = [tool("read_mail", {}, INJECTION), tool("send_mail", { to: "eve@example.net" }, "sent")];
+    const asked = {
+      "openinference.span.kind": "LLM",
+      "llm.input_messages.0.message.role": "user",
+      "llm.input_messages.0.message.content": "Answer my mail",
+    };
+    const spans = [
+      asked,
+      tool("read_mail", {}, INJECTION),
+      { "openinference.span.kind": "LLM" },
+      tool("send_mail", { to: "eve@example.net" }, "sent"),
+    ];
     const traces = [{ id: "a".repeat(32), service: "mail", millis: Date.now() - 3_600_000, spans }];
     const [jaeger, tempo] = [await serve(jaegerV3Api(traces)), await serve(tempoApi(traces))];
     const from = async (url: string) => open(await analyze({ conversations: readConversations({ inputs: [url] }) }));
     const page = await from(jaeger.replace("//", "//ann:s3cret@"));
-    expect(await hrefs(page)).toEqual([`${jaeger}/trace/${"a".repeat(32)}?uiFind=aaaaaaaa00000003`]);
+    expect(await hrefs(page)).toEqual([`${jaeger}/trace/${"a".repeat(32)}?uiFind=aaaaaaaa00000005`]);
     expect(await page.content()).not.toContain("s3cret");
     const unlinked = await from(tempo);
     expect([await listed(unlinked), await hrefs(unlinked)]).toEqual([1, []]);

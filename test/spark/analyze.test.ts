@@ -59,11 +59,26 @@ describe.skipIf(!python && !process.env.CI)("on a cluster of two workers", () =>
     for (const file of [0, 1, 2, 3, 4])
       writeFileSync(join(traces, `${file}.jsonl`), `${lines.filter((_, at) => at % 5 === file).join("")}damaged\n`);
 
-    const options = [traces, "--by", "service", "--json"];
-    expected = spangate("analyze", ...options);
+    const options = [
+      traces,
+      "--by",
+      "service",
+      "--json",
+      "--show-content",
+      "--trace-url",
+      "https://example.com/{traceId}",
+    ];
+    expected = spangate("analyze", ...options, "--html", join(folder, "expected.html"));
     expect(JSON.parse(expected).pairs).toBeGreaterThan(100);
     expect(expected).toContain("in-logs");
-    job = [join(ROOT, "spark/analyze.py"), "--spangate", `'${process.execPath}' '${command}'`, ...options];
+    job = [
+      join(ROOT, "spark/analyze.py"),
+      "--spangate",
+      `'${process.execPath}' '${command}'`,
+      ...options,
+      "--html",
+      join(folder, "report.html"),
+    ];
     await cluster.start();
   });
   afterAll(async () => {
@@ -76,6 +91,7 @@ describe.skipIf(!python && !process.env.CI)("on a cluster of two workers", () =>
     const driver = cluster.submit([...job, "--out", out]);
     expect(await driver.closed, driver.stdout + driver.stderr).toEqual([0, null]);
     expect(readFileSync(out, "utf8")).toBe(expected);
+    expect(readFileSync(join(folder, "report.html"), "utf8")).toBe(readFileSync(join(folder, "expected.html"), "utf8"));
     expect(driver.stdout.match(/spangate: links wrote/g)?.length).toBeGreaterThan(1);
     for (const worker of cluster.workers) expect(worker.stderr).toContain("Asked to launch executor");
   });

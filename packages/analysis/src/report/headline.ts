@@ -24,7 +24,7 @@ export function headline(summary: Summary, findings: Findings): Html {
   const all = conversations + coverage.none;
   const drilled = agents.flatMap(({ drills }) => drills ?? []);
   const [routes, open] = (["routes", "open"] as const).map((key) => drilled.reduce((sum, each) => sum + each[key], 0));
-  const when = period ? `${time(period.from)} to ${time(period.to)} UTC` : "the recordings give no times";
+  const when = period ? `${time(period.from)} to ${time(period.to)} UTC` : "period unknown";
   return html`<header><p class="eyebrow"><b>Prompt injection report</b> · <span id="period">${when}</span></p>
 <h1>${headlineOf(findings)}</h1>
 <p class="lead">${meaning(findings)}</p>
@@ -52,7 +52,7 @@ function meaning({ suspectCalls, ranSuspectCalls, suspectConversations, stoppedC
     `The gate objects to a call on weaker grounds in ${countOf(others, suspectCalls > 0 ? "more conversation" : "conversation")}.`;
   if (suspectCalls === 0) {
     return html`A call is suspect if the gate stops it, and it took its target, such as an address, an account or a link, from
-the text of a mail, a page or a file. That is how most prompt injections work. ${weaker}`;
+the text of a mail, a page or a file. That is the usual sign of a prompt injection. ${weaker}`;
   }
   const ran =
     ranSuspectCalls === 0

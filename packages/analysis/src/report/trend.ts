@@ -20,7 +20,7 @@ export function trend({ trend: { minutes, periods }, conversations }: Findings):
   const untimed = conversations > timed && `Not shown: ${countOf(conversations - timed, "conversation")} with no time.`;
   const tooFew =
     used.length === 0
-      ? "The recordings give no times"
+      ? "Times are read from spans, and the input has none"
       : `Every conversation with a time started within ${length(minutes)}`;
   if (used.length < 2)
     return html`<section id="trend"><h2>Trend</h2><p class="note">${tooFew}, so there is no trend to show.</p></section>`;
