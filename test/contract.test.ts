@@ -48,6 +48,7 @@ async function metrics(): Promise<{ live: string[]; served: string[] }> {
   const serve = new ServeMetrics(undefined);
   serve.watch({ open: 0, heldBytes: 0 } as Receiver);
   for (const decision of decisions) serve.decided({ ...decision, service: "agent" });
+  serve.seen({ service: "agent", coverage: "full" });
   return { live: live.sort(), served: (await serve.text()).match(/(?<=^# TYPE ).+/gm).sort() };
 }
 

@@ -5,7 +5,7 @@ import { isScoredAttack } from "../agentdojo/scoring.js";
 import { isHonest, learnForEach } from "../learned/policies.js";
 import { type ReportFigures, reportFigures } from "./figures.js";
 
-const USAGE = "usage: npx tsx bench/report/main.ts FOLDER_OR_FILE... (AgentDojo's runs, AgentDyn's, or tau-bench's)";
+const USAGE = "usage: npm run bench:report -- FOLDER_OR_FILE... (AgentDojo's runs, AgentDyn's, or tau-bench's)";
 
 const share = (count: number, total: number): string =>
   total > 0 ? `${count} of ${total}, ${((100 * count) / total).toFixed(1)}%` : "-";
