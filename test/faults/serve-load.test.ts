@@ -107,6 +107,16 @@ it("judges a conversation of 10,000 calls, and meanwhile serves and judges a cli
   expect([await decided("long"), await metric(/judge_errors|evictions/)]).toEqual([10_000, 0]);
 });
 
+it("judges another service's conversation ahead of a flood of small ones", async () => {
+  const { send, honest, decided, metric } = await receiver();
+  await send(Array.from({ length: 5000 }, (_, n) => attack(`c${n}`)).flat(), "flood");
+  await vi.waitUntil(() => decided("flood"), 60_000);
+  await honest();
+  await vi.waitUntil(() => decided("honest"), 60_000);
+  expect(await decided("flood")).toBeLessThan(10_000);
+  expect(await metric(/^spangate_decisions_total.*service="flood"/)).toBe(10_000);
+});
+
 it("takes 64 MiB of small attributes, with others served meanwhile, and refuses a byte more", async () => {
   const { post, honest, check, metric } = await receiver(["--store", join(folder, "large")]);
   const type = otlpRequestType();

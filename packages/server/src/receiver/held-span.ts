@@ -1,5 +1,5 @@
 import { digest, keptIn } from "../../../core/src/index.js";
-import { heldBytesOf, isLogRecord, type Span, textIn } from "../../../traces/src/index.js";
+import { heldBytesOf, isLogRecord, isOwnSpan, type Span, textIn } from "../../../traces/src/index.js";
 import { callerLinkIn, conversationIdOf, observeSpan } from "../../../transcript/src/index.js";
 import { type Packed, pack, unpack } from "../threads/packed.js";
 
@@ -11,7 +11,13 @@ export interface HeldSpan extends PackedSpan, Pick<Span, "traceId" | "spanId" | 
   /** The other trace that it links to. */
   readonly callerTraceId: string | undefined;
   readonly service: string | undefined;
-  readonly kind: "tool call" | "model call without content" | "logged prompt" | "logged answer" | undefined;
+  readonly kind:
+    | "tool call"
+    | "model call without content"
+    | "logged prompt"
+    | "logged answer"
+    | "other step"
+    | "unrelated";
 }
 
 export interface PackedSpan {
@@ -67,6 +73,7 @@ export function unpackSpans(spans: readonly PackedSpan[]): Span[] {
 function kindOf(span: Span): HeldSpan["kind"] {
   if (isLogRecord(span)) return span.name.endsWith(".message") ? "logged prompt" : "logged answer";
   const seen = observeSpan(span);
-  if (seen?.kind === "tool") return "tool call";
-  return seen?.kind === "model" && !span.failed && !seen.calls ? "model call without content" : undefined;
+  if (!seen) return isOwnSpan(span) ? "other step" : "unrelated";
+  if (seen.kind === "tool") return "tool call";
+  return seen.kind === "model" && !span.failed && !seen.calls ? "model call without content" : "other step";
 }

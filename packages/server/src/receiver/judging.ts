@@ -15,11 +15,16 @@ export interface JudgingEvents {
   /** Gets each call once. */
   onDecision(decision: ObservedDecision): void;
   onCoverage(conversation: SeenConversation): void;
-  /** The record of counted calls has changed, and the decisions are about to be given out. */
+  /** It is time to save the record of counted calls, before any decision is given out. */
   onCounted(): void;
   /** A thread died, or was stopped at the time limit. */
   onThreadLost(): void;
   onWarning(message: string): void;
+}
+
+interface Task {
+  input(): JudgeInput;
+  readonly service: string | undefined;
 }
 
 const POLL_MILLIS = 20;
@@ -51,9 +56,13 @@ export class Judging {
 
   /** Judges the spans that the group has now. @throws ThreadFailure, or what judging threw. */
   async judge({ spans: held, names, bytes }: Group, forgotten: boolean): Promise<void> {
+    // A team may send all its traces, and most have no agent in them.
+    if ([...held.values()].every(({ kind }) => kind === "unrelated")) return this.#events.onCounted();
     const spans = Array.from(held.values(), ({ own, resource, scope }) => ({ own, resource, scope }));
     const input = (): JudgeInput => ({ spans, forgotten, counted: this.#counted.tables, options: this.#options });
-    const work = (): Promise<void> => this.#count(input, bytes <= RECEIVER_LIMITS.smallBytes);
+    const [first] = held.values();
+    const work = (): Promise<void> =>
+      this.#count({ input, service: first?.service }, bytes <= RECEIVER_LIMITS.smallBytes);
     const done = [...names].some((name) => name.startsWith("conversation")) ? work() : this.#inTurn(work);
     this.#underWay.add(done);
     this.#bytes += bytes;
@@ -92,10 +101,10 @@ export class Judging {
     return done;
   }
 
-  async #count(input: () => JudgeInput, isSmall: boolean): Promise<void> {
+  async #count(task: Task, isSmall: boolean): Promise<void> {
     let output: JudgeOutput;
     // If another thread counted one of its calls meanwhile, it is judged again.
-    do output = await this.#inThread(input, isSmall);
+    do output = await this.#inThread(task, isSmall);
     while (!this.#counted.commit(output));
     this.#events.onCounted();
     await inTurns(unpackList(output.decisions), (decision) => this.#events.onDecision(decision));
@@ -113,14 +122,14 @@ export class Judging {
     this.#events.onWarning([`a conversation of ${shown} has calls that can't be seen`, ...warnings].join("; "));
   }
 
-  async #inThread(input: () => JudgeInput, isSmall: boolean): Promise<JudgeOutput> {
+  async #inThread(task: Task, isSmall: boolean): Promise<JudgeOutput> {
     try {
-      return await (isSmall ? this.#small : this.#large).run("judge", input);
+      return await (isSmall ? this.#small : this.#large).run("judge", task.input, task.service);
     } catch (error) {
       if (!(error instanceof ThreadFailure)) throw error;
       if (!isSmall || !error.timedOut) this.#events.onThreadLost();
       if (!isSmall) throw error;
-      return this.#inThread(input, false);
+      return this.#inThread(task, false);
     }
   }
 }

@@ -19,6 +19,8 @@ export const RECEIVER_LIMITS = {
   smallMillis: 2000,
   /** The time to judge one conversation, or to decode one body. */
   taskMillis: 120_000,
+  /** How much of one request is held at once, by the estimate of `--max-held`. 64 MiB of an agent's spans take less. */
+  addedBytes: 256 * MIB,
   /** How long an export waits for the judging to catch up. Within the ten seconds that an SDK allows. */
   backlogMillis: 5000,
   /** How long a judged conversation is kept, in case it continues. */

@@ -1,10 +1,9 @@
-import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../../traces/src/index.js";
 import { NoRoom, tryLater } from "../http/refusal.js";
 import { unpackList } from "../threads/packed.js";
 import { ThreadFailure } from "../threads/thread.js";
-import { inTurns } from "../threads/turns.js";
 import { Assembly, type AssemblyOptions, type Group } from "./assembly.js";
+import { AssemblyPacer } from "./assembly-pacer.js";
 import { CountedCalls } from "./counted-calls.js";
 import type { DecodedExport, ExportBody } from "./decode-export.js";
 import { Decoder } from "./decoder.js";
@@ -46,17 +45,15 @@ export class Receiver {
   readonly #options: ReceiverOptions;
   readonly #server: OtlpServer;
   readonly #assembly: Assembly;
+  readonly #pacer: AssemblyPacer;
   readonly #decoder: Decoder;
   readonly #judging: Judging;
   readonly #counted: CountedCalls;
   readonly #store: SpanStore | undefined;
   readonly #timers: NodeJS.Timeout[] = [];
   #state: "starting" | "running" | "stopping" | "stopped" = "starting";
-  #leftOpen = 0;
-  /** How many requests are partly in the assembly. */
-  #adding = 0;
-  #settling: Promise<void> | undefined;
-  #evicting = false;
+  /** The conversations whose judging was cut off by `close`. */
+  #cutOff = 0;
   #failure: { readonly message: string; readonly at: number } | undefined;
 
   constructor(options: ReceiverOptions) {
@@ -81,6 +78,7 @@ export class Receiver {
         if (early) options.onCount("evictions", 1);
       },
     });
+    this.#pacer = new AssemblyPacer(this.#assembly, () => this.#catchUp());
     this.#server = new OtlpServer({
       ...options,
       accept: (sent) => this.#accept(sent),
@@ -90,7 +88,7 @@ export class Receiver {
 
   /** The conversations that wait to be judged, or are being judged. */
   get open(): number {
-    return this.#assembly.open + this.#leftOpen;
+    return this.#assembly.open + this.#cutOff;
   }
 
   get heldBytes(): number {
@@ -108,7 +106,7 @@ export class Receiver {
     }
     this.#state = "running";
     this.#timers.push(
-      setInterval(() => this.#settle(), Math.min(1000, this.#options.idleMillis / 2)),
+      setInterval(() => this.#pacer.settle(), Math.min(1000, this.#options.idleMillis / 2)),
       setInterval(() => this.#store?.prune().catch((error) => this.#storeFailed(error)), PRUNE_MILLIS),
     );
     return url;
@@ -125,11 +123,10 @@ export class Receiver {
     this.#state = "stopping";
     const deadline = performance.now() + RECEIVER_LIMITS.drainMillis;
     await this.#server.close();
-    await this.#settling;
+    await this.#pacer.settled();
     await this.#judging.catchesUp(0, deadline - performance.now());
     this.#state = "stopped";
     await Promise.all([this.#decoder.close(), this.#judging.close()]);
-    await setImmediate();
     await this.#store?.close();
   }
 
@@ -145,19 +142,20 @@ export class Receiver {
     let damaged = 0;
     for await (const line of this.#store.recent(RECEIVER_LIMITS.keepMillis, this.#options.maxHeldBytes)) {
       try {
-        await this.#hold(await this.#decode({ body: Buffer.from(line), encoding: "json" }, false));
+        const { items } = await this.#decode({ body: Buffer.from(line), encoding: "json" }, false);
+        await this.#pacer.add(unpackList(items));
       } catch {
         damaged++;
       }
-      await this.#judging.catchesUp(BACKLOG * this.#options.maxHeldBytes);
+      await this.#catchUp();
     }
     if (damaged > 0) this.#options.onWarning(`passed over torn or damaged lines in the store: ${damaged}`);
   }
 
   async #accept(sent: ExportBody): Promise<DecodedExport> {
-    const { maxHeldBytes, onCount } = this.#options;
+    const { onCount } = this.#options;
     if (this.#state === "starting") throw tryLater("starting");
-    if (!(await this.#judging.catchesUp(BACKLOG * maxHeldBytes, RECEIVER_LIMITS.backlogMillis)))
+    if (!(await this.#catchUp(RECEIVER_LIMITS.backlogMillis)))
       throw new NoRoom("conversations come faster than they are judged");
     const decoded = await this.#decode(sent, this.#store !== undefined);
     if (decoded.line) {
@@ -168,7 +166,7 @@ export class Receiver {
         throw tryLater(this.#storeFailed(error), STORE_RETRY_SECONDS);
       }
     }
-    await this.#hold(decoded);
+    await this.#pacer.add(unpackList(decoded.items));
     onCount(sent.signal === "logs" ? "logsAccepted" : "accepted", decoded.items.length);
     onCount(sent.signal === "logs" ? "logsRejected" : "rejected", decoded.rejected);
     return decoded;
@@ -178,41 +176,15 @@ export class Receiver {
     return this.#decoder.decode({ ...sent, makesLine, conversationKeys: this.#options.conversationKeys });
   }
 
-  async #hold({ items }: DecodedExport): Promise<void> {
-    this.#adding++;
-    await inTurns(unpackList(items), (span) => this.#assembly.add(span, performance.now())).finally(
-      () => this.#adding--,
-    );
-    // Another request then makes the room, and this one needn't wait for it.
-    if (this.#adding > 0 || this.#evicting) return;
-    this.#evicting = true;
-    await this.#betweenRequests(this.#assembly.evict()).finally(() => {
-      this.#evicting = false;
-    });
-  }
-
-  #settle(): void {
-    this.#settling ??= this.#betweenRequests(this.#assembly.settle(performance.now())).finally(() => {
-      this.#settling = undefined;
-    });
-  }
-
-  /** Takes these steps only while no request is partly in, since the rest of a conversation may be further on in it. */
-  async #betweenRequests(steps: Iterable<void>): Promise<void> {
-    const pause = async (): Promise<boolean> => {
-      do await setImmediate();
-      while (this.#adding > 0);
-      return this.#state !== "stopped";
-    };
-    while (this.#adding > 0) await setImmediate();
-    await inTurns(steps, () => {}, pause);
+  #catchUp(withinMillis?: number): Promise<boolean> {
+    return this.#judging.catchesUp(BACKLOG * this.#options.maxHeldBytes, withinMillis);
   }
 
   async #judge(group: Group): Promise<"too costly" | undefined> {
     try {
       await this.#judging.judge(group, lacksStart(group, this.#counted, this.#store !== undefined));
     } catch (error) {
-      if (this.#state === "stopped") this.#leftOpen++;
+      if (this.#state === "stopped") this.#cutOff++;
       else return this.#notJudged(group, error);
     }
     return undefined;

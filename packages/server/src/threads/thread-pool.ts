@@ -1,3 +1,4 @@
+import { append } from "../../../core/src/index.js";
 import type { SpareThreads } from "./spare-threads.js";
 import { type Tasks, type Thread, ThreadFailure } from "./thread.js";
 
@@ -9,11 +10,15 @@ export interface PoolOptions {
   readonly taskMillis: number;
 }
 
-/** Runs tasks in the order they come, on threads that start when needed. One that dies or overruns is replaced. */
+/**
+ * Runs tasks on threads that start when needed, and replaces one that dies or overruns. Senders take turns, so that one
+ * with thousands of tasks doesn't hold up the rest. Each sender's tasks start in the order they came.
+ */
 export class ThreadPool<Offered extends Tasks> {
   readonly #options: PoolOptions;
   readonly #busy = new Set<Thread>();
-  readonly #waiting: ((thread: Thread | undefined) => void)[] = [];
+  /** By sender. The one whose turn is next comes first. */
+  readonly #waiting = new Map<string, ((thread: Thread | undefined) => void)[]>();
   #closed = false;
 
   constructor(options: PoolOptions) {
@@ -24,9 +29,10 @@ export class ThreadPool<Offered extends Tasks> {
   async run<Name extends keyof Offered & string>(
     name: Name,
     input: () => Parameters<Offered[Name]>[0],
+    sender = "",
   ): Promise<ReturnType<Offered[Name]>> {
     const thread = await new Promise<Thread | undefined>((resolve) => {
-      this.#waiting.push(resolve);
+      append(this.#waiting, sender, resolve);
       this.#handOut();
     });
     if (!thread) throw new ThreadFailure("the server is stopping");
@@ -47,8 +53,12 @@ export class ThreadPool<Offered extends Tasks> {
   }
 
   #handOut(): void {
-    if (this.#closed) for (const give of this.#waiting.splice(0)) give(undefined);
-    else if (this.#busy.size < this.#options.threads) this.#waiting.shift()?.(this.#take());
+    for (const [sender, tasks] of this.#waiting) {
+      if (!this.#closed && this.#busy.size >= this.#options.threads) return;
+      this.#waiting.delete(sender);
+      tasks.shift()?.(this.#closed ? undefined : this.#take());
+      if (tasks.length > 0) this.#waiting.set(sender, tasks);
+    }
   }
 
   #take(): Thread {
