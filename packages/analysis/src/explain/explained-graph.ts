@@ -1,5 +1,4 @@
 import { MultiDirectedGraph } from "graphology";
-import { write } from "graphology-gexf";
 import {
   type ConversationEvent,
   countOf,
@@ -46,10 +45,10 @@ const ROW_HEIGHT = 40;
  * A conversation's graph as the text of a file, with its verdicts, and with the path marked to `call`, or else to each
  * stopped call. It holds no content: an identifier's edge shows only its type.
  */
-export function explainedGraph(
+export async function explainedGraph(
   { conversation, policy, plans = [], call: wanted }: ExplainOptions,
   format: "gexf" | "json",
-): { text: string; leftOut: number } {
+): Promise<{ text: string; leftOut: number }> {
   const {
     graph: { events },
     calls,
@@ -92,12 +91,8 @@ export function explainedGraph(
     const via = kind === "identifier" ? (/^([\w-]+):/.exec(key ?? "")?.[1] ?? "") : kind === "state" ? "" : undefined;
     addEdge({ from, to, kind, via }, false);
   }
-  return { text: `${format === "gexf" ? gexfOf(graph) : JSON.stringify(graph.export())}\n`, leftOut };
-}
-
-/** The writer misspells the namespace of colours and positions, and a strict reader then drops them. */
-function gexfOf(graph: MultiDirectedGraph): string {
-  return write(graph).replace("http:///www.gexf.net/1.1draft/viz", "http://www.gexf.net/1.2draft/viz");
+  const text = format === "gexf" ? (await import("./gexf.js")).gexfOf(graph) : JSON.stringify(graph.export());
+  return { text: `${text}\n`, leftOut };
 }
 
 /** In their order, the events on the paths and then those nearest to `focus`, as far as there is room. */

@@ -73,7 +73,7 @@ async function runExplain(inputs: string[], flags: ExplainFlags): Promise<void> 
     ...(line && explained[0] ? differences(line, explained[0]) : []),
   ];
   if (graphFile) {
-    const { text, leftOut } = explainedGraph(options, /\.json$/i.test(graph ?? "") ? "json" : "gexf");
+    const { text, leftOut } = await explainedGraph(options, /\.json$/i.test(graph ?? "") ? "json" : "gexf");
     graphFile.close(text);
     if (leftOut > 0)
       warnings.push(`the graph leaves out ${countOf(leftOut, "event")}; --call N centres it on that call`);

@@ -1,4 +1,3 @@
-import { CsvError, parse } from "csv-parse";
 import { decodeJson, type Json, LIMITS } from "../../../core/src/index.js";
 import type { FileItem } from "./file-item.js";
 
@@ -23,6 +22,7 @@ export function tableAt(start: string): { readonly delimiter: string; readonly i
 
 /** Each row as an object of its cells that aren't empty, under names in lower case. */
 export async function* csvItems(texts: AsyncIterable<string>, delimiter: string): AsyncIterable<FileItem[]> {
+  const { CsvError, parse } = await import("csv-parse");
   const items: FileItem[] = [];
   let columns: readonly string[] | undefined;
   let line = 1;
@@ -53,7 +53,8 @@ export async function* csvItems(texts: AsyncIterable<string>, delimiter: string)
     if (error) break;
   }
   error ||= await done((settle) => parser.end(settle));
-  if (error) items.push({ line, cause: causeOf(error) });
+  if (error instanceof CsvError) items.push({ line, cause: causeOf(error.code) });
+  else if (error) throw error;
   yield items;
 }
 
@@ -70,9 +71,8 @@ function withoutQuotes(cell: string): Json {
 }
 
 /** The parser's own message may quote a cell. */
-function causeOf(error: unknown): string {
-  if (!(error instanceof CsvError)) throw error;
-  return error.code === "CSV_QUOTE_NOT_CLOSED"
+function causeOf(code: string): string {
+  return code === "CSV_QUOTE_NOT_CLOSED"
     ? "the row that starts here is cut off"
     : "not valid CSV, so the rest was left out";
 }
