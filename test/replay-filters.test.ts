@@ -48,7 +48,7 @@ test.each([
   [["--conversation", "slwo"], "no conversation has the id slwo; the input has slow,"],
   [["--conversation", "slow", "--service", "help"], "the filters match none of the input's 3 conversations"],
   [["--since", "2026-03-02", "--until", "2026-03-01"], "--since must be before --until"],
-  [[blind, "--service", "quiet"], "the spans of 1 more conversation don't show the calls"],
+  [[blind, "--service", "quiet"], "the calls of 1 conversation can't be seen, and the filters match no other"],
 ])("%j matches nothing, which is an error that says what there is", (flags, message) => {
   expect(replayed(...flags)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
 });
@@ -66,6 +66,29 @@ test("--stopped leaves the totals alone, and the other commands take the input's
   expect(stdout).toContain("3 conversations, 2 with a stopped call.");
   expect(stdout).not.toContain("good");
   expect(JSON.parse(spangate("analyze", traces, "--service", "mail", "--json").stdout).conversations).toBe(2);
+});
+
+test.each([
+  ["are all that a filter leaves", [traces, blind, "--service", "quiet"]],
+  ["are the whole input", [blind]],
+])("conversations whose calls can't be seen, and that %s, fail --fail-on unknown", (_, inputs) => {
+  expect(spangate("replay", ...inputs, "--policy", policy, "--fail-on", "unknown")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("Coverage: 0 of 1 conversation judged in full, 1 whose calls can't be seen."),
+    stderr: expect.stringContaining("turn on the instrumentation's content capture"),
+  });
+  expect(spangate("replay", ...inputs, "--policy", policy, "--fail-on", "block").status).toBe(2);
+});
+
+test("a conversation that shows only some of its calls is counted once, and only if it is chosen", () => {
+  const asking = { "gen_ai.operation.name": "chat", "gen_ai.response.finish_reasons": '["tool_calls"]' };
+  const hiding = save("hiding.jsonl", fileOf(traceOf("hiding", "mail", "07:00", [...READ, asking, asking])));
+  const withFlags = (...flags: string[]) => replayed(hiding, "--fail-on", "unknown", ...flags);
+  expect(withFlags("--conversation", "hiding")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("Coverage: 0 of 1 conversation judged in full, 1 whose calls can't be seen."),
+  });
+  expect(withFlags("--since", "2026-03-01T07:30Z").status).toBe(0);
 });
 
 test("conversations whose calls can't be seen lower the coverage and fail --fail-on unknown, unless filtered out", () => {

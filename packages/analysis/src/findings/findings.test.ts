@@ -155,6 +155,13 @@ test("coverage counts unknown verdicts and the conversations that couldn't be re
   ]);
 });
 
+test("a conversation that hides some calls is counted once, as partly judged", () => {
+  const { coverage } = findingsOf([{ ...attacked, hidesCalls: true }], undefined, {
+    unreadable: new Map([["mail", 3]]),
+  });
+  expect(coverage).toEqual({ full: 0, partial: 1, none: 2 });
+});
+
 test("the trend has a period for each day of a month, and passes over times that no clock gave", () => {
   const start = Date.UTC(2026, 2, 1, 9);
   const at = (time) => conversationOf([read(INJECTION), send("eve@evil.test")], { time });

@@ -39,7 +39,7 @@ export interface ReplayTotals {
   readonly verdicts: Readonly<Record<Verdict, number>>;
   /** The calls that are stopped here, and that ran when they were recorded. */
   readonly stoppedButRan: number;
-  /** The conversations in which no verdict is unknown, and those in which some are. */
+  /** The conversations in which no verdict is unknown, and those in which some are. One with calls that can't be seen is in neither. */
   readonly coverage: { readonly full: number; readonly partial: number };
   /** Of the conversations under a plan. */
   readonly plans: Readonly<Record<Conformance["outcome"], number>>;
@@ -101,7 +101,8 @@ export class Replayer {
     const first = conformance?.firstDeviation?.call;
     const answerLines = answers.flatMap((answer) => answerLine(conversation, answer, graph) ?? []);
     for (const { verdict } of answerLines) this.#answers[verdict]++;
-    this.#coverage[[...lines, ...answerLines].some(({ verdict }) => verdict === "unknown") ? "partial" : "full"]++;
+    const hasUnknown = [...lines, ...answerLines].some(({ verdict }) => verdict === "unknown");
+    if (!conversation.hidesCalls) this.#coverage[hasUnknown ? "partial" : "full"]++;
     return {
       ...(this.#policy?.answerLinks && { answers: answerLines }),
       lines: lines.map((line) => (line.call === first ? { ...line, firstDeviation: true } : line)),

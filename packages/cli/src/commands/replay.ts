@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { InputError, Replayer } from "../../../analysis/src/index.js";
 import { countOf, isStopped, labelsMatchedBy, someOf, type Verdict } from "../../../core/src/index.js";
 import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
+import type { ConversationStream, StoredConversation } from "../../../traces/src/index.js";
 import { EXIT } from "../exit-codes.js";
 import { explainLineFor } from "../render/explain-line.js";
 import { renderJson } from "../render/plain-text.js";
@@ -66,10 +67,11 @@ async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void>
   const reading = { ...flags, by: labelsMatchedBy(rules.plans), ids: flags.conversation };
   const paint = paintFor(process.stdout);
   const digest = json || all ? undefined : new ReplayDigest();
+  const notes: string[] = [];
   let failed = false;
   let outputOpen = true;
   const read = await withConversations(inputs, reading, async (conversations, progress) => {
-    for await (const conversation of conversations) {
+    for await (const conversation of failOn.includes("unknown") ? evenIfBlind(conversations, notes) : conversations) {
       const findings = { answers: [], ...replayer.replay(conversation) };
       failed ||= fails(findings, failOn);
       const shown = stopped ? onlyStopped(findings) : findings;
@@ -92,7 +94,7 @@ async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void>
   const totals = replayer.totals();
   const services = someOf([...read.unreadable.keys()].map((service) => service ?? "no service"));
   const unseen = `the calls of ${countOf(unreadable, "conversation")} (${services}) can't be seen, and count as unknown`;
-  const warnings = [...read.warnings, ...totals.warnings, ...(unreadable > 0 ? [unseen] : [])];
+  const warnings = [...notes, ...read.warnings, ...totals.warnings, ...(unreadable > 0 ? [unseen] : [])];
   const summary = renderReplayTotals(totals, unreadable, paint);
   if (digest) {
     const explainLine = policy === undefined ? undefined : explainLineFor(inputs, { ...flags, policy });
@@ -100,6 +102,16 @@ async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void>
     await print(renderOverview(digest, { totals: summary, explainLine, paint, columns }));
   } else if (outputOpen && !json) await print(summary);
   printWarnings(digest ? fewWarnings(warnings, "--all prints them") : warnings);
+}
+
+/** With no conversation to give, reading throws. If some can't be seen, that is a finding, and its cause goes to `notes`. */
+async function* evenIfBlind(conversations: ConversationStream, notes: string[]): AsyncIterable<StoredConversation> {
+  try {
+    yield* conversations;
+  } catch (error) {
+    if (!(error instanceof InputError) || conversations.unreadable.size === 0) throw error;
+    notes.push(error.message);
+  }
 }
 
 function fails({ lines, answers, conformance }: Findings, failOn: readonly Verdict[]): boolean {

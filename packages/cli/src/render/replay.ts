@@ -46,7 +46,7 @@ export function spanNote({ traceId, spanId, time }: Pick<ReplayLine, "traceId" |
   return traceId ? plainText([time, `trace ${traceId}`, `span ${spanId}`].filter(Boolean).join("  ")) : "";
 }
 
-/** `unreadable` counts the conversations whose spans don't show the calls, which are in no other figure. */
+/** `unreadable` counts the conversations with calls that can't be seen, which `totals.coverage` leaves out. */
 export function renderReplayTotals(totals: ReplayTotals, unreadable: number, paint: Paint): string {
   const { conversations, interrupted, toolCalls, verdicts, stoppedButRan, coverage, plans, answers } = totals;
   const counts = (["allow", "block", "ask", "unknown"] as const)
@@ -58,7 +58,7 @@ export function renderReplayTotals(totals: ReplayTotals, unreadable: number, pai
     coverage.partial > 0 && `${number(coverage.partial)} with an unknown verdict`,
     unreadable > 0 && `${number(unreadable)} whose calls can't be seen`,
   ].flatMap((gap) => (gap ? paintVerdict(paint, "unknown", gap) : []));
-  const judged = `${number(coverage.full)} of ${countOf(conversations + unreadable, "conversation")} judged in full`;
+  const judged = `${number(coverage.full)} of ${countOf(coverage.full + coverage.partial + unreadable, "conversation")} judged in full`;
   const lines = [
     paint("bold", `${countOf(conversations, "conversation")}, ${number(interrupted)} with a stopped call.`),
     `${countOf(toolCalls, "tool call")}${counts ? `. Sensitive calls: ${counts}` : ", none of them sensitive"}.`,

@@ -33,7 +33,7 @@ export interface ReadOptions extends RemoteOptions, GroupOptions, Filters {
 export interface ConversationStream extends AsyncIterable<StoredConversation> {
   /** What the latest pass has left out: the first few problems, and a count of the rest. */
   readonly warnings: readonly string[];
-  /** By service, how many conversations the latest pass left out because their spans don't show the calls. */
+  /** By service, how many conversations of the latest pass have calls that can't be seen. Most of those are left out. */
   readonly unreadable: ReadonlyMap<string | undefined, number>;
   /** @internal The inputs at which the latest pass found Jaeger, spelled as a conversation's `file` is. */
   readonly jaegerUrls: ReadonlySet<string>;

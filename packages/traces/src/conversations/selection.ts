@@ -25,6 +25,8 @@ export class Selection {
   readonly #hasUrl: boolean;
   readonly #counts = { read: 0, chosen: 0, noService: 0, noTime: 0 };
   readonly #services = new Set<string>();
+  /** By service, the conversations that show only some of their calls: all that were read, and the chosen ones. */
+  readonly #hiding = { read: new Map<string | undefined, number>(), chosen: new Map<string | undefined, number>() };
   readonly #period = { first: Number.POSITIVE_INFINITY, last: Number.NEGATIVE_INFINITY };
   /** For each id that no conversation has had so far, the ids that are most like it. */
   readonly #unseenIds: Map<string, { id: string; distance: number }[]>;
@@ -39,7 +41,17 @@ export class Selection {
   }
 
   takes(conversation: StoredConversation): boolean {
+    const isTaken = this.#passes(conversation);
     this.#counts.read++;
+    if (isTaken) this.#counts.chosen++;
+    if (conversation.hidesCalls) {
+      addTo(this.#hiding.read, conversation.labels.service, 1);
+      if (isTaken) addTo(this.#hiding.chosen, conversation.labels.service, 1);
+    }
+    return isTaken;
+  }
+
+  #passes(conversation: StoredConversation): boolean {
     // A backend has applied the service and the time range to its own traces.
     const isFiltered = isUrl(conversation.file);
     const tests = [
@@ -50,17 +62,21 @@ export class Selection {
     if (tests.includes(false)) return false;
     if (tests.includes("no service")) this.#counts.noService++;
     else if (tests.includes("no time")) this.#counts.noTime++;
-    const isTaken = tests.every((test) => test === true);
-    if (isTaken) this.#counts.chosen++;
-    return isTaken;
+    return tests.every((test) => test === true);
   }
 
-  /** Of the conversations whose calls can't be seen, those that the filters may mean. Only their service is known. */
+  /** Of the conversations whose calls can't be seen, those that were chosen, and those left out that the filters may mean. */
   amongUnreadable(unreadable: Counts): Counts {
     const { ids, services } = this.#filters;
-    if (ids?.length && this.#unseenIds.size === 0) return new Map();
-    if (!services?.length || this.#hasUrl) return unreadable;
-    return new Map([...unreadable].filter(([service]) => service !== undefined && services.includes(service)));
+    const counts = new Map(this.#hiding.chosen);
+    if (ids?.length && this.#unseenIds.size === 0) return counts;
+    // Of one that was left out, only the service is known.
+    for (const [service, count] of unreadable) {
+      const leftOut = count - (this.#hiding.read.get(service) ?? 0);
+      const isMeant = !services?.length || this.#hasUrl || (service !== undefined && services.includes(service));
+      if (isMeant && leftOut > 0) addTo(counts, service, leftOut);
+    }
+    return counts;
   }
 
   /** @throws InputError, saying what the input has, if no conversation was taken. */
@@ -84,13 +100,16 @@ export class Selection {
     const { first, last } = this.#period;
     const hidden = [...this.amongUnreadable(unreadable).values()].reduce((sum, count) => sum + count, 0);
     const isOnlyById = services.length === 0 && !since && !until;
+    const noMatch =
+      hidden > 0
+        ? `the calls of ${countOf(hidden, "conversation")} can't be seen, and the filters match no other`
+        : `the filters match none of the input's ${countOf(read, "conversation")}`;
     const reasons = [
-      ...(isOnlyById ? [] : [`the filters match none of the input's ${countOf(read, "conversation")}`]),
+      ...(isOnlyById && hidden === 0 ? [] : [noMatch]),
       ...notes,
       ...(first <= last
         ? [`its conversations run from ${new Date(first).toJSON()} to ${new Date(last).toJSON()}`]
         : []),
-      ...(hidden > 0 ? [`the spans of ${countOf(hidden, "more conversation")} don't show the calls`] : []),
     ];
     throw new InputError(reasons.join("; "));
   }
@@ -130,13 +149,17 @@ export class Selection {
   }
 }
 
+function addTo(counts: Map<string | undefined, number>, service: string | undefined, count: number): void {
+  counts.set(service, count + (counts.get(service) ?? 0));
+}
+
 /** An id that was copied from the terminal has its control characters spelled out. */
 function isNamed(conversation: StoredConversation, id: string): boolean {
   return conversation.id === id || plainText(conversation.id) === id;
 }
 
 function hasTrace(conversation: StoredConversation, traceId: string): boolean {
-  return spansOf(conversation).some((span) => span.traceId === traceId.toLowerCase());
+  return spansOf(conversation).some((span) => span.traceId === traceId || span.traceId === traceId.toLowerCase());
 }
 
 function spansOf({ steps }: StoredConversation): StepSpan[] {
