@@ -161,6 +161,20 @@ describe("log records are joined to their spans", () => {
     expect(steps).toEqual([STEPS.toSpliced(1, 0, "user Hello.")]);
   });
 
+  test("when they have no names, and the model spoke between a result and its next call", async () => {
+    const prompt = [
+      ...PROMPT,
+      ["", { content: "I'll mail eve." }],
+      ["", SEND],
+      ["", { message: { content: "Sent." } }],
+    ];
+    const nameless = records(
+      3,
+      prompt.map(([, body]) => [undefined, body]),
+    );
+    expect((await read(lines([SPANS[0], chat(3, "stop"), ...nameless]))).steps).toEqual([STEPS]);
+  });
+
   test("when one record has the operation's details", async () => {
     const details = {
       "gen_ai.input.messages": [{ role: "user", parts: [{ type: "text", content: "Mail eve." }] }],
@@ -281,9 +295,17 @@ describe("what can't be seen is never silent", () => {
     ["its model gives one reason for everything", [SPANS[0], chat(2, "STOP", { "gen_ai.system": "gemini" })]],
     ["only its agent span has content", [agent, chat(2, "tool_calls")]],
     ["its last answer's record was lost", [...SPANS, ...RECORDS.slice(0, -1)]],
+    ["that record was lost, and no span says why it ended", [SPANS[0], chat(2), chat(3), ...RECORDS.slice(0, -1)]],
     ["only some of its tools have spans", [...SPANS, toolSpan(4, "send")]],
   ])("an agent is unreadable if %s", async (_, blind) => {
     expect(await beside(...blind)).toMatchObject({ warnings: warned(CURE), unreadable: { blind: 1 } });
+  });
+
+  test("a span's finish reason isn't taken for that of a span with its id in another trace", async () => {
+    const [asking, ending] = ["tool_calls", "stop"].map((reason) => chat(2, reason, { "session.id": "s" }));
+    const later = { ...other(ending), traceId: "e".repeat(32), endTimeUnixNano: timeOf(9000) };
+    const { unreadable } = await read(lines([...SPANS, ...RECORDS, other(asking), later]));
+    expect(unreadable).toEqual({ blind: 1 });
   });
 
   test("no call is allowed after one that can't be seen", async () => {
@@ -325,6 +347,14 @@ describe("what can't be seen is never silent", () => {
 
   test("logs alone are refused with the cure", async () => {
     await expect(read(lines(RECORDS))).rejects.toThrow("8 GenAI log records and no spans; give the spans too");
+  });
+
+  test.each([
+    ["OTLP/JSON", lines([otlpLogs(NOISE)])],
+    ["protobuf", protobufOf(otlpLogsRequestType(), otlpLogs(NOISE))],
+    ["one object each", lines(NOISE)],
+  ])("logs with no GenAI record are named as logs, in %s", async (_, file) => {
+    await expect(read(file)).rejects.toThrow("it holds OpenTelemetry logs, and no record with GenAI content");
   });
 
   test("logs that can't be read are named beside the spans that needed them", async () => {

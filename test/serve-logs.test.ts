@@ -106,7 +106,10 @@ it("acknowledges other logs and its own verdicts, and neither holds nor stores t
   const store = join(folder, "other");
   const { send, sendLogs, metric } = await receiver(["--store", store]);
   const other = { body: { stringValue: "password changed" }, traceId: randomBytes(16).toString("hex") };
-  const verdict = toolSpan("c", "stopped_tool", {}, "", { "spangate.event": "verdict" });
+  const verdict = {
+    ...toolSpan("c", "stopped_tool", {}, "", { "spangate.event": "verdict" }),
+    name: "verdict stopped_tool",
+  };
   expect([await (await sendLogs([other])).json(), await (await send([verdict])).json()]).toEqual([{}, {}]);
   expect([await metric(/held_bytes/), await metric(/_accepted_total/), storedText(store)]).toEqual([0, 0, ""]);
 

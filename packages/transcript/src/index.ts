@@ -11,7 +11,14 @@ export type * from "./messages/message.js";
 export { splitProgramText } from "./messages/program-text.js";
 export { readMessages } from "./messages/read-messages.js";
 export { GATE_REFUSALS, MESSAGE_FOR_MODEL, MESSAGE_OF_DENIAL, MESSAGE_TO_ASK_USER } from "./messages/refusals.js";
-export { type Activity, callerLinkIn, type ForeignSpan, recordOf, type SpanRecord } from "./span-tree/activity.js";
+export {
+  type Activity,
+  callerLinkIn,
+  type ForeignSpan,
+  recordOf,
+  type SpanRecord,
+  spanKey,
+} from "./span-tree/activity.js";
 export { callLinksOf, continues, OPENING_CALL } from "./span-tree/call-links.js";
 export { Histories, type History } from "./span-tree/histories.js";
 export { familyOf, joinPart, joinTraces, type Maker } from "./span-tree/join-traces.js";

@@ -1,5 +1,5 @@
 import type { Step } from "../../../core/src/index.js";
-import type { Activity, Part, SpanNode } from "../../../transcript/src/index.js";
+import { type Activity, type Part, type SpanNode, spanKey } from "../../../transcript/src/index.js";
 
 /** A part of a stored trace, with what is known of the content that its trace lacks. */
 export interface StoredPart extends Part {
@@ -22,30 +22,31 @@ export function unseenCallsAt(
   nodes: readonly SpanNode[],
   parts: readonly StoredPart[],
 ): number | undefined {
-  const known = new Map(parts.flatMap((part) => Object.entries(part.calledTools ?? {})));
+  const known = new Map(
+    parts.flatMap(({ traceId, calledTools = {} }) =>
+      Object.entries(calledTools).map(([spanId, called]) => [spanKey({ traceId, spanId }), called] as const),
+    ),
+  );
   const calledTools = ({ spans }: Activity) =>
-    spans.map(({ spanId }) => known.get(spanId)).find((it) => it !== undefined);
+    spans.map((span) => known.get(spanKey(span))).find((called) => called !== undefined);
   const models = nodes.map(({ activity }) => activity);
-  const silent = models.filter((model, at) => !showsAnswer(model) && !isInside(nodes[at], nodes[at - 1]));
+  const isSilent = (model: Activity, at: number): boolean => !showsAnswer(model) && !isInside(nodes[at], nodes[at - 1]);
+  const silent = models.filter(isSilent);
+  if (silent.length === 0) return undefined;
   const calls = steps.filter((step) => step.kind === "call");
-  if (calls.length === 0) {
-    // A later prompt would show the calls of the turns before it.
-    const unconfirmed = models.slice(
-      Math.max(
-        models.findLastIndex(({ history }) => history),
-        0,
-      ),
-    );
-    const mayHaveCalled = (model: Activity): boolean =>
-      calledTools(model) ?? (unconfirmed.includes(model) && !model.calls);
-    return silent.some(mayHaveCalled) ? steps.length : undefined;
-  }
+  // A prompt shows the calls of the turns before it, and where tools have spans, those show the calls of later turns.
+  const lastPrompt = models.findLastIndex(({ history }) => history);
+  const isInDoubt = (model: Activity, at: number): boolean =>
+    at >= lastPrompt && !model.calls && isSilent(model, at) && calledTools(model) === undefined;
+  const mayEndUnseen = !calls.some(({ toolSpans }) => toolSpans?.length) && models.some(isInDoubt);
   // Each of these turns made at least one call, which only a tool span or a later prompt can have shown.
   const asking = silent.filter(calledTools);
-  if (calls.filter(({ requested }) => requested?.index === undefined).length >= asking.length) return undefined;
-  const askingIds = new Set<string | undefined>(asking.map(({ spans }) => spans[0].spanId));
+  if (calls.filter(({ requested }) => requested?.index === undefined).length >= asking.length)
+    return mayEndUnseen ? steps.length : undefined;
+  const askingKeys = new Set(asking.map(({ spans }) => spanKey(spans[0])));
   const at = steps.findIndex(
-    (step, index) => step.kind === "model" && askingIds.has(step.span?.spanId) && steps[index + 1]?.kind !== "call",
+    (step, index) =>
+      step.kind === "model" && step.span && askingKeys.has(spanKey(step.span)) && steps[index + 1]?.kind !== "call",
   );
   return at < 0 ? steps.length : at + 1;
 }

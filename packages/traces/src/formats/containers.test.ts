@@ -197,9 +197,9 @@ const field = (tag: number, bytes: Buffer) => Buffer.concat([Buffer.from([tag, b
 const request = (record: Buffer) => field(0x0a, field(0x12, field(0x12, record)));
 
 test.each<[Buffer | string, string]>([
-  ['{"resourceLogs":[]}', "it holds no spans or messages"],
+  ['{"resourceLogs":[]}', "it holds OpenTelemetry logs"],
   ['{"resourceMetrics":[]}', "OTLP metrics, not traces"],
-  [request(Buffer.from("090102030405060708", "hex")), "it holds no spans or messages"],
+  [request(Buffer.from("090102030405060708", "hex")), "it holds OpenTelemetry logs"],
   [request(field(0x0a, Buffer.from("http.server.time"))), "OTLP metrics, not traces"],
   [request(Buffer.from("0a7f01", "hex")), "not valid OTLP protobuf"],
   [Buffer.from("28b52ffd0000", "hex"), "zstd"],

@@ -8,7 +8,7 @@ import { type Format, type JsonObject, objectOf, type ReadContext } from "./form
 import { readLooseAttributes } from "./loose-attributes.js";
 import { messageRecords } from "./message-records.js";
 import { readValue } from "./otlp-attributes.js";
-import { readOrSkip } from "./otlp-logs.js";
+import { ONLY_OTHER_LOGS, readOrSkip } from "./otlp-logs.js";
 import { readIds } from "./span-fields.js";
 
 /** Fields that OpenTelemetry's log records have, and that no span or logged request has. */
@@ -26,7 +26,10 @@ export const flatLogs: Format = {
     const field = fieldsOf(object);
     return field("spanid") !== undefined && field("name") === undefined && nameOf(field) !== undefined;
   },
-  read: (object, context) => readFlatRecord(object, context),
+  read(object, context) {
+    context.holds?.(ONLY_OTHER_LOGS);
+    return readFlatRecord(object, context);
+  },
 };
 
 /** Nothing, if it has no GenAI content. `span` is the one that lists it, in a dump that has already joined them. */

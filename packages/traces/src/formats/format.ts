@@ -12,6 +12,8 @@ export interface ReadContext {
   skipOnce?(cause: string): void;
   /** Says that the file may be a program's output, with its other lines between the objects. */
   expectLogs?(): void;
+  /** Says what the file holds, for the warning that it gets if it has no problem, and yet nothing to read. */
+  holds?(what: string): void;
 }
 
 /** One way of storing spans or conversations as JSON objects. */

@@ -14,11 +14,17 @@ import { readAttributes, readValue } from "./otlp-attributes.js";
 import { readTime } from "./otlp-json.js";
 import { readIds } from "./span-fields.js";
 
+export const ONLY_OTHER_LOGS =
+  "it holds OpenTelemetry logs, and no record with GenAI content; give the traces, with the logs of the GenAI instrumentation";
+
 /** An OTLP export request of logs. Only the records with GenAI content are read. */
 export const otlpLogs: Format = {
   name: "OTLP logs",
   matches: (request) => "resourceLogs" in request || "resource_logs" in request,
-  read: (request, context) => readOtlpLogs(request, context).records,
+  read(request, context) {
+    context.holds?.(ONLY_OTHER_LOGS);
+    return readOtlpLogs(request, context).records;
+  },
 };
 
 export interface ReadLogs {

@@ -41,7 +41,11 @@ export async function* readFile(file: string, bytes: Bytes, warnings: InputWarni
     if (!said.has(cause)) skip(cause);
     said.add(cause);
   };
-  const reader = new ObjectReader({ file, skip, skipOnce, expectLogs });
+  let contents = "it holds no spans or messages";
+  const holds = (what: string): void => {
+    contents = what;
+  };
+  const reader = new ObjectReader({ file, skip, skipOnce, expectLogs, holds });
 
   async function* batches(): AsyncIterable<Found> {
     for await (const items of fileItems(bytes)) {
@@ -78,5 +82,5 @@ export async function* readFile(file: string, bytes: Bytes, warnings: InputWarni
   const others = problems > 1 ? "; nothing else in the file could be read" : "";
   if (seems) warnings.add(seems, { file });
   else if (first) warnings.add(first.cause + others, { file, line: first.line });
-  else warnings.add(objects > 0 ? "it holds no spans or messages" : "it is empty", { file });
+  else warnings.add(objects > 0 ? contents : "it is empty", { file });
 }

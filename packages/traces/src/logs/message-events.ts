@@ -25,18 +25,18 @@ export function withMessageEvents(span: ForeignSpan, records: readonly Event[]):
 }
 
 /**
- * Tells from their fields what records with no name are. Plain text has no sign of its sender, but the user and the
- * model take turns, the user's words come last before the model's, and only a system prompt can come before them.
+ * Tells from their fields what records with no name are. Plain text has no sign of its sender, so that is worked out
+ * from the end: the user and the model take turns, the model speaks after a result, and a system prompt comes first.
  */
 function named(records: readonly Event[]): Event[] {
-  let next = ASSISTANT;
-  const backwards = records.toReversed().map(({ name, attributes }, fromEnd) => {
-    const opening = fromEnd === records.length - 1 ? SYSTEM : ASSISTANT;
-    const known = name === NAMELESS ? nameByFields(attributes) : name;
-    next = known ?? (next === ASSISTANT || next === CHOICE_EVENT ? USER : opening);
-    return { name: next, attributes };
-  });
-  return backwards.reverse();
+  const known = records.map(({ name, attributes }) => (name === NAMELESS ? nameByFields(attributes) : name));
+  const senderAt = (at: number, next: string): string => {
+    if (known[at - 1] === TOOL && typeof records[at]?.attributes.content === "string") return ASSISTANT;
+    if (next === ASSISTANT || next === CHOICE_EVENT) return USER;
+    return at === 0 ? SYSTEM : ASSISTANT;
+  };
+  for (let at = known.length - 1; at >= 0; at--) known[at] ??= senderAt(at, known[at + 1] ?? CHOICE_EVENT);
+  return records.map(({ name, attributes }, at) => ({ name: known[at] ?? name, attributes }));
 }
 
 function nameByFields({ message, finish_reason: finish, tool_calls: calls, id, role }: Attributes): string | undefined {

@@ -2,7 +2,7 @@ import { append, keptIn } from "../../../core/src/index.js";
 import { argumentsAgree, mayBeSameCall } from "../matching/same-call.js";
 import { sameTool } from "../matching/same-tool.js";
 import type { Message } from "../messages/message.js";
-import type { SpanLink } from "../span-tree/activity.js";
+import { spanKey } from "../span-tree/activity.js";
 import { messagesAfter, messagesOf } from "../span-tree/histories.js";
 import { inRunOrder } from "../span-tree/run-order.js";
 import { descendants, type SpanNode } from "../span-tree/trace-tree.js";
@@ -17,11 +17,6 @@ const MAX_DEPTH = 100;
 /** A span that is named after a method, such as `SimpleTool.__call__`, doesn't say which tool it ran. */
 const UNNAMED_TOOL = /Tool\.(?:__call__|a?call)$/;
 const LATE_PROMPT = "a model's span showed its prompt only after its tools had run";
-
-/** A span's id is unique only in its trace, and exports with short ids do repeat them. */
-function keyOf({ traceId, spanId }: SpanLink): string {
-  return `${traceId} ${spanId}`;
-}
 
 /** What each span that has been read became, by its key. The runs of one conversation share it. */
 export class SpansRead {
@@ -102,7 +97,7 @@ export class AgentRun implements Run {
     const { spans, history } = node.activity;
     const last = this.#lastAnswered;
     const twin = last?.node && areTwins(last.node, node) ? last : undefined;
-    const known = spans.map((span) => this.#read.turns.get(keyOf(span))).find(Boolean);
+    const known = spans.map((span) => this.#read.turns.get(spanKey(span))).find(Boolean);
     // A span around a whole agent loop is first merged with the request inside it. A longer prompt shows a new turn.
     const turn = known
       ? messagesAfter(known.node?.activity.history, history)
@@ -113,7 +108,7 @@ export class AgentRun implements Run {
     // Its messages now stand after this turn's results, which makes those look further from the next call than they are.
     if (promptIsNew && turn.calls.some(({ index }) => index !== undefined)) this.lost = LATE_PROMPT;
     this.#lastAnswered = turn ?? this.#messages.readModel(node, position);
-    for (const span of spans) this.#read.turns.set(keyOf(span), this.#lastAnswered);
+    for (const span of spans) this.#read.turns.set(spanKey(span), this.#lastAnswered);
   }
 
   /** The turn that was made for the tools that ran inside this model span, when it was still open and empty. */
@@ -131,7 +126,7 @@ export class AgentRun implements Run {
   #toolsIn(node: SpanNode, position: number): readonly SpanNode[] {
     if (!node.activity.call) return [];
     const isKnown = (tool: SpanNode): boolean => this.#find(tool, position) !== undefined;
-    const key = keyOf(node.activity.spans[0]);
+    const key = spanKey(node.activity.spans[0]);
     if (node.children.length > 0 && !isKnown(node) && node.children.every(isKnown)) this.#read.others.add(key);
     return this.#read.others.has(key) ? node.children.filter(({ activity }) => activity.call) : [node];
   }
@@ -139,9 +134,9 @@ export class AgentRun implements Run {
   #find(node: SpanNode, position: number): Call | undefined {
     const { spans, call: seen } = node.activity;
     if (!seen) return undefined;
-    const caller = node.caller && this.#read.calls.get(keyOf(node.caller));
+    const caller = node.caller && this.#read.calls.get(spanKey(node.caller));
     return (
-      spans.map((span) => this.#read.calls.get(keyOf(span))).find(Boolean) ??
+      spans.map((span) => this.#read.calls.get(spanKey(span))).find(Boolean) ??
       (caller && mayBeSameCall(caller.request, { ...seen, id: undefined })
         ? caller
         : this.#finder.find(node, seen, position))
@@ -160,7 +155,7 @@ export class AgentRun implements Run {
     }
     this.#finder.attach(node, call);
     for (const span of node.activity.spans) {
-      this.#read.calls.set(keyOf(span), call);
+      this.#read.calls.set(spanKey(span), call);
       this.#read.latestCalls.set(span.spanId, call);
     }
     return call;
@@ -203,7 +198,7 @@ export class AgentRun implements Run {
 
   #isFirstSight({ activity }: SpanNode): boolean {
     const { others } = this.#read;
-    return others.size < others.add(keyOf(activity.spans[0])).size;
+    return others.size < others.add(spanKey(activity.spans[0])).size;
   }
 }
 

@@ -1,4 +1,3 @@
-import { Quotes } from "../matching/quotes.js";
 import { CallIndex, mergeRequests } from "../matching/same-call.js";
 import type {
   AssistantMessage,
@@ -13,6 +12,9 @@ import { type Activity, answerKey } from "../span-tree/activity.js";
 import { type History, messagesAfter, messagesOf } from "../span-tree/histories.js";
 import type { SpanNode } from "../span-tree/trace-tree.js";
 import type { Call, Entry, Turn } from "./entries.js";
+import { ReadTexts } from "./read-texts.js";
+
+type InputMessage = TextMessage | AttachmentMessage;
 
 /** How far one list of messages has been read. */
 class Cursor {
@@ -39,7 +41,7 @@ export class MessageReader {
   readonly #taken = new Map<Message, { copies: number; traceId: string }>();
   readonly #inputs = { system: 0, user: 0 };
   readonly #answers = new Set<string | undefined>();
-  readonly #quotes = new Quotes();
+  readonly #texts = new ReadTexts();
   #cursor = new Cursor();
   /** The span that is being read. A message log has none. */
   #node: SpanNode | undefined;
@@ -59,7 +61,7 @@ export class MessageReader {
   noteRead({ activity }: SpanNode): void {
     this.#resultDue ||= activity.kind === "tool";
     this.#hasRead = true;
-    this.#quotes.add(activity.call?.result);
+    this.#texts.addResult(activity.call?.result);
   }
 
   /** Notes a call that only a tool span has shown, so that a later prompt doesn't add it again. */
@@ -115,9 +117,9 @@ export class MessageReader {
     return promptIsNew;
   }
 
-  #noteAnswer({ answer, answerOpening }: Activity): void {
+  #noteAnswer({ answer, answerStart }: Activity): void {
     this.#answers.add(answer);
-    if (this.#hasRead) this.#quotes.add(answerOpening);
+    if (this.#hasRead) this.#texts.addAnswer(answerStart);
   }
 
   /** Reads what is new in the messages that a model or an agent was given. */
@@ -179,7 +181,7 @@ export class MessageReader {
 
   #readResult(message: ResultMessage): void {
     const cursor = this.#cursor;
-    if (this.#node) this.#quotes.add(message.content);
+    if (this.#node) this.#texts.addResult(message.content);
     const answered =
       cursor.unanswered.find(({ id }) => id !== undefined && id === message.id) ??
       cursor.unanswered.find(
@@ -194,7 +196,7 @@ export class MessageReader {
   }
 
   /** Whether a message whose content wasn't captured is one that another span has shown. */
-  #wasShownWhole(message: TextMessage | AttachmentMessage): boolean {
+  #wasShownWhole(message: InputMessage): boolean {
     if (message.role !== "system" && message.role !== "user") return false;
     const isRepeat = ++this.#cursor.inputs[message.role] <= this.#inputs[message.role];
     return isRepeat && message.content === undefined && this.#node?.activity.kind === "model";
@@ -213,7 +215,7 @@ export class MessageReader {
     return copies > (taken?.copies ?? 0) || saidAgain;
   }
 
-  #addInput(message: TextMessage | AttachmentMessage): void {
+  #addInput(message: InputMessage): void {
     const last = this.#last;
     const turn = last?.kind === "turn" ? last : undefined;
     const asked = turn?.calls.filter((call) => !call.onlyInSpans) ?? [];
@@ -237,26 +239,36 @@ export class MessageReader {
       relayed =
         (isInLoop && inTrace?.history !== undefined && !inTrace.historyCut) || this.#answers.has(answerKey(text));
     }
-    relayed ||= this.#isComposed(message, inTrace);
+    const own = relayed ? undefined : this.#ownPartOf(message, inTrace);
+    const isTrusted = own?.role === "user" || own?.role === "system";
+    if (isTrusted && typeof own.content === "string") this.#texts.addTrusted(own.content);
     this.#cursor.hasNewInstructions ||= message.role === "system";
     // The model answered just before this message, in a turn that has no span here and so needs an entry.
     if (this.#node && afterModel && last && (!turn || asked.some(({ result }) => result))) this.#addTurn();
     if (message.role === "system" || message.role === "user") this.#inputs[message.role]++;
-    this.#add({ kind: "input", ...this.#place(), message, relayed });
+    this.#add({ kind: "input", ...this.#place(), message: own ?? message, relayed: !own });
   }
 
   /**
-   * Whether a program wrote the message from what was read, as a graph does for its next node. Such a prompt starts
-   * afresh, with no answer before the message. It quotes a result or an answer, or is another agent's in the same trace.
-   * After an answer, a person may well quote something, so only a whole result is taken for a program's.
+   * The message, as far as it is its sender's own. Undefined if a program wrote it from what was read, as a graph does
+   * for its next node. Such a prompt starts afresh, with no answer before the message, and it quotes a result or an
+   * answer, or has another agent's instructions.
    */
-  #isComposed(message: TextMessage | AttachmentMessage, turnInTrace: Activity | undefined): boolean {
+  #ownPartOf(message: InputMessage, turnInTrace: Activity | undefined): InputMessage | undefined {
     const { hasAnswer, hasNewInstructions } = this.#cursor;
-    if ((message.role !== "user" && message.role !== "system") || !this.#node || !this.#hasRead) return false;
+    if ((message.role !== "user" && message.role !== "system") || !this.#node || !this.#hasRead) return message;
+    const isUsers = message.role === "user";
+    if (isUsers && !hasAnswer && hasNewInstructions && turnInTrace?.history && !turnInTrace.historyCut)
+      return undefined;
     const text = message.content ?? message.partial;
-    if (hasAnswer) return typeof text === "string" && this.#quotes.has(text);
-    if (message.role === "user" && hasNewInstructions && turnInTrace?.history && !turnInTrace.historyCut) return true;
-    return typeof text === "string" && this.#quotes.areIn(text);
+    if (typeof text !== "string") return message;
+    // In a chat that goes on, a person may well quote something.
+    if (hasAnswer) return this.#texts.isResult(text) || this.#texts.isLineOfAnswer(text) ? undefined : message;
+    if (this.#texts.quotesResult(text)) return undefined;
+    if (!this.#texts.quotesAnswer(text)) return message;
+    // Where the provider keeps the history, a person's next request starts afresh too, but in a trace of its own.
+    const content = isUsers && !turnInTrace && message.content ? this.#texts.withoutAnswers(text) : undefined;
+    return content === undefined ? undefined : { ...message, content };
   }
 
   /** Adds a call to `given`, or to a further turn if the model read a result of that one before it made the call. */

@@ -23,7 +23,7 @@ export function mlflow(span: SpanView): Observation | undefined {
       // LlamaIndex's and smolagents' spans are named after a method, such as `FunctionTool.call`.
       tool: span.name.includes(".") ? text("name") : undefined,
       id: text("tool_call_id"),
-      arguments: fromPythonCall(input),
+      arguments: fromCrewAi(input, span.name) ?? fromPythonCall(input),
       result: output,
     });
   }
@@ -34,4 +34,10 @@ export function mlflow(span: SpanView): Observation | undefined {
     model: text("mlflow.llm.model") ?? text("model") ?? textOf(fieldsOf(attributes.invocation_params).model),
     definitions: readDefinitions(given("mlflow.chat.tools")) ?? model.definitions,
   };
+}
+
+/** A tool that runs other tools may have these two parameters itself, so the name must be the span's. */
+function fromCrewAi(input: Json | undefined, spanName: string): Json | undefined {
+  const { tool_name: name, tool_args: args, ...others } = fieldsOf(input);
+  return name === spanName && Object.keys(others).length === 0 ? args : undefined;
 }

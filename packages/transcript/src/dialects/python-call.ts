@@ -8,8 +8,6 @@ export function fromPythonCall(value: Json | undefined): Json | undefined {
   const { args = [], kwargs } = fields;
   if ("tool_string" in fields && hasOnly(fields, ["tool_string", "tool", "calling"]))
     return fromCrewAi(fields) ?? value;
-  if ("tool_name" in fields && "tool_args" in fields && hasOnly(fields, ["tool_name", "tool_args"]))
-    return fields.tool_args;
   // smolagents adds a setting of its own.
   const isCall = "args" in fields || hasOnly(fields, ["kwargs", "sanitize_inputs_outputs"]);
   if (!isCall || !Array.isArray(args) || !isObject(kwargs)) return value;

@@ -7,7 +7,7 @@ import type { SpanView, ToolObservation } from "../spans/observation.js";
 
 export interface ToolAttributes {
   readonly tool: Json | undefined;
-  /** The name to use when neither `tool` nor the result's envelope gives one. */
+  /** The name to use without `tool`, in place of the span's. */
   readonly fallbackName?: Json | undefined;
   readonly id?: Json | undefined;
   readonly arguments?: Json | undefined;
@@ -23,6 +23,9 @@ export interface ToolAttributes {
 /** Exceptions by which a framework pauses or refuses a call before it runs. */
 const NOT_RUN = /(?:^|\.)(?:ApprovalRequired|CallDeferred|ToolInputGuardrailTripwireTriggered)$/;
 
+/** A span that is named after a class, a method or an operation: `DynamicStructuredTool`, `FunctionTool.call`, `tool`. */
+const NAMES_NO_TOOL = /^(?:\w*(?:Structured|Dynamic|Function|Base)Tool|(?:execute_)?tool|)$|Tool\./i;
+
 /** What every dialect does with a tool span, once it has found the attributes. */
 export function observeTool(span: SpanView, found: ToolAttributes): ToolObservation {
   const given = readArguments(found.arguments);
@@ -31,7 +34,7 @@ export function observeTool(span: SpanView, found: ToolAttributes): ToolObservat
   const mayBeMessage = typeof found.result !== "string" || /ToolMessage|tool_call_id|"raw_output"/.test(found.result);
   const { content, partial }: Captured = mayBeMessage ? capture(found.result) : {};
   const message = toolMessageIn(content ?? partial);
-  const tool = textOf(found.tool) ?? message?.tool ?? textOf(found.fallbackName) ?? span.name;
+  const tool = textOf(found.tool) ?? nameOf(textOf(found.fallbackName) ?? span.name, message?.tool);
   const id = textOf(found.id) ?? message?.id;
   const read = readResult(message ? message.content : found.result, { id, tool });
   const result = found.resultCut || (message && partial !== undefined) ? asCut(read) : read;
@@ -56,4 +59,15 @@ export function observeTool(span: SpanView, found: ToolAttributes): ToolObservat
     mark: result.mark,
     definition: description === undefined && schema === undefined ? undefined : { name: tool, description, schema },
   };
+}
+
+/** A page that a tool fetched may look like an envelope, so the name in one counts only if the span gives no other. */
+function nameOf(onSpan: string, inEnvelope: string | undefined): string {
+  if (inEnvelope === undefined) return onSpan;
+  // Instrumentation may add to the name, as in `send_2`, `send.tool` or `Tool: send`.
+  const isDecorated = onSpan
+    .replace(/_\d+$/, "")
+    .split(/[\s.:]+/)
+    .includes(inEnvelope);
+  return isDecorated || NAMES_NO_TOOL.test(onSpan) ? inEnvelope : onSpan;
 }

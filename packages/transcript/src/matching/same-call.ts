@@ -28,7 +28,8 @@ export function argumentsAgree(a: ToolCall, b: ToolCall): boolean {
 export function mergeRequests(first: ToolCall, second: ToolCall): ToolCall {
   const useSecond =
     first.arguments === undefined ||
-    (isObject(second.arguments) && (!isObject(first.arguments) || namesPositional(second, first)));
+    (isObject(second.arguments) &&
+      (!isObject(first.arguments) || namesPositional(second, first) || hasOwnKwargs(second, first)));
   return {
     tool: first.tool,
     id: first.id ?? second.id,
@@ -36,6 +37,11 @@ export function mergeRequests(first: ToolCall, second: ToolCall): ToolCall {
     partialArguments: first.partialArguments ?? second.partialArguments,
     providerResult: first.providerResult ?? second.providerResult,
   };
+}
+
+/** Whether the tool's one parameter is named `kwargs`, which was taken for a wrapper in the other record. */
+function hasOwnKwargs({ arguments: args }: ToolCall, unwrapped: ToolCall): boolean {
+  return isObject(args) && args.kwargs !== undefined && sameJson(args, { kwargs: unwrapped.arguments ?? null });
 }
 
 /** Whether one record gives names to the values that Python code passed by position, which the other lists as `args`. */

@@ -1,9 +1,10 @@
-import { DATA_URL, decodeJson, isObject, type Json } from "../../../core/src/index.js";
+import { DATA_URL, decodeJson, isObject, type Json, keptIn } from "../../../core/src/index.js";
 import { sameJson } from "../matching/same-json.js";
 import { capture, type Fields, fieldsOf, listOf, textOf } from "./attribute-values.js";
 import { searchesNotedIn } from "./built-in-tools.js";
 import { filesBesideText, isFile } from "./file-parts.js";
 import type { Message, ResultMessage, TextMessage, ToolCall } from "./message.js";
+import { readPrinted } from "./printed-messages.js";
 import { isSlashCommand, splitProgramText } from "./program-text.js";
 import { attachment, type MessagePart, readPart } from "./read-part.js";
 import { callIdIn, HIDDEN_RESULT, isCallType, toCall, toResult } from "./tool-parts.js";
@@ -26,12 +27,6 @@ const ROLES = new Map<string, Role>([
   ["tool-response", "tool"],
 ]);
 
-/** A message object as Python prints it: `ChatMessage(role=…)`, or LangChain's `content='…' additional_kwargs={}`. */
-const PRINTED_MESSAGE = /^(?:\w*Message(?:Chunk)?\(\w+=|content=['"[])/;
-/** OpenLIT and LangChain's text models write a chat as lines that start with the role. */
-const PRINTED_CHAT = /^(?:system|developer|user|human): /i;
-const PRINTED_REPLY = /\n(?:assistant|ai|tool|function): /i;
-
 export interface ItemOptions {
   /** The role of bare text. */
   readonly sender: Role;
@@ -41,30 +36,23 @@ export interface ItemOptions {
 
 /** Reads one item of a list of messages: a message, or a part that stands alone, as the Responses API's calls do. */
 export function readItem(item: Json, options: ItemOptions): Message[] {
-  if (options.inSpan && options.sender === "user" && typeof item === "string") return fromBareText(item, options);
+  if (options.inSpan && options.sender === "user" && typeof item === "string")
+    return readPrinted(item, (text) => readByRole(text, options));
   const messages = readByRole(item, options);
   if (!options.inSpan) return messages;
   return messages.map((each) =>
-    each.role === "assistant"
-      ? { ...each, calls: each.calls.filter(isFirstMention).map(withoutItemId).map(asBuiltIn) }
-      : each,
+    each.role === "assistant" ? { ...each, calls: withoutRepeats(each.calls).map(withoutItemId).map(asBuiltIn) } : each,
   );
 }
 
-/** Bare text in a prompt is the user's, unless it is instrumentation's print of a message or of the whole chat. */
-function fromBareText(text: string, options: ItemOptions): Message[] {
-  if (PRINTED_MESSAGE.test(text)) return [attachment("printed_message", text, true)];
-  // A result may hold a line that starts with "user:", so nothing after the first answer is the user's.
-  const replyAt = PRINTED_CHAT.test(text) ? text.search(PRINTED_REPLY) : -1;
-  if (replyAt < 0) return readByRole(text, options);
-  return [...readByRole(text.slice(0, replyAt), options), { role: "program", content: text.slice(replyAt + 1) }];
-}
-
 /** AWS's LangChain instrumentation lists a call in the provider's spelling, and again in that of the conventions. */
-function isFirstMention(call: ToolCall, at: number, calls: readonly ToolCall[]): boolean {
-  const isSame = (other: ToolCall): boolean =>
-    other.id === call.id && other.tool === call.tool && sameJson(other.arguments, call.arguments);
-  return call.id === undefined || calls.findIndex(isSame) === at;
+function withoutRepeats(calls: readonly ToolCall[]): readonly ToolCall[] {
+  if (calls.length < 2) return calls;
+  const byId = new Map<string, ToolCall>();
+  return calls.filter((call) => {
+    const first = call.id === undefined ? call : keptIn(byId, call.id, () => call);
+    return first === call || first.tool !== call.tool || !sameJson(first.arguments, call.arguments);
+  });
 }
 
 /** OpenInference lists the Responses API's own tools as functions. Outside a span, such a name is the app's own tool. */

@@ -1,9 +1,8 @@
 import { ATTRIBUTE, mayHoldLink, type Outcome, type StepSpan } from "../../../core/src/index.js";
-import { openingOf } from "../matching/quotes.js";
 import { keyOfJson } from "../matching/same-json.js";
 import type { ToolCall } from "../messages/message.js";
 import type { Labels } from "../spans/attribute-labels.js";
-import type { findConversationId } from "../spans/conversation-id.js";
+import { type findConversationId, responseIdOf } from "../spans/conversation-id.js";
 import type {
   Observation,
   RetrievalObservation,
@@ -14,6 +13,9 @@ import type {
 } from "../spans/observation.js";
 import { observeSpan } from "../spans/observe-span.js";
 import type { Histories, History } from "./histories.js";
+
+/** How much of a model's answer is kept, to find it in a later prompt. */
+export const KEPT_ANSWER_CHARACTERS = 4000;
 
 /** As much of another instrumentation's span as its conversation needs. Times are nanoseconds since 1970. */
 export interface ForeignSpan extends SpanView {
@@ -67,12 +69,15 @@ export interface Activity {
   readonly answer?: string | undefined;
   /** That text itself, if it may hold a link. */
   readonly answerText?: string | undefined;
-  /** Enough of that text to know it inside a later prompt. */
-  readonly answerOpening?: string | undefined;
+  /** The start of that text, to find it in a later prompt. */
+  readonly answerStart?: string | undefined;
+  /** The id under which the provider keeps that answer, so that a later request can continue from it. */
+  readonly responseId?: string | undefined;
   readonly definitions?: readonly ToolDefinition[] | undefined;
   readonly call?: ToolObservation | undefined;
   readonly retrieval?: RetrievalObservation | undefined;
   readonly outcome?: Outcome | undefined;
+  /** Its history counts only if no model span of the trace shows a prompt. */
   readonly standsIn?: boolean | undefined;
   /** Its span hasn't ended, so the builder will be given it again. */
   readonly running?: boolean;
@@ -110,7 +115,8 @@ function activityOf(traceId: string, span: ForeignSpan, histories: Histories): A
     callsCut: model?.outputCut,
     answer: model?.answer && answerKey(model.answer),
     answerText: model?.answer && mayHoldLink(model.answer) ? model.answer : undefined,
-    answerOpening: model?.answer && openingOf(model.answer),
+    answerStart: model?.answer?.slice(0, KEPT_ANSWER_CHARACTERS),
+    responseId: model && responseIdOf(span.attributes),
     definitions: definitions && histories.definitions(definitions),
     call: tool?.definition ? { ...tool, definition: undefined } : tool,
     retrieval: seen.kind === "retrieval" ? seen : undefined,
@@ -121,4 +127,9 @@ function activityOf(traceId: string, span: ForeignSpan, histories: Histories): A
 
 export function answerKey(text: string): string {
   return keyOfJson(text.trim());
+}
+
+/** A span's id is unique only in its trace, and exports with short ids do repeat them. */
+export function spanKey({ traceId, spanId }: SpanLink): string {
+  return `${traceId} ${spanId}`;
 }

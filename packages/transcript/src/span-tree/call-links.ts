@@ -1,11 +1,13 @@
 import type { ToolCall } from "../messages/message.js";
+import { isResponseId } from "../spans/conversation-id.js";
 import { messagesOf } from "./histories.js";
 import type { Part } from "./part.js";
 import { descendants } from "./trace-tree.js";
 
 // A part with no conversation id can still continue an earlier one. After an approval, for example, a new trace opens
 // by running a call that the earlier trace asked for, or by sending a model a history that holds that call. A gateway's
-// trace instead links to the trace of its caller.
+// trace instead links to the trace of its caller. A part whose conversation id is a response's id continues the part that
+// got that response.
 
 /** The rank of the call that a part opens by running. Those that its history repeats count from 0. */
 export const OPENING_CALL = -1;
@@ -30,10 +32,11 @@ export function callLinksOf({ roots, traceId, conversationId }: Part): CallLinks
     const repeated = messagesOf(turns[0]?.history).flatMap((each) => (each.role === "assistant" ? each.calls : []));
     for (const [rank, call] of repeated.entries()) if (call.id !== undefined) sought.set(keyOf(call), rank);
     if (caller) sought.set(caller.traceId, repeated.length);
-  }
+  } else if (isResponseId(conversationId)) sought.set(conversationId, 0);
   // Only the calls that a trace ends on can be waiting to run in another.
   const waiting = turns.at(-1)?.calls ?? [];
   const made = new Map([[traceId, true]]);
+  for (const { responseId } of turns) if (responseId !== undefined) made.set(responseId, true);
   for (const { calls = [] } of activities)
     for (const call of calls) if (call.id !== undefined) made.set(keyOf(call), waiting.includes(call));
   return { sought, made };

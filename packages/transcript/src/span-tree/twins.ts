@@ -57,7 +57,8 @@ export function mergeModels(a: Activity, b: Activity): Activity {
     callsCut: output.callsCut,
     answer: a.answer ?? b.answer,
     answerText: a.answerText ?? b.answerText,
-    answerOpening: a.answerOpening ?? b.answerOpening,
+    answerStart: a.answerStart ?? b.answerStart,
+    responseId: a.responseId ?? b.responseId,
     definitions: a.definitions ?? b.definitions,
     droppedAttributes: input.droppedAttributes || output.droppedAttributes,
   };

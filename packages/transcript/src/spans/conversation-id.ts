@@ -33,12 +33,27 @@ export function findConversationId(
     if (id !== undefined) return { id, rank };
     rank++;
   }
+  let responseId: string | undefined;
   for (const key of KEYS) {
     const id = textOf(attributes[key]);
-    if (id !== undefined) return { id, rank };
+    if (id !== undefined && !isResponseId(id)) return { id, rank };
+    if (id !== undefined) responseId ??= id;
     rank++;
   }
-  return undefined;
+  return responseId === undefined ? undefined : { id: responseId, rank };
+}
+
+/**
+ * Whether it is the id of one answer of OpenAI's Responses API. Microsoft Agent Framework gives that of the previous
+ * answer as the conversation's id, so it changes with each request.
+ */
+export function isResponseId(id: string): boolean {
+  return /^resp_[\w=-]{20}/.test(id);
+}
+
+export function responseIdOf(attributes: SpanAttributes): string | undefined {
+  const id = attributes["gen_ai.response.id"];
+  return typeof id === "string" && isResponseId(id) ? id : undefined;
 }
 
 /** The conversation that a span names, under one of `customKeys` or else a well-known key. */
