@@ -1,5 +1,5 @@
 import { append, LIMITS } from "../../../core/src/index.js";
-import { argumentsAgree, CallIndex, mergeToolSpans } from "../matching/same-call.js";
+import { argumentsAgree, CallIndex, type Indexed, mayBeSameCall, mergeToolSpans } from "../matching/same-call.js";
 import { sameJson } from "../matching/same-json.js";
 import { byTime, type SpanNode } from "../span-tree/trace-tree.js";
 import type { ToolObservation } from "../spans/observation.js";
@@ -37,10 +37,7 @@ export class CallFinder {
     const withSameId = seen.id === undefined ? undefined : this.#spansById.get(seen.id)?.slice(-LIMITS.callsCompared);
     return (
       this.#closest(seen, twins)[0] ??
-      nearest(
-        this.#requested.find(seen, ({ nodes }) => nodes.length === 0),
-        position,
-      ) ??
+      this.#nearestUnrun(seen, position) ??
       this.#closest(
         seen,
         withSameId?.filter((span) => isResumed(span, seen)),
@@ -61,9 +58,25 @@ export class CallFinder {
     append(this.#spansById, node.activity.call?.id, node);
   }
 
+  /**
+   * The first such call in the latest turn before the span. With a skewed clock there may be no such turn. An agent that
+   * polls makes thousands of equal calls, so positions are compared before arguments.
+   */
+  #nearestUnrun(seen: ToolObservation, position: number): Call | undefined {
+    const fits = ({ call, item }: Indexed<Call>): boolean => item.nodes.length === 0 && mayBeSameCall(call, seen);
+    for (const list of this.#requested.candidates(seen)) {
+      const latest = list.findLast((each) => each.item.position <= position && fits(each))?.item;
+      const first = list.find((each) => (!latest || each.item.position === latest.position) && fits(each));
+      if (first) return first.item;
+    }
+    return undefined;
+  }
+
   #closest(seen: ToolObservation, spans: readonly SpanNode[] = []): Call[] {
     if (spans.length === 0) return [];
-    const calls = [...new Set(spans.flatMap((span) => this.#callOf.get(span) ?? []))];
+    const calls = [...new Set(spans.map((span) => this.#callOf.get(span)))].filter(
+      (call): call is Call => call !== undefined && mayBeSameCall(call.request, seen),
+    );
     calls.sort((a, b) => (this.#order.get(a) ?? 0) - (this.#order.get(b) ?? 0));
     const index = new CallIndex<Call>();
     for (const call of calls) index.add(call.request, call);
@@ -85,12 +98,6 @@ function recordedAlongside(spans: readonly SpanNode[]): Map<SpanNode, SpanNode[]
     running.push(span);
   }
   return alongside;
-}
-
-/** The first of these calls in the latest turn before the span. With a skewed clock there may be no such turn. */
-function nearest(calls: readonly Call[], position: number): Call | undefined {
-  const latest = calls.findLast((call) => call.position <= position);
-  return calls.find((call) => call.position === latest?.position) ?? calls[0];
 }
 
 /** A call that waited for approval has a span for each attempt, all under its id. */

@@ -79,7 +79,7 @@ const MATCHES: readonly ((call: ToolCall) => string | undefined)[] = [
   ({ tool }) => tool.split(/[_.:/-]/).at(-1),
 ];
 
-interface Indexed<Item> {
+export interface Indexed<Item> {
   readonly call: ToolCall;
   readonly item: Item;
 }
@@ -100,15 +100,22 @@ export class CallIndex<Item> {
 
   /** The items of the closest kind of match among those that `accept` takes, in the order they were added. */
   find(call: ToolCall, accept: (item: Item) => boolean): Item[] {
+    for (const list of this.candidates(call)) {
+      const found = list.filter((each) => accept(each.item) && mayBeSameCall(each.call, call));
+      if (found.length > 0) return found.map(({ item }) => item);
+    }
+    return [];
+  }
+
+  /** For each kind of match, closest first, the items that share its key. Not all of them may be the same call. */
+  *candidates(call: ToolCall): Iterable<readonly Indexed<Item>[]> {
     for (const index of this.#indexes) {
       const { keyOf, lists } = index;
       const key = keyOf(call);
       if (key === undefined) continue;
       for (const each of this.#all.slice(index.size)) append(lists, keyOf(each.call), each);
       index.size = this.#all.length;
-      const found = (lists.get(key) ?? []).filter((each) => accept(each.item) && mayBeSameCall(each.call, call));
-      if (found.length > 0) return found.map(({ item }) => item);
+      yield lists.get(key) ?? [];
     }
-    return [];
   }
 }
