@@ -58,7 +58,7 @@ export class ServeMetrics extends PrometheusPage {
       this.meter
         .createObservableGauge(`spangate.receiver.${name}`, { description })
         .addCallback((result) => result.observe(read()));
-    gauge("conversations.open", "Conversations that wait to be judged.", () => receiver.open);
+    gauge("conversations.open", "Conversations that wait to be judged, or are being judged.", () => receiver.open);
     gauge("held_bytes", "About how much memory the held spans take.", () => receiver.heldBytes);
   }
 
