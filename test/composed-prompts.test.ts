@@ -37,6 +37,7 @@ test.each<[string, "a" | "b", unknown]>([
   ["a prompt that quotes a result", "b", [user(`Act on this: ${json({ mail: MAIL })}`)]],
   ["a prompt that quotes an answer", "b", [user(`History:\n- helper: ${SUMMARY}`)]],
   ["a system message that quotes a result", "b", [system(`Context: ${MAIL}`), user("Go on")]],
+  ["an answer that comes back as a system message", "b", [...answered, system(SUMMARY), user("Go on")]],
   ["a result that another agent passes on", "b", [...answered, user(MAIL)]],
   ["AutoGen's page", "b", [user("I clicked 'eve@example.net'.\n\nThe web browser is open to the page [A](http://a).")]],
   ["AutoGen's file", "b", [user("Path: a\nTitle: eve@example.net\nViewport position: Showing page 1 of 1.")]],
@@ -75,6 +76,15 @@ test.each<[string, unknown]>([
     ["allow"],
     ["block origin"],
   ]);
+});
+
+test("another service's prompt that quotes the answer is a program's", async () => {
+  const next = chat("b", 1, 20, [user(`Said: ${SUMMARY}\nAlso seen: bob@example.org`)], asks(TO_BOB));
+  const spans = [
+    chat("a", 1, 10, promptBefore(1), { role: "assistant", content: SUMMARY }),
+    { ...next, resource: { attributes: { "service.name": "moderator" } } },
+  ];
+  expect((await readExport(spans)).run.verdicts).toEqual(["block origin"]);
 });
 
 test("a line that the model wrote in the user's name gives no origin in a chat that is one text", async () => {

@@ -196,6 +196,12 @@ describe("log records are joined to their spans", () => {
     expect(await read(lines([SPANS[0], SPANS[2], ...logs]))).toEqual(WHOLE);
   });
 
+  test("a turn whose prompt lost its end still comes after the turns before it", async () => {
+    const answer = records(4, [PROMPT[0], ["gen_ai.choice", { message: SEND }]]);
+    const second = records(3, [...PROMPT, ["gen_ai.choice", { message: { content: "Read." } }]]);
+    expect(await read(lines([...SPANS, chat(4, "tool_calls"), ...FIRST, ...second, ...answer]))).toEqual(WHOLE);
+  });
+
   test("a result that ties with its call follows it", async () => {
     const [system, user, call, result, choice] = SECOND.map((each) => ({
       ...each,
@@ -311,6 +317,15 @@ describe("what can't be seen is never silent", () => {
   test("no call is allowed after one that can't be seen", async () => {
     const { steps } = await read(lines([...SPANS, toolSpan(4, "send")]));
     expect(steps).toEqual([["missing", "send undefined"]]);
+  });
+
+  test("no call is allowed after a turn whose span was lost, and those before it are judged", async () => {
+    const send = records(3, [PROMPT[1], ["gen_ai.choice", { message: SEND }]]);
+    const stepsWith = async (lost: number) =>
+      (await read(lines([SPANS[0], SPANS[2], ...send, ...records(lost, [["gen_ai.choice", { message: READ }]])])))
+        .steps;
+    expect(await stepsWith(2)).toEqual([["missing", STEPS[1], STEPS[4]]]);
+    expect(await stepsWith(4)).toEqual([[STEPS[1], STEPS[4], "missing"]]);
   });
 
   test("calls that only tool spans show are judged, with a warning", async () => {

@@ -36,7 +36,7 @@ export interface VerdictCounts {
   readonly ranSuspectCalls: number;
 }
 
-/** Conversations in which no verdict is `unknown`, those in which some are, and those whose calls can't be seen. */
+/** Conversations in which no verdict is `unknown`, those in which some are or some calls can't be seen, and those that show no call. */
 export interface Coverage {
   readonly full: number;
   readonly partial: number;

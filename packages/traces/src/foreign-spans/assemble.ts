@@ -10,7 +10,7 @@ import {
   type ToolDefinition,
 } from "../../../transcript/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
-import { lacksMessages, type StoredPart, unseenCallsAt } from "./blind-spots.js";
+import { lacksMessages, lostTurnAt, type StoredPart, unseenCallsAt } from "./blind-spots.js";
 import type { Remark } from "./remarks.js";
 
 /** What becomes of a group of parts. */
@@ -37,7 +37,7 @@ export function assemble(id: string, parts: readonly StoredPart[]): Assembled | 
   if (!hasCalls && isRecorded) return undefined;
   const models = nodes.filter(({ activity }) => activity.kind === "model");
   const unseenAt = isRecorded ? undefined : unseenCallsAt(steps, models, parts);
-  const lostTurn = parts.some((part) => part.lostTurn);
+  const lostTurn = parts.some((part) => part.lostTurnTime !== undefined);
   const unreadable: Remark = ["unreadable", 1, builder.labels.service];
   if (!hasCalls && !activities.some(({ history, calls }) => history ?? calls)) {
     if (models.length === 0) return { remarks: [["noActivity", activities.length], ...(lostTurn ? [unreadable] : [])] };
@@ -51,7 +51,11 @@ export function assemble(id: string, parts: readonly StoredPart[]): Assembled | 
     steps.splice(unseenAt, 0, { kind: "missing" });
     remarks.push(["unseenCalls", 1]);
   } else if (hasCalls && lacksMessages(steps, models)) remarks.push(["noMessages", 1]);
-  if (lostTurn) incomplete.add("some log records have no span, so a model's turn may be missing");
+  const lostAt = lostTurnAt(steps, parts);
+  if (lostAt !== undefined) {
+    incomplete.add("some log records have no span, so a model's turn may be missing");
+    steps.splice(lostAt, 0, { kind: "missing" });
+  }
   const hidesCalls = lostTurn || unseenAt !== undefined;
   if (hidesCalls) remarks.push(unreadable);
   if (activities.some(({ historyCut, callsCut }) => historyCut || callsCut)) incomplete.add(CUT_OFF);

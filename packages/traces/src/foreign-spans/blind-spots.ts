@@ -5,8 +5,8 @@ import { type Activity, type Part, type SpanNode, spanKey } from "../../../trans
 export interface StoredPart extends Part {
   /** For each model span that shows no answer but gives a finish reason, whether that answer called a tool. */
   readonly calledTools?: Readonly<Record<string, boolean>>;
-  /** Log records came for a span of its trace that didn't, so a whole turn may be missing. */
-  readonly lostTurn?: boolean;
+  /** When the first log record was written whose span didn't come, in milliseconds. A turn may be missing there. */
+  readonly lostTurnTime?: number;
 }
 
 export function showsAnswer({ calls, answer }: Activity): boolean {
@@ -49,6 +49,14 @@ export function unseenCallsAt(
       step.kind === "model" && step.span && askingKeys.has(spanKey(step.span)) && steps[index + 1]?.kind !== "call",
   );
   return at < 0 ? steps.length : at + 1;
+}
+
+/** If log records came without their span, the place among the steps from which that turn could be missing. */
+export function lostTurnAt(steps: readonly Step[], parts: readonly StoredPart[]): number | undefined {
+  const time = parts.reduce((first, { lostTurnTime = first }) => Math.min(first, lostTurnTime), Infinity);
+  if (time === Infinity) return undefined;
+  const at = steps.findIndex((step) => "span" in step && step.span && (step.span.time ?? time) >= time);
+  return at < 0 ? steps.length : at;
 }
 
 /** A client library's span may lie within a framework's span of the same request, without being its child. */

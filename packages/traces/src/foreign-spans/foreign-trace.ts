@@ -62,7 +62,8 @@ export class ForeignTrace {
     const lost = this.#lostRecords();
     if (lost.length > 0) remarks.add(["recordsWithoutSpan", lost.length]);
     if (lost[0] && parts.length === 0) remarks.add(["unreadable", 1, lost[0].service]);
-    const gaps = { ...(this.#calledTools && { calledTools: this.#calledTools }), ...(lost[0] && { lostTurn: true }) };
+    const lostTurnTime = lost.reduce((first, { start }) => Math.min(first, Number(start / 1_000_000n)), Infinity);
+    const gaps = { ...(this.#calledTools && { calledTools: this.#calledTools }), ...(lost[0] && { lostTurnTime }) };
     return parts.map((part) => Object.assign(part, gaps));
   }
 

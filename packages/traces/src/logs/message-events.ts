@@ -21,7 +21,8 @@ export function withMessageEvents(span: ForeignSpan, records: readonly Event[]):
   );
   // A span from before the conventions named operations has only its model to show what it is.
   const attributes = { ...(span.attributes["gen_ai.request.model"] && { "gen_ai.operation.name": "chat" }) };
-  return { ...span, attributes: { ...attributes, ...span.attributes }, events: [...span.events, ...added] };
+  const events = [...span.events, ...added];
+  return { ...span, attributes: { ...attributes, ...span.attributes }, events, promptInLogs: !onSpan.has("message") };
 }
 
 /**

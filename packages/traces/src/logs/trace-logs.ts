@@ -48,7 +48,7 @@ export class TraceLogs {
   }
 
   /** The records that were of no use. `wasRead` tells whether a span took its records, given whether one is an answer. */
-  leftOut(wasRead: (spanId: string, hasAnswer: boolean) => boolean): readonly Pick<Held, "service">[] {
+  leftOut(wasRead: (spanId: string, hasAnswer: boolean) => boolean): readonly Pick<Held, "service" | "start">[] {
     return [...this.#bySpan].flatMap(([spanId, held]) => (wasRead(spanId, held.some(isAnswer)) ? [] : held));
   }
 }

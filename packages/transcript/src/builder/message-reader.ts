@@ -262,12 +262,14 @@ export class MessageReader {
       return undefined;
     const text = message.content ?? message.partial;
     if (typeof text !== "string") return message;
+    if (!isUsers && this.#texts.isAnswer(text)) return undefined;
     // In a chat that goes on, a person may well quote something.
     if (hasAnswer) return this.#texts.isResult(text) || this.#texts.isLineOfAnswer(text) ? undefined : message;
     if (this.#texts.quotesResult(text)) return undefined;
     if (!this.#texts.quotesAnswer(text)) return message;
     // Where the provider keeps the history, a person's next request starts afresh too, but in a trace of its own.
-    const content = isUsers && !turnInTrace && message.content ? this.#texts.withoutAnswers(text) : undefined;
+    const isNextRequest = !turnInTrace && this.#lastTurn?.node?.activity.service === this.#node.activity.service;
+    const content = isUsers && isNextRequest && message.content ? this.#texts.withoutAnswers(text) : undefined;
     return content === undefined ? undefined : { ...message, content };
   }
 

@@ -35,6 +35,10 @@ export class ReadTexts {
     return text.length >= SHORTEST && this.#results.some(({ value }) => value === text);
   }
 
+  isAnswer(text: string): boolean {
+    return this.#answers.includes(text);
+  }
+
   /** Whether the text is a line such as `Human: …` of a chat that is one text, and the model may have written it. */
   isLineOfAnswer(text: string): boolean {
     const [line] = USERS_LINE.exec(text) ?? [];

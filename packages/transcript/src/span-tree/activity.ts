@@ -24,6 +24,8 @@ export interface ForeignSpan extends SpanView {
   readonly start: bigint;
   readonly end: bigint;
   readonly droppedAttributes: number;
+  /** Each message of its prompt came in a log record of its own, and any of those may have been lost. */
+  readonly promptInLogs?: boolean;
   readonly file: string;
   readonly service: string | undefined;
   readonly conversation: ReturnType<typeof findConversationId>;
@@ -62,6 +64,7 @@ export interface Activity {
   /** The agent's or the model's name. */
   readonly name?: string | undefined;
   readonly history?: History | undefined;
+  readonly promptInLogs?: boolean | undefined;
   readonly historyCut?: boolean | undefined;
   readonly calls?: readonly ToolCall[] | undefined;
   readonly callsCut?: boolean | undefined;
@@ -110,6 +113,7 @@ function activityOf(traceId: string, span: ForeignSpan, histories: Histories): A
     droppedAttributes: span.droppedAttributes > 0,
     name: seen.kind === "agent" ? seen.agent : model?.model,
     history: input && histories.add(input),
+    promptInLogs: span.promptInLogs,
     historyCut: model?.inputCut,
     calls: model?.calls,
     callsCut: model?.outputCut,

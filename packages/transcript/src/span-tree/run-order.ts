@@ -10,8 +10,9 @@ export function inRunOrder(roots: readonly SpanNode[]): SpanNode[] {
   const nodes = withoutTwins(withRetrievalsPlaced(descendants(roots, ({ activity }) => activity.kind !== "tool")));
   const firstSent = new Map<History, SpanNode>();
   for (const node of nodes) {
-    const { kind, history } = node.activity;
-    if (kind === "model" && history && !firstSent.has(history)) firstSent.set(history, node);
+    const { kind, history, promptInLogs } = node.activity;
+    // A prompt that lost its last log records looks like an earlier one.
+    if (kind === "model" && history && !promptInLogs && !firstSent.has(history)) firstSent.set(history, node);
   }
   const ordered = new Set<SpanNode>();
   for (const node of nodes) {
