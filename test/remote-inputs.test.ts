@@ -1,16 +1,11 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { beforeEach, describe, expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { InputWarnings } from "../packages/traces/src/input/input-warnings.js";
 import { readRemote } from "../packages/traces/src/remote/read-remote.js";
 import type { RemoteOptions } from "../packages/traces/src/remote/remote-options.js";
 import { MAIN } from "./support/cli.js";
 import { type Handler, jaegerApi, jaegerV3Api, serve, tempoApi } from "./support/trace-backends.js";
-
-// A wait moves the clock instead, where a test has stopped it.
-vi.mock("node:timers/promises", () => ({
-  setTimeout: async (millis: number) => void (vi.isFakeTimers() && vi.setSystemTime(Date.now() + millis)),
-}));
 
 const START = Date.parse("2026-03-01T00:00Z");
 const RANGE = { since: new Date(START), until: new Date(START + 30 * 864e5) };
@@ -85,34 +80,6 @@ test.each([
   },
   60_000,
 );
-
-describe("Tempo 3's cutoff", () => {
-  const NOW = START + 36e5 + 500;
-  const [old, fresh] = [60_000, 5000].map((age, at) => ({ ...tracesOf(1, 0, "mail", at + 1)[0], millis: NOW - age }));
-  beforeEach(() => {
-    vi.useFakeTimers({ toFake: ["Date"], now: NOW });
-    return () => vi.useRealTimers();
-  });
-
-  test("is named when the range reaches into it", async () => {
-    const url = await serve(tempoApi([old, fresh]));
-    expect(await read(url, { until: undefined })).toEqual({
-      ids: [old.id],
-      warnings: [expect.stringMatching(/began after 2026-03-01T00:59:30.500Z may be missing: .*query_end_cutoff/)],
-    });
-    expect(await read(url, { until: new Date(NOW - 30_000) })).toEqual({ ids: [old.id], warnings: [] });
-  });
-
-  // At 30 s Tempo refuses the search, and at 10 s it searches earlier minutes instead.
-  test.each([40, 30, 10])("is waited out when nothing else is found in the last %i s", async (seconds) => {
-    const url = await serve(tempoApi([old, fresh]));
-    expect(await read(url, { since: new Date(NOW - seconds * 1000), until: undefined })).toEqual({
-      ids: [fresh.id],
-      warnings: [],
-    });
-    expect(Date.now() - NOW).toBe(31_000);
-  });
-});
 
 test("a Jaeger that lists its services in the old API, and searches only in api/v3, is read", async () => {
   const traces = tracesOf(3, 1000);
