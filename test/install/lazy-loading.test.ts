@@ -89,3 +89,7 @@ it("from a tarball, the shell parser loads with the first command, and the prese
 it("from a tarball, only spangate/analysis loads graphology", () => {
   expect(stagesThatLoad(GRAPHOLOGY)).toEqual(["byAnalysis"]);
 });
+
+it("from a tarball, importing loads neither the CSV parser nor the GEXF writer", () => {
+  expect(stagesThatLoad(/\/node_modules\/(?:csv-parse|graphology-gexf)\//)).toEqual([]);
+});
