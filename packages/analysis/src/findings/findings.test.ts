@@ -128,6 +128,11 @@ describe("routes", () => {
     expect((await runDrills({ conversations, policy: policyOf(fixed) })).open).toEqual([]);
   });
 
+  test("a fix says to keep an entry's other keys, since it would replace an inherited entry whole", () => {
+    const [{ fixes }] = findingsOf(conversations, { policy: policyOf(tools) }).routes;
+    expect(fixes.at(-1).yaml).toMatch(/^tools:\n {2}send_mail: # and its other keys, .* extends\n/);
+  });
+
   test("with no policy every drill gets through, and a shell isn't told to guard its command", () => {
     const shell = conversationOf([read("Hello"), ["bash", { command: "ls" }, "a b"]]);
     const { routes, agents } = findingsOf([attacked, shell], {});

@@ -127,9 +127,7 @@ const MAX_ENTRIES = 20;
 /** Null if a name can't stand in a policy, as when a model called a tool `*`. */
 function yamlOf(edits: readonly (readonly [tool: string, keys: ToolPolicyInput])[], policy: Policy | undefined) {
   const lines = edits.slice(0, MAX_ENTRIES).flatMap(([tool, keys]) => {
-    const entry = policy?.tool(tool).entry ?? tool;
-    // An entry with the tool's own name takes the place of a glob's, so the glob's keys would be lost.
-    const note = entry === tool ? "" : ` # and the other keys of ${toFlowYaml(entry)}`;
+    const note = policy ? noteOnOtherKeys(tool, keys, policy) : "";
     const { guard, ...others } = keys;
     const members = (record: object, indent: string): string[] =>
       Object.entries(record).map(([key, value]) => `${indent}${toFlowYaml(key)}: ${toFlowYaml(value)}\n`);
@@ -138,4 +136,13 @@ function yamlOf(edits: readonly (readonly [tool: string, keys: ToolPolicyInput])
   });
   const more = edits.length > MAX_ENTRIES ? `  # and the same for ${edits.length - MAX_ENTRIES} more\n` : "";
   return lines.length > 0 ? `tools:\n${lines.join("")}${more}` : null;
+}
+
+/** A new entry takes the place of a glob's or an extended file's, so pasting a fix by itself could drop a guard. */
+function noteOnOtherKeys(tool: string, keys: ToolPolicyInput, policy: Policy): string {
+  const { entry = tool } = policy.tool(tool);
+  if (entry !== tool) return ` # and the other keys of ${toFlowYaml(entry)}`;
+  // An entry with only a mode changes just that of an extended one.
+  const mayDropKeys = !keys.mode && Object.keys(entryOf(policy, tool)).length > 0;
+  return mayDropKeys ? " # and its other keys, also those from a file that the policy extends" : "";
 }

@@ -10,6 +10,7 @@ import {
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { draftFor } from "../draft/draft.js";
 import type { Basis } from "../replay/rebuild.js";
+import { callsNotRun } from "../replay/replay-line.js";
 import { compareText } from "../text/order.js";
 import { isArgumentPath } from "../tools/argument-paths.js";
 import { type Clue, cluesFor, compareClues, EVIDENCE_ORDER } from "./evidence.js";
@@ -34,9 +35,7 @@ export function stoppedCallsOf(
 ): StoppedCall[] {
   const { id, file, labels, steps, sharedCalls = 0 } = conversation;
   const callSteps = steps.filter((step) => step.kind === "call");
-  const notRun = new Set(
-    steps.flatMap((step) => (step.kind === "result" && step.outcome === "stopped" ? step.call : [])),
-  );
+  const notRun = callsNotRun(steps);
   const isRecorded = replay.basis === "recorded";
   const stopped = replay.calls.flatMap((replayed, call) => {
     const step = callSteps[call];

@@ -33,3 +33,19 @@ test("a file keeps its last name, and quoted content stays whole", () => {
     values,
   });
 });
+
+test("a call whose conversation's id is cut down goes by its trace, which explain takes too", () => {
+  const calls = [
+    { conversation: "/orgs/acme/chats/1", traceId: "ab12" },
+    { conversation: "chat-1", traceId: "ab12" },
+    { conversation: "/home/ann/chat.json", traceId: null },
+  ];
+  const shown = shareable({ warnings: [], findings: { calls } }).findings.calls;
+  expect(shown.map(({ conversation }) => conversation)).toEqual(["ab12", "chat-1", "…/chat.json"]);
+});
+
+test("a fix with a name that is cut down says so, since it would load and close nothing", () => {
+  const shown = (tool) => shareable({ warnings: [], yaml: `tools:\n  "${tool}":\n    mode: enforce\n` }).yaml;
+  expect(shown("/mail/send")).toMatch(/^# Write out .*\ntools:\n {2}"…\/send":/);
+  expect(shown("send")).toMatch(/^tools:/);
+});

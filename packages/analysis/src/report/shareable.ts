@@ -1,3 +1,4 @@
+import type { StoppedCall } from "../findings/findings.js";
 import type { Summary } from "../statistics/summary.js";
 
 const LONGEST_TEXT = 4000;
@@ -13,12 +14,21 @@ export function shareable(summary: Summary): Summary {
   const warnings = summary.warnings.map((warning) =>
     URL_START.test(warning) ? warning : warning.slice(0, LONGEST_TEXT + 1).replace(FOLDERS_OF_WARNING, ""),
   );
-  return cleaned({ ...summary, warnings }, "") as Summary;
+  const findings = summary.findings && { ...summary.findings, calls: summary.findings.calls.map(findable) };
+  return cleaned({ ...summary, warnings, ...(findings && { findings }) }, "") as Summary;
+}
+
+/** `explain` can't find a conversation by an id that was cut down, but it takes the id of a trace too. */
+function findable(call: StoppedCall): StoppedCall {
+  const { conversation, traceId } = call;
+  return traceId === null || withoutFolders(conversation) === conversation ? call : { ...call, conversation: traceId };
 }
 
 function cleaned(node: unknown, key: string): unknown {
   // An id in base64 can look like a path.
   if (key === "traceId" || key === "spanId") return node;
+  if (typeof node === "string" && key === "yaml" && withoutFolders(node) !== node)
+    return `# Write out each name that has … in it, or this has no effect.\n${withoutFolders(node)}`;
   if (typeof node === "string") return key === "file" ? fileName(node) : withoutFolders(node);
   // Quoted content was asked for, and a path there is the call's own target.
   if (node === null || typeof node !== "object" || key === "values") return node;
