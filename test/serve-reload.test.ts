@@ -89,4 +89,19 @@ describe.skipIf(process.platform === "win32")("at SIGHUP", () => {
     await hangUp(child);
     expect(await turn("Sent")).toEqual([]);
   });
+
+  it("the proxy takes out a call that it reports as stopped, while an open request keeps the old policy", async () => {
+    const file = proxy.save("relaxed.json", JSON.stringify(POLICY));
+    const script = ({ body }) => (body.messages.length === 1 ? new Promise(() => {}) : [mailTo(EVE)]);
+    const { child, url, model, lines } = await proxy.start(script, ["--policy", file]);
+    const headers = { "X-Conversation-Id": "c" };
+    const body = JSON.stringify({ messages: [user("Hello")] });
+    fetch(`${url}/v1/chat/completions`, { method: "POST", body, headers }).catch(() => {});
+    await vi.waitUntil(() => model.received.length === 1, 30_000);
+    proxy.save("relaxed.json", JSON.stringify({ ...POLICY, mode: "observe" }));
+    await hangUp(child);
+    const { calls } = await CHAT.ask(url, EXPOSED, { headers });
+    expect(JSON.parse(await vi.waitUntil(() => lines[0], 30_000))).toMatchObject({ enforced: true, ran: false });
+    expect(calls).toEqual([]);
+  });
 });

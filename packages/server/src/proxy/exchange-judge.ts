@@ -45,6 +45,11 @@ export class ExchangeJudge implements AnswerJudge {
     this.#exchange = new Exchange({ wayIn: "proxy", gates, headers, caller, prompt, ...this.#joined });
   }
 
+  /** Of the policy that judges this answer. A conversation keeps its old one while another of its requests is open. */
+  get enforces(): boolean {
+    return this.#exchange.run.conversation.request.settings.policy.enforces;
+  }
+
   get holdsText(): boolean {
     const { run } = this.#exchange;
     this.#holdsText ??=

@@ -43,14 +43,12 @@ export class ModelRoute {
     const { replied } = await this.#forward(client, raw, early?.fitted);
     const request = readFirst ? early : await read();
     const conversations = this.#conversations;
-    // A reload may come while the model works, and the answer is judged by the policy that holds now.
-    const enforces = this.#options.enforces();
     const judge =
       request && (await this.#orUnjudged(() => new ExchangeJudge({ gates, conversations, request, client, loan })));
     try {
       const reply = await replied;
       const failed = (reply.statusCode ?? 0) >= 400;
-      if (judge && !failed) return await this.#relay({ api, reply, client, judge }, enforces);
+      if (judge && !failed) return await this.#relay({ api, reply, client, judge }, judge.enforces);
       await relayUnread(reply, client);
       return failed ? "upstream_error" : "unjudged";
     } finally {
