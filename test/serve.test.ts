@@ -143,6 +143,16 @@ it("finishes a request on SIGTERM, and judges it at the next start", async () =>
   expect(await (await serve(args)).metric(/^spangate_decisions_total/)).toBe(2);
 });
 
+it("exits at SIGTERM although nobody reads its lines", async () => {
+  const { child, send, metric } = await serve(["--policy", policy]);
+  child.stdout.pause();
+  await send(Array.from({ length: 1000 }, () => attack("long")).flat());
+  expect(await metric(/^spangate_decisions_total.*verdict="block"/)).toBe(1000);
+  child.kill("SIGTERM");
+  await vi.waitUntil(() => child.exitCode !== null, 20_000);
+  expect(child.exitCode).toBe(0);
+});
+
 it("loses nothing and counts nothing twice across kill -9, a torn line and retries", async () => {
   const store = join(folder, "killed");
   const args = ["--policy", policy, "--store", store];
@@ -188,6 +198,16 @@ it("judges what it evicts, and allows no sink whose past it has forgotten", asyn
   expect(await metric(/tool="restart",verdict="unknown"/)).toBe(1);
   await send([toolSpan("new", "get_weather"), toolSpan("new", "restart")]);
   expect(await metric(/tool="restart",verdict="allow"/)).toBe(1);
+});
+
+it("evicts the conversations of a service that fills the memory, and keeps another's open one", async () => {
+  const { send, metric } = await serve(["--policy", policy, "--max-held", "0.2", "--idle", "3"]);
+  const [read, run] = attack("slow");
+  await send([read], "slow");
+  await send(Array.from({ length: 200 }, (_, at) => attack(`c${at}`)).flat(), "flood");
+  await send([run], "slow");
+  expect(await metric(/^spangate_decisions_total.*verdict="block".*service="flood"/)).toBe(200);
+  expect(await metric(/^spangate_decisions_total.*verdict="block".*service="slow"/)).toBe(1);
 });
 
 it("bounds the labels that senders choose, and keeps them text", async () => {

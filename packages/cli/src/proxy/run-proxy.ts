@@ -4,6 +4,7 @@ import { approverAt, ModelProxy } from "../../../server/src/index.js";
 import { isOnLoopback, MIB, untilSignal } from "../serve/lifetime.js";
 import { reloadOnHangup } from "../serve/reload.js";
 import { FLUSH_MILLIS, serverGates } from "../serve/server-gates.js";
+import { exitDespiteUnreadLines } from "../serve/stop-lines.js";
 import { tokenIn } from "../serve/token.js";
 import { startTelemetry } from "../telemetry/start-telemetry.js";
 import { print, printWarnings } from "../terminal/output.js";
@@ -64,4 +65,5 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
   await stopped;
   await proxy.close(flags.drain * 1000);
   await telemetry.shutdown(FLUSH_MILLIS);
+  exitDespiteUnreadLines();
 }

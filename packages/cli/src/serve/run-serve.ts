@@ -5,6 +5,7 @@ import { isOnLoopback, MIB, untilSignal } from "./lifetime.js";
 import { loadRules, type RuleFiles, type Rules, reloadOnHangup } from "./reload.js";
 import { ServeMetrics } from "./serve-metrics.js";
 import { FLUSH_MILLIS, serverGates } from "./server-gates.js";
+import { exitDespiteUnreadLines } from "./stop-lines.js";
 import { readToken } from "./token.js";
 import { verdictOutputs } from "./verdict-outputs.js";
 
@@ -80,6 +81,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
   await telemetry.shutdown(FLUSH_MILLIS);
   if (flags.store === undefined && receiver.open > 0)
     printWarnings([`conversations left unjudged: ${receiver.open}; with --store the next start would judge them`]);
+  exitDespiteUnreadLines();
 }
 
 function warnAbout({ policy }: Rules): void {

@@ -14,6 +14,8 @@ export interface Group {
   readonly spans: Map<string, HeldSpan>;
   /** The keys of the spans that have a tool call right under them. */
   readonly aboveCalls: Set<string>;
+  /** That of its first span. */
+  readonly service: string | undefined;
   bytes: number;
   lastSpanAt: number;
 }
@@ -47,6 +49,7 @@ export class Assembly {
   readonly #judging = new Map<Group, number>();
   /** The services that have sent their messages as log records. */
   readonly #logging = new LRUCache<string, true>({ max: MAX_LOGGING_SERVICES });
+  readonly #bytesByService = new Map<string | undefined, number>();
   #bytes = 0;
 
   constructor(options: AssemblyOptions, events: AssemblyEvents) {
@@ -73,13 +76,13 @@ export class Assembly {
     if (conversationId !== undefined) names.push(`conversation ${conversationId}`);
     // A gateway's span of a call is judged together with the trace that it, or the request above it, links to.
     if (callerTraceId && (kind === "tool call" || ofTrace?.aboveCalls.has(key))) names.push(`trace ${callerTraceId}`);
-    const group = this.#groupOf(names);
+    const group = this.#groupOf(names, span.service);
     const bytes = span.bytes - (known?.bytes ?? 0) + (ofTrace ? 0 : TRACE_BYTES);
     group.spans.set(key, span);
     if (kind === "tool call" && span.parentSpanId) group.aboveCalls.add(traceId + span.parentSpanId);
     if (kind === "logged prompt" || kind === "logged answer") this.#logging.set(span.service ?? "", true);
     group.bytes += bytes;
-    this.#bytes += bytes;
+    this.#countBytes(group, bytes);
     group.lastSpanAt = now;
     this.#groups.delete(group);
     this.#groups.add(group);
@@ -87,14 +90,16 @@ export class Assembly {
   }
 
   /**
-   * Drops conversations until the rest fit: first those already judged, then one that alone takes half of the room, and
-   * then the quietest. It yields after each.
+   * Drops conversations until the rest fit, and yields after each. Those already judged go first. Then goes one that
+   * alone takes half of the room, and then those of a service that does, so that one large export doesn't cut short the
+   * conversations of other services. Within each kind the quietest goes first.
    */
   *evict(): Iterable<void> {
     const { maxHeldBytes } = this.#options;
     const inOrder: ((group: Group) => boolean)[] = [
       (group) => !this.#waiting.has(group),
       ({ bytes }) => bytes > maxHeldBytes / 2,
+      ({ service }) => (this.#bytesByService.get(service) ?? 0) > maxHeldBytes / 2,
       () => true,
     ];
     for (const mayGo of inOrder) {
@@ -121,26 +126,27 @@ export class Assembly {
 
   /**
    * A parent is exported after its children, so without it the agent may be in the middle of a slow step. Logs have an
-   * exporter of their own, so a service that logs its messages may still owe those of a model call.
+   * exporter of their own, so a service that logs its messages may not yet have sent those of a model call.
    */
   #isWhole({ spans }: Group): boolean {
     const answered = new Set<string>();
-    const owed: string[] = [];
+    const needAnswers: string[] = [];
     for (const [key, { traceId, parentSpanId, kind, service }] of spans) {
       if (parentSpanId !== undefined && !spans.has(traceId + parentSpanId)) return false;
       if (kind === "logged answer") answered.add(traceId + parentSpanId);
-      if (kind === "model call without content" && this.#logging.has(service ?? "")) owed.push(key);
+      if (kind === "model call without content" && this.#logging.has(service ?? "")) needAnswers.push(key);
     }
-    return owed.every((key) => answered.has(key));
+    return needAnswers.every((key) => answered.has(key));
   }
 
-  #groupOf(names: readonly string[]): Group {
+  #groupOf(names: readonly string[], service: string | undefined): Group {
     const found = [...new Set(names.flatMap((name) => this.#byName.get(name) ?? []))];
     const [largest, ...others] = found.sort((a, b) => b.spans.size - a.spans.size);
     const group: Group = largest ?? {
       names: new Set(),
       spans: new Map(),
       aboveCalls: new Set(),
+      service,
       bytes: 0,
       lastSpanAt: 0,
     };
@@ -148,6 +154,8 @@ export class Assembly {
       for (const [key, span] of other.spans) group.spans.set(key, span);
       for (const key of other.aboveCalls) group.aboveCalls.add(key);
       group.bytes += other.bytes;
+      this.#countBytes(other, -other.bytes);
+      this.#countBytes(group, other.bytes);
       this.#groups.delete(other);
       this.#waiting.delete(other);
     }
@@ -156,6 +164,13 @@ export class Assembly {
       this.#byName.set(name, group);
     }
     return group;
+  }
+
+  #countBytes({ service }: Group, change: number): void {
+    this.#bytes += change;
+    const bytes = (this.#bytesByService.get(service) ?? 0) + change;
+    if (bytes > 0) this.#bytesByService.set(service, bytes);
+    else this.#bytesByService.delete(service);
   }
 
   #judge(group: Group): void {
@@ -173,7 +188,7 @@ export class Assembly {
     this.#judge(group);
     this.#groups.delete(group);
     for (const name of group.names) this.#byName.delete(name);
-    this.#bytes -= group.bytes;
+    this.#countBytes(group, -group.bytes);
     this.#events.drop(group, early);
   }
 }

@@ -55,14 +55,12 @@ export class Judging {
   }
 
   /** Judges the spans that the group has now. @throws ThreadFailure, or what judging threw. */
-  async judge({ spans: held, names, bytes }: Group, forgotten: boolean): Promise<void> {
+  async judge({ spans: held, names, service, bytes }: Group, forgotten: boolean): Promise<void> {
     // A team may send all its traces, and most have no agent in them.
     if ([...held.values()].every(({ kind }) => kind === "unrelated")) return this.#events.onCounted();
     const spans = Array.from(held.values(), ({ own, resource, scope }) => ({ own, resource, scope }));
     const input = (): JudgeInput => ({ spans, forgotten, counted: this.#counted.tables, options: this.#options });
-    const [first] = held.values();
-    const work = (): Promise<void> =>
-      this.#count({ input, service: first?.service }, bytes <= RECEIVER_LIMITS.smallBytes);
+    const work = (): Promise<void> => this.#count({ input, service }, bytes <= RECEIVER_LIMITS.smallBytes);
     const done = [...names].some((name) => name.startsWith("conversation")) ? work() : this.#inTurn(work);
     this.#underWay.add(done);
     this.#bytes += bytes;
@@ -110,12 +108,12 @@ export class Judging {
     await inTurns(unpackList(output.decisions), (decision) => this.#events.onDecision(decision));
     for (const conversation of output.coverage) {
       this.#events.onCoverage(conversation);
-      if (conversation.coverage === "none") this.#explainBlindness(conversation.service, output.warnings);
+      if (conversation.coverage === "none") this.#warnOfUnseenCalls(conversation.service, output.warnings);
     }
   }
 
   /** The metric shows that a service can't be judged, and this says once what to do about it. */
-  #explainBlindness(service = "unknown_service", warnings: readonly string[]): void {
+  #warnOfUnseenCalls(service = "unknown_service", warnings: readonly string[]): void {
     const shown = service.slice(0, 128);
     if (this.#explained.has(shown) || this.#explained.size >= MAX_EXPLAINED) return;
     this.#explained.add(shown);
