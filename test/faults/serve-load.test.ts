@@ -1,6 +1,8 @@
 import { once } from "node:events";
+import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { otlpRequestType } from "../../packages/traces/src/index.js";
@@ -105,6 +107,21 @@ it("judges a conversation of 10,000 calls, and meanwhile serves and judges a cli
   expect(await decided("long")).toBe(0);
   expect(await metric(/^spangate_decisions_total.*verdict="block".*service="long"/)).toBe(5000);
   expect([await decided("long"), await metric(/judge_errors|evictions/)]).toEqual([10_000, 0]);
+});
+
+it("answers others while it checks a history of 20,000 calls", async () => {
+  const { url, honest } = await receiver();
+  const turn = (id: string, name: string) => [
+    { role: "assistant", tool_calls: [{ id, type: "function", function: { name, arguments: "{}" } }] },
+    { role: "tool", tool_call_id: id, content: `Mail ${id}` },
+  ];
+  const history = Array.from({ length: 20_000 }, (_, at) => turn(`read ${at}`, "read_email")).flat();
+  const long = request(`${url}/v1/check`, { method: "POST" });
+  const answer = once(long, "response").then(([reply]) => json(reply));
+  await once(long.end(JSON.stringify({ messages: [CHECKED[0], ...history, turn("last", "run_shell")[0]] })), "finish");
+  for (let round = 0; round < 4; round++) expect(await honest()).toEqual([200, 200, 200]);
+  expect(await Promise.race([answer, "under way"])).toBe("under way");
+  expect((await answer).decisions).toMatchObject([{ callId: "last", verdict: "block" }]);
 });
 
 it("judges another service's conversation ahead of a flood of small ones", async () => {

@@ -6,7 +6,7 @@ import { type CallOptions, GatedCall } from "./call/gated-call.js";
 import { Conversation } from "./conversation/conversation.js";
 import { type Asked, showReadMessages } from "./conversation/messages.js";
 import type { Gate } from "./gate.js";
-import { type HistoryOptions, readHistory } from "./history/history.js";
+import { type HistoryOptions, historySteps } from "./history/history.js";
 import { distrustLatePrompt } from "./history/late-prompt.js";
 import { attachmentInput, Sources } from "./history/sources.js";
 import type { KeyedInput } from "./request/inputs.js";
@@ -110,8 +110,13 @@ export class GatedRun {
 
   /** Call it with all that the model is about to see, instructions first. It is safe to repeat. */
   prompt(messages: readonly Message<unknown>[], options?: HistoryOptions): void {
+    for (const _ of this.promptSteps(messages, options));
+  }
+
+  /** @internal `prompt` in steps, between which a server can answer others. None of them may use this conversation. */
+  *promptSteps(messages: readonly Message<unknown>[], options?: HistoryOptions): Iterable<void> {
     if (this.#ended) distrustLatePrompt(this.#request, this.#ended, messages);
-    readHistory(this.#request, messages, options);
+    yield* historySteps(this.#request, messages, options);
   }
 
   input(spec: InputSpec): void {

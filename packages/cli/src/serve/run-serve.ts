@@ -26,7 +26,7 @@ export interface ServeFlags extends RuleFiles {
 const DAY_MILLIS = 86_400_000;
 /** What the OTLP specification recommends. */
 const EXPORT_MIB = 64;
-/** A check is judged on the event loop, and this is already more than a model's context holds. */
+/** A check is parsed on the event loop, and this is already more than a model's context holds. */
 const CHECK_MIB = 20;
 
 /** Runs the receiver until SIGTERM or SIGINT. SIGHUP reloads its policy and plans. */

@@ -44,9 +44,22 @@ export function readHistory(
   messages: readonly Message<unknown>[],
   options: HistoryOptions = {},
 ): void {
-  request.use((state) =>
-    state.full ? state.overflow(request) : new HistoryReader(request, state, options).read(messages),
-  );
+  for (const _ of historySteps(request, messages, options));
+}
+
+/** `readHistory` in steps of one model turn. Nothing else may use the conversation until the last is taken. */
+export function* historySteps(
+  request: Request,
+  messages: readonly Message<unknown>[],
+  options: HistoryOptions = {},
+): Iterable<void> {
+  const { state, release } = request.hold();
+  try {
+    if (state.full) state.overflow(request);
+    else yield* new HistoryReader(request, state, options).read(messages);
+  } finally {
+    release();
+  }
 }
 
 /** The builder's steps, by model turn: a turn is known or new as a whole. */
@@ -95,7 +108,7 @@ class HistoryReader {
     this.#sources = new Sources(request);
   }
 
-  read(messages: readonly Message<unknown>[]): void {
+  *read(messages: readonly Message<unknown>[]): Iterable<void> {
     const { turns, trailing } = turnsOf(messages);
     const state = this.#state;
     const turnsBefore = state.engine.log.turns;
@@ -121,6 +134,7 @@ class HistoryReader {
       onRecord && whole && !doubtful && (lastCall >= 0 || inputs.startsAsRecorded(turns[0]?.before.messages));
     try {
       for (const [index, turn] of turns.entries()) {
+        yield;
         // Its spans are marked as rebuilt, so that no backend counts them again.
         state.recorder.rebuilding = true;
         const missed = catchesUp && index > lastCall && inputs.addMissed(turn.before.messages);

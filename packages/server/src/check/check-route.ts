@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { isObject, type Json } from "../../../core/src/index.js";
+import { isObject, type Json, keptIn } from "../../../core/src/index.js";
 import { isClientCall, lastAnswerIn, UnreadableAnswer } from "../exchange/answer-parts.js";
 import { callerOf } from "../exchange/caller.js";
 import { type CallDecision, Exchange, type ServerGates } from "../exchange/exchange.js";
@@ -9,6 +9,8 @@ import { type JsonObject, parseJsonBody } from "../http/json-body.js";
 import type { Reply } from "../http/listener.js";
 import { type BodyLimits, readBody } from "../http/read-body.js";
 import { Refusal } from "../http/refusal.js";
+import { SerialQueue } from "../threads/serial-queue.js";
+import { inTurns } from "../threads/turns.js";
 
 /** For the bodies of all the checks under way. */
 const BUDGET_BYTES = 256 * 2 ** 20;
@@ -19,6 +21,11 @@ export class CheckRoute {
   readonly #gates: ServerGates;
   readonly #limits: BodyLimits;
   readonly #budget: ByteBudget;
+  /**
+   * One for each doubling of a body's size. A check takes many times its size in memory while it is judged, so few are
+   * judged at once, and a short one still never waits for a long one.
+   */
+  readonly #queues = new Map<number, SerialQueue>();
 
   constructor(gates: ServerGates, limits: BodyLimits) {
     this.#gates = gates;
@@ -31,8 +38,10 @@ export class CheckRoute {
   async answer(request: IncomingMessage): Promise<Reply> {
     const loan = this.#budget.lend();
     try {
-      const body = parseJsonBody(await readBody(request, this.#limits, loan));
-      return { type: "application/json", body: JSON.stringify({ decisions: await this.#judge(request, body) }) };
+      const body = await readBody(request, this.#limits, loan);
+      const queue = keptIn(this.#queues, Math.floor(Math.log2(body.length)), () => new SerialQueue());
+      const decisions = await queue.take(() => this.#judge(request, parseJsonBody(body)));
+      return { type: "application/json", body: JSON.stringify({ decisions }) };
     } catch (error) {
       // Here it is the caller who sent the answer.
       throw error instanceof UnreadableAnswer ? new Refusal(400, error.message) : error;
@@ -54,6 +63,8 @@ export class CheckRoute {
       gate: this.#gates.gateFor(caller.service).apart(),
       conversationId: caller.conversationId,
     });
+    // The conversation has a gate to itself, so what is answered during a pause can't change a verdict.
+    await inTurns(exchange.promptSteps(), () => {});
     try {
       exchange.show(answer, calls);
       return await exchange.decide();

@@ -57,18 +57,22 @@ export class Exchange {
   readonly #options: ExchangeOptions;
   readonly #asked: Asked;
   /** A prompt may end with the start of the answer, which the model then continues. */
-  readonly #answerBegun: readonly Message[];
+  #answerBegun: readonly Message[] = [];
   #calls: readonly NamedCall[] = [];
   readonly #decisions: CallDecision[] = [];
 
-  /** Opens the request and shows it the prompt. @throws Refusal */
+  /** Opens the request. Take all the `promptSteps` next. @throws Refusal */
   constructor(options: ExchangeOptions) {
     const { gates, headers, prompt } = options;
     this.#options = options;
     this.#asked = { promptKey: digest([prompt.items.length, prompt.items.at(-1)], 32), attemptKey: randomUUID() };
     this.run = gates.underCaller(headers, () => this.#open());
+  }
+
+  /** Shows the gate the prompt, a model turn at a time. A failure closes the request. @throws Refusal */
+  *promptSteps(): Iterable<void> {
     try {
-      this.#answerBegun = this.#showPrompt();
+      yield* this.#showPrompt();
     } catch (error) {
       this.run.close({ error });
       throw error;
@@ -101,7 +105,7 @@ export class Exchange {
     }
   }
 
-  #showPrompt(): Message[] {
+  *#showPrompt(): Iterable<void> {
     const { prompt, shown, dropped, revise } = this.#options;
     const { run } = this;
     if (dropped) run.lose("it was dropped from memory");
@@ -110,8 +114,9 @@ export class Exchange {
     const read = rest?.every(standsAlone) ? rest : readLiveMessages(prompt.items, prompt.system);
     const messages = revise?.(read, run) ?? read;
     const end = messages.findLastIndex(({ role }) => role !== "assistant") + 1;
-    if (end > 0) run.prompt(messages.slice(0, end), { fromModelRequests: true });
-    return messages.slice(end);
+    this.#answerBegun = messages.slice(end);
+    yield;
+    if (end > 0) yield* run.promptSteps(messages.slice(0, end), { fromModelRequests: true });
   }
 
   async #decide(named: NamedCall): Promise<CallDecision> {

@@ -43,6 +43,8 @@ export class ExchangeJudge implements AnswerJudge {
     this.#options = options;
     this.#joined = conversations.join(gates.gateFor(caller.service), caller.conversationId, prompt, promptWeight);
     this.#exchange = new Exchange({ wayIn: "proxy", gates, headers, caller, prompt, ...this.#joined });
+    // With no pause, since another request may belong to the same conversation.
+    for (const _ of this.#exchange.promptSteps());
   }
 
   /** Of the policy that judges this answer. A conversation keeps its old one while another of its requests is open. */

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { access, constants, type FileHandle, mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { SerialQueue } from "./serial-queue.js";
+import { SerialQueue } from "../threads/serial-queue.js";
 
 export interface StoreOptions {
   readonly folder: string;
