@@ -17,6 +17,13 @@ function withoutUnlinkedDocuments(chat: Chat, { keepsTracesApart }: SpanReader):
   return { ...chat, requests: chat.requests.map((each, at) => (at < first ? { ...each, documents: [] } : each)) };
 }
 
+/** With no message history, the same words again in one trace may be a program's retry, and are read as a repeat. */
+function withoutRepeatedRequests(chat: Chat): Chat {
+  const isRepeat = (at: number) => chat.requests.slice(0, at).some(({ user }) => user === chat.requests[at].user);
+  const requests = chat.requests.map((each, at) => (isRepeat(at) ? { ...each, user: `${each.user} (${at})` } : each));
+  return { ...chat, requests };
+}
+
 /** Calls that run together take their places under `maxCalls`, and change files, in the order in which they are seen. */
 function finishingInOrder(chat: Chat): Chat {
   const orderMatters = /"(?:maxCalls|shell)"/.test(JSON.stringify(chat.policy));
@@ -48,7 +55,8 @@ export function foreignSpans(reader: SpanReader, shows: Shows, only?: Dialect): 
       const { marksErrors, omitsSystem } = recordingOf(variant).dialect;
       const ordered = variant.late && reader.judgesAsSpansEnd ? finishingInOrder(chat) : chat;
       const linked = variant.traces === "one a request" ? withoutUnlinkedDocuments(ordered, reader) : ordered;
-      const shown = omitsSystem ? withoutSystem(linked) : linked;
+      const distinct = variant.traces === "one" && !needsModel ? withoutRepeatedRequests(linked) : linked;
+      const shown = omitsSystem ? withoutSystem(distinct) : distinct;
       // A trace that is judged by itself shows earlier calls only in its message history, and not by their tool spans.
       const isJudgedAlone = variant.traces === "one a request" && reader.keepsTracesApart;
       return (shows === "model spans only" || isJudgedAlone) && !marksErrors ? withoutErrors(shown) : shown;
