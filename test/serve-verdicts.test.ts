@@ -7,7 +7,7 @@ import { json } from "node:stream/consumers";
 import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { MAIN, scratchFolder } from "./support/cli.js";
-import { serve } from "./support/serve-process.js";
+import { JSON_TYPE, launch, serve } from "./support/serve-process.js";
 import { exportOf, toolSpan } from "./support/serve-spans.js";
 import { spansIn } from "./support/spans-in.js";
 import { attempt, MAIL_POLICY, tracedGate } from "./support/traced-gate.js";
@@ -154,6 +154,21 @@ it("counts and warns of a failed export, and judges all the same", async () => {
   expect(await server.metric(/decisions_total.*block/)).toBe(1);
   server.child.kill();
   expect((await server.ended).stderr).toContain("telemetry couldn't be exported");
+});
+
+it("goes on judging when the disk that takes its lines is full", async () => {
+  const log = save("serve.log", "");
+  const wrapper = ["bash", "-c", 'ulimit -f 1 && exec "$@" >"$LOG"', "bash"];
+  const { child, ended } = launch(["--policy", policy], { wrapper, env: { LOG: log } });
+  const [url] = await until(() => /http:\S+(?=\n)/.exec(readFileSync(log, "utf8")));
+  for (let calls = 1; calls <= 5; calls++) {
+    const body = JSON.stringify(exportOf(mailRun(`c${calls}`)));
+    await fetch(`${url}/v1/traces`, { method: "POST", headers: JSON_TYPE, body });
+    await until(async () => new RegExp(`"block".* ${calls}\n`).test(await (await fetch(`${url}/metrics`)).text()));
+  }
+  child.kill();
+  const { status, stderr } = await ended;
+  expect([status, stderr.match(/stopped calls can't be printed/g).length]).toEqual([0, 1]);
 });
 
 it("counts each conversation once, by how much of it could be judged", async () => {

@@ -22,7 +22,7 @@ export type { AnswerLine } from "./replay/answer-line.js";
 export type { Conformance } from "./replay/conformance.js";
 export { plansInForce } from "./replay/plans-in-force.js";
 export { rebuild } from "./replay/rebuild.js";
-export { replayLine } from "./replay/replay-line.js";
+export { callsNotRun, replayLine } from "./replay/replay-line.js";
 export type { ReplayerOptions, ReplayTotals } from "./replay/replayer.js";
 
 export { checkTraceUrl } from "./report/trace-links.js";

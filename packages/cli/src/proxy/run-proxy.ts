@@ -7,7 +7,7 @@ import { FLUSH_MILLIS, serverGates } from "../serve/server-gates.js";
 import { exitDespiteUnreadLines } from "../serve/stop-lines.js";
 import { tokenIn } from "../serve/token.js";
 import { startTelemetry } from "../telemetry/start-telemetry.js";
-import { print, printWarnings } from "../terminal/output.js";
+import { outliveOutput, print, printWarnings } from "../terminal/output.js";
 import { ProxyMetrics } from "./proxy-metrics.js";
 import { serverUrl } from "./server-url.js";
 
@@ -62,6 +62,7 @@ export async function runProxy(flags: ProxyFlags): Promise<void> {
   warnAbout(policy);
   if (!isOnLoopback(url)) warn("anyone who can reach this port can use the upstream and read the metrics, with no TLS");
   await print(`listening on ${url}\n`);
+  outliveOutput();
   await stopped;
   await proxy.close(flags.drain * 1000);
   await telemetry.shutdown(FLUSH_MILLIS);

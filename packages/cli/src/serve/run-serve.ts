@@ -1,6 +1,6 @@
 import { type BodyLimits, CheckRoute, Receiver } from "../../../server/src/index.js";
 import { startTelemetry } from "../telemetry/start-telemetry.js";
-import { print, printWarnings } from "../terminal/output.js";
+import { outliveOutput, print, printWarnings } from "../terminal/output.js";
 import { isOnLoopback, MIB, untilSignal } from "./lifetime.js";
 import { loadRules, type RuleFiles, type Rules, reloadOnHangup } from "./reload.js";
 import { ServeMetrics } from "./serve-metrics.js";
@@ -76,6 +76,7 @@ export async function runServe(flags: ServeFlags): Promise<void> {
       "anyone who can reach this port can send spans, check calls and read the metrics; set SPANGATE_TOKEN",
     ]);
   await print(`listening on ${url}\n`);
+  outliveOutput();
   await stopped;
   await receiver.close();
   await telemetry.shutdown(FLUSH_MILLIS);

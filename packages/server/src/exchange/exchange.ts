@@ -56,8 +56,8 @@ export class Exchange {
   readonly run: GatedRun;
   readonly #options: ExchangeOptions;
   readonly #asked: Asked;
-  /** A prompt may end with the start of the answer, which the model then continues. */
-  #answerBegun: readonly Message[] = [];
+  /** A prompt may end with the start of the answer, which the model then continues. Undefined until it is read. */
+  #answerBegun: readonly Message[] | undefined;
   #calls: readonly NamedCall[] = [];
   readonly #decisions: CallDecision[] = [];
 
@@ -81,6 +81,8 @@ export class Exchange {
 
   /** Records the answer as far as it has come, and judges its new calls. @throws UnreadableAnswer */
   show(answer: readonly Json[], callParts: readonly Json[]): void {
+    // Without its prompt a conversation looks unexposed, and every call would pass.
+    if (!this.#answerBegun) throw new Error("An answer can't be judged before its prompt.");
     const { messages, calls } = readAnswer(answer, callParts);
     this.#calls = calls;
     this.run.modelAnswered([...this.#answerBegun, ...messages], this.#asked);
@@ -114,9 +116,9 @@ export class Exchange {
     const read = rest?.every(standsAlone) ? rest : readLiveMessages(prompt.items, prompt.system);
     const messages = revise?.(read, run) ?? read;
     const end = messages.findLastIndex(({ role }) => role !== "assistant") + 1;
-    this.#answerBegun = messages.slice(end);
     yield;
     if (end > 0) yield* run.promptSteps(messages.slice(0, end), { fromModelRequests: true });
+    this.#answerBegun = messages.slice(end);
   }
 
   async #decide(named: NamedCall): Promise<CallDecision> {

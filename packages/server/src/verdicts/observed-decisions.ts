@@ -1,4 +1,5 @@
 import {
+  callsNotRun,
   plansInForce,
   type ReplayerOptions,
   type ReplayLine,
@@ -35,7 +36,7 @@ export function observedDecisions(
   const replay = rebuild(conversation, policy, plansInForce(conversation, plans ?? []).schedule);
   const spanOfEvent = eventSpans(steps, replay);
   const callSteps = steps.filter((step) => step.kind === "call");
-  const refused = new Set(steps.map((step) => step.kind === "result" && step.outcome === "stopped" && step.call));
+  const refused = callsNotRun(steps);
   return [...wanted].flatMap(([call, toolSpan]) => {
     const replayed = replay.calls[call]?.decision;
     const step = callSteps[call];
