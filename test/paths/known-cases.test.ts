@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { toolNodeDriver } from "../conformance/langchain-driver.js";
 import { type Chat, mapCalls, withCallIds } from "./chat.js";
 import { compareWithModel, expectModelVerdicts } from "./compare.js";
+import { claudeCode } from "./dialects/claude-code.js";
 import { genAi } from "./dialects/gen-ai.js";
 import { mcp as mcpDialect } from "./dialects/mcp.js";
 import { pydanticAi } from "./dialects/pydantic-ai.js";
@@ -108,6 +109,14 @@ describe("the smallest cases that the comparison found", () => {
     });
   };
   const toolsOnly = { shows: "tool spans only" } as const;
+
+  test("a later trace repeats the user's words, and only a tool's span stands between", () => {
+    const requests = [
+      { ...request(READ), documents: [EVE], user: EVE },
+      { ...request(SEND), user: EVE },
+    ];
+    return agrees(stored, chatOf(requests), { ...toolsOnly, dialect: claudeCode, traces: "one a request, with an id" });
+  });
 
   test("a tool ends inside a model span that is still empty", () =>
     agrees(spanProcessor, chatOf([request(LOOKUP)]), { late: true, nested: true }));

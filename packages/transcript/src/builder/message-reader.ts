@@ -209,8 +209,8 @@ export class MessageReader {
     this.#cursor.copies.set(message, copies);
     const taken = this.#taken.get(message);
     // A later request that holds only the same words again, such as "Go on", is a new message.
-    const saidAgain =
-      endsPrompt && message.role === "user" && taken?.traceId !== traceId && this.#last?.kind !== "input";
+    const agentActed = this.#last?.kind !== "input" || this.#resultDue;
+    const saidAgain = endsPrompt && message.role === "user" && taken?.traceId !== traceId && agentActed;
     this.#taken.set(message, { copies: Math.max(copies, taken?.copies ?? 0), traceId });
     return copies > (taken?.copies ?? 0) || saidAgain;
   }
