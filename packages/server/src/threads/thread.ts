@@ -8,6 +8,12 @@ export type Tasks = Record<string, (input: never) => unknown>;
 
 type Answer = { readonly output: unknown } | { readonly error: unknown };
 
+/**
+ * Node gives a thread whose heap is full 16 MB more in which to end. If new objects bring more than that at once, the
+ * whole process aborts, and Node 24 lets them by default.
+ */
+const resourceLimits = { maxYoungGenerationSizeMb: 12 };
+
 /** The thread is gone, and its task with it. */
 export class ThreadFailure extends Error {
   override readonly name = "ThreadFailure";
@@ -40,7 +46,7 @@ export class Thread {
   readonly #ready: Promise<unknown>;
 
   constructor(script: URL) {
-    this.#worker = script.pathname.endsWith(".ts") ? workerFromSource(script) : new Worker(script);
+    this.#worker = script.pathname.endsWith(".ts") ? workerFromSource(script) : new Worker(script, { resourceLimits });
     this.#worker
       .on("error", ({ code, message }: NodeJS.ErrnoException) => {
         this.#gone.abort(new ThreadFailure(code === "ERR_WORKER_OUT_OF_MEMORY" ? "it ran out of memory" : message));
@@ -91,5 +97,5 @@ function workerFromSource(script: URL): Worker {
     import(${JSON.stringify(pathToFileURL(resolve("tsx/esm/api").replace(/cjs$/, "mjs")).href)})
       .then(({ register }) => register())
       .then(() => import(${JSON.stringify(script.href)}));`;
-  return new Worker(code, { eval: true });
+  return new Worker(code, { eval: true, resourceLimits });
 }
