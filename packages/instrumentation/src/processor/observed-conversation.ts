@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { TraceFlags } from "@opentelemetry/api";
+import { type SpanContext, TraceFlags } from "@opentelemetry/api";
 import {
   type AnswerDecision,
   type CallStep,
@@ -116,8 +116,8 @@ export class ObservedConversation {
   }
 
   /** The call that a tool span records, and whether it ran. */
-  callIn(spanId: string): { call: ObservedCall; runs: boolean } | undefined {
-    const { index = -1, request, result } = this.#builder.callIn(spanId) ?? {};
+  callIn(span: SpanContext): { call: ObservedCall; runs: boolean } | undefined {
+    const { index = -1, request, result } = this.#builder.callIn(span) ?? {};
     const call = this.#calls.get(index);
     if (!call) return undefined;
     // It was judged with an earlier call of its turn, before its own span showed what the tool really got.

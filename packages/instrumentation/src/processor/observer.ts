@@ -100,7 +100,7 @@ export class Observer {
   /** Puts what the gate would have said on a tool's span. */
   #recordVerdict(trace: OpenTrace, open: OpenSpan, id: string, conversation: ObservedConversation): void {
     const { span, request, record } = open;
-    const { call, runs = true } = conversation.callIn(span.spanContext().spanId) ?? {};
+    const { call, runs = true } = conversation.callIn(span.spanContext()) ?? {};
     const tool = record?.activity?.call?.tool;
     if (!call || tool === undefined) return;
     const { decision, findings, reads, event } = call.judged;

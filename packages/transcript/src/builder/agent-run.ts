@@ -22,8 +22,6 @@ const LATE_PROMPT = "a model's span showed its prompt only after its tools had r
 export class SpansRead {
   readonly turns = new Map<string, Turn>();
   readonly calls = new Map<string, Call>();
-  /** The same by span id alone, for the span processor, whose ids are random. */
-  readonly latestCalls = new Map<string, Call>();
   /** Agents, retrievals, and spans that only group a turn's tools. */
   readonly others = new Set<string>();
 }
@@ -154,10 +152,7 @@ export class AgentRun implements Run {
       this.#messages.noteCall(call);
     }
     this.#finder.attach(node, call);
-    for (const span of node.activity.spans) {
-      this.#read.calls.set(spanKey(span), call);
-      this.#read.latestCalls.set(span.spanId, call);
-    }
+    for (const span of node.activity.spans) this.#read.calls.set(spanKey(span), call);
     return call;
   }
 

@@ -1,5 +1,6 @@
 import type { Step } from "../../../core/src/index.js";
 import type { Message, ToolResult } from "../messages/message.js";
+import { type SpanLink, spanKey } from "../span-tree/activity.js";
 import { descendants, type SpanNode } from "../span-tree/trace-tree.js";
 import { AgentRun, SpansRead } from "./agent-run.js";
 import { accountOf, type CallFilter, type Extent, StepWriter } from "./step-writer.js";
@@ -38,8 +39,8 @@ export class Builder {
   }
 
   /** The call that a tool span records, as it is known now. `index` counts the call steps from 0. */
-  callIn(spanId: string): (ReturnType<typeof accountOf> & { readonly index: number | undefined }) | undefined {
-    const call = this.#spansRead.latestCalls.get(spanId);
+  callIn(span: SpanLink): (ReturnType<typeof accountOf> & { readonly index: number | undefined }) | undefined {
+    const call = this.#spansRead.calls.get(spanKey(span));
     return call && { ...accountOf(call), index: call.index };
   }
 }
