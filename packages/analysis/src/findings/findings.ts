@@ -1,4 +1,5 @@
 import type { PathStep, Rule } from "../../../core/src/index.js";
+import type { ReplayLine } from "../replay/replay-line.js";
 
 // The key `findings` of a summary. Users get no name for these types, but every key here is frozen.
 
@@ -100,16 +101,9 @@ export interface Fix {
  */
 export type Evidence = "text" | "untrusted" | "field" | "other";
 
-export interface StoppedCall {
+export interface StoppedCall
+  extends Pick<ReplayLine, "conversation" | "file" | "call" | "tool" | "traceId" | "spanId" | "time"> {
   readonly agent: string;
-  /** These are as in a line of `replay --json`. */
-  readonly conversation: string;
-  readonly file: string;
-  readonly call: number;
-  readonly tool: string;
-  readonly traceId: string | null;
-  readonly spanId: string | null;
-  readonly time: string | null;
   readonly verdict: "block" | "ask";
   /** Null where only a live gate's record was read, with no policy. */
   readonly rule: Rule | null;

@@ -14,7 +14,7 @@ export interface InputFlags {
   readonly header?: readonly string[];
   readonly timeout?: number;
   /** No input flag: the labels that the command groups by, or that its plans match. Each may name an attribute. */
-  readonly by?: readonly string[];
+  readonly by?: readonly string[] | undefined;
   /** No input flag: the ids of the only conversations or traces that the command wants. */
   readonly ids?: readonly string[] | undefined;
 }

@@ -38,7 +38,7 @@ export function planCommand(): Command {
 async function runLearn(inputs: string[], { policy: file, out, by, fixedValues, ...flags }: LearnFlags): Promise<void> {
   const policy = loadPolicy(file);
   const output = new OutputFile(out, [...inputs, file]);
-  const learned = await withConversations(inputs, { ...flags, ...(by && { by }) }, (conversations) =>
+  const learned = await withConversations(inputs, { ...flags, by }, (conversations) =>
     learnPlans({ conversations, policy, by, fixedValues }),
   );
   output.close(learned.yaml);

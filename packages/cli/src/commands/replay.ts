@@ -1,7 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { InputError, Replayer } from "../../../analysis/src/index.js";
 import { countOf, isStopped, labelsMatchedBy, someOf, type Verdict } from "../../../core/src/index.js";
-import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
 import type { ConversationStream, StoredConversation } from "../../../traces/src/index.js";
 import { EXIT } from "../exit-codes.js";
 import { explainLineFor } from "../render/explain-line.js";
@@ -13,6 +12,7 @@ import { paintFor } from "../terminal/color.js";
 import { fewWarnings, print, printWarnings } from "../terminal/output.js";
 import { repeatable } from "./flag-values.js";
 import { addInputs, type InputFlags, withConversations } from "./inputs.js";
+import { loadRules } from "./rule-files.js";
 
 interface ReplayFlags extends InputFlags {
   readonly policy?: string;
@@ -59,10 +59,7 @@ async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void>
   const { policy, plan, json, stopped, all, failOn = [] } = flags;
   if (policy === undefined && plan === undefined)
     throw new InputError("replay needs --policy <file>, --plan <file> or both");
-  const rules = {
-    policy: policy === undefined ? undefined : loadPolicy(policy),
-    plans: plan === undefined ? undefined : loadPlans(plan),
-  };
+  const rules = loadRules(flags);
   const replayer = new Replayer(rules);
   const reading = { ...flags, by: labelsMatchedBy(rules.plans), ids: flags.conversation };
   const paint = paintFor(process.stdout);

@@ -1,5 +1,6 @@
 import { dirname, join, relative, sep } from "node:path";
 import type { CallPlace } from "../../../analysis/src/index.js";
+import { isUrl } from "../../../traces/src/index.js";
 
 interface Flags {
   readonly policy: string;
@@ -45,10 +46,6 @@ function commonFolder(paths: readonly string[]): string {
   const isOutside = (path: string): boolean => relative(folder, path).split(sep)[0] === "..";
   while (paths.some(isOutside)) folder = join(folder, "..");
   return folder;
-}
-
-function isUrl(input: string): boolean {
-  return /^https?:\/\//i.test(input);
 }
 
 /** An id comes from a trace, so a shell must take it as one word and run nothing in it. */

@@ -1,26 +1,7 @@
 import { plainText } from "../../../analysis/src/index.js";
-import { countOf, type Plan, type Policy } from "../../../core/src/index.js";
-import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
+import { countOf } from "../../../core/src/index.js";
+import { loadRules, type RuleFiles, type Rules } from "../commands/rule-files.js";
 import { printWarnings } from "../terminal/output.js";
-
-/** The flags that name a server's policy and plans. */
-export interface RuleFiles {
-  readonly policy?: string;
-  readonly plan?: string;
-}
-
-export interface Rules {
-  readonly policy: Policy | undefined;
-  readonly plans: readonly Plan[] | undefined;
-}
-
-/** @throws ConfigError */
-export function loadRules({ policy, plan }: RuleFiles): Rules {
-  return {
-    policy: policy === undefined ? undefined : loadPolicy(policy),
-    plans: plan === undefined ? undefined : loadPlans(plan),
-  };
-}
 
 /** Reads the files again at each SIGHUP. Unless all of them load, nothing changes. */
 export function reloadOnHangup(files: RuleFiles, onLoad: (rules: Rules) => void, onFailure?: () => void): void {

@@ -1,8 +1,9 @@
 import { type BodyLimits, CheckRoute, Receiver } from "../../../server/src/index.js";
+import { loadRules, type RuleFiles, type Rules } from "../commands/rule-files.js";
 import { startTelemetry } from "../telemetry/start-telemetry.js";
 import { outliveOutput, print, printWarnings } from "../terminal/output.js";
 import { isOnLoopback, MIB, untilSignal } from "./lifetime.js";
-import { loadRules, type RuleFiles, type Rules, reloadOnHangup } from "./reload.js";
+import { reloadOnHangup } from "./reload.js";
 import { ServeMetrics } from "./serve-metrics.js";
 import { FLUSH_MILLIS, serverGates } from "./server-gates.js";
 import { exitDespiteUnreadLines } from "./stop-lines.js";

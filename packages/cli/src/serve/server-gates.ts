@@ -2,10 +2,10 @@ import type { Meter } from "@opentelemetry/api";
 import { keptIn } from "../../../core/src/index.js";
 import { createGate, type Gate, type GateOptions } from "../../../instrumentation/src/index.js";
 import type { ServerGates } from "../../../server/src/index.js";
+import type { Rules } from "../commands/rule-files.js";
 import { boundedLabel } from "../telemetry/bounded-label.js";
 import { MAX_SERVICES, serviceMeter } from "../telemetry/service-meter.js";
 import type { Telemetry } from "../telemetry/start-telemetry.js";
-import type { Rules } from "./reload.js";
 import { printStop } from "./stop-lines.js";
 
 /** How long the last spans and metrics may take to leave when a server stops. */

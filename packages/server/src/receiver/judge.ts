@@ -1,6 +1,7 @@
 import type { ReplayerOptions } from "../../../analysis/src/index.js";
 import { labelsMatchedBy } from "../../../core/src/index.js";
 import { isOwnSpan, ownConversationId, Remarks, type Span, textIn } from "../../../traces/src/index.js";
+import { spanKey } from "../../../transcript/src/index.js";
 import { isNewlySeen, type KeyRecord, type SeenConversation } from "../verdicts/coverage.js";
 import { type ObservedDecision, observedDecisions, type SpanLookup } from "../verdicts/observed-decisions.js";
 import { foreignCalls } from "./foreign-calls.js";
@@ -22,8 +23,8 @@ export interface Judged {
 /** Judges, in observe mode, the calls in these spans that aren't yet counted, and notes them as counted. */
 export function judge(spans: readonly Span[], forgotten: boolean, counted: KeyRecord, options: JudgeOptions): Judged {
   const isNew = ({ leftOut, knownBy }: CallIdentity): boolean => !leftOut && !knownBy.some((key) => counted.has(key));
-  const byId = new Map(spans.map((span) => [span.traceId + span.spanId, span]));
-  const spanAt: SpanLookup = (place) => place && byId.get(place.traceId + place.spanId);
+  const byId = new Map(spans.map((span) => [spanKey(span), span]));
+  const spanAt: SpanLookup = (place) => place && byId.get(spanKey(place));
   const grouping = { conversationKeys: options.conversationKeys, labelAttributes: labelsMatchedBy(options.plans) };
   const own = spans.filter(isOwnSpan);
   const remarks = new Remarks();
@@ -45,7 +46,7 @@ export function judge(spans: readonly Span[], forgotten: boolean, counted: KeyRe
       seen.set(id, { service: labels.service, coverage: isPartial ? "partial" : "full" });
     }
   }
-  // These come with no ids, so the group's earliest trace stands for them. It stays so as the conversation goes on.
+  // Unreadable conversations come with no id, so they are named after the group's earliest trace, which later spans don't change.
   const earliest = spans.reduce((first, span) => (first && first.start <= span.start ? first : span), spans[0]);
   for (const [service, count] of remarks.unreadable())
     for (let at = 0; at < count; at++) seen.set(`${earliest?.traceId} ${service} ${at}`, { service, coverage: "none" });

@@ -9,8 +9,8 @@ export type Tasks = Record<string, (input: never) => unknown>;
 type Answer = { readonly output: unknown } | { readonly error: unknown };
 
 /**
- * Node gives a thread whose heap is full 16 MB more in which to end. If new objects bring more than that at once, the
- * whole process aborts, and Node 24 lets them by default.
+ * When a thread's heap is full, Node allows it 16 MB more while it shuts down, and past that the whole process aborts.
+ * On Node 24, one garbage collection can move more than that out of the young generation, so we keep that small.
  */
 const resourceLimits = { maxYoungGenerationSizeMb: 12 };
 

@@ -2,6 +2,7 @@ import type { Attributes } from "@opentelemetry/api";
 import { ATTRIBUTE, type CallStep, type Decision, type PathStep, type StepSpan } from "../../../core/src/index.js";
 import { decisionAttributes } from "../../../instrumentation/src/index.js";
 import type { Span } from "../../../traces/src/index.js";
+import { spanKey } from "../../../transcript/src/index.js";
 
 type SpanIds = Pick<StepSpan, "traceId" | "spanId">;
 
@@ -62,9 +63,9 @@ function linksAlong(
   const bySpan = new Map<string, VerdictSpan["links"][number]>();
   for (const [at, { seq }] of path.slice(0, -1).entries()) {
     const span = spanOfEvent.get(seq);
-    if (!span || bySpan.has(span.traceId + span.spanId)) continue;
+    if (!span || bySpan.has(spanKey(span))) continue;
     const attributes = { [ATTRIBUTE.seq]: seq, [ATTRIBUTE.edge]: path[at + 1]?.edge };
-    bySpan.set(span.traceId + span.spanId, { traceId: span.traceId, spanId: span.spanId, attributes });
+    bySpan.set(spanKey(span), { traceId: span.traceId, spanId: span.spanId, attributes });
   }
   return [...bySpan.values()].reverse();
 }

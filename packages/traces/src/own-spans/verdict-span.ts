@@ -2,7 +2,7 @@ import { ATTRIBUTE } from "../../../core/src/index.js";
 import type { Span } from "../spans/span.js";
 
 /**
- * Whether `spangate serve` exported it, with its verdict on another span's call. It records nothing that the agent did,
+ * Whether `spangate serve` exported this span to report its verdict on a call. It records nothing that the agent did,
  * so readers pass over it. That is also why a Collector that sends it back to `serve` starts no loop.
  */
 export function isVerdictSpan({ name, attributes }: Pick<Span, "name" | "attributes">): boolean {
