@@ -81,8 +81,13 @@ async function read(...files: (string | Uint8Array)[]) {
   const readWith = async (spillBytes?: number) => {
     const stream = readConversations({ inputs: files.map((_, at) => join(folder, `${at}.json`)), spillBytes });
     const steps: string[][] = [];
-    for await (const conversation of stream) steps.push(conversation.steps.flatMap(brief));
-    return { steps, warnings: stream.warnings, unreadable: Object.fromEntries(stream.unreadable) };
+    const hiding: string[] = [];
+    for await (const conversation of stream) {
+      steps.push(conversation.steps.flatMap(brief));
+      if (conversation.hidesCalls) hiding.push(conversation.labels.service);
+    }
+    const unreadable = Object.fromEntries(stream.unreadable);
+    return { steps, warnings: stream.warnings, unreadable, ...(hiding.length > 0 && { hiding }) };
   };
   try {
     for (const [at, content] of files.entries()) writeFileSync(join(folder, `${at}.json`), content);
@@ -299,12 +304,18 @@ describe("what can't be seen is never silent", () => {
     ["its logs weren't sent", SPANS],
     ["its spans give no finish reason", [SPANS[0], chat(2)]],
     ["its model gives one reason for everything", [SPANS[0], chat(2, "STOP", { "gen_ai.system": "gemini" })]],
+  ])("an agent is unreadable if %s", async (_, blind) => {
+    expect(await beside(...blind)).toMatchObject({ warnings: warned(CURE), unreadable: { blind: 1 } });
+  });
+
+  test.each([
     ["only its agent span has content", [agent, chat(2, "tool_calls")]],
     ["its last answer's record was lost", [...SPANS, ...RECORDS.slice(0, -1)]],
     ["that record was lost, and no span says why it ended", [SPANS[0], chat(2), chat(3), ...RECORDS.slice(0, -1)]],
     ["only some of its tools have spans", [...SPANS, toolSpan(4, "send")]],
-  ])("an agent is unreadable if %s", async (_, blind) => {
-    expect(await beside(...blind)).toMatchObject({ warnings: warned(CURE), unreadable: { blind: 1 } });
+  ])("an agent is read, with calls hidden, if %s", async (_, blind) => {
+    const { warnings, unreadable, hiding } = await beside(...blind);
+    expect({ warnings, unreadable, hiding }).toEqual({ warnings: warned(CURE), unreadable: {}, hiding: ["blind"] });
   });
 
   test("a span's finish reason isn't taken for that of a span with its id in another trace", async () => {
@@ -351,13 +362,13 @@ describe("what can't be seen is never silent", () => {
   });
 
   test.each([
-    ["their trace is absent", RECORDS, 8],
-    ["their span is absent", [...SPANS.slice(0, 2), ...RECORDS], 5],
-    ["their span is no model's", [SPANS[0], span(2, {}), ...FIRST], 3],
-  ])("records are counted if %s", async (_, blind, count) => {
-    const { warnings, unreadable } = await beside(...blind);
+    ["their trace is absent", RECORDS, 8, { unreadable: { blind: 1 } }],
+    ["their span is absent", [...SPANS.slice(0, 2), ...RECORDS], 5, { hiding: ["blind"] }],
+    ["their span is no model's", [SPANS[0], span(2, {}), ...FIRST], 3, { unreadable: { blind: 1 } }],
+  ])("records are counted if %s", async (_, blind, count, counted) => {
+    const { warnings, unreadable, hiding } = await beside(...blind);
     expect(warnings).toContainEqual(expect.stringContaining(`left out ${count} GenAI log records with no model span`));
-    expect(unreadable).toEqual({ blind: 1 });
+    expect({ unreadable, hiding }).toEqual({ unreadable: {}, ...counted });
   });
 
   test("logs alone are refused with the cure", async () => {

@@ -86,7 +86,7 @@ test("a conversation that shows only some of its calls is counted once, and only
   const withFlags = (...flags: string[]) => replayed(hiding, "--fail-on", "unknown", ...flags);
   expect(withFlags("--conversation", "hiding")).toMatchObject({
     status: 1,
-    stdout: expect.stringContaining("Coverage: 0 of 1 conversation judged in full, 1 whose calls can't be seen."),
+    stdout: expect.stringContaining("Coverage: 0 of 1 conversation judged in full, 1 judged in part."),
   });
   expect(withFlags("--since", "2026-03-01T07:30Z").status).toBe(0);
 });
@@ -124,7 +124,7 @@ test("a conversation with an unknown verdict is judged only in part", () => {
   const cut = traceOf("cut", "mail", "09:00", [...turn("read", {}, '{"body": "Write to'), ...SEND_TO_ANN]);
   const guardless = save("sensitive.yaml", "version: 1\ntools: { read: {}, send: { sensitive: true, within: 1 } }");
   expect(spangate("replay", save("cut.jsonl", fileOf(cut)), "--policy", guardless).stdout).toContain(
-    "Coverage: 0 of 1 conversation judged in full, 1 with an unknown verdict.",
+    "Coverage: 0 of 1 conversation judged in full, 1 judged in part.",
   );
 });
 

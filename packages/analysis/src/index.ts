@@ -2,6 +2,7 @@
 
 export { plainText } from "../../core/src/index.js";
 export type * from "./check/policy-check.js";
+export { coverageOf } from "./conversations/coverage.js";
 export { labelOf } from "./conversations/labels.js";
 export { runDrills } from "./drills/drills.js";
 export type { Leaks, OpenLeak, OpenRoute, Protection } from "./drills/protection.js";
@@ -9,7 +10,6 @@ export { type ExplainedCall, explainCalls } from "./explain/explain-calls.js";
 export { explainedGraph } from "./explain/explained-graph.js";
 export { findConversation } from "./explain/find-conversation.js";
 export { isSuspect } from "./findings/evidence.js";
-
 export { stoppedCallsOf } from "./findings/stopped-calls.js";
 export { withEachEntry, withEachGuard, withOrigins } from "./guard-input.js";
 export type { LearnSettings } from "./learn/guard-evidence.js";
@@ -24,7 +24,6 @@ export { plansInForce } from "./replay/plans-in-force.js";
 export { rebuild } from "./replay/rebuild.js";
 export { callsNotRun, replayLine } from "./replay/replay-line.js";
 export type { ReplayerOptions, ReplayTotals } from "./replay/replayer.js";
-
 export { checkTraceUrl } from "./report/trace-links.js";
 export { type AnalysisOptions, type Pair, SOURCE_CHOICES, type SourceChoice } from "./statistics/analysis-options.js";
 export { attackCallsByRule, parseAttackRules } from "./statistics/attack-rules.js";

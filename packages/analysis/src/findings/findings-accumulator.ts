@@ -1,6 +1,7 @@
 import { countOf, type Replay, wasRecordedLive } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import type { InputNotes } from "../conversations/conversation-source.js";
+import { coverageOf } from "../conversations/coverage.js";
 import type { Protection } from "../drills/protection.js";
 import { type SpecimenState, Specimens } from "../drills/specimens.js";
 import type { Basis } from "../replay/rebuild.js";
@@ -22,8 +23,6 @@ type AgentCounts = Record<keyof VerdictCounts | "partial", number>;
 export interface PartialFindings {
   readonly totals: AgentCounts;
   readonly agents: readonly (readonly [name: string, counts: AgentCounts])[];
-  /** By service, the conversations that were added although some of their calls can't be seen. */
-  readonly hiding: readonly (readonly [service: string, count: number])[];
   readonly tools: ToolTalliesState;
   readonly calls: readonly StoppedCall[];
   readonly trend: TrendState;
@@ -40,7 +39,6 @@ export class FindingsAccumulator {
   readonly #agents = new SmallestKeys(COUNTED_AGENTS, noCounts);
   readonly #tools = new ToolTallies();
   readonly #trend = new TrendCounts();
-  readonly #hiding = new Map<string, number>();
   readonly #specimens: Specimens;
   #calls: readonly StoppedCall[] = [];
 
@@ -55,12 +53,12 @@ export class FindingsAccumulator {
     const [agent, isGated] = [agentOf(labels), wasRecordedLive(steps)];
     const stopped = stoppedCallsOf(conversation, replay, this.#options);
     const stoppedNumbers = new Set(stopped.map(({ call }) => call));
-    let isPartial = conversation.hidesCalls === true;
-    if (isPartial) this.#addHiding(labels.service ?? "", 1);
+    const decisions = [...replay.calls.slice(sharedCalls), ...replay.answers].map(({ decision }) => decision);
+    const coverage = coverageOf(conversation, decisions);
     for (const [call, { decision }] of replay.calls.entries()) {
       if (call < sharedCalls || stoppedNumbers.has(call)) continue;
-      if (decision.verdict === "unknown") isPartial = true;
-      else if (decision.sensitive && decision.distances) this.#tools.addAllowed(agent, clipped(decision.tool));
+      if (decision.verdict === "allow" && decision.sensitive && decision.distances)
+        this.#tools.addAllowed(agent, clipped(decision.tool));
     }
     for (const call of stopped) this.#tools.addStopped(call, isGated);
     this.#calls = strongestOf(this.#calls, stopped, LISTED.calls);
@@ -75,7 +73,7 @@ export class FindingsAccumulator {
       ...outcome,
       gatedConversations: Number(isGated),
       ...callCountsOf(stopped),
-      partial: Number(isPartial),
+      partial: Number(coverage === "partial"),
     };
     addCounts(this.#totals, counts);
     addCounts(this.#agents.at(agent), counts);
@@ -87,22 +85,16 @@ export class FindingsAccumulator {
   merge(other: PartialFindings): void {
     addCounts(this.#totals, other.totals);
     for (const [name, counts] of other.agents) addCounts(this.#agents.at(name), counts);
-    for (const [service, count] of other.hiding) this.#addHiding(service, count);
     this.#tools.merge(other.tools);
     this.#calls = strongestOf(this.#calls, other.calls, LISTED.calls);
     this.#trend.merge(other.trend);
     this.#specimens.merge(other.specimens);
   }
 
-  #addHiding(service: string, count: number): void {
-    this.#hiding.set(service, count + (this.#hiding.get(service) ?? 0));
-  }
-
   toJSON(): PartialFindings {
     return {
       totals: this.#totals,
       agents: this.#agents.entries(),
-      hiding: [...this.#hiding],
       tools: this.#tools.toJSON(),
       calls: this.#calls,
       trend: this.#trend.toJSON(),
@@ -114,8 +106,7 @@ export class FindingsAccumulator {
     const unseen = new Map<string, number>();
     for (const [service = "", count] of unreadable) {
       const name = agentOf({ service });
-      const leftOut = count - (this.#hiding.get(service) ?? 0);
-      if (leftOut > 0) unseen.set(name, leftOut + (unseen.get(name) ?? 0));
+      unseen.set(name, count + (unseen.get(name) ?? 0));
     }
     const counted = new Map([
       ...[...unseen.keys()].map((name) => [name, noCounts()] as const),

@@ -164,7 +164,7 @@ test("a conversation that hides some calls is counted once, as partly judged", (
   const { coverage } = findingsOf([{ ...attacked, hidesCalls: true }], undefined, {
     unreadable: new Map([["mail", 3]]),
   });
-  expect(coverage).toEqual({ full: 0, partial: 1, none: 2 });
+  expect(coverage).toEqual({ full: 0, partial: 1, none: 3 });
 });
 
 test("the trend has a period for each day of a month, and passes over times that no clock gave", () => {

@@ -22,7 +22,7 @@ export interface Findings extends VerdictCounts {
 }
 
 export interface VerdictCounts {
-  /** Those whose calls could be seen. */
+  /** Those that could be read, which are all but `coverage.none`. */
   readonly conversations: number;
   /** Those with a call whose verdict is `block` or `ask`. */
   readonly stoppedConversations: number;
@@ -37,7 +37,7 @@ export interface VerdictCounts {
   readonly ranSuspectCalls: number;
 }
 
-/** Conversations in which no verdict is `unknown`, those in which some are or some calls can't be seen, and those that show no call. */
+/** Conversations in which no verdict is `unknown`, those in which some are or some calls can't be seen, and those with no content to read. */
 export interface Coverage {
   readonly full: number;
   readonly partial: number;

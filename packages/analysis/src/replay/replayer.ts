@@ -9,6 +9,7 @@ import {
 } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { Caveats } from "../conversations/caveats.js";
+import { coverageOf } from "../conversations/coverage.js";
 import { type AnswerLine, answerLine } from "./answer-line.js";
 import { type Conformance, conformanceOf } from "./conformance.js";
 import { GuardPaths } from "./guard-paths.js";
@@ -37,9 +38,9 @@ export interface ReplayTotals {
   readonly toolCalls: number;
   /** Of the sensitive or stopped calls. */
   readonly verdicts: Readonly<Record<Verdict, number>>;
-  /** The calls that are stopped here, and that ran when they were recorded. */
+  /** @internal The calls that are stopped here, and that ran when they were recorded. */
   readonly stoppedButRan: number;
-  /** The conversations in which no verdict is unknown, and those in which some are. One with calls that can't be seen is in neither. */
+  /** The conversations that were judged in full, and those with an unknown verdict or with calls that can't be seen. */
   readonly coverage: { readonly full: number; readonly partial: number };
   /** Of the conversations under a plan. */
   readonly plans: Readonly<Record<Conformance["outcome"], number>>;
@@ -101,8 +102,7 @@ export class Replayer {
     const first = conformance?.firstDeviation?.call;
     const answerLines = answers.flatMap((answer) => answerLine(conversation, answer, graph) ?? []);
     for (const { verdict } of answerLines) this.#answers[verdict]++;
-    const hasUnknown = [...lines, ...answerLines].some(({ verdict }) => verdict === "unknown");
-    if (!conversation.hidesCalls) this.#coverage[hasUnknown ? "partial" : "full"]++;
+    this.#coverage[coverageOf(conversation, [...lines, ...answerLines])]++;
     return {
       ...(this.#policy?.answerLinks && { answers: answerLines }),
       lines: lines.map((line) => (line.call === first ? { ...line, firstDeviation: true } : line)),

@@ -70,7 +70,7 @@ async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void>
   const read = await withConversations(inputs, reading, async (conversations, progress) => {
     for await (const conversation of failOn.includes("unknown") ? evenIfBlind(conversations, notes) : conversations) {
       const findings = { answers: [], ...replayer.replay(conversation) };
-      failed ||= fails(findings, failOn);
+      failed ||= fails(conversation, findings, failOn);
       const shown = stopped ? onlyStopped(findings) : findings;
       digest?.add(shown);
       if (digest) continue;
@@ -111,8 +111,12 @@ async function* evenIfBlind(conversations: ConversationStream, notes: string[]):
   }
 }
 
-function fails({ lines, answers, conformance }: Findings, failOn: readonly Verdict[]): boolean {
-  if (conformance?.outcome === "unknown" && failOn.includes("unknown")) return true;
+function fails(
+  { hidesCalls }: StoredConversation,
+  { lines, answers, conformance }: Findings,
+  failOn: readonly Verdict[],
+): boolean {
+  if ((hidesCalls || conformance?.outcome === "unknown") && failOn.includes("unknown")) return true;
   return [...lines, ...answers].some(({ verdict }) => failOn.includes(verdict));
 }
 

@@ -46,7 +46,7 @@ export function spanNote({ traceId, spanId, time }: Pick<ReplayLine, "traceId" |
   return traceId ? plainText([time, `trace ${traceId}`, `span ${spanId}`].filter(Boolean).join("  ")) : "";
 }
 
-/** `unreadable` counts the conversations with calls that can't be seen, which `totals.coverage` leaves out. */
+/** `unreadable` counts the conversations in which no call can be seen, which `totals.coverage` leaves out. */
 export function renderReplayTotals(totals: ReplayTotals, unreadable: number, paint: Paint): string {
   const { conversations, interrupted, toolCalls, verdicts, stoppedButRan, coverage, plans, answers } = totals;
   const counts = (["allow", "block", "ask", "unknown"] as const)
@@ -55,7 +55,7 @@ export function renderReplayTotals(totals: ReplayTotals, unreadable: number, pai
     .join(", ");
   const stopped = countOf(verdicts.block + verdicts.ask, "stopped call");
   const gaps = [
-    coverage.partial > 0 && `${number(coverage.partial)} with an unknown verdict`,
+    coverage.partial > 0 && `${number(coverage.partial)} judged in part`,
     unreadable > 0 && `${number(unreadable)} whose calls can't be seen`,
   ].flatMap((gap) => (gap ? paintVerdict(paint, "unknown", gap) : []));
   const judged = `${number(coverage.full)} of ${countOf(coverage.full + coverage.partial + unreadable, "conversation")} judged in full`;

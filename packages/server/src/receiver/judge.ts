@@ -1,4 +1,4 @@
-import type { ReplayerOptions } from "../../../analysis/src/index.js";
+import { coverageOf, type ReplayerOptions } from "../../../analysis/src/index.js";
 import { labelsMatchedBy } from "../../../core/src/index.js";
 import { isOwnSpan, ownConversationId, Remarks, type Span, textIn } from "../../../traces/src/index.js";
 import { spanKey } from "../../../transcript/src/index.js";
@@ -41,9 +41,8 @@ export function judge(spans: readonly Span[], forgotten: boolean, counted: KeyRe
       for (const { marks } of calls) for (const key of marks) counted.add(key);
       for (const decision of its) decisions.push(decision);
       const { id, labels, hidesCalls } = conversation;
-      if (hidesCalls) continue;
-      const isPartial = seen.get(id)?.coverage === "partial" || its.some(({ verdict }) => verdict === "unknown");
-      seen.set(id, { service: labels.service, coverage: isPartial ? "partial" : "full" });
+      if (seen.get(id)?.coverage !== "partial")
+        seen.set(id, { service: labels.service, coverage: coverageOf(conversation, its), hidesCalls });
     }
   }
   // Unreadable conversations come with no id, so they are named after the group's earliest trace, which later spans don't change.

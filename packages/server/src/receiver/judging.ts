@@ -108,7 +108,8 @@ export class Judging {
     await inTurns(unpackList(output.decisions), (decision) => this.#events.onDecision(decision));
     for (const conversation of output.coverage) {
       this.#events.onCoverage(conversation);
-      if (conversation.coverage === "none") this.#warnOfUnseenCalls(conversation.service, output.warnings);
+      if (conversation.coverage === "none" || conversation.hidesCalls)
+        this.#warnOfUnseenCalls(conversation.service, output.warnings);
     }
   }
 

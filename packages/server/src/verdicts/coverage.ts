@@ -1,7 +1,9 @@
 export interface SeenConversation {
   readonly service: string | undefined;
-  /** How much of it could be judged. With `partial` some verdicts are unknown, and with `none` no call can be seen. */
+  /** How much of it could be judged. With `partial` a verdict is unknown or a call is hidden, and with `none` it has no content to read. */
   readonly coverage: "full" | "partial" | "none";
+  /** Some of its calls can't be seen, which more recording would cure. */
+  readonly hidesCalls?: true | undefined;
 }
 
 /** What has been counted so far. */

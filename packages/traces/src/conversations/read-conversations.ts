@@ -6,7 +6,7 @@ import { isUrl, readRemote } from "../remote/read-remote.js";
 import type { RemoteOptions } from "../remote/remote-options.js";
 import { BoundedGrouper } from "./bounded-grouper.js";
 import type { GroupOptions } from "./group-options.js";
-import { type Filters, Selection } from "./selection.js";
+import { Selection } from "./selection.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
 export interface ReadProgress {
@@ -17,9 +17,11 @@ export interface ReadProgress {
   readonly conversations: number;
 }
 
-export interface ReadOptions extends RemoteOptions, GroupOptions, Filters {
+export interface ReadOptions extends RemoteOptions, GroupOptions {
   /** Files, folders, globs, `-` for standard input, or the base URLs of Jaeger or Tempo. */
   readonly inputs: readonly string[];
+  /** @internal Only these conversations. Each is the id of one, or of one of its traces. */
+  readonly ids?: readonly string[] | undefined;
   /** Hears of each part of the input that is left out. */
   readonly onWarning?: ((warning: InputWarning) => void) | undefined;
   readonly onProgress?: ((progress: ReadProgress) => void) | undefined;
@@ -33,7 +35,7 @@ export interface ReadOptions extends RemoteOptions, GroupOptions, Filters {
 export interface ConversationStream extends AsyncIterable<StoredConversation> {
   /** What the latest pass has left out: the first few problems, and a count of the rest. */
   readonly warnings: readonly string[];
-  /** By service, how many conversations of the latest pass have calls that can't be seen. Most of those are left out. */
+  /** By service, how many conversations the latest pass left out because none of their calls can be seen. */
   readonly unreadable: ReadonlyMap<string | undefined, number>;
   /** @internal The inputs at which the latest pass found Jaeger, spelled as a conversation's `file` is. */
   readonly jaegerUrls: ReadonlySet<string>;

@@ -5,8 +5,8 @@ import { isUrl } from "../remote/read-remote.js";
 import type { RemoteOptions } from "../remote/remote-options.js";
 import type { StoredConversation } from "./stored-conversation.js";
 
-export interface Filters extends Pick<RemoteOptions, "services" | "since" | "until"> {
-  /** @internal Each is the id of a conversation, or of one of its traces. */
+interface Filters extends Pick<RemoteOptions, "services" | "since" | "until"> {
+  /** Each is the id of a conversation, or of one of its traces. */
   readonly ids?: readonly string[] | undefined;
 }
 
@@ -25,8 +25,6 @@ export class Selection {
   readonly #hasUrl: boolean;
   readonly #counts = { read: 0, chosen: 0, noService: 0, noTime: 0 };
   readonly #services = new Set<string>();
-  /** By service, the conversations that show only some of their calls: all that were read, and the chosen ones. */
-  readonly #hiding = { read: new Map<string | undefined, number>(), chosen: new Map<string | undefined, number>() };
   readonly #period = { first: Number.POSITIVE_INFINITY, last: Number.NEGATIVE_INFINITY };
   /** For each id that no conversation has had so far, the ids that are most like it. */
   readonly #unseenIds: Map<string, { id: string; distance: number }[]>;
@@ -44,10 +42,6 @@ export class Selection {
     const isTaken = this.#passes(conversation);
     this.#counts.read++;
     if (isTaken) this.#counts.chosen++;
-    if (conversation.hidesCalls) {
-      addTo(this.#hiding.read, conversation.labels.service, 1);
-      if (isTaken) addTo(this.#hiding.chosen, conversation.labels.service, 1);
-    }
     return isTaken;
   }
 
@@ -65,18 +59,12 @@ export class Selection {
     return tests.every((test) => test === true);
   }
 
-  /** Of the conversations whose calls can't be seen, those that were chosen, and those left out that the filters may mean. */
+  /** Of the conversations whose calls can't be seen, those that the filters may mean. Only their service is known. */
   amongUnreadable(unreadable: Counts): Counts {
     const { ids, services } = this.#filters;
-    const counts = new Map(this.#hiding.chosen);
-    if (ids?.length && this.#unseenIds.size === 0) return counts;
-    // Of one that was left out, only the service is known.
-    for (const [service, count] of unreadable) {
-      const leftOut = count - (this.#hiding.read.get(service) ?? 0);
-      const isMeant = !services?.length || this.#hasUrl || (service !== undefined && services.includes(service));
-      if (isMeant && leftOut > 0) addTo(counts, service, leftOut);
-    }
-    return counts;
+    if (ids?.length && this.#unseenIds.size === 0) return new Map();
+    if (!services?.length || this.#hasUrl) return unreadable;
+    return new Map([...unreadable].filter(([service]) => service !== undefined && services.includes(service)));
   }
 
   /** @throws InputError, saying what the input has, if no conversation was taken. */
@@ -147,10 +135,6 @@ export class Selection {
     if (times.length === 0) return "no time";
     return times.some((time) => time >= (since?.getTime() ?? time) && time <= (until?.getTime() ?? time));
   }
-}
-
-function addTo(counts: Map<string | undefined, number>, service: string | undefined, count: number): void {
-  counts.set(service, count + (counts.get(service) ?? 0));
 }
 
 /** An id that was copied from the terminal has its control characters spelled out. */

@@ -13,7 +13,7 @@ export interface StoredConversation {
   readonly incomplete: readonly string[];
   /** @internal The tools that the model was offered, where the recording shows them. */
   readonly definitions?: readonly ToolDefinition[];
-  /** @internal It made calls that its steps don't show, or may have, so it is also counted as unreadable. */
+  /** @internal It made calls that its steps don't show, or may have, so it can't be judged in full. */
   readonly hidesCalls?: true;
   /** @internal How many of its first calls it shares with a branch that was already read. They are counted there. */
   readonly sharedCalls?: number;

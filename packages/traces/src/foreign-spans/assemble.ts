@@ -57,7 +57,6 @@ export function assemble(id: string, parts: readonly StoredPart[]): Assembled | 
     steps.splice(lostAt, 0, { kind: "missing" });
   }
   const hidesCalls = lostTurn || unseenAt !== undefined;
-  if (hidesCalls) remarks.push(unreadable);
   if (activities.some(({ historyCut, callsCut }) => historyCut || callsCut)) incomplete.add(CUT_OFF);
   if (activities.some(({ droppedAttributes }) => droppedAttributes))
     incomplete.add("some spans dropped attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT");

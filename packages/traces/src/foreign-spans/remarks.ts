@@ -74,7 +74,7 @@ export class Remarks {
     return sums;
   }
 
-  /** By service, how many conversations have calls that can't be seen. One that shows other calls is still read. */
+  /** By service, how many conversations were left out because none of their calls can be seen. */
   unreadable(): ReadonlyMap<string | undefined, number> {
     return this.#unreadable;
   }
