@@ -9,7 +9,7 @@ const SCRATCH = join(ROOT, ".api");
 /** Their frameworks install only on Node 22, so they are checked with --node22. */
 const NODE_22 = ["ai-sdk", "openai-agents"];
 /** Their nested types stay unnamed, so their reports spell out whatever a signature reaches. */
-const WITH_UNNAMED_TYPES = ["analysis"];
+const WITH_UNNAMED_TYPES = ["spangate", "analysis"];
 const isCheck = process.argv.includes("--check");
 const names = ["spangate", ...(process.argv.includes("--node22") ? NODE_22 : ["analysis", "langchain", "mcp"])];
 
