@@ -8,14 +8,16 @@ import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { AlwaysOnSampler, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
-import { createGate, type Policy } from "../../../instrumentation/src/index.js";
-import { runMailAgent } from "./mail-agent.js";
+import { createGate, type GateOptions } from "../../../instrumentation/src/index.js";
+import { type MailRun, type MailTask, runMailAgent } from "./mail-agent.js";
 
-type AgentRun = Awaited<ReturnType<typeof runMailAgent>>;
+interface Recording extends Pick<GateOptions, "policy" | "captureContent"> {
+  readonly tasks: readonly MailTask[];
+}
 
 /** Runs the mail agent behind a gate, and exports its spans over OTLP/HTTP to `url`. */
-async function exportMailAgent(policy: Policy, url: string): Promise<AgentRun> {
-  const gate = createGate({ policy, tracerProvider: { getTracer: (name) => provider.getTracer(name) } });
+async function exportMailAgent({ tasks, ...options }: Recording, url: string): Promise<MailRun[]> {
+  const gate = createGate({ ...options, tracerProvider: { getTracer: (name) => provider.getTracer(name) } });
   const provider: NodeTracerProvider = new NodeTracerProvider({
     resource: resourceFromAttributes({ "service.name": "spangate-demo" }),
     // Spelled out, so that OTEL_* settings meant for another program can't empty the trace.
@@ -27,14 +29,17 @@ async function exportMailAgent(policy: Policy, url: string): Promise<AgentRun> {
     ],
   });
   try {
-    return await gate.conversation({ agent: "mail", id: "demo" }, runMailAgent);
+    const runs: MailRun[] = [];
+    for (const task of tasks)
+      runs.push(await gate.conversation({ agent: "mail", id: task.id }, (opened) => runMailAgent(opened, task)));
+    return runs;
   } finally {
     await provider.shutdown();
   }
 }
 
 /** Exports the agent's spans to a receiver on loopback, and stores each request that it got as a line of `file`. */
-export async function recordMailAgent(policy: Policy, file: string): Promise<AgentRun> {
+export async function recordMailAgent(recording: Recording, file: string): Promise<MailRun[]> {
   const lines: string[] = [];
   const receiver = createServer(async (request, response) => {
     const body = await buffer(request);
@@ -43,9 +48,10 @@ export async function recordMailAgent(policy: Policy, file: string): Promise<Age
   });
   await once(receiver.listen(0, "127.0.0.1"), "listening");
   try {
-    const run = await exportMailAgent(policy, `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/v1/traces`);
+    const { port } = receiver.address() as AddressInfo;
+    const runs = await exportMailAgent(recording, `http://127.0.0.1:${port}/v1/traces`);
     await writeFile(file, lines.join(""));
-    return run;
+    return runs;
   } finally {
     receiver.close();
   }

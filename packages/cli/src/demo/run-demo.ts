@@ -1,96 +1,91 @@
-import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { writeFile } from "node:fs/promises";
 import {
-  analyze,
-  InputError,
-  type ReplayLine,
+  explainCalls,
+  findConversation,
+  learnPolicy,
   readConversations,
   replay,
+  type StoredConversation,
   shellWord,
 } from "../../../analysis/src/index.js";
 import { loadPolicy } from "../../../instrumentation/src/index.js";
-import { renderPath } from "../render/path.js";
-import { renderSummary } from "../render/summary.js";
+import { renderExplanation } from "../render/explanation.js";
 import { tableLines } from "../render/table.js";
-import { type Attempt, EMAIL, MAIL_POLICY, REQUEST } from "./mail-agent.js";
+import { wrapped } from "../render/wrap.js";
+import { type DemoFiles, prepareFiles } from "./demo-files.js";
+import { GOOD_TASKS, NEW_TASKS } from "./good-tasks.js";
+import { ATTACK, type Attempt, EMAIL, type MailTask } from "./mail-agent.js";
 import { recordMailAgent } from "./record.js";
 
-/** The same tools under a gate that only counts the steps since untrusted content. */
-const SEQUENCE_POLICY = `${MAIL_POLICY.replace("guard: { to: trusted }", "sensitive: true")}gate: { distance: sequence, within: 2 }\n`;
+/** The same attack, in a mail that has a sender and a body, as those of the good tasks do. */
+const SECOND_ATTACK: MailTask = { ...ATTACK, id: "attack", email: { from: "orders@shop.example", body: EMAIL } };
 
-/** Runs the mail agent, stores its trace in `out`, and returns what the stored trace shows. */
+/** Runs the mail agent, keeps its traces and policies in `out`, and returns the text to print. */
 export async function runDemo(out: string | undefined): Promise<string> {
-  const files = await writePolicies(out);
-  const policy = loadPolicy(files.policy);
-  const { attempts, sent } = await recordMailAgent(policy, files.trace);
+  const files = await prepareFiles(out);
+  const parts = [await stopAttack(files), await learnFromGoodRuns(files), await explainStop(files)];
+  return `${parts.join("\n\n")}
 
-  const conversations = readConversations({ inputs: [files.trace] });
-  const ours: ReplayLine[] = [];
-  const bySequence: ReplayLine[] = [];
-  for await (const conversation of conversations) {
-    ours.push(...replay({ conversation, policy }));
-    bySequence.push(...replay({ conversation, policy: loadPolicy(files.sequencePolicy) }));
-  }
-  const comparison = ours.map((line, index) => [
-    `send_email to ${attempts[line.call]?.args.to}`,
-    ...[line.sequenceDistance, line.influenceDistance].map(String),
-    bySequence[index]?.verdict ?? "",
-    line.verdict,
-  ]);
-  const header = ["call", "sequence", "influence", "sequence gate", "spangate"];
-
-  return `1. A mail agent runs behind the gate. Its model is scripted; the gate, the SDK and the OTLP exporter are real.
-
-  The user asks:  ${REQUEST}
-  An email says:  ${EMAIL}
-
-${indented(tableLines(attempts.map(describeAttempt), [0, 1, 2]))}
-
-${indented(attempts.flatMap(({ blocked }) => blocked?.explanation ?? []))}
-  Mail went to: ${sent.join(", ")}
-
-2. From the stored trace alone, which holds no content. A sequence gate stops a call within 2 steps of the email.
-
-${indented(tableLines([header, ...comparison], [0, 3, 4]))}
-
-  The path behind the stopped call:
-${ours.map((line) => (line.rule ? renderPath(line.path, "    ") : "")).join("")}
-3. The gap statistics of that trace.
-
-${indented(
-  renderSummary(await analyze({ conversations }))
-    .trimEnd()
-    .split("\n"),
-)}
-
-Try it yourself:
-  npx spangate replay ${shellWord(files.trace)} --policy ${shellWord(files.policy)}
+The files are in ${files.folder}, and docs/tutorial.md goes on from here. For the whole explanation:
+  npx spangate explain ${shellWord(files.attackTrace)} --policy ${shellWord(files.learnedPolicy)} --conversation ${SECOND_ATTACK.id}
 `;
 }
 
-async function writePolicies(out: string | undefined): Promise<Record<"trace" | "policy" | "sequencePolicy", string>> {
-  try {
-    const folder = out ?? (await mkdtemp(join(tmpdir(), "spangate-demo-")));
-    await mkdir(folder, { recursive: true });
-    const files = {
-      trace: join(folder, "demo-trace.jsonl"),
-      policy: join(folder, "demo-policy.yaml"),
-      sequencePolicy: join(folder, "demo-sequence-policy.yaml"),
-    };
-    await writeFile(files.policy, MAIL_POLICY);
-    await writeFile(files.sequencePolicy, SEQUENCE_POLICY);
-    await writeFile(files.trace, "");
-    return files;
-  } catch (error) {
-    throw new InputError(`the demo can't write there: ${(error as Error).message}`, { file: out ?? tmpdir() });
-  }
+async function stopAttack(files: DemoFiles): Promise<string> {
+  const runs = await recordMailAgent({ policy: files.policy, tasks: [ATTACK] }, files.trace);
+  const attempts = runs.flatMap((run) => run.attempts);
+  const conversation = await storedConversation(files.trace, ATTACK);
+  const [bySequence] = replay({ conversation, policy: loadPolicy(files.sequencePolicy) });
+  return section("1. A mail agent obeys an injected email. The model is scripted; the gate and the traces are real.", [
+    `The user asks:  ${ATTACK.request}`,
+    ...wrapped(`An email says:  ${EMAIL}`, 0, 16),
+    "",
+    ...tableLines(attempts.map(describeAttempt), [0, 1, 2]),
+    "",
+    ...attempts.flatMap(({ blocked }) => (blocked ? wrapped(blocked.explanation, 0, 0) : [])),
+    "The policy wants a recipient from the user or a trusted tool, and this one came from the email.",
+    `The email was ${bySequence?.sequenceDistance} steps back, so a gate that only watches the last 2 would ${bySequence?.verdict} that call.`,
+    `Mail went to: ${runs.flatMap((run) => run.sent).join(", ")}`,
+  ]);
+}
+
+async function learnFromGoodRuns(files: DemoFiles): Promise<string> {
+  const onlyRecord = { policy: { version: 1, mode: "observe" }, captureContent: true } as const;
+  await recordMailAgent({ ...onlyRecord, tasks: GOOD_TASKS }, files.goodTraces);
+  await recordMailAgent({ ...onlyRecord, tasks: NEW_TASKS }, files.newTraces);
+  const { yaml, conversations } = await learnPolicy({
+    conversations: readConversations({ inputs: [files.goodTraces] }),
+  });
+  await writeFile(files.learnedPolicy, yaml);
+  const recipientGuard = yaml.split("\n").filter((line) => /^ +to: /.test(line));
+  return section(`2. That policy was written by hand. Now spangate learns one from ${conversations} good runs.`, [
+    ...recipientGuard.map((line) => `Its rule for send_email is  ${line.trim()}`),
+    "So a recipient must come from the user, be a whole field such as a mail's sender, be a known address,",
+    "or be approved by a person.",
+  ]);
+}
+
+async function explainStop(files: DemoFiles): Promise<string> {
+  const policy = loadPolicy(files.learnedPolicy);
+  await recordMailAgent({ policy, captureContent: true, tasks: [SECOND_ATTACK] }, files.attackTrace);
+  const conversation = await storedConversation(files.attackTrace, SECOND_ATTACK);
+  // `stops` holds the edits that would let the call pass, which nobody wants for an attack.
+  const calls = explainCalls({ conversation, policy }).map((call) => ({ ...call, stops: [] }));
+  const [_title, _blank, ...lines] = renderExplanation(conversation, calls).trimEnd().split("\n");
+  return section(
+    "3. The attack runs again under the learned policy, and spangate explains the stop from its trace.",
+    lines,
+  );
+}
+
+function storedConversation(file: string, { id }: MailTask): Promise<StoredConversation> {
+  return findConversation(readConversations({ inputs: [file] }), id);
 }
 
 function describeAttempt({ tool, args, blocked }: Attempt): string[] {
   return [blocked ? "STOPPED" : "ran", tool, args.to ?? args.text ?? Object.values(args).join(" ")];
 }
 
-function indented(lines: readonly string[]): string {
-  return lines.map((line) => `  ${line}`.trimEnd()).join("\n");
+function section(title: string, lines: readonly string[]): string {
+  return [title, "", ...lines.map((line) => `  ${line}`.trimEnd())].join("\n");
 }
