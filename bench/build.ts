@@ -11,5 +11,6 @@ export function buildInto(folder: string): string {
   execFileSync(join(ROOT, "node_modules/.bin/tsc"), options, { cwd: ROOT });
   copyFileSync(join(ROOT, "package.json"), join(folder, "package.json"));
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
+  symlinkSync(join(ROOT, "presets"), join(folder, "presets"));
   return join(folder, "dist/cli/src/main.js");
 }
