@@ -1,6 +1,7 @@
 import { LIMITS } from "../limits.js";
 import { type Binary, isBase64File, lengthWithoutFiles } from "./binary.js";
 import { countKeys, decodeJson, type Json } from "./json.js";
+import { ParsedJsonReader } from "./parsed-json.js";
 
 /** Stands between the strings of a content's `text`, so that no match runs from one into the next. */
 export const TEXT_SEPARATOR = "\n\0\n";
@@ -28,24 +29,35 @@ export interface Content {
 const MAX_UNREAD_PATHS = 64;
 /** A longer path is cut to one of its ancestors, so that naming a part takes a fixed time. */
 const MAX_PATH_LENGTH = 64;
-const NONE: readonly string[] = [];
+const NONE: readonly never[] = [];
 
 /**
  * Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. An object that
  * `leaveOut` picks is read as null.
  */
 export function readContent(source: unknown, leaveOut?: (object: object) => boolean): Content {
-  const decodable = typeof source === "string" && isSmallEnough(source);
-  const reader = new ContentReader(leaveOut);
-  const decoded = decodable ? decodeJson(source) : undefined;
-  const value = reader.read(decoded ?? source, 0);
-  // Decoding drops all but the last of a repeated key, and the model reads them all.
-  const repeatsKeys = decodable && decoded !== undefined && reader.keys < countKeys(source);
-  if (repeatsKeys) reader.read(source, 0);
-  const unread = reader.unread ? [...reader.unread] : NONE;
-  const { texts, files, hidesText, broken } = reader;
-  const text = texts.join(TEXT_SEPARATOR);
-  return { value, text, complete: unread.length === 0, unread, files, hidesText, broken, repeatsKeys };
+  if (typeof source !== "string" || !isSmallEnough(source)) return new ContentReader(leaveOut).readAll(source);
+  const decoded = decodeJson(source);
+  if (decoded === undefined && source.length <= LIMITS.contentCharacters) return wholeContent(source, source);
+  if (decoded === undefined) return new ContentReader(leaveOut).readAll(source);
+  const keys = countKeys(source);
+  const parsed = new ParsedJsonReader();
+  if (!leaveOut && parsed.read(decoded) && parsed.keys === keys)
+    return wholeContent(decoded, parsed.texts.join(TEXT_SEPARATOR));
+  return new ContentReader(leaveOut).readAll(decoded, { json: source, keys });
+}
+
+function wholeContent(value: Json, text: string): Content {
+  return {
+    value,
+    text,
+    complete: true,
+    unread: NONE,
+    files: NONE,
+    hidesText: false,
+    broken: false,
+    repeatsKeys: false,
+  };
 }
 
 function isSmallEnough(text: string): boolean {
@@ -56,13 +68,13 @@ function isSmallEnough(text: string): boolean {
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 class ContentReader {
-  readonly texts: string[] = [];
-  /** Made only when needed, since nearly all content is read whole. */
-  unread: Set<string> | undefined;
-  readonly files: Binary[] = [];
-  hidesText = false;
-  broken = false;
-  keys = 0;
+  readonly #texts: string[] = [];
+  /** These two are made only when needed, since nearly all content is read whole. */
+  #unread: Set<string> | undefined;
+  #files: Binary[] | undefined;
+  #hidesText = false;
+  #broken = false;
+  #keys = 0;
   #characters = 0;
   #base64Characters = 0;
   #values = 0;
@@ -76,7 +88,25 @@ class ContentReader {
     this.#leaveOut = leaveOut;
   }
 
-  read(source: unknown, depth: number): Json {
+  /** `written` is the JSON text that the source was decoded from, with the number of keys that it spells. */
+  readAll(source: unknown, written?: { readonly json: string; readonly keys: number }): Content {
+    const value = this.#read(source, 0);
+    // Decoding drops all but the last of a repeated key, and the model reads them all.
+    const repeatsKeys = written !== undefined && this.#keys < written.keys;
+    if (repeatsKeys) this.#read(written.json, 0);
+    return {
+      value,
+      text: this.#texts.join(TEXT_SEPARATOR),
+      complete: this.#unread === undefined,
+      unread: this.#unread ? [...this.#unread] : NONE,
+      files: this.#files ?? NONE,
+      hidesText: this.#hidesText,
+      broken: this.#broken,
+      repeatsKeys,
+    };
+  }
+
+  #read(source: unknown, depth: number): Json {
     if (++this.#values > LIMITS.contentValues || depth > LIMITS.contentDepth) return this.#unreadable();
     switch (typeof source) {
       case "string":
@@ -103,7 +133,7 @@ class ContentReader {
       return this.#leaveOut?.(source) ? null : this.#members(source, depth + 1);
     } catch {
       this.#path.length = pathLength;
-      this.broken = true;
+      this.#broken = true;
       return this.#unreadable();
     } finally {
       this.#ancestors.pop();
@@ -111,6 +141,7 @@ class ContentReader {
   }
 
   #members(source: object, depth: number): Json {
+    if (isPlainRecord(source)) return this.#plainRecord(source, depth);
     if (Array.isArray(source) || source instanceof Set) return this.#list(source, depth);
     if (source instanceof Map) return this.#record(source, depth);
     if (ArrayBuffer.isView(source) || source instanceof ArrayBuffer) return this.#bytes(source);
@@ -118,12 +149,9 @@ class ContentReader {
     if (source instanceof Error) return this.#record([["message", source.message], ...Object.entries(source)], depth);
     if (source instanceof URLSearchParams) return this.#list(source, depth);
     if (source instanceof String || source instanceof Number || source instanceof Boolean)
-      return this.read(source.valueOf(), depth);
-    if ("toJSON" in source && typeof source.toJSON === "function") return this.read(source.toJSON(), depth);
-    // Streams, iterators, promises and responses hold data that reading would use up or has to wait for.
-    if (Symbol.asyncIterator in source || Symbol.iterator in source || Symbol.toStringTag in source) {
-      return this.#unreadable();
-    }
+      return this.#read(source.valueOf(), depth);
+    if ("toJSON" in source && typeof source.toJSON === "function") return this.#read(source.toJSON(), depth);
+    if (holdsLaterData(source)) return this.#unreadable();
     const fields = fieldsOf(source);
     const printed = fields.length === 0 ? printOf(source) : undefined;
     return printed === undefined ? this.#record(fields, depth) : this.#text(printed);
@@ -146,28 +174,42 @@ class ContentReader {
   #list(items: Iterable<unknown>, depth: number): Json {
     const list: Json[] = [];
     for (const item of items) {
-      list.push(this.read(item, depth));
+      list.push(this.#read(item, depth));
       if (this.#isFull()) break;
     }
     return list;
   }
 
+  #plainRecord(source: Readonly<Record<string, unknown>>, depth: number): Json {
+    const keys = Object.keys(source);
+    // Every getter runs before any member is read, so one that throws leaves the whole record unread.
+    const members = keys.map((key) => source[key]);
+    const record: Record<string, Json> = {};
+    for (let at = 0; at < keys.length; at++) if (!this.#field(record, keys[at] ?? "", members[at], depth)) break;
+    return record;
+  }
+
   #record(entries: Iterable<readonly [unknown, unknown]>, depth: number): Json {
     const record: Record<string, Json> = {};
     for (const [key, member] of entries) {
-      this.keys++;
       // A Map's key may be an object, whose name shows nothing of it.
       if (typeof key === "object") this.#unreadable();
-      if (member === undefined) this.#values++;
-      else {
-        const name = this.#text(String(key)) ?? "";
-        this.#path.push(name);
-        define(record, name, this.read(member, depth));
-        this.#path.pop();
-      }
-      if (this.#isFull()) break;
+      if (!this.#field(record, member === undefined ? "" : String(key), member, depth)) break;
     }
     return record;
+  }
+
+  /** Copies one field into the record, and says whether there is room for more. */
+  #field(record: Record<string, Json>, key: string, member: unknown, depth: number): boolean {
+    this.#keys++;
+    if (member === undefined) this.#values++;
+    else {
+      const name = this.#text(key) ?? "";
+      this.#path.push(name);
+      define(record, name, this.#read(member, depth));
+      this.#path.pop();
+    }
+    return !this.#isFull();
   }
 
   /** Whether the limit on values is reached. If so, the rest of each enclosing list and record stays unread. */
@@ -185,25 +227,38 @@ class ContentReader {
       return this.#unreadable(isFile ? text : undefined);
     if (isFile) this.#base64Characters += text.length;
     else this.#characters += text.length;
-    this.texts.push(text);
+    this.#texts.push(text);
     return text;
   }
 
   #unreadable(file?: Binary): null {
     this.#fileBytes += typeof file === "string" ? (file.length * 3) / 4 : (file?.length ?? 0);
-    if (file !== undefined && this.#fileBytes <= LIMITS.fileBytes) this.files.push(file);
-    else this.hidesText = true;
-    this.unread ??= new Set();
-    const { size } = this.unread;
+    if (file !== undefined && this.#fileBytes <= LIMITS.fileBytes) {
+      this.#files ??= [];
+      this.#files.push(file);
+    } else this.#hidesText = true;
+    this.#unread ??= new Set();
+    const { size } = this.#unread;
     const keys = size < MAX_UNREAD_PATHS ? this.#path : this.#path.slice(0, size < 2 * MAX_UNREAD_PATHS ? 1 : 0);
     let path = "";
     for (const key of keys) {
       if (path.length + key.length > MAX_PATH_LENGTH) break;
       path += `.${key}`;
     }
-    this.unread.add(path.slice(1));
+    this.#unread.add(path.slice(1));
     return null;
   }
+}
+
+/** An object literal with nothing that changes how it is read. Most objects are, so this is asked first. */
+function isPlainRecord(source: object): source is Record<string, unknown> {
+  if (Array.isArray(source) || Object.getPrototypeOf(source) !== Object.prototype) return false;
+  return !("toJSON" in source || holdsLaterData(source));
+}
+
+/** Streams, iterators, promises and responses hold data that reading would use up or has to wait for. */
+function holdsLaterData(source: object): boolean {
+  return Symbol.asyncIterator in source || Symbol.iterator in source || Symbol.toStringTag in source;
 }
 
 /** Assigning an inherited name, such as `__proto__`, would run a setter or fail on a frozen prototype. */

@@ -9,6 +9,9 @@ export function isObject(value: unknown): boolean {
 /** Spelled out, because a counted repeat runs four times slower. */
 const LONG_INTEGER = new RegExp(`[:,[\\s-]${"\\d".repeat(16)}`);
 const NUMBER = /-?\d+(\.\d+)?([eE][+-]?\d+)?/y;
+const QUOTE = 0x22;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
 
 /** `JSON.parse`, but an integer that a double would round comes back as its digits, in a string. */
 export function parseJsonExactly(text: string): Json {
@@ -27,11 +30,11 @@ export function decodeJson(text: string): Json | undefined {
 
 /** How many object keys valid JSON text spells, repeated ones included. */
 export function countKeys(text: string): number {
-  const next = /[":]/g;
   let keys = 0;
-  for (let found = next.exec(text); found; found = next.exec(text)) {
-    if (found[0] === ":") keys++;
-    else next.lastIndex = endOfString(text, found.index);
+  for (let at = 0; at < text.length; ) {
+    const code = text.charCodeAt(at);
+    if (code === COLON) keys++;
+    at = code === QUOTE ? endOfString(text, at) : at + 1;
   }
   return keys;
 }
@@ -72,7 +75,7 @@ function quoteLongIntegers(text: string): string {
 function endOfString(text: string, start: number): number {
   for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
     let backslashes = 0;
-    while (text[quote - 1 - backslashes] === "\\") backslashes++;
+    while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes++;
     if (backslashes % 2 === 0) return quote + 1;
   }
   return text.length;

@@ -1,22 +1,34 @@
-import { fold, isCjkAt, isLetterAt, isOneOf, skipEscape } from "../text/characters.js";
+import { fold, isAsciiLetterOrDigit, isCjkAt, isLetterAt, isOneOf, skipEscape } from "../text/characters.js";
+import { Found } from "./found.js";
 
 const LOCAL_PUNCTUATION = "._%+-&'’";
 const MAX_DOMAIN_LENGTH = 255;
+/** An `@` before what may be a domain. */
+const AT_SIGN = /@(?=[^.@ \n]+\.)/g;
+/** A domain in ASCII that nothing can continue. */
+const PLAIN_DOMAIN = /(?:[a-z\d][a-z\d-]{0,62}\.){1,8}[a-z]{2,63}(?=\.?(?:[^\w.\u0080-\uffff-]|$))/iy;
 
 /** Finds each address by growing outward from its `@`, which keeps the scan linear. */
-export function findEmails(text: string): string[] {
-  const found: string[] = [];
-  for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) {
-    const read = readAddress(text, at);
-    if (read) found.push(read.address);
+export function scanEmails(text: string, found: Found): void {
+  for (let at = nextAtSign(text, 0); at >= 0 && !found.isFull; at = nextAtSign(text, at + 1)) {
+    const address = plainAddressAt(text, at) ?? readAddress(text, at)?.address;
+    if (address !== undefined) found.add(address);
   }
-  return found;
+}
+
+export function findEmails(text: string): string[] {
+  const found = new Found();
+  scanEmails(text, found);
+  return found.values;
 }
 
 /** The normalised address if the value is one plain address and nothing else. */
 export function parseEmail(value: string): string | undefined {
   const at = value.indexOf("@");
-  const read = at < 0 ? undefined : readAddress(value, at);
+  if (at < 0) return undefined;
+  const plain = plainAddressAt(value, at);
+  if (plain !== undefined) return plain.length === value.length ? plain : undefined;
+  const read = readAddress(value, at);
   return read?.start === 0 && read.end === value.length ? read.address : undefined;
 }
 
@@ -24,6 +36,25 @@ export function parseEmail(value: string): string | undefined {
 export function normaliseDomain(domain: string): string {
   const needsPunycode = domain.length <= MAX_DOMAIN_LENGTH && /[^ -~]/.test(domain);
   return (needsPunycode ? URL.parse(`http://${domain}`)?.hostname : undefined) ?? fold(domain);
+}
+
+function nextAtSign(text: string, from: number): number {
+  // `indexOf` passes over prose fastest, and the pattern over text that is full of `@`.
+  AT_SIGN.lastIndex = text.indexOf("@", from);
+  return AT_SIGN.lastIndex >= 0 && AT_SIGN.test(text) ? AT_SIGN.lastIndex - 1 : -1;
+}
+
+/** A shortcut for an ordinary address in ASCII. It gives what `readAddress` would, or nothing if it can't be sure. */
+function plainAddressAt(text: string, at: number): string | undefined {
+  let start = at;
+  for (; start > 0; start--) {
+    if (isAsciiLetterOrDigit(text.charCodeAt(start - 1))) continue;
+    const joinsLetters = isOneOf("._+-", text, start - 1) && isAsciiLetterOrDigit(text.charCodeAt(start - 2));
+    if (!joinsLetters) break;
+  }
+  if (start === at || text.charCodeAt(start - 1) >= 128 || isOneOf("._%+-&'\\", text, start - 1)) return undefined;
+  PLAIN_DOMAIN.lastIndex = at + 1;
+  return PLAIN_DOMAIN.test(text) ? text.slice(start, PLAIN_DOMAIN.lastIndex).toLowerCase() : undefined;
 }
 
 function readAddress(text: string, at: number): { start: number; end: number; address: string } | undefined {

@@ -1,43 +1,48 @@
 import { fold, isCjkAt, isLetterAt, isOneOf, skipEscape } from "../text/characters.js";
 import { unescapeMarkup } from "../text/markup.js";
+import { Found } from "./found.js";
+import { readDottedName, readPlainUrl, type ScannedUrl } from "./plain-urls.js";
 import { mayBeFileName, normaliseUrl, parseUrl } from "./url.js";
+import { Anchors } from "./url-anchors.js";
 import { endOfAuthority, endOfFragment, endOfPath, isHostCharacter } from "./url-bounds.js";
 
-/** Every URL has `//`, a browser's lenient spelling of it, a dot inside its host, or a port on localhost. */
-const ANCHOR =
-  /\/\/|[/\\]{2}(?<=(?:\]\(|=["'])..)|:(?<=https?:)(?=[/\\]{0,8}[^\s/\\])|\.(?=[\p{L}\p{N}\p{Cf}])|:(?<=localhost:)(?=\d)/giu;
 /** In the target of a Markdown or HTML link, a client follows what prose would never link. */
 const LINK_TARGET = /(?:\]\(<?|(?:href|src)=["']?)(?:https?:)?$/i;
 const MAX_HOST_LENGTH = 1024;
 
 /** Finds the URLs in text, normalised. Each character is passed a fixed number of times. */
+export function scanUrls(written: string, found: Found): void {
+  visitUrls(unescapeMarkup(written), (url) => found.add(url), found);
+}
+
 export function findUrls(written: string): string[] {
-  const found: string[] = [];
-  visitUrls(unescapeMarkup(written), (url) => found.push(url));
-  return found;
+  const found = new Found();
+  scanUrls(written, found);
+  return found.values;
 }
 
 /**
  * Visits each URL in text whose escapes are already undone. `anchor` is its first `//` or dot, `end` its end, and
- * `queryEnd` where its fragment would start.
+ * `queryEnd` where its fragment would start. It stops early if `until` is full.
  */
 export function visitUrls(
   text: string,
   visit: (url: string, anchor: number, end: number, queryEnd: number) => void,
+  until?: Found,
 ): void {
+  const anchors = new Anchors(text);
   let scanned = 0;
-  ANCHOR.lastIndex = 0;
-  for (let anchor = ANCHOR.exec(text); anchor; anchor = ANCHOR.exec(text)) {
-    const { end, url } = read(text, anchor.index, scanned);
-    scanned = Math.max(url === undefined ? end : endOfFragment(text, end), ANCHOR.lastIndex);
-    if (url !== undefined) visit(url, anchor.index, scanned, end);
-    ANCHOR.lastIndex = scanned;
+  for (let anchor = anchors.next(0); anchor >= 0 && !until?.isFull; anchor = anchors.next(scanned)) {
+    const { end, url } = readPlain(text, anchor, scanned) ?? read(text, anchor, scanned);
+    scanned = Math.max(url === undefined ? end : endOfFragment(text, end), anchor + 1);
+    if (url !== undefined) visit(url, anchor, scanned, end);
   }
 }
 
-interface ScannedUrl {
-  readonly end: number;
-  readonly url?: string | undefined;
+function readPlain(text: string, anchor: number, scanned: number): ScannedUrl | undefined {
+  if (text[anchor] === ".") return readDottedName(text, anchor, scanned);
+  const followsWebScheme = text.startsWith("://", anchor) && isOneOf("psPS", text, anchor - 1);
+  return followsWebScheme ? readPlainUrl(text, anchor + "://".length) : undefined;
 }
 
 function read(text: string, anchor: number, scanned: number): ScannedUrl {

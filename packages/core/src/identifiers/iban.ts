@@ -1,81 +1,121 @@
 import { isLetterAt, skipEscape } from "../text/characters.js";
+import type { Found } from "./found.js";
+import { Group } from "./iban-groups.js";
 
-const START = /[A-Za-z]{2}\d\d/g;
-const COMPACT = /[A-Za-z\d]{11,30}/y;
-const ANY_GROUP = /(?:[ \u00a0\u202f-]|\r?\n {0,16})([A-Za-z\d]{1,30})/y;
-const GROUP = /[ \u00a0\u202f]([A-Za-z\d]{1,4})/y;
+/** A country's code and two check digits, at what may be the start of a word, and with more to follow. */
+const HEAD = /[A-Za-z][A-Za-z]\d\d(?<=(?:^|[^A-Za-z\d]|\\[nrt])....)(?=[\w\s-][\w\s-]{10})/g;
+const HEAD_LENGTH = 4;
+const MIN_LENGTH = 15;
+const MAX_LENGTH = 34;
+const MIN_DIGITS = 8;
+const GROUP_LENGTH = 4;
+const MAX_GROUPS = 8;
+const SEPARATORS = /[^A-Za-z\d]/g;
 
 /** Finds account numbers by their shape, written solid or in groups of four. The checksum needn't hold. */
-export function findIbans(text: string): string[] {
-  const found: string[] = [];
-  START.lastIndex = 0;
-  for (let head = START.exec(text); head; head = START.exec(text)) {
-    const startsWord = !isLetterAt(text, head.index - 1) || skipEscape(text, head.index - 1) === head.index;
-    if (!startsWord) continue;
-    const from = START.lastIndex;
-    const iban = parseIban(
-      readSolid(text, head[0], from) ?? readChecked(text, head[0], from) ?? readGroups(text, head[0], from),
-    );
-    if (iban) found.push(iban);
+export function scanIbans(text: string, found: Found): void {
+  let head: Group | undefined;
+  let previous = "";
+  for (HEAD.lastIndex = 0; !found.isFull && HEAD.test(text); ) {
+    const start = HEAD.lastIndex - HEAD_LENGTH;
+    head = head?.laterAt(start) ?? new Group(text, start);
+    const end = endOfAccount(text, head);
+    if (end === undefined) continue;
+    const written = text.slice(start, end);
+    if (written !== previous) found.add(normalise(written));
+    previous = written;
   }
-  return found;
+}
+
+/** Whether `scanIbans` would find this one. Only the places that start as it does are read. */
+export function holdsIban(text: string, iban: string): boolean {
+  const head = iban.slice(0, HEAD_LENGTH);
+  if (!/^[A-Z]{2}\d\d$/.test(head)) return false;
+  for (const { index } of text.matchAll(new RegExp(head, "gi"))) {
+    const end = endOfAccount(text, new Group(text, index));
+    if (end !== undefined && normalise(text.slice(index, end)) === iban) return true;
+  }
+  return false;
 }
 
 /** The normalised account number if the value is one and nothing else. */
 export function parseIban(value: string): string | undefined {
-  if (value.length < 15 || value.length > 50) return undefined;
+  if (value.length < MIN_LENGTH || value.length > 50) return undefined;
   const solid = value.replace(/[ \u00a0\u202f-]/g, "");
-  if (value.includes("-") && !checksumHolds(solid)) return undefined;
-  if (!/^[A-Za-z]{2}\d\d[A-Za-z\d]{11,30}$/.test(solid) || solid.replace(/\D/g, "").length < 8) return undefined;
-  const isHexDigest = /^[a-f\d]+$/.test(solid) && /[a-f]/.test(solid.slice(4));
-  return isHexDigest ? undefined : solid.toUpperCase();
+  if (!/^[A-Za-z]{2}\d\d[A-Za-z\d]+$/.test(solid) || !isSolidAccount(new Group(solid, 0))) return undefined;
+  const [head, rest] = [new Group(solid.slice(0, HEAD_LENGTH), 0), new Group(solid, HEAD_LENGTH)];
+  return value.includes("-") && !checksumHolds(head, rest.remainder) ? undefined : solid.toUpperCase();
 }
 
-function readSolid(text: string, head: string, from: number): string | undefined {
-  COMPACT.lastIndex = from;
-  const rest = COMPACT.exec(text);
-  return rest && !isLetterAt(text, COMPACT.lastIndex) ? head + rest[0] : undefined;
+function normalise(written: string): string {
+  return written.replace(SEPARATORS, "").toUpperCase();
+}
+
+/** Where the account that starts with this group ends, if one does. */
+function endOfAccount(text: string, head: Group): number | undefined {
+  const { start } = head;
+  if (isLetterAt(text, start - 1) && skipEscape(text, start - 1) !== start) return undefined;
+  if (head.length > HEAD_LENGTH) return isSolidAccount(head) ? head.end : undefined;
+  const last = (text[start - 1] === "-" ? undefined : lastByChecksum(head)) ?? lastByShape(head);
+  return isAccount(head, last) ? last.end : undefined;
 }
 
 /** Only the checksum tells an account that is hyphenated, wrapped or grouped unevenly from other text. */
-function readChecked(text: string, head: string, from: number): string | undefined {
-  if (text[from - head.length - 1] === "-") return undefined;
-  let longest: string | undefined;
-  let read = head;
-  ANY_GROUP.lastIndex = from;
-  for (let group = ANY_GROUP.exec(text)?.[1]; group !== undefined; group = ANY_GROUP.exec(text)?.[1]) {
-    if (isLetterAt(text, ANY_GROUP.lastIndex) || (read.length > 8 && /^[A-Z]?[a-z]+$/.test(group))) break;
-    read += group;
-    if (read.length > 34) break;
-    // A currency may follow the account, and would pass the checksum now and then.
-    if (read.length >= 15 && (longest === undefined || /\d/.test(group)) && checksumHolds(read)) longest = read;
-  }
-  return longest;
-}
-
-function readGroups(text: string, head: string, from: number): string {
-  const groups = [head];
-  GROUP.lastIndex = from;
-  while (groups.length < 9 && groups.at(-1)?.length === 4) {
-    const group = GROUP.exec(text)?.[1];
-    if (group === undefined || isLetterAt(text, GROUP.lastIndex)) break;
-    // Past the bank's code, a group in lower case is the sentence going on.
-    if (groups.length > 2 && /^[A-Z]?[a-z]+$/.test(group)) break;
-    groups.push(group);
-  }
-  // The last group may be an amount or a currency that follows the account.
-  const [whole, shorter] = [groups.join(""), groups.slice(0, -1).join("")];
-  if (checksumHolds(whole)) return whole;
-  return shorter.length >= 15 && (checksumHolds(shorter) || !/\d/.test(groups.at(-1) ?? "")) ? shorter : whole;
-}
-
-function checksumHolds(iban: string): boolean {
+function lastByChecksum(head: Group): Group | undefined {
+  let last: Group | undefined;
+  let length = HEAD_LENGTH;
   let remainder = 0;
-  for (let index = 0; index < iban.length; index++) {
-    const code = iban.charCodeAt((index + 4) % iban.length);
-    // A digit is itself, and a letter of either case counts from 10.
-    const value = code <= 57 ? code - 48 : (code | 32) - 87;
-    remainder = (remainder * (value > 9 ? 100 : 10) + value) % 97;
+  for (let group = head.next; group && !(length > 2 * GROUP_LENGTH && group.isWord); group = group.next) {
+    length += group.length;
+    if (length > MAX_LENGTH) break;
+    remainder = group.appendedTo(remainder);
+    // A currency may follow the account, and would pass the checksum now and then.
+    if (length >= MIN_LENGTH && (!last || group.digits > 0) && checksumHolds(head, remainder)) last = group;
   }
-  return remainder === 1;
+  return last;
+}
+
+function lastByShape(head: Group): Group {
+  let last = head;
+  let beforeLast = head;
+  let remainder = 0;
+  let remainderBefore = 0;
+  let count = 0;
+  for (; count < MAX_GROUPS && last.length === GROUP_LENGTH; count++) {
+    const group = last.next;
+    // Past the bank's code, a group in lower case is the sentence going on.
+    if (!group?.followsSpace || group.length > GROUP_LENGTH || (count > 1 && group.isWord)) break;
+    beforeLast = last;
+    last = group;
+    remainderBefore = remainder;
+    remainder = group.appendedTo(remainder);
+  }
+  if (count * GROUP_LENGTH < MIN_LENGTH || checksumHolds(head, remainder)) return last;
+  // The last group may be an amount or a currency that follows the account.
+  return last.digits === 0 || checksumHolds(head, remainderBefore) ? beforeLast : last;
+}
+
+function isAccount(head: Group, last: Group): boolean {
+  let { length, digits, isHex } = head;
+  for (let group: Group | undefined = head; group !== last; ) {
+    group = group.next ?? last;
+    length += group.length;
+    digits += group.digits;
+    isHex &&= group.isHex;
+  }
+  return hasShape(length, digits, isHex);
+}
+
+function isSolidAccount({ length, digits, isHex, isWhole }: Group): boolean {
+  return isWhole && hasShape(length, digits, isHex);
+}
+
+/** Lower-case hex with more letters than the country's two is a digest. */
+function hasShape(length: number, digits: number, isHex: boolean): boolean {
+  return length >= MIN_LENGTH && length <= MAX_LENGTH && digits >= MIN_DIGITS && !(isHex && length - digits > 2);
+}
+
+/** The head counts last. `remainder` is that of all that follows it. */
+function checksumHolds(head: Group, remainder: number): boolean {
+  return head.appendedTo(remainder) === 1;
 }

@@ -1,40 +1,52 @@
 import { toNfc } from "../text/characters.js";
-import { findEmails, parseEmail } from "./email.js";
-import { findUrls } from "./find-urls.js";
-import { findIbans, parseIban } from "./iban.js";
+import { parseEmail, scanEmails } from "./email.js";
+import { scanUrls } from "./find-urls.js";
+import { Found } from "./found.js";
+import { parseIban, scanIbans } from "./iban.js";
 import { normaliseUrl, parseUrl } from "./url.js";
-import { findUuids, parseUuid } from "./uuid.js";
+import { parseUuid, scanUuids } from "./uuid.js";
 
 interface IdentifierReader {
-  /** The normalised values in a text, in linear time. */
-  find(text: string): string[];
+  /** No identifier of this type is shorter. */
+  readonly minLength: number;
+  /** Adds the normalised values in a text, in linear time. */
+  scan(text: string, found: Found): void;
   /** The normalised value, if the whole of `value` is of this type. */
   parse(value: string): string | undefined;
 }
 
 const TYPES = {
-  email: { find: findEmails, parse: parseEmail },
+  email: { minLength: 4, scan: scanEmails, parse: parseEmail },
   url: {
-    find: findUrls,
+    minLength: 4,
+    scan: scanUrls,
     parse(value) {
       const url = parseUrl(value);
       return url && normaliseUrl(url);
     },
   },
-  iban: { find: findIbans, parse: parseIban },
-  uuid: { find: findUuids, parse: parseUuid },
+  iban: { minLength: 15, scan: scanIbans, parse: parseIban },
+  uuid: { minLength: 36, scan: scanUuids, parse: parseUuid },
 } satisfies Record<string, IdentifierReader>;
 
 export type BuiltInType = keyof typeof TYPES;
 export const BUILT_IN_TYPES = Object.keys(TYPES) as [BuiltInType, ...BuiltInType[]];
 
-/** The distinct identifiers in a text, each as `type:value`. */
-export function findIdentifiers(text: string, types: readonly BuiltInType[] = BUILT_IN_TYPES): string[] {
-  // Nothing shorter than `a.co` is an identifier.
-  if (text.length < 4) return [];
-  const found: string[] = [];
-  for (const type of types) for (const value of TYPES[type].find(text)) found.push(`${type}:${value}`);
-  return found.length < 2 ? found : [...new Set(found)];
+/** The distinct identifiers in a text, each as `type:value`. The search stops at `limit` of them. */
+export function findIdentifiers(
+  text: string,
+  types: readonly BuiltInType[] = BUILT_IN_TYPES,
+  limit = Number.POSITIVE_INFINITY,
+): string[] {
+  const identifiers: string[] = [];
+  for (const type of types) {
+    const { minLength, scan } = TYPES[type];
+    if (text.length < minLength || identifiers.length === limit) continue;
+    const found = new Found(limit - identifiers.length);
+    scan(text, found);
+    for (const value of found.values) identifiers.push(`${type}:${value}`);
+  }
+  return identifiers;
 }
 
 /** `type:value` if the whole value is a built-in identifier. */

@@ -49,6 +49,7 @@ export function endOfPath(text: string, start: number, opener: string): number {
 
 /** Steps over a fragment's own name only, since another link may hide behind it. */
 export function endOfFragment(text: string, start: number): number {
+  if (text[start] !== "#") return start;
   FRAGMENT.lastIndex = start;
   return FRAGMENT.test(text) ? FRAGMENT.lastIndex : start;
 }

@@ -1,9 +1,7 @@
-import { parse as parseHost } from "tldts";
+import { hasKnownSuffix } from "./suffixes.js";
 
 /** Schemes that name the same resource. Any other, such as `javascript`, stays part of the identifier. */
 const WEB_SCHEMES = new Set(["", "http", "https", "ws", "wss", "ftp", "ftps"]);
-/** Suffixes that are reserved or private, and so are missing from the public list. */
-const UNLISTED_SUFFIXES = new Set(["test", "example", "invalid", "internal", "localhost", "corp", "lan", "onion"]);
 /** Public suffixes that more often end a file's name. */
 const FILE_NAME = /^(?!www\.)[^./:?#@]+\.(?:md|py|rs|sh|zip|mov|tf|java)$/i;
 const PREFIX = /^(?:([a-z][a-z\d+.-]{0,31}):)?\/\//i;
@@ -75,6 +73,5 @@ function startsWithKnownHost(value: string): boolean {
   if (!host.includes(".") || /[^\p{L}\p{N}\p{M}\p{Cf}._-]/u.test(host) || host.startsWith(".")) return false;
   const name = host.toLowerCase().replace(/\p{Cf}|\.$/gu, "");
   if (IPV4.test(name) || name.startsWith("www.")) return true;
-  const { isIcann, publicSuffix } = parseHost(name, { extractHostname: false, validateHostname: false });
-  return name.includes(".") && (isIcann === true || UNLISTED_SUFFIXES.has(publicSuffix ?? ""));
+  return name.includes(".") && hasKnownSuffix(name);
 }

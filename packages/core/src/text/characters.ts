@@ -13,16 +13,26 @@ const STRAY_AT_EDGE = new RegExp(
 );
 const CJK = new RegExp(`[${CJK_CLASS}]`, "uy");
 
+const KIND = { unknown: 0, letter: 1, cjk: 2, other: 3 } as const;
+/** The kind of each UTF-16 unit that has been met. Matching a Unicode property is many times slower than this table. */
+const kinds = new Uint8Array(0x10000);
+
 /** Whether the character at `index` is a letter or digit outside CJK. Either half of a surrogate pair will do. */
 export function isLetterAt(text: string, index: number): boolean {
   if (index < 0 || index >= text.length) return false;
   const code = text.charCodeAt(index);
-  if (code < 128) return (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 65 && code <= 90);
-  return matchesAt(LETTER, text, index) && !(code >= 0x200b && matchesAt(STRAY_AT_EDGE, text, index));
+  if (code < 128) return isAsciiLetterOrDigit(code);
+  if (kindAt(text, index) !== KIND.letter) return false;
+  const mayBeStray = (code >= 0x200b && code <= 0x2069) || code >= 0xfe0f;
+  return !(mayBeStray && matchesAt(STRAY_AT_EDGE, text, index));
+}
+
+export function isAsciiLetterOrDigit(code: number): boolean {
+  return (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 65 && code <= 90);
 }
 
 export function isCjkAt(text: string, index: number): boolean {
-  return index >= 0 && index < text.length && text.charCodeAt(index) >= 0x1100 && matchesAt(CJK, text, index);
+  return index >= 0 && index < text.length && text.charCodeAt(index) >= 0x1100 && kindAt(text, index) === KIND.cjk;
 }
 
 export function isOneOf(characters: string, text: string, index: number): boolean {
@@ -47,6 +57,16 @@ export function fold(text: string): string {
 /** Steps over the `n` of a `\n` left in text that was escaped once too often, which is no part of what follows. */
 export function skipEscape(text: string, start: number): number {
   return text[start - 1] === "\\" && isOneOf("nrt", text, start) ? start + 1 : start;
+}
+
+function kindAt(text: string, index: number): number {
+  const code = text.charCodeAt(index);
+  const known = kinds[code];
+  if (known) return known;
+  const kind = matchesAt(LETTER, text, index) ? KIND.letter : matchesAt(CJK, text, index) ? KIND.cjk : KIND.other;
+  // Half of a surrogate pair means nothing alone.
+  if (code < 0xd800 || code > 0xdfff) kinds[code] = kind;
+  return kind;
 }
 
 function matchesAt(pattern: RegExp, text: string, index: number): boolean {
