@@ -98,7 +98,7 @@ describe("a snippet marked with its example", () => {
   });
 
   // Users copy it from the page, and in Python the order and the indentation of lines decide whether it fails shut.
-  it("in docs/check-route.md is the whole of examples/check.py", () => {
-    expect(snippets).toContainEqual(["docs/check-route.md", "examples/check.py", read("examples/check.py")]);
+  it("in docs/tool-loops.md is the whole of examples/check.py", () => {
+    expect(snippets).toContainEqual(["docs/tool-loops.md", "examples/check.py", read("examples/check.py")]);
   });
 });
