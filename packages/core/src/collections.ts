@@ -14,9 +14,11 @@ export function keptIn<Key, Value>(
   key: Key,
   make: () => NoInfer<Value>,
 ): Value {
-  const value = map.get(key) ?? make();
-  map.set(key, value);
-  return value;
+  const kept = map.get(key);
+  if (kept !== undefined && kept !== null) return kept;
+  const made = make();
+  map.set(key, made);
+  return made;
 }
 
 /** A member that isn't inherited. A model or a client may have chosen the key, which could be `constructor`. */

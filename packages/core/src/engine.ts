@@ -282,7 +282,7 @@ export class Engine {
     found: readonly string[],
   ): Pick<JudgedCall, "findings" | "request" | "checks" | "decision"> {
     const { tool } = event;
-    const match = this.progress.match(tool, (step) => fitsStep(step, args));
+    const match = this.progress.plan && this.progress.match(tool, (step) => fitsStep(step, args));
     const { entry } = chosen;
     const request = this.#examiner.requestFor(entry);
     const guarded = { tool, entry, step: match?.step, exposed, request };
@@ -291,7 +291,8 @@ export class Engine {
     const { findings } = examined;
     const decision = this.#books.judge({ call: event, exposed, findings, request, checks, failure, match }, reads);
     if (decision.verdict !== "block") this.#checker.admit(event.seq, tool);
-    const [step, readsFields] = [this.#books.stepOf(event.seq), this.#policy.trustsFields || this.#usesFields];
+    const step = this.#books.stepOf(event.seq);
+    const readsFields = this.#policy.trustsFields || this.#usesFields;
     this.#origins.call(event, { tool: entry, args: args ?? NOTHING, identifiers: found, exposed, step, readsFields });
     if (exposed && !args) this.unseen.echoes = true;
     // The arguments decide whether its result is trusted or private.

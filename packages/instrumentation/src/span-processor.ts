@@ -1,5 +1,5 @@
 import type { Span } from "@opentelemetry/api";
-import { shielded } from "./diagnostics/shielded.js";
+import { report } from "./diagnostics/shielded.js";
 import { Observer } from "./processor/observer.js";
 import type { SdkSpan } from "./processor/sdk-span.js";
 import type { GateContext } from "./request/request.js";
@@ -29,11 +29,19 @@ export class GateSpanProcessor implements SpanProcessor {
   }
 
   onStart(span: Span): void {
-    shielded("observing a span", () => this.#observer.started(span as SdkSpan, currentRequest(this.#gate)));
+    try {
+      this.#observer.started(span as SdkSpan, currentRequest(this.#gate));
+    } catch (error) {
+      report("observing a span failed", error);
+    }
   }
 
   onEnding(span: Span): void {
-    shielded("observing a span", () => this.#observer.ending(span));
+    try {
+      this.#observer.ending(span);
+    } catch (error) {
+      report("observing a span failed", error);
+    }
   }
 
   onEnd(): void {}

@@ -54,9 +54,9 @@ export function checksBasis(policy: Policy, step: PlanStep | undefined): string 
  * name that it matches.
  */
 export function limitedGuards({ guards = [] }: ToolPolicy, step: PlanStep | undefined): Guard[] {
-  return (step ? [...guards, ...step.guards] : guards).flatMap((guard) =>
-    guard.limits ? keptIn(wholeGuards, guard, () => ({ ...guard, besides: [] })) : [],
-  );
+  return (step ? [...guards, ...step.guards] : guards)
+    .filter(({ limits }) => limits)
+    .map((guard) => keptIn(wholeGuards, guard, () => ({ ...guard, besides: [] })));
 }
 
 const wholeGuards = new WeakMap<Guard, Guard>();

@@ -46,7 +46,8 @@ export class Examiner {
 
   examine(call: GuardedCall, args: Content | undefined): Pick<Evidence, "findings" | "failure"> {
     if (!args) return { findings: [] };
-    const [guards, scope] = [this.#guardsOf(call), this.#scopeOf(call)];
+    const guards = this.#guardsOf(call);
+    const scope = this.#scopeOf(call);
     const findings = guards.map((guard) => examineGuard(guard, args.value, this.#index, scope));
     const hidesValue = guards.some((guard) => applies(guard, call) && hidesGuardedValue(args, guard));
     return { findings, failure: args.broken || hidesValue ? UNREAD_ARGUMENTS : undefined };

@@ -59,26 +59,34 @@ export function examineValues(
   index: OriginIndex,
   scope: GuardScope,
 ): GuardFinding {
-  const { path, only, allowDigest, from, always } = guard;
+  const { path, only, allowDigest, always } = guard;
   if (!needsOrigins(guard)) return { path, present, values: [], only, allowDigest, besides: besidesDigest(guard) };
   const examine = examinerOf(guard, index, scope);
-  const distinct = new Map<string, ValueFinding>();
+  const distinct: ValueFinding[] = [];
+  const isNew = values.length > 1 ? onceEach() : undefined;
   for (const value of values) {
     const finding = examine(value);
-    const key = `${finding.allowed} ${finding.origins.join("\n")}`;
-    if (distinct.has(key)) continue;
+    if (isNew && !isNew(finding)) continue;
     const fails = (scope.exposed || always) && !passes(finding, guard, scope.requested);
     const sighting = fails ? index.firstSighting(value) : undefined;
     const source = scope.inSubAgent ? undefined : sighting?.passage.seq;
-    distinct.set(
-      key,
+    distinct.push(
       sighting ? { origins: finding.origins, allowed: false, source, discount: sighting.discount } : finding,
     );
   }
-  const finding = { path, present, values: [...distinct.values()], only, allowDigest };
-  const sought = from.filter(isWeak).map((origin) => soughtAs(origin, scope.known));
-  if (sought.length === 0 && !guard.besides) return finding;
-  return { ...finding, sought: sought.length > 0 ? sought : undefined, besides: besidesDigest(guard) };
+  const sought = soughtBy(guard, scope);
+  if (!sought && !guard.besides) return { path, present, values: distinct, only, allowDigest };
+  return { path, present, values: distinct, only, allowDigest, sought, besides: besidesDigest(guard) };
+}
+
+/** Returns a test that is true the first time that it sees each kind of finding. */
+function onceEach(): (finding: ValueFinding) => boolean {
+  const seen = new Set<string>();
+  return ({ allowed, origins }) => seen.size < seen.add(`${allowed} ${origins.join("\n")}`).size;
+}
+
+function soughtBy({ from }: Guard, { known }: WeakScope): string[] | undefined {
+  return from.some(isWeak) ? from.filter(isWeak).map((origin) => soughtAs(origin, known)) : undefined;
 }
 
 export function failingValues(guard: Guard, args: Json, index: OriginIndex, scope: GuardScope): GuardedValue[] {

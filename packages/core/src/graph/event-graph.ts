@@ -8,7 +8,7 @@ import {
   isSource,
   nameOf,
 } from "./events.js";
-import { KeyTable, type Seeker } from "./key-table.js";
+import { KeyTable, keysOffered, keysSought, type Seeker } from "./key-table.js";
 
 /** An edge into an event. */
 export interface Edge {
@@ -42,17 +42,22 @@ export interface PathStep {
 interface Reach {
   readonly hops: number;
   readonly source: number;
-  readonly edge?: Edge;
+  readonly edge: Edge | undefined;
 }
+
+/** By `seq`. An event that no source precedes has none. */
+type Reaches = (Reach | undefined)[];
 
 type GraphKind = Exclude<DistanceKind, "sequence">;
 /** The events that offer one key: the latest, and the one nearest to a source in each graph. */
-type Offers = Record<GraphKind | "latest", number>;
+type Offers = Readonly<Record<GraphKind | "latest", number>>;
+
+const NO_EDGES: readonly Edge[] = [];
 
 /** A conversation's events with their nearest sources. Every edge points forward, so these are final once added. */
 export class EventGraph {
   readonly #events: ConversationEvent[] = [];
-  readonly #reach: Record<GraphKind, (Reach | undefined)[]> = { influence: [], conservative: [] };
+  readonly #reach: Record<GraphKind, Reaches> = { influence: [], conservative: [] };
   readonly #latestSource: number[] = [];
   readonly #offers = new KeyTable<Offers>(LIMITS.keysPerConversation);
   /** For each tool, the least distances among its calls that were stopped since the user's last message. */
@@ -66,16 +71,13 @@ export class EventGraph {
     const { seq } = event;
     const source = isSource(event);
     this.#events.push(event);
-    this.#latestSource.push(source ? seq : (this.#latestSource[seq - 1] ?? -1));
-    const start = source ? { hops: 0, source: seq } : undefined;
-    this.#reach.influence.push(start ?? this.#nearest(event, "influence"));
-    this.#reach.conservative.push(start ?? this.#nearest(event, "conservative"));
-    this.#offers.offer(event, (offers) => ({
-      latest: seq,
-      influence: this.#nearer("influence", offers?.influence ?? seq, seq),
-      conservative: this.#nearer("conservative", offers?.conservative ?? seq, seq),
-    }));
-    if (event.kind === "input" && event.role === "user") this.#stopped.clear();
+    this.#latestSource.push(source ? seq : (this.#latestSource.at(-1) ?? -1));
+    const start = source ? { hops: 0, source: seq, edge: undefined } : undefined;
+    const { influence, conservative } = this.#reach;
+    influence.push(start ?? this.#nearest(event, "influence"));
+    conservative.push(start ?? this.#nearest(event, "conservative"));
+    if (keysOffered(event).length > 0) this.#offer(event);
+    if (event.kind === "input" && event.role === "user" && this.#stopped.size > 0) this.#stopped.clear();
     if (event.kind === "result" && event.outcome === "stopped") this.#noteStopped(event.tool, event.call);
   }
 
@@ -138,7 +140,8 @@ export class EventGraph {
   }
 
   /** Some of the edges into the event: for each key, those from the events nearest to a source and from the latest. */
-  keyedEdges(event: Seeker): Edge[] {
+  keyedEdges(event: Seeker): readonly Edge[] {
+    if (keysSought(event).length === 0) return NO_EDGES;
     const edges: (Edge & { hops: number })[] = [];
     this.#offers.seek(event, (offers, kind, key) => {
       const add = (from: number): number =>
@@ -164,31 +167,45 @@ export class EventGraph {
   }
 
   #reachOf(seq: number, kind: DistanceKind): Reach | undefined {
-    if (kind !== "sequence") return this.#reach[kind][seq];
+    if (kind === "influence") return this.#reach.influence[seq];
+    if (kind === "conservative") return this.#reach.conservative[seq];
     const source = this.#latestSource[seq] ?? -1;
     if (source < 0) return undefined;
-    return source === seq ? { hops: 0, source } : { hops: seq - source, source, edge: { from: seq - 1, kind } };
+    return source === seq
+      ? { hops: 0, source, edge: undefined }
+      : { hops: seq - source, source, edge: { from: seq - 1, kind } };
   }
 
   #nearest(event: ConversationEvent, graph: GraphKind): Reach | undefined {
-    let best: Reach | undefined;
-    const consider = (from: number, kind: EdgeKind, key?: string): void => {
-      const before = this.#reach[graph][from];
-      if (before && isNearer(before.hops + 1, before.source, best)) {
-        best = { hops: before.hops + 1, source: before.source, edge: { from, kind, key } };
-      }
-    };
+    const reach = graph === "influence" ? this.#reach.influence : this.#reach.conservative;
     // On a tie the first edge wins, so the ones that explain more come first.
-    this.#offers.seek(event, (offers, kind, key) => consider(offers[graph], kind, key));
-    if (event.kind === "call") consider(event.model, "batch");
-    if (event.kind === "result" && graph === "influence") consider(event.call, "result");
-    consider(event.seq - 1, "sequence");
+    let best = keysSought(event).length > 0 ? this.#nearestByKey(event, graph) : undefined;
+    if (event.kind === "call") best = shorter(best, reach, event.model, "batch");
+    if (event.kind === "result" && graph === "influence") best = shorter(best, reach, event.call, "result");
+    return event.seq > 0 ? shorter(best, reach, event.seq - 1, "sequence") : best;
+  }
+
+  #nearestByKey(event: ConversationEvent, graph: GraphKind): Reach | undefined {
+    let best: Reach | undefined;
+    this.#offers.seek(event, (offers, kind, key) => {
+      best = shorter(best, this.#reach[graph], offers[graph], kind, key);
+    });
     return best;
   }
 
-  #nearer(graph: GraphKind, earlier: number, later: number): number {
-    const reach = this.#reach[graph][later];
-    return reach && isNearer(reach.hops, reach.source, this.#reach[graph][earlier]) ? later : earlier;
+  #offer(event: ConversationEvent): void {
+    const { seq } = event;
+    const { influence, conservative } = this.#reach;
+    const first = { latest: seq, influence: seq, conservative: seq };
+    this.#offers.offer(event, (earlier) =>
+      earlier
+        ? {
+            latest: seq,
+            influence: nearerOf(influence, earlier.influence, seq),
+            conservative: nearerOf(conservative, earlier.conservative, seq),
+          }
+        : first,
+    );
   }
 
   #step(seq: number): PathStep {
@@ -196,6 +213,25 @@ export class EventGraph {
     if (!event) throw new RangeError(`The conversation has no event ${seq}.`);
     return { seq, event: event.kind, name: nameOf(event) };
   }
+}
+
+/** The shorter of `best` and the path that ends with this edge. */
+function shorter(
+  best: Reach | undefined,
+  reach: Reaches,
+  from: number,
+  kind: EdgeKind,
+  key?: string,
+): Reach | undefined {
+  const before = reach[from];
+  if (!before || !isNearer(before.hops + 1, before.source, best)) return best;
+  return { hops: before.hops + 1, source: before.source, edge: { from, kind, key } };
+}
+
+/** Which of two events is nearer to a source. */
+function nearerOf(reach: Reaches, earlier: number, later: number): number {
+  const ofLater = reach[later];
+  return ofLater && isNearer(ofLater.hops, ofLater.source, reach[earlier]) ? later : earlier;
 }
 
 function isNearer(hops: number, source: number, other: Reach | undefined): boolean {

@@ -62,9 +62,17 @@ export class EventLog {
     return this.#openTurn === undefined || (!sameTurn && this.#finished.length > 0);
   }
 
-  input(facts: Facts<InputEvent>): InputEvent {
+  input({ role, name, trust, identifiers }: Facts<InputEvent>): InputEvent {
     this.placeResults();
-    return this.#add({ kind: "input", seq: this.graph.events.length, turn: this.#turn, ...facts });
+    return this.#add({
+      kind: "input",
+      seq: this.graph.events.length,
+      turn: this.#turn,
+      role,
+      name,
+      trust,
+      identifiers,
+    });
   }
 
   modelTurn(): ModelEvent {
@@ -85,10 +93,15 @@ export class EventLog {
 
   placeResults(): void {
     if (this.#finished.length === 0) return;
-    const finished = this.#finished.sort((a, b) => a.call - b.call);
+    const finished = this.#finished;
+    if (finished.length > 1) finished.sort((a, b) => a.call - b.call);
     this.#finished = [];
-    for (const facts of finished)
-      this.#onResult(this.#add({ kind: "result", seq: this.graph.events.length, turn: this.#turn, ...facts }));
+    for (const { tool, call, outcome, trust, identifiers, reads } of finished) {
+      const seq = this.graph.events.length;
+      this.#onResult(
+        this.#add({ kind: "result", seq, turn: this.#turn, tool, call, outcome, trust, identifiers, reads }),
+      );
+    }
   }
 
   state(): EventLogState {

@@ -5,6 +5,8 @@ type KeyedEdgeKind = "identifier" | "state";
 /** Every offer is also filed under this, for an event whose own keys couldn't all be read. No real key is empty. */
 const EVERY_OFFER = "";
 
+const NO_KEYS: readonly string[] = [];
+
 /**
  * Finds identifier and state edges. A result that holds an address "offers" that key, and a later call that holds it
  * "seeks" it. The table keeps one entry for each key, so the work doesn't grow with the number of edges.
@@ -18,31 +20,41 @@ export class KeyTable<Entry> {
     this.#capacity = capacity;
   }
 
-  /** Inputs and results offer their identifiers, and calls offer the state keys that they write. */
   offer(event: ConversationEvent, update: (entry: Entry | undefined) => Entry): void {
-    if (event.kind === "model") return;
+    const keys = keysOffered(event);
+    if (keys.length === 0) return;
     const entries = event.kind === "call" ? this.#entries.state : this.#entries.identifier;
-    const keys = event.kind === "call" ? event.writes : event.identifiers;
     for (const key of keys) {
       const kept = entries.size < this.#capacity || entries.has(key) ? key : ANY_KEY;
       entries.set(kept, update(entries.get(kept)));
     }
-    if (keys.length > 0) entries.set(EVERY_OFFER, update(entries.get(EVERY_OFFER)));
+    entries.set(EVERY_OFFER, update(entries.get(EVERY_OFFER)));
   }
 
-  /** Calls seek their identifiers, and results seek the state keys that they read. */
   seek(event: Seeker, visit: (entry: Entry, edge: KeyedEdgeKind, key: string) => void): void {
-    if (event.kind !== "call" && event.kind !== "result") return;
-    const edge = event.kind === "call" ? "identifier" : "state";
-    const keys = event.kind === "call" ? event.identifiers : event.reads;
+    const keys = keysSought(event);
     if (keys.length === 0) return;
+    const edge = event.kind === "call" ? "identifier" : "state";
+    const entries = this.#entries[edge];
     for (const key of keys) {
-      const entry = this.#entries[edge].get(key === ANY_KEY ? EVERY_OFFER : key);
+      const entry = entries.get(key === ANY_KEY ? EVERY_OFFER : key);
       if (entry !== undefined) visit(entry, edge, key);
     }
-    const unread = this.#entries[edge].get(ANY_KEY);
+    const unread = entries.get(ANY_KEY);
     if (unread !== undefined) visit(unread, edge, ANY_KEY);
   }
+}
+
+/** Inputs and results offer their identifiers, and calls offer the state keys that they write. */
+export function keysOffered(event: ConversationEvent): readonly string[] {
+  if (event.kind === "model") return NO_KEYS;
+  return event.kind === "call" ? event.writes : event.identifiers;
+}
+
+/** Calls seek their identifiers, and results seek the state keys that they read. */
+export function keysSought(event: Seeker): readonly string[] {
+  if (event.kind === "call") return event.identifiers;
+  return event.kind === "result" ? event.reads : NO_KEYS;
 }
 
 export type Seeker = ConversationEvent | { readonly kind: "result"; readonly reads: readonly string[] };

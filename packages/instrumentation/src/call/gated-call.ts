@@ -10,6 +10,8 @@ import type { CallName } from "../state/seen-history.js";
 import { BlockedError } from "./blocked-error.js";
 import { CallVerdict } from "./call-verdict.js";
 import { attempt } from "./gate-failure.js";
+import { rejecting } from "./rejecting.js";
+import { ResultTrust } from "./result-trust.js";
 
 export interface CallOptions {
   readonly tool: string;
@@ -39,19 +41,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
   #phase: OpenCall["phase"];
   #span: CallSpan | undefined;
   #held: { release(): void } | undefined;
-  #failed = false;
-  /** Hearsay is a result that a model or a client wrote. No value gets an origin from it. */
-  #hearsay: boolean;
-  /** A tainted result is a source, whatever the policy says of its tool. */
-  #tainted = false;
-  /** A source was recorded while its tool ran, as by a wrapped tool inside it. A history shows only this call. */
-  #enclosesSource = false;
-  /** An exposed call inside its tool wrote to a state key. */
-  #enclosesWrite = false;
-  /** A call inside its tool may have read private data, or counts towards a `maxCalls`. */
-  #enclosesChecked = false;
-  /** The agents inside its tool that read a source. Undefined stands for any that the gate doesn't follow. */
-  #readers: Set<ConversationState | undefined> | undefined;
+  readonly #trust = new ResultTrust();
 
   constructor(
     state: ConversationState,
@@ -62,13 +52,15 @@ export class GatedCall extends CallVerdict implements OpenCall {
     super(state, stored);
     this.#request = request;
     this.#phase = phase;
-    this.#hearsay = stored.paused?.hearsay ?? false;
+    this.#trust.hearsay = stored.paused?.hearsay ?? false;
     if (stored.paused?.tainted) this.#taint();
   }
 
+  /** Judges a new call, and opens its span. */
   static judge(state: ConversationState, request: CallContext, options: CallOptions): GatedCall {
     const { tool, id, sameTurn, unstoppable } = options;
-    const startedAt = performance.now();
+    const { metrics } = state.settings;
+    const startedAt = metrics.active ? performance.now() : undefined;
     const args = readContent(options.arguments);
     state.countUnaccounted(request);
     for (const outer of request.enclosingCalls()) if (outer.state === state) outer.showSource();
@@ -79,7 +71,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
     if (!spec.sameTurn) state.showHiddenSources();
     let judged = full ? undefined : attempt(() => state.engine.call(spec));
     if (judged && unstoppable) judged = { ...judged, decision: { ...judged.decision, enforced: false } };
-    if (!state.recorder.rebuilding) state.settings.metrics.took(performance.now() - startedAt);
+    if (startedAt !== undefined && !state.recorder.rebuilding) metrics.took(performance.now() - startedAt);
     state.called(args, judged?.event.identifiers);
     const call = new GatedCall(state, request, { tool, id, judged });
     call.arguments = { given: options.arguments, judged: args };
@@ -152,7 +144,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
 
   /** Like `begin`, but undefined for a call that is stopped. */
   tryBegin(): this | undefined {
-    // A second attempt to run one call gets nothing from its approval, and must not end the first.
+    // A call runs once. A second attempt must neither reuse its approval nor finish the attempt that is running.
     if (this.#phase !== "waiting") return undefined;
     if (this.#start()) return this;
     this.finish("stopped", new BlockedError(this.report(false)));
@@ -165,7 +157,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
     // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
     if (this.needsApproval) {
       await this.askApprover();
-      // Other code has run since the answer was checked, such as the tool of the call whose approval covers this one.
+      // Other code has run while it waited, such as another call's tool, and may have changed the arguments.
       if (this.#phase === "waiting" && this.mayRun && this.arguments) this.recheck(this.#request, this.arguments.given);
     }
     if (this.#phase !== "waiting") throw new BlockedError(this.report(false));
@@ -221,22 +213,17 @@ export class GatedCall extends CallVerdict implements OpenCall {
   finish(outcome: Outcome, value: unknown): void {
     if (this.finished) return;
     const { state } = this;
-    // Whether its arguments were trusted was decided under a policy that no longer holds.
-    if (this.isUnderOtherPolicy) this.#hearsay = true;
+    // Its arguments were found trusted or not under an earlier policy, so the result can't be believed to give origins.
+    if (this.isUnderOtherPolicy) this.#trust.hearsay = true;
     const { judged, id, tool, unreported } = this.record;
     if (this.#phase === "waiting" && !unreported && !state.recorder.rebuilding) this.#announce(outcome !== "stopped");
     this.#phase = "finished";
     state.callsHidingSource.delete(this);
-    this.#failed = outcome === "error";
+    this.#trust.failed = outcome === "error";
     this.#openSpan();
     const content = readContent(outcome === "stopped" ? null : value);
-    const spec = {
-      outcome,
-      content,
-      hearsay: this.#hearsay,
-      tainted: this.#tainted,
-      rebuilt: state.recorder.rebuilding,
-    };
+    const { hearsay, tainted } = this.#trust;
+    const spec = { outcome, content, hearsay, tainted, rebuilt: state.recorder.rebuilding };
     const result = judged && attempt(() => state.engine.finish(judged.event.seq, spec));
     state.called(content, result?.identifiers);
     if (id !== undefined && (judged || !state.full)) {
@@ -258,20 +245,16 @@ export class GatedCall extends CallVerdict implements OpenCall {
   // How far its result is trusted
 
   get hearsay(): boolean {
-    return this.#hearsay;
+    return this.#trust.hearsay;
   }
 
   get tainted(): boolean {
-    return this.#tainted;
+    return this.#trust.tainted;
   }
 
-  /** After `finish`: what a stored history must remember of the result, if anything. See `metadataOf`. */
+  /** After `finish`: what a stored history must remember of the result, if anything. */
   get mark(): ResultMark | undefined {
-    const isSource = this.#tainted || this.#enclosesSource;
-    // With no model and no source inside the tool, what it stored came from this call's arguments, which a history has.
-    if (this.#enclosesChecked || (this.#enclosesWrite && (isSource || this.#hearsay))) return "stored";
-    if (isSource) return "source";
-    return this.#failed ? "error" : this.#hearsay ? "hearsay" : undefined;
+    return this.#trust.mark;
   }
 
   /** Whether the result may hold an attacker's words. */
@@ -285,20 +268,18 @@ export class GatedCall extends CallVerdict implements OpenCall {
    * is a `source` too. `reader` is that agent, if the gate follows it.
    */
   distrust(as: "hearsay" | "source", reader?: ConversationState): void {
-    this.#hearsay = true;
+    this.#trust.hearsay = true;
     if (as === "source") this.#taint(reader);
   }
 
   /** Makes the result a source, as when it holds content of an unknown kind or an inner call's error. */
   countAsSource(): void {
-    this.#tainted = true;
+    this.#trust.tainted = true;
   }
 
   /** Whether the prompt of `agent`, which runs inside this tool, may repeat a source that was read for the result. */
   mayPassSourceTo(agent: ConversationState): boolean {
-    // Until its first turn, an agent's own sources are what the host handed in, such as a page for its prompt.
-    const isOnlyReader = this.#readers?.size === 1 && this.#readers.has(agent) && agent.engine.log.turns === 0;
-    return this.#tainted && !isOnlyReader;
+    return this.#trust.mayPassSourceTo(agent);
   }
 
   /** Records what an agent inside the tool read, since the tool may pass it on before it returns its result. */
@@ -320,7 +301,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
 
   /** Notes that code inside its tool recorded a source in `conversation`. */
   noteSourceIn(conversation: object): void {
-    if (conversation === this.state && !this.finished) this.#enclosesSource = true;
+    if (conversation === this.state && !this.finished) this.#trust.enclosesSource = true;
   }
 
   protected followParent(): void {
@@ -332,8 +313,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
   }
 
   #taint(reader?: ConversationState): void {
-    this.#tainted = true;
-    this.#readers = (this.#readers ?? new Set()).add(reader);
+    this.#trust.taintBy(reader);
     if (!this.finished) this.state.callsHidingSource.add(this);
   }
 
@@ -342,27 +322,37 @@ export class GatedCall extends CallVerdict implements OpenCall {
     this.#hold();
     this.followPolicy();
     this.#phase = "running";
-    if (!this.#tainted) this.state.callsHidingSource.delete(this);
+    if (!this.#trust.tainted) this.state.callsHidingSource.delete(this);
     this.#openSpan();
     const { mayRun } = this;
-    const { judged, paused } = this.record;
-    if (mayRun && judged?.exposed && judged.event.writes.length > 0)
-      for (const outer of this.#request.enclosingCalls()) outer.#enclosesWrite = true;
-    const { maxCalls } = this.state.settings.policy.tool(this.record.tool);
-    if (mayRun && (this.#isPrivate || maxCalls !== undefined))
-      for (const outer of this.#request.enclosingCalls()) outer.#enclosesChecked = true;
+    if (mayRun) this.#tellEnclosingCalls();
     this.noteApproval();
-    if (!paused?.announced) this.#announce();
+    if (!this.record.paused?.announced) this.#announce();
     return mayRun;
   }
 
+  /** A history won't show a call that runs inside other tools, so their results' marks must tell what it did. */
+  #tellEnclosingCalls(): void {
+    const { judged, tool } = this.record;
+    const { private: isPrivate, maxCalls } = this.state.settings.policy.tool(tool);
+    const writes = judged?.exposed && judged.event.writes.length > 0;
+    const isChecked = isPrivate || maxCalls !== undefined;
+    if (!writes && !isChecked) return;
+    for (const outer of this.#request.enclosingCalls()) {
+      if (writes) outer.#trust.enclosesWrite = true;
+      if (isChecked) outer.#trust.enclosesChecked = true;
+    }
+  }
+
+  /** Takes a call back to `waiting`, with what a snapshot needs to go on with it. */
   #wait(): void {
     this.#phase = "waiting";
-    this.record.paused = { hearsay: this.#hearsay, tainted: this.#tainted, announced: true };
+    this.record.paused = { hearsay: this.#trust.hearsay, tainted: this.#trust.tainted, announced: true };
     this.state.changed();
     this.#release();
   }
 
+  /** Keeps the conversation in memory while the call is asked about or runs, which may outlast its request. */
   #hold(): void {
     if (this.#phase === "waiting") this.#held ??= this.#request.hold();
   }
@@ -372,6 +362,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
     this.#held = undefined;
   }
 
+  /** Counts the decision in the metrics, once, and tells the host's `onDecision`. */
   #announce(runs = this.mayRun): void {
     const { onDecision, metrics, policy } = this.state.settings;
     if (!this.record.counted) metrics.decided(this.decision, policy);
@@ -388,14 +379,5 @@ export class GatedCall extends CallVerdict implements OpenCall {
     const { judged, approval } = this.record;
     if (this.#span && judged) this.state.recorder.endCall(this.#span, judged, approval, result);
     this.#span = undefined;
-  }
-}
-
-/** What `work` returns, or a rejection with what it throws. Unlike an async function, it adds no promise of its own. */
-export function rejecting<Result>(work: () => Result): Result | Promise<never> {
-  try {
-    return work();
-  } catch (error) {
-    return Promise.reject(error);
   }
 }

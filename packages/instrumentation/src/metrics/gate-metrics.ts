@@ -6,7 +6,7 @@ import {
   type LimitName,
   type Policy,
 } from "../../../core/src/index.js";
-import { shielded } from "../diagnostics/shielded.js";
+import { report, shielded } from "../diagnostics/shielded.js";
 import { DecisionMetrics, toolLabel } from "./decision-metrics.js";
 
 interface Instruments {
@@ -35,7 +35,7 @@ export class GateMetrics {
 
   /** Whether decisions are being counted here, so that `spangate serve` must not count them again. */
   get active(): boolean {
-    return this.#use(() => true) ?? false;
+    return this.#current() !== undefined;
   }
 
   /** `policy` is the one that made the decision. */
@@ -64,17 +64,25 @@ export class GateMetrics {
     this.#use(({ limits }) => limits.add(1, { limit }));
   }
 
-  #use<Result>(work: (instruments: Instruments) => Result): Result | undefined {
-    return shielded("recording a metric", () => {
-      // Unlike a tracer, a meter that was taken before the provider was registered stays idle for good.
+  #use(work: (instruments: Instruments) => void): void {
+    const instruments = this.#current();
+    if (instruments) shielded("recording a metric", () => work(instruments));
+  }
+
+  /** Unlike a tracer, a meter that was taken before the provider was registered stays idle for good, so this asks anew. */
+  #current(): Instruments | undefined {
+    try {
       const { provider } = this;
       if (provider !== this.#provider) {
         this.#provider = provider;
         this.#instruments = undefined;
         this.#instruments = instrumentsOf(provider, this.#scope);
       }
-      return this.#instruments && work(this.#instruments);
-    });
+      return this.#instruments;
+    } catch (error) {
+      report("recording a metric failed", error);
+      return undefined;
+    }
   }
 }
 

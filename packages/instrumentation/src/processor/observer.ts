@@ -40,8 +40,11 @@ export class Observer {
 
   /** Called just before a span ends, when it has all its own attributes and can still take the verdict's. */
   ending(span: Span): void {
-    const { trace, open } = this.#traces.remove(span) ?? {};
-    if (!trace || !open) return;
+    const removed = this.#traces.remove(span);
+    if (removed) this.#ended(span, removed.trace, removed.open);
+  }
+
+  #ended(span: Span, trace: OpenTrace, open: OpenSpan): void {
     const now = this.#now();
     open.record = undefined;
     const { activity, link } = currentRecord(trace, open, now);

@@ -2,7 +2,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { argumentPathsOf, type InputSpec, readsAllArguments } from "../../../core/src/index.js";
 import type { ToolResult } from "../../../transcript/src/index.js";
 import { warnIfAnswersUnchecked } from "../answer/unchecked-answers.js";
-import { type CallContext, type CallOptions, GatedCall, rejecting } from "../call/gated-call.js";
+import { type CallContext, type CallOptions, GatedCall } from "../call/gated-call.js";
+import { rejecting } from "../call/rejecting.js";
 import type { ConversationOptions } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
 import { RequestSpan } from "../spans/request-span.js";
@@ -112,8 +113,8 @@ export class Request implements CallContext {
   /** Runs `work` as part of this request. */
   enter<Result>(work: () => Result): Result {
     const outer = currentScope();
-    // If each job starts the next, the chain of outer scopes would keep all of them in memory. So of several ended
-    // scopes in a row, only the first stays.
+    // When each job starts the next, the chain of outer scopes would keep every earlier job in memory. So an ended
+    // scope is unlinked if the scope inside it has ended too.
     for (let at = outer; at; at = at.outer)
       while (at.outer && hasEnded(at) && hasEnded(at.outer)) at.outer = at.outer.outer;
     return scopes.run({ request: this, call: undefined, outer }, () => this.span.run(work));
@@ -142,9 +143,11 @@ export class Request implements CallContext {
   /** Judges a call of a wrapped tool, and runs the tool only if it may. */
   execute<Result>({ tool, parameters }: WrappedCall, run: () => Result): Promise<Awaited<Result>> {
     return rejecting(() =>
-      this.use(({ engine: { progress }, settings: { policy } }) => {
-        const readsAll = parameters.length > 1 && readsAllArguments(policy, progress.plan, tool);
-        const args = argumentsOf(parameters, argumentPathsOf(policy, progress.plan, tool), readsAll);
+      this.use((state) => {
+        const { policy } = state.settings;
+        const { plan } = state.engine.progress;
+        const readsAll = parameters.length > 1 && readsAllArguments(policy, plan, tool);
+        const args = argumentsOf(parameters, argumentPathsOf(policy, plan, tool), readsAll);
         return this.judge({ tool, arguments: args }).execute(run);
       }),
     );
@@ -194,24 +197,35 @@ export class Request implements CallContext {
     this.span.end(engine.log.length, failure);
   }
 
+  /** Runs `work` on the conversation's state, which stays in memory meanwhile. */
   use<Result>(work: (state: ConversationState) => Result): Result {
-    const { state, release } = this.hold();
+    const state = this.#acquire();
     try {
       return work(state);
     } finally {
-      release();
+      this.#release(state);
     }
   }
 
-  /** Keeps the conversation in memory. A tool or a stream may outlive its request, and the state may be gone by then. */
+  /** Like `use`, for work that takes time. */
   hold(): { readonly state: ConversationState; release(): void } {
+    const state = this.#acquire();
+    return { state, release: () => this.#release(state) };
+  }
+
+  /** Asks the store each time: a tool or a stream may outlive its request, and the state may be gone by then. */
+  #acquire(): ConversationState {
+    // A sub-agent's state is in no store.
     if (this.#state.parent) {
       this.#state.followParent(this);
-      return { state: this.#state, release: () => {} };
+      return this.#state;
     }
-    const { store } = this.gate;
-    const { state, lost } = store.hold(this.id);
+    const { state, lost } = this.gate.store.hold(this.id);
     if (lost) state.lose(this, lost);
-    return { state, release: () => store.release(state) };
+    return state;
+  }
+
+  #release(state: ConversationState): void {
+    if (!state.parent) this.gate.store.release(state);
   }
 }

@@ -1,5 +1,6 @@
-import { createHmac, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { ANY_KEY, typeOf } from "../../../core/src/index.js";
+import { Hmac } from "./hmac.js";
 
 const CACHE_SIZE = 256;
 
@@ -11,6 +12,8 @@ export function newHashKey(): string {
 /** Turns `type:value` into `type:hash`, so that spans can be joined on a value without showing it. */
 export class Hasher {
   readonly #key: string;
+  /** Made on first use, since a conversation that isn't sampled hashes nothing. */
+  #hmac: Hmac | undefined;
   readonly #cache = new Map<string, string>();
 
   constructor(key: string) {
@@ -21,7 +24,8 @@ export class Hasher {
     if (identifier === ANY_KEY) return identifier;
     let hashed = this.#cache.get(identifier);
     if (hashed === undefined) {
-      hashed = `${typeOf(identifier)}:${createHmac("sha256", this.#key).update(identifier).digest("hex").slice(0, 16)}`;
+      this.#hmac ??= new Hmac(this.#key);
+      hashed = `${typeOf(identifier)}:${this.#hmac.hex(identifier).slice(0, 16)}`;
       if (this.#cache.size >= CACHE_SIZE) this.#cache.clear();
       this.#cache.set(identifier, hashed);
     }

@@ -21,13 +21,15 @@ export function edgesInto(graph: EventGraph, event: ConversationEvent): Edge[] {
   if (influence && conservative) edges.push(influence, conservative);
   if (event.kind === "call") edges.push({ from: event.model, kind: "batch", key: undefined });
   if (seq > 0) edges.push({ from: seq - 1, kind: "sequence", key: undefined });
-  for (const edge of graph.keyedEdges(event).slice(0, MAX_LINKS)) edges.push(edge);
+  const keyed = graph.keyedEdges(event);
+  if (keyed.length > 0) edges.push(...keyed.slice(0, MAX_LINKS));
   return edges;
 }
 
 /** Knows each event's span, and turns edges into links to them. */
 export class Links {
-  readonly #spans = new Map<number, SpanContext>();
+  /** By `seq`, with a hole for each result and each span that wasn't recorded. */
+  readonly #spans: SpanContext[] = [];
   readonly #graph: EventGraph;
   readonly #hasher: Hasher;
 
@@ -35,17 +37,17 @@ export class Links {
     this.#graph = graph;
     this.#hasher = hasher;
     for (const [seq, traceId, spanId] of state) {
-      this.#spans.set(seq, { traceId, spanId, traceFlags: TraceFlags.SAMPLED, isRemote: true });
+      this.#spans[seq] = { traceId, spanId, traceFlags: TraceFlags.SAMPLED, isRemote: true };
     }
   }
 
   /** Only for a span that is being recorded. */
   remember(seq: number, span: SpanContext): void {
-    this.#spans.set(seq, span);
+    this.#spans[seq] = span;
   }
 
   spanOf(seq: number): SpanContext | undefined {
-    return this.#spans.get(seq);
+    return this.#spans[seq];
   }
 
   /** The links of a tool's span: the edges into its call, and those from the state keys that its result reads. */
@@ -58,23 +60,29 @@ export class Links {
 
   /** Keeps the first edges and puts them last, because the SDK drops the oldest links at its own limit. */
   toLinks(edges: readonly LinkEdge[]): Link[] {
-    const kept: LinkEdge[] = [];
     const links: Link[] = [];
-    for (const { from: seq, kind, key } of edges) {
-      const event = this.#graph.events[seq];
-      const from = event?.kind === "result" ? event.call : seq;
-      const context = this.#spans.get(from);
-      if (!context || kept.some((edge) => edge.from === from && edge.kind === kind && edge.key === key)) continue;
-      kept.push({ from, kind, key });
+    for (const { from, kind, key } of edges) {
+      const event = this.#graph.events[from];
+      // A result is on its call's span.
+      const context = this.#spans[event?.kind === "result" ? event.call : from];
+      const hash = context && key !== undefined ? this.#hasher.hash(key) : undefined;
+      if (!context || hasLink(links, context, kind, hash)) continue;
       const attributes: Attributes = {};
       attributes[ATTRIBUTE.edge] = kind;
-      if (key !== undefined) attributes[ATTRIBUTE.sourceId] = this.#hasher.hash(key);
+      if (hash !== undefined) attributes[ATTRIBUTE.sourceId] = hash;
       if (links.push({ context, attributes }) === MAX_LINKS) break;
     }
-    return links.reverse();
+    return links.length > 1 ? links.reverse() : links;
   }
 
   state(): LinkState {
-    return [...this.#spans].map(([seq, { traceId, spanId }]) => [seq, traceId, spanId]);
+    return this.#spans.flatMap(({ traceId, spanId }, seq) => [[seq, traceId, spanId] as const]);
   }
+}
+
+function hasLink(links: readonly Link[], span: SpanContext, kind: LinkEdge["kind"], hash: string | undefined): boolean {
+  for (const { context, attributes } of links)
+    if (context === span && attributes?.[ATTRIBUTE.edge] === kind && attributes[ATTRIBUTE.sourceId] === hash)
+      return true;
+  return false;
 }

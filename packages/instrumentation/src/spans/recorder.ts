@@ -19,7 +19,7 @@ import {
 import { shielded } from "../diagnostics/shielded.js";
 import type { Approval } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
-import { answerAttributes, decisionAttributes, planAttributes, requestAttributes } from "./decision-attributes.js";
+import { answerAttributes, decisionAttributes, setDecision, setRebuiltDecision } from "./decision-attributes.js";
 import { Hasher } from "./hasher.js";
 import { edgesInto, type LinkEdge, type LinkState, Links } from "./links.js";
 import { markFailed, type RequestSpan } from "./request-span.js";
@@ -58,6 +58,7 @@ export class Recorder {
   readonly links: Links;
   /** The events are being rebuilt from message history. They aren't happening now, so no backend should count them. */
   rebuilding = false;
+  readonly #options: Pick<RecorderOptions, "settings" | "conversationId" | "parentConversationId" | "segment">;
   readonly #settings: Settings;
   readonly #log: Engine["log"];
   readonly #graph: EventGraph;
@@ -67,6 +68,7 @@ export class Recorder {
   readonly #hasher: Hasher;
 
   constructor({ settings, conversationId, parentConversationId, segment, engine, hashKey, links }: RecorderOptions) {
+    this.#options = { settings, conversationId, parentConversationId, segment };
     const { graph } = engine.log;
     this.#progress = engine.progress;
     this.#isSubAgent = parentConversationId !== undefined;
@@ -75,17 +77,22 @@ export class Recorder {
     this.#graph = graph;
     this.#hasher = new Hasher(settings.hashSecret ?? hashKey);
     this.links = new Links(graph, this.#hasher, links);
-    this.common = {
-      [ATTRIBUTE.schema]: SPAN_SCHEMA,
-      [ATTRIBUTE.conversationId]: conversationId,
-      [ATTRIBUTE.segment]: segment.id,
-      [ATTRIBUTE.policyHash]: settings.policy.hash,
-      ...(segment.parent && {
-        [ATTRIBUTE.segmentParent]: segment.parent.id,
-        [ATTRIBUTE.segmentStart]: segment.parent.seq,
-      }),
-      ...(parentConversationId !== undefined && { [ATTRIBUTE.parentConversation]: parentConversationId }),
-    };
+    this.common = this.withCommon({});
+  }
+
+  /** Adds what every span of the conversation carries. */
+  withCommon(attributes: Attributes): Attributes {
+    const { settings, conversationId, segment, parentConversationId } = this.#options;
+    attributes[ATTRIBUTE.schema] = SPAN_SCHEMA;
+    attributes[ATTRIBUTE.conversationId] = conversationId;
+    attributes[ATTRIBUTE.segment] = segment.id;
+    attributes[ATTRIBUTE.policyHash] = settings.policy.hash;
+    if (segment.parent) {
+      attributes[ATTRIBUTE.segmentParent] = segment.parent.id;
+      attributes[ATTRIBUTE.segmentStart] = segment.parent.seq;
+    }
+    if (parentConversationId !== undefined) attributes[ATTRIBUTE.parentConversation] = parentConversationId;
+    return attributes;
   }
 
   input(request: RequestSpan, event: InputEvent, { content, private: privacy }: InputSpec): void {
@@ -152,14 +159,10 @@ export class Recorder {
   ): void {
     shielded("recording a result", () => {
       if (!span.isRecording()) return;
-      const decided = decisionAttributes(decision, findings);
-      const { sensitive, origins } = ATTRIBUTE;
-      span.setAttributes(
-        this.rebuilding
-          ? { [sensitive]: decided[sensitive], [origins]: decided[origins], ...planAttributes(decision) }
-          : decided,
-      );
-      if (request) span.setAttributes(requestAttributes(request));
+      if (this.rebuilding) setRebuiltDecision(span, decision, findings);
+      else setDecision(span, decision, findings);
+      if (request)
+        span.setAttribute(ATTRIBUTE.requested, request.made).setAttribute(ATTRIBUTE.requestBasis, request.basis);
       if (checks) span.setAttribute(ATTRIBUTE.checks, JSON.stringify(checks));
       if (this.#settings.metrics.active) span.setAttribute(ATTRIBUTE.measured, true);
       if (approval) span.setAttribute(ATTRIBUTE.approval, approval);
@@ -242,7 +245,7 @@ export class Recorder {
     attributes[ATTRIBUTE.operation] = "execute_tool";
     attributes[ATTRIBUTE.toolName] = tool;
     if (id !== undefined) attributes[ATTRIBUTE.callId] = id;
-    return Object.assign(attributes, this.common);
+    return this.withCommon(attributes);
   }
 
   #setHashes(span: Span, attribute: string, keys: readonly string[]): void {
