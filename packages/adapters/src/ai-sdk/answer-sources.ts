@@ -51,7 +51,8 @@ export class AnswerSources {
 
   hear(part: AnswerPart): void {
     const byProvider = part.type === "tool-result" || (part.type === "tool-call" && part.providerExecuted === true);
-    // A trusted tool is no source, and what is cited after it may come from a search that showed no call.
+    // A trusted tool's result doesn't account for later citations, which may come from a search that showed no call. It
+    // does if all the provider's tools on offer are trusted.
     this.#accountedFor ||= byProvider && (this.#offersOnlyTrusted || !this.#trusts(part.toolName ?? ""));
     if (part.type.startsWith("text-") && part.providerMetadata) this.#metadata.set(part.id, part.providerMetadata);
     if (part.type !== "source" && !ORDINARY.has(part.type)) this.#unknownKinds.push(part.type);
@@ -64,14 +65,14 @@ export class AnswerSources {
     return this.#id !== undefined;
   }
 
-  /** The part as the SDK should get it. */
+  /** Adds the tag to a part that the SDK will store, once the answer has a source. */
   tag<Part extends AnswerPart>(part: Part): Part {
     if (this.#id === undefined || !["text", "text-end", "custom"].includes(part.type)) return part;
     const own = part.type === "text-end" ? this.#metadata.get(part.id) : part.providerMetadata;
     return { ...part, providerMetadata: { ...own, spangate: { source: this.#id } } };
   }
 
-  /** Records what it has heard since the last time, and says whether there was anything. */
+  /** Records the sources found since the last call, and returns whether there were any. */
   record(): boolean {
     const cited = this.#cited.splice(0);
     const kinds = this.#unknownKinds.splice(0);
@@ -88,7 +89,7 @@ export class AnswerSources {
   }
 }
 
-/** The same sources in a stored answer, but for those that the conversation recorded when the answer was given. */
+/** The citations and unknown parts of a stored answer, leaving out those that the conversation has already recorded. */
 export function sourcesIn({ content }: AssistantModelMessage, gatedRun: GatedRun): AttachmentMessage<unknown>[] {
   const tags = new Set<unknown>();
   const untagged: AttachmentMessage<unknown>[] = [];

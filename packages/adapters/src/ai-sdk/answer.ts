@@ -97,7 +97,10 @@ export class Answer {
     for (const text of new Set([...texts, texts.join("")])) this.#gatedRun.modelSaid(text);
   }
 
-  /** The SDK has yet to put the app's calls up for approval, so only what came before the first can be recorded now. */
+  /**
+   * Checks the links in the answer's texts. The SDK hasn't yet shown the app's calls to the approval hook, so only the
+   * parts before the first such call can be recorded now.
+   */
   #check(texts: readonly string[]): string[] {
     const firstCall = this.#unrecorded.findIndex(isLocalCall);
     this.#record(this.#unrecorded.splice(0, firstCall < 0 ? this.#unrecorded.length : firstCall));
@@ -111,7 +114,10 @@ export class Answer {
     else if (part.type === "text-delta") this.#texts.push((this.#texts.pop() ?? "") + part.delta);
   }
 
-  /** The app's calls among `parts` were never put up for approval, which means that the SDK rejected them. */
+  /**
+   * Records what the provider ran. An app's call among `parts` never reached the approval hook, so the SDK rejected it
+   * as invalid.
+   */
   #record(parts: readonly Part[]): void {
     // A citation's place in the answer doesn't show when the model read its source, so these come first.
     if (this.#sources.record()) this.#turnOpen = false;

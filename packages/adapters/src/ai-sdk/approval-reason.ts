@@ -5,7 +5,7 @@ import type { Explanation } from "../../../instrumentation/src/index.js";
 
 const HEADING = "A security policy needs a person to approve this call.";
 /** The keys under which events and messages hold parts. */
-const PLACES = ["prompt", "messages", "responseMessages", "response", "steps", "finalStep", "content"];
+const KEYS_WITH_PARTS = ["prompt", "messages", "responseMessages", "response", "steps", "finalStep", "content"];
 
 export function approvalReason(appsReason: string | undefined, { text }: Explanation): string {
   return [...(appsReason ? [appsReason] : []), HEADING, text].join("\n");
@@ -22,7 +22,7 @@ export function withoutExplanations(value: unknown): unknown {
   const { type, reason } = fields;
   if (type === "tool-approval-request" && typeof reason === "string" && reason.includes(HEADING))
     return { ...value, reason: reason.slice(0, reason.indexOf(HEADING) + HEADING.length) };
-  const changes = PLACES.filter((key) => Object.hasOwn(fields, key))
+  const changes = KEYS_WITH_PARTS.filter((key) => Object.hasOwn(fields, key))
     .map((key) => [key, withoutExplanations(fields[key])] as const)
     .filter(([key, member]) => member !== fields[key]);
   // A step's result is an instance, whose getters read its content.

@@ -15,9 +15,9 @@ interface Block {
 
 interface StreamCheck {
   readonly check: Check;
-  /** Asked when the first text arrives: whether a link may have to go. */
+  /** Called when the first text arrives. True if a link may have to be removed, so that the stream must be held. */
   mustHold(): boolean;
-  /** Called if a link has to go from text that wasn't held. */
+  /** Called if a link fails in text that has already been passed on. */
   tooLate(): void;
 }
 
@@ -43,7 +43,7 @@ export function checkStreamedTexts<Chunk extends TextPart>({
     for (const { part, block } of held.splice(0)) {
       const isChanged = block && changed.has(block);
       controller.enqueue(isChanged ? { ...part, delta: changed.get(block) } : part);
-      // A changed block comes whole in its first delta.
+      // The first delta has carried the block's whole new text, so its later deltas are empty.
       if (isChanged) changed.set(block, "");
     }
     open.clear();

@@ -29,7 +29,7 @@ export function watchInnerAgents(): () => void {
   return () => {
     if (--watchers > 0) return;
     unsubscribe(CHANNEL, notice);
-    // `registerTelemetry` keeps its list here, and has no opposite.
+    // `registerTelemetry` keeps its list in this global, and the SDK has no function to unregister.
     const others = globalThis.AI_SDK_TELEMETRY_INTEGRATIONS?.filter((each) => each !== objectWatcher);
     globalThis.AI_SDK_TELEMETRY_INTEGRATIONS = others?.length ? others : undefined;
   };

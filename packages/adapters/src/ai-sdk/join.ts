@@ -1,8 +1,9 @@
 import { type Conversation, GatedRun, gateOf, Place, type Target } from "../../../instrumentation/src/index.js";
 
 /**
- * Finds the request that a run belongs to. A stream is returned before its run starts, so that request may have closed.
- * A worker pool also keeps the async context of a closed request, so a run joins one only if it was set up there.
+ * Finds the request that a run belongs to. `streamText` returns before its run starts, so the request may have closed
+ * by then. But a pooled worker also keeps a closed request's async context, and may be serving someone else. So a run
+ * joins a closed request only if it was set up inside it.
  */
 export class Joiner {
   readonly #target: Target;
@@ -28,8 +29,8 @@ export class Joiner {
   }
 
   /**
-   * The same for a `ToolLoopAgent`, which keeps one `onStart` for all its runs, so that they can only be counted. Call
-   * the returned function once the run's settings are ready. The run then starts in that tick, or never.
+   * Like `expect`, for a `ToolLoopAgent`. All its runs share one `onStart`, so they can't be told apart, only counted.
+   * Call the returned function once the run's settings are ready: the run then starts in that tick, or never.
    */
   expectAgentRun(): () => void {
     const conversation = GatedRun.current(this.#target)?.conversation;

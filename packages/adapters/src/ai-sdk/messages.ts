@@ -11,14 +11,17 @@ export interface Prompt {
   readonly messages: readonly ModelMessage[];
 }
 
-/** Stands for the result of a provider's call until the answer shows it. As an error, it is a source. */
-const HIDDEN = { outcome: "error", content: null } as const;
+/**
+ * A placeholder for the result of a call that the provider ran, until the answer shows it. It is an error, so that it
+ * exposes the conversation.
+ */
+const RESULT_NOT_SHOWN_YET = { outcome: "error", content: null } as const;
 
 /** What the messages say of one call. */
 interface StoredCall {
-  /** The answer, if approval was asked for. */
+  /** The reply, if approval was asked for. */
   approved?: boolean;
-  /** The answer is a person's, and not that of a rule of the app's. */
+  /** Whether a person gave that reply, and not a rule of the app's. */
   byPerson?: boolean;
   /** What the model wrote, if approval was asked for and the tool's schema changed the input. */
   modelsInput?: unknown;
@@ -73,7 +76,10 @@ class StoredCalls {
   }
 }
 
-/** A message's text, a line for each part: run together, an address would join the next word. */
+/**
+ * A message's text, with a line for each part. Without the line break, an address could merge with the next part's
+ * first word.
+ */
 function textOf({ content }: ModelMessage): string {
   if (typeof content === "string") return content;
   return content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
@@ -99,7 +105,7 @@ function toResult(part: ToolResultPart, calls: StoredCalls): ResultMessage<unkno
   const denied = outcome === "stopped" || (outcome === "error" && call.approved === false);
   // The SDK also writes a denial for a tool that the provider has already run, which mustn't replace its result.
   if (denied && call.ran) return [];
-  // Only a tool that ran has a mark.
+  // Only the result of a tool that ran gets a mark, so a denial with a mark is really that tool's error.
   if (denied && mark === undefined) return [{ role: "tool", id, tool, outcome: "stopped", content }];
   call.ran = true;
   return [{ role: "tool", id, tool, outcome: denied ? "error" : outcome, content, mark }];
@@ -112,7 +118,7 @@ function fromAssistant(message: AssistantModelMessage, stored: StoredCalls, tool
   for (const part of typeof message.content === "string" ? [] : message.content) {
     if (part.type === "tool-call") {
       const call = { id: part.toolCallId, tool: part.toolName, arguments: part.input };
-      if (part.providerExecuted) calls.push({ ...call, providerResult: HIDDEN });
+      if (part.providerExecuted) calls.push({ ...call, providerResult: RESULT_NOT_SHOWN_YET });
       else calls.push(judgedCall(call, stored.get(call.id).modelsInput, tools));
     }
     for (const result of part.type === "tool-result" ? toResult(part, stored) : []) {

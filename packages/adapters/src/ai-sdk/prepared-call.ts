@@ -8,7 +8,10 @@ export interface CallPrompt {
   messages?: ModelMessage[] | undefined;
 }
 
-/** What `prepareCall` was given, by the array of messages that it made of it, which is all that `onStart` gets. */
+/**
+ * The prompt that `prepareCall` was given. The key is the array of messages that it returned, which is all that
+ * `onStart` gets.
+ */
 export const originalPrompts = new WeakMap<object, Prompt>();
 
 /**
@@ -25,9 +28,10 @@ export async function prepareCall<Call extends CallPrompt>(
   const messages = messagesOf(prepared);
   const contentOf = ({ content }: ModelMessage): unknown => content;
   const unchanged = isDeepStrictEqual(messages.map(contentOf), before.map(contentOf));
-  // More answers than before mean that it loaded the history, which then is the history as it came.
+  // If there are more answers than before, `prepareCall` has loaded the stored history. That is read as if the app had
+  // passed it.
   if (unchanged || answersIn(messages) > answersIn(before)) return prepared;
-  // New instructions are the app's own, unless they may stand for answers that were dropped.
+  // If answers were dropped, new instructions may be a summary of them, so only the old instructions are trusted.
   const compacted = answersIn(messages) < answersIn(before);
   originalPrompts.set(messages, { instructions: compacted ? instructions : prepared.instructions, messages: before });
   return { ...prepared, prompt: undefined, messages };

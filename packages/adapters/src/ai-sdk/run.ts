@@ -11,11 +11,13 @@ import { type SdkCall, setMark } from "./result-marks.js";
 export class Run {
   readonly gatedRun: GatedRun;
   readonly #initial: Prompt;
-  /** What an agent's `prepareCall` made the first prompt from, until it has been read. */
+  /** The prompt as it was before an agent's `prepareCall` changed it. It is cleared once the gate has read it. */
   #original: Prompt | undefined;
   /** The user messages that the app's hooks added after the model had answered, such as a summary or a tool's output. */
   readonly #inserted = new Set<string>();
-  /** This step's calls, by the SDK's object for each, which a second layer of `protect` shows again. */
+  /**
+   * This step's judged calls, by the SDK's object for each. With `protect` applied twice, a call is still judged once.
+   */
   readonly #judged = new Map<SdkCall, GatedCall>();
   readonly #tools: ToolSet | undefined;
   /** What the model wrote for each parsed input of this step. A tool's `execute` is shown only the parsed one. */
@@ -62,7 +64,9 @@ export class Run {
     this.#answer?.end();
   }
 
-  /** The call that the SDK wants approved. */
+  /**
+   * Judges the call that the SDK's approval hook asks about, and passes on a person's reply if the messages hold one.
+   */
   judge(sdkCall: SdkCall, parsed: ModelCall & { readonly unstoppable?: boolean }): GatedCall {
     const known = this.#judged.get(sdkCall);
     if (known) return known;
@@ -107,7 +111,8 @@ export class Run {
     if (!original) return;
     if (!this.gatedRun.modelHasAnswered && !original.messages.some(({ role }) => role === "assistant")) return;
     this.prompt(original);
-    // Until the conversation is exposed, no attacker can have written them, and a template may add the app's own values.
+    // Before exposure, no attacker can have written the added messages. They keep their origins, since a template may
+    // add the app's own values.
     if (this.gatedRun.exposed) this.#noteInserted(this.#initial, userTextsOf(original.messages));
   }
 

@@ -11,15 +11,15 @@ export interface Start {
   readonly tools?: ToolSet | undefined;
 }
 
-interface Open {
+interface OpenRun {
   /** The SDK's id for the call of `generateText` or `streamText`. */
   callId: string;
   readonly gatedRun: GatedRun;
   readonly run: WeakRef<Run>;
   /** The run started outside any request, and opened its own. */
-  readonly isAlone: boolean;
+  readonly ownsRequest: boolean;
   readonly startedIn: Place | undefined;
-  /** Stands for the call of `protect` whose options started it. */
+  /** Identifies the call of `protect` whose options started the run. */
   readonly owner: object;
 }
 
@@ -32,14 +32,17 @@ const tags = new WeakMap<ModelMessage, ReadonlyMap<Runs, Run>>();
  * the async context of its reader, so a run is known by the objects that the SDK hands on.
  */
 export class Runs {
-  readonly #open = new Map<string, Open>();
+  readonly #open = new Map<string, OpenRun>();
   /** The runs that haven't had a step yet, by their array of messages. Several may start from one array. */
   readonly #starting = new WeakMap<object, Run[]>();
-  readonly #ofRun = new WeakMap<Run, Open>();
-  /** By the SDK's array of a run's steps. */
+  readonly #ofRun = new WeakMap<Run, OpenRun>();
+  /** Each run, by the array in which the SDK collects its steps. */
   readonly #bySteps = new WeakMap<object, Run>();
-  /** Closes a run once it is garbage. No hook tells of a stream that nobody reads, or of some failures. */
-  readonly #abandoned = new FinalizationRegistry<Open>((open) => {
+  /**
+   * Closes a run once it is garbage-collected, because no hook fires for a stream that nobody reads, or for some
+   * failures.
+   */
+  readonly #abandoned = new FinalizationRegistry<OpenRun>((open) => {
     if (this.#open.get(open.callId) === open) this.close(open.callId);
   });
 
@@ -58,7 +61,7 @@ export class Runs {
       callId,
       gatedRun,
       run: new WeakRef(run),
-      isAlone: joined.ownsRequest,
+      ownsRequest: joined.ownsRequest,
       startedIn: Place.current(),
       owner,
     };
@@ -88,8 +91,8 @@ export class Runs {
   }
 
   /**
-   * The step's messages, with one replaced by a copy by which `ofMessages` finds the run, since tools and the approval
-   * hook are shown the messages and no id. Those in `keep` must stay the same objects.
+   * Tools and the approval hook get a step's messages, but no id of its run. So this replaces one message with a copy
+   * that `ofMessages` can trace back to the run. The messages in `keep` must stay the same objects.
    */
   tag(run: Run, messages: readonly ModelMessage[], keep: readonly ModelMessage[] = []): ModelMessage[] {
     const original = messages.find((message) => !keep.includes(message)) ?? messages[0];
@@ -108,7 +111,7 @@ export class Runs {
   /** Runs `work` inside the run's request, if the run started outside any and so opened its own. */
   enter<Result>(callId: string, work: () => Result): Result {
     const open = this.#open.get(callId);
-    return open?.isAlone ? open.gatedRun.enter(work) : work();
+    return open?.ownsRequest ? open.gatedRun.enter(work) : work();
   }
 
   endStep(callId: string): void {

@@ -63,13 +63,14 @@ function gateExecute(runs: Runs, name: string, tool: Tool, runsProgram: boolean)
         // The model wrote the program, which can put any value together.
         if (runsProgram && gatedRun.exposed) call.distrust("hearsay");
         finish(outcome, content);
-        // The policy speaks only for what `toModelOutput` shows.
+        // The policy's trust covers only what `toModelOutput` shows. A calling tool also gets the rest, which is
+        // untrusted.
         const whole = inner && tool.toModelOutput && withHiddenText(output, content);
         if (whole) gatedRun.input({ role: "agent", name, trust: "untrusted", content: whole });
         return output;
       };
       const passed: Options = { ...options, [ADMITTED]: [...admitted, { runs, name }] };
-      return follow({ call, finish, succeed }, () => execute.call(tool, input, passed));
+      return runAndFinish({ call, finish, succeed }, () => execute.call(tool, input, passed));
     };
     const asks = inner && call.decision.verdict === "ask" && gatedRun.hasApprover;
     return asks ? afterApprover(call, start, abortSignal) : start();
@@ -77,7 +78,7 @@ function gateExecute(runs: Runs, name: string, tool: Tool, runsProgram: boolean)
 }
 
 /** Runs a tool's code, and ends its call whether that returns, streams or throws. */
-function follow(running: Running, work: () => unknown): unknown {
+function runAndFinish(running: Running, work: () => unknown): unknown {
   const { call, finish, succeed } = running;
   const fail = (error: unknown): never => {
     finish("error", error);
@@ -91,7 +92,10 @@ function follow(running: Running, work: () => unknown): unknown {
   }
 }
 
-/** Starts the call if the gate lets it. What it returns ends the call, and keeps its mark for the stored history. */
+/**
+ * Starts the call, or throws if it is stopped. The returned function ends the call, and saves its mark for the stored
+ * history.
+ */
 function begin(run: Run, id: string, call: GatedCall): Running["finish"] {
   const caller = run.gatedRun.enclosingCall;
   try {
@@ -124,7 +128,7 @@ async function* relay({ call, finish, succeed }: Running, outputs: AsyncIterable
     finish("error", error);
     throw error;
   } finally {
-    // Counts only if the reader left early.
+    // This takes effect only if the reader left early, since a call finishes once.
     finish("error", last);
   }
 }

@@ -25,7 +25,7 @@ export const codex: CodingAgent = {
   },
   callEvent: "PreToolUse",
   ignoredToolEvents: ["PermissionRequest"],
-  // It takes `ask` for a hook's failure, and never puts the question.
+  // Codex treats the answer `ask` as a failure of the hook, and never puts the question.
   asks: false,
   hidesResults: true,
   instructionFiles: ["AGENTS.md", "AGENTS.override.md"],

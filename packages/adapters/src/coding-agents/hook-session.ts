@@ -11,9 +11,9 @@ import { denial, question } from "./stops.js";
 const PROMPT_ARGUMENTS = ["prompt", "message"];
 const HAD_PROMPT = "hook\nprompt";
 
-/** What the earlier events of a session have left. */
+/** The state that a session's earlier events have stored. */
 export interface Earlier {
-  /** Undefined if there is none. */
+  /** Undefined if the session has no usable snapshot. */
   readonly snapshot: string | undefined;
   /** A hook failed or was killed before it had recorded its event. */
   readonly droppedEvent: boolean;
@@ -79,7 +79,10 @@ class HookSession {
     return undefined;
   }
 
-  /** It may have been any open call's result, or a prompt with a file. */
+  /**
+   * Assumes the worst of an event that a hook failed to record: it may have been any open call's result, or a prompt
+   * with a file.
+   */
   coverDroppedEvent(): void {
     this.#giveUpOnResults();
     this.#run.attach("dropped_event");
@@ -99,7 +102,7 @@ class HookSession {
     else call.noteNobodyToAsk();
     if (call.pending) return question(call, personAnswers);
     if (!call.tryBegin()) return denial(call);
-    // Its result comes in another process.
+    // The result will come to another hook process, so the call waits in the snapshot.
     call.pause();
     return undefined;
   }
@@ -108,8 +111,8 @@ class HookSession {
     const name = { ...reported, id: reported.id ?? this.#idOf(reported) ?? randomUUID() };
     if (!this.#run.knows(name)) this.#run.ranByProvider(name, { outcome, content, mark });
     else if (this.#run.hasResultOf(name)) {
-      // It ran although it was stopped, or its result came after the gate had given up on it. Only as a call of its own
-      // can the result still be found private.
+      // The call already has an outcome: it ran although it was stopped, or the gate had given up on its result. The
+      // result is recorded as a new call, since that is the only way for it to still count as private.
       this.#run.ranByProvider({ ...name, id: randomUUID() }, { outcome, content, mark: "source" });
     } else {
       // Another hook or the person may have changed the arguments, which voids an approval.
@@ -131,7 +134,8 @@ class HookSession {
   }
 
   #endOpenCalls(): void {
-    // A program that asks also reports each call that ran, and sends no event when the person says no.
+    // An agent that asks reports each call that ran, and sends no event for a no. So a question that is still open was
+    // declined.
     for (const [, call] of this.#run.waitingCalls()) if (call.pending) call.refuse();
     this.#giveUpOnResults();
   }

@@ -19,8 +19,8 @@ export function question(call: GatedCall, personAnswers: boolean): Stop {
 
 export function denial(call: GatedCall): Stop {
   const forModel = call.messageForModel;
-  const wayOn = forModel === MESSAGE_TO_ASK_USER ? BY_OWN_WORDS : BY_POLICY;
-  return { decision: "deny", forModel, forPerson: `spangate stopped ${explained(call)}\n${wayOn}` };
+  const advice = forModel === MESSAGE_TO_ASK_USER ? BY_OWN_WORDS : BY_POLICY;
+  return { decision: "deny", forModel, forPerson: `spangate stopped ${explained(call)}\n${advice}` };
 }
 
 /** For a call that couldn't be judged. */

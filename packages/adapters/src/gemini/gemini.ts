@@ -22,7 +22,7 @@ export const gemini: CodingAgent = {
   },
   callEvent: "BeforeTool",
   ignoredToolEvents: [],
-  // With nobody there, it waits for an answer for ever, and no event says whether somebody is.
+  // In a script, Gemini CLI would wait for ever for a reply, and no event says whether a person is there.
   asks: false,
   instructionFiles: ["GEMINI.md", "AGENTS.md", ".gemini/GEMINI.md"],
   answer: ({ forModel, forPerson }) => ({ decision: "deny", reason: forModel, systemMessage: forPerson }),

@@ -28,7 +28,7 @@ export interface Prompt {
   readonly messages: readonly BaseMessage[];
   /** The messages that middleware wrote for this prompt alone. */
   readonly unstored?: ReadonlySet<BaseMessage>;
-  /** Whether those may stand for earlier turns, which the prompt leaves out. */
+  /** Whether the prompt leaves out earlier turns, so that the `unstored` messages may be a summary of them. */
   readonly summarised?: boolean;
 }
 

@@ -17,7 +17,10 @@ const SEARCH_FIELDS = ["annotations", "citations", "search_results", "executed_t
 const MEDIA = new Set(["image", "image_url", "audio", "input_audio", "video", "file", "document", "media"]);
 const TEXT_FIELDS = new Set(["type", "text", "id", "index", "cache_control"]);
 
-/** A message's text, a line for each block: run together, an address would join the next word. */
+/**
+ * A message's text, with a line for each block. Without the line break, an address could merge with the next block's
+ * first word.
+ */
 export function textOf({ content }: Pick<BaseMessage, "content">): string {
   return blocksOf(content)
     .filter(isText)
@@ -25,7 +28,9 @@ export function textOf({ content }: Pick<BaseMessage, "content">): string {
     .join("\n");
 }
 
-/** The content with the texts that `change` gives for its blocks of text. The same content if those are the same. */
+/**
+ * Replaces the texts of the content's blocks with what `change` returns. If none changed, it returns the same object.
+ */
 export function withTexts(content: BaseMessage["content"], change: (texts: string[]) => string[]): unknown {
   const blocks = blocksOf(content);
   const texts = blocks.filter(isText).map((block): string => (typeof block === "string" ? block : Object(block).text));
@@ -86,7 +91,10 @@ function isCachePoint(block: unknown): boolean {
   return type === "cache_point" || (type === undefined && cachePoint !== undefined);
 }
 
-/** The payload tells a file from a tool's own record, such as `{ type: "file", name }` in a folder's listing. */
+/**
+ * Whether a block is a real file. It must have a payload, since a tool's own record may also have `type: "file"`, as in
+ * a folder's listing.
+ */
 function isMedia(block: unknown): boolean {
   const { type, data, url, source, source_type: sourceType, fileId, fileUri, ...rest } = Object(block);
   return MEDIA.has(type) && (data ?? url ?? source ?? sourceType ?? fileId ?? fileUri ?? rest[type]) !== undefined;

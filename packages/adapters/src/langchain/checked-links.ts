@@ -11,7 +11,7 @@ export function checkLinks(gatedRun: GatedRun, made: readonly BaseMessage[], res
     const content = withTexts(message.content, (texts) => gatedRun.checkAnswer(texts));
     if (content === message.content) continue;
     Object.assign(message, { content });
-    // A checkpoint is written from these.
+    // LangGraph writes checkpoints from `lc_kwargs`, so the unchecked text must go from there too.
     message.lc_kwargs = {
       ...message.lc_kwargs,
       content,

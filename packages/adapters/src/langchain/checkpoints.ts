@@ -1,7 +1,7 @@
 import type { BaseCheckpointSaver, CheckpointTuple } from "@langchain/langgraph";
 import { type Configurable, INTERRUPT } from "./framework.js";
 
-/** A task's namespace is its graph's and one more part. */
+/** The namespace of the graph that a task runs in: the task's own, without its last part. */
 export function namespaceOfGraph(configurable: Configurable): string {
   return String(configurable?.checkpoint_ns).split("|").slice(0, -1).join("|");
 }

@@ -9,7 +9,7 @@ const CALL_ID_POSITION = 7;
 
 /** The config for a running call's tool, with a callback that notices a model or an unprotected agent inside it. */
 export function watchInnerAgents(running: GatedCall, callId: string, config: RunnableConfig = {}): RunnableConfig {
-  // An agent inside the tool may then go on from steps that this callback never saw.
+  // On resuming, an agent inside the tool may go on from steps that this callback never saw.
   const resumes = Boolean(config.configurable?.__pregel_resuming);
   let modelRan = false;
   const noteModel = (): void => {
@@ -29,18 +29,18 @@ export function watchInnerAgents(running: GatedCall, callId: string, config: Run
     // A provider's own tool, such as a search, shows only in the answer.
     handleLLMEnd({ generations }) {
       const answers = generations.flat().map((generation) => Object(generation).message);
-      if (answers.filter(AIMessage.isInstance).some(readMore)) noteSource();
+      if (answers.filter(AIMessage.isInstance).some(broughtOutsideContent)) noteSource();
     },
     handleToolStart(...parameters: unknown[]) {
       const innerId = parameters[CALL_ID_POSITION];
       if (modelRan || (resumes && innerId && innerId !== callId)) noteSource();
     },
   });
-  // In the background, it would hear of them after the result was recorded.
+  // By default LangChain runs callbacks in the background, where this one would fire after the result was recorded.
   Object.assign(handler, { name: "spangate", awaitHandlers: true });
   return { ...config, callbacks: mergeConfigs({ callbacks: config.callbacks }, { callbacks: [handler] }).callbacks };
 }
 
-function readMore(answer: AIMessage): boolean {
+function broughtOutsideContent(answer: AIMessage): boolean {
   return providerCallsOf(answer).length + unknownBlocksOf(answer, []).length > 0;
 }

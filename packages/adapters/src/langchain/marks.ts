@@ -14,7 +14,10 @@ export function markOf(message: BaseMessage): ResultMark | undefined {
   return markIn(message.response_metadata);
 }
 
-/** Marks a message, or a plain object that stands for one. A source stays a source. */
+/**
+ * Marks a message, or a plain object that stands for one. A mark that makes it a source is never replaced with a weaker
+ * one.
+ */
 export function setMark(message: object, mark: ResultMark | undefined): void {
   const { response_metadata: earlier, lc_kwargs: fields, kwargs } = Object(message);
   const present = markIn(earlier);

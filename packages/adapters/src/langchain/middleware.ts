@@ -36,7 +36,10 @@ export function spangateMiddleware(
   noteAnswersChecked(gateOf(target));
   watchRuns();
   const { toolErrors, ...forRequests } = options;
-  /** In a version 1 agent, one task runs all the calls, and the first of them asks for the rest. */
+  /**
+   * In a `version: "v1"` agent, one task runs all the calls. The first call puts the question about them all, and the
+   * others wait for it.
+   */
   const asked = new WeakMap<object, Promise<void>>();
 
   // Not createMiddleware: an app with only LangGraph has no `langchain` package to load.
@@ -65,7 +68,7 @@ export function spangateMiddleware(
         if ("structuredResponse" in response) markStructured(made);
         const answer = withoutStructuredCalls(made).find(AIMessage.isInstance);
         if (!answer) return response;
-        step.turnTo(answer);
+        step.selectAnswer(answer);
         await step.read(answer.tool_calls ?? []);
         showAnswer(step, answer);
         noteAnswer(gatedRun, made.find(AIMessage.isInstance) ?? answer);
@@ -111,8 +114,9 @@ export function spangateMiddleware(
 }
 
 /**
- * Once an agent has any tool middleware, LangChain ends the run on every tool error but a ToolInvocationError. So the
- * error takes that brand, and keeps its class for the retry middleware that may see it first.
+ * Once an agent has any tool middleware, LangChain ends the run on every tool error except a ToolInvocationError. So
+ * this gives the error the `~brand` by which LangChain recognises those. It keeps its class, for retry middleware that
+ * may see it first.
  */
 function recoverable(error: unknown): unknown {
   if (error && isGraphBubbleUp(error)) return error;

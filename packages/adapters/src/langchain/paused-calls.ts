@@ -9,7 +9,10 @@ import { isFields } from "../renamed-arguments.js";
 const KEPT = { max: 10_000, maxSize: 8_000_000, sizeCalculation: (json: string) => json.length };
 const pausedOfGate = new WeakMap<Gate, LRUCache<string, string>>();
 
-/** `call` has the arguments from before the schema, so that a call that a person edits meanwhile is another. */
+/**
+ * Remembers a paused call's parsed arguments. The key is `call`, with its unparsed arguments, so a call that a person
+ * edits meanwhile isn't found.
+ */
 export function notePaused(gatedRun: GatedRun, call: ModelCall, judged: unknown): void {
   const paused = keptIn(pausedOfGate, gatedRun.gate, () => new LRUCache(KEPT));
   paused.set(keyOf(gatedRun, call), JSON.stringify(readContent(judged).value));

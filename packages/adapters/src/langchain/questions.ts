@@ -25,13 +25,14 @@ export interface ApprovalAnswer {
 }
 
 /**
- * Puts the asks among a task's calls in one interrupt. It must come before any of them runs, since the task starts
- * again on resuming.
+ * Asks about all of a task's calls that need approval, in one interrupt. Call it before any of them runs, because
+ * LangGraph runs the task again from its start on resuming.
  */
 export async function askPerson({ gatedRun, configurable }: Step, calls: readonly ModelCall[]): Promise<void> {
   const { hasApprover, history } = gatedRun;
   if (hasApprover || !configurable?.__pregel_checkpointer) return;
-  // Answered calls stay in: LangGraph matches a task's interrupts to their answers by position.
+  // Calls that already have a reply stay in the list, because LangGraph matches a task's interrupts to their replies by
+  // position.
   const asks = calls
     .map((call) => ({ call, gated: gatedRun.call(call) }))
     .filter(({ gated: { decision } }) => decision.verdict === "ask" && decision.enforced)
@@ -53,14 +54,17 @@ export async function askPerson({ gatedRun, configurable }: Step, calls: readonl
   const shown = history === "trusted" ? await askedArguments(configurable) : undefined;
   for (const { call, gated, wasAsked } of asks) {
     const seen = shown?.get(call.id);
-    const sameArguments = seen === undefined || printOf(seen) === printOf(call.arguments);
+    const sameArguments = seen === undefined || fingerprintAsShown(seen) === fingerprintAsShown(call.arguments);
     if (!Array.isArray(approved) || !approved.includes(call.id)) gated.answer(false);
     else if (wasAsked && sameTask && sameArguments) gated.answer(true);
     else gated.answerWithoutRecord();
   }
 }
 
-/** LangGraph pauses by throwing, with the question as the error's message. Tracers record that, and a tool may return it. */
+/**
+ * LangGraph pauses by throwing an error whose message is the question, which quotes untrusted content. Tracers record
+ * that message, and a tool may return it, so it is replaced with a fixed text.
+ */
 function interruptWith(question: ApprovalInterrupt): unknown {
   try {
     return interrupt(question);
@@ -74,6 +78,6 @@ function interruptWith(question: ApprovalInterrupt): unknown {
 }
 
 /** A fingerprint of as much of the arguments as a question shows, which leaves out bytes, for example. */
-function printOf(args: unknown): string {
+function fingerprintAsShown(args: unknown): string {
   return fingerprint({ ...readContent(args), complete: true });
 }

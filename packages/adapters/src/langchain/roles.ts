@@ -26,7 +26,8 @@ export function roleOf(step: Step, { messages, unstored, summarised }: Prompt, i
   if (claimed === "summary" || message.additional_kwargs?.lc_source) return "summary";
   if (unstored?.has(message)) return summarised ? "summary" : "added";
   const before = messages.findLast((each, at) => at < index && !isInput(each));
-  // A model or a tool wrote it. If no turn comes before it, the prompt doesn't show what that writer had read.
+  // A model or a tool wrote this message. With no turn before it, the prompt doesn't show what its writer had read, so
+  // it counts as a summary.
   if (markOf(message) || wasHandedOver(step.gatedRun, textOf(message))) return before ? "added" : "summary";
   if (!ToolMessage.isInstance(before)) return claimed;
   return mayBeFromTool(step, messages, index, before) ? "added" : claimed;
@@ -48,7 +49,8 @@ function mayBeFromTool(step: Step, messages: readonly BaseMessage[], index: numb
   if (isLast && result.status !== "error" && Object(step.toolOf(call)).returnDirect === true) return false;
   if (later.some(AIMessage.isInstance)) return true;
   const key = `${message.id}\n${textOf(message)}`;
-  // The call is on record once this prompt has been read, and a retry of the model shows the prompt again.
+  // If the call isn't on record, its tool ran where the gate didn't see it. The message is remembered now, because
+  // the call will be on record when a retry of the model shows this prompt again.
   if (!step.gatedRun.knows(toCall(call))) noteHandedOver(step.gatedRun, key);
   return wasHandedOver(step.gatedRun, key);
 }

@@ -28,18 +28,19 @@ async function compareWithInput(step: Step, input: RunInput, instructions: reado
   const read = input.messages.map(toMessage);
   if (!read.every((message) => message !== undefined)) return;
   const given = read.filter(({ type }) => type !== "remove");
-  // The user's words come another way, as when the run resumes or a node makes the message from another key.
+  // The input has no new user message, as when the run resumes or a node makes the message from another key. So there
+  // is nothing to compare with.
   if (!given.slice(given.findLastIndex(AIMessage.isInstance) + 1).some(isInput)) return;
-  const doubtful = notAmong(state, given).filter(
+  const unexplained = notAmong(state, given).filter(
     (message) => !markOf(message) && !gatedRun.isOwnMessage(textOf(message)),
   );
-  if (doubtful.length === 0) return;
+  if (unexplained.length === 0) return;
 
   // If the checkpoints don't show the earlier state, only what follows the last answer is taken for new.
   const stored =
     (await messagesBeforeRun(configurable, input.startedAt)) ??
     state.slice(0, state.findLastIndex(AIMessage.isInstance) + 1);
-  const added = notAmong(doubtful, stored);
+  const added = notAmong(unexplained, stored);
   const givenIds = new Set(given.flatMap(({ id }) => id ?? []));
   const original = [...stored.filter(({ id }) => id === undefined || !givenIds.has(id)), ...given];
   if (added.length === 0 || !modelHasSpoken(gatedRun, original)) return;
@@ -47,7 +48,8 @@ async function compareWithInput(step: Step, input: RunInput, instructions: reado
   // This gives the user's own words their origin, and shows the gate any turns that a summary has replaced.
   await step.readHistory(original);
   showPrompt(step, { messages: [...instructions, ...original] });
-  // Until the conversation is exposed, no attacker can have written them, and they may hold the app's own values.
+  // Before exposure, no attacker can have written the added messages. They keep their origins, since they may hold the
+  // app's own values.
   if (gatedRun.exposed) for (const message of added) setMark(message, "hearsay");
 }
 

@@ -21,7 +21,7 @@ export interface RunInput {
   /** A checkpoint id of that moment. Ids sort by time, and unlike timestamps they differ within a millisecond. */
   readonly startedAt: string;
   readonly messages: readonly BaseMessageLike[];
-  /** Its comparison with the state. The tasks of the first step run together, and all wait for this one. */
+  /** Set by the first task that compares this input with the state. The other tasks of the first step wait for it. */
   compared?: Promise<void> | undefined;
 }
 
@@ -36,7 +36,10 @@ const starts = new AsyncLocalStorage<Start>();
 const runsOfWriter = new WeakMap<object, WeakMap<object, Map<string, Run>>>();
 let watching = false;
 
-/** LangGraph makes a writer and a control for each run, unless the host passes its own, and subgraphs inherit both. */
+/**
+ * LangGraph gives a run no id, so it is known by its `writer` and `control` objects. The app may pass its own, and
+ * subgraphs inherit both, so the thread and the graph's namespace are part of the key.
+ */
 export function currentRun(): Run | undefined {
   const { writer, control = writer, configurable } = getConfig() ?? {};
   if (!writer || !control) return undefined;
@@ -69,7 +72,8 @@ export function watchRuns(): void {
     const messages = [Object(parameters[0]).messages ?? []].flat().map(withPresentContent);
     return noteStart({ startedAt: emptyCheckpoint().id, messages }, () => base.stream.apply(this, parameters));
   } as typeof graphs.stream;
-  // It returns before it calls `stream`, and the request may have ended by then.
+  // `streamEvents` returns before it calls `stream`, and the request may have ended by then, so the start is noted here
+  // too.
   graphs.streamEvents = function (this: typeof graphs, ...parameters: Parameters<typeof graphs.streamEvents>) {
     return noteStart(currentRunInput(), () => base.streamEvents.apply(this, parameters));
   } as typeof graphs.streamEvents;
@@ -96,7 +100,7 @@ async function* noteEnd<Chunk>(output: AsyncIterable<Chunk>): AsyncGenerator<Chu
   }
 }
 
-/** Middleware may assign to a message's content. */
+/** A view of the message that keeps its present content, even if middleware later assigns other content to it. */
 function withPresentContent(message: BaseMessageLike): BaseMessageLike {
   return BaseMessage.isInstance(message) ? Object.create(message, { content: { value: message.content } }) : message;
 }

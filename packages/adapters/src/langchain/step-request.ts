@@ -13,10 +13,13 @@ import { Step, type StepFacts } from "./step.js";
 // Finds the request that a step of a graph belongs to. No hook spans a whole run, so a request that the adapter opens
 // lasts one step.
 
-/** The agents that started in a tool call, by their graph's namespace. They go on after its pause or its end. */
+/**
+ * The sub-agents that a call's tool started, by their graph's namespace. They are kept, since one may go on after the
+ * call has paused or ended.
+ */
 const subAgents = new WeakMap<GatedCall, Map<string, GatedRun>>();
 /** The calls whose sub-agents' requests stay open from step to step, until `closeSubAgents`. */
-export const hosts = new WeakSet<GatedCall>();
+export const parentCalls = new WeakSet<GatedCall>();
 /** With no thread id, only the model's answers tie one step of a run to the next. */
 const conversationOfAnswer = new WeakMap<BaseMessage, string>();
 
@@ -35,15 +38,15 @@ export async function inStep<Result>(
   // A queue's worker keeps the place where it started, which may be in another conversation than the target.
   const belongs = place !== undefined && belongsTo(place) && place.isInConversationOf(target);
   // The call whose tool runs this graph as a sub-agent. There is none if the tool opened a conversation for it.
-  const host = belongs || place?.isInRequestOf(target) ? place?.call : undefined;
-  const agents = host && keptIn(subAgents, host, () => new Map());
+  const parentCall = belongs || place?.isInRequestOf(target) ? place?.call : undefined;
+  const agents = parentCall && keptIn(subAgents, parentCall, () => new Map());
   const gatedRun = agents
     ? keptIn(agents, namespaceOfGraph(configurable), () => GatedRun.subAgent(gate, options))
     : join(belongs && target === gate ? place.conversation : target, options, facts);
   try {
     return await gatedRun.enter(() => work(new Step(gatedRun, facts)));
   } finally {
-    if (!host || !hosts.has(host)) gatedRun.close();
+    if (!parentCall || !parentCalls.has(parentCall)) gatedRun.close();
   }
 }
 
@@ -54,7 +57,7 @@ export function noteAnswer(gatedRun: GatedRun, answer: BaseMessage): void {
 }
 
 export function closeSubAgents(call: GatedCall): void {
-  hosts.delete(call);
+  parentCalls.delete(call);
   for (const gatedRun of subAgents.get(call)?.values() ?? []) gatedRun.close();
 }
 

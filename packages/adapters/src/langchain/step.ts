@@ -10,7 +10,7 @@ import { type Invokable, judgedForm, parseInput, type ToolInput, toCall, unwrap 
 export interface StepFacts {
   /** Whether the step prompts the model or runs its calls. */
   readonly node: "model" | "tools";
-  /** Those that the step can see. */
+  /** The tools that the step can see. Tool middleware sees only the tool of its own call. */
   readonly tools: readonly object[];
   /** The graph's messages as the step found them. */
   readonly state: readonly BaseMessage[];
@@ -47,11 +47,11 @@ export class Step {
     this.#resumesCalls = node === "tools" && Boolean(configurable?.__pregel_resuming);
     const answer = state.findLast(AIMessage.isInstance);
     this.marks = marksOf(answer);
-    if (node === "tools" && answer) this.turnTo(answer);
+    if (node === "tools" && answer) this.selectAnswer(answer);
   }
 
-  /** The calls that are read from now on are this answer's. */
-  turnTo(answer: BaseMessage): void {
+  /** Says which answer the next calls belong to, so that all its steps share one parse of each. */
+  selectAnswer(answer: BaseMessage): void {
     this.#parses = keptIn(parsesOfAnswer, answer, () => new Set());
   }
 
@@ -118,7 +118,8 @@ export class Step {
 
   #keyOf({ id = "", name, args }: Call): unknown[] {
     const { value, complete } = readContent(unwrap(args));
-    // A copy shows a change that middleware makes in place, but only if it is whole.
+    // The key holds a copy of the arguments, so that a change made in place gives another key. Arguments that can't be
+    // copied whole are used as they are.
     return [this.gatedRun.conversation.id, name, id, complete ? value : unwrap(args)];
   }
 }

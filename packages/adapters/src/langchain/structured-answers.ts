@@ -3,7 +3,7 @@ import { AIMessage, type BaseMessage, ToolMessage } from "./framework.js";
 // With `toolStrategy`, the model gives its answer as a call, and LangChain repeats the arguments as that call's result.
 // No tool runs, so there is nothing to judge and no source. Any name can be such a call's, so its result is marked.
 
-/** Call it with the messages of a structured response. */
+/** Marks the results among the messages of a structured response. */
 export function markStructured(messages: readonly BaseMessage[]): void {
   for (const result of messages.filter(ToolMessage.isInstance)) {
     const metadata = { ...result.response_metadata, spangate: { structured: true } };
@@ -11,7 +11,7 @@ export function markStructured(messages: readonly BaseMessage[]): void {
   }
 }
 
-/** The messages without such calls and their results. */
+/** The messages without the calls that carry structured answers, and without their results. */
 export function withoutStructuredCalls(messages: readonly BaseMessage[]): BaseMessage[] {
   return messages.flatMap((message, index): BaseMessage[] => {
     if (repeatsCall(message, messages[index - 1])) return [];
@@ -22,7 +22,10 @@ export function withoutStructuredCalls(messages: readonly BaseMessage[]): BaseMe
   });
 }
 
-/** The mark alone won't do: a tool or a client could hide other content behind it. */
+/**
+ * Whether a marked result only repeats its call's arguments. The mark alone isn't enough, since a tool or a client
+ * could put it on other content.
+ */
 function repeatsCall(result: BaseMessage | undefined, answer: BaseMessage | undefined): boolean {
   if (!ToolMessage.isInstance(result) || !AIMessage.isInstance(answer)) return false;
   if (Object(result.response_metadata).spangate?.structured !== true) return false;

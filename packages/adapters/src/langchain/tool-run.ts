@@ -7,11 +7,11 @@ import { type Call, isCommand, isGraphBubbleUp, isParentCommand, ToolMessage } f
 import { watchInnerAgents } from "./inner-agent-watch.js";
 import { forgetPaused, notePaused } from "./paused-calls.js";
 import type { Step } from "./step.js";
-import { closeSubAgents, hosts } from "./step-request.js";
+import { closeSubAgents, parentCalls } from "./step-request.js";
 import { type Invokable, invokeWith, judgedForm, toCall } from "./tool-input.js";
 import { finishWithOutput } from "./tool-output.js";
 
-/** One call's way through the gate. */
+/** Takes one tool call through the gate: judges it, runs it if it may run, and records the outcome. */
 export class ToolRun {
   readonly #step: Step;
   #call: ModelCall;
@@ -41,7 +41,8 @@ export class ToolRun {
       this.#finish((last) => finishWithOutput(this.#step, last, this.#call.id, result, this.invoked));
       return result;
     } catch (error) {
-      // LangGraph knows its own errors by name, which an error that is built from a server's reply can have too.
+      // LangGraph recognises its control-flow errors by name alone. An error built from a server's reply could have
+      // that name, so the command is checked too.
       if (error && isParentCommand(error) && isCommand(error.command)) {
         this.#finish((last) => finishWithOutput(this.#step, last, this.#call.id, error.command, true));
       } else if (error && isGraphBubbleUp(error)) {
@@ -72,10 +73,10 @@ export class ToolRun {
     try {
       // With no way to ask, this records that there was no approver, and rejects.
       if ((await gated.screen()) === "ask") return await gated.execute(() => {});
-      // Meanwhile another call with the same id may have taken this one's record.
+      // Looked up again, because another call with the same id may have replaced this one's record during the wait.
       const running = this.#step.gatedRun.call(this.#call).begin();
       this.#admitted = { running, arguments: readContent(this.#call.arguments).value };
-      hosts.add(running);
+      parentCalls.add(running);
     } catch (error) {
       if (!(error instanceof BlockedError)) throw error;
       this.#messageForModel = error.messageForModel;

@@ -29,7 +29,8 @@ export function catchUp(step: Step): void {
     if (turn !== last && turn.message.tool_calls?.length) continue;
     if (turn === last && latestKey === undefined && isJudged(gatedRun, turn.message)) continue;
     showPrompt(step, { messages: state.slice(0, turn.index) });
-    // An earlier answer must not become a turn between retrieved text and the message that may quote it.
+    // Recording an earlier answer as a turn would separate text just passed to `untrusted()` from the message that may
+    // quote it.
     showAnswer(step, turn.message, { key: turn.key, isTurn: turn === last || !hasUnreadContent });
   }
   if (last) noteAnswer(gatedRun, last.message);
@@ -41,8 +42,8 @@ export function isJudged(gatedRun: GatedRun, answer: AIMessage): boolean {
 }
 
 /**
- * Whether middleware dropped or rewrote turns for the prompt that the gate has no record of. Later answers and results
- * may repeat what those read or stored.
+ * Whether the state has turns that the gate has no record of, and that middleware kept out of the prompt or rewrote.
+ * Later answers and results may repeat what those turns read or stored.
  */
 export function hidesUnseenTurns({ gatedRun, state }: Step, sent: readonly BaseMessage[]): boolean {
   const inPrompt = new Set(sent);

@@ -12,7 +12,7 @@ interface Page {
 
 const catalogues = new WeakMap<object, Catalogue>();
 
-/** How a server has described itself to one client, through whichever wrapper of it. */
+/** The instructions and lists that a server has given one client. All protected wrappers of that client share it. */
 export class Catalogue {
   readonly schemas = new Map<string, unknown>();
   readonly #listings = new Map<string, Map<unknown, Page>>();
@@ -31,7 +31,7 @@ export class Catalogue {
     return [...this.#listings.values()].flatMap((pages) => [...pages.values()]);
   }
 
-  /** A first page starts its listing afresh. */
+  /** Keeps one page of a list. A first page, which has no cursor, replaces the list's earlier pages. */
   note(method: string, cursor: unknown, result: unknown): void {
     const content = readContent(readMcpAnswer(result));
     const pages = (cursor !== undefined && this.#listings.get(method)) || new Map<unknown, Page>();

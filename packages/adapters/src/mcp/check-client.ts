@@ -2,7 +2,7 @@ import type { Fields } from "../members.js";
 import { METHODS } from "./routes.js";
 
 /** Every `Client` of the 1.x and 2.x SDKs has these. No SDK is imported, so there is no class or version to check. */
-const OF_AN_SDK = ["request", "getServerCapabilities", "setRequestHandler"];
+const SDK_METHODS = ["request", "getServerCapabilities", "setRequestHandler"];
 const COVERED = [...Object.keys(METHODS), "getInstructions", "connect", "close", "constructor"];
 
 /**
@@ -14,7 +14,7 @@ export function checkClient(client: Fields): void {
   if (!has("callTool") || !has("listTools")) {
     throw new TypeError("protect takes the Client of an MCP SDK second, as in protect(gate, client).");
   }
-  const uncovered = OF_AN_SDK.every(has) ? [] : methodsOf(client).filter((name) => !COVERED.includes(name));
+  const uncovered = SDK_METHODS.every(has) ? [] : methodsOf(client).filter((name) => !COVERED.includes(name));
   if (uncovered.length === 0) return;
   throw new TypeError(
     "spangate/mcp supports the Client of @modelcontextprotocol/sdk 1.x and @modelcontextprotocol/client 2.x. This " +

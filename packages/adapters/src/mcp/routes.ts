@@ -2,7 +2,7 @@ import { type Changes, type Fields, type Method, overlay } from "../members.js";
 import type { ServerInputs } from "./server-inputs.js";
 import { callTool, type Send, streamTool } from "./tool-calls.js";
 
-/** The protocol's method behind each of the SDKs' own. */
+/** The protocol method that each method of an SDK's client sends. */
 export const METHODS = {
   callTool: "tools/call",
   listTools: "tools/list",
@@ -18,7 +18,10 @@ export const METHODS = {
 };
 /** The methods by which a server describes itself and what it offers. */
 const DESCRIBING = ["initialize", "server/discover", "tools/list", "prompts/list", "resources/templates/list"];
-/** No model is shown their answers. Any method that isn't listed counts as untrusted content. */
+/**
+ * The methods whose responses no model is shown, so they aren't recorded. The response to any unlisted method is
+ * untrusted content.
+ */
 const SILENT = [
   "ping",
   "logging/setLevel",
@@ -32,7 +35,7 @@ const SILENT = [
 export function clientRoutes(inputs: ServerInputs): Changes {
   const described = (name: string) => (own: Method) => {
     const value = own();
-    if (value) inputs.described(name, undefined, { value });
+    if (value) inputs.noteDescription(name, undefined, { value });
     return value;
   };
 
@@ -89,8 +92,8 @@ async function route(inputs: ServerInputs, method: string, params: unknown, send
   if (method === "tools/call") return callTool(inputs, params, send);
   if (SILENT.includes(method)) return send(params);
   if (!DESCRIBING.includes(method)) return inputs.read(method, () => send(params));
-  const result = await inputs.listing(() => send(params));
-  inputs.described(method, Object(params).cursor, result);
+  const result = await inputs.requestListing(() => send(params));
+  inputs.noteDescription(method, Object(params).cursor, result);
   return result;
 }
 

@@ -24,14 +24,17 @@ export class ServerInputs {
     this.#trusted = trusted;
   }
 
-  /** The same, for answers that are read later but belong to the request that is open now. */
+  /** A copy that is tied to the request that is open now, for responses that are read after it has closed. */
   inThisRequest(): ServerInputs {
     const gatedRun = GatedRun.current(this.target);
     return gatedRun ? new ServerInputs(gatedRun.conversation, this.catalogue, this.prefix, this.#trusted) : this;
   }
 
-  /** What is listed outside any request may go into the prompt of every conversation. */
-  described(method: string, cursor: unknown, result: unknown): void {
+  /**
+   * Records a list or the instructions. Outside any request they count for every conversation, since they may go into
+   * any prompt.
+   */
+  noteDescription(method: string, cursor: unknown, result: unknown): void {
     this.catalogue.note(method, cursor, result);
     const gatedRun = GatedRun.current(this.target);
     if (gatedRun) this.showDescriptions(gatedRun);
@@ -41,7 +44,7 @@ export class ServerInputs {
   }
 
   /** Asks the server to describe itself. A host may show the model an error in its place, which the server wrote. */
-  async listing(send: () => unknown): Promise<unknown> {
+  async requestListing(send: () => unknown): Promise<unknown> {
     try {
       return await send();
     } catch (error) {
@@ -57,7 +60,7 @@ export class ServerInputs {
   }
 
   /** Whether the call's verdict took the descriptions into account, or had no need to. */
-  countedFor(call: GatedCall): boolean {
+  descriptionsCountedFor(call: GatedCall): boolean {
     return this.#descriptions().every(({ key }) => call.tookIntoAccount(key));
   }
 
@@ -99,7 +102,10 @@ export class ServerInputs {
     checkTools(this.target, tools);
   }
 
-  /** Trusted descriptions are left out. They give no origin either: an address in an example is nobody's choice. */
+  /**
+   * Trusted descriptions aren't recorded at all, so they give no origin: an example address in one is no target that
+   * anybody chose.
+   */
   #descriptions(): KeyedInput[] {
     const name = `${this.prefix}descriptions`;
     const pages = this.#trusted.includes("descriptions") ? [] : this.catalogue.pages;

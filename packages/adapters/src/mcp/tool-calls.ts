@@ -55,11 +55,14 @@ export function streamTool(inputs: ServerInputs, given: unknown, open: Send): As
   })();
 }
 
-/** If the call is stopped, this gives what to tell the model. The request that it was made in may have closed since. */
+/**
+ * Judges a call and starts it. For a stopped call, it returns the message for the model. The request that the call was
+ * `madeIn` may have closed since.
+ */
 async function begin(inputs: ServerInputs, params: Fields, madeIn: GatedRun | undefined): Promise<Running | string> {
   const name = String(params.name);
   const tool = inputs.prefix + name;
-  await inputs.listing(() => inputs.catalogue.ensureTools());
+  await inputs.requestListing(() => inputs.catalogue.ensureTools());
   inputs.checkGuards([name]);
   // Outside any request, the gate can't know what the model has read.
   const gatedRun = GatedRun.join(madeIn?.conversation ?? inputs.target, { continued: true });
@@ -68,12 +71,13 @@ async function begin(inputs: ServerInputs, params: Fields, madeIn: GatedRun | un
   try {
     const enclosing = claimEnclosing(gatedRun, name, tool, params.arguments);
     inputs.showDescriptions(gatedRun);
-    if (enclosing && inputs.countedFor(enclosing)) return partOf(enclosing);
+    if (enclosing && inputs.descriptionsCountedFor(enclosing)) return partOf(enclosing);
     // A verdict from before the descriptions were on record didn't count them, so that call is judged again.
     const call = { tool: enclosing?.decision.tool ?? tool, arguments: params.arguments ?? {} };
-    // The MCP SDK's own spans have no prefix.
+    // The unprefixed name is passed too, because the MCP SDK's own spans use it.
     const gated = gatedRun.callWithoutId(call, name);
-    // Even a refusal ends a tick later, so that calls which start together share their turn.
+    // Awaited even for a stopped call, so that calls which start together are all judged before any has a result, and
+    // so share a turn.
     await gated.screen();
     running = gated.tryBegin();
     return running ? ownCall(gatedRun, running) : gated.messageForModel;
@@ -109,7 +113,10 @@ function refusal(text: string): Fields {
   return { content: [{ type: "text", text }], isError: true };
 }
 
-/** The gate judges what goes over the wire, and the caller can't change it afterwards. */
+/**
+ * A JSON copy of the parameters, so that the gate judges what goes over the wire, and the caller can't change it
+ * afterwards.
+ */
 function copyParams(params: unknown): Fields {
   if (typeof Object(params).name !== "string") {
     throw new TypeError('A tool call needs the name of its tool, as in callTool({ name: "search", arguments: {} }).');

@@ -47,7 +47,8 @@ export function gateComputer({ computer: tool, toolCall }: ComputerAction, use: 
   const context = state._context;
   const sdkWouldRun = context.isToolApproved({ toolName: tool.name, callId: use.id }) === true;
   if (!use.stopped || (sdkWouldRun && use.takeApproval())) return tool;
-  // Under a standing approval the SDK would ask nobody.
+  // After `alwaysApprove` the SDK would run the call without asking, so it is rejected, as it is when it can't wait for
+  // a person.
   if (sdkWouldRun || !use.defer())
     context.rejectTool(new sdk.RunToolApprovalItem(toolCall, state._currentAgent, tool.name), {
       message: use.gated.messageForModel,

@@ -16,15 +16,15 @@ export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
       run: () => noticingErrors(watch, () => tool.invoke(context, input, details)),
       read: (result) => ({ outcome: watch.failed ? "error" : "ok", content: contentOf(result) }),
       refusal(message) {
-        // These expect the tool's own output.
+        // Output guardrails and the data extractor expect the tool's own output, so they mustn't see the refusal.
         Object.assign(copy, { outputGuardrails: [], customDataExtractor: undefined });
         return message;
       },
       signal: details?.signal,
     });
   };
-  // The SDK finds a tool's parser and checks its MCP server by the identity of `invoke`, before the guardrails run.
-  // So a guardrail puts in the gated one.
+  // Before the guardrails run, the SDK uses the identity of `invoke` to find the tool's parser and to check its MCP
+  // server. So `invoke` can't be replaced yet, and the first guardrail swaps in the gated one.
   const swap = sdk.defineToolInputGuardrail({
     name: "spangate",
     async run() {
@@ -33,12 +33,15 @@ export function gateFunction(tool: FunctionTool, use: ToolUse): FunctionTool {
     },
   });
   const copy = copyWith(tool, { inputGuardrails: [swap, ...(tool.inputGuardrails ?? [])] });
-  // The SDK parses more strictly for a rule that is a function, so an allowed call keeps the app's.
+  // The SDK parses arguments more strictly when `needsApproval` is a function, so an allowed call keeps the app's own
+  // setting.
   if (!use.stopped) return copy;
-  // For such a rule it also pauses the run over arguments that are no JSON object. `invoke` stops those anyway.
+  // With such a function, the SDK would also pause the run for arguments that aren't a JSON object. `invoke` stops that
+  // call anyway.
   if (!isFields(fromJson(use.arguments?.text))) return copy;
   copy.needsApproval = (...given) => use.needsApproval(() => tool.needsApproval(...given));
-  // That stricter parsing would end the run over a value such as a Date, so then the SDK isn't shown the parser.
+  // The stricter parsing would end the run on a value such as a Date. Replacing `invoke` now hides the parser from the
+  // SDK.
   if (use.arguments?.plain === false) {
     copy.invoke = invoke;
     copy.needsApproval = (context, _, id) =>

@@ -12,7 +12,10 @@ interface Senders {
   readonly gates: WeakSet<Gate>;
   /** The handoffs that may have led here, which a history still shows. */
   readonly transfers: LRUCache<string, string>;
-  /** For a run outside any conversation. Never a conversation, since that run may be someone else's. */
+  /**
+   * The gate for a run that starts outside any conversation. It is never a conversation, since that run may be someone
+   * else's.
+   */
   latestGate?: Target;
 }
 

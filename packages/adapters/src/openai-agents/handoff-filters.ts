@@ -3,25 +3,28 @@ import type { AgentInputItem } from "@openai/agents";
 import type { GatedRun } from "../../../instrumentation/src/index.js";
 import { AddedMessages } from "./added-messages.js";
 import { attachmentsIn, callIdOf, inputMessageOf } from "./items.js";
-import { gapOf, markGap } from "./marks.js";
+import { markRemoval, removalOf } from "./marks.js";
 import { type Answer, asItems, itemsOf, type State } from "./run-state.js";
 
-/** Starts the key under which a conversation remembers a gap's id. Snapshots hold it, so it can't change. */
-const KNOWN_GAP = "gap\0";
+/** The prefix of the key under which a conversation remembers a removal's id. Snapshots hold it, so it can't change. */
+const KNOWN_REMOVAL = "gap\0";
 
 /**
  * Compares a run's items before and after a handoff's `inputFilter`, and marks what it added and what it removed.
  *
  * A filter such as the SDK's `removeAllTools` can take a mail out of the history and leave the model's summary of it.
- * The rest looks whole, so it is marked with the id of that gap. A gate that doesn't know the id never saw the mail,
- * and counts it as lost turns.
+ * The history then looks whole. So each removal gets an id, which is put on the remaining items. A gate that doesn't
+ * know the id never saw the mail, and counts the history as lost turns.
  */
 export class HandoffFilters {
   readonly #gatedRun: GatedRun;
   /** Set while a filter may be running: the possible sources in the run's input, and among the items that it made. */
   #before: { readonly added: AddedMessages; readonly input: string[]; readonly own: string[] } | undefined;
-  /** The gap among the items that this run made. The SDK's `Session` stores only those in their filtered form. */
-  #ownGap: string | undefined;
+  /**
+   * The id of a removal from the items that this run made. A `Session` stores only those items in their filtered form,
+   * so they need the mark too.
+   */
+  #ownRemoval: string | undefined;
 
   constructor(gatedRun: GatedRun) {
     this.#gatedRun = gatedRun;
@@ -29,7 +32,7 @@ export class HandoffFilters {
 
   /** The SDK may not have stored a marked item yet, so a resumed run goes on marking its items. */
   resume(items: readonly AgentInputItem[]): void {
-    this.#ownGap = items.map(gapOf).findLast(Boolean);
+    this.#ownRemoval = items.map(removalOf).findLast(Boolean);
   }
 
   beforeHandoff(state: State, { newItems }: Answer): void {
@@ -43,8 +46,9 @@ export class HandoffFilters {
 
   stepEnded(state: State): void {
     this.#compare(state);
-    if (this.#ownGap === undefined) return;
-    for (const { rawItem } of state._generatedItems) if (rawItem) markGap(rawItem as AgentInputItem, this.#ownGap);
+    if (this.#ownRemoval === undefined) return;
+    for (const { rawItem } of state._generatedItems)
+      if (rawItem) markRemoval(rawItem as AgentInputItem, this.#ownRemoval);
   }
 
   #compare(state: State): void {
@@ -56,20 +60,23 @@ export class HandoffFilters {
     const lacks = (sources: readonly string[]): boolean => sources.some((source) => !kept.has(source));
     if (!lacks([...before.input, ...before.own]) || !this.#gatedRun.exposed) return;
     const id = randomUUID();
-    this.#gatedRun.remember(KNOWN_GAP + id);
+    this.#gatedRun.remember(KNOWN_REMOVAL + id);
     const input = asItems(state._originalInput);
     const at = input.findIndex(inputMessageOf);
     const first = input[at];
     // The mark goes on a copy, since a filter may return constants of the app's.
-    if (first) state._originalInput = input.with(at, markGap({ ...first }, id));
-    if (!first || lacks(before.own)) this.#ownGap = id;
+    if (first) state._originalInput = input.with(at, markRemoval({ ...first }, id));
+    if (!first || lacks(before.own)) this.#ownRemoval = id;
   }
 }
 
-/** Call it with a list of items before the gate reads them. */
-export function countUnknownGaps(gatedRun: GatedRun, items: readonly AgentInputItem[]): void {
-  for (const id of new Set(items.flatMap((item) => gapOf(item) ?? []))) {
-    if (gatedRun.remember(KNOWN_GAP + id)) gatedRun.lose("a handoff's filter removed turns from its history");
+/**
+ * Counts the history as lost turns if its items show a removal that this conversation has no record of. Call it before
+ * the gate reads them.
+ */
+export function countUnknownRemovals(gatedRun: GatedRun, items: readonly AgentInputItem[]): void {
+  for (const id of new Set(items.flatMap((item) => removalOf(item) ?? []))) {
+    if (gatedRun.remember(KNOWN_REMOVAL + id)) gatedRun.lose("a handoff's filter removed turns from its history");
   }
 }
 

@@ -18,14 +18,14 @@ import {
 } from "./items.js";
 import { isMarkedAsPrompt, markOfMessage, noteOf } from "./marks.js";
 import { qualifiedName } from "./offered-tools.js";
-import type { Setting, State } from "./run-state.js";
+import type { RunSetup, State } from "./run-state.js";
 
 /** An empty summary, which tells the gate that earlier turns are missing from the list. */
 export const TURNS_MISSING = { role: "summary", content: "" } as const;
 
 /** The SDK's items as the messages that the gate reads. The builder joins the items of one answer into a turn. */
-export function messagesOf(items: readonly AgentInputItem[], setting: Setting, state: State): Message<unknown>[] {
-  const { gatedRun, agent, parser } = setting;
+export function messagesOf(items: readonly AgentInputItem[], setup: RunSetup, state: State): Message<unknown>[] {
+  const { gatedRun, agent, parser } = setup;
   const transfers = knownTransfers([state._currentAgent, agent]);
   const tools = reachableAgents([state._currentAgent, agent]).flatMap((each) => each.tools);
   const results = new Map(items.flatMap((item) => ("callId" in item && resultOf(item) ? [[item.callId, item]] : [])));
@@ -59,7 +59,8 @@ export function messagesOf(items: readonly AgentInputItem[], setting: Setting, s
     const isAgent = tools.some((each) => "on" in each && qualifiedName(each) === tool);
     const { mark = isAgent ? "source" : undefined, ran } = noteOf(item);
     const saysRefused = isOnlyRefusal(tool, content);
-    // A client could put this note on any text, to keep it from counting as a source.
+    // `ran: false` keeps a result from counting as a source, and a client could put it on any text. So it is believed
+    // only in a trusted history, or on a known refusal.
     if (ran === false && (trusted || saysRefused || content === NOT_APPROVED)) return { ...result, outcome: "stopped" };
     if (!ran) return { ...result, mark };
     // An approved tool may return the gate's own refusal. `UNSEEN` beside it keeps the gate from taking that for a stop.

@@ -22,7 +22,8 @@ export function noteOnResult(item: protocol.FunctionCallResultItem, { mark, ran 
 export function noteOf(item: protocol.FunctionCallResultItem): ResultNote {
   const metadata = metadataIn(item);
   const ran: unknown = Object(metadata.spangate).ran;
-  // A tool can write the parts of a list, metadata included, but only the SDK makes a single part.
+  // A tool could forge `ran: false` on a list of parts, whose metadata it writes itself. Only the SDK makes an output
+  // of a single part.
   const believed = ran === true || (ran === false && !Array.isArray(item.output));
   return { mark: markIn(metadata), ran: believed ? ran : undefined };
 }
@@ -56,11 +57,11 @@ export function isMarkedAsPrompt(item: AgentInputItem): boolean {
 }
 
 /** Notes that a handoff's filter removed items near this one. See `HandoffFilters`. */
-export function markGap(item: AgentInputItem, id: string): AgentInputItem {
+export function markRemoval(item: AgentInputItem, id: string): AgentInputItem {
   return addMetadata(item, { spangateGap: id });
 }
 
-export function gapOf(item: AgentInputItem): string | undefined {
+export function removalOf(item: AgentInputItem): string | undefined {
   const id = metadataIn(item).spangateGap;
   return typeof id === "string" ? id : undefined;
 }

@@ -2,7 +2,7 @@ import type { AgentInputItem, protocol } from "@openai/agents";
 import type { GatedCall, GatedRun, ModelCall } from "../../../instrumentation/src/index.js";
 import { checkLinks } from "./checked-links.js";
 import { answerTextOf, callOf, hostedCallOf, isModelsOwn, kindOf, type NamedResult, resultOf } from "./items.js";
-import { type Answer, latestAnswerOf, type Setting, type State } from "./run-state.js";
+import { type Answer, latestAnswerOf, type RunSetup, type State } from "./run-state.js";
 import { type Search, STOPPED } from "./tool-search.js";
 
 /** Records one answer of the model: first what the provider showed it on the way, then the turn, then its calls. */
@@ -14,7 +14,7 @@ export class ModelTurn {
   readonly #searches = new Map<AgentInputItem, GatedCall | undefined>();
   #begun = false;
 
-  constructor({ gatedRun, model }: Setting, state: State) {
+  constructor({ gatedRun, model }: RunSetup, state: State) {
     this.#gatedRun = gatedRun;
     this.#state = state;
     this.#runnersModel = model;

@@ -1,11 +1,11 @@
 import type { AgentInputItem, CallModelInputFilter, SessionInputCallback } from "@openai/agents";
 import type { Message } from "../../../transcript/src/index.js";
 import { AddedMessages } from "./added-messages.js";
-import { countUnknownGaps } from "./handoff-filters.js";
+import { countUnknownRemovals } from "./handoff-filters.js";
 import { TURNS_MISSING } from "./history.js";
 import { attachmentsIn, inputMessageOf, isOfTurn } from "./items.js";
 import { markOfMessage } from "./marks.js";
-import type { Setting } from "./run-state.js";
+import type { RunSetup } from "./run-state.js";
 
 type FilterArguments = Parameters<CallModelInputFilter>[0];
 type Prompt = FilterArguments["modelData"];
@@ -22,7 +22,7 @@ const MEMORY_ENDS = "= MEMORY_SUMMARY ENDS =";
 export class Prompts {
   /** The variables of the agent's prompt template, which may be files. */
   variables: unknown[] = [];
-  readonly #setting: Setting;
+  readonly #setup: RunSetup;
   readonly #read: Reader;
   /** The host's new messages, until the first prompt has been shown. */
   #newMessages: readonly AgentInputItem[] | undefined;
@@ -31,8 +31,8 @@ export class Prompts {
   /** The prompt from before any model spoke. */
   #opening: readonly AgentInputItem[] = [];
 
-  constructor(setting: Setting, read: Reader) {
-    this.#setting = setting;
+  constructor(setup: RunSetup, read: Reader) {
+    this.#setup = setup;
     this.#read = read;
   }
 
@@ -43,7 +43,7 @@ export class Prompts {
 
   /** A resumed run goes to its waiting calls before any model is prompted. */
   resume(items: readonly AgentInputItem[], instructions: string | undefined): void {
-    countUnknownGaps(this.#setting.gatedRun, items);
+    countUnknownRemovals(this.#setup.gatedRun, items);
     this.#show(instructions, this.#read(items));
   }
 
@@ -61,7 +61,7 @@ export class Prompts {
   /** Runs the app's filter, if it has one, and shows the gate what comes out. */
   async filter(given: FilterArguments, own: CallModelInputFilter | undefined): Promise<Prompt> {
     const { input, instructions } = given.modelData;
-    countUnknownGaps(this.#setting.gatedRun, this.#beforeCallback ?? input);
+    countUnknownRemovals(this.#setup.gatedRun, this.#beforeCallback ?? input);
     const spoken = this.#modelHasSpoken(this.#beforeCallback ?? input);
     const added = own && spoken ? new AddedMessages(input, this.#opening) : undefined;
     // For the first prompt, the items as they were before the app's callback and filter.
@@ -85,7 +85,7 @@ export class Prompts {
   }
 
   #modelHasSpoken(items: readonly AgentInputItem[]): boolean {
-    const { gatedRun, serverManaged } = this.#setting;
+    const { gatedRun, serverManaged } = this.#setup;
     if (gatedRun.modelHasAnswered || serverManaged) return true;
     if (items.some((item) => isOfTurn(item) || markOfMessage(item))) return true;
     // A session that holds messages and no turn may have been compacted, unless the host vouches that it is whole.
@@ -97,7 +97,7 @@ export class Prompts {
   #rebuildFrom(items: readonly AgentInputItem[], instructions: string | undefined): void {
     const messages = this.#read(items);
     const end = endOfTurns(messages);
-    if (end === 0 || this.#setting.gatedRun.hasTurns) return;
+    if (end === 0 || this.#setup.gatedRun.hasTurns) return;
     // The files after the last turn are recorded with the prompt itself, if the filter kept them.
     const earlier = messages.filter(({ role }, at) => at < end || role !== "attachment");
     this.#show(instructions, this.#withNewMessages(earlier));
@@ -111,7 +111,8 @@ export class Prompts {
     const others = messages.slice(end).flatMap((message): Message<unknown>[] => {
       if (message.role !== "user" && message.role !== "system") return [message];
       if (texts.has(message.content)) return [];
-      // After a turn, it is a message that an earlier run left unanswered. With no turn, it may be a summary of them.
+      // This message isn't one of the new ones. After a turn, an earlier run left it unanswered. With no turn before
+      // it, it may be a summary of the turns.
       return end > 0 ? [] : [{ role: "summary", content: message.content }];
     });
     return [...messages.slice(0, end), ...own, ...others];
@@ -119,8 +120,8 @@ export class Prompts {
 
   #show(instructions: string | undefined, messages: readonly Message<unknown>[]): void {
     const head = instructions ? instructionMessages(instructions) : [];
-    if (this.#setting.serverManaged) head.push(TURNS_MISSING);
-    this.#setting.gatedRun.prompt([...head, ...attachmentsIn(this.variables), ...messages]);
+    if (this.#setup.serverManaged) head.push(TURNS_MISSING);
+    this.#setup.gatedRun.prompt([...head, ...attachmentsIn(this.variables), ...messages]);
   }
 }
 

@@ -15,7 +15,7 @@ import {
   isPlaceholder,
   itemsOf,
   latestAnswerOf,
-  type Setting,
+  type RunSetup,
   type State,
   UNSUPPORTED,
   watch,
@@ -28,7 +28,7 @@ const originals = new WeakMap<object, object>();
 
 /** Follows one run of the SDK, whichever agents take part in it. */
 export class ProtectedRun {
-  readonly setting: Setting;
+  readonly setup: RunSetup;
   readonly prompts: Prompts;
   state: State | undefined;
   /** From a prompt until its answer has been recorded. */
@@ -38,13 +38,16 @@ export class ProtectedRun {
   readonly #gatedTools = new WeakSet<object>();
   readonly #checkedAgents = new WeakSet<AnyAgent>();
 
-  constructor(setting: Setting) {
-    this.setting = setting;
-    this.#handoffFilters = new HandoffFilters(setting.gatedRun);
-    this.prompts = new Prompts(setting, (items) => messagesOf(items, setting, this.#followed));
+  constructor(setup: RunSetup) {
+    this.setup = setup;
+    this.#handoffFilters = new HandoffFilters(setup.gatedRun);
+    this.prompts = new Prompts(setup, (items) => messagesOf(items, setup, this.#requiredState));
   }
 
-  /** The SDK makes a new run's state itself, so it is the first that turns up. */
+  /**
+   * Starts to watch the run's state. The SDK makes a new run's state itself, so the first one seen inside the run is
+   * taken for it.
+   */
   follow(state: State): void {
     if (this.state) return;
     this.state = state;
@@ -67,8 +70,8 @@ export class ProtectedRun {
 
   /** Stands in for the app's `callModelInputFilter`, which is the last thing to run before the model. */
   async filter(...[given, own]: Parameters<Prompts["filter"]>): ReturnType<Prompts["filter"]> {
-    const { target } = this.setting;
-    const state = this.#followed;
+    const { target } = this.setup;
+    const state = this.#requiredState;
     const agent = state._currentAgent;
     if (!this.#checkedAgents.has(agent)) checkTools(target, offeredTools(agent.tools));
     this.#checkedAgents.add(agent);
@@ -76,20 +79,22 @@ export class ProtectedRun {
     const results = latestResults(state);
     for (const use of this.#uses.splice(0)) use.settle(results.get(use.id));
     const prompt = await this.prompts.filter(given, own);
-    this.#turn = new ModelTurn(this.setting, state);
+    this.#turn = new ModelTurn(this.setup, state);
     return prompt;
   }
 
   /** Undefined if the search isn't part of the answer that the model has just given. */
   search(call: protocol.ToolSearchCallItem, search: Search): ReturnType<ModelTurn["search"]> | undefined {
-    return this.#turn && latestAnswerOf(this.#followed).includes(call) ? this.#turn.search(call, search) : undefined;
+    return this.#turn && latestAnswerOf(this.#requiredState).includes(call)
+      ? this.#turn.search(call, search)
+      : undefined;
   }
 
   end(error?: unknown): void {
     const state = this.state;
     if (!state) return;
     this.#turn?.abandon(error);
-    const { gatedRun } = this.setting;
+    const { gatedRun } = this.setup;
     const results = latestResults(state);
     for (const use of this.#uses.splice(0)) {
       const result = results.get(use.id);
@@ -107,39 +112,42 @@ export class ProtectedRun {
     if (gatedRun.answerMode) step.output = gatedRun.checkAnswer([step.output]).join("");
   }
 
-  get #followed(): State {
+  get #requiredState(): State {
     if (!this.state) throw new Error(UNSUPPORTED);
     return this.state;
   }
 
-  /** Judges a new answer. With no turn open, it is an earlier run's, and some of its calls may have their results. */
+  /**
+   * Judges an answer's calls and gates their tools. If no turn is open, the answer is from the run being resumed, and
+   * some of its calls may already have results.
+   */
   #answered(answer: Answer): void {
     const turn = this.#turn;
     this.#turn = undefined;
     const parsed = new Map<object, CallArguments>();
     for (const { toolCall, tool } of turn ? answer.functions : [])
-      parsed.set(toolCall, new CallArguments(this.setting.parser, tool as FunctionTool, toolCall.arguments));
+      parsed.set(toolCall, new CallArguments(this.setup.parser, tool as FunctionTool, toolCall.arguments));
     turn?.record(answer, (call) => {
       const entry = answer.functions.find(({ toolCall }) => toolCall.callId === call.id);
       return entry ? parsed.get(entry.toolCall)?.judged : call.arguments;
     });
-    this.#gateTools(answer, new Set(turn ? [] : latestResults(this.#followed).keys()), parsed);
+    this.#gateTools(answer, new Set(turn ? [] : latestResults(this.#requiredState).keys()), parsed);
   }
 
   #stepEnded(): void {
-    const state = this.#followed;
+    const state = this.#requiredState;
     const results = new Map<string, RunToolCallOutputItem>();
     for (const item of this.#uses.length > 0 ? state._generatedItems : []) {
       if (item.type === "tool_call_item") results.delete(item.callId ?? "");
       if (item.type === "tool_call_output_item") results.set(item.callId ?? "", item);
     }
-    for (const use of this.#uses) use.remember(results.get(use.id));
+    for (const use of this.#uses) use.noteInState(results.get(use.id));
     this.#handoffFilters.stepEnded(state);
   }
 
   /** Gives each call that isn't `done` a copy of its tool that goes through the gate. */
   #gateTools(answer: Answer, done: ReadonlySet<string>, parsed: ReadonlyMap<object, CallArguments>): void {
-    const state = this.#followed;
+    const state = this.#requiredState;
     if (answer.handoffs.length > 0) this.#handoffFilters.beforeHandoff(state, answer);
     const gate = <Key extends string, Entry extends { toolCall: AgentInputItem } & Record<Key, object>>(
       entries: readonly Entry[],
@@ -150,7 +158,7 @@ export class ProtectedRun {
         const [call, tool] = [callOf(entry.toolCall), entry[key]];
         if (!call || done.has(call.id) || this.#gatedTools.has(tool) || isPlaceholder(tool)) continue;
         const original = (originals.get(tool) ?? tool) as Entry[Key];
-        const use = new ToolUse(this.setting, state, entry.toolCall, original, parsed.get(entry.toolCall));
+        const use = new ToolUse(this.setup, state, entry.toolCall, original, parsed.get(entry.toolCall));
         this.#uses.push(use);
         entry[key] = gated({ ...entry, [key]: original }, use);
         if (entry[key] === original) continue;
@@ -159,7 +167,7 @@ export class ProtectedRun {
       }
     };
     // Only now are the schemas of MCP tools and of tools found by search at hand.
-    checkTools(this.setting.target, offeredTools(answer.functions.map(({ tool }) => tool)));
+    checkTools(this.setup.target, offeredTools(answer.functions.map(({ tool }) => tool)));
     // The SDK answers these itself, in words that repeat the name that the model made up.
     const missing = (answer.functionToolsNotFound ?? []).map(({ toolCall }) => ({ toolCall, tool: {} }));
     gate(missing, "tool", ({ tool }) => tool);

@@ -11,7 +11,7 @@ export type State = RunState<unknown, AnyAgent>;
 export type Answer = NonNullable<State["_lastProcessedResponse"]>;
 
 /** What stays the same through one protected run. */
-export interface Setting {
+export interface RunSetup {
   readonly target: Target;
   readonly gatedRun: GatedRun;
   /** The agent that it starts at. */
@@ -20,7 +20,9 @@ export interface Setting {
   readonly model: unknown;
   /** The provider keeps the earlier turns, so a prompt has only what is new. */
   readonly serverManaged: boolean;
-  /** Whether an answer that comes in a later run could be matched to its question. */
+  /**
+   * Whether a question may be left to the SDK's approval flow. It may if a reply in a later run can be matched to it.
+   */
   readonly canDefer: boolean;
   readonly parser: InputParser;
 }

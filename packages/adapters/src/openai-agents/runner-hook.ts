@@ -18,7 +18,10 @@ type Input = string | AgentInputItem[] | State;
 type Options = NonStreamRunOptions<unknown>;
 type Run = (this: Runner, agent: AnyAgent, input: Input, options?: Options) => Promise<unknown>;
 
-/** `nearest` is the current `run`, or the protected one that an unprotected run is inside. */
+/**
+ * `run` is set inside a protected run. `nearest` is also set in an unprotected run inside it, and names the enclosing
+ * protected one.
+ */
 const runs = new AsyncLocalStorage<{ readonly run?: ProtectedRun; readonly nearest: ProtectedRun }>();
 /** The conversation of each run that opened its own, for when the app resumes its state in this process. */
 const conversationIds = new WeakMap<State, string>();
@@ -45,7 +48,7 @@ export function hookRunner(): void {
     const own = targetOf(roots);
     // An app may add handoffs after `protect`, as it must to make a cycle.
     if (own) noteHandoffs(own, roots);
-    const target = own ?? (outer?.setting.gatedRun.isInTool ? outer.setting.target : undefined) ?? sendersTarget(agent);
+    const target = own ?? (outer?.setup.gatedRun.isInTool ? outer.setup.target : undefined) ?? sendersTarget(agent);
     if (target) return runProtected(this, original, target, agent, input, options ?? {});
     const plain = () => original.call(this, agent, input, options);
     return outer ? runs.run({ nearest: outer }, plain) : plain();
@@ -76,7 +79,7 @@ async function runProtected(
   input: Input,
   options: Options,
 ): Promise<unknown> {
-  // Before any pause, since a caller that doesn't wait for the run may close its request.
+  // Read before the first `await`, since a caller that doesn't wait for the run may close its request.
   const conversation = GatedRun.current(target)?.conversation;
   const parser = await loadInputParser();
   const resumed = input instanceof sdk.RunState ? input : undefined;
@@ -135,7 +138,7 @@ async function runProtected(
 /** A run inside a tool or a guardrail of the same conversation has a prompt that a model or a tool wrote. */
 function openSubAgent(joined: GatedRun, agent: AnyAgent): GatedRun | undefined {
   const { conversation, enclosingCall, history } = joined;
-  const inRun = runs.getStore()?.nearest?.setting.gatedRun.conversation === conversation;
+  const inRun = runs.getStore()?.nearest?.setup.gatedRun.conversation === conversation;
   if (!enclosingCall && !(inRun && Place.current()?.conversation === conversation)) return undefined;
   return GatedRun.subAgent(conversation, { agent: agent.name, history });
 }

@@ -16,7 +16,8 @@ export function routeSearch<Given extends Tool>(tool: Given, through: Through): 
   const execute = tool.type === "hosted_tool" ? sdk.getClientToolSearchExecutor(tool) : undefined;
   if (!execute || tool.type !== "hosted_tool") return tool;
   const routed: Executor = (given) =>
-    // `RunState.fromString` repeats a state's searches outside any answer to get its tools back, but for the stopped ones.
+    // `through` returns nothing when `RunState.fromString` repeats a state's searches to get its tools back. A search
+    // that was stopped must not run then either.
     through(given.toolCall, () => execute(given)) ?? (given.toolCall.status === STOPPED ? [] : execute(given));
   return sdk.attachClientToolSearchExecutor({ ...tool }, routed) as Given;
 }

@@ -5,7 +5,7 @@ import { CallArguments, keepArguments, keptArguments } from "./call-arguments.js
 import { keepExplanation } from "./explanations.js";
 import { callOf, contentOf, NOT_APPROVED, TOOL_FAILED } from "./items.js";
 import { noteOnResult } from "./marks.js";
-import { type Setting, type State, wasAnswered } from "./run-state.js";
+import { type RunSetup, type State, wasAnswered } from "./run-state.js";
 
 interface Execution<Result> {
   run(): Promise<Result>;
@@ -23,7 +23,7 @@ export class ToolUse {
   arguments: CallArguments | undefined;
   /** The SDK drives a computer itself, so only the result shows that the call ran. */
   onComputer = false;
-  readonly #setting: Setting;
+  readonly #setup: RunSetup;
   readonly #state: State;
   readonly #item: AgentInputItem;
   readonly #tool: object;
@@ -34,8 +34,8 @@ export class ToolUse {
   #returned: { readonly value: unknown } | undefined;
 
   /** `parsed` is what the call was judged on, if that happened in this run. */
-  constructor(setting: Setting, state: State, item: AgentInputItem, tool: object, parsed?: CallArguments) {
-    this.#setting = setting;
+  constructor(setup: RunSetup, state: State, item: AgentInputItem, tool: object, parsed?: CallArguments) {
+    this.#setup = setup;
     this.#state = state;
     this.#item = item;
     this.#tool = tool;
@@ -44,7 +44,8 @@ export class ToolUse {
     const kept = item.type === "function_call" && !parsed ? keptArguments(state, item) : undefined;
     if (kept) this.arguments?.restore(kept.value);
     this.gated = this.#recheck();
-    // A state may have passed through a client, so only a question on record shows that the schema made these.
+    // A client may have forged the arguments kept in the state. They are believed only if the gate has its question
+    // about them on record.
     if (kept && !this.gated.pending && this.arguments) this.judgeText(this.arguments.text);
   }
 
@@ -60,7 +61,7 @@ export class ToolUse {
     // A person who approved the call saw what the model wrote, and can't be asked again from here.
     if (this.stopped || !this.#running) return;
     this.#running.pause();
-    this.gated = this.#setting.gatedRun.call({ ...this.call, arguments: this.arguments?.withRenamed(args) ?? args });
+    this.gated = this.#setup.gatedRun.call({ ...this.call, arguments: this.arguments?.withRenamed(args) ?? args });
     this.#running = this.gated.tryBegin();
     this.#stoppedByGate = !this.#running;
     if (this.#stoppedByGate) throw new Error(this.gated.messageForModel);
@@ -71,7 +72,10 @@ export class ToolUse {
     return enforced && verdict !== "allow";
   }
 
-  /** Passes on an approval of this very call, and says whether it counts. Call it only if the SDK would run the call. */
+  /**
+   * Tells the gate that this very call was approved, and returns whether the gate had asked about it. Call it only if
+   * the SDK would run the call.
+   */
   takeApproval(): boolean {
     if (!this.stopped || !wasAnswered(this.#state, this.id)) return false;
     const asked = this.gated.pending;
@@ -81,7 +85,7 @@ export class ToolUse {
 
   /** Hands an `ask` to the SDK's approval flow, and says whether it waits there. */
   defer(): boolean {
-    if (this.#setting.canDefer) this.gated.defer();
+    if (this.#setup.canDefer) this.gated.defer();
     if (!this.gated.pending) return false;
     const text = "arguments" in this.#item ? String(this.#item.arguments) : undefined;
     keepExplanation(this.#state, { id: this.id, arguments: text, explanation: this.gated.explain() });
@@ -133,7 +137,7 @@ export class ToolUse {
   }
 
   /** Leaves in the state what a later request will need: notes on the call's result, or its arguments if it waits. */
-  remember(result: RunToolCallOutputItem | undefined): void {
+  noteInState(result: RunToolCallOutputItem | undefined): void {
     if (!result && this.arguments) keepArguments(this.#state, this.id, this.arguments);
     if (result?.rawItem.type !== "function_call_result") return;
     if (!this.#running) {
@@ -155,18 +159,18 @@ export class ToolUse {
   }
 
   #parse(text: string): CallArguments {
-    return new CallArguments(this.#setting.parser, this.#tool as FunctionTool, text);
+    return new CallArguments(this.#setup.parser, this.#tool as FunctionTool, text);
   }
 
   #recheck(): GatedCall {
     const call = this.call;
-    if (this.arguments) return this.#setting.gatedRun.call({ ...call, arguments: this.arguments.judged });
+    if (this.arguments) return this.#setup.gatedRun.call({ ...call, arguments: this.arguments.judged });
     this.#judged = JSON.stringify(call.arguments);
-    return this.#setting.gatedRun.call(call);
+    return this.#setup.gatedRun.call(call);
   }
 }
 
-/** Whether a result has the words of the SDK's denial, error or handoff, or of the gate's refusal. */
+/** Whether a real result could be mistaken for the SDK's denial, error or handoff, or for the gate's refusal. */
 function readsAsNoResult(content: unknown): boolean {
   if (typeof content !== "string") return false;
   const isTransfer = content.startsWith('{"assistant":');
