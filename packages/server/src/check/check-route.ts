@@ -22,8 +22,8 @@ export class CheckRoute {
   readonly #limits: BodyLimits;
   readonly #budget: ByteBudget;
   /**
-   * One for each doubling of a body's size. A check takes many times its size in memory while it is judged, so few are
-   * judged at once, and a short one still never waits for a long one.
+   * Checks wait in one queue for each power of two of their size. A check takes many times its size in memory while it
+   * is judged, so only one of each size runs at a time, and a short check never waits behind a long one.
    */
   readonly #queues = new Map<number, SerialQueue>();
 
@@ -43,7 +43,7 @@ export class CheckRoute {
       const decisions = await queue.take(() => this.#judge(request, parseJsonBody(body)));
       return { type: "application/json", body: JSON.stringify({ decisions }) };
     } catch (error) {
-      // Here it is the caller who sent the answer.
+      // In the proxy an unreadable answer is the upstream's fault, a 502. Here the caller sent it, so it is a 400.
       throw error instanceof UnreadableAnswer ? new Refusal(400, error.message) : error;
     } finally {
       loan.end();
@@ -63,7 +63,7 @@ export class CheckRoute {
       gate: this.#gates.gateFor(caller.service).apart(),
       conversationId: caller.conversationId,
     });
-    // The conversation has a gate to itself, so what is answered during a pause can't change a verdict.
+    // Other requests run between these steps. They can't change this verdict, since this check has a gate of its own.
     await inTurns(exchange.promptSteps(), () => {});
     try {
       exchange.show(answer, calls);
@@ -74,7 +74,10 @@ export class CheckRoute {
   }
 }
 
-/** The other keys are those of a request to any of the providers, so that an agent can send its own with the answer added. */
+/**
+ * Splits `messages` into the prompt and the model's last answer. Other keys, such as `system`, are read as in a request
+ * to a provider, so that an agent can send its own request body with the answer appended.
+ */
 function splitAtAnswer(body: JsonObject): { prompt: Prompt; answer: readonly Json[] } {
   const { messages, system, instructions } = body;
   if (!Array.isArray(messages)) throw new Refusal(400, `messages must be a list; ${USAGE}`);
@@ -89,7 +92,7 @@ function splitAtAnswer(body: JsonObject): { prompt: Prompt; answer: readonly Jso
   return { prompt: { ...prompt, lacksTurns }, answer: messages.slice(start) };
 }
 
-/** The calls that a client would find, whether or not the gate can read each. */
+/** The parts of an answer that a client would run as calls, whether or not the gate can read them. */
 function callPartsIn(item: Json): Json[] {
   if (!isObject(item) || !item.role) return isClientCall(item) ? [item] : [];
   const { content, tool_calls: listed, function_call: older } = item;

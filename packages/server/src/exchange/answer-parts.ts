@@ -3,7 +3,9 @@ import { readLiveMessages } from "../../../instrumentation/src/index.js";
 import type { Message, ToolCall } from "../../../transcript/src/index.js";
 import { Refusal } from "../http/refusal.js";
 
-/** `givenId` is the id that the client knows it by. */
+/**
+ * A call with an `id` that is unique in its answer. `givenId` is the id that the model gave, which the client knows.
+ */
 export type NamedCall = ToolCall & { readonly id: string; readonly givenId: string };
 
 /** The most calls in one answer. Each is compared with the others, so the work grows with the square of this. */
@@ -14,7 +16,7 @@ const MAX_NAME = 256;
 /** An answer that may hold a call which the gate can't judge. Its message never quotes the answer. */
 export class UnreadableAnswer extends Refusal {
   constructor(cause: string) {
-    // The official clients would otherwise pay for the same answer twice more.
+    // Without this header the official clients retry a 502 twice, and the user pays for the answer each time.
     super(502, `the model's answer may hold a call, and can't be read: ${cause}`, { "X-Should-Retry": "false" });
   }
 }
@@ -26,8 +28,9 @@ export function isClientCall(part: Json): boolean {
 }
 
 /**
- * Reads a model's answer. `callParts` are the calls that the client would find in it: if the gate finds others, it can't
- * vouch for those. Each gets an id of its own, since some servers give none, or the same one twice.
+ * Reads a model's answer. `callParts` are the calls that the client would find in it. If the gate finds a different
+ * number, the client could run a call that wasn't judged, so the answer is refused. Each call gets a unique id, since
+ * some servers give none, or the same one twice.
  *
  * @throws UnreadableAnswer
  */
@@ -79,7 +82,10 @@ export function lastAnswerIn(items: readonly Json[]): { start: number; end: numb
   return { start: items.findLastIndex((item, index) => index < end && !isModels(item, index)) + 1, end };
 }
 
-/** The Responses API gives most items no role. Those that answer a call are the client's, unless the provider ran it. */
+/**
+ * Whether the model wrote this item. Most items of the Responses API have no role, so the type decides: a tool's output
+ * comes from the client, unless the provider ran the tool.
+ */
 function isFromModel(item: Json | undefined, before: Json | undefined): boolean {
   if (!isObject(item)) return false;
   if (item.role) return item.role === "assistant";
@@ -100,7 +106,10 @@ function readKnown(items: readonly Json[]): Message[] {
   return messages;
 }
 
-/** The provider runs this MCP call as soon as the client approves it, so the request is the last chance to stop it. */
+/**
+ * Treats an MCP approval request as a call. The provider runs the tool as soon as the client approves, so this is the
+ * last chance to stop it.
+ */
 function asCall(item: Json): Json {
   return isObject(item) && item.type === "mcp_approval_request" ? { ...item, type: "function_call" } : item;
 }

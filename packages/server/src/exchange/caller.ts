@@ -32,7 +32,10 @@ export function callerOf(headers: IncomingHttpHeaders, defaultService: string): 
   return caller;
 }
 
-/** A verdict depends on the id, so it isn't left to a propagator, which can be turned off and drops entries past a size. */
+/**
+ * Parsed here, and not by an OpenTelemetry propagator, because a verdict depends on the conversation's id. A propagator
+ * can be turned off, and drops entries past a size.
+ */
 function readBaggage(header: string): Record<string, string> {
   const entries = header.split(",").flatMap((entry) => {
     const [, key, value = ""] = /^([^=;]+)=([^;]*)/.exec(entry) ?? [];

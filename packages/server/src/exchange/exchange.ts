@@ -38,11 +38,11 @@ export interface ExchangeOptions {
   readonly prompt: Prompt;
   readonly gate: Gate;
   readonly conversationId: string | undefined;
-  /** How many of the prompt's items the conversation has been shown, in this order. */
+  /** How many of the prompt's first items the gate has read in earlier requests. Undefined means read them all. */
   readonly shown?: number | undefined;
   /** The conversation had turns, and they were dropped from memory. */
   readonly dropped?: boolean;
-  /** Gets the messages that are about to be shown, and returns them as the gate should take them. */
+  /** A chance to change the prompt's messages before the gate reads them. */
   readonly revise?: ((messages: Message[], run: GatedRun) => Message[]) | undefined;
 }
 
@@ -51,7 +51,10 @@ export interface CallDecision extends GateDecision {
   readonly messageForModel?: string;
 }
 
-/** One request to a model and its answer, as one request of a conversation. */
+/**
+ * Judges one request to a model and its answer. Run `promptSteps` to its end, give the answer to `show`, and get the
+ * verdicts from `decide`.
+ */
 export class Exchange {
   readonly run: GatedRun;
   readonly #options: ExchangeOptions;
@@ -61,7 +64,7 @@ export class Exchange {
   #calls: readonly NamedCall[] = [];
   readonly #decisions: CallDecision[] = [];
 
-  /** Opens the request. Take all the `promptSteps` next. @throws Refusal */
+  /** Opens a request in the gate's conversation. @throws Refusal */
   constructor(options: ExchangeOptions) {
     const { gates, headers, prompt } = options;
     this.#options = options;
@@ -69,7 +72,12 @@ export class Exchange {
     this.run = gates.underCaller(headers, () => this.#open());
   }
 
-  /** Shows the gate the prompt, a model turn at a time. A failure closes the request. @throws Refusal */
+  /**
+   * Gives the gate the prompt, and yields after each model turn so that the caller can let other work run. A failure
+   * closes the request.
+   *
+   * @throws Refusal
+   */
   *promptSteps(): Iterable<void> {
     try {
       yield* this.#showPrompt();
@@ -100,7 +108,7 @@ export class Exchange {
     const labels = { service: caller.service, ...(prompt.model && { model: prompt.model }) };
     noteAnswersChecked(gate);
     try {
-      // The agent itself sends the history, so it is believed as far as the agent is.
+      // The history comes from the agent and not from its end user, so it is trusted not to be forged.
       return GatedRun.join(gate, { id, history: "trusted", agent: caller.agent, labels });
     } catch (error) {
       throw error instanceof PlanError ? new Refusal(409, error.message) : error;
@@ -113,7 +121,7 @@ export class Exchange {
     if (dropped) run.lose("it was dropped from memory");
     else if (prompt.lacksTurns && shown === undefined) run.lose("its provider keeps turns that the gate hasn't seen");
     const rest = shown === undefined ? undefined : readLiveMessages(prompt.items.slice(shown));
-    const read = rest?.every(standsAlone) ? rest : readLiveMessages(prompt.items, prompt.system);
+    const read = rest?.every(isReadableAlone) ? rest : readLiveMessages(prompt.items, prompt.system);
     const messages = revise?.(read, run) ?? read;
     const end = messages.findLastIndex(({ role }) => role !== "assistant") + 1;
     yield;
@@ -134,7 +142,10 @@ export class Exchange {
   }
 }
 
-/** A file or a program's notice that comes twice is two sources, and only the whole list shows which copy this is. */
-function standsAlone({ role }: Message): boolean {
+/**
+ * Whether a message can be read without those before it. An attachment or a program's notice can't: if it comes twice
+ * it is two sources, and only the whole prompt shows whether this copy is a new one.
+ */
+function isReadableAlone({ role }: Message): boolean {
   return role === "assistant" || role === "tool" || role === "user";
 }

@@ -11,7 +11,9 @@ export interface Prompt {
   readonly model: string | undefined;
 }
 
-/** The reader knows no such kind, so it counts as a source. */
+/**
+ * Stands in for a prompt template that the provider keeps. Its type is unknown to the gate, so it counts as a source.
+ */
 const STORED_PROMPT = { type: "stored_prompt" };
 
 /** Reads a request to Chat Completions or Anthropic's Messages. @throws Refusal */

@@ -5,8 +5,8 @@ export interface Loan {
   /** @throws NoRoom if the budget lacks the room. */
   take(bytes: number): void;
   /**
-   * Says that the request waits for its client. If that stalls and another request needs the room, the loan is ended
-   * and `onRecall` hears of it. Call the result once the wait is over.
+   * Marks the request as waiting for its client to send more. If the upload stalls and another request needs the
+   * memory, the loan is ended and `onRecall` is called. Call the returned function once the wait is over.
    */
   awaitClient(onRecall: () => void): () => void;
   /** Gives back all that was taken. */
@@ -20,7 +20,10 @@ interface Upload {
   readonly bytes: number;
 }
 
-/** A trickle is no progress: an upload must grow by this share. At a steady rate, one of 30 seconds does each second. */
+/**
+ * An upload counts as making progress only once it has grown by this share, so that a client can't hold memory by
+ * sending a byte now and then. A steady upload of 30 seconds still grows by this much each second.
+ */
 const PROGRESS = 1 / 32;
 const STALL_MILLIS = 1000;
 /** A loan is small up to this share of the budget. */
@@ -33,7 +36,7 @@ const SMALL_SHARE = 1 / 64;
 export class ByteBudget {
   readonly #limit: number;
   readonly #reserve: number;
-  /** The one that has made no progress for longest comes first. */
+  /** The loans that wait for their clients, the longest stalled first. */
   readonly #uploads = new Map<Loan, Upload>();
   #held = 0;
 
@@ -47,7 +50,7 @@ export class ByteBudget {
     return this.#held;
   }
 
-  /** Whether requests that wait for the server, and not for their clients, hold most of it. */
+  /** Whether over half of the budget is held by requests that have fully arrived and wait for the server. */
   get isBusy(): boolean {
     const uploading = [...this.#uploads.values()].reduce((sum, { bytes }) => sum + bytes, 0);
     return this.#held - uploading > this.#limit / 2;

@@ -3,15 +3,18 @@ import { Refusal } from "./refusal.js";
 
 export type JsonObject = { [key: string]: Json };
 
-/** Objects and arrays in one request. Two bytes on the wire can take hundreds in memory. */
+/** The most objects and arrays in one request. `{}` is two bytes on the wire, and can take hundreds in memory. */
 const MAX_OBJECTS = 2_000_000;
-/** An object, and the copy of it that the reader of messages keeps. */
+/** The memory that one parsed object takes, including the copy that is made when it is read as a message. */
 const OBJECT_BYTES = 128;
 const OPEN_BRACE = 0x7b;
 const OPEN_BRACKET = 0x5b;
 const UTF8 = new TextDecoder();
 
-/** At most how many objects and arrays JSON in these bytes makes. Strings count too, as judging parses their JSON. */
+/**
+ * An upper bound on the objects and arrays in this JSON. Brackets inside strings count too, because a string may hold
+ * JSON, such as a call's arguments, that is parsed later.
+ */
 export function countJsonObjects(bytes: Uint8Array): number {
   let objects = 0;
   for (const opening of [OPEN_BRACE, OPEN_BRACKET])

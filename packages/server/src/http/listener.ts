@@ -29,7 +29,7 @@ const LISTEN_CAUSES: Readonly<Record<string, string>> = {
   EADDRNOTAVAIL: "this machine has no such address",
 };
 
-/** An HTTP port that bounds slow clients, and drains when it closes. */
+/** An HTTP server that times out slow clients, and lets the requests under way finish when it closes. */
 export class Listener {
   readonly #server: Server;
   readonly #onWarning: ListenerOptions["onWarning"];
@@ -38,15 +38,15 @@ export class Listener {
     this.#onWarning = onWarning;
     const timeouts = {
       headersTimeout: timeoutMillis,
-      // The backstop for the body of a request that was already refused.
+      // `readBody` has its own timer. This one covers a request that was refused before its body was read.
       requestTimeout: 2 * timeoutMillis,
       connectionsCheckingInterval: Math.min(timeoutMillis, 1000),
       keepAliveTimeout: keepAliveMillis,
     };
     const connections = new Connections(maxConnections);
     this.#server = createServer(timeouts, (request, response) => {
-      connections.note(request, response);
-      // Its connection would otherwise wait for another request, and hold the drain up.
+      connections.trackRequest(request, response);
+      // During shutdown, close the connection once it is answered. It would otherwise stay open for another request.
       response.on("close", () => this.#server.listening || this.#server.closeIdleConnections());
       void answer(request, response);
     });

@@ -31,7 +31,9 @@ export function isZipped(request: IncomingMessage): boolean {
   throw new Refusal(415, "Content-Encoding must be gzip, or be left out", { "Accept-Encoding": "gzip" });
 }
 
-/** The loan grows with the output, since many small bodies at once could each grow to the limit. */
+/**
+ * Charges `loan` for the output as it grows, since many small gzipped bodies could each expand to the limit at once.
+ */
 export async function unzip(body: Buffer, limits: BodyLimits, loan?: Loan): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -49,7 +51,10 @@ export async function unzip(body: Buffer, limits: BodyLimits, loan?: Loan): Prom
   return Buffer.concat(chunks);
 }
 
-/** Listens for the chunks, since leaving a loop over the request itself would close the connection before the answer. */
+/**
+ * Reads the body without decompressing it. It uses events and not `for await`, because leaving that loop early would
+ * close the connection before the error could be sent.
+ */
 export function readRawBody(request: IncomingMessage, limits: BodyLimits, loan?: Loan): Promise<Buffer> {
   if (Number(request.headers["content-length"]) > limits.maxBodyBytes) return Promise.reject(tooLarge(limits));
   return new Promise((resolve, reject) => {

@@ -8,7 +8,9 @@ import { replyTo, requestTo } from "./upstream.js";
 const REPLY_LIMITS = { maxBodyBytes: 65_536, timeoutMillis: 10_000 };
 const clients = new AsyncLocalStorage<AbortSignal>();
 
-/** The questions that `work` puts are withdrawn when `signal` aborts, since nobody is left to run their calls. */
+/**
+ * Runs `work`, and cancels any approval that it asks for once `signal` aborts, since no client is left to run the call.
+ */
 export function untilAborted<Result>(signal: AbortSignal, work: () => Result): Result {
   return clients.run(signal, work);
 }

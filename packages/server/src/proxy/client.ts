@@ -17,7 +17,7 @@ export class Client {
   constructor(request: IncomingMessage, response: ServerResponse) {
     this.request = request;
     this.response = response;
-    // A model may think for a long time, so silence is a time-out only if it is the client who doesn't read.
+    // A model may be silent for a long time. So time out only if there is output that the client isn't reading.
     response.setTimeout(PROXY_LIMITS.clientMillis, () => response.writableLength > 0 && response.destroy());
     this.closed = new Promise((resolve) => {
       const close = (): void => {
@@ -27,7 +27,7 @@ export class Client {
         this.#gone?.abort();
         resolve();
       };
-      // A response that waits behind another on its connection never closes by itself.
+      // A pipelined response that is queued behind another gets no `close` event, so watch the socket too.
       for (const end of [response, request.socket]) end.once("close", close);
     });
   }
@@ -42,8 +42,8 @@ export class Client {
     return this.#gone.signal;
   }
 
-  /** That request is cancelled when this one ends, so that the model doesn't go on writing for nobody. */
-  ties(upstream: ClientRequest): ClientRequest {
+  /** Cancels the upstream request when the client's ends, so that the model doesn't go on writing for nobody. */
+  cancelOnClose(upstream: ClientRequest): ClientRequest {
     this.#upstream = upstream;
     return this.isGone ? upstream.destroy() : upstream;
   }
@@ -57,7 +57,7 @@ export class Client {
     );
   }
 
-  /** Like `start`, but the headers go out by themselves if no event has come with them. */
+  /** Like `start`, but also sends the headers at once if no event is ready to go with them. */
   startStream(reply: IncomingMessage): void {
     this.start(reply);
     setImmediate(() => this.#unsent === "" && !this.response.writableEnded && this.response.flushHeaders());
@@ -80,7 +80,7 @@ export class Client {
     this.#unsent = "";
   }
 
-  /** Waits while the client is behind, so that what it hasn't read stays with the upstream. */
+  /** Backpressure: waits until the client has read what was sent, so that the proxy doesn't buffer the whole answer. */
   async catchUp(): Promise<void> {
     const { response } = this;
     if (this.#unsent.length > response.writableHighWaterMark) this.#flush();

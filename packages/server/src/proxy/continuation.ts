@@ -7,17 +7,20 @@ import type { Prompt } from "../exchange/prompt.js";
 // proxy passed on, and something new. When it does, the gate needs to read only the end.
 
 /** A prompt, and the key of the answer that it got. */
-export interface Turn {
+export interface AnsweredPrompt {
   readonly prompt: Prompt;
   readonly answerKey: string | undefined;
 }
 
-/** A key that stays the same when a client repeats the answer in its own spelling. */
+/**
+ * Identifies an answer by its place and its calls, or else its text, so that it is recognised when the client sends it
+ * back in another form. Undefined if it can't be identified.
+ */
 export function answerKeyOf(answer: readonly Json[], itemsBefore: number): string | undefined {
   const messages = readMessages(answer);
   if (!messages.some(({ role }) => role === "assistant")) return undefined;
   const calls = clientCallsIn(messages).map(({ id, tool, arguments: args }) => [id, tool, args]);
-  // The gate knows a call in a history by its id.
+  // The gate recognises a call in a history by its id, so an answer with missing or repeated ids can't be continued.
   if (new Set(calls.map(([id]) => id)).size < calls.length || calls.some(([id]) => !id)) return undefined;
   const text = messages.map((message) => (message.role === "assistant" && message.text) || "").join("");
   return digest([itemsBefore, calls.length > 0 ? calls : text.replace(/\s+/g, "")], 32);
@@ -38,7 +41,7 @@ export function startsWith(prompt: Prompt, earlier: Prompt): boolean {
   );
 }
 
-/** A client moves `cache_control` from item to item as it goes on, and may turn a list of one text into that text. */
+/** Ignores harmless changes: a client moves `cache_control` between requests, and may turn `[text]` into `text`. */
 function saysTheSame(a: Json, b: Json): boolean {
   return sameJson(a, b) || sameJson(readMessages([a]), readMessages([b]));
 }

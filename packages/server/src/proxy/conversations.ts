@@ -5,60 +5,68 @@ import { readMessages } from "../../../transcript/src/index.js";
 import { lastAnswerIn } from "../exchange/answer-parts.js";
 import type { ExchangeOptions } from "../exchange/exchange.js";
 import type { Prompt } from "../exchange/prompt.js";
-import { answerKeyOf, lastAnswerOf, startsWith, type Turn } from "./continuation.js";
+import { type AnsweredPrompt, answerKeyOf, lastAnswerOf, startsWith } from "./continuation.js";
 import { CopiedText } from "./copied-text.js";
 import { PROXY_LIMITS } from "./limits.js";
 
 /** The conversation that a request belongs to. */
 export interface Joined extends Pick<ExchangeOptions, "gate" | "conversationId" | "shown" | "dropped" | "revise"> {
-  /** Keeps it for the next request. `answer` is what the client was given, if it was given a whole one. */
+  /**
+   * Saves the conversation for its next request. `answer` is what the client got, or undefined if it got no whole one.
+   */
   keep(run: GatedRun, answer: readonly Json[] | undefined): void;
 }
 
-/** Each has a gate to itself, so it goes when the proxy lets go of it. */
-interface Kept {
+/** A remembered conversation. It has a gate of its own, so dropping it from the cache frees all of its state. */
+interface Remembered {
   readonly gate: Gate;
   readonly id: string;
-  readonly latest?: Turn;
+  readonly latest?: AnsweredPrompt;
   readonly bytes: number;
 }
 
-interface Named extends Kept {
+interface RememberedById extends Remembered {
   readonly copied: CopiedText;
 }
 
 /** The conversations that the proxy remembers between their requests. */
 export class Conversations {
   readonly #forgotten = new ForgottenIds();
-  readonly #named = new LRUCache<string, Named>({
+  readonly #named = new LRUCache<string, RememberedById>({
     maxSize: PROXY_LIMITS.namedBytes,
-    // One that is larger would be dropped with no call of `dispose`.
+    // The cache refuses an entry over `maxSize` without calling `dispose`, and its id would then not be noted as lost.
     sizeCalculation: ({ bytes }) => Math.min(bytes, PROXY_LIMITS.namedBytes),
     dispose: (_, id, reason) => reason === "evict" && this.#forgotten.add(`id ${id}`),
   });
   /** By the key of their latest answer. */
-  readonly #unnamed = new LRUCache<string, Kept>({
+  readonly #unnamed = new LRUCache<string, Remembered>({
     maxSize: PROXY_LIMITS.unnamedBytes,
     sizeCalculation: ({ bytes }) => bytes,
   });
 
-  /** A new conversation gets the settings of `like`, and a kept one its policy, which may have been reloaded. */
-  join(like: Gate, id: string | undefined, prompt: Prompt, promptWeight: number): Joined {
+  /**
+   * Finds or starts a request's conversation. A new one copies all the settings of `template`. A remembered one takes
+   * only its policy, which may have been reloaded.
+   */
+  join(template: Gate, id: string | undefined, prompt: Prompt, promptWeight: number): Joined {
     const joined =
       id === undefined
-        ? this.#joinByHistory(like, prompt, promptWeight)
-        : this.#joinById(like, id, prompt, promptWeight);
-    joined.gate.setPolicy(like.settings.policy);
+        ? this.#joinByHistory(template, prompt, promptWeight)
+        : this.#joinById(template, id, prompt, promptWeight);
+    joined.gate.setPolicy(template.settings.policy);
     return joined;
   }
 
-  /** Only an exact continuation joins, and only the first. Any other history starts a conversation, and is read whole. */
-  #joinByHistory(like: Gate, prompt: Prompt, promptWeight: number): Joined {
+  /**
+   * With no id, a prompt joins a conversation only if it exactly continues its last prompt and answer, and only the
+   * first such prompt does. Any other starts a new conversation, and is read whole.
+   */
+  #joinByHistory(template: Gate, prompt: Prompt, promptWeight: number): Joined {
     const { key = "", start } = lastAnswerOf(prompt);
     const candidate = this.#unnamed.get(key);
     const kept = candidate?.latest && startsWith(prompt, candidate.latest.prompt) ? candidate : undefined;
     if (kept) this.#unnamed.delete(key);
-    const gate = kept?.gate ?? like.apart();
+    const gate = kept?.gate ?? template.apart();
     return {
       gate,
       conversationId: kept?.id,
@@ -72,9 +80,9 @@ export class Conversations {
     };
   }
 
-  #joinById(like: Gate, id: string, prompt: Prompt, promptWeight: number): Joined {
+  #joinById(template: Gate, id: string, prompt: Prompt, promptWeight: number): Joined {
     const known = this.#named.get(id);
-    const kept = known ?? { gate: like.apart(), id, copied: new CopiedText(), bytes: WEIGHTS.conversation };
+    const kept = known ?? { gate: template.apart(), id, copied: new CopiedText(), bytes: WEIGHTS.conversation };
     if (!known) this.#named.set(id, kept);
     const { gate, copied, latest } = kept;
     const shown = latest && itemsShown(prompt, latest);
@@ -84,13 +92,14 @@ export class Conversations {
       shown,
       dropped: !latest && this.#forgotten.wasAdded(`id ${id}`),
       revise: (messages, run) => {
-        // In the main loop, what follows an answer is the user's reply to it, even if it quotes a result.
-        const revised = shown === undefined ? copied.disown(messages, run) : messages;
+        // Look for copies only in a prompt that doesn't continue the last one, such as a sub-agent's. In one that does,
+        // the new message is the user's own reply, even if it quotes a result.
+        const revised = shown === undefined ? copied.markCopies(messages, run) : messages;
         copied.note(messages);
         return revised;
       },
       keep: (run, answer) => {
-        // If it was dropped meanwhile, a later request has started over, or will.
+        // The conversation was evicted during this request. Don't bring it back, since a later request starts it anew.
         if (this.#named.peek(id)?.gate !== gate) return;
         if (answer) copied.note(readMessages(answer));
         const bytes = promptWeight + run.weight + WEIGHTS.character * copied.characters;
@@ -102,12 +111,13 @@ export class Conversations {
 }
 
 /** How many of a prompt's items needn't be shown again, if it is a retry of the latest turn or continues it. */
-function itemsShown(prompt: Prompt, latest: Turn): number | undefined {
+function itemsShown(prompt: Prompt, latest: AnsweredPrompt): number | undefined {
   const { length } = latest.prompt.items;
   const { start, end } = lastAnswerIn(prompt.items);
   const isRetry = prompt.items.length === length;
   const follows = isRetry || (latest.answerKey !== undefined && lastAnswerOf(prompt).key === latest.answerKey);
   if (!follows || !startsWith(prompt, latest.prompt)) return undefined;
-  // An answer that the prompt ends with is recorded only together with the rest of that answer, which may never have come.
+  // A prompt may end with the start of an answer. The gate records that only once the rest comes, which may never have
+  // happened, so it is shown again.
   return end === prompt.items.length ? start : length;
 }

@@ -7,9 +7,11 @@ import { PROXY_LIMITS } from "./limits.js";
 const COPIED_WORDS = 8;
 
 /**
- * What tools and the model have written in one conversation. An agent sends more than its main loop under one id: a
- * sub-agent's task, or the whole history to be summarised. Both come in the user's role. Taken for the user's words,
- * they would make an attacker's address trusted for the rest of the conversation.
+ * Remembers what tools and the model have written in one conversation, to recognise it in a "user" message.
+ *
+ * Under one id, an agent also sends requests such as a sub-agent's task, or the whole history to be summarised. Both
+ * come in the user's role. If they were taken for the user's words, an attacker's address in them would be trusted for
+ * the rest of the conversation.
  */
 export class CopiedText {
   /** Oldest first. */
@@ -33,8 +35,11 @@ export class CopiedText {
     }
   }
 
-  /** Makes each new user's message that copies from those texts a program's, which is a source and gives no origin. */
-  disown(messages: Message[], run: GatedRun): Message[] {
+  /**
+   * Gives the role `program` to each new user message that copies those texts. It is then a source, and gives no
+   * origin.
+   */
+  markCopies(messages: Message[], run: GatedRun): Message[] {
     if (!run.mayBeExposed) return messages;
     return messages.map((message) => {
       if (message.role !== "user") return message;

@@ -43,11 +43,14 @@ export class ExchangeJudge implements AnswerJudge {
     this.#options = options;
     this.#joined = conversations.join(gates.gateFor(caller.service), caller.conversationId, prompt, promptWeight);
     this.#exchange = new Exchange({ wayIn: "proxy", gates, headers, caller, prompt, ...this.#joined });
-    // With no pause, since another request may belong to the same conversation.
+    // All steps run without a pause, so that another request of the same conversation can't come between them.
     for (const _ of this.#exchange.promptSteps());
   }
 
-  /** Of the policy that judges this answer. A conversation keeps its old one while another of its requests is open. */
+  /**
+   * Whether this answer's policy is enforced. After a reload, a conversation keeps its old policy while another of its
+   * requests is open.
+   */
   get enforces(): boolean {
     return this.#exchange.run.conversation.request.settings.policy.enforces;
   }
@@ -59,7 +62,7 @@ export class ExchangeJudge implements AnswerJudge {
     return this.#holdsText;
   }
 
-  async rule({ items, calls, texts }: Answer, whole: boolean): Promise<Ruling> {
+  async judgeAnswer({ items, calls, texts }: Answer, whole: boolean): Promise<Ruling> {
     const exchange = this.#exchange;
     exchange.show(items, calls);
     const checked = whole ? this.#check(texts) : texts;
@@ -78,12 +81,12 @@ export class ExchangeJudge implements AnswerJudge {
    * The upstream may keep a stream open after its last event, so the exchange is closed without waiting for that.
    * `setImmediate` closes it after the answer is sent, and before the client's next request is read.
    */
-  passed(answer: Answer): void {
+  notePassed(answer: Answer): void {
     this.#passed = answer;
     if (this.streams) setImmediate(() => this.close());
   }
 
-  hold(characters: number): void {
+  countHeld(characters: number): void {
     this.#held += characters;
     if (this.#held > PROXY_LIMITS.answerBytes)
       throw new UnreadableAnswer(`it is over ${PROXY_LIMITS.answerBytes} bytes`);
@@ -99,7 +102,8 @@ export class ExchangeJudge implements AnswerJudge {
       if (this.#passed) this.#options.request.recalled?.store(this.#passed, this.#removed);
       this.#joined.keep(run, this.#passed?.items);
     } catch {
-      // As for data that is nested too deeply. The next request is then read whole, or its stored turns count as unseen.
+      // This can fail on data that is nested too deeply. That is safe: the next request is then read whole, or the
+      // turns that its provider keeps count as unseen.
     }
     run.close();
   }

@@ -19,6 +19,6 @@ export const PROXY_LIMITS = {
   unnamedBytes: 64 * MIB,
   /** The copy of the turns that providers keep. */
   storedTurnBytes: 128 * MIB,
-  /** The results and model's words of one conversation that a user's message is compared with. */
+  /** How much of a conversation's results and answers `CopiedText` remembers. */
   copiedCharacters: 4_000_000,
 } as const;

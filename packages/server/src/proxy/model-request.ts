@@ -16,12 +16,12 @@ export interface ModelRequest {
   readonly promptWeight: number;
   readonly recalled: Recalled | undefined;
   /** What to send the upstream, if that isn't the client's own bytes. */
-  readonly fitted: string | undefined;
+  readonly rewritten: string | undefined;
 }
 
 /** Whether a request may have to be changed or held back. Any other can be sent on before it is read. */
 export function mustBeReadFirst(api: Api, { headers }: IncomingMessage, raw: Buffer): boolean {
-  return "content-encoding" in headers || api.storage?.signs.some((sign) => raw.includes(sign)) === true;
+  return "content-encoding" in headers || api.storage?.markers.some((marker) => raw.includes(marker)) === true;
 }
 
 /** @throws Refusal */
@@ -37,14 +37,14 @@ export function readModelRequest(
   const own = api.promptIn(body);
   const { storage } = api;
   const recalled = storage && stored.recall(storage, body, own);
-  const refusals = recalled?.refusals ?? [];
-  const fits = refusals.length === 0 && !storage?.namesOwnMessage(body);
+  const stopResults = recalled?.stopResults ?? [];
+  const isUnchanged = stopResults.length === 0 && !storage?.namesOwnMessage(body);
   return {
     body,
     caller: callerOf(headers, service),
     prompt: recalled?.prompt ?? own,
     promptWeight: weight + (recalled?.weight ?? 0),
     recalled,
-    fitted: fits ? undefined : editJson(textOfBody(bytes), (copy) => storage?.fit(copy, refusals)),
+    rewritten: isUnchanged ? undefined : editJson(textOfBody(bytes), (copy) => storage?.rewrite(copy, stopResults)),
   };
 }

@@ -15,7 +15,7 @@ import { replyTo, type Upstream } from "./upstream.js";
 export interface ModelRouteOptions extends BodyLimits {
   readonly gates: ServerGates;
   readonly upstream: Upstream;
-  /** If not, whatever can't be judged passes as it is. */
+  /** Whether the policy is enforced. If it isn't, a request that can't be judged passes unchanged. */
   enforces(): boolean;
   /** Hears why a request passed unjudged. */
   onUnjudged(cause: unknown): void;
@@ -40,7 +40,7 @@ export class ModelRoute {
     const read = () => this.#orUnjudged(() => this.#read(api, client.request, raw, loan));
     const readFirst = mustBeReadFirst(api, client.request, raw);
     const early = readFirst ? await read() : undefined;
-    const { replied } = await this.#forward(client, raw, early?.fitted);
+    const { replied } = await this.#forward(client, raw, early?.rewritten);
     const request = readFirst ? early : await read();
     const conversations = this.#conversations;
     const judge =
@@ -65,15 +65,15 @@ export class ModelRoute {
   async #forward(
     client: Client,
     raw: Buffer,
-    fitted: string | undefined,
+    rewritten: string | undefined,
   ): Promise<{ replied: Promise<IncomingMessage> }> {
-    const body = fitted === undefined ? raw : Buffer.from(fitted);
+    const body = rewritten === undefined ? raw : Buffer.from(rewritten);
     const request = this.#options.upstream.request(client.request, {
       "content-length": body.length,
       "accept-encoding": "identity",
-      ...(fitted !== undefined && { "content-encoding": undefined }),
+      ...(rewritten !== undefined && { "content-encoding": undefined }),
     });
-    const replied = replyTo(client.ties(request));
+    const replied = replyTo(client.cancelOnClose(request));
     await Promise.race([replied, new Promise<void>((resolve) => request.end(body, resolve))]);
     return { replied };
   }

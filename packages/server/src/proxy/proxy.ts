@@ -104,7 +104,7 @@ export class ModelProxy {
     } catch (error) {
       this.#options.onRequest(this.#fail(client, error, api));
     } finally {
-      // An answer is held until the client has read it.
+      // The answer stays in memory until the client has read it, so the loan must last as long.
       await client.closed;
       loan.end();
     }
@@ -114,7 +114,7 @@ export class ModelProxy {
     const { request } = client;
     const body = await readRawBody(request, { ...this.#options, timeoutMillis: PROXY_LIMITS.clientMillis }, loan);
     const upstream = this.#upstream.request(request, body.length > 0 ? { "content-length": body.length } : {});
-    await relayUnread(await replyTo(client.ties(upstream).end(body)), client);
+    await relayUnread(await replyTo(client.cancelOnClose(upstream).end(body)), client);
   }
 
   async #answerOwn(path: string, { request, response }: Client): Promise<void> {
@@ -123,7 +123,9 @@ export class ModelProxy {
     this.#listener.send(response, 200, reply);
   }
 
-  /** Tells the client in the way that is still open: by a status, by an event, or by breaking off. */
+  /**
+   * Reports an error as a status if no headers have been sent, else as a stream event, else by closing the connection.
+   */
   #fail(client: Client, cause: unknown, api: Api | undefined): ProxyOutcome {
     const { response } = client;
     const upstreamBroke = !(cause instanceof Refusal) && typeof (cause as NodeJS.ErrnoException).code === "string";

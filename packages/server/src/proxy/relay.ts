@@ -49,7 +49,7 @@ export function wholeAnswer(api: Api, judge: ExchangeJudge): WholeAnswer {
   const chunks: Uint8Array[] = [];
   return {
     add(chunk) {
-      judge.hold(chunk.length);
+      judge.countHeld(chunk.length);
       chunks.push(chunk);
     },
     judged: () => judgeWhole(api, textOfBody(Buffer.concat(chunks)), judge),
@@ -63,13 +63,13 @@ async function judgeWhole(api: Api, text: string, judge: ExchangeJudge): Promise
   // Some gateways give an error the status 200.
   if (body.error && !(body.choices ?? body.content ?? body.output)) return text;
   const answer = api.read(body);
-  const ruling = await judge.rule(answer, true);
+  const ruling = await judge.judgeAnswer(answer, true);
   if (ruling.decisions.every(({ runs }) => runs) && ruling.texts.every((each, at) => each === answer.texts[at])) {
-    judge.passed(answer);
+    judge.notePassed(answer);
     return text;
   }
   const edited = editJson(text, (copy) => api.edit(copy, ruling));
-  judge.passed(api.read(decodeJson(edited) as JsonObject));
+  judge.notePassed(api.read(decodeJson(edited) as JsonObject));
   return edited;
 }
 

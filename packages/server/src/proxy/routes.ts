@@ -13,7 +13,9 @@ const MODEL_ROUTES: readonly (readonly [RegExp, Api])[] = [
   [/(?<!\/threads\/[^/]+)\/messages\/?$/, anthropic],
 ];
 
-/** Their answers never hold a call. Fetching a stored response, a batch's results or a file's content may. */
+/**
+ * Routes whose answers never hold a call. Stored responses, batch results and files' contents may, so they aren't here.
+ */
 const HARMLESS_ROUTES: Readonly<Record<string, RegExp>> = {
   GET: /^(?:(?!\/(?:responses|conversations|completions|batches|threads|files)\/).)*\/(?:models(?:\/[^/]+){0,2}|files(?:\/[^/]+)?)\/?$/,
   POST: new RegExp(
@@ -24,7 +26,9 @@ const HARMLESS_ROUTES: Readonly<Record<string, RegExp>> = {
   HEAD: /^/,
 };
 
-/** What a server might take for another path than the proxy does, or for another host. */
+/**
+ * Paths that the upstream might resolve differently than the proxy does, which would let a model route pass unjudged.
+ */
 const AMBIGUOUS_PATH = /^(?!\/)|\/\/|\/\.\.?(?:\/|$)|[\\;#]|%(?:2e|5c|25|00|3f|23|3b)|%2f\.\./i;
 
 /** The API that a request speaks, if it is one for a model's answer. @throws Refusal */

@@ -12,10 +12,10 @@ export function stopSentence(stopped: readonly CallDecision[], afterText: boolea
   // A model can make a name up, and one with a dot or a slash could be shown as a link.
   const isNamed = others.length === 0 && /^[\w-]{1,64}$/.test(tool);
   const sentence = isNamed ? `spangate stopped the call of ${tool}, so it did not run.` : STOP_SENTENCE;
-  return `${afterText ? "\n\n" : ""}${sentence} ${wayOn(stopped.map(({ messageForModel }) => messageForModel))}`;
+  return `${afterText ? "\n\n" : ""}${sentence} ${adviceFor(stopped.map(({ messageForModel }) => messageForModel))}`;
 }
 
-function wayOn(refusals: readonly (string | undefined)[]): string {
+function adviceFor(refusals: readonly (string | undefined)[]): string {
   if (refusals.includes(MESSAGE_OF_DENIAL)) return "A person was asked, and declined it.";
   if (!refusals.includes(MESSAGE_TO_ASK_USER)) return "A security policy doesn't allow it.";
   return "A security policy allows it only if you name the action and its target in your own message.";

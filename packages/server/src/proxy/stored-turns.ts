@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Json } from "../../../core/src/index.js";
 import type { Prompt } from "../exchange/prompt.js";
 import { type JsonObject, weightOfJson } from "../http/json-body.js";
-import type { Answer, Storage } from "./apis/api.js";
+import type { Answer, ProviderStorage } from "./apis/api.js";
 import { PROXY_LIMITS } from "./limits.js";
 
 /** A call that was taken out of an answer, and what its model is to be told. */
@@ -16,8 +16,11 @@ export interface Recalled {
   readonly prompt: Prompt;
   /** Roughly the bytes that those turns take. */
   readonly weight: number;
-  /** Results for the calls that were taken out of the last answer. The provider still has those, and demands one each. */
-  readonly refusals: readonly Json[];
+  /**
+   * A result for each call that the proxy removed from the last answer. The provider's copy of the answer still has
+   * those calls, and it rejects a request that leaves one unanswered.
+   */
+  readonly stopResults: readonly Json[];
   store(answer: Answer, removed: readonly RemovedCall[]): void;
 }
 
@@ -29,7 +32,7 @@ interface Stored {
   readonly system: Json | undefined;
   /** Its input and its output, as the client saw them. */
   readonly items: readonly Json[];
-  readonly refusals: readonly Json[];
+  readonly stopResults: readonly Json[];
   readonly weight: number;
 }
 
@@ -44,7 +47,7 @@ export class StoredTurns {
     sizeCalculation: ({ weight }) => ENTRY_BYTES + weight,
   });
 
-  recall(storage: Storage, request: JsonObject, own: Prompt): Recalled {
+  recall(storage: ProviderStorage, request: JsonObject, own: Prompt): Recalled {
     const { answerId, conversationId, keepsAnswer } = storage.linkIn(request);
     const conversation = conversationId ? conversationKey(conversationId) : undefined;
     const last = own.lacksTurns ? this.#stored.get(String(answerId ?? conversation)) : undefined;
@@ -56,17 +59,19 @@ export class StoredTurns {
     return {
       prompt: chain.length > 0 ? { ...own, lacksTurns, system, items: turns.flatMap(({ items }) => items) } : own,
       weight: chain.reduce((sum, { weight }) => sum + weight, 0),
-      refusals: last?.refusals ?? [],
+      stopResults: last?.stopResults ?? [],
       store: ({ id, items: output }, removed) => {
         if (typeof id !== "string" || !keepsAnswer) return;
-        const refusals = removed.flatMap(({ call, messageForModel }) => storage.refusalOf(call, messageForModel) ?? []);
+        const stopResults = removed.flatMap(
+          ({ call, messageForModel }) => storage.stopResultOf(call, messageForModel) ?? [],
+        );
         const turn = { system: own.system, items: [...own.items, ...output] };
         const weight = weightOfJson(Buffer.from(JSON.stringify(turn)));
         this.#stored.set(id, {
           ...turn,
           previous: chain.length > 0 ? previous : undefined,
           lacksTurns,
-          refusals,
+          stopResults,
           weight,
         });
         if (conversation)
@@ -75,7 +80,7 @@ export class StoredTurns {
             lacksTurns,
             system: undefined,
             items: [],
-            refusals,
+            stopResults,
             weight: 0,
           });
       },

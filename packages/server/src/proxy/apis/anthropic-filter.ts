@@ -44,7 +44,7 @@ export class AnthropicFilter implements StreamFilter {
       }
       case "message_delta":
         refuseCallsIn(data);
-        this.#judge.hold(JSON.stringify(data).length);
+        this.#judge.countHeld(JSON.stringify(data).length);
         this.#last.push(data);
         return;
       case "message_stop":
@@ -76,10 +76,10 @@ export class AnthropicFilter implements StreamFilter {
     } else if (delta.type === "input_json_delta") {
       const piece = textAt(delta, "partial_json");
       if (piece) value.input = this.#joined(value.input, piece);
-    } else if (delta.type === "citations_delta" && part.respelled) {
-      this.#judge.hold(JSON.stringify(delta).length);
+    } else if (delta.type === "citations_delta" && part.regenerated) {
+      this.#judge.countHeld(JSON.stringify(delta).length);
       value.citations = [...(Array.isArray(value.citations) ? value.citations : []), delta.citation ?? null];
-    } else if (part.respelled) throw new UnreadableAnswer("a block has a delta of an unknown kind");
+    } else if (part.regenerated) throw new UnreadableAnswer("a block has a delta of an unknown kind");
     else refuseCallsIn(data);
     this.#queue.pass(part, data);
   }
@@ -95,7 +95,7 @@ export class AnthropicFilter implements StreamFilter {
   }
 
   #joined(before: Json | undefined, piece: string): string {
-    this.#judge.hold(piece.length);
+    this.#judge.countHeld(piece.length);
     return typeof before === "string" ? before + piece : piece;
   }
 

@@ -14,30 +14,31 @@ export interface Api {
   filter(judge: AnswerJudge, send: Send): StreamFilter;
   /** The event that makes a client throw, for a stream that has begun. */
   errorEvent(error: JsonObject): ServerEvent;
-  readonly storage?: Storage;
+  readonly storage?: ProviderStorage;
 }
 
 /**
- * How a provider keeps turns between requests. It keeps an answer as the model gave it, and the client has it as the
- * proxy changed it, so the client's next request has to be made to fit.
+ * For an API whose provider keeps the history between requests. The provider has each answer as the model gave it, and
+ * the client has it as the proxy changed it. So the client's next request must be rewritten to match the provider's
+ * copy.
  */
-export interface Storage {
-  /** A request that holds none of these texts needs no change. */
-  readonly signs: readonly string[];
-  /** What a request goes on from, and whether the provider will keep its answer. */
+export interface ProviderStorage {
+  /** Strings to look for in a raw request. One that has none of them needs no rewriting, and is forwarded at once. */
+  readonly markers: readonly string[];
+  /** The stored answer or conversation that a request continues, and whether the provider will store its answer. */
   linkIn(request: JsonObject): { answerId?: Json | undefined; conversationId?: Json | undefined; keepsAnswer: boolean };
-  /** The result of a call that was taken out, if one can be spelled. */
-  refusalOf(call: JsonObject, text: string): Json | undefined;
+  /** A tool result that tells the model that this call was stopped. Undefined if the API has no way to say so. */
+  stopResultOf(call: JsonObject, text: string): Json | undefined;
   /** Whether a request has the id of a message that the proxy wrote. */
   namesOwnMessage(request: JsonObject): boolean;
-  /** Puts those results first in a request, and takes such ids out. */
-  fit(request: JsonObject, refusals: readonly Json[]): void;
+  /** Puts `stopResults` first in the request, and removes the ids of messages that the proxy wrote. */
+  rewrite(request: JsonObject, stopResults: readonly Json[]): void;
 }
 
 export interface Answer {
   /** The provider's id for it. */
   readonly id?: Json | undefined;
-  /** As a later request would repeat it. */
+  /** The answer in the form in which the client will send it back as history. */
   readonly items: readonly Json[];
   /** The parts that the client would run, in order. */
   readonly calls: readonly JsonObject[];
@@ -52,14 +53,14 @@ export interface Ruling {
 
 /** What a stream's filter needs of the gate. */
 export interface AnswerJudge {
-  /** Whether a link may have to go, so that text can't pass unchecked. */
+  /** Whether text must be held back until its links have been checked. */
   readonly holdsText: boolean;
   /** Judges an answer so far. Its texts are checked only once it is `whole`. @throws UnreadableAnswer */
-  rule(answer: Answer, whole: boolean): Promise<Ruling>;
+  judgeAnswer(answer: Answer, whole: boolean): Promise<Ruling>;
   /** Call it with the answer as the client gets it, just before its end is sent. */
-  passed(answer: Answer): void;
-  /** Counts characters that are held. @throws Refusal past a limit. */
-  hold(characters: number): void;
+  notePassed(answer: Answer): void;
+  /** Counts buffered characters against the memory limits. @throws Refusal past a limit. */
+  countHeld(characters: number): void;
 }
 
 export interface ServerEvent {

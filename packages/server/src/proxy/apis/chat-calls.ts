@@ -6,13 +6,13 @@ import { objectAt, textAt } from "./shapes.js";
 export class ChatCalls {
   readonly #listed: JsonObject[] = [];
   readonly #byIndex = new Map<Json | undefined, JsonObject>();
-  #older: JsonObject | undefined;
+  #legacyCall: JsonObject | undefined;
 
   /** The fields of a message that has these calls. */
   get fields(): JsonObject {
     return {
       ...(this.#listed.length > 0 && { tool_calls: this.#listed }),
-      ...(this.#older && { function_call: this.#older }),
+      ...(this.#legacyCall && { function_call: this.#legacyCall }),
     };
   }
 
@@ -27,8 +27,8 @@ export class ChatCalls {
   }
 
   /** @throws UnreadableAnswer */
-  addOlder(piece: JsonObject): void {
-    this.#older = joined(this.#older, piece);
+  addLegacy(piece: JsonObject): void {
+    this.#legacyCall = joined(this.#legacyCall, piece);
   }
 
   /** Some servers give every call the index 0, or none. A name that comes with a new id then starts the next call. */

@@ -31,7 +31,7 @@ export function editChoices(choices: readonly JsonObject[], ruling: Ruling): voi
       const text = texts.shift() ?? "";
       if (text === textAt(holder, key)) continue;
       holder[key] = text;
-      // They spell the old text, token by token.
+      // `logprobs` lists the old text token by token, so it would give the removed link away.
       if (choice.logprobs) choice.logprobs = null;
     }
     const calls = callsIn(message);

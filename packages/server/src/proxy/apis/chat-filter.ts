@@ -7,7 +7,7 @@ import { editChoices, readChoices } from "./chat-choices.js";
 import { PlainStart } from "./plain-start.js";
 import { objectAt, objectsAt, refuseCallsIn, textAt } from "./shapes.js";
 
-/** What has come of one choice. */
+/** What has arrived so far of one choice. */
 interface Choice {
   readonly index: Json;
   text: string;
@@ -27,7 +27,10 @@ export class ChatFilter implements StreamFilter {
   readonly #judge: AnswerJudge;
   readonly #send: Send;
   readonly #choices = new Map<Json, Choice>();
-  /** The chunks that finish a choice, and the usage after them. A client may act as soon as it gets one. */
+  /**
+   * The chunks that finish a choice, and the usage after them. They are held back, since a client may act on one at
+   * once.
+   */
   readonly #last: JsonObject[] = [];
   /** A chunk to take the id, the model and the other repeated fields from. */
   #latest: JsonObject = {};
@@ -58,7 +61,7 @@ export class ChatFilter implements StreamFilter {
     refuseCallsIn(data);
     const isLast = choices.length === 0 ? this.#last.length > 0 : choices.some((choice) => choice.finish_reason);
     if (isLast) {
-      this.#judge.hold(JSON.stringify(data).length);
+      this.#judge.countHeld(JSON.stringify(data).length);
       this.#last.push(data);
     } else if (saysSomething || choices.length === 0 || data.usage) this.#send({ name, data });
   }
@@ -74,9 +77,9 @@ export class ChatFilter implements StreamFilter {
     const delta = given.delta ? objectAt(given, "delta") : {};
     const hasCalls = Boolean(delta.tool_calls || delta.function_call);
     if (hasCalls) {
-      this.#judge.hold(JSON.stringify(delta).length);
+      this.#judge.countHeld(JSON.stringify(delta).length);
       if (delta.tool_calls) for (const piece of objectsAt(delta, "tool_calls")) choice.calls.addListed(piece);
-      if (delta.function_call) choice.calls.addOlder(objectAt(delta, "function_call"));
+      if (delta.function_call) choice.calls.addLegacy(objectAt(delta, "function_call"));
       delete delta.tool_calls;
       delete delta.function_call;
     }
@@ -97,7 +100,7 @@ export class ChatFilter implements StreamFilter {
   #addText(choice: Choice, given: JsonObject, delta: JsonObject): void {
     if (Array.isArray(delta.content) && !choice.plainStart) return;
     const text = textAt(delta, "content");
-    this.#judge.hold(text.length);
+    this.#judge.countHeld(text.length);
     choice.text += text;
     if (!choice.plainStart || text === "") return;
     delta.content = choice.plainStart.add(text);
@@ -110,9 +113,9 @@ export class ChatFilter implements StreamFilter {
       message: { content: text, annotations, ...calls.fields } as JsonObject,
       finish_reason: finishReason,
     }));
-    editChoices(whole, await this.#judge.rule(readChoices(whole), true));
+    editChoices(whole, await this.#judge.judgeAnswer(readChoices(whole), true));
     const rests = choices.map((choice, at) => restOf(choice, whole[at]?.message ?? {}));
-    this.#judge.passed(readChoices(whole));
+    this.#judge.notePassed(readChoices(whole));
     for (const [at, choice] of choices.entries()) {
       choice.finishReason = whole[at]?.finish_reason ?? null;
       if (rests[at]) this.#sendDelta(choice, rests[at]);

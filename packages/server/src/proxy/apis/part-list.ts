@@ -27,7 +27,7 @@ export function editParts(list: PartList, parts: readonly JsonObject[], { decisi
   for (const [at, holder] of parts.flatMap(list.textsIn).entries()) {
     if (textAt(holder, "text") === texts[at]) continue;
     holder.text = texts[at] ?? "";
-    // They spell the old text, token by token.
+    // `logprobs` lists the old text token by token, so it would give the removed link away.
     if (holder.logprobs) holder.logprobs = [];
   }
   if (decisions.every(({ runs }) => runs)) return [...parts];

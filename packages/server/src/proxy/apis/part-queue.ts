@@ -21,8 +21,8 @@ export interface Part {
   value: JsonObject;
   whole: boolean;
   readonly isCall: boolean;
-  /** Its own events aren't passed on. New ones are made from what was judged. */
-  readonly respelled: boolean;
+  /** The upstream's events for it are dropped. New ones are made from what was judged. */
+  readonly regenerated: boolean;
   /** Its place in the client's answer, once it has one. */
   index?: number;
   readonly waiting: JsonObject[];
@@ -30,7 +30,10 @@ export interface Part {
   leftOutBy?: JsonObject;
 }
 
-/** Each early release reads the whole answer again. After this many, the rest waits for the end. */
+/**
+ * Calls can be judged and sent before the answer ends, but each time the whole answer is read again. After this many
+ * times, the remaining calls wait for the end.
+ */
 const EARLY_RELEASES = 8;
 
 /**
@@ -45,7 +48,7 @@ export class PartQueue {
   #held: Part[] = [];
   #nextIndex = 0;
   #releases = 0;
-  /** The first text that is held, whose start may go ahead. */
+  /** The first text part that is held back. Its words are still sent up to the first possible link. */
   #begun: { readonly part: Part; readonly start: PlainStart } | undefined;
 
   constructor(api: PartStream, judge: AnswerJudge, send: (event: JsonObject, index: number) => void) {
@@ -54,17 +57,17 @@ export class PartQueue {
     this.#send = send;
   }
 
-  /** Adds a part. Without its `opening` event, it came whole and is spelled anew. @throws UnreadableAnswer */
+  /** Adds a part. With no `opening` event it came whole, and its events are made later. @throws UnreadableAnswer */
   async open(value: JsonObject, opening?: JsonObject): Promise<Part> {
     const isCall = isClientCall(value);
     const mayRelease = !isCall && this.#held.length > 0 && this.#releases < EARLY_RELEASES;
     if (mayRelease && this.#held.every((part) => part.isCall && part.whole)) await this.#releaseCalls();
-    this.#judge.hold(JSON.stringify(value).length);
+    this.#judge.countHeld(JSON.stringify(value).length);
     const isHeldText = this.#judge.holdsText && this.#api.holdsText(value);
-    const part: Part = { value, whole: !opening, isCall, respelled: isCall || isHeldText || !opening, waiting: [] };
+    const part: Part = { value, whole: !opening, isCall, regenerated: isCall || isHeldText || !opening, waiting: [] };
     this.parts.push(part);
     const isNext = this.#held.length === 0;
-    if (part.respelled || !isNext) this.#held.push(part);
+    if (part.regenerated || !isNext) this.#held.push(part);
     else part.index = this.#nextIndex++;
     if (opening) this.pass(part, opening);
     if (isHeldText && isNext) {
@@ -77,10 +80,10 @@ export class PartQueue {
 
   /** Passes on one of a part's own events, now or when its turn comes. */
   pass(part: Part, event: JsonObject): void {
-    if (part.respelled) return;
+    if (part.regenerated) return;
     if (part.index !== undefined) this.#send(event, part.index);
     else {
-      this.#judge.hold(JSON.stringify(event).length);
+      this.#judge.countHeld(JSON.stringify(event).length);
       part.waiting.push(event);
     }
   }
@@ -93,7 +96,10 @@ export class PartQueue {
     part.whole = true;
   }
 
-  /** For the latest part, if the model didn't finish it. A client gives its index to the next part, and gets no such call. */
+  /**
+   * Withdraws the latest part, which the model didn't finish. The client reuses its index for the next part. If it is a
+   * call, the client never gets it.
+   */
   leaveOut(part: Part, ending: JsonObject): void {
     if (part !== this.parts.at(-1)) throw new UnreadableAnswer("a part was withdrawn after another had begun");
     part.leftOutBy = ending;
@@ -101,10 +107,10 @@ export class PartQueue {
     else if (!this.#held.includes(part)) this.#nextIndex--;
   }
 
-  /** Call it, beside `pass`, for what an event adds to a part's first text. */
+  /** When an event adds to a part's first text, call this as well as `pass`. */
   addText(part: Part, text: string): void {
     if (part !== this.#begun?.part) return;
-    this.#judge.hold(text.length);
+    this.#judge.countHeld(text.length);
     const isFirst = this.#begun.start.sent === "";
     const plain = this.#begun.start.add(text);
     if (plain) for (const event of this.#api.moreText(part.value, plain, isFirst)) this.#send(event, part.index ?? 0);
@@ -113,14 +119,14 @@ export class PartQueue {
   /** Judges the whole answer, and sends what still waits. Returns the parts as the client has them. */
   async end(id?: Answer["id"]): Promise<JsonObject[]> {
     const values = this.parts.map(({ value }) => value);
-    const passed = editParts(this.#api, values, await this.#judge.rule(readParts(this.#api, values), true));
+    const passed = editParts(this.#api, values, await this.#judge.judgeAnswer(readParts(this.#api, values), true));
     const [firstText] = this.#begun ? this.#api.textsIn(this.#begun.part.value) : [];
     if (firstText && this.#begun) firstText.text = this.#begun.start.completedBy(textAt(firstText, "text"));
-    this.#judge.passed({ ...readParts(this.#api, passed), id });
+    this.#judge.notePassed({ ...readParts(this.#api, passed), id });
     const [before, after] = [new Set(values), new Set(passed)];
     for (const part of this.#held) if (after.has(part.value)) this.#release(part);
     for (const value of passed)
-      if (!before.has(value)) this.#release({ value, whole: true, isCall: false, respelled: true, waiting: [] });
+      if (!before.has(value)) this.#release({ value, whole: true, isCall: false, regenerated: true, waiting: [] });
     return passed;
   }
 
@@ -130,17 +136,17 @@ export class PartQueue {
       this.#api,
       this.parts.map(({ value }) => value),
     );
-    const { decisions } = await this.#judge.rule(answer, false);
+    const { decisions } = await this.#judge.judgeAnswer(answer, false);
     const stopped = new Set(answer.calls.filter((_, at) => !decisions[at]?.runs));
     for (const part of this.#held.splice(0)) if (!stopped.has(part.value)) this.#release(part);
   }
 
   #release(part: Part): void {
-    const { value, respelled, waiting } = part;
+    const { value, regenerated, waiting } = part;
     const sent = part === this.#begun?.part ? this.#begun.start.sent : undefined;
     const opening = sent === undefined ? [this.#api.opening(value)] : [];
     part.index ??= this.#nextIndex++;
-    const events = respelled ? [...opening, ...this.#api.rest(value, sent ?? "")] : waiting.splice(0);
+    const events = regenerated ? [...opening, ...this.#api.rest(value, sent ?? "")] : waiting.splice(0);
     for (const event of part.leftOutBy ? events.with(-1, part.leftOutBy) : events) this.#send(event, part.index);
     if (part.leftOutBy) this.#nextIndex--;
   }

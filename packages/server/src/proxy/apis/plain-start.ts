@@ -30,7 +30,10 @@ export class PlainStart {
     return plain;
   }
 
-  /** The whole text as the client will have it. If the check changed even its start, the checked text follows that. */
+  /**
+   * The whole text as the client will have it. What was sent can't be taken back, so if the check changed that part
+   * too, the checked text is appended in full.
+   */
   completedBy(checked: string): string {
     return checked.startsWith(this.#sent) ? checked : `${this.#sent}\n\n${checked}`;
   }

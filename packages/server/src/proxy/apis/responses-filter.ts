@@ -35,7 +35,8 @@ export class ResponsesFilter implements StreamFilter {
     } else if (data.type === "response.output_item.done") await this.#finishItem(data);
     else if (data.type === "response.completed" || data.type === "response.incomplete") await this.#finish(data);
     else if (isObject(data.response)) {
-      // The response before its items have come, or after it has failed. Nothing that it lists has been judged.
+      // An event with the whole response, sent at the start or on failure. Any output in it is unjudged, so it is
+      // removed.
       if (data.response.output) setOutput(data.response, []);
       this.ended = data.type === "response.failed";
       this.#send(data);
@@ -48,7 +49,7 @@ export class ResponsesFilter implements StreamFilter {
     const part = this.#open.get(key);
     this.#open.delete(key);
     if (!part) return void (await this.#queue.open(item));
-    this.#judge.hold(JSON.stringify(item).length);
+    this.#judge.countHeld(JSON.stringify(item).length);
     this.#queue.complete(part, item);
     this.#queue.pass(part, data);
   }
@@ -78,7 +79,7 @@ export class ResponsesFilter implements StreamFilter {
       const at = streamed.findIndex(({ value }) => value.type === item.type && value.call_id === item.call_id);
       const [part] = at < 0 ? [] : streamed.splice(at, 1);
       if (!part) await this.#queue.open(item);
-      else if (!part.whole || !part.respelled) this.#queue.complete(part, item);
+      else if (!part.whole || !part.regenerated) this.#queue.complete(part, item);
     }
     const passed = await this.#queue.end(response.id);
     if (listed.length > 0) setOutput(response, passed);

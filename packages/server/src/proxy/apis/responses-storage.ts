@@ -1,33 +1,33 @@
 import { isObject, type Json } from "../../../../core/src/index.js";
 import type { JsonObject } from "../../http/json-body.js";
 import { STOP_SENTENCE } from "../stop-sentence.js";
-import type { Storage } from "./api.js";
+import type { ProviderStorage } from "./api.js";
 import { OWN_MESSAGE_ID } from "./responses-items.js";
 
 /** The Responses API's stored responses and conversations. */
-export const STORED_RESPONSES: Storage = {
-  signs: ['"previous_response_id"', '"conversation"', '"background"', OWN_MESSAGE_ID],
+export const STORED_RESPONSES: ProviderStorage = {
+  markers: ['"previous_response_id"', '"conversation"', '"background"', OWN_MESSAGE_ID],
   linkIn: ({ previous_response_id, conversation, store }) => ({
     answerId: previous_response_id,
     conversationId: isObject(conversation) ? conversation.id : conversation,
     keepsAnswer: store !== false || Boolean(conversation),
   }),
-  refusalOf,
+  stopResultOf,
   namesOwnMessage: ({ input }) => Array.isArray(input) && input.some(isOwnMessage),
-  fit(request, refusals) {
+  rewrite(request, stopResults) {
     const input = request.input ?? [];
-    const fitted = [...refusals];
+    const rewritten = [...stopResults];
     for (const item of Array.isArray(input) ? input : [{ role: "user", content: input }]) {
-      // OpenAI refuses a reasoning item that comes without the item which followed it, and that call was taken out.
-      while (isOwnMessage(item) && isReasoning(fitted.at(-1))) fitted.pop();
-      fitted.push(isOwnMessage(item) ? withoutId(item) : item);
+      // OpenAI refuses a reasoning item without the item that followed it. That was the removed call, so drop it too.
+      while (isOwnMessage(item) && isReasoning(rewritten.at(-1))) rewritten.pop();
+      rewritten.push(isOwnMessage(item) ? withoutId(item) : item);
     }
-    request.input = fitted;
+    request.input = rewritten;
   },
 };
 
-/** A `computer_call` has none: its result must be a screenshot. */
-function refusalOf({ type, id = null, call_id = null }: JsonObject, text: string): Json | undefined {
+/** A `computer_call` gets no result here, since its result must be a screenshot. */
+function stopResultOf({ type, id = null, call_id = null }: JsonObject, text: string): Json | undefined {
   const result = { type: `${type}_output`, call_id };
   switch (type) {
     case "function_call":

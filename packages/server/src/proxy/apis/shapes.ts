@@ -26,7 +26,7 @@ export function textAt(holder: JsonObject, key: string): string {
   return value;
 }
 
-/** For what the proxy passes on without reading it. @throws UnreadableAnswer if it has anything named like a call. */
+/** Checks data that the proxy passes on unjudged. @throws UnreadableAnswer if anything in it is named like a call. */
 export function refuseCallsIn(root: Json): void {
   const pending = [root];
   for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
