@@ -1,13 +1,13 @@
 import { execSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { beforeAll, expect, it } from "vitest";
 import { bundle } from "./support/bundle.js";
 import { MAIN, scratchFolder } from "./support/cli.js";
 
 const root = join(import.meta.dirname, "..");
 const { folder } = scratchFolder();
-/** test/install runs this one for real, since it needs the registry. */
+/** This needs the registry, so test/install runs it, and a bundle of the package stands in for it here. */
 const INSTALL = "npm init --yes && npm install git+file:///path/to/spangate\n";
 
 const blocksOf = (page: string) =>
@@ -33,13 +33,13 @@ const run = (command: string) =>
     env: { ...process.env, FORCE_COLOR: undefined, npm_config_offline: "true" },
   });
 
-function install() {
+beforeAll(function install() {
   const installed = join(folder, "node_modules/spangate");
   bundle(join(root, "packages/instrumentation/src/public.ts"), installed);
   writeFileSync(join(installed, "package.json"), JSON.stringify({ name: "spangate", exports: "./main.mjs" }));
   mkdirSync(join(folder, "node_modules/.bin"));
   symlinkSync(MAIN[0], join(folder, "node_modules/.bin/spangate"));
-}
+});
 
 function applyDiff(path: string, diff: string) {
   const without = (sign: string) =>
@@ -52,20 +52,30 @@ function applyDiff(path: string, diff: string) {
   writeFileSync(path, parts.join(without("-")));
 }
 
-it("the tutorial's commands print what it shows, and end with a stopped call", () => {
+/** Does what a page says, block by block, and returns what its last command printed. */
+function follow(page: string): string {
   let printed = "";
-  for (const { language, file, text } of blocksOf("docs/tutorial.md")) {
+  for (const { language, file, text } of blocksOf(page)) {
     const path = join(folder, file);
-    if (text === INSTALL) install();
-    else if (language === "sh") printed = run(text);
+    if (text === INSTALL) continue;
+    if (language === "sh") printed = run(text);
     else if (language === "text") expect(printed).toMatch(shownAs(text));
     else if (language === "js") writeFileSync(path, text);
     else if (language === "diff") applyDiff(path, text);
     else if (language === "yaml") expect(readFileSync(path, "utf8")).toMatch(shownAs(`...\n${text}...`));
     else throw new Error(`the test doesn't know what to do with a block of ${language}`);
   }
+  return printed;
+}
+
+it("the tutorial's commands print what it shows, and end with a stopped call", () => {
+  const printed = follow("docs/tutorial.md");
   expect(printed).toContain("spangate stopped send_email");
   expect(printed.match(/mail sent to .*/g)).toEqual(["mail sent to kim@example.org"]);
+});
+
+it("the commands on the page about checking print what it shows", () => {
+  expect(follow("docs/checking.md")).toContain("Call 2, send_email: block");
 });
 
 it("the README opens with a stop that the demo prints", () => {
