@@ -58,7 +58,7 @@ function follow(page: string): string {
   for (const { language, file, text } of blocksOf(page)) {
     const path = join(folder, file);
     if (text === INSTALL) continue;
-    if (language === "sh") printed = run(text);
+    if (language === "sh") for (const command of text.trimEnd().split(/(?<!\\)\n/)) printed = run(command);
     else if (language === "text") expect(printed).toMatch(shownAs(text));
     else if (language === "js") writeFileSync(path, text);
     else if (language === "diff") applyDiff(path, text);
