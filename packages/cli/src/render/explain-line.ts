@@ -1,5 +1,5 @@
 import { dirname, join, relative, sep } from "node:path";
-import type { CallPlace } from "../../../analysis/src/index.js";
+import { type CallPlace, shellWord } from "../../../analysis/src/index.js";
 import { isUrl } from "../../../traces/src/index.js";
 
 interface Flags {
@@ -37,7 +37,7 @@ export function explainLineFor(
   ];
   return ({ conversation, call, traceId }) => {
     const id = conversation.length > MAX_ID_CHARACTERS ? (traceId ?? conversation) : conversation;
-    return `spangate explain ${[...words, "--conversation", id, "--call", `${call}`].map(quoted).join(" ")}`;
+    return `spangate explain ${[...words, "--conversation", id, "--call", `${call}`].map(shellWord).join(" ")}`;
   };
 }
 
@@ -46,9 +46,4 @@ function commonFolder(paths: readonly string[]): string {
   const isOutside = (path: string): boolean => relative(folder, path).split(sep)[0] === "..";
   while (paths.some(isOutside)) folder = join(folder, "..");
   return folder;
-}
-
-/** An id comes from a trace, so a shell must take it as one word and run nothing in it. */
-function quoted(word: string): string {
-  return /^[\w./:@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

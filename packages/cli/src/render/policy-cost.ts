@@ -1,4 +1,4 @@
-import { type CallPlace, type Cost, plainText, type StopCause } from "../../../analysis/src/index.js";
+import type { CallPlace, Cost, StopCause } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
 import { number, percent } from "./numbers.js";
 import { wayOn } from "./way-on.js";
@@ -34,7 +34,7 @@ export function costLines(cost: Cost, explainLine: (place: CallPlace) => string)
         "",
         ...wrapped(titleOf(cause), 2),
         ...editLines(cause),
-        `    ${plainText(explainLine(cause.example))}`,
+        `    ${explainLine(cause.example)}`,
       ]),
     ...(brief.length > 0 ? [""] : []),
     ...brief.flatMap((cause) => wrapped(titleOf(cause), 2)),

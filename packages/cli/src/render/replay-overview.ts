@@ -1,4 +1,4 @@
-import { plainText, type ReplayLine } from "../../../analysis/src/index.js";
+import type { ReplayLine } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
 import { type Paint, unpainted } from "../terminal/color.js";
 import { number } from "./numbers.js";
@@ -44,7 +44,7 @@ export function renderOverview(digest: ReplayDigest, { totals, explainLine, pain
   const closing = [
     ...(isWhole ? [] : leftOutLines(leftOutOf(shown))),
     ...(explainLine && next && next.verdict !== "allow"
-      ? [`To see why, and what would let the call pass:`, `  ${plainText(explainLine(next))}`]
+      ? [`To see why, and what would let the call pass:`, `  ${explainLine(next)}`]
       : []),
   ];
   return `${`${totals}\n${renderKinds(kinds, paint)}${render(shown, paint)}${closing.join("\n")}`.trimEnd()}\n`;

@@ -5,13 +5,14 @@ import type { HeldSpan } from "./held-span.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 
 /**
- * Works an assembly in short turns, so that requests are answered meanwhile. Nothing is judged or evicted while an export
+ * Runs an `Assembly` in short slices of time, so that requests are answered in between. Nothing is judged or evicted
+ * while an export
  * is partly in, since the rest of a conversation may be further on in it.
  */
 export class AssemblyPacer {
   readonly #assembly: Assembly;
   readonly #catchUp: () => Promise<unknown>;
-  /** How many exports are partly in. */
+  /** How many exports have had only some of their spans added so far. */
   #adding = 0;
   #settling: Promise<void> | undefined;
   #evicting: Promise<void> | undefined;
@@ -40,11 +41,11 @@ export class AssemblyPacer {
     };
     this.#adding++;
     await inTurns(spans, add, pause).finally(() => this.#adding--);
-    // Otherwise another export makes the room, and this one needn't wait for it.
+    // If another export is being added or is evicting, that one frees the memory, and this one needn't wait.
     if (this.#adding === 0 && !this.#evicting) await this.#evict();
   }
 
-  /** Has the conversations judged whose time has come. */
+  /** Starts judging the conversations that have gone quiet, or have waited too long. */
   settle(): void {
     this.#settling ??= this.#betweenExports(this.#assembly.settle(performance.now())).finally(() => {
       this.#settling = undefined;

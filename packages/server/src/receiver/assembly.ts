@@ -12,9 +12,9 @@ export interface Group {
   /** `trace ID` for each of its traces, and `conversation ID` for each of its conversations. */
   readonly names: Set<string>;
   readonly spans: Map<string, HeldSpan>;
-  /** The keys of the spans that have a tool call right under them. */
+  /** The keys of the spans that are the parent of a tool call's span. */
   readonly aboveCalls: Set<string>;
-  /** That of its first span. */
+  /** The `service.name` of its first span. */
   readonly service: string | undefined;
   bytes: number;
   lastSpanAt: number;
@@ -30,9 +30,9 @@ export interface AssemblyEvents {
   drop(group: Group, early: boolean): void;
 }
 
-/** How many idle periods a conversation may wait if it never goes quiet, or some of it hasn't come. */
+/** A conversation that never goes quiet, or still lacks spans, is judged anyway after this many `--idle` periods. */
 const PATIENCE = 10;
-/** Roughly what it takes to group and index a trace. */
+/** Roughly the memory that grouping and indexing one trace takes, beyond its spans. */
 const TRACE_BYTES = 1024;
 const MAX_LOGGING_SERVICES = 10_000;
 
@@ -43,9 +43,9 @@ export class Assembly {
   readonly #byName = new Map<string, Group>();
   /** The one that has been quiet for longest comes first. */
   readonly #groups = new Set<Group>();
-  /** Those with spans that are still to be judged, and when the first of these came. */
+  /** The groups that have unjudged spans, each with the time when the first such span came. */
   readonly #waiting = new Map<Group, number>();
-  /** How many judgings of each group are under way. There are two if it was evicted during the first. */
+  /** How many threads are judging each group: two, if it was evicted while the first one ran. */
   readonly #judging = new Map<Group, number>();
   /** The services that have sent their messages as log records. */
   readonly #logging = new LRUCache<string, true>({ max: MAX_LOGGING_SERVICES });
@@ -74,7 +74,7 @@ export class Assembly {
     if (known && known.end >= span.end) return;
     const names = [`trace ${traceId}`];
     if (conversationId !== undefined) names.push(`conversation ${conversationId}`);
-    // A gateway's span of a call is judged together with the trace that it, or the request above it, links to.
+    // An MCP gateway records a call in its own trace, with a link to the agent's. The two traces are judged together.
     if (callerTraceId && (kind === "tool call" || ofTrace?.aboveCalls.has(key))) names.push(`trace ${callerTraceId}`);
     const group = this.#groupOf(names, span.service);
     const bytes = span.bytes - (known?.bytes ?? 0) + (ofTrace ? 0 : TRACE_BYTES);
@@ -110,7 +110,7 @@ export class Assembly {
     }
   }
 
-  /** Has the conversations judged whose time has come. It yields after each. */
+  /** Starts judging the conversations that have gone quiet, or have waited too long. It yields after each. */
   *settle(now: number): Iterable<void> {
     const { idleMillis } = this.#options;
     for (const [group, since] of this.#waiting) {

@@ -5,11 +5,11 @@ import { SIGNALS, type SignalName } from "./signals.js";
 
 /** One export request. */
 export interface Batch {
-  /** Log records have the shape of spans too. */
+  /** Its spans, or its log records, which are read into the same type. */
   readonly spans: readonly Span[];
-  /** Why each unusable one is so. */
+  /** For each span or record that can't be used, the reason. */
   readonly rejected: readonly string[];
-  /** The request without what isn't kept, in OTLP/JSON. */
+  /** The request in OTLP/JSON, with only the spans or records that are kept. */
   readonly kept: Json;
 }
 

@@ -4,14 +4,14 @@ import type { KeyRecord } from "../verdicts/coverage.js";
 import { DigestSet, type DigestTable, digestOf, digestsIn, tableHas } from "./digest-set.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 
-/** What one judging did with the record, as digests that stand one after another. */
+/** What one thread looked up in the record of counted calls, and added to it. Each field holds digests end to end. */
 export interface CountedChanges {
   /** It looked for these and didn't find them. */
   readonly missed: Uint8Array;
   readonly added: Uint8Array;
 }
 
-/** Remembers what has been counted, as digests in two generations, so that the oldest are forgotten first. */
+/** Remembers what has been counted. It keeps two sets of digests, and drops the older when the newer is full. */
 export class CountedCalls implements KeyRecord {
   readonly #path: string | undefined;
   readonly #generationKeys: number;
@@ -19,7 +19,7 @@ export class CountedCalls implements KeyRecord {
   #previous = new DigestSet();
   #unsaved: string[] = [];
 
-  /** In a folder it outlives the process. Its files are hidden, so `analyze` passes over them. */
+  /** With a `folder`, the record survives a restart. Its files' names start with a dot, so `analyze` skips them. */
   constructor(folder?: string, generationKeys: number = RECEIVER_LIMITS.countedKeys) {
     this.#path = folder === undefined ? undefined : join(folder, ".counted");
     this.#generationKeys = generationKeys;
@@ -56,7 +56,7 @@ export class CountedCalls implements KeyRecord {
     const path = this.#path;
     const full = this.#current.size >= this.#generationKeys;
     try {
-      // The leading line feed ends a torn line.
+      // A crash may have left half a line, so the new ones start with a line feed.
       if (path && this.#unsaved.length > 0) appendFileSync(path, `\n${this.#unsaved.join("\n")}`, { mode: 0o600 });
       this.#unsaved = [];
       if (path && full) renameSync(path, `${path}.1`);
@@ -74,7 +74,7 @@ export class CountedCalls implements KeyRecord {
   }
 }
 
-/** The record as one judging sees it. Nothing that it adds counts until `CountedCalls.commit` takes its changes. */
+/** One thread's view of the record. What it adds counts only once `CountedCalls.commit` has taken its changes. */
 export class CountedDraft implements KeyRecord {
   readonly #tables: readonly DigestTable[];
   readonly #missed: string[] = [];

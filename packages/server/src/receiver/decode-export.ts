@@ -10,7 +10,7 @@ import { SIGNALS, type SignalName } from "./signals.js";
 export interface ExportBody {
   readonly body: Uint8Array;
   readonly encoding: EncodingName;
-  /** Left out for a line of the store, which may be of either, and is within the limits. */
+  /** Undefined for a line read back from the store, which may hold spans or logs and needs no size check. */
   readonly signal?: SignalName;
 }
 
@@ -22,7 +22,7 @@ export interface DecodeInput extends ExportBody {
 export interface DecodedExport {
   readonly items: PackedList<HeldSpan>;
   readonly rejected: number;
-  /** Why the first was rejected. */
+  /** The reason for the first rejected span or record. */
   readonly cause: string;
   /** What to store, as a line of OTLP/JSON. */
   readonly line: Uint8Array | undefined;

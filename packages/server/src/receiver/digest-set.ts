@@ -4,7 +4,10 @@ export const DIGEST_BYTES = 12;
 const WORDS = DIGEST_BYTES / 4;
 const FIRST_SLOTS = 1024;
 
-/** Slots of `WORDS` words, at most half of them in use, in memory that threads share. An empty one is all zeros. */
+/**
+ * A hash table in memory that threads share. A slot has `WORDS` integers, all zero if it is empty. At most half are
+ * used.
+ */
 export type DigestTable = Int32Array;
 
 export function digestOf(key: string): Buffer {
@@ -26,7 +29,7 @@ export class DigestSet {
   table = newTable(FIRST_SLOTS);
   size = 0;
 
-  /** False if it was there. */
+  /** Returns false if the set already had it. */
   add(digest: Buffer): boolean {
     const words = wordsOf(digest);
     const slot = slotOf(this.table, words);

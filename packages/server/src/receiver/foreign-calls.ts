@@ -12,7 +12,9 @@ import type { SpanLookup } from "../verdicts/observed-decisions.js";
 import type { CallIdentity, FoundCalls } from "./found-calls.js";
 
 interface ForeignOptions extends GroupOptions {
-  /** Earlier spans of theirs were dropped from memory, so only message history can show what came before. */
+  /**
+   * Earlier spans of these conversations were dropped from memory, so only message history can show what came before.
+   */
   readonly forgotten: boolean;
   readonly spanAt: SpanLookup;
   /** Hears of the spans that no conversation could be made of. */

@@ -3,7 +3,9 @@ import { heldBytesOf, isLogRecord, isOwnSpan, type Span, textIn } from "../../..
 import { callerLinkIn, conversationIdOf, observeSpan } from "../../../transcript/src/index.js";
 import { type Packed, pack, unpack } from "../threads/packed.js";
 
-/** A span or a log record while it waits: what it takes to group it, and the rest packed for the thread that judges it. */
+/**
+ * A span or a log record while it waits: what it takes to group it, and the rest packed for the thread that judges it.
+ */
 export interface HeldSpan extends PackedSpan, Pick<Span, "traceId" | "spanId" | "parentSpanId" | "end"> {
   /** About how much memory it takes unpacked. */
   readonly bytes: number;
@@ -26,7 +28,7 @@ export interface PackedSpan {
   readonly scope: Shared<Span["scope"]>;
 }
 
-/** Many spans have one of these. It is an object, since only an object is still one after a copy between threads. */
+/** A value that many spans share. It is wrapped in an object, so that copying them to a thread copies it only once. */
 interface Shared<Value> {
   readonly packed: Packed<Value>;
 }

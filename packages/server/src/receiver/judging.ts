@@ -32,7 +32,7 @@ const MAX_EXPLAINED = 50;
 
 /** Judges groups of spans in threads, the large ones apart from the small, and counts each call once. */
 export class Judging {
-  /** One thread, so that they are counted in order. */
+  /** Small conversations have one thread, so that they are counted in order. */
   readonly #small = receiverPool("small conversations", 1, RECEIVER_LIMITS.smallMillis);
   readonly #large = receiverPool("large", 2, RECEIVER_LIMITS.taskMillis);
   readonly #counted: CountedCalls;
@@ -49,7 +49,7 @@ export class Judging {
     this.#events = events;
   }
 
-  /** Holds for every group that no thread has taken yet. */
+  /** The new options apply to every group that no thread has taken yet. */
   setOptions(options: JudgeOptions): void {
     this.#options = packOptions(options);
   }

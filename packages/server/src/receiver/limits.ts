@@ -3,13 +3,16 @@ const MIB = 2 ** 20;
 /** The limits in docs/serve.md that no flag sets. */
 export const RECEIVER_LIMITS = {
   connections: 1024,
-  /** The bodies of the exports under way, unless five of the largest take more. */
+  /** The total size of the exports that are being read. It is raised to five times `--max-body` if that is more. */
   bytesUnderWay: 320 * MIB,
   /** Objects, arrays and messages that a request of any size may hold. */
   objects: 2_000_000,
   /** A larger request may hold one for every so many bytes. A list of numbers in protobuf has one for every eleven. */
   bytesPerObject: 8,
-  /** Unusable spans or log records in one request, since each costs a thrown error. A Collector's default batch is smaller. */
+  /**
+   * Unusable spans or log records in one request, since each costs a thrown error. A Collector's default batch is
+   * smaller.
+   */
   rejectedItems: 10_000,
   /** A body up to this size is decoded on the event loop, in about the time that it takes to pass it to a thread. */
   inlineBytes: MIB / 32,

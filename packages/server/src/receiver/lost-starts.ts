@@ -1,7 +1,7 @@
 import type { KeyRecord } from "../verdicts/coverage.js";
 import type { Group } from "./assembly.js";
 
-/** If more of a dropped group's spans come, they are judged as lacking their start. */
+/** Puts a dropped group on record, so that if more of its spans come, the judge knows that their start is missing. */
 export function noteDropped({ names }: Group, early: boolean, counted: KeyRecord): void {
   for (const name of names) if (name.startsWith("conversation") || early) counted.add(`dropped ${name}`);
 }

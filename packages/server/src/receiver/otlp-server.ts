@@ -28,7 +28,7 @@ const SIGNAL_AT: ReadonlyMap<string | undefined, SignalName> = new Map([
   ["/v1/traces", "traces"],
   ["/v1/logs", "logs"],
 ]);
-/** How long `/healthz` tells of a request for which there was no room. */
+/** How long `/healthz` fails after a request was refused for lack of memory. */
 const OVERLOAD_MILLIS = 5000;
 
 /** OTLP/HTTP for traces and logs, with `/v1/check`, `/metrics` and `/healthz` on the same port. */
@@ -108,7 +108,7 @@ export class OtlpServer {
     }
   }
 
-  /** Uploads that stall may crowd each other out while all else is served. So among those, one counts only if it ends. */
+  /** Stalled uploads may crowd each other out while all else is served, so one counts as overload only if it ends. */
   #noteOverload(request: IncomingMessage, message: string): void {
     const note = (): void => {
       this.#overload = { message: `requests are being refused: ${message}`, at: performance.now() };
@@ -126,7 +126,7 @@ export class OtlpServer {
     const { token } = this.#options;
     if (token === undefined) return;
     const given = /^bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
-    // Digests are of one length, so the time taken shows nothing of the token's.
+    // Hashes are compared because they all have one length, so the time taken doesn't reveal the token's length.
     if (!timingSafeEqual(hash("sha256", token, "buffer"), hash("sha256", given, "buffer")))
       throw new Refusal(401, "the bearer token is missing or wrong", { "WWW-Authenticate": "Bearer" });
   }

@@ -35,7 +35,7 @@ function segmentKey(span: Span, name: string): string {
   return JSON.stringify([ownConversationId(span), textIn(span.attributes[name])]);
 }
 
-/** A segment's spans up to where it was resumed. `resumed` is any span of the segment that did so. */
+/** The spans of the earlier segment that `resumed` continues, up to the point at which its snapshot was taken. */
 function spansBefore(resumed: Span | undefined, spans: readonly Span[]): readonly Span[] {
   const until = resumed ? (countIn(resumed.attributes[ATTRIBUTE.segmentStart]) ?? 0) : Number.POSITIVE_INFINITY;
   return spans.filter(({ attributes }) => (countIn(attributes[ATTRIBUTE.seq]) ?? -1) < until);

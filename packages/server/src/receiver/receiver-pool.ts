@@ -3,10 +3,12 @@ import { SpareThreads } from "../threads/spare-threads.js";
 import { ThreadPool } from "../threads/thread-pool.js";
 import type { ReceiverTasks } from "./receiver-worker.js";
 
-/** The script is beside this file and of its kind, in the source, in the build and in a bundle. */
+/** The script is in this file's folder and has its extension, in the source, in the build and in a bundle. */
 const SCRIPT = new URL(`receiver-worker${extname(import.meta.url)}`, import.meta.url);
 
-/** Small tasks keep threads of their own, or they would have to wait for a new one whenever a large task took theirs. */
+/**
+ * Small tasks keep threads of their own, or they would have to wait for a new one whenever a large task took theirs.
+ */
 const SPARE = {
   "small bodies": new SpareThreads(SCRIPT),
   "small conversations": new SpareThreads(SCRIPT),

@@ -7,7 +7,7 @@ import { SerialQueue } from "../threads/serial-queue.js";
 
 export interface StoreOptions {
   readonly folder: string;
-  /** Of all its files together. */
+  /** The limit on the size of all its files together. */
   readonly maxBytes: number;
   readonly retentionMillis: number;
 }
@@ -23,7 +23,10 @@ const FILE_NAME = /^spans-\d{8}T\d{9}Z-[\da-f]{8}\.jsonl$/;
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const MAX_FILE_MILLIS = 3_600_000;
 
-/** Rotating files of lines. It never adds to an earlier run's file, whose last line a crash may have torn. */
+/**
+ * Appends lines to a file, and starts a new file when that is large or old. It never adds to an earlier run's file,
+ * whose last line a crash may have torn.
+ */
 export class SpanStore {
   readonly #options: StoreOptions;
   readonly #onDelete: () => void;
@@ -78,7 +81,9 @@ export class SpanStore {
     });
   }
 
-  /** The lines of the newest files, oldest first: those within `millis` of the last write, until they hold `maxBytes`. */
+  /**
+   * The lines of the newest files, oldest first: those within `millis` of the last write, until they hold `maxBytes`.
+   */
   async *recent(millis: number, maxBytes: number): AsyncIterable<string> {
     const paths: string[] = [];
     let bytes = 0;
