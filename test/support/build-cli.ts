@@ -13,7 +13,11 @@ declare module "vitest" {
 }
 
 const MAIN = "packages/cli/src/main.ts";
-const WORKER = "packages/server/src/receiver/receiver-worker.ts";
+const WORKERS = [
+  "packages/server/src/receiver/receiver-worker.ts",
+  "packages/traces/src/local-shuffle/shuffle-worker.ts",
+  "packages/analysis/src/threads/analysis-worker.ts",
+];
 const HOOK = "packages/cli/src/hook/run-hook.ts";
 
 /** Runs once, before any test. The install tests run the command as it is shipped. */
@@ -26,7 +30,7 @@ export default async function buildCli(project: TestProject): Promise<() => void
     "cli",
     bundle(join(project.config.root, MAIN), join(folder, "packages/cli/src"), {
       splitting: true,
-      beside: [join(project.config.root, WORKER)],
+      beside: WORKERS.map((worker) => join(project.config.root, worker)),
     }),
   );
   // The hook's bundle leaves out the libraries that it rarely needs.

@@ -2,6 +2,7 @@ export { ConversationCollector } from "./conversations/conversation-collector.js
 export type { GroupOptions } from "./conversations/group-options.js";
 export {
   type ConversationStream,
+  mapConversations,
   type ReadOptions,
   type ReadProgress,
   readConversations,
@@ -23,6 +24,8 @@ export { InputError, systemCause, writeCause } from "./input/input-error.js";
 export { InputWarnings } from "./input/input-warnings.js";
 export { type InputFile, listFiles } from "./input/list-files.js";
 export { readFile } from "./input/read-file.js";
+export type { ConversationWork, SharedWork } from "./local-shuffle/conversation-work.js";
+export { offerShuffleTasks } from "./local-shuffle/shuffle-tasks.js";
 export { isLogRecord } from "./logs/log-record.js";
 export { isOwnSpan, ownConversationId, ownConversations, withLabels } from "./own-spans/own-spans.js";
 export { isVerdictSpan } from "./own-spans/verdict-span.js";
@@ -33,5 +36,8 @@ export { STAGES } from "./shuffle/stages.js";
 export { heldBytesOf } from "./spans/held-bytes.js";
 export { countIn, isFlagged, type Span, textIn } from "./spans/span.js";
 export { readIsoNanos } from "./spans/times.js";
-export { Spill } from "./spill/spill.js";
+export { sortedLines } from "./spill/sorted-file.js";
+export { closeSpilled, runsOf, Spill } from "./spill/spill.js";
 export { TemporaryFile } from "./spill/temporary-file.js";
+export { scriptBeside } from "./threads/script-beside.js";
+export { offerTasks, type Tasks, Thread, ThreadFailure } from "./threads/thread.js";

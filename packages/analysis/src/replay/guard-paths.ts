@@ -9,6 +9,9 @@ import {
   valuesAt,
 } from "../../../core/src/index.js";
 
+/** Whether a call has a guard's path. That is unknown if its arguments weren't recorded. */
+export type PathSighting = readonly [tool: string, path: string, seen: "found" | "lacking" | "unknown"];
+
 /** Finds the guard paths that no recorded call has. A misspelt one guards nothing. */
 export class GuardPaths {
   readonly #policy: Policy | undefined;
@@ -19,18 +22,23 @@ export class GuardPaths {
     this.#policy = policy;
   }
 
-  add({ tool, arguments: args }: CallStep, findings: readonly GuardFinding[]): void {
-    for (const { path } of this.#policy?.tool(tool).guards ?? []) {
-      // A glob is there for arguments that no call has shown yet.
-      if (isArgumentGlob(path)) continue;
-      const paths = keptIn(this.#tools, tool, () => new Map<string, number | "found">());
-      const lacking = paths.get(path) ?? 0;
+  /** What a call shows of its tool's guard paths. */
+  sightingsIn({ tool, arguments: args }: CallStep, findings: readonly GuardFinding[]): PathSighting[] {
+    // A glob is there for arguments that no call has shown yet.
+    const guards = (this.#policy?.tool(tool).guards ?? []).filter(({ path }) => !isArgumentGlob(path));
+    return guards.map(({ path }) => {
       const finding = findings.find((each) => each.path === path);
-      if (lacking === "found" || (!finding && args === undefined)) continue;
+      if (!finding && args === undefined) return [tool, path, "unknown"];
       // An argument that is null or empty has no value, and still shows that the path is spelt right.
       const found = finding?.present || valuesAt(readContent(args).value, path).length > 0;
-      paths.set(path, found ? "found" : lacking + 1);
-    }
+      return [tool, path, found ? "found" : "lacking"];
+    });
+  }
+
+  add([tool, path, seen]: PathSighting): void {
+    const paths = keptIn(this.#tools, tool, () => new Map<string, number | "found">());
+    const lacking = paths.get(path) ?? 0;
+    if (lacking !== "found" && seen !== "unknown") paths.set(path, seen === "found" ? "found" : lacking + 1);
   }
 
   warnings(): string[] {

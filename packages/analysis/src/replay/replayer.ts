@@ -7,12 +7,14 @@ import {
   TOO_MANY_EVENTS,
   type Verdict,
 } from "../../../core/src/index.js";
-import type { StoredConversation } from "../../../traces/src/index.js";
-import { Caveats } from "../conversations/caveats.js";
+import { mapConversations, type StoredConversation } from "../../../traces/src/index.js";
+import { type CaveatState, Caveats } from "../conversations/caveats.js";
+import type { ConversationSource } from "../conversations/conversation-source.js";
 import { coverageOf } from "../conversations/coverage.js";
+import { analysisScript, savePolicy, type ThreadSettings } from "../threads/thread-settings.js";
 import { type AnswerLine, answerLine } from "./answer-line.js";
 import { type Conformance, conformanceOf } from "./conformance.js";
-import { GuardPaths } from "./guard-paths.js";
+import { GuardPaths, type PathSighting } from "./guard-paths.js";
 import { plansInForce } from "./plans-in-force.js";
 import { rebuild } from "./rebuild.js";
 import { callsNotRun, type ReplayLine, replayLine } from "./replay-line.js";
@@ -23,6 +25,15 @@ interface ReplayResult {
   readonly answers?: AnswerLine[];
   /** Undefined when no plan was in force. */
   readonly conformance: Conformance | undefined;
+}
+
+/** A conversation's result and what the totals need of it, as JSON data. */
+interface Judged extends Required<ReplayResult> {
+  readonly toolCalls: number;
+  readonly hidesCalls: boolean;
+  readonly coverage: keyof ReplayTotals["coverage"];
+  readonly caveats: CaveatState;
+  readonly sightings: readonly PathSighting[];
 }
 
 export interface ReplayerOptions {
@@ -69,45 +80,79 @@ export class Replayer {
   }
 
   replay(conversation: StoredConversation): ReplayResult {
+    const { lines, answers, conformance } = this.#count(this.judge(conversation));
+    return { ...(this.#policy?.answerLinks && { answers }), lines, conformance };
+  }
+
+  /** @internal The same as `replay` for each conversation, on several threads if the input is large. */
+  async *replayAll(conversations: ConversationSource): AsyncIterable<Judged> {
+    const work = {
+      finish: (conversation: StoredConversation) => this.judge(conversation),
+      script: analysisScript,
+      settings: (): ThreadSettings => ({
+        policy: savePolicy(this.#policy),
+        plans: this.#plans.map((plan) => plan.toJSON()),
+      }),
+    };
+    for await (const judged of mapConversations(conversations, work)) yield this.#count(judged);
+  }
+
+  /** @internal Counts nothing, so any thread can do it in any order. */
+  judge(conversation: StoredConversation): Judged {
     const { steps, sharedCalls = 0 } = conversation;
     const { schedule, caveat } = plansInForce(conversation, this.#plans);
     const { graph, calls, answers, unseen, basis } = rebuild(conversation, this.#policy, schedule);
-    if (caveat) this.#caveats.add(conversation, caveat);
+    const caveats = new Caveats();
+    if (caveat) caveats.add(conversation, caveat);
     if (graph.events.length >= LIMITS.eventsPerConversation)
-      this.#caveats.add(conversation, `${TOO_MANY_EVENTS}, past which the gate stops every sensitive call`);
-    if (basis === "draft")
-      this.#caveats.add(conversation, "no policy was given, so the draft of `spangate init` stands in");
+      caveats.add(conversation, `${TOO_MANY_EVENTS}, past which the gate stops every sensitive call`);
+    if (basis === "draft") caveats.add(conversation, "no policy was given, so the draft of `spangate init` stands in");
+    caveats.addGaps(conversation, unseen);
+    if (unseen.origins || unseen.echoes)
+      caveats.add(conversation, "without content, the origins of some values can't be told under this policy");
+
     const callSteps = steps.filter((step) => step.kind === "call");
     const notRun = callsNotRun(steps);
     const lines: ReplayLine[] = [];
+    const sightings: PathSighting[] = [];
+    let toolCalls = 0;
     for (const [call, { decision, findings }] of calls.entries()) {
       const step = callSteps[call];
       if (!step || call < sharedCalls) continue;
-      this.#counts.toolCalls++;
-      this.#guardPaths.add(step, findings);
+      toolCalls++;
+      sightings.push(...this.#guardPaths.sightingsIn(step, findings));
       if (!decision.sensitive && decision.verdict === "allow") continue;
-      this.#verdicts[decision.verdict]++;
       lines.push(replayLine(conversation, { call, span: step.span, ran: !notRun.has(call) }, decision));
-    }
-    this.#counts.conversations++;
-    if (lines.some(isStopped)) this.#counts.interrupted++;
-    this.#counts.stoppedButRan += lines.filter((line) => isStopped(line) && line.ran).length;
-    this.#caveats.addGaps(conversation, unseen);
-    if (unseen.origins || unseen.echoes) {
-      this.#caveats.add(conversation, "without content, the origins of some values can't be told under this policy");
     }
     const planned = callSteps.some((step) => schedule(step) !== undefined);
     const conformance = planned ? conformanceOf(conversation, calls, notRun, this.#plans) : undefined;
-    if (conformance) this.#outcomes[conformance.outcome]++;
-    const first = conformance?.firstDeviation?.call;
     const answerLines = answers.flatMap((answer) => answerLine(conversation, answer, graph) ?? []);
-    for (const { verdict } of answerLines) this.#answers[verdict]++;
-    this.#coverage[coverageOf(conversation, [...lines, ...answerLines])]++;
+    const first = conformance?.firstDeviation?.call;
     return {
-      ...(this.#policy?.answerLinks && { answers: answerLines }),
       lines: lines.map((line) => (line.call === first ? { ...line, firstDeviation: true } : line)),
+      answers: answerLines,
       conformance,
+      toolCalls,
+      hidesCalls: conversation.hidesCalls === true,
+      coverage: coverageOf(conversation, [...lines, ...answerLines]),
+      caveats: caveats.toJSON(),
+      sightings,
     };
+  }
+
+  #count(judged: Judged): Judged {
+    const { lines, answers, conformance, toolCalls, coverage, caveats, sightings } = judged;
+    this.#caveats.merge(caveats);
+    for (const sighting of sightings) this.#guardPaths.add(sighting);
+    this.#counts.conversations++;
+    this.#counts.toolCalls += toolCalls;
+    if (lines.some(isStopped)) this.#counts.interrupted++;
+    this.#counts.stoppedButRan += lines.filter((line) => isStopped(line) && line.ran).length;
+    for (const { verdict } of lines) this.#verdicts[verdict]++;
+    for (const { verdict } of answers) this.#answers[verdict]++;
+    if (conformance) this.#outcomes[conformance.outcome]++;
+    this.#coverage[coverage]++;
+    return judged;
   }
 
   totals(): ReplayTotals {

@@ -1,7 +1,9 @@
+import { mapConversations, type SharedWork } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
+import { analysisScript, savePolicy, type ThreadSettings } from "../threads/thread-settings.js";
 import type { AnalysisOptions } from "./analysis-options.js";
 import type { Summary } from "./summary.js";
-import { SummaryAccumulator } from "./summary-accumulator.js";
+import { type PartialSummary, SummaryAccumulator } from "./summary-accumulator.js";
 
 export interface AnalyzeOptions extends AnalysisOptions {
   /** The warnings of a stream from `readConversations` become part of the summary's. */
@@ -20,6 +22,19 @@ export interface AnalyzeOptions extends AnalysisOptions {
  */
 export async function analyze({ conversations, ...options }: AnalyzeOptions): Promise<Summary> {
   const accumulator = new SummaryAccumulator(options);
-  for await (const conversation of conversations) accumulator.add(conversation);
+  // Pairs are wanted in order, and on this thread.
+  if (options.onPair) for await (const conversation of conversations) accumulator.add(conversation);
+  else for await (const _ of mapConversations(conversations, countingInto(accumulator, options)));
   return accumulator.summary(conversations);
+}
+
+function countingInto(accumulator: SummaryAccumulator, options: AnalysisOptions): SharedWork<void> {
+  const { policy, sources, by, attackCalls, showContent, onlyStatistics } = options;
+  const analysis = { sources, by, attackCalls, showContent, onlyStatistics };
+  return {
+    finish: (conversation) => accumulator.add(conversation),
+    merge: (total) => accumulator.merge(total as PartialSummary),
+    script: analysisScript,
+    settings: (): ThreadSettings => ({ policy: savePolicy(policy), analysis }),
+  };
 }

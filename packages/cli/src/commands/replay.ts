@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { InputError, Replayer } from "../../../analysis/src/index.js";
 import { countOf, isStopped, labelsMatchedBy, someOf, type Verdict } from "../../../core/src/index.js";
-import type { ConversationStream, StoredConversation } from "../../../traces/src/index.js";
+import type { ConversationStream } from "../../../traces/src/index.js";
 import { EXIT } from "../exit-codes.js";
 import { explainLineFor } from "../render/explain-line.js";
 import { renderJson } from "../render/plain-text.js";
@@ -68,9 +68,10 @@ async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void>
   let failed = false;
   let outputOpen = true;
   const read = await withConversations(inputs, reading, async (conversations, progress) => {
-    for await (const conversation of failOn.includes("unknown") ? evenIfBlind(conversations, notes) : conversations) {
-      const findings = { answers: [], ...replayer.replay(conversation) };
-      failed ||= fails(conversation, findings, failOn);
+    const results = replayer.replayAll(conversations);
+    for await (const judged of failOn.includes("unknown") ? evenIfBlind(results, conversations, notes) : results) {
+      const findings = { lines: judged.lines, answers: judged.answers, conformance: judged.conformance };
+      failed ||= (judged.hidesCalls && failOn.includes("unknown")) || fails(findings, failOn);
       const shown = stopped ? onlyStopped(findings) : findings;
       digest?.add(shown);
       if (digest) continue;
@@ -102,21 +103,21 @@ async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void>
 }
 
 /** With no conversation to give, reading throws. If some can't be seen, that is a finding, and its cause goes to `notes`. */
-async function* evenIfBlind(conversations: ConversationStream, notes: string[]): AsyncIterable<StoredConversation> {
+async function* evenIfBlind<Result>(
+  results: AsyncIterable<Result>,
+  conversations: ConversationStream,
+  notes: string[],
+): AsyncIterable<Result> {
   try {
-    yield* conversations;
+    yield* results;
   } catch (error) {
     if (!(error instanceof InputError) || conversations.unreadable.size === 0) throw error;
     notes.push(error.message);
   }
 }
 
-function fails(
-  { hidesCalls }: StoredConversation,
-  { lines, answers, conformance }: Findings,
-  failOn: readonly Verdict[],
-): boolean {
-  if ((hidesCalls || conformance?.outcome === "unknown") && failOn.includes("unknown")) return true;
+function fails({ lines, answers, conformance }: Findings, failOn: readonly Verdict[]): boolean {
+  if (conformance?.outcome === "unknown" && failOn.includes("unknown")) return true;
   return [...lines, ...answers].some(({ verdict }) => failOn.includes(verdict));
 }
 

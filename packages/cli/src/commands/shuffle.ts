@@ -7,7 +7,7 @@ import {
   readJobFile,
   summarize,
 } from "../../../analysis/src/index.js";
-import { Spill, STAGES, type Stream } from "../../../traces/src/index.js";
+import { closeSpilled, emit, runsOf, Spill, STAGES, type Stream, sortedLines } from "../../../traces/src/index.js";
 import { renderJson } from "../render/plain-text.js";
 import { print } from "../terminal/output.js";
 import { withRecordOutput } from "../terminal/record-output.js";
@@ -45,7 +45,13 @@ export function shuffleCommand(): Command {
     shuffle
       .command(name)
       .description(`a stage, which takes the records of ${reads.join(" and ")}`)
-      .action(() => withSorted(reads, (lines) => withRecordOutput((sink) => run(lines, sink))));
+      .action(() =>
+        withSorted(reads, (lines) =>
+          withRecordOutput((sink) =>
+            run(lines, sink, (value, place) => emit(sink, "conversation", { ...place, value })),
+          ),
+        ),
+      );
   }
   addAnalysisOptions(shuffle.command("summarize"))
     .description("from conversations to a partial summary")
@@ -80,10 +86,13 @@ async function withSorted<Result>(
   work: (lines: Iterable<string>) => Result | Promise<Result>,
 ): Promise<Result> {
   const spill = new Spill<"input">();
+  let files: ReturnType<typeof spill.handOver> = [];
   try {
     for await (const line of inputRecords(streams)) spill.add("input", line);
-    return await work(spill.take(["input"]));
+    files = spill.handOver();
+    return await work(sortedLines(runsOf(files)));
   } finally {
+    closeSpilled(files);
     spill.close();
   }
 }

@@ -1,5 +1,5 @@
+import { ThreadFailure } from "../../../traces/src/index.js";
 import { Refusal, tryLater } from "../http/refusal.js";
-import { ThreadFailure } from "../threads/thread.js";
 import { type DecodedExport, type DecodeInput, type DecodeOutcome, decodeExport } from "./decode-export.js";
 import { RECEIVER_LIMITS } from "./limits.js";
 import { receiverPool } from "./receiver-pool.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { ThreadFailure } from "../../../traces/src/index.js";
 import { unpackList } from "../threads/packed.js";
-import { ThreadFailure } from "../threads/thread.js";
 import { inTurns } from "../threads/turns.js";
 import type { SeenConversation } from "../verdicts/coverage.js";
 import type { ObservedDecision } from "../verdicts/observed-decisions.js";

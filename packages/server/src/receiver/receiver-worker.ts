@@ -1,5 +1,5 @@
 // The script of the receiver's threads.
-import { offerTasks } from "../threads/thread.js";
+import { offerTasks } from "../../../traces/src/index.js";
 import { decodeExport } from "./decode-export.js";
 import { judgeTask } from "./judge-task.js";
 

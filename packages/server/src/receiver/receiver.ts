@@ -1,7 +1,6 @@
-import { InputError } from "../../../traces/src/index.js";
+import { InputError, ThreadFailure } from "../../../traces/src/index.js";
 import { NoRoom, tryLater } from "../http/refusal.js";
 import { unpackList } from "../threads/packed.js";
-import { ThreadFailure } from "../threads/thread.js";
 import { Assembly, type AssemblyOptions, type Group } from "./assembly.js";
 import { AssemblyPacer } from "./assembly-pacer.js";
 import { CountedCalls } from "./counted-calls.js";

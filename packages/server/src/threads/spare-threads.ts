@@ -1,4 +1,10 @@
-import { Thread } from "./thread.js";
+import { Thread } from "../../../traces/src/index.js";
+
+/**
+ * When a thread's heap is full, Node allows it 16 MB more while it shuts down, and past that the whole process aborts.
+ * On Node 24, one garbage collection can move more than that out of the young generation, so we keep that small.
+ */
+const resourceLimits = { maxYoungGenerationSizeMb: 12 };
 
 /** A thread that has had no task for this long is stopped, which frees its heap. */
 const IDLE_MILLIS = 60_000;
@@ -15,7 +21,8 @@ export class SpareThreads {
 
   /** Starts one if there is none. */
   take(): Thread {
-    const thread = [...this.#idle.keys()].findLast(({ isGone }) => !isGone) ?? new Thread(this.#script);
+    const thread =
+      [...this.#idle.keys()].findLast(({ isGone }) => !isGone) ?? new Thread(this.#script, { resourceLimits });
     clearTimeout(this.#idle.get(thread));
     this.#idle.delete(thread);
     return thread;

@@ -1,6 +1,6 @@
 import { append } from "../../../core/src/index.js";
+import { type Tasks, type Thread, ThreadFailure } from "../../../traces/src/index.js";
 import type { SpareThreads } from "./spare-threads.js";
-import { type Tasks, type Thread, ThreadFailure } from "./thread.js";
 
 export interface PoolOptions {
   readonly spare: SpareThreads;

@@ -6,6 +6,7 @@ import { InputWarnings } from "../input/input-warnings.js";
 import type { Attributes, Span } from "../spans/span.js";
 import { BoundedGrouper } from "./bounded-grouper.js";
 import { SpanGrouper } from "./span-grouper.js";
+import type { StoredConversation } from "./stored-conversation.js";
 
 const json = JSON.stringify;
 const call = (id: number) => ({ type: "tool_call", name: "read", id: `call${id}`, arguments: { id } });
@@ -24,18 +25,29 @@ function span(trace: number, id: number, start: number, attributes: Attributes, 
   return { ...ids, ...rest, ...times, name: "span", scope: "a", file: `f${id}`, attributes, ...more };
 }
 
-function expectSame(spans: readonly Span[], limit: number) {
+async function conversationsOf(grouper: BoundedGrouper) {
+  const conversations = [...(await grouper.conversations())] as StoredConversation[];
+  await grouper.close();
+  return conversations;
+}
+
+async function expectSame(spans: readonly Span[], spillBytes: number, threads = 1) {
   const options = { conversationKeys: ["ticket"] };
-  const [whole, bounded] = [new SpanGrouper(options), new BoundedGrouper(options, limit)];
+  // Work with no script starts no thread, and still has the partitions that threads would share.
+  const work = { finish: (conversation: StoredConversation) => conversation, script: () => undefined, settings() {} };
+  const whole = new SpanGrouper(options);
+  const bounded = new BoundedGrouper({ ...options, spillBytes, threads, work });
   for (const each of spans) for (const grouper of [whole, bounded]) grouper.add(each);
   const inMemory = vi.spyOn(SpanGrouper.prototype, "add");
-  const conversations = [...bounded.conversations()];
-  bounded.close();
+  const conversations = (await conversationsOf(bounded)).map(
+    (each) => (each as unknown as { result: StoredConversation }).result,
+  );
   expect(inMemory).not.toHaveBeenCalled();
   inMemory.mockRestore();
   const remarks = new Remarks();
   expect(conversations).toEqual([...whole.conversations(remarks)]);
   expect(bounded.remarks.warnings()).toEqual(remarks.warnings());
+  expect([...bounded.remarks.unreadable()]).toEqual([...remarks.unreadable()]);
   expect(bounded.remarks.nothingRead(new InputWarnings())).toEqual(remarks.nothingRead(new InputWarnings()));
   return conversations;
 }
@@ -82,45 +94,55 @@ const anySpan = fc
     ),
   );
 
-test("any tangle of traces, ids and calls gives the same conversations and warnings through temporary files", () => {
+test("any tangle of traces, ids and calls gives the same conversations and warnings through temporary files", async () => {
   const spans = fc.array(anySpan, { minLength: 8, maxLength: 50, size: "max" });
-  fc.assert(
-    fc.property(spans, fc.constantFrom(0, 3_000), (all, limit) => void expectSame(all, limit)),
+  await fc.assert(
+    fc.asyncProperty(
+      spans,
+      fc.constantFrom(0, 3_000),
+      fc.constantFrom(1, 2),
+      async (...given) => void (await expectSame(...given)),
+    ),
     { seed: 7, numRuns: scaled(200) },
   );
 });
 
-test("a long chain of traces that each continue the last is one conversation", () => {
+test("a long chain of traces that each continue the last is one conversation", async () => {
   const chain = Array.from({ length: 700 }, (_, at) => span(at + 1, 0, at * 2, model(at > 0 ? [at - 1] : [], at)));
-  expect(expectSame(chain.reverse(), 0)).toHaveLength(1);
+  expect(await expectSame(chain.reverse(), 0)).toHaveLength(1);
 });
 
-test("runs keep their order and their numbers when there are too many ids to remember", () => {
-  const grouper = new BoundedGrouper({}, 100);
+test("runs keep their order and their numbers when there are too many ids to remember", async () => {
+  const grouper = new BoundedGrouper({ spillBytes: 100 });
   const early = [..."aabcabca"].flatMap(
     (id) => grouper.add({ id, file: "f", labels: {}, steps: [], incomplete: [] }) ?? [],
   );
   expect(early).toHaveLength(3);
-  expect([...early, ...grouper.conversations()].map(({ id }) => id).join(" ")).toBe("a a#2 b c a#3 b#2 c#2 a#4");
-  grouper.close();
+  expect([...early, ...(await conversationsOf(grouper))].map(({ id }) => id).join(" ")).toBe(
+    "a a#2 b c a#3 b#2 c#2 a#4",
+  );
 });
 
-test.each([Infinity, 0])("arguments nested deeper than the stack cost no call, with %d bytes in memory", (limit) => {
-  const deep = `{"a":${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
-  const asking = `[{"role":"assistant","parts":[{"type":"tool_call","name":"read","id":"c","arguments":${deep}}]}]`;
-  const grouper = new BoundedGrouper({}, limit);
-  grouper.add(span(1, 1, 0, { ...model([], 0), "gen_ai.output.messages": asking }));
-  grouper.add(span(1, 2, 2, { "gen_ai.tool.name": "read", "gen_ai.tool.call.arguments": deep }));
-  grouper.add(span(1, 3, 4, { ...model([], 1), "gen_ai.input.messages": asking, other: JSON.parse(deep) }));
-  const steps = [...grouper.conversations()].flatMap((conversation) => conversation.steps);
-  grouper.close();
-  expect(steps.filter(({ kind }) => kind === "call")).toHaveLength(2);
-});
+test.each([Infinity, 0])(
+  "arguments nested deeper than the stack cost no call, with %d bytes in memory",
+  async (limit) => {
+    const deep = `{"a":${"[".repeat(20_000)}${"]".repeat(20_000)}}`;
+    const asking = `[{"role":"assistant","parts":[{"type":"tool_call","name":"read","id":"c","arguments":${deep}}]}]`;
+    const grouper = new BoundedGrouper({ spillBytes: limit });
+    grouper.add(span(1, 1, 0, { ...model([], 0), "gen_ai.output.messages": asking }));
+    grouper.add(span(1, 2, 2, { "gen_ai.tool.name": "read", "gen_ai.tool.call.arguments": deep }));
+    grouper.add(span(1, 3, 4, { ...model([], 1), "gen_ai.input.messages": asking, other: JSON.parse(deep) }));
+    const steps = (await conversationsOf(grouper)).flatMap((conversation) => conversation.steps);
+    expect(steps.filter(({ kind }) => kind === "call")).toHaveLength(2);
+  },
+);
 
-test("a gateway's trace joins the one that it links to", () => {
+test("a gateway's trace joins the one that it links to", async () => {
   const caller = span(1, 1, 0, { "gen_ai.tool.name": "read" });
   const links = [{ traceId: caller.traceId, spanId: caller.spanId, attributes: {} }];
   const gateway = { ...span(2, 2, 5, { "gen_ai.tool.name": "read", "gen_ai.tool.call.result": "text" }), links };
-  const results = expectSame([gateway, caller], 1).map(({ steps }) => steps.filter(({ kind }) => kind === "result"));
+  const results = (await expectSame([gateway, caller], 1)).map(({ steps }) =>
+    steps.filter(({ kind }) => kind === "result"),
+  );
   expect(results).toMatchObject([[{ content: "text" }]]);
 });

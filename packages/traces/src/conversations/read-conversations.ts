@@ -2,8 +2,10 @@ import { bytesOf } from "../input/bytes.js";
 import { type InputWarning, InputWarnings } from "../input/input-warnings.js";
 import { listFiles } from "../input/list-files.js";
 import { readFile } from "../input/read-file.js";
+import type { SharedWork } from "../local-shuffle/conversation-work.js";
 import { isUrl, readRemote } from "../remote/read-remote.js";
 import type { RemoteOptions } from "../remote/remote-options.js";
+import type { Finished } from "../shuffle/records.js";
 import { BoundedGrouper } from "./bounded-grouper.js";
 import type { GroupOptions } from "./group-options.js";
 import { Selection } from "./selection.js";
@@ -27,8 +29,13 @@ export interface ReadOptions extends RemoteOptions, GroupOptions {
   readonly onProgress?: ((progress: ReadProgress) => void) | undefined;
   /** @internal Hears why the reading will pause for a while. */
   readonly onWait?: ((why: string) => void) | undefined;
-  /** About how many bytes of spans are held in memory before they go to temporary files. The default is 16 MiB. */
+  /**
+   * About how many bytes of spans are held in memory before they go to temporary files. The default is 16 MiB. From
+   * then on a worker thread shares the work, unless this is set below the default.
+   */
   readonly spillBytes?: number | undefined;
+  /** @internal For tests: how many threads there are, the main one included. The reading waits for them to start. */
+  readonly threads?: number | undefined;
 }
 
 /** Each pass over it reads the input again. */
@@ -56,26 +63,51 @@ export function readConversations(options: ReadOptions): ConversationStream {
   let warnings = new InputWarnings();
   const unreadable = new Map<string | undefined, number>();
   const jaegerUrls = new Set<string>();
-  return {
+  const pass = <Result>(work?: SharedWork<Result>): AsyncGenerator<Result> => {
+    warnings = new InputWarnings(options.onWarning);
+    unreadable.clear();
+    return read(options, { warnings, unreadable, jaegerUrls }, work);
+  };
+  const stream = {
     unreadable,
     jaegerUrls,
     get warnings() {
       return warnings.list();
     },
-    [Symbol.asyncIterator]() {
-      warnings = new InputWarnings(options.onWarning);
-      unreadable.clear();
-      return read(options, warnings, unreadable, jaegerUrls);
-    },
+    [Symbol.asyncIterator]: () => pass<StoredConversation>(),
   };
+  passes.set(stream, pass);
+  return stream;
 }
 
-async function* read(
+/** As a method, it would be copied to a wrapper that spreads a stream to filter it, and would get round the filter. */
+const passes = new WeakMap<object, <Result>(work: SharedWork<Result>) => AsyncIterable<Result>>();
+
+/**
+ * The result of the work for each conversation, in their order. When they come straight from `readConversations` and
+ * are too many for memory, each is worked on by the thread that assembles it.
+ */
+export async function* mapConversations<Result>(
+  conversations: AsyncIterable<StoredConversation> | Iterable<StoredConversation>,
+  work: SharedWork<Result>,
+): AsyncIterable<Result> {
+  const pass = passes.get(conversations);
+  if (pass) yield* pass(work);
+  else for await (const conversation of conversations) yield work.finish(conversation);
+}
+
+interface PassNotes {
+  readonly warnings: InputWarnings;
+  readonly unreadable: Map<string | undefined, number>;
+  readonly jaegerUrls: Set<string>;
+}
+
+/** With no `work`, the results are the conversations themselves. */
+async function* read<Result>(
   options: ReadOptions,
-  warnings: InputWarnings,
-  unreadable: Map<string | undefined, number>,
-  jaegerUrls: Set<string>,
-): AsyncGenerator<StoredConversation> {
+  { warnings, unreadable, jaegerUrls }: PassNotes,
+  work: SharedWork<Result> | undefined,
+): AsyncGenerator<Result> {
   const { inputs, onProgress, onWait } = options;
   const urls = [...new Set(inputs.filter(isUrl))];
   const selection = new Selection(options);
@@ -90,21 +122,24 @@ async function* read(
     bytesRead += bytes;
     report();
   };
-  const isChosen = (conversation: StoredConversation): boolean => {
+  function* resultOf(found: StoredConversation | Finished): Iterable<Result> {
     conversations++;
     report();
-    return selection.takes(conversation);
-  };
+    if (!("steps" in found)) yield found.result as Result;
+    else if (selection.takes(found)) yield work ? work.finish(found) : (found as Result);
+  }
 
   const onJaeger = (url: string): void => void jaegerUrls.add(url);
 
-  const grouper = new BoundedGrouper(options, options.spillBytes);
+  // A filter has to see each conversation, in order, before any work is done on it.
+  const grouper = new BoundedGrouper({ ...options, totalBytes, work: selection.takesAll ? work : undefined });
   try {
+    if (options.threads !== undefined) await grouper.startThreads();
     for (const file of files) {
-      for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings)) {
+      for await (const batch of readFile(file.path, bytesOf(file, onRead), warnings, grouper)) {
         for (const found of batch) {
           const whole = grouper.add(found);
-          if (whole && isChosen(whole)) yield whole;
+          if (whole) yield* resultOf(whole);
         }
       }
     }
@@ -113,9 +148,9 @@ async function* read(
         for (const span of spans) grouper.add(span);
       }
     }
-    for (const conversation of grouper.conversations()) if (isChosen(conversation)) yield conversation;
+    for (const found of await grouper.conversations()) yield* resultOf(found);
   } finally {
-    grouper.close();
+    await grouper.close();
   }
 
   for (const [service, count] of selection.amongUnreadable(grouper.remarks.unreadable()))

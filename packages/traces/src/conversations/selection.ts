@@ -45,6 +45,11 @@ export class Selection {
     return isTaken;
   }
 
+  get takesAll(): boolean {
+    const { ids, services, since, until } = this.#filters;
+    return !ids?.length && !services?.length && !since && !until;
+  }
+
   #passes(conversation: StoredConversation): boolean {
     // A backend has applied the service and the time range to its own traces.
     const isFiltered = isUrl(conversation.file);
@@ -83,7 +88,7 @@ export class Selection {
         ? [`--since and --until left out ${countOf(noTime, "conversation")} with no times, which only spans give`]
         : []),
     ];
-    if (chosen > 0) return notes;
+    if (chosen > 0 || this.takesAll) return notes;
 
     const { first, last } = this.#period;
     const hidden = [...this.amongUnreadable(unreadable).values()].reduce((sum, count) => sum + count, 0);

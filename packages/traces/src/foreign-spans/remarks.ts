@@ -76,7 +76,9 @@ export class Remarks {
 
   /** By service, how many conversations were left out because none of their calls can be seen. */
   unreadable(): ReadonlyMap<string | undefined, number> {
-    return this.#unreadable;
+    // Sorted, since threads find them in any order.
+    const services = [...this.#unreadable.keys()].sort();
+    return new Map(services.map((service) => [service, this.#unreadable.get(service) ?? 0]));
   }
 
   /** What was left out of the conversations, each with its cause and cure. */

@@ -34,6 +34,11 @@ export class ObjectReader {
     this.#file = { path: context.file, nextId: () => `${name}:${++count}`, finished: new Set() };
   }
 
+  /** Whether it holds a part of a logged conversation, so that what it makes of a value may depend on earlier ones. */
+  get isInLog(): boolean {
+    return this.#log !== undefined;
+  }
+
   /** The spans and conversations that are complete with this value. */
   read(value: Json): Found {
     // The queue grows while it is read, so that no depth of nesting overflows the stack.

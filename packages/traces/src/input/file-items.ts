@@ -1,4 +1,4 @@
-import { asciiOf } from "../../../core/src/index.js";
+import { asciiOf, textEncodingOf } from "../../../core/src/index.js";
 import { type Bytes, peek } from "./bytes.js";
 import { csvItems, tableAt } from "./csv-items.js";
 import type { FileItem } from "./file-item.js";
@@ -7,10 +7,14 @@ import { JsonSplitter } from "./json-splitter.js";
 import { otherTextAt } from "./other-text.js";
 import { HEAD_BYTES, packingOf } from "./packing.js";
 import { framingOf, protobufItems } from "./protobuf-items.js";
-import { textOf } from "./text.js";
+import type { Unread } from "./read-ahead.js";
+import { textOf, utf8TextOf } from "./text.js";
 
 /** The top-level objects in the bytes, a chunk's worth at a time. What can't be read is an item too. */
-export async function* fileItems(bytes: Bytes): AsyncIterable<readonly FileItem[]> {
+export async function* fileItems(
+  bytes: Bytes,
+  readAhead?: (bytes: Bytes) => Unread,
+): AsyncIterable<readonly FileItem[]> {
   const splitter = new JsonSplitter();
   try {
     const { head, all } = await peek(bytes, HEAD_BYTES);
@@ -27,7 +31,8 @@ export async function* fileItems(bytes: Bytes): AsyncIterable<readonly FileItem[
     else {
       const seems = otherTextAt(asciiOf(start));
       if (seems) yield [{ seems }];
-      for await (const text of textOf(head, all)) yield splitter.push(text);
+      const texts = readAhead && textEncodingOf(head) === "utf-8" ? utf8TextOf(readAhead(all)) : textOf(head, all);
+      for await (const text of texts) yield typeof text === "string" ? splitter.push(text) : splitter.skip(text);
     }
   } catch (error) {
     yield [{ cause: systemCause(error) }];

@@ -18,6 +18,9 @@ export class InputError extends Error {
   }
 }
 
+/** The work on the input failed, which is no fault of the file at hand. So it ends the reading, and is never a warning. */
+export class WorkError extends InputError {}
+
 export function atPlace(cause: string, { file, line }: Place): string {
   if (file === undefined) return cause;
   return `${file === "-" ? "standard input" : file}: ${line === undefined ? "" : `line ${line}: `}${cause}`;
@@ -35,6 +38,7 @@ const READ_CAUSES: Readonly<Record<string, string>> = {
 
 /** Why the system couldn't read a file. Any other error is a bug, and is thrown again. */
 export function systemCause(error: unknown): string {
+  if (error instanceof WorkError) throw error;
   if (error instanceof InputError) return error.message;
   const { code, errno, message } = error as NodeJS.ErrnoException;
   if (code === undefined || errno === undefined) throw error;

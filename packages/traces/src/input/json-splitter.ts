@@ -2,6 +2,7 @@ import { decodeJson } from "../../../core/src/index.js";
 import type { FileItem } from "./file-item.js";
 import { OpenObject } from "./open-object.js";
 import { parsePythonJson } from "./python-json.js";
+import type { SpanLines } from "./span-lines.js";
 import { locateSyntaxError } from "./syntax-error.js";
 
 /** A longer line is scanned as it comes, so that an array on one line is never held whole. */
@@ -45,6 +46,16 @@ export class JsonSplitter {
       this.#piece(this.#pending);
       this.#pending = "";
     }
+    return this.#items.splice(0);
+  }
+
+  /** Goes past lines that are whole objects, as if they had been pushed. The line before them ended with a brace. */
+  skip(readAhead: SpanLines): FileItem[] {
+    if (this.#open) this.#abandon(this.#open, "the JSON that starts here is cut off");
+    this.#items.push({ line: this.#line, readAhead });
+    this.#line += readAhead.lines;
+    this.#indent = 0;
+    this.#skipsRemains = false;
     return this.#items.splice(0);
   }
 

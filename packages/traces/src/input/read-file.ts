@@ -3,6 +3,7 @@ import { type Found, ObjectReader } from "../formats/object-reader.js";
 import type { Bytes } from "./bytes.js";
 import { fileItems } from "./file-items.js";
 import type { InputWarnings } from "./input-warnings.js";
+import { readAhead, type SliceReaders } from "./read-ahead.js";
 
 /** Problems wait until something in the file is understood, since a file of another kind gets only one warning. */
 const HELD = 1_000;
@@ -13,8 +14,16 @@ interface Problem {
   readonly prose: boolean;
 }
 
-/** The spans and conversations in one file, a batch at a time. A file with none gets one warning, not one a line. */
-export async function* readFile(file: string, bytes: Bytes, warnings: InputWarnings): AsyncIterable<Found> {
+/**
+ * The spans and conversations in one file, a batch at a time. A file with none gets one warning, not one a line. The
+ * spans that `readers` take aren't among them.
+ */
+export async function* readFile(
+  file: string,
+  bytes: Bytes,
+  warnings: InputWarnings,
+  readers?: SliceReaders,
+): AsyncIterable<Found> {
   const held: Problem[] = [];
   let problems = 0;
   let understood = false;
@@ -33,6 +42,12 @@ export async function* readFile(file: string, bytes: Bytes, warnings: InputWarni
     if (understood) report({ cause, line, prose });
     else if (problems++ < HELD) held.push({ cause, line, prose });
   };
+  const understand = (): void => {
+    if (understood) return;
+    understood = true;
+    for (const problem of held) report(problem);
+    if (problems > HELD) warnings.add(`${countOf(problems - HELD, "more problem")} before this line`, { file, line });
+  };
   const expectLogs = (): void => {
     amongLogs = true;
   };
@@ -48,11 +63,14 @@ export async function* readFile(file: string, bytes: Bytes, warnings: InputWarni
   const reader = new ObjectReader({ file, skip, skipOnce, expectLogs, holds });
 
   async function* batches(): AsyncIterable<Found> {
-    for await (const items of fileItems(bytes)) {
+    for await (const items of fileItems(bytes, readers && ((all) => readAhead(all, file, readers)))) {
       for (const item of items) {
         line = item.line;
         if ("seems" in item) seems = item.seems;
-        else if ("cause" in item) {
+        else if ("readAhead" in item) {
+          if (item.readAhead.amongLogs) expectLogs();
+          understand();
+        } else if ("cause" in item) {
           skip(item.cause, item.prose);
           reader.markGap();
         } else if ("value" in item) {
@@ -68,11 +86,7 @@ export async function* readFile(file: string, bytes: Bytes, warnings: InputWarni
 
   for await (const found of batches()) {
     if (found.length === 0) continue;
-    if (!understood) {
-      understood = true;
-      for (const problem of held) report(problem);
-      if (problems > HELD) warnings.add(`${countOf(problems - HELD, "more problem")} before this line`, { file, line });
-    }
+    understand();
     yield found;
   }
   if (logLines > 0)

@@ -18,6 +18,11 @@ export interface Link {
   readonly asked?: boolean;
 }
 
+/** The result of the work on a conversation. */
+export interface Finished {
+  readonly result: unknown;
+}
+
 /** The value of a record in each stream. A comment says what the key is, and then what is filed under it. */
 export interface Streams {
   /** A run's or a log's id: its conversation, or how many with that id were read before the shuffle began. */
@@ -42,6 +47,8 @@ export interface Streams {
   stray: string | Assembled;
   /** The place in the output. */
   conversation: StoredConversation;
+  /** The place in the output: what was made of a conversation where it was assembled, in place of the conversation. */
+  finished: Finished;
   /** One key for all: what the final report needs. */
   remark: Remark | { readonly warning: string } | { readonly summary: unknown };
 }
@@ -50,6 +57,9 @@ export type Stream = keyof Streams;
 
 /** Takes a record's line, which is `key`, `order` and the value, with tabs between. Sorting lines groups them by key. */
 export type Sink = (stream: Stream, line: string) => void;
+
+/** Takes a finished conversation. `place` sorts as the output does. */
+export type Deliver = (conversation: StoredConversation, place: Omit<ShuffleRecord<never>, "value">) => void;
 
 export interface ShuffleRecord<Value> {
   readonly key: string;

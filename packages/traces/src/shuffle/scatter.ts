@@ -16,7 +16,7 @@ import { countOrder, emit, emitRemarks, lineOf, type Sink } from "./records.js";
 export class Scatter {
   readonly #sink: Sink;
   readonly #options: GroupOptions;
-  readonly #prefix: string;
+  #prefix: string;
   readonly #read = new Remarks();
   /** What is added to these goes to the final report. */
   readonly warnings = new InputWarnings(({ message: warning }) =>
@@ -30,6 +30,11 @@ export class Scatter {
   constructor(sink: Sink, options: GroupOptions = {}, place = 0) {
     this.#options = options;
     this.#sink = sink;
+    this.#prefix = countOrder(place);
+  }
+
+  /** What is read from now on stands at this later place. */
+  moveTo(place: number): void {
     this.#prefix = countOrder(place);
   }
 

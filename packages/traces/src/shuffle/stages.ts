@@ -1,7 +1,7 @@
 import { assembleGroups, judgeStrays } from "./assemble-groups.js";
 import { assembleOwn, numberRuns } from "./direct-stages.js";
 import { followLinks, matchCalls, placeParts } from "./link-parts.js";
-import type { Sink, Stream } from "./records.js";
+import type { Deliver, Sink, Stream } from "./records.js";
 import { splitTraces } from "./split-traces.js";
 
 /** A step from records to records. It needs one key's records together and nothing else, so it can run anywhere. */
@@ -9,10 +9,10 @@ export interface Stage {
   readonly name: string;
   /** It uses these streams up, and runs for as long as the first has records. */
   readonly reads: readonly [Stream, ...Stream[]];
-  readonly run: (sortedLines: Iterable<string>, sink: Sink) => void;
+  readonly run: (sortedLines: Iterable<string>, sink: Sink, deliver: Deliver) => void;
 }
 
-/** They lead to the streams `conversation` and `remark`. */
+/** They lead to conversations, which they deliver, and to the stream `remark`. */
 export const STAGES: readonly Stage[] = [
   { name: "runs", reads: ["run"], run: numberRuns },
   { name: "own", reads: ["own"], run: assembleOwn },

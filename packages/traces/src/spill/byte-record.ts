@@ -16,3 +16,12 @@ export function sortKeyOf(bytes: Buffer, start: number, end: number): string {
   for (let tabs = 0; at < end && tabs < 2; at++) if (bytes[at] === TAB) tabs++;
   return bytes.toString("latin1", start, at);
 }
+
+/** The partition of the line that starts here, by an FNV-1a hash of its key. Lines with one key have one partition. */
+export function partitionOf(bytes: Buffer, start: number, end: number, partitions: number): number {
+  if (partitions === 1) return 0;
+  let hash = 0x811c9dc5;
+  for (let at = start; at < end && bytes[at] !== TAB; at++) hash = Math.imul(hash ^ (bytes[at] ?? 0), 0x01000193);
+  // The high bits are the best mixed.
+  return (hash >>> 16) % partitions;
+}

@@ -1,5 +1,5 @@
 import { type ByteRecord, FRAME_BYTES, sortKeyOf } from "./byte-record.js";
-import type { TemporaryFile } from "./temporary-file.js";
+import { readTemporary } from "./temporary-file.js";
 
 const READ_BYTES = 32 * 1024;
 const USUAL_KEY_BYTES = 1024;
@@ -8,7 +8,7 @@ const USUAL_KEY_BYTES = 1024;
 export class RecordCursor {
   /** The sort key of the current record. */
   sortKey = "";
-  readonly #file: TemporaryFile;
+  readonly #descriptor: number;
   readonly #runEnd: number;
   readonly #buffer: Buffer;
   /** The places in the file of what is in the buffer, and of the record. */
@@ -17,8 +17,8 @@ export class RecordCursor {
   #start = 0;
   #end: number;
 
-  constructor(file: TemporaryFile, start: number, end: number) {
-    this.#file = file;
+  constructor(descriptor: number, start: number, end: number) {
+    this.#descriptor = descriptor;
     this.#runEnd = end;
     this.#buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, end - start));
     this.#end = start;
@@ -45,7 +45,7 @@ export class RecordCursor {
     const length = this.#end - this.#start;
     if (length > this.#buffer.length) {
       const bytes = Buffer.allocUnsafe(length);
-      this.#file.read(bytes, this.#start);
+      readTemporary(this.#descriptor, bytes, this.#start);
       return { bytes, start: 0, end: length };
     }
     const start = this.#buffered(this.#start, this.#end);
@@ -57,7 +57,7 @@ export class RecordCursor {
     if (end > this.#bufferEnd) {
       this.#bufferStart = start;
       this.#bufferEnd = Math.min(start + this.#buffer.length, this.#runEnd);
-      this.#file.read(this.#buffer.subarray(0, this.#bufferEnd - start), start);
+      readTemporary(this.#descriptor, this.#buffer.subarray(0, this.#bufferEnd - start), start);
     }
     return start - this.#bufferStart;
   }

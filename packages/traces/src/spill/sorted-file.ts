@@ -3,52 +3,52 @@ import { mergeSorted } from "./merge-sorted.js";
 import { RecordCursor } from "./record-cursor.js";
 import { TemporaryFile } from "./temporary-file.js";
 
-/** Where a sorted batch of records lies in the file. */
-type RunBounds = readonly [start: number, end: number];
+/** Where a sorted batch of records lies: in which open file, and from where to where. Any thread can read it. */
+export type Run = readonly [descriptor: number, start: number, end: number];
 
 const RUNS_AT_ONCE = 1024;
 const WRITE_BYTES = 256 * 1024;
 
-/** Sorted batches of records in a temporary file, which come back in one order. */
-export class SortedFile {
-  readonly #file = new TemporaryFile();
-  readonly #runs: RunBounds[] = [];
+/** A temporary file that takes sorted batches of records. */
+export class SortedFile extends TemporaryFile {
   readonly #buffer = Buffer.allocUnsafe(WRITE_BYTES);
 
-  addRun(sorted: Iterable<ByteRecord>): void {
-    const file = this.#file;
+  addRun(sorted: Iterable<ByteRecord>): Run {
     const buffer = this.#buffer;
-    const runStart = file.size;
+    const runStart = this.size;
     let used = 0;
     for (const { bytes, start, end } of sorted) {
       if (used + FRAME_BYTES + end - start > buffer.length) {
-        file.append(buffer.subarray(0, used));
+        this.append(buffer.subarray(0, used));
         used = 0;
       }
       used = buffer.writeUInt32LE(end - start, used);
       if (used + end - start <= buffer.length) used += bytes.copy(buffer, used, start, end);
       else {
-        file.append(buffer.subarray(0, used));
-        file.append(bytes.subarray(start, end));
+        this.append(buffer.subarray(0, used));
+        this.append(bytes.subarray(start, end));
         used = 0;
       }
     }
-    file.append(buffer.subarray(0, used));
-    this.#runs.push([runStart, file.size]);
+    this.append(buffer.subarray(0, used));
+    return [this.descriptor, runStart, this.size];
   }
+}
 
-  /** One for each run, to be merged. Each needs a buffer, so too many runs are first merged into fewer. */
-  cursors(): RecordCursor[] {
-    const runs = this.#runs;
-    const open = ([start, end]: RunBounds) => new RecordCursor(this.#file, start, end);
+/** The lines of all the runs, in one order. Each run needs a buffer, so too many are first merged into fewer. */
+export function* sortedLines(given: readonly Run[]): Iterable<string> {
+  const runs = [...given];
+  const merge = (some: readonly Run[]): Iterable<ByteRecord> =>
+    mergeSorted(some.map((run) => new RecordCursor(...run)));
+  let merged: SortedFile | undefined;
+  try {
     while (runs.length > RUNS_AT_ONCE) {
       const surplus = Math.min(RUNS_AT_ONCE, runs.length - RUNS_AT_ONCE + 1);
-      this.addRun(mergeSorted(runs.splice(0, surplus).map(open)));
+      merged ??= new SortedFile();
+      runs.push(merged.addRun(merge(runs.splice(0, surplus))));
     }
-    return runs.map(open);
-  }
-
-  close(): void {
-    this.#file.close();
+    for (const { bytes, start, end } of merge(runs)) yield bytes.toString("utf8", start, end);
+  } finally {
+    merged?.close();
   }
 }

@@ -1,6 +1,6 @@
-import { type ByteRecord, sortKeyOf } from "./byte-record.js";
-import { mergeSorted } from "./merge-sorted.js";
-import { SortedFile } from "./sorted-file.js";
+import { closeSync } from "node:fs";
+import { type ByteRecord, partitionOf, sortKeyOf } from "./byte-record.js";
+import { type Run, SortedFile } from "./sorted-file.js";
 
 /** About how much of the input is held in memory before it goes to temporary files. */
 export const SPILL_BYTES = 16 * 1024 * 1024;
@@ -8,22 +8,35 @@ export const SPILL_BYTES = 16 * 1024 * 1024;
 const MOST_BUFFER_BYTES = 2 ** 30;
 const MOST_BYTES_A_CHARACTER = 3;
 
-interface SpilledStream {
+/** A file of one stream's lines. It is plain data, so it can be passed to another thread. */
+export interface SpilledFile<Name extends string> {
+  readonly stream: Name;
+  readonly descriptor: number;
+  /** The sorted runs of each partition. */
+  readonly partitions: readonly (readonly Run[])[];
+}
+
+interface OpenStream {
   readonly file: SortedFile;
+  readonly partitions: readonly Run[][];
   /** Where each of its lines that are in memory starts and ends. */
   held: number[];
 }
 
-/** Named streams of lines that share one allowance of memory, and come back sorted by their first two fields. */
+/**
+ * Writes named streams of lines to temporary files, within one allowance of memory. A stream is split into partitions
+ * by the first field of its lines, and `sortedLines` gives a partition back sorted by the first two.
+ */
 export class Spill<Name extends string> {
   readonly #limit: number;
-  readonly #streams = new Map<Name, SpilledStream>();
-  readonly #files = new Set<SortedFile>();
+  readonly #partitionsOf: (name: Name) => number;
+  readonly #streams = new Map<Name, OpenStream>();
   #buffer: Buffer | undefined;
   #used = 0;
 
-  constructor(limit = SPILL_BYTES) {
+  constructor(limit = SPILL_BYTES, partitionsOf: (name: Name) => number = () => 1) {
     this.#limit = Math.max(0, Math.min(Math.floor(limit), MOST_BUFFER_BYTES));
+    this.#partitionsOf = partitionsOf;
   }
 
   add(name: Name, line: string): void {
@@ -32,54 +45,65 @@ export class Spill<Name extends string> {
     const most = line.length * MOST_BYTES_A_CHARACTER;
     if (most >= this.#buffer.length) {
       const bytes = Buffer.from(line);
-      stream.file.addRun([{ bytes, start: 0, end: bytes.length }]);
+      writeRuns(stream, bytes, [0, bytes.length]);
       return;
     }
-    if (this.#used + most >= this.#buffer.length) {
-      for (const each of this.#streams.values()) this.#flush(each);
-      this.#used = 0;
-    }
+    if (this.#used + most >= this.#buffer.length) this.#flush();
     const start = this.#used;
     this.#used += this.#buffer.write(line, start);
     stream.held.push(start, this.#used);
   }
 
-  has(name: Name): boolean {
-    return this.#streams.has(name);
+  /** The files of the lines so far. The caller frees them, with `closeSpilled`. */
+  handOver(): SpilledFile<Name>[] {
+    this.#flush();
+    const streams = [...this.#streams];
+    this.#streams.clear();
+    return streams.map(([stream, { file, partitions }]) => ({ stream, descriptor: file.descriptor, partitions }));
   }
 
-  /** Removes the streams and gives their lines in sorted order. A line that is added meanwhile starts a new stream. */
-  *take(names: readonly Name[]): Iterable<string> {
-    const streams = names.flatMap((name) => this.#streams.get(name) ?? []);
-    for (const name of names) this.#streams.delete(name);
-    for (const stream of streams) this.#flush(stream);
-    for (const { bytes, start, end } of mergeSorted(streams.flatMap(({ file }) => file.cursors())))
-      yield bytes.toString("utf8", start, end);
-    for (const { file } of streams) if (this.#files.delete(file)) file.close();
-  }
-
+  /** Frees the files that weren't handed over. */
   close(): void {
-    for (const file of this.#files) file.close();
-    this.#files.clear();
+    for (const { file } of this.#streams.values()) file.close();
+    this.#streams.clear();
   }
 
-  #open(name: Name): SpilledStream {
-    const stream = { file: new SortedFile(), held: [] };
-    this.#files.add(stream.file);
+  #open(name: Name): OpenStream {
+    const partitions = Array.from({ length: this.#partitionsOf(name) }, (): Run[] => []);
+    const stream = { file: new SortedFile(), partitions, held: [] };
     this.#streams.set(name, stream);
     return stream;
   }
 
-  #flush(stream: SpilledStream): void {
-    const bytes = this.#buffer;
-    const { held } = stream;
-    if (!bytes || held.length === 0) return;
-    const records: (ByteRecord & { sortKey: string })[] = [];
-    for (let at = 0; at < held.length; at += 2) {
-      const [start = 0, end = 0] = [held[at], held[at + 1]];
-      records.push({ bytes, start, end, sortKey: sortKeyOf(bytes, start, end) });
+  #flush(): void {
+    for (const stream of this.#streams.values()) {
+      if (this.#buffer) writeRuns(stream, this.#buffer, stream.held);
+      stream.held = [];
     }
-    stream.file.addRun(records.sort((a, b) => (a.sortKey < b.sortKey ? -1 : 1)));
-    stream.held = [];
+    this.#used = 0;
+  }
+}
+
+/** The runs that the files have of one partition. */
+export function runsOf(files: readonly SpilledFile<string>[], partition = 0): Run[] {
+  return files.flatMap(({ partitions }) => partitions[partition] ?? []);
+}
+
+export function closeSpilled(files: readonly SpilledFile<string>[]): void {
+  for (const { descriptor } of files) closeSync(descriptor);
+}
+
+/** `bounds` lists where each line starts and ends in `bytes`. */
+function writeRuns({ file, partitions }: OpenStream, bytes: Buffer, bounds: readonly number[]): void {
+  const batches = partitions.map((): (ByteRecord & { sortKey: string })[] => []);
+  for (let at = 0; at < bounds.length; at += 2) {
+    const start = bounds[at] ?? 0;
+    const end = bounds[at + 1] ?? 0;
+    const record = { bytes, start, end, sortKey: sortKeyOf(bytes, start, end) };
+    batches[partitionOf(bytes, start, end, batches.length)]?.push(record);
+  }
+  for (const [partition, records] of batches.entries()) {
+    if (records.length > 0)
+      partitions[partition]?.push(file.addRun(records.sort((a, b) => (a.sortKey < b.sortKey ? -1 : 1))));
   }
 }

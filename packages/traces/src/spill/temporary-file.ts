@@ -5,11 +5,12 @@ import { InputError, writeCause } from "../input/input-error.js";
 
 /** A private file that is unlinked as soon as it is open, so the system frees it however the process ends. */
 export class TemporaryFile {
-  readonly #descriptor: number;
+  /** Any thread of the process can read the file by this number, with `readTemporary`. */
+  readonly descriptor: number;
   #size = 0;
 
   constructor() {
-    this.#descriptor = attempt(() => {
+    this.descriptor = attempt(() => {
       const folder = mkdtempSync(join(tmpdir(), "spangate-spill-"));
       try {
         return openSync(join(folder, "runs"), "ax+", 0o600);
@@ -24,21 +25,25 @@ export class TemporaryFile {
   }
 
   append(bytes: Uint8Array): void {
-    attempt(() => appendFileSync(this.#descriptor, bytes));
+    attempt(() => appendFileSync(this.descriptor, bytes));
     this.#size += bytes.length;
   }
 
   /** Fills the buffer with the bytes from `start` on. */
   read(into: Uint8Array, start: number): void {
-    for (let at = 0; at < into.length; ) {
-      const read = attempt(() => readSync(this.#descriptor, into, at, into.length - at, start + at));
-      if (read === 0) throw refusal("a file is cut off");
-      at += read;
-    }
+    readTemporary(this.descriptor, into, start);
   }
 
   close(): void {
-    closeSync(this.#descriptor);
+    closeSync(this.descriptor);
+  }
+}
+
+export function readTemporary(descriptor: number, into: Uint8Array, start: number): void {
+  for (let at = 0; at < into.length; ) {
+    const read = attempt(() => readSync(descriptor, into, at, into.length - at, start + at));
+    if (read === 0) throw refusal("a file is cut off");
+    at += read;
   }
 }
 
