@@ -1,11 +1,11 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { globSync } from "tinyglobby";
 import { buildInto, ROOT } from "../build.js";
 import { generate } from "./generate.js";
+import { recordings } from "./recordings.js";
 
 interface Usage {
   readonly wall: number;
@@ -13,9 +13,17 @@ interface Usage {
   readonly megabytes: number;
 }
 
-const { values } = parseArgs({ options: { megabytes: { type: "string", default: "1000" } } });
-const megabytes = Number(values.megabytes);
-if (!(megabytes > 0)) throw new RangeError("--megabytes needs a number above 0");
+const { values } = parseArgs({
+  options: {
+    megabytes: { type: "string", multiple: true, default: ["200", "1000"] },
+    // Leaves out the rows for each kind of span alone.
+    "mixed-only": { type: "boolean" },
+    // Adds a row for ten times the last size, against that size.
+    "ten-times": { type: "boolean" },
+  },
+});
+const sizes = values.megabytes.map(Number);
+if (!sizes.every((size) => size > 0)) throw new RangeError("--megabytes needs a number above 0");
 
 function measure(name: string, args: readonly string[], base?: Usage): Usage {
   const started = performance.now();
@@ -39,26 +47,28 @@ const folder = mkdtempSync(join(tmpdir(), "spangate-bench-"));
 process.on("SIGINT", () => {});
 try {
   const command = buildInto(folder);
-  execFileSync(process.execPath, [command, "demo", "--out", folder]);
-  const fixtures = join(ROOT, "test/fixtures/traces");
-  const own = [join(folder, "demo-trace.jsonl")];
-  const foreign = globSync("*.jsonl", { cwd: fixtures, absolute: true }).sort();
-  const recordings = [...own, ...foreign];
+  const { own, foreign, policy } = recordings(command, folder);
   const data = join(folder, "traces.jsonl");
-  const input = [data, "--policy", join(folder, "demo-policy.yaml")];
+  const input = [data, "--policy", policy];
   const parse = [join(ROOT, "bench/traces/parse-only.mjs"), data];
 
-  for (const [kind, some] of Object.entries({ own, foreign })) {
-    generate(data, some, megabytes * 1e6);
-    measure(`analyze ${kind} spans`, [command, "analyze", ...input], measure(`parse ${kind} spans`, parse));
+  for (const [at, megabytes] of sizes.entries()) {
+    for (const [kind, some] of values["mixed-only"] ? [] : Object.entries({ own, foreign })) {
+      generate(data, some, megabytes * 1e6);
+      measure(`analyze ${kind} spans`, [command, "analyze", ...input], measure(`parse ${kind} spans`, parse));
+    }
+    generate(data, [...own, ...foreign], megabytes * 1e6);
+    const parsing = measure(`read and parse ${megabytes} MB`, parse);
+    const run = (name: string, ...flags: string[]): Usage =>
+      measure([name, ...flags, megabytes, "MB"].join(" "), [command, name, ...input, ...flags], parsing);
+    run("replay");
+    run("replay", "--json");
+    const analyzing = run("analyze");
+    run("analyze", "--json");
+    if (!values["ten-times"] || at < sizes.length - 1) continue;
+    generate(data, [...own, ...foreign], megabytes * 1e7);
+    measure(`analyze ${megabytes * 10} MB`, [command, "analyze", ...input], analyzing);
   }
-  generate(data, recordings, megabytes * 1e6);
-  const parsing = measure(`read and parse ${megabytes} MB`, parse);
-  measure(`replay ${megabytes} MB`, [command, "replay", ...input, "--json"], parsing);
-  const small = measure(`analyze ${megabytes} MB`, [command, "analyze", ...input], parsing);
-  measure(`analyze --json ${megabytes} MB`, [command, "analyze", ...input, "--json"], small);
-  generate(data, recordings, megabytes * 1e7);
-  measure(`analyze ${megabytes * 10} MB`, [command, "analyze", ...input], small);
 } finally {
   rmSync(folder, { recursive: true });
 }

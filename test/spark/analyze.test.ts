@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { buildInto, ROOT } from "../../bench/build.js";
+import { Cluster } from "../../bench/traces/cluster.js";
 import { generate } from "../../bench/traces/generate.js";
-import { Cluster } from "./cluster.js";
 
 const python = process.env.SPANGATE_TEST_PYSPARK;
 
@@ -43,7 +43,7 @@ describe.skipIf(!python && !process.env.CI)("on a cluster of two workers", () =>
   beforeAll(async () => {
     if (!python) throw new Error("Run .ci/spark, or set SPANGATE_TEST_PYSPARK to a Python that has pyspark.");
     folder = mkdtempSync(join(tmpdir(), "spangate-spark-"));
-    cluster = new Cluster(python, join(folder, "cluster"));
+    cluster = new Cluster(python, join(folder, "cluster"), "brief");
     const command = buildInto(folder);
     const spangate = (...args: string[]) =>
       execFileSync(process.execPath, [command, ...args], { encoding: "utf8", stdio: "pipe" });

@@ -9,7 +9,6 @@ const SETTINGS = {
   "spark.master.rest.enabled": false,
   "spark.driver.host": LOOPBACK,
   "spark.driver.bindAddress": LOOPBACK,
-  "spark.executor.memory": "512m",
   "spark.scheduler.minRegisteredResourcesRatio": 1,
   "spark.cores.max": 2,
   // A dead worker's blocks are given up at once.
@@ -57,11 +56,13 @@ export class Cluster {
   readonly #env: NodeJS.ProcessEnv;
   #url = "";
 
-  constructor(python: string, folder: string) {
+  /** @param jobs Whether they take seconds, as in a test, or minutes. */
+  constructor(python: string, folder: string, jobs: "brief" | "long") {
     this.#folder = folder;
     this.#home = execFileSync(python, ["-c", "import pyspark; print(pyspark.__path__[0])"]).toString().trim();
     mkdirSync(folder);
-    const settings = Object.entries(SETTINGS).map((setting) => `${setting.join(" ")}\n`);
+    const memory = { "spark.executor.memory": jobs === "brief" ? "512m" : "1g" };
+    const settings = Object.entries({ ...SETTINGS, ...memory }).map((setting) => `${setting.join(" ")}\n`);
     writeFileSync(join(folder, "spark-defaults.conf"), settings.join(""));
     this.#env = {
       ...process.env,
@@ -71,8 +72,8 @@ export class Cluster {
       SPARK_LOCAL_IP: LOOPBACK,
       SPARK_LOCAL_HOSTNAME: LOOPBACK,
       PYSPARK_PYTHON: python,
-      // These JVMs live too briefly for the optimising compiler to pay.
-      JAVA_TOOL_OPTIONS: `-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.io.tmpdir=${folder}`,
+      // In a brief job the optimising compiler doesn't pay.
+      JAVA_TOOL_OPTIONS: `${jobs === "brief" ? "-XX:TieredStopAtLevel=1 " : ""}-XX:+UseSerialGC -Djava.io.tmpdir=${folder}`,
     };
   }
 
