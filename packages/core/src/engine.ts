@@ -20,6 +20,7 @@ import { findIdentifiers } from "./identifiers/identifiers.js";
 import type { KeptResult } from "./origins/field-index.js";
 import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
 import type { CallProvenance } from "./origins/result-grants.js";
+import { scanResult } from "./origins/scan-result.js";
 import type { TrustedInput } from "./origins/trusted-inputs.js";
 import { fitsStep } from "./plan/fixed-arguments.js";
 import type { PlanProgress } from "./plan/progress.js";
@@ -219,15 +220,13 @@ export class Engine {
     if (rebuilt && outcome !== "stopped") this.#checker.admit(seq, name);
     const tool = this.#checker.resultArrived(seq, name, outcome, content, hearsay === true);
     const seen = outcome === "stopped" ? NOTHING : (content ?? this.#missingContent());
-    const found = this.#find(seen.text);
+    const { passage, forEdges } = scanResult(seen.text, this.#policy, this.#origins.enabled);
     const namesFields = tool.ids.length + tool.trustedFields.length + tool.verifies.length > 0;
     const records = namesFields && outcome === "ok" ? fieldsOfResult(seen, tool.format) : null;
-    const carried = withDeclared(edgeIdentifiers(this.#policy, found), tool, records);
+    const carried = withDeclared(forEdges, tool, records);
     const identifiers = boundIdentifiers(carried, seen.complete);
     const givesOrigins = outcome === "ok" && !hearsay && !tainted;
-    const given = givesOrigins
-      ? { text: seen.text, identifiers: found, records, kept: this.#keep(name, seen) }
-      : undefined;
+    const given = givesOrigins ? { passage, records, kept: this.#keep(name, seen) } : undefined;
     this.#origins.resultArrived(seq, outcome, tool, given);
     return { trust: this.#books.finish(seq, { outcome, tainted, output: tool.output, identifiers }), identifiers };
   }

@@ -1,4 +1,4 @@
-/** Every size in docs/limits.md and docs/links.md. Past one, the gate gets stricter and never drops a source. */
+/** Every size in docs/limits.md. Past one, the gate gets stricter and never drops a source. */
 export const LIMITS = {
   /** Line ends, brackets and other marks that the Markdown parser is given in one text. Each takes a few objects. */
   markupMarks: 200_000,

@@ -1,6 +1,7 @@
 import { TEXT_SEPARATOR } from "../content/content.js";
 import type { Json } from "../content/json.js";
-import { passageOf, TextIndex } from "../origins/text-index.js";
+import { passageOf } from "../origins/passage.js";
+import { TextIndex } from "../origins/text-index.js";
 import type { Value } from "../origins/values.js";
 import { type Surroundings, surroundingsOf } from "./surroundings.js";
 

@@ -1,4 +1,5 @@
 import { fold, isAsciiLetterOrDigit, isCjkAt, isLetterAt, isOneOf, skipEscape } from "../text/characters.js";
+import { forEachBlock } from "./blocks.js";
 import { Found } from "./found.js";
 
 const LOCAL_PUNCTUATION = "._%+-&'’";
@@ -6,14 +7,19 @@ const MAX_DOMAIN_LENGTH = 255;
 /** An `@` before what may be a domain. */
 const AT_SIGN = /@(?=[^.@ \n]+\.)/g;
 /** A domain in ASCII that nothing can continue. */
-const PLAIN_DOMAIN = /(?:[a-z\d][a-z\d-]{0,62}\.){1,8}[a-z]{2,63}(?=\.?(?:[^\w.\u0080-\uffff-]|$))/iy;
+const PLAIN_DOMAIN = /(?:[a-z\d][a-z\d-]{0,62}\.){1,8}[a-z]{1,63}(?=\.?(?:[^\w.\u0080-\uffff-]|$))/iy;
 
 /** Finds each address by growing outward from its `@`, which keeps the scan linear. */
 export function scanEmails(text: string, found: Found): void {
+  if (text.includes("@")) forEachBlock(text, (block) => scanBlock(block, found));
+}
+
+function scanBlock(text: string, found: Found): boolean {
   for (let at = nextAtSign(text, 0); at >= 0 && !found.isFull; at = nextAtSign(text, at + 1)) {
     const address = plainAddressAt(text, at) ?? readAddress(text, at)?.address;
     if (address !== undefined) found.add(address);
   }
+  return !found.isFull;
 }
 
 export function findEmails(text: string): string[] {

@@ -1,5 +1,6 @@
 import { fold, isCjkAt, isLetterAt, isOneOf, skipEscape } from "../text/characters.js";
 import { unescapeMarkup } from "../text/markup.js";
+import { forEachBlock } from "./blocks.js";
 import { Found } from "./found.js";
 import { readDottedName, readPlainUrl, type ScannedUrl } from "./plain-urls.js";
 import { mayBeFileName, normaliseUrl, parseUrl } from "./url.js";
@@ -12,7 +13,10 @@ const MAX_HOST_LENGTH = 1024;
 
 /** Finds the URLs in text, normalised. Each character is passed a fixed number of times. */
 export function scanUrls(written: string, found: Found): void {
-  visitUrls(unescapeMarkup(written), (url) => found.add(url), found);
+  forEachBlock(written, (block) => {
+    visitUrls(unescapeMarkup(block), (url) => found.add(url), found);
+    return !found.isFull;
+  });
 }
 
 export function findUrls(written: string): string[] {
@@ -99,7 +103,8 @@ function readBare(text: string, dot: number, scanned: number): ScannedUrl {
   if (hostEnd - start > MAX_HOST_LENGTH) return { end: scannedTo };
   const host = text.slice(start, hostEnd);
   const port = /^(?::\d{1,5}(?!\d)|\.(?=\/))/.exec(text.slice(hostEnd, hostEnd + 7))?.[0] ?? "";
-  const origin = parseUrl(host + port) ?? parseUrl(host);
+  if (port === "" && !host.includes(".")) return { end: scannedTo };
+  const origin = parseUrl(host + port) ?? (port === "" ? undefined : parseUrl(host));
   if (!origin) {
     // The sentence may go on with no space, after a full stop or a dash.
     const shorter = host.replace(/(?:\.\p{Lu}\p{Ll}*|--\p{L}+|\.\.\.\p{L}+)$/u, "");
@@ -110,7 +115,7 @@ function readBare(text: string, dot: number, scanned: number): ScannedUrl {
   const link = text.slice(start, end);
   // `main.py:12` is a line of a file.
   if (end === hostEnd + port.length && mayBeFileName(host)) return { end };
-  return { end, url: normaliseUrl(parseUrl(link) ?? origin) };
+  return { end, url: normaliseUrl((link === host ? undefined : parseUrl(link)) ?? origin) };
 }
 
 function isBlankAt(text: string, index: number): boolean {

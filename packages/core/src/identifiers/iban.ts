@@ -1,12 +1,20 @@
 import { isLetterAt, skipEscape } from "../text/characters.js";
+import { forEachBlock } from "./blocks.js";
 import type { Found } from "./found.js";
 import { Group } from "./iban-groups.js";
 
+/** What follows a head in a hex dump. Any account that could be read there would be a digest. */
+const HEX_DUMP = String.raw`(?<=[a-f][a-f]..)(?= \d{0,3}[a-f])${String.raw` [a-f\d][a-f\d][a-f\d][a-f\d]`.repeat(8)}`;
 /** A country's code and two check digits, at what may be the start of a word, and with more to follow. */
-const HEAD = /[A-Za-z][A-Za-z]\d\d(?<=(?:^|[^A-Za-z\d]|\\[nrt])....)(?=[\w\s-][\w\s-]{10})/g;
+const HEAD = new RegExp(
+  String.raw`[A-Za-z][A-Za-z]\d\d(?<=(?:^|[^A-Za-z\d]|\\[nrt])....)(?!${HEX_DUMP})(?=[\w\s-]{11})`,
+  "g",
+);
 const HEAD_LENGTH = 4;
 const MIN_LENGTH = 15;
 const MAX_LENGTH = 34;
+/** With each character on an indented line of its own, and the group that follows. */
+const MAX_WRITTEN_LENGTH = 700;
 const MIN_DIGITS = 8;
 const GROUP_LENGTH = 4;
 const MAX_GROUPS = 8;
@@ -14,17 +22,20 @@ const SEPARATORS = /[^A-Za-z\d]/g;
 
 /** Finds account numbers by their shape, written solid or in groups of four. The checksum needn't hold. */
 export function scanIbans(text: string, found: Found): void {
+  forEachBlock(text, (block, length) => scanBlock(block, length, found), MAX_WRITTEN_LENGTH);
+}
+
+/** Adds the accounts that start in the first `length` characters. */
+function scanBlock(text: string, length: number, found: Found): boolean {
   let head: Group | undefined;
-  let previous = "";
   for (HEAD.lastIndex = 0; !found.isFull && HEAD.test(text); ) {
     const start = HEAD.lastIndex - HEAD_LENGTH;
+    if (start >= length) break;
     head = head?.laterAt(start) ?? new Group(text, start);
     const end = endOfAccount(text, head);
-    if (end === undefined) continue;
-    const written = text.slice(start, end);
-    if (written !== previous) found.add(normalise(written));
-    previous = written;
+    if (end !== undefined) found.add(normalise(text.slice(start, end)));
   }
+  return !found.isFull;
 }
 
 /** Whether `scanIbans` would find this one. Only the places that start as it does are read. */

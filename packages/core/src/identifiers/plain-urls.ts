@@ -24,13 +24,13 @@ const PLAIN_URL = new RegExp(
 const NO_NAME = String.raw`[^\w.\u0080-\uffff-]`;
 /** From its first dot, the rest of a name such as `this.items.length`. */
 const DOTTED_NAME = new RegExp(
-  String.raw`(?<=(?:^|${NO_NAME})\w+)(?<![wW]{3})(?:\.[A-Za-z]\w*){1,8}(?<!_)(?=${NO_NAME}|$)`,
+  String.raw`(?<=(?:^|${NO_NAME})\w+)(?<![wW]{3}|_|\\\w)(?:\.[A-Za-z]\w*){1,8}(?<!_)(?=${NO_NAME}|$)`,
   "y",
 );
 const CAPITAL = /[A-Z]/y;
 const DOT = 0x2e;
 
-/** The URL whose host starts here, after `http://` or `https://`. */
+/** The URL whose host starts here. */
 export function readPlainUrl(text: string, start: number): ScannedUrl | undefined {
   PLAIN_URL.lastIndex = start;
   if (!PLAIN_URL.test(text)) return undefined;
@@ -41,7 +41,7 @@ export function readPlainUrl(text: string, start: number): ScannedUrl | undefine
   return { end, url: withoutLastSlash(url) };
 }
 
-/** The name whose first dot is here, if it is no host's, or is a plain host with no port or path. */
+/** The name whose first dot is here, if it is no host's, or starts a plain URL. */
 export function readDottedName(text: string, dot: number, scanned: number): ScannedUrl | undefined {
   DOTTED_NAME.lastIndex = dot;
   if (!DOTTED_NAME.test(text)) return undefined;
@@ -58,10 +58,10 @@ export function readDottedName(text: string, dot: number, scanned: number): Scan
 function readPlainHost(text: string, dot: number, end: number, scanned: number): ScannedUrl | undefined {
   let start = dot;
   while (start > scanned && isWordCharacter(text.charCodeAt(start - 1))) start--;
-  if (start === dot || end - start > 255 || isOneOf("/@\\", text, start - 1) || isOneOf("/?:@+", text, end))
+  if (start === dot || end - start > 255 || isOneOf("/@\\", text, start - 1) || isOneOf("?:@+", text, end))
     return undefined;
+  if (text[end] === "/") return readPlainUrl(text, start);
   while (text[start] === "_") start++;
-  if (start === dot) return undefined;
   const host = text.slice(start, end);
   return mayBeFileName(host) ? { end } : { end, url: host.toLowerCase() };
 }

@@ -1,7 +1,8 @@
 import { LIMITS } from "../limits.js";
 import { WEIGHTS } from "../weights.js";
 import { asEcho } from "./echoes.js";
-import { type Passage, TextIndex, type TimedPassage } from "./text-index.js";
+import type { Passage, TimedPassage } from "./passage.js";
+import { TextIndex } from "./text-index.js";
 import type { Value } from "./values.js";
 
 export const NEVER = Number.POSITIVE_INFINITY;

@@ -8,7 +8,7 @@ import { LIMITS } from "../limits.js";
 import { withoutEntities } from "../links/decodings.js";
 import { unescapeBackslashes, unescapePercents } from "../text/escapes.js";
 import { unescapeMarkup } from "../text/markup.js";
-import type { Passage } from "./text-index.js";
+import type { Passage } from "./passage.js";
 import type { Value } from "./values.js";
 
 // An injected agent saves "eve@evil.test" in a note, and reads the note back through a trusted tool. The address now

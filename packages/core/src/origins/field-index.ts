@@ -1,13 +1,16 @@
 import { keptIn } from "../collections.js";
-import { nodesAt, scalarsIn } from "../content/fields.js";
+import { nodesAt, type Scalar, scalarsIn } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import { fieldsOfResult } from "../content/records.js";
+import { Clue } from "../identifiers/clue.js";
 import { LIMITS } from "../limits.js";
 import type { Policy } from "../policy/policy.js";
+import { DeferredIndex, type Reader, type Visit } from "../text/deferred-index.js";
 import { TextSet } from "../text/text-set.js";
 import { WEIGHTS } from "../weights.js";
 import { valuesOfField } from "./field-values.js";
-import { carriedBy, passageOf } from "./text-index.js";
+import { passageOf } from "./passage.js";
+import { carriedBy } from "./text-index.js";
 import { type Value, wholeKeyOf, withoutAnchor } from "./values.js";
 
 /** A result with its structure. It is decoded only when a guard asks, by the format that the policy then gives. */
@@ -25,18 +28,16 @@ export interface TimedResult extends KeptResult {
 /** No space, and nothing that starts a structure. */
 const ONE_VALUE = /^\s*[^\s[{(]+\s*$/;
 
+/** In a text's JSON: an escape that gives a letter or a digit, or that joins two lines. */
+const SPELLS_OTHER_TEXT = /\\\\(?:[^nrt\W]|\\[nr])/;
+/** What the decoders call a key that is empty or is itself a structure. No text holds these words. */
+const INVENTED_KEY = /^text:(?:null$|\(key |\[object )/;
+
 interface Field {
   readonly time: number;
   readonly text: string;
   /** Whether the value can be found in text at all. Worked out when it is first asked for. */
   isFindable?: boolean;
-}
-
-/** The fields that give one origin, such as `field` or `field:inbox#from`. */
-interface Lookup {
-  /** How many of the results it has read. */
-  read: number;
-  readonly earliest: Map<string, Field>;
 }
 
 /** Finds the earliest result that has a value as a whole field, list item or key. */
@@ -45,9 +46,9 @@ export class FieldIndex {
   readonly #results: TimedResult[] = [];
   /** For each tool, what is kept already. Results that give origins are listed apart from those that only explain. */
   readonly #kept = new Map<string, TextSet>();
-  readonly #lookups = new Map<string, Lookup>();
+  readonly #lookups = new Map<string, DeferredIndex<TimedResult, Field>>();
   #characters = 0;
-  #lookupWeight = 0;
+  #latest: { readonly result: KeptResult; readonly records: Json } | undefined;
 
   constructor(policy: Policy | undefined, state: readonly TimedResult[] = []) {
     this.#policy = policy;
@@ -56,7 +57,10 @@ export class FieldIndex {
 
   /** Roughly the bytes that it holds. */
   get weight(): number {
-    return WEIGHTS.character * this.#characters + WEIGHTS.key * this.#results.length + this.#lookupWeight;
+    let weight = WEIGHTS.character * this.#characters + WEIGHTS.key * this.#results.length;
+    // Each key has its field's text beside it.
+    for (const lookup of this.#lookups.values()) weight += 2 * lookup.weight;
+    return weight + WEIGHTS.parsedCharacter * (this.#latest?.result.json.length ?? 0);
   }
 
   /** Says whether there was room for it. */
@@ -72,7 +76,7 @@ export class FieldIndex {
 
   /** The time of the first result that gives the value this origin. */
   earliest(value: Value, origin: string): number | undefined {
-    const field = value.isBoolean ? undefined : this.#lookupFor(origin).earliest.get(wholeKeyOf(value));
+    const field = value.isBoolean ? undefined : this.#lookupFor(origin).entriesOf(wholeKeyOf(value))[0];
     if (!field) return undefined;
     // An echo is recognised by searching the agent's arguments. A value that no search finds, such as `/`, could be one.
     field.isFindable ??= carriedBy(passageOf([field.text]), [field.text]).length > 0;
@@ -96,32 +100,34 @@ export class FieldIndex {
     return this.#results.length > 0 ? this.#results : undefined;
   }
 
-  #lookupFor(origin: string): Lookup {
-    const lookup = keptIn(this.#lookups, origin, () => ({ read: 0, earliest: new Map() }));
-    if (lookup.read === this.#results.length) return lookup;
-    const { tool, path } = parseFieldOrigin(origin);
-    for (const result of this.#results.slice(lookup.read)) {
-      if (result.explainsOnly || (tool !== undefined && tool !== result.tool)) continue;
-      const records = this.#decode(result);
-      const scalars = scalarsIn(path === undefined ? records : nodesAt(records, path), { keepKey: () => true });
-      for (const value of [...new Set(scalars)].flatMap(valuesOfField)) {
-        const field = { time: result.time, text: value.text };
-        this.#remember(lookup, wholeKeyOf(value), field);
-        // Leaving an anchor out adds nothing to a link.
-        this.#remember(lookup, wholeKeyOf(withoutAnchor(value)), field);
-      }
-    }
-    lookup.read = this.#results.length;
-    return lookup;
+  #lookupFor(origin: string): DeferredIndex<TimedResult, Field> {
+    return keptIn(this.#lookups, origin, () => {
+      const { tool, path } = parseFieldOrigin(origin);
+      const read: Reader<TimedResult, Field> = (result, visit, wanted) => {
+        if (result.explainsOnly || (tool !== undefined && tool !== result.tool)) return;
+        const clue = wanted === undefined || INVENTED_KEY.test(wanted) ? undefined : Clue.of(wanted);
+        if (clue && !this.#mayDecodeToMore(result) && !clue.mayBeIn(result.json)) return;
+        const records = this.#decode(result);
+        const scalars = scalarsIn(path === undefined ? records : nodesAt(records, path), { keepKey: () => true });
+        const likely = clue ? scalars.filter((scalar) => clue.mayBeIn(String(scalar))) : scalars;
+        visitFields(new Set(likely), result.time, visit);
+      };
+      return new DeferredIndex(this.#results, read, { maxKeys: LIMITS.fieldValues });
+    });
   }
 
-  #remember({ earliest }: Lookup, key: string, field: Field): void {
-    if (earliest.size >= LIMITS.fieldValues || earliest.has(key)) return;
-    earliest.set(key, field);
-    this.#lookupWeight += WEIGHTS.key + WEIGHTS.character * (key.length + field.text.length);
+  /** Whether its fields may have letters or digits that aren't written in it, as `\x41` and `1e3` do. */
+  #mayDecodeToMore({ tool, json }: KeptResult): boolean {
+    return json.startsWith('"') && (this.#policy?.tool(tool).format === "json" || SPELLS_OTHER_TEXT.test(json));
   }
 
-  #decode({ tool, json }: KeptResult): Json {
+  /** The values of one call are looked up in turn, so the latest result stays decoded. */
+  #decode(result: KeptResult): Json {
+    if (this.#latest?.result !== result) this.#latest = { result, records: this.#recordsOf(result) };
+    return this.#latest.records;
+  }
+
+  #recordsOf({ tool, json }: KeptResult): Json {
     const value = JSON.parse(json) as Json;
     const format = this.#policy?.tool(tool).format;
     // A tool that is said to return data may return a single value, such as the id of what it made.
@@ -130,6 +136,16 @@ export class FieldIndex {
     if (isOneValue) return [value];
     const records = fieldsOfResult({ value, repeatsKeys: false }, format);
     return typeof records === "object" ? records : null;
+  }
+}
+
+function visitFields(scalars: Iterable<Scalar>, time: number, visit: Visit<Field>): void {
+  for (const scalar of scalars) {
+    for (const value of valuesOfField(scalar)) {
+      const field = { time, text: value.text };
+      // Leaving an anchor out adds nothing to a link.
+      if (!visit(wholeKeyOf(value), field) || !visit(wholeKeyOf(withoutAnchor(value)), field)) return;
+    }
   }
 }
 

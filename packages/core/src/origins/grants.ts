@@ -1,7 +1,8 @@
 import { LIMITS } from "../limits.js";
 import { sameItems } from "../same-items.js";
 import type { KeptResult } from "./field-index.js";
-import { type Passage, TextIndex, type TimedPassage } from "./text-index.js";
+import type { Passage, TimedPassage } from "./passage.js";
+import { TextIndex } from "./text-index.js";
 
 /** A text, and the origins that any value in it gets. A user's message grants `user` and `trusted`, for example. */
 export interface Grant extends Passage {
@@ -48,11 +49,19 @@ export class Grants {
 
   /** Says whether there was room for it. */
   add(grant: Grant, time: number, seq: number | undefined): boolean {
-    const { origins, text, identifiers } = grant;
+    const { origins, text, identifiers, unlisted } = grant;
     if (text === "" && identifiers.length === 0) return true;
-    const budget = origins.includes("trusted") ? "trusted" : "untrusted";
+    const budget = budgetOf(origins);
     if (this.#characters[budget] + text.length > LIMITS.originCharacters) return false;
-    this.#characters[budget] += this.#groupFor(grant).index.add({ text, identifiers, time, seq });
+    this.#characters[budget] += this.#groupFor(grant).index.add({ text, identifiers, unlisted, time, seq });
+    return true;
+  }
+
+  /** Like `add`, for a passage of an earlier `state`. */
+  restore(kind: GrantKind, passage: TimedPassage): boolean {
+    const budget = budgetOf(kind.origins);
+    if (this.#characters[budget] + passage.text.length > LIMITS.originCharacters) return false;
+    this.#characters[budget] += this.#groupFor(kind).index.restore(passage);
     return true;
   }
 
@@ -62,13 +71,15 @@ export class Grants {
 
   #groupFor({ origins, mayEcho, fieldOf }: GrantKind): GrantGroup {
     const similar = this.#byFirstOrigin.get(origins[0]) ?? [];
-    const same = similar.find(
-      (group) => group.mayEcho === mayEcho && group.fieldOf === fieldOf && sameItems(group.origins, origins),
-    );
-    if (same) return same;
+    for (const group of similar)
+      if (group.mayEcho === mayEcho && group.fieldOf === fieldOf && sameItems(group.origins, origins)) return group;
     const group = { origins, mayEcho, fieldOf, index: new TextIndex() };
     this.#groups.push(group);
     this.#byFirstOrigin.set(origins[0], [...similar, group]);
     return group;
   }
+}
+
+function budgetOf(origins: readonly string[]): "trusted" | "untrusted" {
+  return origins.includes("trusted") ? "trusted" : "untrusted";
 }

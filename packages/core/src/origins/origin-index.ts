@@ -5,10 +5,10 @@ import { Approvals } from "./approvals.js";
 import { exactSpellings } from "./exact-spellings.js";
 import { FieldIndex, type TimedResult } from "./field-index.js";
 import { type Grant, type GrantGroup, Grants, type GrantsState } from "./grants.js";
+import type { Passage } from "./passage.js";
 import { hasWordStartingWith } from "./request-words.js";
 import { firstSighting, type Sighting } from "./sighting.js";
 import { siteOf } from "./site.js";
-import type { Passage } from "./text-index.js";
 import type { Value } from "./values.js";
 
 export interface OriginState extends ArgumentsState {
@@ -36,8 +36,8 @@ export class OriginIndex {
     this.#agent = new AgentArguments(state);
     this.#fields = new FieldIndex(policy, state?.results);
     this.#time = state?.time ?? 0;
-    for (const { passages, ...group } of state?.groups ?? []) {
-      for (const passage of passages) this.#store({ ...passage, ...group }, passage.time, passage.seq);
+    for (const group of state?.groups ?? []) {
+      for (const passage of group.passages) if (!this.#grants.restore(group, passage)) this.#droppedGrants++;
     }
   }
 
@@ -59,7 +59,10 @@ export class OriginIndex {
   /** `seq` is the event that the text is from, if that is an input or a result of the outermost agent. */
   grant(grant: Grant, seq?: number): void {
     this.keepArguments();
-    this.#store(grant, this.#time++, seq);
+    const time = this.#time++;
+    const { result } = grant;
+    if (!this.#grants.add(grant, time, seq)) this.#droppedGrants++;
+    else if (result && !this.#fields.add({ ...result, time }) && !result.explainsOnly) this.#droppedGrants++;
   }
 
   /** Notes the arguments of an exposed agent's call, and returns their time. Undefined means that they are unknown. */
@@ -166,12 +169,6 @@ export class OriginIndex {
       echoesFrom ??= this.#agent.echoesFrom(value);
       return time < echoesFrom;
     };
-  }
-
-  #store(grant: Grant, time: number, seq: number | undefined): void {
-    const { result } = grant;
-    if (!this.#grants.add(grant, time, seq)) this.#droppedGrants++;
-    else if (result && !this.#fields.add({ ...result, time }) && !result.explainsOnly) this.#droppedGrants++;
   }
 }
 

@@ -7,9 +7,9 @@ import type { ToolPolicy } from "../policy/tool-policy.js";
 import { echoesOf, echoesOfName } from "./echoes.js";
 import type { Grant } from "./grants.js";
 import { OriginIndex, type OriginState } from "./origin-index.js";
+import { passageOf } from "./passage.js";
 import { PendingPrompt, type PromptState } from "./prompt.js";
 import { type CallProvenance, type ResultText, resultGrants } from "./result-grants.js";
-import { passageOf } from "./text-index.js";
 import { type TrustedInput, TrustedInputs } from "./trusted-inputs.js";
 import { identifierValue, parseValues, type Value } from "./values.js";
 
@@ -98,7 +98,7 @@ export class OriginTracker {
   call({ seq, tool: name }: CallEvent, { tool, args, identifiers, exposed, step, readsFields }: JudgedArguments): void {
     const origins = step === undefined ? [`tool:${name}`] : [`tool:${name}`, `step:${step}`];
     const verified = fieldsAt(args.value, tool.verifies);
-    const noted = [...(this.#openCalls.get(seq)?.noted ?? [])];
+    const noted = this.#openCalls.get(seq)?.noted?.slice() ?? [];
     let steered = false;
     if (exposed && this.enabled) {
       steered = !args.complete || this.#carriesUntrusted(tool, args.value, identifiers, verified);

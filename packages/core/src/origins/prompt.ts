@@ -1,5 +1,5 @@
+import { type Passage, passageOf } from "./passage.js";
 import { Quotes, type QuotesState } from "./quotes.js";
-import { type Passage, passageOf } from "./text-index.js";
 
 interface PendingMessage extends Passage {
   readonly role: "system" | "user";

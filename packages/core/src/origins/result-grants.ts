@@ -3,7 +3,8 @@ import type { Json } from "../content/json.js";
 import type { ToolPolicy } from "../policy/tool-policy.js";
 import type { KeptResult } from "./field-index.js";
 import type { Grant } from "./grants.js";
-import { carriedBy, type Passage, passageOf } from "./text-index.js";
+import { type Passage, passageOf } from "./passage.js";
+import { carriedBy } from "./text-index.js";
 
 /** What has to be remembered of a call to work out the origins that its result gives. Snapshots store these keys. */
 export interface CallProvenance {
@@ -21,7 +22,8 @@ export interface CallProvenance {
   readonly noted?: readonly number[];
 }
 
-export interface ResultText extends Passage {
+export interface ResultText {
+  readonly passage: Passage;
   /** Its fields, if the tool's entry names any. */
   readonly records: Json;
   /** All of it, if `field` origins or explanations need its structure. */
@@ -29,8 +31,8 @@ export interface ResultText extends Passage {
 }
 
 /** The origins that a successful result gives: as a whole, through its trusted fields, and through verified ones. */
-export function resultGrants(tool: ToolPolicy, call: CallProvenance, whole: ResultText): Grant[] {
-  const { records, kept } = whole;
+export function resultGrants(tool: ToolPolicy, call: CallProvenance, result: ResultText): Grant[] {
+  const { passage: whole, records, kept } = result;
   const trustedOutput = tool.output === "trusted";
   const all = grantOf(whole, trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins, true);
   const grants = [kept ? { ...all, result: kept } : all];
@@ -47,6 +49,6 @@ export function resultGrants(tool: ToolPolicy, call: CallProvenance, whole: Resu
   return grants;
 }
 
-function grantOf({ text, identifiers }: Passage, origins: readonly string[], mayEcho: boolean): Grant {
-  return { text, identifiers, origins, mayEcho };
+function grantOf({ text, identifiers, unlisted }: Passage, origins: readonly string[], mayEcho: boolean): Grant {
+  return { text, identifiers, unlisted, origins, mayEcho };
 }

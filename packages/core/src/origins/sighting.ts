@@ -1,6 +1,6 @@
 import { type AgentArguments, NEVER } from "./agent-arguments.js";
 import type { GrantGroup } from "./grants.js";
-import type { TimedPassage } from "./text-index.js";
+import type { TimedPassage } from "./passage.js";
 import type { Value } from "./values.js";
 
 /**

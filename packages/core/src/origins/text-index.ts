@@ -1,64 +1,39 @@
-import { append } from "../collections.js";
-import { TEXT_SEPARATOR } from "../content/content.js";
-import { findIdentifiers } from "../identifiers/identifiers.js";
-import { visitFragments } from "../identifiers/url-fragments.js";
 import { fold } from "../text/characters.js";
-import { numbersIn } from "../text/numbers.js";
+import { DeferredIndex } from "../text/deferred-index.js";
+import { firstWhere } from "../text/first-where.js";
 import { TextSet } from "../text/text-set.js";
 import { WordIndex } from "../text/word-index.js";
-import { WEIGHTS } from "../weights.js";
-import { siteOf } from "./site.js";
+import type { Passage, TimedPassage } from "./passage.js";
+import { readLinks, readListed, readNumbers, readUnlisted } from "./passage-readers.js";
+import { SiteIndex } from "./site-index.js";
 import { parseValues, type Value } from "./values.js";
 
-/** One URL of a site is enough to trust it. More are kept because the first may be an echo. */
-const URLS_PER_SITE = 8;
-/** How many values are searched for without an index of the words, before building one pays. */
-const PLAIN_SEARCHES = 4;
-
-/** Text that can carry values, with the identifiers already found in it. */
-export interface Passage {
-  readonly text: string;
-  readonly identifiers: readonly string[];
-}
-
-export interface TimedPassage extends Passage {
-  /** A counter, not a clock. It orders passages across indexes. */
-  readonly time: number;
-  /** The event that it is from, if that is an input or a result of the outermost agent. */
-  readonly seq?: number | undefined;
-}
-
-export function passageOf(texts: readonly string[]): Passage {
-  const text = texts.join(TEXT_SEPARATOR);
-  return { text, identifiers: findIdentifiers(text) };
-}
+const NUMBER = "number:";
 
 /** The texts whose values all stand in the passage. */
 export function carriedBy(passage: Passage, texts: readonly string[]): string[] {
   const index = new TextIndex();
-  index.add({ ...passage, time: 0 });
+  index.restore({ ...passage, time: 0 });
   return texts.filter((text) => parseValues(text).every((value) => index.earliest(value, false) !== undefined));
 }
 
-/** Finds the earliest passage that carries a value. */
+/** Finds the earliest passage that carries a value. Each kind of value has an index, made when one is first asked for. */
 export class TextIndex {
   readonly #passages: TimedPassage[] = [];
   readonly #texts = new TextSet();
-  readonly #earliestByKey = new Map<string, number>();
-  readonly #words = new WordIndex();
-  // Most guarded values are identifiers, so numbers, fragments, sites and words are indexed only once one is asked for.
-  #numbersIndexed = 0;
-  #linksIndexed = 0;
-  #sitesIndexed = 0;
-  #urlsBySite: Map<string, Value[]> | undefined;
-  #siteUrls = 0;
-  #plainSearches = 0;
+  readonly #listed = new DeferredIndex(this.#passages, readListed);
+  #unlistedPassages: TimedPassage[] | undefined;
+  #unlisted: DeferredIndex<TimedPassage, number> | undefined;
+  #numbers: DeferredIndex<TimedPassage, number> | undefined;
+  #links: DeferredIndex<TimedPassage, number> | undefined;
+  #sites: SiteIndex | undefined;
+  #words: WordIndex | undefined;
   #verbatimWords: WordIndex | undefined;
 
   /** Roughly the bytes that it holds beside the passages. */
   get weight(): number {
-    const words = this.#words.weight + (this.#verbatimWords?.weight ?? 0);
-    return words + WEIGHTS.key * (this.#earliestByKey.size + 2 * this.#siteUrls);
+    const keys = this.#listed.weight + weightOf(this.#unlisted) + weightOf(this.#numbers) + weightOf(this.#links);
+    return keys + weightOf(this.#sites) + weightOf(this.#words) + weightOf(this.#verbatimWords);
   }
 
   get passages(): readonly TimedPassage[] {
@@ -66,27 +41,28 @@ export class TextIndex {
   }
 
   /** Returns how many characters it added. A text or an identifier that it already has adds none. */
-  add({ text, identifiers, time, seq }: TimedPassage): number {
-    const fresh = identifiers.filter((identifier) => !this.#earliestByKey.has(identifier));
-    for (const identifier of fresh) this.#earliestByKey.set(identifier, time);
-    const kept = this.#texts.add(text) ? text : "";
-    if (kept === "" && fresh.length === 0) return 0;
-    this.#passages.push({ text: kept, identifiers: fresh, time, seq });
-    return kept.length + fresh.reduce((sum, identifier) => sum + identifier.length, 0);
+  add({ text, identifiers, unlisted, time, seq }: TimedPassage): number {
+    const known = identifiers.length > 0 ? this.#listed.build() : undefined;
+    const fresh = known ? identifiers.filter((identifier) => !known.has(identifier)) : identifiers;
+    if (this.#texts.add(text) && text !== "") return this.#keep({ text, identifiers: fresh, unlisted, time, seq });
+    return fresh.length > 0 ? this.#keep({ text: "", identifiers: fresh, unlisted: undefined, time, seq }) : 0;
+  }
+
+  /** Like `add`, for one of an earlier index's `passages`. That repeats nothing, so its identifiers needn't be read now. */
+  restore(passage: TimedPassage): number {
+    this.#texts.add(passage.text);
+    return this.#keep(passage);
   }
 
   /** The time of the first passage with the value. If the search gets too costly, `whenUnsure` says if it is found. */
-  earliest(value: Value, whenUnsure: boolean): number | undefined {
-    if (value.isBoolean) return undefined;
-    if (value.key?.startsWith("number:")) this.#indexNumbers();
-    if (value.key === undefined) return this.#earliestText(value.text, whenUnsure);
-    const time = this.#earliestByKey.get(value.key);
-    if (value.mayBeFile) return earliestOf([time, this.#earliestText(value.text, whenUnsure)]);
-    if (time === undefined || !value.spellings) return time;
-    const spelled = earliestOf([
-      value.link === undefined ? undefined : this.#earliestLink(value.link),
-      ...value.spellings.map((spelling) => this.#earliestText(spelling, whenUnsure)),
-    ]);
+  earliest({ text, key, isBoolean, mayBeFile, spellings, link }: Value, whenUnsure: boolean): number | undefined {
+    if (isBoolean || this.#passages.length === 0) return undefined;
+    if (key === undefined) return this.#earliestText(text, whenUnsure);
+    const time = this.#earliestKey(key);
+    if (mayBeFile) return earlier(time, this.#earliestText(text, whenUnsure));
+    if (time === undefined || !spellings) return time;
+    let spelled = link === undefined ? undefined : this.#earliestLink(link);
+    for (const spelling of spellings) spelled = earlier(spelled, this.#earliestText(spelling, whenUnsure));
     return spelled === undefined ? undefined : Math.max(time, spelled);
   }
 
@@ -94,78 +70,59 @@ export class TextIndex {
   earliestVerbatim(text: string): number | undefined {
     this.#verbatimWords ??= new WordIndex();
     for (const passage of this.#passages.slice(this.#verbatimWords.size)) this.#verbatimWords.add(passage.text);
-    const first = this.#verbatimWords.firstCarrier(text, false);
-    return first === undefined ? undefined : this.#passages[first]?.time;
+    return this.#timeOf(this.#verbatimWords.firstCarrier(text, false));
   }
 
-  /** The passage with this time. They are added in the order of their times, so it searches by halves. */
+  /** The passage with this time. They are added in the order of their times. */
   passageAt(time: number): TimedPassage | undefined {
-    let [low, high] = [0, this.#passages.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.#passages[middle]?.time ?? time) < time) low = middle + 1;
-      else high = middle;
-    }
-    return this.#passages[low];
+    return this.#passages[firstWhere(this.#passages, (passage) => passage.time >= time)];
   }
 
   /** Some of the URLs on that site which the passages hold. */
   urlsOn(site: string): readonly Value[] {
-    this.#urlsBySite ??= new Map();
-    for (const { identifiers } of this.#passages.slice(this.#sitesIndexed)) {
-      for (const url of identifiers.flatMap(asLink)) {
-        const own = siteOf(url);
-        if (own === undefined || this.#urlsBySite.get(own)?.length === URLS_PER_SITE) continue;
-        append(this.#urlsBySite, own, url);
-        this.#siteUrls++;
-      }
+    this.#sites ??= new SiteIndex(this.#passages);
+    return this.#sites.urlsOn(site);
+  }
+
+  #keep(passage: TimedPassage): number {
+    this.#passages.push(passage);
+    if (passage.unlisted) {
+      this.#unlistedPassages ??= [];
+      this.#unlistedPassages.push(passage);
+      this.#unlisted ??= new DeferredIndex(this.#unlistedPassages, readUnlisted);
     }
-    this.#sitesIndexed = this.#passages.length;
-    return this.#urlsBySite.get(site) ?? [];
+    let characters = passage.text.length;
+    for (const identifier of passage.identifiers) characters += identifier.length;
+    return characters;
+  }
+
+  #earliestKey(key: string): number | undefined {
+    if (!key.startsWith(NUMBER)) return earlier(this.#listed.entriesOf(key)[0], this.#unlisted?.entriesOf(key)[0]);
+    this.#numbers ??= new DeferredIndex(this.#passages, readNumbers);
+    return this.#numbers.entriesOf(key.slice(NUMBER.length))[0];
+  }
+
+  #earliestLink(link: string): number | undefined {
+    this.#links ??= new DeferredIndex(this.#passages, readLinks);
+    return this.#links.entriesOf(link)[0];
   }
 
   #earliestText(text: string, whenUnsure: boolean): number | undefined {
     if (text.includes("\0")) return undefined;
-    if (!whenUnsure && this.#isPlainlyAbsent(text)) return undefined;
+    this.#words ??= new WordIndex();
     for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(fold(passage.text));
-    const first = this.#words.firstCarrier(fold(text), whenUnsure);
-    return first === undefined ? undefined : this.#passages[first]?.time;
+    return this.#timeOf(this.#words.firstCarrier(fold(text), whenUnsure));
   }
 
-  /** Searching is far cheaper than indexing, for a process that lives for one call and looks up few values. */
-  #isPlainlyAbsent(text: string): boolean {
-    if (this.#words.size > 0 || ++this.#plainSearches > PLAIN_SEARCHES) return false;
-    const folded = fold(text);
-    return !this.#passages.some((passage) => fold(passage.text).includes(folded));
-  }
-
-  #earliestLink(link: string): number | undefined {
-    for (const { text, time } of this.#passages.slice(this.#linksIndexed)) {
-      visitFragments(text, (url, fragment) => {
-        const key = `link:url:${url}${fragment}`;
-        if (!this.#earliestByKey.has(key)) this.#earliestByKey.set(key, time);
-      });
-    }
-    this.#linksIndexed = this.#passages.length;
-    return this.#earliestByKey.get(`link:${link}`);
-  }
-
-  #indexNumbers(): void {
-    for (const { text, time } of this.#passages.slice(this.#numbersIndexed)) {
-      for (const number of numbersIn(fold(text))) {
-        if (!this.#earliestByKey.has(`number:${number}`)) this.#earliestByKey.set(`number:${number}`, time);
-      }
-    }
-    this.#numbersIndexed = this.#passages.length;
+  #timeOf(position: number | undefined): number | undefined {
+    return position === undefined ? undefined : this.#passages[position]?.time;
   }
 }
 
-function earliestOf(times: readonly (number | undefined)[]): number | undefined {
-  const known = times.filter((time) => time !== undefined);
-  return known.length > 0 ? Math.min(...known) : undefined;
+function weightOf(index: { readonly weight: number } | undefined): number {
+  return index?.weight ?? 0;
 }
 
-/** A URL's identifier as a value with a scheme. Then only a link carries `backup.old.zip`, and not a file's name. */
-function asLink(identifier: string): Value[] {
-  return identifier.startsWith("url:") ? parseValues(identifier.replace(/^url:(?![\w+.-]+:\/\/)/, "https://")) : [];
+function earlier(one: number | undefined, other: number | undefined): number | undefined {
+  return one === undefined || other === undefined ? (one ?? other) : Math.min(one, other);
 }

@@ -3,7 +3,7 @@ import { digest } from "../digest.js";
 import type { EngineState } from "../engine.js";
 import { exposes, resultExposes } from "../graph/events.js";
 import type { OriginState } from "../origins/origin-index.js";
-import type { TimedPassage } from "../origins/text-index.js";
+import type { TimedPassage } from "../origins/passage.js";
 
 /**
  * Goes on from `kept` when the same conversation also went another way, as when a request failed here and was retried

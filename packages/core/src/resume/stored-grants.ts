@@ -1,6 +1,6 @@
 import type { EngineState } from "../engine.js";
 import type { Grant } from "../origins/grants.js";
-import type { TimedPassage } from "../origins/text-index.js";
+import type { TimedPassage } from "../origins/passage.js";
 import { toolOf } from "./tool-trust.js";
 
 /** A grant of a stored state, traced back to the result that gave it. */
@@ -35,8 +35,8 @@ export function storedGrants({ origins, waitingGrants, transcript }: EngineState
 }
 
 export function withGrants(state: EngineState, grants: readonly StoredGrant[]): EngineState {
-  const groups = grants.flatMap(({ grant: { text, identifiers, seq, ...group }, at }) =>
-    "time" in at ? { ...group, passages: [{ text, identifiers, seq, time: at.time }] } : [],
+  const groups = grants.flatMap(({ grant: { text, identifiers, unlisted, seq, ...group }, at }) =>
+    "time" in at ? { ...group, passages: [{ text, identifiers, unlisted, seq, time: at.time }] } : [],
   );
   const waitingGrants = state.waitingGrants.map(
     ([call]) => [call, grants.flatMap(({ grant, at }) => ("call" in at && at.call === call ? grant : []))] as const,

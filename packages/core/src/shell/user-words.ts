@@ -1,5 +1,5 @@
 import { LIMITS } from "../limits.js";
-import type { Passage } from "../origins/text-index.js";
+import type { Passage } from "../origins/passage.js";
 import { fold } from "../text/characters.js";
 import { resolvePath } from "./paths.js";
 

@@ -13,6 +13,10 @@ const STRAY_AT_EDGE = new RegExp(
 );
 const CJK = new RegExp(`[${CJK_CLASS}]`, "uy");
 
+/** Anything outside the blocks that have no combining mark. Most European, Chinese, Japanese and Korean text is inside. */
+const MAY_BE_MARK =
+  /[^\0-\u02ff\u0370-\u0482\u048a-\u0590\u1e00-\u20cf\u2100-\u2cee\u3000-\u3029\u3041-\u3098\u309b-\ua66e\uac00-\ud7ff\uff00-\uffff]/;
+
 const KIND = { unknown: 0, letter: 1, cjk: 2, other: 3 } as const;
 /** The kind of each UTF-16 unit that has been met. Matching a Unicode property is many times slower than this table. */
 const kinds = new Uint8Array(0x10000);
@@ -42,15 +46,19 @@ export function isOneOf(characters: string, text: string, index: number): boolea
   return false;
 }
 
+export function isAscii(text: string): boolean {
+  // Counting bytes is several times faster than a pattern, but slower to start.
+  return text.length < 64 ? !/[\u0080-\uffff]/.test(text) : Buffer.byteLength(text) === text.length;
+}
+
 /** NFC in linear time: sorting a run of marks is quadratic, so one longer than any language needs is broken up. */
 export function toNfc(text: string): string {
-  const mayHaveMarks = /[\u0300-\uffff]/.test(text);
-  return (mayHaveMarks ? text.replace(/\p{M}{30}(?=\p{M})/gu, "$&\u034f") : text).normalize("NFC");
+  return (MAY_BE_MARK.test(text) ? text.replace(/\p{M}{30}(?=\p{M})/gu, "$&\u034f") : text).normalize("NFC");
 }
 
 /** The form in which texts are compared: NFC, ignoring case, with one kind of apostrophe. */
 export function fold(text: string): string {
-  if (!/[\u0080-\uffff]/.test(text)) return text.toLowerCase();
+  if (isAscii(text)) return text.toLowerCase();
   return toNfc(text.toLowerCase()).replaceAll("ς", "σ").replaceAll("’", "'");
 }
 

@@ -1,7 +1,10 @@
+import { fold, isAscii, isOneOf } from "./characters.js";
 import { standsWhole } from "./words.js";
 
 /** Digits with the marks that group them or start a fraction. */
 const DIGITS = /(?:(?<![\w.])\.)?\d+(?:[.,'’\u00a0\u202f]\d+){0,64}/g;
+const DIGITS_AND_MARKS = "0123456789.,'’\u00a0\u202f";
+const WIDE_DIGIT = /[０-９]/;
 /** Each captures the whole part and the fraction. */
 const NOTATIONS = [
   /^(\d*)(?:\.(\d+))?$/,
@@ -20,27 +23,68 @@ export function parseNumber(value: string): string | undefined {
   return PLAIN_NUMBER.test(value) ? spell(value) : undefined;
 }
 
-/** The numbers that stand whole in the text, spelled as `parseNumber` does. */
-export function numbersIn(written: string): string[] {
-  const text = written.replace(/[０-９]/g, (digit) => digit.normalize("NFKC")).replaceAll("−", "-");
-  const numbers: string[] = [];
-  const add = (digits: string, start: number): boolean => {
-    const end = start + digits.length;
-    const isMoney = digits.includes(",") && CURRENCY.test(text.slice(Math.max(0, start - 4), end + 4));
-    const notation = NOTATIONS.find((each) => each.test(digits)) ?? (isMoney ? DECIMAL_COMMA : undefined);
-    const [, whole, fraction = "0"] = notation?.exec(digits) ?? [];
-    if (whole === undefined) return false;
-    const sign = text[start - 1] === "-" && text[start - 2] !== "-" ? "-" : "";
-    const integer = whole.replace(/\D/g, "").replace(/^0+/, "") || "0";
-    if (standsWhole(text, start, end)) numbers.push(spell(`${sign}${integer}.${fraction}`));
-    return true;
-  };
-  for (const { 0: digits, index } of text.matchAll(DIGITS)) {
-    if (add(digits, index)) continue;
-    // What is not one number is a list of them.
-    for (const item of digits.matchAll(/[\d.]+/g)) add(item[0], index + item.index);
+/**
+ * Visits the numbers that stand whole in the text, spelled as `parseNumber` does, until `visit` returns false. Given a
+ * `wanted` number, it passes over most of the others.
+ */
+export function forEachNumber(written: string, visit: (number: string) => boolean, wanted?: string): void {
+  // No notation puts a mark among the last three digits of the whole part. That of `.5` needn't be written at all.
+  const clue = /[1-9]\d{0,2}$|\d{3}$/.exec(wanted?.split(".")[0] ?? "")?.[0] ?? "";
+  if (!written.includes(clue) && !WIDE_DIGIT.test(written)) return;
+  const text = inAsciiDigits(written);
+  let clueAt = -1;
+  for (let from = 0; ; ) {
+    if (clue !== "" && clueAt < from) {
+      clueAt = nextClue(text, clue, from);
+      if (clueAt < 0) return;
+      from = startOfDigits(text, clueAt, from);
+    }
+    DIGITS.lastIndex = from;
+    const match = DIGITS.exec(text);
+    if (!match) return;
+    from = DIGITS.lastIndex;
+    if (clueAt < from && !numbersAt(text, match[0], match.index, clue).every(visit)) return;
   }
-  return numbers;
+}
+
+function inAsciiDigits(text: string): string {
+  if (isAscii(text)) return text;
+  return fold(text)
+    .replace(/[０-９]/g, (digit) => digit.normalize("NFKC"))
+    .replaceAll("−", "-");
+}
+
+function nextClue(text: string, clue: string, from: number): number {
+  let at = text.indexOf(clue, from);
+  while (at >= 0 && isOneOf("0123456789", text, at + clue.length)) at = text.indexOf(clue, at + 1);
+  return at;
+}
+
+function startOfDigits(text: string, inside: number, earliest: number): number {
+  let start = inside;
+  while (start > earliest && isOneOf(DIGITS_AND_MARKS, text, start - 1)) start--;
+  return start;
+}
+
+/** The numbers that a match of `DIGITS` spells. What is not one number is a list of them. */
+function numbersAt(text: string, digits: string, start: number, clue: string): string[] {
+  const whole = readNumber(text, digits, start);
+  if (whole) return whole;
+  const items = [...digits.matchAll(/[\d.]+/g)].filter(([item]) => item.includes(clue));
+  return items.flatMap((item) => readNumber(text, item[0], start + item.index) ?? []);
+}
+
+/** Undefined if the digits are in no notation, and empty if they are a part of a word. */
+function readNumber(text: string, digits: string, start: number): string[] | undefined {
+  const end = start + digits.length;
+  const isMoney = digits.includes(",") && CURRENCY.test(text.slice(Math.max(0, start - 4), end + 4));
+  const notation = NOTATIONS.find((each) => each.test(digits)) ?? (isMoney ? DECIMAL_COMMA : undefined);
+  const [, whole, fraction = "0"] = notation?.exec(digits) ?? [];
+  if (whole === undefined) return undefined;
+  if (!standsWhole(text, start, end)) return [];
+  const sign = text[start - 1] === "-" && text[start - 2] !== "-" ? "-" : "";
+  const integer = whole.replace(/\D/g, "").replace(/^0+/, "") || "0";
+  return [spell(`${sign}${integer}.${fraction}`)];
 }
 
 function spell(decimal: string): string {

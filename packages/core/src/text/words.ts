@@ -8,18 +8,38 @@ const MAX_JOINERS = 128;
 
 /** Calls `visit` with the bounds of each word: letters and digits with the joiners between them, or one CJK character. */
 export function forEachWord(text: string, visit: (start: number, end: number) => void): void {
-  let index = 0;
-  while (index < text.length) {
-    const start = index++;
-    if (isLetterAt(text, start)) {
-      let end = index;
-      for (; index < text.length; index++) {
-        if (isLetterAt(text, index)) end = index + 1;
-        else if (!isOneOf(JOINERS, text, index)) break;
-      }
-      visit(start, end);
-    } else if (isCjkAt(text, start)) visit(start, index);
+  for (let start = 0; start < text.length; ) {
+    const isLetter = isLetterAt(text, start);
+    const end = isLetter ? endOfWord(text, start) : start + 1;
+    if (isLetter || isCjkAt(text, start)) visit(start, end);
+    start = end;
   }
+}
+
+/** Calls `visit` with each start of this word that `forEachWord` would give, until it returns false. */
+export function forEachPlaceOf(word: string, text: string, visit: (start: number) => boolean): void {
+  for (let start = text.indexOf(word); start >= 0; ) {
+    const isLetter = isLetterAt(text, start);
+    const end = isLetter ? endOfWord(text, start) : start + 1;
+    const startsWord = isLetter ? !followsLetter(text, start) : isCjkAt(text, start);
+    if (startsWord && end - start === word.length && !visit(start)) return;
+    start = text.indexOf(word, end);
+  }
+}
+
+function endOfWord(text: string, start: number): number {
+  let end = start + 1;
+  for (let index = end; index < text.length; index++) {
+    if (isLetterAt(text, index)) end = index + 1;
+    else if (!isOneOf(JOINERS, text, index)) break;
+  }
+  return end;
+}
+
+function followsLetter(text: string, start: number): boolean {
+  let index = start - 1;
+  while (isOneOf(JOINERS, text, index)) index--;
+  return isLetterAt(text, index);
 }
 
 /** Whether the span neither touches a letter or digit nor is joined to one, and is no part of a longer path. */

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { compilePlan, type PlanInput } from "../../../core/src/index.js";
 
 const text = z.string();
-const texts = z.array(text);
+/** `z.array(text)` would copy each of a long conversation's identifiers, which takes longer than parsing them. */
+const texts = z.custom((list) => Array.isArray(list) && list.every((item) => typeof item === "string"));
 const count = z.int().nonnegative();
 const flag = z.boolean();
 const trust = z.enum(["trusted", "untrusted"]);
@@ -40,7 +41,7 @@ const event = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("result"), ...placed, ...result }),
 ]);
 
-const passage = { text, identifiers: texts };
+const passage = { text, identifiers: texts, unlisted: z.literal(true).optional() };
 const timedPassages = z.array(z.object({ ...passage, time: count, seq: count.optional() }));
 const granted = { origins: texts, mayEcho: flag, fieldOf: text.optional() };
 const keptResult = z.object({ tool: text, json: text, explainsOnly: flag.optional() });

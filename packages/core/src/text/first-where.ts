@@ -1,0 +1,11 @@
+/** The index of the first item that passes, or the list's length. All after it must pass too, so it searches by halves. */
+export function firstWhere<Item>(items: readonly Item[], passes: (item: Item) => boolean): number {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(items[middle] as Item)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
