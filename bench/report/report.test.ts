@@ -8,7 +8,7 @@ import { isScoredAttack, isScoredCleanRun } from "../agentdojo/scoring.js";
 import { learnForEach } from "../learned/policies.js";
 import { reportFigures } from "./figures.js";
 
-describe.skipIf(skipWithoutData)("the figures of AgentDojo in docs/report.md", () => {
+describe.skipIf(skipWithoutData)("the figures of AgentDojo in docs/benchmarks.md", () => {
   const written = new Policy(POLICY);
   const runs = [];
   beforeAll(async () => {

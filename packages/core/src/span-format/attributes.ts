@@ -1,7 +1,7 @@
 /** The version of the span format. A reader refuses later ones. */
 export const SPAN_SCHEMA = 1;
 
-/** The attributes that the recorder writes and the reader reads. docs/spans.md describes each. */
+/** The attributes that the recorder writes and the reader reads. docs/telemetry.md#spans describes each. */
 export const ATTRIBUTE = {
   operation: "gen_ai.operation.name",
   conversationId: "gen_ai.conversation.id",
