@@ -20,15 +20,21 @@ export class Hasher {
     this.#key = key;
   }
 
+  /** For an identifier that is likely to come again, as a call's does in its links. */
   hash(identifier: string): string {
-    if (identifier === ANY_KEY) return identifier;
     let hashed = this.#cache.get(identifier);
     if (hashed === undefined) {
-      this.#hmac ??= new Hmac(this.#key);
-      hashed = `${typeOf(identifier)}:${this.#hmac.hex(identifier).slice(0, 16)}`;
+      hashed = this.hashOnce(identifier);
       if (this.#cache.size >= CACHE_SIZE) this.#cache.clear();
       this.#cache.set(identifier, hashed);
     }
     return hashed;
+  }
+
+  /** The same without the cache, for the identifiers of a result. There may be thousands, and most never come again. */
+  hashOnce(identifier: string): string {
+    if (identifier === ANY_KEY) return identifier;
+    this.#hmac ??= new Hmac(this.#key);
+    return `${typeOf(identifier)}:${this.#hmac.shortHex(identifier)}`;
   }
 }

@@ -208,7 +208,8 @@ export class Recorder {
       .setAttribute(ATTRIBUTE.outcome, outcome)
       .setAttribute(ATTRIBUTE.resultAfter, this.#graph.events.length)
       .setAttribute(ATTRIBUTE.trust, trust);
-    this.#setHashes(span, ATTRIBUTE.resultSourceIds, identifiers);
+    const hashes = identifiers.map((identifier) => this.#hasher.hashOnce(identifier));
+    if (hashes.length > 0) span.setAttribute(ATTRIBUTE.resultSourceIds, hashes);
     if (hearsay) span.setAttribute(ATTRIBUTE.hearsay, true);
     if (tainted) span.setAttribute(ATTRIBUTE.tainted, true);
     if (outcome !== "stopped") this.#capture(span, ATTRIBUTE.result, content);
