@@ -11,7 +11,7 @@ import { ConversationCollector, createGate, loadPolicy, readConversations, repla
 import { AI_SDK, CHAT, type Dialect, GEN_AI, OPEN_INFERENCE } from "./dialects.js";
 import { listOf, type Run, type Work } from "./work.js";
 
-const SIZE = 500;
+const SIZE = 1000;
 
 const folder = mkdtempSync(join(tmpdir(), "spangate-growth-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
@@ -68,7 +68,7 @@ function stored(name: string, agent: agents.Agent, dialect = GEN_AI): Work {
 }
 
 /** The span processor follows only so many open spans of one trace, so agents that keep theirs open are smaller. */
-function live(name: string, agent: agents.Agent, usual = SIZE): Work {
+function live(name: string, agent: agents.Agent, usual = 300): Work {
   return {
     name: `Span processor: ${name}`,
     size: usual,

@@ -36,3 +36,14 @@ export function chainTo<Item>(end: Item, parentOf: (item: Item) => Item | undefi
   for (let at: Item | undefined = end; at && !chain.has(at); at = parentOf(at)) chain.add(at);
   return [...chain].reverse();
 }
+
+/** How many items at the start of a list `holds` is true of, by binary search. It must be false of all the others. */
+export function countLeading<Item>(list: readonly Item[], holds: (item: Item) => boolean): number {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(list[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,7 +1,7 @@
 export { type AnswerDecision, failedAnswer } from "./answers/answer-decision.js";
 export { withholdLinks } from "./answers/withhold-links.js";
 export type { CallChecks } from "./checks/call-checks.js";
-export { append, chainTo, keptIn, own } from "./collections.js";
+export { append, chainTo, countLeading, keptIn, own } from "./collections.js";
 export { DATA_URL } from "./content/binary.js";
 export { type Content, readContent, TEXT_SEPARATOR } from "./content/content.js";
 export { nodesAt, type Scalar, scalarsIn, valuesAt } from "./content/fields.js";

@@ -1,6 +1,7 @@
 export { Builder, buildFromMessages } from "./builder/builder.js";
 export { CUT_OFF, type Extent } from "./builder/step-writer.js";
-export { mayBeSameCall, signatureOf } from "./matching/same-call.js";
+export { CallIndex } from "./matching/call-index.js";
+export { signatureOf } from "./matching/same-call.js";
 export { DEPTH_COMPARED, sameJson } from "./matching/same-json.js";
 export { sameTool } from "./matching/same-tool.js";
 export { builtInToolIn } from "./messages/built-in-tools.js";

@@ -1,11 +1,11 @@
 import {
   type Activity,
   Builder,
+  CallIndex,
   CUT_OFF,
   descendants,
   firstLabels,
   isCallAlone,
-  mayBeSameCall,
   type Part,
   type ToolDefinition,
 } from "../../../transcript/src/index.js";
@@ -21,15 +21,15 @@ export interface Assembled {
 
 /** Builds the conversation of a group of parts. Undefined when spangate's own spans hold all of it. */
 export function assemble(id: string, parts: readonly StoredPart[]): Assembled | undefined {
-  const ownCalls = parts.flatMap((part) => (typeof part.ownCalls === "object" ? part.ownCalls : []));
+  const ownCalls = new CallIndex<undefined>();
+  for (const call of parts.flatMap((part) => (typeof part.ownCalls === "object" ? part.ownCalls : [])))
+    ownCalls.add(call, undefined);
   // With the gate's spans in other traces, only a tool span that isn't marked as gated shows a call that they lack.
   const elsewhere = parts.some((part) => part.ownCalls === "elsewhere");
   const roots = parts.flatMap((part) => part.roots);
   const nodes = descendants(roots);
   const activities = nodes.map(({ activity }) => activity);
-  const builder = new Builder(
-    (call, hasSpan) => (elsewhere && !hasSpan) || ownCalls.some((own) => mayBeSameCall(own, call)),
-  );
+  const builder = new Builder((call, hasSpan) => (elsewhere && !hasSpan) || ownCalls.has(call));
   builder.read(roots);
   const steps = builder.takeSteps("end");
   const hasCalls = steps.some(({ kind }) => kind === "call");

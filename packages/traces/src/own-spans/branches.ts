@@ -1,4 +1,4 @@
-import { append, chainTo } from "../../../core/src/index.js";
+import { append, chainTo, countLeading } from "../../../core/src/index.js";
 import type { StoredConversation } from "../conversations/stored-conversation.js";
 import type { OwnAnswer, OwnRecord } from "./own-record.js";
 import { toSteps } from "./own-steps.js";
@@ -20,6 +20,8 @@ export interface StoredSegment {
 }
 
 interface Branch {
+  /** Its place among the conversation's branches. */
+  readonly index: number;
   readonly chain: readonly StoredSegment[];
   readonly records: readonly OwnRecord[];
 }
@@ -35,12 +37,13 @@ export function* branchesOf(id: string, segments: readonly StoredSegment[]): Ite
   const taken = new Set<OwnAnswer>();
   // A rebuilt history repeats calls, but its answers aren't checked again. So it takes over those that were.
   const handedOn = new Map<Branch, OwnAnswer[]>();
-  for (const [index, branch] of branches.entries()) {
+  const rebuilt = new RebuiltBranches(branches);
+  for (const branch of branches) {
     const { chain, records } = branch;
     const [root] = chain;
     const answers = [...(handedOn.get(branch) ?? []), ...answersAlong(chain).filter((each) => !taken.has(each))];
     for (const answer of answers) taken.add(answer);
-    const repeat = branches.find((later, at) => at > index && later.chain[0] !== root && repeats(later, records));
+    const repeat = rebuilt.repeating(branch);
     if (repeat) for (const answer of answers) append(handedOn, repeat, withoutSources(answer));
     if (!root || repeat) continue;
     const { steps, incomplete } = toSteps(records, chain.at(-1)?.eventCount, answers);
@@ -49,11 +52,11 @@ export function* branchesOf(id: string, segments: readonly StoredSegment[]): Ite
       (call) => reported.has(call) || (call.rebuilt && reported.has(call.callId)),
     ).length;
     for (const call of calls) reported.add(call).add(call.callId);
-    const startedOver = root !== segments[0] && root.start === 0 && !records.some(({ rebuilt }) => rebuilt);
+    const startedOver = root !== segments[0] && root.start === 0 && !wasRebuilt(branch);
     yield {
       id,
       file: root.file,
-      labels: Object.assign({}, ...chain.map(({ labels }) => labels)),
+      labels: Object.fromEntries(chain.flatMap(({ labels }) => Object.entries(labels))),
       steps,
       incomplete: [
         ...new Set([...incomplete, ...chain.flatMap(({ problems }) => [...problems])]),
@@ -76,14 +79,39 @@ function endsOf(segments: readonly StoredSegment[]): Branch[] {
       return continued === undefined || [...records.keys()].some((seq) => seq >= continued);
     })
     .map((end) => chainTo(end, ({ parentId }) => byId.get(parentId)))
-    .map((chain) => ({ chain, records: recordsAlong(chain) }));
+    .map((chain, index) => ({ index, chain, records: recordsAlong(chain) }));
 }
 
-/** Whether a later branch was rebuilt from a history that holds every call among these records. */
-function repeats(later: Branch, records: readonly OwnRecord[]): boolean {
-  if (!later.records.some(({ rebuilt }) => rebuilt)) return false;
-  const ids = new Set(later.records.map(({ callId }) => callId));
-  return records.filter(isCall).every(({ callId }) => callId !== undefined && ids.has(callId));
+/** The branches that were rebuilt from a message history, by the ids of their calls. */
+class RebuiltBranches {
+  readonly #all: readonly Branch[];
+  readonly #callIds = new Map<Branch, ReadonlySet<string | undefined>>();
+  readonly #byCallId = new Map<string | undefined, Branch[]>();
+
+  constructor(branches: readonly Branch[]) {
+    this.#all = branches.filter(wasRebuilt);
+    for (const branch of this.#all) {
+      const ids = new Set(branch.records.flatMap(({ callId }) => callId ?? []));
+      this.#callIds.set(branch, ids);
+      for (const id of ids) append(this.#byCallId, id, branch);
+    }
+  }
+
+  /** The first later one, from another start, whose history holds every call of this branch. */
+  repeating({ index, chain: [root], records }: Branch): Branch | undefined {
+    const ids = records.filter(isCall).map(({ callId }) => callId);
+    const candidates = ids.length === 0 ? this.#all : (this.#byCallId.get(ids.at(-1)) ?? []);
+    for (let at = countLeading(candidates, (each) => each.index <= index); at < candidates.length; at++) {
+      const later = candidates[at];
+      const held = later && this.#callIds.get(later);
+      if (held && later.chain[0] !== root && ids.every((id) => held.has(id))) return later;
+    }
+    return undefined;
+  }
+}
+
+function wasRebuilt({ records }: Branch): boolean {
+  return records.some(({ rebuilt }) => rebuilt);
 }
 
 function isCall({ step }: OwnRecord): boolean {

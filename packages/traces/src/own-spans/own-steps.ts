@@ -1,4 +1,4 @@
-import { ANY_KEY, involvesSubAgent, type Step } from "../../../core/src/index.js";
+import { ANY_KEY, countLeading, involvesSubAgent, type ResultStep, type Step } from "../../../core/src/index.js";
 import type { OwnAnswer, OwnRecord } from "./own-record.js";
 
 /**
@@ -8,21 +8,19 @@ import type { OwnAnswer, OwnRecord } from "./own-record.js";
 export function toSteps(records: readonly OwnRecord[], eventCount: number | undefined, answers: readonly OwnAnswer[]) {
   const steps: Step[] = [];
   const incomplete = new Set<string>();
-  let waiting: { after: number; step: Step }[] = [];
-  let calls = 0;
+  const waiting = resultsOf(records).sort((a, b) => b.after - a.after);
   let nextSeq = 0;
   const miss = (why: string): void => {
     incomplete.add(why);
     if (steps.at(-1)?.kind !== "missing") steps.push({ kind: "missing" });
   };
   const placeResults = (before: number): void => {
-    const arrived = waiting.filter(({ after }) => after <= before);
-    waiting = waiting.filter(({ after }) => after > before);
-    for (const { step } of arrived) steps.push(step);
+    const arrived = waiting.splice(countLeading(waiting, ({ after }) => after > before));
+    for (const { step } of arrived.sort((a, b) => a.step.call - b.step.call)) steps.push(step);
     nextSeq += arrived.length;
   };
 
-  for (const { seq, step, result, damaged } of records) {
+  for (const { seq, step, damaged } of records) {
     if (step.kind !== "call") placeResults(seq);
     if (seq !== nextSeq) {
       // The lost span may be the model turn that these results came before.
@@ -32,8 +30,6 @@ export function toSteps(records: readonly OwnRecord[], eventCount: number | unde
     if (damaged) miss("attributes were dropped or cut short");
     steps.push(step);
     nextSeq = seq + 1;
-    if (result) waiting.push({ after: result.after, step: { ...result.step, call: calls } });
-    if (step.kind === "call") calls++;
   }
   placeResults(Number.POSITIVE_INFINITY);
   if (eventCount === undefined) incomplete.add("the span that closes a request is missing, so later spans may be too");
@@ -42,6 +38,15 @@ export function toSteps(records: readonly OwnRecord[], eventCount: number | unde
     incomplete.add("some identifier lists were cut, and match every identifier");
   const all = withAnswers(steps, answers);
   return { steps: all.some(involvesSubAgent) ? all.map(withoutContent) : all, incomplete: [...incomplete] };
+}
+
+/** Each call's result, with the number of events before it. Whatever a damaged span says, that includes those before the call. */
+function resultsOf(records: readonly OwnRecord[]): { after: number; step: ResultStep }[] {
+  return records
+    .filter(({ step }) => step.kind === "call")
+    .flatMap(({ seq, result }, call) =>
+      result ? { after: Math.max(result.after, seq), step: { ...result.step, call } } : [],
+    );
 }
 
 /** Puts each answer behind as many events as came before it. */

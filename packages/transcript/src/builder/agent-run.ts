@@ -1,21 +1,21 @@
 import { append, keptIn } from "../../../core/src/index.js";
-import { argumentsAgree, mayBeSameCall } from "../matching/same-call.js";
-import { sameTool } from "../matching/same-tool.js";
+import { ListSearch } from "../matching/list-search.js";
+import { mayBeSameCall } from "../matching/same-call.js";
 import type { Message } from "../messages/message.js";
 import { spanKey } from "../span-tree/activity.js";
-import { messagesAfter, messagesOf } from "../span-tree/histories.js";
+import { messagesAfter } from "../span-tree/histories.js";
 import { inRunOrder } from "../span-tree/run-order.js";
-import { descendants, type SpanNode } from "../span-tree/trace-tree.js";
+import type { SpanNode } from "../span-tree/trace-tree.js";
 import { areTwins } from "../span-tree/twins.js";
+import { AgentInputs } from "./agent-inputs.js";
 import { CallFinder } from "./call-finder.js";
 import type { Call, Entry, LooseResult, Run, Turn } from "./entries.js";
+import { LatestTurn } from "./latest-turn.js";
 import { MessageReader } from "./message-reader.js";
 import { CUT_OFF } from "./step-writer.js";
 
 /** Sub-agents nest this deep only in damaged data. */
 const MAX_DEPTH = 100;
-/** A span that is named after a method, such as `SimpleTool.__call__`, doesn't say which tool it ran. */
-const UNNAMED_TOOL = /Tool\.(?:__call__|a?call)$/;
 const LATE_PROMPT = "a model's span showed its prompt only after its tools had run";
 
 /** What each span that has been read became, by its key. The runs of one conversation share it. */
@@ -38,6 +38,8 @@ export class AgentRun implements Run {
   readonly #finder = new CallFinder();
   readonly #callsById = new Map<string | undefined, Call>();
   readonly #innerRuns = new Map<Call, AgentRun>();
+  readonly #withoutResult = new ListSearch(hasResult);
+  #latestTurn: LatestTurn | undefined;
   #position = 0;
   #lastAnswered: Turn | undefined;
   #sawPrompt = false;
@@ -56,7 +58,8 @@ export class AgentRun implements Run {
   readSpans(roots: readonly SpanNode[]): void {
     const nodes = inRunOrder(roots);
     const start = this.#position;
-    for (const node of nodes) this.#readMessages(node, this.#position++);
+    const inputs = new AgentInputs();
+    for (const node of nodes) this.#readMessages(node, this.#position++, inputs);
     const { entries, calls } = this.#messages.take();
     this.#finder.expect(calls, nodes);
     const merged: Entry[] = [];
@@ -78,7 +81,7 @@ export class AgentRun implements Run {
     for (const [call, children] of inside) this.#readInside(call, children);
   }
 
-  #readMessages(node: SpanNode, position: number): void {
+  #readMessages(node: SpanNode, position: number, inputs: AgentInputs): void {
     const { kind, history, historyCut, calls, retrieval } = node.activity;
     this.acts ||= kind === "agent" || kind === "tool" || Boolean(calls?.length);
     this.ranModel ||= kind === "agent" || kind === "model";
@@ -87,7 +90,7 @@ export class AgentRun implements Run {
     this.#sawPrompt ||= Boolean(history ?? historyCut);
     if (kind === "model") this.#readModel(node, position);
     else if (kind === "tool" || retrieval) this.#messages.noteRead(node);
-    else if (kind === "agent" && this.#isFirstSight(node) && isOnlyPrompt(node))
+    else if (kind === "agent" && this.#isFirstSight(node) && inputs.isOnlyPrompt(node))
       this.#messages.readPrompt(node, position);
   }
 
@@ -144,14 +147,17 @@ export class AgentRun implements Run {
   /** Gives a tool span to the call that it records, and makes that call if nothing else has shown it. */
   #attach(node: SpanNode, position: number, merged: Entry[]): Call {
     const last = merged.at(-1) ?? this.entries.at(-1);
-    let call = this.#find(node, position) ?? (last?.kind === "turn" ? askedIn(last, node) : undefined);
+    if (last !== this.#latestTurn?.turn) this.#latestTurn = last?.kind === "turn" ? new LatestTurn(last) : undefined;
+    const latest = this.#latestTurn;
+    let call = this.#find(node, position) ?? latest?.callFor(node);
     if (!call) {
       call = { request: node.activity.call ?? { tool: "" }, position, nodes: [], onlyInSpans: true };
-      if (last?.kind === "turn" && takes(last, node)) last.calls.push(call);
+      if (latest?.takes(node)) latest.turn.calls.push(call);
       else merged.push({ kind: "turn", position, calls: [call] });
       this.#messages.noteCall(call);
     }
     this.#finder.attach(node, call);
+    latest?.noteSpan(node);
     for (const span of node.activity.spans) this.#read.calls.set(spanKey(span), call);
     return call;
   }
@@ -184,9 +190,10 @@ export class AgentRun implements Run {
     const named = result.id === undefined ? undefined : this.#callsById.get(result.id);
     const last = this.entries.findLast(({ kind }) => kind !== "retrieval");
     const latest = last?.kind === "turn" && (idsVary || result.id === undefined) ? last.calls : [];
-    const waiting = (named ? [named] : latest).filter((call) => call.result?.content === undefined);
+    const calls = named ? [named] : latest;
+    const first = this.#withoutResult.find(calls);
     // One message may hold the results of several calls. It then gives none of them an origin.
-    const answered = isLast ? waiting : waiting.slice(0, 1);
+    const answered = !first ? [] : isLast ? calls.filter((call) => !hasResult(call)) : [first];
     for (const call of answered) call.result = answered.length > 1 ? { mark: "hearsay", ...result } : result;
     return answered.length > 0 || (idsVary && named !== undefined);
   }
@@ -197,23 +204,8 @@ export class AgentRun implements Run {
   }
 }
 
-/** Whether an agent's input stands in for a prompt, because no model span under it shows what the user asked. */
-function isOnlyPrompt(agent: SpanNode): boolean {
-  const { history, ranModel, running } = agent.activity;
-  if (!history || (ranModel && !running)) return false;
-  // A step of another agent that runs no model or tool, such as an output parser, may be given anyone's text. So its
-  // input counts only if it is nothing but one answer's calls and their results.
-  const isAgent = (node: SpanNode | undefined): boolean => node?.activity.kind === "agent";
-  if (isAgent(agent.parent) && !running && descendants([agent]).every(isAgent)) {
-    const [answer, ...results] = messagesOf(history);
-    return answer?.role === "assistant" && answer.calls.length > 0 && results.every(({ role }) => role === "tool");
-  }
-  const first = descendants([agent], ({ activity }) => activity.kind !== "tool").find(
-    ({ activity }) => activity.kind === "model",
-  );
-  // Claude Code's model spans show only what the program added to the user's message.
-  const prompt = messagesOf(first?.activity.history);
-  return prompt.every(({ role }) => role === "program" || role === "summary") || first?.activity.historyCut === true;
+function hasResult({ result }: Call): boolean {
+  return result?.content !== undefined;
 }
 
 /**
@@ -232,31 +224,4 @@ function pastEarlierRequests(entries: readonly Entry[], start: number): number {
     else if (entry.message.role === "user" && !entry.relayed) place = afterTurn;
   }
   return place;
-}
-
-/**
- * The call in the latest turn that a tool span records, where neither its id nor its arguments say so. A framework may
- * give the span an id of its own or convert the arguments, and a second instrumentation may record the call again.
- */
-function askedIn({ node: model, calls }: Turn, { traceId, activity: { call: seen, recorder } }: SpanNode) {
-  if (!seen || model?.traceId !== traceId) return undefined;
-  const open = calls.filter(
-    ({ request, nodes, onlyInSpans }) =>
-      !onlyInSpans &&
-      (sameTool(request.tool, seen.tool) || (UNNAMED_TOOL.test(seen.tool) && argumentsAgree(request, seen))) &&
-      nodes.every(({ activity }) => activity.recorder !== recorder),
-  );
-  return open.find(({ request }) => argumentsAgree(request, seen)) ?? open.find(({ nodes }) => nodes.length === 0);
-}
-
-/**
- * Whether a call that only its tool span shows belongs to this turn. A model span that doesn't show its calls made all
- * that follow it, unless its tools run inside it and it has ended. Otherwise calls share a turn until one of them ends.
- */
-function takes({ closed, node: model, calls }: Turn, node: SpanNode): boolean {
-  if (closed) return false;
-  const ranInside = model && model.end < node.start && calls[0]?.nodes.some(({ end }) => end < model.end);
-  if (model?.traceId === node.traceId && !model.activity.calls?.length && !ranInside) return true;
-  const ended = ({ nodes }: Call): boolean => nodes.some(({ end }) => end <= node.start);
-  return calls.some(({ nodes }) => nodes.length > 0) && !calls.some(ended);
 }

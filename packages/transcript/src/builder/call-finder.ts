@@ -1,5 +1,7 @@
-import { append, LIMITS } from "../../../core/src/index.js";
-import { argumentsAgree, CallIndex, type Indexed, mayBeSameCall, mergeToolSpans } from "../matching/same-call.js";
+import { append, countLeading, LIMITS } from "../../../core/src/index.js";
+import { CallIndex, type Indexed } from "../matching/call-index.js";
+import { ListSearch } from "../matching/list-search.js";
+import { argumentsAgree, mayBeSameCall, mergeToolSpans } from "../matching/same-call.js";
 import { sameJson } from "../matching/same-json.js";
 import { byTime, type SpanNode } from "../span-tree/trace-tree.js";
 import type { ToolObservation } from "../spans/observation.js";
@@ -9,16 +11,21 @@ import type { Call } from "./entries.js";
 export class CallFinder {
   /** The calls that a model asked for. */
   readonly #requested = new CallIndex<Call>();
+  readonly #firstUnrun = new ListSearch(hasSpan);
+  readonly #lastUnrun = new ListSearch(hasSpan, "backwards");
   readonly #order = new Map<Call, number>();
   readonly #callOf = new Map<SpanNode, Call>();
   readonly #spansById = new Map<string | undefined, SpanNode[]>();
   #alongside: ReadonlyMap<SpanNode, readonly SpanNode[]> = new Map();
   #latest: readonly SpanNode[] = [];
+  /** A span that is read again can add a call to an earlier turn. Past this `reach`, calls are in the order of their turns. */
+  #reachOfLateCalls = 0;
 
   /** Call it before `find`, with the calls that models newly asked for and the spans that are about to be looked up. */
   expect(requested: readonly Call[], nodes: readonly SpanNode[]): void {
     for (const call of requested) {
-      this.#requested.add(call.request, call);
+      const { reach } = this.#requested.add(call.request, call, call.position);
+      if (call.position < reach) this.#reachOfLateCalls = reach;
       this.#order.set(call, this.#order.size);
     }
     const tools = nodes.filter(({ activity }) => activity.call).sort(byTime);
@@ -58,15 +65,17 @@ export class CallFinder {
     append(this.#spansById, node.activity.call?.id, node);
   }
 
-  /**
-   * The first such call in the latest turn before the span. With a skewed clock there may be no such turn. An agent that
-   * polls makes thousands of equal calls, so positions are compared before arguments.
-   */
+  /** The first such call in the latest turn before the span. With a skewed clock there may be no such turn. */
   #nearestUnrun(seen: ToolObservation, position: number): Call | undefined {
-    const fits = ({ call, item }: Indexed<Call>): boolean => item.nodes.length === 0 && mayBeSameCall(call, seen);
     for (const list of this.#requested.candidates(seen)) {
-      const latest = list.findLast((each) => each.item.position <= position && fits(each))?.item;
-      const first = list.find((each) => (!latest || each.item.position === latest.position) && fits(each));
+      const isEarlier = ({ call, item }: Indexed<Call>): boolean =>
+        item.position <= position && mayBeSameCall(call, seen);
+      const end = countLeading(list, ({ reach }) => reach <= Math.max(position, this.#reachOfLateCalls));
+      const latest = this.#lastUnrun.find(list, end - 1, isEarlier)?.item;
+      const isInTurn = ({ call, item }: Indexed<Call>): boolean =>
+        (!latest || item.position === latest.position) && mayBeSameCall(call, seen);
+      const start = latest ? countLeading(list, ({ reach }) => reach < latest.position) : 0;
+      const first = this.#firstUnrun.find(list, start, isInTurn);
       if (first) return first.item;
     }
     return undefined;
@@ -80,8 +89,12 @@ export class CallFinder {
     calls.sort((a, b) => (this.#order.get(a) ?? 0) - (this.#order.get(b) ?? 0));
     const index = new CallIndex<Call>();
     for (const call of calls) index.add(call.request, call);
-    return index.find(seen, () => true);
+    return index.all(seen);
   }
+}
+
+function hasSpan({ item }: Indexed<Call>): boolean {
+  return item.nodes.length > 0;
 }
 
 /** For each span, those of other recorders that overlap it in time. */

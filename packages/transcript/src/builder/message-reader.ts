@@ -1,4 +1,7 @@
-import { CallIndex, mergeRequests } from "../matching/same-call.js";
+import { countLeading } from "../../../core/src/index.js";
+import { CallIndex, type Indexed } from "../matching/call-index.js";
+import { ListSearch } from "../matching/list-search.js";
+import { mayBeSameCall, mergeRequests } from "../matching/same-call.js";
 import type {
   AssistantMessage,
   AttachmentMessage,
@@ -13,16 +16,21 @@ import { type History, messagesAfter, messagesOf } from "../span-tree/histories.
 import type { SpanNode } from "../span-tree/trace-tree.js";
 import type { Call, Entry, Turn } from "./entries.js";
 import { ReadTexts } from "./read-texts.js";
+import { UnansweredCalls } from "./unanswered-calls.js";
 
 type InputMessage = TextMessage | AttachmentMessage;
+
+/** The calls that one list of messages has shown. An equal call further on in that list is another call. */
+class ShownCalls extends Set<Call> {
+  readonly others = new ListSearch<Indexed<Call>>(({ item }) => this.has(item));
+}
 
 /** How far one list of messages has been read. */
 class Cursor {
   history: History | undefined;
   previous: Message | undefined;
-  /** The calls that the list has shown, and those of its latest answer that have no result yet. */
-  readonly shown = new Set<Call>();
-  unanswered: { id: string | undefined; call: Call }[] = [];
+  readonly shown = new ShownCalls();
+  unanswered = new UnansweredCalls();
   readonly copies = new Map<Message, number>();
   readonly inputs = { system: 0, user: 0 };
   hasAnswer = false;
@@ -66,7 +74,7 @@ export class MessageReader {
 
   /** Notes a call that only a tool span has shown, so that a later prompt doesn't add it again. */
   noteCall(call: Call): void {
-    this.#calls.add(call.request, call);
+    this.#calls.add(call.request, call, call.position);
   }
 
   /** Reads a conversation that is given whole, as in a message log. */
@@ -101,11 +109,10 @@ export class MessageReader {
     [this.#node, this.#position] = [node, position];
     const { history = before, calls = [] } = node.activity;
     turn.node = { ...node, activity: { ...node.activity, history } };
-    const shown = new Set<Call>();
+    const shown = new ShownCalls();
     let latest = turn;
     for (const [index, request] of calls.entries()) {
-      const isLater = (call: Call): boolean => call.position >= turn.position && !shown.has(call);
-      const [known] = this.#calls.find(request, isLater);
+      const known = this.#knownCall(request, shown, turn.position);
       if (known) shown.add(this.#confirm(known, request));
       else {
         const added = this.#addCall(latest, request, index);
@@ -150,24 +157,33 @@ export class MessageReader {
     const cursor = this.#cursor;
     cursor.hasAnswer = true;
     const goesOn = cursor.previous?.role === "assistant";
+    if (!goesOn) cursor.unanswered = new UnansweredCalls();
     // An id that is used again names the later call.
-    cursor.unanswered = goesOn
-      ? cursor.unanswered.filter(({ id }) => !id || calls.every((call) => call.id !== id))
-      : [];
+    else for (const { id } of calls) if (id) cursor.unanswered.forget(id);
     let turn = this.#node ? undefined : goesOn && this.#last?.kind === "turn" ? this.#last : this.#addTurn();
     if (turn && text) turn.text = turn.text ? `${turn.text}\n${text}` : text;
     if (text && this.#hasRead) this.#answers.add(answerKey(text));
     // A step that runs tools is given only the latest answer, so an equal call in an earlier turn is another call.
     const isStep = this.#node?.activity.kind === "agent" && !cursor.previous;
-    const mayRepeat = (call: Call, { id }: ToolCall): boolean =>
-      !cursor.shown.has(call) && (!isStep || id !== undefined || call.position >= (this.#lastTurn?.position ?? 0));
     for (const request of calls) {
-      let [call] = this.#node ? this.#calls.find(request, (each) => mayRepeat(each, request)) : [];
+      const from = isStep && request.id === undefined ? (this.#lastTurn?.position ?? 0) : 0;
+      let call = this.#node && this.#knownCall(request, cursor.shown, from);
       if (call) this.#confirm(call, request);
       else ({ call, turn } = this.#addCall(turn ?? this.#turnThatLacksCalls() ?? this.#addTurn(), request));
       cursor.shown.add(call);
-      if (!request.providerResult) cursor.unanswered.push({ id: request.id ?? call.request.id, call });
+      if (!request.providerResult) cursor.unanswered.add(request.id ?? call.request.id, call);
     }
+  }
+
+  /** The first call, from a position on, that the request may be repeating. */
+  #knownCall(request: ToolCall, shown: ShownCalls, from: number): Call | undefined {
+    const fits = ({ call, item }: Indexed<Call>): boolean => item.position >= from && mayBeSameCall(call, request);
+    for (const list of this.#calls.candidates(request)) {
+      const earlier = countLeading(list, ({ reach }) => reach < from);
+      const found = shown.others.find(list, earlier, fits);
+      if (found) return found.item;
+    }
+    return undefined;
   }
 
   /** The latest turn, if its span didn't show its calls. Those that a later prompt shows then belong to it. */
@@ -180,17 +196,10 @@ export class MessageReader {
   }
 
   #readResult(message: ResultMessage): void {
-    const cursor = this.#cursor;
     if (this.#node) this.#texts.addResult(message.content);
-    const answered =
-      cursor.unanswered.find(({ id }) => id !== undefined && id === message.id) ??
-      cursor.unanswered.find(
-        ({ id, call: { request } }) =>
-          (id === undefined || message.id === undefined) && (message.tool ?? request.tool) === request.tool,
-      );
+    const answered = this.#cursor.unanswered.answeredBy(message);
     if (answered) {
-      cursor.unanswered = cursor.unanswered.filter((each) => each !== answered);
-      if (answered.call.result?.content === undefined) answered.call.result = message;
+      if (answered.result?.content === undefined) answered.result = message;
       if (this.#node) this.#taken.set(message, { copies: 1, traceId: this.#node.traceId });
     } else if (this.#isNew(message, false)) this.#add({ kind: "result", ...this.#place(), result: message });
   }
@@ -229,7 +238,7 @@ export class MessageReader {
       const text = [content, partial].find((each) => typeof each === "string") ?? "";
       // Some frameworks return a tool's result in a user message, with or without a mark such as "Observation:".
       const mayFollowCall = afterModel || turn || last?.kind === "result" || text.startsWith("For context:");
-      const skipsResult = this.#node && turn && !turn.node && this.#cursor.unanswered.length > 0;
+      const skipsResult = this.#node && turn && !turn.node && this.#cursor.unanswered.size > 0;
       if ((mayFollowCall && isMarkedAsReturned(text)) || (afterModel && (awaitsResult || skipsResult))) {
         this.#add({ kind: "result", ...this.#place(), result: { outcome: "ok", content, partial } });
         return;
@@ -288,7 +297,7 @@ export class MessageReader {
     };
     turn.calls.push(call);
     this.#newCalls.push(call);
-    this.#calls.add(request, call);
+    this.#calls.add(request, call, position);
     return { call, turn };
   }
 

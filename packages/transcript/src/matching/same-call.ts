@@ -1,4 +1,4 @@
-import { append, digest, isObject } from "../../../core/src/index.js";
+import { digest, isObject } from "../../../core/src/index.js";
 import type { ToolCall } from "../messages/message.js";
 import type { ToolObservation } from "../spans/observation.js";
 import { keyOfJson, sameJson } from "./same-json.js";
@@ -68,54 +68,4 @@ export function mergeToolSpans(a: ToolObservation, b: ToolObservation): ToolObse
     result,
     partialResult: best.partialResult ?? other.partialResult,
   };
-}
-
-/** The kinds of match, closest first, each as the key that two calls share. A call may have none. */
-const MATCHES: readonly ((call: ToolCall) => string | undefined)[] = [
-  (call) => (call.id === undefined ? undefined : keyOfJson([call.id, call.tool, call.arguments])),
-  ({ id }) => id,
-  (call) => keyOfJson([call.tool, call.arguments]),
-  ({ tool }) => tool,
-  ({ tool }) => tool.split(/[_.:/-]/).at(-1),
-];
-
-export interface Indexed<Item> {
-  readonly call: ToolCall;
-  readonly item: Item;
-}
-
-/** Finds the items that may be a given call, by its id, else its arguments, else its tool. */
-export class CallIndex<Item> {
-  readonly #all: Indexed<Item>[] = [];
-  /** One index for each kind of match. Each is filled only when a search needs it, and most need only the first. */
-  readonly #indexes = MATCHES.map((keyOf) => ({
-    keyOf,
-    size: 0,
-    lists: new Map<string | undefined, Indexed<Item>[]>(),
-  }));
-
-  add(call: ToolCall, item: Item): void {
-    this.#all.push({ call, item });
-  }
-
-  /** The items of the closest kind of match among those that `accept` takes, in the order they were added. */
-  find(call: ToolCall, accept: (item: Item) => boolean): Item[] {
-    for (const list of this.candidates(call)) {
-      const found = list.filter((each) => accept(each.item) && mayBeSameCall(each.call, call));
-      if (found.length > 0) return found.map(({ item }) => item);
-    }
-    return [];
-  }
-
-  /** For each kind of match, closest first, the items that share its key. Not all of them may be the same call. */
-  *candidates(call: ToolCall): Iterable<readonly Indexed<Item>[]> {
-    for (const index of this.#indexes) {
-      const { keyOf, lists } = index;
-      const key = keyOf(call);
-      if (key === undefined) continue;
-      for (const each of this.#all.slice(index.size)) append(lists, keyOf(each.call), each);
-      index.size = this.#all.length;
-      yield lists.get(key) ?? [];
-    }
-  }
 }

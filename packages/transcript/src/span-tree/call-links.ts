@@ -34,11 +34,11 @@ export function callLinksOf({ roots, traceId, conversationId }: Part): CallLinks
     if (caller) sought.set(caller.traceId, repeated.length);
   } else if (isResponseId(conversationId)) sought.set(conversationId, 0);
   // Only the calls that a trace ends on can be waiting to run in another.
-  const waiting = turns.at(-1)?.calls ?? [];
+  const waiting = new Set(turns.at(-1)?.calls);
   const made = new Map([[traceId, true]]);
   for (const { responseId } of turns) if (responseId !== undefined) made.set(responseId, true);
   for (const { calls = [] } of activities)
-    for (const call of calls) if (call.id !== undefined) made.set(keyOf(call), waiting.includes(call));
+    for (const call of calls) if (call.id !== undefined) made.set(keyOf(call), waiting.has(call));
   return { sought, made };
 }
 

@@ -1,5 +1,5 @@
 import type { History } from "./histories.js";
-import { descendants, isWithin, type SpanNode } from "./trace-tree.js";
+import { byTime, descendants, type SpanNode } from "./trace-tree.js";
 import { withoutTwins } from "./twins.js";
 
 /**
@@ -28,14 +28,27 @@ export function inRunOrder(roots: readonly SpanNode[]): SpanNode[] {
 }
 
 /** A retrieval's documents come after what ran inside it, and before the turn of a model span that it ran inside. */
-function withRetrievalsPlaced(nodes: readonly SpanNode[]): SpanNode[] {
-  const placed = [...nodes];
-  for (const node of nodes) {
-    const turn = node.parent?.activity.kind === "model" ? node.parent : undefined;
-    if (node.activity.kind !== "retrieval" || (!turn && node.children.length === 0)) continue;
-    const from = placed.indexOf(node);
-    const to = turn ? placed.indexOf(turn) : placed.findLastIndex((each) => isWithin(each, node));
-    placed.splice(to, 0, ...placed.splice(from, 1));
+function withRetrievalsPlaced(parentsFirst: readonly SpanNode[]): readonly SpanNode[] {
+  if (!parentsFirst.some(isRetrieval)) return parentsFirst;
+  const placed: SpanNode[] = [];
+  const entered: SpanNode[] = [];
+  const leaveUpTo = (ancestor: SpanNode | undefined): void => {
+    for (let node = entered.at(-1); node && node !== ancestor; node = entered.at(-1)) {
+      if (isRetrieval(node) && node.parent?.activity.kind !== "model") placed.push(node);
+      entered.pop();
+    }
+  };
+  for (const node of parentsFirst) {
+    leaveUpTo(node.parent);
+    entered.push(node);
+    if (node.activity.kind === "model")
+      for (const retrieval of node.children.filter(isRetrieval).sort(byTime)) placed.push(retrieval);
+    if (!isRetrieval(node)) placed.push(node);
   }
+  leaveUpTo(undefined);
   return placed;
+}
+
+function isRetrieval({ activity }: SpanNode): boolean {
+  return activity.kind === "retrieval";
 }

@@ -1,7 +1,8 @@
 import { argumentsAgree, mayBeSameCall, mergeToolSpans } from "../matching/same-call.js";
 import { sameTool } from "../matching/same-tool.js";
 import type { RetrievalObservation } from "../spans/observation.js";
-import { adopt, byTime, descendants, isWithin, type SpanNode } from "./trace-tree.js";
+import { adoptSubAgents } from "./sub-agents.js";
+import { adopt, byTime, descendants, type SpanNode } from "./trace-tree.js";
 import { mergeModels, withoutTwins } from "./twins.js";
 
 /** Merges the spans that record the same request, call or retrieval, and puts sub-agents under their calls. */
@@ -19,13 +20,15 @@ export function tidy(roots: readonly SpanNode[]): SpanNode[] {
 
 /** A phase of a call, or a second record of it, such as an MCP server's, is part of the tool span above it. */
 function foldIntoTool(node: SpanNode): void {
-  for (const child of [...node.children]) {
+  if (node.children.length === 0) return;
+  const parts = new Set<SpanNode>();
+  for (const child of node.children) {
     const { call } = node.activity;
     const { call: inner, outcome } = child.activity;
     if (call && outcome !== undefined) {
       if (call.outcome !== "stopped" && outcome !== "ok")
         node.activity = { ...node.activity, call: { ...call, outcome } };
-      absorb(node, child);
+      parts.add(child);
     } else if (
       call &&
       inner &&
@@ -34,9 +37,10 @@ function foldIntoTool(node: SpanNode): void {
     ) {
       const spans = [...node.activity.spans, ...child.activity.spans] as const;
       node.activity = { ...node.activity, spans, call: mergeToolSpans(call, inner) };
-      absorb(node, child);
+      parts.add(child);
     }
   }
+  absorb(node, parts);
 }
 
 /** Nested retrievals are one, and the outermost that shows its documents says what was handed on. */
@@ -48,37 +52,25 @@ function foldIntoRetrieval(node: SpanNode, { content, partial }: RetrievalObserv
 
 function foldIntoModel(node: SpanNode): void {
   const inner = node.children.filter(({ activity }) => activity.kind === "model");
+  if (inner.length === 0) return;
   // A "model" span that holds several different requests is really an agent's loop.
   if (new Set(inner.map(({ activity }) => activity.history).filter(Boolean)).size > 1) {
     node.activity = { ...node.activity, kind: "agent", name: undefined, calls: undefined };
     return;
   }
   // One that starts after a tool has run here is the next request. Spring AI nests the turns of a stream in that way.
-  const tools = node.children.filter(({ activity }) => activity.call);
-  for (const child of inner.filter(({ start }) => tools.every((tool) => start <= tool.start || start < tool.end))) {
-    node.activity = mergeModels(node.activity, child.activity);
-    absorb(node, child);
-  }
+  const [firstOver] = node.children
+    .filter(({ activity }) => activity.call)
+    .map(({ start, end }) => (end > start ? end : start + 1n))
+    .sort((a, b) => Number(a - b));
+  const same = inner.filter(({ start }) => firstOver === undefined || start < firstOver);
+  for (const child of same) node.activity = mergeModels(node.activity, child.activity);
+  absorb(node, new Set(same));
 }
 
-/** Takes a child out, and keeps what was under it. */
-function absorb(node: SpanNode, child: SpanNode): void {
-  node.children = node.children.filter((each) => each !== child);
-  for (const grandchild of child.children) adopt(node, grandchild);
-}
-
-/** Some instrumentation hangs an agent that ran as a tool beside its caller, so that only the times show the call. */
-function adoptSubAgents(nodes: readonly SpanNode[]): void {
-  const tools = nodes.filter(
-    ({ activity, children }) =>
-      activity.kind === "tool" && children.every((child) => child.activity.kind === "retrieval"),
-  );
-  for (const agent of nodes) {
-    if (agent.activity.kind !== "agent" || agent.end <= agent.start || agent.parent?.activity.kind === "tool") continue;
-    const around = tools.filter((tool) => tool.start <= agent.start && agent.end <= tool.end && !isWithin(tool, agent));
-    const [tool] = around.sort((a, b) => Number(a.end - a.start - (b.end - b.start)));
-    if (!tool || (agent.parent && agent.parent.start >= tool.start && !isWithin(tool, agent.parent))) continue;
-    if (agent.parent) agent.parent.children = agent.parent.children.filter((each) => each !== agent);
-    adopt(tool, agent);
-  }
+/** Takes some children out, and keeps what was under them. */
+function absorb(node: SpanNode, children: ReadonlySet<SpanNode>): void {
+  if (children.size === 0) return;
+  node.children = node.children.filter((child) => !children.has(child));
+  for (const child of children) for (const grandchild of child.children) adopt(node, grandchild);
 }

@@ -1,5 +1,5 @@
-import { chainTo } from "../../../core/src/index.js";
 import type { Activity, SpanLink, SpanRecord } from "./activity.js";
+import { inherited } from "./inherited.js";
 
 /** An agent, model, tool or retrieval span. Its parent is the nearest such span above it. */
 export interface SpanNode {
@@ -36,14 +36,15 @@ export function treesOf(traceId: string, records: ReadonlyMap<string, SpanRecord
     record?.conversation?.rank === rank ? record.conversation.id : undefined;
   const idOfTrace = idOf(ordered.find(idOf));
   const parentOf = ({ parentSpanId = "" }: SpanRecord): SpanRecord | undefined => records.get(parentSpanId);
-  const roots: { root: SpanNode; line: SpanRecord[] }[] = [];
+  const nearestNode = inherited<SpanRecord, SpanNode>(parentOf, (record, above) => nodes.get(record) ?? above);
+  const roots: { root: SpanNode; record: SpanRecord }[] = [];
   for (const [record, node] of nodes) {
-    const [above] = chainTo(record, (each) => (each !== record && nodes.has(each) ? undefined : parentOf(each)));
-    const parent = above && nodes.get(above);
+    const above = parentOf(record);
+    const parent = above && (nodes.get(above) ?? nearestNode(above));
     // Only a node that has children can close a cycle.
     const inCycle = parent === node || (parent && node.children.length > 0 && isWithin(parent, node));
     if (parent && !inCycle) adopt(parent, node);
-    else roots.push({ root: node, line: chainTo(record, parentOf).reverse() });
+    else roots.push({ root: node, record });
   }
   const idsBelow = new Map<SpanNode, string>();
   const climbed = new Set<SpanNode>();
@@ -55,13 +56,16 @@ export function treesOf(traceId: string, records: ReadonlyMap<string, SpanRecord
       if (!at.parent) idsBelow.set(at, id);
     }
   }
+  const nearestLink = inherited<SpanRecord, SpanLink>(parentOf, (record, above) => record.link ?? above);
   if (roots.every(({ root }) => root.activity.call))
-    for (const { root, line } of roots) root.caller = line.find(({ link }) => link)?.link;
+    for (const { root, record } of roots) root.caller = nearestLink(record);
   // The outermost id wins, since a sub-agent often has a session of its own.
-  return roots.map(({ root, line }) => ({
+  const outermostId = inherited<SpanRecord, string>(parentOf, (record, above) => above ?? idOf(record));
+  const outermost = inherited<SpanRecord, SpanRecord>(parentOf, (record, above) => above ?? record);
+  return roots.map(({ root, record }) => ({
     root,
-    conversationId: idOf(line.findLast(idOf)) ?? idsBelow.get(root) ?? idOfTrace,
-    orphaned: line.at(-1)?.parentSpanId !== undefined,
+    conversationId: outermostId(record) ?? idsBelow.get(root) ?? idOfTrace,
+    orphaned: outermost(record)?.parentSpanId !== undefined,
   }));
 }
 

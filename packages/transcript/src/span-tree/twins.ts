@@ -1,4 +1,5 @@
 import { mayBeSameCall } from "../matching/same-call.js";
+import type { ToolCall } from "../messages/message.js";
 import type { Activity } from "./activity.js";
 import { messagesOf } from "./histories.js";
 import { adopt, byTime, type SpanNode } from "./trace-tree.js";
@@ -32,8 +33,10 @@ export function areTwins(a: SpanNode, b: SpanNode): boolean {
   const overlaps = a.end > b.start;
   const [mine, theirs] = [a.activity.calls, b.activity.calls];
   if (mine?.length && theirs?.length) {
-    const agree =
-      mine.length === theirs.length && mine.every((call) => theirs.some((other) => mayBeSameCall(call, other)));
+    // Both nearly always list the calls in the same order, which saves the search.
+    const isAmongTheirs = (call: ToolCall, index: number): boolean =>
+      mayBeSameCall(call, theirs[index] ?? call) || theirs.some((other) => mayBeSameCall(call, other));
+    const agree = mine.length === theirs.length && mine.every(isAmongTheirs);
     return agree && (overlaps || lengthOf(a.activity) === lengthOf(b.activity));
   }
   // Two instrumentations may spell a tool's result differently, but not the text of the answer.
