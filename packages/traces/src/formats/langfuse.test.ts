@@ -76,6 +76,12 @@ test.each<[string, unknown]>([
   expect(warnings).toEqual([]);
 });
 
+test("a table without the column of names says so once, and still has its tools' results as sources", async () => {
+  const { warnings, run } = await readExport(csvOf(enriched.map(({ name: _, ...row }) => row)));
+  expect(warnings).toEqual([expect.stringMatching(/line 4: a Langfuse tool observation has no `name`/)]);
+  expect(run.verdicts).toContain("block origin");
+});
+
 test("a stopped call keeps the ids that Langfuse shows", async () => {
   const { lines } = await readExport(all);
   expect(lines.at(-1)).toMatchObject({ traceId: TRACE_ID, spanId: all.at(-1)?.id });

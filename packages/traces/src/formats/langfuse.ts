@@ -23,18 +23,21 @@ const NO_OBSERVATIONS =
   "these are Langfuse traces without their observations, which hold the calls; export those too, from the Observations table or /api/public/v2/observations";
 const NO_CONTENT =
   "this Langfuse trace has no input or output in its observations; if Langfuse shows them, get the trace from /api/public/traces/ID";
+const NO_NAME = "a Langfuse tool observation has no `name`, so its tool is unknown; export that column too";
 
-/** What Langfuse's API, its UI and its blob storage export give: an observation, a trace, or a trace with observations. */
+/**
+ * What Langfuse's API, its UI and its blob storage export give: an observation, a trace, or a trace with observations.
+ */
 export const langfuse: Format = {
   name: "Langfuse exports",
   matches: (object) => isObservation(object) || observationsIn(object).length > 0 || isTrace(object),
   read(object, context) {
     const { file } = context;
-    if (isObservation(object)) return readSpans([object], context, () => readObservation(object, {}, file));
+    if (isObservation(object)) return readSpans([object], context, () => readObservation(object, {}, context));
     const trace = isObject(object.trace) ? object.trace : object;
     const observations = observationsIn(object);
     if (observations.length === 0) return readBareTrace(trace, context);
-    const spans = readSpans(observations, context, (each) => readObservation(each, trace, file));
+    const spans = readSpans(observations, context, (each) => readObservation(each, trace, context));
     // The UI may leave the observations' content out of a download, and keep the trace's.
     const isBlank = observations.every(({ input, output }) => !input && !output);
     if (isBlank) context.skipOnce?.(NO_CONTENT);
@@ -57,14 +60,18 @@ function isTrace(object: JsonObject): boolean {
   return field(...TRACE_ONLY_FIELDS) !== undefined && field("tags") !== undefined;
 }
 
-/** The UI's download lists them twice, and only the outer list has their content. A list of traces has only their ids. */
+/**
+ * The UI's download lists them twice, and only the outer list has their content. A list of traces has only their ids.
+ */
 function observationsIn({ observations, trace }: JsonObject): readonly JsonObject[] {
   const lists = [observations, objectOf(trace).observations].filter((list) => Array.isArray(list));
   return lists.map((list) => list.filter(isObject)).find((list) => list.some(isObservation)) ?? [];
 }
 
-function readObservation(observation: JsonObject, trace: JsonObject, file: string): Span {
+function readObservation(observation: JsonObject, trace: JsonObject, { file, skipOnce }: ReadContext): Span {
   const field = fieldsOf(observation);
+  const type = String(observation.type).toLowerCase();
+  if (type === "tool" && !field("name")) skipOnce?.(NO_NAME);
   const start = timeIn(field, "startTime");
   const { attributes, resourceAttributes, scope, ...metadata } = metadataIn(field("metadata"));
   // LangGraph's thread is the conversation where no session is set.
@@ -90,7 +97,7 @@ function readObservation(observation: JsonObject, trace: JsonObject, file: strin
       ...withValues({
         metadata: metadata as Json,
         "langfuse.trace.name": field("tracename") ?? trace.name,
-        "langfuse.observation.type": String(observation.type).toLowerCase(),
+        "langfuse.observation.type": type,
         "langfuse.observation.model.name": field("model", "providedmodelname"),
         "langfuse.observation.input": contentIn(field("input")),
         "langfuse.observation.output": contentIn(field("output")) ?? extractedCalls(field),
@@ -110,7 +117,9 @@ function readBareTrace(trace: JsonObject, context: ReadContext): Span[] {
   return readSpans([trace], context, () => readTrace(trace, context.file));
 }
 
-/** A trace by itself names the session of observations that are in another file, and its output may hold the history. */
+/**
+ * A trace by itself names the session of observations that are in another file, and its output may hold the history.
+ */
 function readTrace(trace: JsonObject, file: string): Span {
   const field = fieldsOf(trace);
   const start = timeIn(field, "timestamp");
@@ -172,7 +181,10 @@ function extractedCalls(field: Fields): Json | undefined {
   return { role: "assistant", tool_calls: calls.map((call, at) => ({ name: names[at] ?? null, ...objectIn(call) })) };
 }
 
-/** Langfuse keeps a span's attributes, resource and scope in the metadata: as objects, or under keys such as `scope.name`. */
+/**
+ * Langfuse keeps a span's attributes, resource and scope in the metadata: as objects, or under keys such as
+ * `scope.name`.
+ */
 function metadataIn(stored: Json | undefined): JsonObject {
   const metadata = new Map(Object.entries(objectIn(stored)));
   for (const name of ["attributes", "resourceAttributes", "scope"]) {
