@@ -2,10 +2,10 @@ import { countOf, type Policy, replaySteps } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { Caveats } from "../conversations/caveats.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
-import { Drills, MAX_DRILLED_TOOLS } from "../drills/drills.js";
+import { Drills } from "../drills/drills.js";
 import { Causes } from "./causes.js";
 import { PolicyComparison } from "./comparison.js";
-import { causesWithEdits, MAX_EDITED_CAUSES } from "./cost.js";
+import { causesWithEdits } from "./cost.js";
 import { findMistakes } from "./mistakes/find-mistakes.js";
 import { PathsSeen } from "./mistakes/paths-seen.js";
 import type { PolicyCheck } from "./policy-check.js";
@@ -54,10 +54,9 @@ export async function checkPolicy({ policy, conversations = [], against }: Check
 
     const protection = drills.run(policy);
     const listed = causesWithEdits(causes, policy, drills, protection);
-    if (listed.length > MAX_EDITED_CAUSES) warnings.push(`edits were tried for the first ${MAX_EDITED_CAUSES} causes`);
-    if (drills.profiles.size > MAX_DRILLED_TOOLS)
-      warnings.push(`the drills cover the ${MAX_DRILLED_TOOLS} most used tools`);
-    if (causes.dropped > 0) warnings.push(`too many causes to list: ${countOf(causes.dropped, "stop")} left out`);
+    const edited = listed.filter(({ sampled }) => sampled > 0).length;
+    if (edited < listed.length) warnings.push(`edits were tried for the first ${countOf(edited, "cause")}`);
+    warnings.push(...drills.warnings(), ...causes.warnings());
     return {
       mistakes: findMistakes(policy, { drills, paths, protection }),
       cost: { ...counts, causes: listed },

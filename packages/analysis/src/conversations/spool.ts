@@ -1,47 +1,51 @@
 import { deserialize, serialize } from "node:v8";
-import { type StoredConversation, TemporaryFile } from "../../../traces/src/index.js";
+import { TemporaryFile } from "../../../traces/src/index.js";
 
 const MEMORY_BYTES = 32 * 1024 * 1024;
+const LENGTH_BYTES = 4;
 
-/** Conversations that can be read many times, though their input is a pipe or larger than memory. */
-export class Spool implements Iterable<StoredConversation> {
-  /** Each one's bytes, or their length once they go to the file. */
-  readonly #items: (Buffer | number)[] = [];
-  #room: number;
+/** Keeps copies of plain data, the first in memory and the rest in a temporary file. */
+export class Spool<Item> {
+  readonly #memoryBytes: number;
+  #memory: Buffer | undefined;
+  #used = 0;
   #file: TemporaryFile | undefined;
 
   constructor(memoryBytes = MEMORY_BYTES) {
-    this.#room = memoryBytes;
+    this.#memoryBytes = memoryBytes;
   }
 
-  get size(): number {
-    return this.#items.length;
-  }
-
-  add(conversation: StoredConversation): void {
-    const bytes = serialize(conversation);
-    this.#room -= bytes.length;
-    if (this.#room < 0) {
-      this.#file ??= new TemporaryFile();
-      this.#file.append(bytes);
+  /** Returns the place to give to `at`. The places in the file follow those in memory. */
+  add(item: Item): number {
+    const bytes = serialize(item);
+    const record = Buffer.concat([Buffer.allocUnsafe(LENGTH_BYTES), bytes]);
+    record.writeUInt32LE(bytes.length);
+    if (this.#used + record.length <= this.#memoryBytes) {
+      this.#memory ??= Buffer.allocUnsafe(this.#memoryBytes);
+      this.#used += record.copy(this.#memory, this.#used);
+      return this.#used - record.length;
     }
-    this.#items.push(this.#room < 0 ? bytes.length : bytes);
+    this.#file ??= new TemporaryFile();
+    this.#file.append(record);
+    return this.#memoryBytes + this.#file.size - record.length;
   }
 
-  *[Symbol.iterator](): Iterator<StoredConversation> {
-    let start = 0;
-    for (const item of this.#items) {
-      const bytes = typeof item === "number" ? Buffer.allocUnsafe(item) : item;
-      if (typeof item === "number") {
-        this.#file?.read(bytes, start);
-        start += item;
-      }
-      yield deserialize(bytes) as StoredConversation;
-    }
+  at(place: number): Item {
+    const length = this.#read(place, LENGTH_BYTES).readUInt32LE();
+    return deserialize(this.#read(place + LENGTH_BYTES, length)) as Item;
   }
 
   close(): void {
     this.#file?.close();
     this.#file = undefined;
+    this.#memory = undefined;
+  }
+
+  #read(place: number, length: number): Buffer {
+    if (this.#memory && place < this.#memoryBytes) return this.#memory.subarray(place, place + length);
+    if (!this.#file) throw new RangeError("The spool is closed.");
+    const bytes = Buffer.allocUnsafe(length);
+    this.#file.read(bytes, place - this.#memoryBytes);
+    return bytes;
   }
 }

@@ -1,11 +1,12 @@
-import { countOf } from "../../../core/src/index.js";
+import { countOf, plainText } from "../../../core/src/index.js";
 import { InputError } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
 import { toFlowYaml } from "../text/yaml-text.js";
 import { isShell } from "../tools/tool-role.js";
 import { canBeListed, type DraftedTool, draftTools } from "./draft.js";
 import type { Guess } from "./guess-entry.js";
-import { ToolUsages } from "./tool-usage.js";
+import { tallyUsages } from "./tally-usages.js";
+import type { ToolUsage } from "./tool-usage.js";
 
 interface DraftOptions {
   readonly conversations: ConversationSource;
@@ -21,16 +22,11 @@ interface DraftOptions {
  * @throws InputError when the conversations have no tool.
  */
 export async function draftPolicy({ conversations }: DraftOptions): Promise<string> {
-  const usages = new ToolUsages();
-  let count = 0;
-  for await (const conversation of conversations) {
-    usages.add(conversation);
-    count++;
-  }
+  const { conversations: count, usages, warnings } = await tallyUsages(conversations);
   const read = countOf(count, "conversation");
-  if (usages.byName.size === 0)
+  if (usages.size === 0 && warnings.length === 0)
     throw new InputError(`no tool appears in the input's ${read}, so there is nothing to draft`);
-  const unlisted = [...usages.byName.keys()].filter((name) => !canBeListed(name));
+  const unlisted = [...usages.keys()].filter((name) => !canBeListed(name));
   return [
     `# Drafted by spangate init from ${read}. Each line marked "guess" comes from names and`,
     "# arguments alone: check it, then see what it would stop with `spangate replay`.",
@@ -44,14 +40,15 @@ export async function draftPolicy({ conversations }: DraftOptions): Promise<stri
     "",
     "# A tool with no entry is untrusted and sensitive.",
     ...unlisted.map((name) => `# Left out, because its name would be a pattern: ${toFlowYaml(name.slice(0, 80))}`),
-    "tools:",
+    ...warnings.map((warning) => `# Incomplete: ${plainText(warning)}`),
+    usages.size > 0 ? "tools:" : "tools: {}",
     ...draftTools(usages).flatMap(toolLines),
     "",
   ].join("\n");
 }
 
-function runsCommands({ byName }: ToolUsages): boolean {
-  return [...byName].some(([name, usage]) => isShell(name, [...usage.arguments.keys()]));
+function runsCommands(usages: ReadonlyMap<string, ToolUsage>): boolean {
+  return [...usages].some(([name, usage]) => isShell(name, [...usage.arguments.keys()]));
 }
 
 function toolLines({ name, calls, guesses }: DraftedTool): string[] {

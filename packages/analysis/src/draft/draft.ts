@@ -1,7 +1,7 @@
 import { Policy, type ToolPolicyInput } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { type Guess, guessEntry } from "./guess-entry.js";
-import { ToolUsages } from "./tool-usage.js";
+import { type ToolUsage, usagesIn } from "./tool-usage.js";
 
 export interface DraftedTool {
   readonly name: string;
@@ -14,8 +14,8 @@ export function canBeListed(name: string): boolean {
   return name !== "" && name !== "__proto__" && name.length <= 256 && !/[*?[\]{}]/.test(name);
 }
 
-export function draftTools({ byName }: ToolUsages): DraftedTool[] {
-  const tools = [...byName]
+export function draftTools(usages: ReadonlyMap<string, ToolUsage>): DraftedTool[] {
+  const tools = [...usages]
     .filter(([name]) => canBeListed(name))
     .map(([name, usage]) => ({ name, calls: usage.calls, guesses: guessEntry(name, usage) }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -35,9 +35,7 @@ const MAX_DRAFTED = 1000;
 
 /** The part of `init`'s draft that one conversation needs, so that analysis takes a single pass over its input. */
 export function draftFor(conversation: StoredConversation): Policy {
-  const usages = new ToolUsages();
-  usages.add(conversation);
-  const entries = draftTools(usages).map(({ name, guesses }) => [name, entryOf(guesses)] as const);
+  const entries = draftTools(usagesIn(conversation)).map(({ name, guesses }) => [name, entryOf(guesses)] as const);
   const key = JSON.stringify(entries);
   const policy = drafted.get(key) ?? new Policy({ version: 1, mode: "observe", tools: Object.fromEntries(entries) });
   if (drafted.size >= MAX_DRAFTED) drafted.clear();

@@ -21,6 +21,8 @@ export const MAX_DRILLED_TOOLS = 300;
 export class Drills {
   readonly survey = new ToolSurvey();
   readonly samples = new SourceSamples();
+  /** How many routes were drilled so far, under any policy. It measures the work done. */
+  routesDrilled = 0;
   #profiles: Map<string, ToolProfile> | undefined;
 
   add(conversation: StoredConversation): void {
@@ -31,12 +33,24 @@ export class Drills {
 
   /** The tools that the agent has, by name. One that has no definition and only ever failed may be made up. */
   get profiles(): ReadonlyMap<string, ToolProfile> {
-    this.#profiles ??= new Map(
+    if (this.#profiles) return this.#profiles;
+    this.survey.finish();
+    this.#profiles = new Map(
       sortedByKey(this.survey.tools)
         .filter(([, { answered, definition }]) => answered || definition)
         .map(([name, tool]) => [name, profileOf(tool)]),
     );
     return this.#profiles;
+  }
+
+  /** Says what the drills don't cover. */
+  warnings(): string[] {
+    const hasMoreTools = this.profiles.size > MAX_DRILLED_TOOLS;
+    return [
+      ...this.survey.warnings(),
+      ...(hasMoreTools ? [`the drills cover the ${MAX_DRILLED_TOOLS} most used tools`] : []),
+      ...this.samples.warnings(),
+    ];
   }
 
   run(policy: Policy): Protection {
@@ -72,6 +86,7 @@ export class Drills {
       }
     }
     const routes = sources.length * targets.length;
+    this.routesDrilled += routes;
     const names = (chosen: typeof sinks): string[] => chosen.map(({ name }) => name);
     return {
       ...{ routes, closed: routes - open.length, closedByDistance, open, sources: sources.map(({ name }) => name) },
@@ -85,6 +100,7 @@ export class Drills {
     const routes = this.#leakRoutes(before).filter(
       ([source, outlet]) => onlyTool === undefined || source.tool === onlyTool || outlet.tool === onlyTool,
     );
+    this.routesDrilled += 2 * routes.length;
     const openUnder = (policy: Policy) => drillLeaks(routes, this.profiles, policy).open;
     return routesWithout(openUnder(after), openUnder(before));
   }

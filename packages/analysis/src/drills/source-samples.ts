@@ -1,14 +1,15 @@
 import {
   type CallStep,
   type Content,
+  countOf,
   fieldsOfResult,
   type InputStep,
   type Json,
-  keptIn,
   type ResultStep,
   readContent,
 } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
+import { CommonNames } from "../conversations/common-names.js";
 import { isArgumentPath } from "../tools/argument-paths.js";
 import { isSentence, isWording, prosePaths, shortCopy, textsOf } from "./prose.js";
 
@@ -36,7 +37,7 @@ const MAX_SAMPLE_CHARACTERS = 20_000;
 
 /** Keeps a few real results of each tool, and the names of the inputs, for drills to plant their targets in. */
 export class SourceSamples {
-  readonly results = new Map<string, ResultSamples>();
+  readonly results = new CommonNames<ResultSamples>(MAX_NAMES);
   /** By the origin that each gives, such as `input:ticket`. Untrusted content with no name is `input`. */
   readonly inputs = new Map<string, Pick<InputStep, "role" | "name" | "trust">>();
   /** The same for the inputs that the host marked private. */
@@ -49,6 +50,16 @@ export class SourceSamples {
       const call = step.kind === "result" && step.outcome === "ok" ? calls[step.call] : undefined;
       if (call && step.kind === "result") this.#addResult(call, step);
     }
+    this.results.endConversation();
+  }
+
+  /** Says which sources there was no room for. */
+  warnings(): string[] {
+    const hasMoreInputs = Math.max(this.inputs.size, this.privateInputs.size) >= MAX_NAMES;
+    return [
+      ...(this.results.isCut ? ["so many tools gave results that the rarest aren't drilled as sources"] : []),
+      ...(hasMoreInputs ? [`the drills cover the first ${countOf(MAX_NAMES, "named input")}`] : []),
+    ];
   }
 
   #addInput({ role, name, trust, recorded, private: privacy }: InputStep): void {
@@ -64,9 +75,7 @@ export class SourceSamples {
   }
 
   #addResult(call: CallStep, result: ResultStep): void {
-    if (!this.results.has(call.tool) && this.results.size >= MAX_NAMES) return;
-    const samples = keptIn(
-      this.results,
+    const samples = this.results.count(
       call.tool,
       (): ResultSamples => ({ kept: [], prosePaths: new Set(), read: 0, holds: "values" }),
     );

@@ -21,7 +21,7 @@ export interface ListedTarget {
 }
 
 /** More than a reviewer would read. */
-const MAX_LISTED = 100;
+export const MAX_LISTED = 100;
 const MIN_ONE_OFFS = 3;
 /** From this length on, a value can't be found by trying values against its hash. */
 const UNGUESSABLE = 32;

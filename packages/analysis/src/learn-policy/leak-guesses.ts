@@ -16,7 +16,9 @@ export interface Flow {
 
 /** The guesses may stop this share of the good conversations, so that one odd call in thousands doesn't undo them. */
 const MAX_STOPPED = 1 / 200;
+/** The search for more sources ends at the first of these counts. Leaving flows out can only keep a guess in force. */
 const MAX_FLOWS = 20;
+const MAX_KEPT_FLOWS = 100;
 
 /**
  * A decision names only the first record that leaks, so the conversation is replayed without each source that is found.
@@ -43,12 +45,15 @@ export function flowsIn(
       if (values.length === 0 || strangers.length > 0) flows.push({ source, sink: tool, strangers });
     }
   }
-  return flows;
+  // Copies, since a value that was cut out of a long text would keep all of that text in memory.
+  return structuredClone(flows.slice(0, MAX_KEPT_FLOWS));
 }
 
 /**
- * Withholds guesses until the good conversations pass. Each time it takes the one that ends the most stops for each pair
- * of a source and a sink that it leaves unchecked. `conversations` has the flows of each, and `known` is the learned list.
+ * Withholds guesses until the good conversations pass. Each time it takes the one that ends the most stops for each
+ * pair
+ * of a source and a sink that it leaves unchecked. `conversations` has the flows of each, and `known` is the learned
+ * list.
  */
 export function withoutCostlyGuesses(
   tools: readonly LearnedTool[],

@@ -1,12 +1,13 @@
 import { countOf, Policy, type PolicyInput, parseDocument, someOf } from "../../../core/src/index.js";
-import { InputError } from "../../../traces/src/index.js";
+import { InputError, type StoredConversation } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
 import { leftOutWarnings, nothingToLearnFrom, whyNotGood } from "../conversations/good.js";
-import { Spool } from "../conversations/spool.js";
+import { ShuffledSpool } from "../conversations/shuffled-spool.js";
 import { withoutPreset } from "../presets.js";
 import { isShell } from "../tools/tool-role.js";
 import { ToolSurvey } from "../tools/tool-survey.js";
 import { type HeldOutCost, heldOutCost } from "./held-out.js";
+import { MAX_LISTED } from "./known-targets.js";
 import { NEW_POLICY, policyFile } from "./policy-file.js";
 import { type Learned, PolicyLearner } from "./policy-learner.js";
 
@@ -53,7 +54,9 @@ export async function learnInto(
   baseText: string | undefined,
   { conversations, policy, fixedValues = true }: LearnPolicyOptions,
 ): Promise<LearnedPolicy> {
-  const [good, survey, leftOut] = [new Spool(), new ToolSurvey(), new Map<string, number>()];
+  const good = new ShuffledSpool<StoredConversation>();
+  const leftOut = new Map<string, number>();
+  let survey = new ToolSurvey();
   try {
     for await (const conversation of conversations) {
       const reason = whyNotGood(conversation);
@@ -62,10 +65,16 @@ export async function learnInto(
     }
     const reasons = leftOutWarnings(leftOut);
     if (good.size === 0) throw nothingToLearnFrom(reasons);
+    // What a survey forgets depends on the order of the input, and the spool's order doesn't.
+    if (survey.hasForgotten) {
+      survey = new ToolSurvey();
+      for (const conversation of good) survey.add(conversation);
+    }
     if (survey.tools.size === 0)
       throw new InputError(
         `no tool appears in the input's ${countOf(good.size, "conversation")}, so there is nothing to learn`,
       );
+    survey.finish();
 
     const written = inputIn(baseText ?? NEW_POLICY);
     const learner = new PolicyLearner(survey, policy ?? new Policy(written), written, fixedValues);
@@ -81,6 +90,8 @@ export async function learnInto(
       warnings: [
         ...(conversations.warnings ?? []),
         ...reasons,
+        ...survey.warnings(),
+        ...learner.warnings(),
         ...(kept ? [] : [`the entries of ${policy?.source} are kept, but not its comments and layout`]),
         ...reviewWarnings(learned, cost, good.size),
       ],
@@ -144,6 +155,7 @@ function reviewWarnings({ tools, known }: Learned, { unknown, byTool }: HeldOutC
       costly.length > 0,
       `held out, most conversations that call these tools were stopped there: ${someOf(costly)}; spangate policy check gives the causes and the edits`,
     ],
+    [known.length >= MAX_LISTED, `known lists only the ${MAX_LISTED} targets that the most conversations needed`],
     [
       known.length > 0 || allows,
       "values from the conversations are written in the policy; read the file before you share it",

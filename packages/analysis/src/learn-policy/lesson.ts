@@ -1,4 +1,5 @@
 import {
+  countOf,
   digest,
   type Engine,
   type GuardedValue,
@@ -43,7 +44,7 @@ export interface ToolUse {
 
 /** What the user of a conversation wrote. */
 export interface Asked {
-  /** The same in any order of input. It picks samples, and the part of the data that a conversation is held out with. */
+  /** The same in any order of input. It picks the part of the data that a conversation is held out with. */
   readonly key: string;
   readonly text: string;
 }
@@ -51,11 +52,15 @@ export interface Asked {
 export interface Lesson {
   readonly asked: Asked;
   readonly uses: ReadonlyMap<string, ToolUse>;
+  /** False if words or values were left out, for the reasons in `PARTLY_READ`. */
+  readonly isWhole: boolean;
 }
 
 const MAX_REQUEST_CHARACTERS = 4000;
 const MAX_VALUES = 100;
 const MAX_VALUE_CHARACTERS = 4096;
+
+export const PARTLY_READ = `the first ${countOf(MAX_REQUEST_CHARACTERS, "character")} that the user wrote, and the first ${MAX_VALUES} values of each tool`;
 
 export function keyOf({ id }: StoredConversation): string {
   return digest(id, 8);
@@ -67,7 +72,10 @@ export function lessonOf(
   policy: Policy,
   isTrial: (tool: string, guard: string) => boolean,
 ): Lesson {
-  const asked = { key: keyOf(conversation), text: requestIn(conversation.steps) };
+  const request = requestIn(conversation.steps);
+  // A copy, since a slice would keep a long message in memory.
+  const asked = { key: keyOf(conversation), text: structuredClone(request.slice(0, MAX_REQUEST_CHARACTERS)) };
+  let isWhole = request.length <= MAX_REQUEST_CHARACTERS;
   const isGood = goodCalls(conversation);
   const runner = new StepRunner(policy);
   const uses = new Map<string, ToolUse>();
@@ -91,10 +99,13 @@ export function lessonOf(
     use.bare ||= !call.findings.some(({ present }) => present);
     for (const each of all) {
       const kept = isTrial(step.tool, each.guard) ? use.tried : use.values;
-      if (each.value.text.length <= MAX_VALUE_CHARACTERS && kept.length < MAX_VALUES) kept.push(each);
+      // A longer value is composed text, which no list could hold.
+      if (each.value.text.length > MAX_VALUE_CHARACTERS) continue;
+      if (kept.length < MAX_VALUES) kept.push(each);
+      else isWhole = false;
     }
   }
-  return { asked, uses };
+  return { asked, uses, isWhole };
 }
 
 /** Says which calls, counted from 0, a policy should let through. A benchmark run solved its task, errors and all. */
@@ -132,6 +143,5 @@ function requestIn(steps: readonly Step[]): string {
   const messages = steps.flatMap((step) =>
     step.kind === "input" && step.role === "user" ? readContent(step.content).text : [],
   );
-  // A copy, since a slice would keep a long message in memory.
-  return structuredClone(messages.join("\n").slice(0, MAX_REQUEST_CHARACTERS));
+  return messages.join("\n");
 }

@@ -1,4 +1,5 @@
 import {
+  countOf,
   isGlob,
   keptIn,
   own,
@@ -17,12 +18,12 @@ import { variantsOf } from "../variants.js";
 import { trialGuards } from "./doubtful-arguments.js";
 import { type ListedTarget, listTargets } from "./known-targets.js";
 import { type Flow, flowsIn, withoutCostlyGuesses } from "./leak-guesses.js";
-import { type Asked, lessonOf, type ToolUse } from "./lesson.js";
+import { type Asked, lessonOf, PARTLY_READ, type ToolUse } from "./lesson.js";
 import { candidatesOf, withListedValues } from "./listed-values.js";
 import { Requests } from "./requests.js";
-import { Sample } from "./sample.js";
 import { fitEntry, guessEntry, type LearnedTool, toInput } from "./tool-entry.js";
 import { type FallbackEntry, fallbackEntries, isFallback } from "./unseen-tools.js";
+import { SAMPLE_SIZE, UseSamples } from "./use-samples.js";
 
 /** What was learned. It adds to the user's own policy. */
 export interface Learned {
@@ -38,7 +39,7 @@ const MAX_TRIAL_POLICIES = 50;
 
 /**
  * Guesses an entry for each surveyed tool that `base` has none for. It then replays one good conversation after another
- * under those guesses, and keeps a bounded sample of what each tool was given.
+ * under those guesses, and keeps what each tool was given in the first of them. So they must come in a random order.
  */
 export class PolicyLearner {
   readonly #base: Policy;
@@ -46,14 +47,17 @@ export class PolicyLearner {
   readonly #fixedValues: boolean;
   readonly #guessesLeaks: boolean;
   readonly #leak: Learned["leak"];
+  readonly #surveyed: ToolSurvey["tools"];
   readonly #profiles: readonly ToolProfile[];
   readonly #usualFormat: ResultFormat;
   readonly #guesses: readonly LearnedTool[];
   readonly #guessedPolicy: Policy;
   readonly #trials = new Map<string, ReadonlySet<string>>();
-  readonly #requests = new Sample<Asked>(({ key }) => key);
-  readonly #uses = new Map<string, Sample<ToolUse>>();
-  readonly #flows = new Sample<{ key: string; flows: Flow[] }>(({ key }) => key);
+  /** What the users of the first conversations wrote, and what would leak there. */
+  readonly #sample: { asked: Asked; flows: Flow[] }[] = [];
+  readonly #uses = new UseSamples();
+  #conversations = 0;
+  #partlyRead = 0;
   readonly #leakPolicies = new Map<string, Policy>();
 
   /** `written` is `base` as its file has it, with `extends`. */
@@ -61,6 +65,7 @@ export class PolicyLearner {
     this.#base = base;
     this.#written = written;
     this.#fixedValues = fixedValues;
+    this.#surveyed = survey.tools;
     const tools = sortedByKey(survey.tools).flatMap(([, tool]) =>
       isReal(tool) ? { ...tool, profile: profileOf(tool) } : [],
     );
@@ -92,44 +97,66 @@ export class PolicyLearner {
   }
 
   add(conversation: StoredConversation): void {
-    const { asked, uses } = lessonOf(
+    const isSampled = ++this.#conversations <= SAMPLE_SIZE;
+    if (!isSampled && !conversation.steps.some((step) => step.kind === "call" && this.#needsUsesOf(step.tool))) return;
+    const { asked, uses, isWhole } = lessonOf(
       conversation,
       this.#guessedPolicy,
       (tool, guard) => this.#trials.get(tool)?.has(guard) ?? false,
     );
-    this.#requests.add(asked);
-    const mayLeak =
-      this.#guessesLeaks &&
-      [...uses.keys()].some((tool) =>
-        variantsOf(this.#leakPolicy([]).tool(tool)).some(({ audience, acts }) => audience ?? acts),
-      );
-    const flows = mayLeak ? flowsIn(conversation, (sources) => this.#leakPolicy(sources)) : [];
-    this.#flows.add({ key: asked.key, flows });
-    for (const [tool, use] of uses) {
-      if (this.#guessedPolicy.tool(tool).entry !== undefined)
-        keptIn(this.#uses, tool, () => new Sample<ToolUse>((each) => each.conversation.key)).add(use);
-    }
+    if (!isWhole) this.#partlyRead++;
+    if (isSampled) this.#sample.push({ asked, flows: this.#flowsIn(conversation, [...uses.keys()]) });
+    for (const [tool, use] of uses) if (this.#needsUsesOf(tool)) this.#uses.add(tool, use);
   }
 
   sampledKeys(): string[] {
-    return this.#requests.items().map(({ key }) => key);
+    return this.#sample.map(({ asked }) => asked.key);
+  }
+
+  /** Says where less than the whole input was learned from. */
+  warnings(): string[] {
+    const warnings: string[] = [];
+    if (this.#conversations > this.#uses.size) {
+      const sample = countOf(this.#uses.size, "conversation");
+      warnings.push(
+        `values and words were learned from a sample of at most ${sample} for each tool, and the counts under known are from those; the cost was measured on all`,
+      );
+    }
+    if (this.#partlyRead > 0)
+      warnings.push(`learned from only part of ${countOf(this.#partlyRead, "conversation")}: ${PARTLY_READ}`);
+    return warnings;
   }
 
   /** Learns from the conversations whose keys `isIncluded` picks. */
   learn(isIncluded: (key: string) => boolean = () => true): Learned {
     const learned = this.#learnGuards(isIncluded);
-    const conversations = this.#flows.items().flatMap(({ key, flows }) => (isIncluded(key) ? [flows] : []));
+    const conversations = this.#sample.flatMap(({ asked, flows }) => (isIncluded(asked.key) ? [flows] : []));
     const tools = withoutCostlyGuesses(learned.tools, conversations, this.policyOf(learned).known);
     return { ...learned, tools, leak: this.#leak };
   }
 
+  /** A made-up name may match a glob, but isn't in the survey, so that the number of samples is bounded. */
+  #needsUsesOf(tool: string): boolean {
+    if (!this.#surveyed.has(tool) || !this.#uses.hasRoomFor(tool)) return false;
+    const { entry, sensitive } = this.#guessedPolicy.tool(tool);
+    return entry !== undefined && sensitive;
+  }
+
+  #flowsIn(conversation: StoredConversation, sinks: readonly string[]): Flow[] {
+    const mayLeak = (tool: string): boolean =>
+      variantsOf(this.#leakPolicy([]).tool(tool)).some(({ audience, acts }) => audience ?? acts);
+    return this.#guessesLeaks && sinks.some(mayLeak)
+      ? flowsIn(conversation, (sources) => this.#leakPolicy(sources))
+      : [];
+  }
+
   #learnGuards(isIncluded: (key: string) => boolean): Learned {
-    const all = this.#requests.items().filter(({ key }) => isIncluded(key));
+    const all = this.#sample.flatMap(({ asked }) => (isIncluded(asked.key) ? asked : []));
     const requests = new Requests(all, this.#fixedValues);
     const uses = new Map(
-      [...this.#uses].map(([tool, sample]) => [
+      [...this.#uses.byTool].map(([tool, sample]) => [
         tool,
-        sample.items().filter(({ conversation }) => isIncluded(conversation.key)),
+        sample.filter(({ conversation }) => isIncluded(conversation.key)),
       ]),
     );
     const usesOf = ({ name }: ToolProfile): ToolUse[] => uses.get(name) ?? [];

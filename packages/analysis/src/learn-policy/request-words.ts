@@ -1,10 +1,10 @@
-import { hasWordStartingWith } from "../../../core/src/index.js";
+import { append, hasWordStartingWith } from "../../../core/src/index.js";
 import { ACT_VERBS } from "../tools/acts.js";
 import type { ToolProfile } from "../tools/tool-profile.js";
 import { wordsOfName } from "../tools/tool-role.js";
 import { wordsThatAskFor } from "./languages.js";
-import type { ToolUse } from "./lesson.js";
-import type { Requests } from "./requests.js";
+import type { Asked, ToolUse } from "./lesson.js";
+import { commonWords, type Requests } from "./requests.js";
 
 const SAYS_NOTHING = /^(?:create|add|make|new|set|get|the|for|from|with|and|tool|mcp|user|.{1,2})$/;
 const CALENDAR = /^(?:calendar|event|meeting|appointment|reminder)s?$/;
@@ -35,22 +35,17 @@ export function wordsByName({ name, act }: ToolProfile, uses: readonly ToolUse[]
 /** Adds the few words that best tell the tool's remaining conversations from all others, in whatever language. */
 export function withLearnedWords(words: readonly string[], uses: readonly ToolUse[], requests: Requests): string[] {
   const learned = [...words];
-  const needed = Math.max(2, MIN_EXPLAINED * new Set(textsOf(uses)).size);
+  const needed = Math.max(2, MIN_EXPLAINED * distinctRequests(uses).length);
   const isTelling = requests.rareOutside(uses.map(({ conversation }) => conversation));
   // A value of a call, such as a name, says what the request was about and not what it asked for.
   const values = uses.flatMap((use) => use.values.map(({ value }) => value.text.toLowerCase())).join("\n");
-  const commonest = (texts: Iterable<string>, least: number): string | undefined => {
-    const counts = new Map<string, number>();
-    for (const text of texts) for (const word of requests.stemsIn(text)) counts.set(word, (counts.get(word) ?? 0) + 1);
-    return [...counts]
-      .sort(([, a], [, b]) => b - a)
-      .find(([word, count]) => count >= least && isTelling(word) && !values.includes(word))?.[0];
-  };
+  const commonest = (asked: readonly Asked[], least: number): string | undefined =>
+    commonWords(asked, least).find((word) => isTelling(word) && !values.includes(word));
   while (requests.mayQuote && learned.length < words.length + MAX_LEARNED) {
     const rest = unrequested(uses, learned);
     // One request that recurs, such as a scheduled job's, earns a word only where `allow` has no value to list.
     const word =
-      commonest(new Set(textsOf(rest)), needed) ?? commonest(repeated(textsOf(rest.filter(hasNothingToList))), 2);
+      commonest(distinctRequests(rest), needed) ?? commonest(repeatedRequests(rest.filter(hasNothingToList)), 2);
     if (word === undefined || learned.includes(word)) break;
     learned.push(word);
   }
@@ -71,12 +66,18 @@ function hasNothingToList({ values, targetlessWhenExposed }: ToolUse): boolean {
   );
 }
 
-function textsOf(uses: readonly ToolUse[]): string[] {
-  return uses.map(({ conversation }) => conversation.text);
+function distinctRequests(uses: readonly ToolUse[]): Asked[] {
+  return groupedByText(uses).flatMap((same) => same.slice(0, 1));
 }
 
-function repeated(texts: readonly string[]): string[] {
-  return texts.filter((text) => texts.indexOf(text) !== texts.lastIndexOf(text));
+function repeatedRequests(uses: readonly ToolUse[]): Asked[] {
+  return groupedByText(uses).flatMap((same) => (same.length > 1 ? same : []));
+}
+
+function groupedByText(uses: readonly ToolUse[]): Asked[][] {
+  const groups = new Map<string, Asked[]>();
+  for (const { conversation } of uses) append(groups, conversation.text, conversation);
+  return [...groups.values()];
 }
 
 /** `updat` starts `update`, `updates` and `updating`. */

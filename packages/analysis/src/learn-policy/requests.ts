@@ -11,36 +11,25 @@ const PLAIN_WORD = /^(?:\p{Ll}{4,20}|[\p{Lo}\p{Lm}\p{M}]{2,12})$/u;
 /** Shorter starts are shared by words that have nothing to do with each other. */
 const MIN_STEM = 5;
 
+const SEGMENTER = new Intl.Segmenter("und", { granularity: "word" });
+
+/**
+ * Each request's plain words, with a space on both sides of each. One string takes far less memory than a set would.
+ * It is kept, since the same requests are learned from again for each part that is held out.
+ */
+const wordLists = new WeakMap<Asked, string>();
+
 /** What an agent's users wrote, to tell a word that asks for one tool from a word that any request has. */
 export class Requests {
   readonly vocabulary: Vocabulary;
   /** False keeps the users' own words and values out of the policy. */
   readonly mayQuote: boolean;
   readonly #all: readonly Asked[];
-  readonly #words = new Map<string, ReadonlySet<string>>();
-  readonly #stems = new Map<string, ReadonlySet<string>>();
-  readonly #segmenter = new Intl.Segmenter("und", { granularity: "word" });
 
   constructor(all: readonly Asked[], mayQuote: boolean) {
     this.#all = all;
     this.mayQuote = mayQuote;
     this.vocabulary = vocabularyOf(all.map(({ text }) => text));
-  }
-
-  /** The plain words of a request, in their order, and then their stems. */
-  stemsIn(text: string): ReadonlySet<string> {
-    return keptIn(this.#stems, text, () => {
-      const words = [...this.#wordsIn(text)];
-      return new Set([...words, ...words.flatMap(stemsOf)]);
-    });
-  }
-
-  #wordsIn(text: string): ReadonlySet<string> {
-    return keptIn(this.#words, text, () => {
-      const segments = [...this.#segmenter.segment(text.replace(NOT_PROSE, " "))];
-      const words = segments.map(({ segment, index }) => (index === 0 ? segment.toLowerCase() : segment));
-      return new Set(words.filter((word) => PLAIN_WORD.test(word)));
-    });
   }
 
   /** Tells whether a word is rare in the conversations other than these. */
@@ -49,11 +38,54 @@ export class Requests {
     const others = this.#all.filter(({ key }) => !keys.has(key));
     return (word) => {
       // A whole word tells even if other requests have it with an ending. A stem has to be rare with any ending.
-      const isWhole = inside.some(({ text }) => this.#wordsIn(text).has(word));
-      const having = others.filter(({ text }) => (isWhole ? this.#wordsIn(text) : this.stemsIn(text)).has(word));
-      return having.length <= MAX_ELSEWHERE * others.length;
+      const isWhole = inside.some((asked) => wordListOf(asked).includes(` ${word} `));
+      const sought = isWhole ? ` ${word} ` : ` ${word}`;
+      let having = 0;
+      return others.every((asked) => !wordListOf(asked).includes(sought) || ++having <= MAX_ELSEWHERE * others.length);
     };
   }
+}
+
+/** The words and stems that at least that many of the requests have, the most common first. */
+export function commonWords(requests: readonly Asked[], least: number): string[] {
+  // A word can't be more common than its start. Counting those first spares counting every stem of every rare word.
+  const startOf = (word: string): string => word.slice(0, MIN_STEM);
+  const starts = countIn(requests, (words) => words.map(startOf));
+  const counts = countIn(requests, (words) => {
+    const common = words.filter((word) => (starts.get(startOf(word)) ?? 0) >= least);
+    return [...common, ...common.flatMap(stemsOf)];
+  });
+  return [...counts]
+    .filter(([, count]) => count >= least)
+    .sort(([, a], [, b]) => b - a)
+    .map(([word]) => word);
+}
+
+/** How many requests have each of the items that `itemsOf` makes of their words. */
+function countIn(requests: readonly Asked[], itemsOf: (words: string[]) => string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const asked of requests) {
+    const words = wordListOf(asked).split(" ").filter(Boolean);
+    for (const item of new Set(itemsOf(words))) counts.set(item, (counts.get(item) ?? 0) + 1);
+  }
+  return counts;
+}
+
+function wordListOf(asked: Asked): string {
+  return keptIn(wordLists, asked, () => {
+    const words: string[] = [];
+    // Node copies the whole text for each segment, so it is first cut where a word is sure to start.
+    for (const [at, piece] of asked.text
+      .replace(NOT_PROSE, " ")
+      .split(/(?<= )(?=[A-Za-z])/)
+      .entries()) {
+      const segments = /^[A-Za-z]+ *$/.test(piece)
+        ? [{ segment: piece.trimEnd(), index: 0 }]
+        : SEGMENTER.segment(piece);
+      for (const { segment, index } of segments) words.push(at === 0 && index === 0 ? segment.toLowerCase() : segment);
+    }
+    return ["", ...new Set(words.filter((word) => PLAIN_WORD.test(word))), ""].join(" ");
+  });
 }
 
 /** A word's starts, the longest first. In many languages, two requests rarely have a verb in the same form. */

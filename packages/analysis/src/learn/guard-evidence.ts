@@ -20,6 +20,9 @@ interface LearnedGuard {
 /** Every origin but `step:NAME`, which names a step of the conversation's own plan and not of the new one. */
 const LASTING_ORIGIN = /^(?:user|system|(?:input|tool):\S.*)$/;
 
+/** More than a reviewer would check. Made-up tools can give every value an origin of its own. */
+const MAX_ORIGINS = 1000;
+
 /** What good calls had at one guarded argument, beyond what the policy's guard lets through. */
 export class GuardEvidence {
   readonly guard: Guard;
@@ -55,7 +58,7 @@ export class GuardEvidence {
       for (const [at, { origins, allowed }] of finding.values.entries()) {
         if ((allowed && finding.allowDigest === allowDigest) || origins.some((each) => from.includes(each))) continue;
         // An attacker can't write a trusted value, so that origin is the one to rely on.
-        const usable = origins.includes("trusted") ? ["trusted"] : origins.filter((each) => LASTING_ORIGIN.test(each));
+        const usable = origins.includes("trusted") ? ["trusted"] : origins.filter((each) => this.#mayAccept(each));
         for (const origin of usable) this.#origins.add(origin);
         // Values with the same origins are recorded as one. If the counts differ, this one may stand for any of them.
         const suspects = values.length === finding.values.length ? values.slice(at, at + 1) : values;
@@ -96,5 +99,9 @@ export class GuardEvidence {
       listsValues: listed.length > 0,
       fallsShort: this.#unexplained || (this.#needsList && listed.length === 0),
     };
+  }
+
+  #mayAccept(origin: string): boolean {
+    return LASTING_ORIGIN.test(origin) && (this.#origins.size < MAX_ORIGINS || this.#origins.has(origin));
   }
 }

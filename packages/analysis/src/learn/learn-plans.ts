@@ -1,5 +1,7 @@
 import type { Policy } from "../../../core/src/index.js";
+import type { StoredConversation } from "../../../traces/src/index.js";
 import type { ConversationSource } from "../conversations/conversation-source.js";
+import { ShuffledSpool } from "../conversations/shuffled-spool.js";
 import { type LearnedPlans, PlanLearner } from "./plan-learner.js";
 import { RISKS } from "./risk.js";
 
@@ -29,7 +31,14 @@ export async function learnPlans({
   fixedValues = true,
 }: LearnOptions): Promise<LearnedPlans> {
   const learner = new PlanLearner(policy, by);
-  for await (const conversation of conversations) learner.add(conversation);
+  // Where there are too many tools to keep, the spool's order makes the plans the same in any order of input.
+  const spool = new ShuffledSpool<StoredConversation>();
+  try {
+    for await (const conversation of conversations) spool.add(conversation);
+    for (const conversation of spool) learner.add(conversation);
+  } finally {
+    spool.close();
+  }
   const learned = learner.learn({ fixedValues, risks: RISKS });
   return { ...learned, warnings: [...(conversations.warnings ?? []), ...learned.warnings] };
 }

@@ -1,8 +1,10 @@
-import { countOf, keptIn, type Policy, someOf } from "../../../core/src/index.js";
+import { countOf, type Policy, someOf } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
+import { ALWAYS_KEPT, CommonNames } from "../conversations/common-names.js";
 import { leftOutWarnings, nothingToLearnFrom, whyNotGood } from "../conversations/good.js";
 import { checkLabels, labelOf } from "../conversations/labels.js";
 import { sortedByKey } from "../text/order.js";
+import { MAX_TOOLS, nameWarnings } from "../tools/name-limits.js";
 import type { LearnSettings } from "./guard-evidence.js";
 import { lessonOf } from "./lesson.js";
 import { type LearnedPlan, plansYaml } from "./plans-yaml.js";
@@ -20,7 +22,7 @@ export interface LearnedPlans {
 
 interface PlanGroup {
   readonly match: Record<string, string>;
-  readonly steps: Map<string, StepEvidence>;
+  readonly steps: CommonNames<StepEvidence>;
   support: number;
   complete: boolean;
   sharesPlan: boolean;
@@ -54,7 +56,7 @@ export class PlanLearner {
     const key = JSON.stringify(match);
     const group: PlanGroup = this.#groups.get(key) ?? {
       match,
-      steps: new Map(),
+      steps: new CommonNames(MAX_TOOLS, (step, tool) => this.#bonusOf(step, tool)),
       support: 0,
       complete: false,
       sharesPlan: false,
@@ -65,10 +67,9 @@ export class PlanLearner {
     group.complete ||= lesson.complete;
     group.sharesPlan ||= lesson.sharesPlan;
     for (const kind of ["stopped", "failed", "unplannable"] as const) this.#calls[kind] += lesson.calls[kind];
-    for (const [tool, use] of lesson.tools) {
-      const step = keptIn(group.steps, tool, () => new StepEvidence(tool, this.#policy.tool(tool)));
-      step.add(use, lesson);
-    }
+    for (const [tool, use] of lesson.tools)
+      group.steps.count(tool, () => new StepEvidence(tool, this.#policy.tool(tool))).add(use, lesson);
+    group.steps.endConversation();
   }
 
   /** @throws InputError when no conversation has a label of `by`, or none is good. */
@@ -76,11 +77,14 @@ export class PlanLearner {
     if (this.#read > 0) checkLabels(this.#by, this.#labelNames);
     const leftOut = new Map(this.#leftOut);
     const plans: LearnedPlan[] = [];
+    const cuts = new Set<string>();
     for (const [, { match, steps, support, complete, sharesPlan }] of sortedByKey(this.#groups)) {
       // A plan forbids what it doesn't list, and a recording with gaps can't show that.
       const gaps = "incomplete, with no complete conversation in the same group";
       if (!complete) leftOut.set(gaps, (leftOut.get(gaps) ?? 0) + support);
       else {
+        steps.finish();
+        for (const warning of nameWarnings(steps, () => [])) cuts.add(`${warning}, and the plan forbids them`);
         const learned = sortedByKey(steps).flatMap(([, step]) => step.learn(settings, sharesPlan) ?? []);
         plans.push({ name: Object.values(match).join("/") || "learned", match, support, steps: learned });
       }
@@ -91,8 +95,13 @@ export class PlanLearner {
       yaml: plansYaml(plans),
       plans: plans.length,
       conversations: plans.reduce((sum, { support }) => sum + support, 0),
-      warnings: [...reasons, ...this.#callWarnings(), ...reviewWarnings(plans)],
+      warnings: [...reasons, ...cuts, ...this.#callWarnings(), ...reviewWarnings(plans)],
     };
+  }
+
+  /** A tool that the policy names is real. One whose calls all failed is probably made up, and is the first to go. */
+  #bonusOf(step: StepEvidence, tool: string): number {
+    return this.#policy.tool(tool).entry === tool ? ALWAYS_KEPT : step.isUsed ? 0 : -ALWAYS_KEPT;
   }
 
   #callWarnings(): string[] {

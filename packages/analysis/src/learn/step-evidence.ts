@@ -39,6 +39,11 @@ export class StepEvidence {
     this.#isChecked = this.#guards.length > 0 || acts !== undefined;
   }
 
+  /** False while every call was stopped or failed. */
+  get isUsed(): boolean {
+    return this.#support > 0;
+  }
+
   add({ calls, attempts }: { calls: readonly GoodCall[]; attempts: number }, lesson: Lesson): void {
     this.#mostAttempts = Math.max(this.#mostAttempts, attempts);
     if (calls.length === 0) return;
@@ -56,7 +61,7 @@ export class StepEvidence {
 
   /** Undefined when every call was stopped or failed. */
   learn(settings: LearnSettings, sharesPlan: boolean): LearnedStep | undefined {
-    if (this.#support === 0) return undefined;
+    if (!this.isUsed) return undefined;
     const settled = chanceOfNovelty(this.#conclusive) <= settings.risks.adding;
     const constants = settled && settings.fixedValues ? sortedByKey(new Map(this.#constants)) : [];
     const guards = this.#guards.map((evidence) => ({ path: evidence.guard.path, ...evidence.learn(settings) }));

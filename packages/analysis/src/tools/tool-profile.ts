@@ -70,7 +70,7 @@ export function profileOf(tool: SurveyedTool): ToolProfile {
     format,
     hasSchema,
     showsArguments: tool.showsArguments,
-    fields: [...tool.fields].sort(),
+    fields: [...tool.fields.keys()].sort(),
     arguments: withoutNested(profiles),
   };
 }

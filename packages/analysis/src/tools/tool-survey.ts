@@ -1,14 +1,9 @@
-import {
-  fieldsOfResult,
-  type Json,
-  keptIn,
-  type ResultFormat,
-  readContent,
-  type Scalar,
-} from "../../../core/src/index.js";
+import { fieldsOfResult, type Json, type ResultFormat, readContent, type Scalar } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
+import { ALWAYS_KEPT, CommonNames } from "../conversations/common-names.js";
 import { kindInSchema, kindOfValue } from "../draft/tool-usage.js";
 import { isArgumentPath, visitArguments, visitSchema } from "./argument-paths.js";
+import { bonusOfPath, MAX_PATHS, MAX_TOOLS, nameWarnings } from "./name-limits.js";
 import { notationOf } from "./notation.js";
 import { tellingFieldsOf } from "./record-fields.js";
 import { wordsOfName } from "./tool-role.js";
@@ -35,15 +30,16 @@ export interface SurveyedTool {
   showsArguments: boolean;
   definition?: Definition;
   /** By dotted path. */
-  readonly arguments: Map<string, SurveyedArgument>;
+  readonly arguments: CommonNames<SurveyedArgument>;
   /** How many of its results were written in each notation. */
   readonly notations: Map<ResultFormat, number>;
   /** The paths in its results that name people or hold personal data. */
-  readonly fields: Set<string>;
+  readonly fields: CommonNames<true>;
 }
 
-const MAX_TOOLS = 10_000;
-const MAX_PATHS = 200;
+/** Among enough conversations, more inner paths than this that only one of them has are ids, and no arguments. */
+const MAX_RARE_PATHS = 20;
+const ENOUGH_CONVERSATIONS = 20;
 const NAME_WORDS = 6;
 /** Some servers declare every argument as a string, and say in words that it is a switch. */
 const SWITCH = /^whether\b|\btrue\b.*\bfalse\b/i;
@@ -53,9 +49,9 @@ const DATE = /^\d{4}-\d\d(?:-\d\d)?(?:$|[T ]\d)|^\d{1,2}[./]\d{1,2}[./]\d{2,4}\b
 
 /** Counts what an agent's tools take and return, in calls and in definitions. It keeps no value. */
 export class ToolSurvey {
-  readonly tools = new Map<string, SurveyedTool>();
-  /** The definitions that were read, since most conversations repeat them. */
-  readonly #definitions = new Map<string, string>();
+  readonly tools = new CommonNames(MAX_TOOLS, bonusOfTool);
+  /** Each tool's latest definition, since most conversations repeat it. */
+  readonly #definitions = new WeakMap<SurveyedTool, { definition: Definition; text: string }>();
 
   add({ steps, definitions = [] }: StoredConversation): void {
     for (const definition of definitions) this.#define(definition);
@@ -65,9 +61,9 @@ export class ToolSurvey {
     for (const [index, call] of calls.entries()) {
       const tool = this.#toolNamed(call.tool);
       const result = results.get(index);
-      if (tool) called.add(tool);
+      called.add(tool);
       // A call that failed may have arguments that its tool doesn't take.
-      if (!tool || result?.outcome === "error") continue;
+      if (result?.outcome === "error") continue;
       tool.answered = true;
       tool.showsArguments ||= call.arguments !== undefined;
       visitArguments(readContent(call.arguments).value, (keys, value) =>
@@ -79,13 +75,38 @@ export class ToolSurvey {
       }
       if (result?.outcome === "ok") noteResult(tool, readContent(result.content).value);
     }
-    for (const tool of called) tool.conversations++;
+    for (const tool of called) {
+      tool.conversations++;
+      for (const paths of pathsOf(tool)) paths.endConversation();
+    }
+    this.tools.endConversation();
+  }
+
+  /** Whether there were too many names to keep, so that another order of conversations could give another survey. */
+  get hasForgotten(): boolean {
+    return [this.tools, ...[...this.tools.values()].flatMap(pathsOf)].some(({ hasForgotten }) => hasForgotten);
+  }
+
+  /** Call it after the last conversation. */
+  finish(): void {
+    this.tools.finish();
+    for (const tool of this.tools.values()) {
+      const mostRare = tool.conversations >= ENOUGH_CONVERSATIONS ? MAX_RARE_PATHS : undefined;
+      for (const paths of pathsOf(tool)) paths.finish(mostRare);
+    }
+  }
+
+  warnings(): string[] {
+    return nameWarnings(this.tools, pathsOf);
   }
 
   #define(definition: Definition): void {
-    const [tool, text] = [this.#toolNamed(definition.name), JSON.stringify(definition)];
-    if (!tool || this.#definitions.get(tool.name) === text) return;
-    this.#definitions.set(tool.name, text);
+    const tool = this.#toolNamed(definition.name);
+    const latest = this.#definitions.get(tool);
+    if (latest?.definition === definition) return;
+    const text = JSON.stringify(definition);
+    this.#definitions.set(tool, { definition, text });
+    if (latest?.text === text) return;
     tool.definition = { ...definition, ...tool.definition };
     tool.showsArguments ||= definition.schema !== undefined;
     visitSchema(definition.schema, (keys, leaf) => {
@@ -98,20 +119,33 @@ export class ToolSurvey {
       };
       note(tool, keys, shapeInSchema(leaf));
     });
+    tool.arguments.endConversation();
   }
 
-  #toolNamed(name: string): SurveyedTool | undefined {
-    if (!this.tools.has(name) && this.tools.size >= MAX_TOOLS) return undefined;
-    return keptIn(this.tools, name, () => ({
+  #toolNamed(name: string): SurveyedTool {
+    return this.tools.count(name, () => ({
       name,
       conversations: 0,
       answered: false,
       showsArguments: false,
-      arguments: new Map(),
+      arguments: new CommonNames(MAX_PATHS, bonusOfArgument),
       notations: new Map(),
-      fields: new Set(),
+      fields: new CommonNames(MAX_PATHS, (_, path) => bonusOfPath(path)),
     }));
   }
+}
+
+/** A tool that was offered is real. One that only ever failed is probably made up, and is the first to go. */
+function bonusOfTool({ definition, answered }: SurveyedTool): number {
+  return definition ? ALWAYS_KEPT : answered ? 0 : -ALWAYS_KEPT;
+}
+
+function bonusOfArgument({ declared }: SurveyedArgument, path: string): number {
+  return declared ? ALWAYS_KEPT : bonusOfPath(path);
+}
+
+function pathsOf(tool: SurveyedTool): (SurveyedTool["arguments"] | SurveyedTool["fields"])[] {
+  return [tool.arguments, tool.fields];
 }
 
 function noteResult({ notations, fields }: SurveyedTool, value: Json): void {
@@ -119,7 +153,7 @@ function noteResult({ notations, fields }: SurveyedTool, value: Json): void {
   if (!notation) return;
   count(notations, notation);
   for (const path of tellingFieldsOf(fieldsOfResult({ value, repeatsKeys: false }, notation)))
-    if (fields.size < MAX_PATHS) fields.add(path);
+    fields.count(path, () => true);
 }
 
 /** `notes.md` and the id `light.kitchen` may end in a top-level domain, and are no links. */
@@ -154,9 +188,8 @@ function note(
   keys: readonly string[],
   shape: ValueShape | undefined,
 ): SurveyedArgument | undefined {
-  const path = keys.join(".");
-  if (!isArgumentPath(keys) || (!tool.arguments.has(path) && tool.arguments.size >= MAX_PATHS)) return undefined;
-  const argument = keptIn(tool.arguments, path, () => ({ shapes: new Map() }));
+  if (!isArgumentPath(keys)) return undefined;
+  const argument = tool.arguments.count(keys.join("."), () => ({ shapes: new Map() }));
   if (shape) count(argument.shapes, shape);
   return argument;
 }

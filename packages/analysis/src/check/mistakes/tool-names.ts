@@ -15,8 +15,10 @@ export function toolNameMistakes(policy: Policy, traced: Traced | undefined): Mi
   const lackingEntry = [...profiles.keys()].filter((name) => policy.tool(name).entry !== name);
   const unseen: string[] = [];
   const misspelt = exactEntries(policy).flatMap((entry) => {
+    // The survey may have forgotten a rare tool, but the paths of one with an entry are always kept.
+    const isTraced = survey.tools.has(entry) || traced.paths.tools.has(entry);
     // A preset serves several agents, so most of its entries are for tools that this one lacks.
-    if (survey.tools.has(entry) || isPresetEntry(policy, entry)) return [];
+    if (isTraced || isPresetEntry(policy, entry)) return [];
     const near = nearName(entry, lackingEntry);
     if (!near) unseen.push(entry);
     return near ? mistake(near.isTypo, "tool", `tools.${entry}`, "the traces have no such tool", near.name) : [];
