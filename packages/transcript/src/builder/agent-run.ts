@@ -29,6 +29,7 @@ export class SpansRead {
 /** One agent's entries, from its messages and its tool spans. An agent that ran inside a tool has a run of its own. */
 export class AgentRun implements Run {
   readonly entries: Entry[] = [];
+  readonly justRan = new Set<Call>();
   acts = false;
   ranModel = false;
   lost: Run["lost"];
@@ -58,6 +59,7 @@ export class AgentRun implements Run {
   readSpans(roots: readonly SpanNode[]): void {
     const nodes = inRunOrder(roots);
     const start = this.#position;
+    this.justRan.clear();
     const inputs = new AgentInputs();
     for (const node of nodes) this.#readMessages(node, this.#position++, inputs);
     const { entries, calls } = this.#messages.take();
@@ -158,6 +160,7 @@ export class AgentRun implements Run {
     }
     this.#finder.attach(node, call);
     latest?.noteSpan(node);
+    this.justRan.add(call);
     for (const span of node.activity.spans) this.#read.calls.set(spanKey(span), call);
     return call;
   }

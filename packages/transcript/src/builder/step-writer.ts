@@ -24,7 +24,7 @@ interface Progress {
   /** Of the turn at `entries`, or undefined if its model step isn't written yet. */
   calls: number | undefined;
   /** The calls whose results aren't written yet. */
-  open: Call[];
+  readonly open: Set<Call>;
   /** The latest turn whose text has been taken. */
   answered?: Turn;
   /** Text that waits for the results of the tools that the provider ran while the model wrote it. */
@@ -64,8 +64,12 @@ export class StepWriter {
       if (progress.calls === undefined) this.#results(progress, depth, entry);
       if (entry.kind === "turn") {
         const turnExtent = index === lastTurn ? extent : "end";
-        this.#turn(entry, progress, turnExtent, index < lastPrompt);
-        for (const call of progress.open) this.#inside(call, extent, depth);
+        // A turn of thousands of calls comes here as each of them ends, and only those that just ran have anything new.
+        const news = turnExtent === "ran" && progress.calls !== undefined ? run.justRan : undefined;
+        const due = turnExtent === "ran" ? countRun(entry.calls, progress.calls, news) : entry.calls.length;
+        this.#turn(entry, progress, due, index < lastPrompt);
+        if (turnExtent === "end") this.#close(entry);
+        for (const call of news ? openAmong(news, progress) : progress.open) this.#inside(call, extent, depth);
         if (turnExtent !== "end") return;
       } else this.#input(entry, depth);
       progress.entries++;
@@ -81,7 +85,7 @@ export class StepWriter {
     // Someone asked for this work, even if no span shows the message.
     if (depth === 0 && firstTurn >= 0 && !run.entries.slice(0, firstTurn).some(isUsers))
       this.#emit({ kind: "input", role: "user" });
-    const progress = { entries: 0, calls: undefined, open: [] };
+    const progress = { entries: 0, calls: undefined, open: new Set<Call>() };
     this.#progress.set(run, progress);
     return progress;
   }
@@ -122,25 +126,28 @@ export class StepWriter {
     return { role: "agent", content, ...(!this.#hasRead && { trust: "trusted" }) };
   }
 
-  #turn(turn: Turn, progress: Progress, extent: Extent, wentOn: boolean): void {
+  /** Writes the turn, as far as its first `due` calls. */
+  #turn(turn: Turn, progress: Progress, due: number, wentOn: boolean): void {
     const { node, calls, text } = turn;
     const isResumed = progress.calls !== undefined;
     if (!isResumed)
       this.#emit({ kind: "model", span: node?.activity.spans[0] }, { role: "assistant", text, calls: [] });
     this.#hasTurn = true;
     this.#takeAnswer(turn, progress);
-    const due = extent === "ran" ? calls.findLastIndex(({ nodes }) => nodes.length > 0) + 1 : calls.length;
     const mayShapeAnswer = wentOn || this.structuredOutputs > 0;
     for (const call of calls.slice(progress.calls, due)) {
       if (mayShapeAnswer && isStructuredOutput(call, turn)) this.structuredOutputs++;
       else if (!this.#countedElsewhere(call.request, call.nodes.length > 0)) {
         call.index = this.#calls++;
-        progress.open.push(call);
+        progress.open.add(call);
         this.#emit({ ...this.#call(call), ...(isResumed && { sameTurn: true }) });
       }
     }
     progress.calls = Math.max(due, progress.calls ?? 0);
-    if (extent !== "end") return;
+  }
+
+  #close(turn: Turn): void {
+    const { node, calls } = turn;
     turn.closed = true;
     if (node?.activity.callsCut && !calls.some(({ nodes }) => nodes.length > 0)) this.#miss(CUT_OFF);
   }
@@ -173,14 +180,14 @@ export class StepWriter {
   /** Writes the results that came before the `next` entry, which is undefined when the conversation is over. */
   #results(progress: Progress, depth: number, next: Entry | undefined): void {
     const isMidAnswer = next?.kind === "turn" && next.continues;
-    progress.open = progress.open.filter((call) => {
+    for (const call of progress.open) {
       const { result } = accountOf(call);
       const isDue = isMidAnswer ? call.request.providerResult : isRunning(call) ? call.result : (next ?? result);
-      if (!isDue) return true;
+      if (!isDue) continue;
       this.#inside(call, "end", depth);
       this.#result(call, isRunning(call) ? call.result : result);
-      return false;
-    });
+      progress.open.delete(call);
+    }
     if (!progress.answer || isMidAnswer) return;
     this.#emit(progress.answer);
     progress.answer = undefined;
@@ -211,6 +218,18 @@ export class StepWriter {
     this.incomplete.add(why);
     this.#emit({ kind: "missing" });
   }
+}
+
+/** How many of a turn's calls come up to the last that has a span. Past the `written`, only those in `news` can have one. */
+function countRun(calls: readonly Call[], written = 0, news?: ReadonlySet<Call>): number {
+  if (!news) return calls.findLastIndex(({ nodes }) => nodes.length > 0) + 1;
+  let last = written - 1;
+  for (const call of news) if (call.index === undefined) last = Math.max(last, calls.indexOf(call, written));
+  return last + 1;
+}
+
+function openAmong(calls: ReadonlySet<Call>, { open }: Progress): Call[] {
+  return [...calls].filter((call) => open.has(call)).sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
 }
 
 function isRunning({ nodes }: Call): boolean {
