@@ -6,6 +6,7 @@ import { toNfc } from "../text/characters.js";
 import { addressPattern, isAddressPattern } from "./patterns/address-pattern.js";
 import { exclusion } from "./patterns/exclusion.js";
 import { isPathPattern, pathPattern } from "./patterns/path-pattern.js";
+import { anyOf, exactKeysOf, type Pattern } from "./patterns/pattern-list.js";
 import { isUrlPattern, urlPattern } from "./patterns/url-pattern.js";
 import { wordsPattern } from "./patterns/words-pattern.js";
 import { parseValues, type Value } from "./values.js";
@@ -19,9 +20,9 @@ export type AllowList = Matcher & { readonly patterns: readonly Scalar[] };
  */
 export function compileAllowList(patterns: readonly Scalar[]): AllowList {
   // With its `!` it is a pattern too, since a chat command such as `!help` starts that way.
-  const matchers = patterns.map(compilePattern);
+  const matches = anyOf(patterns.map(compilePattern));
   const isExcluded = compileExclusions(patterns);
-  const allows = (value: Value): boolean => matchers.some((matches) => matches(value)) && !isExcluded(value);
+  const allows = (value: Value): boolean => matches(value) && !isExcluded(value);
   return Object.assign(allows, { patterns });
 }
 
@@ -33,7 +34,7 @@ export function compileExclusions(patterns: readonly Scalar[]): Matcher {
   return (value) => exclusions.some((excludes) => excludes(value));
 }
 
-function compilePattern(written: Scalar): Matcher {
+function compilePattern(written: Scalar): Pattern {
   const pattern = String(written).trim();
   if (!pattern.includes("*")) return exactPattern(written);
   if (isAddressPattern(pattern)) return addressPattern(pattern);
@@ -45,14 +46,15 @@ function compilePattern(written: Scalar): Matcher {
   return ({ text, key = "", isBoolean }) => !isBoolean && !key.startsWith("email:") && isPlain(text) && matches(text);
 }
 
-function exactPattern(written: Scalar): Matcher {
+function exactPattern(written: Scalar): Pattern {
   const pattern = String(written).trim();
   const allowed: Value[] = mayBeFileName(pattern) ? [{ text: pattern }] : parseValues(written);
   const isSamePath = isPathPattern(pattern) && !parseIdentifier(pattern) ? pathPattern(pattern) : undefined;
-  return (value) =>
+  const matches = (value: Value): boolean =>
     allowed.some(({ text, key }) => (key && !isLossy(value) ? key === value.key : toNfc(text) === toNfc(value.text))) ||
     (value.link !== undefined && allowed.some(({ link }) => link === value.link)) ||
     isSamePath?.(value.text) === true;
+  return isSamePath ? matches : Object.assign(matches, { keys: allowed.flatMap(exactKeysOf) });
 }
 
 function isLossy({ text, spellings }: Value): boolean {

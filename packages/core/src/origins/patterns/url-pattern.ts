@@ -3,6 +3,7 @@ import { mayBeFileName, parseUrl, splitScheme, type Url } from "../../identifier
 import { lostParts } from "../../identifiers/url-spelling.js";
 import { fold } from "../../text/characters.js";
 import type { Value } from "../values.js";
+import { hostKeysOf, type Pattern } from "./pattern-list.js";
 import { matchesHost, matchesWildcard } from "./wildcard.js";
 
 /** Servers differ on an escaped slash or a parameter beside dots, which may climb out of the allowed path. */
@@ -18,7 +19,7 @@ export function isUrlPattern(pattern: string): boolean {
 }
 
 /** Matches a URL's host, path, query and fragment apart. A final `*` takes the parts after its own too. */
-export function urlPattern(pattern: string): (value: Value) => boolean {
+export function urlPattern(pattern: string): Pattern {
   const { scheme, rest } = splitScheme(pattern);
   const [, written = "", path = "", query = "", route = ""] = /^([^/?#]*)([^?#]*)([^#]*)(.*)$/.exec(rest) ?? [];
   const anyPort = written.endsWith(":*");
@@ -40,7 +41,7 @@ export function urlPattern(pattern: string): (value: Value) => boolean {
     if (unresolved === undefined) return true;
     return matchesPath(unresolved) && !posix.normalize(`.${unresolved.replace(/%2e/gi, ".")}`).startsWith("..");
   };
-  return ({ text, key = "", spellings }) => {
+  const matches = ({ text, key = "", spellings }: Value): boolean => {
     if (!key.startsWith("url:")) return false;
     const url = parseUrl(text) ?? parseUrl(`//${text}`);
     if (!url || url.scheme !== scheme || url.credentials || MAY_CLIMB.test(url.path)) return false;
@@ -52,4 +53,5 @@ export function urlPattern(pattern: string): (value: Value) => boolean {
       matchesWildcard(queryPattern, url.query)
     );
   };
+  return Object.assign(matches, { keys: hostKeysOf(hostPattern) });
 }
