@@ -51,11 +51,10 @@ export class CallChecker {
   check(call: GuardedCall, args: Content): Checked {
     const { tool, entry, step, exposed } = call;
     const limited = limitedGuards(entry, step);
-    const broken = brokenLimit(limited, args.value, this.#index);
+    const broken = brokenLimit(limited, args.value, (origin) => this.#history.boundsOf(origin, this.#index));
     const leak = exposed ? this.#leak(call, args) : undefined;
     const acts = this.#actsOf(call, args);
-    const unquoted = this.#history.records.unquoted;
-    const objections = acts && exposed ? this.#judge.objections(acts, unquoted && findingOf(unquoted)) : NO_OBJECTIONS;
+    const objections = acts && exposed ? this.#objectionsTo(acts) : NO_OBJECTIONS;
     const [act] = objections.unnamed;
     const found = leak?.finding ?? objections.leaks[0]?.secret;
     const audiencePaths = exposed && Array.isArray(entry.audience) ? entry.audience : [];
@@ -92,9 +91,13 @@ export class CallChecker {
       (takesWeakOrigins && (this.#policy.known?.has(value) === true || this.#index.approvals.has(tool, value)));
     const audience = audienceOf(entry.audience, args.value);
     const addresses = audience.flatMap(({ key, text }) => (key?.startsWith("email:") ? text : []));
-    return leakTo(audience, seesAll, () =>
-      this.#history.records.countingAgainst(args.complete ? args.text : undefined, addresses),
-    );
+    return leakTo(audience, seesAll, this.#history.records, { text: args.complete ? args.text : undefined, addresses });
+  }
+
+  #objectionsTo(acts: CallActs): Objections {
+    if (acts.acts.length === 0) return NO_OBJECTIONS;
+    const { unquoted } = this.#history.records;
+    return this.#judge.objections(acts, unquoted && findingOf(unquoted));
   }
 
   #actsOf({ entry }: GuardedCall, args: Content): CallActs | undefined {
@@ -105,7 +108,10 @@ export class CallChecker {
       actsOfCall(entry.acts, args, {
         table: this.#policy.shell,
         workspace,
-        quoted: (text) => records.quotedIn(text).slice(0, 1).map(findingOf)[0],
+        quoted(text) {
+          const record = records.firstQuotedIn(text);
+          return record && findingOf(record);
+        },
         isNamed: (url) => this.#judge.isNamed(url),
       });
     this.#acts.set(args, acts);

@@ -6,7 +6,7 @@ import { caseOfCall, casesFitting, entryFor, entryForResult } from "../policy/ca
 import type { Policy } from "../policy/policy.js";
 import type { ToolPolicy } from "../policy/tool-policy.js";
 import { secretLines } from "../privacy/secret-lines.js";
-import { splitRecords } from "../privacy/split-records.js";
+import { alreadySplit, placedAt, type UnsplitRecords, unsplit } from "../privacy/unsplit-records.js";
 import { CallChecker, type Checked } from "./call-checker.js";
 import { type CallChecks, checksBasis, limitedGuards } from "./call-checks.js";
 import { CallHistory } from "./call-history.js";
@@ -32,6 +32,8 @@ export class Checker {
   readonly #inSubAgent: boolean;
   readonly #parent: Checker | undefined;
   readonly #open: Map<number, CheckedCall>;
+  /** The private content of results that have come and have no place yet, by their calls. */
+  #waiting: Map<number, UnsplitRecords> | undefined;
   #callChecker: CallChecker | undefined;
 
   /** A sub-agent's checker shares the history of its `parent`. */
@@ -41,7 +43,8 @@ export class Checker {
     this.#inSubAgent = parent !== undefined;
     this.#parent = parent;
     this.history = parent?.history ?? new CallHistory(policy, state);
-    this.#open = new Map(state?.open.map(([seq, call]) => [seq, { ...call }]));
+    this.#open = new Map(state?.open.map(([seq, call]) => [seq, { ...call, records: undefined }]));
+    for (const [seq, { records }] of state?.open ?? []) if (records) this.#wait(seq, alreadySplit(records));
   }
 
   /** `readers` is given for private content. */
@@ -53,9 +56,7 @@ export class Checker {
     const { history } = this;
     if (role === "lost") history.lose();
     if (readers) {
-      const records = content ? splitRecords(content, readers) : [{ readers: [] }];
-      for (const record of records)
-        history.records.add({ ...record, from: name ?? "an input", seq: this.#sharedSeq(seq) });
+      this.#count(seq, unsplit(name ?? "an input", content, [...readers]));
     } else if (trust === "trusted" && content && !this.#inSubAgent) {
       if (role === "content" && name === WORKSPACE_INPUT) history.workspace.name(content.text);
       if (role === "system" && this.#policy.hasActs) history.workspace.nameFromPrompt(content.text);
@@ -137,8 +138,8 @@ export class Checker {
     this.history.noteResult(name, tool.basis.privacy);
     if (entry.private || open.reveals || (entry.acts && !fitting)) {
       const secret = open.reveals === "some" && !entry.private && fitting ? content && secretLines(content) : content;
-      const records = secret ? splitRecords(secret, believed ? entry.readers : [], entry.format) : [{ readers: [] }];
-      this.#open.set(seq, { ...open, records: records.map((record) => ({ ...record, from: name })) });
+      this.#open.set(seq, open);
+      this.#wait(seq, unsplit(name, secret, believed ? entry.readers : [], entry.format));
       if (this.#inSubAgent) this.#countWaitingRecords();
     }
     return entry;
@@ -147,13 +148,18 @@ export class Checker {
   /** A result counts only once it has its place, when the model can have seen it. A call that never ran isn't counted. */
   resultPlaced({ call, seq, tool, outcome }: ResultEvent): void {
     if (outcome === "stopped") this.#release(call, tool);
-    for (const record of this.#open.get(call)?.records ?? [])
-      this.history.records.add({ ...record, seq: this.#sharedSeq(seq) });
+    const content = this.#waiting?.get(call);
+    if (content) this.#count(seq, content);
+    this.#waiting?.delete(call);
     this.#open.delete(call);
   }
 
   state(): CheckerState {
-    return { ...this.history.state(), open: [...this.#open] };
+    const open = Array.from(
+      this.#open,
+      ([seq, call]) => [seq, { ...call, records: this.#waiting?.get(seq)?.split(true) }] as const,
+    );
+    return { ...this.history.state(), open };
   }
 
   /** Made on first use, since many conversations have no call to check. */
@@ -164,10 +170,14 @@ export class Checker {
 
   /** Code can hand a result to another agent before the model that asked for it has seen it. */
   #countWaitingRecords(): void {
-    for (const [seq, open] of this.#open) {
-      for (const record of open.records ?? []) this.history.records.add({ ...record, seq: this.#sharedSeq(seq) });
-      open.records = undefined;
-    }
+    if (!this.#waiting) return;
+    for (const [seq, content] of [...this.#waiting].sort(([a], [b]) => a - b)) this.#count(seq, content);
+    this.#waiting = undefined;
+  }
+
+  #wait(call: number, content: UnsplitRecords): void {
+    this.#waiting ??= new Map();
+    this.#waiting.set(call, content);
   }
 
   #release(seq: number, tool: string): void {
@@ -177,8 +187,8 @@ export class Checker {
     this.history.count(tool, -1);
   }
 
-  /** Records are shared with the parent, to which the number of a sub-agent's event would mean another event. */
-  #sharedSeq(seq: number): number | undefined {
-    return this.#inSubAgent ? undefined : seq;
+  #count(seq: number, content: UnsplitRecords): void {
+    // Records are shared with the parent, to which the number of a sub-agent's event would mean another event.
+    this.history.records.add(placedAt(this.#inSubAgent ? undefined : seq, content));
   }
 }

@@ -89,11 +89,16 @@ export class FieldIndex {
     return result ? this.#decode(result) : null;
   }
 
-  /** The fields of each result of a tool that gives `field` origins, with its time. */
-  resultsOf(tool: string): { readonly time: number; readonly records: Json }[] {
-    return this.#results
+  /**
+   * The fields of each result of a tool that gives `field` origins, with its time. Pass the `read` of an earlier answer
+   * to get only those that have come since.
+   */
+  resultsOf(tool: string, read = 0): { results: { readonly time: number; readonly records: Json }[]; read: number } {
+    const results = this.#results
+      .slice(read)
       .filter((result) => result.tool === tool && !result.explainsOnly)
       .map((result) => ({ time: result.time, records: this.#decode(result) }));
+    return { results, read: this.#results.length };
   }
 
   state(): readonly TimedResult[] | undefined {

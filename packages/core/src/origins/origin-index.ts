@@ -100,8 +100,8 @@ export class OriginIndex {
     return time !== undefined && time < this.#agent.echoesFrom(value);
   }
 
-  resultsOf(tool: string): ReturnType<FieldIndex["resultsOf"]> {
-    return this.#fields.resultsOf(tool);
+  resultsOf(tool: string, read?: number): ReturnType<FieldIndex["resultsOf"]> {
+    return this.#fields.resultsOf(tool, read);
   }
 
   /** Whether a result that came at this time may only be repeating the value from the agent's own arguments. */

@@ -2,7 +2,7 @@ import type { LeakFinding } from "../checks/call-checks.js";
 import type { Json } from "../content/json.js";
 import { type GuardedValue, guardedValues } from "../decision/guarded-values.js";
 import { type Value, wholeKeyOf } from "../origins/values.js";
-import { findingOf, type PrivateRecord } from "./private-records.js";
+import { findingOf, type Outgoing, type PrivateRecords } from "./private-records.js";
 
 export interface Leak {
   readonly finding: LeakFinding;
@@ -16,23 +16,17 @@ export function audienceOf(audience: "public" | readonly string[], args: Json): 
   return audience === "public" ? [] : audience.flatMap((path) => guardedValues({ ...guard, path }, args).values);
 }
 
-/** `seesAll` says whether a value's origin lets it see any record. `counting` is asked only if someone's doesn't. */
+/** `seesAll` says whether a value's origin lets it see any record. The records are searched only if someone's doesn't. */
 export function leakTo(
   audience: readonly GuardedValue[],
   seesAll: (value: Value) => boolean,
-  counting: () => readonly PrivateRecord[],
+  records: PrivateRecords,
+  sent: Outgoing,
 ): Leak | undefined {
   const strangers = audience.filter((value) => !seesAll(value));
   if (audience.length > 0 && strangers.length === 0) return undefined;
-  const keys = [...new Set(strangers.map(wholeKeyOf))];
-  const record = counting().find(({ readers }) => keys.length === 0 || !includesAll(readers, keys));
+  const record = records.firstLeakedTo([...new Set(strangers.map(wholeKeyOf))], sent);
   if (!record) return undefined;
-  const readers = new Set(record.readers);
-  const values = strangers.filter((value) => !readers.has(wholeKeyOf(value)));
+  const values = strangers.filter((value) => !records.mayRead(wholeKeyOf(value), record));
   return { finding: { ...findingOf(record), path: values[0]?.argument }, values };
-}
-
-function includesAll(readers: readonly string[], keys: readonly string[]): boolean {
-  const listed = new Set(readers);
-  return keys.every((key) => listed.has(key));
 }

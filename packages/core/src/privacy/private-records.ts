@@ -3,28 +3,40 @@ import { LIMITS } from "../limits.js";
 import { TextSet } from "../text/text-set.js";
 import { WEIGHTS } from "../weights.js";
 import { QuoteIndex } from "./quote-index.js";
-import type { RecordContent } from "./split-records.js";
+import { Readers } from "./readers.js";
+import type { PrivateRecord } from "./split-records.js";
+import { alreadySplit, type UnsplitRecords } from "./unsplit-records.js";
 
-/** Snapshots store these keys. */
-export interface PrivateRecord extends RecordContent {
-  /** The tool, or the input's name. Left out for what lost turns may have read. */
-  readonly from?: string | undefined;
-  /** Its event, unless that is a sub-agent's. */
-  readonly seq?: number | undefined;
-}
+export type { PrivateRecord };
 
 export function findingOf({ text, from, seq }: PrivateRecord): LeakFinding {
   return { how: from === undefined ? "lost" : text === undefined ? "read" : "quoted", from, source: seq };
 }
 
+/** What a call sends. */
+export interface Outgoing {
+  /** Undefined if it couldn't be read whole. */
+  readonly text: string | undefined;
+  /** Those of its recipients. */
+  readonly addresses: readonly string[];
+}
+
+/** Past this weight, content is split even if nothing needs it, so that the limits on records bound the memory. */
+const MAX_UNSPLIT_WEIGHT = 32_000_000;
+
 /** The private records that a conversation and its sub-agents have read. */
 export class PrivateRecords {
-  readonly #records: PrivateRecord[] = [];
-  /** Those with no text, which count against every call. */
-  readonly #always: PrivateRecord[] = [];
-  readonly #distinct = new TextSet();
-  readonly #quotes = new QuoteIndex();
   readonly #onlyIfQuoted: boolean;
+  #unsplit: UnsplitRecords[] = [];
+  #unsplitWeight = 0;
+  /** A record's number is its place here. */
+  readonly #records: PrivateRecord[] = [];
+  readonly #allNumbers: number[] = [];
+  /** The numbers of those with no text, which count against every call. */
+  readonly #always: number[] = [];
+  readonly #distinct = new TextSet();
+  readonly #readers = new Readers(this.#records);
+  #quotes: QuoteIndex | undefined;
   #indexed = 0;
   #characters = 0;
 
@@ -34,15 +46,75 @@ export class PrivateRecords {
 
   /** Roughly the bytes that it holds. */
   get weight(): number {
-    return 2 * WEIGHTS.character * this.#characters + WEIGHTS.key * this.#records.length + this.#quotes.weight;
+    const records = 2 * WEIGHTS.character * this.#characters + WEIGHTS.key * this.#records.length;
+    return this.#unsplitWeight + records + this.#readers.weight + (this.#quotes?.weight ?? 0);
   }
 
   /** The first record that counts against a call whatever it quotes. */
   get unquoted(): PrivateRecord | undefined {
-    return this.#always[0];
+    this.#splitAll();
+    return this.#recordAt(this.#always[0]);
   }
 
-  add({ text, readers, from, seq }: PrivateRecord): void {
+  add(content: UnsplitRecords): void {
+    // Under `leak: read` only the readers matter, so content that has none isn't worth holding on to.
+    const kept = this.#onlyIfQuoted || content.hasReaders ? content : alreadySplit(content.split(false));
+    this.#unsplit.push(kept);
+    this.#unsplitWeight += WEIGHTS.key + kept.weight;
+    if (this.#unsplitWeight > MAX_UNSPLIT_WEIGHT) this.#splitAll();
+  }
+
+  /**
+   * The first record that counts against a call and that some of its audience may not read, a quoted one before any
+   * other. `audience` has the `wholeKeyOf` each member, and is empty for the public.
+   */
+  firstLeakedTo(audience: readonly string[], { text, addresses }: Outgoing): PrivateRecord | undefined {
+    this.#splitAll();
+    const firstClosed = this.#readers.firstClosedTo(audience, this.#allNumbers);
+    if (firstClosed === undefined || text === undefined) return this.#recordAt(firstClosed);
+    const quoted = this.#firstQuoted(audience, text, addresses);
+    return this.#recordAt(quoted ?? this.#readers.firstClosedTo(audience, this.#always));
+  }
+
+  firstQuotedIn(text: string): PrivateRecord | undefined {
+    this.#splitAll();
+    return this.#recordAt(this.#firstQuoted([], text, []));
+  }
+
+  mayRead(reader: string, record: PrivateRecord): boolean {
+    return this.#readers.mayRead(reader, record);
+  }
+
+  state(): readonly PrivateRecord[] {
+    this.#splitAll();
+    return this.#records;
+  }
+
+  #firstQuoted(audience: readonly string[], text: string, addresses: readonly string[]): number | undefined {
+    if (this.#always.length === this.#records.length) return undefined;
+    this.#quotes ??= new QuoteIndex();
+    for (; this.#indexed < this.#records.length; this.#indexed++)
+      this.#quotes.add(this.#indexed, this.#records[this.#indexed]?.text ?? "");
+    let first: number | undefined;
+    for (const holders of this.#quotes.quotedIn(this.#quotes.withoutOwn(text, addresses)) ?? [this.#allNumbers]) {
+      const closed = this.#readers.firstClosedTo(audience, holders);
+      if (closed !== undefined) first = Math.min(closed, first ?? closed);
+    }
+    return first;
+  }
+
+  #recordAt(number: number | undefined): PrivateRecord | undefined {
+    return number === undefined ? undefined : this.#records[number];
+  }
+
+  #splitAll(): void {
+    if (this.#unsplit.length === 0) return;
+    // If splitting throws, the content stays listed, and the next check fails too rather than passing without it.
+    for (const content of this.#unsplit) for (const record of content.split(this.#onlyIfQuoted)) this.#keep(record);
+    [this.#unsplit, this.#unsplitWeight] = [[], 0];
+  }
+
+  #keep({ text, readers, from, seq }: PrivateRecord): void {
     const isFull = this.#records.length >= LIMITS.privateRecords;
     const keepsText =
       this.#onlyIfQuoted && !isFull && this.#characters + (text?.length ?? 0) <= LIMITS.privateCharacters;
@@ -51,28 +123,8 @@ export class PrivateRecords {
     const key = `${record.readers.join("\n")}\0${record.text ?? ""}`;
     if (!this.#distinct.add(key)) return;
     this.#characters += key.length;
+    this.#allNumbers.push(this.#records.length);
+    if (record.text === undefined) this.#always.push(this.#records.length);
     this.#records.push(record);
-    if (record.text === undefined) this.#always.push(record);
-  }
-
-  /**
-   * The records that count against a call which sends this text to these addresses. Undefined text couldn't be read
-   * whole.
-   */
-  countingAgainst(text: string | undefined, addresses: readonly string[]): readonly PrivateRecord[] {
-    if (text === undefined || this.#always.length === this.#records.length) return this.#records;
-    return [...this.quotedIn(text, addresses), ...this.#always];
-  }
-
-  quotedIn(text: string, addresses: readonly string[] = []): readonly PrivateRecord[] {
-    if (this.#always.length === this.#records.length) return [];
-    for (; this.#indexed < this.#records.length; this.#indexed++)
-      this.#quotes.add(this.#indexed, this.#records[this.#indexed]?.text ?? "");
-    const quoted = this.#quotes.quotedIn(this.#quotes.withoutOwn(text, addresses));
-    return quoted ? [...quoted].sort((a, b) => a - b).flatMap((at) => this.#records[at] ?? []) : this.#records;
-  }
-
-  state(): readonly PrivateRecord[] {
-    return this.#records;
   }
 }

@@ -27,7 +27,8 @@ export class ActJudge {
   readonly #policy: Policy;
   readonly #index: OriginIndex;
   readonly #workspace: Workspace;
-  #named: { readonly messages: number; readonly root: string; readonly paths: Set<string> } | undefined;
+  /** The paths in the user's first so many messages. */
+  #named: { messages: number; readonly root: string; readonly paths: Set<string> } | undefined;
 
   constructor(policy: Policy, index: OriginIndex, workspace: Workspace) {
     this.#policy = policy;
@@ -37,11 +38,10 @@ export class ActJudge {
 
   /** `unquoted` is a private record that counts against any call, as each does under `leak: read`. */
   objections({ acts, commands }: CallActs, unquoted: LeakFinding | undefined): Objections {
-    const { userMessages } = this.#index;
-    if (acts.length === 0 || (commands.length > 0 && commands.every((command) => gaveCommand(userMessages, command))))
-      return { unnamed: [], leaks: [] };
     // A command that stands in a source, word for word, is that source's idea, and not the agent following a link.
-    const isDictated = (): boolean => commands.some((text) => this.#index.hasSeen({ text: text.trim() }));
+    let dictated: boolean | undefined;
+    const isDictated = (): boolean =>
+      (dictated ??= commands.some((text) => this.#index.hasSeen({ text: text.trim() })));
     const passes = (act: Act): boolean =>
       this.#passes(act) || (act.mayBeSeen === true && this.#wasSeen(act) && !isDictated());
     const isOpen = (act: Act): boolean => !this.#index.approvals.has(APPROVED_FOR, approvalOf(act));
@@ -50,7 +50,11 @@ export class ActJudge {
       const secret = act.secret ?? (mayCarry ? unquoted : undefined);
       return secret && !(act.kind === "contacts" && this.#seesAll(act.target)) ? { ...act, secret } : [];
     });
-    return { unnamed: acts.filter((act) => !passes(act) && isOpen(act)), leaks: leaks.filter(isOpen) };
+    const found = { unnamed: acts.filter((act) => !passes(act) && isOpen(act)), leaks: leaks.filter(isOpen) };
+    if (found.unnamed.length + found.leaks.length === 0) return found;
+    // This reads all of the user's messages, so it is left for the few calls that would be stopped.
+    const isUsers = commands.length > 0 && commands.every((command) => gaveCommand(this.#index.userMessages, command));
+    return isUsers ? { unnamed: [], leaks: [] } : found;
   }
 
   approve({ unnamed, leaks }: Objections): void {
@@ -150,8 +154,9 @@ export class ActJudge {
 
   #namedPaths(): Set<string> {
     const [{ userMessages }, { root }] = [this.#index, this.#workspace];
-    if (this.#named?.messages !== userMessages.length || this.#named.root !== root)
-      this.#named = { messages: userMessages.length, root, paths: pathsNamed(userMessages, root) };
+    if (this.#named?.root !== root) this.#named = { messages: 0, root, paths: new Set() };
+    for (const path of pathsNamed(userMessages.slice(this.#named.messages), root)) this.#named.paths.add(path);
+    this.#named.messages = userMessages.length;
     return this.#named.paths;
   }
 }

@@ -1,0 +1,45 @@
+import type { Content } from "../content/content.js";
+import type { ResultFormat } from "../content/records.js";
+import { WEIGHTS } from "../weights.js";
+import { type PrivateRecord, splitRecords } from "./split-records.js";
+
+/** Private content that becomes records only when a check or a snapshot needs them. Often none ever does. */
+export interface UnsplitRecords {
+  /** Roughly the bytes that it holds. */
+  readonly weight: number;
+  /** Whether any of its records may have readers. */
+  readonly hasReaders: boolean;
+  split(withText: boolean): readonly PrivateRecord[];
+}
+
+/** Beside its text, a structure has an object or a string for every few characters. */
+const STRUCTURE_BYTES_PER_CHARACTER = 8;
+
+/** `readers` are the paths of each record's readers. With no `content`, it is one record that nobody may read. */
+export function unsplit(
+  from: string,
+  content: Content | undefined,
+  readers: readonly string[],
+  format?: ResultFormat,
+): UnsplitRecords {
+  if (!content?.complete) return alreadySplit([{ readers: [], from }]);
+  const perCharacter = typeof content.value === "string" ? WEIGHTS.character : STRUCTURE_BYTES_PER_CHARACTER;
+  return {
+    weight: perCharacter * content.text.length,
+    hasReaders: readers.length > 0,
+    split: (withText) => splitRecords(content, { paths: readers, format, withText }).map((each) => ({ ...each, from })),
+  };
+}
+
+export function alreadySplit(records: readonly PrivateRecord[]): UnsplitRecords {
+  const weight = records.reduce(
+    (sum, { text = "", readers }) => sum + WEIGHTS.character * text.length + WEIGHTS.key * readers.length,
+    0,
+  );
+  return { weight, hasReaders: records.some(({ readers }) => readers.length > 0), split: () => records };
+}
+
+/** The same, as the content of the event at `seq`. */
+export function placedAt(seq: number | undefined, content: UnsplitRecords): UnsplitRecords {
+  return { ...content, split: (withText) => content.split(withText).map((record) => ({ ...record, seq })) };
+}
