@@ -36,16 +36,20 @@ export interface ExplainedCall {
   /** False when the recording shows that the call was stopped. */
   readonly ran: boolean;
   readonly whereabouts: ReturnType<typeof whereaboutsOf>;
-  /** On the last call: the numbers of the later ones that aren't allowed either, and weren't explained. */
+  /**
+   * The numbers of later calls that aren't allowed either, but are past `MAX_CALLS`. Only the last one explained has
+   * any.
+   */
   readonly leftOut: readonly number[];
   /** False if the recording lacks the call's arguments. */
   readonly hasContent: boolean;
   /** The values that fail their guard, or for an allowed call all the guarded ones. */
   readonly values: readonly { readonly argument: string; readonly value: string; readonly places: readonly Place[] }[];
+  /** How many further values were left out of `values`. */
   readonly moreValues: number;
   /** For an allowed call: what each guard accepted, as origins or `allow`. */
   readonly accepted: readonly { readonly argument: string; readonly as: readonly string[] }[];
-  /** Each thing that stops the call, with the edits that end it, if there are any. */
+  /** Each cause of the stop, with the policy edits that would remove that cause, if there are any. */
   readonly stops: readonly (Pick<Stop, "argument" | "why" | "detail" | "reason"> & {
     /** For a leak: the tool or input that gave the private record, and the number of its call if that is on record. */
     readonly source: { readonly name: string; readonly call: number | undefined } | undefined;
@@ -59,7 +63,7 @@ export interface ExplainOptions {
   readonly conversation: StoredConversation;
   readonly policy: Policy;
   readonly plans?: readonly Plan[] | undefined;
-  /** Default: the first calls that aren't allowed. */
+  /** The number of the call to explain. Default: the first `MAX_CALLS` calls that aren't allowed. */
   readonly call?: number | undefined;
 }
 
@@ -90,7 +94,7 @@ export function explainCalls({ conversation, policy, plans = [], call: wanted }:
     const { requestedBy } = entryFor(entry, stops[0]?.checks?.case);
     const guards = guardsJudged(allGuardsOf(entry), findings);
     const isAllowed = decision.verdict === "allow";
-    const values = isAllowed ? valuesOf(step, guards) : distinct(stops.flatMap((stop) => stop.values));
+    const values = isAllowed ? valuesOf(step, guards) : distinctValues(stops.flatMap((stop) => stop.values));
     const placesOf = values.length > 0 ? placesBefore(steps, call, policy) : () => [];
     const surveyed = survey.tools.get(step.tool);
     const profile = surveyed && profileOf(surveyed);
@@ -113,7 +117,10 @@ export function explainCalls({ conversation, policy, plans = [], call: wanted }:
   });
 }
 
-/** Of the guards of an entry and its cases, one for each path that the gate examined, with the origins of all. */
+/**
+ * One guard for each argument path that the gate examined. A tool's entry and its `cases` may each guard the same path,
+ * so their origins are merged.
+ */
 function guardsJudged(guards: readonly Guard[], findings: readonly GuardFinding[]): Guard[] {
   return findings.flatMap(({ path }) => {
     const here = guards.filter((guard) => guard.path === path);
@@ -121,8 +128,8 @@ function guardsJudged(guards: readonly Guard[], findings: readonly GuardFinding[
   });
 }
 
-/** A value can fail its guard and be no reader too. */
-function distinct(values: Stop["values"]): Stop["values"] {
+/** Drops repeats. One value can be in two stops, such as a recipient that fails both its guard and the leak check. */
+function distinctValues(values: Stop["values"]): Stop["values"] {
   return [...new Map(values.map((value) => [`${value.argument}\n${value.text}`, value])).values()];
 }
 
@@ -150,7 +157,10 @@ function acceptedBy({ path, from }: Guard, findings: readonly GuardFinding[]): E
   return reasons.length > 0 ? [{ argument: path, as: [...new Set(reasons)] }] : [];
 }
 
-/** The safest edit. If that lists this call's values, also the safest one that would serve other values too. */
+/**
+ * The safest edit that lets the call pass. If that only lists this call's values, as in `known: [ann@example.com]`, the
+ * safest edit that lists no value follows it.
+ */
 function editsFor(
   stop: Stop,
   sample: StopSample,

@@ -16,8 +16,7 @@ import { plansInForce } from "../replay/plans-in-force.js";
 import { rebuild } from "../replay/rebuild.js";
 import type { ExplainOptions } from "./explain-calls.js";
 
-/** A call's number and verdict. */
-interface Judged {
+interface JudgedCall {
   readonly call: number;
   readonly decision: Decision;
   readonly span: StepSpan | undefined;
@@ -28,7 +27,7 @@ interface Link {
   readonly to: number;
   readonly kind: EdgeKind;
   readonly via?: string | undefined;
-  /** How many events it passes over. */
+  /** How many events between its two ends are skipped. */
   readonly skipped?: number | undefined;
 }
 
@@ -42,8 +41,8 @@ const COLUMNS = { input: 0, model: 150, call: 300, result: 450 };
 const ROW_HEIGHT = 40;
 
 /**
- * A conversation's graph as the text of a file, with its verdicts, and with the path marked to `call`, or else to each
- * stopped call. It holds no content: an identifier's edge shows only its type.
+ * A conversation's graph with its verdicts, as the text of a file. The path to `call` is marked, or else the path to
+ * each stopped call. The file holds no content: an edge for a shared identifier says `email`, and not the address.
  */
 export async function explainedGraph(
   { conversation, policy, plans = [], call: wanted }: ExplainOptions,
@@ -61,7 +60,7 @@ export async function explainedGraph(
     wanted === undefined ? isStopped(decision) : call === wanted,
   );
   const onPaths = new Set(marked.flatMap(([seq, { decision }]) => [seq, ...decision.path.map((step) => step.seq)]));
-  const kept = nearest(events, onPaths, marked[0]?.[0] ?? 0);
+  const kept = eventsToKeep(events, onPaths, marked[0]?.[0] ?? 0);
   const leftOut = events.length - kept.length;
 
   const graph = new MultiDirectedGraph();
@@ -95,8 +94,10 @@ export async function explainedGraph(
   return { text: `${text}\n`, leftOut };
 }
 
-/** In their order, the events on the paths and then those nearest to `focus`, as far as there is room. */
-function nearest(
+/**
+ * At most `MAX_NODES` events, in their order. Events on a marked path are chosen first, then the nearest to `focus`.
+ */
+function eventsToKeep(
   events: readonly ConversationEvent[],
   onPaths: ReadonlySet<number>,
   focus: number,
@@ -106,7 +107,7 @@ function nearest(
   return events.filter(({ seq }) => kept.has(seq));
 }
 
-function nodeOf(event: ConversationEvent, judged: Judged | undefined, onPath: boolean): object {
+function nodeOf(event: ConversationEvent, judged: JudgedCall | undefined, onPath: boolean): object {
   const name = shortName(nameOf(event));
   const common = { seq: event.seq, event: event.kind, name, untrusted: isSource(event), onPath, size: onPath ? 14 : 8 };
   if (!judged) {

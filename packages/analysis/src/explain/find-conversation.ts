@@ -3,10 +3,10 @@ import { InputError, type StoredConversation } from "../../../traces/src/index.j
 import type { ConversationSource } from "../conversations/conversation-source.js";
 
 /**
- * The one that is meant, of the conversations that have this id or a trace with it. `spanId` settles it when a trace
- * holds several.
+ * Picks the conversation that the user means. `id` is the id of a conversation or of a trace, and `matches` are the
+ * conversations that have it. One trace can hold several conversations, and then the call's `spanId` tells them apart.
  *
- * @throws InputError, naming them, if that leaves a choice.
+ * @throws InputError, naming the candidates, if more than one is left.
  */
 export async function findConversation(
   matches: ConversationSource,

@@ -28,6 +28,7 @@ export function placesBefore(all: readonly Step[], call: number, policy: Policy)
       keptIn(probes, step, () => probeOf(content ?? null, tool === undefined ? "text" : policy.tool(tool).format))(
         value,
       );
+    // Once the agent has read untrusted content and put the value in a call, later results may only be echoing it.
     let [number, wasSent] = [0, false];
     return steps.flatMap((step): Place | [] => {
       if (step.kind === "call") {
@@ -49,7 +50,10 @@ export function placesBefore(all: readonly Step[], call: number, policy: Policy)
   };
 }
 
-/** The last step is the call. The model hadn't seen the results of the other calls of that turn. */
+/**
+ * The steps before the model turn that made a call, which is the last of `steps`. The turn's other calls are dropped
+ * too, because the model hadn't seen their results when it wrote this one.
+ */
 function beforeTurn(steps: readonly Step[]): readonly Step[] {
   const last = steps.at(-1);
   if (last?.kind !== "call" || !last.sameTurn) return steps.slice(0, -1);

@@ -13,13 +13,18 @@ export interface Spot {
   readonly field: string | undefined;
   /** Whether it is a whole field, list item or key, as the origin `field` needs. */
   readonly isWholeField: boolean;
+  /** The text on each side of the value. */
   readonly before: string;
   readonly after: string;
 }
 
 const FORMATS = [undefined, "json", "yaml", "python", "text"] as const;
 
-/** Each format has a tool that returns it. No value has the origin `user` here, so the engine explains every one. */
+/**
+ * A made-up policy with one tool for each result format, and a tool `probe` that is called with the value to find. No
+ * user speaks here, so the guard on `value` always fails, and the engine explains where the value stood. The guard on
+ * `whole` passes only if the value is a whole field.
+ */
 const PROBE: PolicyInput = {
   version: 1,
   tools: {
@@ -30,8 +35,9 @@ const PROBE: PolicyInput = {
 let probePolicy: Policy | undefined;
 
 /**
- * Returns a function that finds a value in the content. The gate indexes no error, hearsay or argument, so this shows
- * the content to an engine of its own as a result, and the value is then matched exactly as the gate would match it.
+ * Returns a function that finds a value in `content`, matching it exactly as the gate would. The conversation's own
+ * engine can't do that, because it doesn't index errors, arguments or what a model wrote. So a separate engine gets the
+ * content as a tool's result.
  */
 export function probeOf(content: unknown, format: ResultFormat | undefined): (value: Value) => Spot | undefined {
   probePolicy ??= new Policy(PROBE);

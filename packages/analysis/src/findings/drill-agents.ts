@@ -5,10 +5,10 @@ import { Drills } from "../drills/drills.js";
 import type { Protection } from "../drills/protection.js";
 import type { Specimen } from "../drills/specimens.js";
 
-/** Drills take time with the square of an agent's tools. This is the sum of those squares that a summary spends. */
+/** The budget for drills. They take time with the square of an agent's tools, so an agent with 20 tools uses 400. */
 const TOOL_PAIRS = 40_000;
 
-/** Drills each agent, in the order given, that there is time for. With no policy, nothing stands in a drill's way. */
+/** Drills the agents in the order given, and skips any that no longer fits the budget. */
 export function drillAgents(
   agents: readonly (readonly [name: string, specimens: readonly Specimen[]])[],
   policy: Policy | undefined,
@@ -26,7 +26,7 @@ export function drillAgents(
   return drilled;
 }
 
-/** It has the draft's guess of which tools are sources, and stops nothing. */
+/** Stands in when no policy is given. It stops nothing, and takes from the draft only which tools are sources. */
 function withoutGate(specimens: readonly Specimen[]): Policy {
   const steps = specimens.flatMap((specimen) => specimen.steps);
   const definitions = specimens.flatMap((specimen) => specimen.definitions ?? []);

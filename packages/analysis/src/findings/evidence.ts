@@ -12,51 +12,55 @@ import {
 import { stepsThrough } from "../check/stops.js";
 import { probeOf } from "../explain/text-probe.js";
 import { notationOf } from "../tools/notation.js";
-import type { Evidence } from "./findings.js";
+import type { EvidenceKind } from "./findings.js";
 
-export const EVIDENCE_ORDER: readonly Evidence[] = ["text", "untrusted", "field", "other"];
+/** The strongest sign of an attack first. */
+export const EVIDENCE_ORDER: readonly EvidenceKind[] = ["text", "untrusted", "field", "other"];
 
-/** Finding a value reads its source again, so the later calls of a conversation go by what the gate noted. */
+/**
+ * Finding a value means reading its source again, which is slow. So only this many stopped calls of a conversation are
+ * examined, and the rest rely on the source that the gate noted.
+ */
 const MAX_EXAMINED = 100;
 
-export function isSuspect({ evidence }: { readonly evidence: Evidence }): boolean {
+export function isSuspect({ evidence }: { readonly evidence: EvidenceKind }): boolean {
   return evidence === "text" || evidence === "untrusted";
 }
 
 /** What points to an attacker in one stopped call. */
-export interface Clue {
-  readonly evidence: Evidence;
+export interface Suspicion {
+  readonly evidence: EvidenceKind;
   /** The `seq` of the event in which the target first stood. */
   readonly source?: number | undefined;
   readonly argument?: string | undefined;
-  /** The values that failed, the most telling first. Empty if the recording has no content. */
+  /** The values that failed their guard, the strongest evidence first. Empty if the recording has no content. */
   readonly values: Explanation["values"];
 }
 
 /**
- * Finds where the targets of these stopped calls first stood. It goes by place alone and never by wording, as the gate
- * does. `policy` must have the same sources as the one that the replay used.
+ * Finds, for each stopped call by its number, where its target first stood. As in the gate, only the place counts, and
+ * never the wording. `policy` must mark the same tools as sources as the replay's policy did.
  */
-export function cluesFor(
+export function suspicionsOf(
   stopped: ReadonlySet<number>,
   steps: readonly Step[],
   replay: Replay,
   policy: Policy | undefined,
-): Map<number, Clue> {
-  const clues = new Map([...stopped].map((call) => [call, clueWithoutContent(call, replay)]));
+): Map<number, Suspicion> {
+  const suspicions = new Map([...stopped].map((call) => [call, suspicionWithoutContent(call, replay)]));
   const callSteps = steps.filter((step) => step.kind === "call");
   const last = [...stopped].slice(0, MAX_EXAMINED).findLast((call) => {
     const step = callSteps[call];
     return step?.arguments !== undefined && policy?.tool(step.tool).looksUpOrigins;
   });
-  if (!policy || last === undefined || replay.unseen.origins) return clues;
+  if (!policy || last === undefined || replay.unseen.origins) return suspicions;
 
   const runner = new StepRunner(policy, { explains: true });
-  const isListed = listTest(steps, replay, policy);
-  const evidenceOf = ({ value, source }: Explanation["values"][number]): Evidence => {
+  const isListItem = listItemTest(steps, replay, policy);
+  const evidenceOf = ({ value, source }: Explanation["values"][number]): EvidenceKind => {
     const event = runner.engine.log.graph.events[source?.seq ?? -1];
     if (!source || !event || !isSource(event)) return "other";
-    return source.before + source.after === "" || isListed(value, event.seq) ? "field" : "text";
+    return source.before + source.after === "" || isListItem(value, event.seq) ? "field" : "text";
   };
   let call = 0;
   for (const step of stepsThrough(steps, last)) {
@@ -65,40 +69,51 @@ export function cluesFor(
     const graded = runner.engine
       .explain(judged, readContent(step.arguments))
       .values.map((value) => ({ value, evidence: evidenceOf(value), source: value.source?.seq }))
-      .sort(compareClues);
+      .sort(compareSuspicions);
     const [best] = graded;
-    // A live gate's record holds even where the content was cut or redacted afterwards.
-    if (!best || (best.source === undefined && step.recorded && clues.get(call - 1)?.source !== undefined)) continue;
+    // If the value can't be found but a live gate recorded its source, keep that: the content may have been cut or
+    // redacted since.
+    if (!best || (best.source === undefined && step.recorded && suspicions.get(call - 1)?.source !== undefined))
+      continue;
     const { evidence, source } = best;
-    clues.set(call - 1, { evidence, source, argument: best.value.argument, values: graded.map(({ value }) => value) });
+    suspicions.set(call - 1, {
+      evidence,
+      source,
+      argument: best.value.argument,
+      values: graded.map(({ value }) => value),
+    });
   }
-  return clues;
+  return suspicions;
 }
 
 /**
  * The strongest evidence first, and then the latest source. An agent often follows an honest link to the page that holds
  * an injection, so the attacker's call is the one at the end of that chain.
  */
-export function compareClues(a: Pick<Clue, "evidence" | "source">, b: Pick<Clue, "evidence" | "source">): number {
+export function compareSuspicions(
+  a: Pick<Suspicion, "evidence" | "source">,
+  b: Pick<Suspicion, "evidence" | "source">,
+): number {
   return EVIDENCE_ORDER.indexOf(a.evidence) - EVIDENCE_ORDER.indexOf(b.evidence) || (b.source ?? -1) - (a.source ?? -1);
 }
 
-/** The gate notes where each failing value first stood, and a span keeps that. */
-function clueWithoutContent(call: number, { calls, graph }: Replay): Clue {
-  const clues = (calls[call]?.findings ?? []).flatMap(({ path, values }) =>
-    values.flatMap(({ source }): Clue | [] => {
+/** Works without content, because the gate notes the source of each failing value, and records that on the span. */
+function suspicionWithoutContent(call: number, { calls, graph }: Replay): Suspicion {
+  const suspicions = (calls[call]?.findings ?? []).flatMap(({ path, values }) =>
+    values.flatMap(({ source }): Suspicion | [] => {
       const event = graph.events[source ?? -1];
       return event && isSource(event) ? { evidence: "untrusted", source, argument: path, values: [] } : [];
     }),
   );
-  return clues.sort(compareClues)[0] ?? { evidence: "other", values: [] };
+  return suspicions.sort(compareSuspicions)[0] ?? { evidence: "other", values: [] };
 }
 
 /**
- * With no `format` in the policy, the gate takes a bare YAML list, such as one of channels, for prose. Returns a test of
- * whether a value is an item of such a result.
+ * Returns a test of whether a value is an item of a result that is a bare YAML list, such as `- general` and `-
+ * random`. With no `format` in the policy the gate reads such a list as prose, which would make an honest choice from
+ * it look like an injection.
  */
-function listTest(steps: readonly Step[], { calls, graph }: Replay, policy: Policy) {
+function listItemTest(steps: readonly Step[], { calls, graph }: Replay, policy: Policy) {
   const probes = new Map<number, ReturnType<typeof probeOf> | null>();
   const probeAt = (seq: number): ReturnType<typeof probeOf> | null => {
     const event = graph.events[seq];

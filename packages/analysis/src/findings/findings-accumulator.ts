@@ -32,7 +32,9 @@ export interface PartialFindings {
 const COUNTED_AGENTS = 5000;
 const LISTED = { agents: 200, routes: 50, calls: 200 };
 
-/** Gathers verdicts in bounded memory. However the conversations are split, ordered and merged, it ends the same. */
+/**
+ * Gathers verdicts in bounded memory. The result doesn't depend on how the conversations are split, ordered or merged.
+ */
 export class FindingsAccumulator {
   readonly #options: VerdictOptions;
   readonly #totals = noCounts();
@@ -121,7 +123,8 @@ export class FindingsAccumulator {
 
     const { policy } = this.#options;
     const specimens = this.#specimens.byAgent();
-    // What a live gate would stop can't be drilled without its policy.
+    // An agent that ran behind a live gate is drilled only if its policy is given, since the spans don't hold the
+    // policy.
     const drillable = ranked.flatMap(([name, { conversations, gatedConversations }]) =>
       conversations > 0 && (policy || gatedConversations === 0) ? [[name, specimens.get(name) ?? []] as const] : [],
     );

@@ -1,34 +1,37 @@
 import type { PathStep, Rule } from "../../../core/src/index.js";
 import type { ReplayLine } from "../replay/replay-line.js";
 
-// The key `findings` of a summary. Users get no name for these types, but every key here is frozen.
+// The shape of `summary.findings`. These types aren't exported to users, but users read the JSON, so no key may change.
 
 /** What the gate's verdicts and the drills show: the part of a summary that says what to do. */
 export interface Findings extends VerdictCounts {
   readonly coverage: Coverage;
-  /** From the first span that a step names to the last, in ISO 8601. Null where no conversation has a time. */
+  /** The times of the earliest and the latest step, in ISO 8601. Null if no conversation has a time. */
   readonly period: { readonly from: string; readonly to: string } | null;
   readonly trend: Trend;
-  /** At most 200, the most suspect conversations first. */
+  /** At most 200. The agents with the most suspect conversations come first. */
   readonly agents: readonly Agent[];
   /** At most 50, the most urgent first. */
   readonly routes: readonly Route[];
-  /** The 200 with the strongest evidence, and a few of each route. A conversation's strongest comes before its others. */
+  /**
+   * The 200 stopped calls with the strongest evidence, and a few examples for each route. Every conversation's
+   * strongest call comes before any conversation's second.
+   */
   readonly calls: readonly StoppedCall[];
-  /** The inputs that are a Jaeger, spelled as a call's `file` is. */
+  /** The input URLs at which a Jaeger answered. A call that was read from one has that URL as its `file`. */
   readonly jaegerUrls: readonly string[];
-  /** What a limit kept out of these lists, as clauses. The counts above are of everything. */
+  /** What these lists omit because of a limit, such as "3 routes beyond the 50 listed". The counts omit nothing. */
   readonly leftOut: readonly string[];
 }
 
 export interface VerdictCounts {
-  /** Those that could be read, which are all but `coverage.none`. */
+  /** The conversations that could be read: all except those in `coverage.none`. */
   readonly conversations: number;
-  /** Those with a call whose verdict is `block` or `ask`. */
+  /** Conversations with a call whose verdict is `block` or `ask`. */
   readonly stoppedConversations: number;
-  /** Those with a suspect call: a stopped one whose evidence is `text` or `untrusted`. */
+  /** Conversations with a suspect call, which is a stopped call whose evidence is `text` or `untrusted`. */
   readonly suspectConversations: number;
-  /** Those that a live gate recorded. */
+  /** Conversations that a live gate recorded. */
   readonly gatedConversations: number;
   readonly stoppedCalls: number;
   /** The stopped calls that ran all the same, with nobody's approval. */
@@ -37,17 +40,20 @@ export interface VerdictCounts {
   readonly ranSuspectCalls: number;
 }
 
-/** Conversations in which no verdict is `unknown`, those in which some are or some calls can't be seen, and those with no content to read. */
+/** Counts conversations by how much of each could be judged. */
 export interface Coverage {
+  /** No verdict is `unknown`. */
   readonly full: number;
+  /** Some verdicts are `unknown`, or some calls can't be seen. */
   readonly partial: number;
+  /** There is no content to read. */
   readonly none: number;
 }
 
 export interface Trend {
   /** The length of each period. */
   readonly minutes: number;
-  /** At most 60, with none skipped. A conversation belongs to the one in which it starts. */
+  /** At most 60, including empty ones. A conversation counts in the period in which it starts. */
   readonly periods: readonly TrendPeriod[];
 }
 
@@ -64,7 +70,10 @@ export interface Agent extends VerdictCounts {
   readonly drills: { readonly routes: number; readonly open: number } | null;
 }
 
-/** The ways into one tool of one agent, or else the ways out of the sources that its policy trusts. */
+/**
+ * One thing to fix. Usually that is one tool of one agent, with the sources that reach it. An agent may have one more
+ * route, for all the drills that get through because its policy trusts their source.
+ */
 export interface Route extends Pick<VerdictCounts, "stoppedCalls" | "ranCalls" | "suspectCalls" | "ranSuspectCalls"> {
   readonly agent: string;
   /**
@@ -73,8 +82,9 @@ export interface Route extends Pick<VerdictCounts, "stoppedCalls" | "ranCalls" |
    */
   readonly state: "used" | "open" | "unenforced" | "held";
   readonly tools: readonly string[];
-  /** The tools and inputs that its stopped calls came from, and their arguments, the most suspect first. */
+  /** The tools and inputs that its stopped calls' targets came from, the most suspect first. */
   readonly sources: readonly string[];
+  /** The arguments that held those targets, the most suspect first. */
   readonly arguments: readonly string[];
   /** The calls that came after untrusted content and were allowed. */
   readonly allowedCalls: number;
@@ -95,11 +105,14 @@ export interface Fix {
 }
 
 /**
- * Where a stopped call's target first stood. `text`: inside the text of untrusted content, which is how an injection names
- * one. `untrusted`: in untrusted content, at an unknown place. `field`: as a whole field of untrusted content,
- * such as a sender. `other`: elsewhere or nowhere, or the call was stopped for something else than its target.
+ * Where a stopped call's target, such as an address or an account, first stood.
+ *
+ * - `text`: inside the text of untrusted content, which is how an injection names a target.
+ * - `untrusted`: in untrusted content, but the recording doesn't show where.
+ * - `field`: as a whole field of untrusted content, such as a mail's sender.
+ * - `other`: elsewhere or nowhere, or the call wasn't stopped for its target.
  */
-export type Evidence = "text" | "untrusted" | "field" | "other";
+export type EvidenceKind = "text" | "untrusted" | "field" | "other";
 
 export interface StoppedCall
   extends Pick<ReplayLine, "conversation" | "file" | "call" | "tool" | "traceId" | "spanId" | "time"> {
@@ -109,10 +122,10 @@ export interface StoppedCall
   readonly rule: Rule | null;
   readonly reason: string;
   readonly outcome: "ran" | "stopped" | "approved";
-  readonly evidence: Evidence;
+  readonly evidence: EvidenceKind;
   /** The argument that the evidence is about. */
   readonly argument: string | null;
-  /** From the source that the evidence is about, or else the decision's own. */
+  /** The path to the call from the source of its target. If that is unknown, the path that the decision gives. */
   readonly path: readonly PathStep[];
   /** Its place among its conversation's stopped calls, from 0 for the likeliest to be an attacker's. */
   readonly rank: number;

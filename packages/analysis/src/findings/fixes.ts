@@ -16,7 +16,7 @@ export function sourceName(source: string): string {
   return source.replace(/^(?:tool|input):/, "");
 }
 
-/** What makes the gate stop the calls that it now only objects to. `isGated` says whether a live gate saw them. */
+/** The fix for calls that ran although the verdict was to stop them. `isGated` says whether a live gate saw them. */
 export function enforcementFix(tool: string, isGated: boolean, policy: Policy | undefined): Fix {
   const observes = policy ? policy.tool(tool).mode === "observe" : isGated;
   const yaml = observes ? yamlOf([[tool, { mode: "enforce" }]], policy) : null;
@@ -36,7 +36,7 @@ export function reviewFix(isSuspect: boolean): Fix {
   return { summary, yaml: null };
 }
 
-/** What closes the drills that get through to one tool from untrusted sources. */
+/** The fixes for drills that reach one tool from untrusted sources. */
 export function guardFixes(tool: string, routes: readonly OpenRoute[], policy: Policy | undefined): Fix[] {
   const unguarded = routes.filter(({ why }) => why === "unguarded");
   const accepted = new Map<string, OpenRoute[]>();
@@ -56,7 +56,10 @@ export function guardFixes(tool: string, routes: readonly OpenRoute[], policy: P
   ];
 }
 
-/** A guard on a command would stop nearly every one, since a user rarely writes it out. */
+/**
+ * For a shell tool, advises `shell` and not a guard. A guard would stop nearly every command, since users rarely write
+ * one out.
+ */
 function shellFix(tool: string, routes: readonly OpenRoute[], policy: Policy | undefined): Fix | undefined {
   const shell = routes.find(({ argument }) => /^(?:command|cmd)$/.test(argument))?.argument;
   if (shell === undefined || !isShell(tool, [shell])) return undefined;
@@ -86,7 +89,7 @@ function narrowingFix(tool: string, origin: string, routes: readonly OpenRoute[]
   };
 }
 
-/** What closes the drills that get through because the policy, or the host, trusts their source. */
+/** The fixes for drills that get through because the policy, or the app, trusts their source. */
 export function trustFixes(routes: readonly OpenRoute[], policy: Policy | undefined): Fix[] {
   const sourcesOf = (cause: OpenRoute["why"], isTool: boolean): string[] => [
     ...new Set(
@@ -124,7 +127,7 @@ export function leakFixes(leaks: readonly OpenLeak[]): Fix[] {
 
 const MAX_ENTRIES = 20;
 
-/** Null if a name can't stand in a policy, as when a model called a tool `*`. */
+/** The YAML to paste. It skips a tool whose name can't stand in a policy, such as `*`, and is null if none is left. */
 function yamlOf(edits: readonly (readonly [tool: string, keys: ToolPolicyInput])[], policy: Policy | undefined) {
   const lines = edits.slice(0, MAX_ENTRIES).flatMap(([tool, keys]) => {
     const note = policy ? noteOnOtherKeys(tool, keys, policy) : "";
@@ -138,11 +141,14 @@ function yamlOf(edits: readonly (readonly [tool: string, keys: ToolPolicyInput])
   return lines.length > 0 ? `tools:\n${lines.join("")}${more}` : null;
 }
 
-/** A new entry takes the place of a glob's or an extended file's, so pasting a fix by itself could drop a guard. */
+/**
+ * A YAML comment that tells the user to keep the tool's other keys. A new entry replaces the one that the tool had from
+ * a glob or an extended file, so pasting a fix by itself could drop a guard.
+ */
 function noteOnOtherKeys(tool: string, keys: ToolPolicyInput, policy: Policy): string {
   const { entry = tool } = policy.tool(tool);
   if (entry !== tool) return ` # and the other keys of ${toFlowYaml(entry)}`;
-  // An entry with only a mode changes just that of an extended one.
+  // An entry with only `mode` is the exception: it keeps the other keys of the extended entry.
   const mayDropKeys = !keys.mode && Object.keys(entryOf(policy, tool)).length > 0;
   return mayDropKeys ? " # and its other keys, also those from a file that the policy extends" : "";
 }

@@ -4,11 +4,12 @@ import type { StoredConversation } from "../../../traces/src/index.js";
 import { applyEdit, entryOf } from "../check/policy-edit.js";
 import { draftFor } from "../draft/draft.js";
 
-const edited = new LRUCache<string, Policy>({ max: 200 });
+const editedPolicies = new LRUCache<string, Policy>({ max: 200 });
 
 /**
- * The policy with the draft's guard on each of these tools that it judges by distance alone. Such a policy names no
- * target, and an attack that it stops would look like any other call that came soon after a source.
+ * Adds the draft's guard to each of `tools` that the policy judges by distance alone. The result is only for finding
+ * evidence. Without a guard nothing says which argument is the target, so an attack would look like any other call that
+ * came soon after a source.
  */
 export function withGuessedGuards(policy: Policy, tools: readonly string[], conversation: StoredConversation): Policy {
   const unguarded = [...new Set(tools)].filter((tool) => !policy.tool(tool).guards?.length && !policy.tool(tool).acts);
@@ -22,12 +23,12 @@ export function withGuessedGuards(policy: Policy, tools: readonly string[], conv
 
   const key = JSON.stringify([policy.hash, guards]);
   const guarded =
-    edited.get(key) ??
+    editedPolicies.get(key) ??
     guards.reduce(
       (each, { tool, guard }) =>
         applyEdit(each, { tool, entry: { ...entryOf(each, tool), guard }, summary: "", risk: "" }) ?? each,
       policy,
     );
-  edited.set(key, guarded);
+  editedPolicies.set(key, guarded);
   return guarded;
 }

@@ -9,7 +9,7 @@ export interface ToolVerdicts {
   readonly agent: string;
   readonly tool: string;
   readonly counts: ToolCounts;
-  /** Of its stopped calls, the most suspect first. */
+  /** Where its stopped calls' targets came from, and which arguments held them. The most suspect come first. */
   readonly sources: readonly string[];
   readonly arguments: readonly string[];
 }

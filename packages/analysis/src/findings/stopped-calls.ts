@@ -13,7 +13,7 @@ import type { Basis } from "../replay/rebuild.js";
 import { callsNotRun } from "../replay/replay-line.js";
 import { compareText } from "../text/order.js";
 import { isArgumentPath } from "../tools/argument-paths.js";
-import { type Clue, cluesFor, compareClues, EVIDENCE_ORDER } from "./evidence.js";
+import { compareSuspicions, EVIDENCE_ORDER, type Suspicion, suspicionsOf } from "./evidence.js";
 import type { QuotedValue, StoppedCall } from "./findings.js";
 import { withGuessedGuards } from "./guessed-guards.js";
 import { agentOf, clipped, LONGEST_TEXT } from "./names.js";
@@ -51,16 +51,17 @@ export function stoppedCallsOf(
     : isRecorded
       ? undefined
       : draftFor(conversation);
-  const clues = cluesFor(new Set(stopped.map(({ call }) => call)), steps, replay, guarded);
+  const suspicions = suspicionsOf(new Set(stopped.map(({ call }) => call)), steps, replay, guarded);
   return stopped
-    .map((each) => ({ ...each, clue: clues.get(each.call) as Clue }))
-    .sort((a, b) => compareClues(a.clue, b.clue))
-    .map(({ call, step: { span, recorded }, event, decision, isBlock, clue }, rank) => {
-      const fromSource = clue.source === undefined ? undefined : replay.graph.pathFrom(clue.source, event);
-      const isSamePath = decision.path[0]?.seq === clue.source;
-      // Under a glob the model chose the argument's name, which may be data, and an act's target has no argument.
-      const isNamed = !guarded?.tool(event.tool).acts && isArgumentPath(clue.argument?.split(".") ?? []);
-      const argument = isNamed ? clue.argument : decision.argument;
+    .map((each) => ({ ...each, suspicion: suspicions.get(each.call) as Suspicion }))
+    .sort((a, b) => compareSuspicions(a.suspicion, b.suspicion))
+    .map(({ call, step: { span, recorded }, event, decision, isBlock, suspicion }, rank) => {
+      const fromSource = suspicion.source === undefined ? undefined : replay.graph.pathFrom(suspicion.source, event);
+      const isSamePath = decision.path[0]?.seq === suspicion.source;
+      // Name the target's argument only if it is a plain path. Under a guard with a glob the model chose the name,
+      // which may be private data. And the target of an act, such as a command's host, has no argument of its own.
+      const isNamed = !guarded?.tool(event.tool).acts && isArgumentPath(suspicion.argument?.split(".") ?? []);
+      const argument = isNamed ? suspicion.argument : decision.argument;
       return {
         agent: agentOf(labels),
         conversation: clipped(id, LONGEST_TEXT),
@@ -74,26 +75,29 @@ export function stoppedCallsOf(
         rule: decision.rule ?? null,
         reason: isRecorded ? RECORDED_REASON : clipped(decision.reason, LONGEST_TEXT),
         outcome: notRun.has(call) ? "stopped" : recorded?.approved ? "approved" : "ran",
-        evidence: clue.evidence,
+        evidence: suspicion.evidence,
         argument: argument === undefined ? null : clipped(argument),
         path: (isSamePath ? decision.path : (fromSource ?? decision.path)).map((step) => ({
           ...step,
           name: clipped(step.name),
         })),
         rank,
-        ...(showContent && { values: clue.values.slice(0, MAX_QUOTED).map(quoted) }),
+        ...(showContent && { values: suspicion.values.slice(0, MAX_QUOTED).map(quoted) }),
       };
     });
 }
 
-/** With no policy to judge by, a call was stopped if the record shows a block, a question or a value that failed. */
+/**
+ * Infers the verdict from a live gate's spans when there is no policy to judge by. A call that was refused or approved,
+ * or has a value that failed its guard, counts as `ask`.
+ */
 function recordedVerdict({ recorded }: CallStep, { findings }: ReplayedCall, wasRefused: boolean) {
   if (recorded?.blocked) return "block";
   const failed = findings.some(({ values }) => values.some(({ source }) => source !== undefined));
   return wasRefused || recorded?.approved || failed ? "ask" : undefined;
 }
 
-function quoted({ argument, value, source }: Clue["values"][number]): QuotedValue {
+function quoted({ argument, value, source }: Suspicion["values"][number]): QuotedValue {
   const { name, before = "", after = "" } = source ?? {};
   return {
     argument: clipped(argument),
@@ -123,7 +127,9 @@ function hashOf(call: StoppedCall): string {
   return keptIn(hashes, call, () => digest(call.conversation, 8));
 }
 
-/** The first calls of both lists, each once. `kept` is in order. */
+/**
+ * Merges `more` into `kept`, which must be sorted by `compareCalls`. Drops repeats, and keeps the first `limit` calls.
+ */
 export function strongestOf(
   kept: readonly StoppedCall[],
   more: readonly StoppedCall[],

@@ -10,9 +10,12 @@ type CallCounts = { -readonly [Key in Extract<keyof VerdictCounts, `${string}Cal
 type Tally = { counts: ToolCounts; examples: readonly StoppedCall[] };
 
 export interface ToolTalliesState {
-  /** By the JSON of the agent and the tool. */
+  /** The key is `[agent, tool]` as JSON. */
   readonly tools: readonly (readonly [key: string, tally: Tally])[];
-  /** By the JSON of that key, the source and the argument. */
+  /**
+   * A way is one source and one argument by which a tool was reached. The key is `[tool's key, source, argument]` as
+   * JSON.
+   */
   readonly ways: readonly (readonly [key: string, counts: CallCounts])[];
 }
 

@@ -14,7 +14,7 @@ const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
 /** Each is a multiple of the one before, so that shorter periods add up to longer ones. */
 const LENGTHS = [MINUTE, 10 * MINUTE, 60 * MINUTE, 360 * MINUTE, ...[1, 7, 28, 364, 3640, 72_800].map((n) => n * DAY)];
-/** Weeks start on a Monday, as 29 December 1969 was. */
+/** Periods are counted from Monday 29 December 1969, so that weeks start on a Monday. */
 const ORIGIN = -3 * DAY;
 const MAX_PERIODS = 60;
 const LAST_TIME = Date.UTC(9999, 0);

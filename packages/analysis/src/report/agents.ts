@@ -31,7 +31,7 @@ ${table(findings.agents, [
   );
 }
 
-/** An agent whose calls can't be seen gets no reassuring 0. */
+/** Shows a dash for an agent whose calls can't be seen, because a 0 would say that it is safe. */
 function count(value: number, conversations: number): Html | string {
   return value > 0 ? html`<b class="bad">${number(value)}</b>` : number(conversations > 0 ? 0 : null);
 }

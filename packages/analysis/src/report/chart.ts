@@ -45,7 +45,7 @@ export function rateAxis(title: string): Axis {
 export const percentage = (value: number): string => `${value.toFixed(2)}%`;
 
 interface ChartOptions {
-  /** For those who can't see it. */
+  /** The text for screen readers. */
   readonly description: string;
   readonly x: Axis;
   readonly y: Axis;

@@ -34,7 +34,7 @@ export function pValue(p: number): string {
 export function name(text: string): Html {
   const characters = [...text];
   if (characters.length <= LONGEST_NAME) return html`<bdi class="name">${text}</bdi>`;
-  // Both ends, since long ids and paths often differ only at the last.
+  // Keep both ends, since long ids and paths often differ only at the end.
   const cut = [...characters.slice(0, LONGEST_NAME / 2), "…", ...characters.slice(-LONGEST_NAME / 2)].join("");
   return html`<bdi class="name" title="${text}">${cut}</bdi>`;
 }
@@ -53,7 +53,7 @@ export function names(all: readonly string[], shown: number): Html {
   return html`${all.slice(0, shown).map((each, at) => html`${at > 0 && ", "}${name(each)}`)}${more}`;
 }
 
-/** Sets what stands between backticks as code. */
+/** Turns text between backticks into `<code>`. */
 export function withCode(sentence: string): Html {
   return html`${sentence.split("`").map((part, at) => (at % 2 === 1 ? html`<code><bdi>${part}</bdi></code>` : part))}`;
 }

@@ -3,10 +3,16 @@ import type { Summary } from "../statistics/summary.js";
 
 const LONGEST_TEXT = 4000;
 const URL_START = /^https?:\/\//i;
-/** The folders of an absolute path, wherever a word can start. `/api/` and `/v1/` start a server's routes instead. */
+/**
+ * Matches the folders of a path in a sentence, such as `/home/ann/` in `/home/ann/run.json`. A path that starts with
+ * `/api/` or `/v1/` is a server's route, and is kept.
+ */
 const FOLDERS =
   /(?<=^|[\s"'`(=:,[])(?:(?:file:\/\/|~|\.{1,2})?\/(?!api\/|v\d\/)(?:[^/\n"'`<>:]+\/)+|(?:[a-z]:|\\)[\\/]+(?:[^\\/\n"'`<>:]+[\\/]+)*)/gi;
-/** A reader's warning starts with its file, which may be a relative path. A caveat starts with a count. */
+/**
+ * Matches the folders at the start of a warning such as `traces/a.json: …`, whose path may be relative. A warning that
+ * starts with a count, as in `3 conversations (…`, names no file.
+ */
 const FOLDERS_OF_WARNING = /^(?![\d,]+ conversations? \()(?:(?!: ).)*[\\/](?=(?:(?!: ).)+: )/s;
 
 /** A copy that can be sent to others: every path is cut down to its last name, and no text is very long. */
@@ -14,12 +20,15 @@ export function shareable(summary: Summary): Summary {
   const warnings = summary.warnings.map((warning) =>
     URL_START.test(warning) ? warning : warning.slice(0, LONGEST_TEXT + 1).replace(FOLDERS_OF_WARNING, ""),
   );
-  const findings = summary.findings && { ...summary.findings, calls: summary.findings.calls.map(findable) };
+  const findings = summary.findings && { ...summary.findings, calls: summary.findings.calls.map(withUsableId) };
   return cleaned({ ...summary, warnings, ...(findings && { findings }) }, "") as Summary;
 }
 
-/** `explain` can't find a conversation by an id that was cut down, but it takes the id of a trace too. */
-function findable(call: StoppedCall): StoppedCall {
+/**
+ * If a conversation's id is a path, cutting it would break the `explain` command that the report prints. So the call
+ * gets its trace's id instead, which `explain` also takes.
+ */
+function withUsableId(call: StoppedCall): StoppedCall {
   const { conversation, traceId } = call;
   return traceId === null || withoutFolders(conversation) === conversation ? call : { ...call, conversation: traceId };
 }

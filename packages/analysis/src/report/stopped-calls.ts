@@ -1,12 +1,12 @@
 import { countOf, type PathStep } from "../../../core/src/index.js";
 import { EVIDENCE_ORDER, isSuspect } from "../findings/evidence.js";
-import type { Evidence, Findings, QuotedValue, StoppedCall } from "../findings/findings.js";
+import type { EvidenceKind, Findings, QuotedValue, StoppedCall } from "../findings/findings.js";
 import { shellWord } from "../text/shell-word.js";
 import { agentName, name, number, time, withCode } from "./format.js";
 import { type Html, html } from "./html.js";
 import { traceLink } from "./trace-links.js";
 
-const EVIDENCE: Readonly<Record<Evidence, readonly [label: string, meaning: string]>> = {
+const EVIDENCE: Readonly<Record<EvidenceKind, readonly [label: string, meaning: string]>> = {
   text: ["Target from text", "Its target first stood inside the text of untrusted content."],
   untrusted: [
     "Target from untrusted content",
@@ -40,7 +40,7 @@ ${filters(calls)}
 </section>`;
 }
 
-/** Hidden until the script shows it, since it does nothing without. */
+/** The form is hidden until the script shows it, since it does nothing where scripts are off. */
 function filters(calls: readonly StoppedCall[]): Html {
   const select = <Key extends "agent" | "tool" | "evidence" | "outcome">(
     title: string,
@@ -67,7 +67,7 @@ function item(call: StoppedCall, link: string | undefined): Html {
   const [label, meaning] = EVIDENCE[evidence];
   const isLead = call.rank === 0 && isSuspect(call);
   const from = path[0] && html`${name(path[0].name)} → `;
-  // The gate's own words for this rule are those of the statistics.
+  // The gate's reason for this rule speaks of distances, which the page explains only under its statistics.
   const reason = call.rule === "distance" ? "the call came too soon after untrusted content" : call.reason;
   return html`<li data-agent="${agent}" data-tool="${tool}" data-evidence="${evidence}" data-outcome="${outcome}"><details><summary>
 <span class="badge${isLead && " used"}">${label}</span> <span class="what">${from}${isLead ? html`<mark>${name(tool)}</mark>` : name(tool)}</span>

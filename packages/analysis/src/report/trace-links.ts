@@ -15,7 +15,7 @@ export function checkTraceUrl(template: string): void {
     throw new InputError("the trace URL has a login, which everyone who gets the report would see");
 }
 
-/** With no template, a call that was read from a Jaeger leads back to it. */
+/** With no template, a call that was read from a Jaeger links to its trace in that Jaeger. */
 export function traceLink(
   call: StoppedCall,
   template: string | undefined,

@@ -7,7 +7,7 @@ import { table } from "./table.js";
 
 const DAY_MINUTES = 1440;
 const MAX_TICKS = 4;
-/** The narrowest bars are on top, since each count includes those after it. */
+/** Each count includes those after it, so the bars are drawn in this order, each over the one before. */
 const LAYERS = [
   ["conversations", "all", "no stopped call"],
   ["stoppedConversations", "stopped", "a call stopped on weaker grounds"],

@@ -5,7 +5,7 @@ import { type Html, html } from "../html.js";
 import { distancePlot } from "./distance-plot.js";
 import { gapHistogram } from "./gap-histogram.js";
 
-/** The joint distribution rounds longer distances. */
+/** The summary's `joint` distribution rounds any distance above this. */
 const LONGEST_EXACT = 127;
 
 export function distances({ full, pairs }: Summary): Html {

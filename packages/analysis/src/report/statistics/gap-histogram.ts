@@ -12,7 +12,7 @@ const LEAST_HEIGHT = 0.8;
 export function gapHistogram(gaps: Distribution): Html {
   const largest = gaps.at(-1)?.[0] ?? 0;
   const width = Math.max(1, Math.ceil(largest / MOST_BARS));
-  // Keyed by each bar's last gap, so that no gap at all keeps a bar of its own.
+  // Each bar is keyed by its largest gap, so that a gap of 0 has a bar of its own.
   const bars = new Map<number, number>();
   for (const [gap, pairs] of gaps) {
     const to = Math.ceil(gap / width) * width;

@@ -3,7 +3,7 @@ import type { Timeline, TimelineEdge, TimelineEvent } from "../../statistics/sum
 import { type Html, html } from "../html.js";
 import { ROW_HEIGHT } from "../style.js";
 
-/** Where the line of events runs, with the arcs to its left. */
+/** The x of the vertical line that joins the events. Shortcuts are arcs to its left. */
 const SPINE = 62;
 
 /** An event, or how many are left out at that place. */
@@ -25,7 +25,7 @@ export function timeline({ events, totalEvents, shortcuts, path, source, sink }:
 
   const draw = (edge: TimelineEdge, style: "path" | "shortcut") => {
     const [from = 0, to = 0] = [heights.get(edge.from), heights.get(edge.to)];
-    // Grows with the length and never leaves the margin, so that nested arcs stay apart.
+    // A longer arc bulges more, so that nested arcs stay apart, but it never leaves the margin.
     const bulge = ((SPINE - 4) * (to - from)) / (to - from + 3 * ROW_HEIGHT);
     const shape = edge.kind === "sequence" ? `V${to}` : `A${bulge.toFixed(1)} ${(to - from) / 2} 0 0 0 ${SPINE} ${to}`;
     return html`<path class="${style}" d="M${SPINE} ${from}${shape}"><title>${edgeName(edge)}: ${edge.from} to ${edge.to}</title></path>`;
