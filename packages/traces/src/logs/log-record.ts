@@ -4,9 +4,13 @@ import { jsonText } from "../shuffle/json-text.js";
 import type { Attributes, Span } from "../spans/span.js";
 
 /**
- * A log record with GenAI content. It has a span's shape, so that it travels with the spans: `parentSpanId` is the span
- * that it belongs to, and `spanId` is a key that a repeat of the record has too. `start` is the record's time, and `end`
- * the time at which it was observed. `attributes` also holds the fields of its body.
+ * A log record with GenAI content. It has a span's shape, so that the code which groups spans by trace can carry it
+ * too. Some fields mean something else here:
+ *
+ * - `parentSpanId` is the span that the record belongs to.
+ * - `spanId` is a key made from the content, the span and the times, so a repeat of the record has the same one.
+ * - `start` is the record's time, and `end` is the time at which it was observed.
+ * - `attributes` also holds the fields of the record's body.
  */
 export interface LogRecord extends Span {
   readonly isLogRecord: true;
@@ -19,15 +23,18 @@ export function isLogRecord(item: Span): item is LogRecord {
 
 export const MESSAGE_EVENT = /^gen_ai\.(\w+)\.message$/;
 export const CHOICE_EVENT = "gen_ai.choice";
-export const DETAILS_EVENT = "gen_ai.client.inference.operation.details";
+const DETAILS_EVENT = "gen_ai.client.inference.operation.details";
 /** Our name for the one record into which AWS's distribution, ADOT, moves a span's content. */
 export const MOVED_CONTENT = "moved content";
-/** CloudWatch keeps the `event.name` attribute, but drops the field that replaced it. */
+/**
+ * The name of a record that has lost its own. CloudWatch keeps the old `event.name` attribute, but drops the
+ * `eventName` field that replaced it.
+ */
 export const NAMELESS = "";
 
 /** A log record's fields, however it was stored. */
 export interface RecordFields extends Pick<Span, "traceId" | "attributes" | "resource" | "file"> {
-  /** Of the span that it belongs to. */
+  /** The id of the span that the record belongs to. */
   readonly spanId: string;
   readonly name: string;
   readonly time: bigint;
@@ -35,7 +42,10 @@ export interface RecordFields extends Pick<Span, "traceId" | "attributes" | "res
   readonly body: Json | undefined;
 }
 
-/** What a record is, or undefined if it holds no GenAI content. `bodyHas` and `attribute` need to decode nothing else. */
+/**
+ * The name under which to keep a record, or undefined if it holds no GenAI content. It looks through `attribute` and
+ * `bodyHas`, so that a caller needn't decode a whole record only to drop it.
+ */
 export function contentNameOf(
   eventName: Json | undefined,
   attribute: (key: string) => Json | undefined,
@@ -76,7 +86,7 @@ export function toLogRecord(fields: RecordFields): LogRecord {
 
 const CONTENT_DIGITS = 24;
 
-/** The same for all records that say the same, as those of one message in each later prompt do. */
+/** A hash of a record's name and content. Each prompt logs the earlier messages again, and those records share it. */
 export function contentKeyOf({ spanId }: Pick<LogRecord, "spanId">): string {
   return spanId.slice(0, CONTENT_DIGITS);
 }

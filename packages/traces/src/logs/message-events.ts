@@ -11,25 +11,26 @@ function eventOf(role: string): string {
   return `gen_ai.${role}.message`;
 }
 
-/** Gives a span its log records of the GenAI conventions as span events, which is the form that the dialects read. */
+/** Adds a span's GenAI log records to it as span events, which is the form that the dialects read. */
 export function withMessageEvents(span: ForeignSpan, records: readonly Event[]): ForeignSpan {
-  // Some instrumentation writes each message both ways.
+  // Some instrumentation writes each message both as a span event and as a log record.
   const kindOf = ({ name }: Event): string => (MESSAGE_EVENT.test(name) ? "message" : name);
   const onSpan = new Set(span.events.map(kindOf));
-  const added = resultsAfterCalls(withResultsOnce(named(records)).map(withCallId)).filter(
+  const added = resultsAfterCalls(withResultsOnce(withNames(records)).map(withCallId)).filter(
     (event) => !onSpan.has(kindOf(event)),
   );
-  // A span from before the conventions named operations has only its model to show what it is.
+  // Older spans have no `gen_ai.operation.name`, so a span that names a model is taken for a chat.
   const attributes = { ...(span.attributes["gen_ai.request.model"] && { "gen_ai.operation.name": "chat" }) };
   const events = [...span.events, ...added];
   return { ...span, attributes: { ...attributes, ...span.attributes }, events, promptInLogs: !onSpan.has("message") };
 }
 
 /**
- * Tells from their fields what records with no name are. Plain text has no sign of its sender, so that is worked out
- * from the end: the user and the model take turns, the model speaks after a result, and a system prompt comes first.
+ * Names the records that have no name, by their fields. A record of plain text doesn't say who sent it, so the sender
+ * is worked out backwards from the answer: the user and the model take turns, the model speaks after a tool's result,
+ * and a system prompt comes first.
  */
-function named(records: readonly Event[]): Event[] {
+function withNames(records: readonly Event[]): Event[] {
   const known = records.map(({ name, attributes }) => (name === NAMELESS ? nameByFields(attributes) : name));
   const senderAt = (at: number, next: string): string => {
     if (known[at - 1] === TOOL && typeof records[at]?.attributes.content === "string") return ASSISTANT;
@@ -59,18 +60,21 @@ function withResultsOnce(events: readonly Event[]): Event[] {
   return events.filter(({ name, attributes: { id = null } }) => name !== TOOL || !carried.has(id));
 }
 
-/** With the id under this name, a result is taken as the tool's own text even if it looks like a message's parts. */
+/**
+ * Copies a result's `id` to `tool_call_id`. The dialects then take its content as the tool's own text, even if it looks
+ * like the parts of a message.
+ */
 function withCallId(event: Event): Event {
   const { name, attributes } = event;
   const { id, content } = attributes;
   if (name !== TOOL || !id) return event;
-  // Bedrock's blocks are known as such only inside its own envelope.
+  // The dialects recognise Bedrock's content blocks only inside a `toolResult`.
   if (attributes["gen_ai.system"] === "aws.bedrock" && Array.isArray(content))
     return { name, attributes: { content: [{ toolResult: { toolUseId: id, content } }] } };
   return { name, attributes: { tool_call_id: id, ...attributes } };
 }
 
-/** Records with equal times may have come in another order than they were written in, and a result follows its call. */
+/** Moves each result that came before its call to just after it. Records with equal times can arrive in any order. */
 function resultsAfterCalls(events: readonly Event[]): Event[] {
   const idsIn = ({ name, attributes: { tool_calls: calls } }: Event): (string | undefined)[] =>
     name === ASSISTANT && Array.isArray(calls) ? calls.map((call: Json) => textIn(isObject(call) ? call.id : "")) : [];

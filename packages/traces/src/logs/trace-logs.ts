@@ -18,18 +18,18 @@ export function toForeignRecord({ spanId, parentSpanId, name, start, end, attrib
 
 type Event = SpanView["events"][number];
 
-interface Held extends Pick<ForeignRecord, "start" | "end" | "service"> {
+interface HeldRecord extends Pick<ForeignRecord, "start" | "end" | "service"> {
   readonly event: Event;
 }
 
 /** Some copies of a record have its time only to the microsecond. */
 const SAME_TIME_NANOS = 1000n;
 
-/** One trace's log records, in any order and with any repeats, for the spans that they belong to. */
+/** Holds one trace's log records until they are joined to their spans. They may come in any order, and repeated. */
 export class TraceLogs {
-  readonly #bySpan = new Map<string, Held[]>();
+  readonly #bySpan = new Map<string, HeldRecord[]>();
   readonly #keys = new Set<string>();
-  /** Each prompt repeats the messages of the one before, and they are kept once. */
+  /** By content. Each prompt repeats the messages of the one before, and this keeps one copy of each. */
   readonly #events = new Map<string, Event>();
 
   add(record: ForeignRecord): void {
@@ -47,23 +47,26 @@ export class TraceLogs {
     return messages.length > 0 ? withMessageEvents(restored, messages) : restored;
   }
 
-  /** The records that were of no use. `wasRead` tells whether a span took its records, given whether one is an answer. */
-  leftOut(wasRead: (spanId: string, hasAnswer: boolean) => boolean): readonly Pick<Held, "service" | "start">[] {
+  /**
+   * The records that no span used. `wasRead` says whether a span used its records, and is told whether they include a
+   * model's answer.
+   */
+  leftOut(wasRead: (spanId: string, hasAnswer: boolean) => boolean): readonly Pick<HeldRecord, "service" | "start">[] {
     return [...this.#bySpan].flatMap(([spanId, held]) => (wasRead(spanId, held.some(isAnswer)) ? [] : held));
   }
 }
 
-/** Only a record of a model's answer has one of these. */
-function isAnswer({ event: { attributes } }: Held): boolean {
+/** Whether the record is a model's answer. No other record has any of these attributes. */
+function isAnswer({ event: { attributes } }: HeldRecord): boolean {
   return (
     isObject(attributes.message) || (attributes.finish_reason ?? attributes["gen_ai.output.messages"]) !== undefined
   );
 }
 
-/** By time, and as they came where times are equal. */
-function inOrder(held: readonly Held[]): Event[] {
+/** Sorts by time, keeping the order of arrival where times are equal, and drops copies of a record. */
+function inOrder(held: readonly HeldRecord[]): Event[] {
   const sorted = held.toSorted((a, b) => Number(a.start - b.start) || Number(a.end - b.end));
-  const repeats = ({ event, start }: Held, before: Held | undefined): boolean =>
+  const repeats = ({ event, start }: HeldRecord, before: HeldRecord | undefined): boolean =>
     before?.event === event && start - before.start < SAME_TIME_NANOS;
   return sorted.filter((each, at) => !repeats(each, sorted[at - 1])).map(({ event }) => event);
 }

@@ -3,20 +3,23 @@ import type { Attributes, Span } from "../spans/span.js";
 import type { AttributeMatch, TraceSearch, Warn } from "./search.js";
 import { searchWindows } from "./search-windows.js";
 
-/** As far back as a search with no `--since` goes. */
+/** The same 24 hours that a search with no `--since` covers. */
 const LOOKBACK_MILLIS = 24 * 3_600_000;
 /** For more conversations than this, one search for every trace takes fewer requests than one for each of them. */
 const MAX_SEARCHES = 200;
 const MAX_IDS = 200_000;
 
 /**
- * Finds the traces that a time range cut off from its conversations. One of them may hold the source that a later call
- * is stopped for.
+ * Finds the earlier traces of conversations that began before `--since`. One of them may hold the untrusted content
+ * that a later call is stopped for.
  */
 export class EarlierTraces {
   readonly #conversationKeys: readonly string[] | undefined;
   readonly #warn: Warn;
-  /** By conversation id, the attribute to search for. Undefined if the id stands inside another value. */
+  /**
+   * By conversation id, the attribute to search for. Undefined if the id is only a part of an attribute's value, which
+   * a search can't match.
+   */
   readonly #wanted = new Map<string, AttributeMatch | undefined>();
 
   constructor(conversationKeys: readonly string[] | undefined, warn: Warn) {
@@ -24,7 +27,7 @@ export class EarlierTraces {
     this.#warn = warn;
   }
 
-  /** Notes the conversations that spans of the range name. */
+  /** Call it with the spans inside the time range, to note which conversations they belong to. */
   note(spans: readonly Span[]): void {
     for (const { id, attributes } of spans.flatMap((span) => this.#namedBy(span))) {
       if (this.#wanted.has(id)) continue;
@@ -54,7 +57,7 @@ export class EarlierTraces {
         gaveOthers ||= spans.some(({ traceId }) => !matched.has(traceId));
         yield spans.filter(({ traceId }) => wanted.has(traceId));
       }
-      // An older api/v3 ignores the attribute, so this search has given every conversation's traces.
+      // An older Jaeger's api/v3 ignores the attribute, so this search has already given every conversation's traces.
       if (gaveOthers) return;
     }
   }

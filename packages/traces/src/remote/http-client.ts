@@ -19,12 +19,15 @@ export interface HttpReply {
 type Query = Readonly<Record<string, string | number>>;
 
 const DEFAULT_TIMEOUT_MILLIS = 60_000;
-const BUSY = [429, 502, 503, 504];
+const BUSY_STATUSES = [429, 502, 503, 504];
 const RETRIES = 2;
 const MAX_WAIT_SECONDS = 30;
 const REDIRECTS = 5;
 
-/** Asks one backend. Headers and the URL's credentials go to its origin only, and into no message. */
+/**
+ * Sends requests to one Jaeger or Tempo. Headers and the URL's credentials go only to its origin, and appear in no
+ * error or warning.
+ */
 export class HttpClient {
   /** The base URL as messages show it. */
   readonly name: string;
@@ -71,7 +74,7 @@ export class HttpClient {
         }
         if (++redirects > REDIRECTS) throw this.error(`/${path} redirects more than ${REDIRECTS} times`);
         url = new URL(next.origin + next.pathname + next.search);
-      } else if (BUSY.includes(status) && retries++ < RETRIES) {
+      } else if (BUSY_STATUSES.includes(status) && retries++ < RETRIES) {
         const seconds = Number(headers.get("retry-after") ?? Number.NaN);
         await sleep(1000 * (seconds >= 0 ? Math.min(seconds, MAX_WAIT_SECONDS) : retries / 2));
       } else {
@@ -91,7 +94,7 @@ export class HttpClient {
     return `/${path} answered with HTTP ${status}${said && `: ${said}`}`;
   }
 
-  /** The spans in an answer, which is read as a file of it would be. */
+  /** The spans in a reply's JSON, read by the same code that reads files. */
   spansOf(answer: JsonObject, warn: Warn): Span[] {
     const reader = new ObjectReader({ file: this.name, skip: (cause) => warn(this.#redact(cause)) });
     return reader.read(answer as Json).filter((item) => "spanId" in item);

@@ -41,10 +41,16 @@ const APIS = [OLD_API, API_V3];
 
 /** Jaeger's own default. A page holds whole traces, so a larger one would be heavy. */
 const PAGE_SIZE = 100;
-/** How a Jaeger that still lists its services in the old API may answer the old search. A 200 is its UI's page. */
+/**
+ * Some Jaegers still list services in the old API, but no longer search in it. These statuses show that. A 200 counts
+ * because it comes with the UI's page in place of JSON.
+ */
 const NO_SUCH_SEARCH = [200, 400, 404, 405, 410, 501];
 
-/** A search for each service, as Jaeger needs one, or the replies that show that this isn't Jaeger. */
+/**
+ * One search for each service, since Jaeger can't search across services. If the server isn't a Jaeger, this returns
+ * its replies instead, for the error message.
+ */
 export async function jaegerSearches(
   client: HttpClient,
   services: readonly string[],
@@ -62,15 +68,21 @@ export async function jaegerSearches(
     for (const service of services.filter((name) => !known.includes(name))) {
       warn(`Jaeger lists no service ${JSON.stringify(service)}; it has ${someOf(known) || "none"}`);
     }
-    const given = new RecentIds();
+    const seenSpans = new RecentIds();
     const chosen = services.length > 0 ? services : known;
-    return { searches: chosen.map((service) => searchOf(api, client, service, given, warn)) };
+    return { searches: chosen.map((service) => searchOf(api, client, service, seenSpans, warn)) };
   }
   return { replies };
 }
 
-/** `given` holds the spans that the pages of any service have returned. */
-function searchOf(first: JaegerApi, client: HttpClient, service: string, given: RecentIds, warn: Warn): TraceSearch {
+/** All the searches share `seenSpans`, because a trace that crosses services is found once for each. */
+function searchOf(
+  first: JaegerApi,
+  client: HttpClient,
+  service: string,
+  seenSpans: RecentIds,
+  warn: Warn,
+): TraceSearch {
   let api = first;
   let maxLimit = Number.POSITIVE_INFINITY;
   return {
@@ -92,7 +104,7 @@ function searchOf(first: JaegerApi, client: HttpClient, service: string, given: 
       }
       const spans = reply.json && !none ? client.spansOf(reply.json, warn) : [];
       const traces = new Set(spans.map(({ traceId }) => traceId)).size;
-      const fresh = given.keepNew(spans, ({ traceId, spanId }) => traceId + spanId);
+      const fresh = seenSpans.keepNew(spans, ({ traceId, spanId }) => traceId + spanId);
       // A trace that couldn't be read still took a place on the page.
       const count = Math.max(traces, lengthOf(reply.json, "data") + lengthOf(reply.json, "errors"));
       return { count, lasting: 0, limit, hasNew: fresh.length > 0, spans: () => [fresh] };

@@ -16,9 +16,9 @@ const DEFAULT_RANGE_MILLIS = 24 * 3_600_000;
 interface Listeners {
   readonly warnings: InputWarnings;
   readonly onRead: (bytes: number) => void;
-  /** Hears the URL, as its spans' `file` has it, if a Jaeger answers there. */
+  /** Called if the server is a Jaeger, with the URL as its spans have it in `file`. */
   readonly onJaeger?: ((url: string) => void) | undefined;
-  /** Hears why nothing will happen for a while. */
+  /** Called with the reason before a long wait. */
   readonly onWait?: ((why: string) => void) | undefined;
 }
 
@@ -29,7 +29,8 @@ export function isUrl(input: string): boolean {
 /**
  * The spans that the Jaeger or Tempo at a base URL holds, a batch at a time.
  *
- * @throws InputError when it can't be reached or a search fails, as the figures would then be of an unknown part.
+ * @throws InputError when it can't be reached or a search fails. Going on would give figures for an unknown part of the
+ * traces.
  */
 export async function* readRemote(
   url: string,
@@ -63,7 +64,10 @@ export async function* readRemote(
   else if (!options.since) warn(`only the 24 hours up to ${to} were read; --since sets the start`);
 }
 
-/** `searchWindows`, but it also deals with the latest seconds, which Tempo 3 hides. */
+/**
+ * Like `searchWindows`, but allows for Tempo 3, which hides its latest seconds from a search. If the search found
+ * traces, it warns that newer ones may be missing. If it found none, it waits and searches those seconds again.
+ */
 async function* searchRange(
   search: TraceSearch,
   range: TimeWindow,

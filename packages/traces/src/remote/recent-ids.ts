@@ -7,7 +7,7 @@ const MAX_IDS = 200_000;
 export class RecentIds {
   readonly #ids = new LRUCache<string, true>({ maxSize: MAX_IDS, sizeCalculation: () => 1 });
 
-  /** The items whose ids no earlier call had. */
+  /** Returns the items whose ids haven't been seen, and remembers all the ids. */
   keepNew<Item>(items: readonly Item[], idOf: (item: Item) => string): Item[] {
     const fresh = items.filter((item) => !this.#ids.has(idOf(item)));
     for (const item of items) this.#ids.set(idOf(item), true);

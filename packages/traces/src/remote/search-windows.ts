@@ -2,7 +2,7 @@ import type { Span } from "../spans/span.js";
 import type { AttributeMatch, TimeWindow, TraceSearch, Warn } from "./search.js";
 
 const MAX_LIMIT = 100_000;
-/** Nobody caps a page below this, so a smaller one is whole. */
+/** No server is assumed to cap its pages below this, so a smaller page is complete. */
 const SMALLEST_CAP = 10;
 
 /** Every span that a search finds in a time range. A window whose page may be full is searched again in halves. */
@@ -14,7 +14,7 @@ export async function* searchWindows(
 ): AsyncIterable<readonly Span[]> {
   const { tickMillis: tick, pageSize, capsSilently } = search;
   let pagesWithNew = 0;
-  /** The largest page so far. A server's own cap on the page size can't have cut a smaller one. */
+  /** The largest page so far. The server can give this many, so its own cap can't have cut a smaller page. */
   let largest = SMALLEST_CAP;
   /** The size of a page that looked short, though its halves then gave more: the server's unstated limit. */
   let silentCap: number | undefined;
@@ -34,7 +34,8 @@ export async function* searchWindows(
     }
     const lasting = page === "too long" ? 0 : page.lasting;
     const canRaise = page !== "too long" && full && page.limit === limit && limit < MAX_LIMIT;
-    // Both halves would find the lasting traces again, so a page that they fill needs a higher limit instead.
+    // A trace that lasts through the whole window is found again in both halves. If such traces fill the page, only a
+    // higher limit helps.
     const halvingHelps = canRaise ? lasting * 2 < count : lasting === 0 || lasting < count;
     if (end - start > tick && halvingHelps) {
       const known = pagesWithNew;

@@ -25,15 +25,19 @@ export interface SearchPage {
   spans(): AsyncIterable<readonly Span[]> | Iterable<readonly Span[]>;
 }
 
-/** One search of a trace store. Neither Jaeger nor Tempo can give a next page, so time windows take its place. */
+/**
+ * One search of a trace store. Neither Jaeger nor Tempo can give a next page, so `searchWindows` asks for ever smaller
+ * windows of time instead.
+ */
 export interface TraceSearch {
-  /** The finest step of time that it tells apart. */
+  /** The smallest difference in time that the server can tell. */
   readonly tickMillis: number;
   readonly pageSize: number;
   /** Whether the server may lower the limit without saying so. */
   readonly capsSilently: boolean;
   /** How many of the latest milliseconds the server leaves out of every search. */
   readonly hiddenMillis: number;
+  /** Gives `too long` if the server refuses to search so long a window. */
   page(window: TimeWindow, limit: number, match?: AttributeMatch): Promise<SearchPage | "too long">;
 }
 

@@ -9,8 +9,8 @@ const ENDING_CHARACTERS = 40;
  * Marks the values that Tempo cut in the spans of a trace, and gives the limit that it applied, if any.
  *
  * Tempo cuts a string attribute at `max_attribute_bytes` and leaves no sign of it. So the trace's longest values count
- * as cut if their size is one that a person would set. Any value of the default size does, as a limit can be raised
- * while a trace is open.
+ * as cut if their size is a round number, such as 4096 or 10,000. A value of exactly the default size counts as cut
+ * even if others are longer, because the limit may have been raised while the trace was being written.
  */
 export function markTempoCuts(spans: readonly Span[]): { spans: Span[]; limitBytes: number | undefined } {
   const sized = spans.map((span) => ({
@@ -40,7 +40,10 @@ function isRound(bytes: number): boolean {
   return bytes > 0 && (bytes % 512 === 0 || bytes % 1000 === 0);
 }
 
-/** A cut can split a character. In Tempo's JSON, each byte that is left of it becomes a U+FFFD, which takes three. */
+/**
+ * The size of the text as Tempo stored it. A cut can split a character, and Tempo's JSON then has a U+FFFD, which takes
+ * three bytes, for each byte that is left.
+ */
 function storedBytes(text: string): number {
   const strayBytes = /\uFFFD*$/.exec(text.slice(-3))?.[0].length ?? 0;
   return Buffer.byteLength(text) - 2 * strayBytes;

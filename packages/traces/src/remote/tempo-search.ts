@@ -13,7 +13,7 @@ const TRACE_REFUSALS = [400, 404, 413, 422];
 /** The default of `query_end_cutoff` from Tempo 3 on. */
 const END_CUTOFF_MILLIS = 30_000;
 
-/** Whether Tempo gave this answer to a search. It leaves out an empty list. */
+/** Whether this is Tempo's answer to a search. Tempo leaves `traces` out when it found none. */
 export function isSearchResult(answer: JsonObject | undefined): answer is JsonObject {
   return (
     answer !== undefined && (Array.isArray(answer.traces) || "metrics" in answer || Object.keys(answer).length === 0)
@@ -102,7 +102,7 @@ export class TempoSearch implements TraceSearch {
     }
   }
 
-  /** Only api/v2 says when a trace is cut, and older versions lack it. */
+  /** Tries api/v2 first, because only it says when a trace is incomplete. Older versions of Tempo lack it. */
   async #trace(id: string): Promise<HttpReply> {
     const reply = this.#hasV2 ? await this.#client.get(`api/v2/traces/${id}`) : undefined;
     if (reply && reply.status !== 404) return reply;
@@ -112,7 +112,7 @@ export class TempoSearch implements TraceSearch {
   }
 }
 
-/** When a search result's trace ran. Tempo finds it in every window that this overlaps. NaN if it doesn't say. */
+/** When a search result's trace ran, or NaN if Tempo doesn't say. Every window that overlaps this finds the trace. */
 function periodOf(trace: Json): TimeWindow {
   const { startTimeUnixNano, durationMs = 0 } = isObject(trace) ? trace : {};
   const start = Number(startTimeUnixNano) / 1e6;
