@@ -18,7 +18,7 @@ export type { KeyedInput } from "./request/inputs.js";
 export type { ModelCall } from "./request/request.js";
 export { UNSEEN } from "./request/unseen.js";
 export { readPolicy } from "./settings/load-policy.js";
-export { policyReader } from "./settings/policy-reader.js";
+export { isPresetName, policyReader } from "./settings/policy-reader.js";
 export { readDocument } from "./settings/read-document.js";
 export { checkConversationOptions, checkOptions, toPolicy } from "./settings/settings.js";
 export { decisionAttributes } from "./spans/decision-attributes.js";

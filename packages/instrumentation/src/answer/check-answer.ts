@@ -4,7 +4,11 @@ import type { Request } from "../request/request.js";
 import type { ConversationState } from "../state/conversation-state.js";
 import { noteAnswersChecked } from "./unchecked-answers.js";
 
-/** An answer's blocks of text without the links that fail the policy. It adds no event, and never throws. */
+/**
+ * Returns an answer's blocks of text without the links that fail the policy. It adds no event, and never throws.
+ *
+ * @param readUnrecorded The model may have read content that isn't recorded yet, such as a provider's search results.
+ */
 export function checkAnswer(request: Request, blocks: readonly string[], readUnrecorded = false): string[] {
   noteAnswersChecked(request.gate);
   try {
@@ -34,7 +38,10 @@ function check(state: ConversationState, request: Request, blocks: readonly stri
   }
 }
 
-/** Whether the next model turn or call would record a source. Recording it now would change what those are judged on. */
+/**
+ * Whether the model may have read a source that the graph doesn't have yet. The next model turn or call records that
+ * source. Recording it here would change how that turn or call is judged.
+ */
 export function mayHaveReadMore({ unaccounted, full, callsHidingSource, seen }: ConversationState): boolean {
   return unaccounted !== undefined || full || callsHidingSource.size > 0 || seen.unreported().length > 0;
 }

@@ -1,7 +1,8 @@
 import type { Policy } from "../../../core/src/index.js";
 import { warnOnce } from "../diagnostics/warn-once.js";
 
-// Only the app or an adapter can hand the gate an answer, so a policy's `answer` could be without effect and nobody know.
+// The gate sees an answer only if the app or an adapter hands it over. These warnings keep a policy's `answer.links`
+// from doing nothing without anyone noticing.
 
 const checkingGates = new WeakSet<object>();
 

@@ -29,7 +29,7 @@ export function loadPlans(file: string | URL): readonly Plan[] {
   return compilePlans(readDocument(file) as PlansInput, String(file)).map(warnOfMistakes);
 }
 
-/** These are warnings and no errors, because a policy or a plan that an earlier release took must still open. */
+/** Mistakes only warn, because a policy or a plan that an earlier release accepted must still load. */
 export function warnOfMistakes<Config extends Policy | Plan>(config: Config): Config {
   for (const warning of config.warnings) warnOnce(config, "SPANGATE_POLICY", warning);
   return config;

@@ -2,8 +2,9 @@ import type { MeterProvider, TracerProvider } from "@opentelemetry/api";
 import type { Decision, Explanation, Plan, PlansInput, Policy, PolicyInput } from "../../../core/src/index.js";
 
 /**
- * What came of an `ask`. Only `approved` lets the call run. `pending` is with the framework's approval flow. `no_record`
- * means that an approval arrived without the snapshot or the trusted history that shows what was asked.
+ * What came of an `ask`. Only `approved` lets the call run. `pending` means that the framework's own approval flow has
+ * yet to answer. `no_record` means that an approval arrived without the snapshot or the trusted history that shows what
+ * was asked.
  */
 export type Approval =
   "approved" | "pending" | "denied" | "no_approver" | "no_record" | "timeout" | "error" | "arguments_changed";
@@ -13,7 +14,7 @@ export interface GateDecision extends Decision {
   readonly conversationId: string;
   readonly callId?: string | undefined;
   readonly approval?: Approval | undefined;
-  /** Whether the tool is let run: it was allowed, approved, or only observed. */
+  /** Whether the tool may run: the call was allowed or approved, or the policy only observes it. */
   readonly runs: boolean;
 }
 
@@ -30,17 +31,23 @@ export interface ApprovalRequest {
 }
 
 export interface GateOptions {
-  /** The path of a YAML or JSON file, the same as an object, or what `loadPolicy` returned. */
+  /** The path of a YAML or JSON file, its content as an object, or what `loadPolicy` returned. */
   readonly policy: string | URL | PolicyInput | Policy;
-  /** A file of plans, the same as an object, or compiled ones. The first that matches a conversation's labels applies. */
+  /**
+   * A file of plans, its content as an object, or what `loadPlans` returned. The first plan that matches a
+   * conversation's labels applies.
+   */
   readonly plans?: string | URL | PlansInput | readonly Plan[] | undefined;
-  /** Hears of every decision once its outcome is known, whether or not its span is sampled. */
+  /** Called with every decision once its outcome is known, whether or not its span is sampled. */
   readonly onDecision?: ((decision: GateDecision) => unknown) | undefined;
-  /** Answers an `ask`. Anything but `true`, an error or a time-out blocks the call. */
+  /** Answers an `ask`. Only `true` lets the call run: any other answer, an error or a time-out blocks it. */
   readonly approver?: ((request: ApprovalRequest) => boolean | Promise<boolean>) | undefined;
   /** Default: five minutes. */
   readonly approvalTimeoutMillis?: number | undefined;
-  /** Keys the hashes in spans, so that they compare across conversations. Default: a random key for each. */
+  /**
+   * The key for the hashes in spans. Set it to compare hashes across conversations. Default: a random key for each
+   * conversation.
+   */
   readonly hashSecret?: string | undefined;
   /** Seals snapshots. In a list, the first seals and any may open, which lets you rotate it. */
   readonly snapshotSecret?: string | readonly string[] | undefined;
@@ -67,7 +74,7 @@ export interface ConversationOptions {
    * is whole and your server stored it.
    */
   readonly history?: "partial" | "complete" | "trusted" | undefined;
-  /** It is no sub-agent, although it starts inside another conversation's tool. */
+  /** A conversation that starts inside another conversation's tool counts as a sub-agent, unless this is true. */
   readonly detached?: boolean | undefined;
   /** The agent's name. */
   readonly agent?: string | undefined;

@@ -8,18 +8,23 @@ const PRESETS = ["coding", "shell", "toolchains"];
 const presets = new Map<string, unknown>();
 
 /**
- * Reads what a policy `extends`. A name with a dot or a slash is a file, whose path starts from `folder`. `onFile` hears
- * of each file before it is read.
+ * Reads what a policy `extends`. A file's path is relative to `folder`. `onFile` is called with each file before it is
+ * read.
  */
 export function policyReader(folder: string, onFile?: (file: string, isPreset: boolean) => void): PolicyReader {
   return (name) => {
-    const isPreset = !/[./\\]/.test(name);
+    const isPreset = isPresetName(name);
     const source = isPreset ? `the preset ${name}` : resolve(folder, name);
     const file = isPreset ? presetFile(name, source) : source;
     onFile?.(file, isPreset);
     const document = isPreset ? keptIn(presets, name, () => readDocument(file)) : readDocument(file);
     return { document, source, read: policyReader(dirname(file), onFile) };
   };
+}
+
+/** In `extends`, a name with a dot or a slash is a file's path, and any other is a preset's name. */
+export function isPresetName(name: string): boolean {
+  return !/[./\\]/.test(name);
 }
 
 function presetFile(name: string, source: string): string {

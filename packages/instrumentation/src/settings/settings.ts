@@ -16,6 +16,7 @@ export interface Settings extends Pick<GateOptions, "onDecision" | "approver" | 
   readonly plans: readonly Plan[];
   readonly approvalTimeoutMillis: number;
   readonly snapshotSecrets: readonly string[];
+  /** Whether a snapshot's structure is validated once its seal is. Only `createShortLivedGate` turns that off. */
   readonly checksSnapshotShape: boolean;
   readonly captureContent: boolean;
   readonly maxIdleConversations: number;
@@ -24,7 +25,10 @@ export interface Settings extends Pick<GateOptions, "onDecision" | "approver" | 
   tracerProvider(): TracerProvider;
 }
 
-/** Has a gate's latest settings, which `setPolicy` replaces. A conversation has its own, and takes the new ones later. */
+/**
+ * Gives a gate's latest settings, which `setPolicy` replaces. A conversation keeps the settings that it has until a
+ * request of its own starts with no other under way.
+ */
 export interface SettingsSource {
   readonly settings: Settings;
 }
