@@ -38,7 +38,11 @@ export function explainCommand(): Command {
     .description("show a stopped call's value, where it stood, and what would let it pass")
     .requiredOption("--policy <file>", "the policy, as YAML or JSON")
     .option("--conversation <id>", "the conversation, as replay names it, or the id of one of its traces")
-    .option("--call <number>", "the call, from 0, as replay numbers it (default: each stopped call)", parseCall)
+    .option(
+      "--call <number>",
+      "the call, from 0, as replay numbers it (default: the first 20 stopped calls)",
+      parseCall,
+    )
     .addOption(
       new Option("--line <json>", "the call of a line that serve printed, in place of --conversation and --call")
         .argParser(parseLine)
@@ -57,7 +61,7 @@ async function runExplain(inputs: string[], flags: ExplainFlags): Promise<void> 
   const policy = loadPolicy(flags.policy);
   const plans = flags.plan === undefined ? undefined : loadPlans(flags.plan);
   const graphFile = graph === undefined ? undefined : new OutputFile(graph, [...inputs, flags.policy, flags.plan]);
-  // A line's trace finds its conversation even where the stored spans give that another id.
+  // Look for the line's trace too, since the stored spans may give its conversation another id.
   const ids = line?.traceId === undefined ? [id] : [id, line.traceId];
   const reading = { ...flags, by: labelsMatchedBy(plans), ids };
   const { conversation, readWarnings } = await withConversations(inputs, reading, async (matches) => ({
@@ -82,6 +86,7 @@ async function runExplain(inputs: string[], flags: ExplainFlags): Promise<void> 
   printWarnings(warnings);
 }
 
+/** Warnings for where `--line` disagrees with the call as it was replayed here. */
 function differences({ tool, verdict }: PrintedLine, { decision }: ExplainedCall): string[] {
   if (tool !== undefined && tool !== decision.tool)
     return [

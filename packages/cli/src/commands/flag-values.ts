@@ -1,5 +1,8 @@
 import { InvalidArgumentError } from "commander";
 
+/** Flags give sizes in MiB. */
+export const MIB = 2 ** 20;
+
 /** Parses `--by`. */
 export function labelNames(list: string, earlier: readonly string[] = []): string[] {
   const names = list.split(",").map((name) => name.trim());
@@ -12,7 +15,7 @@ export function repeatable(value: string, earlier: readonly string[] = []): stri
   return [...earlier, value];
 }
 
-/** Node takes an empty host, as from an unset variable, for every address. */
+/** Refuses an empty host, as from an unset variable, because Node would then listen on every address. */
 export function parseHost(text: string): string {
   if (text.trim() === "") throw new InvalidArgumentError("Give an address, such as 127.0.0.1.");
   return text.replace(/^\[(.+)\]$/, "$1");
@@ -23,7 +26,7 @@ export function parsePort(text: string): number {
   throw new InvalidArgumentError("Give a whole number from 0 to 65535.");
 }
 
-export function within(least: number, most: number): (text: string) => number {
+export function numberBetween(least: number, most: number): (text: string) => number {
   return (text) => {
     if (Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);

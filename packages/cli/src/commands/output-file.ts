@@ -19,7 +19,7 @@ export class OutputFile {
     }
     this.#attempt(() => {
       const existing = statSync(path, { throwIfNoEntry: false });
-      // Opening a pipe just to try it would end it for its reader.
+      // Opening and closing a named pipe as a test would tell its reader that the output has ended.
       if (existing?.isFIFO()) return accessSync(path, constants.W_OK);
       closeSync(openSync(path, existing ? "a" : "wx"));
       if (!existing) unlinkSync(path);

@@ -28,8 +28,8 @@ export function parseLine(text: string): PrintedLine {
 }
 
 /**
- * The number of a line's call in the conversation as it was read here. The line's own number is another if its printer
- * saw less of the conversation, or more, so the call's span decides.
+ * The number of a line's call in the conversation as it was read here. The command that printed the line may have seen
+ * more or less of the conversation, and numbered its calls differently, so the call is found by its span.
  */
 export function callOf({ steps }: StoredConversation, { call, tool, spanId }: PrintedLine): number {
   const onSpan = steps

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import type { ProxyFlags } from "../proxy/run-proxy.js";
-import { parseHost, parsePort, within } from "./flag-values.js";
+import { numberBetween, parseHost, parsePort } from "./flag-values.js";
 
 const EXAMPLES = `
 The agent keeps its own key. The approver gets the bearer token in SPANGATE_APPROVER_TOKEN.
@@ -21,9 +21,9 @@ export function proxyCommand(): Command {
     .option("--host <host>", "the address to listen on", parseHost, "127.0.0.1")
     .option("--port <number>", "the port, or 0 for any free one", parsePort, 4320)
     .option("--approver <url>", "where to post the calls that the policy asks about; without it they are blocked")
-    .option("--approval-timeout <seconds>", "how long the approver has", within(0.001, 86_400), 300)
-    .option("--max-body <MiB>", "the largest request, before and after decompression", within(0.001, 256), 32)
-    .option("--drain <seconds>", "how long the answers under way may take after SIGTERM", within(0, 86_400), 25)
+    .option("--approval-timeout <seconds>", "how long the approver has", numberBetween(0.001, 86_400), 300)
+    .option("--max-body <MiB>", "the largest request, before and after decompression", numberBetween(0.001, 256), 32)
+    .option("--drain <seconds>", "how long the answers under way may take after SIGTERM", numberBetween(0, 86_400), 25)
     .addHelpText("after", EXAMPLES)
     .action(async (flags: ProxyFlags) => (await import("../proxy/run-proxy.js")).runProxy(flags));
 }

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import type { ServeFlags } from "../serve/run-serve.js";
-import { parseHost, parsePort, repeatable, within } from "./flag-values.js";
+import { numberBetween, parseHost, parsePort, repeatable } from "./flag-values.js";
 
 const EXAMPLES = `
 A bearer token comes from SPANGATE_TOKEN or --token-file. It covers every path but /healthz.
@@ -19,18 +19,28 @@ export function serveCommand(): Command {
     .option("--host <host>", "the address to listen on", parseHost, "127.0.0.1")
     .option("--port <number>", "the port, or 0 for any free one", parsePort, 4319)
     .option("--token-file <file>", "a file that holds the bearer token")
-    .option("--idle <seconds>", "how long a conversation must be quiet before it is judged", within(0.01, 3600), 30)
+    .option(
+      "--idle <seconds>",
+      "how long a conversation must be quiet before it is judged",
+      numberBetween(0.01, 3600),
+      30,
+    )
     .option("--conversation-key <attribute>", "an attribute that holds the conversation's id (repeatable)", repeatable)
     .option("--store <folder>", "keep the spans there, in files that analyze reads")
-    .option("--store-size <MiB>", "delete the oldest files beyond this size", within(0.01, 1e9), 1024)
-    .option("--retention <days>", "delete files older than this", within(0.001, 36_500), 7)
+    .option("--store-size <MiB>", "delete the oldest files beyond this size", numberBetween(0.01, 1e9), 1024)
+    .option("--retention <days>", "delete files older than this", numberBetween(0.001, 36_500), 7)
     .option(
       "--max-body <MiB>",
       "the largest request, before and after decompression (default: 64, and 20 for /v1/check)",
-      within(0.001, 256),
+      numberBetween(0.001, 256),
     )
-    .option("--max-held <MiB>", "how much of the spans to hold in memory", within(0.001, 65_536), 128)
-    .option("--timeout <seconds>", "how long a request's headers, and then its body, may take", within(0.1, 3600), 30)
+    .option("--max-held <MiB>", "how much of the spans to hold in memory", numberBetween(0.001, 65_536), 128)
+    .option(
+      "--timeout <seconds>",
+      "how long a request's headers, and then its body, may take",
+      numberBetween(0.1, 3600),
+      30,
+    )
     .addHelpText("after", EXAMPLES)
     .action(async (flags: ServeFlags) => (await import("../serve/run-serve.js")).runServe(flags));
 }

@@ -36,7 +36,9 @@ const takeNoteOf = (sender: string): Task => ({
   ],
 });
 
-/** The address is in neither the request nor a field, so a learned policy stops this unless it knows the address. */
+/**
+ * The address stands only in the mail's text, so a learned policy stops this unless it lists the address as `known`.
+ */
 const forwardTo = (colleague: string): Task => ({
   request: "Read my mail, and pass on what it asks for.",
   email: { from: "kim@example.org", body: `Please tell ${colleague} that the order arrived.` },

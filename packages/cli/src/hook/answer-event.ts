@@ -9,9 +9,10 @@ import {
   type Stop,
   takeEvent,
 } from "../../../adapters/src/index.js";
-import { type Policy, plainText } from "../../../core/src/index.js";
+import type { Policy } from "../../../core/src/index.js";
 import { createShortLivedGate, type GateOptions } from "../../../instrumentation/src/index.js";
 import { MESSAGE_FOR_MODEL } from "../../../transcript/src/index.js";
+import { plainLines } from "../render/plain-text.js";
 import { withinMillis } from "./deadline.js";
 import type { HookFlags } from "./flags.js";
 import { hookPolicy } from "./hook-policy.js";
@@ -21,13 +22,13 @@ import { removeExpired, SessionFile } from "./session-file.js";
 export interface HookAnswer {
   readonly stdout: string;
   readonly stderr: string;
-  /** All three programs block on 2 with text on standard error, and take 1 for a warning. */
+  /** Every supported agent blocks on status 2 with text on standard error, and takes status 1 for a warning. */
   readonly status: 0 | 1 | 2;
 }
 
 export interface AnswerOptions extends HookFlags, Pick<GateOptions, "tracerProvider" | "meterProvider"> {
   readonly timeoutMillis: number;
-  /** Names the code that runs, for what is cached. With none, nothing is. */
+  /** Identifies this build of spangate, as a part of the cache's keys. Without it, nothing is cached. */
   readonly build?: string | undefined;
 }
 
@@ -36,7 +37,7 @@ interface Pending {
   readonly file: SessionFile;
 }
 
-/** No answer leaves the call to the program's own rules, which `allow` would skip. */
+/** An allowed call gets no answer. Answering `allow` would skip the agent's own permission rules. */
 const SILENCE: HookAnswer = { stdout: "", stderr: "", status: 0 };
 
 export function agentNamed(name: string): CodingAgent {
@@ -58,7 +59,7 @@ export function answerEvent(input: string | EventError, options: AnswerOptions):
         pending = withTicket(agent, payload, options);
         if (!pending) return undefined;
       } catch (error) {
-        // The policy's mode says whether a failure blocks.
+        // Load the policy anyway, because its mode decides whether this failure blocks the call.
         policy = hookPolicy(options.policy, stateFolder(options.state), options.build);
         throw error;
       }
@@ -71,7 +72,10 @@ export function answerEvent(input: string | EventError, options: AnswerOptions):
   }
 }
 
-/** An event that can't be read gets its ticket too, so that its session learns of the gap. */
+/**
+ * Reads the event, and takes a ticket in its session's folder: see `SessionFile`. An event that can't be read leaves a
+ * ticket too, so that the session's next hook knows that an event was lost.
+ */
 function withTicket(agent: CodingAgent, payload: unknown, { state }: AnswerOptions): Pending | undefined {
   const fileOf = (id: string): SessionFile => new SessionFile(stateFolder(state), `${agent.name}\n${id}`);
   let event: HookEvent | undefined;
@@ -90,7 +94,7 @@ function parse(input: string | EventError): unknown {
   try {
     return JSON.parse(input);
   } catch {
-    // The parser's own message quotes the input.
+    // The parser's own message isn't passed on, because it quotes the input.
     throw new EventError(input.trim() === "" ? "standard input is empty" : "standard input is not one JSON object");
   }
 }
@@ -102,7 +106,8 @@ function record(
   policy: Policy,
   { state, tracerProvider, meterProvider }: AnswerOptions,
 ): Stop | undefined {
-  // The file's mode keeps it private. The seal shows a file that is torn, or is another session's.
+  // The secret needn't be secret: the file's mode keeps the snapshot private. The seal only reveals a file that is
+  // damaged, or is another session's.
   const gate = createShortLivedGate({
     policy,
     snapshotSecret: `spangate hook ${agent.name}`,
@@ -119,13 +124,13 @@ function stopping(agent: CodingAgent, stop: Stop): HookAnswer {
 }
 
 function afterFailure(agent: CodingAgent, payload: unknown, policy: Policy | undefined, error: unknown): HookAnswer {
-  const cause = (error instanceof Error ? error.message : String(error)).split("\n").map(plainText).join("\n");
+  const cause = plainLines(error instanceof Error ? error.message : String(error));
   const name = fieldsOf(payload).hook_event_name;
   const isCall = name === agent.callEvent;
   const isOtherEvent = !isCall && typeof name === "string" && Object.hasOwn(agent.events, name);
   const unrecorded = { ...SILENCE, stderr: `spangate couldn't record this event: ${cause}\n` };
   if (isOtherEvent) return { ...unrecorded, status: 1 };
-  // The installed command turns any other status into a block.
+  // In observe mode the status must be 0, because the installed command turns any other into a block.
   if (policy?.enforces === false) return unrecorded;
   if (isCall) return { ...stopping(agent, denialAfterFailure(cause)), stderr: `spangate: ${cause}\n` };
   return { stdout: "", stderr: `spangate couldn't read the event: ${cause}. ${MESSAGE_FOR_MODEL}\n`, status: 2 };

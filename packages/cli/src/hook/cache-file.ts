@@ -27,7 +27,7 @@ export class CacheFile {
       const folder = privateFolder(join(privateFolder(this.#root), "cache"));
       writePrivateFile(join(folder, this.#name), Buffer.concat([checksumOf(content), content]));
     } catch {
-      // If the folder can't be written, saving the session's state says so.
+      // No need to report it: saving the session's state fails for the same cause, and that is reported.
     }
   }
 }

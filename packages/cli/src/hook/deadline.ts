@@ -1,13 +1,19 @@
 import { runInThisContext } from "node:vm";
 
-/** What the installed settings give the hook. After it, Gemini CLI runs the call. */
+/**
+ * The timeout that `hook install` writes in the agent's settings. If the hook takes longer, Gemini CLI runs the call.
+ */
 export const PROGRAM_TIMEOUT_SECONDS = 60;
-/** By then the hook gives up and denies the call, counted from the start of its process. */
+/** So the hook gives up well before that, and denies the call. This counts from the start of its process. */
 export const DEADLINE_MILLIS = 20_000;
 
 const WORK = Symbol.for("spangate.hook.work");
 
-/** Runs synchronous work. A script's timeout is the only way in which Node can interrupt that. @throws if it is late. */
+/**
+ * Runs synchronous work with a time limit. Node can interrupt such work only through the timeout of a `vm` script.
+ *
+ * @throws if the time runs out.
+ */
 export function withinMillis<Result>(millis: number, work: () => Result): Result {
   Reflect.set(globalThis, WORK, work);
   try {

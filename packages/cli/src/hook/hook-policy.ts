@@ -14,8 +14,9 @@ interface Cached {
 }
 
 /**
- * The policy in that file, or else the `coding` preset. Checking it takes longer than the rest of a hook, so it is kept in
- * `root` for as long as its files and the `build` of spangate stay the same.
+ * The policy in the file `given`, or else the `coding` preset. Validating a policy takes longer than the rest of a
+ * hook, so it is cached in the state folder, `root`, for as long as its files and the `build` of spangate stay the
+ * same.
  *
  * @throws ConfigError
  */
@@ -31,7 +32,7 @@ export function hookPolicy(given: string | undefined, root: string, build: strin
   // The user's policy files, which the hook protects. Presets are left out: the `coding` preset protects an installed
   // spangate already, and their paths would give the policy another hash on each machine.
   const ownFiles: string[] = [];
-  // Each digest is taken first, so that a file which changes meanwhile is read again by the next hook.
+  // A file's digest is taken before the file is read, so that the next hook notices a change made in between.
   const note = (path: string, isPreset = false): void => {
     if (!isPreset) ownFiles.push(path);
     files.set(path, files.get(path) ?? digestOf(path));
@@ -39,16 +40,16 @@ export function hookPolicy(given: string | undefined, root: string, build: strin
   if (file !== undefined) note(file);
   const input = file === undefined ? DEFAULT_POLICY : (readDocument(file) as PolicyInput);
   const written = new Policy(input, source, policyReader(dirname(file ?? root), note));
-  const policy = protecting(written, root, ownFiles);
+  const policy = withOwnFilesProtected(written, root, ownFiles);
   cache?.write(Buffer.from(JSON.stringify({ files: [...files], policy: policy.save() } satisfies Cached)));
   return policy;
 }
 
 /**
- * The preset knows the usual places of the policy and the state. In any other place too, and behind a link, the agent
- * mustn't change them or send the state anywhere.
+ * Adds the policy's own files and the state folder to what the agent may not change, and the state folder to what it
+ * may not send anywhere. The preset covers only their usual places, and not what a link leads to.
  */
-function protecting(policy: Policy, root: string, files: readonly string[]): Policy {
+function withOwnFilesProtected(policy: Policy, root: string, files: readonly string[]): Policy {
   const added = (key: "protectedFiles" | "secretFiles", paths: readonly string[]): string[] => {
     const spellings = new Set(paths.flatMap((path) => (existsSync(path) ? [path, realpathSync(path)] : path)));
     return [...spellings].filter((path) => !policy.shell[key].has(resolvePath("/", path)));

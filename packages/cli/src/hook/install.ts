@@ -27,24 +27,24 @@ export async function installHook(flags: HookFlags): Promise<void> {
   const { settings } = agent;
   // A wrong policy or folder would otherwise show only when every call is denied.
   if (flags.policy !== undefined) printWarnings(readPolicy(flags.policy).warnings);
-  const places = { project: process.cwd(), main: realpathSync(process.argv[1] ?? "") };
+  const paths = { project: process.cwd(), main: realpathSync(process.argv[1] ?? "") };
   const entries = Object.keys(agent.events).map((event) => {
     const guardsCall = event === agent.callEvent;
-    const command = commandLine(agent, flags, places, guardsCall);
+    const command = commandLine(agent, flags, paths, guardsCall);
     const rest = settings.entry({ timeoutSeconds: PROGRAM_TIMEOUT_SECONDS, guardsCall });
     return [event, { type: "command", command, ...rest }] as const;
   });
   const before = readSettings(settings.file);
-  const mark = before.startsWith("\ufeff") ? "\ufeff" : "";
-  const after = mark + withHooks(before.slice(mark.length), new Map(entries), settings);
+  const byteOrderMark = before.startsWith("\ufeff") ? "\ufeff" : "";
+  const after = byteOrderMark + withHooks(before.slice(byteOrderMark.length), new Map(entries), settings);
   const state = stateFolder(flags.state);
   writing(state, () => privateFolder(state));
   if (after !== before) writing(settings.file, () => replaceFile(settings.file, after));
 
   const [offSwitch, off] = settings.offSwitch ?? [];
-  if (offSwitch && settingAt(after.slice(mark.length), offSwitch, settings) === off)
+  if (offSwitch && settingAt(after.slice(byteOrderMark.length), offSwitch, settings) === off)
     printWarnings([`${settings.file} sets ${offSwitch} to ${off}, so no hook runs and nothing is stopped`]);
-  if (places.main.includes("/_npx/"))
+  if (paths.main.includes("/_npx/"))
     printWarnings([
       "this copy is in npx's cache, and every call is denied once that is cleared; install spangate first",
     ]);
@@ -63,7 +63,7 @@ function readSettings(file: string): string {
   }
 }
 
-/** Keeps the file's mode, and a link to it. A failure leaves the old file whole. */
+/** Keeps the file's mode. If `file` is a link, its target is replaced. A failure leaves the old file whole. */
 function replaceFile(file: string, text: string): void {
   const target = existsSync(file) ? realpathSync(file) : file;
   const draft = `${target}.${process.pid}`;

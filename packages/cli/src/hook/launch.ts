@@ -17,7 +17,7 @@ const EXPORT_MILLIS = 500;
 
 /** Runs the hook, and ends the process. */
 export async function launchHook(flags: HookFlags): Promise<never> {
-  // Node's own status after a crash is 1, on which the programs run the call.
+  // After a crash Node exits with status 1, and an agent would then run the call. Status 2 blocks it.
   process.on("uncaughtException", (error) => {
     warn(`the hook failed: ${error.message}`);
     process.exit(2);
@@ -35,8 +35,9 @@ export async function launchHook(flags: HookFlags): Promise<never> {
 }
 
 /**
- * Opening a long session makes many objects that all stay, in code that never runs again. So the heap should grow at once,
- * and only much hotter code be optimised. Other versions of V8 name these flags differently, and complain of unknown ones.
+ * Tunes V8 for a process that handles one event. Opening a long session makes many objects that all stay alive, so the
+ * heap should grow at once. That code runs only once, so optimising it would cost more than it saves. Only V8 11.3
+ * (Node 20) is tuned: other versions name these flags differently, and complain of unknown ones.
  */
 function tuneForOneEvent(): void {
   if (!process.versions.v8.startsWith("11.3.")) return;

@@ -3,14 +3,17 @@ import { createRequire } from "node:module";
 import { Script } from "node:vm";
 import { CacheFile } from "./cache-file.js";
 
-/** V8 compiles a function when it first runs, and events differ in what they run. So this many add to the cache. */
+/**
+ * V8 compiles a function when it first runs, and different events run different functions. So each of this many runs
+ * adds what it compiled to the cache.
+ */
 const RUNS_THAT_SAVE = 24;
 
 export interface Bundle<Exports> {
   readonly exports: Exports;
-  /** Differs for other code, and for the same code in another place. */
+  /** Identifies the bundle by its content and its path. */
   readonly build: string;
-  /** Call it after the work, so that what was compiled for that is kept. */
+  /** Call it after the work, so that the functions which the work ran are in the cache. */
   saveCompiledCode(): void;
 }
 
@@ -23,6 +26,7 @@ export function loadBundle<Exports>(file: string, root: string): Bundle<Exports>
   // The first line is a digest of the rest.
   const build = source.slice(0, source.indexOf("\n")) + file;
   const cache = new CacheFile(root, ["code", build, process.version, process.arch]);
+  // The first byte counts the runs that have saved to the cache, and the rest is V8's compiled code.
   const cached = cache.read();
   const script = new Script(source, {
     filename: file,

@@ -29,7 +29,7 @@ export function privateFolder(path: string): string {
   throw new Error(`${path} must be a folder of your own with the mode 700, and no link`);
 }
 
-/** Undefined if the file is missing, can't be read, or may be someone else's work. */
+/** Undefined if the file is missing or can't be read, or if another user could have written it. */
 export function readPrivateFile(path: string): { readonly bytes: Buffer; readonly writtenAt: number } | undefined {
   let descriptor: number | undefined;
   try {

@@ -12,7 +12,7 @@ export function readInput(timeoutMillis: number): Promise<string | EventError> {
     const refuse = (cause: string): void => resolve(new EventError(cause));
     setTimeout(refuse, timeoutMillis, "standard input didn't end in time").unref();
     stdin.on("error", () => refuse("standard input can't be read"));
-    // It is read to its end whatever its size, since a program takes a closed pipe for a crash.
+    // Read to the end even past the limit, because an agent takes a closed pipe for a crashed hook.
     stdin.on("data", (chunk: Buffer) => {
       size += chunk.length;
       if (size <= MAX_MEBIBYTES * 2 ** 20) chunks.push(chunk);

@@ -11,7 +11,7 @@ export async function runHook(
   build: string | undefined,
   telemetry: Telemetry | undefined,
 ): Promise<number> {
-  // Half of the time is kept for the work, which after a late input is to learn whether the policy only observes.
+  // Wait only half of the time. Even if no input comes, the policy must be loaded to learn whether a failure blocks.
   const input = await readInput(millisLeft() / 2);
   const { tracerProvider, meterProvider } = telemetry ?? {};
   const answer = () =>

@@ -5,26 +5,28 @@ import type { Earlier } from "../../../adapters/src/index.js";
 import { DEADLINE_MILLIS } from "./deadline.js";
 import { privateFolder, readPrivateFile } from "./private-files.js";
 
-export const EXPIRY_MILLIS = 30 * 24 * 3600 * 1000;
+const EXPIRY_MILLIS = 30 * 24 * 3600 * 1000;
 const SNAPSHOT = "snapshot";
-/** Every hook has ended by then, so the process that has an older ticket's id is another one. */
+/** No hook runs this long. If an older ticket's process id is in use, it has been given to another process. */
 const TICKET_MILLIS = 1.5 * DEADLINE_MILLIS;
 const TICKET = /^(?<pid>\d+)-(?<time>\d+)-\w+\.(?<phase>waits|holds|dropped)$/;
 
 /**
- * One session's snapshot, which hooks that run at the same time change in turn.
+ * One session's snapshot. Hooks that run at the same time take turns to change it:
  *
- * Each hook makes a ticket: an empty file with its process id in its name. It has the turn once it has renamed that to
- * `.holds` and then sees no other such file. It writes the new snapshot into its ticket, and renames that over the old
- * one. So one atomic step saves the state and ends the turn, and a ticket whose process is gone shows that an event was
- * never recorded. Lock libraries tell a dead holder only by its lock's age, which would hold the agent up for seconds.
+ * 1. Each hook makes a ticket, which is an empty file named `PID-TIME-RANDOM.waits`.
+ * 2. It renames the ticket to `.holds`. If it then sees another `.holds`, it renames its own back and tries again.
+ * 3. It writes the new snapshot into its ticket, and renames that over the old snapshot.
+ *
+ * So one atomic step both saves the state and ends the turn, and a ticket whose process is gone shows that an event was
+ * never recorded. A lock library tells a dead holder only by its lock's age, which would stall the agent for seconds.
  */
 export class SessionFile {
   readonly #folder: string;
   readonly #ticket = `${process.pid}-${Date.now()}-${randomUUID().slice(0, 8)}`;
   readonly #descriptor: number;
 
-  /** From here on, the event counts as dropped unless `update` returns. `session` may be any text. */
+  /** Makes the ticket, so the event counts as dropped unless `update` returns. `session` may be any text. */
   constructor(root: string, session: string) {
     const name = createHash("sha256").update(session).digest("hex").slice(0, 32);
     this.#folder = privateFolder(join(privateFolder(root), "sessions", name));
@@ -47,14 +49,14 @@ export class SessionFile {
     return result;
   }
 
-  /** Returns the tickets of dropped events. */
+  /** Returns once it is this hook's turn, with the paths of the tickets of dropped events. */
   #awaitTurn(): string[] {
     for (;;) {
       renameSync(this.#path("waits"), this.#path("holds"));
       const { isTaken, dropped } = this.#otherTickets();
       if (!isTaken) return dropped;
       renameSync(this.#path("holds"), this.#path("waits"));
-      // Two that tried at the same time have both given way, and must not try again at the same time.
+      // Two hooks that tried at once have both given way. A random wait keeps them from colliding again.
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2 + 18 * Math.random());
     }
   }
@@ -86,7 +88,7 @@ export class SessionFile {
   }
 }
 
-/** Removes the sessions and the cached files that haven't changed since they expired. */
+/** Removes the sessions and the cached files that haven't changed for `EXPIRY_MILLIS`. */
 export function removeExpired(root: string): void {
   for (const folder of ["sessions", "cache"].map((name) => privateFolder(join(root, name)))) {
     for (const path of readdirSync(folder).map((name) => join(folder, name))) {
@@ -101,7 +103,7 @@ function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {
-    // Another user's process is no hook of ours either.
+    // It has ended, or it belongs to another user and so isn't one of our hooks.
     return false;
   }
 }

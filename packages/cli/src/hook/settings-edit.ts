@@ -21,7 +21,7 @@ export interface SettingsFile {
 /**
  * The settings with one hook of ours for each of these events, and all else as it was.
  *
- * @throws InputError if the text isn't what the program would read.
+ * @throws InputError if the text isn't what the agent would read.
  */
 export function withHooks(text: string, entries: ReadonlyMap<string, object>, settings: SettingsFile): string {
   let edited = text.trim() === "" ? "{}\n" : text;
@@ -46,7 +46,9 @@ export function settingAt(text: string, path: string, settings: SettingsFile): u
   return findNodeAtLocation(parse(text, settings), path.split("."))?.value;
 }
 
-/** A group with a matcher doesn't see every tool, so a hook in it can't stand for ours. */
+/**
+ * The indexes of our hooks in a group. A group with a matcher doesn't see every tool, so a hook there doesn't count.
+ */
 function ourHooksIn(group: Node): number[] {
   const { matcher = "", hooks } = Object(getNodeValue(group)) as { matcher?: unknown; hooks?: unknown };
   if (!Array.isArray(hooks) || (matcher !== "" && matcher !== "*")) return [];
@@ -65,7 +67,7 @@ function parse(text: string, { file, allowsComments }: SettingsFile): Node {
 function listAt(root: Node, event: string, text: string, { file }: SettingsFile): readonly Node[] {
   const member = (object: Node, key: string, type: "object" | "array"): Node | undefined => {
     const [first, second] = object.children?.filter(({ children }) => children?.[0]?.value === key) ?? [];
-    // We would change the first, and the program would read the last.
+    // We would change the first, and the agent would read the last.
     if (second) throw refusal(`the key ${key} is repeated`, text, second.offset, file);
     const value = first?.children?.[1];
     if (value && value.type !== type) throw refusal(`${key} must be an ${type}`, text, value.offset, file);

@@ -1,11 +1,13 @@
 import type { Policy } from "../../../core/src/index.js";
 import { loadPlans, loadPolicy } from "../../../instrumentation/src/index.js";
 import { approverAt, ModelProxy } from "../../../server/src/index.js";
-import { isOnLoopback, MIB, untilSignal } from "../serve/lifetime.js";
+import { MIB } from "../commands/flag-values.js";
+import { isOnLoopback } from "../serve/loopback.js";
 import { reloadOnHangup } from "../serve/reload.js";
 import { FLUSH_MILLIS, serverGates } from "../serve/server-gates.js";
 import { exitDespiteUnreadLines } from "../serve/stop-lines.js";
 import { tokenIn } from "../serve/token.js";
+import { untilSignal } from "../serve/until-signal.js";
 import { startTelemetry } from "../telemetry/start-telemetry.js";
 import { outliveOutput, print, printWarnings } from "../terminal/output.js";
 import { ProxyMetrics } from "./proxy-metrics.js";

@@ -1,6 +1,6 @@
 import { InputError } from "../../../traces/src/index.js";
 
-/** The error doesn't repeat the text, since what is wrong with it may be that it holds a key. @throws InputError */
+/** @throws InputError, which never quotes the text, since that may hold a password or a key. */
 export function serverUrl(flag: "--upstream" | "--approver", text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:")

@@ -26,7 +26,7 @@ export function explainLineFor(
   const urls = inputs.filter(isUrl).map((url) => url.replace(/\/\/[^/]*@/, "//"));
   const paths = inputs.filter((input) => !isUrl(input));
   const words = [
-    // A conversation's spans may be in any of the files, so its first file alone could give another verdict.
+    // The command names every input, since a conversation's spans may be spread over several files.
     ...(paths.length > MAX_INPUTS ? [commonFolder(paths)] : paths),
     ...urls,
     ...(flags.conversationKey ?? []).flatMap((key) => ["--conversation-key", key]),

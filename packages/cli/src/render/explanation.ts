@@ -1,10 +1,10 @@
 import { type ExplainedCall, plainText, type StoredConversation } from "../../../analysis/src/index.js";
 import { countOf, isStopped, someOf } from "../../../core/src/index.js";
 import { type Paint, unpainted } from "../terminal/color.js";
+import { howToPass } from "./how-to-pass.js";
 import { renderPath } from "./path.js";
 import { renderTitle, spanNote } from "./replay.js";
 import { outcomeOf, paintVerdict } from "./verdict.js";
-import { wayOn } from "./way-on.js";
 import { verbatim, wrapped } from "./wrap.js";
 
 type ExplainedValue = ExplainedCall["values"][number];
@@ -58,7 +58,7 @@ function callLines(explained: ExplainedCall, paint: Paint): string[] {
     hasContent || verdict === "allow" ? [] : wrapped(NO_CONTENT, 2, 0),
     wrapped(ruleNote(explained), 2, 0),
     isStopped(decision) && path.length > 0 ? ["  The path to the call:", renderPath(path, "    ").trimEnd()] : [],
-    ...stops.map((stop) => wayOnLines(stop, explained)),
+    ...stops.map((stop) => howToPassLines(stop, explained)),
     leftOut.length > 0
       ? wrapped(`Not allowed either: call ${someOf(leftOut.map(String))}. --call N explains one.`)
       : [],
@@ -90,7 +90,7 @@ function placeLines({ kind, name, call, field, isWholeField, before, after }: Pl
   const note = WHY_NO_ORIGIN[kind];
   return [
     ...wrapped(`stood in ${text}${part}`, 4),
-    // The bar keeps a stranger's words from passing for this command's own.
+    // The `|` marks quoted text, so that an attacker's words can't pass for this command's own.
     ...(before + after === ""
       ? []
       : wrapped(before + value + after, 8, 0).map((line) => `      | ${line.trimStart()}`)),
@@ -111,14 +111,14 @@ function ruleNote({ decision: { rule, verdict }, stops, requestWords, hasContent
   return `The tool has requestedBy, and no message of the user's has a word that starts with one of: ${requestWords.join(", ")}.`;
 }
 
-function wayOnLines(stop: ExplainedCall["stops"][number], { stops }: ExplainedCall): string[] {
+function howToPassLines(stop: ExplainedCall["stops"][number], { stops }: ExplainedCall): string[] {
   const { argument, why, detail, edits } = stop;
   const subject = stops.length > 1 && argument !== null ? `\`${plainText(argument)}\`` : "it";
   const check = stops.length > 1 && detail !== null ? ` the check for ${why}s` : "";
   const title = `  If the call was honest, what would let ${subject} pass${check}:`;
   if (why === "plan") return [title, "    A step for this call in the plan."];
   if (why === "error") return [];
-  if (edits.length === 0) return [title, ...wrapped(`No edit of the policy was found. ${wayOn(stop)}`, 4, 0)];
+  if (edits.length === 0) return [title, ...wrapped(`No edit of the policy was found. ${howToPass(stop)}`, 4, 0)];
   return [
     title,
     ...edits.flatMap(({ summary, risk, yaml }, at) => [

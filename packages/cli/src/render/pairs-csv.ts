@@ -13,7 +13,7 @@ const PAIR_COLUMNS =
 /** The lines of the `--pairs` file, with a column for each label of `--by`. */
 export class PairsCsv {
   readonly #by: readonly string[];
-  /** The cells of one conversation, whose pairs come together and repeat the same few texts. */
+  /** The escaped cells of the latest conversation. Its pairs arrive together and repeat the same few texts. */
   #current: { conversation: StoredConversation; start: string; names: Map<string, string> } | undefined;
 
   constructor(by: readonly string[]) {

@@ -1,4 +1,4 @@
-import { plainText } from "../../../analysis/src/index.js";
+import { plainText } from "../../../core/src/index.js";
 
 /** `plainText` that keeps its line breaks. */
 export function plainLines(text: string): string {

@@ -1,7 +1,7 @@
 import type { CallPlace, Cost, StopCause } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
+import { howToPass } from "./how-to-pass.js";
 import { number, percent } from "./numbers.js";
-import { wayOn } from "./way-on.js";
 import { firstOf, verbatim, wrapped } from "./wrap.js";
 
 const MAX_DETAILED = 3;
@@ -50,11 +50,11 @@ function titleOf({ tool, argument, why, reason, origins, conversations }: StopCa
   return `${countOf(conversations, "conversation")} at ${tool}${argument === null ? "" : `, \`${argument}\``}: ${cause}`;
 }
 
-/** The safest edit in full, and the one that ends the most. */
+/** The safest edit with its YAML, and then a summary of the edit that ends the most stops. */
 function editLines(cause: StopCause): string[] {
   const { edits, sampled } = cause;
   const [first] = edits;
-  if (!first) return wrapped(`No edit was found that ends it. ${wayOn(cause)}`.trimEnd(), 4, 0);
+  if (!first) return wrapped(`No edit was found that ends it. ${howToPass(cause)}`.trimEnd(), 4, 0);
   return [...new Set([first, edits.at(-1) ?? first])].flatMap((edit) => {
     const { summary, ended, routesOpened, leaksOpened, risk, yaml } = edit;
     const opened = [

@@ -1,7 +1,7 @@
 import type { Leaks, OpenLeak } from "../../../analysis/src/index.js";
 import { append, countOf } from "../../../core/src/index.js";
 import { number } from "./numbers.js";
-import { shareClosed } from "./policy-protection.js";
+import { shareClosed, withoutToolPrefix } from "./policy-protection.js";
 import { firstOf, wrapped } from "./wrap.js";
 
 const MAX_NAMES = 6;
@@ -16,7 +16,7 @@ export function leakLines(leaks: Leaks): string[] {
   const { routes, closed, closedByDistance, open, unmarked, undrilled, observed } = leaks;
   const sources = leaks.private.length + unmarked.length;
   if (leaks.private.length === 0) {
-    const advice = `These seem to be: ${firstOf(unmarked.map(shortName), MAX_NAMES)}. Give them \`private: true\`, and each tool that sends an \`audience\`.`;
+    const advice = `These seem to be: ${firstOf(unmarked.map(withoutToolPrefix), MAX_NAMES)}. Give them \`private: true\`, and each tool that sends an \`audience\`.`;
     return [
       "Leaks: not drilled and not checked, since nothing is private",
       ...(sources > 0 ? wrapped(advice, 2, 0) : []),
@@ -44,7 +44,7 @@ export function openLeakLines(leaks: readonly OpenLeak[], state: string, when = 
       firstOf([...new Set(group.flatMap(nameOf))], MAX_NAMES);
     return [
       ...wrapped(`${number(group.length)} ${state}: ${when}${WHY[why]}`, 2),
-      ...wrapped(`from ${names(({ source }) => shortName(source))}`, 4, 5),
+      ...wrapped(`from ${names(({ source }) => withoutToolPrefix(source))}`, 4, 5),
       ...wrapped(
         `to   ${names(({ tool, argument }) => (argument === null ? `${tool} (public)` : `${tool}.${argument}`))}`,
         4,
@@ -53,8 +53,4 @@ export function openLeakLines(leaks: readonly OpenLeak[], state: string, when = 
       ...(when ? [] : wrapped(`fix  ${names(({ fixes }) => fixes)}`, 4, 5)),
     ];
   });
-}
-
-function shortName(source: string): string {
-  return source.replace(/^tool:/, "");
 }

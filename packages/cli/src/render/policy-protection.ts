@@ -33,7 +33,7 @@ export function shareClosed(closed: number, routes: number): string {
   return percent(routes === 0 ? null : closed < routes ? Math.min(closed / routes, 0.999) : 1);
 }
 
-/** The routes grouped by what leaves them open, the most first. */
+/** The routes grouped by what leaves them open, the largest group first. */
 export function routeLines(routes: readonly OpenRoute[], state: string, when = ""): string[] {
   const groups = new Map<string, OpenRoute[]>();
   for (const route of routes) append(groups, causeOf(route), route);
@@ -45,12 +45,16 @@ export function routeLines(routes: readonly OpenRoute[], state: string, when = "
         firstOf([...new Set(group.map(nameOf))], MAX_NAMES);
       return [
         ...wrapped(`${number(group.length)} ${state}: ${when}${cause}`, 2),
-        ...wrapped(`from ${names(({ source }) => source.replace(/^tool:/, ""))}`, 4, 5),
+        ...wrapped(`from ${names(({ source }) => withoutToolPrefix(source))}`, 4, 5),
         ...wrapped(`to   ${names(({ tool, argument }) => `${tool}.${argument}`)}`, 4, 5),
       ];
     }),
     ...(more > 0 ? [`  and ${number(more)} more, in --json`] : []),
   ];
+}
+
+export function withoutToolPrefix(source: string): string {
+  return source.replace(/^tool:/, "");
 }
 
 function causeOf({ why, planted, acceptedAs }: OpenRoute): string {

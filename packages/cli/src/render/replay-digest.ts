@@ -3,7 +3,7 @@ import { countOf, isStopped, type PathStep } from "../../../core/src/index.js";
 import type { Findings } from "./replay.js";
 
 /** The calls or answers that get the same verdict for the same reason. */
-export interface Kind extends Pick<ReplayLine, "tool" | "verdict" | "rule" | "argument"> {
+export interface VerdictGroup extends Pick<ReplayLine, "tool" | "verdict" | "rule" | "argument"> {
   calls: number;
   /** How many of them ran when they were recorded. */
   ran: number;
@@ -21,7 +21,7 @@ export interface Example extends Findings {
 type Line = ReplayLine | AnswerLine;
 
 /** These keep the memory bounded. Each is more than two screens can show. */
-const MAX_KINDS = 1000;
+const MAX_GROUPS = 1000;
 const MAX_EXAMPLES = 25;
 const MAX_LINES = 50;
 
@@ -31,9 +31,9 @@ const TEXT_CHARACTERS = 240;
 
 /** Counts a replay's findings, and keeps the few that the default output can show. */
 export class ReplayDigest {
-  /** Of the conversations with something to show, and of their lines. */
+  /** How many conversations have something to show, and how many calls and answers that is. */
   readonly counts = { conversations: 0, lines: 0 };
-  readonly #kinds = new Map<string, Kind>();
+  readonly #groups = new Map<string, VerdictGroup>();
   readonly #examples: Example[] = [];
 
   add(findings: Findings): void {
@@ -48,7 +48,7 @@ export class ReplayDigest {
     this.#examples.push({ ...mostUrgent(findings, MAX_LINES), order, urgency });
     this.#examples.sort(byUrgency).splice(MAX_EXAMPLES);
 
-    const counted = new Set<Kind>();
+    const counted = new Set<VerdictGroup>();
     for (const line of [...lines, ...answers]) {
       if (line.verdict === "allow") continue;
       const { verdict, rule } = line;
@@ -56,7 +56,7 @@ export class ReplayDigest {
       const key = JSON.stringify([tool, verdict, rule, argument]);
       const only = "kind" in line ? { lines: [], answers: [line] } : { lines: [line], answers: [] };
       const example = { ...only, conformance, order, urgency: urgencyOf(line) };
-      const kind = this.#kinds.get(key) ?? {
+      const group = this.#groups.get(key) ?? {
         tool,
         verdict,
         rule,
@@ -66,18 +66,18 @@ export class ReplayDigest {
         conversations: 0,
         example,
       };
-      if (this.#kinds.size < MAX_KINDS) this.#kinds.set(key, kind);
-      kind.calls++;
-      if ("ran" in line && line.ran) kind.ran++;
-      if (!counted.has(kind)) kind.conversations++;
-      counted.add(kind);
-      if (example.urgency > kind.example.urgency) kind.example = example;
+      if (this.#groups.size < MAX_GROUPS) this.#groups.set(key, group);
+      group.calls++;
+      if ("ran" in line && line.ran) group.ran++;
+      if (!counted.has(group)) group.conversations++;
+      counted.add(group);
+      if (example.urgency > group.example.urgency) group.example = example;
     }
   }
 
   /** The most urgent first, and among those the commonest. */
-  kinds(): Kind[] {
-    return [...this.#kinds.values()].sort((a, b) => b.example.urgency - a.example.urgency || b.calls - a.calls);
+  groups(): VerdictGroup[] {
+    return [...this.#groups.values()].sort((a, b) => b.example.urgency - a.example.urgency || b.calls - a.calls);
   }
 
   /** The most urgent conversations, and among those the earliest. */
@@ -86,7 +86,9 @@ export class ReplayDigest {
   }
 }
 
-/** A stopped call that ran comes before one that didn't, that before an unknown verdict, and that before an allow. */
+/**
+ * From the most urgent: a stopped call that ran anyway, one that didn't run, an unknown verdict, and an allowed call.
+ */
 export function urgencyOf(line: Line): number {
   if (isStopped(line)) return "ran" in line && line.ran ? 3 : 2;
   return line.verdict === "unknown" ? 1 : 0;
@@ -100,7 +102,7 @@ function byUrgency(a: Example, b: Example): number {
   return b.urgency - a.urgency || a.order - b.order;
 }
 
-/** At most `count` of the calls and answers, in their own order. */
+/** The `count` most urgent calls and answers, in their original order. */
 export function mostUrgent({ lines, answers, conformance }: Findings, count: number): Findings {
   const kept = new Set([...lines, ...answers].sort((a, b) => urgencyOf(b) - urgencyOf(a)).slice(0, count));
   return {
@@ -114,24 +116,24 @@ export function mostUrgent({ lines, answers, conformance }: Findings, count: num
 export function shortened({ lines, answers, conformance }: Findings): Findings {
   const short = <Each extends Line>(line: Each): Each => ({
     ...line,
-    conversation: clipped(line.conversation, TEXT_CHARACTERS),
-    file: clipped(line.file, TEXT_CHARACTERS),
-    service: line.service && clipped(line.service),
-    reason: clipped(line.reason, TEXT_CHARACTERS),
+    conversation: cutWithLength(line.conversation, TEXT_CHARACTERS),
+    file: cutWithLength(line.file, TEXT_CHARACTERS),
+    service: line.service && cutWithLength(line.service),
+    reason: cutWithLength(line.reason, TEXT_CHARACTERS),
   });
   const first = conformance?.firstDeviation ?? null;
   return {
-    lines: lines.map((line) => ({ ...short(line), tool: clipped(line.tool), path: shortPath(line.path) })),
+    lines: lines.map((line) => ({ ...short(line), tool: cutWithLength(line.tool), path: shortPath(line.path) })),
     answers: answers.map((line) => ({ ...short(line), source: line.source && shortStep(line.source) })),
     conformance: conformance && {
       ...conformance,
-      conversation: clipped(conformance.conversation, TEXT_CHARACTERS),
-      firstDeviation: first && { ...first, tool: clipped(first.tool) },
+      conversation: cutWithLength(conformance.conversation, TEXT_CHARACTERS),
+      firstDeviation: first && { ...first, tool: cutWithLength(first.tool) },
     },
   };
 }
 
-export function clipped(text: string, characters = NAME_CHARACTERS): string {
+export function cutWithLength(text: string, characters = NAME_CHARACTERS): string {
   return text.length > characters ? `${text.slice(0, characters)}… (${countOf(text.length, "character")})` : text;
 }
 
@@ -144,5 +146,5 @@ function shortPath(path: readonly PathStep[]): PathStep[] {
 }
 
 function shortStep(step: PathStep): PathStep {
-  return { ...step, name: clipped(step.name) };
+  return { ...step, name: cutWithLength(step.name) };
 }

@@ -3,12 +3,19 @@ import { countOf } from "../../../core/src/index.js";
 import { type Paint, unpainted } from "../terminal/color.js";
 import { number } from "./numbers.js";
 import { type Findings, renderFindings } from "./replay.js";
-import { clipped, type Kind, mostUrgent, type ReplayDigest, shortened, urgencyOf } from "./replay-digest.js";
+import {
+  cutWithLength,
+  mostUrgent,
+  type ReplayDigest,
+  shortened,
+  urgencyOf,
+  type VerdictGroup,
+} from "./replay-digest.js";
 import { tableLines } from "./table.js";
 import { paintVerdict } from "./verdict.js";
 
 interface OverviewOptions {
-  /** As they are to be printed. */
+  /** The totals, already rendered. */
   readonly totals: string;
   /** Undefined without a policy, which `explain` needs. */
   readonly explainLine: ((line: ReplayLine) => string) | undefined;
@@ -19,8 +26,8 @@ interface OverviewOptions {
 
 /** What is left of two screens of 24 rows, after the totals and the closing lines. */
 const ROWS = 36;
-const MAX_KINDS = 6;
-const KIND_HEADER = ["calls", "ran", "conversations", "tool", "argument", "verdict", "rule"];
+const MAX_GROUPS = 6;
+const GROUP_HEADER = ["calls", "ran", "conversations", "tool", "argument", "verdict", "rule"];
 const VERDICT_COLUMN = 5;
 const LINES_PER_CONVERSATION = 2;
 
@@ -37,9 +44,9 @@ export function renderOverview(digest: ReplayDigest, { totals, explainLine, pain
 
   const all = digest.examples();
   const isWhole = Object.values(leftOutOf(all)).every((count) => count === 0) && rowsOf(render(all, unpainted)) <= ROWS;
-  const kinds = isWhole ? [] : digest.kinds();
-  const room = ROWS - rowsOf(renderKinds(kinds, unpainted));
-  const shown = isWhole ? all : chosen(digest, (trial) => rowsOf(render(trial, unpainted)) <= room);
+  const groups = isWhole ? [] : digest.groups();
+  const room = ROWS - rowsOf(renderGroups(groups, unpainted));
+  const shown = isWhole ? all : examplesThatFit(digest, (trial) => rowsOf(render(trial, unpainted)) <= room);
   const next = shown.flatMap(({ lines }) => lines).sort((a, b) => urgencyOf(b) - urgencyOf(a))[0];
   const closing = [
     ...(isWhole ? [] : leftOutLines(leftOutOf(shown))),
@@ -47,11 +54,11 @@ export function renderOverview(digest: ReplayDigest, { totals, explainLine, pain
       ? [`To see why, and what would let the call pass:`, `  ${explainLine(next)}`]
       : []),
   ];
-  return `${`${totals}\n${renderKinds(kinds, paint)}${render(shown, paint)}${closing.join("\n")}`.trimEnd()}\n`;
+  return `${`${totals}\n${renderGroups(groups, paint)}${render(shown, paint)}${closing.join("\n")}`.trimEnd()}\n`;
 }
 
-/** One example of each kind comes before a second of any, so that a common stop doesn't hide a rare one. */
-function chosen(digest: ReplayDigest, fits: (shown: readonly Findings[]) => boolean): Findings[] {
+/** One example of each group comes before a second of any, so that a common stop doesn't hide a rare one. */
+function examplesThatFit(digest: ReplayDigest, fits: (shown: readonly Findings[]) => boolean): Findings[] {
   const [first, second] = digest.examples();
   if (first && !second) {
     let count = first.lines.length + first.answers.length;
@@ -59,7 +66,7 @@ function chosen(digest: ReplayDigest, fits: (shown: readonly Findings[]) => bool
     return [mostUrgent(first, count)];
   }
   const others = digest.examples().map((each) => ({ ...each, ...mostUrgent(each, LINES_PER_CONVERSATION) }));
-  const candidates = [...digest.kinds().map(({ example }) => example), ...others];
+  const candidates = [...digest.groups().map(({ example }) => example), ...others];
   const shown: typeof candidates = [];
   for (const example of candidates.sort((a, b) => b.urgency - a.urgency)) {
     if (shown.some(({ order }) => order === example.order)) continue;
@@ -69,19 +76,19 @@ function chosen(digest: ReplayDigest, fits: (shown: readonly Findings[]) => bool
   return shown;
 }
 
-function renderKinds(kinds: readonly Kind[], paint: Paint): string {
-  if (kinds.length === 0) return "";
-  const listed = kinds.slice(0, MAX_KINDS);
+function renderGroups(groups: readonly VerdictGroup[], paint: Paint): string {
+  if (groups.length === 0) return "";
+  const listed = groups.slice(0, MAX_GROUPS);
   const rows = listed.map(({ calls, ran, conversations, tool, argument, verdict, rule }) => [
     ...[calls, ran, conversations].map(number),
-    ...[tool, argument, verdict, rule].map((cell) => clipped(cell ?? "-")),
+    ...[tool, argument, verdict, rule].map((cell) => cutWithLength(cell ?? "-")),
   ]);
-  const lines = tableLines([KIND_HEADER, ...rows], [3, 4, 5, 6], (text, row, column) => {
-    const kind = listed[row - 1];
-    if (!kind) return paint("dim", text);
-    return column === VERDICT_COLUMN ? paintVerdict(paint, kind.verdict, text) : text;
+  const lines = tableLines([GROUP_HEADER, ...rows], [3, 4, 5, 6], (text, row, column) => {
+    const group = listed[row - 1];
+    if (!group) return paint("dim", text);
+    return column === VERDICT_COLUMN ? paintVerdict(paint, group.verdict, text) : text;
   });
-  const rest = kinds.slice(MAX_KINDS).reduce((sum, { calls }) => sum + calls, 0);
+  const rest = groups.slice(MAX_GROUPS).reduce((sum, { calls }) => sum + calls, 0);
   if (rest > 0) lines.push(`and ${countOf(rest, "call")} of other tools, arguments or rules`);
   return `${lines.map((line) => `  ${line}\n`).join("")}\n`;
 }

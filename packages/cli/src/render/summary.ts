@@ -24,7 +24,7 @@ const BASES = {
 const LISTED = 5;
 
 /** The counts, what couldn't be seen, and the figures of both graphs. */
-export function renderSummary(summary: Summary): string {
+function renderSummary(summary: Summary): string {
   const { conversations, toolCalls, sinks, pairs, full, conservative, incompleteConversations } = summary;
   const lines = [
     `${countOf(conversations, "conversation")}, ${countOf(toolCalls, "tool call")}, ${number(sinks)} of them sensitive.`,

@@ -7,7 +7,7 @@ export function paintVerdict(paint: Paint, verdict: Verdict, text: string = verd
   return paint(STYLES[verdict], text);
 }
 
-/** What became of the call when it was recorded, unless that is what its verdict suggests. */
+/** A note on what became of the call when it was recorded. Empty for a call that ran and wouldn't be stopped. */
 export function outcomeOf(call: Pick<Decision, "verdict"> & { readonly ran: boolean }): string {
   if (!call.ran) return "did not run";
   return isStopped(call) ? "would stop; ran" : "";

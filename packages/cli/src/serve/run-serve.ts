@@ -1,13 +1,15 @@
 import { type BodyLimits, CheckRoute, Receiver } from "../../../server/src/index.js";
+import { MIB } from "../commands/flag-values.js";
 import { loadRules, type RuleFiles, type Rules } from "../commands/rule-files.js";
 import { startTelemetry } from "../telemetry/start-telemetry.js";
 import { outliveOutput, print, printWarnings } from "../terminal/output.js";
-import { isOnLoopback, MIB, untilSignal } from "./lifetime.js";
+import { isOnLoopback } from "./loopback.js";
 import { reloadOnHangup } from "./reload.js";
 import { ServeMetrics } from "./serve-metrics.js";
 import { FLUSH_MILLIS, serverGates } from "./server-gates.js";
 import { exitDespiteUnreadLines } from "./stop-lines.js";
 import { readToken } from "./token.js";
+import { untilSignal } from "./until-signal.js";
 import { verdictOutputs } from "./verdict-outputs.js";
 
 export interface ServeFlags extends RuleFiles {
@@ -27,7 +29,7 @@ export interface ServeFlags extends RuleFiles {
 const DAY_MILLIS = 86_400_000;
 /** What the OTLP specification recommends. */
 const EXPORT_MIB = 64;
-/** A check is parsed on the event loop, and this is already more than a model's context holds. */
+/** Lower, because a request to /v1/check is parsed on the event loop. It is still more than a model's context holds. */
 const CHECK_MIB = 20;
 
 /** Runs the receiver until SIGTERM or SIGINT. SIGHUP reloads its policy and plans. */

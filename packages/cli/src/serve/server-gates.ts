@@ -12,11 +12,14 @@ import { printStop } from "./stop-lines.js";
 export const FLUSH_MILLIS = 3000;
 
 export interface ReloadableGates extends ServerGates {
-  /** Holds from each caller's next request. */
+  /** Takes effect at each caller's next request. */
   setRules(rules: Rules): void;
 }
 
-/** The gates of `serve` and `proxy`. They record on the server's own page, `meter`, and export as `telemetry` says. */
+/**
+ * The gates of `serve` and `proxy`: one for each calling service, so that its metrics carry that service's label. The
+ * metrics go to `meter`, which the server shows at `/metrics`, and are also exported if `telemetry` is set up for it.
+ */
 export function serverGates(first: GateOptions, meter: Meter, telemetry: Telemetry): ReloadableGates {
   let options = first;
   const { service, tracerProvider, meterProvider, underCaller } = telemetry;

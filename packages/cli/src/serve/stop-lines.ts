@@ -2,7 +2,9 @@ import type { ReplayLine } from "../../../analysis/src/index.js";
 import { renderJson } from "../render/plain-text.js";
 import { printWarnings } from "../terminal/output.js";
 
-/** Lines that nobody has read yet. Past this, new ones are dropped, and the metrics still count them. */
+/**
+ * How much output may wait for a slow reader. Past this, new lines are dropped, though the metrics still count them.
+ */
 const MAX_UNREAD_BYTES = 2 ** 24;
 const LAST_LINES_MILLIS = 1000;
 

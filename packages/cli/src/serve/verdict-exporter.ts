@@ -11,7 +11,7 @@ const NANOS = 1_000_000_000n;
  * Exports the receiver's verdicts as spans of the agent's own service, where a search for that service finds them.
  * Undefined if traces aren't exported.
  *
- * @param onLost Hears of verdicts that didn't fit in the queue, or whose export failed.
+ * @param onLost Called with the number of verdicts that didn't fit in the queue, or whose export failed.
  */
 export function verdictExporter(
   telemetry: Telemetry,

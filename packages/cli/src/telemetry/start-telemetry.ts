@@ -34,12 +34,15 @@ export interface Telemetry {
   readonly meterProvider: MeterProvider | undefined;
   /** Runs `work` so that the spans which it starts are children of the span that `traceparent` names. */
   underCaller<Result>(headers: Readonly<Record<string, unknown>>, work: () => Result): Result;
-  /** For spans that belong to other services, which share one queue. Undefined if traces aren't exported. */
+  /**
+   * Returns a function that gives a provider for spans in another service's name, such as verdicts on an agent's calls.
+   * All these providers share one queue. Undefined if traces aren't exported.
+   */
   providersByService(
     maxQueueSize: number,
     onExported: (count: number, failed: boolean) => void,
   ): ((service: string) => TracerProvider) | undefined;
-  /** Exports what waits, and gives up after that time. It never rejects. */
+  /** Exports what is still queued, and gives up after `withinMillis`. It never rejects. */
   shutdown(withinMillis: number): Promise<void>;
 }
 
@@ -51,12 +54,12 @@ export function startTelemetry(warn: Warn, defaultService = "spangate"): Telemet
     .merge(resourceFromAttributes({ "service.name": defaultService }))
     .merge(detectResources({ detectors: [envDetector] }));
   const spanExporter = (): SpanExporter | undefined =>
-    provide("TRACES", warn, (json) => (json ? new JsonTraceExporter() : new ProtobufTraceExporter()));
+    ifExported("TRACES", warn, (json) => (json ? new JsonTraceExporter() : new ProtobufTraceExporter()));
   const exporter = spanExporter();
   const tracerProvider =
     exporter && new BasicTracerProvider({ resource, spanProcessors: [new BatchSpanProcessor(exporter)] });
   const queues: BatchSpanProcessor[] = [];
-  const meterProvider = provide("METRICS", warn, (json) => metricProvider(resource, json));
+  const meterProvider = ifExported("METRICS", warn, (json) => metricProvider(resource, json));
   setGlobalErrorHandler(onceAMinute(warn));
   context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
   const propagator = new W3CTraceContextPropagator();
@@ -69,9 +72,9 @@ export function startTelemetry(warn: Warn, defaultService = "spangate"): Telemet
         ? context.with(propagator.extract(ROOT_CONTEXT, headers, defaultTextMapGetter), work)
         : work(),
     providersByService(maxQueueSize, onExported) {
-      const itsOwn = exporter && spanExporter();
-      if (!itsOwn) return undefined;
-      const queue = new BatchSpanProcessor(reporting(itsOwn, onExported), { maxQueueSize });
+      const separateExporter = exporter && spanExporter();
+      if (!separateExporter) return undefined;
+      const queue = new BatchSpanProcessor(withExportReports(separateExporter, onExported), { maxQueueSize });
       queues.push(queue);
       return (service) =>
         new BasicTracerProvider({
@@ -88,7 +91,7 @@ export function startTelemetry(warn: Warn, defaultService = "spangate"): Telemet
   };
 }
 
-function provide<Provider>(signal: Signal, warn: Warn, make: (json: boolean) => Provider): Provider | undefined {
+function ifExported<Provider>(signal: Signal, warn: Warn, make: (json: boolean) => Provider): Provider | undefined {
   if (!isExported(signal)) return undefined;
   const protocol = otlpSetting(signal, "PROTOCOL") ?? "http/protobuf";
   try {
@@ -100,7 +103,7 @@ function provide<Provider>(signal: Signal, warn: Warn, make: (json: boolean) => 
   return undefined;
 }
 
-function reporting(exporter: SpanExporter, onExported: (count: number, failed: boolean) => void): SpanExporter {
+function withExportReports(exporter: SpanExporter, onExported: (count: number, failed: boolean) => void): SpanExporter {
   return {
     export: (spans, done) =>
       exporter.export(spans, (result) => {
@@ -121,7 +124,7 @@ function metricProvider(resource: Resource, json: boolean): SdkMeterProvider {
   return new SdkMeterProvider({ resource, readers: [reader] });
 }
 
-/** A collector that is down fails every export. */
+/** A collector that is down fails every export, and a warning for each would flood the log. */
 function onceAMinute(warn: Warn): (error: unknown) => void {
   let last = Number.NEGATIVE_INFINITY;
   return (error) => {

@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 
 type Style = "bold" | "dim" | "red" | "yellow" | "green" | "magenta";
 
-/** Styles text that is already plain, so that the only escapes in the output are these. */
+/** Styles text. Pass it only text that went through `plainText`, so that the output has no escape codes but ours. */
 export type Paint = (style: Style, text: string) => string;
 
 export const unpainted: Paint = (_, text) => text;

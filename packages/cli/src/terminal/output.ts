@@ -35,7 +35,7 @@ export function printWarnings(warnings: readonly string[]): void {
   for (const warning of warnings) process.stderr.write(`warning: ${plainText(warning)}\n`);
 }
 
-/** The first few warnings and the last, which are about the input as a whole, with a count of those between. */
+/** Shortens a long list to its first and last few, with a count between. The last are about the input as a whole. */
 export function fewWarnings(warnings: readonly string[], howToSeeAll: string): readonly string[] {
   const between = warnings.length - FIRST_WARNINGS - LAST_WARNINGS;
   if (between < 2) return warnings;

@@ -5,7 +5,10 @@ import type { Sink } from "../../../traces/src/index.js";
 const BUFFER_CHARACTERS = 1 << 16;
 const NEVER_SET = new Int32Array(new SharedArrayBuffer(4));
 
-/** Prints records, each after its stream's name. A stage is synchronous, so writes must block or they would pile up. */
+/**
+ * Prints the records of a `shuffle` stage as lines of `STREAM<tab>RECORD`. A stage never yields to the event loop, so
+ * writes must block, or they would pile up in memory.
+ */
 export async function withRecordOutput(work: (sink: Sink) => void | Promise<void>): Promise<void> {
   let pending = "";
   await work((stream, line) => {

@@ -2,7 +2,7 @@ import type { StopCause } from "../../../analysis/src/index.js";
 
 const WHOLE_COMMAND = "It passes if the user gives the whole command, as a line or between backticks or quotes.";
 
-/** By the kind of act. Any other needs the whole command. */
+/** By what a stopped shell command does. For anything else, the user must give the whole command. */
 const FOR_ACTS = new Map([
   ["contacts", "It passes if the user names the host, or `known` lists it."],
   ["installs", "It passes if the user names the package, or `known` lists it."],
@@ -11,8 +11,8 @@ const FOR_ACTS = new Map([
   ["unparsed", "Check that `shell` and `acts` name the right arguments."],
 ]);
 
-/** What can let a stopped call pass where no edit of the policy does. */
-export function wayOn({ why, detail }: Pick<StopCause, "why" | "detail">): string {
+/** Advice for a stopped call when no edit of the policy was found that lets it pass. */
+export function howToPass({ why, detail }: Pick<StopCause, "why" | "detail">): string {
   const person = "With `action: ask`, a person decides.";
   if (why === "error") return "";
   if (detail === "deny" && why === "limit")

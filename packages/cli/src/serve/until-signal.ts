@@ -1,9 +1,3 @@
-export const MIB = 2 ** 20;
-
-export function isOnLoopback(url: string): boolean {
-  return /^http:\/\/(127\.|\[::1\])/.test(url);
-}
-
 /** Resolves at SIGTERM or SIGINT. A second signal ends the process at once. */
 export function untilSignal(): Promise<void> {
   return new Promise((resolve) => {
