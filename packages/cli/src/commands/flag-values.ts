@@ -28,7 +28,8 @@ export function parsePort(text: string): number {
 
 export function numberBetween(least: number, most: number): (text: string) => number {
   return (text) => {
-    if (Number(text) >= least && Number(text) <= most) return Number(text);
+    // An unset variable gives an empty text, which `Number` takes for 0.
+    if (text.trim() !== "" && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
   };
 }
