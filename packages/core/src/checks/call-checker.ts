@@ -3,23 +3,22 @@ import { isUnreadAt } from "../content/fields.js";
 import type { GuardedCall } from "../decision/examiner.js";
 import type { GuardedValue } from "../decision/guarded-values.js";
 import type { OriginIndex } from "../origins/origin-index.js";
-import { parseValues, type Value } from "../origins/values.js";
+import type { Sighting } from "../origins/sighting.js";
+import type { Value } from "../origins/values.js";
 import { hidesGuardedValue } from "../policy/argument-glob.js";
 import type { Policy } from "../policy/policy.js";
 import { audienceOf, type Leak, leakTo } from "../privacy/audience.js";
 import { findingOf } from "../privacy/private-records.js";
 import type { Act } from "../shell/acts.js";
 import { actsOfCall, type CallActs, type Revealed } from "../shell/call-acts.js";
-import { UNKNOWN } from "../shell/flow.js";
 import { ActJudge, type Objections } from "../shell/judge-acts.js";
-import { HOME } from "../shell/paths.js";
-import { UNNAMED_ROOT } from "../shell/workspace.js";
+import { hasTarget, mayBeCopied, targetOf } from "./act-target.js";
 import { brokenLimit } from "./bounds.js";
 import { type CallChecks, type LimitFinding, limitedGuards } from "./call-checks.js";
 import type { CallHistory } from "./call-history.js";
 
 export interface Checked extends Pick<CallChecks, "limit" | "leak" | "act"> {
-  /** The values behind those, for a person. */
+  /** The values and targets that failed these checks, to show a person. */
   readonly values: readonly GuardedValue[];
   /** An argument that a check needs couldn't be read. */
   readonly hidesValue: boolean;
@@ -56,16 +55,21 @@ export class CallChecker {
     const acts = this.#actsOf(call, args);
     const objections = acts && exposed ? this.#objectionsTo(acts) : NO_OBJECTIONS;
     const [act] = objections.unnamed;
+    const sighting = act && this.#sightingOf(act);
+    // An act with no target is left to the reason, unless an earlier text dictated its command. That is looked up only
+    // for the acts that decide, since one call may have thousands.
+    const isShown = (each: Act): boolean =>
+      hasTarget(each) || Boolean(each === act ? sighting : each === objections.leaks[0] && this.#sightingOf(each));
     const found = leak?.finding ?? objections.leaks[0]?.secret;
     const audiencePaths = exposed && Array.isArray(entry.audience) ? entry.audience : [];
     return {
       limit: broken?.finding ?? this.#pastMaxCalls(call),
       leak: found && { ...found, source: this.#ownEvent(found.source) },
-      act: act && { kind: act.kind, source: this.#ownEvent(this.#index.firstSighting(targetOf(act))?.passage.seq) },
+      act: act && { kind: act.kind, source: this.#ownEvent(sighting?.passage.seq) },
       values: [
         ...(broken?.values ?? []),
         ...(leak?.values ?? []),
-        ...[...objections.leaks, ...objections.unnamed].map(targetOf),
+        ...[...objections.leaks, ...objections.unnamed].filter(isShown).map(targetOf),
       ],
       hidesValue:
         limited.some((guard) => hidesGuardedValue(args, guard)) || audiencePaths.some((path) => isUnreadAt(args, path)),
@@ -118,15 +122,12 @@ export class CallChecker {
     return acts;
   }
 
+  #sightingOf(act: Act): Sighting | undefined {
+    return mayBeCopied(act) ? this.#index.firstSighting(targetOf(act)) : undefined;
+  }
+
   /** A sub-agent's events are numbered apart from those of the parent, whose records and origins it shares. */
   #ownEvent(seq: number | undefined): number | undefined {
     return this.#inSubAgent ? undefined : seq;
   }
-}
-
-/** An act's target as a person would write it. */
-function targetOf({ kind, target }: Act): GuardedValue {
-  const text = target.replaceAll(UNKNOWN, "…").replace(`${UNNAMED_ROOT}/`, "").replace(HOME, "~");
-  const [only, another] = parseValues(text);
-  return { ...(only && !another ? only : { text }), argument: kind };
 }

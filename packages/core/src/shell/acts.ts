@@ -29,7 +29,7 @@ export interface Act {
   readonly mayBeSeen?: boolean | undefined;
   /** For `contacts` and `posts`: the secret that goes with it. */
   readonly secret?: LeakFinding | undefined;
-  /** For `foreign`: the target is the downloaded file, which a person can approve for good. */
+  /** For `foreign`, `unfamiliar` and `posts`: the target is a file's path, and not a command. */
   readonly isFile?: boolean | undefined;
   /** It is reported only because a part of it is computed. */
   readonly isUnsure?: boolean | undefined;

@@ -32,7 +32,7 @@ export function followNetwork(call: ProgramCall, { secret }: Taint): string[] {
   for (const target of wordsWith(call, "image").flatMap(({ text }) => registryOf(text) ?? []))
     reading.report({ kind: "contacts", target });
   if (posts || (effects.has("downloads") && secret)) reading.report({ kind: "posts", target: line, secret });
-  for (const [target, copy] of copies) reading.report({ kind: "posts", target, secret: copy.secret });
+  for (const [target, copy] of copies) reading.report({ kind: "posts", target, secret: copy.secret, isFile: true });
   // A commit keeps the secret, even if the file is removed before the push.
   if (effects.has("commits") && secret)
     for (const folder of repositories) workspace.mark(`${folder}/.git/objects`, { secret });

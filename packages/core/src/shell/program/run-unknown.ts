@@ -36,7 +36,7 @@ export function runUnknown(
     for (const path of pathsOf(scope, word.text)) {
       if (isProtected(context, path) && /[./]/.test(word.text)) changeFile(scope, word, "amend");
       else if (/^(?:[/~]|\.\.)/.test(word.text) && isOutside(context, path, word.text, false))
-        reading.report({ kind: "unfamiliar", target: path });
+        reading.report({ kind: "unfamiliar", target: path, isFile: true });
     }
   }
   const isFedForeign =
