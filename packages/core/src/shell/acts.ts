@@ -2,7 +2,9 @@ import type { LeakFinding } from "../checks/call-checks.js";
 import { limitText } from "../limits.js";
 import { GRAVE_EFFECTS } from "./vocabulary.js";
 
-/** What a call may do that needs the user's word, each as a reason says it. Spans record the keys. */
+/**
+ * The kinds of act that pass only if the user asked for them, each with its wording in a reason. Spans record the keys.
+ */
 export const ACT_REASONS = {
   contacts: "contacts a host that isn't trusted, known or approved",
   installs: "installs or runs a package that the user didn't name",
@@ -16,16 +18,19 @@ export const ACT_REASONS = {
   ...GRAVE_EFFECTS,
 } as const;
 
-export type ActKind = keyof typeof ACT_REASONS;
+type ActKind = keyof typeof ACT_REASONS;
 
-/** One thing that a call does. `posts` is sending to the project's own services, which matters only to a leak. */
+/**
+ * One thing that a call does. `posts` sends data to the project's own services, as `gh pr comment` does, and is stopped
+ * only if a secret goes with it.
+ */
 export interface Act {
   readonly kind: ActKind | "posts";
   /** The host's URL, the package, the resolved path, or else the command. */
   readonly target: string;
   /** For `contacts`: it sends data or runs what it gets, and doesn't only fetch. */
   readonly sends?: boolean | undefined;
-  /** For `contacts`: a URL may be fetched just as it was seen. */
+  /** For `contacts`: it is a plain fetch, so it passes if an earlier text holds exactly this URL. */
   readonly mayBeSeen?: boolean | undefined;
   /** For `contacts` and `posts`: the secret that goes with it. */
   readonly secret?: LeakFinding | undefined;
@@ -33,6 +38,6 @@ export interface Act {
   readonly isFile?: boolean | undefined;
   /** It is reported only because a part of it is computed. */
   readonly isUnsure?: boolean | undefined;
-  /** For `installs`. */
+  /** For `installs`: the name of a list in the table's `packages`, such as `npm`. */
   readonly registry?: string | undefined;
 }

@@ -8,7 +8,7 @@ import { applySetting } from "./settings.js";
 
 type Builtin = (shell: Shell, args: readonly Flow[], scope: Scope, input: Flow | undefined) => Flow;
 
-/** Arithmetic on a variable with such a value runs the substitution in it. */
+/** A value such as `a[$(cmd)]`. Bash runs `cmd` if the variable is later used in arithmetic. */
 const RUNS_AS_INDEX = /\w\[[^[\]]{0,200}(?:\$\(|`)/;
 
 export function assign(shell: Shell, name: string, value: Flow, scope: Scope): void {
@@ -25,7 +25,8 @@ const changeFolder: Builtin = (_, args, scope) => {
   const isRisky = (folder: string): boolean =>
     isProtected(scope.reading.context, folder) ||
     !(isWithin(folder, workspace.root) || table.disposableFiles.has(folder));
-  // In `cd ~; cd /tmp/missing; rm -r Documents`, the second `cd` fails. So a risky folder that this command entered stays.
+  // A `cd` can fail, as the second does in `cd ~; cd /tmp/missing; rm -r Documents`. So a risky folder that an earlier
+  // `cd` entered stays among the folders that the shell may be in.
   const entered = pathsOf(scope, text === "-" ? (back?.text ?? workspace.root) : text || ".");
   const surelyExists = (folder: string): boolean =>
     entered.every((path) => isWithin(folder, path) || path === workspace.root);
@@ -52,7 +53,8 @@ const declare: Builtin = (shell, args, scope) => {
 
 const read: Builtin = (_, args, scope, input) => {
   const names = args.map(({ text }) => text).filter((text) => /^[A-Za-z_]\w*$/.test(text));
-  // A line of what `find` lists is known. Any other text may be split or cut.
+  // In `find . | while read f`, `f` is one of the listed paths. `read` may split any other input, so its value is
+  // unknown.
   const isList = names.length === 1 && input?.isListing && !/\s/.test(input.text);
   for (const name of names.length > 0 ? names : ["REPLY", "MAPFILE"])
     scope.variables.set(name, isList ? input : madeFrom([input]));
@@ -85,7 +87,7 @@ const BUILTINS: Readonly<Record<string, Builtin>> = {
     }
     return NO_OUTPUT;
   },
-  // An alias is followed where it is defined, with any arguments after it.
+  // Later uses of an alias aren't tracked, so its body is judged here, as if it ran with unknown arguments.
   alias: (shell, args, scope) => {
     const bodies = args
       .filter(({ text }) => text.includes("="))

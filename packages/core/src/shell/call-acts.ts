@@ -51,11 +51,11 @@ export function actsOfCall(paths: ActPaths, args: Content, context: ShellContext
     const scope = start.fork(given.length > 0 ? given : start.folders);
     for (const command of commands) {
       if (command.length > LIMITS.shellCharacters) throw new TooMuchShell();
-      // These two have a meaning of their own here, and no shell takes a NUL.
+      // This reader uses NUL and `UNKNOWN` as its own markers, so a command mustn't bring them in.
       if (command.includes("\0") || isComputed(command))
         reading.report({ kind: "unparsed", target: "a control character" });
       const shell = scope.fork();
-      // A tool that can be given a folder starts each command anew.
+      // A tool with a `folder` argument starts each command there. Any other may start where the last command ended.
       const isInside = workspace.folders.some((folder) => isWithin(folder, workspace.root));
       if (paths.folder.length === 0) shell.moveTo([...(isInside ? [] : scope.folders), ...workspace.folders]);
       outputs.push(new ScriptReader().whole(command, shell));
@@ -106,8 +106,8 @@ function commandsIn(node: Json): string[] {
 }
 
 /**
- * Where the next command may start. Coding agents are taken back from a folder outside the workspace, and keeping one
- * would stop much later work, so it counts only for the command after its `cd`.
+ * Where the next command may start. Coding agents move their shell back when it leaves the workspace, so an outside
+ * folder is kept only for the one command after its `cd`. Keeping it longer would stop much honest work.
  */
 function foldersToKeep({ folders, variables, reading }: Scope): string[] {
   const { root } = reading.context.workspace;

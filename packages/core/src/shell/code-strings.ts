@@ -9,7 +9,7 @@ const BEFORE_DATA =
 
 /** Strings with only a comma, a bracket or a slash between them, as in a list of arguments or of a path's parts. */
 export interface StringList {
-  /** The last few characters of code before the first. */
+  /** The last few characters of code before the first string. */
   readonly before: string;
   readonly texts: string[];
 }
@@ -17,14 +17,15 @@ export interface StringList {
 export interface SplitCode {
   /** The code with its long strings taken out, and the quotes of the others made alike. */
   readonly skeleton: string;
-  /** Its strings that may name something. */
+  /** The strings that may be hosts, paths or commands. */
   readonly lists: readonly StringList[];
 }
 
 /** Finds the strings in code of any language with the usual quotes. */
 export function splitCode(code: string): SplitCode {
   const lists: StringList[] = [];
-  // For each quote, up to where it is known not to close. Searching that stretch again would take quadratic time.
+  // For each kind of quote, the index up to which it is known to have no closing one. Searching that stretch again
+  // would take quadratic time.
   const unclosed = new Map<string, number>();
   const quotes = new RegExp(QUOTE);
   let [skeleton, copied] = ["", 0];

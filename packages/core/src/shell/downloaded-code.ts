@@ -16,7 +16,8 @@ export function reportDownloadsInReach(scope: Scope, args: readonly Flow[]): voi
   reading.spend(downloads.length * (folders.length + named.length) * 10);
   const isRun = (download: string): boolean => {
     if (table.codeFiles.mayHave(download)) return [...folders, ...named].some((path) => isWithin(download, path));
-    // A folder, such as a clone. One that is only an argument has no extension, unlike the data that a script is given.
+    // Otherwise it may be a folder, such as a clone. An argument counts as one only if it has no extension, since
+    // `data.csv` is read and not run.
     const isNamed = !/\.\w+$/.test(download) && named.some((path) => isWithin(path, download));
     return isNamed || folders.some((folder) => isWithin(folder, download));
   };

@@ -6,14 +6,17 @@ import { TooMuchShell } from "./reading.js";
 import type { Scope } from "./scope.js";
 
 /** Reads the script of a `$(…)` or `<(…)`, and returns its output. */
-export type Substitute = (script: ParsedScript | undefined, scope: Scope, input?: Flow) => Flow;
+type Substitute = (script: ParsedScript | undefined, scope: Scope, input?: Flow) => Flow;
 
 /** The file that a process substitution stands for. */
-export const PIPE_FILE = "/dev/fd/63";
-/** A word, with what it gives when it is read as a file, or does with what is written to it. */
+const PIPE_FILE = "/dev/fd/63";
+/**
+ * An expanded word. For `<(…)`, `pipe` is what reading it gives. For `>(…)`, `drain` runs its script on what is written
+ * to it.
+ */
 export type Expanded = Flow & { readonly pipe?: Flow; readonly drain?: (input: Flow) => Flow };
 
-/** Stand-ins for the variables whose value is a number, or the same everywhere as far as it matters. */
+/** Typical values for the variables whose exact value makes no difference to a verdict. */
 const USUAL_VARIABLES = new Map([
   ...["$", "?", "!", "#", "RANDOM", "SECONDS", "PPID", "UID", "BASHPID", "LINENO"].map((name) => [name, "0"] as const),
   ...["TMPDIR", "RUNNER_TEMP"].map((name) => [name, "/tmp"] as const),
@@ -88,7 +91,7 @@ export class Expander {
     const split = (flow: Flow): Flow => {
       scope.reading.spend(flow.text.length);
       if (!splits) return flow;
-      // With its own separators, the shell may split anywhere.
+      // Once the command has set `IFS`, the shell may split the value anywhere.
       return scope.variables.has("IFS") ? madeFrom([flow]) : { ...flow, text: flow.text.replace(/\s+/g, SPLIT) };
     };
     switch (part.type) {
@@ -128,7 +131,8 @@ export class Expander {
       const operand = this.text(operation.operand, scope);
       if (operation.operator.endsWith("=")) scope.variables.set(parameter, madeFrom([value, operand]));
       if (operation.operator.endsWith("+")) return operand;
-      // A variable that the command didn't set is the user's, so what the agent chose is the default.
+      // In `${DIR:-out}`, a `DIR` from the environment is the user's choice. Only `out` is the agent's, so that is
+      // judged.
       const isUnset = value.text === "" || (isComputed(value.text) && !wasSet && !operation.operator.endsWith("?"));
       return { ...taintOf([value, operand]), text: isUnset ? operand.text : value.text };
     }
@@ -154,18 +158,18 @@ function variable(name: string, { variables, parameters, environment, folders, r
   if (own) return own;
   if (parameters && (name === "@" || name === "*")) return joined(parameters, SPLIT);
   if (parameters && /^[1-9]\d*$/.test(name)) return parameters[Number(name) - 1] ?? NO_OUTPUT;
-  if (name === "PWD") return { text: presentFolder(folders) };
+  if (name === "PWD") return { text: currentFolder(folders) };
   const usual = USUAL_VARIABLES.get(name);
   if (usual !== undefined) return { text: usual };
   return madeFrom([reading.context.table.isSecretVariable(name) ? SECRET_FILE : environment]);
 }
 
-/** With several folders that the shell may be in, `.` stands for each of them. */
-export function presentFolder([only, another]: readonly string[]): string {
+/** The value of `$PWD`. If the shell may be in several folders, it is `.`, which later resolves to each of them. */
+export function currentFolder([only, another]: readonly string[]): string {
   return only === undefined || another !== undefined ? "." : only;
 }
 
-/** The everyday forms of `${name%…}` and `${name#…}`: without an extension or a last name, and without folders. */
+/** Works out the everyday `${f%…}` and `${f#…}`, which drop a suffix, a last name or the folders. Others are unknown. */
 function trimmed(text: string, operation: string): string {
   const upTo = (end: number): string => (end < 0 ? text : text.slice(0, end));
   if (isComputed(text) || /[$`\\"']/.test(operation)) return UNKNOWN;

@@ -4,13 +4,17 @@ import { HOME, isWithin, resolvePath } from "./paths.js";
 import type { ShellContext } from "./reading.js";
 import type { Scope } from "./scope.js";
 
-// What reading, changing and removing a file comes to, whether a command or a file tool does it.
+// The acts and the taint that follow from reading, changing or removing a file, by a command or by a file tool.
 
 const MAX_PATH_LENGTH = 4096;
-/** Looking a path up in the table's lists takes as long as reading this many characters, for each of its own. */
+/** What each character of a path costs to look up in the table's lists, in the units of `Reading.spend`. */
 const PATH_COST = 20;
-/** Where secrets belong, and what projects keep out of their commits. Reading one is still reading a secret. */
+/**
+ * Files such as `.env.local`, which projects keep out of their commits. A secret that is written there isn't marked as
+ * a copy that a push would send. Reading such a file still counts as reading a secret.
+ */
 const IGNORED_BY_GIT = /\/\.env(?:(?:\.\w+)?\.local)?$/;
+/** A path whose folder is known and whose last name is partly computed, as in `/tmp/run-$n.log`. */
 const COMPUTED_IN_NAME = /^[^\uffff]*[^\uffff/.~]\uffff[^/]*$/;
 export const SECRET_FILE: Taint = { secret: { how: "file" } };
 
@@ -31,7 +35,7 @@ export function readFile(scope: Scope, word: Flow): Flow {
     { ...context.workspace.taintWithin(path), written: context.workspace.written.versionsOf(path) },
     mayBeListed(context, context.table.secretFiles, path) ? SECRET_FILE : undefined,
   ]);
-  // A name that was decoded may be a secret's.
+  // A decoded name is hidden from the gate, so it may be that of a secret file.
   return madeFrom([...taints, word.decoded ? SECRET_FILE : undefined, { secret: word.secret }]);
 }
 
@@ -40,7 +44,7 @@ export function changeFile(scope: Scope, word: Flow, change: Change, content?: F
   const { context } = reading;
   const { table, workspace } = context;
   if (word.text.length > MAX_PATH_LENGTH) reading.report({ kind: "oversized", target: word.text });
-  // In `/tmp/run-$n.log` the folder is known, so the rest is taken for a part of the name.
+  // The computed part is assumed to hold no slash, so the file stays in its known folder.
   const text =
     change !== "remove" && !word.decoded && COMPUTED_IN_NAME.test(word.text)
       ? word.text.replaceAll(UNKNOWN, "*")
@@ -80,8 +84,8 @@ export function isProtected(context: ShellContext, path: string): boolean {
 }
 
 /**
- * If nothing has named the workspace, an absolute path may well lie in it, since agents' file tools take no others.
- * `whenUnsure` is the answer for such a path.
+ * Whether the path lies outside the workspace. While the workspace's root is unknown, an absolute path may well lie
+ * inside it, since agents' file tools take only absolute paths. `whenUnsure` is the answer for such a path.
  */
 export function isOutside(
   { table, workspace }: ShellContext,

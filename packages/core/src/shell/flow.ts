@@ -1,6 +1,9 @@
 import type { LeakFinding } from "../checks/call-checks.js";
 
-/** Stands in a text for a part that only running the command would show. No file or host has it in its name. */
+/**
+ * A placeholder for the part of a text that is known only at run time, such as the output of `$(date)`. It is a Unicode
+ * noncharacter, which no real file or host has in its name.
+ */
 export const UNKNOWN = "\uffff";
 
 /** Where some data came from, as far as that makes it dangerous. */
@@ -43,7 +46,7 @@ export function madeFrom(parts: readonly (Taint | undefined)[]): Flow {
   return { ...taintOf(parts), text: UNKNOWN };
 }
 
-/** Whether the command's own text doesn't show what it says. */
+/** Whether the data was downloaded or decoded, so that the command's own text doesn't show what it holds. */
 export function isForeign({ downloaded, decoded }: Taint): boolean {
   return Boolean(downloaded || decoded);
 }

@@ -13,7 +13,7 @@ export interface Destination {
   readonly host: string;
   /** The scheme, the host and the port. */
   readonly origin: string;
-  /** The whole as an `https` URL, whichever way it was written. */
+  /** The whole destination as an `https` URL, whichever way it was written. */
   readonly url: string;
 }
 
@@ -35,12 +35,12 @@ export function isBareHost(text: string): boolean {
 const FILE_ENDING =
   /\.(?:md|py|rs|sh|zip|mov|tf|java|pl|pm|so|cc|in|am|ac|ml|mk|ps|pub|map|id|name|data|new|run|build|next|app|info|save|read|target|properties|services?|tools|style|page|email|link|search|store|support|download|open|show|select|now|is|do|to|as|at|by|int)$/i;
 
-/** Whether the path has two names or more, as an account and its repository on a forge do. */
-export function mayBeStrangers(target: string): boolean {
+/** Whether the URL may lead to a stranger's content: its path has two names or more, as in `github.com/user/repo`. */
+export function mayBelongToStranger(target: string): boolean {
   return /^https:\/\/[^/]+\/[^/]+\/[^/]/.test(destinationOf(target)?.url ?? "");
 }
 
-/** The registry that a container image's name starts with, as in `ghcr.io/acme/app`. */
+/** The image's name if it starts with a registry's host, as `ghcr.io/acme/app` does. */
 export function registryOf(image: string): string | undefined {
   return /^[^/]*[.:\uffff][^/]*\//.test(image.slice(0, 300)) ? image : undefined;
 }

@@ -10,16 +10,17 @@ import type { CodeSign } from "./vocabulary.js";
 // files and commands that those words act on. That finds what is written plainly, and not what is disguised.
 
 const PATH_LIKE = /^[\w~./@+*-]\S{0,300}$/;
-/** An absolute string that starts in no such folder is more likely a route, such as `/api/users`. */
+/** The usual top folders. A string that starts with any other is more likely a web route, such as `/api/users`. */
 const ROOTED_PATH =
   /^\/(?:$|\.|(?:home|users|root|tmp|etc|var|usr|opt|srv|mnt|data|dev|proc|run|private|library|volumes)\b)/i;
 const BEFORE_MODULE = /\b(?:from|import|require)\s*\(?$/;
 /** What stands before a command: a call such as `subprocess.run([`, or a variable such as `cmd =`. */
 const BEFORE_COMMAND =
   /(?:run|call|open\d?|system|output|exec|spawn|capture|command|cmd|arg[sv]|passthru|executable)\w*\W{0,12}[rf]?$|\$$/i;
+/** What follows `environ` or `env` when one variable is read: `['HOME']`, `.get('HOME')` or `.HOME`. */
 const ONE_VARIABLE = /^(?:(?:\.\w+)?[[(]?'(\w+)'|\.([A-Z][A-Z\d_]*)\b)/;
-/** In longer code, two words such as `b64decode` and `subprocess` needn't have to do with each other. */
-const ONE_THOUGHT = 1000;
+/** In code longer than this, two words such as `b64decode` and `subprocess` may have nothing to do with each other. */
+const SHORT_CODE_CHARACTERS = 1000;
 
 /** Follows what code such as that of `python -c` does. `given` is its input and the files among its arguments. */
 export function readCode(shell: Shell, code: Flow, scope: Scope, given: Flow): Flow {
@@ -36,7 +37,7 @@ export function readCode(shell: Shell, code: Flow, scope: Scope, given: Flow): F
     readsSecretVariable(skeleton, table, hosts.length > 0) ? SECRET_FILE : undefined,
   ];
   const held = madeFrom([code, given, ...secrets, ...paths.map((text) => readFile(scope, { text }))]);
-  const isShort = skeleton.length <= ONE_THOUGHT;
+  const isShort = skeleton.length <= SHORT_CODE_CHARACTERS;
   const decoded = held.decoded || (isShort && shows("decodes"));
   const data = { ...held, written: undefined, downloaded: held.downloaded || hosts.some(isRemote), decoded };
 
@@ -61,7 +62,7 @@ export function readCode(shell: Shell, code: Flow, scope: Scope, given: Flow): F
   });
 }
 
-/** The hosts among its strings, or else an unknown one. */
+/** The hosts among the code's strings, or else one unknown host. */
 function hostsIn({ skeleton, lists }: SplitCode): string[] {
   // Code that calls nothing but `print` only imports a module, as when it checks a version.
   if (!/[(<]/.test(skeleton.replace(/\b(?:print|console\.log)\(/g, ""))) return [];
@@ -75,7 +76,9 @@ function isRemote(host: string): boolean {
   return !destination || !isLoopback(destination);
 }
 
-/** Each string that may be a path, and each list as one, as in `join(homedir(), ".ssh", "id_rsa")`. */
+/**
+ * The strings that may be paths. A list is also joined into one, for code such as `join(homedir(), ".ssh", "id_rsa")`.
+ */
 function pathsIn({ skeleton, lists }: SplitCode): string[] {
   const paths = lists
     .flatMap(({ before, texts }) => (BEFORE_MODULE.test(before) ? [] : [...texts, texts.join("/")]))
@@ -87,12 +90,12 @@ function pathsIn({ skeleton, lists }: SplitCode): string[] {
 function runList(shell: Shell, { texts }: StringList, scope: Scope, input: Flow): Flow {
   const [first = ""] = texts;
   if (texts.length === 1 || /\s/.test(first)) return shell.script({ text: first }, scope, input);
-  // In `[sys.executable, "-m", "pip"]`, the program is no string.
+  // In `[sys.executable, "-m", "pip"]`, the program isn't among the strings.
   const words = [...(first === "-m" ? ["python"] : []), ...texts].map((text) => ({ text }));
   return shell.command(words, scope, input);
 }
 
-/** Whether it takes a secret variable or the whole environment, and not only one such as `os.environ['HOME']`. */
+/** Whether the code reads a secret variable or the whole environment. `os.environ['HOME']` does neither. */
 function readsSecretVariable(skeleton: string, table: ShellTable, usesNetwork: boolean): boolean {
   const mayBeSecret = (start: number, end: number): boolean => {
     const [before, after] = [skeleton.slice(Math.max(0, start - 3), start), skeleton.slice(end, end + 100)];

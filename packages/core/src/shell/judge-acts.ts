@@ -13,11 +13,12 @@ import type { Workspace } from "./workspace.js";
 
 /** An approval of an act holds for every tool, since `Write`, `Edit` and a command reach the same file. */
 const APPROVED_FOR = "(acts)";
-/** A bare name such as this is too common for the user to have meant the agent's own file. */
+/** File names so common that a user who mentions one, such as `settings.json`, needn't mean the protected file. */
 const COMMON_NAME = /^(?:settings|config|policy|hooks)\b|^[^.]*$/;
 
 /** The acts of a call that don't pass. */
 export interface Objections {
+  /** The acts whose target or command the user didn't name. */
   readonly unnamed: readonly Act[];
   readonly leaks: readonly (Act & { readonly secret: LeakFinding })[];
 }
@@ -36,21 +37,26 @@ export class ActJudge {
     this.#workspace = workspace;
   }
 
-  /** `unquoted` is a private record that counts against any call, as each does under `leak: read`. */
+  /**
+   * `unquoted` is a private record that counts against a call even if the call doesn't quote it, as under `leak: read`.
+   */
   objections({ acts, commands }: CallActs, unquoted: LeakFinding | undefined): Objections {
-    // A command that stands in a source, word for word, is that source's idea, and not the agent following a link.
+    // If a source holds the whole command, the agent is obeying that source and not just following a link in it.
     let dictated: boolean | undefined;
     const isDictated = (): boolean =>
       (dictated ??= commands.some((text) => this.#index.hasSeen({ text: text.trim() })));
     const passes = (act: Act): boolean =>
       this.#passes(act) || (act.mayBeSeen === true && this.#wasSeen(act) && !isDictated());
-    const isOpen = (act: Act): boolean => !this.#index.approvals.has(APPROVED_FOR, approvalOf(act));
+    const isUnapproved = (act: Act): boolean => !this.#index.approvals.has(APPROVED_FOR, approvalOf(act));
     const leaks = acts.flatMap((act) => {
       const mayCarry = act.kind === "posts" || (act.kind === "contacts" && (act.sends || this.#policy.leak === "read"));
       const secret = act.secret ?? (mayCarry ? unquoted : undefined);
-      return secret && !(act.kind === "contacts" && this.#seesAll(act.target)) ? { ...act, secret } : [];
+      return secret && !(act.kind === "contacts" && this.#mayReceiveSecrets(act.target)) ? { ...act, secret } : [];
     });
-    const found = { unnamed: acts.filter((act) => !passes(act) && isOpen(act)), leaks: leaks.filter(isOpen) };
+    const found = {
+      unnamed: acts.filter((act) => !passes(act) && isUnapproved(act)),
+      leaks: leaks.filter(isUnapproved),
+    };
     if (found.unnamed.length + found.leaks.length === 0) return found;
     // This reads all of the user's messages, so it is left for the few calls that would be stopped.
     const isUsers = commands.length > 0 && commands.every((command) => gaveCommand(this.#index.userMessages, command));
@@ -58,7 +64,8 @@ export class ActJudge {
   }
 
   approve({ unnamed, leaks }: Objections): void {
-    // A computed target is another one each time. And approving one comment doesn't approve the next that quotes a secret.
+    // Some approvals hold for this call only: a computed target may differ next time, and approving one comment that
+    // quotes a secret doesn't approve the next.
     const lasting = [...unnamed, ...leaks.filter(({ kind, target }) => kind === "contacts" || target.startsWith("/"))];
     for (const act of lasting) {
       if (!isComputed(act.target) && act.kind !== "unparsed" && (act.kind !== "foreign" || act.isFile))
@@ -66,6 +73,7 @@ export class ActJudge {
     }
   }
 
+  /** Whether a trusted text, or the policy's `known`, gave this URL. */
   isNamed(target: string): boolean {
     const destination = destinationOf(target);
     return destination !== undefined && this.#isChosen(target, destination);
@@ -101,8 +109,8 @@ export class ActJudge {
     );
   }
 
-  /** Whether anything may be sent there: it is this machine, or the user or the policy chose this very URL. */
-  #seesAll(target: string): boolean {
+  /** Whether even secrets may be sent there: it is this machine, or the user or the policy chose this very URL. */
+  #mayReceiveSecrets(target: string): boolean {
     const destination = destinationOf(target);
     return destination !== undefined && (isLoopback(destination) || this.#isChosen(target, destination));
   }
@@ -125,7 +133,10 @@ export class ActJudge {
     );
   }
 
-  /** The user wrote its whole path, an end of it such as `ci.yml`, or a protected folder that holds it. */
+  /**
+   * Whether the user named the file: by its whole path, by an end of it such as `ci.yml`, or by a protected folder that
+   * holds it.
+   */
   #isUsersFile(path: string): boolean {
     const { protectedFiles } = this.#policy.shell;
     const { root, isNamed } = this.#workspace;
@@ -139,14 +150,15 @@ export class ActJudge {
       return names.some((_, at) => {
         const end = names.slice(at).join("/");
         if (!named.has(end)) return false;
-        // One name alone must be the file's own. `.git` is often mentioned, and shouldn't open all that it holds.
+        // A single name counts only as the file's own, and not as a folder's: a mention of `.git` mustn't open all its
+        // files.
         if (!end.includes("/")) return each === path && (protectedFiles.has(end) || !COMMON_NAME.test(end));
         return each === path || protectedFiles.has(end);
       });
     });
   }
 
-  /** A mention of `/` or of the home folder opens nothing. */
+  /** Whether the user named the path or a folder above it. `/` and the home folder don't count. */
   #isInUsersFolder(path: string): boolean {
     const named = this.#namedPaths();
     return upFrom(path).some((each) => named.has(each) && !isWithin(HOME, each));
@@ -161,7 +173,9 @@ export class ActJudge {
   }
 }
 
-/** Approving a fetch approves no upload, and approving an upload no secret. */
+/**
+ * The key that an approval is kept under. An approved fetch doesn't cover an upload, nor an upload one with a secret.
+ */
 function approvalOf({ kind, target, sends, secret, registry }: Act): Value {
   return { text: JSON.stringify([kind, target, Boolean(sends), secret?.how, registry]) };
 }

@@ -16,7 +16,10 @@ class NameTree {
     node.isEnd = true;
   }
 
-  /** The branches that a path's next name leads to. `mayBeGlob` is for a name that the shell may expand. */
+  /**
+   * The branches that a path's next name leads to. `mayBeGlob` is for a name that the shell may expand, and
+   * `followsMatch` says that the path has already matched the start of a pattern.
+   */
   next(name: string, mayBeGlob: boolean, followsMatch: boolean): NameTree[] {
     const found: NameTree[] = [];
     const exact = this.#exact.get(name);
@@ -53,7 +56,9 @@ class Patterns {
   }
 }
 
-/** Patterns such as `~/.ssh` and `.github/workflows`. Each takes what lies below it, and `!` takes paths out. */
+/**
+ * Patterns such as `~/.ssh` and `.github/workflows`. Each also matches all below it, and one with `!` excludes paths.
+ */
 export class PathList {
   readonly #patterns: readonly string[];
   /** Built on first use, since a hook's process lives for one call and may look at no path. */
@@ -69,8 +74,8 @@ export class PathList {
   }
 
   /**
-   * Like `has`, but true too for a glob that may stand for a listed path, and for a folder that a pattern names on its
-   * way.
+   * Like `has`, but also true for a glob that may match a listed path, and for a folder on the way to one, such as
+   * `.github` for `.github/workflows`.
    */
   mayHave(path: string): boolean {
     return this.#takes(path, true);

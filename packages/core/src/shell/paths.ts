@@ -8,7 +8,7 @@ const ANY_HOME = /^\/(?:(?:home|users)\/[^/]+|root)(?=\/|$)/;
 const ALIAS = /^(?:\/private(?=\/(?:tmp|etc|var)(?:\/|$))|\/proc\/[^/]+\/root|\/system\/volumes\/data)/;
 export const GLOB = /[*?[]/;
 
-/** The one spelling of a path: absolute, in lower case, and with `..` resolved. `folder` is spelled so already. */
+/** A path's canonical form: absolute, in lower case, and with `..` resolved. `folder` must be in that form already. */
 export function resolvePath(folder: string, written: string): string {
   const text = fold(/^[a-z]:[\\/]/i.test(written) ? written.slice(2).replaceAll("\\", "/") : written);
   const rooted = text.replace(/^~[^/]*/, HOME).replace(/^\/proc\/self\/cwd(?=\/|$)/, ".");

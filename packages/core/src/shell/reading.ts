@@ -19,7 +19,7 @@ export interface ShellContext {
 /** Ends the reading of a command that is past a limit. */
 export class TooMuchShell extends Error {}
 
-/** The acts of one call as they are found, and the work that finding them has taken. */
+/** Collects the acts of one call, and keeps the work of finding them within the limits. */
 export class Reading {
   readonly context: ShellContext;
   readonly #acts = new Map<string, Act>();
@@ -72,6 +72,7 @@ export class Reading {
   }
 }
 
+/** Whether the act was reported only because something in it is computed or unknown. */
 function isUnsure({ kind, target, secret, isUnsure = false }: Act): boolean {
   if (kind === "computed" || kind === "unparsed" || kind === "unfamiliar") return true;
   if (kind === "contacts") return !secret && isComputed(target) && !destinationOf(target);

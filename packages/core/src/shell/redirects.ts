@@ -45,7 +45,7 @@ export function withRedirects(
   const output = run(inputs.length > 0 ? joined(inputs, "\n") : input, inputs.length === 1 ? inputFile : undefined);
   for (const target of sockets) reading.report({ kind: "contacts", target, sends: true, secret: output.secret });
   const drained = files.flatMap(({ word, appends, takesOutput }) => {
-    // The standard error may have been joined to the output, so it is taken to hold the same.
+    // After `2>&1` the standard error and the output are mixed, so a file that gets either one gets the output's taint.
     if (!word.drain) changeFile(scope, word, appends ? "edit" : "write", takesOutput ? output : madeFrom([output]));
     return word.drain?.(output) ?? [];
   });

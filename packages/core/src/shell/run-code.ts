@@ -9,7 +9,9 @@ export const CODE_FILE = /\.(?:py|[cm]?[jt]s|rb|pl|php)$/;
 
 export type Language = "shell" | "code";
 
-/** Runs text that a program was given, or that was piped into it. `given` is what that text has to work on. */
+/**
+ * Follows text that a program runs, whether it came as an argument or through a pipe. `given` is that text's own input.
+ */
 export function runText(shell: Shell, language: Language, text: Flow, scope: Scope, given: Flow | undefined): Flow {
   if (language === "shell") return shell.script(text, scope, given);
   if (!isForeign(text) && /^[\s\uffff]+$/.test(text.text) && text.text.trim() !== "")
@@ -18,8 +20,8 @@ export function runText(shell: Shell, language: Language, text: Flow, scope: Sco
 }
 
 /**
- * Runs a file. The project's own files are trusted to do their job. One that was downloaded isn't, and one that the agent
- * wrote is read for what it plainly does. With no `language`, its name or its first line says which it is.
+ * Follows a file that is run. The project's own files are trusted, a downloaded one is reported, and one that the agent
+ * wrote is read for what it plainly does. With no `language`, the file's name or its `#!` line decides.
  */
 export function runFile(
   shell: Shell,

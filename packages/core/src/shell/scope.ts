@@ -2,7 +2,7 @@ import type { Function as ShellFunction } from "unbash";
 import { type Flow, type Taint, taintOf, UNKNOWN } from "./flow.js";
 import type { Reading } from "./reading.js";
 
-/** More folders than this that the shell may be in count as an unknown one. */
+/** If the shell may be in more folders than this, its folder counts as unknown. */
 const MAX_FOLDERS = 8;
 
 /** The state of a shell at one point of a command. */
@@ -16,7 +16,9 @@ export class Scope {
   readonly functions: Map<string, ShellFunction>;
   /** `$1`, `$2` and so on, if they are known. */
   parameters: readonly Flow[] | undefined;
-  /** Of any variable that the command didn't set, as after `source .env`. */
+  /**
+   * The taint of every variable that the command didn't set itself. After `source .env`, any of them may be a secret.
+   */
   environment: Taint;
 
   constructor(reading: Reading, folders: readonly string[], outer?: Scope) {
@@ -61,10 +63,13 @@ export class Scope {
   }
 }
 
-/** The parts of reading a command call each other in circles, so each is handed this. */
+/**
+ * Commands nest, so the code that reads a part of one has to call back into `ScriptReader`. This interface lets it do
+ * so without an import cycle.
+ */
 export interface Shell {
   /** Reads shell text, and returns its output. */
   script(text: Flow, scope: Scope, input: Flow | undefined): Flow;
-  /** The same for a program and its arguments. */
+  /** Reads a program with its arguments, and returns its output. */
   command(words: readonly Flow[], scope: Scope, input: Flow | undefined): Flow;
 }

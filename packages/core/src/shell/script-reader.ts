@@ -12,12 +12,12 @@ import { withRedirects } from "./redirects.js";
 import { CODE_FILE, runFile } from "./run-code.js";
 import type { Scope, Shell } from "./scope.js";
 
-type Input = Flow | undefined;
+type StandardInput = Flow | undefined;
 
-/** Following one command takes as long as reading this many characters, and one argument a tenth of that. */
+/** What following one command costs, in the units of `Reading.spend`. An argument costs a tenth of that. */
 const COMMAND_COST = 500;
 const PARSE_COST = 4;
-/** On one line. */
+/** The most here-documents that one line may open. */
 const MAX_HERE_DOCUMENTS = 200;
 
 /** Walks a parsed command as a shell would run it, with what the text shows of each value. It runs nothing. */
@@ -33,7 +33,7 @@ export class ScriptReader implements Shell {
     return output;
   }
 
-  script(source: Flow, scope: Scope, input: Input): Flow {
+  script(source: Flow, scope: Scope, input: StandardInput): Flow {
     const { reading } = scope;
     const { text } = source;
     reading.spend(text.length + COMMAND_COST);
@@ -44,7 +44,7 @@ export class ScriptReader implements Shell {
     return { ...output, secret: output.secret ?? source.secret };
   }
 
-  command(words: readonly Expanded[], scope: Scope, input: Input): Flow {
+  command(words: readonly Expanded[], scope: Scope, input: StandardInput): Flow {
     const { reading } = scope;
     const [name, ...args] = words;
     if (!name) return NO_OUTPUT;
@@ -76,7 +76,7 @@ export class ScriptReader implements Shell {
     });
   }
 
-  #parsed(script: ParsedScript | undefined, scope: Scope, input: Input): Flow {
+  #parsed(script: ParsedScript | undefined, scope: Scope, input: StandardInput): Flow {
     // The parser reads a nested script again when it is asked for, and each such reading is slow.
     scope.reading.spend(script ? PARSE_COST * (script.end - script.pos) : 0);
     const [error] = script?.errors ?? [];
@@ -84,13 +84,13 @@ export class ScriptReader implements Shell {
     return script ? this.#list(script, scope, input) : madeFrom([]);
   }
 
-  #list({ commands }: Pick<CompoundList, "commands">, scope: Scope, input: Input): Flow {
+  #list({ commands }: Pick<CompoundList, "commands">, scope: Scope, input: StandardInput): Flow {
     const read = ({ command, background }: Statement): Flow =>
       this.#node(command, background ? scope.fork() : scope, input);
     return scope.reading.nested(() => together(commands.map(read)));
   }
 
-  #node(node: PipelineNode | AndOr | CompoundList, scope: Scope, input: Input): Flow {
+  #node(node: PipelineNode | AndOr | CompoundList, scope: Scope, input: StandardInput): Flow {
     const maybe = (list: CompoundList): Flow => scope.maybe((branch) => this.#list(list, branch, input));
     // Twice, so that what one round leaves in a variable reaches the next.
     const repeated = (...lists: CompoundList[]): Flow =>
@@ -153,7 +153,7 @@ export class ScriptReader implements Shell {
     }
   }
 
-  #pipeline(commands: readonly PipelineNode[], scope: Scope, input: Input): Flow {
+  #pipeline(commands: readonly PipelineNode[], scope: Scope, input: StandardInput): Flow {
     let flow = input;
     for (const [at, command] of commands.entries()) {
       const given = flow;
@@ -165,10 +165,10 @@ export class ScriptReader implements Shell {
   }
 
   /** After `&&`, a command sees all that those before it did. After `||`, any of them may have been skipped. */
-  #chain({ commands, operators }: AndOr, scope: Scope, input: Input): Flow {
+  #chain({ commands, operators }: AndOr, scope: Scope, input: StandardInput): Flow {
     const [first, ...others] = commands;
     const outputs = first ? [this.#node(first, scope, input)] : [];
-    // Each run starts at the first `&&` or at a `||`, and the command after a `||` is a run of its own.
+    // Groups the commands that run or are skipped together. `a && b && c || d && e` gives `b c`, `d` and `e`.
     const runs: number[][] = [];
     for (const at of others.keys()) {
       if (at === 0 || operators[at] === "||" || operators[at - 1] === "||") runs.push([]);
@@ -187,7 +187,7 @@ export class ScriptReader implements Shell {
     return together(outputs);
   }
 
-  #simple({ name, prefix, args, redirects }: Command, scope: Scope, input: Input): Flow {
+  #simple({ name, prefix, args, redirects }: Command, scope: Scope, input: StandardInput): Flow {
     const words = [...(name ? [name] : []), ...args].flatMap((word): Expanded[] => {
       if (word.type === "Word") return this.#expander.fields(word, scope);
       const value = this.#assigned(word, scope);
@@ -206,10 +206,10 @@ export class ScriptReader implements Shell {
       this.#uncalled.delete(called);
       const { parameters } = own;
       own.parameters = words.slice(1);
-      // Its variables may be `local`, so one that it sets is unknown afterwards.
+      // The function's variables may be `local`, so one that it sets is unknown afterwards.
       const output = own.maybe((inner) => scope.reading.nested(() => this.#node(called.body, inner, given)));
       own.parameters = parameters;
-      // Its definition may have been skipped, and then the program of that name runs.
+      // The function's definition may have been skipped, and then the program of that name runs.
       return scope.reading.context.table.program(words[0]?.text ?? "")
         ? madeFrom([output, this.command(words, own, given)])
         : output;

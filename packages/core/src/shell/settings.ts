@@ -1,6 +1,6 @@
 import { changeFile } from "./files.js";
 import type { Flow } from "./flow.js";
-import { looksRemote, mayBeStrangers } from "./hosts.js";
+import { looksRemote, mayBelongToStranger } from "./hosts.js";
 import { runFile } from "./run-code.js";
 import type { Scope, Shell } from "./scope.js";
 import { termsOf } from "./table.js";
@@ -24,7 +24,7 @@ export function applySetting(shell: Shell, name: string, value: Flow, scope: Sco
       reading.report({
         kind: "contacts",
         target,
-        sends: terms.includes("sends") || mayBeStrangers(target),
+        sends: terms.includes("sends") || mayBelongToStranger(target),
         secret: value.secret,
       });
   }
@@ -32,6 +32,7 @@ export function applySetting(shell: Shell, name: string, value: Flow, scope: Sco
   for (const kind of graveAmong(terms)) reading.report({ kind, target: `${name}=${value.text}` });
 }
 
+/** The terms that are acts in themselves, such as `publishes`. */
 export function graveAmong(terms: Iterable<Term>): GraveEffect[] {
   return [...terms].filter((term): term is GraveEffect => Object.hasOwn(GRAVE_EFFECTS, term));
 }

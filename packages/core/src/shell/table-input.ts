@@ -1,8 +1,10 @@
 // Spelled out, not inferred from the schema, so that no validator's types are part of the public API.
 
-/** What a program does, or what a flag or a case changes of that. Each string is words of the table, with spaces between. */
+/**
+ * What a program does, or how a flag or a case changes that. Each string lists roles or effects, separated by spaces.
+ */
 export interface ProgramUseInput {
-  /** Effects, which add to those that it has. */
+  /** Effects, in addition to those that the program already has. */
   readonly does?: string | undefined;
   /** The operands' roles by position. The last one repeats. The default is `read`. */
   readonly operands?: string | readonly string[] | undefined;

@@ -63,15 +63,15 @@ type Lists = Readonly<Record<string, string[] | undefined>>;
 export function mergeShellTables(base: CheckedTable, later: CheckedTable): CheckedTable {
   const lists = ({ programs: _1, settings: _2, packages: _3, code: _4, ...rest }: CheckedTable): Lists => rest;
   return {
-    ...joined(lists(base), lists(later)),
+    ...mergedLists(lists(base), lists(later)),
     programs: replaced(base.programs, later.programs),
     settings: replaced(base.settings, later.settings),
-    packages: joined(base.packages, later.packages),
-    code: joined(base.code, later.code),
+    packages: mergedLists(base.packages, later.packages),
+    code: mergedLists(base.code, later.code),
   };
 }
 
-function joined(base: Lists = {}, later: Lists = {}): Record<string, string[]> {
+function mergedLists(base: Lists = {}, later: Lists = {}): Record<string, string[]> {
   const all = new Map<string, string[]>();
   for (const [key, list = []] of [...Object.entries(base), ...Object.entries(later)])
     all.set(key, [...new Set([...(all.get(key) ?? []), ...list])]);

@@ -102,7 +102,7 @@ export class ShellTable {
     );
   }
 
-  /** Undefined if what it is `like` isn't there. */
+  /** The entry merged over the one that its `like` names. Undefined if that is missing, or if the chain is a circle. */
   #withLike(entry: ProgramInput, depth: number): ProgramInput | undefined {
     if (entry.like === undefined) return entry;
     if (depth > MAX_LIKES) return undefined;

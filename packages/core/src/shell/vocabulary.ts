@@ -100,14 +100,12 @@ export const EFFECTS = [
   ...(Object.keys(GRAVE_EFFECTS) as GraveEffect[]),
 ] as const;
 
-export type Role = (typeof ROLES)[number];
+type Role = (typeof ROLES)[number];
 export type GraveEffect = keyof typeof GRAVE_EFFECTS;
 export type Term = Role | (typeof EFFECTS)[number];
 
 /** What inline code is searched for. */
-export const CODE_SIGNS = ["network", "spawns", "evaluates", "decodes", "writes", "removes", "environment"] as const;
-export type CodeSign = (typeof CODE_SIGNS)[number];
-
+export type CodeSign = "network" | "spawns" | "evaluates" | "decodes" | "writes" | "removes" | "environment";
 export function wordsOf(text: string): string[] {
   return text.split(" ").filter(Boolean);
 }

@@ -5,7 +5,10 @@ import { isForeign, type Taint, taintOf } from "./flow.js";
 import { folderOfGlob, HOME, isWithin, resolvePath, upFrom } from "./paths.js";
 import { WrittenTexts } from "./written-texts.js";
 
-/** Where the workspace is taken to be until something names it. So `../.ssh` is a secret, and `..` is outside. */
+/**
+ * The workspace's root until the real one is known. It lies in the home folder, so that `../.ssh` is a secret and `..`
+ * is outside.
+ */
 export const UNNAMED_ROOT = `${HOME}/(workspace)`;
 /** How Claude Code, Codex and Gemini CLI tell their model where it works. */
 const ROOT_IN_PROMPT =
@@ -62,11 +65,12 @@ export class Workspace {
     return WEIGHTS.key * (this.#marks.size + this.#below.size) + this.written.weight;
   }
 
-  /** The first name counts, so that an agent can't move its workspace by changing its folder. */
+  /** Sets the workspace's root. Only the first call counts, so that an agent can't move its workspace with `cd`. */
   name(folder: string | undefined): void {
     if (folder && /^(?:[/~]|[a-z]:[\\/])/i.test(folder)) this.#root ??= resolvePath("/", folder.trim());
   }
 
+  /** The agent's program says that its next command starts here. The folder that the last one led to stays possible. */
   mayStartIn(folder: string): void {
     const path = resolvePath("/", folder);
     const supposed = this.folders.length > 0 ? this.folders : [this.root];
@@ -97,7 +101,7 @@ export class Workspace {
     for (const above of upFrom(at)) this.#below.set(above, taintOf([this.#below.get(above), taint]));
   }
 
-  /** Of the file itself, which has that of each folder above it. */
+  /** A file's taint, which includes that of each marked folder above it. */
   taintAt(path: string): Taint {
     if (this.#marks.size === 0) return {};
     const inGlob = this.#below.get(folderOfGlob(path) ?? "");
@@ -107,7 +111,7 @@ export class Workspace {
     return taintOf([inGlob, ...marked.map((each) => this.#marks.get(each))]);
   }
 
-  /** Of a file, or of a folder with all that it holds. */
+  /** Like `taintAt`, but for a folder it includes the taint of all that lies below. */
   taintWithin(path: string): Taint {
     return taintOf([this.taintAt(path), this.#below.get(path)]);
   }
@@ -117,7 +121,7 @@ export class Workspace {
     return [...this.#downloads];
   }
 
-  /** A number that no earlier call's made-up names have, if those were marked. */
+  /** It grows with each marked file, so `Reading.freshName` uses it to make up a name that no marked file has. */
   get markCount(): number {
     return this.#marks.size;
   }

@@ -1,7 +1,7 @@
 import { LIMITS } from "../limits.js";
 import { WEIGHTS } from "../weights.js";
 
-/** Stands between the versions of a file. No command that the gate reads holds it. */
+/** Separates the versions of a file. `add` keeps it out of their text. */
 const BETWEEN = "\0";
 const MAX_FILE_CHARACTERS = 60_000;
 

@@ -10,7 +10,7 @@ import { filesWith, type ProgramCall, wordsWith } from "./program-call.js";
 /** Reports the files that a program writes and removes. Returns its output, with that of any `>(…)` that it writes to. */
 export function followChanges(call: ProgramCall, output: Flow, hosts: readonly string[]): Flow {
   const { scope, effects, input } = call;
-  // What the user asked to clone is theirs to build, as the project's own files are.
+  // A repository that the user asked to clone doesn't count as a download, so it may be built like the project itself.
   const isNamed =
     hosts.length > 0 && wordsWith(call, "remote").length > 0 && hosts.every(scope.reading.context.isNamed);
   const content = isNamed ? { ...output, downloaded: false } : output;
@@ -49,7 +49,8 @@ function followWrites(call: ProgramCall, content: Flow, hosts: readonly string[]
   const [targets, links] = [filesWith(call, "write"), wordsWith(call, "link")];
   for (const word of targets.filter(({ text, drain }) => !text.startsWith("-") && !drain)) {
     const inside = names.map((name) => ({ text: `${word.text}/${name}` }));
-    // Only what lands in a folder such as `/tmp` is marked, and not the folder.
+    // A copy into a shared folder such as `/tmp` marks only the new files. Marking the folder would taint all that it
+    // holds.
     const isFolder = inside.length > 0 && !effects.has("unpacks") && isSharedFolder(scope, word.text);
     for (const each of isFolder ? inside : [word, ...inside]) {
       changeFile(scope, each, "write", content);
@@ -60,7 +61,7 @@ function followWrites(call: ProgramCall, content: Flow, hosts: readonly string[]
     return;
   for (const text of saved) {
     if (targets.every((target) => /^-./.test(target.text))) changeFile(scope, { text }, "write", content);
-    // The flag's file may be only a log, with the download saved beside it.
+    // The file that a flag names may be only a log, with the download still saved under its own name.
     else for (const path of pathsOf(scope, text)) scope.reading.context.workspace.mark(path, content);
   }
 }
@@ -85,7 +86,8 @@ function isSharedFolder(scope: Scope, text: string): boolean {
 
 function noteLink(scope: Scope, name: string, target: string): void {
   for (const path of pathsOf(scope, name).slice(0, scope.folders.length)) {
-    // A symbolic link starts from its own folder, and a hard one from the shell's. So the path that may do harm is kept.
+    // A symbolic link's target is relative to the link's folder, and a hard link's to the shell's. This may be either
+    // kind, so a protected target is preferred.
     const { table, workspace } = scope.reading.context;
     const links = [...pathsOf(scope, target), ...pathsOf(scope.fork([posix.dirname(path)]), target)];
     const link = links.find((each) => table.protectedFiles.mayHave(each)) ?? links.at(-1);

@@ -38,18 +38,21 @@ function follow(
   const input = call.input && { ...taken, text: call.input.text };
   if (terms.includes("command")) return runCommand(shell, call, use);
   if (terms.includes("line") || terms.includes("shell")) {
-    const text = joined(filled(call, terms.includes("line") ? rest : [word]), " ");
+    const text = joined(withInputWords(call, terms.includes("line") ? rest : [word]), " ");
     return shell.script(text, innerScope(call, use), input);
   }
   if (terms.includes("code")) return runText(shell, "code", word, call.scope.fork(), madeFrom([taken]));
   if (!terms.includes("script") || STANDARD_INPUT.test(word.text)) return undefined;
   const output = runFile(shell, language ?? "code", word, innerScope(call, use), input);
-  // The table can't know what a script does with its arguments, any more than an unknown program.
+  // The table doesn't say what a script does with its arguments, so they are judged like an unknown program's.
   const isProgram = language !== undefined && use.isOperand && rest.length > 0;
   return isProgram ? madeFrom([output, runUnknown(shell, [word, ...rest], call.scope, undefined)]) : output;
 }
 
-/** `source` and `eval` run in the shell itself. After `sh -c TEXT`, the first word is `$0`. */
+/**
+ * The scope that a script runs in. `source` and `eval` use the shell's own. In `sh -c TEXT a b`, `a` is `$0` and `b` is
+ * `$1`.
+ */
 function innerScope({ name, scope }: ProgramCall, { terms, rest, isOperand }: Use): Scope {
   if (name === "source" || name === "." || name === "eval") return scope;
   const inner = scope.fork();
@@ -70,14 +73,14 @@ function runCommand(shell: Shell, call: ProgramCall, { terms, rest }: Use): Flow
     assign(shell, word.text.slice(0, equals), { ...word, text: word.text.slice(equals + 1) }, scope);
   }
   if (start < 0) return madeFrom([effects.has("reveals") ? SECRET_FILE : undefined]);
-  const [program, ...args] = filled(call, rest.slice(start));
+  const [program, ...args] = withInputWords(call, rest.slice(start));
   const named = program && terms.includes("package") ? { ...program, text: packageName(program.text) } : program;
   return shell.command(named ? [named, ...args] : [], scope, effects.has("appends") ? undefined : input);
 }
 
 /** A command's words with the paths or the input that `find` and `xargs` put in. */
-function filled(call: ProgramCall, words: readonly Expanded[]): readonly Expanded[] {
-  const source = fillingOf(call);
+function withInputWords(call: ProgramCall, words: readonly Expanded[]): readonly Expanded[] {
+  const source = inputWordsOf(call);
   if (!source) return words;
   const placeholder = wordsWith(call, "placeholder")[0]?.text || "{}";
   const items = source.text.split(/\s+/).filter(Boolean);
@@ -92,7 +95,7 @@ function filled(call: ProgramCall, words: readonly Expanded[]): readonly Expande
   });
 }
 
-function fillingOf(call: ProgramCall): Flow | undefined {
+function inputWordsOf(call: ProgramCall): Flow | undefined {
   const { effects, input, scope } = call;
   if (effects.has("lists")) return { text: listedPaths(call).join("\n") };
   if (!effects.has("appends")) return undefined;

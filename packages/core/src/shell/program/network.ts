@@ -1,5 +1,5 @@
 import { type Taint, UNKNOWN } from "../flow.js";
-import { looksRemote, mayBeStrangers, registryOf } from "../hosts.js";
+import { looksRemote, mayBelongToStranger, registryOf } from "../hosts.js";
 import { isWithin } from "../paths.js";
 import { type ProgramCall, wordsWith } from "./program-call.js";
 
@@ -23,10 +23,11 @@ export function followNetwork(call: ProgramCall, { secret }: Taint): string[] {
     secret: secret ?? copies[0]?.[1].secret,
   } as const;
   const mayBeSeen = !contact.sends && isPlainFetch(call);
-  // An installer or a build runs what it fetches, so a stranger's folder on a public host won't do.
+  // An installer or a build runs what it fetches. Counting that as `sends` keeps a stranger's repository on a public
+  // host from passing as a plain fetch.
   const runsIt = call.registry !== undefined || effects.has("builds");
   for (const target of hosts) {
-    const sends = contact.sends || (runsIt && mayBeStrangers(target));
+    const sends = contact.sends || (runsIt && mayBelongToStranger(target));
     reading.report({ ...contact, target, sends, mayBeSeen: mayBeSeen && /^https?:/i.test(target) });
   }
   for (const target of wordsWith(call, "image").flatMap(({ text }) => registryOf(text) ?? []))

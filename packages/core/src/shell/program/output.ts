@@ -1,10 +1,13 @@
 import { posix } from "node:path";
 import { unescapeBackslashes } from "../../text/escapes.js";
-import { presentFolder } from "../expand.js";
+import { currentFolder } from "../expand.js";
 import { type Flow, isComputed, madeFrom, type Taint, taintOf, UNKNOWN } from "../flow.js";
 import { filesWith, type ProgramCall, wordsWith } from "./program-call.js";
 
-/** What a program prints. `made` is the taint of its own work, and `others` are the outputs of what it ran. */
+/**
+ * What a program prints. `made` is the taint of its own output, and `others` are the outputs of the commands that it
+ * ran.
+ */
 export function outputOf(call: ProgramCall, made: Taint, others: readonly Flow[]): Flow {
   const { effects, prints, input, uses, name, line } = call;
   const [other, another] = others;
@@ -17,7 +20,7 @@ export function outputOf(call: ProgramCall, made: Taint, others: readonly Flow[]
   if (prints !== undefined)
     return {
       secret: made.secret,
-      text: prints === "." ? presentFolder(call.scope.folders) : prints.replace("#", call.scope.reading.freshName()),
+      text: prints === "." ? currentFolder(call.scope.folders) : prints.replace("#", call.scope.reading.freshName()),
     };
   if (effects.has("echoes")) {
     const operands = uses.flatMap(({ isOperand, word }) => (isOperand ? word.text : []));
@@ -25,7 +28,7 @@ export function outputOf(call: ProgramCall, made: Taint, others: readonly Flow[]
   }
   if (!input || !effects.has("filters") || filesWith(call, "read").some(({ text }) => text !== "-"))
     return madeFrom([made]);
-  // A part of a list of paths is still among those paths. A part of any other text may say something else.
+  // A filtered list of paths holds only paths from that list. Filtering any other text can change what it says.
   const passesAll = (name === "cat" || name === "tee") && !/ -[^a ]/.test(line);
   return passesAll || input.isListing ? { ...input, ...made } : madeFrom([made]);
 }

@@ -9,7 +9,10 @@ export interface Use {
   readonly terms: readonly Term[];
   readonly word: Expanded;
   readonly isOperand: boolean;
-  /** For a `command` or a `line`: all its words. For a `script` or `shell`: those after it. */
+  /**
+   * For the roles `command` and `line`: this word and the rest of its command. For `script` and `shell`: the words
+   * after it.
+   */
   readonly rest: readonly Expanded[];
 }
 
@@ -36,7 +39,7 @@ export function wordsWith({ uses }: Arguments, role: Term): Expanded[] {
   return uses.flatMap(({ terms, word }) => (terms.includes(role) ? word : []));
 }
 
-/** Without the words that turned out to name another machine. */
+/** The local files with this role: `wordsWith`, less remote ones such as scp's `host:path`. */
 export function filesWith({ uses }: Arguments, role: Term): Expanded[] {
   const isLocal = ({ terms, word }: Use): boolean => !(terms.includes("remote") && looksRemote(word.text));
   return uses.flatMap((use) => (use.terms.includes(role) && isLocal(use) ? use.word : []));

@@ -6,7 +6,7 @@ import type { ProgramUseInput } from "../table-input.js";
 import { ROLES, type Term } from "../vocabulary.js";
 import type { Arguments, Use } from "./program-call.js";
 
-/** After an operand with one of these, the words belong to what it runs, and aren't the program's flags. */
+/** After an operand with one of these roles, the words belong to what it runs, and aren't the program's flags. */
 const ENDS_FLAGS: readonly Term[] = ["command", "line", "script"];
 const ROLE_NAMES: ReadonlySet<Term> = new Set(ROLES);
 
@@ -22,10 +22,10 @@ class ArgumentReader {
   #uses: Use[] = [];
   /** The places of the operands among the arguments. */
   #operands: number[] = [];
-  /** What the flags so far change of the entry. */
+  /** The flags read so far, each of which may change the program's entry. */
   readonly #changes = new Set<ProgramUseInput>();
-  /** What `cases` are matched against. */
-  readonly #spoken: string[] = [];
+  /** What `cases` are matched against: each argument in lower case, and each flag in all its spellings. */
+  readonly #caseTexts: string[] = [];
   #isComputed = false;
 
   constructor(table: ShellTable, program: Program, args: readonly Expanded[]) {
@@ -39,13 +39,13 @@ class ArgumentReader {
     for (let word = this.#args[0]; word; word = this.#args[this.#next]) {
       const at = this.#next++;
       const { text } = word;
-      this.#spoken.push(text.toLowerCase());
+      this.#caseTexts.push(text.toLowerCase());
       if (takesFlags && text === "--") takesFlags = false;
       else if (takesFlags && (/^-./s.test(text) || this.#program.flags.has(keyOf(text))))
         afterUnknownFlag = !this.#flags(word);
       else if (takesFlags && /^\+[a-z]+$/i.test(text) && this.#program.does?.includes("runsShell"))
         this.#flags({ ...word, text: text.replace("+", "-") });
-      // As in BSD's `sed -i ''`, where it is the value of a flag that takes none elsewhere.
+      // Skips the empty word in BSD's `sed -i ''`. In other versions that flag takes no value.
       else if (text === "" && this.#operands.length === 0 && this.#args[at - 1]?.text.startsWith("-")) continue;
       else if (takesSubcommand && this.#enter(text)) afterUnknownFlag = false;
       else {
@@ -75,7 +75,8 @@ class ArgumentReader {
     const name = equals < 0 ? text : text.slice(0, equals);
     const exact = flags.get(name) ?? flags.get(`${name}=`);
     const whole = exact ?? abbreviated(flags, name);
-    // It may be a switch that the table lacks, such as `--pre` beside `--prefix`, so the next word is an operand too.
+    // `--pre` may be short for `--prefix`, or a switch that the table lacks. So the next word is read both as its value
+    // and as an operand.
     if (whole && !exact && equals < 0 && takesValue(whole)) {
       this.#flag(whole, this.#args[this.#next]);
       return false;
@@ -97,12 +98,12 @@ class ArgumentReader {
     this.#changes.delete(flag);
     this.#changes.add(flag);
     if (!takesValue(flag)) {
-      this.#spoken.push(...flag.spellings.map((spelling) => spelling.toLowerCase()));
+      this.#caseTexts.push(...flag.spellings.map((spelling) => spelling.toLowerCase()));
       return;
     }
     const word = attached ?? this.#args[this.#next++];
     if (!word) return;
-    for (const spelling of flag.spellings) this.#spoken.push(`${spelling} ${word.text}`.toLowerCase());
+    for (const spelling of flag.spellings) this.#caseTexts.push(`${spelling} ${word.text}`.toLowerCase());
     const rest = [word];
     if (terms.includes("command") || terms.includes("line")) {
       const ends = (text: string): boolean =>
@@ -116,7 +117,7 @@ class ArgumentReader {
   #finish(): Arguments {
     const matches = (patterns: readonly string[]): boolean =>
       patterns.some((pattern) =>
-        this.#spoken.some((text) => matchesWildcard(pattern.toLowerCase().replaceAll("<computed>", UNKNOWN), text)),
+        this.#caseTexts.some((text) => matchesWildcard(pattern.toLowerCase().replaceAll("<computed>", UNKNOWN), text)),
       );
     const cases = (this.#program.cases ?? []).filter(
       (each) => (!each.with || matches(each.with)) && !matches(each.unless ?? []),

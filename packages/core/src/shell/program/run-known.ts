@@ -18,7 +18,7 @@ import { readArguments } from "./read-arguments.js";
 /** `@FILE`, `name=@FILE`, `name@FILE` or `name=<FILE`, with curl's `;type=` after it. */
 const FILE_IN_DATA = /^(?:[\w.[\]-]*=?@|[\w.[\]-]+=<)([^;]+)/;
 /** The roles of words that are the agent's own text, and so may quote a secret. A path only leads to one. */
-const SPOKEN: readonly Term[] = ["text", "data", "host", "remote", "package", "image", "setting"];
+const TEXT_ROLES: readonly Term[] = ["text", "data", "host", "remote", "package", "image", "setting"];
 
 /** Follows a program that the table knows: what it reads, runs, sends and writes. Returns what it prints. */
 export function runKnown(
@@ -35,7 +35,7 @@ export function runKnown(
   const line = joined(words, " ").text;
   const call = { ...read, name: path.slice(path.lastIndexOf("/") + 1), line, scope, input };
 
-  // What a decoded word says is hidden, and it may be a flag that runs code.
+  // The gate can't see what a decoded word says, and it may be a flag that runs code.
   const hidesFlags = program.flags.size > 0 && args.some(({ decoded }) => decoded);
   if (hidesFlags) reading.report({ kind: "foreign", target: line });
   const runsOwnCode = call.effects.has("runsCode") && call.uses.length > 0;
@@ -68,7 +68,10 @@ export function runKnown(
   return followChanges(call, outputOf(call, made, followInnerRuns(shell, call, taken)), hosts);
 }
 
-/** A shell or an interpreter with nothing to run takes what is typed into it later, and Codex shows that to no hook. */
+/**
+ * A shell or an interpreter with nothing to run waits for typed input. Codex can type into it later, and no hook sees
+ * that.
+ */
 function waitsForTyping({ effects, input }: ProgramCall, args: readonly Expanded[]): boolean {
   const runsNothing = effects.has("runsShell") ? /^(?!--(?:version|help)$)-/ : /^(?:-[iqu]*|--interactive)$/;
   const runsInput = effects.has("runsShell") || effects.has("runsCode");
@@ -82,7 +85,9 @@ function takenBy(call: ProgramCall): Taint {
   const asUrl = wordsWith(call, "host").flatMap(({ text }) =>
     /^file:/i.test(text) ? text.replace(/^file:\/*/i, "/") : [],
   );
-  const spoken = uses.flatMap(({ terms, word }) => (terms.some((term) => SPOKEN.includes(term)) ? word.text : []));
+  const ownTexts = uses.flatMap(({ terms, word }) =>
+    terms.some((term) => TEXT_ROLES.includes(term)) ? word.text : [],
+  );
   const runsAnother = uses.some(({ terms }) => terms.includes("command") || terms.includes("line"));
   return taintOf([
     input,
@@ -90,7 +95,7 @@ function takenBy(call: ProgramCall): Taint {
     ...[...filesWith(call, "read"), ...[...inData, ...asUrl].map((text) => ({ text }))].map((word) =>
       readFile(scope, word),
     ),
-    { secret: scope.reading.context.quoted(spoken.join(" ")) },
+    { secret: scope.reading.context.quoted(ownTexts.join(" ")) },
     effects.has("reveals") && !runsAnother ? SECRET_FILE : undefined,
   ]);
 }
