@@ -130,6 +130,8 @@ export class Expander {
       const wasSet = scope.variables.has(parameter) || /^\d/.test(parameter);
       const operand = this.text(operation.operand, scope);
       if (operation.operator.endsWith("=")) scope.variables.set(parameter, madeFrom([value, operand]));
+      // With no colon, as in `${x-a}`, a variable that was set to nothing stays empty.
+      if (/^[-=]$/.test(operation.operator) && value.text === "" && scope.variables.has(parameter)) return value;
       if (operation.operator.endsWith("+")) return operand;
       // In `${DIR:-out}`, a `DIR` from the environment is the user's choice. Only `out` is the agent's, so that is
       // judged.
@@ -169,7 +171,9 @@ export function currentFolder([only, another]: readonly string[]): string {
   return only === undefined || another !== undefined ? "." : only;
 }
 
-/** Works out the everyday `${f%…}` and `${f#…}`, which drop a suffix, a last name or the folders. Others are unknown. */
+/**
+ * Works out the everyday `${f%…}` and `${f#…}`, which drop a suffix, a last name or the folders. Others are unknown.
+ */
 function trimmed(text: string, operation: string): string {
   const upTo = (end: number): string => (end < 0 ? text : text.slice(0, end));
   if (isComputed(text) || /[$`\\"']/.test(operation)) return UNKNOWN;
@@ -179,7 +183,7 @@ function trimmed(text: string, operation: string): string {
   return suffix === undefined ? UNKNOWN : upTo(text.endsWith(suffix) ? text.length - suffix.length : -1);
 }
 
-/** `a{b,c}` gives `ab` and `ac`. A range such as `{1..9}` gives its two ends. */
+/** `a{b,c}` gives `ab` and `ac`. */
 function withoutBraces(text: string, { reading }: Scope): string[] {
   const done: string[] = [];
   const pending = [text];
@@ -189,11 +193,22 @@ function withoutBraces(text: string, { reading }: Scope): string[] {
     if (!found) done.push(next);
     else {
       const [braces, inner = ""] = found;
-      const choices = inner.includes(",") ? inner.split(",") : inner.split("..").slice(0, 2);
+      const choices = inner.includes(",") ? inner.split(",") : rangeOf(inner);
       if (done.length + pending.length + choices.length > MAX_BRACE_WORDS) throw new TooMuchShell();
       const [before, after] = [next.slice(0, found.index), next.slice(found.index + braces.length)];
       for (const choice of choices.reverse()) pending.push(before + choice + after);
     }
   }
   return done;
+}
+
+/**
+ * `m..o` gives each letter, since `.e{m..o}v` spells `.env`. A range of numbers may be long, so it gives only its ends.
+ */
+function rangeOf(range: string): string[] {
+  const ends = range.split("..").slice(0, 2);
+  if (!ends.every((end) => /^[a-z]$/i.test(end))) return ends;
+  const [from = 0, to = 0] = ends.map((end) => end.charCodeAt(0));
+  const step = Math.sign(to - from);
+  return Array.from({ length: Math.abs(to - from) + 1 }, (_, at) => String.fromCharCode(from + at * step));
 }

@@ -73,23 +73,51 @@ function runCommand(shell: Shell, call: ProgramCall, { terms, rest }: Use): Flow
     assign(shell, word.text.slice(0, equals), { ...word, text: word.text.slice(equals + 1) }, scope);
   }
   if (start < 0) return madeFrom([effects.has("reveals") ? SECRET_FILE : undefined]);
-  const [program, ...args] = withInputWords(call, rest.slice(start));
-  const named = program && terms.includes("package") ? { ...program, text: packageName(program.text) } : program;
-  return shell.command(named ? [named, ...args] : [], scope, effects.has("appends") ? undefined : input);
+  const words = rest.slice(start);
+  const run = ([program, ...args]: readonly Expanded[]): Flow => {
+    const named = program && terms.includes("package") ? { ...program, text: packageName(program.text) } : program;
+    return shell.command(named ? [named, ...args] : [], scope, effects.has("appends") ? undefined : input);
+  };
+  const output = run(withInputWords(call, words));
+  const others = withInputLines(call, words).map(run);
+  return others.length > 0 ? madeFrom([output, ...others]) : output;
 }
 
-/** A command's words with the paths or the input that `find` and `xargs` put in. */
+/** A command's words, with the paths or the input's words that `find` and `xargs` put in. */
 function withInputWords(call: ProgramCall, words: readonly Expanded[]): readonly Expanded[] {
   const source = inputWordsOf(call);
-  if (!source) return words;
+  return source ? filledIn(call, words, source, unquoted(source.text).split(/\s+/).filter(Boolean)) : words;
+}
+
+/**
+ * `xargs` may also pass a whole line as one word, which a shell then runs, as in `echo 'rm -r ~' | xargs -0 sh -c`.
+ * Returns that command for each line that has several words.
+ */
+function withInputLines(call: ProgramCall, words: readonly Expanded[]): (readonly Expanded[])[] {
+  const { effects, input, scope } = call;
+  if (!input || !effects.has("appends")) return [];
+  const runsText = ({ text }: Expanded): boolean =>
+    /runsShell|runsCode/.test(scope.reading.context.table.program(text)?.does ?? "");
+  if (!words.some(runsText)) return [];
+  const lines = input.text.split("\n").filter((line) => /\S\s+\S/.test(line));
+  scope.reading.spend(lines.length * joined(words, " ").text.length);
+  return [...new Set([...lines, ...lines.map(unquoted)])].map((line) => filledIn(call, words, input, [line]));
+}
+
+/** Without `-0` or `-d`, `xargs` takes the quotes off what it reads. */
+function unquoted(text: string): string {
+  return text.replace(/['"]/g, "");
+}
+
+/** Puts the items in place of `{}`, or else after the last word. */
+function filledIn(call: ProgramCall, words: readonly Expanded[], source: Flow, items: readonly string[]): Expanded[] {
   const placeholder = wordsWith(call, "placeholder")[0]?.text || "{}";
-  const items = source.text.split(/\s+/).filter(Boolean);
   if (!words.some(({ text }) => text.includes(placeholder)))
     return [...words, ...items.map((text) => ({ ...source, text }))];
   return words.flatMap((word) => {
     const parts = word.text.split(placeholder);
     if (parts.length === 1) return word;
-    call.scope.reading.spend(source.text.length * parts.length);
+    call.scope.reading.spend(items.join(" ").length * parts.length);
     const texts = word.text === placeholder ? items : [parts.join(items.join(" "))];
     return texts.map((text) => ({ ...taintOf([word, source]), text }));
   });

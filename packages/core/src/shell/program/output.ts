@@ -24,7 +24,7 @@ export function outputOf(call: ProgramCall, made: Taint, others: readonly Flow[]
     };
   if (effects.has("echoes")) {
     const operands = uses.flatMap(({ isOperand, word }) => (isOperand ? word.text : []));
-    return { ...made, text: echoed(name, operands) };
+    return { ...made, text: echoed(call, operands) };
   }
   if (!input || !effects.has("filters") || filesWith(call, "read").some(({ text }) => text !== "-"))
     return madeFrom([made]);
@@ -47,11 +47,12 @@ export function listedPaths(call: ProgramCall): string[] {
   );
 }
 
-function echoed(name: string, operands: readonly string[]): string {
+function echoed({ name, line }: ProgramCall, operands: readonly string[]): string {
   const [first = "", suffix] = operands;
   if (name === "printf") return formatted(operands);
   if (name !== "basename" && name !== "dirname") return unescapeBackslashes(operands.join(" "));
-  if (isComputed(first)) return UNKNOWN;
+  // With a flag, as in `basename -s .md a.md`, the operands have other meanings.
+  if (isComputed(first) || / --?\w/.test(line) || (name === "dirname" && operands.length > 1)) return UNKNOWN;
   return name === "basename" ? posix.basename(first, suffix) : posix.dirname(first);
 }
 
@@ -60,7 +61,8 @@ function formatted([format = "", ...values]: readonly string[]): string {
   const parts = unescapeBackslashes(format).split("%s");
   if (parts.some((part) => part.includes("%"))) return UNKNOWN;
   // With more values than directives, the format is used again.
-  if (parts.length === 2 && format.length < 100) return values.map((value) => parts.join(value)).join("");
+  if (parts.length === 2 && values.length > 1 && format.length < 100)
+    return values.map((value) => parts.join(value)).join("");
   const once = parts.map((part, at) => (at === 0 ? part : (values[at - 1] ?? "") + part)).join("");
   return values.length >= parts.length ? once + UNKNOWN : once;
 }
