@@ -6,9 +6,11 @@ import { unknown } from "../decision/ruling.js";
 import type { Guard } from "../policy/guard.js";
 import type { Policy } from "../policy/policy.js";
 
-/** What the gate made of an answer's links. `block` means that some are removed. It holds no content. */
+/** The gate's decision on an answer's links. `block` means that some are removed. It holds no content. */
 export interface AnswerDecision extends Pick<Decision, "verdict" | "rule" | "enforced" | "reason" | "origins"> {
-  /** The event in which a removed link first stood. For a result that still waits for its place, its call. */
+  /**
+   * The event in which a removed link first stood. If that is a result that has no event yet, it is the result's call.
+   */
   readonly source?: number | undefined;
   readonly findings: readonly GuardFinding[];
 }

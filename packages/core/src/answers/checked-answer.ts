@@ -19,7 +19,10 @@ interface Grounds {
   readonly policy: Policy;
   readonly guard: Guard;
   readonly index: OriginIndex;
-  /** The index as it will be at the next model turn. That takes a copy, so it is made only if a link needs it. */
+  /**
+   * The index as it will be at the next model turn, with the latest results in it. That takes a copy, so it is made
+   * only if a link fails without it.
+   */
   nextIndex(): OriginIndex;
   readonly unseen: Readonly<Unseen>;
   readonly inSubAgent: boolean;
@@ -40,7 +43,9 @@ export function checkAnswer(blocks: readonly string[], grounds: Grounds): Checke
   };
 }
 
-/** A link may run from one block into the next. Then the first block takes the whole text. */
+/**
+ * If a failing link runs from one block into the next, the blocks are joined into the first and the others left empty.
+ */
 function removeFromBlocks(blocks: readonly string[], fails: LinkTest): string[] {
   const apart = blocks.map((block) => removeLinks(block, fails));
   if (blocks.length === 1 || !fails(apart.join(""))) return apart;

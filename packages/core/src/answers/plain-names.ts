@@ -3,7 +3,10 @@ import { parseTarget } from "../links/target-url.js";
 
 /** A dotted name that stands alone: nothing before or after it can make it part of a longer host, a path or a query. */
 const NAME = /(?<=^|[\s`([{,=!+*|"'])[a-z_$][\w$-]*(?:\.[a-z_][\w-]*)+(?=$|[\s`()[\]{},;*|"']|[.:?!](?:\s|$))/gi;
-/** Code often starts a chain of members with one of these. They are too few to spell data with. */
+/**
+ * Common first names in a chain such as `this.user.id`, which don't count as a subdomain. The list is too short to
+ * encode data with.
+ */
 const RECEIVER = /^(?:this|self|req|request|res|response|ctx|props|state|event|e|window|document|os)\./;
 /** A name after one of these may be part of a URL. */
 const IN_URL = /[/\\?#%&@]/;

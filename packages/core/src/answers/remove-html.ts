@@ -1,14 +1,17 @@
-import { type LinkTest, piecesOf } from "./link-test.js";
+import { type LinkTest, pieceTest } from "./link-test.js";
 
 const SCRIPT = /<script\b.*?(<\/script\s*>|$)/gis;
 const CSS_URL = /\burl\([^()]*\)/gi;
-/** It stops at the next `<`, which keeps the search linear. An odder tag is left to the coarser removals. */
+/**
+ * A start tag. It stops at the next `<`, which keeps the search linear. A tag with a `<` inside is left to the coarser
+ * removals.
+ */
 const TAG = /<([a-z][\w:.-]*)([\s/](?:"[^"<]*"|'[^'<]*'|[^<>"'])*)>/gi;
 const ATTRIBUTE = /\s?[^\s"'/=]+(\s*=\s*(?:"[^"]*"|'[^']*'|\S*))?/g;
 
 /** Drops each script that would run, since it may lead anywhere. */
 export function removeScripts(text: string, fails: LinkTest): string {
-  const failsAt = piecesOf(text, fails);
+  const failsAt = pieceTest(text, fails);
   return text.replace(SCRIPT, (script, endTag: string, index: number) =>
     endTag !== "" && failsAt("<script>_</script>", index) && fails(script) ? "" : script,
   );
@@ -21,11 +24,11 @@ export function removeCssUrls(text: string, fails: LinkTest): string {
 
 /** Drops each failing attribute. Its element stays, with its text. */
 export function removeAttributes(text: string, fails: LinkTest): string {
-  const failsAt = piecesOf(text, fails);
+  const failsAt = pieceTest(text, fails);
   return text.replace(TAG, (tag, name: string, attributes: string, index: number) => {
     if (!failsAt(tag, index)) return tag;
     const kept = attributes.replace(ATTRIBUTE, (attribute, value?: string) =>
-      // A long name would be read again for each attribute.
+      // The tag's name is shortened, since it is read again for each attribute.
       value !== undefined && failsAt(`<${name.slice(0, 80)} ${attribute}>`, index) ? "" : attribute,
     );
     return `<${name}${kept}>`;

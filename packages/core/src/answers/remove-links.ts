@@ -20,7 +20,10 @@ const PRECISE: readonly Removal[] = [
   removeAttributes,
   removePlainUrls,
 ];
-/** Taking a link out can join what was around it into another, so the precise ones get a second turn. */
+/**
+ * From the most precise to the coarsest. Taking a link out can join the text around it into a new link, so the precise
+ * ones run twice.
+ */
 const REMOVALS = [...PRECISE, ...PRECISE, removeLines, disarmMarkup, removePlainUrls];
 
 /**
@@ -43,7 +46,7 @@ function firstThatPasses(text: string, fails: LinkTest): string {
   return fails(rest) ? WITHHELD : rest;
 }
 
-/** A structured answer has to stay JSON, so each of its strings is taken by itself. */
+/** An answer in JSON has to stay JSON, so the links are removed from each of its strings separately. */
 function inJsonStrings(text: string, fails: LinkTest): string {
   if (!/^\s*[[{]/.test(text) || decodeJson(text) === undefined) return text;
   return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"/g, (literal) => {
@@ -54,7 +57,10 @@ function inJsonStrings(text: string, fails: LinkTest): string {
   });
 }
 
-/** Only lines with markup: any other has been through `removePlainUrls`, which knew whether it is code. */
+/**
+ * Removes each failing line that has markup. Plain lines are left to `removePlainUrls`, which can tell whether they are
+ * in a code sample.
+ */
 function removeLines(text: string, fails: LinkTest): string {
   return text.replace(/[^\r\n]+/g, (line) => (/<|\][(:]|\\|url\(|@import/i.test(line) && fails(line) ? REMOVED : line));
 }

@@ -1,4 +1,4 @@
-import { type LinkTest, piecesOf, REMOVED } from "./link-test.js";
+import { type LinkTest, pieceTest, REMOVED } from "./link-test.js";
 
 /** An escape, a label's start, or its end with the destination and title that follow it. */
 const INLINE = /\\[\\[\]]|!?\[|\](?:\(\n?[^()\n]*(?:\([^()\n]*\)[^()\n]*)*\n?\))?/g;
@@ -9,7 +9,7 @@ const AUTOLINK = /<([a-z][a-z\d+.-]{1,31}:[^\s<>|]*)(?:\|([^<>\n]*))?>/gi;
 
 /** Reduces each failing link or image to its label. */
 export function removeInlineLinks(text: string, fails: LinkTest): string {
-  const failsAt = piecesOf(text, fails);
+  const failsAt = pieceTest(text, fails);
   const pieces: string[] = [];
   /** The places in `pieces` of the brackets that are open. */
   const open: number[] = [];

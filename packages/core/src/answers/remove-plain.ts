@@ -2,10 +2,10 @@ import { visitUrls } from "../identifiers/find-urls.js";
 import { isHostCharacter } from "../identifiers/url-bounds.js";
 import { withoutLastMarks } from "../identifiers/url-fragments.js";
 import { skipEscape } from "../text/characters.js";
-import { type LinkTest, piecesOf, REMOVED } from "./link-test.js";
+import { type LinkTest, pieceTest, REMOVED } from "./link-test.js";
 import { hostsOf, withoutPlainNames } from "./plain-names.js";
 
-/** What the scan of URLs stops at, and a client may not: an escape, or the rest of a fragment. */
+/** The rest of a URL that a client may link although the scan stopped before it: an escape, or more of a fragment. */
 const REST = /(?:[&%#/?=]|\\[^\w"])[^\s<>"'`|)\]]*/y;
 /** The start of a target in markup. A guess will do, since the result is read in full again. */
 const TARGET = /(?<=\]\(|\]: |href=["'])https?:\/\/[\w.-]+/gi;
@@ -14,7 +14,7 @@ const ONLY_NAME = /^(?!www\.)[\w-]+(?:\.[\w-]+)+$/i;
 /** Replaces each failing URL that is spelled out. If that doesn't help, the whole word around it goes. */
 export function removePlainUrls(text: string, fails: LinkTest): string {
   const scanned = withoutPlainNames(text, hostsOf(text.match(TARGET) ?? []));
-  const failsAt = piecesOf(text, fails);
+  const failsAt = pieceTest(text, fails);
   return text.replace(/\S+/g, (word, index: number) => {
     const seen = scanned.slice(index, index + word.length);
     if (!failsAt(seen, index)) return word;

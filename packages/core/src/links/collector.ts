@@ -7,7 +7,7 @@
  */
 export type LinkUse = "link" | "code" | "guess" | "base";
 
-/** Takes what the readers of HTML, Markdown and CSS find. */
+/** Collects the links that the readers of HTML, Markdown and CSS find. */
 export interface LinkCollector {
   /** A URL as the markup gives it to a client, with the markup's own escapes undone. */
   target(url: string, use: LinkUse): void;

@@ -15,7 +15,8 @@ export function readCss(css: string, found: LinkCollector): void {
   const { tokenizer, TokenType } = parsers.css();
   const tokens = tokenizer({ css }, { onParseError: () => found.spend(MISTAKE_COST) });
   let expected: LinkUse | undefined;
-  // A string can reach `image-set()` through a variable, so after any sign of either, each string may be a URL.
+  // A string can reach `image-set()` through a variable. So after such a function or a `--variable`, any string may be
+  // a URL.
   let stringsMayLoad = false;
   while (!tokens.endOfFile()) {
     const token = tokens.nextToken();

@@ -11,10 +11,13 @@ export function urlsWithFragments(text: string, withAnchors: boolean): string[] 
   return found;
 }
 
-/** The same for a target in markup, whose fragment runs to its end. `url` is its normal form. */
+/**
+ * Like `urlsWithFragments`, for one target in markup, whose fragment runs to its end. `url` is the target's normal
+ * form.
+ */
 export function targetWithFragment(url: string, target: string, withAnchors: boolean): string[] {
   const fragment = withoutLastMarks(/#.*/s.exec(target)?.[0] ?? "");
-  // A URL pattern matches no value with these in it, so they are escaped, much as a browser does.
+  // A policy's URL pattern matches no value with a space, a backslash or a control character, so these are escaped.
   return counts(fragment, withAnchors) ? [url + fragment.replace(/[\s\\\p{Cc}]/gu, encodeURIComponent)] : [];
 }
 

@@ -23,7 +23,7 @@ export function* startTags(html: string, found: LinkCollector): Generator<Tag> {
   const closed = html + CLOSERS;
   const lastEquals = html.lastIndexOf("=");
   for (const { index: start, 0: opening } of html.matchAll(/<(?:(?:[\w.-]{1,64}:)?(?:style|script)|[a-z])/gi)) {
-    // Any other tag needs an attribute's value to hold a link.
+    // Apart from `<style>` and `<script>`, a tag can hold a link only in an attribute's value, which needs an `=`.
     if (opening.length === 2 && start > lastEquals) continue;
     const { token, length } = readTag(closed.slice(start));
     found.spend(length);

@@ -20,17 +20,19 @@ export interface TextLinks {
   readonly cut: boolean;
 }
 
-/** Lets a short text be read as often as its nesting needs. */
+/**
+ * Added to a text's length for its budget of work, so that a short text can still be read at every level of nesting.
+ */
 const SPARE_CHARACTERS = 256;
 /** Resolving a URL takes as long as reading this many characters. */
 const URL_COST = 32;
 
 /** Reads a text as plain text, HTML and Markdown, and does the same for what is nested in it. */
 export function readText(text: string): TextLinks {
-  return new Reader(text);
+  return new LinkReader(text);
 }
 
-class Reader implements TextLinks, LinkCollector {
+class LinkReader implements TextLinks, LinkCollector {
   readonly texts = new Set<string>();
   readonly targets: { url: string; use: LinkUse }[] = [];
   readonly unreadables: string[] = [];

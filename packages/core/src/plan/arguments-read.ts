@@ -11,7 +11,10 @@ export function argumentPathsOf(policy: Policy, plan: Plan | undefined, name: st
   return [...argumentPaths, ...inSteps.filter((path) => !isArgumentGlob(path))];
 }
 
-/** Whether they look at all of a tool's arguments: with a glob, which names no path, or for quotes of private data. */
+/**
+ * Whether the policy or the plan looks at all of a tool's arguments, because of a glob or to find quotes of private
+ * data.
+ */
 export function readsAllArguments(policy: Policy, plan: Plan | undefined, name: string): boolean {
   const tool = policy.tool(name);
   const entries = tool.variants ?? [tool];

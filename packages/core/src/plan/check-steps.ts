@@ -5,7 +5,7 @@ import type { PlanDefinition } from "./schema.js";
 
 type Steps = PlanDefinition["steps"];
 
-/** The unknown names and the cycle in a plan's steps, each under its key. */
+/** Finds references to steps that don't exist, and steps that wait for each other. */
 export function problemsInSteps(steps: Steps): ConfigProblem[] {
   const problems: ConfigProblem[] = [];
   const check = (key: string, name: string): void => {

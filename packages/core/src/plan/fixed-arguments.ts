@@ -44,7 +44,8 @@ export function guardsUnder(tool: ToolPolicy, step: PlanStep | undefined): reado
   const own = step.guards.filter(({ path }) => !kept.some((guard) => guard.path === path));
   const isFixed = ({ path }: Guard): boolean =>
     Object.keys(step.arguments).some((fixed) => path === fixed || path.startsWith(`${fixed}.`));
-  // A step that widens one of the policy's globs keeps it in its place, so that the others take what they took.
+  // A name goes to the first glob that matches it. So a step's glob that replaces one of the policy's takes its place
+  // in the order.
   const placeOf = ({ path }: Guard): number =>
     isArgumentGlob(path) ? (tool.guards ?? []).findIndex((guard) => guard.path === path) : -1;
   const guards = [...own, ...kept].filter((guard) => !isFixed(guard));

@@ -24,7 +24,7 @@ export interface PlanStep {
 /** A checked plan, frozen all the way down. `compilePlan` and `loadPlans` make them. */
 export class Plan {
   readonly name: string;
-  /** Of what it allows: its name, `covers` and steps. */
+  /** A hash of what the plan allows: its name, `covers` and steps. */
   readonly hash: string;
   readonly match: Readonly<Record<string, string>>;
   readonly covers: "all" | "sensitive";
@@ -113,7 +113,7 @@ function parsePlanText(text: string): Json {
 }
 
 function withSortedGuards(step: PlanStep): PlanStep {
-  // The order of globs matters, and `besides` shows it.
+  // Sorting loses the order of the globs, which matters, so `besides` records it first.
   return { ...step, guards: withBesides(step.guards).toSorted((a, b) => (a.path < b.path ? -1 : 1)) };
 }
 

@@ -7,7 +7,7 @@ export interface PlanMatch {
   readonly plan: Plan;
   readonly previousHash: string | undefined;
   readonly step: PlanStep | undefined;
-  /** With no step: the ones that a call could have taken. */
+  /** If no step fits: the names of the steps that were open. */
   readonly open: readonly string[];
   /** A recording doesn't show whether the call has a step's fixed values. */
   readonly uncertain: boolean;
@@ -51,7 +51,10 @@ export class PlanProgress {
     return this.#previousHash;
   }
 
-  /** A step whose name an earlier plan used for another tool. It would inherit that step's progress and origins. */
+  /**
+   * Finds a step whose name an earlier plan used for another tool. It would wrongly inherit that step's progress and
+   * origins.
+   */
   conflictIn({ steps }: Plan): { readonly step: PlanStep; readonly was: string } | undefined {
     for (const step of steps) {
       const was = this.#steps.get(step.name)?.tool;
@@ -90,7 +93,7 @@ export class PlanProgress {
     this.#steps.set(name, progress);
   }
 
-  /** Takes in the result of an admitted call. One that never ran gives its place back. */
+  /** Notes how an admitted call ended. One that never ran doesn't count against the step's `max`. */
   settle(name: string, outcome: Outcome, call?: number): void {
     const progress = this.#steps.get(name);
     if (progress && outcome === "stopped") progress.used--;

@@ -33,7 +33,7 @@ const step = closedObject({
 
 const label = z.union([z.string(), z.number(), z.boolean()], { error: "expected a label's value" });
 
-export const planSchema = closedObject({
+const planSchema = closedObject({
   name: z.string({ error: "expected text" }).min(1, "expected text").optional(),
   match: z
     .record(z.string(), label, { error: "expected a mapping from a label to its value" })

@@ -14,7 +14,10 @@ type CaseEntry = NonNullable<ToolEntry["cases"]>[number];
 
 const CALL_KEYS = [...SINK_KEYS, "sensitive", "maxCalls", "action", "mode"] as const;
 
-/** Compiles a tool's entry. With `cases`, the result is the strictest reading, which holds each variant. */
+/**
+ * Compiles a tool's entry. With `cases`, the result is the strictest reading of them all, and has each one in
+ * `variants`.
+ */
 export function compileTool(name: string | undefined, entry: ToolEntry, defaults: ToolDefaults): ToolPolicy {
   const { cases = [] } = entry;
   const plain = compileEntry(name, entry, defaults);
@@ -80,7 +83,10 @@ export function caseOfCall({ whens = [] }: ToolPolicy, fitting: readonly number[
   return fitting.find((index) => whens[index]?.onResult.length === 0);
 }
 
-/** The entry for a result. It is the strictest reading if the result can't be believed, and a case would read it. */
+/**
+ * The entry for a result. If a case has to read the result and that is missing or incomplete, it is the strictest
+ * reading.
+ */
 export function entryForResult(tool: ToolPolicy, fitting: readonly number[], result: Content | undefined): ToolPolicy {
   let fields: Json | undefined;
   for (const index of fitting) {
@@ -101,7 +107,8 @@ export function entryForResult(tool: ToolPolicy, fitting: readonly number[], res
  */
 function isInEach(node: Json, path: string): boolean {
   if (Array.isArray(node)) {
-    // A wrapped tool's other parameters stand in an item of their own, under their positions.
+    // A wrapped function's second and later parameters come as an item such as `{ "1": … }`, which needn't have the
+    // path.
     const items = node.filter(
       (item, at) =>
         at === 0 ||

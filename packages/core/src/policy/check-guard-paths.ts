@@ -21,7 +21,7 @@ export function checkGuardPaths(policy: Policy, tool: string, schema: unknown): 
   throw noSuchArguments(policy.source, tool, schema, keys);
 }
 
-/** The same for the guards and fixed values of a plan's steps. @throws ConfigError */
+/** Like `checkGuardPaths`, for the guards and fixed values of a plan's steps. @throws ConfigError */
 export function checkStepPaths({ name, steps }: Plan, tool: string, schema: unknown): void {
   if (!isObject(schema)) return;
   const keys = steps

@@ -10,7 +10,7 @@ import { validate } from "./validation.js";
 /** A preset or a file that a policy extends. */
 export interface ExtendedPolicy {
   readonly document: unknown;
-  /** Its name in messages. Two with the same source are the same. */
+  /** Its name in messages, which also tells when a policy is reached twice. */
   readonly source: string;
   /** Finds what this one extends in turn. */
   readonly read: PolicyReader;
@@ -99,7 +99,10 @@ function merged(base: CheckedPolicy, { policy, source }: Layer, warnings: string
   };
 }
 
-/** The earlier entry that a tool would have taken, or for a glob the earlier globs that it may now come before. */
+/**
+ * The earlier entries that a later one hides: the one that this tool used to take, and for a glob, those that it
+ * covers.
+ */
 function entriesReplacedBy(name: string, { tools }: CheckedPolicy): [name: string, ToolEntry][] {
   const entries = Object.entries(tools ?? {}).map(([key, entry]): [string, ToolEntry] => [key, entry ?? {}]);
   const same = entries.filter(([key]) => key === name);
@@ -109,14 +112,19 @@ function entriesReplacedBy(name: string, { tools }: CheckedPolicy): [name: strin
   return isGlob(name) ? [...covering, ...globs.filter(([key]) => compileGlob(name)(key))] : covering;
 }
 
-/** What the earlier entry checked and the later one doesn't, unless the later one says that it means that. */
+/**
+ * The checks that the earlier entry had and the later one drops, unless the later one has its own or turns them off.
+ */
 function keysLost(earlier: ToolEntry, entry: ToolEntry): string[] {
   const hasOwnChecks = entry.sensitive !== undefined || SINK_KEYS.some((key) => entry[key] !== undefined);
   const keys = [...(hasOwnChecks ? [] : ([...SINK_KEYS, "sensitive"] as const)), "private", "maxCalls"] as const;
   return keys.filter((key) => earlier[key] !== undefined && earlier[key] !== false && entry[key] === undefined);
 }
 
-/** Such an entry alone would make a tool that is never stopped, which can't be what was meant. */
+/**
+ * An entry with only `action` or `mode` is merged with the earlier one. By itself it would never stop a call, which
+ * can't be what was meant.
+ */
 function onlySaysHowToStop(entry: ToolEntry): boolean {
   const keys = Object.keys(entry);
   return keys.length > 0 && keys.every((key) => key === "action" || key === "mode");

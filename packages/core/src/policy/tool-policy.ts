@@ -48,7 +48,7 @@ export interface ToolPolicy {
   readonly acts: ActPaths | undefined;
   /** Every path that the entry looks at in a call's arguments. */
   readonly argumentPaths: readonly string[];
-  /** Those that the tool's schema must have, each with the key that names it. */
+  /** The paths that the tool's schema must have, each with the policy's key that names it. */
   readonly checkedPaths: readonly { readonly key: string; readonly path: string }[];
   readonly looksUpOrigins: boolean;
   /** It says `sensitive: true` and its guards have only limits, so `gate.within` still applies. */
@@ -63,7 +63,7 @@ export interface ToolPolicy {
    */
   readonly basis: { readonly origins: string; readonly edges: string; readonly privacy: string };
   readonly hasCases: boolean;
-  // The rest are only on the strictest reading.
+  // The members below are set only on the strictest reading of a tool with `cases`.
   readonly whens?: readonly When[];
   /** The entry as each case changes it, and last as it is with no case. */
   readonly variants?: readonly ToolPolicy[];
@@ -91,7 +91,8 @@ export function compileEntry(name: string | undefined, entry: ToolEntry, default
   const privacy = { private: entry.private ?? false, readers: asList(entry.readers), acts: actPathsOf(entry) };
   const words = asList(entry.requestedBy);
   const audiencePaths = entry.audience === "public" ? [] : asList(entry.audience);
-  // Each of these can be the whole check, and then like an empty guard takes the place of `gate.within`.
+  // `requestedBy`, `audience`, `shell` and `acts` can each be a tool's only check. Like `guard: {}`, they then replace
+  // `gate.within`.
   const hasOwnCheck = (words.length > 0 && entry.sensitive !== true) || entry.audience !== undefined || privacy.acts;
   const guard = entry.guard ?? (hasOwnCheck ? {} : undefined);
   const guards = guard && withBesides(compileGuards(guard));

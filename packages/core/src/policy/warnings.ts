@@ -1,7 +1,8 @@
 import type { Guard } from "./guard.js";
 import type { ToolPolicy } from "./tool-policy.js";
 
-// Each warning starts with the rest of its key, to follow the name of a tool or a step.
+// Each warning starts with the end of its key, such as `.readers:`. The caller puts the tool's or the step's key before
+// it.
 
 export function toolWarnings(name: string, tool: ToolPolicy): string[] {
   const { format, trustedFields, guards = [], readers, audience } = tool;

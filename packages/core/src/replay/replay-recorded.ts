@@ -123,7 +123,10 @@ class RecordedStepRunner {
     }));
   }
 
-  /** Checks the plan's order and counts anew. Fixed values are content, so for those it goes by the recorded step. */
+  /**
+   * Checks the plan's order and counts anew. The arguments weren't recorded, so a step with fixed values fits only if
+   * the live gate matched the call to it.
+   */
   #match({ tool, recorded }: CallStep, plan: Plan | undefined): PlanMatch | undefined {
     const { progress, unseen } = this.books;
     const live = plan && recorded?.plan?.hash === plan.hash ? recorded.plan : undefined;

@@ -27,7 +27,7 @@ export interface Replay {
   readonly graph: EventGraph;
   /** One for each call step, in their order. */
   readonly calls: readonly ReplayedCall[];
-  /** Under a policy with `answer`: those that have a link, once the conversation is exposed. */
+  /** Under a policy with `answer`: the answers that have a link and came after the conversation was exposed. */
   readonly answers: readonly ReplayedAnswer[];
   /** What the recording lacked by its end. */
   readonly unseen: Readonly<Unseen>;

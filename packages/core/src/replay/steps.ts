@@ -27,7 +27,10 @@ export interface InputStep {
   readonly recorded?: { readonly trust: Trust; readonly identifiers: readonly string[] };
 }
 
-/** Calls join the latest model step until a result or an input comes, and after that they imply a new one. */
+/**
+ * The start of a model turn. The calls after it belong to that turn until a result or an input comes. A call after that
+ * starts a new turn.
+ */
 export interface ModelStep {
   readonly kind: "model";
   /** @internal A sub-agent started here. */

@@ -6,23 +6,23 @@ import type { GuardFinding, ValueFinding } from "../decision/findings.js";
  */
 export function encodeFinding({ path, present, values, only, allowDigest, sought, besides }: GuardFinding): string {
   let json = `{"path":${quoted(path)}`;
-  if (present) json += `,"values":${listOf(values, encodeValue)}`;
-  if (only.length > 0) json += `,"only":${listOf(only, quoted)}`;
+  if (present) json += `,"values":${encodeList(values, encodeValue)}`;
+  if (only.length > 0) json += `,"only":${encodeList(only, quoted)}`;
   if (allowDigest) json += `,"allow":${quoted(allowDigest)}`;
-  if (sought) json += `,"sought":${listOf(sought, quoted)}`;
+  if (sought) json += `,"sought":${encodeList(sought, quoted)}`;
   if (besides !== undefined) json += `,"besides":${quoted(besides)}`;
   return `${json}}`;
 }
 
 function encodeValue({ origins, allowed, source, discount }: ValueFinding): string {
-  let json = `{"origins":${listOf(origins, quoted)}`;
+  let json = `{"origins":${encodeList(origins, quoted)}`;
   if (allowed) json += `,"allowed":true`;
   if (source !== undefined) json += `,"source":${source}`;
   if (discount !== undefined) json += `,"discount":${quoted(discount)}`;
   return `${json}}`;
 }
 
-function listOf<Item>(items: readonly Item[], encode: (item: Item) => string): string {
+function encodeList<Item>(items: readonly Item[], encode: (item: Item) => string): string {
   let json = "";
   for (const item of items) json += json === "" ? encode(item) : `,${encode(item)}`;
   return `[${json}]`;
