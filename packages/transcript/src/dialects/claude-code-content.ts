@@ -23,12 +23,12 @@ export function contentAt(attributes: SpanAttributes, key: string): Shortened | 
   const noteAt = value.slice(-200).search(CUT_NOTE);
   const cut = noteAt >= 0 || String(attributes[`${key}_truncated`]) === "true";
   const text = noteAt < 0 ? value : value.slice(0, Math.max(0, value.length - 200) + noteAt);
-  // The word at the cut is dropped: `ann@example.co` is not what anybody wrote.
+  // The word at the cut is dropped, since `ann@example.co` may be the start of another address.
   const lastBreak = Math.max(text.lastIndexOf(" "), text.lastIndexOf("\n"), text.lastIndexOf('"'), 0);
   return { value: cut ? text.slice(0, lastBreak) : text, cut };
 }
 
-/** The same, without a first line such as `[TOOL RESULT: Read]`. */
+/** Like `contentAt`, without a first line such as `[TOOL RESULT: Read]`. */
 export function headedContentAt(attributes: SpanAttributes, key: string): Shortened | undefined {
   const found = contentAt(attributes, key);
   return typeof found?.value === "string" ? { ...found, value: found.value.replace(HEADING, "") } : found;
@@ -48,7 +48,7 @@ export function readNewContext(attributes: SpanAttributes): Pick<ModelObservatio
   for (let at = 1; at < pieces.length; at += 2) {
     const [id, text = ""] = [pieces[at], pieces[at + 1]];
     const cut = context?.cut === true && at === pieces.length - 2;
-    // A result can hold a heading, so whatever follows one may be part of it.
+    // A result's text can imitate a heading, so any section after a result may really be part of that result.
     const mayBeForged = results.length > 0;
     if (id !== undefined) {
       const result = { ...toResult({ id }, text), ...(mayBeForged && { mark: "source" as const }) };

@@ -4,7 +4,7 @@ import type { Observation, SpanAttributes, SpanView } from "../spans/observation
 import { contentAt, headedContentAt, readNewContext, type Shortened } from "./claude-code-content.js";
 import { observeTool } from "./tool-span.js";
 
-/** Their `new_context` holds the whole file, which the model isn't shown. */
+/** For these tools `new_context` holds the whole file, which the model isn't shown. */
 const WRITES_FILE = /^(?:Write|Edit|MultiEdit|NotebookEdit)$/;
 
 /** Claude Code, which gives a call one span and a child for each phase. */
@@ -54,7 +54,10 @@ function tool(span: SpanView): Observation {
   });
 }
 
-/** Without `tool_input`, only some arguments are recorded. Write's `content` is one of them, where Read's is its result. */
+/**
+ * Without `tool_input`, only some arguments are recorded. The field `content` is an argument of Write, but the result
+ * of Read.
+ */
 function argumentsIn(name: string, attributes: SpanAttributes, output: SpanAttributes): Shortened | undefined {
   const commands = [contentAt(attributes, "full_command"), contentAt(output, "bash_command")];
   const command = commands.find((each) => each?.cut === false) ?? commands.find(Boolean);

@@ -2,9 +2,9 @@ import type { Message } from "../messages/message.js";
 import type { ModelObservation } from "../spans/observation.js";
 
 /**
- * Marks the summary in a prompt whose span says that its history was compacted, where no part says which text that is.
- * Programs put it before the model's first answer: after the system prompt, and before the user's next message. So it is
- * taken to be all that stands between those two, or the only message there.
+ * Marks the summary in a prompt whose span says that its history was compacted, but not which message is the summary.
+ * Programs put it before the model's first answer, between the system prompt and the user's next message. So all the
+ * messages between those two are marked. If a user's message stands there alone, that one is.
  */
 export function withSummary(seen: ModelObservation): ModelObservation {
   const { input = [], sources = [] } = seen;

@@ -18,7 +18,10 @@ import { retrieval } from "./retrieval.js";
 import { springAi } from "./spring-ai.js";
 import { asToolStep } from "./tool-step.js";
 
-/** The first that knows a span reads it. The plain GenAI conventions come late, since most dialects extend them. */
+/**
+ * The first dialect that recognises a span reads it. The plain GenAI conventions come late, since most others extend
+ * them.
+ */
 const INSTRUMENTATION: readonly Dialect[] = [
   claudeCode,
   googleAdk,

@@ -4,7 +4,7 @@ import type { SpanAttributes, SpanView } from "../spans/observation.js";
 
 type Events = SpanView["events"];
 
-/** The span's attributes, with those of the events that carry content in their place. */
+/** The span's attributes, plus those of any event that carries the content instead. */
 export function withEventContent({ attributes, events }: SpanView): SpanAttributes {
   const carriers = events.filter(({ name }) =>
     /^gen_ai\.(?:client\.inference\.operation\.details|content\.)/.test(name),
@@ -14,7 +14,7 @@ export function withEventContent({ attributes, events }: SpanView): SpanAttribut
     : Object.assign({}, ...carriers.map((event) => event.attributes), attributes);
 }
 
-/** The messages of the conventions' earlier form, an event each. */
+/** The messages of a span in the conventions' earlier form, which has one event for each. */
 export function messageEvents(events: Events): Json[] | undefined {
   const messages = events.flatMap(({ name, attributes }) => {
     const role = /^gen_ai\.(system|user|assistant|tool)\.message$/.exec(name)?.[1];

@@ -95,7 +95,9 @@ function messagesAt(attributes: SpanAttributes, key: string): Json | undefined {
     : value;
 }
 
-/** By the conventions they are a list of parts, which must be read as such even if none is of a known kind. */
+/**
+ * The conventions make the system instructions a list of parts. They are read as one even if no part's kind is known.
+ */
 function instructionsIn(attributes: SpanAttributes): Json | undefined {
   const value = attributes["gen_ai.system_instructions"];
   const parts = capture(value).content;

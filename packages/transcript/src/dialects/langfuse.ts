@@ -24,7 +24,7 @@ const MODEL = "langfuse.observation.model.name";
 /** What Langfuse's SDK writes in place of content that is too large, or that it failed to mask. */
 const LEFT_OUT = /^"?<(?:truncated due to size|fully masked due to)/;
 
-interface Content {
+interface InputAndOutput {
   readonly input: Json | undefined;
   readonly output: Json | undefined;
 }
@@ -74,18 +74,22 @@ function kindOf(type: string, attributes: SpanAttributes, output: Json | undefin
   if (type === "retriever") return "retrieval";
   if (type === "tool" || type === "agent") return type;
   if (type !== "span") return undefined;
-  // LangChain gives only a tool's run a colour to print in.
+  // LangChain sets `color`, for its console output, only on a tool's run.
   if (metadataOf(attributes, "color") && metadataOf(attributes, "inputs")) return "tool";
   const value = typeof output !== "string" || /tool_call_id|page_?content/i.test(output) ? readable(output) : undefined;
   return toolMessageIn(value) ? "tool" : isDocumentList(value) ? "retrieval" : undefined;
 }
 
-/** An export has the metadata as one object, and the SDK's spans have an attribute for each key. */
+/** Langfuse's exports have the metadata as one object, and its SDK's spans have an attribute for each key. */
 function metadataOf(attributes: SpanAttributes, key: string): Json | undefined {
   return attributes[`langfuse.observation.metadata.${key}`] ?? fieldsOf(attributes.metadata)[key];
 }
 
-function model(attributes: SpanAttributes, { input, output }: Content, seen?: ModelObservation): ModelObservation {
+function model(
+  attributes: SpanAttributes,
+  { input, output }: InputAndOutput,
+  seen?: ModelObservation,
+): ModelObservation {
   const recorded = recordedModel(input, output, attributes["gen_ai.system_instructions"]);
   const prompt = (seen?.input?.length ?? 0) > (recorded.input?.length ?? 0) ? seen : recorded;
   const answer = (seen?.calls?.length ?? -1) > (recorded.calls?.length ?? -1) ? seen : recorded;
@@ -99,7 +103,7 @@ function model(attributes: SpanAttributes, { input, output }: Content, seen?: Mo
   };
 }
 
-function withToolContent(span: SpanView, { input, output }: Content): SpanView {
+function withToolContent(span: SpanView, { input, output }: InputAndOutput): SpanView {
   // Strands puts a tool's content in events, and Langfuse keeps the attributes of those.
   const [event] = listOf(readable(input)).map(fieldsOf);
   if (Array.isArray(readable(input)) && event?.role === "tool") {

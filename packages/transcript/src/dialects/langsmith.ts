@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../../core/src/index.js";
-import { fieldsOf, textOf } from "../messages/attribute-values.js";
+import { fieldsOf, hasOnly, textOf } from "../messages/attribute-values.js";
 import { readArguments } from "../messages/tool-arguments.js";
 import type { Observation, SpanView } from "../spans/observation.js";
 import { genAiModel, genAiTool } from "./gen-ai.js";
@@ -36,7 +36,7 @@ export function langSmith(span: SpanView): Observation | undefined {
 function argumentsIn(inputs: Json | undefined): Json | undefined {
   const { content } = readArguments(onlyField(inputs, "input"));
   if (!isObject(content)) return fromPythonCall(inputs);
-  const isWholeCall = content.type === "tool_call" && Object.keys(content).every((key) => CALL_FIELDS.includes(key));
+  const isWholeCall = content.type === "tool_call" && hasOnly(content, CALL_FIELDS);
   return isWholeCall ? content.args : content;
 }
 

@@ -5,10 +5,12 @@ import type { RetrievalObservation, SpanView } from "../spans/observation.js";
 
 /** The conventions have no attribute for the answer, so each instrumentation has its own. */
 const ANSWER_KEYS = ["mcp.response.value", "traceloop.entity.output", "output.value", "gen_ai.tool.call.result"];
-/** Some has the method only in the span's name, such as OpenLLMetry's `resources/read.mcp`. */
+/** Some instrumentation has the method only in the span's name, such as OpenLLMetry's `resources/read.mcp`. */
 const METHOD_IN_NAME = /^(?:mcp[. ])?(resources\/read|prompts\/get)(?:$|\.mcp$| )/i;
 
-/** A read of an MCP resource, or of a prompt that may embed one. It has the name that the live adapter gives it. */
+/**
+ * A read of an MCP resource, or of a prompt that may embed one. The input gets the same name as in the live adapter.
+ */
 export function mcpResources({ name, attributes }: SpanView): RetrievalObservation | undefined {
   const method = attributes["mcp.method.name"] ?? METHOD_IN_NAME.exec(name)?.[1];
   if (method !== "resources/read" && method !== "prompts/get") return undefined;

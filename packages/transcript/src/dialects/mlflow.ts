@@ -36,7 +36,10 @@ export function mlflow(span: SpanView): Observation | undefined {
   };
 }
 
-/** A tool that runs other tools may have these two parameters itself, so the name must be the span's. */
+/**
+ * Unwraps CrewAI's `{ tool_name, tool_args }`. A tool that runs other tools may have these parameters itself, so
+ * `tool_name` must be the span's name.
+ */
 function fromCrewAi(input: Json | undefined, spanName: string): Json | undefined {
   const { tool_name: name, tool_args: args, ...others } = fieldsOf(input);
   return name === spanName && Object.keys(others).length === 0 ? args : undefined;

@@ -10,7 +10,7 @@ import { observeTool } from "./tool-span.js";
 /** Arize's OpenInference. */
 export function openInference(span: SpanView): Observation | undefined {
   const { attributes } = span;
-  // The kind is often set last, and so is the first to go at the attribute limit.
+  // The span's kind is often set last, so it is the first attribute to be dropped at the SDK's limit.
   const implied = attributes["llm.input_messages.0.message.role"] ?? attributes["llm.output_messages.0.message.role"];
   const kind = textOf(attributes["openinference.span.kind"])?.toUpperCase() ?? (implied === undefined ? "" : "LLM");
   if (kind === "LLM") return model(attributes);

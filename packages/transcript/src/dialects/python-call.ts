@@ -1,8 +1,8 @@
 import { isObject, type Json } from "../../../core/src/index.js";
-import { type Fields, fieldsOf } from "../messages/attribute-values.js";
+import { type Fields, fieldsOf, hasOnly } from "../messages/attribute-values.js";
 import { readArguments } from "../messages/tool-arguments.js";
 
-/** A call's own arguments, where instrumentation recorded those of the Python function that wraps it. */
+/** The tool's own arguments, where instrumentation recorded a Python wrapper's `{ args, kwargs }` instead. */
 export function fromPythonCall(value: Json | undefined): Json | undefined {
   const fields = fieldsOf(readArguments(value).content);
   const { args = [], kwargs } = fields;
@@ -21,8 +21,4 @@ function fromCrewAi({ calling }: Fields): Json | undefined {
   if (typeof calling !== "string" || given !== undefined) return given === null ? {} : given;
   const printed = / arguments=(\{.*|None)$/s.exec(calling)?.[1];
   return printed === "None" ? {} : printed;
-}
-
-function hasOnly(fields: Fields, keys: readonly string[]): boolean {
-  return Object.keys(fields).every((key) => keys.includes(key));
 }

@@ -28,7 +28,10 @@ export function recordedModel(input: Json | undefined, output: Json | undefined,
   };
 }
 
-/** A run whose output holds its whole history, as LangGraph's state does. It stands in for spans that are absent. */
+/**
+ * Reads a run whose output holds its whole history, as LangGraph's state does. It is used when the model's spans are
+ * missing.
+ */
 export function wholeRun(input: Json | undefined, output: Json | undefined): AgentObservation | undefined {
   const [given = [], returned = []] = [input, output].map(
     (value) => readRequest(withKnownMessages(capture(value).content)).input,
@@ -82,7 +85,7 @@ function answerIn(output: Json | undefined): Json | undefined {
   const { role, messages, message } = fieldsOf(content);
   const inner = role === undefined ? (messages ?? (isObject(message) ? message : undefined)) : undefined;
   const items = listOf(inner ?? content).flatMap(fromFramework);
-  // The AI SDK's calls come with no message round them.
+  // The AI SDK's calls come as a bare list, with no message around them.
   if (items.length > 0 && items.every((item) => isObject(item) && "toolCallId" in item && !item.type))
     return { role: "assistant", tool_calls: items };
   return items.map((item) => (isObject(item) ? withCallsListed(item) : item));

@@ -17,7 +17,7 @@ export function retrieval({ name, attributes, events }: SpanView): RetrievalObse
   const operation = attributes["gen_ai.operation.name"];
   const kind = textOf(attributes["openinference.span.kind"])?.toUpperCase();
   const task = attributes["traceloop.span.kind"];
-  // The kind is often set last, and so is the first to go at the attribute limit.
+  // The span's kind is often set last, so it is the first attribute to be dropped at the SDK's limit.
   if (kind === "RETRIEVER" || (!kind && attributes["retrieval.documents.0.document.content"] !== undefined)) {
     const flat = unflatten(attributes, "retrieval.documents")?.map((item) => fieldsOf(item).document ?? item);
     const listed = observeDocuments(source, flat ?? attributes["retrieval.documents"]);
@@ -67,6 +67,6 @@ function showsText(document: Json): boolean {
   const isShown = (value: Json): boolean => (readable(value) ?? null) !== null;
   if (!isObject(document)) return isShown(document);
   if (document.content !== undefined) return isShown(document.content);
-  // Vector stores keep the text in a field of the metadata, where a retriever has a field for it.
+  // A vector store's row may have its text in any field. Ids and a retriever's `metadata` don't count as text.
   return Object.entries(document).some(([key, value]) => !LABEL.test(key) && key !== "metadata" && isShown(value));
 }

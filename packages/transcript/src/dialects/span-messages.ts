@@ -9,7 +9,7 @@ import type { ModelObservation } from "../spans/observation.js";
 
 // Messages in a span's attributes, which may be JSON text and may be cut off.
 
-type Input = Pick<ModelObservation, "input" | "inputCut">;
+type Prompt = Pick<ModelObservation, "input" | "inputCut">;
 export type Output = Pick<ModelObservation, "calls" | "answer" | "sources" | "outputCut">;
 
 /** The ids that Anthropic and OpenAI give to calls that they run. Much instrumentation keeps no other sign of that. */
@@ -17,7 +17,8 @@ const PROVIDER_CALL_ID = /^(?:srvtoolu_|mcptoolu_|(?:ws|fs|ci|ig|mcp)_[\da-f]{24
 
 const inputs = new GrowingList((value): Item => {
   const item = itemOf(value, true);
-  // Two instrumentations of one request often differ in a model's earlier text, and their prompts must be equal.
+  // The model's earlier text is dropped. Two instrumentations of one request often record it differently, and their
+  // prompts must compare as equal.
   const messages = item.messages.map((each) =>
     each.role === "assistant" ? { role: each.role, calls: each.calls } : each,
   );
@@ -25,7 +26,7 @@ const inputs = new GrowingList((value): Item => {
 });
 
 /** Reads what a model was sent: a list of messages in any provider's spelling, as data or as JSON text. */
-export function readInput(value: Json | undefined, system?: Json, wasCut = false): Input {
+export function readInput(value: Json | undefined, system?: Json, wasCut = false): Prompt {
   let items = typeof value === "string" ? inputs.read(value) : undefined;
   let cut = wasCut;
   if (!items) {
@@ -53,7 +54,10 @@ function fromPython(value: Json | undefined): Json | undefined {
   return (isPrinted && decodePython(value)) || value;
 }
 
-/** The last item of a list that was cut off. A part that the cut left unreadable isn't of an unknown kind. */
+/**
+ * Marks the last item of a list as cut off. A part that the cut left unreadable is dropped, and not reported as an
+ * unknown kind.
+ */
 function withEndCut(messages: readonly Message[]): Message[] {
   const kept = messages.filter((each) => each.role !== "attachment" || !each.unknown);
   const at = kept.findLastIndex(({ role }) => role !== "attachment");
@@ -64,7 +68,7 @@ function withEndCut(messages: readonly Message[]): Message[] {
 }
 
 /** Reads a whole request body, or a framework's input, that holds its messages under one of the usual keys. */
-export function readRequest(written: Json | undefined, givenSystem?: Json): Input {
+export function readRequest(written: Json | undefined, givenSystem?: Json): Prompt {
   const value = fromPython(written);
   if (typeof value === "string" && value.startsWith("[")) return readInput(value, givenSystem);
   const { content, partial } = capture(value);
@@ -78,8 +82,11 @@ export function readRequest(written: Json | undefined, givenSystem?: Json): Inpu
   return readInput(typeof messages === "string" ? [messages] : (messages ?? (cut ? [] : undefined)), instructions, cut);
 }
 
-/** Reads what an agent was given. That may be any data, so input in which nothing is known is no list of messages. */
-export function agentInput({ input }: Input): readonly Message[] | undefined {
+/**
+ * An agent's input as messages. An agent may be given any data, so this is undefined if no message in it was
+ * recognised.
+ */
+export function agentInput({ input }: Prompt): readonly Message[] | undefined {
   return input?.some((each) => each.role !== "attachment" || !each.unknown) ? input : undefined;
 }
 

@@ -7,12 +7,12 @@ import type { SpanView, ToolObservation } from "../spans/observation.js";
 
 export interface ToolAttributes {
   readonly tool: Json | undefined;
-  /** The name to use without `tool`, in place of the span's. */
+  /** The tool's name if `tool` is missing. The default is the span's name. */
   readonly fallbackName?: Json | undefined;
   readonly id?: Json | undefined;
   readonly arguments?: Json | undefined;
   readonly result?: Json | undefined;
-  /** The instrumentation says that it recorded only part of it. */
+  /** The instrumentation says that it recorded only a part of the arguments, or of the result. */
   readonly argumentsCut?: boolean | undefined;
   readonly resultCut?: boolean | undefined;
   readonly failed?: boolean;
@@ -26,7 +26,7 @@ const NOT_RUN = /(?:^|\.)(?:ApprovalRequired|CallDeferred|ToolInputGuardrailTrip
 /** A span that is named after a class, a method or an operation: `DynamicStructuredTool`, `FunctionTool.call`, `tool`. */
 const NAMES_NO_TOOL = /^(?:\w*(?:Structured|Dynamic|Function|Base)Tool|(?:execute_)?tool|)$|Tool\./i;
 
-/** What every dialect does with a tool span, once it has found the attributes. */
+/** Builds a tool span's observation from the attributes that a dialect found. */
 export function observeTool(span: SpanView, found: ToolAttributes): ToolObservation {
   const given = readArguments(found.arguments);
   const args = found.argumentsCut ? asCut(given) : given;

@@ -18,12 +18,16 @@ export function fieldsOf(value: Json | undefined): Fields {
   return isObject(decoded) ? decoded : {};
 }
 
+export function hasOnly(fields: Fields, keys: readonly string[]): boolean {
+  return Object.keys(fields).every((key) => keys.includes(key));
+}
+
 export function listOf(value: Json | undefined): Json[] {
   if (value === undefined || value === null) return [];
   return Array.isArray(value) ? value : [value];
 }
 
-/** `flat()`, which is slow even when there is nothing to do. */
+/** Like `list.flat()`, which is slow even when no item is a list. */
 export function flattened<Item>(list: readonly Item[]): readonly Item[] {
   return list.some(Array.isArray) ? (list.flat() as Item[]) : list;
 }
@@ -38,7 +42,10 @@ export function capture(value: Json | undefined): Captured {
   return partial === undefined ? { content: value } : { partial };
 }
 
-/** `capture`, but JSON that repeats a key stays text. Decoding keeps only the last value, and a model reads them all. */
+/**
+ * Like `capture`, but JSON that repeats a key stays text. Decoding keeps only the last value, and a model reads them
+ * all.
+ */
 export function captureExactly(value: Json | undefined): Captured {
   const captured = capture(value);
   const { content } = captured;
@@ -47,7 +54,7 @@ export function captureExactly(value: Json | undefined): Captured {
     : captured;
 }
 
-/** The same, for content whose end is known to be missing. */
+/** Marks content as cut off, by moving it to `partial`. */
 export function asCut<Whole extends Captured>(whole: Whole): Whole {
   return { ...whole, content: undefined, partial: whole.content ?? whole.partial };
 }
@@ -60,7 +67,7 @@ export function readable(value: Json | undefined): Json | undefined {
 
 /** Gathers `prefix.0.a`, `prefix.0.b.0.c` and so on into a list, or gives undefined if there are none. */
 export function unflatten(attributes: SpanAttributes, prefix: string): Json[] | undefined {
-  const root: Branch = new Map();
+  const root: KeyTree = new Map();
   const start = `${prefix}.`;
   for (const key in attributes) {
     const value = attributes[key];
@@ -70,7 +77,7 @@ export function unflatten(attributes: SpanAttributes, prefix: string): Json[] | 
     let branch = root;
     for (const name of path) {
       const known = branch.get(name);
-      const next: Branch = known instanceof Map ? known : new Map();
+      const next: KeyTree = known instanceof Map ? known : new Map();
       branch.set(name, next);
       branch = next;
     }
@@ -80,14 +87,14 @@ export function unflatten(attributes: SpanAttributes, prefix: string): Json[] | 
   return items.length > 0 ? items : undefined;
 }
 
-type Branch = Map<string, Branch | Json>;
+type KeyTree = Map<string, KeyTree | Json>;
 
-function itemsOf(branch: Branch): Json[] {
+function itemsOf(branch: KeyTree): Json[] {
   const numbered = [...branch].filter(([name]) => /^\d+$/.test(name));
   return numbered.sort(([a], [b]) => Number(a) - Number(b)).map(([, node]) => toJson(node));
 }
 
-function toJson(node: Branch | Json): Json {
+function toJson(node: KeyTree | Json): Json {
   if (!(node instanceof Map)) return node;
   const items = itemsOf(node);
   return items.length > 0 ? items : Object.fromEntries([...node].map(([name, child]) => [name, toJson(child)]));

@@ -69,7 +69,7 @@ function geminiToolIn(part: Fields): ToolCall | ResultMessage | undefined {
   return isObject(call) ? called(tool, name, tool.args, true) : toResult({ id: tool.id, name }, undefined);
 }
 
-/** Searches that have no part, and show only in the notes on an answer. What they found is hidden. */
+/** The provider's searches that show only as citations or grounding data on an answer. What they found is hidden. */
 export function searchesNotedIn(answer: Fields): ToolCall[] {
   const grounding = fieldsOf(answer.groundingMetadata ?? answer.grounding_metadata);
   const queries = listOf(grounding.webSearchQueries ?? grounding.web_search_queries);
@@ -94,7 +94,10 @@ function called(part: Fields, tool: string, args: Json | undefined, byProvider =
   return byProvider ? { ...call, providerResult: HIDDEN_RESULT } : call;
 }
 
-/** An item that holds a call and its result. A result of null wasn't asked for, and so is hidden. */
+/**
+ * Reads an item that holds both a call and its result. A null result means that the request didn't ask to see it, so it
+ * counts as hidden.
+ */
 function ranByProvider(item: Fields, tool: string, args: Json | undefined, result: Json | undefined): ToolCall {
   const { outcome, content, partial, mark } = toResult({ ...item, isError: Boolean(item.error) }, result ?? undefined);
   return { ...called(item, tool, args), providerResult: { outcome, content, partial, mark } };

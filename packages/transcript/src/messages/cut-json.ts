@@ -4,8 +4,8 @@ const SCALAR = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 const CUT_SCALAR = /^(?:-?[\d.eE+-]*|t(?:r(?:ue?)?)?|f(?:a(?:l(?:se?)?)?)?|n(?:u(?:ll?)?)?)$/;
 
 /**
- * What is whole in JSON that a length limit cut off, or undefined if the text is no such thing. The word or number at
- * the cut is dropped: `ann@example.co` is not what anybody wrote.
+ * The complete values in JSON that a length limit cut off, or undefined if the text is no such thing. The word or
+ * number at the cut is dropped, since `ann@example.co` may be the start of another address.
  */
 export function salvageJson(text: string): Json | undefined {
   if (!/^\s*[[{"]/.test(text)) return undefined;

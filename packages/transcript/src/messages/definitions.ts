@@ -2,7 +2,10 @@ import { type Json, sameItems } from "../../../core/src/index.js";
 import type { ToolDefinition } from "../spans/observation.js";
 import { capture, type Fields, fieldsOf, listOf, readable, textOf } from "./attribute-values.js";
 
-/** An agent offers the same tools on every turn, and their schemas are often the longest text in a span. */
+/**
+ * The lists that were decoded last. An agent offers the same tools on every turn, and their schemas are often the
+ * longest text in a span.
+ */
 const recent: { readonly value: Json; readonly definitions: readonly ToolDefinition[] | undefined }[] = [];
 const RECENT_LISTS = 8;
 

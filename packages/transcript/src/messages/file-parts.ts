@@ -57,7 +57,10 @@ function hasText(message: object): boolean {
   return TEXT_FIELDS.some((field) => field in message);
 }
 
-/** The members that are attachments by their place: in a list of a message's parts, all that aren't text. */
+/**
+ * The members that count as attachments because of where they stand. In a list with a text part, that is every other
+ * kind of part.
+ */
 function attachedIn(parent: object): unknown[] {
   if (Array.isArray(parent)) return parent.some(isTextPart) ? parent.filter((part) => !isTextPart(part)) : [];
   return hasText(parent) ? filesBesideText(parent) : [];
@@ -74,7 +77,10 @@ export function filesBesideText(message: object): unknown[] {
   });
 }
 
-/** A message may also just name a file that the user picked, and such a name is the user's own word. */
+/**
+ * Whether an item of `files` has content. One with only a name is a file that the user picked, which is the user's own
+ * word.
+ */
 function isUpload(file: unknown): boolean {
   const keys = file instanceof Object ? Object.keys(file) : [];
   return keys.some((key) => TEXT_FIELDS.includes(key) || PAYLOAD_FIELD.test(key) || MEDIA_TYPE_FIELD.test(key));

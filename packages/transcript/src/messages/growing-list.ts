@@ -2,8 +2,8 @@ import { decodeJson, type Json } from "../../../core/src/index.js";
 import { flattened } from "./attribute-values.js";
 
 /**
- * Reads JSON lists of which each is likely to be the one before and a little more, as the prompts of an agent's turns
- * are. It remembers the latest, so that only what is new is decoded.
+ * Reads a series of JSON lists in which each usually extends the one before, as an agent's prompts do. It remembers the
+ * latest, so that only the new items are decoded.
  */
 export class GrowingList<Item> {
   readonly #readItem: (item: Json) => Item;
@@ -15,11 +15,11 @@ export class GrowingList<Item> {
     this.#readItem = readItem;
   }
 
-  /** Undefined unless the text is a whole list with something in it, and no blanks round it. */
+  /** Undefined unless the text is a complete list that isn't empty and has no white space around it. */
   read(text: string): readonly Item[] | undefined {
     if (text[0] !== "[" || text.at(-1) !== "]") return undefined;
     const { length } = this.#opening;
-    // `startsWith` compares a character at a time.
+    // Comparing a slice is faster than `startsWith`, which goes a character at a time.
     const repeats = length > 0 && text.slice(0, length) === this.#opening;
     if (repeats && text.length === length + 1) return this.#items;
     const grew = repeats && text[length] === ",";

@@ -3,7 +3,7 @@ import type { ToolResult } from "./message.js";
 
 // What an MCP server answers, as the live adapter gets it and as a trace records it.
 
-type Fields = Readonly<Record<string, unknown>>;
+type McpFields = Readonly<Record<string, unknown>>;
 
 const BLOCK_TYPES: readonly unknown[] = ["text", "image", "audio", "resource", "resource_link"];
 
@@ -13,11 +13,11 @@ const BLOCK_TYPES: readonly unknown[] = ["text", "image", "audio", "resource", "
  * be JSON with the same keys.
  */
 export function readMcpResult(result: unknown): ToolResult<unknown> {
-  const { content, toolResult, structuredContent = toolResult, isError, ...rest }: Fields = Object(result);
+  const { content, toolResult, structuredContent = toolResult, isError, ...rest }: McpFields = Object(result);
   const ended = { outcome: isError ? "error" : "ok", mark: hasUnknownBlock(result) ? "source" : undefined } as const;
-  // A task's handle, or a request for more input.
+  // With no content, it is a task's handle or a request for more input.
   if (content === undefined && structuredContent === undefined) return { ...ended, content: rest };
-  const blocks = listOf(content);
+  const blocks = itemsIfList(content);
   // One piece of text stays text, since the policy's `format` says how to decode it.
   const text = structuredContent === undefined && blocks.length === 1 ? plainTextOf(blocks[0]) : undefined;
   if (text !== undefined) return { ...ended, content: text };
@@ -33,9 +33,9 @@ export function readMcpResult(result: unknown): ToolResult<unknown> {
 
 /** What a model may be shown of a resource, a prompt, or any other answer that is no tool's result. */
 export function readMcpAnswer(result: unknown): unknown {
-  const { _meta, ttlMs, cacheScope, nextCursor, resultType, contents, messages, content, ...rest }: Fields =
+  const { _meta, ttlMs, cacheScope, nextCursor, resultType, contents, messages, content, ...rest }: McpFields =
     Object(result);
-  const blocks = [...listOf(contents), ...blocksIn(result)];
+  const blocks = [...itemsIfList(contents), ...blocksIn(result)];
   // Texts stay as they came too, so that a message which quotes one is recognised.
   return [rest, ...blocks.map((block) => [Object(block).text ?? null, readBlock(block)])];
 }
@@ -51,25 +51,25 @@ export function hasResource(result: unknown): boolean {
 }
 
 /** Whether it is one of MCP's blocks other than text. The payload tells it from a tool's own `{ type: "image", name }`. */
-export function isMcpBlock({ type, uri, resource, data }: Fields): boolean {
+export function isMcpBlock({ type, uri, resource, data }: McpFields): boolean {
   return type !== "text" && BLOCK_TYPES.includes(type) && (uri ?? resource ?? data) !== undefined;
 }
 
 /** The content blocks of a tool's result or of a prompt's messages. */
 function blocksIn(result: unknown): unknown[] {
-  const { content, messages }: Fields = Object(result);
-  return [content ?? [], ...listOf(messages).map((message) => Object(message).content ?? [])].flat();
+  const { content, messages }: McpFields = Object(result);
+  return [content ?? [], ...itemsIfList(messages).map((message) => Object(message).content ?? [])].flat();
 }
 
 function plainTextOf(block: unknown): string | undefined {
-  const { type, text, annotations, _meta, ...rest }: Fields = Object(block);
+  const { type, text, annotations, _meta, ...rest }: McpFields = Object(block);
   return type === "text" && typeof text === "string" && Object.keys(rest).length === 0 ? text : undefined;
 }
 
 /** Base64 is left out: the model doesn't read it as text. */
 function readBlock(block: unknown): unknown {
   if (typeof block !== "object") return block;
-  const { type, text, resource, data, blob, annotations, _meta, ...rest }: Fields = Object(block);
+  const { type, text, resource, data, blob, annotations, _meta, ...rest }: McpFields = Object(block);
   if (type === "resource") return readBlock(resource ?? rest);
   // A resource's own contents have no type.
   if (type !== undefined && !BLOCK_TYPES.includes(type)) return block;
@@ -85,6 +85,6 @@ function decode(text: string): unknown {
   return content.complete && readContent(content.value).text === content.text ? content.value : [content.value, text];
 }
 
-function listOf(value: unknown): readonly unknown[] {
+function itemsIfList(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : [];
 }

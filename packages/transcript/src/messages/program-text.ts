@@ -8,7 +8,10 @@ export function isMarkedAsReturned(text: string): boolean {
   return RETURNED.test(text);
 }
 
-/** Whether a text is a slash command of Claude Code. The text after it is then its output, or the file that defines it. */
+/**
+ * Whether a text is a slash command of Claude Code. The next text part is then the command's output or its definition,
+ * and not the user's.
+ */
 export function isSlashCommand(text: string): boolean {
   return /^\s*<command-(?:name|message)>/.test(text);
 }

@@ -9,9 +9,9 @@ import { isSlashCommand, splitProgramText } from "./program-text.js";
 import { attachment, type MessagePart, readPart } from "./read-part.js";
 import { callIdIn, HIDDEN_RESULT, isCallType, toCall, toResult } from "./tool-parts.js";
 
-type Role = "system" | "user" | "assistant" | "tool";
+type SenderRole = "system" | "user" | "assistant" | "tool";
 
-const ROLES = new Map<string, Role>([
+const ROLES = new Map<string, SenderRole>([
   ["system", "system"],
   ["developer", "system"],
   ["user", "user"],
@@ -27,9 +27,9 @@ const ROLES = new Map<string, Role>([
   ["tool-response", "tool"],
 ]);
 
-export interface ItemOptions {
+interface ItemOptions {
   /** The role of bare text. */
-  readonly sender: Role;
+  readonly sender: SenderRole;
   /** It comes from a span, where a list of parts may be written as JSON text. Anywhere else, text is only text. */
   readonly inSpan: boolean;
 }
@@ -79,7 +79,7 @@ function readByRole(item: Json, { sender, inSpan }: ItemOptions): Message[] {
   const unnamed = body.role === undefined && body.type === undefined && values.length > 0;
   if ((unnamed && sender === "assistant") || listedCalls(body).length > 0) return fromAssistant(body, values);
   if (typeof body.role !== "string") return fromLonePart(sender, item);
-  // Its calls and results are what they are in any role, but its text is nobody's word.
+  // In a role that isn't known, calls and results count as usual, but the text isn't trusted as anyone's.
   const tools = fromAssistant(body, values).filter(
     (message) => message.role === "tool" || (message.role === "assistant" && message.calls.length > 0),
   );
@@ -97,12 +97,12 @@ export function bodyOf(item: Json): Fields {
 }
 
 /** LangChain and AutoGen name a role by a class, such as `HumanMessage`, and Python prints `MessageRole.USER`. */
-function roleOf(body: Fields, fallback: Role | undefined): Role | undefined {
+function roleOf(body: Fields, fallback: SenderRole | undefined): SenderRole | undefined {
   const name = String(body.role ?? body.type);
   return ROLES.get(name) ?? ROLES.get(name.replace(/^\w+\.|Message(?:Chunk)?$/g, "").toLowerCase()) ?? fallback;
 }
 
-function partsOf(body: Fields, inSpan: boolean, role: Role | undefined): Json[] {
+function partsOf(body: Fields, inSpan: boolean, role: SenderRole | undefined): Json[] {
   const value = body.parts ?? body.contents ?? body.content ?? body.blocks;
   // What a tool returned must not pass for parts, such as another call's result.
   const mayBeParts = inSpan && typeof value === "string" && !(role === "tool" && callIdIn(body));
@@ -131,7 +131,7 @@ function readParts(values: readonly Json[]): MessagePart[] {
   return values.map(readPart).filter((part) => part !== undefined);
 }
 
-function fromLonePart(sender: Role, item: Json): Message[] {
+function fromLonePart(sender: SenderRole, item: Json): Message[] {
   const part = readPart(item);
   if (part === undefined) return [];
   if (isCall(part)) return [{ role: "assistant", calls: [part] }];
@@ -208,7 +208,8 @@ function fromAssistant(body: Fields, values: readonly Json[]): Message[] {
     else if (part.role === "tool") {
       if (!giveResult(calls, part)) results.push(part);
     } else if (part.role !== "attachment") read.push(part);
-    // A file here is one that the model made, and a call's part with no name stands for a call that is listed.
+    // A file in an answer is the model's own, so only unknown parts are sources. A call's part that lacks a name is
+    // skipped too, if the message lists its calls.
     else if (part.unknown && !(listed.length > 0 && isCallType(part.kind))) read.push(part);
   }
   const inParts = [...calls];
@@ -228,12 +229,12 @@ function listedCalls(body: Fields): ToolCall[] {
   // LlamaIndex and older releases of LangChain list them only among the provider's own fields.
   const calls = body.tool_calls ?? body.toolCalls ?? fieldsOf(body.additional_kwargs).tool_calls;
   const listed = listOf(capture(calls).content).concat(listOf(older));
-  // LangChain keeps that field apart, and may repeat there a call that it also lists.
+  // LangChain also keeps `function_call` in `additional_kwargs`, where it may repeat a listed call.
   if (listed.length === 0) listed.push(...listOf(fieldsOf(body.additional_kwargs).function_call));
   return listed.map((call) => toCall(fieldsOf(call))).filter((call) => call !== undefined);
 }
 
-/** A call and its result in one answer mean that the provider ran it. Says whether one of the calls took the result. */
+/** Gives a result to its call in the same answer, which means that the provider ran the tool. False if no call fits. */
 export function giveResult(calls: ToolCall[], result: ResultMessage): boolean {
   const { id, tool, outcome, content, partial, mark } = result;
   const at = calls.findIndex((call) => {

@@ -12,7 +12,10 @@ export interface Item {
   readonly approvals: readonly Fields[];
 }
 
-/** An agent passes its whole list on every turn, and may have changed a message in place. */
+/**
+ * An agent passes its whole list on every turn, so items are cached. `copy` shows whether one has been changed in
+ * place.
+ */
 const alreadyRead = new WeakMap<object, { readonly copy: Json; readonly item: Item }>();
 
 /**
@@ -26,7 +29,10 @@ export function readMessages(list: readonly unknown[], system?: unknown): Messag
   return [...readLiveItem({ role: "system", content: system }).messages, ...messages];
 }
 
-/** Anthropic may give its own tool's result at the start of a later answer. The model read it there, not at the call. */
+/**
+ * Anthropic may give a provider-run tool's result at the start of a later answer. The model read it only then, so a
+ * source is added there.
+ */
 function lateResultIn({ messages }: Item, { id }: ResultMessage): Message[] {
   return messages.at(-1)?.role === "assistant" ? [attachment("late_result", id ?? null)] : [];
 }

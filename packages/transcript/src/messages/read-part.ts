@@ -20,14 +20,15 @@ const LINKED_FILE = /^(?:ur[il]|binary|resource_link|output_(?:audio|image)|(?:i
 
 /** Kinds that bring nothing in from outside. A part with no `type` is known by its one field. */
 const HARMLESS = new Set([
-  // The model's own thoughts and words. A program is its code, which only works on results that count by themselves.
+  // The model's own thoughts and words. A `program` is code that the model wrote, and the results that it works on are
+  // read separately.
   ...["reasoning", "reasoning_text", "reasoning_content", "reasoningContent", "reasoning-file", "redacted-reasoning"],
   ...["thinking", "thinking_delta", "redacted_thinking", "summary_text", "refusal", "program", "program_output"],
   ...["thought", "thoughtSignature", "thought_signature", "signature_delta"],
   ...["Microsoft.Extensions.AI.TextReasoningContent", "Microsoft.Extensions.AI.UsageContent"],
   // Pieces of a call that is listed whole elsewhere, or that can't run.
   ...["tool_call_chunk", "server_tool_call_chunk", "input_json_delta", "invalid_tool_call"],
-  // Citations point into content that counts by itself.
+  // Citations point into content that is read separately.
   ...["citation", "url_citation", "citations_content", "citationsContent", "source", "source-url", "source-document"],
   // Settings and markers of the application or the provider.
   ...["cachePoint", "cache_point", "cache-point", "step-start", "compaction_trigger", "fallback"],
@@ -90,7 +91,9 @@ export function attachment(kind: string, part: Json, unknown = false): Attachmen
   return { role: "attachment", kind, part: shortened(part), unknown: unknown || undefined };
 }
 
-/** Enough of a part to tell it from another. An application moves `cache_control` from part to part as it goes on. */
+/**
+ * Enough of a part to tell it from another. `cache_control` is dropped, since applications move it from turn to turn.
+ */
 function shortened(value: Json, depth = 0): Json {
   if (typeof value === "string") return value.length > LONGEST_KEPT ? `#${digest(value, 24)}` : value;
   if (typeof value !== "object" || value === null) return value;

@@ -1,5 +1,5 @@
 import { isObject, type Json, type Outcome } from "../../../core/src/index.js";
-import { captureExactly, type Fields, fieldsOf, textOf } from "./attribute-values.js";
+import { captureExactly, type Fields, fieldsOf, hasOnly, textOf } from "./attribute-values.js";
 import { isFile } from "./file-parts.js";
 import { isMcpBlock, readMcpResult } from "./mcp-result.js";
 import type { ToolResult } from "./message.js";
@@ -11,7 +11,7 @@ const MCP_KEYS = [
 ];
 const TEXT_BLOCK_KEYS = ["type", "text", "annotations", "_meta", "meta", "id", "cache_control", "citations"];
 const AI_SDK_TYPES = ["text", "json", "content", "error-text", "error-json"];
-/** Fields of those envelopes that a model may be shown, and that are dropped with the envelope. */
+/** Fields of an envelope that a model may be shown, and that are dropped with the envelope. */
 const NOTE_KEYS = ["annotations", "_meta", "meta", "id", "cache_control", "citations", "providerOptions", "resultType"];
 const MAX_ENVELOPES = 8;
 
@@ -33,7 +33,8 @@ export function readResult(value: Json | undefined, call: AnsweredCall): ToolRes
     }
     if (opened.outcome === "error") outcome = "error";
     mark ??= opened.mark;
-    // A framework writes its envelopes as data. One in a result's text may be the work of whoever wrote that text.
+    // A real envelope comes as data. One spelled in text may be forged, to hide an injection in its notes behind a
+    // stock refusal. So such a result never counts as a refusal.
     droppedText ||= typeof next === "string" && hasNotes(inner);
     innermost = opened.innermost === true;
     next = opened.content;
@@ -109,10 +110,6 @@ function isTyped(block: Json): block is { [key: string]: Json } {
 function isTextBlock(block: Fields): boolean {
   const isText = block.type === "text" || block.type === "input_text";
   return isText && typeof block.text === "string" && hasOnly(block, TEXT_BLOCK_KEYS);
-}
-
-function hasOnly(value: Fields, keys: readonly string[]): boolean {
-  return Object.keys(value).every((key) => keys.includes(key));
 }
 
 function hasNotes(value: Json | undefined, depth = 0): boolean {

@@ -16,7 +16,7 @@ export function attributeLabels(
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }
 
-/** Where several have a label, the first wins. */
+/** Merges sets of labels. If several have the same label, the first wins. */
 export function firstLabels(all: readonly (Labels | undefined)[]): Labels {
   return Object.fromEntries(all.flatMap((labels) => Object.entries(labels ?? {})).reverse());
 }

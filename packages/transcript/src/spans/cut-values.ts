@@ -3,8 +3,8 @@ import type { Captured, Message, ToolCall } from "../messages/message.js";
 import type { Observation, SpanView } from "./observation.js";
 
 /**
- * Cut JSON shows that it was cut, and cut plain text doesn't. A reader that knows which of a span's values a store cut
- * lists how each one ends in this attribute.
+ * JSON that was cut off shows it, and plain text doesn't. So a reader that knows which of a span's values the trace
+ * store cut lists the last characters of each in this attribute.
  */
 export const CUT_ENDINGS = "spangate.cut_endings";
 
@@ -39,8 +39,8 @@ export function withCutValues(seen: Observation, { attributes }: SpanView): Obse
 }
 
 /**
- * The value without the word at each cut, since `ann@example.co` is not what anybody wrote. Undefined if it holds no
- * cut text.
+ * The value without the last word before each cut, since `ann@example.co` may be the start of another address.
+ * Undefined if it holds no cut text.
  */
 function wholeWordsOf(value: Json | undefined, endings: readonly string[]): Json | undefined {
   if (typeof value === "string") {
