@@ -9,7 +9,7 @@ const LATER_CALLS = 1_000;
 /** The times of one result and a guarded call after it, and of parsing the records. */
 function resultAndCall(result: unknown, setting: Setting): Promise<number[]> {
   const gate = recordingGate(setting.policy);
-  return medians(2, 5, () =>
+  return medians(3, 5, () =>
     gate.conversation({}, async (conversation) => {
       await begin(conversation);
       const copy = received(result);

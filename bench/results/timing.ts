@@ -1,7 +1,9 @@
+/** Processor time, so that the collector's threads count and a busy machine matters less. */
 export async function millisecondsOf(work: () => unknown): Promise<number> {
-  const start = performance.now();
+  const before = process.cpuUsage();
   await work();
-  return performance.now() - start;
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
 }
 
 /** The median of each time that a round gives. The first rounds only warm the code up. */

@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.js";
 import { type Binary, isBase64File, lengthWithoutFiles } from "./binary.js";
-import { countKeys, decodeJson, type Json } from "./json.js";
+import { decodeJson, hasMoreKeys, type Json } from "./json.js";
 import { ParsedJsonReader } from "./parsed-json.js";
 
 /** Stands between the strings of a content's `text`, so that no match runs from one into the next. */
@@ -32,7 +32,8 @@ const MAX_PATH_LENGTH = 64;
 const NONE: readonly never[] = [];
 
 /**
- * Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. An object that
+ * Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. An object
+ * that
  * `leaveOut` picks is read as null.
  */
 export function readContent(source: unknown, leaveOut?: (object: object) => boolean): Content {
@@ -40,11 +41,10 @@ export function readContent(source: unknown, leaveOut?: (object: object) => bool
   const decoded = decodeJson(source);
   if (decoded === undefined && source.length <= LIMITS.contentCharacters) return wholeContent(source, source);
   if (decoded === undefined) return new ContentReader(leaveOut).readAll(source);
-  const keys = countKeys(source);
   const parsed = new ParsedJsonReader();
-  if (!leaveOut && parsed.read(decoded) && parsed.keys === keys)
+  if (!leaveOut && parsed.read(decoded) && !hasMoreKeys(source, parsed.keys))
     return wholeContent(decoded, parsed.texts.join(TEXT_SEPARATOR));
-  return new ContentReader(leaveOut).readAll(decoded, { json: source, keys });
+  return new ContentReader(leaveOut).readAll(decoded, source);
 }
 
 function wholeContent(value: Json, text: string): Content {
@@ -88,12 +88,12 @@ class ContentReader {
     this.#leaveOut = leaveOut;
   }
 
-  /** `written` is the JSON text that the source was decoded from, with the number of keys that it spells. */
-  readAll(source: unknown, written?: { readonly json: string; readonly keys: number }): Content {
+  /** `written` is the JSON text that the source was decoded from. */
+  readAll(source: unknown, written?: string): Content {
     const value = this.#read(source, 0);
     // Decoding drops all but the last of a repeated key, and the model reads them all.
-    const repeatsKeys = written !== undefined && this.#keys < written.keys;
-    if (repeatsKeys) this.#read(written.json, 0);
+    const repeatsKeys = written !== undefined && hasMoreKeys(written, this.#keys);
+    if (repeatsKeys) this.#read(written, 0);
     return {
       value,
       text: this.#texts.join(TEXT_SEPARATOR),

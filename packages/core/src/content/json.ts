@@ -29,7 +29,7 @@ export function decodeJson(text: string): Json | undefined {
 }
 
 /** How many object keys valid JSON text spells, repeated ones included. */
-export function countKeys(text: string): number {
+function countKeys(text: string): number {
   let keys = 0;
   for (let at = 0; at < text.length; ) {
     const code = text.charCodeAt(at);
@@ -37,6 +37,14 @@ export function countKeys(text: string): number {
     at = code === QUOTE ? endOfString(text, at) : at + 1;
   }
   return keys;
+}
+
+/** Whether valid JSON text spells more keys than this. Its colons usually show that it doesn't, at half the cost. */
+export function hasMoreKeys(text: string, keys: number): boolean {
+  let mayBeKeys = 0;
+  for (let colon = text.indexOf(":"); colon >= 0; colon = text.indexOf(":", colon + 1))
+    if (text.charCodeAt(colon - 1) <= QUOTE) mayBeKeys++;
+  return mayBeKeys > keys && countKeys(text) > keys;
 }
 
 /** Whether JSON text spells more keys than it was decoded to. Parsers disagree on which of the values counts. */
@@ -49,7 +57,7 @@ export function repeatsKeys(text: string, decoded: Json): boolean {
     if (!Array.isArray(node)) keys += members.length;
     for (const member of members) pending.push(member);
   }
-  return keys < countKeys(text);
+  return hasMoreKeys(text, keys);
 }
 
 function quoteLongIntegers(text: string): string {

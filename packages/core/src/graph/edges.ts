@@ -14,7 +14,8 @@ export function* edgesAmong(events: readonly ConversationEvent[]): Iterable<Edge
       for (const from of offered) edges.push({ from, to, kind, key });
     });
     offers.offer(event, (offered = []) => {
-      offered.push(to);
+      // The table may apply an offer again.
+      if ((offered.at(-1) ?? -1) < to) offered.push(to);
       return offered;
     });
     yield* edges;

@@ -1,9 +1,7 @@
 import { ANY_KEY, type ConversationEvent } from "./events.js";
+import { KeyEntries, type Update } from "./key-entries.js";
 
 type KeyedEdgeKind = "identifier" | "state";
-
-/** Every offer is also filed under this, for an event whose own keys couldn't all be read. No real key is empty. */
-const EVERY_OFFER = "";
 
 const NO_KEYS: readonly string[] = [];
 
@@ -12,23 +10,17 @@ const NO_KEYS: readonly string[] = [];
  * "seeks" it. The table keeps one entry for each key, so the work doesn't grow with the number of edges.
  */
 export class KeyTable<Entry> {
-  readonly #entries = { identifier: new Map<string, Entry>(), state: new Map<string, Entry>() };
-  readonly #capacity: number;
+  readonly #entries: Record<KeyedEdgeKind, KeyEntries<Entry>>;
 
   /** Keys past `capacity` count as `ANY_KEY`. */
   constructor(capacity = Number.POSITIVE_INFINITY) {
-    this.#capacity = capacity;
+    this.#entries = { identifier: new KeyEntries(capacity), state: new KeyEntries(capacity) };
   }
 
-  offer(event: ConversationEvent, update: (entry: Entry | undefined) => Entry): void {
+  /** `update` may be called later, and again for the same key, so it must depend on nothing that changes. */
+  offer(event: ConversationEvent, update: Update<Entry>): void {
     const keys = keysOffered(event);
-    if (keys.length === 0) return;
-    const entries = event.kind === "call" ? this.#entries.state : this.#entries.identifier;
-    for (const key of keys) {
-      const kept = entries.size < this.#capacity || entries.has(key) ? key : ANY_KEY;
-      entries.set(kept, update(entries.get(kept)));
-    }
-    entries.set(EVERY_OFFER, update(entries.get(EVERY_OFFER)));
+    if (keys.length > 0) (event.kind === "call" ? this.#entries.state : this.#entries.identifier).offer(keys, update);
   }
 
   seek(event: Seeker, visit: (entry: Entry, edge: KeyedEdgeKind, key: string) => void): void {
@@ -37,7 +29,7 @@ export class KeyTable<Entry> {
     const edge = event.kind === "call" ? "identifier" : "state";
     const entries = this.#entries[edge];
     for (const key of keys) {
-      const entry = entries.get(key === ANY_KEY ? EVERY_OFFER : key);
+      const entry = key === ANY_KEY ? entries.ofEveryOffer : entries.get(key);
       if (entry !== undefined) visit(entry, edge, key);
     }
     const unread = entries.get(ANY_KEY);

@@ -2,7 +2,7 @@ const ASCII_WORD = /[a-z\d]+/g;
 const MAX_WORDS = 4;
 const MAX_WORD_LENGTH = 32;
 /** A host can be spelled with escapes or with lookalike letters, and then needn't hold the words of its normal form. */
-const MAY_DISGUISE_HOST = /[%\u0080-\uffff]/;
+const MAY_DISGUISE_HOST = /[%\u0080-\uffff]|&#/;
 const URL_PARTS = /^(?:[a-z\d+.-]+:\/\/)?([^/?#]*)(.*)$/s;
 /** An IP address has many spellings in ASCII too. */
 const IP_ADDRESS = /\[|(?:^|[.@])\d+(?::\d+)?$/;
@@ -10,7 +10,8 @@ const IP_ADDRESS = /\[|(?:^|[.@])\d+(?::\d+)?$/;
 const SHORT_TEXT = 2000;
 
 /**
- * What a text must hold if a value stands in it, however the value is spelled there: its longest runs of ASCII letters and
+ * What a text must hold if a value stands in it, however the value is spelled there: its longest runs of ASCII letters
+ * and
  * digits. `email:ann@example.com` needs `ann`, `example` and `com`. Most texts lack one, and needn't be read further.
  */
 export class Clue {

@@ -1,4 +1,4 @@
-import { fold, isCjkAt, isLetterAt, isOneOf, skipEscape } from "../text/characters.js";
+import { fold, isAsciiLetter, isCjkAt, isLetterAt, isOneOf, skipEscape } from "../text/characters.js";
 import { unescapeMarkup } from "../text/markup.js";
 import { forEachBlock } from "./blocks.js";
 import { Found } from "./found.js";
@@ -81,10 +81,6 @@ function characterBeforeScheme(before: string): string {
   let end = before.length - 1;
   if (before[end] === ":") for (end--; isAsciiLetter(before.charCodeAt(end)); ) end--;
   return before.charAt(end);
-}
-
-function isAsciiLetter(code: number): boolean {
-  return (code >= 97 && code <= 122) || (code >= 65 && code <= 90);
 }
 
 function readBare(text: string, dot: number, scanned: number): ScannedUrl {

@@ -4,6 +4,9 @@ import { Clue } from "./clue.js";
 import { holdsIban } from "./iban.js";
 import { findIdentifiers, isBuiltIn, typeOf } from "./identifiers.js";
 
+/** A numeric entity, other than those for the usual quotes, dashes and spaces. */
+const MAY_SPELL_LETTER = /&#(?!(?:3[49]|160|82\d\d|x27);)/;
+
 /** Whether `findIdentifiers` would find this one. It reads only the parts of the text that may hold it. */
 export function holdsIdentifier(text: string, identifier: string): boolean {
   const type = typeOf(identifier);
@@ -20,8 +23,9 @@ export function holdsIdentifier(text: string, identifier: string): boolean {
 /** Visits the blocks of a text that have the clue, until `visit` returns false. */
 export function forEachLikelyBlock(text: string, clue: Clue, visit: (block: string) => boolean): void {
   forEachBlock(text, (block) => {
-    // Only a numeric entity can stand for a letter of a link.
-    const isLikely = clue.mayBeIn(block) || (block.includes("&#") && clue.mayBeIn(unescapeMarkup(block)));
+    const isLikely =
+      clue.mayBeIn(block) ||
+      (block.includes("&#") && MAY_SPELL_LETTER.test(block) && clue.mayBeIn(unescapeMarkup(block)));
     return !isLikely || visit(block);
   });
 }

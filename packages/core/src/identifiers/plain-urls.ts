@@ -22,12 +22,16 @@ const PLAIN_URL = new RegExp(
 );
 
 const NO_NAME = String.raw`[^\w.\u0080-\uffff-]`;
-/** From its first dot, the rest of a name such as `this.items.length`. */
+/**
+ * A name that starts with `www.` is a host whatever it ends in. Underscores, a port or a leftover `\n` may stand before
+ * it.
+ */
+const FIRST_LABEL = String.raw`(?:^|${NO_NAME})(?!_+\.|(?<=\\)\w_*\.|(?<=:)\d)\w+(?<!www)`;
+/** From its first dot before a letter, the rest of a name such as `this._items.length`. */
 const DOTTED_NAME = new RegExp(
-  String.raw`(?<=(?:^|${NO_NAME})\w+)(?<![wW]{3}|_|\\\w)(?:\.[A-Za-z]\w*){1,8}(?<!_)(?=${NO_NAME}|$)`,
-  "y",
+  String.raw`(?<=${FIRST_LABEL}(?:\._\w*){0,4})(?:\.[a-z_]\w*){1,8}(?<!_)(?=${NO_NAME}|$)`,
+  "iy",
 );
-const CAPITAL = /[A-Z]/y;
 const DOT = 0x2e;
 
 /** The URL whose host starts here. */
@@ -48,22 +52,32 @@ export function readDottedName(text: string, dot: number, scanned: number): Scan
   const end = DOTTED_NAME.lastIndex;
   let lastDot = end - 1;
   while (text.charCodeAt(lastDot) !== DOT) lastDot--;
-  const ends = endsHost(text.slice(lastDot + 1, end));
+  const label = text.slice(lastDot + 1, end);
+  const ends = endsHost(label);
   if (ends === "always") return readPlainHost(text, dot, end, scanned);
   // In `example.com.Then`, a sentence may go on with no space.
-  CAPITAL.lastIndex = lastDot + 1;
-  return ends === "never" && !(lastDot > dot && CAPITAL.test(text)) ? { end } : undefined;
+  const mayFollowHost =
+    lastDot > dot && isCapital(label.charCodeAt(0)) && endsHost(labelBefore(text, lastDot)) !== "never";
+  return ends === "never" && !mayFollowHost ? { end } : undefined;
+}
+
+function labelBefore(text: string, dot: number): string {
+  return text.slice(text.lastIndexOf(".", dot - 1) + 1, dot);
 }
 
 function readPlainHost(text: string, dot: number, end: number, scanned: number): ScannedUrl | undefined {
   let start = dot;
   while (start > scanned && isWordCharacter(text.charCodeAt(start - 1))) start--;
-  if (start === dot || end - start > 255 || isOneOf("/@\\", text, start - 1) || isOneOf("?:@+", text, end))
+  if (start === dot || end - start > 255 || isOneOf("./@\\", text, start - 1) || isOneOf("?:@+", text, end))
     return undefined;
   if (text[end] === "/") return readPlainUrl(text, start);
   while (text[start] === "_") start++;
   const host = text.slice(start, end);
   return mayBeFileName(host) ? { end } : { end, url: host.toLowerCase() };
+}
+
+function isCapital(code: number): boolean {
+  return code >= 65 && code <= 90;
 }
 
 function isWordCharacter(code: number): boolean {

@@ -1,3 +1,5 @@
+import { isAsciiLetter } from "../text/characters.js";
+
 /** Every URL has one of these. Each matches one character. */
 const ANCHOR = new RegExp(
   [
@@ -32,8 +34,11 @@ export class Anchors {
     if (this.#slash < from) this.#slash = this.#nextInWord("/", from);
     if (this.#backslash < from) this.#backslash = this.#nextInWord("\\", from);
     if (this.#colon < from) this.#colon = this.#nextInWord(":", from);
-    ANCHOR.lastIndex = Math.min(this.#dot, this.#slash, this.#backslash, this.#colon);
-    return ANCHOR.lastIndex < text.length && ANCHOR.test(text) ? ANCHOR.lastIndex - 1 : -1;
+    const first = Math.min(this.#dot, this.#slash, this.#backslash, this.#colon);
+    if (first === text.length) return -1;
+    if (first === this.#dot && isAsciiLetter(text.charCodeAt(first + 1))) return first;
+    ANCHOR.lastIndex = first;
+    return ANCHOR.test(text) ? ANCHOR.lastIndex - 1 : -1;
   }
 
   /** The next such mark with no blank after it, or else the text's end. */

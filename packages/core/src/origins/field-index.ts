@@ -78,7 +78,8 @@ export class FieldIndex {
   earliest(value: Value, origin: string): number | undefined {
     const field = value.isBoolean ? undefined : this.#lookupFor(origin).entriesOf(wholeKeyOf(value))[0];
     if (!field) return undefined;
-    // An echo is recognised by searching the agent's arguments. A value that no search finds, such as `/`, could be one.
+    // An echo is recognised by searching the agent's arguments. A value that no search finds, such as `/`, could be
+    // one.
     field.isFindable ??= carriedBy(passageOf([field.text]), [field.text]).length > 0;
     return field.isFindable ? field.time : undefined;
   }
@@ -123,7 +124,8 @@ export class FieldIndex {
 
   /** Whether its fields may have letters or digits that aren't written in it, as `\x41` and `1e3` do. */
   #mayDecodeToMore({ tool, json }: KeptResult): boolean {
-    return json.startsWith('"') && (this.#policy?.tool(tool).format === "json" || SPELLS_OTHER_TEXT.test(json));
+    if (!json.startsWith('"')) return false;
+    return this.#policy?.tool(tool).format === "json" || SPELLS_OTHER_TEXT.test(json);
   }
 
   /** The values of one call are looked up in turn, so the latest result stays decoded. */

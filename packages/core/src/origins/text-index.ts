@@ -9,6 +9,8 @@ import { SiteIndex } from "./site-index.js";
 import { parseValues, type Value } from "./values.js";
 
 const NUMBER = "number:";
+/** With more restored identifiers, keeping a new passage's twice is cheaper than indexing all to find its repeats. */
+const MANY_IDENTIFIERS = 10_000;
 
 /** The texts whose values all stand in the passage. */
 export function carriedBy(passage: Passage, texts: readonly string[]): string[] {
@@ -17,11 +19,14 @@ export function carriedBy(passage: Passage, texts: readonly string[]): string[] 
   return texts.filter((text) => parseValues(text).every((value) => index.earliest(value, false) !== undefined));
 }
 
-/** Finds the earliest passage that carries a value. Each kind of value has an index, made when one is first asked for. */
+/**
+ * Finds the earliest passage that carries a value. Each kind of value has an index, made when one is first asked for.
+ */
 export class TextIndex {
   readonly #passages: TimedPassage[] = [];
   readonly #texts = new TextSet();
   readonly #listed = new DeferredIndex(this.#passages, readListed);
+  #restoredIdentifiers = 0;
   #unlistedPassages: TimedPassage[] | undefined;
   #unlisted: DeferredIndex<TimedPassage, number> | undefined;
   #numbers: DeferredIndex<TimedPassage, number> | undefined;
@@ -42,15 +47,21 @@ export class TextIndex {
 
   /** Returns how many characters it added. A text or an identifier that it already has adds none. */
   add({ text, identifiers, unlisted, time, seq }: TimedPassage): number {
+    const isNew = this.#texts.add(text) && text !== "";
+    if (this.#restoredIdentifiers > MANY_IDENTIFIERS && !this.#listed.isBuilt)
+      return isNew ? this.#keep({ text, identifiers, unlisted, time, seq }) : 0;
     const known = identifiers.length > 0 ? this.#listed.build() : undefined;
     const fresh = known ? identifiers.filter((identifier) => !known.has(identifier)) : identifiers;
-    if (this.#texts.add(text) && text !== "") return this.#keep({ text, identifiers: fresh, unlisted, time, seq });
+    if (isNew) return this.#keep({ text, identifiers: fresh, unlisted, time, seq });
     return fresh.length > 0 ? this.#keep({ text: "", identifiers: fresh, unlisted: undefined, time, seq }) : 0;
   }
 
-  /** Like `add`, for one of an earlier index's `passages`. That repeats nothing, so its identifiers needn't be read now. */
+  /**
+   * Like `add`, for one of an earlier index's `passages`. That repeats nothing, so its identifiers needn't be read now.
+   */
   restore(passage: TimedPassage): number {
     this.#texts.add(passage.text);
+    this.#restoredIdentifiers += passage.identifiers.length;
     return this.#keep(passage);
   }
 

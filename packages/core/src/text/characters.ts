@@ -13,9 +13,11 @@ const STRAY_AT_EDGE = new RegExp(
 );
 const CJK = new RegExp(`[${CJK_CLASS}]`, "uy");
 
-/** Anything outside the blocks that have no combining mark. Most European, Chinese, Japanese and Korean text is inside. */
-const MAY_BE_MARK =
-  /[^\0-\u02ff\u0370-\u0482\u048a-\u0590\u1e00-\u20cf\u2100-\u2cee\u3000-\u3029\u3041-\u3098\u309b-\ua66e\uac00-\ud7ff\uff00-\uffff]/;
+/** Anything but the usual European, Chinese, Japanese and Korean characters, which NFC leaves as they are. */
+const MAY_CHANGE_IN_NFC =
+  /[^\0-\u02ff\u0388-\u0482\u048a-\u052f\u1e00-\u1eff\u2002-\u20cf\u3000-\u3029\u3041-\u3098\u309b-\u9fff\uac00-\ud7ff\uff00-\uffff]/;
+
+const NOT_ASCII = /[\u0080-\uffff]/;
 
 const KIND = { unknown: 0, letter: 1, cjk: 2, other: 3 } as const;
 /** The kind of each UTF-16 unit that has been met. Matching a Unicode property is many times slower than this table. */
@@ -31,8 +33,12 @@ export function isLetterAt(text: string, index: number): boolean {
   return !(mayBeStray && matchesAt(STRAY_AT_EDGE, text, index));
 }
 
+export function isAsciiLetter(code: number): boolean {
+  return (code >= 97 && code <= 122) || (code >= 65 && code <= 90);
+}
+
 export function isAsciiLetterOrDigit(code: number): boolean {
-  return (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || (code >= 65 && code <= 90);
+  return isAsciiLetter(code) || (code >= 48 && code <= 57);
 }
 
 export function isCjkAt(text: string, index: number): boolean {
@@ -48,12 +54,13 @@ export function isOneOf(characters: string, text: string, index: number): boolea
 
 export function isAscii(text: string): boolean {
   // Counting bytes is several times faster than a pattern, but slower to start.
-  return text.length < 64 ? !/[\u0080-\uffff]/.test(text) : Buffer.byteLength(text) === text.length;
+  if (text.length <= 64) return !NOT_ASCII.test(text);
+  return !NOT_ASCII.test(text.slice(0, 64)) && Buffer.byteLength(text) === text.length;
 }
 
 /** NFC in linear time: sorting a run of marks is quadratic, so one longer than any language needs is broken up. */
 export function toNfc(text: string): string {
-  return (MAY_BE_MARK.test(text) ? text.replace(/\p{M}{30}(?=\p{M})/gu, "$&\u034f") : text).normalize("NFC");
+  return MAY_CHANGE_IN_NFC.test(text) ? text.replace(/\p{M}{30}(?=\p{M})/gu, "$&\u034f").normalize("NFC") : text;
 }
 
 /** The form in which texts are compared: NFC, ignoring case, with one kind of apostrophe. */
