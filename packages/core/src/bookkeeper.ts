@@ -13,6 +13,7 @@ import {
 } from "./graph/events.js";
 import { PlanProgress, type ProgressState } from "./plan/progress.js";
 import { Policy } from "./policy/policy.js";
+import { SmallMap } from "./small-map.js";
 
 /** A call that waits for its result. `reads` are the state keys that the result will read. */
 export type AwaitedCall = Pick<ResultEvent, "tool" | "reads">;
@@ -68,7 +69,7 @@ export class Bookkeeper {
   readonly #isSubAgent: boolean;
   /** The plan step that each call has taken, until the call's result has its place in the log. */
   readonly #steps: Map<number, string>;
-  readonly #openCalls: Map<number, AwaitedCall>;
+  readonly #openCalls: SmallMap<AwaitedCall>;
 
   /** With no policy, trust is as it was recorded, and only the plan can stop a call. */
   constructor(policy: Policy | undefined, { state, parent, onResult }: BookkeeperOptions = {}) {
@@ -76,7 +77,7 @@ export class Bookkeeper {
     this.#isSubAgent = parent !== undefined;
     this.progress = parent?.progress ?? new PlanProgress(state?.progress);
     this.#steps = new Map(state?.steps);
-    this.#openCalls = new Map(state?.openCalls);
+    this.#openCalls = new SmallMap(state?.openCalls);
     this.log = new EventLog((result) => {
       this.settleStep(result.call, result.outcome);
       onResult?.(result);
@@ -117,8 +118,9 @@ export class Bookkeeper {
   /** Tells the plan how the call at `seq` ended. A stopped call gives its step back. */
   settleStep(seq: number, outcome: Outcome): void {
     const step = this.#steps.get(seq);
+    if (step === undefined) return;
     // A sub-agent's `seq` would mean another event to the parent, whose plan this is.
-    if (step !== undefined) this.progress.settle(step, outcome, this.#isSubAgent ? undefined : seq);
+    this.progress.settle(step, outcome, this.#isSubAgent ? undefined : seq);
     this.#steps.delete(seq);
   }
 

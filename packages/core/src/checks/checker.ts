@@ -7,6 +7,7 @@ import type { Policy } from "../policy/policy.js";
 import type { ToolPolicy } from "../policy/tool-policy.js";
 import { secretLines } from "../privacy/secret-lines.js";
 import { alreadySplit, placedAt, type UnsplitRecords, unsplit } from "../privacy/unsplit-records.js";
+import { SmallMap } from "../small-map.js";
 import { CallChecker, type Checked } from "./call-checker.js";
 import { type CallChecks, checksBasis, limitedGuards } from "./call-checks.js";
 import { CallHistory } from "./call-history.js";
@@ -31,7 +32,7 @@ export class Checker {
   readonly #index: OriginIndex;
   readonly #inSubAgent: boolean;
   readonly #parent: Checker | undefined;
-  readonly #open: Map<number, CheckedCall>;
+  readonly #open: SmallMap<CheckedCall>;
   /** The private content of results that have come and have no place yet, by their calls. */
   #waiting: Map<number, UnsplitRecords> | undefined;
   #callChecker: CallChecker | undefined;
@@ -43,7 +44,7 @@ export class Checker {
     this.#inSubAgent = parent !== undefined;
     this.#parent = parent;
     this.history = parent?.history ?? new CallHistory(policy, state);
-    this.#open = new Map(state?.open.map(([seq, call]) => [seq, { ...call, records: undefined }]));
+    this.#open = new SmallMap(state?.open.map(([seq, call]) => [seq, { ...call, records: undefined }]));
     for (const [seq, { records }] of state?.open ?? []) if (records) this.#wait(seq, alreadySplit(records));
   }
 

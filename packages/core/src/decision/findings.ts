@@ -6,6 +6,7 @@ import type { Discount } from "../origins/sighting.js";
 import type { Value } from "../origins/values.js";
 import { isWeak, soughtAs, type WeakScope, weakOriginsOf } from "../origins/weak-origins.js";
 import { type Guard, needsOrigins } from "../policy/guard.js";
+import { sameItems } from "../same-items.js";
 import { type GuardedValue, guardedValues } from "./guarded-values.js";
 
 /** What is known of a guarded value. It holds nothing of the value itself, so a span can carry it. */
@@ -112,7 +113,7 @@ export function findingAt(guard: Guard, findings: readonly GuardFinding[]): Guar
 /** The same, but only if it also looked for the same kinds of value in those arguments. */
 export function findingFor(guard: Guard, findings: readonly GuardFinding[]): GuardFinding | undefined {
   const finding = findingAt(guard, findings);
-  return finding?.present && finding.only.join() !== guard.only.join() ? undefined : finding;
+  return finding?.present && !sameItems(finding.only, guard.only) ? undefined : finding;
 }
 
 const besidesDigests = new WeakMap<readonly string[], string>();

@@ -85,8 +85,9 @@ export class OriginIndex {
   originsOf(value: Value): string[] {
     const found: string[] = [];
     const gives = this.#giving(value);
-    for (const group of this.#grants.groups) if (group.origins.length > 0 && gives(group)) found.push(...group.origins);
-    return found.length < 2 ? found : [...new Set(found)].sort();
+    for (const group of this.#grants.groups)
+      if (group.origins.length > 0 && gives(group)) for (const origin of group.origins) addSorted(found, origin);
+    return found;
   }
 
   isTrusted(value: Value): boolean {
@@ -170,6 +171,14 @@ export class OriginIndex {
       return time < echoesFrom;
     };
   }
+}
+
+/** A value has few origins, and for so few this is faster than a `Set` and `sort`. */
+function addSorted(distinct: string[], origin: string): void {
+  if (distinct.includes(origin)) return;
+  let at = distinct.length;
+  for (; at > 0 && (distinct[at - 1] ?? "") > origin; at--) distinct[at] = distinct[at - 1] ?? "";
+  distinct[at] = origin;
 }
 
 function givesTrust({ origins }: GrantGroup): boolean {

@@ -4,6 +4,7 @@ import type { Json } from "../content/json.js";
 import { type CallEvent, type InputEvent, isMessageRole, type Outcome, type ResultEvent } from "../graph/events.js";
 import type { Policy } from "../policy/policy.js";
 import type { ToolPolicy } from "../policy/tool-policy.js";
+import { SmallMap } from "../small-map.js";
 import { echoesOf, echoesOfName } from "./echoes.js";
 import type { Grant } from "./grants.js";
 import { OriginIndex, type OriginState } from "./origin-index.js";
@@ -44,8 +45,8 @@ export class OriginTracker {
   /** A host may build a sub-agent's inputs from what the parent's model wrote, so they may echo it. */
   readonly #isSubAgent: boolean;
   /** A result gives its origins only once it has its place, when the model can have seen it. */
-  readonly #waitingGrants: Map<number, readonly Grant[]>;
-  readonly #openCalls: Map<number, CallProvenance>;
+  readonly #waitingGrants: SmallMap<readonly Grant[]>;
+  readonly #openCalls: SmallMap<CallProvenance>;
 
   /** A sub-agent's tracker shares the index of its `parent`. */
   constructor(policy: Policy, enabled: boolean, state?: StoredState, parent?: OriginTracker) {
@@ -54,8 +55,8 @@ export class OriginTracker {
     this.#prompt = new PendingPrompt(state?.prompt, parent ? parent.#prompt : undefined);
     this.#trusted = new TrustedInputs(state?.trusted);
     this.#isSubAgent = parent !== undefined;
-    this.#waitingGrants = new Map(state?.waitingGrants);
-    this.#openCalls = new Map(state?.openCalls);
+    this.#waitingGrants = new SmallMap(state?.waitingGrants);
+    this.#openCalls = new SmallMap(state?.openCalls);
   }
 
   /** Roughly the bytes of the indexes that were built to look values up, which can be many times their text. */

@@ -31,15 +31,15 @@ export class PendingPrompt {
     this.#start = state?.start ?? 0;
   }
 
-  addMessage(role: PendingMessage["role"], passage: Passage): void {
-    this.#messages.push({ ...passage, role, inputsBefore: this.quotes.count });
+  addMessage(role: PendingMessage["role"], { text, identifiers }: Passage): void {
+    this.#messages.push({ text, identifiers, role, inputsBefore: this.quotes.count });
   }
 
   /** The waiting messages without what they quote. */
   peek(): (Passage & Pick<PendingMessage, "role">)[] {
     return this.#messages.map(({ role, text, identifiers, inputsBefore }) => {
       const own = this.quotes.remove(text, this.#start, inputsBefore);
-      return { role, ...(own === text ? { text, identifiers } : passageOf([own])) };
+      return own === text ? { role, text, identifiers } : { role, ...passageOf([own]) };
     });
   }
 

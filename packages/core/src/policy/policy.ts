@@ -74,6 +74,7 @@ export class Policy {
   readonly #defaults: ToolDefaults;
   readonly #compiled = new Map<string | undefined, ToolPolicy>();
   #globs: [matches: (name: string) => boolean, entry: string][] | undefined;
+  #latest: { readonly name: string; readonly tool: ToolPolicy } | undefined;
   readonly #saved: SavedPolicy;
   readonly #read: PolicyReader | undefined;
 
@@ -185,11 +186,16 @@ export class Policy {
 
   /** @internal */
   tool(name: string): ToolPolicy {
-    if (this.#entries.has(name)) return this.#compile(name);
+    // One call asks a dozen times, and matching the globs each time would add up.
+    if (name !== this.#latest?.name) this.#latest = { name, tool: this.#compile(this.#entryOf(name)) };
+    return this.#latest.tool;
+  }
+
+  #entryOf(name: string): string | undefined {
+    if (this.#entries.has(name)) return name;
     this.#globs ??= [...this.#entries.keys()].filter(isGlob).map((glob) => [compileGlob(glob), glob]);
     // A model can invent a name, and matching a very long one could be slow.
-    const globs = name.length <= 256 ? this.#globs : [];
-    return this.#compile(globs.find(([matches]) => matches(name))?.[1]);
+    return name.length <= 256 ? this.#globs.find(([matches]) => matches(name))?.[1] : undefined;
   }
 
   /** @internal An entry that was probably meant for this tool, but differs from its name in punctuation or case. */

@@ -88,12 +88,12 @@ function recordAnswer(request: Request, state: ConversationState, answered: Answ
   const isSource = ({ tool, providerResult: result }: NamedCall): boolean =>
     !!result && (state.settings.policy.tool(tool).output !== "trusted" || result.outcome === "error" || !!result.mark);
   const lastSource = added.findLastIndex(isSource);
-  const early = added.filter((call, index) => call.providerResult && index <= lastSource);
+  const early = new Set(added.filter((call, index) => call.providerResult && index <= lastSource));
   for (const call of early) if (call.providerResult) request.ranByProvider(asJudged(call), call.providerResult);
   new Sources(request).record(messages);
-  if (!sameTurn || early.length > 0) state.modelTurn(request, {});
+  if (!sameTurn || early.size > 0) state.modelTurn(request, {});
   let afterResult = false;
-  for (const call of added.filter((each) => !early.includes(each))) {
+  for (const call of added.filter((each) => !early.has(each))) {
     if (call.providerResult) request.ranByProvider(asJudged(call), call.providerResult);
     else request.judge({ ...asJudged(call), sameTurn: !afterResult });
     afterResult = call.providerResult !== undefined;
@@ -108,8 +108,9 @@ export function asJudged({ id, tool, arguments: args = null, partialArguments }:
 
 function namedCalls(calls: readonly ToolCall[]): NamedCall[] {
   const named = calls.map((call) => ({ ...call, id: call.id ?? "" }));
-  const keys = named.filter((call) => !call.providerResult).map(keyOf);
-  const repeated = named.find((call) => keys.indexOf(keyOf(call)) !== keys.lastIndexOf(keyOf(call)));
+  const counts = new Map<string, number>();
+  for (const call of named) if (!call.providerResult) counts.set(keyOf(call), (counts.get(keyOf(call)) ?? 0) + 1);
+  const repeated = named.find((call) => (counts.get(keyOf(call)) ?? 0) > 1);
   if (!repeated) return named;
   throw new TypeError(
     `The answer has two calls of ${repeated.tool} with the id "${repeated.id}". Give each call an id of its own.`,

@@ -50,6 +50,8 @@ export function hasEnded({ request, call }: Scope): boolean {
 /** One stretch of work on a conversation, such as an HTTP request, under one span. */
 export class Request implements CallContext {
   readonly id: string;
+  /** The id of the outermost conversation, which for a sub-agent is not its own. */
+  readonly rootId: string;
   readonly gate: GateContext;
   /** Why earlier turns couldn't be accounted for when it opened, if they couldn't. */
   readonly lost: string | undefined;
@@ -72,6 +74,7 @@ export class Request implements CallContext {
     parent?: Scope,
   ) {
     this.id = state.id;
+    this.rootId = parent?.request.rootId ?? state.id;
     this.gate = gate;
     this.history = options.history ?? "partial";
     this.lost = lost;
@@ -90,11 +93,6 @@ export class Request implements CallContext {
   /** Its conversation's, whose policy may be older than the gate's. */
   get settings(): Settings {
     return this.#state.settings;
-  }
-
-  /** The id of the outermost conversation, which for a sub-agent is not its own. */
-  get rootId(): string {
-    return this.parent?.request.rootId ?? this.id;
   }
 
   /** This request, or the sub-agent of it whose code is running. */

@@ -1,5 +1,5 @@
 import { type Attributes, type Link, type SpanContext, TraceFlags } from "@opentelemetry/api";
-import { ATTRIBUTE, type ConversationEvent, type Edge, type EventGraph } from "../../../core/src/index.js";
+import { ATTRIBUTE, type CallEvent, type Edge, type EventGraph } from "../../../core/src/index.js";
 import type { Hasher } from "./hasher.js";
 
 const MAX_LINKS = 32;
@@ -12,18 +12,21 @@ export type LinkEdge = Omit<Edge, "kind"> & { readonly kind: Edge["kind"] | "pla
 
 export type LinkState = readonly (readonly [seq: number, traceId: string, spanId: string])[];
 
-/** The edges into an event, the ones on its shortest paths first. */
-export function edgesInto(graph: EventGraph, event: ConversationEvent): Edge[] {
-  const { seq } = event;
-  const edges: Edge[] = [];
-  const influence = graph.shortestEdge(seq, "influence");
-  const conservative = graph.shortestEdge(seq, "conservative");
-  if (influence && conservative) edges.push(influence, conservative);
-  if (event.kind === "call") edges.push({ from: event.model, kind: "batch", key: undefined });
-  if (seq > 0) edges.push({ from: seq - 1, kind: "sequence", key: undefined });
-  const keyed = graph.keyedEdges(event);
-  if (keyed.length > 0) edges.push(...keyed.slice(0, MAX_LINKS));
+/** The edges into a call, the ones on its shortest paths first. */
+export function edgesInto(graph: EventGraph, call: CallEvent): Edge[] {
+  const influence = graph.shortestEdge(call.seq, "influence");
+  const conservative = graph.shortestEdge(call.seq, "conservative");
+  const batch: Edge = { from: call.model, kind: "batch", key: undefined };
+  const sequence = sequenceEdgeInto(call.seq);
+  const edges = influence && conservative ? [influence, conservative, batch, sequence] : [batch, sequence];
+  const keyed = graph.keyedEdges(call);
+  for (const edge of keyed.length > MAX_LINKS ? keyed.slice(0, MAX_LINKS) : keyed) edges.push(edge);
   return edges;
+}
+
+/** The only edge into an input or a model turn. */
+export function sequenceEdgeInto(seq: number): Edge {
+  return { from: seq - 1, kind: "sequence", key: undefined };
 }
 
 /** Knows each event's span, and turns edges into links to them. */

@@ -21,7 +21,7 @@ import type { Approval } from "../settings/options.js";
 import type { Settings } from "../settings/settings.js";
 import { answerAttributes, decisionAttributes, setDecision, setRebuiltDecision } from "./decision-attributes.js";
 import { Hasher } from "./hasher.js";
-import { edgesInto, type LinkEdge, type LinkState, Links } from "./links.js";
+import { edgesInto, type LinkEdge, type LinkState, Links, sequenceEdgeInto } from "./links.js";
 import { markFailed, type RequestSpan } from "./request-span.js";
 
 const REBUILT = { [ATTRIBUTE.rebuilt]: true, [ATTRIBUTE.operation]: undefined };
@@ -220,7 +220,7 @@ export class Recorder {
       const span = this.#start(request, event, name, this.common);
       if (span?.isRecording()) {
         describe(span);
-        span.addLinks(this.links.toLinks(edgesInto(this.#graph, event)));
+        span.addLinks(event.seq > 0 ? this.links.toLinks([sequenceEdgeInto(event.seq)]) : []);
       }
       span?.end();
     });

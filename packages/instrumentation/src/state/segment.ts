@@ -15,7 +15,9 @@ export interface Segment {
 }
 
 export function newSegment(from?: { readonly segment: Segment; readonly seq: number }): Segment {
-  const id = randomUUID().replaceAll("-", "").slice(-16);
+  // The last 16 digits of a UUID, which come from a pool and so cost less than `randomBytes`.
+  const uuid = randomUUID();
+  const id = uuid.slice(19, 23) + uuid.slice(24);
   if (!from) return { id, ancestors: [], revision: 0 };
   const { segment, seq } = from;
   const ancestors = [...segment.ancestors, [segment.id, segment.revision] as const].slice(-MAX_ANCESTORS);

@@ -29,8 +29,9 @@ export function judgeGuard(
 ): Ruling | undefined {
   if ((!exposed && !guard.always) || !needsOrigins(guard)) return undefined;
   const finding = findingFor(guard, findings);
-  const unjudged = (): Ruling => unknown(`the recording doesn't show where \`${guard.path}\` came from`);
-  if (!finding) return unjudged();
+  if (!finding) return unjudged(guard);
+  // The usual case, in which nothing below can object.
+  if (!unseen.echoes && finding.values.every((value) => hasStrongOrigin(value, guard))) return undefined;
   // A recorded finding may have been made under another policy, with another `allow`, `known` or origins.
   const sameAllow = finding.allowDigest === guard.allowDigest;
   const wasSought = (origin: string): boolean =>
@@ -43,10 +44,10 @@ export function judgeGuard(
   if (!failed) {
     const isSure = (value: ValueFinding): boolean =>
       passes(unseen.echoes ? withoutEchoes(value) : value, guard, requested === true);
-    return needOrigin.every(isSure) ? undefined : unjudged();
+    return needOrigin.every(isSure) ? undefined : unjudged(guard);
   }
   const mayHaveMore = requested !== false && !guard.from.every(wasSought);
-  if (unseen.origins || mayHaveMore || (!sameAllow && guard.allow)) return unjudged();
+  if (unseen.origins || mayHaveMore || (!sameAllow && guard.allow)) return unjudged(guard);
   return {
     verdict: action,
     rule: "origin",
@@ -55,6 +56,14 @@ export function judgeGuard(
     reason: originReason(guard, failed, policy),
     source: failed.source,
   };
+}
+
+function hasStrongOrigin({ origins }: ValueFinding, { from }: Guard): boolean {
+  return origins.some((origin) => from.includes(origin) && !isWeak(origin));
+}
+
+function unjudged({ path }: Guard): Ruling {
+  return unknown(`the recording doesn't show where \`${path}\` came from`);
 }
 
 /** Keeps the origins that a result has no part in. Only a result can be an echo. */
