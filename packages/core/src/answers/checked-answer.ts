@@ -19,10 +19,7 @@ interface Grounds {
   readonly policy: Policy;
   readonly guard: Guard;
   readonly index: OriginIndex;
-  /**
-   * The index as it will be at the next model turn, with the latest results in it. That takes a copy, so it is made
-   * only if a link fails without it.
-   */
+  /** The origins as they will be at the next model turn. They are worked out only if a link fails without them. */
   nextIndex(): OriginIndex;
   readonly unseen: Readonly<Unseen>;
   readonly inSubAgent: boolean;

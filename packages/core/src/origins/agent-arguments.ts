@@ -23,6 +23,7 @@ export class AgentArguments {
   /** From this time on some arguments are unknown, so any result may be an echo. */
   #lostAt: number | null;
   #characters = 0;
+  #below: AgentArguments | undefined;
 
   constructor(state?: ArgumentsState) {
     this.#lostAt = state?.argumentsLostAt ?? null;
@@ -30,6 +31,14 @@ export class AgentArguments {
       if (passage.held) this.#held.set(passage.time, passage);
       else this.#characters += this.#kept.add(passage);
     }
+  }
+
+  /** One that knows all that this one does, and can keep the held arguments without changing this one. */
+  layer(): AgentArguments {
+    const layer = new AgentArguments();
+    for (const [time, passage] of this.#held) layer.hold(time, passage);
+    [layer.#below, layer.#lostAt, layer.#characters] = [this, this.#lostAt, this.#characters];
+    return layer;
   }
 
   /** Roughly the bytes that it holds. With what was decoded from them, arguments can come to much more than their calls. */
@@ -64,7 +73,7 @@ export class AgentArguments {
 
   /** When the agent first put the value in a call that is on record. */
   firstUse(value: Value): number {
-    return this.#kept.earliest(asEcho(value), true) ?? NEVER;
+    return Math.min(this.#below?.firstUse(value) ?? NEVER, this.#kept.earliest(asEcho(value), true) ?? NEVER);
   }
 
   /** From this time on, a text that holds the value may only be repeating the agent. */

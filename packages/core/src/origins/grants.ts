@@ -1,3 +1,4 @@
+import { append } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import { sameItems } from "../same-items.js";
 import type { KeptResult } from "./field-index.js";
@@ -20,16 +21,26 @@ type GrantKind = Pick<Grant, "origins" | "mayEcho" | "fieldOf">;
 /** All the texts that give the same origins. */
 export interface GrantGroup extends GrantKind {
   readonly index: TextIndex;
+  /** In a layer: the group below that has the earlier texts of the same kind. */
+  readonly continues?: GrantGroup | undefined;
 }
 
 export type GrantsState = readonly (GrantKind & { readonly passages: readonly TimedPassage[] })[];
 
 /** Keeps a conversation's grants in groups, so that a lookup grows with the kinds of origin and not with the events. */
 export class Grants {
-  readonly #groups: GrantGroup[] = [];
-  readonly #byFirstOrigin = new Map<string | undefined, readonly GrantGroup[]>();
+  readonly #groups: GrantGroup[];
+  readonly #below: Grants | undefined;
+  readonly #byFirstOrigin = new Map<string | undefined, GrantGroup[]>();
   // Separate budgets, so that a huge untrusted page can't crowd out the user's next message.
-  readonly #characters = { trusted: 0, untrusted: 0 };
+  readonly #characters: Record<"trusted" | "untrusted", number>;
+
+  /** As a layer on the grants `below`, it lists their groups before its own. */
+  constructor(below?: Grants) {
+    this.#below = below;
+    this.#groups = below ? [...below.#groups] : [];
+    this.#characters = below ? { ...below.#characters } : { trusted: 0, untrusted: 0 };
+  }
 
   get groups(): readonly GrantGroup[] {
     return this.#groups;
@@ -66,17 +77,29 @@ export class Grants {
   }
 
   state(): GrantsState {
-    return this.#groups.map(({ index, ...kind }) => ({ ...kind, passages: index.passages }));
+    return this.#groups.map(({ origins, mayEcho, fieldOf, index }) => ({
+      origins,
+      mayEcho,
+      fieldOf,
+      passages: index.passages,
+    }));
   }
 
-  #groupFor({ origins, mayEcho, fieldOf }: GrantKind): GrantGroup {
-    const similar = this.#byFirstOrigin.get(origins[0]) ?? [];
-    for (const group of similar)
-      if (group.mayEcho === mayEcho && group.fieldOf === fieldOf && sameItems(group.origins, origins)) return group;
-    const group = { origins, mayEcho, fieldOf, index: new TextIndex() };
+  #groupFor(kind: GrantKind): GrantGroup {
+    const known = this.#find(kind);
+    if (known) return known;
+    const { origins, mayEcho, fieldOf } = kind;
+    const continues = this.#below ? this.#below.#find(kind) : undefined;
+    const group = { origins, mayEcho, fieldOf, index: new TextIndex(), continues };
     this.#groups.push(group);
-    this.#byFirstOrigin.set(origins[0], [...similar, group]);
+    append(this.#byFirstOrigin, origins[0], group);
     return group;
+  }
+
+  #find({ origins, mayEcho, fieldOf }: GrantKind): GrantGroup | undefined {
+    for (const group of this.#byFirstOrigin.get(origins[0]) ?? [])
+      if (group.mayEcho === mayEcho && group.fieldOf === fieldOf && sameItems(group.origins, origins)) return group;
+    return undefined;
   }
 }
 

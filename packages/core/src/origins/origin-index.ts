@@ -21,21 +21,27 @@ export interface OriginState extends ArgumentsState {
 /** Answers where a value has been seen. A conversation shares one with its sub-agents. */
 export class OriginIndex {
   readonly approvals: Approvals;
-  readonly #grants = new Grants();
+  readonly #grants: Grants;
   readonly #agent: AgentArguments;
   readonly #fields: FieldIndex;
+  readonly #fieldsBelow: FieldIndex | undefined;
   /** For each `requestedBy` list: how many of the user's messages were searched, or true once one had a word. */
   readonly #requests = new Map<readonly string[], number | true>();
   /** Counts grants and noted arguments, to tell which of two came first. */
   #time: number;
   #droppedGrants = 0;
 
-  /** The `policy` says how each tool's results are decoded into fields. */
-  constructor(state?: OriginState, policy?: Policy) {
-    this.approvals = new Approvals(state?.approvals);
-    this.#agent = new AgentArguments(state);
+  /**
+   * The `policy` says how each tool's results are decoded into fields. With an index `below`, this one is a layer on it:
+   * it finds the origins of values in both, and what it is granted leaves the other as it was.
+   */
+  constructor(state?: OriginState, policy?: Policy, below?: OriginIndex) {
+    this.approvals = below?.approvals ?? new Approvals(state?.approvals);
+    this.#grants = new Grants(below ? below.#grants : undefined);
+    this.#agent = below ? below.#agent.layer() : new AgentArguments(state);
     this.#fields = new FieldIndex(policy, state?.results);
-    this.#time = state?.time ?? 0;
+    this.#fieldsBelow = below ? below.#fields : undefined;
+    this.#time = below ? below.#time : (state?.time ?? 0);
     for (const group of state?.groups ?? []) {
       for (const passage of group.passages) if (!this.#grants.restore(group, passage)) this.#droppedGrants++;
     }
@@ -97,7 +103,7 @@ export class OriginIndex {
 
   /** Whether the value has a `field` origin, such as `field:inbox#from`. */
   isField(value: Value, origin: string): boolean {
-    const time = this.#fields.earliest(value, origin);
+    const time = this.#fieldsBelow?.earliest(value, origin) ?? this.#fields.earliest(value, origin);
     return time !== undefined && time < this.#agent.echoesFrom(value);
   }
 

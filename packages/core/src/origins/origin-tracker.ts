@@ -130,11 +130,11 @@ export class OriginTracker {
     this.#waitingGrants.delete(callSeq);
   }
 
-  /** The index as the next model turn will find it. If messages or results wait for that turn, it is a copy. */
+  /** The index as the next model turn will find it. If messages or results wait for that turn, it is a layer on it. */
   nextIndex(policy: Policy): OriginIndex {
     const messages = this.#prompt.peek();
     if (messages.length + this.#waitingGrants.size === 0) return this.index;
-    const index = new OriginIndex(this.index.state(), policy);
+    const index = new OriginIndex(undefined, policy, this.index);
     for (const [callSeq, grants] of [...this.#waitingGrants].sort(([a], [b]) => a - b))
       for (const grant of grants) index.grant(grant, this.#sharedSeq(callSeq));
     for (const message of messages) index.grant(this.#grantOf(message));

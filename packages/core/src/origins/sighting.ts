@@ -26,7 +26,7 @@ export function firstSighting(
 ): Sighting | undefined {
   const holders = groups
     .map((group) => ({ group, time: group.index.earliest(value, false) ?? NEVER }))
-    .filter(({ time }) => time < NEVER)
+    .filter(({ group, time }) => time < NEVER && group.continues?.index.earliest(value, false) === undefined)
     .sort((a, b) => a.time - b.time);
   const [first] = holders;
   const passage = first?.group.index.passageAt(first.time);
