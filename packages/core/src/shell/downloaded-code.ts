@@ -10,10 +10,10 @@ import type { Scope } from "./scope.js";
 export function reportDownloadsInReach(scope: Scope, args: readonly Flow[]): void {
   const { reading, folders } = scope;
   const { workspace, table } = reading.context;
-  const downloads = workspace.downloads();
-  if (downloads.length === 0) return;
+  const { downloads } = workspace;
+  if (downloads.size === 0) return;
   const named = args.flatMap(({ text }) => (/\s/.test(text) ? [] : pathsOf(scope, text.replace(/^-[\w-]*=/, ""))));
-  reading.spend(downloads.length * (folders.length + named.length) * 10);
+  reading.spend(downloads.size * (folders.length + named.length) * 10);
   const isRun = (download: string): boolean => {
     if (table.codeFiles.mayHave(download)) return [...folders, ...named].some((path) => isWithin(download, path));
     // Otherwise it may be a folder, such as a clone. An argument counts as one only if it has no extension, since
@@ -21,13 +21,14 @@ export function reportDownloadsInReach(scope: Scope, args: readonly Flow[]): voi
     const isNamed = !/\.\w+$/.test(download) && named.some((path) => isWithin(path, download));
     return isNamed || folders.some((folder) => isWithin(folder, download));
   };
-  for (const target of downloads.filter(isRun)) reading.report({ kind: "foreign", target, isFile: true });
+  const candidates = downloads.listedOrAbove(table.codeFiles, [...folders, ...named]);
+  for (const target of candidates.filter(isRun)) reading.report({ kind: "foreign", target, isFile: true });
 }
 
 /** A program's bare name may be that of a download in a folder on the `PATH`. */
 export function reportDownloadNamed({ reading }: Scope, name: string): void {
-  const downloads = reading.context.workspace.downloads();
-  reading.spend(downloads.length);
-  for (const target of downloads.filter((path) => path.endsWith(`/${name.toLowerCase()}`)))
+  const { downloads } = reading.context.workspace;
+  reading.spend(downloads.size);
+  for (const target of downloads.endingWith(name.toLowerCase()))
     reading.report({ kind: "foreign", target, isFile: true });
 }

@@ -1,6 +1,7 @@
 import { LIMITS } from "../limits.js";
 import { matchesWildcard } from "../origins/patterns/wildcard.js";
 import { WEIGHTS } from "../weights.js";
+import { Downloads } from "./downloads.js";
 import { isForeign, type Taint, taintOf } from "./flow.js";
 import { folderOfGlob, HOME, isWithin, resolvePath, upFrom } from "./paths.js";
 import { WrittenTexts } from "./written-texts.js";
@@ -37,13 +38,13 @@ export class Workspace {
   /** Where the last command may have left the shell. Some agents keep that for the next one. */
   folders: readonly string[];
   readonly written: WrittenTexts;
+  readonly downloads = new Downloads();
   #root: string | undefined;
   readonly #marks = new Map<string, Mark>();
   /** For each folder, the taint of all that lies below it. */
   readonly #below = new Map<string, Taint>();
   /** The marked paths that are globs, as for a file whose name holds the time. */
   readonly #globs = new Set<string>();
-  readonly #downloads = new Set<string>();
 
   constructor(state?: WorkspaceState) {
     this.#root = state?.root;
@@ -95,7 +96,7 @@ export class Workspace {
     const isPattern = folder !== undefined && (this.#globs.has(path) || this.#globs.size < MAX_GLOBS);
     const at = isFull ? "/" : isPattern ? path : (folder ?? path);
     if (isPattern && !isFull) this.#globs.add(at);
-    if (isForeign(taint)) this.#downloads.add(at);
+    if (isForeign(taint)) this.downloads.add(at);
     const before = this.#marks.get(at);
     this.#marks.set(at, { ...taintOf([before, taint]), link: at === path ? (link ?? before?.link) : undefined });
     for (const above of upFrom(at)) this.#below.set(above, taintOf([this.#below.get(above), taint]));
@@ -114,11 +115,6 @@ export class Workspace {
   /** Like `taintAt`, but for a folder it includes the taint of all that lies below. */
   taintWithin(path: string): Taint {
     return taintOf([this.taintAt(path), this.#below.get(path)]);
-  }
-
-  /** The files and folders that were downloaded or decoded. */
-  downloads(): string[] {
-    return [...this.#downloads];
   }
 
   /** It grows with each marked file, so `Reading.freshName` uses it to make up a name that no marked file has. */
