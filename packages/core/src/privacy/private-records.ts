@@ -120,7 +120,8 @@ export class PrivateRecords {
       this.#onlyIfQuoted && !isFull && this.#characters + (text?.length ?? 0) <= LIMITS.privateCharacters;
     const record = { text: keepsText ? text : undefined, readers: isFull ? [] : readers, from, seq };
     // A file that is read again, or under `leak: read` another record with the same readers, adds nothing.
-    const key = `${record.readers.join("\n")}\0${record.text ?? ""}`;
+    // One with no text counts against every call, so it must not pass for one whose text is empty.
+    const key = record.readers.join("\n") + (record.text === undefined ? "\n" : `\0${record.text}`);
     if (!this.#distinct.add(key)) return;
     this.#characters += key.length;
     this.#allNumbers.push(this.#records.length);
