@@ -149,6 +149,8 @@ const nested: Delegation = (conversation, size) =>
     if (size > 1) await nested(inner, size - 1);
   });
 
+const fiveDeep: Delegation = (conversation, size) => Promise.all(listOf(size / 5, () => nested(conversation, 5)));
+
 /** Recording the sub-agents, and replaying their spans. */
 function own(name: string, delegate: Delegation, usual: number): Work[] {
   const record = async (size: number): Promise<ReadableSpan[]> => {
@@ -186,5 +188,7 @@ export const REBUILDING: readonly Work[] = [
   shown("a history of identical calls, a turn each", inManyTurns),
   checked,
   ...own("sub-agents side by side", sideBySide, 200),
-  ...own("nested sub-agents", nested, 100),
+  ...own("sub-agents, nested five deep", fiveDeep, 200),
+  // What a sub-agent reads is an event of every agent above it, so the spans themselves grow with the square of the depth.
+  ...own("sub-agents, all inside one another", nested, 10),
 ];
