@@ -72,6 +72,8 @@ test("the order of a tool's globs is in the policy's hash, and the order of its 
   const [a, b] = [{ guard: { "a*": "user", "*b": "user" } }, { guard: { "*b": "user", "a*": "user" } }];
   expect(hashOf({ a, b })).toBe(hashOf({ b, a }));
   expect(hashOf({ tool: a })).not.toBe(hashOf({ tool: b }));
+  const inCase = (entry) => ({ tool: { cases: [{ when: { kind: "x" }, ...entry }] } });
+  expect(hashOf(inCase(a))).not.toBe(hashOf(inCase(b)));
 });
 
 test.each(["message.*", "*[0]", "*{a"])("%s is no glob for a name", (path) => {

@@ -141,7 +141,8 @@ export class Policy {
     // A policy that uses only the first release's keys keeps the hash that it always had.
     const guardOrder = entries
       .toSorted(([a], [b]) => (a < b ? -1 : 1))
-      .flatMap(([, { guard }]) => Object.keys(guard ?? {}).filter(isArgumentGlob));
+      .flatMap(([, entry]) => [entry, ...(entry.cases ?? [])])
+      .flatMap(({ guard }) => Object.keys(guard ?? {}).filter(isArgumentGlob));
     const added = known.length + guardOrder.length > 0 ? [known, guardOrder] : [];
     const tables = shell && digest(shell, 16);
     const newer = this.leak !== "read" || answer || tables ? [{ leak: this.leak, answer, tables }] : [];
