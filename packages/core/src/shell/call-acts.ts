@@ -54,12 +54,17 @@ export function actsOfCall(paths: ActPaths, args: Content, context: ShellContext
       // This reader uses NUL and `UNKNOWN` as its own markers, so a command mustn't bring them in.
       if (command.includes("\0") || isComputed(command))
         reading.report({ kind: "unparsed", target: "a control character" });
-      const shell = scope.fork();
       // A tool with a `folder` argument starts each command there. Any other may start where the last command ended.
       const isInside = workspace.folders.some((folder) => isWithin(folder, workspace.root));
-      if (paths.folder.length === 0) shell.moveTo([...(isInside ? [] : scope.folders), ...workspace.folders]);
-      outputs.push(new ScriptReader().whole(command, shell));
-      workspace.folders = foldersToKeep(shell);
+      const folders = [...(isInside ? [] : scope.folders), ...workspace.folders];
+      const ends: string[] = [];
+      reading.bothWays(() => {
+        const shell = scope.fork();
+        if (paths.folder.length === 0) shell.moveTo(folders);
+        outputs.push(new ScriptReader().whole(command, shell));
+        ends.push(...foldersToKeep(shell));
+      });
+      workspace.folders = [...new Set(ends)];
     }
     for (const text of textsAt(paths.read)) outputs.push(readFile(scope, { text }));
     const written = (): Flow => contentOf(value, [...textsAt(paths.write), ...textsAt(paths.edit)], context);

@@ -18,7 +18,7 @@ export type Expanded = Flow & { readonly pipe?: Flow; readonly drain?: (input: F
 
 /** Typical values for the variables whose exact value makes no difference to a verdict. */
 const USUAL_VARIABLES = new Map([
-  ...["$", "?", "!", "#", "RANDOM", "SECONDS", "PPID", "UID", "BASHPID", "LINENO"].map((name) => [name, "0"] as const),
+  ...["$", "?", "#", "RANDOM", "SECONDS", "PPID", "UID", "BASHPID", "LINENO"].map((name) => [name, "0"] as const),
   ...["TMPDIR", "RUNNER_TEMP"].map((name) => [name, "/tmp"] as const),
   ["HOME", "~"],
   ["USER", "user"],
@@ -113,7 +113,9 @@ export class Expander {
       case "ProcessSubstitution":
         return { ...this.inside(part, scope), text: PIPE_FILE };
       case "ExtendedGlob":
-        return { ...this.inside(part, scope), text: part.operator === "@" ? part.pattern.replace(/\|.*/s, "*") : "*" };
+        // It can spell any name without showing it, as `CLAUDE!(a)md` does, and honest commands hardly use it.
+        scope.reading.report({ kind: "computed", target: part.text });
+        return { ...this.inside(part, scope), text: "*" };
       case "Glob":
         return { ...this.inside(part, scope), text: part.value };
       default:
@@ -132,7 +134,7 @@ export class Expander {
       if (operation.operator.endsWith("=")) scope.variables.set(parameter, madeFrom([value, operand]));
       // With no colon, as in `${x-a}`, a variable that was set to nothing stays empty.
       if (/^[-=]$/.test(operation.operator) && value.text === "" && scope.variables.has(parameter)) return value;
-      if (operation.operator.endsWith("+")) return operand;
+      if (operation.operator.endsWith("+")) return scope.reading.optional(operand);
       // In `${DIR:-out}`, a `DIR` from the environment is the user's choice. Only `out` is the agent's, so that is
       // judged.
       const isUnset = value.text === "" || (isComputed(value.text) && !wasSet && !operation.operator.endsWith("?"));
@@ -161,6 +163,8 @@ function variable(name: string, { variables, parameters, environment, folders, r
   if (parameters && (name === "@" || name === "*")) return joined(parameters, SPLIT);
   if (parameters && /^[1-9]\d*$/.test(name)) return parameters[Number(name) - 1] ?? NO_OUTPUT;
   if (name === "PWD") return { text: currentFolder(folders) };
+  // It is empty until a job has run in the background.
+  if (name === "!") return reading.optional({ text: "0" });
   const usual = USUAL_VARIABLES.get(name);
   if (usual !== undefined) return { text: usual };
   return madeFrom([reading.context.table.isSecretVariable(name) ? SECRET_FILE : environment]);

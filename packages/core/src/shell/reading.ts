@@ -1,7 +1,7 @@
 import type { LeakFinding } from "../checks/call-checks.js";
 import { LIMITS } from "../limits.js";
 import type { Act } from "./acts.js";
-import { isComputed } from "./flow.js";
+import { type Flow, isComputed, NO_OUTPUT } from "./flow.js";
 import { destinationOf } from "./hosts.js";
 import type { ShellTable } from "./table.js";
 import type { Workspace } from "./workspace.js";
@@ -27,6 +27,7 @@ export class Reading {
   #depth = 0;
   #names = 0;
   #isGuessing = false;
+  #optionalText: "none" | "kept" | "dropped" = "none";
 
   constructor(context: ShellContext) {
     this.context = context;
@@ -39,6 +40,23 @@ export class Reading {
   report(act: Act): void {
     if (this.#isGuessing && isUnsure(act)) return;
     this.#acts.set(`${act.kind} ${act.sends} ${act.mayBeSeen} ${act.secret?.how} ${act.registry} ${act.target}`, act);
+  }
+
+  /** Text that the shell may leave out, as `${x:+a}` does if `x` isn't set. See `bothWays`. */
+  optional(flow: Flow): Flow {
+    if (this.#optionalText === "dropped") return NO_OUTPUT;
+    this.#optionalText = "kept";
+    return flow;
+  }
+
+  /** Reads a command with its optional text, and if it had any, once more without it. */
+  bothWays(read: () => void): void {
+    read();
+    if (this.#optionalText === "kept") {
+      this.#optionalText = "dropped";
+      read();
+    }
+    this.#optionalText = "none";
   }
 
   /** A part of a name that no other file has, as `mktemp` makes one. */

@@ -79,7 +79,7 @@ function runCommand(shell: Shell, call: ProgramCall, { terms, rest }: Use): Flow
     return shell.command(named ? [named, ...args] : [], scope, effects.has("appends") ? undefined : input);
   };
   const output = run(withInputWords(call, words));
-  const others = withInputLines(call, words).map(run);
+  const others = [...withInputLines(call, words), ...withDelimitedItems(call, words)].map(run);
   return others.length > 0 ? madeFrom([output, ...others]) : output;
 }
 
@@ -102,6 +102,17 @@ function withInputLines(call: ProgramCall, words: readonly Expanded[]): (readonl
   const lines = input.text.split("\n").filter((line) => /\S\s+\S/.test(line));
   scope.reading.spend(lines.length * joined(words, " ").text.length);
   return [...new Set([...lines, ...lines.map(unquoted)])].map((line) => filledIn(call, words, input, [line]));
+}
+
+/**
+ * `xargs -d ,` splits its input at that character. The table doesn't single the flag out, so any such value is tried.
+ */
+function withDelimitedItems(call: ProgramCall, words: readonly Expanded[]): (readonly Expanded[])[] {
+  const { effects, input } = call;
+  if (!input || !effects.has("appends")) return [];
+  return wordsWith(call, "text")
+    .filter(({ text }) => text.length === 1 && input.text.includes(text))
+    .map(({ text }) => filledIn(call, words, input, input.text.split(text).filter(Boolean)));
 }
 
 /** Without `-0` or `-d`, `xargs` takes the quotes off what it reads. */
