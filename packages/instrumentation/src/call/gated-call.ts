@@ -152,12 +152,27 @@ export class GatedCall extends CallVerdict implements OpenCall {
   }
 
   /** Asks the approver if it must, runs the tool if it may, and records what came of it. @throws BlockedError */
-  execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
-    return rejecting(() => {
-      this.#hold();
-      // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
-      return this.needsApproval ? this.#askAndRun(tool) : this.#run(tool);
-    });
+  async execute<Result>(tool: () => Result): Promise<Awaited<Result>> {
+    this.#hold();
+    // An allowed call runs with no pause after its decision, so nothing can change its arguments in between.
+    if (this.needsApproval) {
+      await this.askApprover();
+      // Other code has run while it waited, such as another call's tool, and may have changed the arguments.
+      if (this.#phase === "waiting" && this.mayRun && this.arguments) this.recheck(this.#request, this.arguments.given);
+    }
+    if (this.#phase !== "waiting") throw new BlockedError(this.report(false));
+    const runs = this.#start();
+    try {
+      // Even a refusal or a throw ends a tick later, so that calls which start together share their turn.
+      const result = await (runs
+        ? rejecting(() => this.within(tool))
+        : Promise.reject(new BlockedError(this.report(false))));
+      this.finish("ok", result);
+      return result;
+    } catch (error) {
+      this.finish(runs ? "error" : "stopped", error);
+      throw error;
+    }
   }
 
   /**
@@ -300,30 +315,6 @@ export class GatedCall extends CallVerdict implements OpenCall {
   #taint(reader?: ConversationState): void {
     this.#trust.taintBy(reader);
     if (!this.finished) this.state.callsHidingSource.add(this);
-  }
-
-  async #askAndRun<Result>(tool: () => Result): Promise<Awaited<Result>> {
-    await this.askApprover();
-    // Other code has run while it waited, such as another call's tool, and may have changed the arguments.
-    if (this.#phase === "waiting" && this.mayRun && this.arguments) this.recheck(this.#request, this.arguments.given);
-    return await this.#run(tool);
-  }
-
-  /** Even a refusal or a throw finishes a tick later, so that calls which start together share their turn. */
-  #run<Result>(tool: () => Result): Promise<Awaited<Result>> {
-    if (this.#phase !== "waiting") throw new BlockedError(this.report(false));
-    const runs = this.#start();
-    const output = runs ? rejecting(() => this.within(tool)) : Promise.reject(new BlockedError(this.report(false)));
-    return Promise.resolve(output).then(
-      (result) => {
-        this.finish("ok", result);
-        return result;
-      },
-      (error: unknown) => {
-        this.finish(runs ? "error" : "stopped", error);
-        throw error;
-      },
-    );
   }
 
   /** Takes a waiting call to `running`, tells the host's listener, and says whether the tool may run. */
