@@ -1,9 +1,13 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { type BuiltInType, findIdentifiers } from "../identifiers/identifiers.js";
 import { LIMITS } from "../limits.js";
 import { compileAllowList } from "../origins/allow.js";
 import { identifierValue } from "../origins/values.js";
+import { emailsIn } from "./email-keys.js";
 import { guardedIdentifiers } from "./guarded-identifiers.js";
+import { readText } from "./read-text.js";
+import { urlsIn } from "./url-keys.js";
 
 const raw = String.raw;
 const UNREADABLE = expect.stringMatching(/^\w+:<unreadable link /);
@@ -208,4 +212,19 @@ describe("past a limit, the only key has no origin", () => {
     const row = '<tr><td style="color: rgb(0,0,0)"><a href="https://docs.example.com">Docs</a> &amp; more</td></tr>\n';
     expect(strangers(row.repeat(5_000))).toEqual([]);
   });
+});
+
+test("passing over plain words misses nothing that reading them in full finds", () => {
+  const words = ["evil", "com", "www", "https", "localhost", "mailto", "javascript", "url", "80", "a_b"];
+  const marks = [" ", "\n", ".", ". ", ":", ": ", ":\n", "-", "_", ",", "'", "!", "?", "/", "@"];
+  const texts = fc.array(fc.constantFrom(...words, ...marks), { maxLength: 8 }).map((parts) => parts.join(""));
+  const property = fc.property(texts, (text) => {
+    const reading = readText(text);
+    const inFull = [
+      ...urlsIn(reading, true).map((url) => `url:${url}`),
+      ...emailsIn(reading).map((to) => `email:${to}`),
+    ];
+    expect(guardedIdentifiers(text, ["url", "email"], true)).toEqual([...new Set(inFull)]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 5000 });
 });

@@ -2,9 +2,8 @@ import { keptIn } from "../collections.js";
 import type { Content } from "../content/content.js";
 import { foldKey, isUnreadAt, type Scalar } from "../content/fields.js";
 import { decodeJson, type Json, repeatsKeys } from "../content/json.js";
-import { expandBraces } from "../origins/patterns/path-pattern.js";
-import { matchesWildcard } from "../origins/patterns/wildcard.js";
 import { type Guard, needsOrigins } from "./guard.js";
+import { nameTest } from "./name-glob.js";
 
 // A guard's path with a `*` is a glob for the names of arguments, at any depth. It guards arguments that the policy's
 // author has never seen, such as a `bcc` that no trace shows.
@@ -44,8 +43,9 @@ interface CompiledGlob {
 const compiledGlobs = new WeakMap<Guard, CompiledGlob>();
 
 function compile({ path: glob, besides = [] }: Guard): CompiledGlob {
-  const [matches, matchesEarlier] = [nameMatcher([glob]), nameMatcher(besides.filter(isArgumentGlob))];
-  const takesName = (name: string): boolean => matches(name) && !matchesEarlier(name);
+  const matches = nameTest(glob);
+  const earlierGlobs = besides.filter(isArgumentGlob).map(nameTest);
+  const takesName = (name: string): boolean => matches(name) && !earlierGlobs.some((earlier) => earlier(name));
   // A tool may read a dotted key as a path, whose last name is the value's own.
   const takes = (key: string): boolean =>
     takesName(key) ||
@@ -101,7 +101,8 @@ export function argumentsMatching(guard: Guard, root: Json, reading: Reading): A
   for (let place = pending.pop(); place; place = pending.pop()) {
     const { node, path = "", isTaken } = place;
     if (node === null) continue;
-    if (Array.isArray(node)) for (const item of node.toReversed()) pending.push({ ...place, node: item });
+    if (Array.isArray(node))
+      for (const item of node.toReversed()) pending.push({ node: item, path: place.path, isTaken });
     else if (typeof node === "object") {
       // At the top, `name` beside `email` is an argument of its own, and not a part of a contact.
       const isArgument = isTaken && place.path !== undefined;
@@ -136,19 +137,4 @@ export function hidesGuardedValue(args: Content, { path, besides = [], only }: G
 function pathMatcher(paths: readonly string[]): (path: string) => boolean {
   const folded = paths.map(foldKey);
   return (path) => folded.some((each) => path.length <= each.length && foldKey(path) === each);
-}
-
-/** `startTime` is matched as `start_time`. So is `start_tIme`, which is that to a tool that ignores case. */
-function nameMatcher(globs: readonly string[]): (name: string) => boolean {
-  const patterns = globs.flatMap(expandBraces).map(spelled);
-  if (patterns.length === 0) return () => false;
-  const matches = (written: string): boolean => patterns.some((pattern) => matchesWildcard(pattern, written));
-  return (name) => {
-    const [inWords, folded] = [spelled(name), foldKey(name.replaceAll("-", "_"))];
-    return matches(inWords) || (folded !== inWords && matches(folded));
-  };
-}
-
-function spelled(name: string): string {
-  return foldKey(name.replace(/(?<=[\p{Ll}\d])(?=\p{Lu})|-/gu, "_"));
 }

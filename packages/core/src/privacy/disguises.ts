@@ -28,9 +28,12 @@ function decodedOnce(text: string): string[] {
 
 /** A run may start with other letters, such as a path's, so it is decoded from each offset within one group. */
 function decodedRuns(text: string, run: RegExp, encoding: BufferEncoding, group: number): string[] {
-  return (text.match(run) ?? []).flatMap((found) =>
-    Array.from({ length: group }, (_, offset) => Buffer.from(found.slice(offset), encoding).toString()).flatMap(
-      (decoded) => decoded.replace(/\s/g, " ").match(READABLE) ?? [],
-    ),
-  );
+  const readable: string[] = [];
+  for (const found of text.match(run) ?? []) {
+    for (let offset = 0; offset < group; offset++) {
+      const decoded = Buffer.from(found.slice(offset), encoding).toString();
+      for (const part of decoded.replace(/\s/g, " ").match(READABLE) ?? []) readable.push(part);
+    }
+  }
+  return readable;
 }

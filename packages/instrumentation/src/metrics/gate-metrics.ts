@@ -69,7 +69,9 @@ export class GateMetrics {
     if (instruments) shielded("recording a metric", () => work(instruments));
   }
 
-  /** Unlike a tracer, a meter that was taken before the provider was registered stays idle for good, so this asks anew. */
+  /**
+   * Unlike a tracer, a meter that was taken before the provider was registered stays idle for good, so this asks anew.
+   */
   #current(): Instruments | undefined {
     try {
       const { provider } = this;
