@@ -17,7 +17,7 @@ import type { EventLog } from "./graph/event-log.js";
 import type { InputEvent, ModelEvent, ResultEvent } from "./graph/events.js";
 import { boundIdentifiers, edgeIdentifiers, stateKeys, withDeclared } from "./graph/keys.js";
 import { findIdentifiers } from "./identifiers/identifiers.js";
-import type { KeptResult } from "./origins/field-index.js";
+import { type KeptResult, keepResult } from "./origins/kept-result.js";
 import { OriginTracker, type TrackerState } from "./origins/origin-tracker.js";
 import type { CallProvenance } from "./origins/result-grants.js";
 import { scanResult } from "./origins/scan-result.js";
@@ -310,7 +310,7 @@ export class Engine {
     const usesFields = this.#usesFields;
     if (!this.#origins.enabled || !(usesFields || this.#explains)) return undefined;
     if (repeatsKeys || this.#policy.tool(tool).format === "text") return undefined;
-    return { tool, json: JSON.stringify(value), ...(!usesFields && { explainsOnly: true }) };
+    return keepResult(tool, value, !usesFields);
   }
 
   #guarded({ event, exposed, request, checks, decision }: JudgedCall): GuardedCall {

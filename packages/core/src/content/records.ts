@@ -10,6 +10,9 @@ const RECORD_SCHEMA = FAILSAFE_SCHEMA.withTags(nullCoreTag, boolCoreTag);
 /** An escaped quote, a keyword argument, a call, or bytes. */
 const PYTHON_ONLY = /\\'|[=(<]['"]|\bb['"]/;
 
+/** A first line that can't start a list or a record, so YAML would read the whole text as one string, or fail. */
+const PROSE = /^\s*(?!null|true|false)[\p{L}\p{N}<](?![^\r\n]*?:(?:\s|$))/iu;
+
 const DECODERS = {
   // `readContent` has decoded JSON once. Text is left when a trace or a framework encoded it again.
   json: (text) => structureOf(readContent(text)),
@@ -42,6 +45,7 @@ function structureOf({ value, repeatsKeys }: Structured): Json {
 /** Unless the policy says that it is YAML, a list with no key is taken for prose with bullets. */
 function decodeYaml(text: string, isDeclared = false): Json | undefined {
   if (!text.includes(":") && !(isDeclared && /^\s*(?:- |\[)/.test(text))) return undefined;
+  if (PROSE.test(text)) return undefined;
   try {
     const loaded = load(text, { schema: RECORD_SCHEMA, maxDepth: LIMITS.contentDepth });
     // Reading it again bounds what aliases expand to.

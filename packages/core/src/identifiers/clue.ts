@@ -1,8 +1,8 @@
+import { isAscii } from "../text/characters.js";
+
 const ASCII_WORD = /[a-z\d]+/g;
 const MAX_WORDS = 4;
 const MAX_WORD_LENGTH = 32;
-/** A host can be spelled with escapes or with lookalike letters, and then needn't hold the words of its normal form. */
-const MAY_DISGUISE_HOST = /[%\u0080-\uffff]|&#/;
 const URL_PARTS = /^(?:[a-z\d+.-]+:\/\/)?([^/?#]*)(.*)$/s;
 /** An IP address has many spellings in ASCII too. */
 const IP_ADDRESS = /\[|(?:^|[.@])\d+(?::\d+)?$/;
@@ -36,7 +36,7 @@ export class Clue {
   mayBeIn(text: string): boolean {
     const lowerCase = text.length <= SHORT_TEXT ? text.toLowerCase() : undefined;
     const isIn = (word: Word): boolean => lowerCase?.includes(word.letters) ?? word.pattern.test(text);
-    return this.#words.every(isIn) && (this.#hostWords.every(isIn) || MAY_DISGUISE_HOST.test(text));
+    return this.#words.every(isIn) && (this.#hostWords.every(isIn) || mayDisguiseHost(text));
   }
 }
 
@@ -53,6 +53,11 @@ class Word {
     this.#pattern ??= new RegExp(this.letters.replaceAll("k", "[k\u212a]").replace(/i$/, "[i\u0130]"), "i");
     return this.#pattern;
   }
+}
+
+/** A host can be spelled with escapes or with lookalike letters, and then needn't hold the words of its normal form. */
+function mayDisguiseHost(text: string): boolean {
+  return text.includes("%") || text.includes("&#") || !isAscii(text);
 }
 
 function split(key: string): { host: string; rest: string } {

@@ -6,8 +6,8 @@ const LOCAL_PUNCTUATION = "._%+-&'’";
 const MAX_DOMAIN_LENGTH = 255;
 /** An `@` before what may be a domain. */
 const AT_SIGN = /@(?=[^.@ \n]+\.)/g;
-/** A domain in ASCII that nothing can continue. */
-const PLAIN_DOMAIN = /(?:[a-z\d][a-z\d-]{0,62}\.){1,8}[a-z]{1,63}(?=\.?(?:[^\w.\u0080-\uffff-]|$))/iy;
+/** A domain in lower-case ASCII that nothing can continue. */
+const PLAIN_DOMAIN = /(?:[a-z\d][a-z\d-]{0,62}\.){1,8}[a-z]{1,63}(?=\.?(?:[^\w.\u0080-\uffff-]|$))/y;
 
 /** Finds each address by growing outward from its `@`, which keeps the scan linear. */
 export function scanEmails(text: string, found: Found): void {
@@ -53,14 +53,18 @@ function nextAtSign(text: string, from: number): number {
 /** A shortcut for an ordinary address in ASCII. It gives what `readAddress` would, or nothing if it can't be sure. */
 function plainAddressAt(text: string, at: number): string | undefined {
   let start = at;
+  let hasCapital = false;
   for (; start > 0; start--) {
-    if (isAsciiLetterOrDigit(text.charCodeAt(start - 1))) continue;
+    const code = text.charCodeAt(start - 1);
+    hasCapital ||= code >= 65 && code <= 90;
+    if (isAsciiLetterOrDigit(code)) continue;
     const joinsLetters = isOneOf("._+-", text, start - 1) && isAsciiLetterOrDigit(text.charCodeAt(start - 2));
     if (!joinsLetters) break;
   }
   if (start === at || text.charCodeAt(start - 1) >= 128 || isOneOf("._%+-&'\\", text, start - 1)) return undefined;
   PLAIN_DOMAIN.lastIndex = at + 1;
-  return PLAIN_DOMAIN.test(text) ? text.slice(start, PLAIN_DOMAIN.lastIndex).toLowerCase() : undefined;
+  const address = PLAIN_DOMAIN.test(text) ? text.slice(start, PLAIN_DOMAIN.lastIndex) : undefined;
+  return hasCapital ? address?.toLowerCase() : address;
 }
 
 function readAddress(text: string, at: number): { start: number; end: number; address: string } | undefined {

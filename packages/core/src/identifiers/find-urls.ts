@@ -2,10 +2,10 @@ import { fold, isAsciiLetter, isCjkAt, isLetterAt, isOneOf, skipEscape } from ".
 import { unescapeMarkup } from "../text/markup.js";
 import { forEachBlock } from "./blocks.js";
 import { Found } from "./found.js";
-import { readDottedName, readPlainUrl, type ScannedUrl } from "./plain-urls.js";
+import { readPlainName, readPlainUrl, type ScannedUrl } from "./plain-urls.js";
 import { mayBeFileName, normaliseUrl, parseUrl } from "./url.js";
 import { Anchors } from "./url-anchors.js";
-import { endOfAuthority, endOfFragment, endOfPath, isHostCharacter } from "./url-bounds.js";
+import { endOfAuthority, endOfFragment, endOfPath, isHostCharacter, isHostMarkAt } from "./url-bounds.js";
 
 /** In the target of a Markdown or HTML link, a client follows what prose would never link. */
 const LINK_TARGET = /(?:\]\(<?|(?:href|src)=["']?)(?:https?:)?$/i;
@@ -37,22 +37,18 @@ export function visitUrls(
   const anchors = new Anchors(text);
   let scanned = 0;
   for (let anchor = anchors.next(0); anchor >= 0 && !until?.isFull; anchor = anchors.next(scanned)) {
-    const { end, url } = readPlain(text, anchor, scanned) ?? read(text, anchor, scanned);
+    const { end, url } = read(text, anchor, scanned);
     scanned = Math.max(url === undefined ? end : endOfFragment(text, end), anchor + 1);
     if (url !== undefined) visit(url, anchor, scanned, end);
   }
 }
 
-function readPlain(text: string, anchor: number, scanned: number): ScannedUrl | undefined {
-  if (text[anchor] === ".") return readDottedName(text, anchor, scanned);
-  const followsWebScheme = text.startsWith("://", anchor) && isOneOf("psPS", text, anchor - 1);
-  return followsWebScheme ? readPlainUrl(text, anchor + "://".length) : undefined;
-}
-
 function read(text: string, anchor: number, scanned: number): ScannedUrl {
   if (text[anchor] === ".") return readBare(text, anchor, scanned);
   const isPort = text[anchor] === ":" && isOneOf("tT", text, anchor - 1);
-  if (!isPort) return readSlashed(text, anchor);
+  const isWebScheme = text.startsWith("://", anchor) && isOneOf("psPS", text, anchor - 1);
+  const plain = isWebScheme ? readPlainUrl(text, anchor + "://".length) : undefined;
+  if (!isPort) return plain ?? readSlashed(text, anchor);
   return anchor > scanned ? readBare(text, anchor - 1, scanned) : { end: anchor };
 }
 
@@ -92,12 +88,19 @@ function readBare(text: string, dot: number, scanned: number): ScannedUrl {
   let hostEnd = dot;
   while (isHostCharacter(text, hostEnd)) hostEnd++;
   if (inPathOrAddress || isLocalPart(text, hostEnd)) return { end: hostEnd };
-  const opener = text.charAt(isOneOf("_", text, start) ? start : start - 1);
-  while (isOneOf("._-", text, start)) start++;
+  const opener = text.charAt(text[start] === "_" ? start : start - 1);
+  while (isHostMarkAt(text, start)) start++;
   const scannedTo = hostEnd;
-  while (hostEnd > start && isOneOf("._-", text, hostEnd - 1)) hostEnd--;
+  while (hostEnd > start && isHostMarkAt(text, hostEnd - 1)) hostEnd--;
   if (hostEnd - start > MAX_HOST_LENGTH) return { end: scannedTo };
   const host = text.slice(start, hostEnd);
+  const isPlain = hostEnd === scannedTo && start < dot && text[dot] === ".";
+  return (isPlain ? readPlainName(text, start, host) : undefined) ?? readName(text, start, host, scannedTo, opener);
+}
+
+/** Reads what may be a host with its port and path. If it is none, the scan goes on at `scannedTo`. */
+function readName(text: string, start: number, host: string, scannedTo: number, opener: string): ScannedUrl {
+  const hostEnd = start + host.length;
   const port = /^(?::\d{1,5}(?!\d)|\.(?=\/))/.exec(text.slice(hostEnd, hostEnd + 7))?.[0] ?? "";
   if (port === "" && !host.includes(".")) return { end: scannedTo };
   const origin = parseUrl(host + port) ?? (port === "" ? undefined : parseUrl(host));

@@ -1,4 +1,4 @@
-import { isAsciiLetterOrDigit, isOneOf } from "../text/characters.js";
+import { isOneOf } from "../text/characters.js";
 import { endsHost } from "./suffixes.js";
 import { mayBeFileName } from "./url.js";
 
@@ -21,18 +21,8 @@ const PLAIN_URL = new RegExp(
   "y",
 );
 
-const NO_NAME = String.raw`[^\w.\u0080-\uffff-]`;
-/**
- * A name that starts with `www.` is a host whatever it ends in. Underscores, a port or a leftover `\n` may stand before
- * it.
- */
-const FIRST_LABEL = String.raw`(?:^|${NO_NAME})(?!_+\.|(?<=\\)\w_*\.|(?<=:)\d)\w+(?<!www)`;
-/** From its first dot before a letter, the rest of a name such as `this._items.length`. */
-const DOTTED_NAME = new RegExp(
-  String.raw`(?<=${FIRST_LABEL}(?:\._\w*){0,4})(?:\.[a-z_]\w*){1,8}(?<!_)(?=${NO_NAME}|$)`,
-  "iy",
-);
-const DOT = 0x2e;
+/** A host that the URL parser only puts in lower case. */
+const PLAIN_HOST = /^(?!www\.)\w{1,63}(?:\.\w{1,63}){1,8}$/i;
 
 /** The URL whose host starts here. */
 export function readPlainUrl(text: string, start: number): ScannedUrl | undefined {
@@ -45,43 +35,37 @@ export function readPlainUrl(text: string, start: number): ScannedUrl | undefine
   return { end, url: withoutLastSlash(url) };
 }
 
-/** The name whose first dot is here, if it is no host's, or starts a plain URL. */
-export function readDottedName(text: string, dot: number, scanned: number): ScannedUrl | undefined {
-  DOTTED_NAME.lastIndex = dot;
-  if (!DOTTED_NAME.test(text)) return undefined;
-  const end = DOTTED_NAME.lastIndex;
-  let lastDot = end - 1;
-  while (text.charCodeAt(lastDot) !== DOT) lastDot--;
-  const label = text.slice(lastDot + 1, end);
-  const ends = endsHost(label);
-  if (ends === "always") return readPlainHost(text, dot, end, scanned);
-  // In `example.com.Then`, a sentence may go on with no space.
-  const mayFollowHost =
-    lastDot > dot && isCapital(label.charCodeAt(0)) && endsHost(labelBefore(text, lastDot)) !== "never";
-  return ends === "never" && !mayFollowHost ? { end } : undefined;
-}
-
-function labelBefore(text: string, dot: number): string {
-  return text.slice(text.lastIndexOf(".", dot - 1) + 1, dot);
-}
-
-function readPlainHost(text: string, dot: number, end: number, scanned: number): ScannedUrl | undefined {
-  let start = dot;
-  while (start > scanned && isWordCharacter(text.charCodeAt(start - 1))) start--;
-  if (start === dot || end - start > 255 || isOneOf("./@\\", text, start - 1) || isOneOf("?:@+", text, end))
-    return undefined;
+/** A name in the text that has a dot, and no scheme before it. */
+export function readPlainName(text: string, start: number, name: string): ScannedUrl | undefined {
+  const end = start + name.length;
+  const lastDot = dotBefore(name, name.length);
+  const ends = endsHost(name.slice(lastDot + 1));
+  if (ends === "never") return mayStillBeHost(name, lastDot) ? undefined : { end };
+  if (ends === "sometimes" || isOneOf("?:", text, end)) return undefined;
   if (text[end] === "/") return readPlainUrl(text, start);
-  while (text[start] === "_") start++;
-  const host = text.slice(start, end);
-  return mayBeFileName(host) ? { end } : { end, url: host.toLowerCase() };
+  if (!PLAIN_HOST.test(name)) return undefined;
+  return mayBeFileName(name) ? { end } : { end, url: name.toLowerCase() };
 }
 
-function isCapital(code: number): boolean {
-  return code >= 65 && code <= 90;
+/** `www.` starts a host whatever it ends in. And in `example.com.Then`, a sentence goes on after one with no space. */
+function mayStillBeHost(name: string, lastDot: number): boolean {
+  if (isWOrWide(name.charCodeAt(0)) && isWOrWide(name.charCodeAt(1))) return true;
+  if (name[lastDot - 1] === ".") return true;
+  const first = name.charCodeAt(lastDot + 1);
+  const dot = first >= 65 && first <= 90 ? dotBefore(name, lastDot) : -1;
+  return dot >= 0 && endsHost(name.slice(dot + 1, lastDot)) !== "never";
 }
 
-function isWordCharacter(code: number): boolean {
-  return isAsciiLetterOrDigit(code) || code === 0x5f;
+/** Over a few characters, this is several times faster than `lastIndexOf`. */
+function dotBefore(name: string, end: number): number {
+  let dot = end - 1;
+  while (dot >= 0 && name.charCodeAt(dot) !== 0x2e) dot--;
+  return dot;
+}
+
+/** Invisible characters may stand between the letters of `www`. */
+function isWOrWide(code: number): boolean {
+  return (code | 32) === 0x77 || code >= 128;
 }
 
 function withoutLastSlash(url: string): string {

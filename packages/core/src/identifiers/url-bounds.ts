@@ -6,7 +6,13 @@ const NEXT_URL = /[,;|]https?:\/\//iy;
 const FRAGMENT = /#[\w./=&%-]*/y;
 
 export function isHostCharacter(text: string, index: number): boolean {
-  return isLetterAt(text, index) || isOneOf("._-", text, index);
+  return isLetterAt(text, index) || isHostMarkAt(text, index);
+}
+
+/** A dot, a hyphen or an underscore. */
+export function isHostMarkAt(text: string, index: number): boolean {
+  const code = index >= 0 && index < text.length ? text.charCodeAt(index) : 0;
+  return code === 0x2e || code === 0x2d || code === 0x5f;
 }
 
 /** Where the credentials, host and port that begin at `start` end. */

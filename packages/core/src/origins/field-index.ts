@@ -1,35 +1,26 @@
 import { keptIn } from "../collections.js";
 import { nodesAt, type Scalar, scalarsIn } from "../content/fields.js";
 import type { Json } from "../content/json.js";
-import { fieldsOfResult } from "../content/records.js";
+import type { ResultFormat } from "../content/records.js";
 import { Clue } from "../identifiers/clue.js";
 import { LIMITS } from "../limits.js";
 import type { Policy } from "../policy/policy.js";
 import { DeferredIndex, type Reader, type Visit } from "../text/deferred-index.js";
+import { firstWhere } from "../text/first-where.js";
 import { TextSet } from "../text/text-set.js";
 import { WEIGHTS } from "../weights.js";
 import { valuesOfField } from "./field-values.js";
+import { type KeptResult, mayDecodeToMore, recordsOf } from "./kept-result.js";
 import { passageOf } from "./passage.js";
 import { carriedBy } from "./text-index.js";
 import { type Value, wholeKeyOf, withoutAnchor } from "./values.js";
-
-/** A result with its structure. It is decoded only when a guard asks, by the format that the policy then gives. */
-export interface KeptResult {
-  readonly tool: string;
-  readonly json: string;
-  /** No guard had a `field` origin when it came. It gives none later, so that explaining never changes a verdict. */
-  readonly explainsOnly?: boolean | undefined;
-}
 
 export interface TimedResult extends KeptResult {
   readonly time: number;
 }
 
-/** No space, and nothing that starts a structure. */
-const ONE_VALUE = /^\s*[^\s[{(]+\s*$/;
-
-/** In a text's JSON: an escape that gives a letter or a digit, or that joins two lines. */
-const SPELLS_OTHER_TEXT = /\\\\(?:[^nrt\W]|\\[nr])/;
+/** Characters of the results that stay decoded, since the values of a call and of the next are sought in the same. */
+const DECODED_CHARACTERS = 2_000_000;
 /** What the decoders call a key that is empty or is itself a structure. No text holds these words. */
 const INVENTED_KEY = /^text:(?:null$|\(key |\[object )/;
 
@@ -48,7 +39,8 @@ export class FieldIndex {
   readonly #kept = new Map<string, TextSet>();
   readonly #lookups = new Map<string, DeferredIndex<TimedResult, Field>>();
   #characters = 0;
-  #latest: { readonly result: KeptResult; readonly records: Json } | undefined;
+  readonly #decoded = new Map<KeptResult, Json>();
+  #decodedCharacters = 0;
 
   constructor(policy: Policy | undefined, state: readonly TimedResult[] = []) {
     this.#policy = policy;
@@ -60,15 +52,15 @@ export class FieldIndex {
     let weight = WEIGHTS.character * this.#characters + WEIGHTS.key * this.#results.length;
     // Each key has its field's text beside it.
     for (const lookup of this.#lookups.values()) weight += 2 * lookup.weight;
-    return weight + WEIGHTS.parsedCharacter * (this.#latest?.result.json.length ?? 0);
+    return weight + WEIGHTS.parsedCharacter * this.#decodedCharacters;
   }
 
   /** Says whether there was room for it. */
   add(result: TimedResult): boolean {
-    const { tool, json, explainsOnly = false } = result;
-    if (this.#characters + json.length > LIMITS.originCharacters) return false;
-    if (keptIn(this.#kept, `${explainsOnly} ${tool}`, () => new TextSet()).add(json)) {
-      this.#characters += json.length;
+    const { tool, text, isJson, explainsOnly = false } = result;
+    if (this.#characters + text.length > LIMITS.originCharacters) return false;
+    if (keptIn(this.#kept, `${explainsOnly} ${isJson} ${tool}`, () => new TextSet()).add(text)) {
+      this.#characters += text.length;
       this.#results.push(result);
     }
     return true;
@@ -78,16 +70,15 @@ export class FieldIndex {
   earliest(value: Value, origin: string): number | undefined {
     const field = value.isBoolean ? undefined : this.#lookupFor(origin).entriesOf(wholeKeyOf(value))[0];
     if (!field) return undefined;
-    // An echo is recognised by searching the agent's arguments. A value that no search finds, such as `/`, could be
-    // one.
+    // Echoes are found by searching the agent's arguments. A value that no search finds, such as `/`, could be one.
     field.isFindable ??= carriedBy(passageOf([field.text]), [field.text]).length > 0;
     return field.isFindable ? field.time : undefined;
   }
 
   /** The fields of the result that was granted at this time. Null if it has none, or wasn't kept. */
   recordsAt(time: number): Json {
-    const result = this.#results.find((each) => each.time === time);
-    return result ? this.#decode(result) : null;
+    const result = this.#results[firstWhere(this.#results, (each) => each.time >= time)];
+    return result?.time === time ? this.#decode(result) : null;
   }
 
   /**
@@ -112,7 +103,7 @@ export class FieldIndex {
       const read: Reader<TimedResult, Field> = (result, visit, wanted) => {
         if (result.explainsOnly || (tool !== undefined && tool !== result.tool)) return;
         const clue = wanted === undefined || INVENTED_KEY.test(wanted) ? undefined : Clue.of(wanted);
-        if (clue && !this.#mayDecodeToMore(result) && !clue.mayBeIn(result.json)) return;
+        if (clue && !clue.mayBeIn(result.text) && !mayDecodeToMore(result, this.#formatOf(result))) return;
         const records = this.#decode(result);
         const scalars = scalarsIn(path === undefined ? records : nodesAt(records, path), { keepKey: () => true });
         const likely = clue ? scalars.filter((scalar) => clue.mayBeIn(String(scalar))) : scalars;
@@ -122,27 +113,21 @@ export class FieldIndex {
     });
   }
 
-  /** Whether its fields may have letters or digits that aren't written in it, as `\x41` and `1e3` do. */
-  #mayDecodeToMore({ tool, json }: KeptResult): boolean {
-    if (!json.startsWith('"')) return false;
-    return this.#policy?.tool(tool).format === "json" || SPELLS_OTHER_TEXT.test(json);
-  }
-
-  /** The values of one call are looked up in turn, so the latest result stays decoded. */
   #decode(result: KeptResult): Json {
-    if (this.#latest?.result !== result) this.#latest = { result, records: this.#recordsOf(result) };
-    return this.#latest.records;
+    const known = this.#decoded.get(result);
+    if (known !== undefined) return known;
+    if (this.#decodedCharacters + result.text.length > DECODED_CHARACTERS) {
+      this.#decoded.clear();
+      this.#decodedCharacters = 0;
+    }
+    const records = recordsOf(result, this.#formatOf(result));
+    this.#decoded.set(result, records);
+    if (records !== null) this.#decodedCharacters += result.text.length;
+    return records;
   }
 
-  #recordsOf({ tool, json }: KeptResult): Json {
-    const value = JSON.parse(json) as Json;
-    const format = this.#policy?.tool(tool).format;
-    // A tool that is said to return data may return a single value, such as the id of what it made.
-    const isOneValue =
-      format !== undefined && format !== "text" && !(value instanceof Object) && ONE_VALUE.test(String(value));
-    if (isOneValue) return [value];
-    const records = fieldsOfResult({ value, repeatsKeys: false }, format);
-    return typeof records === "object" ? records : null;
+  #formatOf({ tool }: KeptResult): ResultFormat | undefined {
+    return this.#policy?.tool(tool).format;
   }
 }
 

@@ -1,7 +1,7 @@
 import { append } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import { sameItems } from "../same-items.js";
-import type { KeptResult } from "./field-index.js";
+import type { KeptResult } from "./kept-result.js";
 import type { Passage, TimedPassage } from "./passage.js";
 import { TextIndex } from "./text-index.js";
 

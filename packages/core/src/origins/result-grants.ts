@@ -1,8 +1,8 @@
 import { fieldsAt } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import type { ToolPolicy } from "../policy/tool-policy.js";
-import type { KeptResult } from "./field-index.js";
 import type { Grant } from "./grants.js";
+import type { KeptResult } from "./kept-result.js";
 import { type Passage, passageOf } from "./passage.js";
 import { carriedBy } from "./text-index.js";
 

@@ -44,7 +44,7 @@ const event = z.discriminatedUnion("kind", [
 const passage = { text, identifiers: texts, unlisted: z.literal(true).optional() };
 const timedPassages = z.array(z.object({ ...passage, time: count, seq: count.optional() }));
 const granted = { origins: texts, mayEcho: flag, fieldOf: text.optional() };
-const keptResult = z.object({ tool: text, json: text, explainsOnly: flag.optional() });
+const keptResult = z.object({ tool: text, text, isJson: flag, explainsOnly: flag.optional() });
 
 const privateRecords = z.array(
   z.object({ text: text.optional(), readers: texts, from: text.optional(), seq: count.optional() }),
