@@ -1,7 +1,7 @@
 import { decodeJson } from "../../../core/src/index.js";
 import type { FileItem } from "./file-item.js";
+import { InputError } from "./input-error.js";
 import { OpenObject } from "./open-object.js";
-import { parsePythonJson } from "./python-json.js";
 import type { SpanLines } from "./span-lines.js";
 import { locateSyntaxError } from "./syntax-error.js";
 
@@ -135,15 +135,16 @@ export class JsonSplitter {
     const end = open.take(text, at);
     if (!open.closed) return end;
     this.#open = undefined;
-    const { line, text: json } = open;
-    if (json === undefined) {
+    const { line } = open;
+    if (open.isPastLimit) {
       this.#items.push({ line, cause: "one JSON object is too large to read; export it as lines or as an array" });
       return end;
     }
     try {
-      this.#items.push({ line, value: parsePythonJson(json) });
-    } catch {
-      const { cause, linesIn } = locateSyntaxError(json);
+      this.#items.push({ line, value: open.parse() });
+    } catch (error) {
+      if (error instanceof InputError) throw error;
+      const { cause, linesIn } = locateSyntaxError(open.text);
       this.#abandon(open, cause, line + linesIn);
       // In an array on one line, the later elements are still good.
       this.#skipsLine = this.#openArrays === 0;
@@ -155,7 +156,7 @@ export class JsonSplitter {
   #abandon(open: OpenObject, cause: string, line = open.line): void {
     this.#open = undefined;
     this.#items.push({ line, cause });
-    for (const [index, text] of (open.text ?? "").split("\n").entries()) {
+    for (const [index, text] of open.text.split("\n").entries()) {
       const value = index > 0 && /^\[?\{/.test(text) ? decodeJson(text) : undefined;
       const at = { line: open.line + index };
       if (Array.isArray(value)) {

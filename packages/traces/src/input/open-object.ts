@@ -1,8 +1,12 @@
-import { LIMITS } from "../../../core/src/index.js";
+import { type Json, LIMITS } from "../../../core/src/index.js";
 import { LongText } from "../spill/long-text.js";
+import { parseLargeJson, type StringBounds } from "./large-json.js";
+import { parsePythonJson } from "./python-json.js";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const LARGE_OBJECT_CHARACTERS = 4_000_000;
+const LONG_STRING_CHARACTERS = 2_000;
 
 /** The text of a JSON object that has begun, gathered piece by piece until its braces balance. */
 export class OpenObject {
@@ -15,6 +19,8 @@ export class OpenObject {
   #escaped = false;
   /** The last character outside a string that isn't white space. */
   #last = 0;
+  #stringStart = 0;
+  readonly #longStrings: StringBounds[] = [];
 
   constructor(line: number) {
     this.line = line;
@@ -25,30 +31,63 @@ export class OpenObject {
     return ":,[".includes(String.fromCharCode(this.#last));
   }
 
-  /** Undefined when it is past the limit. */
-  get text(): string | undefined {
-    return this.#length > LIMITS.recordSize ? undefined : this.#text.read();
+  get isPastLimit(): boolean {
+    return this.#length > LIMITS.recordSize;
+  }
+
+  /** Empty when it is past the limit. */
+  get text(): string {
+    return this.#text.read();
+  }
+
+  /** @throws SyntaxError */
+  parse(): Json {
+    const isLarge = this.#length > LARGE_OBJECT_CHARACTERS && this.#longStrings.length > 0;
+    const value = isLarge ? parseLargeJson(this.#text.pieces(), this.#longStrings) : undefined;
+    if (value === undefined) return parsePythonJson(this.text);
+    this.#text.clear();
+    return value;
   }
 
   /** Takes the piece from `start` to the object's end or its own, and returns where it stopped. */
   take(piece: string, start: number): number {
+    const offset = this.#length - start;
     let at = start;
     while (at < piece.length && !this.closed) {
-      const code = piece.charCodeAt(at++);
-      if (this.#escaped) this.#escaped = false;
-      else if (code === QUOTE) {
-        this.inString = !this.inString;
-        this.#last = code;
-      } else if (this.inString) this.#escaped = code === BACKSLASH;
-      else if (code > 0x20) {
-        this.#last = code;
-        if (code === 0x7b) this.#depth++;
-        else if (code === 0x7d) this.closed = --this.#depth === 0;
+      if (this.inString) {
+        at = this.#passString(piece, at);
+        if (!this.inString && !this.isPastLimit && offset + at - this.#stringStart > LONG_STRING_CHARACTERS)
+          this.#longStrings.push([this.#stringStart, offset + at]);
+        continue;
       }
+      const code = piece.charCodeAt(at++);
+      if (code > 0x20) this.#last = code;
+      if (code === QUOTE) {
+        this.inString = true;
+        this.#stringStart = offset + at - 1;
+      } else if (code === 0x7b) this.#depth++;
+      else if (code === 0x7d) this.closed = --this.#depth === 0;
     }
     this.#length += at - start;
-    if (this.#length > LIMITS.recordSize) this.#text.clear();
+    if (this.isPastLimit) this.#text.clear();
     else this.#text.add(piece.slice(start, at));
     return at;
+  }
+
+  /** Returns the place after the open string's closing quote, or the piece's length if it goes on. */
+  #passString(piece: string, start: number): number {
+    let from = this.#escaped ? start + 1 : start;
+    for (;;) {
+      const quote = piece.indexOf('"', from);
+      const end = quote < 0 ? piece.length : quote;
+      let backslashes = 0;
+      while (end - backslashes > from && piece.charCodeAt(end - backslashes - 1) === BACKSLASH) backslashes++;
+      this.#escaped = backslashes % 2 === 1;
+      if (quote < 0) return end;
+      from = quote + 1;
+      if (this.#escaped) continue;
+      this.inString = false;
+      return from;
+    }
   }
 }

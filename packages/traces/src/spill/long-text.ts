@@ -1,6 +1,8 @@
 import { SPILL_BYTES } from "./spill.js";
 import { TemporaryFile } from "./temporary-file.js";
 
+const BLOCK_CHARACTERS = 64 * 1024;
+
 /** Collects a text that may prove too long to use, mostly in a temporary file. No piece may end inside a character. */
 export class LongText {
   #pieces: string[] = [];
@@ -12,23 +14,35 @@ export class LongText {
   add(piece: string): void {
     this.#pieces.push(piece);
     this.#held += piece.length;
-    if (this.#held <= SPILL_BYTES) return;
+    if (this.#held <= (this.#file ? BLOCK_CHARACTERS : SPILL_BYTES)) return;
     this.#file ??= new TemporaryFile();
-    const block = Buffer.from(this.#pieces.join(""));
-    this.#blocks.push({ start: this.#file.size, bytes: block.length });
-    this.#file.append(block);
-    this.#pieces = [];
-    this.#held = 0;
+    let text = "";
+    for (const each of this.#pieces) {
+      text += each;
+      if (text.length < BLOCK_CHARACTERS) continue;
+      const block = Buffer.from(text);
+      this.#blocks.push({ start: this.#file.size, bytes: block.length });
+      this.#file.append(block);
+      text = "";
+    }
+    this.#pieces = [text];
+    this.#held = text.length;
+  }
+
+  /** The text, a little at a time. */
+  *pieces(): Iterable<string> {
+    let buffer = Buffer.alloc(0);
+    for (const { start, bytes } of this.#blocks) {
+      if (buffer.length < bytes) buffer = Buffer.allocUnsafe(bytes);
+      this.#file?.read(buffer.subarray(0, bytes), start);
+      yield buffer.toString("utf8", 0, bytes);
+    }
+    yield* this.#pieces;
   }
 
   /** Brings it all into memory, and frees the file. */
   read(): string {
-    const blocks = this.#blocks.map(({ start, bytes }) => {
-      const block = Buffer.allocUnsafe(bytes);
-      this.#file?.read(block, start);
-      return block.toString();
-    });
-    const text = blocks.concat(this.#pieces).join("");
+    const text = [...this.pieces()].join("");
     this.clear();
     this.#pieces = [text];
     return text;
