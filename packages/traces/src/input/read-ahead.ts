@@ -75,18 +75,19 @@ export async function* readAhead(bytes: Bytes, file: string, readers: SliceReade
 /** The same bytes, in pieces that end with a line where they can, and then the error that ended them, if any. */
 async function* atLineEnds(bytes: Bytes, readers: SliceReaders): AsyncIterable<Buffer | { error: unknown }> {
   let held: Uint8Array[] = [];
-  let heldBytes = 0;
+  /** How much has come of the line that hasn't ended. */
+  let lineBytes = 0;
   try {
-    for await (const chunk of bytes) {
-      const passesWhole = !readers.isSpilling || heldBytes + chunk.length > LONG_LINE_BYTES;
-      const end = passesWhole ? chunk.length : chunk.lastIndexOf(NEWLINE) + 1;
+    for await (const given of bytes) {
+      const chunk = Buffer.from(given.buffer, given.byteOffset, given.length);
+      const lineEnd = chunk.lastIndexOf(NEWLINE) + 1;
+      lineBytes = lineEnd > 0 ? chunk.length - lineEnd : lineBytes + chunk.length;
+      const end = !readers.isSpilling || lineBytes > LONG_LINE_BYTES ? chunk.length : lineEnd;
       if (end > 0) {
-        yield Buffer.concat([...held, chunk.subarray(0, end)]);
+        yield held.length > 0 ? Buffer.concat([...held, chunk.subarray(0, end)]) : chunk.subarray(0, end);
         held = [];
-        heldBytes = 0;
       }
-      held.push(chunk.subarray(end));
-      heldBytes += chunk.length - end;
+      if (end < chunk.length) held.push(chunk.subarray(end));
     }
     yield Buffer.concat(held);
   } catch (error) {

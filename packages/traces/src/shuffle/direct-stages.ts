@@ -1,6 +1,6 @@
 import { numbered } from "../conversations/stored-conversation.js";
 import { ownConversations } from "../own-spans/own-spans.js";
-import { unpackSpan } from "./packed-span.js";
+import { unpackOwnSpan } from "./packed-span.js";
 import { byKey, countOrder, type Deliver, type Sink, timeOrder } from "./records.js";
 
 // Runs, logs and spangate's own spans name their conversation, so they need one stage each. The first digit of a
@@ -17,7 +17,7 @@ export function numberRuns(lines: Iterable<string>, _sink: Sink, deliver: Delive
 }
 
 export function assembleOwn(lines: Iterable<string>, _sink: Sink, deliver: Deliver): void {
-  for (const [id, records] of byKey<"own">(lines, unpackSpan)) {
+  for (const [id, records] of byKey<"own">(lines, unpackOwnSpan)) {
     const spans = Array.from(records, ({ value }) => value);
     const { start } = spans.reduce((first, span) => (span.start < first.start ? span : first));
     // The id is in hex that sorts as JavaScript sorts the id itself.

@@ -1,57 +1,75 @@
-/// <reference lib="es2024.string" />
-import type { Json } from "../../../core/src/index.js";
+import type { ForeignSpan } from "../../../transcript/src/index.js";
+import type { ForeignRecord } from "../logs/trace-logs.js";
 import type { OwnSpan } from "../own-spans/own-record.js";
-import { type Span, setAttribute } from "../spans/span.js";
+import type { Attributes } from "../spans/span.js";
 import { jsonText } from "./json-text.js";
+import { packAttributes, unpackAttributes } from "./packed-attributes.js";
 
-// A packed span is fields with tabs between: its times and other facts as JSON, then each attribute's key and value. Most of a
-// span is JSON inside strings, and escaping and parsing that again would cost more than reading it did. So a string
-// stands as it is wherever it can.
-
-/** Opens a field that is JSON. */
-const MARK = "\x01";
-
-type Packable = Pick<Span, "start" | "end" | "attributes">;
+// A packed span is its facts as a JSON list, a tab, and its packed attributes. A list is quicker to write and to read
+// than an object, but JSON turns undefined in it into null.
 
 /** Leaves out what an own conversation doesn't need. */
 export function packOwnSpan(span: OwnSpan): string {
-  const { traceId, spanId, start, end, file, droppedAttributes, labels, attributes } = span;
-  const resource = { "service.name": span.resource["service.name"] };
-  return packSpan({ traceId, spanId, start, end, file, droppedAttributes, labels, resource, attributes });
+  const { traceId, spanId, start, end, file, droppedAttributes, labels, resource } = span;
+  const facts = [traceId, spanId, `${start}`, `${end}`, file, droppedAttributes, labels, resource["service.name"]];
+  return pack(facts, span.attributes);
 }
 
-export function packSpan<Packed extends Packable>({ start, end, attributes, ...facts }: Packed): string {
-  const fields = [jsonText([String(start), String(end), facts])];
-  for (const key in attributes) {
-    const value = attributes[key];
-    if (value !== undefined) fields.push(toField(key), toField(value));
-  }
-  return fields.join("\t");
-}
-
-export function unpackSpan<Packed extends Packable>(text: string): Packed {
+export function unpackOwnSpan(text: string): OwnSpan {
   const fields = text.split("\t");
-  const attributes: Record<string, Json> = {};
-  for (let at = 1; at < fields.length; at += 2)
-    setAttribute(attributes, fromField(fields[at]) as string, detached(fromField(fields[at + 1])));
-  const [start, end, facts] = JSON.parse(fields[0] ?? "");
-  return Object.assign(facts, { start: BigInt(start), end: BigInt(end), attributes });
+  const [traceId, spanId, start, end, file, droppedAttributes, labels, service] = JSON.parse(fields[0] ?? "");
+  return {
+    traceId,
+    spanId,
+    start: BigInt(start),
+    end: BigInt(end),
+    file,
+    droppedAttributes,
+    labels: labels ?? undefined,
+    resource: { "service.name": service },
+    attributes: unpackAttributes(fields, 1),
+  };
 }
 
-/** V8 keeps a whole line for as long as a piece of it is in use, and a model span's line holds all its history. */
-function detached(value: Json): Json {
-  return typeof value === "string" ? ` ${value}`.slice(1) : value;
+export function packForeignSpan(span: ForeignSpan): string {
+  const { spanId, parentSpanId, name, start, end, service, failed, statusMessage, scope, file, events } = span;
+  const { droppedAttributes, conversation, link, labels } = span;
+  const more = [failed, statusMessage, scope, file, events, droppedAttributes, conversation, link, labels];
+  return pack([spanId, parentSpanId, name, `${start}`, `${end}`, service, more], span.attributes);
 }
 
-function toField(value: Json): string {
-  return typeof value === "string" && isPlain(value) ? value : MARK + jsonText(value);
+export function packForeignRecord(record: ForeignRecord): string {
+  const { spanId, parentSpanId, name, start, end, service } = record;
+  return pack([spanId, parentSpanId, name, `${start}`, `${end}`, service], record.attributes);
 }
 
-/** Half of a surrogate pair wouldn't survive UTF-8. */
-function isPlain(text: string): boolean {
-  return text[0] !== MARK && !text.includes("\t") && !text.includes("\n") && text.isWellFormed();
+export function unpackForeign(text: string): ForeignSpan | ForeignRecord {
+  const fields = text.split("\t");
+  const [spanId, parentSpanId, name, startDigits, endDigits, serviceOrNull, more] = JSON.parse(fields[0] ?? "");
+  const [start, end, service] = [BigInt(startDigits), BigInt(endDigits), serviceOrNull ?? undefined];
+  const attributes = unpackAttributes(fields, 1);
+  if (!more) return { isLogRecord: true, spanId, parentSpanId, name, start, end, attributes, service };
+  const [failed, statusMessage, scope, file, events, droppedAttributes, conversation, link, labels] = more;
+  return {
+    spanId,
+    parentSpanId: parentSpanId ?? undefined,
+    name,
+    start,
+    end,
+    failed,
+    statusMessage: statusMessage ?? undefined,
+    attributes,
+    droppedAttributes,
+    scope: scope ?? undefined,
+    file,
+    service,
+    conversation: conversation ?? undefined,
+    link: link ?? undefined,
+    labels: labels ?? undefined,
+    events,
+  };
 }
 
-function fromField(field = ""): Json {
-  return field[0] === MARK ? JSON.parse(field.slice(1)) : field;
+function pack(facts: readonly unknown[], attributes: Attributes): string {
+  return `${jsonText(facts)}\t${packAttributes(attributes)}`;
 }

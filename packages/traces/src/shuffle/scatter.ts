@@ -9,7 +9,7 @@ import { toForeignRecord } from "../logs/trace-logs.js";
 import { isOwnSpan, ownConversationId, withLabels } from "../own-spans/own-spans.js";
 import { isVerdictSpan } from "../own-spans/verdict-span.js";
 import type { Span } from "../spans/span.js";
-import { packOwnSpan, packSpan } from "./packed-span.js";
+import { packForeignRecord, packForeignSpan, packOwnSpan } from "./packed-span.js";
 import { countOrder, emit, emitRemarks, lineOf, type Sink } from "./records.js";
 
 /** Turns what is read into the shuffle's first records, which keep the order that it was read in. */
@@ -44,12 +44,12 @@ export class Scatter {
     this.#read.add(tallyOf(span), order);
     if (isLogRecord(span)) {
       // No other order starts with 0, so a trace's log records are there when its spans are read.
-      this.#sink("trace", lineOf(traceId, `0${order}`, packSpan(toForeignRecord(span))));
+      this.#sink("trace", lineOf(traceId, `0${order}`, packForeignRecord(toForeignRecord(span))));
       return;
     }
     if (isVerdictSpan(span)) return;
     if (!isOwnSpan(span)) {
-      this.#sink("trace", lineOf(traceId, order, packSpan(toForeignSpan(span, this.#options))));
+      this.#sink("trace", lineOf(traceId, order, packForeignSpan(toForeignSpan(span, this.#options))));
       return;
     }
     this.#sink(

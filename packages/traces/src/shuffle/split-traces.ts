@@ -1,8 +1,8 @@
-import { type ForeignSpan, Histories } from "../../../transcript/src/index.js";
+import { Histories } from "../../../transcript/src/index.js";
 import { ForeignTrace } from "../foreign-spans/foreign-trace.js";
 import { Remarks } from "../foreign-spans/remarks.js";
 import { routePart } from "./link-parts.js";
-import { unpackSpan } from "./packed-span.js";
+import { unpackForeign } from "./packed-span.js";
 import { byKey, countOrder, emitRemarks, type Sink, type Streams, timeOrder } from "./records.js";
 
 /** Splits each trace into its parts, and sends each toward its group. */
@@ -22,5 +22,5 @@ export function splitTraces(lines: Iterable<string>, sink: Sink): void {
 }
 
 function readRecord(text: string): Streams["trace"] {
-  return text[0] === "{" ? JSON.parse(text) : unpackSpan<ForeignSpan>(text);
+  return text[0] === "{" ? JSON.parse(text) : unpackForeign(text);
 }
