@@ -36,6 +36,26 @@ export const otlpJson: Format = {
   },
 };
 
+/** Requests that together read as this one does. Undefined unless it is a plain OTLP request that can be read. */
+export function requestsOfOneSpan(request: Json): Json[] | undefined {
+  if (!isObject(request) || Object.keys(request).join() !== "resourceSpans") return undefined;
+  const requests: Json[] = [];
+  try {
+    for (const { resource = null, scopeSpans } of objectsIn(request.resourceSpans, "resourceSpans")) {
+      readAttributes(isObject(resource) ? resource.attributes : undefined);
+      if (!scopeSpans) return undefined;
+      for (const { spans, ...group } of objectsIn(scopeSpans, "scopeSpans")) {
+        for (const span of objectsIn(spans, "spans"))
+          requests.push({ resourceSpans: [{ resource, scopeSpans: [{ ...group, spans: [span] }] }] } as Json);
+      }
+    }
+  } catch (error) {
+    if (error instanceof FormatError) return undefined;
+    throw error;
+  }
+  return requests.length > 0 ? requests : undefined;
+}
+
 function readSpan(span: JsonObject, { resource, scope, file }: Pick<Span, "resource" | "scope" | "file">): Span {
   const status = isObject(span.status) ? span.status : {};
   // The ids are copied one by one, because spreading an object into each span is slow.

@@ -141,7 +141,7 @@ export class JsonSplitter {
       return end;
     }
     try {
-      this.#items.push({ line, value: open.parse() });
+      this.#items.push({ line, ...open.parse() });
     } catch (error) {
       if (error instanceof InputError) throw error;
       const { cause, linesIn } = locateSyntaxError(open.text);

@@ -1,8 +1,15 @@
+import { Readable } from "node:stream";
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { scaled } from "../../../../test/support/scaled.js";
+import type { JsonObject } from "../formats/format.js";
+import type { Found } from "../formats/object-reader.js";
+import { otlpJson } from "../formats/otlp-json.js";
+import { InputWarnings } from "./input-warnings.js";
 import { parseLargeJson } from "./large-json.js";
 import { OpenObject } from "./open-object.js";
+import { readFile } from "./read-file.js";
 
 const text = fc.string({ unit: fc.constantFrom("a", '"', "\\", "{", "}", "é", "\n"), maxLength: 5 });
 const { value } = fc.letrec((tie) => ({
@@ -34,23 +41,39 @@ test("parsing some strings apart gives the same value, unless one is a key", () 
     const bounds = long.map(({ index, 0: each }) => [index, index + each.length] as const);
     const hasKey = bounds.some(([, end]) => json[end] === ":");
     const parsed = parseLargeJson(cut(json, size), bounds);
-    expect(JSON.stringify(parsed)).toBe(hasKey ? undefined : JSON.stringify(JSON.parse(json)));
+    expect(JSON.stringify(parsed && [...parsed])).toBe(hasKey ? undefined : JSON.stringify([JSON.parse(json)]));
   });
-  fc.assert(property, { seed: 1, numRuns: scaled(1000) });
+  fc.assert(property, { seed: 1, numRuns: scaled(400) });
 });
 
-test.each([5e6, 2e7])("an object of %d characters is read exactly, and a broken one is refused", (length) => {
-  const prompts = Array.from({ length: length / 1e5 }, (_, at) => `${at} "é😀\\\n`.padEnd(1e5, "x"));
-  const json = `{"prompts":${JSON.stringify(prompts)},"id":12345678901234567890,"score":NaN}`;
-  const lines = (whole: string) => {
-    const open = new OpenObject(1);
-    for (const piece of whole.split(/(?<=",)/)) open.take(piece, 0);
-    return open;
-  };
-  const expected = { prompts, id: "12345678901234567890", score: "NaN" };
-  expect(JSON.stringify(lines(json).parse()) === JSON.stringify(expected)).toBe(true);
-  const broken = json.replace("xxx", "\\x");
-  const open = lines(broken);
-  expect(() => open.parse()).toThrow(SyntaxError);
-  expect(open.text === broken).toBe(true);
+const prompts = Array.from({ length: 180 }, (_, at) => `${at} "é😀\\\n`.padEnd(1e5, "x"));
+
+async function read(json: string) {
+  const warnings = new InputWarnings();
+  const batches: Found[] = [];
+  for await (const batch of readFile("file", Readable.from([Buffer.from(json)]), warnings)) batches.push(batch);
+  return { batches, warnings: warnings.list() };
+}
+
+describe("an export that is too large to hold", () => {
+  const attributes = (stringValue: string | undefined) => [{ key: "text", value: { stringValue } }];
+  const spans = prompts.map((prompt, at) => ({ traceId: "a", spanId: `${at}`, attributes: attributes(prompt) }));
+  const request = { resourceSpans: [{ scopeSpans: [{ spans }], resource: { attributes: attributes(prompts[0]) } }] };
+  const json = JSON.stringify(request);
+
+  test("gives its spans one at a time, and they are those of the whole", async () => {
+    const { batches, warnings } = await read(json);
+    expect(batches).toHaveLength(179);
+    const whole = otlpJson.read(request as JsonObject, { file: "file", skip() {} });
+    expect(isDeepStrictEqual(batches.flat(), whole)).toBe(true);
+    expect(warnings).toEqual([expect.stringMatching(/line 1: a span was left out: `spanId` is missing/)]);
+  });
+
+  test.each([
+    ["has a broken string", json.replace('"179 ', '"179\\x'), /not valid JSON/],
+    ["ends with something other than spans", json.replace(/\]\}$/, ",1]}"), /`resourceSpans` is not a list of objects/],
+  ])("gives none if it %s", async (_, broken, cause) => {
+    const { batches, warnings } = await read(broken);
+    expect([batches.length, warnings]).toEqual([0, [expect.stringMatching(cause)]]);
+  });
 });

@@ -1,11 +1,11 @@
 import { type Json, LIMITS } from "../../../core/src/index.js";
 import { LongText } from "../spill/long-text.js";
+import { SPILL_BYTES } from "../spill/spill.js";
 import { parseLargeJson, type StringBounds } from "./large-json.js";
 import { parsePythonJson } from "./python-json.js";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
-const LARGE_OBJECT_CHARACTERS = 4_000_000;
 const LONG_STRING_CHARACTERS = 2_000;
 
 /** The text of a JSON object that has begun, gathered piece by piece until its braces balance. */
@@ -40,13 +40,13 @@ export class OpenObject {
     return this.#text.read();
   }
 
-  /** @throws SyntaxError */
-  parse(): Json {
-    const isLarge = this.#length > LARGE_OBJECT_CHARACTERS && this.#longStrings.length > 0;
-    const value = isLarge ? parseLargeJson(this.#text.pieces(), this.#longStrings) : undefined;
-    if (value === undefined) return parsePythonJson(this.text);
+  /** Its value, or for a large export several that read as that would. @throws SyntaxError */
+  parse(): { readonly value: Json } | { readonly values: Iterable<Json> } {
+    const isLarge = this.#length > SPILL_BYTES && this.#longStrings.length > 0;
+    const values = isLarge ? parseLargeJson(this.#text.pieces(), this.#longStrings) : undefined;
+    if (!values) return { value: parsePythonJson(this.text) };
     this.#text.clear();
-    return value;
+    return { values };
   }
 
   /** Takes the piece from `start` to the object's end or its own, and returns where it stopped. */

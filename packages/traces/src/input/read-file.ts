@@ -76,6 +76,9 @@ export async function* readFile(
         } else if ("value" in item) {
           objects++;
           yield reader.read(item.value);
+        } else if ("values" in item) {
+          objects++;
+          for (const value of item.values) yield reader.read(value);
         }
         // A bracket on a broken line may come from inside a message, and then it starts no new conversation.
         else yield reader.end(line === problemLine);
