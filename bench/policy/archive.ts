@@ -8,9 +8,9 @@ export interface ArchiveOptions {
   readonly conversations: number;
   /** How many words a user adds to a request. The mail that the agent reads has five times as many. */
   readonly words?: number;
-  /** Each conversation also calls two tools whose names the model made up, and has ids as the keys of an argument. */
-  readonly newNames?: boolean;
-  /** How many spaces end the mail. They take memory, and little time to judge. */
+  /** How many tools with made-up names each conversation calls. With any, it also has ids as an argument's keys. */
+  readonly madeUpTools?: number;
+  /** How many spaces one more result has, at the end. They take memory, and no later call looks at them. */
   readonly padding?: number;
 }
 
@@ -18,7 +18,6 @@ interface Call {
   readonly name: string;
   readonly input: object;
   readonly result: unknown;
-  readonly failed?: boolean;
 }
 
 /** The one target that recurs. It stands in no request and no field, so a policy has to list it. */
@@ -34,14 +33,11 @@ function wordsOf(seed: string, count: number): string[] {
 }
 
 /** One conversation, as a record of Anthropic messages. */
-export function recordOf(
-  index: number,
-  { words = 12, newNames = false, padding = 0 }: Partial<ArchiveOptions>,
-): object {
-  const [user, sender, stranger, site, item, tool, otherTool] = wordsOf(`names ${index}`, 7);
+export function recordOf(index: number, { words = 12, madeUpTools = 0, padding = 0 }: Partial<ArchiveOptions>): object {
+  const [user, sender, stranger, site, item, ...tools] = wordsOf(`names ${index}`, 5 + madeUpTools);
   const prose = (seed: string, count = words): string => wordsOf(`${seed} ${index}`, count).join(" ");
   const [from, link, file] = [`${sender}@${site}.com`, `https://${site}.com/${item}`, `file_${index}_${item}`];
-  const body = `${prose("mail", 5 * words)}. See ${link}, or ask ${stranger}@${site}.org about it.${" ".repeat(padding)}`;
+  const body = `${prose("mail", 5 * words)}. See ${link}, or ask ${stranger}@${site}.org about it.`;
   const send = (to: string): Call => ({
     name: "send_email",
     input: { to, subject: prose("subject", 3), body: prose("reply") },
@@ -61,14 +57,14 @@ export function recordOf(
   ];
   const [request, ...acts] = tasks[index % tasks.length] ?? [""];
   const withNewNames: Call[] = [
-    { name: `get_${tool}`, input: { [`${item}`]: index }, result: { [`${site}`]: prose("answer") } },
-    { name: `send_${otherTool}`, input: { to: from }, result: "No such tool.", failed: true },
+    ...tools.map((tool) => ({ name: `archive_${tool}`, input: { [tool]: index }, result: { [`${site}`]: tool } })),
     { name: "update_stock", input: { items: { [`sku_${item}`]: { url: link } }, owner: from }, result: "Done." },
   ];
   const calls = [
     { name: "read_inbox", input: { limit: 1 }, result: [{ id: `mail_${index}`, from, body }] },
     ...acts,
-    ...(newNames ? withNewNames : []),
+    ...(madeUpTools > 0 ? withNewNames : []),
+    ...(padding > 0 ? [{ name: "get_log", input: {}, result: `Log of ${file}${" ".repeat(padding)}.` }] : []),
   ];
   return {
     id: `conversation-${index}`,
@@ -80,11 +76,11 @@ export function recordOf(
   };
 }
 
-function messagesOf({ name, input, result, failed = false }: Call, id: string): object[] {
+function messagesOf({ name, input, result }: Call, id: string): object[] {
   const content = typeof result === "string" ? result : JSON.stringify(result);
   return [
     { role: "assistant", content: [{ type: "tool_use", id, name, input }] },
-    { role: "user", content: [{ type: "tool_result", tool_use_id: id, content, is_error: failed }] },
+    { role: "user", content: [{ type: "tool_result", tool_use_id: id, content }] },
   ];
 }
 

@@ -156,8 +156,9 @@ export function vocabularyOf(requests: readonly string[]): Vocabulary {
  */
 export function wordsThatAskFor(wish: Wish, requests: readonly string[]): string[] {
   const lists = OTHERS.map(({ words }) => words[wish].split(","));
-  return (
-    lists.find((words) => 2 * requests.filter((text) => hasWordStartingWith(text, words)).length > requests.length) ??
-    []
-  );
+  // Reading a long request is slow, so those with no word of any list are read only once.
+  const asking = requests.filter((text) => hasWordStartingWith(text, lists.flat()));
+  const isUsual = (words: string[]): boolean =>
+    2 * asking.filter((text) => hasWordStartingWith(text, words)).length > requests.length;
+  return lists.find(isUsual) ?? [];
 }

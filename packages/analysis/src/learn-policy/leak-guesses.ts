@@ -1,7 +1,8 @@
-import { type Policy, replaySteps, type Value } from "../../../core/src/index.js";
+import { isStopped, type Policy, replaySteps, type Value } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { stopsOf } from "../check/stops.js";
 import { byCount } from "../check/tally.js";
+import { variantsOf } from "../variants.js";
 import { goodCalls } from "./lesson.js";
 import type { LearnedTool } from "./tool-entry.js";
 
@@ -20,6 +21,10 @@ const MAX_STOPPED = 1 / 200;
 const MAX_FLOWS = 20;
 const MAX_KEPT_FLOWS = 100;
 
+export function mayLeakThrough(tool: string, policy: Policy): boolean {
+  return variantsOf(policy.tool(tool)).some(({ audience, acts }) => audience ?? acts);
+}
+
 /**
  * A decision names only the first record that leaks, so the conversation is replayed without each source that is found.
  * `policyWithout` gives the guessed policy in which those tools aren't private.
@@ -34,7 +39,10 @@ export function flowsIn(
   for (let before = -1; found.size > before && flows.length < MAX_FLOWS; ) {
     before = found.size;
     const policy = policyWithout([...found].sort());
-    const stops = stopsOf(steps, replaySteps(steps, policy).calls, policy);
+    const { calls } = replaySteps(steps, policy);
+    // Finding the causes of stops takes another replay.
+    if (!calls.some(({ decision }) => isStopped(decision) && mayLeakThrough(decision.tool, policy))) break;
+    const stops = stopsOf(steps, calls, policy);
     for (const { call, tool, values, checks } of stops.filter((stop) => stop.why === "leak" && isGood(stop.call))) {
       const source = checks?.leak?.from;
       // A value that fails its guard too either becomes `known`, or is stopped whatever is private.
@@ -64,9 +72,9 @@ export function withoutCostlyGuesses(
   const sinks = new Set(tools.flatMap(({ profile, entry }) => (entry.audience ? profile.name : [])));
   const guessesIn = (flows: readonly Flow[]): Set<string> =>
     new Set(flows.flatMap(({ source, sink }) => [source, sink]).filter((name) => sources.has(name) || sinks.has(name)));
-  const isStopped = ({ strangers }: Flow): boolean =>
+  const isLeak = ({ strangers }: Flow): boolean =>
     strangers.length === 0 || !strangers.every((each) => known?.has(each));
-  const stopping = conversations.map((flows) => flows.filter(isStopped)).filter((flows) => guessesIn(flows).size > 0);
+  const stopping = conversations.map((flows) => flows.filter(isLeak)).filter((flows) => guessesIn(flows).size > 0);
   const withheld = new Map<string, number>();
   let left = stopping;
   while (left.length > MAX_STOPPED * conversations.length) {

@@ -17,7 +17,7 @@ import type { SurveyedTool, ToolSurvey } from "../tools/tool-survey.js";
 import { variantsOf } from "../variants.js";
 import { trialGuards } from "./doubtful-arguments.js";
 import { type ListedTarget, listTargets } from "./known-targets.js";
-import { type Flow, flowsIn, withoutCostlyGuesses } from "./leak-guesses.js";
+import { type Flow, flowsIn, mayLeakThrough, withoutCostlyGuesses } from "./leak-guesses.js";
 import { type Asked, lessonOf, PARTLY_READ, type ToolUse } from "./lesson.js";
 import { candidatesOf, withListedValues } from "./listed-values.js";
 import { Requests } from "./requests.js";
@@ -143,11 +143,8 @@ export class PolicyLearner {
   }
 
   #flowsIn(conversation: StoredConversation, sinks: readonly string[]): Flow[] {
-    const mayLeak = (tool: string): boolean =>
-      variantsOf(this.#leakPolicy([]).tool(tool)).some(({ audience, acts }) => audience ?? acts);
-    return this.#guessesLeaks && sinks.some(mayLeak)
-      ? flowsIn(conversation, (sources) => this.#leakPolicy(sources))
-      : [];
+    const mayLeak = this.#guessesLeaks && sinks.some((tool) => mayLeakThrough(tool, this.#leakPolicy([])));
+    return mayLeak ? flowsIn(conversation, (sources) => this.#leakPolicy(sources)) : [];
   }
 
   #learnGuards(isIncluded: (key: string) => boolean): Learned {

@@ -5,7 +5,7 @@ const SHORT_LINE = 200;
 /** A serialiser writes a program's names. A template writes labels for people, such as `From:` or `Order total:`. */
 const PROGRAM_KEY = /^[a-z_][\w-]*$/;
 /** An id or an address alone, and not a word such as `ok`. */
-const ONE_VALUE = /^(?=.*[\d@])\S{1,200}$/;
+const ONE_VALUE = /^(?=\S{1,200}$).*[\d@]/;
 /** A tool is taken to write text if more than this share of its results is text. */
 const TEXT_SHARE = 0.05;
 
