@@ -5,7 +5,7 @@ import { Found } from "./found.js";
 import { readPlainName, readPlainUrl, type ScannedUrl } from "./plain-urls.js";
 import { mayBeFileName, normaliseUrl, parseUrl } from "./url.js";
 import { Anchors } from "./url-anchors.js";
-import { endOfAuthority, endOfFragment, endOfPath, isHostCharacter, isHostMarkAt } from "./url-bounds.js";
+import { endOfAuthority, endOfFragment, endOfHost, endOfPath, isHostMarkAt, startOfHost } from "./url-bounds.js";
 
 /** In the target of a Markdown or HTML link, a client follows what prose would never link. */
 const LINK_TARGET = /(?:\]\(<?|(?:href|src)=["']?)(?:https?:)?$/i;
@@ -80,13 +80,11 @@ function characterBeforeScheme(before: string): string {
 }
 
 function readBare(text: string, dot: number, scanned: number): ScannedUrl {
-  let start = dot;
-  while (start > scanned && isHostCharacter(text, start - 1)) start--;
+  let start = startOfHost(text, dot, scanned);
   if (start === dot) while (start > scanned && isCjkAt(text, start - 1)) start--;
   start = Math.min(skipEscape(text, start), dot);
   const inPathOrAddress = isOneOf("/@\\", text, start - 1) && !isBlankAt(text, start - 2);
-  let hostEnd = dot;
-  while (isHostCharacter(text, hostEnd)) hostEnd++;
+  let hostEnd = endOfHost(text, dot);
   if (inPathOrAddress || isLocalPart(text, hostEnd)) return { end: hostEnd };
   const opener = text.charAt(text[start] === "_" ? start : start - 1);
   while (isHostMarkAt(text, start)) start++;

@@ -1,6 +1,6 @@
 import { isOneOf } from "../text/characters.js";
 import { endsHost } from "./suffixes.js";
-import { mayBeFileName } from "./url.js";
+import { IPV4, mayBeFileName } from "./url.js";
 
 // Shortcuts for the two things that a scan for URLs meets most: a link that is already in its normal form, and a dotted
 // name in code. Each gives what the full rules in find-urls.ts would, or nothing if it can't be sure.
@@ -47,11 +47,12 @@ export function readPlainName(text: string, start: number, name: string): Scanne
   return mayBeFileName(name) ? { end } : { end, url: name.toLowerCase() };
 }
 
-/** `www.` starts a host whatever it ends in. And in `example.com.Then`, a sentence goes on after one with no space. */
+/** An IP address, a name after `www.`, or `example.com.Then`, where a sentence goes on with no space. */
 function mayStillBeHost(name: string, lastDot: number): boolean {
   if (isWOrWide(name.charCodeAt(0)) && isWOrWide(name.charCodeAt(1))) return true;
   if (name[lastDot - 1] === ".") return true;
   const first = name.charCodeAt(lastDot + 1);
+  if (first <= 0x39) return IPV4.test(name);
   const dot = first >= 65 && first <= 90 ? dotBefore(name, lastDot) : -1;
   return dot >= 0 && endsHost(name.slice(dot + 1, lastDot)) !== "never";
 }

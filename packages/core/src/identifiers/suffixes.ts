@@ -7,7 +7,9 @@ const LONGEST_LABEL = 63;
 const COUNTRY_CODE = 2;
 const CACHE_SIZE = 10_000;
 
-/** `sometimes` is for a label that doesn't settle it: one that is no ASCII word, or `za`, which needs a `co.` or such. */
+/**
+ * `sometimes` is for a label that doesn't settle it: one that is no ASCII word, or `za`, which needs a `co.` or such.
+ */
 type EndsHost = "always" | "sometimes" | "never";
 
 const cache = new Map<string, EndsHost>();
@@ -33,7 +35,7 @@ export function endsHost(label: string): EndsHost {
 }
 
 function lookUp(label: string): EndsHost {
-  if (!/^[a-z_]\w*$/.test(label)) return "sometimes";
+  if (!/^\w+$/.test(label)) return "sometimes";
   if (isListed(`unlisted.${label}`)) return "always";
   return label.length === COUNTRY_CODE && isListed(`co.${label}`) ? "sometimes" : "never";
 }

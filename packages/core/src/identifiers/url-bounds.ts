@@ -4,9 +4,27 @@ const ENDS_URL = /[\s\p{Cc}#<>"`\\«»\u2014\u2018-\u201f\u2026\u3000-\u303f\uff
 const TRAILING_PUNCTUATION = ".,;:!?'*~|\u200b\u200e\u200f\u202c\u2069";
 const NEXT_URL = /[,;|]https?:\/\//iy;
 const FRAGMENT = /#[\w./=&%-]*/y;
+const IN_ASCII_HOST = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
 
 export function isHostCharacter(text: string, index: number): boolean {
   return isLetterAt(text, index) || isHostMarkAt(text, index);
+}
+
+/** Where the run of such characters that reaches back from `end` starts, but not before `earliest`. */
+export function startOfHost(text: string, end: number, earliest: number): number {
+  let start = end;
+  while (start > earliest && isHostCode(text.charCodeAt(start - 1), text, start - 1)) start--;
+  return start;
+}
+
+export function endOfHost(text: string, start: number): number {
+  let end = start;
+  while (end < text.length && isHostCode(text.charCodeAt(end), text, end)) end++;
+  return end;
+}
+
+function isHostCode(code: number, text: string, index: number): boolean {
+  return code < 128 ? IN_ASCII_HOST[code] === 1 : isLetterAt(text, index);
 }
 
 /** A dot, a hyphen or an underscore. */

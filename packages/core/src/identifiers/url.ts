@@ -7,7 +7,7 @@ const FILE_NAME = /^(?!www\.)[^./:?#@]+\.(?:md|py|rs|sh|zip|mov|tf|java)$/i;
 const PREFIX = /^(?:([a-z][a-z\d+.-]{0,31}):)?\/\//i;
 /** Most URLs are already as the parser would spell them. */
 const PLAIN_URL = /^https?:\/\/((?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,63})(\/[\w/-]*)?$/;
-const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
+export const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 
 export interface Url {
   /** Empty for the web's schemes, else as in `s3://`. */

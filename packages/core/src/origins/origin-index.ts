@@ -32,7 +32,8 @@ export class OriginIndex {
   #droppedGrants = 0;
 
   /**
-   * The `policy` says how each tool's results are decoded into fields. With an index `below`, this one is a layer on it:
+   * The `policy` says how each tool's results are decoded into fields. With an index `below`, this one is a layer on
+   * it:
    * it finds the origins of values in both, and what it is granted leaves the other as it was.
    */
   constructor(state?: OriginState, policy?: Policy, below?: OriginIndex) {
@@ -68,7 +69,7 @@ export class OriginIndex {
     const time = this.#time++;
     const { result } = grant;
     if (!this.#grants.add(grant, time, seq)) this.#droppedGrants++;
-    else if (result && !this.#fields.add({ ...result, time }) && !result.explainsOnly) this.#droppedGrants++;
+    else if (result && !this.#fields.add({ time, ...result }) && !result.explainsOnly) this.#droppedGrants++;
   }
 
   /** Notes the arguments of an exposed agent's call, and returns their time. Undefined means that they are unknown. */

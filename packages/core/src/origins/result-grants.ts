@@ -34,21 +34,25 @@ export interface ResultText {
 export function resultGrants(tool: ToolPolicy, call: CallProvenance, result: ResultText): Grant[] {
   const { passage: whole, records, kept } = result;
   const trustedOutput = tool.output === "trusted";
-  const all = grantOf(whole, trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins, true);
-  const grants = [kept ? { ...all, result: kept } : all];
+  const origins = trustedOutput && !call.steered ? [...call.origins, "trusted"] : call.origins;
+  const grants = [grantOf(whole, { origins, mayEcho: true, result: kept })];
   if (tool.trustedFields.length + tool.verifies.length === 0) return grants;
 
   const trustedPart = trustedOutput ? whole : passageOf(fieldsAt(records, tool.trustedFields));
   if (!trustedOutput && !call.steered && trustedPart.text !== "")
-    grants.push({ ...grantOf(trustedPart, ["trusted"], true), fieldOf: call.tool });
+    grants.push(grantOf(trustedPart, { origins: ["trusted"], mayEcho: true, fieldOf: call.tool }));
   if (tool.verifies.length === 0) return grants;
 
   const verified = [...fieldsAt(records, tool.verifies), ...carriedBy(whole, call.verified)];
-  grants.push(grantOf(passageOf(verified), call.origins, false));
-  grants.push({ ...grantOf(passageOf(carriedBy(trustedPart, verified)), ["trusted"], false), fieldOf: call.tool });
+  grants.push(grantOf(passageOf(verified), { origins: call.origins, mayEcho: false }));
+  const trusted = passageOf(carriedBy(trustedPart, verified));
+  grants.push(grantOf(trusted, { origins: ["trusted"], mayEcho: false, fieldOf: call.tool }));
   return grants;
 }
 
-function grantOf({ text, identifiers, unlisted }: Passage, origins: readonly string[], mayEcho: boolean): Grant {
-  return { text, identifiers, unlisted, origins, mayEcho };
+function grantOf(
+  { text, identifiers, unlisted }: Passage,
+  { origins, mayEcho, fieldOf, result }: Omit<Grant, keyof Passage>,
+): Grant {
+  return { text, identifiers, unlisted, origins, mayEcho, fieldOf, result };
 }

@@ -1,4 +1,4 @@
-import { fold } from "../text/characters.js";
+import { LIMITS } from "../limits.js";
 import { DeferredIndex } from "../text/deferred-index.js";
 import { firstWhere } from "../text/first-where.js";
 import { TextSet } from "../text/text-set.js";
@@ -79,7 +79,7 @@ export class TextIndex {
 
   /** The time of the first passage that holds the text whole, and letter for letter. */
   earliestVerbatim(text: string): number | undefined {
-    this.#verbatimWords ??= new WordIndex();
+    this.#verbatimWords ??= new WordIndex("verbatim");
     for (const passage of this.#passages.slice(this.#verbatimWords.size)) this.#verbatimWords.add(passage.text);
     return this.#timeOf(this.#verbatimWords.firstCarrier(text, false));
   }
@@ -100,7 +100,9 @@ export class TextIndex {
     if (passage.unlisted) {
       this.#unlistedPassages ??= [];
       this.#unlistedPassages.push(passage);
-      this.#unlisted ??= new DeferredIndex(this.#unlistedPassages, readUnlisted);
+      this.#unlisted ??= new DeferredIndex(this.#unlistedPassages, readUnlisted, {
+        maxKeys: LIMITS.keysPerConversation,
+      });
     }
     let characters = passage.text.length;
     for (const identifier of passage.identifiers) characters += identifier.length;
@@ -120,9 +122,9 @@ export class TextIndex {
 
   #earliestText(text: string, whenUnsure: boolean): number | undefined {
     if (text.includes("\0")) return undefined;
-    this.#words ??= new WordIndex();
-    for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(fold(passage.text));
-    return this.#timeOf(this.#words.firstCarrier(fold(text), whenUnsure));
+    this.#words ??= new WordIndex("folded");
+    for (const passage of this.#passages.slice(this.#words.size)) this.#words.add(passage.text);
+    return this.#timeOf(this.#words.firstCarrier(text, whenUnsure));
   }
 
   #timeOf(position: number | undefined): number | undefined {

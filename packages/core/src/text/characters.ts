@@ -13,10 +13,15 @@ const STRAY_AT_EDGE = new RegExp(
 );
 const CJK = new RegExp(`[${CJK_CLASS}]`, "uy");
 
-/** Anything but the usual European, Chinese, Japanese and Korean characters, which NFC leaves as they are. */
-const MAY_CHANGE_IN_NFC =
-  /[^\0-\u02ff\u0388-\u0482\u048a-\u052f\u1e00-\u1eff\u2002-\u20cf\u3000-\u3029\u3041-\u3098\u309b-\u9fff\uac00-\ud7ff\uff00-\uffff]/;
-
+/** The usual European, Chinese, Japanese and Korean characters. NFC neither changes one nor joins it to the last. */
+const STABLE_CLASS = String.raw`\0-\u02ff\u0388-\u0482\u048a-\u052f\u1e00-\u1eff\u2002-\u20cf\u3000-\u3029\u3041-\u3098\u309b-\u9fff\uac00-\ud7ff\uff00-\uffff`;
+const STABLE = new RegExp(`[${STABLE_CLASS}]`, "g");
+const UNSTABLE = new RegExp(`[^${STABLE_CLASS}]`, "g");
+/** Many times faster than the search for the marks themselves. */
+const MAY_BE_MANY_MARKS = new RegExp(UNSTABLE.source.repeat(31));
+const MANY_MARKS = /\p{M}{30}(?=\p{M})/gu;
+/** The least that is normalised at once. */
+const NFC_PIECE = 256;
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 const KIND = { unknown: 0, letter: 1, cjk: 2, other: 3 } as const;
@@ -58,9 +63,24 @@ export function isAscii(text: string): boolean {
   return !NOT_ASCII.test(text.slice(0, 64)) && Buffer.byteLength(text) === text.length;
 }
 
-/** NFC in linear time: sorting a run of marks is quadratic, so one longer than any language needs is broken up. */
+/** NFC in linear time. One emoji in a long page doesn't make all of it go through the normaliser. */
 export function toNfc(text: string): string {
-  return MAY_CHANGE_IN_NFC.test(text) ? text.replace(/\p{M}{30}(?=\p{M})/gu, "$&\u034f").normalize("NFC") : text;
+  let normal = "";
+  let copied = 0;
+  for (UNSTABLE.lastIndex = 0; UNSTABLE.test(text); UNSTABLE.lastIndex = copied) {
+    // A mark may join the character before it.
+    const start = Math.max(copied, UNSTABLE.lastIndex - 2);
+    STABLE.lastIndex = start + NFC_PIECE;
+    const end = STABLE.test(text) ? STABLE.lastIndex - 1 : text.length;
+    normal += text.slice(copied, start) + normalisePiece(text.slice(start, end));
+    copied = end;
+  }
+  return normal + text.slice(copied);
+}
+
+/** Sorting a run of marks is quadratic, so one longer than any language needs is broken up. */
+function normalisePiece(text: string): string {
+  return (MAY_BE_MANY_MARKS.test(text) ? text.replace(MANY_MARKS, "$&\u034f") : text).normalize("NFC");
 }
 
 /** The form in which texts are compared: NFC, ignoring case, with one kind of apostrophe. */

@@ -1,4 +1,4 @@
-import { fold, isAscii, isOneOf } from "./characters.js";
+import { isAscii, isOneOf, toNfc } from "./characters.js";
 import { standsWhole } from "./words.js";
 
 /** Digits with the marks that group them or start a fraction. */
@@ -49,7 +49,7 @@ export function forEachNumber(written: string, visit: (number: string) => boolea
 
 function inAsciiDigits(text: string): string {
   if (isAscii(text)) return text;
-  return fold(text)
+  return toNfc(text)
     .replace(/[０-９]/g, (digit) => digit.normalize("NFKC"))
     .replaceAll("−", "-");
 }

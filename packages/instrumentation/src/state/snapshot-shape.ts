@@ -1,25 +1,35 @@
-import * as z from "zod";
 import { compilePlan, type PlanInput } from "../../../core/src/index.js";
+import {
+  both,
+  byKind,
+  count,
+  flag,
+  listOf,
+  nullable,
+  oneOf,
+  optional,
+  record,
+  type Shape,
+  text,
+  tupleOf,
+  where,
+} from "./shapes.js";
 
-const text = z.string();
-/** `z.array(text)` would copy each of a long conversation's identifiers, which takes longer than parsing them. */
-const texts = z.custom((list) => Array.isArray(list) && list.every((item) => typeof item === "string"));
-const count = z.int().nonnegative();
-const flag = z.boolean();
-const trust = z.enum(["trusted", "untrusted"]);
-const pairsOf = (key: z.ZodType, value: z.ZodType) => z.array(z.tuple([key, value]));
+const texts = listOf(text);
+const trust = oneOf("trusted", "untrusted");
+const pairsOf = (key: Shape, value: Shape): Shape => listOf(tupleOf(key, value));
 
 const placed = { seq: count, turn: count };
 const result = {
   tool: text,
   call: count,
-  outcome: z.enum(["ok", "error", "stopped"]),
+  outcome: oneOf("ok", "error", "stopped"),
   trust,
   identifiers: texts,
   reads: texts,
 };
-const call = z.object({
-  kind: z.literal("call"),
+const call = record({
+  kind: oneOf("call"),
   ...placed,
   tool: text,
   model: count,
@@ -27,113 +37,118 @@ const call = z.object({
   identifiers: texts,
   writes: texts,
 });
-const event = z.discriminatedUnion("kind", [
-  z.object({
-    kind: z.literal("input"),
+const event = byKind({
+  input: record({
     ...placed,
-    role: z.enum(["system", "user", "content", "attachment", "agent", "lost"]),
-    name: text.optional(),
+    role: oneOf("system", "user", "content", "attachment", "agent", "lost"),
+    name: optional(text),
     trust,
     identifiers: texts,
   }),
-  z.object({ kind: z.literal("model"), ...placed }),
+  model: record(placed),
   call,
-  z.object({ kind: z.literal("result"), ...placed, ...result }),
-]);
+  result: record({ ...placed, ...result }),
+});
 
-const passage = { text, identifiers: texts, unlisted: z.literal(true).optional() };
-const timedPassages = z.array(z.object({ ...passage, time: count, seq: count.optional() }));
-const granted = { origins: texts, mayEcho: flag, fieldOf: text.optional() };
-const keptResult = z.object({ tool: text, text, isJson: flag, explainsOnly: flag.optional() });
+const passage = { text, identifiers: texts, unlisted: optional(oneOf(true)) };
+const timedPassages = listOf(record({ ...passage, time: count, seq: optional(count) }));
+const granted = { origins: texts, mayEcho: flag, fieldOf: optional(text) };
+const keptResult = { tool: text, text, isJson: flag, explainsOnly: optional(flag) };
 
-const privateRecords = z.array(
-  z.object({ text: text.optional(), readers: texts, from: text.optional(), seq: count.optional() }),
+const privateRecords = listOf(
+  record({ text: optional(text), readers: texts, from: optional(text), seq: optional(count) }),
 );
-const checks = z.object({
+const checks = record({
   calls: pairsOf(text, count),
   privacy: pairsOf(text, text),
   lost: flag,
   records: privateRecords,
-  workspace: z
-    .object({ root: text.optional(), folders: texts, files: pairsOf(text, z.object({})), written: pairsOf(text, text) })
-    .optional(),
-  open: pairsOf(count, z.object({ basis: text, admitted: flag, records: privateRecords.optional() })),
+  workspace: optional(
+    record({ root: optional(text), folders: texts, files: pairsOf(text, record({})), written: pairsOf(text, text) }),
+  ),
+  open: pairsOf(count, record({ basis: text, admitted: flag, records: optional(privateRecords) })),
 });
 
-const engine = z.object({
-  transcript: z.object({
-    events: z.array(event).refine((events) => events.every(({ seq }, at) => seq === at)),
-    finished: z.array(z.object(result)),
+const engine = record({
+  transcript: record({
+    events: both(listOf(event), where(isInOrder)),
+    finished: listOf(record(result)),
   }),
-  origins: z.object({
-    groups: z.array(z.object({ ...granted, passages: timedPassages })),
+  origins: record({
+    groups: listOf(record({ ...granted, passages: timedPassages })),
     arguments: timedPassages,
     time: count,
-    argumentsLostAt: count.nullable(),
-    results: z.array(keptResult.extend({ time: count })).optional(),
-    approvals: texts.optional(),
+    argumentsLostAt: nullable(count),
+    results: optional(listOf(record({ ...keptResult, time: count }))),
+    approvals: optional(texts),
   }),
-  prompt: z.object({
-    messages: z.array(z.object({ ...passage, role: z.enum(["system", "user"]), inputsBefore: count })),
-    quotes: texts.nullable(),
+  prompt: record({
+    messages: listOf(record({ ...passage, role: oneOf("system", "user"), inputsBefore: count })),
+    quotes: nullable(texts),
     start: count,
   }),
-  trusted: z.array(z.object({ role: text, text })),
-  progress: z.object({
-    plan: z.custom(isPlan).optional(),
-    previousHash: text.optional(),
-    steps: pairsOf(text, z.object({ tool: text, used: count, finished: flag })),
+  trusted: listOf(record({ role: text, text })),
+  progress: record({
+    plan: optional(where(isPlan)),
+    previousHash: optional(text),
+    steps: pairsOf(text, record({ tool: text, used: count, finished: flag })),
     lost: flag,
   }),
-  tools: pairsOf(
-    text,
-    z.object({ output: trust, trustedFields: texts, verifies: texts, ids: pairsOf(text, texts) }),
-  ).optional(),
-  checks: checks.optional(),
+  tools: optional(
+    pairsOf(text, record({ output: trust, trustedFields: texts, verifies: texts, ids: pairsOf(text, texts) })),
+  ),
+  checks: optional(checks),
   steps: pairsOf(count, text),
-  openCalls: pairsOf(count, z.object({ tool: text, reads: texts, origins: texts, steered: flag, verified: texts })),
+  openCalls: pairsOf(count, record({ tool: text, reads: texts, origins: texts, steered: flag, verified: texts })),
   waitingGrants: pairsOf(
     count,
-    z.array(z.object({ ...passage, ...granted, result: keptResult.optional(), seq: count.optional() })),
+    listOf(record({ ...passage, ...granted, result: optional(record(keptResult)), seq: optional(count) })),
   ),
 });
 
-const decision = z.object({ tool: text, verdict: z.enum(["allow", "block", "ask", "unknown"]), enforced: flag });
-const callState = z.object({
+const decision = record({ tool: text, verdict: oneOf("allow", "block", "ask", "unknown"), enforced: flag });
+const callState = record({
   tool: text,
-  judged: z
-    .object({
+  judged: optional(
+    record({
       event: call,
       reads: texts,
       exposed: flag,
-      findings: z.array(z.object({})),
-      request: z.object({ made: flag, basis: text }).optional(),
+      findings: listOf(record({})),
+      request: optional(record({ made: flag, basis: text })),
       decision,
-    })
-    .optional(),
+    }),
+  ),
 });
 
-const snapshot = z.object({
+const snapshot = record({
   id: text,
-  segment: z.object({ id: text, ancestors: pairsOf(text, count), revision: count }),
-  policyHash: text.optional(),
+  segment: record({ id: text, ancestors: pairsOf(text, count), revision: count }),
+  policyHash: optional(text),
   hashKey: text,
   engine,
-  ledger: z.object({
-    waiting: z.array(callState),
-    finished: pairsOf(text, z.object({ results: texts, stopped: callState.optional() })),
+  ledger: record({
+    waiting: listOf(callState),
+    finished: pairsOf(text, record({ results: texts, stopped: optional(callState) })),
     messages: pairsOf(text, count),
   }),
-  modelWords: texts.optional(),
-  replanLock: text.optional(),
-  links: z.array(z.tuple([count, text, text])),
-  weight: count.positive(),
+  modelWords: optional(texts),
+  replanLock: optional(text),
+  links: listOf(tupleOf(count, text, text)),
+  weight: both(
+    count,
+    where((weight) => weight !== 0),
+  ),
 });
 
 /** A seal shows who wrote a snapshot, not that it is whole, and a part that is missing would pass for an empty one. */
 export function shapeProblem(state: unknown): string | undefined {
-  const [issue] = snapshot.safeParse(state).error?.issues ?? [];
-  return issue && `its content is not a conversation's state, at ${issue.path.join(".") || "the top"}`;
+  const wrong = snapshot(state);
+  return wrong && `its content is not a conversation's state, at ${wrong.join(".") || "the top"}`;
+}
+
+function isInOrder(events: unknown): boolean {
+  return (events as readonly { readonly seq: number }[]).every(({ seq }, at) => seq === at);
 }
 
 function isPlan(plan: unknown): boolean {
