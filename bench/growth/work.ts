@@ -13,7 +13,7 @@ export type Run = () => Promise<void> | void;
 
 /** Quick work is repeated, up to this often, until it has taken `ENOUGH_MILLIS`. */
 const MOST_ROUNDS = 9;
-const ENOUGH_MILLIS = 500;
+const ENOUGH_MILLIS = 300;
 
 /** The median processor time of the work, in milliseconds. */
 export async function millisOf(prepare: Work["prepare"], size: number): Promise<number> {

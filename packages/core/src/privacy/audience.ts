@@ -13,7 +13,7 @@ export interface Leak {
 /** Who will see a call. A call that names nobody may go to a default, such as all of a thread, so it is public. */
 export function audienceOf(audience: "public" | readonly string[], args: Json): GuardedValue[] {
   const guard = { from: [], allow: undefined, only: [], always: false, allowDigest: "" };
-  return audience === "public" ? [] : audience.flatMap((path) => guardedValues({ ...guard, path }, args).values);
+  return audience === "public" ? [] : audience.flatMap((path) => guardedValues({ path, ...guard }, args).values);
 }
 
 /** `seesAll` says whether a value's origin lets it see any record. The records are searched only if someone's doesn't. */

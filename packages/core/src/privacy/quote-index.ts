@@ -9,7 +9,9 @@ import { RunIndex } from "./run-index.js";
 const TOKEN_LENGTH = 12;
 /** With no digit or `@`, a token this long is no longer taken for a word or a name. */
 const LETTERS_ONLY_LENGTH = 20;
-const TOKEN = /[^\s\0"'`=,;:&?()<>[\]{}|\\]{12,}/g;
+const IN_TOKEN = /[^\s\0"'`=,;:&?()<>[\]{}|\\]/.source;
+/** The look-behind saves trying again at each letter of a short word. */
+const TOKEN = new RegExp(`(?<!${IN_TOKEN})${IN_TOKEN}{${TOKEN_LENGTH},}`, "g");
 const DATE_OR_CONSTANT = /^\d{4}-\d\d-\d\dT\d\d$|^[A-Z_]+$/;
 
 /** Finds the records that a text quotes: five of their words in a row, or one of their long tokens. */

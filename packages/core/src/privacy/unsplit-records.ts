@@ -27,7 +27,8 @@ export function unsplit(
   return {
     weight: perCharacter * content.text.length,
     hasReaders: readers.length > 0,
-    split: (withText) => splitRecords(content, { paths: readers, format, withText }).map((each) => ({ ...each, from })),
+    split: (withText) =>
+      splitRecords(content, { paths: readers, format, withText }).map(({ text, readers }) => ({ text, readers, from })),
   };
 }
 
@@ -41,5 +42,8 @@ export function alreadySplit(records: readonly PrivateRecord[]): UnsplitRecords 
 
 /** The same, as the content of the event at `seq`. */
 export function placedAt(seq: number | undefined, content: UnsplitRecords): UnsplitRecords {
-  return { ...content, split: (withText) => content.split(withText).map((record) => ({ ...record, seq })) };
+  return {
+    ...content,
+    split: (withText) => content.split(withText).map(({ text, readers, from }) => ({ text, readers, from, seq })),
+  };
 }

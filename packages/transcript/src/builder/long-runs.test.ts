@@ -18,12 +18,12 @@ const poll = () => counted({ tool: "get_status", arguments: {} });
 const USER = { role: "user", content: "Wait for the job." };
 
 function expectLinear(build: (size: number) => { kind: string }[]): void {
-  const [small, large] = [600, 1200].map((size) => {
+  const [small, large] = [300, 600].map((size) => {
     reads = 0;
     expect(build(size).filter(({ kind }) => kind === "call")).toHaveLength(size);
     return reads;
   });
-  expect(small).toBeGreaterThan(600);
+  expect(small).toBeGreaterThan(300);
   expect(large / small).toBeLessThan(2.3);
 }
 

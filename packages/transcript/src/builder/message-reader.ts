@@ -51,6 +51,8 @@ export class MessageReader {
   readonly #answers = new Set<string | undefined>();
   readonly #texts = new ReadTexts();
   #cursor = new Cursor();
+  /** How many of a turn's calls `#turnThatLacksCalls` has passed. It starts over when a call may have got its result. */
+  #passed: { readonly turn: Turn; readonly calls: number } | undefined;
   /** The span that is being read. A message log has none. */
   #node: SpanNode | undefined;
   #position = 0;
@@ -132,6 +134,7 @@ export class MessageReader {
   /** Reads what is new in the messages that a model or an agent was given. */
   readPrompt(node: SpanNode, position: number): void {
     [this.#node, this.#position] = [node, position];
+    this.#passed = undefined;
     const { history } = node.activity;
     const added = messagesAfter(this.#cursor.history, history);
     if (!added) this.#cursor = new Cursor();
@@ -190,12 +193,15 @@ export class MessageReader {
   #turnThatLacksCalls(): Turn | undefined {
     const last = this.#last;
     if (last?.kind !== "turn" || last.closed) return undefined;
-    return last.calls.every((call) => call.onlyInSpans || (this.#cursor.shown.has(call) && !call.result))
-      ? last
-      : undefined;
+    // One answer can be thousands of messages, each with one call.
+    for (const call of last.calls.slice(this.#passed?.turn === last ? this.#passed.calls : 0))
+      if (!call.onlyInSpans && (!this.#cursor.shown.has(call) || call.result)) return undefined;
+    this.#passed = { turn: last, calls: last.calls.length };
+    return last;
   }
 
   #readResult(message: ResultMessage): void {
+    this.#passed = undefined;
     if (this.#node) this.#texts.addResult(message.content);
     const answered = this.#cursor.unanswered.answeredBy(message);
     if (answered) {
