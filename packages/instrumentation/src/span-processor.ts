@@ -28,9 +28,12 @@ export class GateSpanProcessor implements SpanProcessor {
     this.#observer = new Observer(gate);
   }
 
+  // These two run for every span of the app, so they catch for themselves and spare `shielded` its closure.
+
   onStart(span: Span): void {
     try {
-      this.#observer.started(span as SdkSpan, currentRequest(this.#gate));
+      const started = span as SdkSpan;
+      if (!this.#observer.takeOwn(started)) this.#observer.started(started, currentRequest(this.#gate));
     } catch (error) {
       report("observing a span failed", error);
     }

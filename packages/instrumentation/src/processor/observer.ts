@@ -25,12 +25,15 @@ export class Observer {
     this.#store = new ObservedStore(gate);
   }
 
+  /** Says whether the gate itself made the span. If so, it only notes which tool the gate has judged in that trace. */
+  takeOwn(span: SdkSpan): boolean {
+    if (span.attributes[ATTRIBUTE.segment] === undefined) return span.attributes[ATTRIBUTE.answerSegment] !== undefined;
+    this.#traces.get(span.spanContext().traceId)?.gatedTools.add(span.attributes[ATTRIBUTE.toolName]);
+    return true;
+  }
+
+  /** For a span of other instrumentation. */
   started(span: SdkSpan, request: GatedRequest | undefined): void {
-    if (span.attributes[ATTRIBUTE.segment] !== undefined) {
-      this.#traces.get(span.spanContext().traceId)?.gatedTools.add(span.attributes[ATTRIBUTE.toolName]);
-      return;
-    }
-    if (span.attributes[ATTRIBUTE.answerSegment] !== undefined) return;
     if (request) span.setAttribute(ATTRIBUTE.gated, true);
     // With the conversation's id, one search finds its spans from every instrumentation.
     if (request && span.attributes[ATTRIBUTE.conversationId] === undefined)

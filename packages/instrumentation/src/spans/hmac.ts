@@ -62,7 +62,7 @@ export class Hmac {
     clearBlock(STATE_WORDS);
     copyState(this.#outer, state);
     finish(4 * STATE_WORDS);
-    return hexOf(state[0] ?? 0) + hexOf(state[1] ?? 0);
+    return hexOf(0) + hexOf(1);
   }
 }
 
@@ -81,9 +81,14 @@ function stateAfterKey(key: string, pad: number): Int32Array {
 
 /** Puts up to a block of bytes into `words`, with zeros after them. */
 function loadBlock(bytes: string, start: number): void {
-  clearBlock(0);
   const count = Math.min(BLOCK_BYTES, bytes.length - start);
-  for (let at = 0; at < count; at++) putByte(at, bytes.charCodeAt(start + at));
+  const whole = count >> 2;
+  for (let word = 0, at = start; word < whole; word++, at += 4) {
+    const high = (bytes.charCodeAt(at) << 8) | bytes.charCodeAt(at + 1);
+    words[word] = (high << 16) | (bytes.charCodeAt(at + 2) << 8) | bytes.charCodeAt(at + 3);
+  }
+  clearBlock(whole);
+  for (let at = 4 * whole; at < count; at++) putByte(at, bytes.charCodeAt(start + at));
 }
 
 /** Pads the last block of a message of this many bytes, which followed the key's block, and mixes it into `state`. */
@@ -160,7 +165,21 @@ function copyState(from: Int32Array, to: Int32Array): void {
   for (let at = 0; at < STATE_WORDS; at++) to[at] = from[at] ?? 0;
 }
 
-function hexOf(word: number): string {
-  const digit = (at: number): number => HEX_DIGITS[(word >>> (28 - 4 * at)) & 15] ?? 0;
-  return String.fromCharCode(digit(0), digit(1), digit(2), digit(3), digit(4), digit(5), digit(6), digit(7));
+/** One word of `state`, as eight hex digits. */
+function hexOf(at: number): string {
+  const word = state[at] ?? 0;
+  return String.fromCharCode(
+    digit(word >>> 28),
+    digit(word >>> 24),
+    digit(word >>> 20),
+    digit(word >>> 16),
+    digit(word >>> 12),
+    digit(word >>> 8),
+    digit(word >>> 4),
+    digit(word),
+  );
+}
+
+function digit(bits: number): number {
+  return HEX_DIGITS[bits & 15] ?? 0;
 }

@@ -24,13 +24,18 @@ import { Hasher } from "./hasher.js";
 import { edgesInto, type LinkEdge, type LinkState, Links, sequenceEdgeInto } from "./links.js";
 import { markFailed, type RequestSpan } from "./request-span.js";
 
+/** A rebuilt event's span has no operation's name, so that no backend counts it as a call. */
 const REBUILT = { [ATTRIBUTE.rebuilt]: true, [ATTRIBUTE.operation]: undefined };
 
-export interface RecorderOptions {
+/** What says, on every span, which conversation it belongs to. */
+interface Identity {
   readonly settings: Settings;
   readonly conversationId: string;
   readonly parentConversationId: string | undefined;
   readonly segment: { readonly id: string; readonly parent?: { readonly id: string; readonly seq: number } };
+}
+
+export interface RecorderOptions extends Identity {
   readonly engine: Engine;
   readonly hashKey: string;
   readonly links: LinkState | undefined;
@@ -58,41 +63,23 @@ export class Recorder {
   readonly links: Links;
   /** The events are being rebuilt from message history. They aren't happening now, so no backend should count them. */
   rebuilding = false;
-  readonly #options: Pick<RecorderOptions, "settings" | "conversationId" | "parentConversationId" | "segment">;
+  readonly #identity: Identity;
   readonly #settings: Settings;
   readonly #log: Engine["log"];
   readonly #graph: EventGraph;
   readonly #progress: Engine["progress"];
-  /** A sub-agent's calls get no links to a plan's earlier steps, which are events of its parent's graph. */
-  readonly #isSubAgent: boolean;
   readonly #hasher: Hasher;
 
   constructor({ settings, conversationId, parentConversationId, segment, engine, hashKey, links }: RecorderOptions) {
-    this.#options = { settings, conversationId, parentConversationId, segment };
+    this.#identity = { settings, conversationId, parentConversationId, segment };
     const { graph } = engine.log;
     this.#progress = engine.progress;
-    this.#isSubAgent = parentConversationId !== undefined;
     this.#settings = settings;
     this.#log = engine.log;
     this.#graph = graph;
     this.#hasher = new Hasher(settings.hashSecret ?? hashKey);
     this.links = new Links(graph, this.#hasher, links);
-    this.common = this.withCommon({});
-  }
-
-  /** Adds what every span of the conversation carries. */
-  withCommon(attributes: Attributes): Attributes {
-    const { settings, conversationId, segment, parentConversationId } = this.#options;
-    attributes[ATTRIBUTE.schema] = SPAN_SCHEMA;
-    attributes[ATTRIBUTE.conversationId] = conversationId;
-    attributes[ATTRIBUTE.segment] = segment.id;
-    attributes[ATTRIBUTE.policyHash] = settings.policy.hash;
-    if (segment.parent) {
-      attributes[ATTRIBUTE.segmentParent] = segment.parent.id;
-      attributes[ATTRIBUTE.segmentStart] = segment.parent.seq;
-    }
-    if (parentConversationId !== undefined) attributes[ATTRIBUTE.parentConversation] = parentConversationId;
-    return attributes;
+    this.common = withIdentity({}, this.#identity);
   }
 
   input(request: RequestSpan, event: InputEvent, { content, private: privacy }: InputSpec): void {
@@ -137,7 +124,8 @@ export class Recorder {
       span.setAttribute(ATTRIBUTE.originsBasis, basis.origins).setAttribute(ATTRIBUTE.edgesBasis, basis.edges);
       this.#capture(span, ATTRIBUTE.arguments, args);
       const edges: LinkEdge[] = edgesInto(this.#graph, event);
-      if (decision.plan?.after && !this.#isSubAgent) {
+      // For a sub-agent, a plan's earlier steps are events of its parent's graph, so it has no links to them.
+      if (decision.plan?.after && this.#identity.parentConversationId === undefined) {
         const predecessors = this.#progress.callsThatFinished(decision.plan.after);
         edges.splice(1, 0, ...predecessors.map((from) => ({ from, kind: "plan" as const })));
       }
@@ -215,12 +203,13 @@ export class Recorder {
     if (outcome !== "stopped") this.#capture(span, ATTRIBUTE.result, content);
   }
 
+  /** Writes the span of an input or a model turn, which ends as soon as it starts. */
   #instant(request: RequestSpan, event: ConversationEvent, name: string, describe: (span: Span) => void): void {
     shielded("recording an event", () => {
       const span = this.#start(request, event, name, this.common);
       if (span?.isRecording()) {
         describe(span);
-        span.addLinks(event.seq > 0 ? this.links.toLinks([sequenceEdgeInto(event.seq)]) : []);
+        if (event.seq > 0) span.addLinks(this.links.toLinks([sequenceEdgeInto(event.seq)]));
       }
       span?.end();
     });
@@ -246,18 +235,30 @@ export class Recorder {
     attributes[ATTRIBUTE.operation] = "execute_tool";
     attributes[ATTRIBUTE.toolName] = tool;
     if (id !== undefined) attributes[ATTRIBUTE.callId] = id;
-    return this.withCommon(attributes);
+    return withIdentity(attributes, this.#identity);
   }
 
   #setHashes(span: Span, attribute: string, keys: readonly string[]): void {
-    if (keys.length > 0)
-      span.setAttribute(
-        attribute,
-        keys.map((key) => this.#hasher.hash(key)),
-      );
+    if (keys.length === 0) return;
+    const hashes = keys.map((key) => this.#hasher.hash(key));
+    span.setAttribute(attribute, hashes);
   }
 
   #capture(span: Span, attribute: string, content: Content | undefined): void {
     if (this.#settings.captureContent && content?.complete) span.setAttribute(attribute, JSON.stringify(content.value));
   }
+}
+
+function withIdentity(attributes: Attributes, identity: Identity): Attributes {
+  const { settings, conversationId, segment, parentConversationId } = identity;
+  attributes[ATTRIBUTE.schema] = SPAN_SCHEMA;
+  attributes[ATTRIBUTE.conversationId] = conversationId;
+  attributes[ATTRIBUTE.segment] = segment.id;
+  attributes[ATTRIBUTE.policyHash] = settings.policy.hash;
+  if (segment.parent) {
+    attributes[ATTRIBUTE.segmentParent] = segment.parent.id;
+    attributes[ATTRIBUTE.segmentStart] = segment.parent.seq;
+  }
+  if (parentConversationId !== undefined) attributes[ATTRIBUTE.parentConversation] = parentConversationId;
+  return attributes;
 }

@@ -56,6 +56,7 @@ export class RequestSpan {
 
 /** Runs `work` exactly once with the span active, whatever the context manager does. */
 export function runInSpan<Result>(span: Span | undefined, work: () => Result): Result {
+  if (!span) return work();
   let outcome: { value: Result } | { error: unknown } | undefined;
   const attempt = (): NonNullable<typeof outcome> => {
     try {
@@ -66,11 +67,11 @@ export function runInSpan<Result>(span: Span | undefined, work: () => Result): R
     return outcome;
   };
   try {
-    if (span) context.with(trace.setSpan(context.active(), span), attempt);
+    context.with(trace.setSpan(context.active(), span), attempt);
   } catch (error) {
     report("the context manager failed", error);
   }
-  const settled = attempt();
+  const settled = outcome ?? attempt();
   if ("error" in settled) throw settled.error;
   return settled.value;
 }
