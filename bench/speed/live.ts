@@ -1,6 +1,7 @@
 import { context, trace } from "@opentelemetry/api";
 import { BatchSpanProcessor, type ReadableSpan, type SpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { NodeTracerProvider } from "@opentelemetry/sdk-trace-node";
+import type { PolicyInput } from "../../packages/core/src/index.js";
 import type * as spangate from "../../packages/instrumentation/src/index.js";
 import { importBuilt } from "./built.js";
 import { compare, type Work } from "./measure.js";
@@ -39,8 +40,8 @@ function providerWith(
   });
 }
 
-function gated(onSpans?: (spans: ReadableSpan[]) => void) {
-  const gate = createGate({ policy: POLICY, tracerProvider: { getTracer: (name) => provider.getTracer(name) } });
+function gated(policy: PolicyInput, onSpans?: (spans: ReadableSpan[]) => void) {
+  const gate = createGate({ policy, tracerProvider: { getTracer: (name) => provider.getTracer(name) } });
   const provider: NodeTracerProvider = providerWith([gate.spanProcessor], onSpans);
   return { gate, provider };
 }
@@ -58,23 +59,36 @@ async function makeCalls(conversation: spangate.Conversation, mails: readonly st
 let nextMail = 0;
 const mails = (count: number): string[] => Array.from({ length: count }, () => mailOf(nextMail++));
 
+/** The calls of a conversation, and the policy that judges them. */
+export interface Workload {
+  readonly policy: PolicyInput;
+  /** Makes what the calls return, outside the timing. */
+  results(count: number): string[];
+  makeCalls(conversation: spangate.Conversation, results: readonly string[]): Promise<void>;
+  /** What a call takes with no gate. */
+  bareCall(): Promise<unknown>;
+}
+
+export const ONE_GUARD: Workload = { policy: POLICY, results: mails, makeCalls, bareCall: async () => {} };
+
 /** A gated, recorded call, and the bare SDK making the spans that it made, with their attributes and links. */
-export async function callAgainstBareSdk(): Promise<number[]> {
+export async function callAgainstBareSdk(workload = ONE_GUARD, calls = CALLS): Promise<number[]> {
+  const { policy, bareCall } = workload;
   new NodeTracerProvider().register();
   const converse = (gate: spangate.Gate, results: readonly string[]): Promise<void> =>
     gate.conversation({}, async (conversation) => {
       conversation.user("Summarise my mail for ann@example.com");
-      await makeCalls(conversation, results);
+      await workload.makeCalls(conversation, results);
       conversation.end();
     });
   const sample: ReadableSpan[] = [];
-  const recording = gated((spans) => sample.push(...spans));
-  await converse(recording.gate, mails(CALLS_PER_CONVERSATION));
+  const recording = gated(policy, (spans) => sample.push(...spans));
+  await converse(recording.gate, workload.results(CALLS_PER_CONVERSATION));
   await recording.provider.forceFlush();
 
   const batches = (): string[][] =>
-    Array.from({ length: CALLS / CALLS_PER_CONVERSATION }, () => mails(CALLS_PER_CONVERSATION));
-  const live = gated();
+    Array.from({ length: calls / CALLS_PER_CONVERSATION }, () => workload.results(CALLS_PER_CONVERSATION));
+  const live = gated(policy);
   const withGate: Work = () => {
     const all = batches();
     return async () => {
@@ -86,13 +100,12 @@ export async function callAgainstBareSdk(): Promise<number[]> {
   const tracer = provider.getTracer("bare");
   const request = sample.pop();
   const bare: Work = () => async () => {
-    for (let n = 0; n < CALLS / CALLS_PER_CONVERSATION; n++) {
+    for (let n = 0; n < calls / CALLS_PER_CONVERSATION; n++) {
       const root = tracer.startSpan("invoke_agent", { attributes: request?.attributes });
       await context.with(trace.setSpan(context.active(), root), async () => {
         for (const { name, attributes, links } of sample) {
           const span = tracer.startSpan(name, { attributes, links });
-          if (name.startsWith("execute_tool"))
-            await context.with(trace.setSpan(context.active(), span), async () => {});
+          if (name.startsWith("execute_tool")) await context.with(trace.setSpan(context.active(), span), bareCall);
           span.end();
         }
       });
@@ -100,12 +113,12 @@ export async function callAgainstBareSdk(): Promise<number[]> {
     }
     await provider.forceFlush();
   };
-  return compare([withGate, bare], CALLS);
+  return compare([withGate, bare], calls);
 }
 
 /** Calls in a conversation that has 100,000 events, and in conversations that have about 100. */
 export async function lateAgainstEarlyCall(): Promise<number[]> {
-  const { gate, provider } = gated();
+  const { gate, provider } = gated(POLICY);
   const grow = (id: string, calls: number): Promise<void> =>
     gate.conversation({ id }, async (conversation) => {
       conversation.user("Summarise my mail for ann@example.com");

@@ -1,7 +1,9 @@
 import { parseArgs } from "node:util";
 import { decisionAgainstCedar } from "./cedar.js";
 import { flowRuleAgainstInvariant } from "./invariant.js";
+import { LEARNED_POLICY } from "./learned-policy.js";
 import { callAgainstBareSdk, lateAgainstEarlyCall } from "./live.js";
+import { throughMcp } from "./mcp.js";
 
 const { runs, python } = parseArgs({
   options: { runs: { type: "string" }, python: { type: "string", default: "python3" } },
@@ -20,3 +22,9 @@ if (runs) {
 } else console.error("For Invariant, add --runs PATH/TO/agentdojo/runs, and --python with invariant-ai installed.");
 printRow("A gated, recorded call, against the bare SDK", await callAgainstBareSdk());
 printRow("A call at event 100,000, against one at event 100", await lateAgainstEarlyCall());
+// These calls take longer, so their rounds have fewer.
+printRow("A call under a learned policy, against the bare SDK", await callAgainstBareSdk(LEARNED_POLICY, 1000));
+printRow(
+  "A call through the MCP adapter, against the bare SDK and client",
+  await callAgainstBareSdk(await throughMcp(), 1000),
+);
