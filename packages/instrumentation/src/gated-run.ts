@@ -19,7 +19,8 @@ import type { CallName } from "./state/seen-history.js";
 import { conversationOf, gateOf, requestOf, type Target } from "./target.js";
 
 /**
- * An adapter's way to the gate, for one run of a framework's agent. The adapter shows it each `prompt`, tells it of each
+ * An adapter's way to the gate, for one run of a framework's agent. The adapter shows it each `prompt`, tells it of
+ * each
  * `modelTurn`, and gets a `call` for each tool that is about to run.
  */
 export class GatedRun {
@@ -41,7 +42,7 @@ export class GatedRun {
     if (!request) return undefined;
     const scope = scopeOf(request.gate);
     // A run in one of the conversation's own tools is a sub-agent, however late it starts.
-    // Another conversation's tool is only where a shared queue's worker happened to start.
+    // A tool of another conversation doesn't count: a shared queue's worker may just have been started there.
     const inOtherRequest = scope?.request !== request && scope?.request.rootId === request.rootId;
     return new GatedRun(request, false, inOtherRequest && scope?.call && hasEnded(scope) ? scope : undefined);
   }
@@ -165,7 +166,9 @@ export class GatedRun {
     showReadMessages(this.#request, answer, asked);
   }
 
-  /** Notes an answer's text, after its `modelTurn`. If a host hands it to a later run as the user's, it gives no origin. */
+  /**
+   * Notes an answer's text, after its `modelTurn`. If a host hands it to a later run as the user's, it gives no origin.
+   */
   modelSaid(text: string): void {
     this.#request.use((state) => state.modelSaid(text));
   }

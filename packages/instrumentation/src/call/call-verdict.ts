@@ -10,7 +10,8 @@ import { messageForModel } from "./blocked-error.js";
 import { attempt, failedDecision } from "./gate-failure.js";
 
 /**
- * Whether one call may run: its decision, and what changes that while it waits, which is other arguments, another policy
+ * Whether one call may run: its decision, and what changes that while it waits, which is other arguments, another
+ * policy
  * or a person's answer. `GatedCall` adds the running of it.
  */
 export abstract class CallVerdict {
@@ -198,7 +199,9 @@ export abstract class CallVerdict {
     return this.#asking;
   }
 
-  /** Allows an `ask` that nobody has been asked about, if approvals since it was judged cover it. Says whether it did. */
+  /**
+   * Allows an `ask` that nobody has been asked about, if approvals since it was judged cover it. Says whether it did.
+   */
   protected useEarlierApprovals(): boolean {
     if (!this.needsApproval || !this.decision.origins?.needed.includes("approved")) return false;
     this.followPolicy();
@@ -221,7 +224,7 @@ export abstract class CallVerdict {
     this.state.changed();
   }
 
-  /** After waiting for the answer about another call. */
+  /** Whether this call needs no question of its own, now that a person has answered about another. */
   #isSettled(): boolean {
     if (this.useEarlierApprovals()) this.#asking = undefined;
     return !this.needsApproval || this.phase !== "waiting";
@@ -231,7 +234,8 @@ export abstract class CallVerdict {
     const changed = approval === "approved" && !attempt(() => this.hasArguments(this.arguments?.given));
     this.record.approval ??= changed ? "arguments_changed" : approval;
     if (this.phase !== "waiting") return;
-    // Now and not when it starts: a framework may screen all the calls of a turn before it runs any.
+    // The approval counts from now, and not from the call's start: a framework may screen all the calls of a turn
+    // before it runs any, and this approval may cover the later ones.
     this.followPolicy();
     this.noteApproval();
   }

@@ -177,7 +177,8 @@ export class GatedCall extends CallVerdict implements OpenCall {
 
   /**
    * Asks the approver if it must, and says whether the host may run the tool itself. The host may never report back,
-   * so the call waits for its result as a paused one does: in a snapshot, and without keeping the conversation in memory.
+   * so the call waits for its result as a paused one does: in a snapshot, and without keeping the conversation in
+   * memory.
    */
   async handOut(): Promise<boolean> {
     if (this.record.unreported) return false;
@@ -213,7 +214,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
   finish(outcome: Outcome, value: unknown): void {
     if (this.finished) return;
     const { state } = this;
-    // Its arguments were found trusted or not under an earlier policy, so the result can't be believed to give origins.
+    // Its arguments were judged under an earlier policy, so its result gives no origins under this one.
     if (this.isUnderOtherPolicy) this.#trust.hearsay = true;
     const { judged, id, tool, unreported } = this.record;
     if (this.#phase === "waiting" && !unreported && !state.recorder.rebuilding) this.#announce(outcome !== "stopped");
@@ -264,7 +265,8 @@ export class GatedCall extends CallVerdict implements OpenCall {
   }
 
   /**
-   * Notes an agent inside the tool. What its model wrote is `hearsay`. If it may have read untrusted content, the result
+   * Notes an agent inside the tool. What its model wrote is `hearsay`. If it may have read untrusted content, the
+   * result
    * is a `source` too. `reader` is that agent, if the gate follows it.
    */
   distrust(as: "hearsay" | "source", reader?: ConversationState): void {

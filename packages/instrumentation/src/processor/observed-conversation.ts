@@ -110,7 +110,11 @@ export class ObservedConversation {
     this.judge("ran", (this.#callCount === 0 && isCallAlone(part)) || awaitsPrompt(part));
   }
 
-  /** `mayLackPast` keeps these calls from being allowed, but no later ones: spans may yet show that nothing was missing. */
+  /**
+   * With `mayLackPast`, earlier events may be missing, so no call is allowed this time. Later calls are judged as
+   * usual,
+   * since their spans may show that nothing was missing.
+   */
   judge(extent: Extent, mayLackPast = false): void {
     for (const step of this.#builder.takeSteps(extent)) this.#run(step, mayLackPast && step.kind === "call");
   }
@@ -194,7 +198,9 @@ export class ObservedConversation {
   }
 }
 
-/** Whether content is captured, but a tool ran inside a model span that is still open and doesn't show its prompt yet. */
+/**
+ * Whether content is captured, but a tool ran inside a model span that is still open and doesn't show its prompt yet.
+ */
 function awaitsPrompt({ roots }: Part): boolean {
   const activities = descendants(roots).map(({ activity }) => activity);
   return (

@@ -51,7 +51,7 @@ export class Observer {
     const now = this.#now();
     open.record = undefined;
     const { activity, link } = currentRecord(trace, open, now);
-    // The span that it links to is the same call in the caller's trace, and gets the verdict.
+    // A tool server's span may link to the caller's span of the same call. Only the caller's gets the verdict.
     const callersTrace = link && this.#traces.get(link.traceId);
     const caller = link && callersTrace?.spans.get(link.spanId);
     const called = callersTrace && caller && currentRecord(callersTrace, caller, now).activity;
@@ -144,7 +144,9 @@ export class Observer {
   }
 }
 
-/** Whether to judge now. That is when a model's or a tool's span ends, unless an open span above records the same work. */
+/**
+ * Whether to judge now. That is when a model's or a tool's span ends, unless an open span above records the same work.
+ */
 function isVerdictDue(trace: OpenTrace, open: OpenSpan, now: bigint): boolean {
   const activity = open.record?.activity;
   if (activity?.kind !== "tool" && activity?.kind !== "model") return false;

@@ -33,7 +33,8 @@ export function takeUnreadParts(
     if (open.start > latest.start) break;
     if (open.record) continue;
     const { activity } = currentRecord(trace, open, now);
-    // If the call that ended shows no arguments, a slower one's aren't worth waiting for. Its tool's name is.
+    // If the call that ended shows no arguments, a slower call won't show any either, so only its tool's name is
+    // awaited.
     const isNamed = activity?.call !== undefined && activity.call.tool !== open.span.name;
     if (open.record || (isNamed && ended && ended.arguments === undefined)) spans.add(open);
   }

@@ -8,7 +8,7 @@ import { DIVERGED, resumeSnapshot } from "./resume.js";
 import { includes } from "./segment.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
 
-/** A conversation whose plan was dropped from memory gets one of these. With no step, it stops all that it covers. */
+/** Plans with no step, which stop every call that they cover. One replaces a plan that was dropped from memory. */
 const lostPlans = new Map<Plan["covers"], Plan>();
 
 export function isLostPlan(plan: Plan): boolean {
@@ -26,7 +26,7 @@ export interface Opened {
 /** The conversations in memory. One in use is never evicted, and an evicted one is never taken for new. */
 export class ConversationStore {
   readonly #gate: SettingsSource;
-  /** `users` are its open `requests`, and the work that outlives them. */
+  /** `users` counts all that hold the conversation: its open `requests`, and tools or streams that outlive them. */
   readonly #inUse = new Map<string, { readonly state: ConversationState; users: number; requests: number }>();
   readonly #idle: LRUCache<string, ConversationState>;
   readonly #forgotten = new ForgottenIds();
