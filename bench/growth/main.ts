@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { CODING } from "./coding.js";
 import { REBUILDING } from "./rebuilding.js";
 import { RULES } from "./rules.js";
-import { millisOf, type Work } from "./work.js";
+import { millisOf, type Timed, type Work } from "./work.js";
 
 // `--only PATTERN` picks works by name, and `--scale 10` makes every size ten times as large.
 const { only, scale } = parseArgs({
@@ -11,11 +11,14 @@ const { only, scale } = parseArgs({
 
 async function rowOf({ name, size: usual, prepare, plain }: Work): Promise<string[]> {
   const size = usual * Number(scale);
-  // The first rounds only let the compiler finish. Slow early rounds at the usual size would flatter the ratio.
-  await millisOf(prepare, size);
-  const large = await millisOf(prepare, 10 * size);
-  const small = await millisOf(prepare, size);
-  const againstPlain = plain ? `${(small / (await millisOf(plain, size))).toFixed(1)}×` : "";
+  // A small run may meet no garbage collection, so three are averaged.
+  const works: Timed[] = [
+    [prepare, 10 * size, 1],
+    [prepare, size, 3],
+  ];
+  if (plain) works.push([plain, size, 3]);
+  const [large = Number.NaN, small = Number.NaN, underPlain] = await millisOf(works);
+  const againstPlain = underPlain === undefined ? "" : `${(small / underPlain).toFixed(1)}×`;
   const times = [small, large].map((millis) => `${millis.toFixed(1)} ms`);
   return [name, size.toLocaleString("en"), ...times, `${(large / small).toFixed(1)}×`, againstPlain];
 }

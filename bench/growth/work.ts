@@ -11,22 +11,36 @@ export interface Work {
 
 export type Run = () => Promise<void> | void;
 
-/** Quick work is repeated, up to this often, until it has taken `ENOUGH_MILLIS`. */
-const MOST_ROUNDS = 9;
-const ENOUGH_MILLIS = 300;
+/** Work to time, and how many runs of it make one sample. */
+export type Timed = readonly [prepare: Work["prepare"], size: number, runs: number];
 
-/** The median processor time of the work, in milliseconds. */
-export async function millisOf(prepare: Work["prepare"], size: number): Promise<number> {
-  const times: number[] = [];
-  for (let spent = 0; times.length < MOST_ROUNDS && spent < ENOUGH_MILLIS; ) {
-    const run = await prepare(size);
-    const before = process.cpuUsage();
-    await run();
-    const { user, system } = process.cpuUsage(before);
-    times.push((user + system) / 1000);
-    spent += (user + system) / 1000;
+/** The compiler's threads count as processor time, so the first round is slow, and there are always two. */
+const ROUNDS = { least: 2, most: 8 };
+const ENOUGH_MILLIS = 1000;
+
+/**
+ * The processor time of one run of each work, in milliseconds, from its fastest round. The works take turns, so that a
+ * busy machine slows them alike.
+ */
+export async function millisOf(works: readonly Timed[]): Promise<number[]> {
+  const fastest = works.map(() => Number.POSITIVE_INFINITY);
+  let spent = 0;
+  for (let round = 0; round < ROUNDS.least || (round < ROUNDS.most && spent < ENOUGH_MILLIS); round++) {
+    for (const [index, [prepare, size, runs]] of works.entries()) {
+      let millis = 0;
+      for (let n = 0; n < runs; n++) millis += await millisOfRun(await prepare(size));
+      fastest[index] = Math.min(millis / runs, fastest[index] ?? Number.POSITIVE_INFINITY);
+      spent += millis;
+    }
   }
-  return times.sort((a, b) => a - b)[(times.length - 1) >> 1] ?? Number.NaN;
+  return fastest;
+}
+
+async function millisOfRun(run: Run): Promise<number> {
+  const before = process.cpuUsage();
+  await run();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
 }
 
 export function listOf<Item>(length: number, make: (n: number) => Item): Item[] {
