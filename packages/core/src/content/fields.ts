@@ -62,6 +62,7 @@ export function fieldsAt(root: Json, paths: readonly string[]): string[] {
 
 /** What stands at one path, read as strictly as by `fieldsAt`. */
 export function nodesAt(root: Json, path: string): Json[] {
+  if (!path.includes(".")) return membersNamed(root, path);
   let nodes = [root];
   for (const key of path.split(/(?<!\\)\./).map((each) => each.replaceAll("\\.", "."))) {
     nodes = nodes.flatMap((node) => membersNamed(node, key));

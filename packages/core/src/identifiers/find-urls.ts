@@ -83,22 +83,27 @@ function readBare(text: string, dot: number, scanned: number): ScannedUrl {
   let start = startOfHost(text, dot, scanned);
   if (start === dot) while (start > scanned && isCjkAt(text, start - 1)) start--;
   start = Math.min(skipEscape(text, start), dot);
+  const end = endOfHost(text, dot);
   const inPathOrAddress = isOneOf("/@\\", text, start - 1) && !isBlankAt(text, start - 2);
-  let hostEnd = endOfHost(text, dot);
-  if (inPathOrAddress || isLocalPart(text, hostEnd)) return { end: hostEnd };
-  const opener = text.charAt(text[start] === "_" ? start : start - 1);
-  while (isHostMarkAt(text, start)) start++;
-  const scannedTo = hostEnd;
-  while (hostEnd > start && isHostMarkAt(text, hostEnd - 1)) hostEnd--;
-  if (hostEnd - start > MAX_HOST_LENGTH) return { end: scannedTo };
-  const host = text.slice(start, hostEnd);
-  const isPlain = hostEnd === scannedTo && start < dot && text[dot] === ".";
-  return (isPlain ? readPlainName(text, start, host) : undefined) ?? readName(text, start, host, scannedTo, opener);
+  if (inPathOrAddress || isLocalPart(text, end)) return { end };
+  const isPlain =
+    start < dot &&
+    end - start <= MAX_HOST_LENGTH &&
+    isOneOf(".", text, dot) &&
+    !isHostMarkAt(text, start) &&
+    !isHostMarkAt(text, end - 1);
+  return (isPlain ? readPlainName(text, start, end) : undefined) ?? readName(text, start, end);
 }
 
 /** Reads what may be a host with its port and path. If it is none, the scan goes on at `scannedTo`. */
-function readName(text: string, start: number, host: string, scannedTo: number, opener: string): ScannedUrl {
-  const hostEnd = start + host.length;
+function readName(text: string, from: number, scannedTo: number): ScannedUrl {
+  const opener = text.charAt(text[from] === "_" ? from : from - 1);
+  let start = from;
+  let hostEnd = scannedTo;
+  while (isHostMarkAt(text, start)) start++;
+  while (hostEnd > start && isHostMarkAt(text, hostEnd - 1)) hostEnd--;
+  if (hostEnd - start > MAX_HOST_LENGTH) return { end: scannedTo };
+  const host = text.slice(start, hostEnd);
   const port = /^(?::\d{1,5}(?!\d)|\.(?=\/))/.exec(text.slice(hostEnd, hostEnd + 7))?.[0] ?? "";
   if (port === "" && !host.includes(".")) return { end: scannedTo };
   const origin = parseUrl(host + port) ?? (port === "" ? undefined : parseUrl(host));

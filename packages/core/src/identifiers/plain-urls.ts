@@ -1,4 +1,4 @@
-import { isOneOf } from "../text/characters.js";
+import { isAscii, isOneOf } from "../text/characters.js";
 import { endsHost } from "./suffixes.js";
 import { IPV4, mayBeFileName } from "./url.js";
 
@@ -24,6 +24,8 @@ const PLAIN_URL = new RegExp(
 /** A host that the URL parser only puts in lower case. */
 const PLAIN_HOST = /^(?!www\.)\w{1,63}(?:\.\w{1,63}){1,8}$/i;
 
+const DOT = 0x2e;
+
 /** The URL whose host starts here. */
 export function readPlainUrl(text: string, start: number): ScannedUrl | undefined {
   PLAIN_URL.lastIndex = start;
@@ -36,32 +38,38 @@ export function readPlainUrl(text: string, start: number): ScannedUrl | undefine
 }
 
 /** A name in the text that has a dot, and no scheme before it. */
-export function readPlainName(text: string, start: number, name: string): ScannedUrl | undefined {
-  const end = start + name.length;
-  const lastDot = dotBefore(name, name.length);
-  const ends = endsHost(name.slice(lastDot + 1));
-  if (ends === "never") return mayStillBeHost(name, lastDot) ? undefined : { end };
+export function readPlainName(text: string, start: number, end: number): ScannedUrl | undefined {
+  const lastLabel = startOfLabel(text, start, end);
+  const ends = endsHost(text, lastLabel, end);
+  if (ends === "never") return mayStillBeHost(text, start, lastLabel, end) ? undefined : { end };
   if (ends === "sometimes" || isOneOf("?:", text, end)) return undefined;
-  if (text[end] === "/") return readPlainUrl(text, start);
+  if (isOneOf("/", text, end)) return readPlainUrl(text, start);
+  const name = text.slice(start, end);
   if (!PLAIN_HOST.test(name)) return undefined;
-  return mayBeFileName(name) ? { end } : { end, url: name.toLowerCase() };
+  return mayBeFileName(name) ? { end } : { end, url: /[A-Z]/.test(name) ? name.toLowerCase() : name };
 }
 
 /** An IP address, a name after `www.`, or `example.com.Then`, where a sentence goes on with no space. */
-function mayStillBeHost(name: string, lastDot: number): boolean {
-  if (isWOrWide(name.charCodeAt(0)) && isWOrWide(name.charCodeAt(1))) return true;
-  if (name[lastDot - 1] === ".") return true;
-  const first = name.charCodeAt(lastDot + 1);
-  if (first <= 0x39) return IPV4.test(name);
-  const dot = first >= 65 && first <= 90 ? dotBefore(name, lastDot) : -1;
-  return dot >= 0 && endsHost(name.slice(dot + 1, lastDot)) !== "never";
+function mayStillBeHost(text: string, start: number, lastLabel: number, end: number): boolean {
+  if (isWOrWide(text.charCodeAt(start)) && isWOrWide(text.charCodeAt(start + 1))) return true;
+  if (text.charCodeAt(lastLabel - 2) === DOT) return true;
+  const first = text.charCodeAt(lastLabel);
+  if (first <= 0x39) return mayBeIpAddress(text.slice(start, end));
+  if (first > 0x5a) return false;
+  const labelBefore = startOfLabel(text, start, lastLabel - 1);
+  if (labelBefore === start) return false;
+  return text.charCodeAt(labelBefore) <= 0x39 || endsHost(text, labelBefore, lastLabel - 1) !== "never";
 }
 
-/** Over a few characters, this is several times faster than `lastIndexOf`. */
-function dotBefore(name: string, end: number): number {
-  let dot = end - 1;
-  while (dot >= 0 && name.charCodeAt(dot) !== 0x2e) dot--;
-  return dot;
+/** Invisible characters may stand among its digits. */
+function mayBeIpAddress(name: string): boolean {
+  return IPV4.test(name) || !isAscii(name);
+}
+
+function startOfLabel(text: string, earliest: number, end: number): number {
+  let start = end;
+  while (start > earliest && text.charCodeAt(start - 1) !== DOT) start--;
+  return start;
 }
 
 /** Invisible characters may stand between the letters of `www`. */

@@ -11,7 +11,22 @@ async function plainScan() {
 }
 
 const PIECES = [
-  ...["https://", "http://", "www.", "example", "a", "Foo", "1.2", ".com", ".co.za", ".md", ".map", ".length", ".Then"],
+  ...[
+    "https://",
+    "http://",
+    "www.",
+    "example",
+    "a",
+    "Foo",
+    "1.2",
+    "10.0.0.1",
+    ".com",
+    ".co.za",
+    ".md",
+    ".map",
+    ".length",
+    ".Then",
+  ],
   ...[".", "/", "/a", "/..", "?q=1", "&amp;", "#top", ":80", "%2E", "%c3", "_", "--", ",", ")", "(", '"', "\\n", "é"],
   ...["\u200b", "@", "ann@", '"a b"@', " ", " ", "\n", "DE89 ", "3704 ", "ab12 ", "0044\n", "0532-"],
 ];
@@ -33,6 +48,8 @@ test.each([
   ["www.intranet", ["url:www.intranet"]],
   ["See example.com.Then go", ["url:example.com"]],
   ["this._items.length + 1.2.3 + 10.0.0.1", ["url:10.0.0.1"]],
+  ["a\n(\u00ad10.0.0.1", ["url:10.0.0.1"]],
+  ["Open 10.0.0.1.Then go", ["url:10.0.0.1"]],
   ["ab12 ".repeat(20), []],
 ])("%j holds %j", (text, found) => {
   expect(findIdentifiers(text)).toEqual(found);

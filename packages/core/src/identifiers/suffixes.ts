@@ -1,41 +1,41 @@
 import { parse as parseHost } from "tldts";
-import { isAscii } from "../text/characters.js";
 
 /** Suffixes that are reserved or private, and so are missing from the public list. */
 const UNLISTED_SUFFIXES = new Set(["test", "example", "invalid", "internal", "localhost", "corp", "lan", "onion"]);
 const LONGEST_LABEL = 63;
 const COUNTRY_CODE = 2;
-const CACHE_SIZE = 10_000;
+const CACHE_SIZE = 2 ** 14;
 
 /**
  * `sometimes` is for a label that doesn't settle it: one that is no ASCII word, or `za`, which needs a `co.` or such.
  */
 type EndsHost = "always" | "sometimes" | "never";
 
-const cache = new Map<string, EndsHost>();
+/** The latest label with each hash. Unlike a `Map`, it can be asked without cutting the label out of its text. */
+const cache = new Array<{ readonly label: string; readonly ends: EndsHost } | undefined>(CACHE_SIZE);
 
 /** Whether a name in lower case ends in a public suffix, or in one that is reserved. */
 export function hasKnownSuffix(name: string): boolean {
-  const ends = endsHost(name.slice(name.lastIndexOf(".") + 1));
+  const ends = endsHost(name, name.lastIndexOf(".") + 1, name.length);
   return ends === "sometimes" ? isListed(name) : ends === "always";
 }
 
-/** Whether a name with this last label is a host's. Source code has thousands of dotted names, and few last labels. */
-export function endsHost(label: string): EndsHost {
-  if (label.length > LONGEST_LABEL) return "sometimes";
-  let ends = cache.get(label);
-  if (ends === undefined) {
-    // A part of a string keeps the whole alive, so the cache holds a copy.
-    const copy = [...label].join("");
-    ends = isAscii(copy) ? lookUp(copy.toLowerCase()) : "sometimes";
-    if (cache.size === CACHE_SIZE) cache.clear();
-    cache.set(copy, ends);
-  }
+/** Whether a name whose last label stands here is a host's. Code has thousands of dotted names, and few last labels. */
+export function endsHost(text: string, start: number, end: number): EndsHost {
+  if (end - start > LONGEST_LABEL) return "sometimes";
+  let hash = 0;
+  for (let at = start; at < end; at++) hash = (Math.imul(hash, 131) + text.charCodeAt(at)) | 0;
+  const slot = hash & (CACHE_SIZE - 1);
+  const known = cache[slot];
+  if (known?.label.length === end - start && text.startsWith(known.label, start)) return known.ends;
+  // A part of a string keeps the whole alive, so the cache holds a copy.
+  const label = [...text.slice(start, end)].join("");
+  const ends = /^\w+$/.test(label) ? lookUp(label.toLowerCase()) : "sometimes";
+  cache[slot] = { label, ends };
   return ends;
 }
 
 function lookUp(label: string): EndsHost {
-  if (!/^\w+$/.test(label)) return "sometimes";
   if (isListed(`unlisted.${label}`)) return "always";
   return label.length === COUNTRY_CODE && isListed(`co.${label}`) ? "sometimes" : "never";
 }

@@ -1,4 +1,4 @@
-import { keptIn } from "../collections.js";
+import { countLeading, keptIn } from "../collections.js";
 import { nodesAt, type Scalar, scalarsIn } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import type { ResultFormat } from "../content/records.js";
@@ -6,7 +6,6 @@ import { Clue } from "../identifiers/clue.js";
 import { LIMITS } from "../limits.js";
 import type { Policy } from "../policy/policy.js";
 import { DeferredIndex, type Reader, type Visit } from "../text/deferred-index.js";
-import { firstWhere } from "../text/first-where.js";
 import { TextSet } from "../text/text-set.js";
 import { WEIGHTS } from "../weights.js";
 import { valuesOfField } from "./field-values.js";
@@ -50,8 +49,9 @@ export class FieldIndex {
   /** Roughly the bytes that it holds. */
   get weight(): number {
     let weight = WEIGHTS.character * this.#characters + WEIGHTS.key * this.#results.length;
-    // Each key has its field's text beside it.
-    for (const lookup of this.#lookups.values()) weight += 2 * lookup.weight;
+    // An index holds each field's text twice: as it is written, and in its key.
+    const fieldTexts = 2 * WEIGHTS.character * this.#characters;
+    for (const lookup of this.#lookups.values()) weight += lookup.weight + (lookup.isBuilt ? fieldTexts : 0);
     return weight + WEIGHTS.parsedCharacter * this.#decodedCharacters;
   }
 
@@ -77,7 +77,7 @@ export class FieldIndex {
 
   /** The fields of the result that was granted at this time. Null if it has none, or wasn't kept. */
   recordsAt(time: number): Json {
-    const result = this.#results[firstWhere(this.#results, (each) => each.time >= time)];
+    const result = this.#results[countLeading(this.#results, (each) => each.time < time)];
     return result?.time === time ? this.#decode(result) : null;
   }
 

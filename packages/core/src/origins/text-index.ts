@@ -1,6 +1,6 @@
+import { countLeading } from "../collections.js";
 import { LIMITS } from "../limits.js";
 import { DeferredIndex } from "../text/deferred-index.js";
-import { firstWhere } from "../text/first-where.js";
 import { TextSet } from "../text/text-set.js";
 import { WordIndex } from "../text/word-index.js";
 import type { Passage, TimedPassage } from "./passage.js";
@@ -86,7 +86,7 @@ export class TextIndex {
 
   /** The passage with this time. They are added in the order of their times. */
   passageAt(time: number): TimedPassage | undefined {
-    return this.#passages[firstWhere(this.#passages, (passage) => passage.time >= time)];
+    return this.#passages[countLeading(this.#passages, (passage) => passage.time < time)];
   }
 
   /** Some of the URLs on that site which the passages hold. */

@@ -91,7 +91,7 @@ export function fold(text: string): string {
 
 /** Steps over the `n` of a `\n` left in text that was escaped once too often, which is no part of what follows. */
 export function skipEscape(text: string, start: number): number {
-  return text[start - 1] === "\\" && isOneOf("nrt", text, start) ? start + 1 : start;
+  return isOneOf("\\", text, start - 1) && isOneOf("nrt", text, start) ? start + 1 : start;
 }
 
 function kindAt(text: string, index: number): number {

@@ -40,7 +40,6 @@ export class DeferredIndex<Item, Entry> {
   #index: Map<string, Entry[]> | undefined;
   #indexed = 0;
   #entries = 0;
-  #characters = 0;
 
   /** Its owner may add to `items` later. */
   constructor(
@@ -58,7 +57,7 @@ export class DeferredIndex<Item, Entry> {
   /** Roughly the bytes that it holds. */
   get weight(): number {
     const keys = (this.#index ?? this.#searches)?.size ?? 0;
-    return WEIGHTS.key * keys + WEIGHTS.place * this.#entries + WEIGHTS.character * this.#characters;
+    return WEIGHTS.key * keys + WEIGHTS.place * this.#entries;
   }
 
   get isBuilt(): boolean {
@@ -86,7 +85,6 @@ export class DeferredIndex<Item, Entry> {
       this.#index = new Map();
       this.#searches = undefined;
       this.#entries = 0;
-      this.#characters = 0;
     }
     for (; this.#indexed < this.#items.length; this.#indexed++)
       this.#reader(this.#items[this.#indexed] as Item, this.#addToIndex);
@@ -96,20 +94,14 @@ export class DeferredIndex<Item, Entry> {
   readonly #addToIndex: Visit<Entry> = (key, entry) => {
     const entries = this.#index?.get(key);
     if (entries) this.#append(entries, entry);
-    else if (this.#index && this.#index.size < this.#maxKeys) {
-      this.#index.set(key, [entry]);
-      this.#characters += key.length;
-    }
+    else if (this.#index && this.#index.size < this.#maxKeys) this.#index.set(key, [entry]);
     return true;
   };
 
   /** Undefined once too many keys were asked for. */
   #searchFor(key: string): Search<Entry> | undefined {
     this.#searches ??= new Map();
-    if (!this.#searches.has(key) && this.#searches.size < SEARCHES) {
-      this.#searches.set(key, { read: 0, entries: [] });
-      this.#characters += key.length;
-    }
+    if (!this.#searches.has(key) && this.#searches.size < SEARCHES) this.#searches.set(key, { read: 0, entries: [] });
     return this.#searches.get(key);
   }
 

@@ -88,8 +88,10 @@ export class WordIndex {
 
   #textOf(entry: Entry): string {
     if (entry.text === undefined) {
-      entry.text = fold(entry.written);
-      this.#foldedCharacters += entry.text.length;
+      const folded = fold(entry.written);
+      const isCopy = folded !== entry.written;
+      entry.text = isCopy ? folded : entry.written;
+      if (isCopy) this.#foldedCharacters += folded.length;
     }
     return entry.text;
   }
