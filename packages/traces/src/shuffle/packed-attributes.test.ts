@@ -18,14 +18,12 @@ test("any attributes survive as one line of UTF-8", () => {
   const property = fc.property(fc.dictionary(fc.oneof(text, fc.constant("__proto__")), value), (attributes) => {
     const line = packAttributes(attributes);
     expect(line).not.toContain("\n");
-    expect(Object.entries(unpackAttributes(Buffer.from(line).toString().split("\t"), 0))).toEqual(
-      Object.entries(attributes),
-    );
+    expect(Object.entries(unpackAttributes(Buffer.from(line).toString()))).toEqual(Object.entries(attributes));
   });
   fc.assert(property, { seed: 2, numRuns: 1000 });
 });
 
 test("a number that JSON can't write takes no other attribute's value", () => {
   const long = "x".repeat(100);
-  expect(unpackAttributes(packAttributes({ score: Infinity, long }).split("\t"), 0)).toEqual({ score: null, long });
+  expect(unpackAttributes(packAttributes({ score: Infinity, long }))).toEqual({ score: null, long });
 });

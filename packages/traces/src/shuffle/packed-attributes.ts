@@ -45,13 +45,15 @@ function standsApart(value: Json): boolean {
   return value === null || (typeof value === "number" && !Number.isFinite(value));
 }
 
-/** From the packed text's fields. */
-export function unpackAttributes(fields: readonly string[], from: number): Attributes {
-  const { keys, attributes: blank } = blankFor(fields[from] ?? "");
-  const values: Json[] = JSON.parse(fields[from + 1] ?? "");
+/** Reads the packed attributes that start at `start` and end with the line. */
+export function unpackAttributes(line: string, start = 0): Attributes {
+  const fields = line.slice(start).split("\t");
+  const { keys, attributes: blank } = blankFor(fields[0] ?? "");
+  const values: Json[] = JSON.parse(fields[1] ?? "");
   const attributes = { ...blank };
-  let nextLong = from + 2;
-  for (let at = 0; at < keys.length; at++) attributes[keys[at] ?? ""] = values[at] ?? fromField(fields[nextLong++]);
+  let nextLong = 2;
+  for (let at = 0; at < keys.length; at++)
+    attributes[keys[at] ?? ""] = values[at] ?? fromField(fields[nextLong++] ?? "", line);
   return attributes;
 }
 
@@ -71,8 +73,9 @@ function isPlain(text: string): boolean {
   return text[0] !== MARK && !text.includes("\t") && !text.includes("\n") && text.isWellFormed();
 }
 
-function fromField(field = ""): Json {
-  return field[0] === MARK ? JSON.parse(field.slice(1)) : detached(field);
+function fromField(field: string, line: string): Json {
+  if (field[0] === MARK) return JSON.parse(field.slice(1));
+  return field.length > line.length / 2 ? field : detached(field);
 }
 
 /** V8 keeps a whole line for as long as a piece of it is in use, and a model span's line holds all its history. */

@@ -16,8 +16,8 @@ export function packOwnSpan(span: OwnSpan): string {
 }
 
 export function unpackOwnSpan(text: string): OwnSpan {
-  const fields = text.split("\t");
-  const [traceId, spanId, start, end, file, droppedAttributes, labels, service] = JSON.parse(fields[0] ?? "");
+  const tab = text.indexOf("\t");
+  const [traceId, spanId, start, end, file, droppedAttributes, labels, service] = JSON.parse(text.slice(0, tab));
   return {
     traceId,
     spanId,
@@ -27,7 +27,7 @@ export function unpackOwnSpan(text: string): OwnSpan {
     droppedAttributes,
     labels: labels ?? undefined,
     resource: { "service.name": service },
-    attributes: unpackAttributes(fields, 1),
+    attributes: unpackAttributes(text, tab + 1),
   };
 }
 
@@ -44,10 +44,10 @@ export function packForeignRecord(record: ForeignRecord): string {
 }
 
 export function unpackForeign(text: string): ForeignSpan | ForeignRecord {
-  const fields = text.split("\t");
-  const [spanId, parentSpanId, name, startDigits, endDigits, serviceOrNull, more] = JSON.parse(fields[0] ?? "");
+  const tab = text.indexOf("\t");
+  const [spanId, parentSpanId, name, startDigits, endDigits, serviceOrNull, more] = JSON.parse(text.slice(0, tab));
   const [start, end, service] = [BigInt(startDigits), BigInt(endDigits), serviceOrNull ?? undefined];
-  const attributes = unpackAttributes(fields, 1);
+  const attributes = unpackAttributes(text, tab + 1);
   if (!more) return { isLogRecord: true, spanId, parentSpanId, name, start, end, attributes, service };
   const [failed, statusMessage, scope, file, events, droppedAttributes, conversation, link, labels] = more;
   return {
