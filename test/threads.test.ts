@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -106,7 +106,15 @@ test.skipIf(process.platform !== "linux")("a reader that stops early leaves no t
 
 describe.skipIf(availableParallelism() < 2)("the command, on input that is large enough for a thread,", () => {
   const args = ["replay", at("large.jsonl"), "--policy", at("demo-policy.yaml"), "--json", "--fail-on", "block"];
-  beforeAll(() => void generate(at("large.jsonl"), recordings, 24e6));
+  beforeAll(() => {
+    generate(at("large.jsonl"), recordings, 6e6);
+    // Spans that show nothing, since they are the quickest way to that size.
+    const attributes = [{ key: "filler", value: { stringValue: "x".repeat(100_000) } }];
+    for (let id = 1; id <= 800; id++) {
+      const spans = [{ traceId: `${id}`, spanId: "1", attributes }];
+      appendFileSync(at("large.jsonl"), `${JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans }] }] })}\n`);
+    }
+  });
 
   test("prints what a bundle without the thread's script prints", () => {
     const root = join(dirname(inject("cli")), "../../..");

@@ -3,7 +3,7 @@ import { type Remark, Remarks } from "../foreign-spans/remarks.js";
 import type { SliceReaders } from "../input/read-ahead.js";
 import type { SpanLines } from "../input/span-lines.js";
 import type { SharedWork } from "../local-shuffle/conversation-work.js";
-import { LocalShuffle } from "../local-shuffle/local-shuffle.js";
+import { LocalShuffle, THREAD_WORTHY_BYTES } from "../local-shuffle/local-shuffle.js";
 import type { Finished } from "../shuffle/records.js";
 import { heldBytesOf } from "../spans/held-bytes.js";
 import type { Span } from "../spans/span.js";
@@ -66,8 +66,8 @@ export class BoundedGrouper implements SliceReaders {
     if ("steps" in found) return this.#addWhole(found);
     this.#held.push(found);
     if (!this.isSpilling) this.#spanBytes += heldBytesOf(found);
-    // A thread takes a while to load, so for input that is likely to need it, it starts with the first span.
-    if (this.isSpilling || (this.#options.totalBytes ?? 0) > 4 * this.#limit) this.#shuffle.startThreads();
+    // A thread takes a while to load, so where the size is known it starts with the first span.
+    if ((this.#options.totalBytes ?? 0) > THREAD_WORTHY_BYTES) this.#shuffle.startThreads();
     if (this.isSpilling) for (const held of this.#held.splice(0)) this.#shuffle.scatter.span(held);
     return undefined;
   }

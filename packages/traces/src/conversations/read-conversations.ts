@@ -30,8 +30,8 @@ export interface ReadOptions extends RemoteOptions, GroupOptions {
   /** @internal Hears why the reading will pause for a while. */
   readonly onWait?: ((why: string) => void) | undefined;
   /**
-   * About how many bytes of spans are held in memory before they go to temporary files. The default is 16 MiB. From
-   * then on a worker thread shares the work, unless this is set below the default.
+   * About how many bytes of spans are held in memory before they go to temporary files. The default is 16 MiB. A lower
+   * value also keeps large input from being shared with a worker thread.
    */
   readonly spillBytes?: number | undefined;
   /** @internal For tests: how many threads there are, the main one included. The reading waits for them to start. */

@@ -20,6 +20,8 @@ export interface ShuffleOptions extends GroupOptions {
   readonly work?: SharedWork | undefined;
 }
 
+/** Each thread has to load and compile the code for itself, which on less input costs more time than it saves. */
+export const THREAD_WORTHY_BYTES = 80_000_000;
 /** Many more than there are threads, so that all finish a stage at about the same time. */
 const PARTITIONS = 32;
 /** A thread is given slices until it has this many, and this much, so that it has work while the main thread is busy. */
@@ -43,7 +45,10 @@ export class LocalShuffle {
     this.#work = work;
     this.#settings = { options, spillBytes, partitions: threads > 1 ? PARTITIONS : 1 };
     this.#share = new ShuffleShare(this.#settings, work);
-    this.scatter = new Scatter(this.#share.sink, options);
+    this.scatter = new Scatter((stream, line) => {
+      this.#share.sink(stream, line);
+      this.#startThreadsIfLarge();
+    }, options);
   }
 
   /** Nothing has to wait for them. Only the first call starts any. */
@@ -65,6 +70,7 @@ export class LocalShuffle {
 
   /** Has a thread with room for it read the slice, or else reads it at once. @throws WorkError */
   async readSlice(task: SliceTask): Promise<SpanLines> {
+    this.#startThreadsIfLarge();
     const thread = this.#readyThreads().find(
       ({ queued }) => queued.length < QUEUED.slices || queued.reduce((sum, bytes) => sum + bytes) < QUEUED.bytes,
     );
@@ -99,6 +105,11 @@ export class LocalShuffle {
     await this.#stopThreads();
     this.#share.spill.close();
     this.#free([...this.#files]);
+  }
+
+  /** The size of a pipe, or of what is in a gzip file, shows only as it is read. */
+  #startThreadsIfLarge(): void {
+    if (this.#share.spill.characters > THREAD_WORTHY_BYTES) this.startThreads();
   }
 
   async #runStage({ name, reads }: Stage): Promise<void> {

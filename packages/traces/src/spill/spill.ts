@@ -33,6 +33,8 @@ export class Spill<Name extends string> {
   readonly #streams = new Map<Name, OpenStream>();
   #buffer: Buffer | undefined;
   #used = 0;
+  /** Of all the lines so far. */
+  characters = 0;
 
   constructor(limit = SPILL_BYTES, partitionsOf: (name: Name) => number = () => 1) {
     this.#limit = Math.max(0, Math.min(Math.floor(limit), MOST_BUFFER_BYTES));
@@ -42,6 +44,7 @@ export class Spill<Name extends string> {
   add(name: Name, line: string): void {
     this.#buffer ??= Buffer.allocUnsafe(this.#limit);
     const stream = this.#streams.get(name) ?? this.#open(name);
+    this.characters += line.length;
     const most = line.length * MOST_BYTES_A_CHARACTER;
     if (most >= this.#buffer.length) {
       const bytes = Buffer.from(line);
