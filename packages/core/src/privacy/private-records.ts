@@ -61,7 +61,8 @@ export class PrivateRecords {
     const kept = this.#onlyIfQuoted || content.hasReaders ? content : alreadySplit(content.split(false));
     this.#unsplit.push(kept);
     this.#unsplitWeight += WEIGHTS.key + kept.weight;
-    if (this.#unsplitWeight > MAX_UNSPLIT_WEIGHT) this.#splitAll();
+    const savesNothing = this.#unsplit.length === 1 && kept.weight === 0;
+    if (savesNothing || this.#unsplitWeight > MAX_UNSPLIT_WEIGHT) this.#splitAll();
   }
 
   /**
