@@ -37,7 +37,9 @@ interface Judged extends Required<ReplayResult> {
 }
 
 export interface ReplayerOptions {
-  /** Without one, only the plans are judged where a live gate recorded the conversation, and else `init`'s draft too. */
+  /**
+   * Without one, only the plans are judged where a live gate recorded the conversation, and else `init`'s draft too.
+   */
   readonly policy?: Policy | undefined;
   readonly plans?: readonly Plan[] | undefined;
 }

@@ -49,7 +49,8 @@ export interface ConversationStream extends AsyncIterable<StoredConversation> {
 }
 
 /**
- * Streams the conversations in stored traces, logs and benchmark runs. Those made of spans come last, since any file may
+ * Streams the conversations in stored traces, logs and benchmark runs. Those made of spans come last, since any file
+ * may
  * hold more of their spans.
  *
  * ```ts

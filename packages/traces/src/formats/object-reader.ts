@@ -18,7 +18,9 @@ import { childrenOf, logsIn, unwrap, wrapsSpans } from "./wrappers.js";
 
 export type Found = readonly (Span | StoredConversation)[];
 
-/** Reads one file's JSON values in order, in whatever formats and wrappers. It holds one logged conversation at most. */
+/**
+ * Reads one file's JSON values in order, in whatever formats and wrappers. It holds one logged conversation at most.
+ */
 export class ObjectReader {
   readonly #context: ReadContext;
   readonly #file: LogFile;

@@ -6,7 +6,10 @@ import { type Format, FormatError, isObject, type JsonObject, objectsIn, textOrU
 import { readAttributes } from "./otlp-attributes.js";
 import { isErrorCode, readIds, readLink, readSpans } from "./span-fields.js";
 
-/** An OTLP export request, whose list Tempo calls `batches`. Protobuf's own JSON printers may spell its keys in snake case. */
+/**
+ * An OTLP export request, whose list Tempo calls `batches`. Protobuf's own JSON printers may spell its keys in snake
+ * case.
+ */
 export const otlpJson: Format = {
   name: "OTLP traces, Tempo JSON",
   matches: (request) =>

@@ -18,7 +18,9 @@ export class InputError extends Error {
   }
 }
 
-/** The work on the input failed, which is no fault of the file at hand. So it ends the reading, and is never a warning. */
+/**
+ * The work on the input failed, which is no fault of the file at hand. So it ends the reading, and is never a warning.
+ */
 export class WorkError extends InputError {}
 
 export function atPlace(cause: string, { file, line }: Place): string {

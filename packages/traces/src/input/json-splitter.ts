@@ -152,7 +152,9 @@ export class JsonSplitter {
     return end;
   }
 
-  /** Reports a broken object. One that was cut off after `"key":` swallowed the lines below it, so they are read again. */
+  /**
+   * Reports a broken object. One that was cut off after `"key":` swallowed the lines below it, so they are read again.
+   */
   #abandon(open: OpenObject, cause: string, line = open.line): void {
     this.#open = undefined;
     this.#items.push({ line, cause });

@@ -35,7 +35,8 @@ export function readSpanLines(bytes: Buffer, file: string, take: (span: Span) =>
     if (value === undefined && text.trim() !== "") break;
     const found = value === undefined ? [] : reader.read(value);
     if (hasProblem || reader.isInLog || !found.every((item) => "spanId" in item)) break;
-    // The first line must show all that the lines tell about their file, since the warnings depend on when that is known.
+    // The first line must show all that the lines tell about their file, since the warnings depend on when that is
+    // known.
     if (read.lines === 0 ? found.length === 0 : amongLogs !== read.amongLogs) break;
     for (const span of found) take(span);
     read.lines++;

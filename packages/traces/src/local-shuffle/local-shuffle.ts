@@ -24,10 +24,14 @@ export interface ShuffleOptions extends GroupOptions {
 export const THREAD_WORTHY_BYTES = 80_000_000;
 /** Many more than there are threads, so that all finish a stage at about the same time. */
 const PARTITIONS = 32;
-/** A thread is given slices until it has this many, and this much, so that it has work while the main thread is busy. */
+/**
+ * A thread is given slices until it has this many, and this much, so that it has work while the main thread is busy.
+ */
 const QUEUED = { slices: 2, bytes: 1_000_000 };
 
-/** Runs the shuffle's stages through temporary files, on the main thread and on any others that have started by then. */
+/**
+ * Runs the shuffle's stages through temporary files, on the main thread and on any others that have started by then.
+ */
 export class LocalShuffle {
   readonly #threadCount: number;
   readonly #work: SharedWork | undefined;

@@ -14,7 +14,10 @@ const KEY_END = "\x01";
 const MARK = "\x02";
 const SHORT_CHARACTERS = 48;
 
-/** The spans of an archive have few different lists of keys, and copying an object is far quicker than adding keys to one. */
+/**
+ * The spans of an archive have few different lists of keys, and copying an object is far quicker than adding keys to
+ * one.
+ */
 const blanks = new LRUCache<string, { readonly keys: readonly string[]; readonly attributes: Attributes }>({
   maxSize: 1_000_000,
   sizeCalculation: (_, keys) => keys.length + 100,

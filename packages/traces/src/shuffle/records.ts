@@ -29,7 +29,9 @@ export interface Streams {
   run: StoredConversation | number;
   /** A conversation's id: spangate's own spans. */
   own: OwnSpan;
-  /** A trace's id: its log records, then other spans, and a note of each call or request that spangate recorded there. */
+  /**
+   * A trace's id: its log records, then other spans, and a note of each call or request that spangate recorded there.
+   */
   trace: ForeignSpan | ForeignRecord | { readonly own: ToolCall | undefined };
   /** A call: the parts that make it. */
   made: { readonly to: Destination; readonly waits: boolean };
@@ -55,7 +57,9 @@ export interface Streams {
 
 export type Stream = keyof Streams;
 
-/** Takes a record's line, which is `key`, `order` and the value, with tabs between. Sorting lines groups them by key. */
+/**
+ * Takes a record's line, which is `key`, `order` and the value, with tabs between. Sorting lines groups them by key.
+ */
 export type Sink = (stream: Stream, line: string) => void;
 
 /** Takes a finished conversation. `place` sorts as the output does. */

@@ -60,7 +60,8 @@ export class Thread {
   }
 
   /**
-   * Once the thread has started, the task is on its way when this returns, so the caller can go on with work of its own.
+   * Once the thread has started, the task is on its way when this returns, so the caller can go on with work of its
+   * own.
    * The time doesn't include the thread's start.
    *
    * @throws ThreadFailure, or what the task throws.
