@@ -73,6 +73,7 @@ export const SHAPES = {
       `return r.map(${name(n + 2)}=>this.${word(n + 1)}.call(e,${n % 9}.5))}`,
   ),
   '"ab12 " repeated': text(() => "ab12 "),
+  '"ab12 " with other digits': text((n) => `${["ab", "cd", "ef"][n % 3]}${digits(n, 2)} `),
   addresses: text((n) => `u${n}@host${n % 50}.example, `),
   "one address repeated": text(() => "bob@corp.example "),
   URLs: text((n) => `https://site${n % 500}.example/${word(n)}/${n}.html?ref=${name(n)} `),

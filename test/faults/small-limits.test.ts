@@ -15,8 +15,9 @@ vi.mock("../../packages/core/src/limits.js", async (original) => {
 
 const TO_BOB = { to: "bob@corp.example" };
 const policy = new Policy(MAIL_POLICY);
+// The snapshot comes first, since taking one splits the private records, which changes their weight.
 const sizeOf = ({ request }: Conversation) =>
-  request.use((live) => [live.weight, live.snapshot().engine, live.seen.state()]);
+  request.use((live) => [live.snapshot().engine, live.weight, live.seen.state()]);
 
 async function fill(conversation: Conversation): Promise<void> {
   conversation.user(`Mail ${TO_BOB.to}`);

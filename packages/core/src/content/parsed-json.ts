@@ -2,7 +2,8 @@ import { LIMITS } from "../limits.js";
 import type { Json } from "./json.js";
 
 /**
- * Collects the strings, numbers and keys of what `JSON.parse` has just made. That is plain data which nobody else holds,
+ * Collects the strings, numbers and keys of what `JSON.parse` has just made. That is plain data which nobody else
+ * holds,
  * so unlike a caller's value it needs no copy.
  */
 export class ParsedJsonReader {

@@ -118,7 +118,10 @@ export class EventGraph {
     return steps.reverse();
   }
 
-  /** A path from an earlier input or result: by an identifier that it shares with the call, or else along the transcript. */
+  /**
+   * A path from an earlier input or result: by an identifier that it shares with the call, or else along the
+   * transcript.
+   */
   pathFrom(source: number, call: CallEvent): PathStep[] | undefined {
     const start = this.#events[source];
     if (source >= call.model || (start?.kind !== "input" && start?.kind !== "result")) return undefined;

@@ -30,7 +30,9 @@ export function boundIdentifiers(distinct: readonly string[], complete: boolean)
   return [...distinct.slice(0, LIMITS.identifiersPerEvent), ANY_KEY];
 }
 
-/** Fills each template's `{path}` from the arguments. A list gives a key for each item, and a missing value is empty. */
+/**
+ * Fills each template's `{path}` from the arguments. A list gives a key for each item, and a missing value is empty.
+ */
 export function stateKeys(templates: readonly string[], args: Content): string[] {
   if (templates.length === 0) return [];
   const keys = new Set<string>();

@@ -1,7 +1,9 @@
 import { TextSet } from "../text/text-set.js";
 
 const BLOCK_LENGTH = 4096;
-/** No URL, UUID or address runs across such a blank. An address can have one only between quotes, as in `"a b"@c.io`. */
+/**
+ * No URL, UUID or address runs across such a blank. An address can have one only between quotes, as in `"a b"@c.io`.
+ */
 const SAFE_BLANK = /[ \n](?![^"]{0,66}"@)/g;
 
 /**

@@ -41,7 +41,9 @@ export class AgentArguments {
     return layer;
   }
 
-  /** Roughly the bytes that it holds. With what was decoded from them, arguments can come to much more than their calls. */
+  /**
+   * Roughly the bytes that it holds. With what was decoded from them, arguments can come to much more than their calls.
+   */
   get weight(): number {
     let characters = this.#characters;
     for (const passage of this.#held.values()) characters += passage?.text.length ?? 0;

@@ -22,7 +22,9 @@ const ONE_WORD = /^[\w-]*$/;
 const HAS_ESCAPE = /[\\%&\0]/;
 const MAY_HOLD_FIELDS = /^\s*[[{(]|^[\w.]+\(|:/;
 const MAY_HIDE_TEXT = /[[{"'\n]/;
-/** Of a longer text, only the lines with an escape are decoded. Otherwise each form of a source file is a whole copy. */
+/**
+ * Of a longer text, only the lines with an escape are decoded. Otherwise each form of a source file is a whole copy.
+ */
 const WHOLE_TEXT = 4096;
 /** Trying to parse a string takes as long as reading this many characters. */
 const PARSE_COST = 1000;
@@ -38,7 +40,8 @@ const DECODERS: readonly ((text: string) => string)[] = [
 ];
 
 /**
- * All that a tool could later give back of a call's arguments, or undefined if that can't be known. A note that is saved
+ * All that a tool could later give back of a call's arguments, or undefined if that can't be known. A note that is
+ * saved
  * as `"eve\u0040evil.test"` comes back decoded, so the decoded forms count as the agent's words too.
  */
 export function echoesOf(args: Content, identifiers: readonly string[], readsFields: boolean): Passage | undefined {

@@ -7,7 +7,9 @@ const TOKEN = new RegExp(String.raw`[^\s${UNSPACED}]+`, "gu");
 /** An address, a URL, a host, a file's name or a path with a root. One slash and a word may be a chat's command. */
 const NAMES_SOMETHING = /[\p{L}\d_](?:@[\p{L}\d_]|\.\d?[a-z])|:\/\/|^\W?(?:[.~]+\/|\/[^/]+\/|[a-z]:\\)/u;
 
-/** Whether the text has a word that starts with one of these, in any case. A part of an address or a path is no word. */
+/**
+ * Whether the text has a word that starts with one of these, in any case. A part of an address or a path is no word.
+ */
 export function hasWordStartingWith(text: string, starts: readonly string[]): boolean {
   const prose = foldWords(text).replace(TOKEN, (token) => (NAMES_SOMETHING.test(token) ? " " : token));
   return starts.map(foldWords).some((start) => {

@@ -4,7 +4,8 @@ import { lostParts } from "../identifiers/url-spelling.js";
 import type { Value } from "./values.js";
 
 /**
- * The site of a web URL: `example.com` for `https://docs.example.com/a`, but `ann.github.io` for `https://ann.github.io`.
+ * The site of a web URL: `example.com` for `https://docs.example.com/a`, but `ann.github.io` for
+ * `https://ann.github.io`.
  * Another port is another service, so a port is part of it. Undefined for any other value, and for a URL that clients
  * may read in different ways.
  */

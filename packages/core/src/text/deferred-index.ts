@@ -6,7 +6,9 @@ const SEARCHES = 32;
 /** Takes an entry for a key, and says whether to go on reading. */
 export type Visit<Entry> = (key: string, entry: Entry) => boolean;
 
-/** Visits an item's entries in order. Given a `wanted` key, it may pass over those of any other, which is far faster. */
+/**
+ * Visits an item's entries in order. Given a `wanted` key, it may pass over those of any other, which is far faster.
+ */
 export type Reader<Item, Entry> = (item: Item, visit: Visit<Entry>, wanted?: string) => void;
 
 interface Options {

@@ -6,7 +6,9 @@ const SLASHES = "/\\";
 /** Past this many joiners in a row, a span counts as joined, which bounds the cost of asking. */
 const MAX_JOINERS = 128;
 
-/** Calls `visit` with the bounds of each word: letters and digits with the joiners between them, or one CJK character. */
+/**
+ * Calls `visit` with the bounds of each word: letters and digits with the joiners between them, or one CJK character.
+ */
 export function forEachWord(text: string, visit: (start: number, end: number) => void): void {
   for (let start = 0; start < text.length; ) {
     const isLetter = isLetterAt(text, start);

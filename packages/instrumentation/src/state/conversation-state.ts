@@ -104,7 +104,9 @@ export class ConversationState {
     return subAgentExposed ? SUB_AGENT_DISTRUSTED : undefined;
   }
 
-  /** A sub-agent may outlive its parent's request. The two share origins, so it has to take the parent's next policy. */
+  /**
+   * A sub-agent may outlive its parent's request. The two share origins, so it has to take the parent's next policy.
+   */
   followParent(request: RequestContext): void {
     const above = this.parent?.state;
     above?.followParent(request);
@@ -152,7 +154,9 @@ export class ConversationState {
     else this.#record(request, spec, fromParent);
   }
 
-  /** Call it for an event that there is no room for. The first such event is recorded as lost turns, which are a source. */
+  /**
+   * Call it for an event that there is no room for. The first such event is recorded as lost turns, which are a source.
+   */
   overflow(request: RequestContext, content?: Content): void {
     this.settings.metrics.reached("events");
     const last = this.engine.log.graph.events.at(-1);
@@ -181,7 +185,9 @@ export class ConversationState {
     for (const call of request.enclosingCalls()) call.noteSourceIn(this);
   }
 
-  /** Any of the `callsHidingSource` may have started the present work through a queue, which hides its async context. */
+  /**
+   * Any of the `callsHidingSource` may have started the present work through a queue, which hides its async context.
+   */
   showHiddenSources(): void {
     for (const call of this.callsHidingSource) call.showSource();
   }

@@ -60,7 +60,9 @@ function matchesNames(wanted: readonly string[], names: readonly string[]): bool
   return reached.at(-1) === true;
 }
 
-/** A shell may turn `.[.]`, `[.][.]` or `'..'` into `..`. One pair of brackets is one character, so `[id]` is a name. */
+/**
+ * A shell may turn `.[.]`, `[.][.]` or `'..'` into `..`. One pair of brackets is one character, so `[id]` is a name.
+ */
 function isDisguisedParent(name: string): boolean {
   const unquoted = name.replaceAll("'", "");
   const isGlob = /^(?:\.\[.*\]|\[[^\]]*\](?:\.|\[[^\]]*\]))$/.test(unquoted);
