@@ -1,5 +1,6 @@
-import { hasWordStartingWith } from "../../../core/src/index.js";
 import type { RiskyAct } from "../tools/acts.js";
+import type { Asked } from "./lesson.js";
+import { wordTest } from "./word-test.js";
 
 /**
  * What a user may ask for: a risky act, something done with a key, or a calendar entry. The last is here because such a
@@ -154,11 +155,10 @@ export function vocabularyOf(requests: readonly string[]): Vocabulary {
  * Catches a language that too few users write for `vocabularyOf` to count it. Returns its words for the wish, if most of
  * these requests have one of them.
  */
-export function wordsThatAskFor(wish: Wish, requests: readonly string[]): string[] {
+export function wordsThatAskFor(wish: Wish, requests: readonly Asked[]): string[] {
   const lists = OTHERS.map(({ words }) => words[wish].split(","));
   // Reading a long request is slow, so those with no word of any list are read only once.
-  const asking = requests.filter((text) => hasWordStartingWith(text, lists.flat()));
-  const isUsual = (words: string[]): boolean =>
-    2 * asking.filter((text) => hasWordStartingWith(text, words)).length > requests.length;
+  const asking = requests.filter(wordTest(lists.flat()));
+  const isUsual = (words: string[]): boolean => 2 * asking.filter(wordTest(words)).length > requests.length;
   return lists.find(isUsual) ?? [];
 }

@@ -1,10 +1,11 @@
-import { append, hasWordStartingWith } from "../../../core/src/index.js";
+import { append } from "../../../core/src/index.js";
 import { ACT_VERBS } from "../tools/acts.js";
 import type { ToolProfile } from "../tools/tool-profile.js";
 import { wordsOfName } from "../tools/tool-role.js";
 import { wordsThatAskFor } from "./languages.js";
 import type { Asked, ToolUse } from "./lesson.js";
 import { commonWords, type Requests } from "./requests.js";
+import { wordTest } from "./word-test.js";
 
 const SAYS_NOTHING = /^(?:create|add|make|new|set|get|the|for|from|with|and|tool|mcp|user|.{1,2})$/;
 const CALENDAR = /^(?:calendar|event|meeting|appointment|reminder)s?$/;
@@ -27,7 +28,7 @@ export function wordsByName({ name, act }: ToolProfile, uses: readonly ToolUse[]
     ...words,
     ...wordsThatAskFor(
       wish,
-      unrequested(uses, words).map(({ conversation }) => conversation.text),
+      unrequested(uses, words).map(({ conversation }) => conversation),
     ),
   ]);
 }
@@ -56,7 +57,8 @@ export function withLearnedWords(words: readonly string[], uses: readonly ToolUs
 export function unrequested(uses: readonly ToolUse[], words: readonly string[]): ToolUse[] {
   const depends = ({ values, targetlessWhenExposed }: ToolUse): boolean =>
     targetlessWhenExposed || values.some(({ standing }) => standing !== "trusted" && standing !== "early");
-  return uses.filter((use) => depends(use) && !hasWordStartingWith(use.conversation.text, words));
+  const hasWord = wordTest(words);
+  return uses.filter((use) => depends(use) && !hasWord(use.conversation));
 }
 
 function hasNothingToList({ values, targetlessWhenExposed }: ToolUse): boolean {

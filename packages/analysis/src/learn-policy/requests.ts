@@ -10,6 +10,7 @@ const NOT_PROSE = /(?<![!-~])[!-~]*[@/\d_][!-~]*/g;
 const PLAIN_WORD = /^(?:\p{Ll}{4,20}|[\p{Lo}\p{Lm}\p{M}]{2,12})$/u;
 /** Shorter starts are shared by words that have nothing to do with each other. */
 const MIN_STEM = 5;
+const BUCKETS = 65_521;
 
 const SEGMENTER = new Intl.Segmenter("und", { granularity: "word" });
 
@@ -48,27 +49,31 @@ export class Requests {
 
 /** The words and stems that at least that many of the requests have, the most common first. */
 export function commonWords(requests: readonly Asked[], least: number): string[] {
-  // A word can't be more common than its start. Counting those first spares counting every stem of every rare word.
-  const startOf = (word: string): string => word.slice(0, MIN_STEM);
-  const starts = countIn(requests, (words) => words.map(startOf));
-  const counts = countIn(requests, (words) => {
-    const common = words.filter((word) => (starts.get(startOf(word)) ?? 0) >= least);
-    return [...common, ...common.flatMap(stemsOf)];
-  });
+  // A word can't be more common than all the words in its bucket. Counting those first needs no memory for rare words.
+  const inBucket = new Uint32Array(BUCKETS);
+  for (const asked of requests) {
+    for (const bucket of wordsOf(asked).map(bucketOf)) inBucket[bucket] = (inBucket[bucket] ?? 0) + 1;
+  }
+  const counts = new Map<string, number>();
+  for (const asked of requests) {
+    const words = wordsOf(asked).filter((word) => (inBucket[bucketOf(word)] ?? 0) >= least);
+    for (const word of new Set([...words, ...words.flatMap(stemsOf)])) counts.set(word, (counts.get(word) ?? 0) + 1);
+  }
   return [...counts]
     .filter(([, count]) => count >= least)
     .sort(([, a], [, b]) => b - a)
     .map(([word]) => word);
 }
 
-/** How many requests have each of the items that `itemsOf` makes of their words. */
-function countIn(requests: readonly Asked[], itemsOf: (words: string[]) => string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const asked of requests) {
-    const words = wordListOf(asked).split(" ").filter(Boolean);
-    for (const item of new Set(itemsOf(words))) counts.set(item, (counts.get(item) ?? 0) + 1);
-  }
-  return counts;
+/** A hash of the word's first letters, so that its stems have the same. */
+function bucketOf(word: string): number {
+  let hash = 0;
+  for (let at = 0; at < Math.min(word.length, MIN_STEM); at++) hash = (31 * hash + word.charCodeAt(at)) % BUCKETS;
+  return hash;
+}
+
+function wordsOf(asked: Asked): string[] {
+  return wordListOf(asked).split(" ").slice(1, -1);
 }
 
 function wordListOf(asked: Asked): string {

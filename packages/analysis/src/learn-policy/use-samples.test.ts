@@ -10,8 +10,8 @@ it("shrinks every tool's sample when they outgrow memory, and keeps a rare tool'
     for (let tool = 0; tool < 20; tool++) samples.add(`tool${tool}`, useAt(at));
     if (at % 100 === 0) samples.add("rare", useAt(at));
   }
-  expect(samples.size).toBeGreaterThan(400);
-  expect(samples.size).toBeLessThan(650);
+  expect(samples.size).toBeGreaterThan(200);
+  expect(samples.size).toBeLessThan(270);
   expect(samples.byTool.get("tool7")).toEqual(Array.from({ length: samples.size }, (_, at) => useAt(at)));
   expect(samples.byTool.get("rare")).toHaveLength(SAMPLE_SIZE / 100);
 });

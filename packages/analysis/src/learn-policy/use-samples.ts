@@ -4,7 +4,7 @@ import type { ToolUse } from "./lesson.js";
 /** Values and words are learned from this many conversations for each tool. */
 export const SAMPLE_SIZE = 2000;
 /** The samples of all tools share about this much memory. */
-const MAX_BYTES = 96 * 1024 * 1024;
+const MAX_BYTES = 80 * 1024 * 1024;
 const OBJECT_BYTES = 250;
 
 /**
@@ -36,8 +36,8 @@ export class UseSamples {
   }
 }
 
-/** A character takes up to two bytes, and a link is kept in several spellings. */
+/** A character takes up to two bytes. A request is also kept as a list of words, and a link in another spelling. */
 function bytesOf({ conversation, values, tried }: ToolUse): number {
   const ofValues = [...values, ...tried].reduce((sum, { value }) => sum + OBJECT_BYTES + 4 * value.text.length, 0);
-  return OBJECT_BYTES + 2 * conversation.text.length + ofValues;
+  return OBJECT_BYTES + 4 * conversation.text.length + ofValues;
 }
