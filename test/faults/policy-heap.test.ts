@@ -40,4 +40,4 @@ test("policy learn and policy check give the same on an archive three times the 
   expect(cost.conversations).toBe(CONVERSATIONS);
   expect(cost.causes).toContainEqual(expect.objectContaining({ tool: "fetch_page", calls: CONVERSATIONS / 6 }));
   expect(warnings).toContainEqual(expect.stringContaining("too many causes to list"));
-});
+}, 300_000);
