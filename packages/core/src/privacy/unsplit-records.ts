@@ -1,4 +1,5 @@
 import type { Content } from "../content/content.js";
+import { countValues } from "../content/count-values.js";
 import type { ResultFormat } from "../content/records.js";
 import { WEIGHTS } from "../weights.js";
 import { type PrivateRecord, splitRecords } from "./split-records.js";
@@ -12,8 +13,8 @@ export interface UnsplitRecords {
   split(withText: boolean): readonly PrivateRecord[];
 }
 
-/** Beside its text, a structure has an object or a string for every few characters. */
-const STRUCTURE_BYTES_PER_CHARACTER = 8;
+/** One object, list or string of a structure, without its characters. */
+const BYTES_PER_VALUE = 60;
 
 /** `readers` are the paths of each record's readers. With no `content`, it is one record that nobody may read. */
 export function unsplit(
@@ -23,13 +24,18 @@ export function unsplit(
   format?: ResultFormat,
 ): UnsplitRecords {
   if (!content?.complete) return alreadySplit([{ readers: [], from }]);
-  const perCharacter = typeof content.value === "string" ? WEIGHTS.character : STRUCTURE_BYTES_PER_CHARACTER;
   return {
-    weight: perCharacter * content.text.length,
+    weight: weightOf(content),
     hasReaders: readers.length > 0,
     split: (withText) =>
       splitRecords(content, { paths: readers, format, withText }).map(({ text, readers }) => ({ text, readers, from })),
   };
+}
+
+function weightOf({ value, text }: Content): number {
+  const textWeight = WEIGHTS.character * text.length;
+  // A structure holds its strings, and its text is a copy of them.
+  return typeof value === "string" ? textWeight : 2 * textWeight + BYTES_PER_VALUE * countValues(value);
 }
 
 export function alreadySplit(records: readonly PrivateRecord[]): UnsplitRecords {
