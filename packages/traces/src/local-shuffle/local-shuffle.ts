@@ -1,6 +1,5 @@
 import { setImmediate } from "node:timers/promises";
 import type { GroupOptions } from "../conversations/group-options.js";
-import { InputError, WorkError } from "../input/input-error.js";
 import type { SpanLines } from "../input/span-lines.js";
 import { recordsOf, type Stream, type Streams } from "../shuffle/records.js";
 import { Scatter } from "../shuffle/scatter.js";
@@ -81,8 +80,6 @@ export class LocalShuffle {
     try {
       thread?.queued.push(task.bytes.length);
       return thread ? await thread.run("readSlice", task) : this.#share.readSlice(task);
-    } catch (error) {
-      throw error instanceof InputError ? new WorkError(error.message) : error;
     } finally {
       thread?.queued.shift();
     }

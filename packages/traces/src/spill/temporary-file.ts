@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError, writeCause } from "../input/input-error.js";
+import { WorkError, writeCause } from "../input/input-error.js";
 
 /** A private file that is unlinked as soon as it is open, so the system frees it however the process ends. */
 export class TemporaryFile {
@@ -55,8 +55,8 @@ function attempt<Result>(action: () => Result): Result {
   }
 }
 
-function refusal(cause: string): InputError {
-  return new InputError(
+function refusal(cause: string): WorkError {
+  return new WorkError(
     `input this large needs temporary files here, but ${cause}; set TMPDIR to a folder with room for twice the unzipped input`,
     { file: tmpdir() },
   );
