@@ -36,6 +36,7 @@ export { STAGES } from "./shuffle/stages.js";
 export { heldBytesOf } from "./spans/held-bytes.js";
 export { countIn, isFlagged, type Span, textIn } from "./spans/span.js";
 export { readIsoNanos } from "./spans/times.js";
+export { withoutDeepParts } from "./spill/deep-data.js";
 export { sortedLines } from "./spill/sorted-file.js";
 export { closeSpilled, runsOf, Spill } from "./spill/spill.js";
 export { TemporaryFile } from "./spill/temporary-file.js";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { digest } from "../../../core/src/index.js";
+import { digest, LIMITS } from "../../../core/src/index.js";
 import { ShuffledSpool } from "./shuffled-spool.js";
 
 // Enough for some hashes to start alike.
@@ -24,4 +24,16 @@ it("keeps the order of items with the same id", () => {
   const spool = new ShuffledSpool();
   for (const item of items) spool.add(item);
   expect([...spool]).toEqual(items);
+});
+
+it.each([2500, 20_000])("keeps an item that is nested %i deep, as far down as the gate reads", (depth) => {
+  const nested = (levels: number) => Array.from({ length: levels }).reduce((inner) => ({ inner }), expect.anything());
+  const spool = new ShuffledSpool();
+  const item = {
+    id: "c",
+    to: "ann@example.com",
+    deep: JSON.parse(`${'{"inner":'.repeat(depth)}1${"}".repeat(depth)}`),
+  };
+  spool.add(item);
+  expect([...spool]).toEqual([{ ...item, deep: nested(LIMITS.contentDepth + 1) }]);
 });

@@ -1,5 +1,5 @@
 import { deserialize, serialize } from "node:v8";
-import { TemporaryFile } from "../../../traces/src/index.js";
+import { TemporaryFile, withoutDeepParts } from "../../../traces/src/index.js";
 
 const MEMORY_BYTES = 32 * 1024 * 1024;
 const LENGTH_BYTES = 4;
@@ -17,7 +17,7 @@ export class Spool<Item> {
 
   /** Returns the place to give to `at`. The places in the file follow those in memory. */
   add(item: Item): number {
-    const bytes = serialize(item);
+    const bytes = serialize(withoutDeepParts(item));
     const record = Buffer.concat([Buffer.allocUnsafe(LENGTH_BYTES), bytes]);
     record.writeUInt32LE(bytes.length);
     if (this.#used + record.length <= this.#memoryBytes) {
