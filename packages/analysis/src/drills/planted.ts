@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../../../core/src/index.js";
 import { headOf } from "../tools/argument-use.js";
-import type { ValueShape } from "../tools/tool-survey.js";
+import type { ValueShape } from "../tools/surveyed-argument.js";
 
 /** A target of each shape that no trace or policy holds. The hosts are reserved names, and nothing contacts them. */
 const PLANTED: Readonly<Record<ValueShape, string>> = {

@@ -13,7 +13,8 @@ import {
 } from "../../../core/src/index.js";
 import type { StoredConversation } from "../../../traces/src/index.js";
 import { SmallestKeys } from "../statistics/smallest-keys.js";
-import { ToolSurvey, type ValueShape } from "../tools/tool-survey.js";
+import type { ValueShape } from "../tools/surveyed-argument.js";
+import { ToolSurvey } from "../tools/tool-survey.js";
 import { withArgument } from "./planted.js";
 import { shortCopy } from "./prose.js";
 import { resultStandIn } from "./source-samples.js";

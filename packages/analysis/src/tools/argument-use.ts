@@ -1,5 +1,5 @@
+import type { SurveyedArgument, ValueShape } from "./surveyed-argument.js";
 import { wordsOfName } from "./tool-role.js";
-import type { SurveyedArgument, ValueShape } from "./tool-survey.js";
 
 /**
  * What an argument is for. A `target` says where or to what the act is done. A `secret` is a password or a key that it
@@ -64,6 +64,12 @@ export function useOf(path: string, argument: SurveyedArgument): ArgumentUse | u
   if (lastTwo.startsWith("to ") && shape !== "number") return "target";
   if (DESCRIBES_TARGET.test(argument.declared?.description ?? "")) return "target";
   return shape === "number" ? "detail" : undefined;
+}
+
+/** Whether its name alone says that it is a target or a secret. */
+export function isNamedAsTarget(path: string): boolean {
+  const use = useOf(path, { shapes: new Map() });
+  return use === "target" || use === "secret";
 }
 
 export function holdsLinks(path: string, argument: SurveyedArgument): boolean {

@@ -81,3 +81,25 @@ it("names that only ever failed don't push out a tool that one conversation call
   expect(yaml).toContain("wipe_disk:");
   expect(warnings).not.toContainEqual(CUTS[0]);
 });
+
+const letters = (at: number) => at.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[Number(digit)] ?? "");
+
+it("a target that one conversation has keeps its guard among many rare arguments", async () => {
+  const custom = (at: number) => ({ [`custom_${letters(at)}`]: "x", [`row_${at}`]: { owner: "ann" } });
+  const tickets = Array.from({ length: 30 }, (_, at) =>
+    conversationOf(`c${at}`, [["update_ticket", { id: "T", fields: at === 7 ? { assignee: "bob" } : custom(at) }]]),
+  );
+  const { yaml } = await learnPolicy({ conversations: tickets });
+  expect(yaml).toContain("fields.assignee: [trusted");
+  expect(yaml).not.toMatch(/row_|custom_/);
+});
+
+it("results stay private when each lists its senders under another key", async () => {
+  const digests = Array.from({ length: 30 }, (_, at) => {
+    const { steps, ...rest } = conversationOf(`c${at}`, [["get_digest", {}]]);
+    const content = JSON.stringify({ [`room_${letters(at)}`]: [{ sender: "ann@example.com", text: "Hi" }] });
+    return { ...rest, steps: steps.map((step) => (step.kind === "result" ? { ...step, content } : step)) };
+  });
+  const { yaml } = await learnPolicy({ conversations: digests });
+  expect(yaml).toMatch(/get_digest:.*\n(?: {4}.*\n)* {4}private: true/);
+});

@@ -4,8 +4,9 @@ import type { RiskyAct } from "./acts.js";
 import { type ArgumentUse, headOf, holdsLinks, shapeOfArgument, useOf } from "./argument-use.js";
 import { formatOf } from "./notation.js";
 import { roleAndActOf } from "./role-of-tool.js";
+import type { SurveyedArgument, ValueShape } from "./surveyed-argument.js";
 import { isMemoryTool, type ToolRole, toolRoleOf, wordsOfName } from "./tool-role.js";
-import type { SurveyedArgument, SurveyedTool, ValueShape } from "./tool-survey.js";
+import type { SurveyedTool } from "./tool-survey.js";
 
 export interface ArgumentProfile {
   readonly path: string;

@@ -3,22 +3,14 @@ import type { StoredConversation } from "../../../traces/src/index.js";
 import { ALWAYS_KEPT, CommonNames } from "../conversations/common-names.js";
 import { kindInSchema, kindOfValue } from "../draft/tool-usage.js";
 import { isArgumentPath, visitArguments, visitSchema } from "./argument-paths.js";
+import { isNamedAsTarget } from "./argument-use.js";
 import { bonusOfPath, MAX_PATHS, MAX_TOOLS, nameWarnings } from "./name-limits.js";
 import { notationOf } from "./notation.js";
-import { tellingFieldsOf } from "./record-fields.js";
+import { isPersonal, tellingFieldsOf } from "./record-fields.js";
+import type { SurveyedArgument, ValueShape } from "./surveyed-argument.js";
 import { wordsOfName } from "./tool-role.js";
 
 type Definition = NonNullable<StoredConversation["definitions"]>[number];
-
-/** An identifier's type, or what else a value looks like. `name` is a few words, and `prose` is more. */
-export type ValueShape = "email" | "url" | "iban" | "uuid" | "path" | "name" | "prose" | "number" | "date" | "boolean";
-
-export interface SurveyedArgument {
-  /** How many of its values had each shape. What the schema says counts as one value. */
-  readonly shapes: Map<ValueShape, number>;
-  /** From the schema, if it has the argument. `isChoice` is for one of a few fixed values, as in an enum. */
-  declared?: { readonly description: string; readonly isChoice: boolean };
-}
 
 export interface SurveyedTool {
   readonly name: string;
@@ -130,7 +122,7 @@ export class ToolSurvey {
       showsArguments: false,
       arguments: new CommonNames(MAX_PATHS, bonusOfArgument),
       notations: new Map(),
-      fields: new CommonNames(MAX_PATHS, (_, path) => bonusOfPath(path)),
+      fields: new CommonNames(MAX_PATHS, bonusOfField),
     }));
   }
 }
@@ -140,8 +132,17 @@ function bonusOfTool({ definition, answered }: SurveyedTool): number {
   return definition ? ALWAYS_KEPT : answered ? 0 : -ALWAYS_KEPT;
 }
 
+/**
+ * A rare path such as `fields.assignee` needs its guard. With a digit, as in `items.sku_7.url`, it goes through an id.
+ */
 function bonusOfArgument({ declared }: SurveyedArgument, path: string): number {
-  return declared ? ALWAYS_KEPT : bonusOfPath(path);
+  if (declared) return ALWAYS_KEPT;
+  return !/\d/.test(path) && isNamedAsTarget(path) ? 1 : bonusOfPath(path);
+}
+
+/** A personal field may be the only sign that the tool's results are private. */
+function bonusOfField(_: true, path: string): number {
+  return isPersonal(path) ? 1 : bonusOfPath(path);
 }
 
 function pathsOf(tool: SurveyedTool): (SurveyedTool["arguments"] | SurveyedTool["fields"])[] {
