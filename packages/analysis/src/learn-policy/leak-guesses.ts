@@ -59,9 +59,8 @@ export function flowsIn(
 
 /**
  * Withholds guesses until the good conversations pass. Each time it takes the one that ends the most stops for each
- * pair
- * of a source and a sink that it leaves unchecked. `conversations` has the flows of each, and `known` is the learned
- * list.
+ * pair of a source and a sink that it leaves unchecked. `conversations` has the flows of each, and `known` is the
+ * learned list.
  */
 export function withoutCostlyGuesses(
   tools: readonly LearnedTool[],

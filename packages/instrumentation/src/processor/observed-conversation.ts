@@ -112,8 +112,7 @@ export class ObservedConversation {
 
   /**
    * With `mayLackPast`, earlier events may be missing, so no call is allowed this time. Later calls are judged as
-   * usual,
-   * since their spans may show that nothing was missing.
+   * usual, since their spans may show that nothing was missing.
    */
   judge(extent: Extent, mayLackPast = false): void {
     for (const step of this.#builder.takeSteps(extent)) this.#run(step, mayLackPast && step.kind === "call");

@@ -6,8 +6,7 @@ import { RECEIVER_LIMITS } from "./limits.js";
 
 /**
  * Runs an `Assembly` in short slices of time, so that requests are answered in between. Nothing is judged or evicted
- * while an export
- * is partly in, since the rest of a conversation may be further on in it.
+ * while an export is partly in, since the rest of a conversation may be further on in it.
  */
 export class AssemblyPacer {
   readonly #assembly: Assembly;

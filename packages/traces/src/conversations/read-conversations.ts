@@ -50,8 +50,7 @@ export interface ConversationStream extends AsyncIterable<StoredConversation> {
 
 /**
  * Streams the conversations in stored traces, logs and benchmark runs. Those made of spans come last, since any file
- * may
- * hold more of their spans.
+ * may hold more of their spans.
  *
  * ```ts
  * for await (const conversation of readConversations({ inputs: ["traces/"] })) console.log(conversation.id);

@@ -61,8 +61,7 @@ export class Thread {
 
   /**
    * Once the thread has started, the task is on its way when this returns, so the caller can go on with work of its
-   * own.
-   * The time doesn't include the thread's start.
+   * own. The time doesn't include the thread's start.
    *
    * @throws ThreadFailure, or what the task throws.
    */
