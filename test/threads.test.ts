@@ -5,7 +5,7 @@ import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
-import { afterAll, beforeAll, describe, expect, inject, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { generate } from "../bench/traces/generate.js";
 import { analyze, type ReadOptions, Replayer, readConversations } from "../packages/analysis/src/index.js";
 import { runDemo } from "../packages/cli/src/demo/run-demo.js";
@@ -76,9 +76,9 @@ describe("when a thread", () => {
   /** Reads with a thread that says it is ready, and answers its first real task with `code`. */
   function readWith(code: string, start = "") {
     const script = pathToFileURL(at("worker.mjs"));
-    const answer = `([name]) => { if (name === "start") port.postMessage({}); else { ${code} } }`;
+    const answer = `([name]) => { if (name === "start") port.postMessage({ output: 0 }); else { ${code} } }`;
     const imports = 'import { parentPort as port } from "node:worker_threads";';
-    writeFileSync(script, `${imports} ${start}; port.on("message", ${answer}); port.postMessage({});`);
+    writeFileSync(script, `${imports} ${start}; port.on("message", ${answer}); port.postMessage({ output: 0 });`);
     const work = { finish: ({ id }: { id: string }) => id, script: () => script, settings() {} };
     return all(mapConversations(readConversations(onThreads), work));
   }
@@ -89,6 +89,16 @@ describe("when a thread", () => {
     ["can't write", 'port.postMessage({ error: { refusal: "the disk is full" } })', "the disk is full"],
   ])("%s, the reading fails with the cause", async (_, code, message) => {
     await expect(readWith(code)).rejects.toMatchObject({ name: "InputError", message });
+  });
+
+  test("preloads a module that posts messages of its own, each task still gets its answer", async () => {
+    const preload = `const { parentPort: port } = require("node:worker_threads");
+      port?.on("message", () => port.postMessage({ note: "no answer" }));`;
+    writeFileSync(at("preload.cjs"), preload);
+    const expected = await all(readConversations(inMemory));
+    vi.stubEnv("NODE_OPTIONS", `--require ${at("preload.cjs")}`);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(await all(readConversations(onThreads))).toEqual(expected);
   });
 
   test("can't start, the main thread does all the work", async () => {
@@ -116,9 +126,11 @@ describe.skipIf(availableParallelism() < 2)("the command, on input that is large
     }
   });
 
-  test("prints what a bundle without the thread's script prints", () => {
+  test("prints what an application's bundle prints, which runs none of that application's own scripts", () => {
     const root = join(dirname(inject("cli")), "../../..");
     cpSync(root, at("bundle"), { recursive: true, filter: (path) => !path.includes("-worker") });
+    const beside = dirname(inject("cli").replace(root, at("bundle")));
+    writeFileSync(join(beside, "analysis-worker.mjs"), 'console.log("This one is the application\'s.");');
     const [whole, bare] = [inject("cli"), inject("cli").replace(root, at("bundle"))].map((main) => {
       const { status, stdout, stderr } = spawnSync(process.execPath, [main, ...args], { encoding: "utf8" });
       return { status, stdout, stderr };

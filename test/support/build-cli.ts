@@ -15,8 +15,8 @@ declare module "vitest" {
 const MAIN = "packages/cli/src/main.ts";
 const WORKERS = [
   "packages/server/src/receiver/receiver-worker.ts",
-  "packages/traces/src/local-shuffle/shuffle-worker.ts",
-  "packages/analysis/src/threads/analysis-worker.ts",
+  "packages/traces/src/local-shuffle/spangate-shuffle-worker.ts",
+  "packages/analysis/src/threads/spangate-analysis-worker.ts",
 ];
 const HOOK = "packages/cli/src/hook/run-hook.ts";
 

@@ -16,5 +16,5 @@ export function savePolicy(policy: Policy | undefined): ThreadSettings["policy"]
 }
 
 export function analysisScript(): URL | undefined {
-  return scriptBeside(import.meta.url, "analysis-worker");
+  return scriptBeside(import.meta.url, "spangate-analysis-worker");
 }

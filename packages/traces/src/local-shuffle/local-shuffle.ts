@@ -59,7 +59,7 @@ export class LocalShuffle {
     if (this.#threads) return;
     this.#threads = [];
     try {
-      const script = this.#work ? this.#work.script() : scriptBeside(import.meta.url, "shuffle-worker");
+      const script = this.#work ? this.#work.script() : scriptBeside(import.meta.url, "spangate-shuffle-worker");
       while (script && this.#threads.length < this.#threadCount - 1)
         this.#threads.push(new ShuffleThread(script, this.#settings, this.#work?.settings()));
     } catch {

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { parentPort, Worker, type WorkerOptions } from "node:worker_threads";
+import { isObject } from "../../../core/src/index.js";
 
 /** The functions that a thread's script offers. Each takes and returns what `structuredClone` can copy. */
 export type Tasks = Record<string, (input: never) => unknown>;
@@ -46,7 +47,7 @@ export class Thread {
   constructor(script: URL, options: WorkerOptions) {
     this.#worker = script.pathname.endsWith(".ts") ? workerFromSource(script, options) : new Worker(script, options);
     this.#worker
-      .on("message", (answer: Answer) => this.#waiting.shift()?.(answer))
+      .on("message", (message: unknown) => isAnswer(message) && this.#waiting.shift()?.(message))
       .on("messageerror", ({ message }: Error) => void this.stop(new ThreadFailure(message)))
       .on("error", ({ code, message }: NodeJS.ErrnoException) => {
         this.#fail(new ThreadFailure(code === "ERR_WORKER_OUT_OF_MEMORY" ? "it ran out of memory" : message));
@@ -100,6 +101,11 @@ export class Thread {
     this.#hasStarted = true;
     return answer.output;
   }
+}
+
+/** A module that `NODE_OPTIONS` preloads may post messages too. Taking one would give each task the wrong answer. */
+function isAnswer(message: unknown): message is Answer {
+  return isObject(message) && ("output" in message || "error" in message);
 }
 
 /** For a run from the repository. A thread doesn't inherit the loader that lets Node read TypeScript. */
