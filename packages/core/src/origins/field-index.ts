@@ -1,4 +1,5 @@
 import { countLeading, keptIn } from "../collections.js";
+import { countValues } from "../content/count-values.js";
 import { nodesAt, type Scalar, scalarsIn } from "../content/fields.js";
 import type { Json } from "../content/json.js";
 import type { ResultFormat } from "../content/records.js";
@@ -20,6 +21,8 @@ export interface TimedResult extends KeptResult {
 
 /** Characters of the results that stay decoded, since the values of a call and of the next are sought in the same. */
 const DECODED_CHARACTERS = 2_000_000;
+/** About what one value takes in JSON. */
+const CHARACTERS_PER_VALUE = 8;
 /** What the decoders call a key that is empty or is itself a structure. No text holds these words. */
 const INVENTED_KEY = /^text:(?:null$|\(key |\[object )/;
 
@@ -116,19 +119,27 @@ export class FieldIndex {
   #decode(result: KeptResult): Json {
     const known = this.#decoded.get(result);
     if (known !== undefined) return known;
-    if (this.#decodedCharacters + result.text.length > DECODED_CHARACTERS) {
+    const records = recordsOf(result, this.#formatOf(result));
+    const characters = decodedLength(result, records);
+    if (this.#decodedCharacters + characters > DECODED_CHARACTERS) {
       this.#decoded.clear();
       this.#decodedCharacters = 0;
     }
-    const records = recordsOf(result, this.#formatOf(result));
     this.#decoded.set(result, records);
-    if (records !== null) this.#decodedCharacters += result.text.length;
+    this.#decodedCharacters += characters;
     return records;
   }
 
   #formatOf({ tool }: KeptResult): ResultFormat | undefined {
     return this.#policy?.tool(tool).format;
   }
+}
+
+/** Roughly how long the fields would be if they were written out, as YAML's `*name` aliases aren't. */
+function decodedLength({ text, isJson }: KeptResult, records: Json): number {
+  if (records === null) return 0;
+  const mayHaveAliases = !isJson && text.includes("*");
+  return mayHaveAliases ? Math.max(text.length, CHARACTERS_PER_VALUE * countValues(records)) : text.length;
 }
 
 function visitFields(scalars: Iterable<Scalar>, time: number, visit: Visit<Field>): void {
