@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { keepResult } from "../origins/kept-result.js";
 import { OriginIndex } from "../origins/origin-index.js";
 import { passageOf } from "../origins/passage.js";
 import { FieldBounds } from "./field-bounds.js";
@@ -8,7 +9,7 @@ test("each result is read once, and a call is compared only with the order that 
   const [resultsOf, mayEcho] = [vi.spyOn(index, "resultsOf"), vi.spyOn(index, "mayEcho")];
   const bounds = new FieldBounds("field:get_order#total", index);
   for (let n = 0; n < 500; n++) {
-    const result = { tool: "get_order", json: JSON.stringify({ id: `A-${n}`, total: n }) };
+    const result = keepResult("get_order", { id: `A-${n}`, total: n }, false);
     index.grant({ ...passageOf([result.json]), origins: ["tool:get_order"], mayEcho: true, result });
     expect(bounds.valuesFor({ order: `A-${n >> 1}` }, []).map(({ text }) => text)).toEqual([`${n >> 1}`]);
   }

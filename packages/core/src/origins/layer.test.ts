@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { keepResult } from "./kept-result.js";
 import { OriginIndex } from "./origin-index.js";
 import { passageOf } from "./passage.js";
 import { parseValues } from "./values.js";
@@ -8,7 +9,7 @@ const URLS = ["https://a.example.com/1", "https://b.example.com/2", "https://oth
 const urls = fc.subarray(URLS);
 const grants = fc
   .record({ urls, origins: fc.constantFrom(["tool:read"], ["user", "trusted"], []), mayEcho: fc.boolean() })
-  .map(({ urls, ...kind }) => ({ ...passageOf(urls), ...kind, result: { tool: "read", json: JSON.stringify(urls) } }));
+  .map(({ urls, ...kind }) => ({ ...passageOf(urls), ...kind, result: keepResult("read", urls, false) }));
 const calls = fc.option(urls.map(passageOf), { nil: undefined, freq: 10 }).map((noted) => ({ noted }));
 
 function findings(index: OriginIndex) {
