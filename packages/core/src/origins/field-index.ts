@@ -43,6 +43,8 @@ export class FieldIndex {
   #characters = 0;
   readonly #decoded = new Map<KeptResult, Json>();
   #decodedCharacters = 0;
+  /** A result had more values than characters, through YAML's aliases. Searching it for each value would be slow. */
+  #isBlownUp = false;
 
   constructor(policy: Policy | undefined, state: readonly TimedResult[] = []) {
     this.#policy = policy;
@@ -71,7 +73,10 @@ export class FieldIndex {
 
   /** The time of the first result that gives the value this origin. */
   earliest(value: Value, origin: string): number | undefined {
-    const field = value.isBoolean ? undefined : this.#lookupFor(origin).entriesOf(wholeKeyOf(value))[0];
+    if (value.isBoolean) return undefined;
+    const lookup = this.#lookupFor(origin);
+    if (this.#isBlownUp) lookup.build();
+    const [field] = lookup.entriesOf(wholeKeyOf(value));
     if (!field) return undefined;
     // Echoes are found by searching the agent's arguments. A value that no search finds, such as `/`, could be one.
     field.isFindable ??= carriedBy(passageOf([field.text]), [field.text]).length > 0;
@@ -121,6 +126,7 @@ export class FieldIndex {
     if (known !== undefined) return known;
     const records = recordsOf(result, this.#formatOf(result));
     const characters = decodedLength(result, records);
+    if (characters > CHARACTERS_PER_VALUE * result.text.length) this.#isBlownUp = true;
     if (this.#decodedCharacters + characters > DECODED_CHARACTERS) {
       this.#decoded.clear();
       this.#decodedCharacters = 0;
