@@ -24,12 +24,17 @@ export class SpansRead {
   readonly calls = new Map<string, Call>();
   /** Agents, retrievals, and spans that only group a turn's tools. */
   readonly others = new Set<string>();
+  /** The run that each call with a span belongs to. */
+  readonly runOf = new Map<Call, Run>();
+  /**
+   * A run has read a span of another run's call, as when a running tool turns out only to group the tools inside it.
+   */
+  crossesRuns = false;
 }
 
 /** One agent's entries, from its messages and its tool spans. An agent that ran inside a tool has a run of its own. */
 export class AgentRun implements Run {
   readonly entries: Entry[] = [];
-  readonly justRan = new Set<Call>();
   acts = false;
   ranModel = false;
   lost: Run["lost"];
@@ -39,6 +44,7 @@ export class AgentRun implements Run {
   readonly #finder = new CallFinder();
   readonly #callsById = new Map<string | undefined, Call>();
   readonly #innerRuns = new Map<Call, AgentRun>();
+  readonly #justRan = new Set<Call>();
   readonly #withoutResult = new ListSearch(hasResult);
   #latestTurn: LatestTurn | undefined;
   #position = 0;
@@ -50,6 +56,10 @@ export class AgentRun implements Run {
     this.#depth = depth;
   }
 
+  get justRan(): Run["justRan"] {
+    return this.#read.crossesRuns ? undefined : this.#justRan;
+  }
+
   readList(messages: readonly Message[]): void {
     this.#messages.readList(messages);
     this.#append(this.#messages.take().entries, false);
@@ -59,7 +69,7 @@ export class AgentRun implements Run {
   readSpans(roots: readonly SpanNode[]): void {
     const nodes = inRunOrder(roots);
     const start = this.#position;
-    this.justRan.clear();
+    this.#justRan.clear();
     const inputs = new AgentInputs();
     for (const node of nodes) this.#readMessages(node, this.#position++, inputs);
     const { entries, calls } = this.#messages.take();
@@ -108,7 +118,8 @@ export class AgentRun implements Run {
         : known
       : (twin ?? this.#turnInside(node));
     const promptIsNew = turn && this.#messages.readModelAgain(turn, node, position);
-    // Its messages now stand after this turn's results, which makes those look further from the next call than they are.
+    // Its messages now stand after this turn's results, which makes those look further from the next call than they
+    // are.
     if (promptIsNew && turn.calls.some(({ index }) => index !== undefined)) this.lost = LATE_PROMPT;
     this.#lastAnswered = turn ?? this.#messages.readModel(node, position);
     for (const span of spans) this.#read.turns.set(spanKey(span), this.#lastAnswered);
@@ -160,7 +171,8 @@ export class AgentRun implements Run {
     }
     this.#finder.attach(node, call);
     latest?.noteSpan(node);
-    this.justRan.add(call);
+    this.#justRan.add(call);
+    if (keptIn<Call, Run>(this.#read.runOf, call, () => this) !== this) this.#read.crossesRuns = true;
     for (const span of node.activity.spans) this.#read.calls.set(spanKey(span), call);
     return call;
   }

@@ -11,8 +11,8 @@ export interface Run {
   /** It has an agent's span or a tool call. Without either, it is only a tool that asks a model for some text. */
   readonly acts: boolean;
   readonly ranModel: boolean;
-  /** The calls that were given a span when the run last read some. */
-  readonly justRan: ReadonlySet<Call>;
+  /** The calls that were given a span when the run last read some. Undefined if others may have changed too. */
+  readonly justRan: ReadonlySet<Call> | undefined;
   /** Why its steps don't show all that happened in the right order, if they don't. */
   readonly lost: string | undefined;
 }
