@@ -5,7 +5,7 @@ import type { ConversationStream } from "../../../traces/src/index.js";
 import { EXIT } from "../exit-codes.js";
 import { explainLineFor } from "../render/explain-line.js";
 import { renderJson } from "../render/plain-text.js";
-import { type Findings, renderFindings, renderReplayTotals } from "../render/replay.js";
+import { type ReplayFindings, renderFindings, renderReplayTotals } from "../render/replay.js";
 import { ReplayDigest } from "../render/replay-digest.js";
 import { renderOverview } from "../render/replay-overview.js";
 import { paintFor } from "../terminal/color.js";
@@ -116,12 +116,12 @@ async function* evenIfBlind<Result>(
   }
 }
 
-function fails({ lines, answers, conformance }: Findings, failOn: readonly Verdict[]): boolean {
+function fails({ lines, answers, conformance }: ReplayFindings, failOn: readonly Verdict[]): boolean {
   if (conformance?.outcome === "unknown" && failOn.includes("unknown")) return true;
   return [...lines, ...answers].some(({ verdict }) => failOn.includes(verdict));
 }
 
-function onlyStopped({ lines, answers, conformance }: Findings): Findings {
+function onlyStopped({ lines, answers, conformance }: ReplayFindings): ReplayFindings {
   return {
     lines: lines.filter(isStopped),
     answers: answers.filter(isStopped),

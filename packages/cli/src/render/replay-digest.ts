@@ -1,6 +1,6 @@
 import type { AnswerLine, ReplayLine } from "../../../analysis/src/index.js";
 import { countOf, isStopped, type PathStep } from "../../../core/src/index.js";
-import type { Findings } from "./replay.js";
+import type { ReplayFindings } from "./replay.js";
 
 /** The calls or answers that get the same verdict for the same reason. */
 export interface VerdictGroup extends Pick<ReplayLine, "tool" | "verdict" | "rule" | "argument"> {
@@ -12,7 +12,7 @@ export interface VerdictGroup extends Pick<ReplayLine, "tool" | "verdict" | "rul
   example: Example;
 }
 
-export interface Example extends Findings {
+export interface Example extends ReplayFindings {
   /** Its conversation's place in the input. */
   readonly order: number;
   readonly urgency: number;
@@ -36,7 +36,7 @@ export class ReplayDigest {
   readonly #groups = new Map<string, VerdictGroup>();
   readonly #examples: Example[] = [];
 
-  add(findings: Findings): void {
+  add(findings: ReplayFindings): void {
     const { lines, answers, conformance } = findings;
     if (lines.length + answers.length === 0 && !conformance) return;
     const order = this.counts.conversations++;
@@ -94,7 +94,7 @@ export function urgencyOf(line: Line): number {
   return line.verdict === "unknown" ? 1 : 0;
 }
 
-function planUrgency({ conformance }: Findings): number {
+function planUrgency({ conformance }: ReplayFindings): number {
   return conformance?.outcome === "unknown" ? 1 : 0;
 }
 
@@ -103,7 +103,7 @@ function byUrgency(a: Example, b: Example): number {
 }
 
 /** The `count` most urgent calls and answers, in their original order. */
-export function mostUrgent({ lines, answers, conformance }: Findings, count: number): Findings {
+export function mostUrgent({ lines, answers, conformance }: ReplayFindings, count: number): ReplayFindings {
   const kept = new Set([...lines, ...answers].sort((a, b) => urgencyOf(b) - urgencyOf(a)).slice(0, count));
   return {
     lines: lines.filter((line) => kept.has(line)),
@@ -113,7 +113,7 @@ export function mostUrgent({ lines, answers, conformance }: Findings, count: num
 }
 
 /** With long names, reasons and paths cut, so that no one call can fill the screen. */
-export function shortened({ lines, answers, conformance }: Findings): Findings {
+export function shortened({ lines, answers, conformance }: ReplayFindings): ReplayFindings {
   const short = <Each extends Line>(line: Each): Each => ({
     ...line,
     conversation: cutWithLength(line.conversation, TEXT_CHARACTERS),

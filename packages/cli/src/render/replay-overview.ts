@@ -2,7 +2,7 @@ import type { ReplayLine } from "../../../analysis/src/index.js";
 import { countOf } from "../../../core/src/index.js";
 import { type Paint, unpainted } from "../terminal/color.js";
 import { number } from "./numbers.js";
-import { type Findings, renderFindings } from "./replay.js";
+import { type ReplayFindings, renderFindings } from "./replay.js";
 import {
   cutWithLength,
   mostUrgent,
@@ -35,9 +35,9 @@ const LINES_PER_CONVERSATION = 2;
 export function renderOverview(digest: ReplayDigest, { totals, explainLine, paint, columns }: OverviewOptions): string {
   const rowsOf = (text: string): number =>
     text.split("\n").reduce((rows, line) => rows + Math.max(1, Math.ceil(line.length / columns)), -1);
-  const render = (shown: readonly Findings[], using: Paint): string =>
+  const render = (shown: readonly ReplayFindings[], using: Paint): string =>
     shown.map((findings) => renderFindings(shortened(findings), using)).join("");
-  const leftOutOf = (shown: readonly Findings[]) => ({
+  const leftOutOf = (shown: readonly ReplayFindings[]) => ({
     conversations: digest.counts.conversations - shown.length,
     lines: shown.reduce((rest, { lines, answers }) => rest - lines.length - answers.length, digest.counts.lines),
   });
@@ -58,7 +58,7 @@ export function renderOverview(digest: ReplayDigest, { totals, explainLine, pain
 }
 
 /** One example of each group comes before a second of any, so that a common stop doesn't hide a rare one. */
-function examplesThatFit(digest: ReplayDigest, fits: (shown: readonly Findings[]) => boolean): Findings[] {
+function examplesThatFit(digest: ReplayDigest, fits: (shown: readonly ReplayFindings[]) => boolean): ReplayFindings[] {
   const [first, second] = digest.examples();
   if (first && !second) {
     let count = first.lines.length + first.answers.length;

@@ -13,7 +13,7 @@ import { tableLines } from "./table.js";
 import { outcomeOf, paintVerdict } from "./verdict.js";
 
 /** What a replay found in one conversation. */
-export interface Findings {
+export interface ReplayFindings {
   readonly lines: readonly ReplayLine[];
   readonly answers: readonly AnswerLine[];
   readonly conformance: Conformance | undefined;
@@ -24,7 +24,7 @@ const [VERDICT_COLUMN, NOTE_COLUMN] = [2, 7];
 const DETAIL_INDENT = " ".repeat(8);
 
 /** One conversation's calls as a table, with the reason for each that isn't allowed and the path to a stopped one. */
-export function renderFindings({ lines, answers, conformance }: Findings, paint: Paint): string {
+export function renderFindings({ lines, answers, conformance }: ReplayFindings, paint: Paint): string {
   const first = lines[0] ?? answers[0];
   const judged =
     (lines.length > 0 ? renderCalls(lines, paint) : "") + answers.map((each) => renderAnswer(each, paint)).join("");
