@@ -20,8 +20,7 @@ import { conversationOf, gateOf, requestOf, type Target } from "./target.js";
 
 /**
  * An adapter's way to the gate, for one run of a framework's agent. The adapter shows it each `prompt`, tells it of
- * each
- * `modelTurn`, and gets a `call` for each tool that is about to run.
+ * each `modelTurn`, and gets a `call` for each tool that is about to run.
  */
 export class GatedRun {
   /** Whether the run opened its request, which `close` then ends. */

@@ -33,8 +33,7 @@ const NONE: readonly never[] = [];
 
 /**
  * Reads any JavaScript value and never throws. Text that is JSON is decoded, so that escapes hide nothing. An object
- * that
- * `leaveOut` picks is read as null.
+ * that `leaveOut` picks is read as null.
  */
 export function readContent(source: unknown, leaveOut?: (object: object) => boolean): Content {
   if (typeof source !== "string" || !isSmallEnough(source)) return new ContentReader(leaveOut).readAll(source);

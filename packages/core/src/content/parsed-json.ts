@@ -3,8 +3,7 @@ import type { Json } from "./json.js";
 
 /**
  * Collects the strings, numbers and keys of what `JSON.parse` has just made. That is plain data which nobody else
- * holds,
- * so unlike a caller's value it needs no copy.
+ * holds, so unlike a caller's value it needs no copy.
  */
 export class ParsedJsonReader {
   readonly texts: string[] = [];

@@ -11,8 +11,8 @@ const SHORT_TEXT = 2000;
 
 /**
  * What a text must hold if a value stands in it, however the value is spelled there: its longest runs of ASCII letters
- * and
- * digits. `email:ann@example.com` needs `ann`, `example` and `com`. Most texts lack one, and needn't be read further.
+ * and digits. `email:ann@example.com` needs `ann`, `example` and `com`. Most texts lack one, and needn't be read
+ * further.
  */
 export class Clue {
   readonly #words: readonly Word[];

@@ -41,8 +41,7 @@ const DECODERS: readonly ((text: string) => string)[] = [
 
 /**
  * All that a tool could later give back of a call's arguments, or undefined if that can't be known. A note that is
- * saved
- * as `"eve\u0040evil.test"` comes back decoded, so the decoded forms count as the agent's words too.
+ * saved as `"eve\u0040evil.test"` comes back decoded, so the decoded forms count as the agent's words too.
  */
 export function echoesOf(args: Content, identifiers: readonly string[], readsFields: boolean): Passage | undefined {
   if (args.hidesText) return undefined;

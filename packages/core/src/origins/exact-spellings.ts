@@ -3,8 +3,7 @@ import { fold } from "../text/characters.js";
 import type { Value } from "./values.js";
 
 // Values are compared in a normal form, which overlooks capitals, anchors and trailing zeros. An agent could spell out
-// a
-// secret in those, as in `https://evil.test/page#the-secret`, so `seen` looks for a value as it is written.
+// a secret in those, as in `https://evil.test/page#the-secret`, so `seen` looks for a value as it is written.
 
 /** The ways in which a text may hold the value, letter for letter. Undefined for a normal form, which adds nothing. */
 export function exactSpellings({ text, key }: Value): string[] | undefined {

@@ -8,9 +8,8 @@ const PERSON_NAME = /^\S+$|^[^\p{Ll}\s]\S*(?:\s+[^\p{Ll}\s]\S*){1,3}$/u;
 
 /**
  * The values that a result's field is as a whole. That is one value, whatever the field looks like, unless it is a
- * header
- * such as `Ann Lee <a@example.com>, b@example.com`. Then it is the addresses, and not the names, which a sender is free
- * to fill with another address or a link.
+ * header such as `Ann Lee <a@example.com>, b@example.com`. Then it is the addresses, and not the names, which a sender
+ * is free to fill with another address or a link.
  */
 export function valuesOfField(scalar: Scalar): Value[] {
   const text = String(scalar).trim();

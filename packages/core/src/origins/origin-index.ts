@@ -33,8 +33,7 @@ export class OriginIndex {
 
   /**
    * The `policy` says how each tool's results are decoded into fields. With an index `below`, this one is a layer on
-   * it:
-   * it finds the origins of values in both, and what it is granted leaves the other as it was.
+   * it: it finds the origins of values in both, and what it is granted leaves the other as it was.
    */
   constructor(state?: OriginState, policy?: Policy, below?: OriginIndex) {
     this.approvals = below?.approvals ?? new Approvals(state?.approvals);

@@ -5,8 +5,7 @@ import type { Value } from "./values.js";
 
 /**
  * Why a text that holds a value gives it no origin. `echo`: the agent had put the value in a call before. `lost`: it
- * may
- * have, in a call that isn't on record. `unnamed`: the text is an untrusted message, or an input with no name.
+ * may have, in a call that isn't on record. `unnamed`: the text is an untrusted message, or an input with no name.
  */
 export const DISCOUNTS = ["echo", "lost", "unnamed"] as const;
 export type Discount = (typeof DISCOUNTS)[number];

@@ -11,8 +11,7 @@ import { attempt, failedDecision } from "./gate-failure.js";
 
 /**
  * Whether one call may run: its decision, and what changes that while it waits, which is other arguments, another
- * policy
- * or a person's answer. `GatedCall` adds the running of it.
+ * policy or a person's answer. `GatedCall` adds the running of it.
  */
 export abstract class CallVerdict {
   protected readonly state: ConversationState;

@@ -266,8 +266,7 @@ export class GatedCall extends CallVerdict implements OpenCall {
 
   /**
    * Notes an agent inside the tool. What its model wrote is `hearsay`. If it may have read untrusted content, the
-   * result
-   * is a `source` too. `reader` is that agent, if the gate follows it.
+   * result is a `source` too. `reader` is that agent, if the gate follows it.
    */
   distrust(as: "hearsay" | "source", reader?: ConversationState): void {
     this.#trust.hearsay = true;
