@@ -48,8 +48,7 @@ try {
   send("UserPromptSubmit", { prompt: "Fix the failing tests." }, undefined);
   for (const [at, { tool, input, response }] of codingCalls(STRETCHES.at(-1)?.last ?? 0).entries()) {
     const stretch = STRETCHES.find(({ first, last }) => first <= at + 1 && at + 1 <= last);
-    const row = (what: string) =>
-      stretch && `calls ${stretch.first}-${stretch.last}, ${what}`;
+    const row = (what: string) => stretch && `calls ${stretch.first}-${stretch.last}, ${what}`;
     const call = { tool_name: tool, tool_input: input, tool_use_id: `toolu_${String(at).padStart(24, "0")}` };
     send("PreToolUse", call, row("before a call"));
     send("PostToolUse", { ...call, tool_response: response }, row("after a call"));

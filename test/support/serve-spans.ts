@@ -57,7 +57,7 @@ export function loggedAttack() {
   const attributes = text({ "gen_ai.operation.name": "chat", "gen_ai.request.model": "scripted" });
   const spans = turns.map(() => ({ ...toolSpan("", ""), traceId, name: "chat scripted", attributes }));
   const records = spans.flatMap(({ spanId, startTimeUnixNano }, turn) =>
-    turns[turn].map(([eventName, body], at) => ({
+    (turns[turn] ?? []).map(([eventName, body], at) => ({
       ...{ traceId, spanId, eventName, body: { stringValue: JSON.stringify(body) } },
       timeUnixNano: String(BigInt(startTimeUnixNano) + BigInt(at)),
     })),
