@@ -64,8 +64,11 @@ function blankFor(field: string): NonNullable<ReturnType<typeof blanks.get>> {
   const known = blanks.get(field);
   if (known) return known;
   const keys: string[] = field[0] === MARK ? JSON.parse(field.slice(1)) : field.split(KEY_END).slice(0, -1);
-  // Through JSON, V8 lays the object out for quick copies, and gives keys that need no look-up.
-  const attributes = JSON.parse(JSON.stringify(Object.fromEntries(keys.map((key) => [key, null]))));
+  const built = Object.fromEntries(keys.map((key) => [key, null]));
+  const json = JSON.stringify(built);
+  // Through JSON, V8 lays the object out for quick copies, and gives keys that need no look-up. But Node 24 can read a
+  // key with an escape, such as a tab, as a backslash that an earlier object had in its place.
+  const attributes: Attributes = json.includes("\\") ? built : JSON.parse(json);
   const blank = { keys: Object.keys(attributes), attributes };
   blanks.set(detached(field), blank);
   return blank;
