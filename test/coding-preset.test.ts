@@ -51,6 +51,11 @@ describe.each(["stop", "run"])("shell syntax: %s", (expected) => {
   });
 });
 
+test("xargs with thousands of delimiters is stopped before its input is split by each", async () => {
+  const command = `printf ${"a,".repeat(50_000)} | xargs ${"-d , ".repeat(20_000)} echo`;
+  expect(await stopAmong([command])).toMatchObject({ verdict: "ask" });
+});
+
 test("the presets load with no warning", () => {
   expect(policy.warnings).toEqual([]);
 });

@@ -108,10 +108,12 @@ function withInputLines(call: ProgramCall, words: readonly Expanded[]): (readonl
  * `xargs -d ,` splits its input at that character. The table doesn't single the flag out, so any such value is tried.
  */
 function withDelimitedItems(call: ProgramCall, words: readonly Expanded[]): (readonly Expanded[])[] {
-  const { effects, input } = call;
+  const { effects, input, scope } = call;
   if (!input || !effects.has("appends")) return [];
-  return wordsWith(call, "text")
-    .filter(({ text }) => text.length === 1 && input.text.includes(text))
+  const delimiters = wordsWith(call, "text").filter(({ text }) => text.length === 1);
+  scope.reading.spend(delimiters.length * (input.text.length + words.length));
+  return delimiters
+    .filter(({ text }) => input.text.includes(text))
     .map(({ text }) => filledIn(call, words, input, input.text.split(text).filter(Boolean)));
 }
 
