@@ -30,7 +30,6 @@ interface ReplayResult {
 /** A conversation's result and what the totals need of it, as JSON data. */
 interface Judged extends Required<ReplayResult> {
   readonly toolCalls: number;
-  readonly hidesCalls: boolean;
   readonly coverage: keyof ReplayTotals["coverage"];
   readonly caveats: CaveatState;
   readonly sightings: readonly PathSighting[];
@@ -135,7 +134,6 @@ export class Replayer {
       answers: answerLines,
       conformance,
       toolCalls,
-      hidesCalls: conversation.hidesCalls === true,
       coverage: coverageOf(conversation, [...lines, ...answerLines]),
       caveats: caveats.toJSON(),
       sightings,

@@ -71,7 +71,7 @@ async function replayInputs(inputs: string[], flags: ReplayFlags): Promise<void>
     const results = replayer.replayAll(conversations);
     for await (const judged of failOn.includes("unknown") ? evenIfBlind(results, conversations, notes) : results) {
       const findings = { lines: judged.lines, answers: judged.answers, conformance: judged.conformance };
-      failed ||= (judged.hidesCalls && failOn.includes("unknown")) || fails(findings, failOn);
+      failed ||= (judged.coverage === "partial" && failOn.includes("unknown")) || fails(findings, failOn);
       const shown = stopped ? onlyStopped(findings) : findings;
       digest?.add(shown);
       if (digest) continue;

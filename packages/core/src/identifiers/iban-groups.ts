@@ -1,8 +1,8 @@
 import { isLetterAt } from "../text/characters.js";
 
 const MODULUS = 97;
-/** A longer run is no part of an account number, so the rest of it isn't read. */
-const MAX_LENGTH = 34;
+/** The length of the longest IBAN. A longer run can't be part of one, so the rest of it isn't read. */
+export const MAX_LENGTH = 34;
 const OTHER_SEPARATOR = /-|\r?\n {0,16}/y;
 
 /**

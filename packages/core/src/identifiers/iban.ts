@@ -1,7 +1,7 @@
 import { isLetterAt, skipEscape } from "../text/characters.js";
 import { forEachBlock } from "./blocks.js";
 import type { Found } from "./found.js";
-import { Group } from "./iban-groups.js";
+import { Group, MAX_LENGTH } from "./iban-groups.js";
 
 /** What follows a head in a hex dump. Any account that could be read there would be a digest. */
 const HEX_DUMP = String.raw`(?<=[a-f][a-f]..)(?= \d{0,3}[a-f])${String.raw` [a-f\d][a-f\d][a-f\d][a-f\d]`.repeat(8)}`;
@@ -12,7 +12,6 @@ const HEAD = new RegExp(
 );
 const HEAD_LENGTH = 4;
 const MIN_LENGTH = 15;
-const MAX_LENGTH = 34;
 /** With each character on an indented line of its own, and the group that follows. */
 const MAX_WRITTEN_LENGTH = 700;
 const MIN_DIGITS = 8;
